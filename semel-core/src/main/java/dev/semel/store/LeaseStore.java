@@ -1,0 +1,40 @@
+package dev.semel.store;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * Named leases with fencing tokens. A name is 1 to 255 bytes of UTF-8, compared as bytes. A holder is a random number
+ * that the caller draws for each acquisition. A name keeps its token and its mark for good, held or not.
+ */
+public interface LeaseStore {
+
+    /**
+     * A lease, as its holder gets it.
+     *
+     * @param token positive, and greater than that of every earlier holder of the name
+     * @param mark the highest mark that any holder has set, or 0
+     */
+    record Grant(long token, long mark) {}
+
+    /**
+     * Takes the lease for {@code term} if it is free or has run out. A holder that already has it gets the same token
+     * and a new term, so that a resent command is harmless.
+     *
+     * @return empty if another holder has it
+     */
+    CompletionStage<Optional<Grant>> acquire(String name, long holder, Duration term);
+
+    /**
+     * Starts a new term, and raises the mark to {@code mark} if that is higher, in one atomic operation. The mark lets
+     * a holder tell its successors how far it may have gone. A lease that ran out can be renewed until another holder
+     * takes it.
+     *
+     * @return false, with nothing changed, if the lease was released or has passed to another holder
+     */
+    CompletionStage<Boolean> renew(String name, long holder, Duration term, long mark);
+
+    /** Frees the lease if {@code holder} has it, and otherwise does nothing. */
+    CompletionStage<Void> release(String name, long holder);
+}

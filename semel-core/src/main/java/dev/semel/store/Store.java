@@ -1,0 +1,77 @@
+package dev.semel.store;
+
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps records, and changes each one atomically. A store knows nothing of owners, fingerprints or doubt: it offers
+ * insert-if-absent and compare-and-set, and Semel builds the state machine on those.
+ *
+ * <p>Rules for every method, here and in {@link LeaseStore} and {@link CounterStore}:
+ *
+ * <ul>
+ *   <li>It is thread-safe, returns without blocking and never throws: a failure fails the stage with a
+ *       {@link StoreException}. Every stage ends in bounded time, whatever the server does.
+ *   <li>A stage completes only once its write is as durable as the store makes anything.
+ *   <li>Times come from the store's own clock, never from the calling node's.
+ *   <li>A completed record whose deadline has come is <em>expired</em>, and every method treats it as absent. An
+ *       unfinished record never expires.
+ * </ul>
+ *
+ * <p>{@code StoreContract} in {@code semel-testkit} tests these rules.
+ */
+public interface Store extends AutoCloseable {
+
+    /**
+     * Stores an unfinished record unless its id already has one, in one atomic operation.
+     *
+     * @return empty if this claim stored the record, else the record that was there. A claim that is sent twice may
+     *     find its own record, which Semel knows by the stamp.
+     */
+    CompletionStage<Optional<StoredRecord>> claim(Write write);
+
+    /**
+     * Overwrites an unfinished record if it still has {@code stamp}, keeping its creation time. A completed record is
+     * never overwritten.
+     *
+     * @return whether this call overwrote it. A store may also answer false rather than wait for a record that another
+     *     writer has locked: Semel reads the record after every false and decides again.
+     */
+    CompletionStage<Boolean> replace(long stamp, Write write);
+
+    /** Deletes an unfinished record if it still has {@code stamp}. Answers as {@link #replace} does. */
+    CompletionStage<Boolean> remove(RecordId id, long stamp);
+
+    /** Reads a record, seeing every write that completed before this call. */
+    CompletionStage<Optional<StoredRecord>> read(RecordId id);
+
+    /**
+     * Lists unfinished records, earliest deadline first, with empty payloads. The cost does not depend on how many
+     * completed records there are.
+     *
+     * @param cursor null for the first page, then the last page's {@link Page#next()}
+     * @param limit the most records wanted, 1 to 1,000
+     */
+    CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit);
+
+    /** Lists completed records in any order, with empty payloads. Paged as {@link #listUnfinished} is. */
+    CompletionStage<Page<StoredRecord>> listCompleted(@Nullable String cursor, int limit);
+
+    /**
+     * Deletes up to {@code limit} expired records. Several nodes may purge at once, under traffic.
+     *
+     * @return how many this call deleted; always 0 for a store whose server drops them itself
+     */
+    CompletionStage<Integer> purge(int limit);
+
+    /** The named leases kept beside the records. */
+    LeaseStore leases();
+
+    /** The counters kept beside the records. */
+    CounterStore counters();
+
+    /** Frees the threads and connections that the store opened. Later calls fail as not applied. */
+    @Override
+    void close();
+}

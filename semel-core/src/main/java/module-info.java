@@ -1,0 +1,8 @@
+/** Makes a retried operation take effect once. */
+module dev.semel {
+    requires transitive java.sql;
+    requires transitive org.jspecify;
+    requires org.slf4j;
+
+    exports dev.semel.store;
+}
