@@ -19,6 +19,14 @@
 
   <modules>
     <module>semel-core</module>
+    <module>semel-testkit</module>
+    <module>semel-test-support</module>
+    <module>semel-jdbc</module>
+    <module>semel-redis</module>
+    <module>semel-id</module>
+    <module>semel-http</module>
+    <module>semel-gateway</module>
+    <module>semel-cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.semel</groupId>
+    <artifactId>semel-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>semel-jdbc</artifactId>
+  <description>The SQL store, the transactional guarantee and guarded writes.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-core</artifactId>
+    </dependency>
+  </dependencies>
+</project>
