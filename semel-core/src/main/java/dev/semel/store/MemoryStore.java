@@ -1,0 +1,138 @@
+package dev.semel.store;
+
+import java.time.InstantSource;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A store on the heap, for tests and for one process that may forget everything when it ends.
+ *
+ * <p>It is bounded, and never evicts a live record. When expired records cannot make room, a write fails with {@link
+ * StoreException.Kind#NO_ROOM}. A claim sets aside room for any header and a payload of 1 KiB, so a record that was
+ * claimed can always be renewed, put in doubt, or completed with a small result.
+ */
+public final class MemoryStore implements Store {
+    private final MemoryGate gate = new MemoryGate();
+    private final MemoryRecords records;
+    private final LeaseStore leases;
+    private final CounterStore counters;
+
+    private MemoryStore(Builder builder) {
+        records = new MemoryRecords(builder.clock, builder.maxRecords, builder.maxBytes);
+        leases = new MemoryLeases(gate, builder.clock, builder.maxNames);
+        counters = new MemoryCounters(gate, builder.maxNames);
+    }
+
+    /** An empty store with the default limits. */
+    public static MemoryStore create() {
+        return builder().build();
+    }
+
+    /** Starts a store with other limits or another clock. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    @Override
+    public CompletionStage<Optional<StoredRecord>> claim(Write write) {
+        return gate.run(() -> records.claim(write));
+    }
+
+    @Override
+    public CompletionStage<Boolean> replace(long stamp, Write write) {
+        return gate.run(() -> records.replace(stamp, write));
+    }
+
+    @Override
+    public CompletionStage<Boolean> remove(RecordId id, long stamp) {
+        return gate.run(() -> records.remove(id, stamp));
+    }
+
+    @Override
+    public CompletionStage<Optional<StoredRecord>> read(RecordId id) {
+        return gate.run(() -> records.read(id));
+    }
+
+    @Override
+    public CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
+        return gate.run(() -> records.listUnfinished(cursor, limit));
+    }
+
+    @Override
+    public CompletionStage<Page<StoredRecord>> listCompleted(@Nullable String cursor, int limit) {
+        return gate.run(() -> records.listCompleted(cursor, limit));
+    }
+
+    @Override
+    public CompletionStage<Integer> purge(int limit) {
+        return gate.run(() -> records.purge(limit));
+    }
+
+    @Override
+    public LeaseStore leases() {
+        return leases;
+    }
+
+    @Override
+    public CounterStore counters() {
+        return counters;
+    }
+
+    @Override
+    public void close() {
+        gate.close();
+    }
+
+    /** The settings of a {@link MemoryStore}. Each limit must be positive. */
+    public static final class Builder {
+        private int maxRecords = 1_000_000;
+        private long maxBytes = Runtime.getRuntime().maxMemory() / 4;
+        private int maxNames = 100_000;
+        private InstantSource clock = InstantSource.system();
+
+        private Builder() {}
+
+        /** The most records kept at once. The default is a million. */
+        public Builder maxRecords(int maxRecords) {
+            requirePositive("maxRecords", maxRecords);
+            this.maxRecords = maxRecords;
+            return this;
+        }
+
+        /**
+         * The most heap that the records may take, by an estimate that includes their bookkeeping. The default is a
+         * quarter of the JVM's maximum.
+         */
+        public Builder maxBytes(long maxBytes) {
+            requirePositive("maxBytes", maxBytes);
+            this.maxBytes = maxBytes;
+            return this;
+        }
+
+        /** The most lease names, and the most counters. Both are kept for good. The default is 100,000 of each. */
+        public Builder maxNames(int maxNames) {
+            requirePositive("maxNames", maxNames);
+            this.maxNames = maxNames;
+            return this;
+        }
+
+        /** The clock that decides leases and expiry, so that a test can move it. The default is the system's. */
+        public Builder clock(InstantSource clock) {
+            this.clock = Objects.requireNonNull(clock, "clock");
+            return this;
+        }
+
+        /** An empty store with these settings. */
+        public MemoryStore build() {
+            return new MemoryStore(this);
+        }
+
+        private static void requirePositive(String setting, long value) {
+            if (value <= 0) {
+                throw new IllegalArgumentException(setting + " must be positive, not " + value);
+            }
+        }
+    }
+}

@@ -1,0 +1,141 @@
+package dev.semel.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.store.LeaseStore;
+import dev.semel.store.LeaseStore.Grant;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+/** Named leases, their tokens and their marks. */
+abstract class LeaseRules extends RecordGroup {
+    private final String name = newName();
+
+    @Test
+    void aFreshNameHasAPositiveTokenNoMarkAndOneHolder() {
+        Grant grant = acquire(1, LONG);
+
+        assertThat(grant.token()).isPositive();
+        assertThat(grant.mark()).isZero();
+        assertThat(get(otherNode().leases().acquire(name, 2, LONG))).isEmpty();
+    }
+
+    @Test
+    void oneOfManyRacingHoldersGetsANewOrLapsedLease() {
+        assertThat(race(16, (node, i) -> node.leases().acquire(name + "-new", i, LONG)))
+                .filteredOn(Optional::isPresent)
+                .hasSize(1);
+
+        acquire(-1, BRIEF);
+        outlastBriefTerms();
+        assertThat(race(16, (node, i) -> node.leases().acquire(name, i, LONG)))
+                .filteredOn(Optional::isPresent)
+                .hasSize(1);
+    }
+
+    @Test
+    void aHolderThatAsksAgainGetsTheSameTokenAndANewTerm() {
+        Grant grant = acquire(1, LONG);
+
+        assertThat(acquire(1, BRIEF)).isEqualTo(grant);
+
+        outlastBriefTerms();
+        assertThat(acquire(2, LONG).token()).isGreaterThan(grant.token());
+    }
+
+    @Test
+    void tokensGrowThroughReleasesAndLapses() {
+        List<Long> tokens = new ArrayList<>();
+        for (long holder = 0; holder < 6; holder += 2) {
+            tokens.add(acquire(holder, LONG).token());
+            get(leases().release(name, holder));
+            tokens.add(acquire(holder + 1, BRIEF).token());
+            outlastBriefTerms();
+        }
+
+        assertThat(tokens).isSorted().doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aLapsedLeaseCanBeRenewedUntilAnotherHolderTakesIt() {
+        acquire(1, BRIEF);
+        outlastBriefTerms();
+
+        assertThat(get(leases().renew(name, 1, LONG, 0))).isTrue();
+
+        outlastBriefTerms();
+        assertThat(get(leases().acquire(name, 2, LONG))).isEmpty();
+    }
+
+    @Test
+    void aFormerHolderCanNeitherRenewNorMarkNorRelease() {
+        acquire(1, BRIEF);
+        outlastBriefTerms();
+        Grant grant = acquire(2, LONG);
+
+        assertThat(get(leases().renew(name, 1, BRIEF, 99))).isFalse();
+        get(leases().release(name, 1));
+
+        outlastBriefTerms();
+        assertThat(get(leases().acquire(name, 3, LONG))).isEmpty();
+        assertThat(acquire(2, LONG)).isEqualTo(grant);
+    }
+
+    @Test
+    void aLeaseThatWasReleasedOrNeverHeldCannotBeRenewed() {
+        get(leases().release(name, 0));
+        assertThat(get(leases().renew(name, 0, LONG, 5))).isFalse();
+        acquire(0, LONG);
+
+        get(leases().release(name, 0));
+
+        assertThat(get(leases().renew(name, 0, LONG, 5))).isFalse();
+        assertThat(acquire(2, LONG).mark()).isZero();
+    }
+
+    @Test
+    void theMarkOnlyRisesIsExactAndPassesToTheNextHolder() {
+        long highest = 0;
+        long holder = 0;
+        for (long mark : new long[] {-5, 9, 10, 9, 1L << 53, (1L << 53) + 1, 0, Long.MAX_VALUE - 1, Long.MAX_VALUE}) {
+            assertThat(acquire(++holder, LONG).mark()).isEqualTo(highest);
+            assertThat(get(leases().renew(name, holder, LONG, mark))).isTrue();
+            get(leases().release(name, holder));
+            highest = Math.max(highest, mark);
+        }
+
+        assertThat(acquire(0, LONG).mark()).isEqualTo(Long.MAX_VALUE);
+    }
+
+    @Test
+    void everyBitOfAHolderCounts() {
+        acquire(Long.MAX_VALUE, LONG);
+
+        for (long other : new long[] {Long.MAX_VALUE - 1, -1}) {
+            assertThat(get(leases().renew(name, other, LONG, 0))).isFalse();
+            get(leases().release(name, other));
+            assertThat(get(leases().acquire(name, other, LONG))).isEmpty();
+        }
+    }
+
+    @Test
+    void namesThatLookAlikeAreDistinct() {
+        long holder = 0;
+        for (String lookalike : lookalikeNames(name)) {
+            assertThat(get(leases().acquire(lookalike, ++holder, LONG)))
+                    .as(lookalike)
+                    .isPresent();
+        }
+    }
+
+    private Grant acquire(long holder, Duration term) {
+        return get(leases().acquire(name, holder, term)).orElseThrow(() -> new AssertionError("The lease is taken"));
+    }
+
+    private LeaseStore leases() {
+        return store().leases();
+    }
+}

@@ -1,0 +1,14 @@
+/** The contract that every store must pass, and fault injection. */
+module dev.semel.testkit {
+    requires transitive dev.semel;
+    requires transitive org.junit.jupiter.api;
+    requires java.net.http;
+    requires org.assertj.core;
+    requires org.awaitility;
+    requires org.junit.jupiter.params;
+
+    exports dev.semel.testkit;
+
+    opens dev.semel.testkit to
+            org.junit.platform.commons;
+}
