@@ -1,0 +1,28 @@
+package dev.semel.id;
+
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/** The end of a bounded wait. It follows the monotonic clock, which no setting of the date can move. */
+record Deadline(long nanoTime) {
+
+    static Deadline after(Duration wait) {
+        return new Deadline(System.nanoTime() + wait.toNanos());
+    }
+
+    long nanosLeft() {
+        return nanoTime - System.nanoTime();
+    }
+
+    boolean hasPassed() {
+        return nanosLeft() <= 0;
+    }
+
+    /** Sleeps for up to {@code pause}, and not past the deadline. */
+    void pause(Duration pause) {
+        LockSupport.parkNanos(Math.min(pause.toNanos(), nanosLeft()));
+        if (Thread.currentThread().isInterrupted()) {
+            throw IdException.interrupted();
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package dev.semel.id;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.semel.id.IdException.Reason;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Slots leased from a store. One daemon thread renews them, replaces any that are lost, and hands them back. */
+final class LeasedSlots implements Slots {
+
+    private static final Logger log = LoggerFactory.getLogger(Snowflake.class);
+    private static final Duration LONGEST_RETRY_PAUSE = Duration.ofSeconds(1);
+    private static final Duration CLOSE_WAIT = Duration.ofSeconds(5);
+
+    private final SlotPool pool;
+    private final int count;
+    /** Belongs to the thread. */
+    private final List<SlotLease> leases;
+
+    private final Thread thread = new Thread(this::keep, "semel-snowflake");
+    private final Semaphore wakeUps = new Semaphore(0);
+    private final CountDownLatch closing = new CountDownLatch(1);
+    private volatile List<Reservation> reservations = List.of();
+    private volatile @Nullable RuntimeException failure;
+    private volatile long wantedTick;
+    private volatile long lastUsedTick = Long.MAX_VALUE;
+
+    private LeasedSlots(SlotPool pool, List<SlotLease> leases) {
+        this.pool = pool;
+        this.count = leases.size();
+        this.leases = new ArrayList<>(leases);
+    }
+
+    /** Searches until the deadline, because a slot may look taken only while another node's search passes over it. */
+    static LeasedSlots open(SlotPool pool, int count, Deadline deadline) {
+        while (true) {
+            try {
+                LeasedSlots slots = new LeasedSlots(pool, pool.take(count));
+                slots.publish();
+                slots.thread.setDaemon(true);
+                slots.thread.start();
+                return slots;
+            } catch (RuntimeException e) {
+                IdException refusal = IdException.from(e);
+                Reason reason = refusal.reason();
+                if (reason == Reason.LAYOUT_CHANGED || reason == Reason.EXHAUSTED || deadline.hasPassed()) {
+                    throw refusal;
+                }
+                deadline.pause(Duration.ofMillis(ThreadLocalRandom.current().nextLong(20, 250)));
+            }
+        }
+    }
+
+    @Override
+    public List<Reservation> reservations() {
+        return reservations;
+    }
+
+    @Override
+    public void ask(long tick) {
+        wantedTick = tick;
+        if (wakeUps.availablePermits() == 0) {
+            wakeUps.release();
+        }
+    }
+
+    @Override
+    public IdException trouble() {
+        RuntimeException last = failure;
+        return last == null ? IdException.storeTooSlow() : IdException.from(last);
+    }
+
+    @Override
+    public void close(long lastTick) {
+        lastUsedTick = lastTick;
+        closing.countDown();
+        wakeUps.release();
+        try {
+            thread.join(CLOSE_WAIT.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void keep() {
+        long renewalPause = pool.term().toNanos() / 3;
+        long retryPause = Math.min(renewalPause / 3, LONGEST_RETRY_PAUSE.toNanos());
+        try {
+            while (true) {
+                if (failure == null) {
+                    boolean unused = wakeUps.tryAcquire(renewalPause, NANOSECONDS);
+                }
+                // Waiting callers cannot shorten the pause after a failure, or they would flood a struggling store.
+                if (closing.await(failure == null ? 0 : retryPause, NANOSECONDS)) {
+                    break;
+                }
+                renewAndReplace();
+            }
+            SlotPool.forAll(leases, lease -> lease.handBack(lastUsedTick));
+        } catch (InterruptedException e) {
+            failure = new IdException(
+                    Reason.INTERRUPTED, "The thread that renews the slots was interrupted. Build a new generator.");
+        } catch (RuntimeException e) {
+            log.warn("Could not free {}; the leases will run out by themselves", leases, e);
+        }
+    }
+
+    private void renewAndReplace() {
+        try {
+            renew();
+            if (leases.size() < count) {
+                leases.addAll(pool.take(count - leases.size()));
+                publish();
+            }
+            if (failure != null) {
+                log.info("Holding {} again", leases);
+            }
+            failure = null;
+        } catch (RuntimeException e) {
+            if (failure == null) {
+                log.warn("Could not renew or replace a Snowflake slot of '{}'; still trying", pool.namespace(), e);
+            }
+            failure = e;
+        }
+    }
+
+    private void renew() {
+        long from = tickToReserveFrom();
+        try {
+            SlotPool.forAll(leases, lease -> renewOrReport(lease, from));
+        } finally {
+            leases.removeIf(lease -> lease.reservation().isEmpty());
+            publish();
+        }
+    }
+
+    private static CompletableFuture<Void> renewOrReport(SlotLease lease, long from) {
+        return lease.renew(from).thenAccept(kept -> {
+            if (!kept) {
+                log.warn("Lost {}; looking for another slot", lease);
+            }
+        });
+    }
+
+    private long tickToReserveFrom() {
+        TickClock clock = pool.clock();
+        long now = clock.now();
+        // A clock past the layout's end issues nothing, so it need not spoil the slot.
+        return now > clock.layout().lastTick() ? 0 : Math.max(now, Math.min(wantedTick, now + clock.tolerance()));
+    }
+
+    private void publish() {
+        reservations = leases.stream()
+                .flatMap(lease -> lease.reservation().stream())
+                .sorted(Comparator.comparingInt(Reservation::slot))
+                .toList();
+    }
+}

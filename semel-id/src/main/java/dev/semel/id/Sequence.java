@@ -1,0 +1,156 @@
+package dev.semel.id;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.store.Store;
+import java.time.Duration;
+import java.util.concurrent.CompletionException;
+
+/**
+ * Issues positive numbers from one counter in a store. They are unique among all sequences of that name and namespace
+ * for as long as the store loses no write. There can be gaps. Thread-safe, and with nothing to close.
+ *
+ * <pre>{@code
+ * Sequence orders = Sequence.builder(store, "orders").build();
+ * long number = orders.next();
+ * }</pre>
+ *
+ * <p>By default numbers come from segments that are fetched ahead in the background. A call then takes no lock, numbers
+ * rise within each thread, and a short store outage goes unnoticed. {@link Builder#strict()} gives one order across all
+ * threads and nodes, for a round trip a call.
+ */
+public final class Sequence {
+
+    /** A thread sets aside one number for every so many that it has used, which bounds what it can waste. */
+    private static final int USED_PER_SPARE = 256;
+
+    private static final int LONGEST_RUN = 1024;
+
+    private final Counter counter;
+    private final Segments segments;
+    private final boolean strict;
+
+    @SuppressWarnings("ThreadLocalUsage") // Each sequence has its own runs.
+    private final ThreadLocal<Run> runs = ThreadLocal.withInitial(Run::new);
+
+    private Sequence(Counter counter, SegmentSizes sizes, Duration maxWait) {
+        this.counter = counter;
+        this.segments = new Segments(counter, sizes, maxWait);
+        this.strict = !sizes.fetchesAhead();
+    }
+
+    /**
+     * A sequence on a counter in {@code store}.
+     *
+     * @param name 1 to 100 bytes
+     */
+    public static Builder builder(Store store, String name) {
+        return new Builder(requireNonNull(store, "store"), Settings.name("name", name));
+    }
+
+    /**
+     * Issues a number. It stays used if the caller's transaction rolls back.
+     *
+     * @throws IdException if nothing is in hand and the store supplies nothing within {@link Builder#maxWait}; if the
+     *     counter is at its end; and for good once the counter has been seen to go backwards
+     */
+    public long next() {
+        counter.requireSound();
+        if (strict) {
+            return segments.take(1).first();
+        }
+        Run run = runs.get();
+        if (run.next < segments.floor()) {
+            // The rest of an older segment is dropped, so that a thread that sat idle issues nothing stale.
+            run.left = 0;
+            run.used = 0;
+        }
+        if (run.left == 0) {
+            Numbers numbers = segments.take(Math.min(LONGEST_RUN, 1 + run.used / USED_PER_SPARE));
+            run.next = numbers.first();
+            run.left = numbers.size();
+            run.used += numbers.size();
+        }
+        run.left--;
+        return run.next++;
+    }
+
+    /** Numbers that a busy thread has set aside, so that busy threads do not fight over one cache line. */
+    private static final class Run {
+        long next;
+        long left;
+        long used;
+    }
+
+    /** Sets up a {@link Sequence}. A value out of range is an {@link IllegalArgumentException}. */
+    public static final class Builder {
+
+        private static final long LARGEST_SEGMENT = 1_000_000_000;
+
+        private final Store store;
+        private final String name;
+        private String namespace = Settings.DEFAULT_NAMESPACE;
+        private long startAt = 1;
+        private SegmentSizes sizes = new SegmentSizes(100, 10_000_000);
+        private Duration maxWait = Settings.DEFAULT_MAX_WAIT;
+
+        private Builder(Store store, String name) {
+            this.store = store;
+            this.name = name;
+        }
+
+        /** Separates applications that share a store: 1 to 100 bytes, {@code default} by default. */
+        public Builder namespace(String namespace) {
+            this.namespace = Settings.name("namespace", namespace);
+            return this;
+        }
+
+        /** The lowest number to issue, 1 by default. A counter below it is raised; one above it is left alone. */
+        public Builder startAt(long first) {
+            this.startAt = Settings.within("startAt", first, 1L, Long.MAX_VALUE);
+            return this;
+        }
+
+        /**
+         * Fetches nothing ahead, so that each number is greater than every number that any strict sequence on the
+         * counter returned before the call began. Calls that wait together share one round trip. Replaces {@link
+         * #segmentSize}.
+         */
+        public Builder strict() {
+            this.sizes = SegmentSizes.STRICT;
+            return this;
+        }
+
+        /**
+         * The bounds within which a segment's size follows demand, aiming at ten seconds' worth: 1 to 1,000,000,000,
+         * by default 100 and 10,000,000. A segment is larger only if more calls than that are waiting for it. A restart
+         * leaves a gap of up to two segments. Replaces {@link #strict()}.
+         */
+        public Builder segmentSize(long min, long max) {
+            Settings.within("The smallest segment size", min, 1L, LARGEST_SEGMENT);
+            this.sizes = new SegmentSizes(min, Settings.within("The largest segment size", max, min, LARGEST_SEGMENT));
+            return this;
+        }
+
+        /** How long a call with nothing in hand waits for the store: 1 millisecond to 10 minutes, 5 seconds by default. */
+        public Builder maxWait(Duration maxWait) {
+            this.maxWait = Settings.maxWait(maxWait);
+            return this;
+        }
+
+        /**
+         * Creates the counter if it is new. The first segment is fetched by the first call.
+         *
+         * @throws IdException if the store fails
+         */
+        public Sequence build() {
+            Counter counter = new Counter(store.counters(), namespace, name);
+            try {
+                counter.raiseTo(startAt - 1);
+            } catch (CompletionException e) {
+                throw IdException.from(e);
+            }
+            return new Sequence(counter, sizes, maxWait);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.semel.id;
+
+import dev.semel.store.LeaseStore;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One holder's lease on one slot, from the attempt to acquire it to its release. One step runs at a time. */
+final class SlotLease {
+
+    private final LeaseStore store;
+    private final String name;
+    private final int slot;
+    private final long holder;
+    private final Duration term;
+
+    private volatile long firstTick;
+    /** The furthest tick asked for. The store may have it even if its answer never came. */
+    private volatile long asked;
+
+    private volatile @Nullable Reservation reservation;
+
+    SlotLease(LeaseStore store, String name, int slot, long holder, Duration term) {
+        this.store = store;
+        this.name = name;
+        this.slot = slot;
+        this.holder = holder;
+        this.term = term;
+    }
+
+    /** Answers whether the slot was free. Nothing may be issued before a renewal has reserved it. */
+    CompletableFuture<Boolean> acquire() {
+        return store.acquire(name, holder, term)
+                .thenApply(grant -> {
+                    if (grant.isPresent()) {
+                        Mark mark = Mark.decode(grant.get().mark());
+                        firstTick = mark.firstFreeTick();
+                        // Only a higher reservation cancels what the last holder handed back.
+                        asked = mark.reserved() + 1;
+                    }
+                    return grant.isPresent();
+                })
+                .toCompletableFuture();
+    }
+
+    /** Starts a new term and reserves a term's worth of ticks after {@code now}. Answers whether the slot is kept. */
+    CompletableFuture<Boolean> renew(long now) {
+        long last = Math.max(asked, Math.max(now, firstTick) + term.toMillis());
+        asked = last;
+        // Counted from before the store starts the term, less a tenth in case the store's clock runs faster.
+        Deadline deadline = Deadline.after(term.minus(term.dividedBy(10)));
+        return store.renew(name, holder, term, new Mark(last, 0).encode())
+                .thenApply(kept -> {
+                    reservation = kept ? new Reservation(slot, firstTick, last, deadline) : null;
+                    return kept;
+                })
+                .toCompletableFuture();
+    }
+
+    /** Hands back the ticks after {@code lastUsed}, then frees the slot. */
+    CompletableFuture<Void> handBack(long lastUsed) {
+        long unused = Math.max(0, asked - Math.max(lastUsed, firstTick - 1));
+        return store.renew(name, holder, term, new Mark(asked, unused).encode())
+                .thenCompose(kept -> release())
+                .toCompletableFuture();
+    }
+
+    CompletableFuture<Void> release() {
+        return store.release(name, holder).toCompletableFuture();
+    }
+
+    long firstTick() {
+        return firstTick;
+    }
+
+    /** What the store last confirmed; empty before the first renewal and once the slot is lost. */
+    Optional<Reservation> reservation() {
+        return Optional.ofNullable(reservation);
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,268 @@
+package dev.semel.id;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.semel.store.Store;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Issues positive 64-bit IDs that carry their time. They are unique among all generators of one namespace in one store,
+ * and each is greater than every ID that this generator returned before the call began. Thread-safe and lock-free.
+ *
+ * <pre>{@code
+ * try (Snowflake ids = Snowflake.builder(store).build()) {
+ *     long id = ids.next();
+ * }
+ * }</pre>
+ *
+ * <p>Uniqueness does not rest on clocks. A generator leases a worker slot and issues only times that it has reserved
+ * for that slot in the store; the slot's next holder starts above them.
+ */
+public final class Snowflake implements AutoCloseable {
+
+    private static final Duration POLL = Duration.ofMillis(1);
+
+    private final TickClock clock;
+    private final Slots slots;
+    private final Duration maxWait;
+    /** Null once closed. Each tick is later than the one that it replaces, which is why IDs rise. */
+    private final AtomicReference<@Nullable Tick> current;
+
+    private Snowflake(TickClock clock, Slots slots, Duration maxWait) {
+        this.clock = clock;
+        this.slots = slots;
+        this.maxWait = maxWait;
+        this.current = new AtomicReference<>(Tick.empty(clock.layout()));
+    }
+
+    /** A generator that leases its worker slots from {@code store}. It never closes the store. */
+    public static Builder builder(Store store) {
+        return new Builder(requireNonNull(store, "store"), 0, 0);
+    }
+
+    /**
+     * A generator that needs no store. Uniqueness then rests on you: no two generators may run with the same numbers,
+     * and after a restart the clock must be past the last ID issued.
+     */
+    public static Builder fixedWorker(int dataCentre, int worker) {
+        return new Builder(null, dataCentre, worker);
+    }
+
+    /**
+     * Issues an ID. When a millisecond's IDs are used up, the call spins until the next.
+     *
+     * @throws IdException if, within {@link Builder#maxWait}, the clock does not come back within its tolerance or a
+     *     lease that ran out cannot be renewed or replaced; or if the layout's time is over
+     * @throws IllegalStateException if the generator is closed
+     */
+    public long next() {
+        Deadline deadline = null;
+        while (true) {
+            Tick tick = current.get();
+            if (tick == null) {
+                throw new IllegalStateException("This Snowflake generator is closed.");
+            }
+            long nanoTime = System.nanoTime();
+            long now = clock.now();
+            long lead = tick.time() - now;
+            if (lead >= 0 && lead <= clock.tolerance() && tick.isLive(nanoTime)) {
+                long id = tick.take();
+                if (id != Tick.NONE_LEFT) {
+                    return id;
+                }
+                // After a step back, real time sets the pace: there is no stall, and the lead does not grow.
+                if (!tick.isOver(nanoTime)) {
+                    Thread.onSpinWait();
+                    continue;
+                }
+            }
+            long time = Math.max(now, tick.time() + 1);
+            if (!advance(tick, time, now)) {
+                deadline = deadline == null ? Deadline.after(maxWait) : deadline;
+                await(time, now, deadline);
+            }
+        }
+    }
+
+    /** The layout, which decodes this generator's IDs. */
+    public SnowflakeLayout layout() {
+        return clock.layout();
+    }
+
+    /**
+     * Stops issuing and frees the slots for the next generator. Waits up to five seconds for the store; if that fails,
+     * the leases run out by themselves.
+     */
+    @Override
+    public void close() {
+        Tick last = current.getAndSet(null);
+        if (last != null) {
+            slots.close(last.time());
+        }
+    }
+
+    /** Moves on to the first tick from {@code earliest} that is reserved, and answers false if there is none yet. */
+    private boolean advance(Tick tick, long earliest, long now) {
+        clock.requireWithinLayout(earliest);
+        List<Reservation> usable = new ArrayList<>(slots.reservations());
+        usable.removeIf(reservation ->
+                reservation.last() < earliest || reservation.deadline().hasPassed());
+        long time = firstTick(usable, earliest);
+        if (usable.isEmpty() || time - now > clock.tolerance()) {
+            return false;
+        }
+        clock.requireWithinLayout(time);
+        usable.removeIf(reservation -> !reservation.covers(time));
+        current.compareAndSet(tick, tick.next(time, usable));
+        return true;
+    }
+
+    private void await(long earliest, long now, Deadline deadline) {
+        long time = firstTick(slots.reservations(), earliest);
+        long excess = time - now - clock.tolerance();
+        if (excess > maxWait.toMillis() || (excess > 0 && deadline.hasPassed())) {
+            throw clock.behind(time);
+        }
+        if (excess <= 0) {
+            slots.ask(time);
+            if (deadline.hasPassed()) {
+                throw slots.trouble();
+            }
+        }
+        deadline.pause(POLL);
+    }
+
+    private static long firstTick(List<Reservation> reservations, long earliest) {
+        long first = reservations.isEmpty() ? earliest : Long.MAX_VALUE;
+        for (Reservation reservation : reservations) {
+            first = Math.min(first, reservation.first());
+        }
+        return Math.max(first, earliest);
+    }
+
+    /**
+     * Sets up a {@link Snowflake}. A value out of range is an {@link IllegalArgumentException}, and a setting for leased
+     * slots on a fixed worker an {@link IllegalStateException}.
+     */
+    public static final class Builder {
+
+        private static final int MAX_SLOTS = 64;
+
+        private final @Nullable Store store;
+        private final int worker;
+        private int dataCentre;
+        private boolean oneDataCentre;
+        private SnowflakeLayout layout = SnowflakeLayout.classic();
+        private InstantSource clock = InstantSource.system();
+        private Duration clockTolerance = Duration.ofSeconds(5);
+        private Duration maxWait = Settings.DEFAULT_MAX_WAIT;
+        private String namespace = Settings.DEFAULT_NAMESPACE;
+        private Duration lease = Duration.ofSeconds(30);
+        private int slots = 1;
+
+        private Builder(@Nullable Store store, int dataCentre, int worker) {
+            this.store = store;
+            this.dataCentre = dataCentre;
+            this.worker = worker;
+        }
+
+        /** The bits and the epoch; {@link SnowflakeLayout#classic()} by default. A namespace keeps its first layout. */
+        public Builder layout(SnowflakeLayout layout) {
+            this.layout = requireNonNull(layout, "layout");
+            return this;
+        }
+
+        /** Where the IDs' time comes from; the system clock by default. */
+        public Builder clock(InstantSource clock) {
+            this.clock = requireNonNull(clock, "clock");
+            return this;
+        }
+
+        /**
+         * How far ahead of the clock an ID's time may be, and so the largest step back that costs nothing: 0 to 5
+         * minutes, 5 seconds by default.
+         */
+        public Builder clockTolerance(Duration tolerance) {
+            this.clockTolerance = Settings.within("clockTolerance", tolerance, Duration.ZERO, Duration.ofMinutes(5));
+            return this;
+        }
+
+        /**
+         * How long a call waits for the clock or the store, and how long {@link #build()} keeps starting new searches
+         * for a slot: 1 millisecond to 10 minutes, 5 seconds by default.
+         */
+        public Builder maxWait(Duration maxWait) {
+            this.maxWait = Settings.maxWait(maxWait);
+            return this;
+        }
+
+        /**
+         * The set of slots to lease from: 1 to 100 bytes, {@code default} by default. IDs are unique within a
+         * namespace; two namespaces issue the same IDs.
+         */
+        public Builder namespace(String namespace) {
+            requireStore("namespace");
+            this.namespace = Settings.name("namespace", namespace);
+            return this;
+        }
+
+        /**
+         * Leases only the slots of one data centre, so that each data centre can have a store of its own. By default
+         * the data centre's bits are leased along with the worker's.
+         */
+        public Builder dataCentre(int dataCentre) {
+            requireStore("dataCentre");
+            this.dataCentre = dataCentre;
+            this.oneDataCentre = true;
+            return this;
+        }
+
+        /** How many slots to hold, each adding its IDs to every millisecond: 1 to 64, 1 by default. */
+        public Builder slots(int slots) {
+            requireStore("slots");
+            this.slots = Settings.within("slots", slots, 1, MAX_SLOTS);
+            return this;
+        }
+
+        /**
+         * How long a dead generator's slots stay taken: 100 milliseconds to 10 minutes, 30 seconds by default. Leases
+         * are renewed at a third of this, and a store outage of up to half of it goes unnoticed.
+         */
+        public Builder lease(Duration lease) {
+            requireStore("lease");
+            this.lease = Settings.within("lease", lease, Duration.ofMillis(100), Duration.ofMinutes(10));
+            return this;
+        }
+
+        /**
+         * Takes the slots and starts the generator.
+         *
+         * @throws IdException if the store fails, no slot is free, the clock is behind every free slot or outside the
+         *     layout's time, or the namespace has another layout
+         */
+        public Snowflake build() {
+            TickClock ticks = new TickClock(clock, layout, clockTolerance.toMillis());
+            int firstSlot = layout.slot(dataCentre, worker);
+            ticks.requireWithinLayout(ticks.now());
+            if (store == null) {
+                return new Snowflake(ticks, new FixedSlot(firstSlot), maxWait);
+            }
+            int size = oneDataCentre ? layout.workers() : layout.slots();
+            Settings.within("slots", slots, 1, Math.min(size, MAX_SLOTS));
+            SlotPool pool = new SlotPool(store, namespace, ticks, lease, firstSlot, size);
+            return new Snowflake(ticks, LeasedSlots.open(pool, slots, Deadline.after(maxWait)), maxWait);
+        }
+
+        private void requireStore(String setting) {
+            if (store == null) {
+                throw new IllegalStateException(
+                        setting + " applies to leased slots. Drop it, or start from Snowflake.builder(store).");
+            }
+        }
+    }
+}
