@@ -4,5 +4,6 @@ module dev.semel {
     requires transitive org.jspecify;
     requires org.slf4j;
 
+    exports dev.semel;
     exports dev.semel.store;
 }

@@ -1,0 +1,72 @@
+package dev.semel;
+
+import dev.semel.internal.Contents.Request;
+import dev.semel.internal.Entry;
+import dev.semel.internal.PrintedId;
+import dev.semel.internal.StateMachine;
+import dev.semel.internal.StateMachine.Next;
+import dev.semel.internal.StateMachine.Policy;
+import dev.semel.store.RecordId;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What a record that is already there tells a call, under either guarantee. */
+final class Answers {
+    private Answers() {}
+
+    /** The outcome of a call that goes no further than {@code next}. */
+    static <T extends @Nullable Object> Outcome<T> outcome(Definition<T> operation, Entry found, Next next) {
+        String subject = operation.subject(PrintedId.keyOf(found.id()));
+        return switch (next) {
+            case REPLAY -> operation.results().replay(found.contents().payload(), subject);
+            case REFUSE_CREDENTIAL -> new Outcome.Refused<>(new CredentialChangedException(subject));
+            case REFUSE_FINGERPRINT -> new Outcome.Refused<>(new KeyReusedException(subject));
+            case WAIT_FOR_OWNER, TAKE_OVER -> new Outcome.Refused<>(new InProgressException(subject));
+            case WAIT_FOR_ASKER, ASK, HOLD ->
+                new Outcome.Refused<>(new InDoubtException(subject, new RecordInfo(found)));
+        };
+    }
+
+    /** Looks a call up. The stage ends on {@code carrier}, and fails only with a {@link RefusedException}. */
+    static <T extends @Nullable Object> CompletableFuture<Status<T>> status(
+            Definition<T> operation, Call call, Carrier carrier) {
+        RecordId id = operation.idOf(call);
+        return operation
+                .node()
+                .read(id)
+                .handleAsync(
+                        (found, failure) -> {
+                            if (failure != null) {
+                                throw StoreUnavailableException.of(failure);
+                            }
+                            return status(operation, call, operation.requestOf(call, id), found);
+                        },
+                        carrier);
+    }
+
+    /** Looks a call up, on the calling thread. */
+    static <T extends @Nullable Object> Status<T> status(Definition<T> operation, Call call) {
+        RecordId id = operation.idOf(call);
+        return status(
+                operation,
+                call,
+                operation.requestOf(call, id),
+                Blocking.await(operation.node().read(id)));
+    }
+
+    private static <T extends @Nullable Object> Status<T> status(
+            Definition<T> operation, Call call, Request request, Optional<Entry> found) {
+        Next next = found.map(entry -> StateMachine.next(entry, request, Policy.HOLD))
+                .orElse(Next.REFUSE_CREDENTIAL);
+        if (next == Next.REFUSE_CREDENTIAL) {
+            return new Status<>(State.ABSENT, null);
+        }
+        if (next == Next.REFUSE_FINGERPRINT && call.hasPayload()) {
+            throw new KeyReusedException(operation.subject(call.key()));
+        }
+        Entry entry = found.orElseThrow();
+        State state = StateMachine.stateOf(entry);
+        return new Status<>(state, state == State.COMPLETED ? outcome(operation, entry, Next.REPLAY) : null);
+    }
+}

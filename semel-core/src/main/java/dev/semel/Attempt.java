@@ -1,0 +1,91 @@
+package dev.semel;
+
+import dev.semel.internal.Digests;
+import dev.semel.internal.Hold;
+import dev.semel.internal.PrintedId;
+import dev.semel.internal.Stages;
+import dev.semel.internal.StateMachine;
+import dev.semel.internal.Text;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** One run of an operation's work, or of an outside step. Any thread may use it until the work ends. */
+public final class Attempt {
+    static final String THREW = "the work threw ";
+    private static final int LONGEST_CAUSE = 200;
+
+    private final Hold hold;
+    private final String step;
+    private final boolean rerun;
+    private final Duration patience;
+    private volatile boolean nothingHappened;
+    private volatile boolean over;
+
+    Attempt(Hold hold, String step, boolean rerun, Duration patience) {
+        this.hold = hold;
+        this.step = step;
+        this.rerun = rerun;
+        this.patience = patience;
+    }
+
+    /** The call's idempotency key. */
+    public String key() {
+        return PrintedId.keyOf(hold.id());
+    }
+
+    /**
+     * The key to give the downstream system, as its own idempotency key or as a reference that a resolver can look up.
+     * It is a UUID, the same for every attempt at one request and different for every other request or step.
+     */
+    public String downstreamKey() {
+        return Digests.downstreamKey(hold.id(), hold.contents().request().fingerprint(), step);
+    }
+
+    /** Whether an earlier attempt may have had the effect already, which only {@link Doubt#rerun()} allows. */
+    public boolean isRerun() {
+        return rerun;
+    }
+
+    /**
+     * Says that this attempt had no effect and will have none, so that if the work then throws, the key is freed for a
+     * fresh run. Work that returns is recorded all the same. A rerun returns to doubt, since it cannot speak for the
+     * attempt before it.
+     */
+    public void nothingHappened() {
+        nothingHappened = true;
+    }
+
+    /**
+     * Puts the record in doubt now, while the work goes on waiting for a late answer. If the work then returns, and
+     * nobody has resolved the record, the result settles the doubt. The settle delay counts from this call.
+     *
+     * @param cause what a person will read; stored as it is, up to 200 characters
+     * @return a stage that completes, never exceptionally, once that is stored or the store has been given enough time
+     */
+    public CompletionStage<@Nullable Void> markInDoubt(String cause) {
+        if (over) {
+            return CompletableFuture.completedStage(null);
+        }
+        String text = cause.isBlank() ? "the work gave no reason" : Text.cut(cause, LONGEST_CAUSE);
+        return Stages.within(patience, () -> hold.write(List.of(StateMachine.stop(text))))
+                .handle((stored, failure) -> null);
+    }
+
+    /** The cause to store for work that threw. It leaves out the exception's message, which may hold a secret. */
+    static String causeOf(Throwable thrown) {
+        return Text.cut(THREW + thrown.getClass().getName(), LONGEST_CAUSE);
+    }
+
+    /** Ends the attempt. */
+    void end() {
+        over = true;
+    }
+
+    /** Whether the key, or the step, may be run afresh after the work threw this. */
+    boolean hadNoEffect(Throwable thrown, Definition<?> operation) {
+        return !rerun && (nothingHappened || operation.isHarmless(thrown));
+    }
+}

@@ -1,0 +1,90 @@
+package dev.semel;
+
+import dev.semel.internal.Stages;
+import dev.semel.internal.Threads;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+
+/**
+ * Where a call's own code runs: its work, its codecs and its resolver. The engine is written once, without blocking,
+ * and a synchronous call is that same engine carried by the caller's thread.
+ */
+interface Carrier extends Executor {
+
+    /** Whether the caller has gone, so that no work should start. Tasks still run, to put things in order. */
+    boolean hasGivenUp();
+
+    /** The thread that made a synchronous call. It gives up when it is interrupted. */
+    final class CallingThread implements Carrier {
+        private final Thread thread = Thread.currentThread();
+        private final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
+
+        @Override
+        public void execute(Runnable task) {
+            tasks.add(task);
+        }
+
+        @Override
+        public boolean hasGivenUp() {
+            return thread.isInterrupted();
+        }
+
+        /** Runs tasks until one of them completes {@code result}. Each wait is bounded, so an interrupt can wait too. */
+        <V> V carry(CompletableFuture<V> result) {
+            while (!result.isDone()) {
+                nextTask().run();
+            }
+            try {
+                return result.join();
+            } catch (CompletionException e) {
+                throw Outcomes.rethrow(Stages.causeOf(e));
+            }
+        }
+
+        private Runnable nextTask() {
+            boolean interrupted = false;
+            try {
+                while (true) {
+                    try {
+                        return tasks.take();
+                    } catch (InterruptedException e) {
+                        interrupted = true;
+                    }
+                }
+            } finally {
+                if (interrupted) {
+                    thread.interrupt();
+                }
+            }
+        }
+    }
+
+    /** The executor of an asynchronous call. It gives up when it rejects a task. */
+    final class UsersExecutor implements Carrier {
+        private final Executor executor;
+        private volatile boolean rejected;
+
+        UsersExecutor(Executor executor) {
+            this.executor = executor;
+        }
+
+        @Override
+        public void execute(Runnable task) {
+            try {
+                executor.execute(task);
+            } catch (RejectedExecutionException e) {
+                rejected = true;
+                Threads.WORKERS.execute(task);
+            }
+        }
+
+        @Override
+        public boolean hasGivenUp() {
+            return rejected;
+        }
+    }
+}

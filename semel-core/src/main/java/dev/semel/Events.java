@@ -1,0 +1,71 @@
+package dev.semel;
+
+import dev.semel.internal.Contents;
+import dev.semel.internal.Hold;
+import dev.semel.internal.PrintedId;
+import dev.semel.internal.Text;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Logs and counts what is worth knowing, and tells the listeners. */
+final class Events {
+    static final Logger LOG = LoggerFactory.getLogger(Semel.class);
+
+    private final List<Listener> listeners;
+    private final LongAdder conflicts = new LongAdder();
+
+    Events(List<Listener> listeners) {
+        this.listeners = List.copyOf(listeners);
+    }
+
+    void called(String operation, Outcome<?> outcome) {
+        tell(listener -> listener.called(operation, outcome));
+    }
+
+    void fellIntoDoubt(Hold hold) {
+        Contents contents = hold.contents();
+        LOG.warn(
+                "Record {} of operation {} is in doubt: {}",
+                PrintedId.of(hold.id(), contents),
+                Text.quote(contents.request().operation()),
+                Text.escape(contents.progress().cause()));
+    }
+
+    void conflict(Hold hold) {
+        String operation = hold.contents().request().operation();
+        conflicts.increment();
+        LOG.error(
+                "Conflict: an attempt at record {} of operation {} finished after it had been superseded, so its result"
+                        + " was not stored. Check that the effect did not happen twice",
+                PrintedId.of(hold.id(), hold.contents()),
+                Text.quote(operation));
+        tell(listener -> listener.conflict(operation, PrintedId.keyOf(hold.id())));
+    }
+
+    void resolved(RecordInfo record, Resolution<?> resolution, String source) {
+        LOG.info(
+                "Resolved record {} of operation {}: {} (source: {})",
+                record.id(),
+                Text.quote(record.operation()),
+                resolution,
+                Text.escape(source));
+        tell(listener -> listener.resolved(record, source));
+    }
+
+    long conflicts() {
+        return conflicts.sum();
+    }
+
+    private void tell(Consumer<Listener> event) {
+        for (Listener listener : listeners) {
+            try {
+                event.accept(listener);
+            } catch (RuntimeException e) {
+                LOG.warn("A listener threw, and was ignored", e);
+            }
+        }
+    }
+}

@@ -1,0 +1,253 @@
+package dev.semel;
+
+import dev.semel.internal.BackOff;
+import dev.semel.internal.Bid;
+import dev.semel.internal.Contents.Request;
+import dev.semel.internal.Entry;
+import dev.semel.internal.Hold;
+import dev.semel.internal.Node;
+import dev.semel.internal.Role;
+import dev.semel.internal.Stages;
+import dev.semel.internal.StateMachine;
+import dev.semel.internal.StateMachine.Next;
+import dev.semel.internal.Threads;
+import dev.semel.internal.Tokens;
+import dev.semel.internal.Transition;
+import dev.semel.store.RecordId;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call under the leased guarantee, from its claim until it either has an answer or holds the record and runs the
+ * work. Its methods run one at a time, on the carrier.
+ */
+final class LeasedCall<T extends @Nullable Object> {
+    /** How often a call may lose a race and decide again, without waiting, before it hears "in progress". */
+    private static final int MOST_RACES = 8;
+
+    private static final String NEVER_STARTED = "a retry took it over but never started";
+
+    /** Runs the work of a call that holds its record, and ends the hold. The stage never fails. */
+    @FunctionalInterface
+    interface Run<T extends @Nullable Object> {
+        CompletableFuture<Outcome<T>> start(Hold hold, boolean rerun);
+    }
+
+    private final Definition<T> operation;
+    private final Node node;
+    private final Call call;
+    private final RecordId id;
+    private final Request request;
+    private final Carrier carrier;
+    private final Run<T> run;
+    private final CompletableFuture<Outcome<T>> outcome = new CompletableFuture<>();
+    private final BackOff pauses = BackOff.forWaiting();
+    private final long waitUntil;
+    private int races;
+    private boolean asked;
+
+    private LeasedCall(Definition<T> operation, Call call, Carrier carrier, Run<T> run) {
+        this.operation = operation;
+        this.node = operation.node();
+        this.call = call;
+        this.id = operation.idOf(call);
+        this.request = operation.requestOf(call, id);
+        this.carrier = carrier;
+        this.run = run;
+        this.waitUntil = System.nanoTime() + operation.longestWait().toNanos();
+    }
+
+    /** Makes a call. The stage ends on the carrier, unless the call is refused at once. */
+    static <T extends @Nullable Object> CompletableFuture<Outcome<T>> start(
+            Definition<T> operation, Call call, Carrier carrier, Run<T> run) {
+        return new LeasedCall<>(operation, call, carrier, run).start();
+    }
+
+    /** Makes a call on the calling thread. */
+    static <T extends @Nullable Object> Outcome<T> await(Definition<T> operation, Call call, Run<T> run) {
+        Carrier.CallingThread thread = new Carrier.CallingThread();
+        return thread.carry(start(operation, call, thread, run));
+    }
+
+    private CompletableFuture<Outcome<T>> start() {
+        if (!node.tryEnter()) {
+            answer(new Outcome.Refused<>(new OverloadedException(node.maxInFlight() + " calls are in flight")));
+        } else if (node.isClosing()) {
+            refuse(StoreUnavailableException.closed());
+        } else {
+            claim();
+        }
+        return outcome;
+    }
+
+    private void claim() {
+        long owner = Tokens.next();
+        Transition undo = StateMachine.release(NEVER_STARTED);
+        Bid bid = new Bid(
+                node,
+                id,
+                Role.owner(owner, operation.lease()),
+                StateMachine.claim(request, owner, operation.lease()),
+                undo);
+        then(bid.claim(), result -> afterBid(result, false, undo));
+    }
+
+    private void takeOver(Entry found) {
+        long owner = Tokens.next();
+        Transition undo = StateMachine.stop(NEVER_STARTED);
+        Bid bid = new Bid(
+                node,
+                id,
+                Role.owner(owner, operation.lease()),
+                StateMachine.takeOver(found, owner, operation.lease()),
+                undo);
+        boolean rerun = StateMachine.stateOf(found) == State.IN_DOUBT;
+        then(bid.replace(found), result -> afterBid(result, rerun, undo));
+    }
+
+    private void afterBid(Bid.Result result, boolean rerun, Transition undo) {
+        if (result instanceof Bid.Lost lost) {
+            races++;
+            decide(lost.found());
+            return;
+        }
+        Hold hold = ((Bid.Won) result).hold();
+        if (hold.isFresh()) {
+            begin(hold, rerun, undo);
+            return;
+        }
+        // The answer, or the carrier, was so slow that the lease may have run out. Work starts only under a live one.
+        Stages.within(node.timeout(), hold::renew)
+                .whenCompleteAsync(
+                        (held, failure) -> {
+                            if (failure == null && held) {
+                                begin(hold, rerun, undo);
+                            } else {
+                                hold.end(List.of(undo));
+                                refuse(failure == null ? inProgress() : StoreUnavailableException.of(failure));
+                            }
+                        },
+                        carrier);
+    }
+
+    private void begin(Hold hold, boolean rerun, Transition undo) {
+        if (carrier.hasGivenUp()) {
+            then(Stages.within(node.timeout(), () -> hold.end(List.of(undo))), undone -> giveUp());
+        } else {
+            then(run.start(hold, rerun), this::finish);
+        }
+    }
+
+    private void decide(Optional<Entry> found) {
+        if (found.isEmpty()) {
+            unlessOutraced(this::claim);
+            return;
+        }
+        Entry entry = found.get();
+        Effect<?> effect = operation.effectOf(entry);
+        Next next = StateMachine.next(entry, request, effect.doubt().policy());
+        if (next == Next.TAKE_OVER) {
+            unlessOutraced(() -> takeOver(entry));
+        } else if (next == Next.ASK && !asked) {
+            ask(entry, effect);
+        } else if ((next == Next.WAIT_FOR_OWNER || next == Next.WAIT_FOR_ASKER) && mayWait()) {
+            waitAndLook();
+        } else {
+            finish(Answers.outcome(operation, entry, next));
+        }
+    }
+
+    private void ask(Entry entry, Effect<?> effect) {
+        if (carrier.hasGivenUp()) {
+            giveUp();
+            return;
+        }
+        asked = true;
+        then(new Question<>(operation, effect, entry, "retry").put(carrier), answered -> look());
+    }
+
+    private void unlessOutraced(Runnable bid) {
+        if (races < MOST_RACES) {
+            bid.run();
+        } else if (mayWait()) {
+            waitAndLook();
+        } else {
+            refuse(inProgress());
+        }
+    }
+
+    private boolean mayWait() {
+        return waitUntil - System.nanoTime() > 0 && !node.isClosing();
+    }
+
+    private void waitAndLook() {
+        if (carrier.hasGivenUp()) {
+            giveUp();
+            return;
+        }
+        races = 0;
+        Threads.after(pauses.nextBefore(waitUntil), this::look);
+    }
+
+    private void look() {
+        then(node.read(id), this::decide);
+    }
+
+    /** Goes on with the store's answer on the carrier. No store, no work. */
+    private <V> void then(CompletableFuture<V> stage, Consumer<V> next) {
+        stage.whenCompleteAsync(
+                (value, failure) -> {
+                    try {
+                        if (failure == null) {
+                            next.accept(value);
+                        } else {
+                            refuse(StoreUnavailableException.of(failure));
+                        }
+                    } catch (Throwable unexpected) {
+                        abort(unexpected);
+                    }
+                },
+                carrier);
+    }
+
+    private void giveUp() {
+        if (carrier instanceof Carrier.CallingThread) {
+            abort(new CancellationException(
+                    "The thread was interrupted, so the call with " + operation.subject(call.key()) + " ran nothing"));
+        } else {
+            refuse(new OverloadedException("The call's executor rejected a task"));
+        }
+    }
+
+    private InProgressException inProgress() {
+        return new InProgressException(operation.subject(call.key()));
+    }
+
+    private void refuse(RefusedException refusal) {
+        finish(new Outcome.Refused<>(refusal));
+    }
+
+    private void finish(Outcome<T> ending) {
+        node.leave();
+        answer(ending);
+    }
+
+    private void answer(Outcome<T> ending) {
+        try {
+            operation.events().called(operation.name(), ending);
+        } finally {
+            outcome.complete(ending);
+        }
+    }
+
+    private void abort(Throwable cause) {
+        if (!outcome.isDone()) {
+            node.leave();
+            outcome.completeExceptionally(cause);
+        }
+    }
+}

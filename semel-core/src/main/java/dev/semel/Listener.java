@@ -1,0 +1,28 @@
+package dev.semel;
+
+/**
+ * Hears what a {@link Semel} does, for metrics and audit. Methods are called on any thread and must not block. What
+ * they throw is logged and changes nothing.
+ */
+public interface Listener {
+
+    /**
+     * A call has ended. Work that ran in its caller's transaction is not announced, since that transaction may yet be
+     * rolled back.
+     */
+    default void called(String operation, Outcome<?> outcome) {}
+
+    /**
+     * An attempt reached a result after its record had been resolved or taken over, so the result was not stored. The
+     * effect may have happened twice.
+     */
+    default void conflict(String operation, String key) {}
+
+    /**
+     * A doubt was settled by a resolver or a person.
+     *
+     * @param record the record as it was before
+     * @param source {@code "retry"} or {@code "sweep"} for a resolver, else what the person's tool gave
+     */
+    default void resolved(RecordInfo record, String source) {}
+}

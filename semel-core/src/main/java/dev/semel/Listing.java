@@ -1,0 +1,58 @@
+package dev.semel;
+
+import dev.semel.internal.Checks;
+import dev.semel.internal.Entry;
+import dev.semel.internal.FormatException;
+import dev.semel.internal.Node;
+import dev.semel.internal.Stages;
+import dev.semel.store.Page;
+import dev.semel.store.Store;
+import dev.semel.store.StoredRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Pages through records, decoding them. Their payloads are not read. */
+final class Listing {
+    private static final int LONGEST_PAGE = 1_000;
+
+    private final Store store;
+
+    Listing(Node node) {
+        this.store = node.store();
+    }
+
+    Page<RecordInfo> page(State state, Predicate<RecordInfo> wanted, @Nullable String cursor, int limit) {
+        if (state == State.ABSENT) {
+            throw new IllegalArgumentException("Absent records cannot be listed");
+        }
+        Checks.within("size of a page", limit, 1, LONGEST_PAGE);
+        Page<Entry> page = entries(state == State.COMPLETED, cursor, limit);
+        return new Page<>(
+                page.items().stream()
+                        .map(RecordInfo::new)
+                        .filter(record -> record.state() == state && wanted.test(record))
+                        .toList(),
+                page.next());
+    }
+
+    /** Leaves out, with a warning, what this version cannot read: one such record must not hide all the others. */
+    Page<Entry> entries(boolean completed, @Nullable String cursor, int limit) {
+        Page<StoredRecord> page = Blocking.await(Stages.start(
+                () -> completed ? store.listCompleted(cursor, limit) : store.listUnfinished(cursor, limit)));
+        List<Entry> entries = new ArrayList<>();
+        String unreadable = null;
+        for (StoredRecord stored : page.items()) {
+            try {
+                entries.add(Entry.of(stored));
+            } catch (FormatException e) {
+                unreadable = e.getMessage();
+            }
+        }
+        if (unreadable != null) {
+            Events.LOG.warn("Left {} records out of a listing. {}", page.items().size() - entries.size(), unreadable);
+        }
+        return new Page<>(entries, page.next());
+    }
+}

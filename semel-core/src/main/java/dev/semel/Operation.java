@@ -1,0 +1,192 @@
+package dev.semel;
+
+import dev.semel.internal.Hold;
+import dev.semel.internal.Stages;
+import dev.semel.internal.Threads;
+import dev.semel.store.Page;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operation with the <em>leased</em> guarantee, for effects outside the store's database. Semel claims the key,
+ * renews a lease while the work runs, and records how it ended:
+ *
+ * <table>
+ *   <caption>The first row that fits wins. The first caller always sees its own exception.</caption>
+ *   <tr><th>The work<th>A retry gets
+ *   <tr><td>returns<td>the same result
+ *   <tr><td>throws a declared {@linkplain OperationBuilder#rejects rejection}<td>the same rejection
+ *   <tr><td>throws something {@linkplain LeasedOperationBuilder#harmless harmless}, or throws after
+ *       {@link Attempt#nothingHappened()}<td>a fresh run
+ *   <tr><td>throws anything else, or its process dies<td>what the {@link Doubt} policy says
+ * </table>
+ *
+ * <p>A result is returned once its record is stored. If the store fails just then, the caller gets the result anyway
+ * after twice the store timeout, and Semel keeps trying. Immutable and thread-safe.
+ */
+public final class Operation<T extends @Nullable Object> {
+    private final Definition<T> definition;
+
+    private Operation(Definition<T> definition) {
+        this.definition = definition;
+    }
+
+    /**
+     * Runs the work on this thread, unless the call has been made before.
+     *
+     * @return the result of the work, from this run or the record
+     * @throws X what the work threw, or the rejection that it threw for an earlier call
+     * @throws RefusedException if the work was not run and there is no result to give
+     * @throws java.util.concurrent.CancellationException if the thread is interrupted before the work starts
+     */
+    public <X extends Exception> T run(Call call, Work<T, X> work) throws X {
+        return Outcomes.valueOf(await(call, work));
+    }
+
+    /** The same as {@link #run}, with the ending as a value. Only an {@link Error} or a cancellation is thrown. */
+    public Outcome<T> tryRun(Call call, Work<T, ?> work) {
+        return Outcomes.unlessError(await(call, work));
+    }
+
+    /** The same as {@link #runAsync(Call, AsyncWork, Executor)}, on 16 threads that every Semel shares. */
+    public CompletionStage<Outcome<T>> runAsync(Call call, AsyncWork<T> work) {
+        return runAsync(call, work, Threads.WORKERS);
+    }
+
+    /**
+     * The same as {@link #tryRun}, without blocking. Cancelling the stage stops nothing: the work ends and is recorded.
+     *
+     * @param executor starts the work, runs codecs and resolvers, and completes the stage. If it rejects a task before
+     *     the work has started, the call is refused as overloaded.
+     */
+    public CompletionStage<Outcome<T>> runAsync(Call call, AsyncWork<T> work, Executor executor) {
+        Objects.requireNonNull(work, "work");
+        Carrier carrier = new Carrier.UsersExecutor(Objects.requireNonNull(executor, "executor"));
+        return LeasedCall.start(definition, call, carrier, (hold, rerun) -> {
+            Attempt attempt = new Attempt(hold, "", rerun, definition.patience());
+            return Stages.start(() -> work.start(attempt))
+                    .handleAsync(
+                            (value, failure) -> failure == null
+                                    ? returned(hold, attempt, value)
+                                    : threw(hold, attempt, Stages.causeOf(failure)),
+                            carrier)
+                    .thenCompose(ending -> ending);
+        });
+    }
+
+    /**
+     * What has become of a call. It runs nothing and asks no resolver. A call with another credential reads as absent.
+     *
+     * @throws KeyReusedException if the call has a payload, and the key is bound to another
+     * @throws StoreUnavailableException if the store fails
+     */
+    public Status<T> status(Call call) {
+        return Answers.status(definition, call);
+    }
+
+    /** The same as {@link #status}, without blocking. */
+    public CompletionStage<Status<T>> statusAsync(Call call) {
+        return statusAsync(call, Threads.WORKERS);
+    }
+
+    /** The same as {@link #status}, without blocking. The codec runs on {@code executor}. */
+    public CompletionStage<Status<T>> statusAsync(Call call, Executor executor) {
+        return Answers.status(
+                definition, call, new Carrier.UsersExecutor(Objects.requireNonNull(executor, "executor")));
+    }
+
+    /** One page of this operation's records in doubt, oldest first. Paged as {@link Records#list} is. */
+    public Page<RecordInfo> inDoubt(@Nullable String cursor, int limit) {
+        return new Doubts(definition).list(cursor, limit);
+    }
+
+    /**
+     * Settles a doubt on a person's word. The settle delay does not apply.
+     *
+     * @param id the record's {@link RecordInfo#id()}
+     * @param source who or what decided, for the log
+     * @throws NotInDoubtException if the attempt that {@code id} names is not in doubt
+     * @throws IllegalArgumentException if the record is another operation's, or the resolution cannot be stored
+     * @throws StoreUnavailableException if the store fails; look at the record again before repeating
+     */
+    public void resolve(String id, Resolution<T> resolution, String source) {
+        new Doubts(definition).resolve(id, "", definition.results(), resolution, source);
+    }
+
+    /**
+     * This operation with another doubt policy, for a resolver that needs something from the retry itself, such as its
+     * credentials. It is cheap enough to make for each call, and the background sweep never uses it.
+     */
+    public Operation<T> whenInDoubt(Doubt<T> doubt) {
+        return new Operation<>(definition.with(Objects.requireNonNull(doubt, "doubt")));
+    }
+
+    private Outcome<T> await(Call call, Work<T, ?> work) {
+        Objects.requireNonNull(work, "work");
+        return LeasedCall.await(definition, call, (hold, rerun) -> {
+            Attempt attempt = new Attempt(hold, "", rerun, definition.patience());
+            T value;
+            try {
+                value = work.run(attempt);
+            } catch (Throwable thrown) {
+                return threw(hold, attempt, thrown);
+            }
+            return returned(hold, attempt, value);
+        });
+    }
+
+    private CompletableFuture<Outcome<T>> returned(Hold hold, Attempt attempt, T value) {
+        attempt.end();
+        return new Finish<>(definition, hold).complete(new Outcome.Completed<>(value, false));
+    }
+
+    private CompletableFuture<Outcome<T>> threw(Hold hold, Attempt attempt, Throwable thrown) {
+        attempt.end();
+        Finish<T> finish = new Finish<>(definition, hold);
+        if (definition.results().isRejection(thrown)) {
+            return finish.complete(new Outcome.Rejected<>(thrown, false));
+        }
+        return attempt.hadNoEffect(thrown, definition) ? finish.release(thrown) : finish.doubt(thrown);
+    }
+
+    /** Defines an {@link Operation}. Get one from {@link Semel#operation}. */
+    public static final class Builder<T extends @Nullable Object> extends LeasedOperationBuilder<T, Builder<T>> {
+        private Doubt<T> doubt = Doubt.hold();
+        private @Nullable UnaryOperator<T> standIn;
+
+        Builder(Semel semel, String name, Codec<T> codec) {
+            super(semel, name, codec);
+        }
+
+        /** What happens to a record in doubt. The default is {@link Doubt#hold()}. */
+        public Builder<T> whenInDoubt(Doubt<T> doubt) {
+            this.doubt = Objects.requireNonNull(doubt, "doubt");
+            return this;
+        }
+
+        /**
+         * Makes a small stand-in to store when a result does not fit. The first caller gets the real result, and
+         * retries get the stand-in rather than {@link ResultUnavailableException}.
+         */
+        public Builder<T> whenTooLarge(UnaryOperator<T> standIn) {
+            this.standIn = Objects.requireNonNull(standIn, "standIn");
+            return this;
+        }
+
+        /**
+         * The operation.
+         *
+         * @throws IllegalStateException if this Semel has another kind of operation under the name
+         */
+        public Operation<T> build() {
+            Results<T> results = results(standIn);
+            Definition<T> definition = define(results, false, Map.of("", new Effect<>(results, doubt)));
+            return new Operation<>(semel.register(definition, Operation.class));
+        }
+    }
+}

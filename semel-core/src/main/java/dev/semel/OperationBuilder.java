@@ -1,0 +1,114 @@
+package dev.semel;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.internal.Checks;
+import dev.semel.internal.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings that every kind of operation has. Not thread-safe.
+ *
+ * @param <B> the builder's own type
+ */
+public abstract class OperationBuilder<T extends @Nullable Object, B extends OperationBuilder<T, B>> {
+    private static final int MEBIBYTE = 1 << 20;
+
+    final Semel semel;
+    private final String name;
+    private final Codec<T> codec;
+    private final List<Rejection<?>> rejections = new ArrayList<>();
+    private Duration retention = Duration.ofHours(24);
+    private Duration longestWait = Duration.ZERO;
+    private int maxResultBytes = 8 * MEBIBYTE;
+
+    OperationBuilder(Semel semel, String name, Codec<T> codec) {
+        this.semel = semel;
+        this.name = Checks.name("operation's name", name);
+        this.codec = Objects.requireNonNull(codec, "codec");
+    }
+
+    /** How long a completed record is kept, after which its key runs afresh. The default is 24 hours. */
+    public B retention(Duration retention) {
+        this.retention = Checks.within("retention", retention, Duration.ofMillis(1), Checks.CENTURY);
+        return self();
+    }
+
+    /** How long a duplicate waits for a running call's result before it is refused. The default is not at all. */
+    public B waitFor(Duration longest) {
+        this.longestWait = Checks.within("wait", longest, Duration.ZERO, Duration.ofHours(1));
+        return self();
+    }
+
+    /** The size of the largest encoded result that is stored. The default is 8 MiB, and the most is 64 MiB. */
+    public B maxResultBytes(int bytes) {
+        this.maxResultBytes = Checks.within("maxResultBytes", bytes, 0, 64 * MEBIBYTE);
+        return self();
+    }
+
+    /**
+     * Declares an exception to be a final answer, such as "card declined": it is stored, and retries get it again.
+     * Only its message is stored, under its class's simple name.
+     *
+     * @param fromMessage makes the exception for a replay, usually {@code CardDeclined::new}
+     */
+    public <E extends Throwable> B rejects(Class<E> type, Function<String, E> fromMessage) {
+        Objects.requireNonNull(fromMessage, "fromMessage");
+        return rejects(
+                type.getSimpleName(),
+                type,
+                Codec.of(
+                        thrown -> Objects.requireNonNullElse(thrown.getMessage(), "")
+                                .getBytes(UTF_8),
+                        message -> fromMessage.apply(new String(message, UTF_8))));
+    }
+
+    /**
+     * Declares a rejection that has more to it than a message, or whose class may be renamed. Subclasses count too;
+     * where two declarations fit, the more specific wins.
+     *
+     * @param name what it is stored under, which must not change while records are kept
+     */
+    public <E extends Throwable> B rejects(String name, Class<E> type, Codec<E> codec) {
+        Checks.name("rejection's name", name);
+        if (rejections.stream().anyMatch(other -> other.name().equals(name) || other.type() == type)) {
+            throw new IllegalArgumentException("The rejection " + Text.quote(name) + " is declared twice");
+        }
+        rejections.add(new Rejection<>(name, type, Objects.requireNonNull(codec, "codec")));
+        return self();
+    }
+
+    @SuppressWarnings("unchecked")
+    final B self() {
+        return (B) this;
+    }
+
+    final Results<T> results(@Nullable UnaryOperator<T> standIn) {
+        return new Results<>(codec, List.copyOf(rejections), maxResultBytes, standIn);
+    }
+
+    final Definition<T> define(
+            Results<T> results,
+            Duration lease,
+            List<Class<? extends Throwable>> harmless,
+            boolean stepped,
+            Map<String, Effect<?>> effects) {
+        return new Definition<>(
+                semel,
+                name,
+                results,
+                retention,
+                longestWait,
+                lease,
+                List.copyOf(harmless),
+                stepped,
+                Map.copyOf(effects));
+    }
+}

@@ -1,0 +1,99 @@
+package dev.semel;
+
+import dev.semel.internal.Bid;
+import dev.semel.internal.Entry;
+import dev.semel.internal.Hold;
+import dev.semel.internal.Role;
+import dev.semel.internal.Stages;
+import dev.semel.internal.StateMachine;
+import dev.semel.internal.Text;
+import dev.semel.internal.Tokens;
+import dev.semel.internal.Transition;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One question to a resolver about one attempt. The asker first marks the record as its own to ask about, which keeps
+ * other nodes from asking. Any write by an owner wipes that mark, so an answer that comes after the attempt has moved
+ * on, or after a newer one began, changes nothing.
+ *
+ * @param found the record, with its payload, as read before the question was put
+ */
+record Question<R extends @Nullable Object>(Definition<?> operation, Effect<R> effect, Entry found, String source) {
+    static final Duration LONGEST_ANSWER = Duration.ofMinutes(1);
+
+    /** Asks on {@code executor}, and stores the answer. Completes with whether it was stored; fails if the store does. */
+    CompletableFuture<Boolean> put(Executor executor) {
+        long asker = Tokens.next();
+        Duration term = operation.lease();
+        return new Bid(
+                        operation.node(),
+                        found.id(),
+                        Role.asker(asker, found, term),
+                        StateMachine.ask(found, found.contents(), asker, term),
+                        StateMachine.stillUnknown(found))
+                .replace(found)
+                .thenCompose(result -> result instanceof Bid.Won won
+                        ? ask(executor).thenComposeAsync(answer -> store(answer, won.hold()), executor)
+                        : CompletableFuture.completedFuture(false));
+    }
+
+    private CompletableFuture<Resolution<R>> ask(Executor executor) {
+        Inquiry inquiry = new Inquiry(new RecordInfo(found));
+        return CompletableFuture.supplyAsync(
+                        () -> Stages.start(() -> effect.doubt().resolver().ask(inquiry)), executor)
+                .thenCompose(answer -> answer)
+                .orTimeout(LONGEST_ANSWER.toMillis(), TimeUnit.MILLISECONDS)
+                .thenApply(this::checked)
+                .exceptionally(failure -> {
+                    Events.LOG.warn(
+                            "The resolver of operation {} failed, so record {} stays in doubt",
+                            Text.quote(operation.name()),
+                            new RecordInfo(found).id(),
+                            Stages.causeOf(failure));
+                    return Resolution.unknown();
+                });
+    }
+
+    private Resolution<R> checked(Resolution<R> answer) {
+        Objects.requireNonNull(answer, "The resolver answered null; it should answer Resolution.unknown()");
+        if (answer.ending() instanceof Outcome.Rejected<R> rejected
+                && !effect.results().isRejection(rejected.rejection())) {
+            throw new IllegalArgumentException(
+                    rejected.rejection().getClass().getName() + " is not declared with rejects(...) on the operation");
+        }
+        return answer;
+    }
+
+    private CompletableFuture<Boolean> store(Resolution<R> answer, Hold hold) {
+        Duration settle = effect.doubt().policy().span();
+        Outcome<R> ending = answer.ending();
+        if (!answer.isKnown()) {
+            return end(hold.end(List.of(StateMachine.stillUnknown(found))));
+        }
+        if (ending == null && !StateMachine.hasSettled(found, settle)) {
+            return end(hold.end(List.of(StateMachine.askAgainOnceSettled(found, settle))));
+        }
+        RecordInfo record = new RecordInfo(found);
+        List<Transition> choices = ending == null
+                ? List.of(StateMachine.didNotHappen())
+                : effect.results().choices(ending, operation.subject(record.key())).stream()
+                        .map(StateMachine::happened)
+                        .toList();
+        return end(hold.end(choices).thenApply(stored -> {
+            if (stored) {
+                operation.events().resolved(record, answer, source);
+            }
+            return stored;
+        }));
+    }
+
+    private CompletableFuture<Boolean> end(CompletableFuture<Boolean> write) {
+        return Stages.within(operation.node().timeout(), () -> write);
+    }
+}

@@ -1,0 +1,103 @@
+package dev.semel;
+
+import dev.semel.internal.Contents;
+import dev.semel.internal.Digests;
+import dev.semel.internal.Entry;
+import dev.semel.internal.PrintedId;
+import dev.semel.internal.StateMachine;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * A record as it was when it was read, without its result. Times are on the store's clock. The key, the reference and
+ * the cause are users' text: escape them before showing them.
+ */
+public final class RecordInfo {
+    private final Entry entry;
+    private final Contents.Request request;
+    private final Contents.Progress progress;
+
+    RecordInfo(Entry entry) {
+        this.entry = entry;
+        this.request = entry.contents().request();
+        this.progress = entry.contents().progress();
+    }
+
+    /**
+     * Names the record and its present attempt, in characters that are safe in a shell and a URL's query. A resolution
+     * that quotes it settles that attempt or nothing.
+     */
+    public String id() {
+        return PrintedId.of(entry).toString();
+    }
+
+    /** The idempotency key. */
+    public String key() {
+        return PrintedId.keyOf(entry.id());
+    }
+
+    /** The namespace. */
+    public String namespace() {
+        return request.namespace();
+    }
+
+    /** The operation's name. */
+    public String operation() {
+        return request.operation();
+    }
+
+    /** The state, which is never {@link State#ABSENT}. */
+    public State state() {
+        return StateMachine.stateOf(entry);
+    }
+
+    /** The call's {@link Call#reference business reference}, or the empty string. */
+    public String reference() {
+        return request.reference();
+    }
+
+    /** The downstream key of the operation, or of its pending step. */
+    public String downstreamKey() {
+        return Digests.downstreamKey(entry.id(), request.fingerprint(), progress.step());
+    }
+
+    /** When the key was claimed. */
+    public Instant createdAt() {
+        return Instant.ofEpochMilli(entry.stored().createdAt());
+    }
+
+    /** When a completed record expires. Others never do. */
+    public Optional<Instant> expiresAt() {
+        return state() == State.COMPLETED ? Optional.of(deadline()) : Optional.empty();
+    }
+
+    /** Since when the record has been in doubt, if it is. */
+    public Optional<Instant> inDoubtSince() {
+        return state() == State.IN_DOUBT ? Optional.of(deadline()) : Optional.empty();
+    }
+
+    /** Why the record is in doubt or interrupted, if it is. */
+    public Optional<String> cause() {
+        if (state() != State.IN_DOUBT && state() != State.INTERRUPTED) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                progress.cause().isEmpty()
+                        ? "its lease ran out: the owner died, froze or lost the store"
+                        : progress.cause());
+    }
+
+    /** The outside step that is running or in doubt, if one is. */
+    public Optional<String> step() {
+        return Optional.of(progress.step()).filter(step -> !step.isEmpty());
+    }
+
+    private Instant deadline() {
+        return Instant.ofEpochMilli(entry.stored().deadline());
+    }
+
+    @Override
+    public String toString() {
+        return id() + " " + state();
+    }
+}

@@ -1,0 +1,64 @@
+package dev.semel;
+
+import dev.semel.internal.Node;
+import dev.semel.internal.PrintedId;
+import dev.semel.internal.StateMachine;
+import dev.semel.store.Page;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records in a store, for the people who run it. It sees every namespace. Each method blocks, is safe while calls
+ * are being served, and throws {@link StoreUnavailableException} if the store fails.
+ *
+ * <p>To resolve a record with a result, which takes a codec, use {@link Operation#resolve}.
+ */
+public final class Records {
+    private final Node node;
+    private final Events events;
+
+    Records(Node node, Events events) {
+        this.node = node;
+        this.events = events;
+    }
+
+    /**
+     * One page of the records in a state. Those in doubt come oldest first.
+     *
+     * @param cursor null for the first page, then the last page's {@link Page#next()}
+     * @param limit the most records wanted, 1 to 1,000; a page may be short, or empty, without being the last
+     */
+    public Page<RecordInfo> list(State state, @Nullable String cursor, int limit) {
+        return new Listing(node).page(state, record -> true, cursor, limit);
+    }
+
+    /**
+     * The record with this {@link RecordInfo#id()}, whichever attempt it is at now.
+     *
+     * @throws IllegalArgumentException if {@code id} is not a record's id
+     */
+    public Optional<RecordInfo> find(String id) {
+        return Blocking.await(node.read(PrintedId.parse(id).record())).map(RecordInfo::new);
+    }
+
+    /**
+     * Settles a doubt as "it did not happen", so that a retry runs the work, or the step, afresh. The settle delay does
+     * not apply: be sure that it no longer can happen.
+     *
+     * @param source who or what decided, for the log
+     * @throws NotInDoubtException if the attempt that {@code id} names is not in doubt
+     */
+    public void resolveNotHappened(String id, String source) {
+        new ManualResolution(node, events, id)
+                .apply(record -> {}, Resolution.didNotHappen(), StateMachine.didNotHappen(), source);
+    }
+
+    /**
+     * Deletes the expired records, in small batches. Every {@link Semel} does this in the background.
+     *
+     * @return how many it deleted
+     */
+    public long purge() {
+        return Purge.run(node);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.semel;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Semel did not run the work for this call, and has no result to give. That says nothing of earlier calls with the
+ * key: only {@link #reason()} does. There is one subclass for each reason.
+ */
+public abstract class RefusedException extends RuntimeException {
+
+    /** Why a call was refused. */
+    public enum Reason {
+        /** See {@link InProgressException}. */
+        IN_PROGRESS,
+        /** See {@link KeyReusedException}. */
+        KEY_REUSED,
+        /** See {@link CredentialChangedException}. */
+        CREDENTIAL_CHANGED,
+        /** See {@link InDoubtException}. */
+        IN_DOUBT,
+        /** See {@link ResultUnavailableException}. */
+        RESULT_UNAVAILABLE,
+        /** See {@link StoreUnavailableException}. */
+        STORE_UNAVAILABLE,
+        /** See {@link OverloadedException}. */
+        OVERLOADED
+    }
+
+    private final Reason reason;
+
+    RefusedException(Reason reason, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.reason = reason;
+    }
+
+    /** Why the call was refused. */
+    public final Reason reason() {
+        return reason;
+    }
+}

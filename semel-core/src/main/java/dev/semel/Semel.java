@@ -1,0 +1,170 @@
+package dev.semel;
+
+import dev.semel.internal.Checks;
+import dev.semel.internal.Node;
+import dev.semel.internal.Text;
+import dev.semel.store.Store;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes retried operations take effect once. Build one for the application, and define each operation on it once:
+ *
+ * <pre>{@code
+ * Semel semel = Semel.builder(JdbcStore.create(dataSource)).build();
+ * Operation<Receipt> pay = semel.operation("pay", receiptCodec).build();
+ *
+ * Receipt receipt = pay.run(Call.of(key).caller(userId).payload(order), attempt -> bank.charge(order));
+ * }</pre>
+ *
+ * <p>An operation's name is part of the identity of its records, so it must not change while they are kept. Names are
+ * 1 to 100 bytes. Thread-safe, on virtual threads too.
+ */
+public final class Semel implements AutoCloseable {
+    private static final Duration CLOSING_GRACE = Duration.ofSeconds(10);
+
+    private final Node node;
+    private final String namespace;
+    private final Duration lease;
+    private final Events events;
+    private final Sweep sweep;
+    private final List<Chore> chores;
+    private final Map<String, Class<?>> kinds = new ConcurrentHashMap<>();
+
+    private Semel(Builder builder) {
+        node = new Node(builder.store, builder.storeTimeout, builder.maxInFlight);
+        namespace = builder.namespace;
+        lease = builder.lease;
+        events = new Events(builder.listeners);
+        sweep = new Sweep(node, namespace);
+        chores = List.of(
+                new Chore("sweep of records in doubt", builder.sweepInterval, sweep::round),
+                new Chore("purge of expired records", builder.sweepInterval, () -> Purge.run(node)));
+        chores.forEach(Chore::start);
+    }
+
+    /** Starts to build a Semel that keeps its records in {@code store}. */
+    public static Builder builder(Store store) {
+        return new Builder(store);
+    }
+
+    /** Defines an operation whose effect is outside the store's database: a charge, an email, a remote call. */
+    public <T extends @Nullable Object> Operation.Builder<T> operation(String name, Codec<T> codec) {
+        return new Operation.Builder<>(this, name, codec);
+    }
+
+    /** The records in the store, to list, resolve and purge. */
+    public Records records() {
+        return new Records(node, events);
+    }
+
+    /** How many attempts of this Semel have finished after being superseded. See {@link Listener#conflict}. */
+    public long conflicts() {
+        return events.conflicts();
+    }
+
+    /**
+     * Refuses new calls, stops the background tasks, and waits up to 10 seconds for running calls and unwritten
+     * records. It leaves the store open: close that afterwards.
+     */
+    @Override
+    public void close() {
+        chores.forEach(Chore::stop);
+        int left = node.close(CLOSING_GRACE);
+        if (left > 0) {
+            Events.LOG.warn("Semel closed with {} calls or writes unfinished; their records may fall into doubt", left);
+        }
+    }
+
+    <T extends @Nullable Object> Definition<T> register(Definition<T> operation, Class<?> kind) {
+        Class<?> first = kinds.putIfAbsent(operation.name(), kind);
+        if (first != null && first != kind) {
+            throw new IllegalStateException("The name " + Text.quote(operation.name()) + " is taken by a "
+                    + first.getSimpleName() + ". An operation has one guarantee, so give this one another name");
+        }
+        if (operation.stepped() || operation.effects().values().stream().anyMatch(Effect::asks)) {
+            sweep.watch(operation);
+        }
+        return operation;
+    }
+
+    Node node() {
+        return node;
+    }
+
+    String namespace() {
+        return namespace;
+    }
+
+    Duration lease() {
+        return lease;
+    }
+
+    Events events() {
+        return events;
+    }
+
+    /** Builds a {@link Semel}. A setting out of range is refused with its range. Not thread-safe. */
+    public static final class Builder {
+        private final Store store;
+        private final List<Listener> listeners = new ArrayList<>();
+        private String namespace = "default";
+        private Duration lease = Duration.ofSeconds(30);
+        private Duration storeTimeout = Duration.ofSeconds(3);
+        private Duration sweepInterval = Duration.ofSeconds(5);
+        private int maxInFlight = 65_536;
+
+        private Builder(Store store) {
+            this.store = Objects.requireNonNull(store, "store");
+        }
+
+        /** Separates this application's keys and locks from others' in the store. The default is {@code default}. */
+        public Builder namespace(String namespace) {
+            this.namespace = Checks.name("namespace", namespace);
+            return this;
+        }
+
+        /** The lease of operations and locks that set none. The default is 30 seconds, and the least is 100 ms. */
+        public Builder lease(Duration lease) {
+            this.lease = Checks.lease(lease);
+            return this;
+        }
+
+        /** How long a call waits for one answer from the store before it is refused. The default is 3 seconds. */
+        public Builder storeTimeout(Duration timeout) {
+            this.storeTimeout = Checks.within("store timeout", timeout, Duration.ofMillis(10), Duration.ofMinutes(10));
+            return this;
+        }
+
+        /** How often to ask about records in doubt and to purge expired ones. The default is 5 seconds. */
+        public Builder sweepInterval(Duration interval) {
+            this.sweepInterval = Checks.within("sweep interval", interval, Duration.ofMillis(10), Duration.ofDays(1));
+            return this;
+        }
+
+        /**
+         * How many leased calls, and writes that the store has yet to take, there may be at once. More are refused
+         * with {@link OverloadedException}. The default is 65,536.
+         */
+        public Builder maxInFlight(int calls) {
+            this.maxInFlight = Checks.within("maxInFlight", calls, 1, 10_000_000);
+            return this;
+        }
+
+        /** Adds a listener. */
+        public Builder listener(Listener listener) {
+            listeners.add(Objects.requireNonNull(listener, "listener"));
+            return this;
+        }
+
+        /** The Semel, with its background tasks running. */
+        public Semel build() {
+            return new Semel(this);
+        }
+    }
+}

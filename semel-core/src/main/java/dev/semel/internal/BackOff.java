@@ -1,0 +1,37 @@
+package dev.semel.internal;
+
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Pauses that double up to a ceiling, with jitter so that callers who met once do not meet again. Not thread-safe. */
+public final class BackOff {
+    private final long ceilingNanos;
+    private long nextNanos;
+
+    private BackOff(Duration first, Duration ceiling) {
+        this.nextNanos = first.toNanos();
+        this.ceilingNanos = ceiling.toNanos();
+    }
+
+    /** For looking again at something that another holds. */
+    public static BackOff forWaiting() {
+        return new BackOff(Duration.ofMillis(5), Duration.ofMillis(100));
+    }
+
+    /** For trying again a store that failed. */
+    static BackOff forOutage() {
+        return new BackOff(Duration.ofMillis(20), Duration.ofSeconds(1));
+    }
+
+    /** The next pause. */
+    public Duration next() {
+        long pause = nextNanos;
+        nextNanos = Math.min(pause * 2, ceilingNanos);
+        return Duration.ofNanos(ThreadLocalRandom.current().nextLong(pause / 2, pause + 1));
+    }
+
+    /** The next pause, ending no later than {@code deadline} on {@link System#nanoTime()}. */
+    public Duration nextBefore(long deadline) {
+        return Duration.ofNanos(Math.max(0, Math.min(next().toNanos(), deadline - System.nanoTime())));
+    }
+}

@@ -1,0 +1,135 @@
+package dev.semel.internal;
+
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import dev.semel.store.Write;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One write that would give this node a {@link Hold}: a claim, a takeover, or the turn to ask.
+ *
+ * <p>If its answer never comes, the caller is refused and nothing runs, yet the write may have landed, or may still.
+ * So the bid watches the record, until the store has been answering for a whole term, and takes the write back if it
+ * shows up. Work that never started thus does not fall into doubt.
+ */
+public final class Bid {
+
+    /** How a bid ended. */
+    public sealed interface Result {}
+
+    /** This node holds the record, and is renewing it. */
+    public record Won(Hold hold) implements Result {}
+
+    /** Another write came first, and left this. */
+    public record Lost(Optional<Entry> found) implements Result {}
+
+    private final Node node;
+    private final RecordId id;
+    private final Role role;
+    private final Change.Put change;
+    private final Transition undo;
+    private final Write write;
+    private final long sentAt = System.nanoTime();
+    private final BackOff pauses = BackOff.forOutage();
+
+    /** A bid to make {@code change}, which {@code undo} takes back. */
+    public Bid(Node node, RecordId id, Role role, Change.Put change, Transition undo) {
+        this.node = node;
+        this.id = id;
+        this.role = role;
+        this.change = change;
+        this.undo = undo;
+        this.write = change.toWrite(id);
+    }
+
+    /** Bids for a record that is absent. */
+    public CompletableFuture<Result> claim() {
+        return place(() ->
+                node.store().claim(write).thenApply(found -> found.isEmpty() ? won() : judge(found.map(Entry::of))));
+    }
+
+    /** Bids for a record that is as it was read. */
+    public CompletableFuture<Result> replace(Entry read) {
+        return place(() -> node.store()
+                .replace(read.stored().stamp(), write)
+                .thenCompose(applied -> applied
+                        ? CompletableFuture.completedFuture(won())
+                        : node.read(id)
+                                // A resent write answers false too, so until the record is read nothing is known.
+                                .exceptionallyCompose(Bid::unknown)
+                                .thenApply(this::judge)));
+    }
+
+    private CompletableFuture<Result> place(Callable<CompletionStage<Result>> send) {
+        CompletableFuture<Result> answer = Stages.start(send);
+        return Stages.within(node.timeout(), () -> answer).whenComplete((result, failure) -> {
+            if (failure != null) {
+                node.enter();
+                answer.whenComplete(this::cleanUp);
+            } else if (result instanceof Won won) {
+                won.hold().startRenewing();
+            }
+        });
+    }
+
+    private void cleanUp(@Nullable Result late, @Nullable Throwable failure) {
+        if (late instanceof Won won) {
+            takeBack(won);
+        }
+        if (failure != null && mayHaveLanded(failure)) {
+            watch(role.term().toNanos());
+        } else {
+            node.leave();
+        }
+    }
+
+    private void watch(long nanosLeft) {
+        node.read(id).whenComplete((found, failure) -> {
+            if (failure == null && judge(found) instanceof Won won) {
+                takeBack(won);
+                node.leave();
+                return;
+            }
+            boolean answered = failure == null || Stages.causeOf(failure) instanceof FormatException;
+            if (node.isClosed() || (answered && (nanosLeft <= 0 || node.isClosing()))) {
+                node.leave();
+                return;
+            }
+            Duration pause = pauses.next();
+            Threads.after(pause, () -> watch(answered ? nanosLeft - pause.toNanos() : nanosLeft));
+        });
+    }
+
+    private void takeBack(Won won) {
+        won.hold().end(List.of(undo));
+    }
+
+    /** A write that was sent twice finds its own token. */
+    private Result judge(Optional<Entry> found) {
+        return found.filter(role::holds)
+                .<Result>map(
+                        own -> new Won(new Hold(node, id, role, own.stored().stamp(), own.contents(), sentAt)))
+                .orElseGet(() -> new Lost(found));
+    }
+
+    private Result won() {
+        return new Won(new Hold(node, id, role, write.stamp(), change.contents(), sentAt));
+    }
+
+    private static boolean mayHaveLanded(Throwable failure) {
+        return Stages.kindOf(failure) == StoreException.Kind.UNKNOWN
+                && !(Stages.causeOf(failure) instanceof FormatException);
+    }
+
+    private static <V> CompletableFuture<V> unknown(Throwable failure) {
+        Throwable cause = Stages.causeOf(failure);
+        return CompletableFuture.failedFuture(
+                new StoreException(StoreException.Kind.UNKNOWN, String.valueOf(cause.getMessage()), cause));
+    }
+}

@@ -1,0 +1,32 @@
+package dev.semel.internal;
+
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A stored record with its header decoded.
+ *
+ * @param receivedAt {@link System#nanoTime()} when the store's answer arrived
+ */
+public record Entry(StoredRecord stored, Contents contents, long receivedAt) {
+
+    /**
+     * Decodes a record.
+     *
+     * @throws FormatException if it is damaged or comes from a later version
+     */
+    public static Entry of(StoredRecord stored) {
+        return new Entry(stored, HeaderFormat.read(stored.header(), stored.payload()), System.nanoTime());
+    }
+
+    /** The record's id. */
+    public RecordId id() {
+        return stored.id();
+    }
+
+    /** An estimate of the store's clock that is never ahead of it. */
+    long now() {
+        return stored.readAt() + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - receivedAt);
+    }
+}

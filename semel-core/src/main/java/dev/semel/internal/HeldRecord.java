@@ -1,0 +1,131 @@
+package dev.semel.internal;
+
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import dev.semel.store.Write;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A holder's picture of its record, and the one way to change it: write under the last stamp seen, and after anything
+ * but a clear yes, read the record and decide again. That makes a lost reply, a resent command and a late arrival all
+ * harmless. {@link Hold} sees to it that only one change is under way at a time.
+ */
+final class HeldRecord {
+    private static final int MOST_ROUNDS = 3;
+
+    private final Node node;
+    private final RecordId id;
+    private final Role role;
+    private volatile long stamp;
+    private volatile Contents contents;
+    private volatile boolean unsure;
+    private volatile boolean gone;
+
+    HeldRecord(Node node, RecordId id, Role role, long stamp, Contents contents) {
+        this.node = node;
+        this.id = id;
+        this.role = role;
+        this.stamp = stamp;
+        this.contents = contents;
+    }
+
+    long stamp() {
+        return stamp;
+    }
+
+    Contents contents() {
+        return contents;
+    }
+
+    /** Whether the record has passed out of this holder's hands, by its own write or another's. */
+    boolean isGone() {
+        return gone;
+    }
+
+    /**
+     * Tries once to make a transition.
+     *
+     * @param sent the stamps of earlier tries of this transition, to which this try adds its own
+     * @param limit how long to wait for the answer to a write
+     * @return true once it is made, false if the record is no longer this holder's; fails if the store does
+     */
+    CompletableFuture<Boolean> tryTo(Transition transition, Set<Long> sent, Duration limit) {
+        return tryTo(transition, sent, limit, MOST_ROUNDS);
+    }
+
+    /** Reads the record again if the fate of a write is unknown. */
+    CompletableFuture<?> refresh() {
+        return unsure ? reread() : CompletableFuture.completedFuture(null);
+    }
+
+    /** Notes a write that the store took. */
+    void wrote(Write write, Contents written) {
+        stamp = write.stamp();
+        contents = written;
+        gone = write.completed() || !role.isMine().test(written);
+    }
+
+    /** Notes that the picture may be out of date. */
+    void doubtPicture() {
+        unsure = true;
+    }
+
+    private CompletableFuture<Boolean> tryTo(Transition transition, Set<Long> sent, Duration limit, int rounds) {
+        if (unsure) {
+            return reread().thenCompose(found ->
+                    found.isPresent() && sent.contains(found.get().stored().stamp())
+                            ? CompletableFuture.completedFuture(true)
+                            : tryTo(transition, sent, limit, rounds));
+        }
+        if (gone) {
+            return CompletableFuture.completedFuture(false);
+        }
+        if (rounds == 0) {
+            return CompletableFuture.failedFuture(
+                    new StoreException(StoreException.Kind.NOT_APPLIED, "Another writer has the record locked"));
+        }
+        return send(transition.apply(contents), sent, limit)
+                .whenComplete((applied, failure) ->
+                        unsure = failure == null ? !applied : Stages.kindOf(failure) == StoreException.Kind.UNKNOWN)
+                .thenCompose(applied ->
+                        applied ? CompletableFuture.completedFuture(true) : tryTo(transition, sent, limit, rounds - 1));
+    }
+
+    private CompletableFuture<Boolean> send(Change change, Set<Long> sent, Duration limit) {
+        if (change instanceof Change.Put put) {
+            Write write = put.toWrite(id);
+            sent.add(write.stamp());
+            return node.replace(stamp, write, limit).thenApply(applied -> {
+                if (applied) {
+                    wrote(write, put.contents());
+                }
+                return applied;
+            });
+        }
+        if (change instanceof Change.Delete) {
+            return node.remove(id, stamp).thenApply(applied -> gone = applied);
+        }
+        return CompletableFuture.completedFuture(true);
+    }
+
+    private CompletableFuture<Optional<Entry>> reread() {
+        return node.read(id)
+                // Whoever wrote what this node cannot read has taken the record over.
+                .exceptionallyCompose(failure -> Stages.causeOf(failure) instanceof FormatException
+                        ? CompletableFuture.completedFuture(Optional.empty())
+                        : CompletableFuture.failedFuture(failure))
+                .thenApply(found -> {
+                    if (found.isPresent() && role.holds(found.get())) {
+                        stamp = found.get().stored().stamp();
+                        contents = found.get().contents();
+                    } else {
+                        gone = true;
+                    }
+                    unsure = false;
+                    return found;
+                });
+    }
+}

@@ -1,0 +1,231 @@
+package dev.semel.internal;
+
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import dev.semel.store.Write;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a record held: renews it until it ends, makes its holder's transitions one after another, and goes on trying
+ * each until the store takes it or the record is somebody else's.
+ */
+public final class Hold {
+    private static final Logger LOG = LoggerFactory.getLogger(Hold.class);
+
+    private final Node node;
+    private final RecordId id;
+    private final Role role;
+    private final HeldRecord record;
+    private final AtomicReference<CompletableFuture<?>> lastTurn =
+            new AtomicReference<>(CompletableFuture.completedFuture(null));
+    private volatile long renewedAt;
+    private volatile boolean ended;
+    private volatile @Nullable Future<?> nextRenewal;
+
+    /** A hold that began with a write sent at {@code sentAt} on {@link System#nanoTime()}. */
+    Hold(Node node, RecordId id, Role role, long stamp, Contents contents, long sentAt) {
+        this.node = node;
+        this.id = id;
+        this.role = role;
+        this.record = new HeldRecord(node, id, role, stamp, contents);
+        this.renewedAt = sentAt;
+    }
+
+    /** The record's id. */
+    public RecordId id() {
+        return id;
+    }
+
+    /** The record as this node last knew it. */
+    public Contents contents() {
+        return record.contents();
+    }
+
+    /** Whether the record is known to be held, with half a term or more to go. */
+    public boolean isFresh() {
+        return !record.isGone() && System.nanoTime() - renewedAt < role.term().toNanos() / 2;
+    }
+
+    /** Renews now. Answers as {@link #write} does. */
+    public CompletableFuture<Boolean> renew() {
+        return write(List.of(role.renewal()));
+    }
+
+    /**
+     * Makes the first of these transitions that the store has room for, after all earlier ones.
+     *
+     * @return true once it is made, false if the record is no longer this holder's. It fails only if Semel is closed
+     *     first, so a caller that cannot wait out an outage sets its own limit.
+     */
+    public CompletableFuture<Boolean> write(List<Transition> choices) {
+        node.enter();
+        CompletableFuture<Boolean> made = inTurn(() -> new Insistence(choices).start());
+        return made.whenComplete((applied, failure) -> node.leave());
+    }
+
+    /** Stops renewing, and makes a last transition as {@link #write} does. */
+    public CompletableFuture<Boolean> end(List<Transition> choices) {
+        ended = true;
+        Future<?> timer = nextRenewal;
+        if (timer != null) {
+            timer.cancel(false);
+        }
+        return write(choices);
+    }
+
+    /** Whether {@link #end} has been called. */
+    public boolean hasEnded() {
+        return ended;
+    }
+
+    /** Keeps this hold's own writes, renewals included, off the record until the pause is closed. */
+    public CompletableFuture<Pause> pause() {
+        CompletableFuture<Pause> paused = new CompletableFuture<>();
+        inTurn(() -> record.refresh().thenCompose(refreshed -> {
+                    Pause pause = new Pause();
+                    paused.complete(pause);
+                    return pause.over;
+                }))
+                .whenComplete((over, failure) -> {
+                    if (failure != null) {
+                        paused.completeExceptionally(failure);
+                    }
+                });
+        return paused;
+    }
+
+    Hold startRenewing() {
+        scheduleRenewal(untilNextRenewal());
+        return this;
+    }
+
+    private Duration untilNextRenewal() {
+        return role.term().dividedBy(3).minusNanos(System.nanoTime() - renewedAt);
+    }
+
+    private void scheduleRenewal(Duration delay) {
+        if (!ended && !record.isGone()) {
+            nextRenewal = Threads.after(
+                    delay,
+                    () -> inTurn(this::renewOnce).whenComplete((held, failure) -> {
+                        if (failure != null) {
+                            LOG.debug("A renewal of record {} failed, and will be tried again", printedId(), failure);
+                        }
+                        scheduleRenewal(
+                                failure == null
+                                        ? untilNextRenewal()
+                                        : role.term().dividedBy(20));
+                    }));
+        }
+    }
+
+    private CompletableFuture<Boolean> renewOnce() {
+        if (ended) {
+            return CompletableFuture.completedFuture(false);
+        }
+        long sentAt = System.nanoTime();
+        // A renewal that hangs must leave time for another.
+        Duration third = role.term().dividedBy(3);
+        Duration limit = third.compareTo(node.timeout()) < 0 ? third : node.timeout();
+        return record.tryTo(role.renewal(), new HashSet<>(), limit).thenApply(held -> {
+            renewedAt = sentAt;
+            return held;
+        });
+    }
+
+    private <V> CompletableFuture<V> inTurn(Supplier<CompletableFuture<V>> task) {
+        CompletableFuture<@Nullable Void> turn = new CompletableFuture<>();
+        CompletableFuture<V> result = lastTurn.getAndSet(turn).thenCompose(before -> task.get());
+        result.whenComplete((value, failure) -> turn.complete(null));
+        return result;
+    }
+
+    private PrintedId printedId() {
+        return PrintedId.of(id, record.contents());
+    }
+
+    /** A time in which the holder may write to the record by other means: inside a database transaction. */
+    public final class Pause implements AutoCloseable {
+        private final CompletableFuture<@Nullable Void> over = new CompletableFuture<>();
+
+        private Pause() {}
+
+        /** Whether the record is still this holder's, as far as it knows. */
+        public boolean isHeld() {
+            return !record.isGone();
+        }
+
+        /** The stamp that a write must quote. */
+        public long stamp() {
+            return record.stamp();
+        }
+
+        /** Notes a write that has been committed. */
+        public void wrote(Write write, Contents written) {
+            record.wrote(write, written);
+        }
+
+        /** Notes a write that failed, and may have been committed all the same. */
+        public void failed() {
+            record.doubtPicture();
+        }
+
+        @Override
+        public void close() {
+            over.complete(null);
+        }
+    }
+
+    /** The tries at one transition. */
+    private final class Insistence {
+        private final List<Transition> choices;
+        private final CompletableFuture<Boolean> made = new CompletableFuture<>();
+        private final Set<Long> sent = new HashSet<>();
+        private final BackOff pauses = BackOff.forOutage();
+        private int choice;
+        private boolean warned;
+
+        Insistence(List<Transition> choices) {
+            this.choices = choices;
+        }
+
+        CompletableFuture<Boolean> start() {
+            Stages.start(() -> record.tryTo(choices.get(choice), sent, node.timeout()))
+                    .whenComplete((applied, failure) -> {
+                        if (failure == null) {
+                            made.complete(applied);
+                        } else {
+                            failed(Stages.causeOf(failure));
+                        }
+                    });
+            return made;
+        }
+
+        private void failed(Throwable failure) {
+            if (Stages.kindOf(failure) == StoreException.Kind.NO_ROOM && choice + 1 < choices.size()) {
+                LOG.warn("The store has no room for the result of record {}: {}", printedId(), failure.getMessage());
+                choice++;
+                start();
+            } else if (node.isClosed()) {
+                LOG.error("Semel closed before record {} was written, so it may be left in doubt", printedId());
+                made.completeExceptionally(failure);
+            } else {
+                if (!warned) {
+                    warned = true;
+                    LOG.warn("Record {} could not be written; Semel keeps trying: {}", printedId(), failure.toString());
+                }
+                Threads.after(pauses.next(), this::start);
+            }
+        }
+    }
+}

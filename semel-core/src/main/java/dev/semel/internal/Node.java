@@ -1,0 +1,109 @@
+package dev.semel.internal;
+
+import dev.semel.store.RecordId;
+import dev.semel.store.Store;
+import dev.semel.store.Write;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One Semel's dealings with its store: each in bounded time, and only so many at once. */
+public final class Node {
+    private final Store store;
+    private final Duration timeout;
+    private final int maxInFlight;
+    private final AtomicInteger inFlight = new AtomicInteger();
+    private volatile boolean closing;
+    private volatile boolean closed;
+
+    /** A node that gives each request to {@code store} the time {@code timeout}. */
+    public Node(Store store, Duration timeout, int maxInFlight) {
+        this.store = store;
+        this.timeout = timeout;
+        this.maxInFlight = maxInFlight;
+    }
+
+    /** The store itself. */
+    public Store store() {
+        return store;
+    }
+
+    /** How long one request to the store may take. */
+    public Duration timeout() {
+        return timeout;
+    }
+
+    /** Reads and decodes a record. */
+    public CompletableFuture<Optional<Entry>> read(RecordId id) {
+        return Stages.within(timeout, () -> store.read(id)).thenApply(found -> found.map(Entry::of));
+    }
+
+    /** Overwrites a record that still has {@code stamp}. */
+    public CompletableFuture<Boolean> replace(long stamp, Write write, Duration limit) {
+        return Stages.within(limit, () -> store.replace(stamp, write));
+    }
+
+    /** Deletes a record that still has {@code stamp}. */
+    public CompletableFuture<Boolean> remove(RecordId id, long stamp) {
+        return Stages.within(timeout, () -> store.remove(id, stamp));
+    }
+
+    /**
+     * Counts a call in, unless the limit is reached. Writes that outlive their call count too, so an outage cannot
+     * pile up more of them than this node can see through.
+     */
+    public boolean tryEnter() {
+        if (inFlight.incrementAndGet() <= maxInFlight) {
+            return true;
+        }
+        leave();
+        return false;
+    }
+
+    /** Counts in a write that must be made whatever the limit. */
+    void enter() {
+        inFlight.incrementAndGet();
+    }
+
+    /** Counts a call or a write out. */
+    public void leave() {
+        inFlight.decrementAndGet();
+    }
+
+    /** The limit on calls in flight. */
+    public int maxInFlight() {
+        return maxInFlight;
+    }
+
+    /** Whether new calls are refused. */
+    public boolean isClosing() {
+        return closing;
+    }
+
+    /** Whether writes that fail are given up. */
+    boolean isClosed() {
+        return closed;
+    }
+
+    /**
+     * Refuses new calls, and waits up to {@code grace} for what is in flight.
+     *
+     * @return how many calls and writes were left
+     */
+    public int close(Duration grace) {
+        closing = true;
+        long deadline = System.nanoTime() + grace.toNanos();
+        BackOff pauses = BackOff.forWaiting();
+        try {
+            while (!closed && inFlight.get() > 0 && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.sleep(pauses.nextBefore(deadline).toNanos());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        closed = true;
+        return inFlight.get();
+    }
+}

@@ -1,0 +1,275 @@
+package dev.semel.internal;
+
+import dev.semel.State;
+import dev.semel.internal.Contents.Asking;
+import dev.semel.internal.Contents.Progress;
+import dev.semel.internal.Contents.Request;
+import java.security.MessageDigest;
+import java.time.Duration;
+
+/**
+ * Every state of a record, and every way from one to another. Nothing here does I/O or reads a node's time of day.
+ *
+ * <pre>
+ *             claim                 complete
+ *   absent ----------> running ----------------> completed ---(retention)--> absent
+ *      ^                |  | ^                       ^
+ *      +--- release ----+  | | rerun                 | it happened
+ *      |                   v |  stop, or the         |
+ *      |                   | |  lease runs out       |
+ *      +----------------- in doubt ------------------+
+ *        it did not happen
+ * </pre>
+ *
+ * <p>A stepped operation has effects only inside steps, so it is in doubt only while an outside step is pending.
+ * Stopped anywhere else it is <em>interrupted</em>, and a retry resumes it.
+ *
+ * <p>Why this is safe. A store changes a record only if the writer quotes the stamp of the last write, so each
+ * transition acts on exactly the record that it was computed from. A writer whose stamp is stale reads the record
+ * again, and goes on only if its token is still there ({@link Hold}). No write is needed to fall into doubt: a record
+ * is in doubt from the moment that the store's clock passes its deadline, so a dead owner cannot fail to say so. And
+ * only two transitions free a key, {@link #release} and {@link #didNotHappen}, each on somebody's word that nothing
+ * happened.
+ */
+public final class StateMachine {
+    private static final byte[] NO_STEPS = {};
+    private static final long FIRST_BACK_OFF_MILLIS = 1_000;
+    private static final long LONGEST_BACK_OFF_MILLIS = 600_000;
+
+    private StateMachine() {}
+
+    /** What a call does about the record that it found. */
+    public enum Next {
+        REFUSE_CREDENTIAL,
+        REFUSE_FINGERPRINT,
+        REPLAY,
+        WAIT_FOR_OWNER,
+        WAIT_FOR_ASKER,
+        TAKE_OVER,
+        ASK,
+        HOLD
+    }
+
+    /**
+     * The way out of doubt that an operation or a step has chosen.
+     *
+     * @param span the window of a rerun, or the settle delay of an ask
+     */
+    public record Policy(Kind kind, Duration span) {
+        /** Waits for a person. */
+        public static final Policy HOLD = new Policy(Kind.HOLD, Duration.ZERO);
+
+        /** The three policies. */
+        public enum Kind {
+            HOLD,
+            RERUN,
+            ASK
+        }
+    }
+
+    // Reading a record.
+
+    /** The state of a record when the store read it. */
+    public static State stateOf(Entry entry) {
+        if (entry.stored().completed()) {
+            return State.COMPLETED;
+        }
+        Contents contents = entry.contents();
+        if (!hasStopped(contents) && entry.stored().deadline() > entry.stored().readAt()) {
+            return State.RUNNING;
+        }
+        return isBetweenSteps(contents) ? State.INTERRUPTED : State.IN_DOUBT;
+    }
+
+    /** What a call that found a record does next. Another credential learns nothing else about it. */
+    public static Next next(Entry found, Request call, Policy policy) {
+        Request bound = found.contents().request();
+        if (!MessageDigest.isEqual(bound.credential(), call.credential())) {
+            return Next.REFUSE_CREDENTIAL;
+        }
+        if (!MessageDigest.isEqual(bound.fingerprint(), call.fingerprint())) {
+            return Next.REFUSE_FINGERPRINT;
+        }
+        State state = stateOf(found);
+        if (state == State.COMPLETED) {
+            return Next.REPLAY;
+        }
+        if (state == State.RUNNING) {
+            return Next.WAIT_FOR_OWNER;
+        }
+        if (bound.stepped() != call.stepped()) {
+            return Next.HOLD;
+        }
+        if (state == State.INTERRUPTED) {
+            return Next.TAKE_OVER;
+        }
+        return switch (policy.kind()) {
+            case HOLD -> Next.HOLD;
+            case RERUN -> isWithin(policy.span(), found) ? Next.TAKE_OVER : Next.HOLD;
+            case ASK -> isBeingAsked(found) ? Next.WAIT_FOR_ASKER : Next.ASK;
+        };
+    }
+
+    /** Whether the sweep, which unlike a retry backs off, should ask about a record now. */
+    public static boolean isDueForAsking(Entry entry) {
+        return stateOf(entry) == State.IN_DOUBT
+                && entry.contents().asking().until() <= entry.stored().readAt();
+    }
+
+    /** Whether a record stopped before its first step, and no retry has come for as long as a result is kept. */
+    public static boolean isAbandonedUnstarted(Entry entry) {
+        Contents contents = entry.contents();
+        long idle = entry.stored().readAt() - entry.stored().deadline();
+        return stateOf(entry) == State.INTERRUPTED
+                && contents.progress().finishedSteps() == 0
+                && idle >= contents.request().retention().toMillis();
+    }
+
+    // Beginning an attempt.
+
+    /** Absent to running. */
+    public static Change.Put claim(Request request, long owner, Duration lease) {
+        Progress first = new Progress(owner, 1, "", 0, "", 0);
+        return new Change.Put(new Contents(request, first, Asking.NONE, NO_STEPS), false, lease);
+    }
+
+    /** In doubt or interrupted to running, under a new owner. A pending step stays pending. */
+    public static Change.Put takeOver(Entry found, long owner, Duration lease) {
+        Contents current = found.contents();
+        Progress old = current.progress();
+        long resumedAt = isBetweenSteps(current) ? found.stored().readAt() : old.resumedAt();
+        return put(
+                current,
+                new Progress(owner, old.attempts() + 1, old.step(), old.finishedSteps(), "", resumedAt),
+                lease);
+    }
+
+    /** Absent to completed, in the transaction that holds the work's own writes. */
+    public static Change.Put commit(Request request, byte[] ending) {
+        return new Change.Put(new Contents(request, Progress.NONE, Asking.NONE, ending), true, request.retention());
+    }
+
+    // The owner's transitions. Each ends an asker's turn, since an answer to an older question no longer counts.
+
+    /** Starts a new lease, which also lifts a doubt that came only from the last one running out. */
+    public static Transition renew(Duration lease) {
+        return current -> hasStopped(current) ? new Change.Keep() : put(current, current.progress(), lease);
+    }
+
+    /** To completed. */
+    public static Transition complete(byte[] ending) {
+        return current -> commit(current.request(), ending);
+    }
+
+    /** To in doubt, or between steps to interrupted. The deadline becomes the time at which the doubt began. */
+    public static Transition stop(String cause) {
+        return current -> hasStopped(current)
+                ? new Change.Keep()
+                : put(current, current.progress().stopped(cause), Duration.ZERO);
+    }
+
+    /** To absent, after an attempt that did nothing. Finished steps keep the record, as interrupted. */
+    public static Transition release(String cause) {
+        return current -> {
+            int finished = current.progress().finishedSteps();
+            return finished == 0
+                    ? new Change.Delete()
+                    : put(current, current.progress().at("", finished).stopped(cause), Duration.ZERO);
+        };
+    }
+
+    /** Notes that an outside step is about to run: from here on, stopping means doubt. */
+    public static Transition beginStep(String step, Duration lease) {
+        return current ->
+                put(current, current.progress().at(step, current.progress().finishedSteps()), lease);
+    }
+
+    /** Takes back {@link #beginStep}, after a step that did nothing. */
+    public static Transition cancelStep(Duration lease) {
+        return beginStep("", lease);
+    }
+
+    /** Records how a step ended, so that it never runs again. */
+    public static Transition finishStep(String step, byte[] ending, Duration lease) {
+        return current -> new Change.Put(withStep(current, step, ending), false, lease);
+    }
+
+    // Settling a doubt.
+
+    /** Takes or prolongs the turn to ask. The deadline is kept, because the settle delay counts from it. */
+    public static Change.Put ask(Entry found, Contents current, long asker, Duration term) {
+        return put(
+                current,
+                new Asking(
+                        asker, found.now() + term.toMillis(), current.asking().asks()));
+    }
+
+    /** Ends a turn that settled nothing, and tells the sweep to back off. */
+    public static Transition stillUnknown(Entry found) {
+        int asks = found.contents().asking().asks();
+        long backOff = Math.min(FIRST_BACK_OFF_MILLIS << Math.min(asks, 20), LONGEST_BACK_OFF_MILLIS);
+        return current -> put(current, new Asking(0, found.now() + backOff, asks + 1));
+    }
+
+    /** Whether "it did not happen" counts, given as the answer to a question put after this read. */
+    public static boolean hasSettled(Entry found, Duration settle) {
+        return found.stored().readAt() - found.stored().deadline() >= settle.toMillis();
+    }
+
+    /** Ends a turn whose "it did not happen" came too early to count, and tells the sweep when it will. */
+    public static Transition askAgainOnceSettled(Entry found, Duration settle) {
+        long settledAt = found.stored().deadline() + settle.toMillis();
+        return current -> put(current, new Asking(0, settledAt, current.asking().asks()));
+    }
+
+    /** In doubt to completed, or with a pending step to interrupted after it. The owner is superseded. */
+    public static Transition happened(byte[] ending) {
+        return current -> current.request().stepped()
+                ? resolvedStep(withStep(current, current.progress().step(), ending))
+                : commit(current.request(), ending);
+    }
+
+    /** In doubt to absent, or with finished steps to interrupted after those. The owner is superseded. */
+    public static Transition didNotHappen() {
+        return current -> current.progress().finishedSteps() == 0 ? new Change.Delete() : resolvedStep(current);
+    }
+
+    private static Change.Put resolvedStep(Contents contents) {
+        Progress old = contents.progress();
+        return put(contents, old.at("", old.finishedSteps()).ownedBy(0).stopped("a step was resolved"), Duration.ZERO);
+    }
+
+    private static Contents withStep(Contents current, String step, byte[] ending) {
+        Journal journal = Journal.read(current.payload()).with(step, ending);
+        return new Contents(current.request(), current.progress().at("", journal.size()), Asking.NONE, journal.write());
+    }
+
+    private static Change.Put put(Contents current, Progress progress, Duration term) {
+        return new Change.Put(new Contents(current.request(), progress, Asking.NONE, current.payload()), false, term);
+    }
+
+    private static Change.Put put(Contents current, Asking asking) {
+        return new Change.Put(
+                new Contents(current.request(), current.progress(), asking, current.payload()), false, null);
+    }
+
+    private static boolean hasStopped(Contents contents) {
+        return !contents.progress().cause().isEmpty();
+    }
+
+    private static boolean isBetweenSteps(Contents contents) {
+        return contents.request().stepped() && contents.progress().step().isEmpty();
+    }
+
+    private static boolean isBeingAsked(Entry entry) {
+        Asking asking = entry.contents().asking();
+        return asking.asker() != 0 && asking.until() > entry.stored().readAt();
+    }
+
+    /** The window opens when the downstream may first have seen the key, so reruns do not prolong it. */
+    private static boolean isWithin(Duration window, Entry entry) {
+        long opened =
+                Math.max(entry.stored().createdAt(), entry.contents().progress().resumedAt());
+        return entry.stored().readAt() - opened < window.toMillis();
+    }
+}
