@@ -16,5 +16,19 @@
       <groupId>dev.semel</groupId>
       <artifactId>semel-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.lettuce</groupId>
+      <artifactId>lettuce-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,21 @@
+package dev.semel.redis;
+
+import io.lettuce.core.RedisURI;
+
+/** Where a server listens: a host and port, or the path of a Unix socket and port 0. It is safe to print. */
+record Address(String host, int port) {
+
+    static Address of(RedisURI uri) {
+        return uri.getSocket() != null ? new Address(uri.getSocket(), 0) : new Address(uri.getHost(), uri.getPort());
+    }
+
+    /** An address that this server named. One that does not know its own host leaves it out. */
+    Address named(String namedHost, int namedPort) {
+        return new Address(namedHost.isEmpty() || namedHost.equals("?") ? host : namedHost, namedPort);
+    }
+
+    @Override
+    public String toString() {
+        return port == 0 ? host : host + ":" + port;
+    }
+}

@@ -1,0 +1,60 @@
+package dev.semel.redis;
+
+import dev.semel.store.StoreException;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.protocol.CommandType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+
+/**
+ * A Redis Cluster. Lettuce's cluster client is not used, because it cannot go without resending, nor keep a script and
+ * its {@code WAIT} on one connection.
+ */
+record ClusterTopology(List<RedisURI> uris) implements Topology {
+
+    @Override
+    public List<Address> seeds() {
+        return uris.stream().map(Address::of).toList();
+    }
+
+    @Override
+    public RedisURI uriOf(Address address) {
+        return Topology.at(address, uris.get(Math.max(0, seeds().indexOf(address))))
+                .build();
+    }
+
+    /** Asks any node next time, since one that is cut off never hears of a failover. A stale answer costs a redirect. */
+    @Override
+    public CompletableFuture<Placement> locate(
+            Address source, KeyLayout layout, BiFunction<Address, Request, CompletableFuture<Reply>> ask) {
+        return ask.apply(source, Request.of(CommandType.CLUSTER, "SLOTS")).thenApply(slots -> {
+            List<Address> primaries = IntStream.range(0, layout.shards())
+                    .mapToObj(shard -> primaryOf(layout.slotOf(shard), slots, source))
+                    .toList();
+            Set<Address> known = new LinkedHashSet<>(primaries);
+            known.addAll(seeds());
+            List<Address> sources = new ArrayList<>(known);
+            Collections.shuffle(sources);
+            return new Placement(primaries, sources);
+        });
+    }
+
+    private static Address primaryOf(int slot, Reply slots, Address source) {
+        for (int i = 0; i < slots.values().size(); i++) {
+            Reply range = slots.nested(i);
+            if (range.number(0) <= slot && slot <= range.number(1)) {
+                Reply node = range.nested(2);
+                return source.named(node.values().get(0) == null ? "" : node.text(0), (int) node.number(1));
+            }
+        }
+        throw new StoreException(
+                StoreException.Kind.NOT_APPLIED,
+                "The Redis Cluster at " + source + " has no node for slot " + slot + ". Assign every slot.");
+    }
+}

@@ -1,0 +1,114 @@
+package dev.semel.redis;
+
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.NestedMultiOutput;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/** One socket to one server. It never reconnects, so a command is sent at most once and none waits in a buffer. */
+final class Connection {
+    private final StatefulRedisConnection<byte[], byte[]> socket;
+    private final int replicas;
+    private final Duration replicaTimeout;
+    private final Set<Script> cachedScripts = ConcurrentHashMap.newKeySet();
+
+    /** The server's clock less this JVM's monotonic one. It errs low, by the time that the last reply travelled. */
+    private volatile long clockOffset;
+
+    private volatile boolean closed;
+
+    Connection(StatefulRedisConnection<byte[], byte[]> socket, int replicas, Duration replicaTimeout) {
+        this.socket = socket;
+        this.replicas = replicas;
+        this.replicaTimeout = replicaTimeout;
+    }
+
+    /** Learns the server's clock, which must precede the first script. */
+    CompletableFuture<Connection> greet() {
+        return socket.async().time().toCompletableFuture().thenApply(time -> {
+            Reply reply = new Reply(List.copyOf(time), true);
+            noteServerTime(reply.number(0) * 1000 + reply.number(1) / 1000);
+            return this;
+        });
+    }
+
+    /** @param giveUpAt the {@link System#nanoTime()} after which a script that arrives must do nothing */
+    CompletableFuture<Reply> send(Request request, long giveUpAt) {
+        if (request instanceof Request.Scripted scripted) {
+            return run(scripted, giveUpAt);
+        }
+        Request.Plain plain = (Request.Plain) request;
+        CommandArgs<byte[], byte[]> arguments = arguments();
+        plain.arguments().forEach(arguments::add);
+        var command = command(plain.type(), arguments);
+        socket.dispatch(command);
+        return command.thenApply(values -> new Reply(values, true));
+    }
+
+    /** Makes the next call of each script carry its source. */
+    void forgetScripts() {
+        cachedScripts.clear();
+    }
+
+    boolean isOpen() {
+        return !closed && socket.isOpen();
+    }
+
+    synchronized void close() {
+        if (!closed) {
+            closed = true;
+            socket.closeAsync();
+        }
+    }
+
+    private CompletableFuture<Reply> run(Request.Scripted request, long giveUpAt) {
+        Script script = request.script();
+        boolean cached = cachedScripts.contains(script);
+        CommandArgs<byte[], byte[]> arguments = arguments()
+                .add(cached ? script.digest() : script.source())
+                .add(request.keys().size());
+        request.keys().forEach(arguments::add);
+        arguments.add(TimeUnit.NANOSECONDS.toMillis(giveUpAt) + clockOffset);
+        request.arguments().forEach(arguments::add);
+
+        var eval = command(cached ? CommandType.EVALSHA : CommandType.EVAL, arguments);
+        CompletableFuture<Reply> reply = eval.thenApply(values -> {
+            if (!cached) {
+                cachedScripts.add(script);
+            }
+            noteServerTime((Long) values.get(0));
+            return new Reply(values, true);
+        });
+        if (replicas == 0 || !request.writes()) {
+            socket.dispatch(eval);
+            return reply;
+        }
+        // WAIT covers the earlier writes of its own connection, and sent together the two cost one round trip.
+        var wait = command(CommandType.WAIT, arguments().add(replicas).add(Math.max(1, replicaTimeout.toMillis())));
+        socket.dispatch(List.of(eval, wait));
+        return reply.thenCompose(written -> wait.handle(
+                (count, failure) -> new Reply(written.values(), failure == null && (Long) count.get(0) >= replicas)));
+    }
+
+    private void noteServerTime(long millis) {
+        clockOffset = millis - TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+
+    private static CommandArgs<byte[], byte[]> arguments() {
+        return new CommandArgs<>(ByteArrayCodec.INSTANCE);
+    }
+
+    private static AsyncCommand<byte[], byte[], List<Object>> command(
+            CommandType type, CommandArgs<byte[], byte[]> arguments) {
+        return new AsyncCommand<>(new Command<>(type, new NestedMultiOutput<>(ByteArrayCodec.INSTANCE), arguments));
+    }
+}

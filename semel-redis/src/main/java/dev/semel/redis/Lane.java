@@ -1,0 +1,133 @@
+package dev.semel.redis;
+
+import dev.semel.store.StoreException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends the record commands of one shard. A command leaves at once while few script calls are under way; otherwise it
+ * waits for one to end, and shares the next with all that have gathered. No timer delays a lone caller.
+ */
+final class Lane {
+    /** With two, the server runs one batch while this side answers the other. */
+    private static final int MAX_CALLS_UNDER_WAY = 2;
+
+    private static final int MAX_BATCH_COMMANDS = 128;
+    private static final int MAX_BATCH_BYTES = 256 * 1024;
+
+    private final int shard;
+    private final KeyLayout layout;
+    private final Router router;
+    private final Duration timeout;
+
+    // Guarded by this, which is held only to move commands in and out.
+    private final Deque<RecordCommand<?>> waiting = new ArrayDeque<>();
+    private int underWay;
+
+    Lane(int shard, KeyLayout layout, Router router, Duration timeout) {
+        this.shard = shard;
+        this.layout = layout;
+        this.router = router;
+        this.timeout = timeout;
+    }
+
+    void submit(RecordCommand<?> command) {
+        synchronized (this) {
+            waiting.add(command);
+            if (underWay == MAX_CALLS_UNDER_WAY) {
+                return;
+            }
+            underWay++;
+        }
+        drain();
+    }
+
+    /** Runs while it holds one of the places under way. It loops where a callback would recurse. */
+    private void drain() {
+        List<RecordCommand<?>> taken;
+        while (!(taken = takeBatch()).isEmpty()) {
+            List<RecordCommand<?>> batch = withoutOverdue(taken);
+            if (batch.isEmpty()) {
+                continue;
+            }
+            CompletableFuture<?> settled =
+                    router.send(shard, request(batch)).whenComplete((reply, failure) -> settle(batch, reply, failure));
+            if (!settled.isDone()) {
+                settled.whenComplete((reply, failure) -> drain());
+                return;
+            }
+        }
+    }
+
+    /** Gives up the place if nothing waits. */
+    private synchronized List<RecordCommand<?>> takeBatch() {
+        List<RecordCommand<?>> batch = new ArrayList<>();
+        long bytes = 0;
+        while (!waiting.isEmpty() && batch.size() < MAX_BATCH_COMMANDS) {
+            bytes += waiting.element().bytes().length;
+            if (bytes > MAX_BATCH_BYTES && !batch.isEmpty()) {
+                break;
+            }
+            batch.add(waiting.remove());
+        }
+        if (batch.isEmpty()) {
+            underWay--;
+        }
+        return batch;
+    }
+
+    private List<RecordCommand<?>> withoutOverdue(List<RecordCommand<?>> commands) {
+        List<RecordCommand<?>> timely = new ArrayList<>(commands.size());
+        long now = System.nanoTime();
+        for (RecordCommand<?> command : commands) {
+            if (now - command.queuedAt() < timeout.toNanos()) {
+                timely.add(command);
+            } else {
+                command.result()
+                        .completeExceptionally(new StoreException(
+                                StoreException.Kind.NOT_APPLIED,
+                                "Redis at " + router.primaryOf(shard) + " is not keeping up: the call waited "
+                                        + timeout.toMillis() + " ms for its turn"));
+            }
+        }
+        return timely;
+    }
+
+    private Request request(List<RecordCommand<?>> batch) {
+        List<byte[]> keys = new ArrayList<>(batch.size() + 1);
+        List<byte[]> arguments = new ArrayList<>(batch.size());
+        boolean writes = false;
+        keys.add(layout.index(shard));
+        for (RecordCommand<?> command : batch) {
+            keys.add(layout.record(shard, command.id().bytes()));
+            arguments.add(command.bytes());
+            writes |= command.writes();
+        }
+        return new Request.Scripted(Script.RECORDS, keys, arguments, writes);
+    }
+
+    private void settle(List<RecordCommand<?>> batch, Reply reply, @Nullable Throwable failure) {
+        if (failure != null) {
+            batch.forEach(command -> command.result().completeExceptionally(failure));
+            return;
+        }
+        int answered = reply.values().size() - 1;
+        if (answered < batch.size()) {
+            putBack(batch.subList(answered, batch.size()));
+        }
+        for (int i = 0; i < answered; i++) {
+            batch.get(i).answer(reply, i + 1);
+        }
+    }
+
+    private synchronized void putBack(List<RecordCommand<?>> notRun) {
+        for (int i = notRun.size() - 1; i >= 0; i--) {
+            waiting.addFirst(notRun.get(i));
+        }
+    }
+}

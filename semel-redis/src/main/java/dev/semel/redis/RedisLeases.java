@@ -1,0 +1,50 @@
+package dev.semel.redis;
+
+import dev.semel.store.LeaseStore;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+
+/** Leases, by {@code lease.lua}. */
+final class RedisLeases implements LeaseStore {
+    private final Admission admission;
+    private final KeyLayout layout;
+    private final Router router;
+
+    RedisLeases(Admission admission, KeyLayout layout, Router router) {
+        this.admission = admission;
+        this.layout = layout;
+        this.router = router;
+    }
+
+    @Override
+    public CompletionStage<Optional<Grant>> acquire(String name, long holder, Duration term) {
+        return admission.admit(
+                0,
+                () -> run("acquire", name, holder, term, 0)
+                        .thenApply(reply -> reply.wrote(1)
+                                ? Optional.of(new Grant(reply.number(2), reply.number(3)))
+                                : Optional.empty()));
+    }
+
+    @Override
+    public CompletionStage<Boolean> renew(String name, long holder, Duration term, long mark) {
+        return admission.admit(0, () -> run("renew", name, holder, term, mark).thenApply(reply -> reply.wrote(1)));
+    }
+
+    @Override
+    public CompletionStage<Void> release(String name, long holder) {
+        return admission.admit(
+                0, () -> run("release", name, holder, Duration.ZERO, 0).thenAccept(reply -> reply.wrote(1)));
+    }
+
+    private CompletableFuture<Reply> run(String verb, String name, long holder, Duration term, long mark) {
+        String paddedMark = String.format(Locale.ROOT, "%019d", Math.max(0, mark));
+        List<byte[]> arguments = Request.encode(verb, holder, term.toMillis(), paddedMark);
+        return router.send(
+                layout.shardOf(name), new Request.Scripted(Script.LEASE, List.of(layout.lease(name)), arguments, true));
+    }
+}

@@ -1,0 +1,239 @@
+package dev.semel.redis;
+
+import dev.semel.store.CounterStore;
+import dev.semel.store.LeaseStore;
+import dev.semel.store.Page;
+import dev.semel.store.RecordId;
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Write;
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.resource.ClientResources;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A store in Redis 7 or later, or in Valkey: one server, a primary watched by Sentinel, or a cluster.
+ *
+ * <p>Each write is one round trip, which concurrent callers share. No command is ever resent or kept for a later
+ * connection, and the store recovers by itself from restarts and failovers. Its stages complete on Lettuce's I/O
+ * threads, so what depends on them must not block.
+ *
+ * <p>A record is only as durable as the server makes it. A restart without an append-only file, or a failover, can
+ * forget a write that was acknowledged, and a retry of that call then runs again.
+ */
+public final class RedisStore implements Store {
+    private final Admission admission = new Admission();
+    private final Router router;
+    private final Lanes lanes;
+    private final Listings listings;
+    private final LeaseStore leases;
+    private final CounterStore counters;
+
+    private RedisStore(KeyLayout layout, Router router, Duration timeout) {
+        this.router = router;
+        lanes = new Lanes(layout, router, timeout);
+        listings = new Listings(layout, router, lanes);
+        leases = new RedisLeases(admission, layout, router);
+        counters = new RedisCounters(admission, layout, router);
+    }
+
+    /** Short for {@link #builder(String)} and {@link Builder#build()}. */
+    public static RedisStore create(String url) {
+        return builder(url).build();
+    }
+
+    /**
+     * Starts a store from a URL in one of these forms, where {@code rediss} in place of {@code redis} selects TLS:
+     *
+     * <pre>
+     * redis://[[USER]:PASSWORD&#64;]HOST[:PORT][/DATABASE][?OPTIONS]
+     * redis-cluster://[[USER]:PASSWORD&#64;]HOST[:PORT][,HOST[:PORT]...][?OPTIONS]
+     * redis-sentinel://[[USER]:PASSWORD&#64;]HOST[:PORT][,HOST[:PORT]...][/DATABASE][?OPTIONS]#PRIMARY
+     * </pre>
+     *
+     * <p>The options {@code prefix}, {@code replicas}, {@code timeout} and {@code allow-eviction} preset the builder.
+     * {@code ca-file} names the PEM certificates to trust, and {@code sentinel-password} is the Sentinels' own.
+     *
+     * @throws IllegalArgumentException if the URL is malformed; the message quotes none of it
+     */
+    public static Builder builder(String url) {
+        return RedisUrl.parse(url);
+    }
+
+    /** Starts a store on a single server, or behind the Sentinels that the URI lists. The URI's timeout is not used. */
+    public static Builder builder(RedisURI uri) {
+        return new Builder(Topology.of(uri));
+    }
+
+    /**
+     * Starts a store on the cluster that these nodes belong to. Other nodes are reached with the first one's settings.
+     *
+     * @throws IllegalArgumentException if there are none
+     */
+    public static Builder clusterBuilder(List<RedisURI> nodes) {
+        if (nodes.isEmpty()) {
+            throw new IllegalArgumentException("Name at least one node of the Redis Cluster");
+        }
+        return new Builder(new ClusterTopology(List.copyOf(nodes)));
+    }
+
+    @Override
+    public CompletionStage<Optional<StoredRecord>> claim(Write write) {
+        return admission.admit(write.payload().length, () -> lanes.submit(RecordCommand.claim(write)));
+    }
+
+    @Override
+    public CompletionStage<Boolean> replace(long stamp, Write write) {
+        return admission.admit(write.payload().length, () -> lanes.submit(RecordCommand.replace(stamp, write)));
+    }
+
+    @Override
+    public CompletionStage<Boolean> remove(RecordId id, long stamp) {
+        return admission.admit(0, () -> lanes.submit(RecordCommand.remove(id, stamp)));
+    }
+
+    @Override
+    public CompletionStage<Optional<StoredRecord>> read(RecordId id) {
+        return admission.admit(0, () -> lanes.submit(RecordCommand.read(id)));
+    }
+
+    @Override
+    public CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
+        return admission.admit(0, () -> listings.unfinished(cursor, limit));
+    }
+
+    /** Walks every key of the database with {@code SCAN}, which now and then gives a record twice. */
+    @Override
+    public CompletionStage<Page<StoredRecord>> listCompleted(@Nullable String cursor, int limit) {
+        return admission.admit(0, () -> listings.completed(cursor, limit));
+    }
+
+    /** Deletes nothing, because Redis drops expired records itself. */
+    @Override
+    public CompletionStage<Integer> purge(int limit) {
+        return admission.admit(0, () -> CompletableFuture.completedFuture(0));
+    }
+
+    @Override
+    public LeaseStore leases() {
+        return leases;
+    }
+
+    @Override
+    public CounterStore counters() {
+        return counters;
+    }
+
+    @Override
+    public void close() {
+        if (admission.close()) {
+            router.close();
+        }
+    }
+
+    /** The settings of a {@link RedisStore}. A setter throws {@link IllegalArgumentException} for a value out of range. */
+    public static final class Builder {
+        private final Topology topology;
+        private String keyPrefix = "semel:";
+        private Duration timeout = Duration.ofSeconds(3);
+        private int replicas;
+        private boolean allowEviction;
+        private ClientOptions clientOptions = ClientOptions.create();
+        private @Nullable ClientResources clientResources;
+
+        private Builder(Topology topology) {
+            this.topology = topology;
+        }
+
+        /** What every key starts with: 1 to 64 ASCII letters, digits and {@code _.:/-}. The default is {@code semel:}. */
+        public Builder keyPrefix(String keyPrefix) {
+            if (!keyPrefix.matches("[\\w.:/-]{1,64}")) {
+                throw new IllegalArgumentException("A key prefix is 1 to 64 ASCII letters, digits and _.:/-");
+            }
+            this.keyPrefix = keyPrefix;
+            return this;
+        }
+
+        /**
+         * How long a command may wait for its turn, and then how long for its answer: 1 ms to 1 minute. The default is
+         * 3 seconds. It must be enough to send the largest result.
+         */
+        public Builder timeout(Duration timeout) {
+            if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofMinutes(1)) > 0) {
+                throw new IllegalArgumentException("The Redis timeout is 1 ms to 1 minute, not " + timeout);
+            }
+            this.timeout = timeout;
+            return this;
+        }
+
+        /**
+         * How many replicas must acknowledge each write, within a third of the timeout. A write with fewer fails as
+         * {@link StoreException.Kind#UNKNOWN}. This narrows what a failover can lose, but does not rule it out. The
+         * default is 0.
+         */
+        public Builder waitForReplicas(int replicas) {
+            if (replicas < 0) {
+                throw new IllegalArgumentException("The number of replicas cannot be " + replicas);
+            }
+            this.replicas = replicas;
+            return this;
+        }
+
+        /**
+         * Whether to accept a server whose {@code maxmemory-policy} is not {@code noeviction}. Short of memory, such a
+         * server drops live records, and their retries run again. The default is false.
+         */
+        public Builder allowEviction(boolean allowEviction) {
+            this.allowEviction = allowEviction;
+            return this;
+        }
+
+        /**
+         * Lettuce's TLS and socket settings, such as {@code client.getOptions()} of the application's own client. The
+         * store overrides those for reconnection, command timeouts and the protocol version, on its own copy.
+         */
+        public Builder clientOptions(ClientOptions clientOptions) {
+            this.clientOptions = Objects.requireNonNull(clientOptions, "clientOptions");
+            return this;
+        }
+
+        /**
+         * Lettuce's threads and address resolution, such as {@code client.getResources()} of the application's own
+         * client. Closing the store leaves them running. By default the store has its own.
+         */
+        public Builder clientResources(ClientResources clientResources) {
+            this.clientResources = Objects.requireNonNull(clientResources, "clientResources");
+            return this;
+        }
+
+        /**
+         * Connects, and checks every primary. Logs a warning for one that has no append-only file.
+         *
+         * @throws StoreException if a primary cannot be reached within 10 seconds, may evict records, or holds data in
+         *     another layout under this prefix
+         */
+        public RedisStore build() {
+            boolean cluster = topology instanceof ClusterTopology;
+            KeyLayout layout = new KeyLayout(keyPrefix, cluster ? KeyLayout.CLUSTER_SHARDS : 1);
+            Connections connections =
+                    new Connections(topology, clientOptions, clientResources, replicas, timeout.dividedBy(3));
+            Router router = new Router(topology, layout, connections, timeout);
+            try {
+                router.start().join();
+                new StartupCheck(router, layout, cluster, allowEviction, replicas).run();
+                return new RedisStore(layout, router, timeout);
+            } catch (RuntimeException e) {
+                router.close();
+                throw Failures.classify(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,195 @@
+package dev.semel.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.SslOptions;
+import java.io.File;
+import java.net.URLDecoder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Reads a store URL. The parsers of the JDK and Lettuce quote a malformed URL in their errors, password and all; this
+ * one quotes no part of it, since a typing mistake can put the password anywhere.
+ */
+final class RedisUrl {
+    private static final Pattern URL = Pattern.compile(
+            "(?i)redis(?<tls>s)?(?:-(?<kind>cluster|sentinel))?://(?:(?<credentials>.*)@)?(?<hosts>[^/?#]*)"
+                    + "(?:/(?<database>[^?#]*))?(?:\\?(?<query>[^#]*))?(?:#(?<primary>.+))?");
+    private static final Pattern HOST =
+            Pattern.compile("(?:\\[(?<ipv6>[0-9a-fA-F:.]+)]|(?<name>[\\w.-]+))(?::(?<port>\\d{1,5}))?");
+    private static final Pattern DURATION = Pattern.compile("(\\d{1,9})(ms|s)");
+    private static final String SENTINEL_PASSWORD = "sentinel-password";
+
+    private final Matcher url;
+    private final boolean tls;
+    private final String kind;
+    private final Map<String, String> options;
+
+    private RedisUrl(Matcher url) {
+        this.url = url;
+        tls = url.group("tls") != null;
+        kind = part("kind").toLowerCase(Locale.ROOT);
+        options = options(part("query"));
+    }
+
+    static RedisStore.Builder parse(String text) {
+        Matcher url = URL.matcher(text.strip());
+        if (!url.matches()) {
+            throw invalid("it must start with redis://, redis-cluster:// or redis-sentinel:// (rediss for TLS)");
+        }
+        RedisUrl parsed = new RedisUrl(url);
+        RedisStore.Builder builder = parsed.servers();
+        parsed.options.forEach((name, value) -> parsed.apply(name, value, builder));
+        return builder;
+    }
+
+    private RedisStore.Builder servers() {
+        if (part("credentials").contains(SENTINEL_PASSWORD + "=")) {
+            throw invalid("write an @ in " + SENTINEL_PASSWORD + " as %40");
+        }
+        if (kind.equals("sentinel") == part("primary").isEmpty()) {
+            throw invalid("a redis-sentinel:// URL, and no other, ends in # and the name of the primary");
+        }
+        if (kind.equals("sentinel")) {
+            return RedisStore.builder(sentinelUri());
+        }
+        List<RedisURI> uris = hosts(RedisURI.DEFAULT_REDIS_PORT).stream()
+                .map(this::withSettings)
+                .toList();
+        if (kind.equals("cluster")) {
+            return RedisStore.clusterBuilder(uris);
+        }
+        if (uris.size() > 1) {
+            throw invalid("several hosts need redis-cluster:// or redis-sentinel://");
+        }
+        return RedisStore.builder(uris.get(0));
+    }
+
+    private RedisURI sentinelUri() {
+        String password = options.remove(SENTINEL_PASSWORD);
+        RedisURI.Builder uri = RedisURI.builder().withSentinelMasterId(decode(part("primary")));
+        for (RedisURI.Builder sentinel : hosts(RedisURI.DEFAULT_SENTINEL_PORT)) {
+            if (password != null) {
+                sentinel.withPassword(password.toCharArray());
+            }
+            uri.withSentinel(sentinel.withSsl(tls).build());
+        }
+        return withSettings(uri);
+    }
+
+    private List<RedisURI.Builder> hosts(int defaultPort) {
+        List<RedisURI.Builder> hosts = new ArrayList<>();
+        for (String text : part("hosts").split(",", -1)) {
+            Matcher host = HOST.matcher(text.strip());
+            if (!host.matches()) {
+                throw invalid("a server must be written as HOST or HOST:PORT");
+            }
+            int port = host.group("port") == null ? defaultPort : Integer.parseInt(host.group("port"));
+            if (port < 1 || port > 65_535) {
+                throw invalid("a port is 1 to 65535");
+            }
+            hosts.add(RedisURI.Builder.redis(host.group(host.group("name") == null ? "ipv6" : "name"), port));
+        }
+        return hosts;
+    }
+
+    private RedisURI withSettings(RedisURI.Builder uri) {
+        String credentials = part("credentials");
+        int colon = credentials.indexOf(':');
+        char[] password = decode(credentials.substring(colon + 1)).toCharArray();
+        if (colon > 0) {
+            uri.withAuthentication(decode(credentials.substring(0, colon)), password);
+        } else if (password.length > 0) {
+            uri.withPassword(password);
+        }
+        if (!part("database").isEmpty()) {
+            uri.withDatabase(number("the database", part("database")));
+        }
+        return uri.withSsl(tls).build();
+    }
+
+    private void apply(String name, String value, RedisStore.Builder builder) {
+        switch (name) {
+            case "prefix" -> builder.keyPrefix(value);
+            case "replicas" -> builder.waitForReplicas(number(name, value));
+            case "timeout" -> builder.timeout(duration(value));
+            case "allow-eviction" -> builder.allowEviction(flag(name, value));
+            case "ca-file" -> builder.clientOptions(trusting(new File(value)));
+            default ->
+                throw invalid("its options are prefix, replicas, timeout, allow-eviction, ca-file and, with Sentinel, "
+                        + SENTINEL_PASSWORD);
+        }
+    }
+
+    private ClientOptions trusting(File certificates) {
+        if (!tls) {
+            throw invalid("ca-file needs TLS, so start the URL with rediss");
+        }
+        if (!certificates.isFile() || !certificates.canRead()) {
+            throw invalid("ca-file is not a readable file");
+        }
+        return ClientOptions.builder()
+                .sslOptions(SslOptions.builder().trustManager(certificates).build())
+                .build();
+    }
+
+    private String part(String name) {
+        String part = url.group(name);
+        return part == null ? "" : part;
+    }
+
+    private static Map<String, String> options(String query) {
+        Map<String, String> options = new LinkedHashMap<>();
+        for (String option : query.split("&", -1)) {
+            String[] pair = option.split("=", 2);
+            if (!option.isEmpty() && (pair.length < 2 || options.put(pair[0], decode(pair[1])) != null)) {
+                throw invalid("each option must appear once, as NAME=VALUE");
+            }
+        }
+        return options;
+    }
+
+    private static int number(String what, String text) {
+        if (!text.matches("\\d{1,9}")) {
+            throw invalid(what + " must be a number");
+        }
+        return Integer.parseInt(text);
+    }
+
+    private static boolean flag(String what, String text) {
+        if (!text.matches("(?i)true|false")) {
+            throw invalid(what + " must be true or false");
+        }
+        return Boolean.parseBoolean(text);
+    }
+
+    private static Duration duration(String text) {
+        Matcher duration = DURATION.matcher(text);
+        if (!duration.matches()) {
+            throw invalid("timeout must read like 500ms or 3s");
+        }
+        return Duration.ofMillis(
+                Long.parseLong(duration.group(1)) * (duration.group(2).equals("s") ? 1000 : 1));
+    }
+
+    private static String decode(String text) {
+        try {
+            return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw invalid("write a % that starts no escape as %25");
+        }
+    }
+
+    private static IllegalArgumentException invalid(String advice) {
+        return new IllegalArgumentException("The Redis URL is not valid: " + advice);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.semel.redis;
+
+import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
+import static dev.semel.store.StoreException.Kind.NO_ROOM;
+import static dev.semel.store.StoreException.Kind.UNKNOWN;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.store.StoreException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a server answered.
+ *
+ * @param values numbers, byte arrays and lists; a reply that is not an array is the only value
+ * @param acknowledged false if too few replicas confirmed it in time
+ */
+record Reply(List<Object> values, boolean acknowledged) {
+    private static final long NOTHING = 0;
+    private static final long WRITTEN = 1;
+    private static final long FULL = 2;
+
+    long number(int index) {
+        return values.get(index) instanceof Long number ? number : Long.parseLong(text(index));
+    }
+
+    String text(int index) {
+        return new String(bytes(index), UTF_8);
+    }
+
+    byte[] bytes(int index) {
+        return (byte[]) values.get(index);
+    }
+
+    /** The values, which must all be strings. */
+    Stream<byte[]> strings() {
+        return values.stream().map(byte[].class::cast);
+    }
+
+    Reply nested(int index) {
+        return new Reply(new ArrayList<>((List<?>) values.get(index)), acknowledged);
+    }
+
+    /** The server's clock when it ran a script. */
+    long time() {
+        return number(0);
+    }
+
+    /**
+     * Reads a script's status code.
+     *
+     * @return whether the script wrote
+     * @throws StoreException if it could not, or the write is not as durable as was asked
+     */
+    boolean wrote(int index) {
+        long status = number(index);
+        if (status == WRITTEN && !acknowledged) {
+            throw new StoreException(
+                    UNKNOWN, "The Redis primary has the write, but too few replicas acknowledged it. Check them.");
+        }
+        if (status == NOTHING || status == WRITTEN) {
+            return status == WRITTEN;
+        }
+        throw status == FULL
+                ? new StoreException(NO_ROOM, "Redis is out of memory. Raise maxmemory or shorten the retention.")
+                : new StoreException(
+                        NOT_APPLIED,
+                        "Redis holds a value in a format that this version of Semel does not know. Upgrade Semel, or,"
+                                + " if another program wrote it, choose another key prefix.");
+    }
+}

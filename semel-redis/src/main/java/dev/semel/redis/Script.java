@@ -1,0 +1,36 @@
+package dev.semel.redis;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.lettuce.core.codec.Base16;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+
+/** A Lua script. Each takes the time at which its caller gives up, and starts its reply with the server's time. */
+final class Script {
+    static final Script RECORDS = new Script("records.lua");
+    static final Script LEASE = new Script("lease.lua");
+    static final Script COUNTER = new Script("counter.lua");
+
+    private final byte[] source;
+    private final byte[] digest;
+
+    private Script(String file) {
+        try (InputStream in = Objects.requireNonNull(Script.class.getResourceAsStream(file), file)) {
+            source = in.readAllBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        digest = Base16.digest(source).getBytes(US_ASCII);
+    }
+
+    byte[] source() {
+        return source;
+    }
+
+    byte[] digest() {
+        return digest;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.semel.redis;
+
+import io.lettuce.core.RedisURI;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+
+/** How a deployment names its primaries. */
+sealed interface Topology permits Topology.Single, SentinelTopology, ClusterTopology {
+
+    /** A single server, or the primary that the URI's Sentinels name. */
+    static Topology of(RedisURI uri) {
+        return uri.getSentinels().isEmpty() ? new Single(uri) : new SentinelTopology(uri);
+    }
+
+    /** The servers to ask first. */
+    List<Address> seeds();
+
+    /** A new URI with the credentials and TLS settings for this server. */
+    RedisURI uriOf(Address address);
+
+    /** Asks one server for the primary of each shard. */
+    CompletableFuture<Placement> locate(
+            Address source, KeyLayout layout, BiFunction<Address, Request, CompletableFuture<Reply>> ask);
+
+    /**
+     * An answer to {@link #locate}.
+     *
+     * @param primaries one for each shard
+     * @param sources the servers to ask next time, in order; none if nothing can change
+     */
+    record Placement(List<Address> primaries, List<Address> sources) {}
+
+    /** The settings of {@code template}, at another address. */
+    static RedisURI.Builder at(Address address, RedisURI template) {
+        RedisURI.Builder builder = address.port() == 0
+                ? RedisURI.Builder.socket(address.host())
+                : RedisURI.Builder.redis(address.host(), address.port()).withSsl(template);
+        if (template.getClientName() != null) {
+            builder.withClientName(template.getClientName());
+        }
+        return builder.withAuthentication(template).withDatabase(template.getDatabase());
+    }
+
+    /** One server, at an address that never changes. */
+    record Single(RedisURI uri) implements Topology {
+        @Override
+        public List<Address> seeds() {
+            return List.of(Address.of(uri));
+        }
+
+        @Override
+        public RedisURI uriOf(Address address) {
+            return at(address, uri).build();
+        }
+
+        @Override
+        public CompletableFuture<Placement> locate(
+                Address source, KeyLayout layout, BiFunction<Address, Request, CompletableFuture<Reply>> ask) {
+            return CompletableFuture.completedFuture(new Placement(seeds(), List.of()));
+        }
+    }
+}

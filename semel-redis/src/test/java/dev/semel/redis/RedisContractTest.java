@@ -1,0 +1,9 @@
+package dev.semel.redis;
+
+import dev.semel.testing.Server;
+
+class RedisContractTest extends ContractOn {
+    RedisContractTest() {
+        super(Server.REDIS);
+    }
+}
