@@ -1,0 +1,158 @@
+package dev.semel.jdbc;
+
+import dev.semel.store.StoreException;
+import dev.semel.store.StoreException.Kind;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+
+/** The tasks that wait for a lane, oldest first. A task leaves by one door, so one that was given up is never sent. */
+final class Backlog {
+    static final int MAX_TASKS = 10_000;
+    static final long MAX_BYTES = 64L << 20;
+
+    private final long patienceNanos;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition changed = lock.newCondition();
+    private final Deque<Task<?>> tasks = new ArrayDeque<>();
+    private long bytes;
+    private boolean closed;
+
+    /** A backlog whose tasks are overdue once they are {@code patienceNanos} old. */
+    Backlog(long patienceNanos) {
+        this.patienceNanos = patienceNanos;
+    }
+
+    /** Queues the task, or fails it at once. Follow-ups have twice the room, so that work under way can finish. */
+    void add(Task<?> task) {
+        int room = task.purpose == Task.Purpose.FOLLOW_UP ? 2 : 1;
+        String refusal;
+        lock.lock();
+        try {
+            if (closed) {
+                refusal = "The store is closed";
+            } else if (tasks.size() >= room * MAX_TASKS || (bytes > 0 && bytes + task.bytes > room * MAX_BYTES)) {
+                refusal = "The database is not keeping up: " + tasks.size() + " operations and " + bytes
+                        + " bytes are waiting for it. Try again later";
+            } else {
+                tasks.addLast(task);
+                bytes += task.bytes;
+                changed.signal();
+                return;
+            }
+        } finally {
+            lock.unlock();
+        }
+        task.answer.completeExceptionally(new StoreException(Kind.NOT_APPLIED, refusal));
+    }
+
+    /** Returns tasks that were not applied to the front, in their order. */
+    void putBack(List<Task<?>> again) {
+        lock.lock();
+        try {
+            for (int i = again.size() - 1; i >= 0; i--) {
+                tasks.addFirst(again.get(i));
+                bytes += again.get(i).bytes;
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Whether a task is ready to be sent. If none is, it first waits for a change, for up to {@code nanos}. */
+    boolean awaitReady(long nanos) throws InterruptedException {
+        lock.lock();
+        try {
+            long wait = Math.min(nanos, nanosUntilReady());
+            long end = System.nanoTime() + wait;
+            while (wait > 0 && !(closed && tasks.isEmpty())) {
+                changed.awaitNanos(wait);
+                wait = Math.min(end - System.nanoTime(), nanosUntilReady());
+            }
+            return nanosUntilReady() <= 0;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private long nanosUntilReady() {
+        long now = System.nanoTime();
+        long soonest = Long.MAX_VALUE;
+        for (Iterator<Task<?>> queue = tasks.iterator(); soonest > 0 && queue.hasNext(); ) {
+            Task<?> task = queue.next();
+            if (!overdue(task, now)) {
+                soonest = Math.min(soonest, task.notBefore - now);
+            }
+        }
+        return soonest;
+    }
+
+    /** Moves the ready tasks that the batch will take into it. */
+    void fill(Batch batch) {
+        lock.lock();
+        try {
+            long now = System.nanoTime();
+            List<Task<?>> passedOver = new ArrayList<>();
+            while (!batch.isFull() && !tasks.isEmpty()) {
+                Task<?> task = tasks.removeFirst();
+                bytes -= task.bytes;
+                if (overdue(task, now) || task.notBefore - now > 0 || !batch.offer(task)) {
+                    passedOver.add(task);
+                }
+            }
+            putBack(passedOver);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    List<Task<?>> removeOverdue() {
+        long now = System.nanoTime();
+        return remove(task -> overdue(task, now));
+    }
+
+    List<Task<?>> removeAll() {
+        return remove(task -> true);
+    }
+
+    private List<Task<?>> remove(Predicate<Task<?>> unwanted) {
+        lock.lock();
+        try {
+            List<Task<?>> removed = tasks.stream().filter(unwanted).toList();
+            tasks.removeIf(unwanted);
+            bytes -= removed.stream().mapToLong(task -> task.bytes).sum();
+            return removed;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private boolean overdue(Task<?> task, long now) {
+        return now - task.submittedAt >= patienceNanos;
+    }
+
+    /** Refuses new tasks. Those already here stay. */
+    void close() {
+        lock.lock();
+        try {
+            closed = true;
+            changed.signal();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    boolean isDrained() {
+        lock.lock();
+        try {
+            return closed && tasks.isEmpty();
+        } finally {
+            lock.unlock();
+        }
+    }
+}

@@ -1,0 +1,261 @@
+package dev.semel.jdbc;
+
+import dev.semel.jdbc.Task.Purpose;
+import dev.semel.store.CounterStore;
+import dev.semel.store.LeaseStore;
+import dev.semel.store.Page;
+import dev.semel.store.RecordId;
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoreException.Kind;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Write;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A store in a SQL database: SQLite, PostgreSQL, MySQL, MariaDB or H2. The application supplies the driver.
+ *
+ * <p>The store works through one connection, on which concurrent callers share statements and commits. It keeps that
+ * connection while any of its leases is live, so that renewals never wait for the pool, and returns it as it found it.
+ * A pool that the application also uses therefore needs at least two connections.
+ *
+ * <p>Stages complete on the store's own thread, so whatever depends on them must not block.
+ */
+public final class JdbcStore implements Store {
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofMillis(4_500);
+
+    private final DataSource dataSource;
+    private final Tables tables;
+    private final Protocol protocol;
+    private final Lane writer;
+    private final Lane reader;
+    private final Listing unfinished;
+    private final Listing completed;
+    private final LeaseStore leases;
+    private final CounterStore counters;
+
+    private JdbcStore(Builder builder, String description, boolean ownsFile) {
+        Startup.Result database =
+                new Startup(builder.dataSource, builder.tablePrefix, builder.createSchema, description).run();
+        dataSource = builder.dataSource;
+        tables = database.tables();
+        protocol = database.protocol();
+        Borrower.Terms terms = ownsFile ? Borrower.Terms.OWNED : builder.terms;
+        writer = new Lane("semel-jdbc", dataSource, tables.dialect(), protocol, terms, builder.timeout);
+        // With a write-ahead log, a second connection reads while the first commits.
+        reader = ownsFile
+                ? new Lane("semel-jdbc-reader", dataSource, tables.dialect(), protocol, terms, builder.timeout)
+                : writer;
+        unfinished = Listing.ofUnfinished(tables);
+        completed = Listing.ofCompleted(tables);
+        leases = new SqlLeases(tables, writer);
+        counters = new SqlCounters(tables, writer);
+    }
+
+    /**
+     * Opens a store with the {@linkplain Builder defaults}.
+     *
+     * @throws StoreException as {@link Builder#build} does
+     */
+    public static JdbcStore create(DataSource dataSource) {
+        return builder(dataSource).build();
+    }
+
+    /** Starts to configure a store. The store never closes the data source. */
+    public static Builder builder(DataSource dataSource) {
+        return new Builder(dataSource);
+    }
+
+    /**
+     * Opens a store in a SQLite file, which it creates if need be. Every write is on disk before it is acknowledged,
+     * and other processes on this machine may use the file meanwhile. Needs {@code org.xerial:sqlite-jdbc}.
+     *
+     * @throws StoreException if the driver or the directory is missing, or the file is not a database that this
+     *     version can write
+     */
+    public static JdbcStore sqlite(Path file) {
+        Path path = file.toAbsolutePath();
+        String description = "the SQLite file " + path;
+        Path directory = path.getParent();
+        if (directory == null || Files.isDirectory(path)) {
+            throw cannotOpen(description, "it is a directory. Name a file in it");
+        }
+        if (!Files.isDirectory(directory)) {
+            throw cannotOpen(description, "there is no directory " + directory + ". Create it first");
+        }
+        if (!Files.isWritable(Files.exists(path) ? path : directory)) {
+            throw cannotOpen(description, "this user may not write there");
+        }
+        DataSource dataSource;
+        try {
+            dataSource = SqliteFile.dataSource(path);
+        } catch (NoClassDefFoundError e) {
+            throw cannotOpen(description, "there is no driver. Add the dependency org.xerial:sqlite-jdbc");
+        }
+        return new JdbcStore(builder(dataSource), description, true);
+    }
+
+    private static StoreException cannotOpen(String description, String reason) {
+        return new StoreException(Kind.NOT_APPLIED, "Could not open " + description + ": " + reason);
+    }
+
+    /**
+     * The script that creates the store's tables, for a migration tool. Each statement ends with a semicolon and a line
+     * break. Running it again changes nothing.
+     *
+     * @param tablePrefix as for {@link Builder#tablePrefix}, where the default is {@code semel_}
+     * @throws IllegalArgumentException if the prefix is not valid
+     */
+    public static String schema(Dialect dialect, String tablePrefix) {
+        return Schema.script(new Tables(dialect, tablePrefix));
+    }
+
+    /** The database that the store found behind its data source. */
+    public Dialect dialect() {
+        return tables.dialect();
+    }
+
+    DataSource dataSource() {
+        return dataSource;
+    }
+
+    Tables tables() {
+        return tables;
+    }
+
+    @Override
+    public CompletionStage<Optional<StoredRecord>> claim(Write write) {
+        return submit(write, new Task.Claim(write));
+    }
+
+    @Override
+    public CompletionStage<Boolean> replace(long stamp, Write write) {
+        return submit(write, new Task.Replace(stamp, write));
+    }
+
+    private <T> CompletionStage<T> submit(Write write, Task<T> task) {
+        // Outside its strict mode, MySQL would cut the header short.
+        if (write.header().length > Write.MAX_HEADER_BYTES) {
+            return CompletableFuture.failedFuture(new StoreException(
+                    Kind.NO_ROOM,
+                    "A header has at most " + Write.MAX_HEADER_BYTES + " bytes, not " + write.header().length));
+        }
+        return writer.submit(task);
+    }
+
+    @Override
+    public CompletionStage<Boolean> remove(RecordId id, long stamp) {
+        return writer.submit(new Task.Remove(id, stamp));
+    }
+
+    @Override
+    public CompletionStage<Optional<StoredRecord>> read(RecordId id) {
+        return reader.submit(new Task.Read(id));
+    }
+
+    @Override
+    public CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
+        return reader.submit(Purpose.READ, connection -> unfinished.page(connection, cursor, limit));
+    }
+
+    @Override
+    public CompletionStage<Page<StoredRecord>> listCompleted(@Nullable String cursor, int limit) {
+        return reader.submit(Purpose.READ, connection -> completed.page(connection, cursor, limit));
+    }
+
+    @Override
+    public CompletionStage<Integer> purge(int limit) {
+        // SQLite reads a negative limit as none.
+        return writer.submit(Purpose.START, connection -> limit > 0 ? protocol.purge(connection, limit) : 0);
+    }
+
+    @Override
+    public LeaseStore leases() {
+        return leases;
+    }
+
+    @Override
+    public CounterStore counters() {
+        return counters;
+    }
+
+    /** Lets the operations already submitted end, then returns the connection. The data source stays open. */
+    @Override
+    public void close() {
+        reader.close();
+        writer.close();
+    }
+
+    /** Configures a {@link JdbcStore}. Not thread-safe. */
+    public static final class Builder {
+        private static final Duration MIN_TIMEOUT = Duration.ofMillis(100);
+        private static final Duration MAX_TIMEOUT = Duration.ofHours(1);
+
+        private final DataSource dataSource;
+        private String tablePrefix = Tables.DEFAULT_PREFIX;
+        private boolean createSchema = true;
+        private Duration timeout = DEFAULT_TIMEOUT;
+        private Borrower.Terms terms = Borrower.Terms.POOLED;
+
+        private Builder(DataSource dataSource) {
+            this.dataSource = Objects.requireNonNull(dataSource, "dataSource");
+        }
+
+        /**
+         * What the name of each table starts with. The default is {@code semel_}.
+         *
+         * @throws IllegalArgumentException unless it is 1 to 40 lower-case ASCII letters, digits and underscores, and
+         *     starts with a letter
+         */
+        public Builder tablePrefix(String tablePrefix) {
+            this.tablePrefix = Tables.checkPrefix(tablePrefix);
+            return this;
+        }
+
+        /**
+         * Whether to create the tables if they are missing, as it does by default. Several nodes may do so at once.
+         * Where the tables exist the store needs no right to create any, whatever this says.
+         */
+        public Builder createSchema(boolean createSchema) {
+            this.createSchema = createSchema;
+            return this;
+        }
+
+        /**
+         * How long an operation may take, its wait for a connection included. The default is 4.5 seconds. One that has
+         * not been sent after two thirds of that never is.
+         *
+         * @throws IllegalArgumentException unless it is from 100 milliseconds to an hour
+         */
+        public Builder timeout(Duration timeout) {
+            if (timeout.compareTo(MIN_TIMEOUT) < 0 || timeout.compareTo(MAX_TIMEOUT) > 0) {
+                throw new IllegalArgumentException("The time-out must be from 100 ms to an hour, not " + timeout);
+            }
+            this.timeout = timeout;
+            return this;
+        }
+
+        Builder terms(Borrower.Terms terms) {
+            this.terms = terms;
+            return this;
+        }
+
+        /**
+         * Connects, detects the dialect, and checks or creates the tables.
+         *
+         * @throws StoreException if the database cannot be reached within a minute or is not supported, or the tables
+         *     are missing and cannot be created, or belong to a newer version of Semel
+         */
+        public JdbcStore build() {
+            return new JdbcStore(this, "the database", false);
+        }
+    }
+}

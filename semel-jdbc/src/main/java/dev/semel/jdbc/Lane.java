@@ -1,0 +1,252 @@
+package dev.semel.jdbc;
+
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoreException.Kind;
+import dev.semel.store.Write;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread and one connection that carry a store's operations to the database.
+ *
+ * <p>The thread sends whatever is waiting as one batch, so callers share statements and commits under load and a lone
+ * caller waits for nobody. A batch that the database refuses is tried again task by task, so that a bad write fails
+ * alone. A task that meets a lock steps aside and comes back, and the others go on.
+ *
+ * <p>A watchdog bounds every task, whatever the thread is stuck in. A task still queued after two thirds of the
+ * time-out fails as not applied and is never sent. One that was sent fails as unknown at the time-out.
+ */
+final class Lane implements AutoCloseable {
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private record Flight(List<Task<?>> tasks, Session session, long sentAt) {}
+
+    private final Dialect dialect;
+    private final Protocol protocol;
+    private final Duration timeout;
+    private final Backlog backlog;
+    private final Borrower borrower;
+    private final ExecutorService background;
+    private final ScheduledExecutorService watchdog;
+    private final Thread thread;
+    private final AtomicReference<@Nullable Flight> flight = new AtomicReference<>();
+    private volatile boolean connecting;
+
+    Lane(String name, DataSource source, Dialect dialect, Protocol protocol, Borrower.Terms terms, Duration timeout) {
+        this.dialect = dialect;
+        this.protocol = protocol;
+        this.timeout = timeout;
+        this.backlog = new Backlog(timeout.toNanos() / 3 * 2);
+        this.background = Executors.newCachedThreadPool(daemons(name + "-background"));
+        this.borrower =
+                new Borrower(() -> Session.open(source, timeout, protocol::prepare), background, terms, timeout);
+        this.watchdog = Executors.newSingleThreadScheduledExecutor(daemons(name + "-watchdog"));
+        this.thread = daemons(name).newThread(this::run);
+        watchdog.scheduleWithFixedDelay(this::watch, TICK_NANOS, TICK_NANOS, TimeUnit.NANOSECONDS);
+        thread.start();
+    }
+
+    static ThreadFactory daemons(String name) {
+        return work -> {
+            Thread thread = new Thread(null, work, name, 0, false);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
+    <T> CompletionStage<T> submit(Task<T> task) {
+        backlog.add(task);
+        return task.answer;
+    }
+
+    <T> CompletionStage<T> submit(Task.Purpose purpose, Sql.Work<T> work) {
+        return submit(new Task.Solo<>(purpose, work));
+    }
+
+    /** For submitted work only, since that runs on the lane's thread. */
+    Borrower borrower() {
+        return borrower;
+    }
+
+    private void run() {
+        try {
+            while (!backlog.isDrained()) {
+                try {
+                    sendNext();
+                } catch (InterruptedException e) {
+                    // Only close() stops the lane. This came from a caller's continuation, which ran on this thread.
+                }
+            }
+        } finally {
+            backlog.close();
+            fail(backlog.removeAll(), new StoreException(Kind.NOT_APPLIED, "The store is closed"));
+            borrower.close();
+            watchdog.shutdown();
+            background.shutdown();
+        }
+    }
+
+    private void sendNext() throws InterruptedException {
+        if (!backlog.awaitReady(TICK_NANOS)) {
+            borrower.tend();
+            return;
+        }
+        Session session;
+        try {
+            session = borrower.borrow(TICK_NANOS);
+        } catch (ExecutionException e) {
+            Throwable cause = e.getCause() == null ? e : e.getCause();
+            fail(backlog.removeAll(), Fault.REFUSED.report("Could not connect to the database", cause));
+            return;
+        }
+        connecting = session == null;
+        if (session != null) {
+            Batch batch = new Batch(protocol.mixesWrites());
+            backlog.fill(batch);
+            if (!batch.tasks().isEmpty()) {
+                send(batch, session);
+            }
+        }
+    }
+
+    private void send(Batch batch, Session session) {
+        flight.set(new Flight(batch.tasks(), session, System.nanoTime()));
+        try {
+            if (batch.tasks().get(0) instanceof Task.Solo<?> solo) {
+                sendSolo(solo, session);
+            } else {
+                Batch.Result result = protocol.apply(session.connection(), batch);
+                flight.set(null);
+                noteLeases(batch, result.written());
+                putBack(batch.answer(result));
+            }
+        } catch (SQLException | RuntimeException | Error e) {
+            flight.set(null);
+            recover(batch.tasks(), e);
+        }
+    }
+
+    private <T> void sendSolo(Task.Solo<T> solo, Session session) throws SQLException {
+        T result = solo.work.run(session.connection());
+        flight.set(null);
+        solo.answer.complete(result);
+    }
+
+    private void noteLeases(Batch batch, Set<RecordId> written) {
+        batch.claims().forEach(write -> noteLease(write, written));
+        batch.replacements().forEach(replace -> noteLease(replace.write, written));
+        batch.removals().stream()
+                .map(remove -> remove.id)
+                .filter(written::contains)
+                .forEach(borrower::leaseEnded);
+    }
+
+    private void noteLease(Write write, Set<RecordId> written) {
+        Duration term = write.completed() ? Duration.ZERO : write.term();
+        if (term != null && written.contains(write.id())) {
+            borrower.leaseStarted(write.id(), term);
+        }
+    }
+
+    private void recover(List<Task<?>> tasks, Throwable failure) {
+        Fault fault = Fault.of(dialect, failure);
+        if (fault == Fault.UNKNOWN) {
+            borrower.discard();
+            failInDoubt(tasks, "The database did not confirm the operation", failure);
+        } else if (fault != Fault.RACED && tasks.size() > 1) {
+            tasks.forEach(task -> task.alone = true);
+            putBack(tasks);
+        } else if (fault == Fault.RACED || fault == Fault.BLOCKED) {
+            String obstacle = String.valueOf(
+                    fault.report("other writers were in the way", failure).getMessage());
+            tasks.forEach(task -> task.postpone(obstacle));
+            putBack(tasks);
+        } else {
+            fail(tasks, fault.report("The database refused the operation", failure));
+        }
+    }
+
+    private void putBack(List<Task<?>> tasks) {
+        if (!tasks.isEmpty()) {
+            backlog.putBack(tasks.stream().filter(task -> !task.answer.isDone()).toList());
+        }
+    }
+
+    /** Fails what is late. It does so on other threads, because a caller's continuation might block. */
+    private void watch() {
+        List<Task<?>> overdue = backlog.removeOverdue();
+        if (!overdue.isEmpty()) {
+            String hindrance =
+                    connecting ? "the data source gave no connection" : "the database is slow or unreachable";
+            inBackground(() -> overdue.forEach(task -> giveUp(task, hindrance)));
+        }
+        Flight current = flight.get();
+        if (current == null) {
+            return;
+        }
+        long now = System.nanoTime();
+        List<Task<?>> late = current.tasks().stream()
+                .filter(task -> now - task.submittedAt >= timeout.toNanos() && !task.answer.isDone())
+                .toList();
+        if (!late.isEmpty()) {
+            SQLException silence = new SQLException("no answer within " + timeout.toMillis() + " ms");
+            inBackground(() -> failInDoubt(late, "The database did not confirm the operation", silence));
+        }
+        // The socket's own time-out covers a read that hangs, but not a write.
+        if (now - current.sentAt() >= timeout.toNanos() + TICK_NANOS && flight.compareAndSet(current, null)) {
+            inBackground(current.session()::abort);
+        }
+    }
+
+    private void inBackground(Runnable work) {
+        try {
+            background.execute(work);
+        } catch (RejectedExecutionException closing) {
+            work.run();
+        }
+    }
+
+    private static void giveUp(Task<?> task, String hindrance) {
+        String reason = task.obstacle == null ? hindrance : task.obstacle;
+        task.answer.completeExceptionally(
+                new StoreException(Kind.NOT_APPLIED, "The operation timed out and was not applied: " + reason));
+    }
+
+    private static void failInDoubt(List<Task<?>> tasks, String what, Throwable cause) {
+        for (Task<?> task : tasks) {
+            Fault fault = task.purpose == Task.Purpose.READ ? Fault.REFUSED : Fault.UNKNOWN;
+            task.answer.completeExceptionally(fault.report(what, cause));
+        }
+    }
+
+    private static void fail(List<Task<?>> tasks, StoreException failure) {
+        tasks.forEach(task -> task.answer.completeExceptionally(failure));
+    }
+
+    /** Refuses new tasks, lets the others end within their time, and gives the connection back. */
+    @Override
+    public void close() {
+        backlog.close();
+        if (!Thread.currentThread().equals(thread)) {
+            try {
+                thread.join(timeout.toMillis());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package dev.semel.jdbc;
+
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+
+/** The names of leases and counters, as they are stored. */
+final class Names {
+    private static final int MAX_BYTES = 255;
+
+    private Names() {}
+
+    /** Refuses a name that a database might cut short, or that UTF-8 would merge with another. */
+    static byte[] encode(String name) throws SQLException {
+        byte[] bytes = name.getBytes(StandardCharsets.UTF_8);
+        if (bytes.length == 0 || bytes.length > MAX_BYTES) {
+            throw Fault.REFUSED.because("a name has 1 to " + MAX_BYTES + " bytes of UTF-8, not " + bytes.length);
+        }
+        if (!name.equals(new String(bytes, StandardCharsets.UTF_8))) {
+            throw Fault.REFUSED.because("a name must be valid Unicode, and this one has half a surrogate pair");
+        }
+        return bytes;
+    }
+}

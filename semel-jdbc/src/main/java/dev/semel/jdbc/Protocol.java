@@ -1,0 +1,29 @@
+package dev.semel.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/**
+ * How one dialect changes records. Every method gets a connection in auto-commit mode, commits before it returns, and
+ * passes over a record that another transaction has locked rather than wait for it.
+ */
+interface Protocol {
+    /** Puts back what {@link #prepare} changed. */
+    interface Restore {
+        void run() throws SQLException;
+    }
+
+    /** Makes the session settings that the other methods rely on. */
+    Restore prepare(Connection connection) throws SQLException;
+
+    /** Whether {@link #apply} commits any mix of writes together. If not, it gets claims, replacements or one removal. */
+    boolean mixesWrites();
+
+    /**
+     * Makes all of the batch's writes that can be made, or fails and makes none. Then reads the records of its reads
+     * and of the claims that were not written, keeping to {@link Batch#MAX_READ_BYTES}.
+     */
+    Batch.Result apply(Connection connection, Batch batch) throws SQLException;
+
+    int purge(Connection connection, int limit) throws SQLException;
+}

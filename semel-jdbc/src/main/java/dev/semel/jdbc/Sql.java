@@ -1,0 +1,99 @@
+package dev.semel.jdbc;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Runs single statements with bound values. */
+final class Sql {
+    /** Something done on a connection. */
+    interface Work<T> {
+        T run(Connection connection) throws SQLException;
+    }
+
+    /** Reads the current row. */
+    interface Row<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    private Sql() {}
+
+    static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    static int update(Connection connection, String sql, @Nullable Object... values) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            return bind(statement, values).executeUpdate();
+        }
+    }
+
+    static <T> List<T> query(Connection connection, String sql, Row<T> row, @Nullable Object... values)
+            throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            return readAll(bind(statement, values).executeQuery(), row);
+        }
+    }
+
+    static <T> Optional<T> first(Connection connection, String sql, Row<T> row, @Nullable Object... values)
+            throws SQLException {
+        return query(connection, sql, row, values).stream().findFirst();
+    }
+
+    /** Reads every row, and closes the result. */
+    static <T> List<T> readAll(ResultSet result, Row<T> row) throws SQLException {
+        try (result) {
+            List<T> rows = new ArrayList<>();
+            while (result.next()) {
+                rows.add(row.read(result));
+            }
+            return rows;
+        }
+    }
+
+    /** Binds the values in order. A null is a BIGINT. */
+    static PreparedStatement bind(PreparedStatement statement, @Nullable Object... values) throws SQLException {
+        int index = 1;
+        for (Object value : values) {
+            if (value == null) {
+                statement.setNull(index++, Types.BIGINT);
+            } else if (value instanceof byte[] bytes) {
+                statement.setBytes(index++, bytes);
+            } else {
+                statement.setObject(index++, value);
+            }
+        }
+        return statement;
+    }
+
+    /** Runs the work between {@code begin} and a commit, on a connection in auto-commit mode. */
+    static <T> T inTransaction(Connection connection, String begin, Work<T> work) throws SQLException {
+        execute(connection, begin);
+        try {
+            T result = work.run(connection);
+            execute(connection, "COMMIT");
+            return result;
+        } catch (SQLException | RuntimeException e) {
+            rollBackAfter(e, connection);
+            throw e;
+        }
+    }
+
+    /** Rolls back a transaction that was begun in SQL. That fails if the first failure has already ended it. */
+    static void rollBackAfter(Exception failure, Connection connection) {
+        try {
+            execute(connection, "ROLLBACK");
+        } catch (SQLException e) {
+            failure.addSuppressed(e);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.semel.jdbc;
+
+import dev.semel.jdbc.Task.Purpose;
+import dev.semel.store.CounterStore;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * Counters, the same on every dialect: a read, then a compare-and-set that commits by itself. The sum is made in Java,
+ * because SQLite turns an integer that overflows into a float. An operation that loses a race goes round again.
+ */
+final class SqlCounters implements CounterStore {
+    private final Lane lane;
+    private final String read;
+    private final String create;
+    private final String advance;
+
+    SqlCounters(Tables tables, Lane lane) {
+        this.lane = lane;
+        read = tables.sql("SELECT total FROM {p}counters WHERE name = ?");
+        create = tables.sql("INSERT INTO {p}counters (name, total) VALUES (?, ?)");
+        advance = tables.sql("UPDATE {p}counters SET total = ? WHERE name = ? AND total = ?");
+    }
+
+    @Override
+    public CompletionStage<Long> initialize(String name, long value) {
+        return lane.submit(Purpose.START, connection -> {
+            byte[] key = Names.encode(name);
+            Optional<Long> total = read(connection, key);
+            return total.isPresent() ? total.get() : create(connection, key, value);
+        });
+    }
+
+    @Override
+    public CompletionStage<Long> add(String name, long amount) {
+        return lane.submit(Purpose.START, connection -> {
+            if (amount <= 0) {
+                throw Fault.REFUSED.because("a counter only grows, so the amount must be positive, not " + amount);
+            }
+            byte[] key = Names.encode(name);
+            Optional<Long> total = read(connection, key);
+            return total.isPresent() ? advance(connection, key, total.get(), amount) : create(connection, key, amount);
+        });
+    }
+
+    private Optional<Long> read(Connection connection, byte[] name) throws SQLException {
+        return Sql.first(connection, read, row -> row.getLong(1), (Object) name);
+    }
+
+    private long create(Connection connection, byte[] name, long total) throws SQLException {
+        Sql.update(connection, create, name, total);
+        return total;
+    }
+
+    private long advance(Connection connection, byte[] name, long total, long amount) throws SQLException {
+        if (total > Long.MAX_VALUE - amount) {
+            throw Fault.REFUSED.because("adding " + amount + " to a counter at " + total + " would overflow it");
+        }
+        if (Sql.update(connection, advance, total + amount, name, total) == 0) {
+            throw Fault.RACED.because("another node advanced the counter first");
+        }
+        return total + amount;
+    }
+}

@@ -1,0 +1,152 @@
+package dev.semel.jdbc;
+
+import dev.semel.store.StoreException;
+import dev.semel.store.StoreException.Kind;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import javax.sql.DataSource;
+
+/** Finds out which database a data source leads to, and sees to it that this version's tables are there. */
+final class Startup {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    /** "No such table", on PostgreSQL, MySQL and MariaDB, and three ways on H2. */
+    private static final Set<String> NO_TABLE = Set.of("42P01", "42S02", "42S03", "42S04");
+
+    /** "It already exists", which IF NOT EXISTS does not prevent while another node is creating it. */
+    private static final Set<String> EXISTS = Set.of("42P07", "42710", "42S01", "42S11");
+
+    private static final List<String> PROBES = List.of(
+            "SELECT {record} FROM {p}records r WHERE 1 = 0",
+            "SELECT name, holder, token, mark, deadline FROM {p}leases WHERE 1 = 0",
+            "SELECT name, total FROM {p}counters WHERE 1 = 0");
+
+    record Result(Tables tables, Protocol protocol) {}
+
+    private final DataSource dataSource;
+    private final String prefix;
+    private final boolean createSchema;
+    private final String description;
+
+    /** The description is what errors call the database. */
+    Startup(DataSource dataSource, String prefix, boolean createSchema, String description) {
+        this.dataSource = dataSource;
+        this.prefix = prefix;
+        this.createSchema = createSchema;
+        this.description = description;
+    }
+
+    /** Works on another thread, which bounds the wait and keeps clear of any transaction bound to this one. */
+    Result run() {
+        FutureTask<Result> work = new FutureTask<>(this::openDespiteRaces);
+        Lane.daemons("semel-jdbc-startup").newThread(work).start();
+        try {
+            return work.get(2 * PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException e) {
+            Throwable cause = e.getCause() == null ? e : e.getCause();
+            throw Fault.REFUSED.report("Could not open " + description, cause);
+        } catch (TimeoutException e) {
+            throw new StoreException(Kind.NOT_APPLIED, "Could not open " + description + ": it does not answer");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new StoreException(Kind.NOT_APPLIED, "Interrupted while opening " + description, e);
+        } finally {
+            work.cancel(true);
+        }
+    }
+
+    private Result openDespiteRaces() throws SQLException, InterruptedException {
+        long start = System.nanoTime();
+        // Until a connection says otherwise: SQLite alone can lose a race in the act of connecting.
+        Dialect dialect = Dialect.SQLITE;
+        while (true) {
+            try (Session session = Session.open(dataSource, PATIENCE, connection -> () -> {})) {
+                dialect = Dialect.of(session.connection());
+                return open(session.connection(), new Tables(dialect, prefix));
+            } catch (SQLException e) {
+                if (!lostRace(dialect, e) || System.nanoTime() - start > PATIENCE.toNanos()) {
+                    throw e;
+                }
+            }
+            Thread.sleep(ThreadLocalRandom.current().nextLong(10, 100));
+        }
+    }
+
+    private static boolean lostRace(Dialect dialect, SQLException e) {
+        Fault fault = Fault.of(dialect, e);
+        return fault == Fault.RACED || fault == Fault.BLOCKED || EXISTS.contains(String.valueOf(e.getSQLState()));
+    }
+
+    private Result open(Connection connection, Tables tables) throws SQLException {
+        int version = version(connection, tables);
+        if (version > Schema.VERSION) {
+            throw new SQLException("its " + prefix + "* tables have schema version " + version
+                    + ", and this release of Semel knows only version " + Schema.VERSION + ". Upgrade Semel");
+        }
+        if (version < Schema.VERSION || lacksSlots(connection, tables)) {
+            create(connection, tables);
+        }
+        for (String probe : PROBES) {
+            Sql.execute(connection, tables.sql(probe));
+        }
+        Protocol protocol = switch (tables.dialect()) {
+            case SQLITE -> new SqliteProtocol(tables);
+            case POSTGRESQL -> new PostgresProtocol(tables);
+            case MYSQL, MARIADB -> new MysqlProtocol(tables, MysqlLink.probe(connection, tables.dialect()));
+            case H2 -> new H2Protocol(tables);
+        };
+        return new Result(tables, protocol);
+    }
+
+    /** The schema's version, or 0 if it is missing or half made. */
+    private static int version(Connection connection, Tables tables) throws SQLException {
+        try {
+            return number(connection, tables.sql("SELECT max(version) FROM {p}version"));
+        } catch (SQLException e) {
+            if (NO_TABLE.contains(String.valueOf(e.getSQLState()))
+                    || String.valueOf(e.getMessage()).contains("no such table")) {
+                return 0;
+            }
+            throw e;
+        }
+    }
+
+    /** A script that empties every table takes the slots too, and a key without its slot could never be claimed. */
+    private static boolean lacksSlots(Connection connection, Tables tables) throws SQLException {
+        return (tables.dialect() == Dialect.MYSQL || tables.dialect() == Dialect.MARIADB)
+                && number(connection, tables.sql("SELECT count(*) FROM {p}slots")) < Tables.SLOTS;
+    }
+
+    private static int number(Connection connection, String query) throws SQLException {
+        return Sql.query(connection, query, row -> row.getInt(1)).get(0);
+    }
+
+    private void create(Connection connection, Tables tables) throws SQLException {
+        String advice = "Run the script that JdbcStore.schema returns, or that `semel schema --dialect "
+                + tables.dialect().name().toLowerCase(Locale.ROOT) + "` prints";
+        if (!createSchema) {
+            throw new SQLException(
+                    "its " + prefix + "* tables are missing or incomplete, and creating them is turned off. " + advice);
+        }
+        try {
+            for (String statement : Schema.statements(tables)) {
+                Sql.execute(connection, statement);
+            }
+        } catch (SQLException e) {
+            if (lostRace(tables.dialect(), e)) {
+                throw e;
+            }
+            String refusal = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+            throw new SQLException("its " + prefix + "* tables could not be created (" + refusal + "). " + advice, e);
+        }
+    }
+}

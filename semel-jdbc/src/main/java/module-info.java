@@ -1,0 +1,9 @@
+/** Keeps Semel's records in a SQL database. */
+module dev.semel.jdbc {
+    requires transitive dev.semel;
+    requires transitive java.sql;
+    requires org.slf4j;
+    requires static org.xerial.sqlitejdbc;
+
+    exports dev.semel.jdbc;
+}
