@@ -268,7 +268,7 @@ public final class Relay implements AutoCloseable {
                 ServerSocket opened = new ServerSocket();
                 opened.setReuseAddress(true);
                 placeholder.close();
-                opened.bind(new InetSocketAddress(LOOPBACK, port), BACKLOG);
+                opened.bind(loopback(port), BACKLOG);
                 listener = opened;
                 acceptor = RelayedConnection.spawn(() -> accept(opened));
             } catch (IOException e) {
@@ -320,10 +320,15 @@ public final class Relay implements AutoCloseable {
             }
         }
 
+        @SuppressWarnings("AddressSelection") // Always IPv4, so that host() fits into a URL as it is.
+        private static InetSocketAddress loopback(int port) {
+            return new InetSocketAddress(LOOPBACK, port);
+        }
+
         private static Socket hold(int port) throws IOException {
             Socket socket = new Socket();
             socket.setReuseAddress(true);
-            socket.bind(new InetSocketAddress(LOOPBACK, port));
+            socket.bind(loopback(port));
             return socket;
         }
     }

@@ -35,7 +35,7 @@ class RelayTest {
 
     @BeforeEach
     void start() throws IOException {
-        echoServer = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
+        echoServer = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
         threads.submit(() -> {
             while (true) {
                 Socket socket = echoServer.accept();
@@ -206,7 +206,7 @@ class RelayTest {
     }
 
     private Socket connect() throws IOException {
-        Socket socket = new Socket(relay.host(), relay.port());
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), relay.port());
         socket.setSoTimeout(PATIENCE_MILLIS);
         return socket;
     }
