@@ -45,9 +45,14 @@ record Finish<T extends @Nullable Object>(Definition<T> operation, Hold hold) {
 
     /** The work threw, and may have had its effect. */
     CompletableFuture<Outcome<T>> doubt(Throwable thrown) {
+        return doubt(thrown, thrown);
+    }
+
+    /** The work threw, after a step that may have had its effect threw {@code cause}. */
+    CompletableFuture<Outcome<T>> doubt(Throwable thrown, Throwable cause) {
         return answer(
                 new Outcome.Failed<>(thrown, true),
-                () -> hold.end(List.of(StateMachine.stop(Attempt.causeOf(thrown))))
+                () -> hold.end(List.of(StateMachine.stop(Attempt.causeOf(cause))))
                         .thenAccept(stored -> {
                             if (stored) {
                                 operation.events().fellIntoDoubt(hold);

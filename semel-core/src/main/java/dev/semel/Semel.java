@@ -4,6 +4,7 @@ import dev.semel.internal.Checks;
 import dev.semel.internal.Node;
 import dev.semel.internal.Text;
 import dev.semel.store.Store;
+import dev.semel.store.Transactions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,6 +59,26 @@ public final class Semel implements AutoCloseable {
         return new Operation.Builder<>(this, name, codec);
     }
 
+    /** Defines an operation made of named steps, which a retry resumes at the first unfinished one. */
+    public <T extends @Nullable Object> SteppedOperation.Builder<T> stepped(String name, Codec<T> codec) {
+        return new SteppedOperation.Builder<>(this, name, codec);
+    }
+
+    /** Defines an operation whose effects are all inside the store's SQL database. */
+    public <T extends @Nullable Object> TransactionalOperation.Builder<T> transactional(String name, Codec<T> codec) {
+        return new TransactionalOperation.Builder<>(this, name, codec);
+    }
+
+    /** The lock with this name, shared by every node in the namespace, with this Semel's lease. */
+    public NamedLock lock(String name) {
+        return lock(name, lease);
+    }
+
+    /** The same as {@link #lock(String)}, for a lock that passes on {@code lease} after its holder goes silent. */
+    public NamedLock lock(String name, Duration lease) {
+        return new NamedLock(node, namespace, Checks.name("lock's name", name), Checks.lease(lease));
+    }
+
     /** The records in the store, to list, resolve and purge. */
     public Records records() {
         return new Records(node, events);
@@ -91,6 +112,15 @@ public final class Semel implements AutoCloseable {
             sweep.watch(operation);
         }
         return operation;
+    }
+
+    /** The store's transactions, which {@code user} cannot do without. */
+    Transactions transactions(String user) {
+        return node.store()
+                .transactions()
+                .orElseThrow(() -> new IllegalStateException(user + " needs a SQL store, since its record commits with"
+                        + " its writes, and this Semel's store is a "
+                        + node.store().getClass().getSimpleName()));
     }
 
     Node node() {

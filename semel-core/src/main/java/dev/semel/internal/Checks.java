@@ -62,7 +62,7 @@ public final class Checks {
     /** A duration as the command line takes it. */
     public static String spell(Duration duration) {
         long seconds = duration.getSeconds();
-        if (duration.getNano() != 0 && Math.abs(seconds) < CENTURY.getSeconds()) {
+        if (duration.getNano() != 0 && Math.abs(seconds) < CENTURY.toSeconds()) {
             return duration.toMillis() + "ms";
         }
         if (seconds == 0 || seconds % 3600 != 0) {

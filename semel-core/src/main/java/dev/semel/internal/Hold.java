@@ -30,6 +30,7 @@ public final class Hold {
             new AtomicReference<>(CompletableFuture.completedFuture(null));
     private volatile long renewedAt;
     private volatile boolean ended;
+    private volatile @Nullable Throwable givenUp;
     private volatile @Nullable Future<?> nextRenewal;
 
     /** A hold that began with a write sent at {@code sentAt} on {@link System#nanoTime()}. */
@@ -69,7 +70,11 @@ public final class Hold {
      */
     public CompletableFuture<Boolean> write(List<Transition> choices) {
         node.enter();
-        CompletableFuture<Boolean> made = inTurn(() -> new Insistence(choices).start());
+        CompletableFuture<Boolean> made = inTurn(() -> {
+            // Each transition counts on those before it: to release after a step whose ending was lost would free it.
+            Throwable earlier = givenUp;
+            return earlier == null ? new Insistence(choices).start() : CompletableFuture.failedFuture(earlier);
+        });
         return made.whenComplete((applied, failure) -> node.leave());
     }
 
@@ -81,11 +86,6 @@ public final class Hold {
             timer.cancel(false);
         }
         return write(choices);
-    }
-
-    /** Whether {@link #end} has been called. */
-    public boolean hasEnded() {
-        return ended;
     }
 
     /** Keeps this hold's own writes, renewals included, off the record until the pause is closed. */
@@ -162,7 +162,7 @@ public final class Hold {
 
         /** Whether the record is still this holder's, as far as it knows. */
         public boolean isHeld() {
-            return !record.isGone();
+            return !record.isGone() && givenUp == null;
         }
 
         /** The stamp that a write must quote. */
@@ -218,6 +218,7 @@ public final class Hold {
                 start();
             } else if (node.isClosed()) {
                 LOG.error("Semel closed before record {} was written, so it may be left in doubt", printedId());
+                givenUp = failure;
                 made.completeExceptionally(failure);
             } else {
                 if (!warned) {

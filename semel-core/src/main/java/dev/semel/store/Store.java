@@ -71,6 +71,11 @@ public interface Store extends AutoCloseable {
     /** The counters kept beside the records. */
     CounterStore counters();
 
+    /** The way to commit records with the application's own writes, if this store is a SQL database. */
+    default Optional<Transactions> transactions() {
+        return Optional.empty();
+    }
+
     /** Frees the threads and connections that the store opened. Later calls fail as not applied. */
     @Override
     void close();

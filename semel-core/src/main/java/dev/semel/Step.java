@@ -1,0 +1,69 @@
+package dev.semel;
+
+import dev.semel.internal.Checks;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A named part of a {@link SteppedOperation}. Once it has finished, its result is recorded and it never runs again.
+ * The name, 1 to 100 bytes, is stored, so it must not change while records are unfinished. Immutable.
+ */
+public abstract sealed class Step<R extends @Nullable Object> {
+    private final String name;
+    private final Codec<R> codec;
+
+    private Step(String name, Codec<R> codec) {
+        this.name = Checks.name("step's name", name);
+        this.codec = Objects.requireNonNull(codec, "codec");
+    }
+
+    /** A step whose writes are all in the store's SQL database. They commit with its record, so it is never in doubt. */
+    public static <R extends @Nullable Object> Database<R> database(String name, Codec<R> codec) {
+        return new Database<>(name, codec);
+    }
+
+    /** A step whose effect is anywhere else. It has its own downstream key, and is in doubt if it is interrupted. */
+    public static <R extends @Nullable Object> Outside<R> outside(String name, Codec<R> codec) {
+        return new Outside<>(name, codec, Doubt.hold());
+    }
+
+    /** The step's name. */
+    public final String name() {
+        return name;
+    }
+
+    final Codec<R> codec() {
+        return codec;
+    }
+
+    @Override
+    public final String toString() {
+        return name;
+    }
+
+    /** See {@link Step#database}. */
+    public static final class Database<R extends @Nullable Object> extends Step<R> {
+        private Database(String name, Codec<R> codec) {
+            super(name, codec);
+        }
+    }
+
+    /** See {@link Step#outside}. */
+    public static final class Outside<R extends @Nullable Object> extends Step<R> {
+        private final Doubt<R> doubt;
+
+        private Outside(String name, Codec<R> codec, Doubt<R> doubt) {
+            super(name, codec);
+            this.doubt = doubt;
+        }
+
+        /** This step with a doubt policy. The default is {@link Doubt#hold()}. */
+        public Outside<R> whenInDoubt(Doubt<R> policy) {
+            return new Outside<>(name(), codec(), Objects.requireNonNull(policy, "policy"));
+        }
+
+        Effect<R> effect(Results<?> operation) {
+            return new Effect<>(operation.of(codec()), doubt);
+        }
+    }
+}

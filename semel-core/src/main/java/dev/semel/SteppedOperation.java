@@ -1,0 +1,104 @@
+package dev.semel;
+
+import dev.semel.internal.Checks;
+import dev.semel.internal.Text;
+import dev.semel.store.Page;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A leased operation made of {@link Step}s. Since all its effects are inside steps, a retry after a crash or a failure
+ * resumes at the first unfinished one, and only an interrupted outside step is in doubt.
+ *
+ * <p>Finished steps are kept in the operation's record, which does not expire until the operation completes. Nothing
+ * resumes an operation but a retry of its call. Immutable and thread-safe.
+ */
+public final class SteppedOperation<T extends @Nullable Object> {
+    private final Definition<T> definition;
+    private final Map<String, Step<?>> steps;
+
+    private SteppedOperation(Definition<T> definition, Map<String, Step<?>> steps) {
+        this.definition = definition;
+        this.steps = steps;
+    }
+
+    /** Runs or resumes the work on this thread, unless the call has completed. Ends as {@link Operation#run} does. */
+    public <X extends Exception> T run(Call call, SteppedWork<T, X> work) throws X {
+        return Outcomes.valueOf(await(call, work));
+    }
+
+    /** The same as {@link #run}, with the ending as a value. Only an {@link Error} or a cancellation is thrown. */
+    public Outcome<T> tryRun(Call call, SteppedWork<T, ?> work) {
+        return Outcomes.unlessError(await(call, work));
+    }
+
+    /** What has become of a call, as {@link Operation#status} tells it. */
+    public Status<T> status(Call call) {
+        return Answers.status(definition, call);
+    }
+
+    /** One page of this operation's records that have a step in doubt. Paged as {@link Records#list} is. */
+    public Page<RecordInfo> inDoubt(@Nullable String cursor, int limit) {
+        return new Doubts(definition).list(cursor, limit);
+    }
+
+    /** Settles a doubt about a step, as {@link Operation#resolve} does. The next retry goes on from there. */
+    public <R extends @Nullable Object> void resolve(
+            String id, Step.Outside<R> step, Resolution<R> resolution, String source) {
+        new Doubts(definition).resolve(id, step.name(), definition.results().of(step.codec()), resolution, source);
+    }
+
+    private Outcome<T> await(Call call, SteppedWork<T, ?> work) {
+        Objects.requireNonNull(work, "work");
+        return LeasedCall.await(
+                definition, call, (hold, rerun) -> new SteppedAttempt<>(definition, steps, hold).run(work));
+    }
+
+    /** Defines a {@link SteppedOperation}. Get one from {@link Semel#stepped}. */
+    public static final class Builder<T extends @Nullable Object> extends LeasedOperationBuilder<T, Builder<T>> {
+        private static final int MOST_STEPS = 100;
+
+        private final Map<String, Step<?>> steps = new LinkedHashMap<>();
+
+        Builder(Semel semel, String name, Codec<T> codec) {
+            super(semel, name, codec);
+        }
+
+        /**
+         * Declares steps that the work may run, up to 100, so that the sweep can settle them without it. Their results
+         * together must fit in {@link #maxResultBytes}. The operation's rejections and harmless exceptions apply to each.
+         */
+        public Builder<T> steps(Step<?>... declared) {
+            for (Step<?> step : declared) {
+                if (steps.putIfAbsent(step.name(), step) != null) {
+                    throw new IllegalArgumentException("Two steps are named " + Text.quote(step.name()));
+                }
+            }
+            return this;
+        }
+
+        /**
+         * The operation.
+         *
+         * @throws IllegalStateException if it has a database step and the store is not a SQL database, or this Semel has
+         *     another kind of operation under the name
+         */
+        public SteppedOperation<T> build() {
+            Checks.within("number of steps", steps.size(), 1, MOST_STEPS);
+            Results<T> results = results(null);
+            Map<String, Effect<?>> effects = new HashMap<>();
+            for (Step<?> step : steps.values()) {
+                if (step instanceof Step.Outside<?> outside) {
+                    effects.put(step.name(), outside.effect(results));
+                } else {
+                    semel.transactions("The database step " + Text.quote(step.name()));
+                }
+            }
+            return new SteppedOperation<>(
+                    semel.register(define(results, true, effects), SteppedOperation.class), Map.copyOf(steps));
+        }
+    }
+}

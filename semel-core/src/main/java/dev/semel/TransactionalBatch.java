@@ -1,0 +1,129 @@
+package dev.semel;
+
+import dev.semel.internal.Checks;
+import dev.semel.internal.Contents.Request;
+import dev.semel.internal.StateMachine;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Transaction;
+import dev.semel.store.Write;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Many transactional calls with one claim, one run of the work and one commit. */
+final class TransactionalBatch<I, T extends @Nullable Object> {
+    private static final int LARGEST = 1_000;
+
+    private record Member<I>(int index, I item, Call call, RecordId id, Request request) {}
+
+    private final TransactionalCall<T> calls;
+    private final Definition<T> operation;
+    private final List<Member<I>> members = new ArrayList<>();
+    private final Map<RecordId, Transaction.Claim> claims = new HashMap<>();
+    private final Map<Integer, Outcome<T>> ran = new HashMap<>();
+
+    TransactionalBatch(TransactionalCall<T> calls, List<I> items, Function<? super I, Call> callOf) {
+        Checks.within("size of a batch", items.size(), 0, LARGEST);
+        this.calls = calls;
+        this.operation = calls.operation();
+        for (I item : items) {
+            Call call = callOf.apply(item);
+            RecordId id = operation.idOf(call);
+            members.add(new Member<>(members.size(), item, call, id, operation.requestOf(call, id)));
+        }
+    }
+
+    <X extends Exception> List<Outcome<T>> run(BatchWork<I, T, X> work) throws X {
+        if (members.isEmpty()) {
+            return List.of();
+        }
+        try (Transaction transaction = calls.open()) {
+            List<Member<I>> fresh = claim(transaction);
+            if (!fresh.isEmpty()) {
+                List<I> items = fresh.stream().map(Member::item).toList();
+                complete(transaction, fresh, work.run(transaction.connection(), items));
+            }
+        }
+        List<Outcome<T>> outcomes = members.stream().map(this::outcomeOf).toList();
+        outcomes.forEach(calls::announce);
+        return outcomes;
+    }
+
+    /** Claims each id once, and returns the first member of each that was won. */
+    private List<Member<I>> claim(Transaction transaction) {
+        Map<RecordId, Member<I>> firsts = new LinkedHashMap<>();
+        members.forEach(member -> firsts.putIfAbsent(member.id(), member));
+        List<RecordId> ids = List.copyOf(firsts.keySet());
+        try {
+            List<Transaction.Claim> met = transaction.claim(ids, false);
+            for (int i = 0; i < ids.size(); i++) {
+                claims.put(ids.get(i), met.get(i));
+            }
+        } catch (StoreException e) {
+            throw StoreUnavailableException.of(e);
+        }
+        return firsts.values().stream()
+                .filter(member -> claims.get(member.id()) instanceof Transaction.Won)
+                .toList();
+    }
+
+    private void complete(Transaction transaction, List<Member<I>> fresh, List<T> returned) {
+        List<T> results = onePerItem(returned, fresh.size());
+        List<Write> writes = new ArrayList<>();
+        for (int i = 0; i < fresh.size(); i++) {
+            Member<I> member = fresh.get(i);
+            Outcome<T> outcome = new Outcome.Completed<>(results.get(i), false);
+            Write write = StateMachine.commit(member.request(), encode(outcome, member))
+                    .toWrite(member.id());
+            writes.add(write);
+            ran.put(member.index(), outcome);
+            // A later member with this id finds the record as any retry would.
+            claims.put(
+                    member.id(),
+                    new Transaction.Found(new StoredRecord(
+                            write.id(), write.stamp(), true, 0, 0, 0, write.header(), write.payload())));
+        }
+        try {
+            transaction.complete(writes);
+        } catch (StoreException e) {
+            String first = operation.subject(fresh.get(0).call().key());
+            throw TransactionalCall.commitFailure(first + ", with the rest of its batch,", e);
+        }
+    }
+
+    @SuppressWarnings("NullAway") // The result type of an operation without results allows null.
+    private List<T> onePerItem(List<T> results, int items) {
+        if (results.isEmpty() && operation.results().codec() == NoResult.CODEC) {
+            return Collections.nCopies(items, null);
+        }
+        if (results.size() != items) {
+            throw new IllegalStateException(
+                    "The work returned " + results.size() + " results for " + items + " items, and was rolled back");
+        }
+        return new ArrayList<>(results);
+    }
+
+    private byte[] encode(Outcome<T> outcome, Member<I> member) {
+        try {
+            return operation.results().encode(outcome);
+        } catch (Results.Unstorable e) {
+            throw new CommitFailedException(
+                    operation.subject(member.call().key()) + ", with the rest of its batch,", e);
+        }
+    }
+
+    private Outcome<T> outcomeOf(Member<I> member) {
+        Outcome<T> own = ran.get(member.index());
+        return own != null
+                ? own
+                : calls.answer(Objects.requireNonNull(claims.get(member.id())), member.call(), member.request());
+    }
+}

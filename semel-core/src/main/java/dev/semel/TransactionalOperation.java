@@ -1,0 +1,124 @@
+package dev.semel;
+
+import dev.semel.internal.Text;
+import dev.semel.store.Transaction;
+import dev.semel.store.Transactions;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operation with the <em>transactional</em> guarantee: its record commits with the work's own writes, so after any
+ * crash both are there or neither is, and a retry simply works. Nothing is ever in doubt. The work must have no effect
+ * outside the store's database.
+ *
+ * <p>Work that throws is rolled back, and a retry runs it afresh. If it throws a declared rejection, its writes are
+ * undone and the rejection is stored. An uncommitted call is invisible, so its duplicates hear "in progress" and its
+ * status is absent.
+ *
+ * <p>Each method has two forms. One opens and commits a transaction of its own. The other joins the transaction that
+ * is open on a connection to the store's database: there the record, a stored rejection included, is kept only if the
+ * caller commits, and no failure or refusal undoes what the caller wrote before. Immutable and thread-safe.
+ */
+public final class TransactionalOperation<T extends @Nullable Object> {
+    private final Definition<T> definition;
+    private final Transactions transactions;
+
+    private TransactionalOperation(Definition<T> definition, Transactions transactions) {
+        this.definition = definition;
+        this.transactions = transactions;
+    }
+
+    /**
+     * Runs the work in a transaction of its own, unless the call has been made before.
+     *
+     * @return the result of the work, once it is committed
+     * @throws X what the work threw, or the rejection that it threw for an earlier call
+     * @throws RefusedException if the work was not run and there is no result to give
+     * @throws CommitFailedException if the commit failed or the result could not be stored
+     * @throws CommitUnknownException if the connection was lost during the commit
+     * @throws java.util.concurrent.CancellationException if the thread is interrupted while it waits for a duplicate
+     */
+    public <X extends Exception> T run(Call call, TransactionalWork<T, X> work) throws X {
+        return Outcomes.valueOf(own().run(call, work));
+    }
+
+    /**
+     * The same as {@link #run(Call, TransactionalWork)}, inside the caller's transaction.
+     *
+     * @throws IllegalArgumentException if the connection is in auto-commit mode
+     */
+    public <X extends Exception> T run(Connection connection, Call call, TransactionalWork<T, X> work) throws X {
+        return Outcomes.valueOf(joined(connection).run(call, work));
+    }
+
+    /** The same as {@link #run(Call, TransactionalWork)}, with the ending as a value. */
+    public Outcome<T> tryRun(Call call, TransactionalWork<T, ?> work) {
+        return Outcomes.unlessError(own().run(call, work));
+    }
+
+    /** The same as {@link #run(Connection, Call, TransactionalWork)}, with the ending as a value. */
+    public Outcome<T> tryRun(Connection connection, Call call, TransactionalWork<T, ?> work) {
+        return Outcomes.unlessError(joined(connection).run(call, work));
+    }
+
+    /**
+     * Claims the keys of up to 1,000 items together, hands the new ones to the work, and commits once. It never waits:
+     * an item that is running elsewhere is refused as in progress. An item whose key came earlier in the batch gets a
+     * replay.
+     *
+     * @param callOf gives an item's call
+     * @return each item's outcome, in order
+     * @throws X what the work threw, a rejection too; nothing was kept for any item
+     * @throws StoreUnavailableException if the keys could not be claimed
+     * @throws CommitFailedException if the commit failed or a result could not be stored
+     * @throws CommitUnknownException if the connection was lost during the commit
+     */
+    public <I, X extends Exception> List<Outcome<T>> runBatch(
+            List<I> items, Function<? super I, Call> callOf, BatchWork<I, T, X> work) throws X {
+        return new TransactionalBatch<>(own(), items, callOf).run(work);
+    }
+
+    /** The same as {@link #runBatch(List, Function, BatchWork)}, inside the caller's transaction. */
+    public <I, X extends Exception> List<Outcome<T>> runBatch(
+            Connection connection, List<I> items, Function<? super I, Call> callOf, BatchWork<I, T, X> work) throws X {
+        return new TransactionalBatch<>(joined(connection), items, callOf).run(work);
+    }
+
+    /** What has become of a call, as {@link Operation#status} tells it. Only committed calls show. */
+    public Status<T> status(Call call) {
+        return Answers.status(definition, call);
+    }
+
+    private TransactionalCall<T> own() {
+        return new TransactionalCall<>(definition, transactions::begin, false);
+    }
+
+    private TransactionalCall<T> joined(Connection connection) {
+        Supplier<Transaction> join = () -> transactions.join(connection);
+        return new TransactionalCall<>(definition, join, true);
+    }
+
+    /** Defines a {@link TransactionalOperation}. Get one from {@link Semel#transactional}. */
+    public static final class Builder<T extends @Nullable Object> extends OperationBuilder<T, Builder<T>> {
+        Builder(Semel semel, String name, Codec<T> codec) {
+            super(semel, name, codec);
+        }
+
+        /**
+         * The operation.
+         *
+         * @throws IllegalStateException if the store is not a SQL database, or this Semel has another kind of operation
+         *     under the name
+         */
+        public TransactionalOperation<T> build() {
+            Definition<T> definition = define(results(null), semel.lease(), List.of(), false, Map.of());
+            Transactions transactions =
+                    semel.transactions("The transactional operation " + Text.quote(definition.name()));
+            return new TransactionalOperation<>(semel.register(definition, TransactionalOperation.class), transactions);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package dev.semel.store;
+
+import java.sql.Connection;
+import java.util.List;
+
+/**
+ * Semel's part in one database transaction, used by one thread. A transactional call makes a {@link #claim}, works,
+ * and {@linkplain #complete completes}; a database step works and {@linkplain #replace replaces}. Every method but
+ * {@link #close} blocks and may throw {@link StoreException}.
+ */
+public interface Transaction extends AutoCloseable {
+
+    /** What a claim met. */
+    sealed interface Claim {}
+
+    /** The id had no record, and no other transaction can now give it one until this one ends. */
+    record Won() implements Claim {}
+
+    /** An open transaction has claimed the id: another one, or an enclosing call in this one. */
+    record Busy() implements Claim {}
+
+    /** The id has this record, whatever this transaction's snapshot shows. */
+    record Found(StoredRecord record) implements Claim {}
+
+    /**
+     * Claims ids without waiting for their holders. Whatever it meets, it leaves a joined transaction usable.
+     *
+     * @param ids 1 to 1,000 different ids
+     * @param undoable whether {@link #undoWork} may follow, which may cost a savepoint
+     * @return what each id met, in the same order
+     */
+    List<Claim> claim(List<RecordId> ids, boolean undoable);
+
+    /** The connection for the work. It refuses to commit, roll back or leave the transaction, and ignores close. */
+    Connection connection();
+
+    /** Undoes all that was written since the claim, and keeps the claim. */
+    void undoWork();
+
+    /**
+     * Stores a completed record for each id that was won, and commits if the transaction is Semel's own.
+     *
+     * @throws StoreException of kind {@code UNKNOWN} only if it may have committed
+     */
+    void complete(List<Write> writes);
+
+    /** Whether {@link #replace} can succeed after another connection has written that record during this transaction. */
+    boolean toleratesRenewals();
+
+    /**
+     * Overwrites an unfinished record as {@link Store#replace} does and, if it did, commits. Only for a transaction of
+     * Semel's own.
+     *
+     * @throws StoreException of kind {@code UNKNOWN} only if it may have committed
+     */
+    boolean replace(long stamp, Write write);
+
+    /**
+     * Undoes the claim and the work unless they were completed, and gives a borrowed connection back. A joined
+     * transaction keeps what its caller wrote before; if that cannot be done, it is left unable to commit. Never throws.
+     */
+    @Override
+    void close();
+}
