@@ -18,6 +18,15 @@ import java.util.stream.IntStream;
  */
 record ClusterTopology(List<RedisURI> uris) implements Topology {
 
+    ClusterTopology {
+        if (uris.isEmpty()) {
+            throw new IllegalArgumentException("Name at least one node of the Redis Cluster");
+        }
+        if (uris.stream().anyMatch(uri -> uri.getDatabase() != 0)) {
+            throw new IllegalArgumentException("A Redis Cluster has only database 0. Use a key prefix instead.");
+        }
+    }
+
     @Override
     public List<Address> seeds() {
         return uris.stream().map(Address::of).toList();

@@ -102,7 +102,9 @@ final class Connections {
                             connection.close();
                         }
                     });
-                    return connection.greet();
+                    return topology.isSentinel(address)
+                            ? CompletableFuture.completedFuture(connection)
+                            : connection.greet();
                 })
                 .orTimeout(CONNECT_TIMEOUT.toMillis(), MILLISECONDS)
                 .whenComplete((connection, failure) -> {

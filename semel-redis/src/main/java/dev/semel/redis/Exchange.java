@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * Takes one request to a server, and says truthfully what became of it.
  *
  * <p>A request is sent again only after the server has said that it did not run it. One that gets no answer is unknown,
- * and its connection is closed. Because a script carries the time at which this exchange gives up, a copy that the
- * network delivers later does nothing: a claim cannot land after its caller has cleaned up behind it.
+ * and its connection is closed. A script carries the time at which its timeout ends, so one that a partition or a
+ * frozen server holds up for longer does nothing when it finally arrives.
  */
 final class Exchange {
     private static final Executor AFTER_A_PAUSE = CompletableFuture.delayedExecutor(20, MILLISECONDS, Runnable::run);
@@ -136,8 +136,8 @@ final class Exchange {
             }
             case "READONLY", "MASTERDOWN", "NOAUTH" -> {
                 // A new connection signs in again, and follows a host name that a failover has moved.
-                fail(new StoreException(NOT_APPLIED, refusal, cause));
                 connection.close();
+                fail(new StoreException(NOT_APPLIED, refusal, cause));
             }
             case "BUSY", "CLUSTERDOWN", "CROSSSLOT", "LOADING", "MISCONF", "NOPERM", "NOREPLICAS" ->
                 fail(new StoreException(NOT_APPLIED, refusal, cause));

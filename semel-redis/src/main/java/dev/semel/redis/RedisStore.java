@@ -65,7 +65,8 @@ public final class RedisStore implements Store {
      * @throws IllegalArgumentException if the URL is malformed; the message quotes none of it
      */
     public static Builder builder(String url) {
-        return RedisUrl.parse(url);
+        RedisUrl parsed = RedisUrl.of(url);
+        return parsed.preset(new Builder(parsed.topology()));
     }
 
     /** Starts a store on a single server, or behind the Sentinels that the URI lists. The URI's timeout is not used. */
@@ -76,12 +77,9 @@ public final class RedisStore implements Store {
     /**
      * Starts a store on the cluster that these nodes belong to. Other nodes are reached with the first one's settings.
      *
-     * @throws IllegalArgumentException if there are none
+     * @throws IllegalArgumentException if there are none, or one names a database other than 0
      */
     public static Builder clusterBuilder(List<RedisURI> nodes) {
-        if (nodes.isEmpty()) {
-            throw new IllegalArgumentException("Name at least one node of the Redis Cluster");
-        }
         return new Builder(new ClusterTopology(List.copyOf(nodes)));
     }
 

@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a store URL. The parsers of the JDK and Lettuce quote a malformed URL in their errors, password and all; this
@@ -33,26 +34,31 @@ final class RedisUrl {
     private final boolean tls;
     private final String kind;
     private final Map<String, String> options;
+    private final @Nullable String sentinelPassword;
 
     private RedisUrl(Matcher url) {
         this.url = url;
         tls = url.group("tls") != null;
         kind = part("kind").toLowerCase(Locale.ROOT);
         options = options(part("query"));
+        sentinelPassword = kind.equals("sentinel") ? options.remove(SENTINEL_PASSWORD) : null;
     }
 
-    static RedisStore.Builder parse(String text) {
+    static RedisUrl of(String text) {
         Matcher url = URL.matcher(text.strip());
         if (!url.matches()) {
             throw invalid("it must start with redis://, redis-cluster:// or redis-sentinel:// (rediss for TLS)");
         }
-        RedisUrl parsed = new RedisUrl(url);
-        RedisStore.Builder builder = parsed.servers();
-        parsed.options.forEach((name, value) -> parsed.apply(name, value, builder));
+        return new RedisUrl(url);
+    }
+
+    /** Sets what the URL's options say. */
+    RedisStore.Builder preset(RedisStore.Builder builder) {
+        options.forEach((name, value) -> apply(name, value, builder));
         return builder;
     }
 
-    private RedisStore.Builder servers() {
+    Topology topology() {
         if (part("credentials").contains(SENTINEL_PASSWORD + "=")) {
             throw invalid("write an @ in " + SENTINEL_PASSWORD + " as %40");
         }
@@ -60,26 +66,25 @@ final class RedisUrl {
             throw invalid("a redis-sentinel:// URL, and no other, ends in # and the name of the primary");
         }
         if (kind.equals("sentinel")) {
-            return RedisStore.builder(sentinelUri());
+            return new SentinelTopology(sentinelUri());
         }
         List<RedisURI> uris = hosts(RedisURI.DEFAULT_REDIS_PORT).stream()
                 .map(this::withSettings)
                 .toList();
         if (kind.equals("cluster")) {
-            return RedisStore.clusterBuilder(uris);
+            return new ClusterTopology(uris);
         }
         if (uris.size() > 1) {
             throw invalid("several hosts need redis-cluster:// or redis-sentinel://");
         }
-        return RedisStore.builder(uris.get(0));
+        return new Topology.Single(uris.get(0));
     }
 
     private RedisURI sentinelUri() {
-        String password = options.remove(SENTINEL_PASSWORD);
         RedisURI.Builder uri = RedisURI.builder().withSentinelMasterId(decode(part("primary")));
         for (RedisURI.Builder sentinel : hosts(RedisURI.DEFAULT_SENTINEL_PORT)) {
-            if (password != null) {
-                sentinel.withPassword(password.toCharArray());
+            if (sentinelPassword != null) {
+                sentinel.withPassword(sentinelPassword.toCharArray());
             }
             uri.withSentinel(sentinel.withSsl(tls).build());
         }

@@ -17,6 +17,11 @@ record SentinelTopology(RedisURI uri) implements Topology {
     }
 
     @Override
+    public boolean isSentinel(Address address) {
+        return seeds().contains(address);
+    }
+
+    @Override
     public RedisURI uriOf(Address address) {
         int sentinel = seeds().indexOf(address);
         return Topology.at(address, sentinel < 0 ? uri : uri.getSentinels().get(sentinel))

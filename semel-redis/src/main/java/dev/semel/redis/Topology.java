@@ -16,6 +16,11 @@ sealed interface Topology permits Topology.Single, SentinelTopology, ClusterTopo
     /** The servers to ask first. */
     List<Address> seeds();
 
+    /** A Sentinel keeps no data, and knows few commands. */
+    default boolean isSentinel(Address address) {
+        return false;
+    }
+
     /** A new URI with the credentials and TLS settings for this server. */
     RedisURI uriOf(Address address);
 

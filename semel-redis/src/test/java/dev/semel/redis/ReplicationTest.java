@@ -1,0 +1,137 @@
+package dev.semel.redis;
+
+import static dev.semel.redis.Fixtures.*;
+import static dev.semel.store.StoreException.Kind.UNKNOWN;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.semel.store.StoreException;
+import dev.semel.store.Write;
+import dev.semel.testing.Ports;
+import dev.semel.testing.PrivateServer;
+import dev.semel.testing.Server;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
+import java.time.Duration;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A primary and its replica: acknowledgements, and failovers by Sentinel. */
+class ReplicationTest {
+    private final Write claim = newClaim();
+
+    @AutoClose
+    private PrivateServer primary;
+
+    @AutoClose
+    private PrivateServer replica;
+
+    @BeforeEach
+    void start() {
+        primary = PrivateServer.start(Server.REDIS);
+        replica = PrivateServer.start(Server.REDIS, "--replicaof", "127.0.0.1", String.valueOf(primary.port()));
+        replica.process().awaitLine("sync: Finished with success");
+    }
+
+    @Test
+    void aWriteThatNoReplicaAcknowledgesIsUnknownEvenWhenSentAgain() {
+        try (RedisStore store = patient(url(primary.port()) + "?replicas=1")
+                        .timeout(Duration.ofMillis(1200))
+                        .build();
+                RedisStore otherNode = patient(url(primary.port()) + "?replicas=1")
+                        .timeout(Duration.ofMillis(1200))
+                        .build()) {
+            Write acknowledged = newClaim();
+            eventually(() -> assertThat(get(store.claim(acknowledged))).isEmpty());
+            replica.process().pause();
+
+            eventually(() -> assertUnacknowledged(failureOf(store.claim(claim))));
+            eventually(() -> assertUnacknowledged(failureOf(otherNode.claim(claim))));
+            eventually(() -> assertUnacknowledged(failureOf(store.leases().acquire("a", 1, LONG))));
+            eventually(() -> assertUnacknowledged(failureOf(store.counters().add("n", 1))));
+            eventually(() -> assertThat(get(store.claim(rivalOf(acknowledged)))).isPresent());
+
+            replica.process().resume();
+            eventually(() -> assertThat(get(store.claim(claim))).isEmpty());
+        }
+    }
+
+    @Test
+    void aReplicaIsRefusedAtStartUp() {
+        assertThatExceptionOfType(StoreException.class)
+                .isThrownBy(() -> patient(url(replica.port())).build())
+                .withMessageContaining("is a replica");
+    }
+
+    @Test
+    void whenThePrimaryIsKilledTheStoreFindsAcknowledgedRecordsOnItsSuccessor() {
+        try (PrivateServer sentinel = sentinel("sentinel down-after-milliseconds main 1000");
+                RedisStore store = patient(sentinelUrl(sentinel, "main"))
+                        .waitForReplicas(1)
+                        .build();
+                RedisStore afterwards = patient(sentinelUrl(sentinel, "main")).build()) {
+            Write completion = completionOf(claim, 200);
+            get(store.claim(claim));
+            assertThat(get(store.replace(claim.stamp(), completion))).isTrue();
+
+            primary.kill();
+
+            eventually(
+                    () -> assertThat(get(store.read(claim.id())).orElseThrow().payload())
+                            .isEqualTo(completion.payload()));
+            assertThat(get(afterwards.claim(newClaim()))).isEmpty();
+        }
+    }
+
+    @Test
+    void theStoreLeavesADeposedPrimaryThatStillTakesWrites() {
+        try (PrivateServer sentinel = sentinel("requirepass secret");
+                RedisStore store = patient(sentinelUrl(sentinel, "main").replace("#", "?sentinel-password=secret#"))
+                        .build();
+                RedisClient operator = RedisClient.create(RESOURCES);
+                Admin successor = new Admin(replica.port());
+                Admin deposed = new Admin(primary.port())) {
+            var commands = operator.connectSentinel(RedisURI.create("redis://:secret@127.0.0.1:" + sentinel.port()))
+                    .sync();
+            successor.redis.replicaofNoOne();
+
+            // Unlike a failover, this never tells the old primary.
+            commands.remove("main");
+            commands.monitor("main", "127.0.0.1", replica.port(), 1);
+
+            eventually(() -> {
+                get(store.counters().add("n", 1));
+                assertThat(successor.redis.exists("semel:{0}:c:n")).isOne();
+            });
+            assertThat(deposed.redis.info("replication")).contains("role:master");
+        }
+    }
+
+    @Test
+    void aNameThatTheSentinelDoesNotKnowIsRefused() {
+        try (PrivateServer sentinel = sentinel("")) {
+            assertThatExceptionOfType(StoreException.class)
+                    .isThrownBy(() -> patient(sentinelUrl(sentinel, "other")).build())
+                    .withMessageContaining("no primary named other");
+        }
+    }
+
+    private PrivateServer sentinel(String setting) {
+        PrivateServer sentinel = PrivateServer.sentinel(
+                "sentinel monitor main 127.0.0.1 " + primary.port() + " 1",
+                "sentinel failover-timeout main 5000",
+                setting);
+        sentinel.process().awaitLine("+slave");
+        return sentinel;
+    }
+
+    /** The first Sentinel in it is down. */
+    private static String sentinelUrl(PrivateServer sentinel, String name) {
+        return "redis-sentinel://127.0.0.1:" + Ports.free() + ",127.0.0.1:" + sentinel.port() + "#" + name;
+    }
+
+    private static void assertUnacknowledged(StoreException failure) {
+        assertThat(failure).hasMessageContaining("too few replicas").returns(UNKNOWN, StoreException::kind);
+    }
+}
