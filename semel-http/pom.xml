@@ -16,5 +16,19 @@
       <groupId>dev.semel</groupId>
       <artifactId>semel-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.james</groupId>
+      <artifactId>apache-mime4j-core</artifactId>
+      <version>0.8.15</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,232 @@
+package dev.semel.http;
+
+import dev.semel.http.internal.Headers;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of the HTTP rules: where the key is, who is calling, and what each status means. Immutable. */
+public final class HttpRules {
+    private static final int MIB = 1024 * 1024;
+
+    private final String keyHeader;
+    private final boolean requiresKey;
+    private final @Nullable String callerHeader;
+    private final List<String> credentialHeaders;
+    private final List<String> fallbackCredentialHeaders;
+    private final Set<Integer> declinedStatuses;
+    private final Set<Integer> doubtfulStatuses;
+    private final boolean declinesWithRetryAfter;
+    private final int maxRequestBytes;
+    private final int maxResponseBytes;
+
+    private HttpRules(Builder builder) {
+        keyHeader = builder.keyHeader;
+        requiresKey = builder.requiresKey;
+        callerHeader = builder.callerHeader;
+        credentialHeaders = builder.credentialHeaders;
+        fallbackCredentialHeaders = builder.fallbackCredentialHeaders;
+        declinedStatuses = builder.declinedStatuses;
+        doubtfulStatuses = builder.doubtfulStatuses;
+        declinesWithRetryAfter = builder.declinesWithRetryAfter;
+        maxRequestBytes = builder.maxRequestBytes;
+        maxResponseBytes = builder.maxResponseBytes;
+    }
+
+    /** The rules with every setting at its default. */
+    public static HttpRules defaults() {
+        return builder().build();
+    }
+
+    /** Starts from the defaults. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** See {@link Builder#keyHeader}. */
+    public String keyHeader() {
+        return keyHeader;
+    }
+
+    /** See {@link Builder#requireKey}. */
+    public boolean requiresKey() {
+        return requiresKey;
+    }
+
+    /** See {@link Builder#callerHeader}. */
+    public Optional<String> callerHeader() {
+        return Optional.ofNullable(callerHeader);
+    }
+
+    /** See {@link Builder#credentialHeaders}. */
+    public List<String> credentialHeaders() {
+        return credentialHeaders;
+    }
+
+    /** See {@link Builder#fallbackCredentialHeaders}. */
+    public List<String> fallbackCredentialHeaders() {
+        return fallbackCredentialHeaders;
+    }
+
+    /** See {@link Builder#declinedStatuses}. */
+    public Set<Integer> declinedStatuses() {
+        return declinedStatuses;
+    }
+
+    /** See {@link Builder#doubtfulStatuses}. */
+    public Set<Integer> doubtfulStatuses() {
+        return doubtfulStatuses;
+    }
+
+    /** See {@link Builder#declineWithRetryAfter}. */
+    public boolean declinesWithRetryAfter() {
+        return declinesWithRetryAfter;
+    }
+
+    /** See {@link Builder#maxRequestBytes}. */
+    public int maxRequestBytes() {
+        return maxRequestBytes;
+    }
+
+    /** See {@link Builder#maxResponseBytes}. */
+    public int maxResponseBytes() {
+        return maxResponseBytes;
+    }
+
+    /** Collects the settings. Each method throws {@link IllegalArgumentException} for a value that cannot work. */
+    public static final class Builder {
+        private String keyHeader = "Idempotency-Key";
+        private boolean requiresKey;
+        private @Nullable String callerHeader;
+        private List<String> credentialHeaders = List.of("Authorization", "X-API-Key");
+        private List<String> fallbackCredentialHeaders = List.of("Cookie");
+        private Set<Integer> declinedStatuses = Set.of(401, 403, 408, 425, 429);
+        private Set<Integer> doubtfulStatuses = Set.of(502, 503, 504);
+        private boolean declinesWithRetryAfter = true;
+        private int maxRequestBytes = 10 * MIB;
+        private int maxResponseBytes = 8 * MIB;
+
+        private Builder() {}
+
+        /** The header that carries the key. The default is {@code Idempotency-Key}. */
+        public Builder keyHeader(String name) {
+            keyHeader = headerName("key header", name);
+            return this;
+        }
+
+        /** Whether a POST or PATCH without a key is refused. By default it passes through. */
+        public Builder requireKey(boolean required) {
+            requiresKey = required;
+            return this;
+        }
+
+        /**
+         * Gives each value of this header its own key space, in place of the credential check. Name a header that an
+         * authenticating proxy in front sets, or {@code Authorization} where API keys are long-lived.
+         */
+        public Builder callerHeader(String name) {
+            callerHeader = headerName("caller header", name);
+            return this;
+        }
+
+        /**
+         * The headers that make up a request's credential. A record answers only the credential that made it. The
+         * default is {@code Authorization} and {@code X-API-Key}.
+         */
+        public Builder credentialHeaders(String... names) {
+            credentialHeaders = credentialNames(names);
+            return this;
+        }
+
+        /** The credential of a request that has none of the {@link #credentialHeaders}: {@code Cookie} by default. */
+        public Builder fallbackCredentialHeaders(String... names) {
+            fallbackCredentialHeaders = credentialNames(names);
+            return this;
+        }
+
+        /** The statuses that mean "declined, not done" and free the key: 401, 403, 408, 425 and 429 by default. */
+        public Builder declinedStatuses(int... statuses) {
+            declinedStatuses = statusSet(statuses);
+            return this;
+        }
+
+        /** The statuses that put the key in doubt: 502, 503 and 504 by default. */
+        public Builder doubtfulStatuses(int... statuses) {
+            doubtfulStatuses = statusSet(statuses);
+            return this;
+        }
+
+        /** Whether a 503 with {@code Retry-After} counts as declined, whatever the lists say. It does by default. */
+        public Builder declineWithRetryAfter(boolean declines) {
+            declinesWithRetryAfter = declines;
+            return this;
+        }
+
+        /** The largest body of a request with a key: 10 MiB by default, at most 1 GiB. */
+        public Builder maxRequestBytes(int bytes) {
+            maxRequestBytes = limit("request", bytes, 1024);
+            return this;
+        }
+
+        /** The largest response body that is stored: 8 MiB by default, at most 63 MiB. */
+        public Builder maxResponseBytes(int bytes) {
+            maxResponseBytes = limit("response", bytes, 63);
+            return this;
+        }
+
+        /**
+         * The rules.
+         *
+         * @throws IllegalArgumentException if two settings contradict each other
+         */
+        public HttpRules build() {
+            if (!Collections.disjoint(declinedStatuses, doubtfulStatuses)) {
+                throw new IllegalArgumentException("A status is either declined or doubtful, but both lists have "
+                        + declinedStatuses.stream()
+                                .filter(doubtfulStatuses::contains)
+                                .sorted()
+                                .toList());
+            }
+            if (keyHeader.equalsIgnoreCase(callerHeader)) {
+                throw new IllegalArgumentException("The key header and the caller header must differ");
+            }
+            return new HttpRules(this);
+        }
+
+        private static List<String> credentialNames(String... names) {
+            return Arrays.stream(names)
+                    .map(name -> headerName("credential header", name))
+                    .toList();
+        }
+
+        /** The value is not quoted, because a common mistake is to give the whole header, secret and all. */
+        private static String headerName(String setting, String name) {
+            if (!Headers.isName(name)) {
+                throw new IllegalArgumentException(
+                        "The " + setting + " must be a header's name alone, such as X-Name, with no colon or space");
+            }
+            return name;
+        }
+
+        private static Set<Integer> statusSet(int... statuses) {
+            for (int status : statuses) {
+                if (!StoredResponse.isFinalStatus(status)) {
+                    throw new IllegalArgumentException("A status is 200 to 999, not " + status);
+                }
+            }
+            return Arrays.stream(statuses).boxed().collect(Collectors.toUnmodifiableSet());
+        }
+
+        private static int limit(String what, int bytes, int mostMebibytes) {
+            if (bytes < 0 || bytes > mostMebibytes * MIB) {
+                throw new IllegalArgumentException(
+                        "The " + what + " limit is 0 to " + mostMebibytes + " MiB, not " + bytes + " bytes");
+            }
+            return bytes;
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.semel.http.internal;
+
+import dev.semel.Call;
+import dev.semel.http.HttpRules;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Tells callers apart by their headers, for an adapter that cannot authenticate them. */
+public final class Identity {
+    private final HttpRules rules;
+
+    /** Uses the caller header of these rules, or else their credential headers. */
+    public Identity(HttpRules rules) {
+        this.rules = rules;
+    }
+
+    /**
+     * The call in its caller's own key space, or else bound to the request's credential.
+     *
+     * @throws Refusal if there is a caller header and the request does not have exactly one value for it
+     */
+    public Call identify(Call call, Headers headers) {
+        Optional<String> callerHeader = rules.callerHeader();
+        return callerHeader.isPresent()
+                ? call.caller(caller(callerHeader.get(), headers))
+                : call.credential(credential(headers));
+    }
+
+    /** The fields that say who is calling, for a question asked on the caller's behalf. */
+    public Headers credentials(Headers headers) {
+        List<String> names = new ArrayList<>(rules.credentialHeaders());
+        names.addAll(rules.fallbackCredentialHeaders());
+        rules.callerHeader().ifPresent(names::add);
+        return new Headers(headers.fields().stream()
+                .filter(field -> names.stream().anyMatch(field.getKey()::equalsIgnoreCase))
+                .toList());
+    }
+
+    /** A digest, because the header may hold a secret. */
+    private static String caller(String name, Headers headers) {
+        List<String> values = values(name, headers);
+        if (values.size() != 1) {
+            throw Problem.KEY_INVALID.refusal("A request with a key needs exactly one " + name
+                    + " header, which says whose key it is. This one has " + values.size() + ".");
+        }
+        return HexFormat.of().formatHex(new Digest().text(values.get(0)).finish());
+    }
+
+    /** Having no credential is a credential of its own, so an anonymous caller never sees a known caller's response. */
+    private byte[] credential(Headers headers) {
+        boolean primary = rules.credentialHeaders().stream()
+                .anyMatch(name -> !values(name, headers).isEmpty());
+        List<String> names = primary ? rules.credentialHeaders() : rules.fallbackCredentialHeaders();
+        Digest digest = new Digest();
+        names.stream()
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .sorted()
+                .forEach(name ->
+                        values(name, headers).forEach(value -> digest.text(name).text(value)));
+        return digest.finish();
+    }
+
+    private static List<String> values(String name, Headers headers) {
+        List<String> values = headers.all(name);
+        if (name.equalsIgnoreCase("Cookie")) {
+            return cookies(values);
+        }
+        return values.stream()
+                .filter(value -> !value.isEmpty())
+                .map(value -> name.equalsIgnoreCase("Authorization") ? withPlainScheme(value) : value)
+                .distinct()
+                .toList();
+    }
+
+    /** One value, however a client or a proxy has ordered the cookies or split them over fields. */
+    private static List<String> cookies(List<String> fields) {
+        List<String> cookies = fields.stream()
+                .flatMap(field -> Arrays.stream(field.split(";")))
+                .map(String::strip)
+                .filter(cookie -> !cookie.isEmpty())
+                .sorted(Comparator.comparing(cookie -> cookie.substring(0, cookie.indexOf('=') + 1)))
+                .toList();
+        return cookies.isEmpty() ? List.of() : List.of(String.join("; ", cookies));
+    }
+
+    /** Only for the schemes that are known to be schemes: in any other value the first word may be the secret. */
+    private static String withPlainScheme(String value) {
+        for (String scheme : List.of("bearer ", "basic ")) {
+            if (value.regionMatches(true, 0, scheme, 0, scheme.length())) {
+                return scheme + value.substring(scheme.length()).strip();
+            }
+        }
+        return value;
+    }
+}

@@ -1,0 +1,59 @@
+package dev.semel.http.internal;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** Reads and writes JSON in UTF-8. */
+final class Json {
+    private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
+
+    // Every limit is spelt out because a fingerprint must not change with the library's defaults.
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(200)
+                    .maxNumberLength(1_000)
+                    .maxNameLength(50_000)
+                    .maxStringLength(20_000_000)
+                    .maxDocumentLength(-1)
+                    .build())
+            .build();
+
+    private Json() {}
+
+    /** Writes the members of one object. */
+    interface Members {
+        void write(JsonGenerator json) throws IOException;
+    }
+
+    /** A parser that skips a byte order mark and fails on bad UTF-8, which a lenient decoder would merge. */
+    static JsonParser parser(Body body) throws IOException {
+        boolean marked = Arrays.equals(body.open().readNBytes(BYTE_ORDER_MARK.length), BYTE_ORDER_MARK);
+        InputStream bytes = body.open();
+        bytes.skipNBytes(marked ? BYTE_ORDER_MARK.length : 0);
+        return FACTORY.createParser(new InputStreamReader(bytes, StandardCharsets.UTF_8.newDecoder()));
+    }
+
+    /** One object and a line break. */
+    static Body object(Members members) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (JsonGenerator json = FACTORY.createGenerator(bytes)) {
+            json.writeStartObject();
+            members.write(json);
+            json.writeEndObject();
+            json.writeRaw('\n');
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return Body.of(bytes.toByteArray());
+    }
+}

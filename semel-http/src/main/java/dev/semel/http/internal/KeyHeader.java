@@ -1,0 +1,86 @@
+package dev.semel.http.internal;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the key: an RFC 9651 String if it starts with a quote, else bare visible ASCII. */
+final class KeyHeader {
+    private static final int MAX_KEY_LENGTH = 255;
+    private static final int MAX_FIELD_LENGTH = 1024;
+
+    private static final String STRING = "\"(?:[ !#-\\[\\]-~]++|\\\\[\"\\\\])*+\"";
+    private static final String BARE_ITEM = String.join(
+            "|",
+            "-?\\d{1,12}\\.\\d{1,3}",
+            "@?-?\\d{1,15}",
+            STRING,
+            "[A-Za-z*][-!#$%&'*+.^_`|~0-9A-Za-z:/]*+",
+            ":[A-Za-z0-9+/=]*+:",
+            "\\?[01]",
+            "%\"(?:[ !#$&-~]++|%[0-9a-f]{2})*+\"");
+    private static final String PARAMETER = "; *+[a-z*][-a-z0-9_.*]*+(?:=(?:" + BARE_ITEM + "))?";
+    private static final Pattern QUOTED = Pattern.compile("(" + STRING + ")(?:" + PARAMETER + ")*+");
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(.)");
+
+    private KeyHeader() {}
+
+    /**
+     * The key in the fields with this name, if there are any.
+     *
+     * @throws Refusal if one is malformed or two disagree
+     */
+    static Optional<String> read(Headers headers, String name) {
+        List<String> keys =
+                headers.all(name).stream().map(KeyHeader::parse).distinct().toList();
+        if (keys.size() > 1) {
+            throw invalid("The request has two different keys in " + name + ". Send one.");
+        }
+        return keys.stream().findFirst();
+    }
+
+    /** Returns the key if a header could have carried it. */
+    static String check(String key) {
+        if (key.isBlank()) {
+            throw invalid("The key is empty. Send a value that is unique to this request, such as a UUID.");
+        }
+        if (key.length() > MAX_KEY_LENGTH) {
+            throw tooLong();
+        }
+        if (!key.chars().allMatch(c -> c >= ' ' && c <= '~')) {
+            throw invalid("The key has a character outside printable ASCII. Use a UUID, or encode the key.");
+        }
+        return key;
+    }
+
+    private static String parse(String value) {
+        if (value.length() > MAX_FIELD_LENGTH) {
+            throw tooLong();
+        }
+        if (value.startsWith("\"")) {
+            return check(unquote(value));
+        }
+        if (value.contains(" ")) {
+            throw invalid("The key has a space in it. Send one key, and put it in double quotes if it needs spaces.");
+        }
+        return check(value);
+    }
+
+    private static String unquote(String value) {
+        Matcher item = QUOTED.matcher(value);
+        if (!item.matches()) {
+            throw invalid("The key starts with a quote but is not an RFC 9651 String. Close the quote, use printable"
+                    + " ASCII and escape only quotes and backslashes, or send the key without quotes.");
+        }
+        return ESCAPE.matcher(value.substring(1, item.end(1) - 1)).replaceAll("$1");
+    }
+
+    private static Refusal tooLong() {
+        return invalid("The key is longer than " + MAX_KEY_LENGTH + " characters. Send a shorter one, such as a UUID.");
+    }
+
+    private static Refusal invalid(String detail) {
+        return Problem.KEY_INVALID.refusal(detail);
+    }
+}

@@ -1,0 +1,96 @@
+package dev.semel.http.internal;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.james.mime4j.MimeException;
+import org.apache.james.mime4j.stream.EntityState;
+import org.apache.james.mime4j.stream.Field;
+import org.apache.james.mime4j.stream.MimeConfig;
+import org.apache.james.mime4j.stream.MimeTokenStream;
+import org.apache.james.mime4j.stream.RecursionMode;
+
+/** Digests a multipart body by its parts, in order, each with its headers and bytes. The boundary does not count. */
+final class MultipartDigest {
+    static final int MAX_PARTS = 10_000;
+
+    private static final int MAX_HEADERS = 32;
+    private static final int MAX_HEADER_BYTES = 8 * 1024;
+
+    // Strict, so that a body that is cut short or that a server might read differently is compared as bytes.
+    private static final MimeConfig CONFIG = MimeConfig.custom()
+            .setStrictParsing(true)
+            .setMaxPartCount(MAX_PARTS)
+            .setMaxNestingDepth(8)
+            .setMaxHeaderCount(MAX_HEADERS)
+            .setMaxTotalHeaderCount(MAX_PARTS * MAX_HEADERS)
+            .setMaxLineLen(MAX_HEADER_BYTES)
+            .setMaxHeaderLen(MAX_HEADER_BYTES)
+            .setMaxTotalHeaderLen(Long.MAX_VALUE)
+            .setMaxContentLen(-1)
+            .build();
+
+    private final MimeTokenStream tokens = new MimeTokenStream(CONFIG);
+    private final Digest digest = new Digest();
+    private final List<Field> fields = new ArrayList<>();
+    private int parts;
+
+    private MultipartDigest() {}
+
+    /** Empty unless the body is well formed, within the limits, and has a part. */
+    static Optional<byte[]> of(MediaType type, Body body) {
+        try {
+            return new MultipartDigest().read(type.parameters().getOrDefault("boundary", ""), body);
+        } catch (IOException | MimeException | IllegalArgumentException notComparable) {
+            return Optional.empty();
+        }
+    }
+
+    private Optional<byte[]> read(String boundary, Body body) throws IOException, MimeException {
+        String quoted = boundary.replace("\\", "\\\\").replace("\"", "\\\"");
+        tokens.setRecursionMode(RecursionMode.M_NO_RECURSE);
+        tokens.parseHeadless(body.open(), "multipart/mixed; boundary=\"" + quoted + "\"");
+        for (EntityState state = tokens.getState(); state != EntityState.T_END_OF_STREAM; state = tokens.next()) {
+            add(state);
+        }
+        return parts == 0 ? Optional.empty() : Optional.of(digest.finish());
+    }
+
+    private void add(EntityState state) throws IOException {
+        switch (state) {
+            case T_START_BODYPART -> digest.number('(').number(parts++);
+            case T_END_BODYPART -> digest.number(')');
+            case T_FIELD -> fields.add(tokens.getField());
+            case T_END_HEADER -> addFields();
+            case T_BODY -> digest.number('=').bytes(Digest.of(tokens.getInputStream()));
+            case T_PREAMBLE, T_EPILOGUE -> addUnlessBlank();
+            default -> {}
+        }
+    }
+
+    private void addFields() {
+        fields.sort(Comparator.comparing(Field::getNameLowerCase));
+        for (Field field : fields) {
+            // The raw bytes, because decoding them would merge file names that are not valid UTF-8.
+            String line = new String(field.getRaw().toByteArray(), StandardCharsets.ISO_8859_1);
+            digest.number(':').text(field.getNameLowerCase());
+            digest.text(line.substring(line.indexOf(':') + 1).strip());
+        }
+        fields.clear();
+    }
+
+    /** Servers should ignore what surrounds the parts. In case one does not, all of it counts but line breaks. */
+    private void addUnlessBlank() throws IOException {
+        byte[] buffer = new byte[4096];
+        for (int count; (count = tokens.getInputStream().read(buffer)) >= 0; ) {
+            for (int i = 0; i < count; i++) {
+                if (buffer[i] != '\r' && buffer[i] != '\n') {
+                    digest.number('~').unit((char) (buffer[i] & 0xff));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package dev.semel.http.internal;
+
+import dev.semel.Attempt;
+import dev.semel.http.HttpRules;
+import dev.semel.http.StoredResponse;
+import java.util.Optional;
+
+/**
+ * Says what a handler's response means for its record. An adapter's work returns what {@link #record} returns, or lets
+ * its exception through; either way the first caller gets the handler's own response.
+ */
+public final class Recorder {
+    private final HttpRules rules;
+
+    /** Reads responses by these rules. */
+    public Recorder(HttpRules rules) {
+        this.rules = rules;
+    }
+
+    /** Ends the work of a request that provably had no effect, which frees its key. */
+    public static Unrecorded nothingHappened(Attempt attempt, String why) {
+        attempt.nothingHappened();
+        return new Unrecorded(why);
+    }
+
+    /** Ends the work of a request that may have had its effect, which leaves it in doubt with this cause. */
+    public static Unrecorded mayHaveHappened(Attempt attempt, String why) {
+        attempt.markInDoubt(why);
+        return new Unrecorded(why);
+    }
+
+    /**
+     * What to store for this response.
+     *
+     * @param whole false if the adapter stopped buffering, so that the response has only the start of its body
+     * @throws Unrecorded if the response says that nothing was done, or leaves that open
+     */
+    public StoredResponse record(Attempt attempt, Response response, boolean whole) {
+        int status = response.status();
+        Optional<InnerRefusal> inner = whole ? InnerRefusal.in(response) : Optional.empty();
+        if (inner.isPresent()) {
+            return passOn(attempt, inner.get(), response);
+        }
+        boolean asksToWait = status == 503 && response.headers().first("Retry-After") != null;
+        if (rules.declinedStatuses().contains(status) || (asksToWait && rules.declinesWithRetryAfter())) {
+            throw nothingHappened(attempt, "the service declined with " + status);
+        }
+        if (rules.doubtfulStatuses().contains(status) || !StoredResponse.isFinalStatus(status)) {
+            throw mayHaveHappened(attempt, "the service answered " + status);
+        }
+        if (status == 409 && attempt.isRerun()) {
+            throw mayHaveHappened(
+                    attempt, "the service answered a rerun with 409, so an earlier attempt may still be running");
+        }
+        return whole && response.body().size() <= rules.maxResponseBytes()
+                ? StoredResponse.of(
+                        status, response.headers().fields(), response.body().blocks())
+                : StoredResponse.notStored(status, response.headers().first("Location"));
+    }
+
+    /** The inner Semel keeps guarding the key, so this one may free it whenever this request did not run there. */
+    private static StoredResponse passOn(Attempt attempt, InnerRefusal inner, Response response) {
+        String why = "a Semel further in answered " + inner.problem().code();
+        if (inner.problem() == Problem.OUTCOME_UNKNOWN) {
+            throw mayHaveHappened(attempt, why);
+        }
+        if (inner.problem() == Problem.RESPONSE_NOT_STORED && StoredResponse.isFinalStatus(inner.firstStatus())) {
+            return StoredResponse.notStored(
+                    inner.firstStatus(), response.headers().first("Location"));
+        }
+        throw nothingHappened(attempt, why);
+    }
+
+    /** Fails the work of a request that leaves no response to store. The message says why. */
+    public static final class Unrecorded extends RuntimeException {
+        private Unrecorded(String why) {
+            super(why, null, false, false);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.semel.http.internal;
+
+import dev.semel.RefusedException;
+import dev.semel.http.StoredResponse;
+
+/** The answers to requests that did not reach the handler. */
+public final class Replies {
+    private static final String NOT_STORED = "The first request with this key was carried out, but its response could"
+            + " not be stored. Do not repeat it with a new key: look up what it made instead.";
+
+    private Replies() {}
+
+    /** The first response again, or {@code response-not-stored}. */
+    public static Response replay(StoredResponse stored) {
+        Headers headers = new Headers(stored.headers());
+        if (stored.isReplayable()) {
+            return new Response(stored.status(), headers.with(Headers.REPLAYED, "true"), Body.of(stored.body()));
+        }
+        Problem problem = Problem.RESPONSE_NOT_STORED;
+        String location = headers.first("Location");
+        return problem.response(problem.status(), NOT_STORED, headers, json -> {
+            json.writeNumberField(Problem.FIRST_STATUS, stored.status());
+            if (location != null) {
+                json.writeStringField("location", location);
+            }
+        });
+    }
+
+    /** The problem that stands for one of the engine's refusals. */
+    public static Refusal refusal(RefusedException.Reason reason) {
+        return switch (reason) {
+            case IN_PROGRESS ->
+                Problem.IN_PROGRESS.refusal(
+                        "The first request with this key is still running. Retry shortly with the same key.");
+            case KEY_REUSED ->
+                Problem.KEY_REUSED.refusal("This key was used for a request with another method, path, query, media"
+                        + " type or body. Send that request unchanged, or use a new key for a new request.");
+            case CREDENTIAL_CHANGED ->
+                Problem.CREDENTIAL_CHANGED.refusal("This key was first sent with another credential, and that request"
+                        + " may have been carried out. Retry with the first credential, or check what happened before"
+                        + " you use a new key.");
+            case IN_DOUBT ->
+                Problem.OUTCOME_UNKNOWN.refusal("The first request with this key may or may not have been carried"
+                        + " out. Do not repeat it with a new key. Retry later with the same key, or ask the service's"
+                        + " operator to resolve it.");
+            case RESULT_UNAVAILABLE -> Problem.RESPONSE_NOT_STORED.refusal(NOT_STORED);
+            case STORE_UNAVAILABLE ->
+                Problem.STORE_UNAVAILABLE.refusal(
+                        "The idempotency store did not answer, so nothing ran. Retry shortly with the same key.");
+            case OVERLOADED -> overloaded();
+        };
+    }
+
+    /** The refusal of a request for which there is no room just now. */
+    public static Refusal overloaded() {
+        return Problem.OVERLOADED.refusal(
+                "There is no room for this request just now, so nothing ran. Retry shortly with the same key.");
+    }
+}

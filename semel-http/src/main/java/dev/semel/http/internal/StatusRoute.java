@@ -1,0 +1,54 @@
+package dev.semel.http.internal;
+
+import dev.semel.Status;
+import dev.semel.http.StoredResponse;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Optional;
+
+/** {@code GET /_semel/keys/{key}}, by which a caller learns what became of its own request. */
+public final class StatusRoute {
+    private static final String PREFIX = "/_semel/keys/";
+
+    private StatusRoute() {}
+
+    /**
+     * The key that the request asks about, or empty if it is not for this route.
+     *
+     * @throws Refusal if no request could have had that key
+     */
+    public static Optional<String> key(Request request) {
+        if (!request.method().equals("GET") || !request.path().startsWith(PREFIX)) {
+            return Optional.empty();
+        }
+        String encoded = request.path().substring(PREFIX.length()).replace("+", "%2B");
+        try {
+            return Optional.of(KeyHeader.check(URLDecoder.decode(encoded, StandardCharsets.ISO_8859_1)));
+        } catch (IllegalArgumentException badEscape) {
+            throw Problem.KEY_INVALID.refusal("The key in the path is not percent-encoded. Write each % as %25.");
+        }
+    }
+
+    /** The route's answer. */
+    public static Response response(Status<StoredResponse> status) {
+        return switch (status.state()) {
+            case RUNNING -> found("running", status);
+            case COMPLETED -> found("completed", status);
+            case IN_DOUBT, INTERRUPTED -> found("in-doubt", status);
+            case ABSENT ->
+                Problem.KEY_NOT_FOUND.response("You have no record with this key. That does not mean that the request"
+                        + " failed: send it again with the same key.");
+        };
+    }
+
+    private static Response found(String state, Status<StoredResponse> status) {
+        Body body = Json.object(json -> {
+            json.writeStringField("state", state);
+            if (status.result().isPresent()) {
+                json.writeNumberField("status", status.result().get().status());
+            }
+        });
+        return new Response(
+                200, Headers.NONE.with("Content-Type", "application/json").with("Cache-Control", "no-store"), body);
+    }
+}

@@ -1,0 +1,11 @@
+/** The HTTP rules, free of any server's types, and the retrying client. */
+module dev.semel.http {
+    requires transitive dev.semel;
+    requires transitive java.net.http;
+    requires apache.mime4j.core;
+    requires com.fasterxml.jackson.core;
+
+    exports dev.semel.http;
+    exports dev.semel.http.internal to
+            dev.semel.gateway;
+}
