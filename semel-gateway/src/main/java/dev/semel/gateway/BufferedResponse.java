@@ -1,0 +1,16 @@
+package dev.semel.gateway;
+
+import dev.semel.http.internal.Body;
+import dev.semel.http.internal.Response;
+
+/**
+ * As much of a response as was buffered.
+ *
+ * @param whole if false, the rest of the body is still to be read from {@code incoming}
+ */
+record BufferedResponse(Incoming incoming, Body body, boolean whole) {
+
+    Response response() {
+        return new Response(incoming.status(), incoming.forwardedHeaders(), body);
+    }
+}

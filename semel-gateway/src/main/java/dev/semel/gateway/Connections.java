@@ -1,0 +1,83 @@
+package dev.semel.gateway;
+
+import io.vertx.core.http.HttpConnection;
+import java.time.Duration;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+
+/** One event loop's client connections. Closes those over the limit, and those on which no request's head arrives. */
+final class Connections {
+    private final Loop loop;
+    private final Settings settings;
+    private final Semaphore slots;
+    private final Map<HttpConnection, Watch> open = new IdentityHashMap<>();
+    private boolean full;
+
+    Connections(Loop loop, Settings settings, Semaphore slots) {
+        this.loop = loop;
+        this.settings = settings;
+        this.slots = slots;
+    }
+
+    void opened(HttpConnection connection) {
+        boolean wasFull = full;
+        full = !slots.tryAcquire();
+        if (full) {
+            if (!wasFull) {
+                Log.LOG.warn("Closing new connections: {} are open, which is the limit", settings.maxConnections());
+            }
+            connection.close();
+            return;
+        }
+        Watch watch = new Watch();
+        open.put(connection, watch);
+        connection.closeHandler(closed -> forget(connection));
+        // A request in progress hears of a failure by itself.
+        connection.exceptionHandler(failure -> close(connection));
+        awaitRequest(connection, watch, settings.clientTimeout());
+    }
+
+    /** False if the connection is already closing. */
+    boolean requestBegan(HttpConnection connection) {
+        Watch watch = open.get(connection);
+        if (watch != null) {
+            watch.requests++;
+            watch.cancelTimer.run();
+        }
+        return watch != null;
+    }
+
+    void requestEnded(HttpConnection connection, boolean reusable) {
+        Watch watch = open.get(connection);
+        if (!reusable) {
+            close(connection);
+        } else if (watch != null && --watch.requests == 0) {
+            awaitRequest(connection, watch, settings.keepAlive());
+        }
+    }
+
+    private void awaitRequest(HttpConnection connection, Watch watch, Duration limit) {
+        watch.cancelTimer = loop.after(limit, () -> close(connection));
+    }
+
+    private void close(HttpConnection connection) {
+        forget(connection);
+        connection.close();
+    }
+
+    private void forget(HttpConnection connection) {
+        Watch watch = open.remove(connection);
+        if (watch != null) {
+            watch.cancelTimer.run();
+            slots.release();
+        }
+    }
+
+    private static final class Watch {
+        /** More than one when a pipelined request begins just before the last is counted out. */
+        int requests;
+
+        Runnable cancelTimer = () -> {};
+    }
+}

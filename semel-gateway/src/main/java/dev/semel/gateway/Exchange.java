@@ -1,0 +1,167 @@
+package dev.semel.gateway;
+
+import dev.semel.http.internal.Body;
+import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Problem;
+import dev.semel.http.internal.Request;
+import dev.semel.http.internal.Response;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.http.HttpVersion;
+import io.vertx.core.net.NetSocket;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+
+/** The client's side of one request: its body comes in and its response goes out, each within the client timeout. */
+final class Exchange {
+    private final Loop loop;
+    private final HttpServerRequest in;
+    private final HttpServerResponse out;
+    private final Request request;
+    private final Chunks body;
+    private final Duration timeout;
+    private final BooleanSupplier draining;
+    private final Promise<Void> gone = Promise.promise();
+    private final Promise<Void> endless = Promise.promise();
+    private boolean awaitsInvitation;
+    private boolean last;
+
+    Exchange(Loop loop, HttpServerRequest in, Duration timeout, BooleanSupplier draining) {
+        this.loop = loop;
+        this.in = in;
+        this.out = in.response();
+        this.request = new Request(
+                in.method().name(), Objects.requireNonNullElse(in.path(), "/"), in.query(), Headers.of(in.headers()));
+        this.body = new Chunks(loop, in);
+        this.timeout = timeout;
+        this.draining = draining;
+        this.awaitsInvitation = in.version() != HttpVersion.HTTP_1_0
+                && request.headers().tokens("Expect").contains("100-continue");
+        out.closeHandler(closed -> gone.tryComplete());
+    }
+
+    Request request() {
+        return request;
+    }
+
+    String clientAddress() {
+        return Objects.requireNonNullElse(in.remoteAddress().hostAddress(), "unknown");
+    }
+
+    /** The body's declared size, or -1. */
+    long length() {
+        return Incoming.lengthIn(request.headers());
+    }
+
+    boolean isChunked() {
+        return request.headers().first("Transfer-Encoding") != null;
+    }
+
+    /** Completes when the connection has closed. */
+    Future<Void> gone() {
+        return gone.future();
+    }
+
+    /** Completes when the exchange turns out to be a stream with no end of its own, which no shutdown should await. */
+    Future<Void> endless() {
+        return endless.future();
+    }
+
+    /** The next piece of the body. The first call tells a client that waits for it to go ahead. */
+    Future<Optional<Buffer>> read(Duration limit) {
+        if (awaitsInvitation && !out.headWritten()) {
+            awaitsInvitation = false;
+            out.writeContinue();
+        }
+        return loop.within(
+                limit,
+                body.next(),
+                () -> Problem.REQUEST_TIMEOUT.refusal(
+                        "The request's body stalled or came too slowly. Send it again, with the same key if it has one."));
+    }
+
+    Future<Void> send(Response response) {
+        Body content = response.body();
+        prepare(response.status(), response.headers().without("Content-Length"));
+        if (Transfer.isSmall(content)) {
+            return patiently(out.end(Transfer.buffer(content)));
+        }
+        out.putHeader("Content-Length", Long.toString(content.size()));
+        return Transfer.copy(content, this::write).compose(written -> patiently(out.end()));
+    }
+
+    /** Relays a response as it comes, after the part of its body that has already been read. */
+    Future<Void> stream(Incoming response, Body start) {
+        prepare(response.status(), response.forwardedHeaders());
+        if (response.headers().all("Content-Type").stream().anyMatch(Exchange::isEventStream)) {
+            endless.tryComplete();
+        }
+        Future<Void> head = Future.succeededFuture();
+        if (response.length() < 0 && !response.neverHasBody() && in.method() != HttpMethod.HEAD) {
+            last |= in.version() == HttpVersion.HTTP_1_0;
+            head = write(Buffer.buffer());
+        }
+        return head.compose(written -> Transfer.copy(start, this::write))
+                .compose(written -> Transfer.copy(response.body()::next, this::write))
+                .compose(written -> {
+                    if (out.isChunked()) {
+                        out.trailers().addAll(response.head().trailers());
+                    }
+                    return patiently(out.end());
+                });
+    }
+
+    /** Answers 101 with these headers and hands over the connection. */
+    Future<NetSocket> switchProtocols(Headers headers) {
+        headers.fields().forEach(field -> out.headers().add(field.getKey(), field.getValue()));
+        endless.tryComplete();
+        last = true;
+        return in.toNetSocket();
+    }
+
+    boolean hasAnswered() {
+        return out.headWritten();
+    }
+
+    /**
+     * Ends an exchange whose response is out, and says whether the connection can take another request. What is left of
+     * the body is read first: closing on unread bytes sends a reset, which can destroy the response before it is read.
+     */
+    Future<Boolean> finish() {
+        boolean skip = in.isEnded() || out.getStatusCode() == Problem.REQUEST_TIMEOUT.status();
+        Future<Void> rest = skip ? Future.succeededFuture() : patiently(body.discard());
+        return rest.map(read -> !last).otherwise(false);
+    }
+
+    private void prepare(int status, Headers headers) {
+        out.setStatusCode(status);
+        headers.fields().forEach(field -> out.headers().add(field.getKey(), field.getValue()));
+        boolean bodyAbandoned = awaitsInvitation
+                || status == Problem.REQUEST_TIMEOUT.status()
+                || status == Problem.REQUEST_TOO_LARGE.status();
+        last = draining.getAsBoolean() || (bodyAbandoned && !in.isEnded());
+        if (last) {
+            out.putHeader("Connection", "close");
+        }
+    }
+
+    private Future<Void> write(Buffer piece) {
+        return patiently(out.write(piece));
+    }
+
+    private Future<Void> patiently(Future<Void> step) {
+        return loop.within(timeout, step, TimeoutException::new);
+    }
+
+    private static boolean isEventStream(String mediaType) {
+        String type = "text/event-stream";
+        return mediaType.regionMatches(true, 0, type, 0, type.length());
+    }
+}

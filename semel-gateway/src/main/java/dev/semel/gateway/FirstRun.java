@@ -1,0 +1,135 @@
+package dev.semel.gateway;
+
+import dev.semel.Attempt;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.Body;
+import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Problem;
+import dev.semel.http.internal.Recorder;
+import dev.semel.http.internal.Request;
+import dev.semel.http.internal.Response;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The work of a protected request: one trip to the upstream. A failure to get a connection proves that nothing left.
+ * Any failure after that leaves the outcome open, and the request is never sent again.
+ */
+final class FirstRun {
+    private static final String SAME_KEY = " The request may or may not have been carried out. Do not repeat it with a"
+            + " new key: retry later with the same one.";
+
+    private final Route route;
+    private final Exchange exchange;
+    private final Body body;
+    private final Budget.Share share;
+    private final Promise<Response> timedOut = Promise.promise();
+    private Future<Void> upload = Future.succeededFuture();
+    private boolean late;
+    private @Nullable UpstreamCall call;
+    private @Nullable BufferedResponse received;
+
+    FirstRun(Route route, Exchange exchange, Body body, Budget.Share share) {
+        this.route = route;
+        this.exchange = exchange;
+        this.body = body;
+        this.share = share;
+    }
+
+    Future<StoredResponse> start(Attempt attempt) {
+        Request request = exchange.request();
+        Headers headers = route.forwarding().headers(exchange).with(Headers.DOWNSTREAM_KEY, attempt.downstreamKey());
+        return route.upstream()
+                .open(request.method(), route.forwarding().target(request), headers)
+                .recover(failure -> {
+                    Log.warn(request, "cannot reach the upstream: " + Log.reasonFor(failure));
+                    throw Recorder.nothingHappened(attempt, "the upstream could not be reached");
+                })
+                .compose(opened -> send(attempt, opened))
+                .map(response -> record(attempt, response));
+    }
+
+    /** The client's answer, once the upstream is late and the record is in doubt. The work goes on listening. */
+    Future<Response> timedOut() {
+        return timedOut.future();
+    }
+
+    /** Gives the first caller the upstream's own response, or says why there is none. */
+    Future<Void> answer(boolean keyIsFree) {
+        BufferedResponse response = received;
+        if (response != null) {
+            share.shrinkTo(response.body().size());
+            return response.whole()
+                    ? exchange.send(response.response())
+                    : exchange.stream(response.incoming(), response.body());
+        }
+        if (late) {
+            return exchange.send(tooLate());
+        }
+        return exchange.send(
+                keyIsFree
+                        ? Problem.UPSTREAM_UNREACHABLE.response(
+                                "The request was not sent, so nothing ran. Retry shortly with the same key.")
+                        : Problem.OUTCOME_UNKNOWN.response("The service gave no complete answer." + SAME_KEY));
+    }
+
+    /** Lets the upstream finish reading and writing, so that a client that left does not break off its handler. */
+    Future<Void> finish() {
+        UpstreamCall opened = call;
+        BufferedResponse response = received;
+        if (opened == null) {
+            return Future.succeededFuture();
+        }
+        Future<Void> rest = response == null
+                ? Future.succeededFuture()
+                : Future.join(upload, response.incoming().body().discard()).mapEmpty();
+        return route.loop()
+                .within(route.settings().upstreamTimeout(), rest, TimeoutException::new)
+                .onComplete(over -> opened.abort());
+    }
+
+    private Future<BufferedResponse> send(Attempt attempt, UpstreamCall opened) {
+        call = opened;
+        Duration timeout = route.settings().upstreamTimeout();
+        int limit = route.settings().rules().maxResponseBytes();
+        ResponseBuffer buffer = new ResponseBuffer(route.loop(), share, limit, timeout.dividedBy(2));
+        Future<BufferedResponse> response = opened.response().compose(buffer::read);
+        Runnable cancelTimeout = route.loop().after(timeout, () -> giveUpWaiting(attempt, timeout));
+        upload = opened.send(body, exchange.length() >= 0 || exchange.isChunked());
+        return route.loop()
+                .within(timeout.plus(route.settings().settle()), response, TimeoutException::new)
+                .onComplete(over -> cancelTimeout.run())
+                .recover(failure -> {
+                    buffer.stop();
+                    opened.abort();
+                    throw Recorder.mayHaveHappened(
+                            attempt, "the upstream gave no complete answer (" + Log.kindOf(failure) + ")");
+                });
+    }
+
+    private void giveUpWaiting(Attempt attempt, Duration timeout) {
+        late = true;
+        route.loop()
+                .adopt(attempt.markInDoubt("the upstream did not answer within " + timeout.toMillis() + " ms"))
+                .onComplete(marked -> timedOut.complete(tooLate()));
+    }
+
+    private static Response tooLate() {
+        return Problem.timedOut("The service did not answer in time." + SAME_KEY);
+    }
+
+    private StoredResponse record(Attempt attempt, BufferedResponse response) {
+        received = response;
+        StoredResponse stored = route.recorder().record(attempt, response.response(), response.whole());
+        if (!stored.isReplayable()) {
+            Log.warn(
+                    exchange.request(),
+                    "the response to key " + attempt.key()
+                            + " is over the limit or found no room in memory, so retries will get response-not-stored");
+        }
+        return stored;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.semel.gateway;
+
+import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Problem;
+import dev.semel.http.internal.Request;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Rewrites a client's request for the upstream. */
+final class Forwarding {
+    /** In every spelling that some server would take for a step up. */
+    private static final Pattern PARENT_SEGMENT =
+            Pattern.compile("(?:[/\\\\]|%2f|%5c)(?:\\.|%2e){2}(?:$|[/\\\\;#]|%2f|%5c)", Pattern.CASE_INSENSITIVE);
+
+    private final Origin upstream;
+    private final String basePath;
+    private final boolean preserveHost;
+
+    Forwarding(Origin upstream, boolean preserveHost) {
+        this.upstream = upstream;
+        this.basePath = upstream.basePath();
+        this.preserveHost = preserveHost;
+    }
+
+    /** Refuses a request that has no place on the upstream. */
+    void check(Request request) {
+        String path = request.path();
+        boolean wholeServer = path.equals("*") && request.method().equals("OPTIONS");
+        if (request.method().equals("CONNECT") || !(path.startsWith("/") || wholeServer)) {
+            throw Problem.REQUEST_INVALID.refusal(
+                    "This is a reverse proxy. Ask it for a path that starts with a slash.");
+        }
+        if (!basePath.isEmpty() && PARENT_SEGMENT.matcher(path).find()) {
+            throw Problem.REQUEST_INVALID.refusal("The path has a .. segment. Send the path that it stands for.");
+        }
+    }
+
+    String target(Request request) {
+        if (request.path().equals("*")) {
+            return "*";
+        }
+        return escape(basePath + request.path() + (request.query() == null ? "" : "?" + request.query()));
+    }
+
+    /** What a proxy in front has said about the host and the scheme stays, since it saw the client's own request. */
+    Headers headers(Exchange exchange) {
+        Headers sent = exchange.request().headers();
+        String host = sent.first("Host");
+        List<String> clients = new ArrayList<>(sent.all("X-Forwarded-For"));
+        clients.add(exchange.clientAddress());
+        Headers headers = sent.endToEnd()
+                .without("Host", "Expect", "Content-Length", "X-Forwarded-For", Headers.DOWNSTREAM_KEY)
+                .with("Host", preserveHost && host != null ? host : upstream.authority())
+                .with("X-Forwarded-For", String.join(", ", clients));
+        if (host != null && headers.first("X-Forwarded-Host") == null) {
+            headers = headers.with("X-Forwarded-Host", host);
+        }
+        return headers.first("X-Forwarded-Proto") == null ? headers.with("X-Forwarded-Proto", "http") : headers;
+    }
+
+    /** Some clients send raw UTF-8. It arrives as one character for each byte, and would be encoded a second time. */
+    private static String escape(String target) {
+        StringBuilder ascii = new StringBuilder(target.length());
+        for (int i = 0; i < target.length(); i++) {
+            char c = target.charAt(i);
+            if (c > ' ' && c <= '~') {
+                ascii.append(c);
+            } else {
+                ascii.append('%').append(HexFormat.of().withUpperCase().toHexDigits((byte) c));
+            }
+        }
+        return ascii.toString();
+    }
+}

@@ -1,0 +1,89 @@
+package dev.semel.gateway;
+
+import dev.semel.Operation;
+import dev.semel.http.StoredResponse;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.WorkerExecutor;
+import io.vertx.core.http.HttpClientAgent;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.SocketAddress;
+import io.vertx.core.net.TrustOptions;
+import javax.net.ssl.TrustManagerFactory;
+
+/** One event loop's HTTP server and client. The servers of all loops share the port. */
+final class Front {
+    private static final int MAX_LINE_BYTES = 16 * 1024;
+    private static final int MAX_REQUEST_HEADER_BYTES = 32 * 1024;
+    private static final int MAX_RESPONSE_HEADER_BYTES = 32 * 1024;
+
+    private final Context context;
+    private final Settings settings;
+    private final Shared shared;
+    private final Loop loop;
+    private final Connections connections;
+    private final Dispatcher dispatcher;
+
+    /** Must be called on the context's own loop. */
+    Front(
+            Context context,
+            WorkerExecutor parsers,
+            Settings settings,
+            Shared shared,
+            Operation<StoredResponse> operation) {
+        this.context = context;
+        this.settings = settings;
+        this.shared = shared;
+        this.loop = new Loop(context, parsers);
+        this.connections = new Connections(loop, settings, shared.connections());
+        this.dispatcher = new Dispatcher(Route.of(loop, client(), settings, operation), shared);
+    }
+
+    Future<HttpServer> listen() {
+        HttpServerOptions options = new HttpServerOptions()
+                .setHttp2ClearTextEnabled(false)
+                .setPerFrameWebSocketCompressionSupported(false)
+                .setPerMessageWebSocketCompressionSupported(false)
+                .setMaxInitialLineLength(MAX_LINE_BYTES)
+                .setMaxHeaderSize(MAX_REQUEST_HEADER_BYTES)
+                .setIdleTimeout(settings.silenceSeconds());
+        SocketAddress address = settings.port() == 0
+                ? SocketAddress.sharedRandomPort(1, settings.host())
+                : SocketAddress.inetSocketAddress(settings.port(), settings.host());
+        return context.owner()
+                .createHttpServer(options)
+                .connectionHandler(connections::opened)
+                .requestHandler(this::handle)
+                .listen(address);
+    }
+
+    private HttpClientAgent client() {
+        HttpClientOptions options = new HttpClientOptions()
+                .setVerifyHost(true)
+                .setConnectTimeout((int) settings.connectTimeout().toMillis())
+                .setMaxHeaderSize(MAX_RESPONSE_HEADER_BYTES)
+                .setIdleTimeout(settings.silenceSeconds());
+        TrustManagerFactory trust = settings.trust();
+        return context.owner()
+                .createHttpClient(trust == null ? options : options.setTrustOptions(TrustOptions.wrap(trust)));
+    }
+
+    private void handle(HttpServerRequest request) {
+        HttpConnection connection = request.connection();
+        if (!connections.requestBegan(connection) || !shared.requests().tryEnter()) {
+            connections.requestEnded(connection, false);
+            return;
+        }
+        Exchange exchange = new Exchange(loop, request, settings.clientTimeout(), shared.draining()::get);
+        Future<Void> answered = dispatcher.serve(exchange);
+        Future.any(answered.otherwiseEmpty(), exchange.endless())
+                .onComplete(over -> shared.requests().leave());
+        answered.compose(sent -> exchange.finish())
+                .otherwise(false)
+                .onSuccess(reusable -> connections.requestEnded(connection, reusable));
+    }
+}

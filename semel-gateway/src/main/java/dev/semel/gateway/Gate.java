@@ -1,0 +1,37 @@
+package dev.semel.gateway;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** Counts the work that a shutdown waits for. Thread-safe. */
+final class Gate {
+    private int inside;
+    private boolean shut;
+
+    /** Counts one more, unless the gate is shut. */
+    synchronized boolean tryEnter() {
+        if (!shut) {
+            inside++;
+        }
+        return !shut;
+    }
+
+    synchronized void leave() {
+        if (--inside == 0) {
+            notifyAll();
+        }
+    }
+
+    synchronized void shut() {
+        shut = true;
+    }
+
+    /** Waits until nothing is inside, or for the limit, and returns how much is left. */
+    synchronized int awaitEmpty(Duration limit) throws InterruptedException {
+        long deadline = System.nanoTime() + limit.toNanos();
+        for (long left = limit.toNanos(); inside > 0 && left > 0; left = deadline - System.nanoTime()) {
+            TimeUnit.NANOSECONDS.timedWait(this, left);
+        }
+        return inside;
+    }
+}

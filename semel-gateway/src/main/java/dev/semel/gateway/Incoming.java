@@ -1,0 +1,31 @@
+package dev.semel.gateway;
+
+import dev.semel.http.internal.Headers;
+import io.vertx.core.http.HttpClientResponse;
+
+/** A server's response whose body may still be on its way. */
+record Incoming(HttpClientResponse head, Headers headers, Chunks body) {
+
+    /** What {@code Content-Length} says, or -1. The HTTP decoder has already refused a malformed one. */
+    static long lengthIn(Headers headers) {
+        String length = headers.first("Content-Length");
+        return length == null || headers.first("Transfer-Encoding") != null ? -1 : Long.parseLong(length);
+    }
+
+    int status() {
+        return head.statusCode();
+    }
+
+    long length() {
+        return lengthIn(headers);
+    }
+
+    boolean neverHasBody() {
+        return status() == 204 || status() == 304;
+    }
+
+    /** The headers to give the client. */
+    Headers forwardedHeaders() {
+        return length() < 0 ? headers.endToEnd().without("Content-Length") : headers.endToEnd();
+    }
+}

@@ -1,0 +1,50 @@
+package dev.semel.gateway;
+
+import dev.semel.http.internal.Request;
+import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One line for each notable event. A line has the method and the path, and never a query, a header or a body. */
+final class Log {
+    static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
+
+    private static final int MAX_LENGTH = 300;
+
+    private Log() {}
+
+    static void warn(Request request, String event) {
+        LOG.warn("{}: {}", escape(request.toString()), escape(event));
+    }
+
+    static void debug(Request request, String event) {
+        if (LOG.isDebugEnabled()) {
+            LOG.debug("{}: {}", escape(request.toString()), escape(event));
+        }
+    }
+
+    /** For a failure on an open connection, whose message may quote what the peer sent. */
+    static String kindOf(Throwable failure) {
+        return failure.getClass().getSimpleName();
+    }
+
+    /** For a failure to connect or listen, whose message names only addresses and certificates. */
+    static String reasonFor(Throwable failure) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        String message = root.getMessage();
+        return message == null ? kindOf(root) : message;
+    }
+
+    /** Printable ASCII on one line, so that a client can neither forge a line nor steer a terminal. */
+    static String escape(String text) {
+        StringBuilder line = new StringBuilder();
+        text.chars().limit(MAX_LENGTH).forEach(c -> {
+            boolean plain = c >= ' ' && c <= '~' && c != '\\';
+            line.append(plain ? Character.toString(c) : String.format(Locale.ROOT, "\\u%04x", c));
+        });
+        return text.length() > MAX_LENGTH ? line + "..." : line.toString();
+    }
+}

@@ -1,0 +1,129 @@
+package dev.semel.gateway;
+
+import dev.semel.Call;
+import dev.semel.Operation;
+import dev.semel.Outcome;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.Admission;
+import dev.semel.http.internal.Body;
+import dev.semel.http.internal.Replies;
+import dev.semel.http.internal.Response;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/**
+ * A request with a key: buffered, fingerprinted, and run as a call. Once the body is in, nothing that the client does
+ * stops the call, and its answer waits until the engine has settled the record.
+ */
+final class ProtectedRequest {
+    /** Each client timeout must bring this much of the body, so that a trickle cannot hold memory for ever. */
+    private static final int MIN_PROGRESS_BYTES = 16 * 1024;
+
+    private final Route route;
+    private final Exchange exchange;
+    private final Gate calls;
+    private final Budget.Share uploadShare;
+    private final Budget.Share responseShare;
+    private final Body.Builder upload = new Body.Builder();
+    private Future<?> background = Future.succeededFuture();
+    private long progressNanos = System.nanoTime();
+    private long progressBytes;
+
+    ProtectedRequest(Route route, Exchange exchange, Shared shared) {
+        this.route = route;
+        this.exchange = exchange;
+        this.calls = shared.calls();
+        this.uploadShare = shared.budget().forUpload();
+        this.responseShare = shared.budget().forResponse();
+    }
+
+    /** Ends when the client has its answer. After an upstream timeout, the call goes on beyond that. */
+    Future<Void> serve(Call call) {
+        return Loop.guarded(this::buffer)
+                .compose(body -> route.loop()
+                        .parse(body.size(), () -> Admission.bind(call, exchange.request(), body))
+                        .compose(bound -> run(bound, body)))
+                .onComplete(answered -> background.onComplete(over -> {
+                    uploadShare.release();
+                    responseShare.release();
+                }));
+    }
+
+    /** The declared size is checked but not reserved, or a few silent clients could hold the whole budget. */
+    private Future<Body> buffer() {
+        long declared = Math.max(0, exchange.length());
+        route.admission().checkSize(declared);
+        if (!uploadShare.couldGrowTo(Budget.BASE_BYTES + declared) || !uploadShare.growTo(Budget.BASE_BYTES)) {
+            throw Replies.overloaded();
+        }
+        return Transfer.copy(() -> exchange.read(patience()), piece -> append(piece.getBytes()))
+                .map(read -> upload.build());
+    }
+
+    private Duration patience() {
+        if (upload.size() - progressBytes >= MIN_PROGRESS_BYTES) {
+            progressBytes = upload.size();
+            progressNanos = System.nanoTime();
+        }
+        return route.settings().clientTimeout().minusNanos(System.nanoTime() - progressNanos);
+    }
+
+    private Future<Void> append(byte[] piece) {
+        long size = upload.size() + piece.length;
+        route.admission().checkSize(size);
+        if (!uploadShare.growTo(Budget.BASE_BYTES + size)) {
+            throw Replies.overloaded();
+        }
+        upload.append(piece);
+        return Future.succeededFuture();
+    }
+
+    private Future<Void> run(Call call, Body body) {
+        if (!calls.tryEnter()) {
+            throw Replies.overloaded();
+        }
+        FirstRun run = new FirstRun(route, exchange, body, responseShare);
+        Loop loop = route.loop();
+        Future<Supplier<Future<Void>>> settled = Loop.guarded(() -> loop.adopt(operation()
+                        .runAsync(call, attempt -> loop.start(() -> run.start(attempt)), Runnable::run)
+                        .thenApply(outcome -> answer(outcome, run))))
+                .onComplete(over -> calls.leave());
+
+        Promise<Supplier<Future<Void>>> first = Promise.promise();
+        settled.onSuccess(first::tryComplete).onFailure(first::tryFail);
+        run.timedOut().onSuccess(problem -> first.tryComplete(() -> exchange.send(problem)));
+        Future<Void> answered = first.future().compose(Supplier::get);
+        background = Future.join(settled, answered).transform(over -> run.finish());
+        return answered;
+    }
+
+    private Operation<StoredResponse> operation() {
+        RemoteResolver resolver = route.resolver();
+        if (resolver == null) {
+            return route.operation();
+        }
+        return route.operation().whenInDoubt(resolver.onBehalfOf(exchange.request(), route.identity()));
+    }
+
+    /**
+     * Runs on the thread that read the record, so that a large replay is counted or dropped at once, rather than
+     * queueing for the event loop outside the budget. What it returns runs on the loop.
+     */
+    private Supplier<Future<Void>> answer(Outcome<StoredResponse> outcome, FirstRun run) {
+        if (outcome instanceof Outcome.Refused<StoredResponse> refused) {
+            return () -> Future.failedFuture(Replies.refusal(refused.reason()));
+        }
+        if (outcome instanceof Outcome.Completed<StoredResponse> completed && completed.replayed()) {
+            Response replay = Replies.replay(completed.value());
+            long size = replay.body().size();
+            if (size > Budget.FREE_RESPONSE_BYTES && !responseShare.growTo(size)) {
+                return () -> Future.failedFuture(Replies.overloaded());
+            }
+            return () -> exchange.send(replay);
+        }
+        boolean keyIsFree = outcome instanceof Outcome.Failed<StoredResponse> failed && !failed.inDoubt();
+        return () -> run.answer(keyIsFree);
+    }
+}

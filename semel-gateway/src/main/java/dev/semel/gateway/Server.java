@@ -1,0 +1,102 @@
+package dev.semel.gateway;
+
+import dev.semel.Operation;
+import dev.semel.http.StoredResponse;
+import io.vertx.core.Deployable;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.WorkerExecutor;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.HttpServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/** The threads and sockets of a gateway, from listening to draining. */
+final class Server {
+    /** Parsing a body can take several times its size outside the budget, so the heap decides how many do at once. */
+    private static final long HEAP_BYTES_PER_PARSER = 128L * 1024 * 1024;
+
+    private static final Duration LAST_RESPONSES = Duration.ofSeconds(2);
+    private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
+
+    private final Settings settings;
+    private final Shared shared;
+    private final Vertx vertx;
+    private final List<HttpServer> listeners = new CopyOnWriteArrayList<>();
+
+    Server(Settings settings, Shared shared, Operation<StoredResponse> operation) {
+        this.settings = settings;
+        this.shared = shared;
+        int cores = Runtime.getRuntime().availableProcessors();
+        vertx = Vertx.vertx(new VertxOptions()
+                .setEventLoopPoolSize(cores)
+                .setFileSystemOptions(new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false)));
+        long affordable = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_PARSER;
+        WorkerExecutor parsers =
+                vertx.createSharedWorkerExecutor("semel-parser", (int) Math.max(1, Math.min(cores, affordable)));
+        Supplier<Deployable> fronts = () -> context -> new Front(context, parsers, settings, shared, operation)
+                .listen()
+                .onSuccess(listeners::add);
+        try {
+            vertx.deployVerticle(fronts, new DeploymentOptions().setInstances(cores))
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
+        } catch (CompletionException e) {
+            await(vertx.close());
+            throw cannotListen(e);
+        }
+    }
+
+    int port() {
+        return listeners.get(0).actualPort();
+    }
+
+    /** Stops listening, lets what is running end, and frees everything. */
+    void drain() {
+        shared.draining().set(true);
+        Duration longest = settings.drainTimeout().plus(settings.longestCall()).plus(LAST_RESPONSES);
+        listeners.forEach(listener -> listener.shutdown(longest));
+        try {
+            shared.requests().awaitEmpty(settings.drainTimeout());
+            shared.calls().shut();
+            int unsettled = shared.calls().awaitEmpty(settings.longestCall());
+            int unanswered = shared.requests().awaitEmpty(LAST_RESPONSES);
+            if (unsettled + unanswered > 0) {
+                Log.LOG.warn("Stopping with {} requests unanswered and {} records unsettled", unanswered, unsettled);
+            }
+        } catch (InterruptedException e) {
+            Log.LOG.warn("Interrupted while draining: requests that are still running will be in doubt");
+            Thread.currentThread().interrupt();
+        }
+        await(vertx.close());
+    }
+
+    private UncheckedIOException cannotListen(CompletionException failure) {
+        String message = "Cannot listen on " + settings.host() + ":" + settings.port() + ": " + Log.reasonFor(failure)
+                + ". Choose another address, or stop what is using this one.";
+        return new UncheckedIOException(Log.escape(message), new IOException(failure.getCause()));
+    }
+
+    private static void await(Future<Void> closed) {
+        try {
+            closed.toCompletionStage().toCompletableFuture().get(LONGEST_CLOSE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            Log.LOG.warn("Some threads or sockets did not close: {}", Log.reasonFor(e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

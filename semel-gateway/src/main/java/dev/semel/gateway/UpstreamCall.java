@@ -1,0 +1,122 @@
+package dev.semel.gateway;
+
+import dev.semel.http.internal.Body;
+import dev.semel.http.internal.Headers;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpVersion;
+import java.net.ProtocolException;
+import java.util.function.LongConsumer;
+
+/** One request to a server. It is sent once: nothing here or below retries, redirects, unzips or keeps cookies. */
+final class UpstreamCall {
+    private static final int SWITCHING_PROTOCOLS = 101;
+
+    private final HttpClientRequest request;
+    private final LongConsumer reuse;
+    private final Promise<Void> sent = Promise.promise();
+    private final Future<Incoming> response;
+    private Promise<Void> writing = Promise.promise();
+    private boolean upgrading;
+    private boolean released;
+
+    /** @param reuse takes the connection back, with the time from which it counts as idle */
+    UpstreamCall(Loop loop, HttpClientRequest request, LongConsumer reuse) {
+        this.request = request;
+        this.reuse = reuse;
+        request.exceptionHandler(sent::tryFail);
+        response = request.response().compose(head -> received(loop, head)).onFailure(failure -> abort());
+    }
+
+    Future<Incoming> response() {
+        return response;
+    }
+
+    /** Sends the whole request. A body goes with its length; so does an empty one, if {@code framed}. */
+    Future<Void> send(Body body, boolean framed) {
+        if (!framed && body.size() == 0) {
+            return end();
+        }
+        request.putHeader("Content-Length", Long.toString(body.size()));
+        return Transfer.isSmall(body)
+                ? ended(request.end(Transfer.buffer(body)))
+                : Transfer.copy(body, this::write).compose(written -> end());
+    }
+
+    /** Sends the head of a request whose body follows, in chunks unless the headers give its length. */
+    Future<Void> sendHead() {
+        return request.setChunked(!request.headers().contains("Content-Length")).writeHead();
+    }
+
+    /** An abort fails the write, which would otherwise keep its whole body in memory while the server does not read. */
+    Future<Void> write(Buffer piece) {
+        Promise<Void> written = Promise.promise();
+        writing = written;
+        request.write(piece).onSuccess(written::tryComplete).onFailure(written::tryFail);
+        return written.future();
+    }
+
+    Future<Void> end() {
+        return ended(request.end());
+    }
+
+    /** Sends a request to switch protocols. */
+    void upgrade() {
+        upgrading = true;
+        request.connect();
+    }
+
+    /** Closes the connection, unless the call is over and the connection has gone back for reuse. */
+    void abort() {
+        if (!released) {
+            released = true;
+            // The reset fails the response at once. The close alone would first wait for unsent bytes.
+            request.reset();
+            request.connection().close();
+            writing.tryFail("The call was aborted");
+        }
+    }
+
+    private Future<Void> ended(Future<Void> lastWrite) {
+        return lastWrite.onSuccess(sent::tryComplete);
+    }
+
+    private Future<Incoming> received(Loop loop, HttpClientResponse head) {
+        boolean switched = upgrading && head.statusCode() == SWITCHING_PROTOCOLS;
+        if (switched) {
+            // This installs handlers of its own, which the next line must replace.
+            head.netSocket();
+        }
+        Incoming incoming = new Incoming(head, Headers.of(head.headers()), new Chunks(loop, head));
+        if (head.statusCode() < 200 && !switched) {
+            return Future.failedFuture(new ProtocolException("An interim response came in place of the final one"));
+        }
+        // Idleness counts from the head: the server may have finished then, however slowly its body is read here.
+        long idleSince = System.nanoTime();
+        Future.all(sent.future(), incoming.body().arrived()).onSuccess(over -> {
+            if (!released && keepsAlive(incoming)) {
+                released = true;
+                reuse.accept(idleSince);
+            } else {
+                abort();
+            }
+        });
+        return Future.succeededFuture(incoming);
+    }
+
+    private boolean keepsAlive(Incoming incoming) {
+        Headers headers = incoming.headers();
+        boolean endsByClosing = incoming.length() < 0
+                && !headers.tokens("Transfer-Encoding").contains("chunked")
+                && request.getMethod() != HttpMethod.HEAD
+                && !incoming.neverHasBody();
+        return incoming.head().version() == HttpVersion.HTTP_1_1
+                && !endsByClosing
+                && !headers.tokens("Connection").contains("close")
+                && headers.tokens("Keep-Alive").stream().noneMatch(hint -> hint.matches("timeout *= *[01]"));
+    }
+}

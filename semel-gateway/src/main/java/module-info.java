@@ -1,0 +1,8 @@
+/** A reverse proxy that makes retried requests to any HTTP service take effect once. */
+module dev.semel.gateway {
+    requires transitive dev.semel.http;
+    requires io.vertx.core;
+    requires org.slf4j;
+
+    exports dev.semel.gateway;
+}
