@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
@@ -23,9 +22,10 @@ final class LeasedSlots implements Slots {
     private static final Duration CLOSE_WAIT = Duration.ofSeconds(5);
 
     private final SlotPool pool;
-    private final int count;
-    /** Belongs to the thread. */
+
+    // Only the thread touches these two, which together always have the number of slots wanted.
     private final List<SlotLease> leases;
+    private final List<Integer> lost = new ArrayList<>();
 
     private final Thread thread = new Thread(this::keep, "semel-snowflake");
     private final Semaphore wakeUps = new Semaphore(0);
@@ -37,7 +37,6 @@ final class LeasedSlots implements Slots {
 
     private LeasedSlots(SlotPool pool, List<SlotLease> leases) {
         this.pool = pool;
-        this.count = leases.size();
         this.leases = new ArrayList<>(leases);
     }
 
@@ -45,7 +44,7 @@ final class LeasedSlots implements Slots {
     static LeasedSlots open(SlotPool pool, int count, Deadline deadline) {
         while (true) {
             try {
-                LeasedSlots slots = new LeasedSlots(pool, pool.take(count));
+                LeasedSlots slots = new LeasedSlots(pool, pool.take(count, List.of()));
                 slots.publish();
                 slots.thread.setDaemon(true);
                 slots.thread.start();
@@ -118,8 +117,9 @@ final class LeasedSlots implements Slots {
     private void renewAndReplace() {
         try {
             renew();
-            if (leases.size() < count) {
-                leases.addAll(pool.take(count - leases.size()));
+            if (!lost.isEmpty()) {
+                leases.addAll(pool.take(lost.size(), lost));
+                lost.clear();
                 publish();
             }
             if (failure != null) {
@@ -137,19 +137,17 @@ final class LeasedSlots implements Slots {
     private void renew() {
         long from = tickToReserveFrom();
         try {
-            SlotPool.forAll(leases, lease -> renewOrReport(lease, from));
+            SlotPool.forAll(leases, lease -> lease.renew(from));
         } finally {
-            leases.removeIf(lease -> lease.reservation().isEmpty());
+            for (SlotLease lease : List.copyOf(leases)) {
+                if (lease.reservation().isEmpty()) {
+                    log.warn("Lost {}; looking for a free slot", lease);
+                    leases.remove(lease);
+                    lost.add(lease.slot());
+                }
+            }
             publish();
         }
-    }
-
-    private static CompletableFuture<Void> renewOrReport(SlotLease lease, long from) {
-        return lease.renew(from).thenAccept(kept -> {
-            if (!kept) {
-                log.warn("Lost {}; looking for another slot", lease);
-            }
-        });
     }
 
     private long tickToReserveFrom() {

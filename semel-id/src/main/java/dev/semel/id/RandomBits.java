@@ -1,6 +1,7 @@
 package dev.semel.id;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import javax.crypto.Cipher;
@@ -19,12 +20,14 @@ final class RandomBits {
     private static final SecureRandom SEEDS = new SecureRandom();
     private static final ThreadLocal<RandomBits> OF_THREAD = ThreadLocal.withInitial(RandomBits::new);
     private static final long SEED_LIFE_MILLIS = 1_000;
-    private static final int SEED_BYTES = 32;
-    private static final byte[] ZEROS = new byte[4096];
+    private static final int FIRST_FEW = 8;
+    private static final int REFILL = 256;
+    private static final byte[] ZEROS = new byte[REFILL * Long.BYTES];
 
-    private ByteBuffer bytes = ByteBuffer.allocate(0);
+    private long[] numbers = new long[FIRST_FEW];
+    private int left;
     private long seededAt = Long.MIN_VALUE;
-    private @Nullable Cipher stream;
+    private @Nullable Keystream keystream;
 
     private RandomBits() {}
 
@@ -35,31 +38,51 @@ final class RandomBits {
     long next(long nowMillis) {
         if (nowMillis < seededAt || nowMillis >= seededAt + SEED_LIFE_MILLIS) {
             seededAt = nowMillis;
-            stream = null;
-            bytes = ByteBuffer.wrap(seed());
-        } else if (!bytes.hasRemaining()) {
+            keystream = null;
+            load(seed(FIRST_FEW * Long.BYTES));
+        } else if (left == 0) {
             refill();
         }
-        return bytes.getLong();
+        return numbers[--left];
     }
 
     private void refill() {
         try {
-            if (stream == null) {
-                stream = Cipher.getInstance("AES/CTR/NoPadding");
-                byte[] seed = seed();
-                stream.init(
-                        Cipher.ENCRYPT_MODE, new SecretKeySpec(seed, 0, 16, "AES"), new IvParameterSpec(seed, 16, 16));
+            if (keystream == null) {
+                keystream = new Keystream();
+                numbers = new long[REFILL];
             }
-            bytes = ByteBuffer.wrap(stream.update(ZEROS));
+            load(keystream.next());
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("Version 7 UUIDs need a security provider with AES/CTR/NoPadding.", e);
         }
     }
 
-    private static byte[] seed() {
-        byte[] seed = new byte[SEED_BYTES];
+    private void load(byte[] bytes) {
+        left = bytes.length / Long.BYTES;
+        ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).asLongBuffer().get(numbers, 0, left);
+    }
+
+    private static byte[] seed(int length) {
+        byte[] seed = new byte[length];
         SEEDS.nextBytes(seed);
         return seed;
+    }
+
+    private static final class Keystream {
+
+        private final Cipher cipher = Cipher.getInstance("AES/CTR/NoPadding");
+        private final byte[] block = new byte[ZEROS.length];
+
+        Keystream() throws GeneralSecurityException {
+            cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(seed(16), "AES"), new IvParameterSpec(seed(16)));
+        }
+
+        byte[] next() throws GeneralSecurityException {
+            if (cipher.update(ZEROS, 0, ZEROS.length, block) != block.length) {
+                throw new GeneralSecurityException("The cipher held back part of its output.");
+            }
+            return block;
+        }
     }
 }

@@ -70,6 +70,10 @@ final class SlotLease {
         return store.release(name, holder).toCompletableFuture();
     }
 
+    int slot() {
+        return slot;
+    }
+
     long firstTick() {
         return firstTick;
     }

@@ -28,31 +28,17 @@ record SlotPool(Store store, String namespace, TickClock clock, Duration term, i
     private static final SecureRandom HOLDERS = new SecureRandom();
 
     /**
-     * Leases and reserves {@code count} slots, all or none. Slots are tried in batches that double, so a small fleet
-     * touches few and a full search of 1,024 takes 22 round trips.
+     * Leases and reserves {@code count} slots, all or none.
+     *
+     * @param former slots that the caller has lost, to be tried first. If the store has forgotten all leases, any
+     *     other slot may have a holder who does not know yet.
      */
-    List<SlotLease> take(int count) {
+    List<SlotLease> take(int count, List<Integer> former) {
         clock.requireWithinLayout(clock.now());
         pinLayout();
         List<SlotLease> taken = new ArrayList<>();
-        long earliestAhead = Long.MAX_VALUE;
         try {
-            int tried = 0;
-            for (int batch = count; tried < size && taken.size() < count; batch = Math.min(2 * batch, MAX_BATCH)) {
-                List<SlotLease> spare = new ArrayList<>();
-                for (SlotLease lease : acquire(tried, Math.min(size, tried + batch))) {
-                    boolean ahead = lease.firstTick() - clock.now() > clock.tolerance();
-                    if (ahead) {
-                        earliestAhead = Math.min(earliestAhead, lease.firstTick());
-                    }
-                    (ahead || taken.size() == count ? spare : taken).add(lease);
-                }
-                forAll(spare, SlotLease::release);
-                tried += batch;
-            }
-            if (taken.size() < count) {
-                throw earliestAhead == Long.MAX_VALUE ? full(count) : clock.behind(earliestAhead);
-            }
+            search(count, former, taken);
             long now = clock.now();
             clock.requireWithinLayout(now);
             if (forAll(taken, lease -> lease.renew(now)).contains(false)) {
@@ -72,9 +58,33 @@ record SlotPool(Store store, String namespace, TickClock clock, Duration term, i
         return steps.stream().map(CompletableFuture::join).toList();
     }
 
-    private List<SlotLease> acquire(int from, int to) {
-        List<SlotLease> leases = IntStream.range(firstSlot + from, firstSlot + to)
-                .mapToObj(slot -> new SlotLease(store.leases(), name("" + slot), slot, HOLDERS.nextLong(), term))
+    /** The batches double, so a small fleet touches few slots and a search of all 1,024 takes 22 round trips. */
+    private void search(int count, List<Integer> former, List<SlotLease> taken) {
+        long earliestAhead = Long.MAX_VALUE;
+        List<Integer> batch = former;
+        int tried = 0;
+        do {
+            List<SlotLease> spare = new ArrayList<>();
+            for (SlotLease lease : acquire(batch)) {
+                boolean ahead = lease.firstTick() - clock.now() > clock.tolerance();
+                if (ahead) {
+                    earliestAhead = Math.min(earliestAhead, lease.firstTick());
+                }
+                (ahead || taken.size() == count ? spare : taken).add(lease);
+            }
+            forAll(spare, SlotLease::release);
+            int end = Math.min(size, tried + Math.min(tried + count, MAX_BATCH));
+            batch = IntStream.range(firstSlot + tried, firstSlot + end).boxed().toList();
+            tried = end;
+        } while (taken.size() < count && !batch.isEmpty());
+        if (taken.size() < count) {
+            throw earliestAhead == Long.MAX_VALUE ? full(count) : clock.behind(earliestAhead);
+        }
+    }
+
+    private List<SlotLease> acquire(List<Integer> slots) {
+        List<SlotLease> leases = slots.stream()
+                .map(slot -> new SlotLease(store.leases(), name("" + slot), slot, HOLDERS.nextLong(), term))
                 .toList();
         try {
             List<Boolean> free = forAll(leases, SlotLease::acquire);

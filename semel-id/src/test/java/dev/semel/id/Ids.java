@@ -85,6 +85,11 @@ final class Ids {
         return IntStream.range(1, all.length).filter(i -> all[i] == all[i - 1]).count();
     }
 
+    /** Calls at most 600 times. */
+    static void awaitRefusal(IdException.Reason reason, ThrowingCallable call) {
+        await().atMost(PATIENCE).pollInterval(PATIENCE.dividedBy(600)).untilAsserted(() -> assertRefused(reason, call));
+    }
+
     /** Returns the message. */
     static String assertRefused(IdException.Reason reason, ThrowingCallable call) {
         IdException refusal = catchThrowableOfType(IdException.class, call);

@@ -16,6 +16,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
 /** One node's way to a real store, which a test can cut, slow down and watch. */
@@ -81,6 +82,8 @@ final class Link {
                 .renew(name, holder, Duration.ofMillis(1), 0)
                 .toCompletableFuture()
                 .join());
+        // Only to spare the next node a pause between two searches.
+        LockSupport.parkNanos(MILLISECONDS.toNanos(3));
     }
 
     /** The amounts that the store was asked to add to a counter. */
