@@ -27,6 +27,7 @@
     <module>semel-http</module>
     <module>semel-gateway</module>
     <module>semel-cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,78 @@
+package dev.semel.bench;
+
+import dev.semel.bench.Benchmark.Option;
+import dev.semel.bench.keys.PrimaryKeys;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads the command line of {@code scripts/bench} and runs the benchmark that it names. */
+public final class Bench {
+
+    private static final List<Benchmark> BENCHMARKS = List.of(new PrimaryKeys());
+    private static final int WRONG_USAGE = 2;
+
+    record Invocation(Benchmark benchmark, Map<Option, Long> settings) {
+
+        String run() throws Exception {
+            return benchmark.run(settings).render(benchmark.name());
+        }
+    }
+
+    private Bench() {}
+
+    /** With {@code --check} first, only reads the arguments, so that a mistake is found before servers start. */
+    public static void main(String[] arguments) throws Exception {
+        List<String> words = List.of(arguments);
+        boolean onlyCheck = words.indexOf("--check") == 0;
+        Invocation invocation;
+        try {
+            invocation = parse(words.subList(onlyCheck ? 1 : 0, words.size()));
+        } catch (IllegalArgumentException e) {
+            System.err.println(e.getMessage() + "\n\n" + usage());
+            System.exit(WRONG_USAGE);
+            return;
+        }
+        if (!onlyCheck) {
+            System.out.println(invocation.run());
+        }
+    }
+
+    static Invocation parse(List<String> words) {
+        Benchmark benchmark = BENCHMARKS.stream()
+                .filter(candidate -> words.indexOf(candidate.name()) == 0)
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("Name one of the benchmarks below."));
+        Map<Option, Long> settings = new HashMap<>();
+        benchmark.options().forEach(option -> settings.put(option, option.standard()));
+        for (int i = 1; i < words.size(); i += 2) {
+            String flag = words.get(i);
+            Option option = benchmark.options().stream()
+                    .filter(candidate -> flag.equals("--" + candidate.name()))
+                    .findFirst()
+                    .orElseThrow(() -> new IllegalArgumentException(benchmark.name() + " has no option " + flag + "."));
+            settings.put(option, valueOf(option, i + 1 < words.size() ? words.get(i + 1) : ""));
+        }
+        return new Invocation(benchmark, settings);
+    }
+
+    private static long valueOf(Option option, String text) {
+        if (text.matches("[0-9]{1,18}")) {
+            long value = Long.parseLong(text);
+            if (value >= option.min() && value <= option.max()) {
+                return value;
+            }
+        }
+        throw new IllegalArgumentException(
+                "--" + option.name() + " takes a whole number from " + option.min() + " to " + option.max() + ".");
+    }
+
+    private static String usage() {
+        StringBuilder usage = new StringBuilder("Usage: scripts/bench NAME [--OPTION NUMBER]...\n");
+        for (Benchmark benchmark : BENCHMARKS) {
+            usage.append("\n  " + benchmark.name() + ": " + benchmark.description() + "\n   ");
+            benchmark.options().forEach(option -> usage.append(" [--" + option.name() + " " + option.standard() + "]"));
+        }
+        return usage.toString();
+    }
+}
