@@ -13,8 +13,11 @@ import dev.semel.store.Store;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class SequenceOnEveryStoreTest extends OnEveryStore {
@@ -40,6 +43,22 @@ class SequenceOnEveryStoreTest extends OnEveryStore {
         long[] inside = pool().isPresent() ? drawAndRollBack(sequence) : draw(sequence::next, 35);
 
         assertRising(inside[34], orders(store()).build().next());
+    }
+
+    @Test
+    void twentyTransactionsOnAPoolOfTwoAllGetTheirIdsWhileSlotsRenewAndSegmentsRefill() throws Exception {
+        Sequence sequence = orders(store()).segmentSize(10, 10).build();
+        try (Snowflake ids = Snowflake.builder(store())
+                .namespace(namespace)
+                .lease(Duration.ofSeconds(3))
+                .maxWait(PATIENCE)
+                .build()) {
+            assertUnique(inParallel(
+                    20,
+                    call -> holdingAConnection(() -> LongStream.concat(
+                                    LongStream.of(ids.next()), LongStream.of(draw(sequence::next, 25)))
+                            .toArray())));
+        }
     }
 
     @Test
@@ -76,6 +95,14 @@ class SequenceOnEveryStoreTest extends OnEveryStore {
 
         assertThat(draw(sequence::next, 3)).containsExactly(Long.MAX_VALUE - 2, Long.MAX_VALUE - 1, Long.MAX_VALUE);
         assertRefused(EXHAUSTED, sequence::next);
+    }
+
+    private static long[] holdingAConnection(Supplier<long[]> work) {
+        try (Connection held = pool().isPresent() ? pool().get().getConnection() : null) {
+            return work.get();
+        } catch (SQLException e) {
+            throw new AssertionError(e);
+        }
     }
 
     private long[] drawAndRollBack(Sequence sequence) throws SQLException {
