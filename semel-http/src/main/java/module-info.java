@@ -6,6 +6,7 @@ module dev.semel.http {
     requires com.fasterxml.jackson.core;
 
     exports dev.semel.http;
+    exports dev.semel.http.client;
     exports dev.semel.http.internal to
             dev.semel.gateway;
 }

@@ -1,0 +1,235 @@
+package dev.semel.http.client;
+
+import java.net.http.HttpRequest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call: the tries of one request, and the decision of how it ends.
+ *
+ * <p>The decision rests on one flag, {@link #mayHaveHappened}. It is raised when a try may have reached the server
+ * without a verdict, and it is never lowered, because that try may still be on its way. From then on, a refused
+ * connection, a 401 or a 429 speaks only of a later try, and the call ends unknown. It can still end in failure, but only
+ * on an answer that is recorded under the key, since every try of the key shares that answer.
+ */
+final class Delivery {
+    private final HttpRequest request;
+    private final @Nullable String key;
+    private final Method method;
+    private final Transport transport;
+    private final Schedule.Run schedule;
+    private final @Nullable StatusQuery statusQuery;
+
+    private boolean mayHaveHappened;
+    private boolean sentBefore;
+    private boolean askedToConfirm;
+    private int tries;
+    private Duration retryAfter = Duration.ZERO;
+    private String lastEvent = "nothing was sent";
+    private @Nullable Reply lastReply;
+    private @Nullable Throwable lastError;
+
+    /** A write's success whose body broke off: worth a retry for the body, but a success whatever follows. */
+    private @Nullable Reply bodilessSuccess;
+
+    Delivery(
+            HttpRequest request,
+            @Nullable String key,
+            Transport transport,
+            Schedule.Run schedule,
+            @Nullable StatusQuery statusQuery) {
+        this.request = request;
+        this.key = key;
+        this.method = Method.of(request);
+        this.transport = transport;
+        this.schedule = schedule;
+        this.statusQuery = statusQuery;
+    }
+
+    Result resume() {
+        sentBefore = true;
+        noteItMayHaveHappened();
+        return start();
+    }
+
+    Result start() {
+        try {
+            while (true) {
+                Result result = round();
+                if (result != null) {
+                    return result;
+                }
+                if (!maySend() && !mustAsk()) {
+                    return stopSending();
+                }
+                if (!schedule.pause(retryAfter)) {
+                    return giveUp("the deadline leaves no time for another try");
+                }
+                retryAfter = Duration.ZERO;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return giveUp("the thread was interrupted");
+        }
+    }
+
+    /** Asks if there is reason to, then sends if it may. Like the methods below, it returns null to go on. */
+    private @Nullable Result round() throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        if (mustAsk()) {
+            StatusQuery.Answer answer = ask(Objects.requireNonNull(statusQuery));
+            if (answer.reply().isPresent()) {
+                return settle(answer.reply().get());
+            }
+            if (!answer.allowsSending() || !schedule.hasTimeForATry()) {
+                return null;
+            }
+        }
+        return maySend() ? send() : stopSending();
+    }
+
+    private boolean mustAsk() {
+        return statusQuery != null && mayHaveHappened;
+    }
+
+    private boolean maySend() {
+        return tries < schedule.maxTries() && (isRepeatable() || !sentBefore);
+    }
+
+    private boolean isRepeatable() {
+        return key != null || !method.needsKey();
+    }
+
+    private StatusQuery.Answer ask(StatusQuery query) throws InterruptedException {
+        try {
+            StatusQuery.Answer answer = query.ask(new StatusQuery.Question(request, key, schedule.timeout(request)));
+            if (!answer.allowsSending()) {
+                lastEvent = "the status query had no outcome yet";
+            }
+            return answer;
+        } catch (InterruptedException e) {
+            throw e;
+        } catch (Exception e) {
+            lastError = e;
+            lastEvent = "the status query threw " + e.getClass().getSimpleName();
+            return StatusQuery.Answer.askAgain();
+        }
+    }
+
+    private @Nullable Result send() throws InterruptedException {
+        tries++;
+        sentBefore = true;
+        if (Transport.resendsWritesUnseen()) {
+            noteItMayHaveHappened();
+        }
+        Transport.Exchange exchange;
+        try {
+            exchange = transport.send(request, schedule.timeout(request));
+        } catch (InterruptedException e) {
+            lastEvent = "no answer had come yet";
+            noteItMayHaveHappened();
+            throw e;
+        }
+        Reply reply = exchange.reply();
+        lastError = exchange.error();
+        if (lastError != null) {
+            lastEvent = "the last try ended in " + lastError.getClass().getSimpleName();
+        }
+        if (reply == null) {
+            if (!exchange.neverLeft()) {
+                noteItMayHaveHappened();
+            }
+            return exchange.untrustedServer() ? giveUp("the server's certificate is not trusted") : null;
+        }
+        if (exchange.brokeOff() && Meaning.ofFinal(reply.status()) == Meaning.DONE) {
+            noteItMayHaveHappened();
+            bodilessSuccess = method == Method.READ ? null : reply;
+            return null;
+        }
+        return weigh(Meaning.firstAnswerBehind(reply).orElse(reply));
+    }
+
+    private @Nullable Result weigh(Reply reply) {
+        if (key != null && reply.isReplayed()) {
+            return settle(reply);
+        }
+        note(reply);
+        retryAfter = RetryAfter.in(reply.headers(), Instant.now());
+        return switch (Meaning.ofFresh(reply, key != null && method != Method.READ)) {
+            case DONE -> succeed(reply);
+            case REJECTED -> confirm();
+            case TURNED_AWAY -> giveUp("another try would fare no better");
+            case NOT_NOW -> null;
+            case UNSETTLED -> {
+                noteItMayHaveHappened();
+                yield null;
+            }
+            case OBSCURE -> obscure();
+        };
+    }
+
+    /**
+     * After a lost try, a fresh rejection may be the application's verdict on the key, or a load balancer's 404 in
+     * front of a payment that went through. One more try tells them apart, because only the verdict is replayed.
+     */
+    private @Nullable Result confirm() {
+        if (mayHaveHappened && (key != null || mustAsk()) && !askedToConfirm) {
+            askedToConfirm = true;
+            return null;
+        }
+        return giveUp(mayHaveHappened ? "nothing shows that this holds for the earlier tries" : "that is final");
+    }
+
+    /** Ends on the answer that is recorded for the request, which holds for all its tries. */
+    private Result settle(Reply reply) {
+        note(reply);
+        Meaning meaning = Meaning.ofFinal(reply.status());
+        if (meaning == Meaning.DONE) {
+            return succeed(reply);
+        }
+        if (meaning == Meaning.REJECTED && bodilessSuccess == null) {
+            return new Result.Failure(key, tries, lastEvent, reply, null);
+        }
+        return obscure();
+    }
+
+    private Result succeed(Reply reply) {
+        return method == Method.READ && !reply.isComplete()
+                ? giveUp("the body is over maxReplyBytes")
+                : new Result.Success(key, tries, reply);
+    }
+
+    private Result obscure() {
+        noteItMayHaveHappened();
+        return giveUp("that does not tell whether the request was carried out");
+    }
+
+    private Result stopSending() {
+        return giveUp(isRepeatable() ? "no more tries are allowed" : "without a key it cannot be sent again");
+    }
+
+    private Result giveUp(String reason) {
+        if (bodilessSuccess != null) {
+            return new Result.Success(key, tries, bodilessSuccess);
+        }
+        String explanation = lastEvent + ", and " + reason;
+        return mayHaveHappened
+                ? new Result.Unknown(
+                        key, tries, explanation + ". It may have taken effect.", request, lastReply, lastError)
+                : new Result.Failure(key, tries, explanation, lastReply, lastError);
+    }
+
+    private void note(Reply reply) {
+        String code = Meaning.problemCode(reply);
+        lastReply = reply;
+        lastEvent = "the answer was " + reply + (code.isEmpty() ? "" : " (" + code + ")");
+    }
+
+    private void noteItMayHaveHappened() {
+        mayHaveHappened = method != Method.READ;
+    }
+}

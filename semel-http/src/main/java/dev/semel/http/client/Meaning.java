@@ -1,0 +1,87 @@
+package dev.semel.http.client;
+
+import dev.semel.http.internal.Problem;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+
+/** What an answer says about the one try that it answers. {@link Delivery} weighs that against the earlier tries. */
+enum Meaning {
+    /** The request was carried out. */
+    DONE,
+    /** This try took no effect, and the server may have recorded that as the key's outcome. */
+    REJECTED,
+    /** This try was turned away before the key's outcome was looked at, and another would be too. */
+    TURNED_AWAY,
+    /** This try took no effect, and a later one may. */
+    NOT_NOW,
+    /** The request may have taken effect, and a later try may tell. */
+    UNSETTLED,
+    /** The request may have taken effect, and no later try will tell. */
+    OBSCURE;
+
+    /** The meaning of an answer that the server made for this try. */
+    static Meaning ofFresh(Reply reply, boolean keyed) {
+        return refusalIn(reply).map(Meaning::ofRefusal).orElseGet(() -> ofStatus(reply, keyed));
+    }
+
+    private static Meaning ofRefusal(Problem refusal) {
+        return switch (refusal) {
+            case KEY_MISSING, KEY_INVALID, KEY_NOT_FOUND, KEY_REUSED, REQUEST_INVALID, REQUEST_TOO_LARGE -> TURNED_AWAY;
+            case REQUEST_TIMEOUT, UPSTREAM_UNREACHABLE, STORE_UNAVAILABLE, OVERLOADED -> NOT_NOW;
+            case IN_PROGRESS, OUTCOME_UNKNOWN -> UNSETTLED;
+            case CREDENTIAL_CHANGED, RESPONSE_NOT_STORED -> OBSCURE;
+        };
+    }
+
+    private static Meaning ofStatus(Reply reply, boolean keyed) {
+        int status = reply.status();
+        return switch (status) {
+            case 401, 403, 407 -> TURNED_AWAY;
+            case 408, 425, 429 -> NOT_NOW;
+            // Under a key this is how servers say "in progress". A real conflict comes back replayed next time.
+            case 409 -> keyed ? UNSETTLED : REJECTED;
+            // The body that is missing could have been one of the two refusals that mean "it may be done".
+            case 410, 422 -> keyed && !reply.isComplete() ? UNSETTLED : REJECTED;
+            case 503 -> reply.headers().firstValue("Retry-After").isPresent() ? NOT_NOW : UNSETTLED;
+            default -> status >= 500 && ofFinal(status) == OBSCURE ? UNSETTLED : ofFinal(status);
+        };
+    }
+
+    /** The meaning of a status that is the last word on a request, as a replayed one is. */
+    static Meaning ofFinal(int status) {
+        return switch (status) {
+            case 303, 304 -> DONE;
+            // Sent both after a form was accepted and to ask for a login.
+            case 302 -> OBSCURE;
+            case 501, 505 -> REJECTED;
+            // An error after the bank said yes looks like any other 5xx.
+            default -> status < 200 || status >= 500 ? OBSCURE : status < 300 ? DONE : REJECTED;
+        };
+    }
+
+    /** The first answer that a {@code response-not-stored} refusal stands for, if it is one and names the status. */
+    static Optional<Reply> firstAnswerBehind(Reply reply) {
+        if (!refusalIn(reply).equals(Optional.of(Problem.RESPONSE_NOT_STORED))) {
+            return Optional.empty();
+        }
+        return Optional.of(JsonMember.in(reply, Problem.FIRST_STATUS))
+                .filter(status -> status.matches("[2-5][0-9][0-9]"))
+                .map(status -> reply.asFirstAnswer(Integer.parseInt(status)));
+    }
+
+    private static Optional<Problem> refusalIn(Reply reply) {
+        String code = problemCode(reply);
+        return Arrays.stream(Problem.values())
+                .filter(problem ->
+                        problem.status() == reply.status() && problem.code().equals(code))
+                .findAny();
+    }
+
+    /** The code of an RFC 9457 problem, if it is a plain word that is safe to log; else the empty string. */
+    static String problemCode(Reply reply) {
+        String type = reply.headers().firstValue("Content-Type").orElse("").toLowerCase(Locale.ROOT);
+        String code = type.startsWith(Problem.MEDIA_TYPE) ? JsonMember.in(reply, "code") : "";
+        return code.matches("[\\w-]{1,40}") ? code : "";
+    }
+}

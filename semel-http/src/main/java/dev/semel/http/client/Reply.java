@@ -1,0 +1,112 @@
+package dev.semel.http.client;
+
+import dev.semel.http.internal.Headers;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpResponse;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A server's answer, held in memory. Immutable. */
+public final class Reply {
+    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([a-z0-9][\\w.:+-]*)");
+    private static final HttpHeaders NO_HEADERS = HttpHeaders.of(Map.of(), (name, value) -> true);
+
+    private final int status;
+    private final HttpHeaders headers;
+    private final byte @Nullable [] body;
+    private final boolean replayed;
+
+    private Reply(int status, HttpHeaders headers, byte @Nullable [] body, boolean replayed) {
+        this.status = status;
+        this.headers = headers;
+        this.body = body;
+        this.replayed = replayed;
+    }
+
+    /**
+     * Makes the answer that a {@link StatusQuery} has found.
+     *
+     * @throws IllegalArgumentException unless the status is from 200 to 599
+     */
+    public static Reply of(int status, byte[] body) {
+        return of(status, NO_HEADERS, body);
+    }
+
+    /** Like {@link #of(int, byte[])}, with headers. */
+    public static Reply of(int status, HttpHeaders headers, byte[] body) {
+        if (status < 200 || status > 599) {
+            throw new IllegalArgumentException("A final HTTP status is from 200 to 599, but was " + status);
+        }
+        return new Reply(status, Objects.requireNonNull(headers, "headers"), body.clone(), true);
+    }
+
+    static Reply received(HttpResponse.ResponseInfo head, byte @Nullable [] body) {
+        boolean replayed =
+                head.headers().firstValue(Headers.REPLAYED).orElse("").equalsIgnoreCase("true");
+        return new Reply(head.statusCode(), head.headers(), body, replayed);
+    }
+
+    /** All that is left of a first answer that was too large for the server to keep. */
+    Reply asFirstAnswer(int firstStatus) {
+        HttpHeaders location = HttpHeaders.of(headers.map(), (name, value) -> name.equalsIgnoreCase("Location"));
+        return new Reply(firstStatus, location, null, true);
+    }
+
+    /** The status code. For Semel's {@code response-not-stored}, it is that of the first answer. */
+    public int status() {
+        return status;
+    }
+
+    /** The headers. For Semel's {@code response-not-stored}, only {@code Location} is left. */
+    public HttpHeaders headers() {
+        return headers;
+    }
+
+    /** Whether this is the recorded answer to an earlier try, by {@code Idempotent-Replayed} or a status query. */
+    public boolean isReplayed() {
+        return replayed;
+    }
+
+    /** False if the body is missing: the server did not keep it, it was over the client's limit, or it broke off. */
+    public boolean isComplete() {
+        return body != null;
+    }
+
+    /**
+     * A copy of the body.
+     *
+     * @throws IllegalStateException unless the reply {@linkplain #isComplete() is complete}
+     */
+    public byte[] body() {
+        return bytes().clone();
+    }
+
+    /**
+     * The body in the charset that {@code Content-Type} names, or else in UTF-8.
+     *
+     * @throws IllegalStateException unless the reply {@linkplain #isComplete() is complete}
+     */
+    public String text() {
+        Matcher named = CHARSET.matcher(headers.firstValue("Content-Type").orElse(""));
+        boolean known = named.find() && Charset.isSupported(named.group(1));
+        return new String(bytes(), known ? Charset.forName(named.group(1)) : StandardCharsets.UTF_8);
+    }
+
+    private byte[] bytes() {
+        if (body == null) {
+            throw new IllegalStateException("The server answered " + status + ", but the body was not kept, was over "
+                    + "maxReplyBytes or broke off. Check isComplete() first.");
+        }
+        return body;
+    }
+
+    @Override
+    public String toString() {
+        return status + (replayed ? ", replayed" : "") + (body == null ? ", without its body" : "");
+    }
+}

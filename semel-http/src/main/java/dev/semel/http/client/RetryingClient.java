@@ -1,0 +1,198 @@
+package dev.semel.http.client;
+
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends a request until it has an answer, under one idempotency key, and ends in {@linkplain Result success, failure or
+ * unknown}.
+ *
+ * <p><strong>A key makes a retry safe only if the server honours it.</strong> For any other server use {@link
+ * #sendWithoutKey}, or a {@link StatusQuery} that looks the request up before each resend.
+ *
+ * <p>The methods block, and throw only for a request that they refuse to send: {@link IllegalArgumentException} for a
+ * key that is not 1 to 255 characters of printable ASCII, and for a body of unknown length, because a stream cannot be
+ * trusted to give the same bytes twice. An interrupt ends the call with a result, and stays set. Instances are
+ * immutable and safe to share.
+ */
+public final class RetryingClient {
+    private final Transport transport;
+    private final Schedule schedule;
+    private final KeyHeader keyHeader;
+    private final @Nullable StatusQuery statusQuery;
+
+    private RetryingClient(Builder builder) {
+        this.transport = new Transport(builder.http, builder.maxReplyBytes);
+        this.schedule = new Schedule(
+                builder.deadline, builder.tryTimeout, builder.maxTries, builder.backoff, builder.timeSource);
+        this.keyHeader = builder.keyHeader;
+        this.statusQuery = builder.statusQuery;
+    }
+
+    /**
+     * Starts a client that sends through {@code http}. Give that a connect timeout shorter than the try timeout, so that
+     * a server that cannot be reached is a failure and not unknown.
+     *
+     * @throws IllegalArgumentException if {@code http} follows redirects
+     */
+    public static Builder builder(HttpClient http) {
+        if (http.followRedirects() != HttpClient.Redirect.NEVER) {
+            throw new IllegalArgumentException("This HttpClient follows redirects, so an error from the redirect's "
+                    + "target would hide that the request itself took effect. Build it with Redirect.NEVER.");
+        }
+        return new Builder(http);
+    }
+
+    /**
+     * Sends a new request. A request that has the key header keeps that key. Otherwise GET, HEAD, OPTIONS, TRACE, PUT and
+     * DELETE are retried as they are, and any other method gets a random key.
+     */
+    public Result send(HttpRequest request) {
+        Optional<String> key = keyHeader.in(request);
+        if (key.isPresent()) {
+            return send(request, key.get());
+        }
+        return Method.of(request).needsKey() ? send(request, UUID.randomUUID().toString()) : sendWithoutKey(request);
+    }
+
+    /**
+     * Sends a new request under the caller's key. Save the key first, and the request can be {@linkplain
+     * #resume(HttpRequest, String) resumed} after a crash.
+     *
+     * <p>The result speaks of this call's tries alone. If the key may have been sent before, use {@code resume}.
+     */
+    public Result send(HttpRequest request, String key) {
+        return delivery(keyHeader.add(request, key), key).start();
+    }
+
+    /** Sends a request with no key. A POST or PATCH is then sent at most once, whatever goes wrong. */
+    public Result sendWithoutKey(HttpRequest request) {
+        if (keyHeader.in(request).isPresent()) {
+            throw new IllegalArgumentException("This request has a key in " + keyHeader + "; use send for it.");
+        }
+        return delivery(request, null).start();
+    }
+
+    /** Goes on with a request that ended unknown, with a new deadline. See {@link #resume(HttpRequest, String)}. */
+    public Result resume(Result.Unknown unknown) {
+        Optional<String> key = unknown.key();
+        return key.isPresent()
+                ? resume(unknown.request(), key.get())
+                : delivery(unknown.request(), null).resume();
+    }
+
+    /**
+     * Sends a request that may already have arrived under this key. It ends in failure only if the server says that
+     * this is what became of the key.
+     *
+     * <p>The request must be the same as before, credentials included where the server checks them. Resume within the
+     * time for which the server remembers keys (24 hours by default, for Semel): after that it runs the request again.
+     */
+    public Result resume(HttpRequest request, String key) {
+        return delivery(keyHeader.add(request, key), key).resume();
+    }
+
+    private Delivery delivery(HttpRequest request, @Nullable String key) {
+        if (request.bodyPublisher().filter(body -> body.contentLength() < 0).isPresent()) {
+            throw new IllegalArgumentException("A body of unknown length may not give the same bytes on a retry. "
+                    + "Use BodyPublishers.ofString, ofByteArray or ofFile.");
+        }
+        return new Delivery(request, key, transport, schedule.begin(), statusQuery);
+    }
+
+    /** Settings for a {@link RetryingClient}. Each setter throws {@link IllegalArgumentException} for a bad value. */
+    public static final class Builder {
+        private static final Duration LONGEST = Duration.ofDays(365);
+
+        private final HttpClient http;
+        private Duration deadline = Duration.ofSeconds(60);
+        private Duration tryTimeout = Duration.ofSeconds(15);
+        private int maxTries = Integer.MAX_VALUE;
+        private Backoff backoff = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(5));
+        private int maxReplyBytes = 16 * 1024 * 1024;
+        private KeyHeader keyHeader = new KeyHeader("Idempotency-Key");
+        private @Nullable StatusQuery statusQuery;
+        private TimeSource timeSource = TimeSource.SYSTEM;
+
+        private Builder(HttpClient http) {
+            this.http = http;
+        }
+
+        /** How long one call may take, with all its tries and pauses. Default 60 s. */
+        public Builder deadline(Duration deadline) {
+            this.deadline = inRange("deadline", deadline);
+            return this;
+        }
+
+        /** How long one try may take, to the reply's last byte, unless the request has its own timeout. Default 15 s. */
+        public Builder tryTimeout(Duration tryTimeout) {
+            this.tryTimeout = inRange("tryTimeout", tryTimeout);
+            return this;
+        }
+
+        /** How often one call may send its request. By default only the deadline limits that. */
+        public Builder maxTries(int maxTries) {
+            this.maxTries = positive("maxTries", maxTries);
+            return this;
+        }
+
+        /**
+         * The pause between tries doubles from {@code first} up to {@code longest}, and each is shortened by up to half
+         * at random. It is added to any {@code Retry-After}. Defaults 200 ms and 5 s.
+         */
+        public Builder backoff(Duration first, Duration longest) {
+            if (inRange("first", first).compareTo(inRange("longest", longest)) > 0) {
+                throw new IllegalArgumentException("The first pause, " + first + ", exceeds the longest, " + longest);
+            }
+            this.backoff = new Backoff(first, longest);
+            return this;
+        }
+
+        /** The largest reply body that is read. A longer one is {@linkplain Reply#isComplete() left out}. Default 16 MiB. */
+        public Builder maxReplyBytes(int maxReplyBytes) {
+            this.maxReplyBytes = positive("maxReplyBytes", maxReplyBytes);
+            return this;
+        }
+
+        /** The header that carries the key. Default {@code Idempotency-Key}. */
+        public Builder keyHeader(String name) {
+            this.keyHeader = new KeyHeader(name);
+            return this;
+        }
+
+        /** Asked before each resend of a request that may have taken effect. By default it is simply sent again. */
+        public Builder statusQuery(StatusQuery statusQuery) {
+            this.statusQuery = Objects.requireNonNull(statusQuery, "statusQuery");
+            return this;
+        }
+
+        Builder timeSource(TimeSource timeSource) {
+            this.timeSource = timeSource;
+            return this;
+        }
+
+        /** Makes the client. It holds nothing that needs closing. */
+        public RetryingClient build() {
+            return new RetryingClient(this);
+        }
+
+        private static Duration inRange(String name, Duration value) {
+            if (value.isNegative() || value.isZero() || value.compareTo(LONGEST) > 0) {
+                throw new IllegalArgumentException(name + " must be above zero and at most 365 days, but was " + value);
+            }
+            return value;
+        }
+
+        private static int positive(String name, int value) {
+            if (value < 1) {
+                throw new IllegalArgumentException(name + " must be at least 1, but was " + value);
+            }
+            return value;
+        }
+    }
+}

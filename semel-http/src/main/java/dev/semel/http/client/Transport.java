@@ -1,0 +1,97 @@
+package dev.semel.http.client;
+
+import java.net.ConnectException;
+import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/** One try through the JDK's client, bounded in time and in memory. */
+final class Transport {
+    /** What a try got: a reply, an error, or both if the reply broke off after its headers. */
+    record Exchange(@Nullable Reply reply, @Nullable Throwable error) {
+        boolean brokeOff() {
+            return reply != null && error != null;
+        }
+
+        /** Only these errors prove that no byte of the request was sent. */
+        boolean neverLeft() {
+            return error instanceof ConnectException
+                    || error instanceof HttpConnectTimeoutException
+                    || untrustedServer();
+        }
+
+        boolean untrustedServer() {
+            return error instanceof SSLHandshakeException
+                    && Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+                            .limit(10)
+                            .anyMatch(CertificateException.class::isInstance);
+        }
+    }
+
+    private final HttpClient http;
+    private final int maxReplyBytes;
+
+    Transport(HttpClient http, int maxReplyBytes) {
+        this.http = Objects.requireNonNull(http, "http");
+        this.maxReplyBytes = maxReplyBytes;
+    }
+
+    /** The JDK resends only GET and HEAD by itself, unless this is set. Then any try may hide an earlier one. */
+    static boolean resendsWritesUnseen() {
+        String setting = System.getProperty("jdk.httpclient.enableAllMethodRetry");
+        return setting != null && (setting.isEmpty() || Boolean.parseBoolean(setting));
+    }
+
+    Exchange send(HttpRequest request, Duration timeout) throws InterruptedException {
+        AtomicReference<HttpResponse.@Nullable ResponseInfo> head = new AtomicReference<>();
+        Future<HttpResponse<Optional<byte[]>>> response = http.sendAsync(withoutTimeout(request), received -> {
+            head.set(received);
+            return new BoundedBody(maxReplyBytes);
+        });
+        byte[] body = null;
+        Throwable error = null;
+        try {
+            body = response.get(timeout.toNanos(), TimeUnit.NANOSECONDS).body().orElse(null);
+        } catch (TimeoutException e) {
+            error = new HttpTimeoutException("No complete answer within " + timeout.toMillis() + " ms");
+        } catch (ExecutionException e) {
+            error = Objects.requireNonNullElse(e.getCause(), e);
+        } catch (RuntimeException e) {
+            error = e;
+        } finally {
+            response.cancel(true);
+        }
+        HttpResponse.ResponseInfo received = head.get();
+        return new Exchange(received == null ? null : Reply.received(received, body), error);
+    }
+
+    /**
+     * We time the try ourselves. The JDK's timer stops at the headers, and when it fires it guesses whether to call that
+     * a connect timeout, which we take as proof that nothing was sent.
+     */
+    private static HttpRequest withoutTimeout(HttpRequest request) {
+        if (request.timeout().isEmpty()) {
+            return request;
+        }
+        HttpRequest.Builder copy = HttpRequest.newBuilder(request.uri())
+                .method(request.method(), request.bodyPublisher().orElse(HttpRequest.BodyPublishers.noBody()))
+                .expectContinue(request.expectContinue());
+        request.version().ifPresent(copy::version);
+        request.headers().map().forEach((name, values) -> values.forEach(value -> copy.header(name, value)));
+        return copy.build();
+    }
+}
