@@ -45,6 +45,9 @@ final class RecordCommand<T> {
     }
 
     static RecordCommand<Boolean> replace(long stamp, Write write) {
+        if (write.completed()) {
+            Objects.requireNonNull(write.term(), "a completion needs a term");
+        }
         return new RecordCommand<>(write.id(), encode(REPLACE, stamp, write), RecordCommand::wrote);
     }
 

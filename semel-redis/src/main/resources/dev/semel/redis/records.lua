@@ -16,9 +16,9 @@ if now >= tonumber(ARGV[1]) then return {now} end
 
 local NOTHING, WRITTEN, FULL, UNREADABLE = 0, 1, 2, 3
 local CLAIM, REPLACE, REMOVE, READ, LIST = 1, 2, 3, 4, 5
-local SMALL_COMMAND, LARGE_REPLY, LONGEST_HEAD = 6144, 1048576, 4124
+local SMALL_BODY, LARGE_REPLY, LONGEST_HEAD = 6144, 1048576, 4124
 local call, try = redis.call, redis.pcall
-local sub, byte, pack, unpack = string.sub, string.byte, struct.pack, struct.unpack
+local sub, byte, encode, decode, type = string.sub, string.byte, struct.pack, struct.unpack, type
 local index, idStart = KEYS[1], #KEYS[1] + 2
 
 -- Redis judges a script by its first write, so make one that changes nothing. A replica or a failing disk stops us
@@ -31,6 +31,16 @@ if full then
   call('ZREM', index, '')
 end
 
+-- Whether each member that this batch touched belongs in the index. Two calls at the end apply them all.
+local indexed = {}
+
+-- The commands of a batch have few different terms, so each is worked out once.
+local deadlines = setmetatable({}, {__index = function(known, term)
+  known[term] = {bytes = encode('>i8', now + term), text = string.format('%d', now + term)}
+  return known[term]
+end})
+local newRecord = encode('>Bi8', 1, now)
+
 local function isReadable(record)
   return type(record) == 'string' and #record >= 28 and byte(record) == 1
 end
@@ -39,82 +49,87 @@ local function isUnfinished(record)
   return byte(record, 18) == 0
 end
 
-local function isLive(record)
-  return isUnfinished(record) or unpack('>i8', record, 10) > now
+local function answer(record)
+  if not record then return NOTHING end
+  if not isReadable(record) then return UNREADABLE end
+  return (isUnfinished(record) or decode('>i8', record, 10) > now) and record or NOTHING
 end
 
-local function member(key, record)
-  return sub(record, 10, 17) .. sub(key, idStart)
-end
-
-local function claim(key, command)
-  local old = try('GET', key)
-  if old and not isReadable(old) then return UNREADABLE end
-  if old and isLive(old) then
-    if sub(old, 18, 26) ~= sub(command, 18, 26) then return old end
+local function claim(key, term, body)
+  local deadline = deadlines[term].bytes
+  local record = newRecord .. deadline .. body
+  local old
+  if full then old = try('GET', key) else old = try('SET', key, record, 'NX', 'GET') end
+  local found = answer(old)
+  if found ~= NOTHING then
+    if found == UNREADABLE or sub(old, 18, 26) ~= sub(body, 1, 9) then return found end
     -- The same claim again. Writing it anew makes a following WAIT cover it.
     call('SET', key, old)
     return WRITTEN
   end
   if full then return FULL end
-  local record = pack('>Bi8i8', 1, now, now + unpack('>i8', command, 2)) .. sub(command, 18)
-  call('ZADD', index, '0', member(key, record))
-  call('SET', key, record)
+  -- Redis keeps a key through the millisecond of its deadline.
+  if old then call('SET', key, record) end
+  indexed[deadline .. sub(key, idStart)] = true
   return WRITTEN
 end
 
-local function change(key, command, verb)
+local function change(key, verb, term, quoted, body)
   local old = try('GET', key)
   if not old then return NOTHING end
   if not isReadable(old) then return UNREADABLE end
-  if not isUnfinished(old) or sub(old, 19, 26) ~= sub(command, 10, 17) then return NOTHING end
-  if full and #command > SMALL_COMMAND then return FULL end
-  call('ZREM', index, member(key, old))
+  local created, oldDeadline, completed, stamp = decode('c9c8Bc8', old)
+  if completed ~= 0 or stamp ~= quoted then return NOTHING end
+  if full and #body > SMALL_BODY then return FULL end
+  local id = sub(key, idStart)
+  indexed[oldDeadline .. id] = false
   if verb == REMOVE then
     call('DEL', key)
-    return WRITTEN
-  end
-  local term = unpack('>i8', command, 2)
-  local deadline = term < 0 and unpack('>i8', old, 10) or now + term
-  local record = sub(old, 1, 9) .. pack('>i8', deadline) .. sub(command, 18)
-  if isUnfinished(record) then
-    call('ZADD', index, '0', member(key, record))
-    call('SET', key, record)
+  elseif byte(body) == 1 then
+    local deadline = deadlines[term]
+    call('SET', key, created .. deadline.bytes .. body, 'PXAT', deadline.text)
   else
-    call('SET', key, record, 'PXAT', string.format('%d', deadline))
+    local deadline = term < 0 and oldDeadline or deadlines[term].bytes
+    call('SET', key, created .. deadline .. body)
+    indexed[deadline .. id] = true
   end
   return WRITTEN
-end
-
-local function answer(record)
-  if not record then return NOTHING end
-  if not isReadable(record) then return UNREADABLE end
-  return isLive(record) and record or NOTHING
 end
 
 -- Leaves out most of the payload. The command quotes the deadline under which the index listed the record: if the
 -- record was evicted or deleted by hand, that member would otherwise stay for ever.
-local function list(key, command)
+local function list(key, quoted)
   local head = try('GETRANGE', key, 0, LONGEST_HEAD - 1)
   local found = answer(head ~= '' and head)
-  local quoted = sub(command, 10, 17)
   if found == NOTHING or (found ~= UNREADABLE and not (isUnfinished(found) and sub(found, 10, 17) == quoted)) then
-    call('ZREM', index, quoted .. sub(key, idStart))
+    indexed[quoted .. sub(key, idStart)] = false
   end
   return found
 end
 
-local reply, size = {now}, 0
-for i = 2, #KEYS do
-  local key, command = KEYS[i], ARGV[i]
-  local verb, result = byte(command), nil
-  if verb == CLAIM then result = claim(key, command)
-  elseif verb == REPLACE or verb == REMOVE then result = change(key, command, verb)
+local keys, commands, reply, size = KEYS, ARGV, {now}, 0
+for i = 2, #keys do
+  local key, command, result = keys[i], commands[i], nil
+  local verb, term, quoted = decode('>Bi8c8', command)
+  if verb == CLAIM then result = claim(key, term, sub(command, 18))
+  elseif verb == REPLACE or verb == REMOVE then result = change(key, verb, term, quoted, sub(command, 18))
   elseif verb == READ then result = answer(try('GET', key))
-  elseif verb == LIST then result = list(key, command)
+  elseif verb == LIST then result = list(key, quoted)
   end
   reply[i] = result
   if type(result) == 'string' then size = size + #result end
   if size > LARGE_REPLY then break end
 end
+
+local additions, removals = {}, {}
+for member, belongs in pairs(indexed) do
+  if belongs then
+    additions[#additions + 1] = '0'
+    additions[#additions + 1] = member
+  else
+    removals[#removals + 1] = member
+  end
+end
+if #additions > 0 then call('ZADD', index, unpack(additions)) end
+if #removals > 0 then call('ZREM', index, unpack(removals)) end
 return reply
