@@ -1,6 +1,12 @@
 package dev.semel.redis;
 
-import static dev.semel.redis.Fixtures.*;
+import static dev.semel.redis.Fixtures.LONG;
+import static dev.semel.redis.Fixtures.bytes;
+import static dev.semel.redis.Fixtures.eventually;
+import static dev.semel.redis.Fixtures.get;
+import static dev.semel.redis.Fixtures.newPrefix;
+import static dev.semel.redis.Fixtures.patient;
+import static dev.semel.redis.Fixtures.rivalOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;

@@ -1,6 +1,15 @@
 package dev.semel.redis;
 
-import static dev.semel.redis.Fixtures.*;
+import static dev.semel.redis.Fixtures.LONG;
+import static dev.semel.redis.Fixtures.RESOURCES;
+import static dev.semel.redis.Fixtures.completionOf;
+import static dev.semel.redis.Fixtures.eventually;
+import static dev.semel.redis.Fixtures.failureOf;
+import static dev.semel.redis.Fixtures.get;
+import static dev.semel.redis.Fixtures.newClaim;
+import static dev.semel.redis.Fixtures.patient;
+import static dev.semel.redis.Fixtures.rivalOf;
+import static dev.semel.redis.Fixtures.url;
 import static dev.semel.store.StoreException.Kind.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -10,6 +19,7 @@ import dev.semel.store.Write;
 import dev.semel.testing.Ports;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
+import dev.semel.testkit.Relay;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import java.time.Duration;
@@ -54,6 +64,20 @@ class ReplicationTest {
 
             replica.process().resume();
             eventually(() -> assertThat(get(store.claim(claim))).isEmpty());
+        }
+    }
+
+    @Test
+    void anAcknowledgedWriteIsOneRoundTrip() {
+        try (Relay relay = Relay.to("127.0.0.1", primary.port());
+                RedisStore store = patient(url(relay.port())).waitForReplicas(1).build();
+                Admin copy = new Admin(replica.port())) {
+            relay.resetRoundTrips();
+
+            assertThat(get(store.claim(claim))).isEmpty();
+
+            assertThat(relay.roundTrips()).isOne();
+            assertThat(copy.redis.keys("*:r:*")).hasSize(1);
         }
     }
 

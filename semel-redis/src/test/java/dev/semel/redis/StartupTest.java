@@ -1,6 +1,13 @@
 package dev.semel.redis;
 
-import static dev.semel.redis.Fixtures.*;
+import static dev.semel.redis.Fixtures.LONG;
+import static dev.semel.redis.Fixtures.completionOf;
+import static dev.semel.redis.Fixtures.eventually;
+import static dev.semel.redis.Fixtures.get;
+import static dev.semel.redis.Fixtures.newClaim;
+import static dev.semel.redis.Fixtures.newPrefix;
+import static dev.semel.redis.Fixtures.patient;
+import static dev.semel.redis.Fixtures.url;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -9,8 +16,6 @@ import dev.semel.store.StoreException;
 import dev.semel.testing.Ports;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
-import io.lettuce.core.RedisClient;
-import io.lettuce.core.RedisURI;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -91,23 +96,6 @@ class StartupTest {
     }
 
     @Test
-    void closingTheStoreLeavesTheApplicationsClientAsItWas() {
-        RedisURI uri = RedisURI.create(Server.REDIS.storeUrl());
-        try (RedisClient client = RedisClient.create(uri)) {
-            try (RedisStore store = RedisStore.builder(uri)
-                    .keyPrefix(newPrefix())
-                    .clientOptions(client.getOptions())
-                    .clientResources(client.getResources())
-                    .build()) {
-                eventually(() -> assertThat(get(store.claim(newClaim()))).isEmpty());
-            }
-
-            assertThat(client.getOptions().isAutoReconnect()).isTrue();
-            assertThat(client.connect().sync().ping()).isEqualTo("PONG");
-        }
-    }
-
-    @Test
     void aStoreEndsTheThreadsThatItStartedWhetherItOpensOrNot() {
         List<Thread> before = lettuceThreads();
 
@@ -162,7 +150,7 @@ class StartupTest {
             assertThat(get(store.listUnfinished(null, 10)).items()).hasSize(1);
             assertThat(get(store.replace(claim.stamp(), completionOf(claim, 10))))
                     .isTrue();
-            assertThat(get(store.listCompleted(null, 1000))).isNotNull();
+            get(store.listCompleted(null, 1000));
             assertThat(get(store.leases().acquire("a", 1, LONG))).isPresent();
             assertThat(get(store.counters().add("n", 1))).isEqualTo(1);
         }

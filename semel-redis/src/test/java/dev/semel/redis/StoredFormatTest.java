@@ -1,6 +1,15 @@
 package dev.semel.redis;
 
-import static dev.semel.redis.Fixtures.*;
+import static dev.semel.redis.Fixtures.LONG;
+import static dev.semel.redis.Fixtures.bytes;
+import static dev.semel.redis.Fixtures.completionOf;
+import static dev.semel.redis.Fixtures.failureOf;
+import static dev.semel.redis.Fixtures.get;
+import static dev.semel.redis.Fixtures.newClaim;
+import static dev.semel.redis.Fixtures.newPrefix;
+import static dev.semel.redis.Fixtures.patient;
+import static dev.semel.redis.Fixtures.rivalOf;
+import static dev.semel.redis.Fixtures.url;
 import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,6 +1,10 @@
 package dev.semel.redis;
 
-import static dev.semel.redis.Fixtures.*;
+import static dev.semel.redis.Fixtures.LONG;
+import static dev.semel.redis.Fixtures.eventually;
+import static dev.semel.redis.Fixtures.newPrefix;
+import static dev.semel.redis.Fixtures.patient;
+import static dev.semel.redis.Fixtures.url;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
