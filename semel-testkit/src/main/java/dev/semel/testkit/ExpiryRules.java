@@ -103,9 +103,10 @@ abstract class ExpiryRules extends RecordGroup {
     void aCompletedRecordIsNeverReadAtOrAfterItsDeadline() {
         RecordId id = complete(newId(), Duration.ofMillis(50)).id();
 
-        Optional<StoredRecord> found;
-        while ((found = get(store().read(id))).isPresent()) {
+        Optional<StoredRecord> found = get(store().read(id));
+        while (found.isPresent()) {
             assertThat(found.get().readAt()).isLessThan(found.get().deadline());
+            found = get(store().read(id));
         }
     }
 
