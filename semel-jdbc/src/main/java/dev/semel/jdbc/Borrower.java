@@ -20,10 +20,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Only the lane's thread calls it.
  */
 final class Borrower {
+    static final Duration FOR_GOOD = Duration.ofDays(36_500);
+
     /** How long an idle connection is kept, and how long any is kept before a swap. */
     record Terms(Duration linger, Duration swapAfter) {
         static final Terms POOLED = new Terms(Duration.ofMillis(250), Duration.ofSeconds(10));
-        static final Terms OWNED = new Terms(Duration.ofDays(36_500), Duration.ofDays(36_500));
+        static final Terms OWNED = new Terms(FOR_GOOD, FOR_GOOD);
     }
 
     /** The most threads that may be stuck in {@code getConnection}. */

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * A store in a SQL database: SQLite, PostgreSQL, MySQL, MariaDB or H2. The application supplies the driver.
  *
  * <p>The store works through one connection, on which concurrent callers share statements and commits. It keeps that
- * connection while any of its leases is live, so that renewals never wait for the pool, and returns it as it found it.
+ * connection while any of its leases is live, so that renewals never wait for the pool, and for good once a
+ * counter has been used. It returns the connection as it found it.
  * A pool that the application also uses therefore needs at least two connections.
  *
  * <p>Stages complete on the store's own thread, so whatever depends on them must not block.
@@ -54,8 +55,8 @@ public final class JdbcStore implements Store {
         reader = ownsFile
                 ? new Lane("semel-jdbc-reader", dataSource, tables.dialect(), protocol, terms, builder.timeout)
                 : writer;
-        unfinished = Listing.ofUnfinished(tables);
-        completed = Listing.ofCompleted(tables);
+        unfinished = Listing.ofUnfinished(tables, protocol);
+        completed = Listing.ofCompleted(tables, protocol);
         leases = new SqlLeases(tables, writer);
         counters = new SqlCounters(tables, writer);
     }

@@ -15,9 +15,11 @@ final class Listing {
     private static final int MAX_LIMIT = 1_000;
     private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})\\.((?:[0-9a-f]{2}){1,271})");
 
+    private final Protocol protocol;
     private final String sql;
 
-    private Listing(Tables tables, String condition) {
+    private Listing(Tables tables, Protocol protocol, String condition) {
+        this.protocol = protocol;
         // H2 reads in index order only if told to sort by all of the index, which would make MySQL sort by itself.
         String order = tables.dialect() == Dialect.H2 ? "completed, deadline, id" : "deadline, id";
         sql = tables.sql("""
@@ -27,12 +29,12 @@ final class Listing {
                 """.formatted(Rows.SUMMARY_COLUMNS, condition, order));
     }
 
-    static Listing ofUnfinished(Tables tables) {
-        return new Listing(tables, "completed = FALSE");
+    static Listing ofUnfinished(Tables tables, Protocol protocol) {
+        return new Listing(tables, protocol, "completed = FALSE");
     }
 
-    static Listing ofCompleted(Tables tables) {
-        return new Listing(tables, "completed = TRUE AND deadline > {now}");
+    static Listing ofCompleted(Tables tables, Protocol protocol) {
+        return new Listing(tables, protocol, "completed = TRUE AND deadline > {now}");
     }
 
     Page<StoredRecord> page(Connection connection, @Nullable String cursor, int limit) throws SQLException {
@@ -45,7 +47,7 @@ final class Listing {
         }
         long deadline = Long.parseLong(after.group(1));
         byte[] id = HexFormat.of().parseHex(after.group(2));
-        List<StoredRecord> records = Sql.query(connection, sql, Rows::summary, deadline, deadline, id, limit + 1);
+        List<StoredRecord> records = protocol.query(connection, sql, Rows::summary, deadline, deadline, id, limit + 1);
         if (records.size() <= limit) {
             return new Page<>(records, null);
         }

@@ -34,8 +34,6 @@ final class MysqlProtocol implements Protocol {
             FOR UPDATE SKIP LOCKED
             """;
 
-    private static final String CLAIM_ROW = "SELECT ? id, ? stamp, ? term, ? header, ? payload, ? slot";
-
     private static final String REPLACE = """
             UPDATE (SELECT w.* FROM (%s) w
                     STRAIGHT_JOIN {p}records l FORCE INDEX (PRIMARY) ON l.id = w.id
@@ -46,8 +44,19 @@ final class MysqlProtocol implements Protocol {
                 r.header = w.header, r.payload = w.payload
             """;
 
-    private static final String REPLACE_ROW =
-            "SELECT ? id, ? old_stamp, ? stamp, ? completed, ? term, ? header, ? payload";
+    /**
+     * The writes of a batch, as a table. A statement prepared on the server would take every value for text without
+     * the casts, and would silently cut a payload at 64 KiB without the typed and empty first row.
+     */
+    private static final String WRITES = """
+            SELECT id, stamp AS old_stamp, stamp, completed, deadline AS term, header, payload, 0 AS slot
+            FROM {p}records WHERE FALSE
+            """;
+
+    private static final String WRITE = """
+             UNION ALL SELECT CAST(? AS BINARY), CAST(? AS SIGNED), CAST(? AS SIGNED), CAST(? AS SIGNED),
+                CAST(? AS SIGNED), CAST(? AS BINARY), CAST(? AS BINARY), CAST(? AS SIGNED)
+            """;
 
     private static final String DELETE = """
             DELETE r FROM (SELECT id FROM {p}records %s LIMIT ? FOR UPDATE SKIP LOCKED) doomed
@@ -61,6 +70,7 @@ final class MysqlProtocol implements Protocol {
 
     private final Tables tables;
     private final MysqlLink link;
+    private final String writes;
     private final String claim;
     private final String replace;
     private final String remove;
@@ -72,6 +82,7 @@ final class MysqlProtocol implements Protocol {
     MysqlProtocol(Tables tables, MysqlLink link) {
         this.tables = tables;
         this.link = link;
+        writes = tables.sql(WRITES);
         claim = tables.sql(CLAIM);
         replace = tables.sql(REPLACE);
         remove = tables.sql(DELETE.formatted("WHERE id = ? AND stamp = ? AND NOT completed"));
@@ -122,11 +133,8 @@ final class MysqlProtocol implements Protocol {
     private void claim(Connection connection, Batch batch, Batch.Result result) throws SQLException {
         List<Write> claims = batch.claims();
         List<@Nullable Object> values = new ArrayList<>();
-        for (Write write : claims) {
-            Collections.addAll(values, write.id().bytes(), write.stamp(), Rows.term(write));
-            Collections.addAll(values, write.header(), write.payload(), tables.slot(write.id()));
-        }
-        String insert = claim.formatted(repeat(CLAIM_ROW, claims.size(), " UNION ALL "));
+        claims.forEach(write -> addRow(values, write, 0, tables.slot(write.id())));
+        String insert = claim.formatted(writes + WRITE.repeat(claims.size()));
         Set<RecordId> wanted = batch.wanted(Set.of());
         String joined = link.join(insert, "SELECT ROW_COUNT()", read.formatted(marks(wanted)));
         List<StoredRecord> seen = new ArrayList<>();
@@ -163,10 +171,16 @@ final class MysqlProtocol implements Protocol {
             throws SQLException {
         link.checkFits(sql, values);
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            // A compound statement reports no count for its insert, and a plain pair of statements does.
-            boolean atCount = Sql.bind(statement, values.toArray()).execute();
+            Sql.bind(statement, values.toArray());
+            boolean compound = link.dialect() == Dialect.MARIADB;
+            if (compound) {
+                statement.execute();
+            } else {
+                // For execute(), MySQL's driver would spend a round trip on asking whether the session is read-only.
+                statement.executeUpdate();
+            }
             return Fault.afterWrite(connection, same -> {
-                if (!atCount) {
+                if (!compound) {
                     statement.getMoreResults();
                 }
                 int inserted = Sql.readAll(statement.getResultSet(), row -> row.getInt(1))
@@ -181,12 +195,8 @@ final class MysqlProtocol implements Protocol {
     private void replace(Connection connection, Collection<Task.Replace> tasks, Batch.Result result)
             throws SQLException {
         List<@Nullable Object> values = new ArrayList<>();
-        for (Task.Replace task : tasks) {
-            Write write = task.write;
-            Collections.addAll(values, write.id().bytes(), task.stamp, write.stamp(), write.completed());
-            Collections.addAll(values, Rows.term(write), write.header(), write.payload());
-        }
-        int replaced = update(connection, replace.formatted(repeat(REPLACE_ROW, tasks.size(), " UNION ALL ")), values);
+        tasks.forEach(task -> addRow(values, task.write, task.stamp, 0));
+        int replaced = update(connection, replace.formatted(writes + WRITE.repeat(tasks.size())), values);
         List<RecordId> ids = tasks.stream().map(task -> task.write.id()).toList();
         if (replaced == tasks.size()) {
             result.written().addAll(ids);
@@ -223,6 +233,11 @@ final class MysqlProtocol implements Protocol {
         return Sql.update(connection, sql, values.toArray());
     }
 
+    private static void addRow(List<@Nullable Object> values, Write write, long oldStamp, int slot) {
+        Collections.addAll(values, write.id().bytes(), oldStamp, write.stamp(), write.completed());
+        Collections.addAll(values, Rows.term(write), write.header(), write.payload(), slot);
+    }
+
     private static boolean made(Write write, RecordId id, long stamp) {
         return write.stamp() == stamp && write.id().equals(id);
     }
@@ -240,10 +255,6 @@ final class MysqlProtocol implements Protocol {
     }
 
     private static String marks(Collection<RecordId> ids) {
-        return repeat("?", ids.size(), ", ");
-    }
-
-    private static String repeat(String part, int times, String separator) {
-        return String.join(separator, Collections.nCopies(times, part));
+        return String.join(", ", Collections.nCopies(ids.size(), "?"));
     }
 }

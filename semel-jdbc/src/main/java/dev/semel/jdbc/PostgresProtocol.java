@@ -5,7 +5,6 @@ import dev.semel.store.Write;
 import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -156,9 +155,17 @@ final class PostgresProtocol implements Protocol {
 
     @Override
     public int purge(Connection connection, int limit) throws SQLException {
+        return query(connection, purge, row -> true, limit).size();
+    }
+
+    @Override
+    public <T> List<T> query(Connection connection, String sql, Sql.Row<T> reader, Object... values)
+            throws SQLException {
+        List<T> rows = new ArrayList<>();
         Send send = new Send(connection);
-        send.add(purge, row -> true, limit);
-        return send.run();
+        send.add(sql, row -> rows.add(reader.read(row)), values);
+        send.run();
+        return rows;
     }
 
     /** Statements that travel together with their BEGIN and COMMIT. After an error the server skips the rest. */
@@ -178,8 +185,8 @@ final class PostgresProtocol implements Protocol {
             values.addAll(List.of(parameters));
         }
 
-        /** Sends it all, gives each statement's rows to its reader, and returns how many rows there were. */
-        int run() throws SQLException {
+        /** Sends it all, and gives each statement's rows to its reader. */
+        void run() throws SQLException {
             try (PreparedStatement statement = connection.prepareStatement(sql + ";\nCOMMIT")) {
                 Sql.bind(statement, values.toArray());
                 try {
@@ -188,7 +195,7 @@ final class PostgresProtocol implements Protocol {
                     Sql.rollBackAfter(e, connection);
                     throw e;
                 }
-                return Fault.afterWrite(connection, same -> readResults(statement));
+                Fault.afterWrite(connection, same -> readResults(statement));
             }
         }
 
@@ -197,8 +204,7 @@ final class PostgresProtocol implements Protocol {
             int rows = 0;
             for (Sql.Row<?> reader : readers) {
                 statement.getMoreResults();
-                ResultSet result = statement.getResultSet();
-                rows += Sql.readAll(result, reader).size();
+                rows += Sql.readAll(statement.getResultSet(), reader).size();
             }
             return rows;
         }

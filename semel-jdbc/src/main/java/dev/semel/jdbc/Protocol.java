@@ -2,6 +2,7 @@ package dev.semel.jdbc;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 
 /**
  * How one dialect changes records. Every method gets a connection in auto-commit mode, commits before it returns, and
@@ -26,4 +27,9 @@ interface Protocol {
     Batch.Result apply(Connection connection, Batch batch) throws SQLException;
 
     int purge(Connection connection, int limit) throws SQLException;
+
+    /** Runs a query that has an index made for it. */
+    default <T> List<T> query(Connection connection, String sql, Sql.Row<T> row, Object... values) throws SQLException {
+        return Sql.query(connection, sql, row, values);
+    }
 }

@@ -26,7 +26,7 @@ final class SqlCounters implements CounterStore {
 
     @Override
     public CompletionStage<Long> initialize(String name, long value) {
-        return lane.submit(Purpose.START, connection -> {
+        return submit(connection -> {
             byte[] key = Names.encode(name);
             Optional<Long> total = read(connection, key);
             return total.isPresent() ? total.get() : create(connection, key, value);
@@ -35,13 +35,21 @@ final class SqlCounters implements CounterStore {
 
     @Override
     public CompletionStage<Long> add(String name, long amount) {
-        return lane.submit(Purpose.START, connection -> {
+        return submit(connection -> {
             if (amount <= 0) {
                 throw Fault.REFUSED.because("a counter only grows, so the amount must be positive, not " + amount);
             }
             byte[] key = Names.encode(name);
             Optional<Long> total = read(connection, key);
             return total.isPresent() ? advance(connection, key, total.get(), amount) : create(connection, key, amount);
+        });
+    }
+
+    /** Counters are refilled from inside transactions that may hold the whole pool, so the lane keeps its connection. */
+    private CompletionStage<Long> submit(Sql.Work<Long> work) {
+        return lane.submit(Purpose.START, connection -> {
+            lane.borrower().leaseStarted(this, Borrower.FOR_GOOD);
+            return work.run(connection);
         });
     }
 

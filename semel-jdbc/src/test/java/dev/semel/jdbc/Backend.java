@@ -1,0 +1,29 @@
+package dev.semel.jdbc;
+
+import dev.semel.testing.Server;
+
+/** The databases that tests run on. */
+enum Backend {
+    SQLITE,
+    H2,
+    POSTGRESQL,
+    MYSQL,
+    MARIADB;
+
+    /** A new, empty database. A test is skipped if it needs a server that is not there. */
+    Sandbox create() {
+        return switch (this) {
+            case SQLITE -> Sandbox.sqlite();
+            case H2 -> Sandbox.h2();
+            case POSTGRESQL, MYSQL, MARIADB -> Sandbox.on(server());
+        };
+    }
+
+    Server server() {
+        return Server.valueOf(name());
+    }
+
+    Dialect dialect() {
+        return Dialect.valueOf(name());
+    }
+}

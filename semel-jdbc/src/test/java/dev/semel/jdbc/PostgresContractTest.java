@@ -1,0 +1,8 @@
+package dev.semel.jdbc;
+
+class PostgresContractTest extends PooledContract {
+    @Override
+    Sandbox createSandbox() {
+        return Backend.POSTGRESQL.create();
+    }
+}

@@ -1,0 +1,160 @@
+package dev.semel.jdbc;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.testing.Database;
+import dev.semel.testing.Server;
+import dev.semel.testkit.Relay;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.UUID;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+
+/** A database that one test has to itself. Closing it closes all that was opened through it, last first. */
+final class Sandbox implements AutoCloseable {
+    /** For tests that are not about time-outs, so that a loaded machine cannot fail them. */
+    static final Duration PATIENT = Duration.ofSeconds(60);
+
+    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private String url;
+    private Database database;
+
+    private Sandbox(String url) {
+        this.url = url;
+    }
+
+    static Sandbox on(Server server) {
+        Database database = server.freshDatabase();
+        Sandbox sandbox = new Sandbox(database.jdbcUrl());
+        sandbox.database = sandbox.own(database);
+        return sandbox;
+    }
+
+    static Sandbox at(String url) {
+        return new Sandbox(url);
+    }
+
+    static Sandbox sqlite() {
+        try {
+            Path file = Files.createTempFile("semel", ".db");
+            Sandbox sandbox = new Sandbox("jdbc:sqlite:" + file + "?journal_mode=WAL&busy_timeout=30000");
+            sandbox.own(() -> Files.delete(file));
+            sandbox.connect().close();
+            return sandbox;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    static Sandbox h2() {
+        Sandbox sandbox = new Sandbox("jdbc:h2:mem:" + UUID.randomUUID());
+        sandbox.connect(); // The database lives as long as this connection.
+        return sandbox;
+    }
+
+    String url() {
+        return url;
+    }
+
+    Database database() {
+        return database;
+    }
+
+    /** Appends to the URL of the connections to come. */
+    Sandbox with(String options) {
+        url += options;
+        return this;
+    }
+
+    /** Reaches the server through the driver of this name. */
+    Sandbox withDriver(String scheme, String options) {
+        url = "jdbc:%s://%s:%d/%s?user=%s&password=%s%s"
+                .formatted(
+                        scheme,
+                        database.host(),
+                        database.port(),
+                        database.name(),
+                        database.user(),
+                        database.password(),
+                        options);
+        return this;
+    }
+
+    /** Sends the connections to come through a relay. */
+    Relay relay() {
+        Relay relay = own(Relay.to(database.host(), database.port()));
+        url = url.replace(":" + database.port() + "/", ":" + relay.port() + "/");
+        return relay;
+    }
+
+    HikariDataSource pool(int size) {
+        return pool(size, config -> {});
+    }
+
+    HikariDataSource pool(int size, Consumer<HikariConfig> settings) {
+        HikariConfig config = new HikariConfig();
+        config.setJdbcUrl(url);
+        config.setMaximumPoolSize(size);
+        config.setMinimumIdle(0);
+        settings.accept(config);
+        return own(new HikariDataSource(config));
+    }
+
+    /** A node with a pool of its own. */
+    JdbcStore store() {
+        return store(pool(2));
+    }
+
+    JdbcStore store(DataSource dataSource) {
+        return own(JdbcStore.builder(dataSource).timeout(PATIENT).build());
+    }
+
+    Connection connect() {
+        try {
+            return own(DriverManager.getConnection(url));
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    void execute(String... statements) throws SQLException {
+        try (Connection connection = connect()) {
+            for (String statement : statements) {
+                Sql.execute(connection, statement);
+            }
+        }
+    }
+
+    long number(String query) throws SQLException {
+        try (Connection connection = connect()) {
+            return Sql.query(connection, query, row -> row.getLong(1)).get(0);
+        }
+    }
+
+    synchronized <T extends AutoCloseable> T own(T resource) {
+        opened.push(resource);
+        return resource;
+    }
+
+    @Override
+    public synchronized void close() {
+        while (!opened.isEmpty()) {
+            try {
+                opened.pop().close();
+            } catch (Exception e) {
+                throw new IllegalStateException(e);
+            }
+        }
+    }
+}
