@@ -45,4 +45,19 @@ public abstract class StoreContract {
 
     @Nested
     class Counters extends CounterRules {}
+
+    @Nested
+    class Calls extends CallRules {}
+
+    @Nested
+    class Outages extends OutageRules {}
+
+    @Nested
+    class Doubts extends DoubtRules {}
+
+    @Nested
+    class Steps extends StepRules {}
+
+    @Nested
+    class Locks extends LockRules {}
 }

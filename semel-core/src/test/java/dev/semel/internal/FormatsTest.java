@@ -1,0 +1,144 @@
+package dev.semel.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.semel.internal.Contents.Asking;
+import dev.semel.internal.Contents.Progress;
+import dev.semel.internal.Contents.Request;
+import dev.semel.store.RecordId;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** Stored bytes and derived keys. The expected values were worked out apart from the code, and must never change. */
+class FormatsTest {
+    private static final HexFormat HEX = HexFormat.of();
+    private static final RecordId ID = Digests.recordId("default", "pay", "alice", "order-1");
+    private static final byte[] FINGERPRINT = Digests.sha256("100 EUR".getBytes(UTF_8));
+    private static final String HEADER = "01" + "026e73" + "03706179" + "020102" + "0103" + "0152" + "e807" + "01"
+            + "ffffffffffffffffff01" + "02" + "0173" + "03" + "0163" + "04" + "05" + "8001" + "07";
+    private static final Contents CONTENTS = new Contents(
+            new Request("ns", "pay", new byte[] {1, 2}, new byte[] {3}, "R", Duration.ofSeconds(1), true),
+            new Progress(-1, 2, "s", 3, "c", 4),
+            new Asking(5, 128, 7),
+            new byte[0]);
+
+    @Test
+    void idsAndDownstreamKeysAreDerivedAsTheyAlwaysWere() {
+        assertThat(ID).hasToString("3071d6add5ca32d1c1a4f0f3d85a05eb6f726465722d31");
+        assertThat(Digests.downstreamKey(ID, FINGERPRINT, "")).isEqualTo("e1f71528-92d7-81a4-8dde-96271c1207f4");
+        assertThat(Digests.downstreamKey(ID, FINGERPRINT, "charge")).isEqualTo("bee11564-7ec8-824b-94c2-81362554e856");
+        assertThat(Digests.credential(ID, Digests.sha256("token".getBytes(UTF_8))))
+                .isEqualTo(HEX.parseHex("a32fc7331fff3fd10f0623814f099e54"));
+    }
+
+    @Test
+    void anotherRequestUnderTheSameKeyHasAnotherDownstreamKey() {
+        assertThat(Digests.downstreamKey(ID, Digests.sha256(new byte[0]), ""))
+                .isNotEqualTo(Digests.downstreamKey(ID, FINGERPRINT, ""));
+    }
+
+    @Test
+    void movingACharacterBetweenNamespaceOperationAndCallerChangesTheId() {
+        assertThat(Arrays.asList(
+                        Digests.recordId("ab", "c", "", "k"),
+                        Digests.recordId("a", "bc", "", "k"),
+                        Digests.recordId("a", "b", "c", "k"),
+                        Digests.recordId("a", "b", "", "ck")))
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void versionOneHeadersAreWrittenAndRead() {
+        assertThat(HEX.formatHex(HeaderFormat.write(CONTENTS))).isEqualTo(HEADER);
+        assertThat(HeaderFormat.read(HEX.parseHex(HEADER), new byte[0]))
+                .usingRecursiveComparison()
+                .isEqualTo(CONTENTS);
+    }
+
+    @Test
+    void versionOnePayloadsAreWrittenAndRead() {
+        Ending rejection = new Ending(Ending.Kind.REJECTION, "No", new byte[] {9});
+        byte[] journal = Journal.read(new byte[0])
+                .with("a", new Ending(Ending.Kind.VALUE, "", new byte[] {7}).write())
+                .with("b", Ending.of(Ending.Kind.NULL).write())
+                .with("c", rejection.write())
+                .with("d", Ending.of(Ending.Kind.NOT_STORED).write())
+                .with("a", new byte[] {1})
+                .write();
+
+        assertThat(HEX.formatHex(journal)).isEqualTo("0161020007" + "01620101" + "01630502024e6f09" + "01640103");
+        assertThat(Ending.read(Journal.read(journal).endings().get("c")))
+                .usingRecursiveComparison()
+                .isEqualTo(rejection);
+    }
+
+    @Test
+    void aLaterVersionIsRefusedWithAdvice() {
+        assertThatThrownBy(() -> HeaderFormat.read(HEX.parseHex("02" + HEADER.substring(2)), new byte[0]))
+                .isInstanceOf(FormatException.class)
+                .hasMessageContaining("Upgrade");
+    }
+
+    @Test
+    void aHeaderThatIsCutShortOrRunsOnIsRefused() {
+        byte[] header = HEX.parseHex(HEADER);
+        for (int length = 0; length <= header.length + 1; length++) {
+            byte[] damaged = Arrays.copyOf(header, length);
+            if (length != header.length) {
+                assertThatThrownBy(() -> HeaderFormat.read(damaged, new byte[0]))
+                        .isInstanceOf(FormatException.class);
+            }
+        }
+    }
+
+    @Test
+    void damagedBytesAreReadOrRefusedButNeverCrashTheReader() {
+        Random random = new Random(1);
+        int refused = 0;
+        for (int i = 0; i < 20_000; i++) {
+            byte[] bytes = HEX.parseHex(HEADER);
+            bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
+            bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
+            try {
+                switch (i % 3) {
+                    case 0 -> HeaderFormat.read(bytes, bytes);
+                    case 1 -> Journal.read(bytes);
+                    default -> Ending.read(bytes);
+                }
+            } catch (FormatException expected) {
+                refused++;
+            }
+        }
+        assertThat(refused).isBetween(1, 19_999);
+    }
+
+    @Test
+    void anyIdIsPrintedInSafeCharactersAndReadBack() {
+        Random random = new Random(2);
+        for (int i = 0; i < 2_000; i++) {
+            byte[] bytes = new byte[17 + random.nextInt(255)];
+            random.nextBytes(bytes);
+            PrintedId id = new PrintedId(RecordId.of(bytes), random.nextInt());
+
+            assertThat(id.toString()).matches("[0-9a-f][A-Za-z0-9_.%-]+");
+            assertThat(PrintedId.parse(" " + id + "\r\n")).isEqualTo(id);
+        }
+    }
+
+    @Test
+    void whatIsNotAnIdIsRefusedWithoutEchoingControlCharacters() {
+        String start = "0".repeat(32) + "-00000000-";
+        for (String text :
+                Arrays.asList("", "order-1\033[2J", start, start + "%", start + "%zz", start + "k".repeat(256))) {
+            assertThatThrownBy(() -> PrintedId.parse(text))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("is not a record id")
+                    .hasMessageNotContaining("\033");
+        }
+    }
+}

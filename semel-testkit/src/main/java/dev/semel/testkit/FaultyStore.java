@@ -1,0 +1,234 @@
+package dev.semel.testkit;
+
+import dev.semel.store.CounterStore;
+import dev.semel.store.LeaseStore;
+import dev.semel.store.Page;
+import dev.semel.store.RecordId;
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Transactions;
+import dev.semel.store.Write;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A store that fails on cue, in front of a real one, for testing what an application does when its store misbehaves.
+ * Transactions pass through untouched: break those with a {@link Relay}. Thread-safe.
+ */
+public final class FaultyStore implements Store {
+
+    /** The kinds of request that can be made to fail. */
+    public enum Request {
+        /** The claim of a key. */
+        CLAIM,
+        /** A write that leaves a record unfinished: a renewal, a takeover, a step, a doubt. */
+        UPDATE,
+        /** The write that completes a record. */
+        COMPLETE,
+        /** The deletion that frees a key. */
+        REMOVE,
+        /** The read of one record. */
+        READ,
+        /** Anything about a named lease. */
+        LEASE,
+        /** Listings, purges and counters. */
+        OTHER
+    }
+
+    /** What becomes of a request. */
+    public enum Fault {
+        /** It fails, and is known not to have been applied. */
+        REFUSE,
+        /** It fails because the store is full. */
+        NO_ROOM,
+        /** It is not applied, and the sender cannot tell. */
+        LOSE_REQUEST,
+        /** It is applied, and the sender cannot tell. */
+        LOSE_REPLY,
+        /** It is applied twice, as after a reconnect, and the sender hears the second answer. */
+        RESEND,
+        /** It is stuck until {@link #restore()}, and then arrives and is answered. */
+        STALL,
+        /** It fails at once with its fate unknown, and arrives all the same at {@link #restore()}. */
+        ARRIVE_LATE
+    }
+
+    private final Store store;
+    private final Map<Request, Queue<Fault>> next = new EnumMap<>(Request.class);
+    private final Map<Request, Fault> always = new EnumMap<>(Request.class);
+    private final Map<Request, Integer> counts = new EnumMap<>(Request.class);
+    private CompletableFuture<@Nullable Void> restored = new CompletableFuture<>();
+    private int underWay;
+
+    private FaultyStore(Store store) {
+        this.store = store;
+    }
+
+    /** A healthy store in front of {@code store}, which it closes when it is closed. */
+    public static FaultyStore around(Store store) {
+        return new FaultyStore(store);
+    }
+
+    /** Strikes the next such request that no earlier cue strikes. */
+    public synchronized void failNext(Request request, Fault fault) {
+        next.computeIfAbsent(request, any -> new ArrayDeque<>()).add(fault);
+    }
+
+    /** Strikes every such request until {@link #restore()}. */
+    public synchronized void failAll(Request request, Fault fault) {
+        always.put(request, fault);
+    }
+
+    /** Refuses everything until {@link #restore()}. To the other nodes, this one is as good as dead. */
+    public synchronized void disconnect() {
+        for (Request request : Request.values()) {
+            always.put(request, Fault.REFUSE);
+        }
+    }
+
+    /** Drops every cue, and lets stalled and late requests arrive. */
+    public void restore() {
+        CompletableFuture<@Nullable Void> gate;
+        synchronized (this) {
+            next.clear();
+            always.clear();
+            gate = restored;
+            restored = new CompletableFuture<>();
+        }
+        gate.complete(null);
+    }
+
+    /** How many such requests have been made, struck or not. */
+    public synchronized int count(Request request) {
+        return counts.getOrDefault(request, 0);
+    }
+
+    /** Whether every request that was not struck has been answered. */
+    synchronized boolean isIdle() {
+        return underWay == 0;
+    }
+
+    @Override
+    public CompletionStage<Optional<StoredRecord>> claim(Write write) {
+        return send(Request.CLAIM, () -> store.claim(write));
+    }
+
+    @Override
+    public CompletionStage<Boolean> replace(long stamp, Write write) {
+        return send(write.completed() ? Request.COMPLETE : Request.UPDATE, () -> store.replace(stamp, write));
+    }
+
+    @Override
+    public CompletionStage<Boolean> remove(RecordId id, long stamp) {
+        return send(Request.REMOVE, () -> store.remove(id, stamp));
+    }
+
+    @Override
+    public CompletionStage<Optional<StoredRecord>> read(RecordId id) {
+        return send(Request.READ, () -> store.read(id));
+    }
+
+    @Override
+    public CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
+        return send(Request.OTHER, () -> store.listUnfinished(cursor, limit));
+    }
+
+    @Override
+    public CompletionStage<Page<StoredRecord>> listCompleted(@Nullable String cursor, int limit) {
+        return send(Request.OTHER, () -> store.listCompleted(cursor, limit));
+    }
+
+    @Override
+    public CompletionStage<Integer> purge(int limit) {
+        return send(Request.OTHER, () -> store.purge(limit));
+    }
+
+    @Override
+    public LeaseStore leases() {
+        return new LeaseStore() {
+            @Override
+            public CompletionStage<Optional<Grant>> acquire(String name, long holder, Duration term) {
+                return send(Request.LEASE, () -> store.leases().acquire(name, holder, term));
+            }
+
+            @Override
+            public CompletionStage<Boolean> renew(String name, long holder, Duration term, long mark) {
+                return send(Request.LEASE, () -> store.leases().renew(name, holder, term, mark));
+            }
+
+            @Override
+            public CompletionStage<Void> release(String name, long holder) {
+                return send(Request.LEASE, () -> store.leases().release(name, holder));
+            }
+        };
+    }
+
+    @Override
+    public CounterStore counters() {
+        return new CounterStore() {
+            @Override
+            public CompletionStage<Long> initialize(String name, long value) {
+                return send(Request.OTHER, () -> store.counters().initialize(name, value));
+            }
+
+            @Override
+            public CompletionStage<Long> add(String name, long amount) {
+                return send(Request.OTHER, () -> store.counters().add(name, amount));
+            }
+        };
+    }
+
+    @Override
+    public Optional<Transactions> transactions() {
+        return store.transactions();
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+
+    private <V> CompletionStage<V> send(Request request, Supplier<CompletionStage<V>> real) {
+        Fault fault;
+        CompletableFuture<@Nullable Void> gate;
+        synchronized (this) {
+            counts.merge(request, 1, Integer::sum);
+            Queue<Fault> cues = next.get(request);
+            fault = cues == null || cues.isEmpty() ? always.get(request) : cues.remove();
+            gate = restored;
+            underWay += fault == null ? 1 : 0;
+        }
+        if (fault == null) {
+            return real.get().whenComplete((answer, failure) -> answered());
+        }
+        return switch (fault) {
+            case REFUSE -> failed(StoreException.Kind.NOT_APPLIED, fault);
+            case NO_ROOM -> failed(StoreException.Kind.NO_ROOM, fault);
+            case LOSE_REQUEST -> failed(StoreException.Kind.UNKNOWN, fault);
+            case LOSE_REPLY -> real.get().thenCompose(lost -> failed(StoreException.Kind.UNKNOWN, Fault.LOSE_REPLY));
+            case RESEND -> real.get().thenCompose(lost -> real.get());
+            case STALL -> gate.thenCompose(open -> real.get());
+            case ARRIVE_LATE -> {
+                gate.thenCompose(open -> real.get());
+                yield failed(StoreException.Kind.UNKNOWN, fault);
+            }
+        };
+    }
+
+    private synchronized void answered() {
+        underWay--;
+    }
+
+    private static <V> CompletionStage<V> failed(StoreException.Kind kind, Fault fault) {
+        return CompletableFuture.failedStage(new StoreException(kind, "An injected fault: " + fault));
+    }
+}
