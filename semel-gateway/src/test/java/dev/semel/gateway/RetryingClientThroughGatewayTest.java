@@ -43,7 +43,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Client, faulty network, gateway on SQLite, and a bank that debits every request that reaches it. */
 class RetryingClientThroughGatewayTest {
-    private static final Duration TRY_TIMEOUT = ofMillis(1000);
+    private static final Duration TRY_TIMEOUT = Duration.ofSeconds(1);
     private static final Duration PAST_THE_TIMEOUT = ofMillis(1200);
     private static final int MAX_STORED_BYTES = 100;
     private static final List<String> PAYMENTS =
