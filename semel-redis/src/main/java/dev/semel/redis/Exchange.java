@@ -151,7 +151,7 @@ final class Exchange {
         obstacle = reason;
     }
 
-    private <T> @Nullable T fail(Throwable failure) {
+    private @Nullable Void fail(Throwable failure) {
         outcome.completeExceptionally(failure);
         return null;
     }

@@ -49,8 +49,7 @@ final class Lane {
 
     /** Runs while it holds one of the places under way. It loops where a callback would recurse. */
     private void drain() {
-        List<RecordCommand<?>> taken;
-        while (!(taken = takeBatch()).isEmpty()) {
+        for (List<RecordCommand<?>> taken = takeBatch(); !taken.isEmpty(); taken = takeBatch()) {
             List<RecordCommand<?>> batch = withoutOverdue(taken);
             if (batch.isEmpty()) {
                 continue;

@@ -23,6 +23,6 @@ sealed interface Request {
 
     record Plain(CommandType type, List<byte[]> arguments) implements Request {}
 
-    /** @param writes whether replicas, where they are asked to, must acknowledge it */
+    /** A script call. If it {@code writes}, replicas may have to acknowledge it. */
     record Scripted(Script script, List<byte[]> keys, List<byte[]> arguments, boolean writes) implements Request {}
 }

@@ -14,11 +14,16 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.Write;
+import dev.semel.testing.Ports;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
 import io.lettuce.core.MigrateArgs;
 import io.lettuce.core.Range;
 import io.lettuce.core.cluster.SlotHash;
+import io.lettuce.core.codec.StringCodec;
+import io.lettuce.core.output.StatusOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +53,16 @@ class ClusterTest {
     @AutoClose
     private final RedisStore store = builder().build();
 
-    private record Node(PrivateServer server, Admin admin, String id) {}
+    private record Node(PrivateServer server, Admin admin, String id, int busPort) {
+        void meet(Node other) {
+            var arguments = new CommandArgs<>(StringCodec.UTF8)
+                    .add("MEET")
+                    .add("127.0.0.1")
+                    .add(other.server.port())
+                    .add(other.busPort);
+            admin.redis.dispatch(CommandType.CLUSTER, new StatusOutput<>(StringCodec.UTF8), arguments);
+        }
+    }
 
     @BeforeAll
     @SuppressWarnings("unchecked")
@@ -58,9 +72,9 @@ class ClusterTest {
         standby = startNode();
         low.admin.redis.clusterAddSlotsRange(Range.create(0, HALF - 1));
         high.admin.redis.clusterAddSlotsRange(Range.create(HALF, SlotHash.SLOT_COUNT - 1));
-        low.admin.redis.clusterMeet("127.0.0.1", high.server.port());
-        standby.admin.redis.clusterMeet("127.0.0.1", high.server.port());
-        standby.admin.redis.clusterMeet("127.0.0.1", low.server.port());
+        low.meet(high);
+        standby.meet(high);
+        standby.meet(low);
         eventually(() -> standby.admin.redis.clusterReplicate(high.id));
         eventually(() -> assertThat(NODES)
                 .allMatch(node -> node.admin.redis.clusterInfo().contains("cluster_state:ok")));
@@ -151,9 +165,11 @@ class ClusterTest {
     }
 
     private static Node startNode() {
-        PrivateServer server = PrivateServer.start(Server.REDIS, "--cluster-enabled", "yes");
+        int busPort = Ports.free();
+        PrivateServer server = PrivateServer.start(
+                Server.REDIS, "--cluster-enabled", "yes", "--cluster-port", String.valueOf(busPort));
         Admin admin = new Admin(server.port());
-        Node node = new Node(server, admin, admin.redis.clusterMyId());
+        Node node = new Node(server, admin, admin.redis.clusterMyId(), busPort);
         NODES.add(node);
         return node;
     }

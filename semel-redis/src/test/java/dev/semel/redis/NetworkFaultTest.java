@@ -86,7 +86,7 @@ class NetworkFaultTest {
     void writesThatArriveAfterTheirCallersGaveUpDoNothing() {
         try (PrivateServer server = PrivateServer.start(Server.REDIS);
                 RedisStore store = patient(url(server.port()))
-                        .timeout(Duration.ofMillis(300))
+                        .timeout(Duration.ofSeconds(1))
                         .build();
                 Admin admin = new Admin(server.port())) {
             eventually(() -> get(store.read(claim.id())));
