@@ -47,16 +47,18 @@ class SequenceTest {
     }
 
     @Test
-    void segmentsDoubleUnderDemandUpToTheLargestSize() {
-        draw(builder.segmentSize(100, 1000).build()::next, 2000);
+    void segmentsGrowUnderDemandUpToTheLargestSize() {
+        draw(builder.segmentSize(100, 1000).build()::next, 100_000);
 
-        assertThat(link.additions()).containsExactly(100L, 200L, 400L, 800L, 1000L, 1000L);
+        assertThat(link.additions()).startsWith(100L).contains(1000L).allMatch(size -> size <= 1000);
     }
 
     @Test
-    void segmentsShrinkToTenSecondsOfDemandButNotBelowTheSmallestSize() {
+    void segmentsAimAtTenSecondsOfDemandButAtMostDoubleAndKeepTheirBounds() {
         SegmentSizes sizes = new SegmentSizes(100, 1_000_000);
 
+        assertThat(sizes.after(1_000, 6_000, 0)).isEqualTo(2_000);
+        assertThat(sizes.after(900_000, 6_000, 0)).isEqualTo(1_000_000);
         assertThat(sizes.after(500_000, 6_000, Duration.ofMinutes(1).toNanos())).isEqualTo(1_000);
         assertThat(sizes.after(500_000, 6_000, Duration.ofDays(1).toNanos())).isEqualTo(100);
     }

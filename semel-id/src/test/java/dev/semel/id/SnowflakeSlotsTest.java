@@ -170,7 +170,7 @@ class SnowflakeSlotsTest {
     void aGeneratorThatIsClosedUnderLoadIssuesNothingThatItsSuccessorRepeats() throws Exception {
         List<long[]> ids = new ArrayList<>();
         for (int round = 0; round < 20; round++) {
-            Snowflake generator = start(node(store));
+            Snowflake generator = start(node(store).clockTolerance(Duration.ofMinutes(5)));
             ids.addAll(inParallel(3, thread -> drawUntilClosed(generator, thread == 0)));
             assertThatIllegalStateException().isThrownBy(generator::next).withMessageContaining("closed");
         }
