@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Many transactional calls with one claim, one run of the work and one commit. */
 final class TransactionalBatch<I, T extends @Nullable Object> {
     private static final int LARGEST = 1_000;
+    private static final int MOST_RESULT_BYTES = 64 << 20;
 
     private record Member<I>(int index, I item, Call call, RecordId id, Request request) {}
 
@@ -48,8 +49,7 @@ final class TransactionalBatch<I, T extends @Nullable Object> {
         try (Transaction transaction = calls.open()) {
             List<Member<I>> fresh = claim(transaction);
             if (!fresh.isEmpty()) {
-                List<I> items = fresh.stream().map(Member::item).toList();
-                complete(transaction, fresh, work.run(transaction.connection(), items));
+                complete(transaction, fresh, work(transaction, fresh, work));
             }
         }
         List<Outcome<T>> outcomes = members.stream().map(this::outcomeOf).toList();
@@ -57,15 +57,28 @@ final class TransactionalBatch<I, T extends @Nullable Object> {
         return outcomes;
     }
 
+    private <X extends Exception> List<T> work(Transaction transaction, List<Member<I>> fresh, BatchWork<I, T, X> work)
+            throws X {
+        try {
+            return work.run(
+                    transaction.connection(), fresh.stream().map(Member::item).toList());
+        } catch (Throwable thrown) {
+            transaction.workFailed(thrown);
+            throw thrown;
+        }
+    }
+
     /** Claims each id once, and returns the first member of each that was won. */
     private List<Member<I>> claim(Transaction transaction) {
         Map<RecordId, Member<I>> firsts = new LinkedHashMap<>();
         members.forEach(member -> firsts.putIfAbsent(member.id(), member));
-        List<RecordId> ids = List.copyOf(firsts.keySet());
+        List<Write> wanted = firsts.values().stream()
+                .map(member -> calls.claimOf(member.id(), member.request()))
+                .toList();
         try {
-            List<Transaction.Claim> met = transaction.claim(ids, false);
-            for (int i = 0; i < ids.size(); i++) {
-                claims.put(ids.get(i), met.get(i));
+            List<Transaction.Claim> met = transaction.claim(wanted, false);
+            for (int i = 0; i < wanted.size(); i++) {
+                claims.put(wanted.get(i).id(), met.get(i));
             }
         } catch (StoreException e) {
             throw StoreUnavailableException.of(e);
@@ -78,11 +91,13 @@ final class TransactionalBatch<I, T extends @Nullable Object> {
     private void complete(Transaction transaction, List<Member<I>> fresh, List<T> returned) {
         List<T> results = onePerItem(returned, fresh.size());
         List<Write> writes = new ArrayList<>();
+        int room = MOST_RESULT_BYTES;
         for (int i = 0; i < fresh.size(); i++) {
             Member<I> member = fresh.get(i);
             Outcome<T> outcome = new Outcome.Completed<>(results.get(i), false);
-            Write write = StateMachine.commit(member.request(), encode(outcome, member))
+            Write write = StateMachine.commit(member.request(), encode(outcome, member, room))
                     .toWrite(member.id());
+            room -= write.payload().length;
             writes.add(write);
             ran.put(member.index(), outcome);
             // A later member with this id finds the record as any retry would.
@@ -111,9 +126,14 @@ final class TransactionalBatch<I, T extends @Nullable Object> {
         return new ArrayList<>(results);
     }
 
-    private byte[] encode(Outcome<T> outcome, Member<I> member) {
+    private byte[] encode(Outcome<T> outcome, Member<I> member, int room) {
         try {
-            return operation.results().encode(outcome);
+            byte[] ending = operation.results().encode(outcome);
+            if (ending.length > room) {
+                throw new Results.Unstorable(
+                        "the results of a batch may take 64 MiB in all. Use smaller batches", null);
+            }
+            return ending;
         } catch (Results.Unstorable e) {
             throw new CommitFailedException(
                     operation.subject(member.call().key()) + ", with the rest of its batch,", e);

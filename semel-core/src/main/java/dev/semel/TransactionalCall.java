@@ -6,6 +6,7 @@ import dev.semel.internal.Entry;
 import dev.semel.internal.FormatException;
 import dev.semel.internal.StateMachine;
 import dev.semel.internal.StateMachine.Policy;
+import dev.semel.internal.Tokens;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.Transaction;
@@ -51,6 +52,11 @@ record TransactionalCall<T extends @Nullable Object>(
         }
     }
 
+    /** The record while the work runs. Nobody sees it unless the work commits, and then it falls into doubt. */
+    Write claimOf(RecordId id, Request request) {
+        return StateMachine.claim(request, Tokens.next(), operation.lease()).toWrite(id);
+    }
+
     /** The outcome of a call whose claim was not won. */
     Outcome<T> answer(Transaction.Claim claim, Call call, Request request) {
         if (!(claim instanceof Transaction.Found found)) {
@@ -86,7 +92,9 @@ record TransactionalCall<T extends @Nullable Object>(
         Request request = operation.requestOf(call, id);
         try (Transaction transaction = open()) {
             Transaction.Claim claim = transaction
-                    .claim(List.of(id), !operation.results().rejections().isEmpty())
+                    .claim(
+                            List.of(claimOf(id, request)),
+                            !operation.results().rejections().isEmpty())
                     .get(0);
             return claim instanceof Transaction.Won
                     ? work(transaction, call, id, request, work)
@@ -105,6 +113,7 @@ record TransactionalCall<T extends @Nullable Object>(
             outcome = new Outcome.Completed<>(work.run(transaction.connection()), false);
         } catch (Throwable thrown) {
             if (!operation.results().isRejection(thrown)) {
+                transaction.workFailed(thrown);
                 return new Outcome.Failed<>(thrown, false);
             }
             outcome = new Outcome.Rejected<>(thrown, false);

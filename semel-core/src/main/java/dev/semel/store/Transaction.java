@@ -16,26 +16,33 @@ public interface Transaction extends AutoCloseable {
     /** The id had no record, and no other transaction can now give it one until this one ends. */
     record Won() implements Claim {}
 
-    /** An open transaction has claimed the id: another one, or an enclosing call in this one. */
+    /**
+     * An open transaction has claimed the id: another one, or an enclosing call in this one. It is also the answer when
+     * the database cannot rule that out, or will not show this transaction a record newer than its snapshot.
+     */
     record Busy() implements Claim {}
 
-    /** The id has this record, whatever this transaction's snapshot shows. */
+    /** The id has this record, which has not expired. */
     record Found(StoredRecord record) implements Claim {}
 
     /**
-     * Claims ids without waiting for their holders. Whatever it meets, it leaves a joined transaction usable.
+     * Claims ids, waiting only briefly for their holders. Whatever it meets, it leaves a joined transaction usable.
      *
-     * @param ids 1 to 1,000 different ids
+     * @param claims unfinished records with 1 to 1,000 different ids. A store may write them, so that work which
+     *     commits behind Semel's back leaves a record in doubt.
      * @param undoable whether {@link #undoWork} may follow, which may cost a savepoint
      * @return what each id met, in the same order
      */
-    List<Claim> claim(List<RecordId> ids, boolean undoable);
+    List<Claim> claim(List<Write> claims, boolean undoable);
 
     /** The connection for the work. It refuses to commit, roll back or leave the transaction, and ignores close. */
     Connection connection();
 
     /** Undoes all that was written since the claim, and keeps the claim. */
     void undoWork();
+
+    /** Says what the work threw and the caller is about to see, which {@link #close} may need to know. */
+    void workFailed(Throwable thrown);
 
     /**
      * Stores a completed record for each id that was won, and commits if the transaction is Semel's own.
@@ -57,7 +64,8 @@ public interface Transaction extends AutoCloseable {
 
     /**
      * Undoes the claim and the work unless they were completed, and gives a borrowed connection back. A joined
-     * transaction keeps what its caller wrote before; if that cannot be done, it is left unable to commit. Never throws.
+     * transaction keeps what its caller wrote before; if that cannot be done, all that is open is rolled back, and the
+     * connection to a server is closed too unless the work failed with that server's report of a rollback. Never throws.
      */
     @Override
     void close();

@@ -6,10 +6,9 @@ import java.sql.Connection;
 public interface Transactions {
 
     /**
-     * Borrows a connection for a transaction of Semel's own. The transaction itself starts, and takes any lock, only
-     * when it is first used.
+     * Prepares a transaction of Semel's own. It borrows a connection, starts and takes any lock only when it must.
      *
-     * @throws StoreException if no connection can be had
+     * @throws StoreException if the store is closed
      */
     Transaction begin();
 

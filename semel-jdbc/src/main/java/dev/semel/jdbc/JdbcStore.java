@@ -9,6 +9,7 @@ import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoreException.Kind;
 import dev.semel.store.StoredRecord;
+import dev.semel.store.Transactions;
 import dev.semel.store.Write;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,6 +43,7 @@ public final class JdbcStore implements Store {
     private final Listing completed;
     private final LeaseStore leases;
     private final CounterStore counters;
+    private final SqlTransactions transactions;
 
     private JdbcStore(Builder builder, String description, boolean ownsFile) {
         Startup.Result database =
@@ -59,6 +61,7 @@ public final class JdbcStore implements Store {
         completed = Listing.ofCompleted(tables, protocol);
         leases = new SqlLeases(tables, writer);
         counters = new SqlCounters(tables, writer);
+        transactions = new SqlTransactions(dataSource, tables, builder.timeout);
     }
 
     /**
@@ -188,9 +191,15 @@ public final class JdbcStore implements Store {
         return counters;
     }
 
+    @Override
+    public Optional<Transactions> transactions() {
+        return Optional.of(transactions);
+    }
+
     /** Lets the operations already submitted end, then returns the connection. The data source stays open. */
     @Override
     public void close() {
+        transactions.close();
         reader.close();
         writer.close();
     }

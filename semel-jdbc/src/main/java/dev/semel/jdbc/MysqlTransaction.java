@@ -1,0 +1,278 @@
+package dev.semel.jdbc;
+
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Write;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * MySQL and MariaDB. An insert cannot skip an uncommitted duplicate, and those who wait for one deadlock when it rolls
+ * back. So a record is inserted only by the transaction that has locked its row of the slots table, which can be
+ * skipped. No statement locks an id that may be missing: that would lock a gap, and with it other keys.
+ *
+ * <p>Different keys can share a slot, so a locked slot is tried for a while before it is taken for a duplicate.
+ */
+final class MysqlTransaction extends RecordFirstProtocol {
+    private static final String CLAIM_ONE = """
+            INSERT IGNORE INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
+            SELECT ?, ?, FALSE, {now}, {now} + ?, ?, ? FROM {p}slots WHERE slot = ? FOR UPDATE SKIP LOCKED
+            """;
+
+    private static final String LOCK_SLOTS =
+            "SELECT slot FROM {p}slots FORCE INDEX (PRIMARY) WHERE slot IN (%s) ORDER BY slot FOR UPDATE";
+
+    private static final String CLAIM =
+            "INSERT IGNORE INTO {p}records (id, stamp, completed, created_at, deadline, header, payload) VALUES %s";
+
+    private static final String CLAIM_ROW = "(?, ?, FALSE, {now}, {now} + ?, ?, ?)";
+
+    /** A locking read sees past the snapshot. The insert has just locked each of these rows, so it never waits. */
+    private static final String READ_LATEST =
+            "SELECT {record} FROM {p}records r FORCE INDEX (PRIMARY) WHERE id IN (%s) LOCK IN SHARE MODE";
+
+    /** At SERIALIZABLE every read locks, and would wait for the holder, so there it reads nothing. */
+    private static final String READ_SNAPSHOT =
+            "SELECT {record} FROM {p}records r FORCE INDEX (PRIMARY) WHERE @@%s <> 'SERIALIZABLE' AND id IN (%%s)";
+
+    private static final String COMPLETE = """
+            UPDATE (%s) w STRAIGHT_JOIN {p}records r FORCE INDEX (PRIMARY) ON r.id = w.id
+            SET r.stamp = w.stamp, r.completed = TRUE, r.deadline = {now} + w.term,
+                r.header = w.header, r.payload = w.payload
+            WHERE r.stamp = w.old_stamp
+            """;
+
+    private static final String COMPLETE_ROW = "SELECT ? id, ? old_stamp, ? stamp, ? term, ? header, ? payload";
+
+    private static final String DELETE = """
+            DELETE r FROM (%s) w STRAIGHT_JOIN {p}records r FORCE INDEX (PRIMARY) ON r.id = w.id
+            WHERE r.stamp = w.stamp
+            """;
+
+    private static final Duration PATIENCE_OF_ONE = Duration.ofMillis(200);
+    private static final Duration PATIENCE_OF_BATCH = Duration.ofSeconds(1);
+    private static final long LONGEST_PAUSE_MILLIS = 16;
+
+    /** MariaDB turns a list of 1,000 values into a join, which may scan and lock a whole table. */
+    private static final int ROWS_A_STATEMENT = 500;
+
+    private static final int BYTES_A_STATEMENT = 1 << 20;
+    private static final Set<Integer> LOCKED = Set.of(3572, 1205); // NOWAIT on MySQL, and on MariaDB
+
+    /**
+     * @param prefix keeps MariaDB from rolling everything back when a statement meets a row newer than the snapshot
+     * @param survivesNowait whether a refused NOWAIT leaves the transaction alone
+     */
+    private record Server(MysqlLink link, String prefix, boolean survivesNowait) {
+        static Server probe(Connection connection, Dialect dialect) throws SQLException {
+            List<String> variables = Sql.query(connection, """
+                    SHOW VARIABLES WHERE variable_name = 'innodb_snapshot_isolation'
+                        OR (variable_name = 'innodb_rollback_on_timeout' AND value = 'ON')
+                    """, row -> row.getString(1));
+            return new Server(
+                    MysqlLink.probe(connection, dialect),
+                    variables.contains("innodb_snapshot_isolation")
+                            ? "SET STATEMENT innodb_snapshot_isolation = OFF FOR "
+                            : "",
+                    dialect == Dialect.MYSQL || !variables.contains("innodb_rollback_on_timeout"));
+        }
+    }
+
+    private final AtomicReference<@Nullable Server> probed;
+
+    private MysqlTransaction(
+            SqlTransactions store, Connection connection, boolean joined, AtomicReference<@Nullable Server> probed) {
+        super(store, connection, joined);
+        this.probed = probed;
+    }
+
+    static Factory factory(SqlTransactions store) {
+        AtomicReference<@Nullable Server> probed = new AtomicReference<>();
+        return (connection, joined) -> new MysqlTransaction(store, connection, joined, probed);
+    }
+
+    @Override
+    void place(List<Write> claims) throws SQLException {
+        begin();
+        boolean alone = claims.size() == 1;
+        if (alone && placeAtOnce(claims.get(0))) {
+            return;
+        }
+        long deadline = System.nanoTime() + (alone ? PATIENCE_OF_ONE : PATIENCE_OF_BATCH).toNanos();
+        List<Write> pending = new ArrayList<>(claims);
+        for (long millis = 1; !pending.isEmpty(); millis = Math.min(2 * millis, LONGEST_PAUSE_MILLIS)) {
+            boolean last = deadline - System.nanoTime() <= 0;
+            Set<Integer> held = lockSlots(pending, !alone && !last && server().survivesNowait());
+            insert(pending.stream().filter(claim -> held.contains(slot(claim))).toList());
+            pending.removeIf(claim -> met.containsKey(claim.id()));
+            findCompleted(pending);
+            pending.removeIf(claim -> met.containsKey(claim.id()));
+            if (last || (!pending.isEmpty() && !pause(millis))) {
+                return;
+            }
+        }
+    }
+
+    /** One statement for a new key, and two for most replays. */
+    private boolean placeAtOnce(Write claim) throws SQLException {
+        List<@Nullable Object> values = new ArrayList<>(Arrays.asList(row(claim)));
+        values.add(slot(claim));
+        if (update(store.sql(CLAIM_ONE), values.toArray()) > 0) {
+            won(claim);
+        } else {
+            findCompleted(List.of(claim));
+        }
+        return !met.isEmpty();
+    }
+
+    /**
+     * Locks slots in ascending order, and returns those that it holds.
+     *
+     * @param allOrNone stops at the first that is taken, so that two batches never hold what the other waits for
+     */
+    private Set<Integer> lockSlots(List<Write> claims, boolean allOrNone) throws SQLException {
+        List<Integer> slots =
+                claims.stream().map(this::slot).distinct().sorted().toList();
+        String lock = store.sql(LOCK_SLOTS) + (allOrNone ? " NOWAIT" : " SKIP LOCKED");
+        try {
+            return new HashSet<>(query(lock, slots, row -> row.getInt(1)));
+        } catch (SQLException e) {
+            if (allOrNone && LOCKED.contains(e.getErrorCode())) {
+                return Set.of();
+            }
+            throw e;
+        }
+    }
+
+    private void insert(List<Write> claims) throws SQLException {
+        claims.forEach(claim -> placed.put(claim.id(), claim));
+        if (updateAll(CLAIM, store.sql(CLAIM_ROW), ", ", claims, RecordFirstProtocol::row) == claims.size()) {
+            claims.forEach(this::won);
+            return;
+        }
+        Map<RecordId, Write> tried = Map.copyOf(placed);
+        for (StoredRecord record : query(store.sql(READ_LATEST), ids(claims), Rows::record)) {
+            Write claim = Objects.requireNonNull(tried.get(record.id()));
+            if (record.stamp() == claim.stamp()) {
+                won(claim);
+            } else {
+                meet(claim, record);
+            }
+        }
+    }
+
+    /** A completed record never changes, so even an old snapshot of it is the truth until it expires. */
+    private void findCompleted(List<Write> claims) throws SQLException {
+        String read = store.sql(READ_SNAPSHOT).formatted(server().link().isolationVariable());
+        for (StoredRecord record : query(read, ids(claims), Rows::record)) {
+            if (record.completed() && !Rows.expired(record)) {
+                found(record);
+            }
+        }
+    }
+
+    @Override
+    int overwrite(List<Write> writes) throws SQLException {
+        if (writes.size() == 1) {
+            return super.overwrite(writes);
+        }
+        return updateAll(COMPLETE, COMPLETE_ROW, " UNION ALL ", writes, write -> new @Nullable Object[] {
+            write.id().bytes(), claimStamp(write), write.stamp(), Rows.term(write), write.header(), write.payload()
+        });
+    }
+
+    @Override
+    void delete(List<Write> claims) throws SQLException {
+        updateAll(DELETE, "SELECT ? id, ? stamp", " UNION ALL ", claims, claim ->
+                new @Nullable Object[] {claim.id().bytes(), claim.stamp()});
+    }
+
+    /** InnoDB's writes see the latest row at every isolation level. */
+    @Override
+    boolean toleratesRenewals() {
+        return true;
+    }
+
+    @Override
+    int update(String sql, @Nullable Object... values) throws SQLException {
+        String statement = server().prefix() + sql;
+        server().link().checkFits(statement, Arrays.asList(values));
+        return super.update(statement, values);
+    }
+
+    /** Runs a statement whose {@code %s} is a row for each write, in as few sends as fit, and adds up the counts. */
+    private int updateAll(
+            String template,
+            String row,
+            String separator,
+            List<Write> writes,
+            Function<Write, @Nullable Object[]> valuesOf)
+            throws SQLException {
+        int changed = 0;
+        int rows = 0;
+        long bytes = 0;
+        List<@Nullable Object> values = new ArrayList<>();
+        for (int i = 0; i < writes.size(); i++) {
+            Collections.addAll(values, valuesOf.apply(writes.get(i)));
+            rows++;
+            bytes += size(writes.get(i));
+            if (i + 1 == writes.size()
+                    || rows == ROWS_A_STATEMENT
+                    || bytes + size(writes.get(i + 1)) > BYTES_A_STATEMENT) {
+                changed += update(store.sql(template).formatted(repeat(row, rows, separator)), values.toArray());
+                values.clear();
+                rows = 0;
+                bytes = 0;
+            }
+        }
+        return changed;
+    }
+
+    /** Runs a query whose {@code %s} is a list of the values. */
+    private <T> List<T> query(String sql, List<?> values, Sql.Row<T> reader) throws SQLException {
+        List<T> rows = new ArrayList<>();
+        for (int from = 0; from < values.size(); from += ROWS_A_STATEMENT) {
+            List<?> part = values.subList(from, Math.min(from + ROWS_A_STATEMENT, values.size()));
+            String statement = server().prefix() + sql.formatted(repeat("?", part.size(), ", "));
+            rows.addAll(Sql.query(connection, statement, reader, part.toArray()));
+        }
+        return rows;
+    }
+
+    private Server server() throws SQLException {
+        Server server = probed.get();
+        if (server == null) {
+            server = Server.probe(connection, store.tables().dialect());
+            probed.set(server);
+        }
+        return server;
+    }
+
+    private int slot(Write claim) {
+        return store.tables().slot(claim.id());
+    }
+
+    private static long size(Write write) {
+        return (long) write.header().length + write.payload().length;
+    }
+
+    private static List<byte[]> ids(List<Write> claims) {
+        return claims.stream().map(claim -> claim.id().bytes()).toList();
+    }
+
+    private static String repeat(String part, int times, String separator) {
+        return String.join(separator, Collections.nCopies(times, part));
+    }
+}

@@ -1,0 +1,146 @@
+package dev.semel.jdbc;
+
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoreException.Kind;
+import dev.semel.store.Transaction.Claim;
+import dev.semel.store.Write;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One dialect's statements in one transaction. {@link SqlTransaction} calls them in one of these orders, and after any
+ * failure goes straight to the last.
+ *
+ * <pre>
+ *   own      claim, [undoWork], record, commit, end
+ *   joined   claim, [undoWork], record, release; or else undo
+ *   step     toleratesRenewals, beginStep, endStep, commit, end
+ * </pre>
+ */
+abstract class TransactionProtocol {
+    /** Makes the protocol for a connection, without using it. */
+    interface Factory {
+        TransactionProtocol on(Connection connection, boolean joined);
+    }
+
+    static final String REPLACE = """
+            UPDATE {p}records
+            SET stamp = ?, completed = ?, deadline = coalesce({now} + ?, deadline), header = ?, payload = ?
+            WHERE id = ? AND stamp = ? AND NOT completed
+            """;
+
+    private static final int MARIADB_CHANGED_SINCE_SNAPSHOT = 1020;
+
+    final SqlTransactions store;
+    final Connection connection;
+    final boolean joined;
+    private boolean turnedOffAutoCommit;
+
+    TransactionProtocol(SqlTransactions store, Connection connection, boolean joined) {
+        this.store = store;
+        this.connection = connection;
+        this.joined = joined;
+    }
+
+    /**
+     * Claims ids, given in ascending order. An id that is left out of the answer is busy.
+     *
+     * @param claims unfinished records, which are what others find if the work commits behind Semel's back
+     */
+    abstract Map<RecordId, Claim> claim(List<Write> claims, boolean undoable) throws SQLException;
+
+    /** Undoes all that was written since the claim. */
+    abstract void undoWork() throws SQLException;
+
+    /** Writes the completed records, now or with what follows. Either fails unless the claim's transaction is open. */
+    abstract void record(List<Write> writes) throws SQLException;
+
+    /** Leaves the work and its records to the caller's transaction. */
+    abstract void release() throws SQLException;
+
+    /** Takes the claim and the work out of the caller's transaction, or fails if that has ended. */
+    abstract void undo() throws SQLException;
+
+    /** Whether {@link #endStep} sees what other connections wrote during the step. */
+    boolean toleratesRenewals() throws SQLException {
+        return connection.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED;
+    }
+
+    /** Starts a transaction of Semel's own. A BEGIN would not do: after a deadlock, later writes would each commit. */
+    void begin() throws SQLException {
+        if (!joined && connection.getAutoCommit()) {
+            turnedOffAutoCommit = true;
+            connection.setAutoCommit(false);
+        }
+    }
+
+    /** A step has no claim to lose, so a savepoint is the witness that its transaction lasted. */
+    void beginStep() throws SQLException {
+        begin();
+        Sql.execute(connection, "SAVEPOINT semel_step");
+    }
+
+    final boolean endStep(long stamp, Write write) throws SQLException {
+        Sql.execute(connection, "RELEASE SAVEPOINT semel_step");
+        return replace(stamp, write);
+    }
+
+    final boolean replace(long stamp, Write write) throws SQLException {
+        return update(
+                        store.sql(REPLACE),
+                        write.stamp(),
+                        write.completed(),
+                        Rows.term(write),
+                        write.header(),
+                        write.payload(),
+                        write.id().bytes(),
+                        stamp)
+                > 0;
+    }
+
+    int update(String sql, @Nullable Object... values) throws SQLException {
+        return Sql.update(connection, sql, values);
+    }
+
+    void commit() throws SQLException {
+        connection.commit();
+    }
+
+    /** Leaves a borrowed connection as it was found. */
+    void end(boolean committed) throws SQLException {
+        if (!committed && !connection.getAutoCommit()) {
+            connection.rollback();
+        }
+        if (turnedOffAutoCommit) {
+            connection.setAutoCommit(true);
+        }
+    }
+
+    /** Whether this is how a database says that it has rolled back the whole transaction. */
+    static boolean reportsRollback(SQLException e) {
+        return String.valueOf(e.getSQLState()).startsWith("40") || e.getErrorCode() == MARIADB_CHANGED_SINCE_SNAPSHOT;
+    }
+
+    static StoreException endedByWork(SQLException evidence) {
+        return new StoreException(
+                Kind.UNKNOWN,
+                "The transaction ended while the work ran. Work must not commit or roll back, nor change the schema"
+                        + " where that commits",
+                evidence);
+    }
+
+    /** Sleeps, unless the thread is interrupted, and says whether it did. */
+    static boolean pause(long millis) {
+        try {
+            Thread.sleep(millis);
+            return true;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+}

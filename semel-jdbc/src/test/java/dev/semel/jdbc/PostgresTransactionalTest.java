@@ -1,0 +1,8 @@
+package dev.semel.jdbc;
+
+class PostgresTransactionalTest extends TransactionalContract {
+    @Override
+    Sandbox database() {
+        return Backend.POSTGRESQL.create();
+    }
+}

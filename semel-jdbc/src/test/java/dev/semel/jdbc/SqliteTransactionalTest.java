@@ -1,0 +1,8 @@
+package dev.semel.jdbc;
+
+class SqliteTransactionalTest extends TransactionalContract {
+    @Override
+    Sandbox database() {
+        return Backend.SQLITE.create();
+    }
+}
