@@ -48,6 +48,11 @@ final class Budget {
             this.ceilingWhenLarge = ceilingWhenLarge;
         }
 
+        /** The most that one share can count on getting, once the others like it are gone. */
+        long largest() {
+            return ceilingWhenLarge / 4 * 3;
+        }
+
         /** Whether the share could grow to this size now. */
         boolean couldGrowTo(long bytes) {
             synchronized (Budget.this) {
@@ -63,6 +68,13 @@ final class Budget {
                 }
                 set(Math.max(held, bytes));
                 return true;
+            }
+        }
+
+        /** As {@link #growTo}, but only while there is room for the share to grow on to {@code later}. */
+        boolean growTo(long bytes, long later) {
+            synchronized (Budget.this) {
+                return bytes <= held || (couldGrowTo(later) && growTo(bytes));
             }
         }
 

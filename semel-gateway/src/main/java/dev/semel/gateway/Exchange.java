@@ -144,6 +144,7 @@ final class Exchange {
         out.setStatusCode(status);
         headers.fields().forEach(field -> out.headers().add(field.getKey(), field.getValue()));
         boolean bodyAbandoned = awaitsInvitation
+                || isChunked()
                 || status == Problem.REQUEST_TIMEOUT.status()
                 || status == Problem.REQUEST_TOO_LARGE.status();
         last = draining.getAsBoolean() || (bodyAbandoned && !in.isEnded());

@@ -88,7 +88,7 @@ final class FirstRun {
                 : Future.join(upload, response.incoming().body().discard()).mapEmpty();
         return route.loop()
                 .within(route.settings().upstreamTimeout(), rest, TimeoutException::new)
-                .onComplete(over -> opened.abort());
+                .onComplete(over -> opened.release());
     }
 
     private Future<BufferedResponse> send(Attempt attempt, UpstreamCall opened) {
@@ -104,7 +104,7 @@ final class FirstRun {
                 .onComplete(over -> cancelTimeout.run())
                 .recover(failure -> {
                     buffer.stop();
-                    opened.abort();
+                    opened.release();
                     throw Recorder.mayHaveHappened(
                             attempt, "the upstream gave no complete answer (" + Log.kindOf(failure) + ")");
                 });

@@ -6,6 +6,7 @@ import dev.semel.http.internal.Request;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Rewrites a client's request for the upstream. */
@@ -31,6 +32,10 @@ final class Forwarding {
         if (request.method().equals("CONNECT") || !(path.startsWith("/") || wholeServer)) {
             throw Problem.REQUEST_INVALID.refusal(
                     "This is a reverse proxy. Ask it for a path that starts with a slash.");
+        }
+        if (!Set.of("chunked").containsAll(request.headers().tokens("Transfer-Encoding"))) {
+            throw Problem.REQUEST_INVALID.refusal(
+                    "The only transfer coding supported is chunked. Compress with Content-Encoding instead.");
         }
         if (!basePath.isEmpty() && PARENT_SEGMENT.matcher(path).find()) {
             throw Problem.REQUEST_INVALID.refusal("The path has a .. segment. Send the path that it stands for.");

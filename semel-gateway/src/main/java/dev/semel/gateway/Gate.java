@@ -26,11 +26,22 @@ final class Gate {
         shut = true;
     }
 
-    /** Waits until nothing is inside, or for the limit, and returns how much is left. */
-    synchronized int awaitEmpty(Duration limit) throws InterruptedException {
+    /**
+     * Waits until nothing is inside, or for the limit, and returns how much is left. An interrupt is kept for later:
+     * giving up would put requests in doubt.
+     */
+    synchronized int awaitEmpty(Duration limit) {
+        boolean interrupted = false;
         long deadline = System.nanoTime() + limit.toNanos();
         for (long left = limit.toNanos(); inside > 0 && left > 0; left = deadline - System.nanoTime()) {
-            TimeUnit.NANOSECONDS.timedWait(this, left);
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
         return inside;
     }

@@ -20,15 +20,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Gateway implements AutoCloseable {
     private final Server server;
-    private final Budget budget;
+    private final Shared shared;
+    private final int maxConnections;
+    private final int port;
     private final URI url;
     private boolean closed;
 
     private Gateway(Settings settings, Budget budget, Operation<StoredResponse> operation) {
-        this.server = new Server(settings, new Shared(budget, settings.maxConnections()), operation);
-        this.budget = budget;
+        this.maxConnections = settings.maxConnections();
+        this.shared = new Shared(budget, maxConnections);
+        this.server = new Server(settings, shared, operation);
+        this.port = server.port();
         String host = settings.host().contains(":") ? "[" + settings.host() + "]" : settings.host();
-        this.url = URI.create("http://" + host + ":" + server.port());
+        this.url = URI.create("http://" + host + ":" + port);
     }
 
     /**
@@ -44,7 +48,7 @@ public final class Gateway implements AutoCloseable {
 
     /** The port that it listens on, which is how to learn a port that the system chose. */
     public int port() {
-        return server.port();
+        return port;
     }
 
     /** The address that it listens on, such as {@code http://127.0.0.1:8080}. */
@@ -54,13 +58,18 @@ public final class Gateway implements AutoCloseable {
 
     /** How much of the {@linkplain Builder#bufferBudget budget} is taken now. */
     public long bufferedBytes() {
-        return budget.used();
+        return shared.budget().used();
+    }
+
+    /** How many client connections are open now. */
+    public int openConnections() {
+        return maxConnections - shared.connections().availablePermits();
     }
 
     /**
      * Stops listening and waits for running requests, so that a deploy leaves nothing in doubt. A protected request that
      * has been sent upstream is awaited for as long as its own timeouts allow, and any other for the {@linkplain
-     * Builder#drainTimeout drain timeout}. Event streams and WebSockets are then closed. An interrupt ends the wait.
+     * Builder#drainTimeout drain timeout}. Event streams and WebSockets are then closed. An interrupt does not end the wait.
      */
     @Override
     public synchronized void close() {

@@ -53,7 +53,7 @@ final class PassThrough {
     }
 
     private Future<Void> relay(UpstreamCall call) {
-        exchange.gone().onSuccess(gone -> call.abort());
+        exchange.gone().onSuccess(gone -> call.release());
         Future<Void> upload = upload(call).otherwiseEmpty();
         // The upstream may answer before the upload ends, but its time starts to run only then.
         upload.compose(sent ->
@@ -62,7 +62,7 @@ final class PassThrough {
         return call.response()
                 .transform(response -> response.succeeded() ? answer(response.result()) : unanswered(response.cause()))
                 .compose(answered -> upload)
-                .onComplete(over -> call.abort());
+                .onComplete(over -> call.release());
     }
 
     private Future<Void> upload(UpstreamCall call) {
@@ -96,7 +96,7 @@ final class PassThrough {
         if (brokenOff == null) {
             brokenOff = why;
         }
-        call.abort();
+        call.release();
     }
 
     private Future<Void> answer(Incoming response) {

@@ -72,7 +72,7 @@ final class RemoteResolver {
                         .map(read -> new Response(incoming.status(), incoming.headers(), body.build())));
         call.end();
         return loop.within(settings.resolverTimeout(), answer, TimeoutException::new)
-                .onComplete(over -> call.abort());
+                .onComplete(over -> call.release());
     }
 
     private Future<Resolution<StoredResponse>> interpret(Response answer) {

@@ -12,11 +12,7 @@ final class ResponseBuffer {
     /** The buffer, the encoded response and the record that holds it exist at the same time. */
     private static final int COPIES = 3;
 
-    /**
-     * A response of unknown length reserves this much, and beyond it the whole limit at once. If it grew bit by bit,
-     * many could fill the budget between them and each wait for the others.
-     */
-    private static final int FIRST_RESERVATION = 256 * 1024;
+    private static final int MODEST_BYTES = 256 * 1024;
 
     private static final Duration POLL = Duration.ofMillis(20);
 
@@ -53,7 +49,7 @@ final class ResponseBuffer {
         if (stopped || size > limit) {
             return Future.succeededFuture(false);
         }
-        if (size > Budget.FREE_RESPONSE_BYTES && !share.growTo(COPIES * reservation(declared))) {
+        if (size > Budget.FREE_RESPONSE_BYTES && !reserve(declared)) {
             return deadline - System.nanoTime() > 0 ? loop.pause(POLL).map(true) : Future.succeededFuture(false);
         }
         return chunks.next().map(piece -> {
@@ -63,10 +59,17 @@ final class ResponseBuffer {
         });
     }
 
-    private long reservation(long declared) {
+    /**
+     * If responses of unknown length grew bit by bit, many could fill the budget between them and each wait for the
+     * others. So one takes a modest share, and only while it could still finish, and then all that it may need.
+     */
+    private boolean reserve(long declared) {
         if (declared >= 0) {
-            return declared;
+            return share.growTo(COPIES * declared);
         }
-        return body.size() <= FIRST_RESERVATION ? Math.min(FIRST_RESERVATION, limit) : limit;
+        long most = Math.min(COPIES * limit, share.largest());
+        return body.size() <= MODEST_BYTES
+                ? share.growTo(COPIES * Math.min(MODEST_BYTES, limit), most)
+                : share.growTo(Math.max(most, COPIES * body.size()));
     }
 }

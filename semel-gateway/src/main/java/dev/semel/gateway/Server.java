@@ -69,18 +69,14 @@ final class Server {
         shared.draining().set(true);
         Duration longest = settings.drainTimeout().plus(settings.longestCall()).plus(LAST_RESPONSES);
         listeners.forEach(listener -> listener.shutdown(longest));
-        try {
-            shared.requests().awaitEmpty(settings.drainTimeout());
-            shared.calls().shut();
-            int unsettled = shared.calls().awaitEmpty(settings.longestCall());
-            int unanswered = shared.requests().awaitEmpty(LAST_RESPONSES);
-            if (unsettled + unanswered > 0) {
-                Log.LOG.warn("Stopping with {} requests unanswered and {} records unsettled", unanswered, unsettled);
-            }
-        } catch (InterruptedException e) {
-            Log.LOG.warn("Interrupted while draining: requests that are still running will be in doubt");
-            Thread.currentThread().interrupt();
+        shared.requests().awaitEmpty(settings.drainTimeout());
+        shared.calls().shut();
+        int unsettled = shared.calls().awaitEmpty(settings.longestCall());
+        int unanswered = shared.requests().awaitEmpty(LAST_RESPONSES);
+        if (unsettled + unanswered > 0) {
+            Log.LOG.warn("Stopping with {} requests unanswered and {} records unsettled", unanswered, unsettled);
         }
+
         await(vertx.close());
     }
 

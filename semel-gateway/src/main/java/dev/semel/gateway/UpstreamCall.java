@@ -21,6 +21,7 @@ final class UpstreamCall {
     private final Promise<Void> sent = Promise.promise();
     private final Future<Incoming> response;
     private Promise<Void> writing = Promise.promise();
+    private long answeredNanos;
     private boolean upgrading;
     private boolean released;
 
@@ -29,7 +30,8 @@ final class UpstreamCall {
         this.request = request;
         this.reuse = reuse;
         request.exceptionHandler(sent::tryFail);
-        response = request.response().compose(head -> received(loop, head)).onFailure(failure -> abort());
+        response = request.response().compose(head -> received(loop, head));
+        response.onFailure(failure -> release());
     }
 
     Future<Incoming> response() {
@@ -52,7 +54,7 @@ final class UpstreamCall {
         return request.setChunked(!request.headers().contains("Content-Length")).writeHead();
     }
 
-    /** An abort fails the write, which would otherwise keep its whole body in memory while the server does not read. */
+    /** A release fails the write, which would otherwise keep its whole body in memory while the server does not read. */
     Future<Void> write(Buffer piece) {
         Promise<Void> written = Promise.promise();
         writing = written;
@@ -70,15 +72,24 @@ final class UpstreamCall {
         request.connect();
     }
 
-    /** Closes the connection, unless the call is over and the connection has gone back for reuse. */
-    void abort() {
-        if (!released) {
-            released = true;
-            // The reset fails the response at once. The close alone would first wait for unsent bytes.
-            request.reset();
-            request.connection().close();
-            writing.tryFail("The call was aborted");
+    /** Gives the connection back if the call is over and it can take another. Otherwise breaks it off. */
+    void release() {
+        if (released) {
+            return;
         }
+        released = true;
+        Incoming incoming = response.result();
+        if (sent.future().succeeded()
+                && incoming != null
+                && incoming.body().arrived().succeeded()
+                && keepsAlive(incoming)) {
+            reuse.accept(answeredNanos);
+            return;
+        }
+        // The reset fails the response at once. The close alone would first wait for unsent bytes.
+        request.reset();
+        request.connection().close();
+        writing.tryFail("The call was broken off");
     }
 
     private Future<Void> ended(Future<Void> lastWrite) {
@@ -96,15 +107,8 @@ final class UpstreamCall {
             return Future.failedFuture(new ProtocolException("An interim response came in place of the final one"));
         }
         // Idleness counts from the head: the server may have finished then, however slowly its body is read here.
-        long idleSince = System.nanoTime();
-        Future.all(sent.future(), incoming.body().arrived()).onSuccess(over -> {
-            if (!released && keepsAlive(incoming)) {
-                released = true;
-                reuse.accept(idleSince);
-            } else {
-                abort();
-            }
-        });
+        answeredNanos = System.nanoTime();
+        Future.all(sent.future(), incoming.body().arrived()).onSuccess(over -> release());
         return Future.succeededFuture(incoming);
     }
 

@@ -1,0 +1,45 @@
+package dev.semel.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.api.Test;
+
+class LogTest extends GatewayFixture {
+
+    @Test
+    void aFailureIsOneLineWithoutSecretsOrControlCharacters() throws Exception {
+        start(script(upstream -> {
+            upstream.readMessage();
+            upstream.send("HTTP/1.1 secret-in-response\r\n\r\n");
+        }));
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        PrintStream original = System.err;
+        System.setErr(new PrintStream(log, true, StandardCharsets.UTF_8));
+        try {
+            for (String key : new String[] {"Idempotency-Key: k", "X-No-Key: k"}) {
+                Wire client = sendHead(
+                        "POST /pay\u009b2J?token=secret", key, "Authorization: Bearer secret", "Content-Length: 6");
+                client.send("secret");
+                assertThat(client.readMessage()).contains("outcome-unknown");
+            }
+            gateway.close();
+        } finally {
+            System.setErr(original);
+        }
+        assertThat(log.toString(StandardCharsets.UTF_8))
+                .hasLineCount(2)
+                .contains("is in doubt", "POST /pay\\u009b2J: the upstream did not answer")
+                .doesNotContain("secret", "\u009b");
+    }
+
+    @Test
+    void longTextIsCut() {
+        assertThat(Log.escape("a\n" + "b".repeat(1000)))
+                .startsWith("a\\u000ab")
+                .endsWith("b...")
+                .hasSizeLessThan(400);
+    }
+}
