@@ -1,6 +1,7 @@
 package dev.semel.http.internal;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,7 +25,6 @@ final class MultipartDigest {
     private static final MimeConfig CONFIG = MimeConfig.custom()
             .setStrictParsing(true)
             .setMaxPartCount(MAX_PARTS)
-            .setMaxNestingDepth(8)
             .setMaxHeaderCount(MAX_HEADERS)
             .setMaxTotalHeaderCount(MAX_PARTS * MAX_HEADERS)
             .setMaxLineLen(MAX_HEADER_BYTES)
@@ -50,8 +50,11 @@ final class MultipartDigest {
     }
 
     private Optional<byte[]> read(String boundary, Body body) throws IOException, MimeException {
+        if (!delimitersStandAlone(boundary, body)) {
+            return Optional.empty();
+        }
         String quoted = boundary.replace("\\", "\\\\").replace("\"", "\\\"");
-        tokens.setRecursionMode(RecursionMode.M_NO_RECURSE);
+
         tokens.parseHeadless(body.open(), "multipart/mixed; boundary=\"" + quoted + "\"");
         for (EntityState state = tokens.getState(); state != EntityState.T_END_OF_STREAM; state = tokens.next()) {
             add(state);
@@ -59,8 +62,40 @@ final class MultipartDigest {
         return parts == 0 ? Optional.empty() : Optional.of(digest.finish());
     }
 
+    /** The parser skips whatever follows a delimiter on its line, where a server might see content. */
+    private static boolean delimitersStandAlone(String boundary, Body body) throws IOException {
+        byte[] delimiter = ("--" + boundary).getBytes(StandardCharsets.ISO_8859_1);
+        InputStream bytes = body.open();
+        int matched = 0;
+        for (int next = bytes.read(); next >= 0; next = bytes.read()) {
+            if (next == '\n') {
+                matched = 0;
+            } else if (matched < 0 || (byte) next != delimiter[matched]) {
+                matched = -1;
+            } else if (++matched == delimiter.length) {
+                if (!endsLine(bytes)) {
+                    return false;
+                }
+                matched = 0;
+            }
+        }
+        return true;
+    }
+
+    /** Reads what may follow a delimiter: two hyphens on the last one, then a line break or the end. */
+    private static boolean endsLine(InputStream bytes) throws IOException {
+        int next = bytes.read();
+        if (next == '-') {
+            next = bytes.read() == '-' ? bytes.read() : '-';
+        }
+        next = next == '\r' ? bytes.read() : next;
+        return next == '\n' || next < 0;
+    }
+
     private void add(EntityState state) throws IOException {
         switch (state) {
+            // From here on, so that a part that is itself multipart counts as plain bytes.
+            case T_START_MULTIPART -> tokens.setRecursionMode(RecursionMode.M_FLAT);
             case T_START_BODYPART -> digest.number('(').number(parts++);
             case T_END_BODYPART -> digest.number(')');
             case T_FIELD -> fields.add(tokens.getField());

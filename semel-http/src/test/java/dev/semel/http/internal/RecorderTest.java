@@ -1,0 +1,75 @@
+package dev.semel.http.internal;
+
+import static dev.semel.http.internal.Samples.headers;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.Call;
+import dev.semel.Operation;
+import dev.semel.Semel;
+import dev.semel.State;
+import dev.semel.http.HttpRules;
+import dev.semel.http.StoredResponse;
+import dev.semel.store.MemoryStore;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The default lists are covered by the conformance suite. */
+class RecorderTest {
+    private HttpRules rules = HttpRules.defaults();
+
+    @Test
+    void theStatusListsCanBeChosen() {
+        rules = HttpRules.builder()
+                .declinedStatuses(400)
+                .doubtfulStatuses(500, 503)
+                .declineWithRetryAfter(false)
+                .build();
+        assertThat(stateAfter(400, Headers.NONE, "")).isEqualTo(State.ABSENT);
+        assertThat(stateAfter(429, Headers.NONE, "")).isEqualTo(State.COMPLETED);
+        assertThat(stateAfter(500, Headers.NONE, "")).isEqualTo(State.IN_DOUBT);
+        assertThat(stateAfter(502, Headers.NONE, "")).isEqualTo(State.COMPLETED);
+        assertThat(stateAfter(503, headers("Retry-After", "1"), "")).isEqualTo(State.IN_DOUBT);
+    }
+
+    @Test
+    void retryAfterDeclinesOnlyA503() {
+        assertThat(stateAfter(504, headers("Retry-After", "1"), "")).isEqualTo(State.IN_DOUBT);
+        assertThat(stateAfter(202, headers("Retry-After", "1"), "")).isEqualTo(State.COMPLETED);
+    }
+
+    @Test
+    void everyProblemThatSemelWritesIsRecognisedFurtherOut() {
+        for (Problem problem : Problem.values()) {
+            assertThat(InnerRefusal.in(problem.response("a \"detail\""))).contains(new InnerRefusal(problem, 0));
+        }
+        assertThat(InnerRefusal.in(Replies.replay(StoredResponse.notStored(201, "/a"))))
+                .contains(new InnerRefusal(Problem.RESPONSE_NOT_STORED, 201));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "[]",
+                "{",
+                "{\"code\":7}",
+                "{\"error\":{\"code\":\"in-progress\"}}",
+                "{\"code\":\"overloaded\"}"
+            })
+    void aLookAlikeIsTheApplicationsOwnResponse(String body) {
+        assertThat(stateAfter(409, headers("Content-Type", Problem.MEDIA_TYPE), body))
+                .isEqualTo(State.COMPLETED);
+    }
+
+    private State stateAfter(int status, Headers headers, String body) {
+        Response response = new Response(status, headers, Samples.utf8(body));
+        try (MemoryStore store = MemoryStore.create();
+                Semel semel = Semel.builder(store).build()) {
+            Operation<StoredResponse> operation =
+                    StoredResponse.operation(semel, rules).build();
+            operation.tryRun(Call.of("k"), attempt -> new Recorder(rules).record(attempt, response, true));
+            return operation.status(Call.of("k")).state();
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.semel.http.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.semel.Call;
+import dev.semel.Doubt;
+import dev.semel.Operation;
+import dev.semel.Resolution;
+import dev.semel.Semel;
+import dev.semel.http.StoredResponse;
+import dev.semel.store.MemoryStore;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ResolverAnswerTest {
+    private static final String FULL = """
+            {"body": "é", "headers": {"Link": ["</a>", "</b>"], "Set-Cookie": "a=1", "X-A": "1"},
+             "more": {"outcome": "not-happened"}, "status": 201, "outcome": "happened"}""";
+
+    @Test
+    void anAnswerThatItHappenedBecomesTheStoredResponse() {
+        StoredResponse response = replayAfter(FULL);
+        assertThat(response.status()).isEqualTo(201);
+        assertThat(response.headers())
+                .containsExactly(Map.entry("Link", "</a>"), Map.entry("Link", "</b>"), Map.entry("X-A", "1"));
+        assertThat(StandardCharsets.UTF_8.decode(response.body()).toString()).isEqualTo("é");
+    }
+
+    @Test
+    void theHeadersAndTheBodyMayBeMissingOrNull() {
+        assertThat(replayAfter("\ufeff{\"outcome\":\"happened\",\"status\":204,\"headers\":null}\r\n"))
+                .hasToString("204 with 0 bytes");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "secret",
+                "[]",
+                "{}",
+                "{'outcome':'secret'}",
+                "{'outcome':'not-happened'",
+                "{'outcome':'not-happened'} secret",
+                "{'outcome':'happened','outcome':'not-happened'}",
+                "{'outcome':'happened'}",
+                "{'outcome':'happened','status':'201'}",
+                "{'outcome':'happened','status':100}",
+                "{'outcome':'happened','status':4294967497}",
+                "{'outcome':'happened','status':201,'body':{'secret':1}}",
+                "{'outcome':'happened','status':201,'headers':{'A':['secret',1]}}",
+                "{'outcome':'happened','status':201,'headers':{'A':'secret\\r\\nB: 1'}}",
+                "{'outcome':'happened','status':201,'headers':{'secret name':'1'}}"
+            })
+    void anythingElseSettlesNothingAndIsNotQuoted(String answer) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> read(answer.replace('\'', '"')))
+                .withMessageNotContaining("secret");
+    }
+
+    @Test
+    void noDamageTurnsHappenedIntoNotHappened() {
+        Random random = new Random(8);
+        String happened = read(FULL).toString();
+        for (int i = 0; i < 5_000; i++) {
+            try {
+                assertThat(read(Samples.mutate(random, FULL, "{}[]\":,\\1"))).hasToString(happened);
+            } catch (IllegalArgumentException unknown) {
+                assertThat(unknown.getMessage()).isNotBlank();
+            }
+        }
+        assertThat(read("{\"outcome\":\"not-happened\"}").toString()).isNotEqualTo(happened);
+    }
+
+    private static Resolution<StoredResponse> read(String answer) {
+        return ResolverAnswer.read(new Response(200, Headers.NONE, Samples.utf8(answer)));
+    }
+
+    private static StoredResponse replayAfter(String answer) {
+        try (MemoryStore store = MemoryStore.create();
+                Semel semel = Semel.builder(store).build()) {
+            Operation<StoredResponse> operation =
+                    StoredResponse.operation(semel).build();
+            operation.tryRun(Call.of("k"), attempt -> {
+                throw Recorder.mayHaveHappened(attempt, "a test");
+            });
+            return operation.whenInDoubt(Doubt.ask(inquiry -> read(answer))).run(Call.of("k"), attempt -> {
+                throw new AssertionError("It ran again");
+            });
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package dev.semel.http.internal;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Random;
+
+/** Short ways to make the values that the rules read. */
+final class Samples {
+    private Samples() {}
+
+    /** Names and values in turn. */
+    static Headers headers(String... namesAndValues) {
+        Headers headers = Headers.NONE;
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            headers = headers.with(namesAndValues[i], namesAndValues[i + 1]);
+        }
+        return headers;
+    }
+
+    static Body utf8(String text) {
+        return Body.of(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** One byte for each character. */
+    static Body latin1(String text) {
+        return Body.of(text.getBytes(StandardCharsets.ISO_8859_1));
+    }
+
+    static String text(Random random, String alphabet, int longest) {
+        StringBuilder text = new StringBuilder();
+        for (int left = random.nextInt(longest + 1); left > 0; left--) {
+            text.append(alphabet.charAt(random.nextInt(alphabet.length())));
+        }
+        return text.toString();
+    }
+
+    /** The text with one character inserted, dropped or replaced. */
+    static String mutate(Random random, String text, String alphabet) {
+        int at = random.nextInt(text.length());
+        return text.substring(0, at) + text(random, alphabet, 1) + text.substring(at + random.nextInt(2));
+    }
+}
