@@ -2,7 +2,7 @@ package dev.semel.gateway;
 
 import io.vertx.core.http.HttpConnection;
 import java.time.Duration;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 
@@ -11,7 +11,7 @@ final class Connections {
     private final Loop loop;
     private final Settings settings;
     private final Semaphore slots;
-    private final Map<HttpConnection, Watch> open = new IdentityHashMap<>();
+    private final Map<HttpConnection, Watch> open = new HashMap<>();
     private boolean full;
 
     Connections(Loop loop, Settings settings, Semaphore slots) {

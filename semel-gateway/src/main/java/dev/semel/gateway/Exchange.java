@@ -104,7 +104,7 @@ final class Exchange {
             endless.tryComplete();
         }
         Future<Void> head = Future.succeededFuture();
-        if (response.length() < 0 && !response.neverHasBody() && in.method() != HttpMethod.HEAD) {
+        if (response.length() < 0 && !response.neverHasBody() && !in.method().equals(HttpMethod.HEAD)) {
             last |= in.version() == HttpVersion.HTTP_1_0;
             head = write(Buffer.buffer());
         }

@@ -116,7 +116,7 @@ final class UpstreamCall {
         Headers headers = incoming.headers();
         boolean endsByClosing = incoming.length() < 0
                 && !headers.tokens("Transfer-Encoding").contains("chunked")
-                && request.getMethod() != HttpMethod.HEAD
+                && !request.getMethod().equals(HttpMethod.HEAD)
                 && !incoming.neverHasBody();
         return incoming.head().version() == HttpVersion.HTTP_1_1
                 && !endsByClosing
