@@ -8,17 +8,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one send to a MySQL or MariaDB server can carry, through the application's driver.
  *
+ * @param joinsStatements whether statements can travel together, as a compound one or by {@code allowMultiQueries}
  * @param isolationVariable what the server calls the session's isolation level
  * @param writesHex whether the driver writes bytes as two hexadecimal digits each
  */
-record MysqlLink(Dialect dialect, boolean multiQueries, String isolationVariable, long maxPacket, boolean writesHex) {
+record MysqlLink(
+        Dialect dialect, boolean joinsStatements, String isolationVariable, long maxPacket, boolean writesHex) {
     /** More than the digits of any number, or the quotes and prefix around any bytes. */
     private static final int VALUE_OVERHEAD = 24;
 
     static MysqlLink probe(Connection connection, Dialect dialect) throws SQLException {
         return new MysqlLink(
                 dialect,
-                dialect == Dialect.MYSQL && accepts(connection, "DO 1; DO 2"),
+                dialect == Dialect.MARIADB || accepts(connection, "DO 1; DO 2"),
                 dialect == Dialect.MYSQL || accepts(connection, "DO @@transaction_isolation")
                         ? "transaction_isolation"
                         : "tx_isolation",
@@ -37,16 +39,6 @@ record MysqlLink(Dialect dialect, boolean multiQueries, String isolationVariable
             }
             throw e;
         }
-    }
-
-    /** The statements as one send, or null if they cannot travel together. Each still commits by itself. */
-    @Nullable
-    String join(String... statements) {
-        String joined = String.join(";\n", statements);
-        if (dialect == Dialect.MARIADB) {
-            return "BEGIN NOT ATOMIC\n" + joined + ";\nEND";
-        }
-        return multiQueries ? joined : null;
     }
 
     /** Refuses a send that is too large. The server would hang up on it, which leaves the outcome unknown. */

@@ -26,8 +26,7 @@ final class PostgresProtocol implements Protocol {
             BEGIN ISOLATION LEVEL READ COMMITTED;
             SELECT set_config('lock_timeout', '250ms', true), set_config('plan_cache_mode', 'force_generic_plan', true),
                    set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-                   set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
-                   set_config('jit', 'off', true)
+                   set_config('enable_sort', 'off', true), set_config('jit', 'off', true)
             """;
 
     /**
@@ -49,18 +48,22 @@ final class PostgresProtocol implements Protocol {
             """;
 
     /**
-     * The subquery checks the stamp again on the version that it locks. Its IS NOT TRUE keeps the planner on the
-     * primary key and off the index of unfinished records, which looks empty but is full of dead entries.
+     * This never inserts: a row is proposed only once its record is locked and has the stamp, so it always conflicts.
+     * As an UPDATE it would be a join, which the planner turns into a scan if it last saw the table nearly empty.
+     * IS NOT TRUE keeps the planner off the index of unfinished records, which looks empty but is full of dead entries.
      */
     private static final String REPLACE = """
-            UPDATE {p}records r
-            SET stamp = w.stamp, completed = w.completed, deadline = coalesce({now} + w.term, r.deadline),
-                header = w.header, payload = w.payload
+            INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
+            SELECT w.id, w.stamp, w.completed, r.created_at, coalesce({now} + w.term, r.deadline), w.header, w.payload
             FROM unnest(?::bytea[], ?::bigint[], ?::bigint[], ?::boolean[], ?::bigint[], ?::bytea[], ?::bytea[])
-                AS w (id, old_stamp, stamp, completed, term, header, payload)
-            WHERE r.id = (SELECT id FROM {p}records WHERE id = w.id AND stamp = w.old_stamp AND completed IS NOT TRUE
-                          FOR UPDATE SKIP LOCKED)
-            RETURNING r.id
+                     AS w (id, old_stamp, stamp, completed, term, header, payload),
+                 LATERAL (SELECT created_at, deadline FROM {p}records
+                          WHERE id = w.id AND stamp = w.old_stamp AND completed IS NOT TRUE
+                          FOR UPDATE SKIP LOCKED) r
+            ON CONFLICT (id) DO UPDATE
+            SET stamp = excluded.stamp, completed = excluded.completed, deadline = excluded.deadline,
+                header = excluded.header, payload = excluded.payload
+            RETURNING id
             """;
 
     private static final String REMOVE = """

@@ -14,6 +14,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Finds out which database a data source leads to, and sees to it that this version's tables are there. */
 final class Startup {
@@ -66,8 +67,7 @@ final class Startup {
 
     private Result openDespiteRaces() throws SQLException, InterruptedException {
         long start = System.nanoTime();
-        // Until a connection says otherwise: SQLite alone can lose a race in the act of connecting.
-        Dialect dialect = Dialect.SQLITE;
+        Dialect dialect = null;
         while (true) {
             try (Session session = Session.open(dataSource, PATIENCE, connection -> () -> {})) {
                 dialect = Dialect.of(session.connection());
@@ -81,7 +81,11 @@ final class Startup {
         }
     }
 
-    private static boolean lostRace(Dialect dialect, SQLException e) {
+    private static boolean lostRace(@Nullable Dialect dialect, SQLException e) {
+        if (dialect == null) {
+            // SQLite alone can lose a race in the act of connecting, which may switch the file to its write-ahead log.
+            return String.valueOf(e.getMessage()).contains("SQLITE_BUSY");
+        }
         Fault fault = Fault.of(dialect, e);
         return fault == Fault.RACED || fault == Fault.BLOCKED || EXISTS.contains(String.valueOf(e.getSQLState()));
     }

@@ -55,13 +55,14 @@ class LargeTableTest {
         });
     }
 
-    /** The statements are first run on an empty table, since PostgreSQL keeps the plans that it makes then. */
+    /** The statements are first run on a table of one row, since PostgreSQL keeps the plans that it makes then. */
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "H2")
     void noOperationScansTheCompletedRecords(Backend backend) throws SQLException {
         try (Sandbox sandbox = backend.create()) {
             HikariDataSource pool = sandbox.pool(1, config -> config.setConnectionTimeout(120_000));
             JdbcStore store = sandbox.store(pool);
+            completed(store, "the only one", LONG, bytes(1));
             if (backend == Backend.POSTGRESQL) {
                 sandbox.execute(
                         "ALTER TABLE semel_records SET (autovacuum_enabled = off)", "VACUUM ANALYZE semel_records");

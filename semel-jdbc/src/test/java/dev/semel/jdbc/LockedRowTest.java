@@ -8,6 +8,7 @@ import static dev.semel.jdbc.Writes.completed;
 import static dev.semel.jdbc.Writes.completion;
 import static dev.semel.jdbc.Writes.failureOf;
 import static dev.semel.jdbc.Writes.get;
+import static dev.semel.jdbc.Writes.getAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.store.RecordId;
@@ -16,6 +17,7 @@ import dev.semel.store.Write;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -73,17 +75,42 @@ class LockedRowTest {
     @Test
     void aLockedRecordIsNotReplacedOrRemovedUntilItIsFree() throws SQLException {
         Write claim = claimed(store, "kept");
-        Write neighbour = claimed(store, "kept too");
+
         update(claim.id());
 
-        var locked = store.replace(claim.stamp(), completion(claim));
-        var free = store.replace(neighbour.stamp(), completion(neighbour));
-
-        assertThat(get(locked)).isFalse();
-        assertThat(get(free)).isTrue();
+        assertThat(get(store.replace(claim.stamp(), completion(claim)))).isFalse();
         assertThat(get(store.remove(claim.id(), claim.stamp()))).isFalse();
         transaction.rollback();
         assertThat(get(store.replace(claim.stamp(), completion(claim)))).isTrue();
+    }
+
+    @Test
+    void aBatchPassesOverLockedRecordsWithoutRunningIntoALockTimeOut() throws SQLException {
+        List<Write> running = List.of(claimed(store, "locked"), claimed(store, "locked too"), claimed(store, "free"));
+        update(running.get(0).id());
+        update(running.get(1).id());
+        if (backend != Backend.H2) {
+            insert(Writes.id("uncommitted"), true);
+        }
+        Tap tap = new Tap(sandbox.pool(2));
+        JdbcStore node = sandbox.store(tap.dataSource);
+        tap.errors.set(0);
+
+        tap.shut();
+        var waiting = node.claim(claim("uncommitted"));
+        var duplicate = node.claim(claim("locked"));
+        var fresh = node.claim(claim("fresh"));
+        var replaced = running.subList(1, 3).stream()
+                .map(write -> node.replace(write.stamp(), completion(write)))
+                .toList();
+        tap.open();
+
+        assertThat(get(duplicate)).isPresent();
+        assertThat(get(fresh)).isEmpty();
+        assertThat(getAll(replaced)).containsExactly(false, true);
+        transaction.rollback();
+        assertThat(get(waiting)).isEmpty();
+        assertThat(tap.errors).hasValue(0);
     }
 
     @Test
@@ -137,7 +164,7 @@ class LockedRowTest {
         insert(Writes.id("blocked"), true);
 
         try (JdbcStore impatient = JdbcStore.builder(sandbox.pool(2))
-                .timeout(Duration.ofMillis(2_400))
+                .timeout(Duration.ofMillis(1_800))
                 .build()) {
             StoreException failure = failureOf(impatient.claim(claim("blocked")));
 

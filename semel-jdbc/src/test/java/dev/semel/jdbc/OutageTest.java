@@ -155,7 +155,7 @@ class OutageTest {
             AtomicReference<Future<Void>> lost = new AtomicReference<>();
 
             String first = pay.run(Call.of("key"), attempt -> {
-                lost.set(relay.onNextRequest("old_stamp", Relay.Fault.dropReply()));
+                lost.set(relay.onNextRequest("coalesce", Relay.Fault.dropReply()));
                 return charge();
             });
 

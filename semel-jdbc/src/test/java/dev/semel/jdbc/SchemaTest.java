@@ -9,15 +9,18 @@ import static dev.semel.jdbc.Writes.getAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -165,6 +168,21 @@ class SchemaTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> JdbcStore.schema(Dialect.POSTGRESQL, prefix))
                 .withMessageContaining("table prefix");
+    }
+
+    @Test
+    void aDriverThatQuotesItsUrlDoesNotLeakThePassword() {
+        DataSource misspelt = Tap.proxy(
+                DataSource.class,
+                (method, arguments) ->
+                        DriverManager.getConnection("jdbc:nosuch://app:hunter2@127.0.0.1/db?password=hunter2"));
+
+        Throwable failure = catchThrowable(() -> JdbcStore.create(misspelt));
+
+        assertThat(failure)
+                .hasMessageContaining("No suitable driver")
+                .hasMessageNotContaining("hunter2")
+                .hasNoCause();
     }
 
     private static void useEveryTable(Store store) {

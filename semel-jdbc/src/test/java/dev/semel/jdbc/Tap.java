@@ -4,6 +4,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -15,6 +17,7 @@ final class Tap implements AutoCloseable {
     final AtomicInteger borrowed = new AtomicInteger();
     final AtomicInteger returned = new AtomicInteger();
     final AtomicInteger commits = new AtomicInteger();
+    final AtomicInteger errors = new AtomicInteger();
 
     private volatile CompletableFuture<Void> open = CompletableFuture.completedFuture(null);
 
@@ -54,7 +57,21 @@ final class Tap implements AutoCloseable {
             if (method.getName().equals("close")) {
                 returned.incrementAndGet();
             }
-            return method.getName().equals("createStatement") ? watch((Statement) result) : result;
+            if (result instanceof PreparedStatement prepared) {
+                return watch(prepared);
+            }
+            return result instanceof Statement statement ? watch(statement) : result;
+        });
+    }
+
+    private PreparedStatement watch(PreparedStatement statement) {
+        return proxy(PreparedStatement.class, (method, arguments) -> {
+            try {
+                return call(statement, method, arguments);
+            } catch (SQLException e) {
+                errors.incrementAndGet();
+                throw e;
+            }
         });
     }
 
@@ -69,7 +86,7 @@ final class Tap implements AutoCloseable {
 
     /** On MySQL and MariaDB, each write of a batch commits by itself. */
     private void countCommits(String sql) {
-        if (sql.endsWith("COMMIT") || sql.contains("STRAIGHT_JOIN")) {
+        if (sql.endsWith("COMMIT") || sql.contains("STRAIGHT_JOIN") || sql.contains("slots WHERE")) {
             commits.incrementAndGet();
         }
     }
