@@ -1,0 +1,72 @@
+package dev.semel.cli;
+
+import dev.semel.NotInDoubtException;
+import dev.semel.RefusedException;
+import dev.semel.cli.shell.Failure;
+import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.ReaderGone;
+import dev.semel.cli.shell.Terminal;
+import dev.semel.id.IdException;
+import dev.semel.store.StoreException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+
+/** One run of the command, from its arguments to its exit code. Whatever goes wrong is one line on standard error. */
+final class Invocation {
+    private Invocation() {}
+
+    static int run(List<String> arguments, Terminal terminal) {
+        CommandLine root = SemelCommand.tree(terminal);
+        Variables variables = new Variables(root, arguments, terminal.environment());
+        try {
+            try {
+                execute(root.parseArgs(variables.arguments()), terminal);
+            } finally {
+                terminal.flush();
+            }
+            return ExitCode.OK;
+        } catch (ReaderGone e) {
+            return ExitCode.OK;
+        } catch (ParameterException e) {
+            terminal.tell(variables.explain(Complaints.about(e)));
+            return ExitCode.USAGE;
+        } catch (Misuse e) {
+            terminal.tell(variables.explain(String.valueOf(e.getMessage())));
+            return ExitCode.USAGE;
+        } catch (Failure
+                | StoreException
+                | RefusedException
+                | NotInDoubtException
+                | IdException
+                | UncheckedIOException e) {
+            terminal.tell(String.valueOf(e.getMessage()));
+            return ExitCode.SOFTWARE;
+        } catch (RuntimeException e) {
+            StackTraceElement[] stack = e.getStackTrace();
+            terminal.tell("Unexpected " + e + (stack.length == 0 ? "" : " at " + stack[0]));
+            return ExitCode.SOFTWARE;
+        }
+    }
+
+    private static void execute(ParseResult parsed, Terminal terminal) {
+        List<CommandLine> path = parsed.asCommandLineList();
+        CommandLine command = path.get(path.size() - 1);
+        StringWriter help = new StringWriter();
+        if (path.stream().anyMatch(CommandLine::isUsageHelpRequested)) {
+            command.usage(new PrintWriter(help));
+        } else if (parsed.isVersionHelpRequested()) {
+            path.get(0).printVersionHelp(new PrintWriter(help));
+        } else if (command.getCommandSpec().userObject() instanceof Runnable action) {
+            action.run();
+        } else {
+            throw new Misuse(Complaints.commandNeeded(command));
+        }
+        help.toString().lines().forEach(terminal::println);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.semel.cli;
+
+import dev.semel.cli.demo.DemoCommand;
+import dev.semel.cli.id.IdCommand;
+import dev.semel.cli.keys.KeysCommand;
+import dev.semel.cli.proxy.ProxyCommand;
+import dev.semel.cli.shell.Address;
+import dev.semel.cli.shell.Terminal;
+import dev.semel.cli.shell.Values;
+import dev.semel.cli.store.SchemaCommand;
+import dev.semel.cli.store.StoreUrl;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The tree of commands. A command added here gets help, {@code SEMEL_*} variables and one-line errors for free. */
+@Command(
+        name = "semel",
+        description = "Makes a retried operation take effect once.",
+        footer = {
+            "%nFor a command's flags: semel COMMAND --help",
+            "Every flag can also come from a variable: --upstream-timeout from SEMEL_UPSTREAM_TIMEOUT.",
+            "Exit codes: 0 fine, 1 failed, 2 wrong usage."
+        })
+final class SemelCommand {
+    private static final int HELP_WIDTH = 100;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            hidden = true)
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    private SemelCommand() {}
+
+    static CommandLine tree(Terminal terminal) {
+        CommandLine semel = new CommandLine(new SemelCommand())
+                .addSubcommand(new DemoCommand(terminal))
+                .addSubcommand(new ProxyCommand(terminal))
+                .addSubcommand(KeysCommand.tree(terminal))
+                .addSubcommand(IdCommand.tree(terminal))
+                .addSubcommand(new SchemaCommand(terminal));
+        String version = SemelCommand.class.getPackage().getImplementationVersion();
+        semel.getCommandSpec().version("semel " + Objects.requireNonNullElse(version, "(unpackaged)"));
+        layOutHelp(semel);
+        return semel.setExpandAtFiles(false)
+                .registerConverter(Address.class, Address::parse)
+                .registerConverter(StoreUrl.class, StoreUrl::parse)
+                .registerConverter(Duration.class, Values::duration)
+                .registerConverter(URI.class, Values::url)
+                .registerConverter(Long.class, Values::number)
+                .registerConverter(long.class, Values::number)
+                .registerConverter(boolean.class, Values::truth);
+    }
+
+    private static void layOutHelp(CommandLine command) {
+        command.getCommandSpec()
+                .usageMessage()
+                .width(HELP_WIDTH)
+                .longOptionsMaxWidth(30)
+                .sortOptions(false)
+                .abbreviateSynopsis(true)
+                .descriptionHeading("%n")
+                .parameterListHeading("%n")
+                .optionListHeading("%nOptions:%n")
+                .commandListHeading("%nCommands:%n");
+        command.getSubcommands().values().forEach(SemelCommand::layOutHelp);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.semel.cli;
+
+import dev.semel.cli.store.StoreUrl;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.OptionSpec;
+
+/**
+ * Fills in the flags that a command line lacks from {@code SEMEL_*} variables. They join the arguments rather than
+ * become picocli's defaults, because it would show a default in the help and expand a <code>${</code> in a password.
+ */
+final class Variables {
+    private final List<String> arguments;
+    private final Map<String, String> variableOfFlag = new LinkedHashMap<>();
+
+    Variables(CommandLine root, List<String> given, Map<String, String> environment) {
+        arguments = new ArrayList<>(given);
+        CommandLine command = root;
+        int afterName = 0;
+        for (int i = 0; i < given.size(); i++) {
+            CommandLine subcommand = command.getSubcommands().get(given.get(i));
+            if (subcommand != null) {
+                command = subcommand;
+                afterName = i + 1;
+            }
+        }
+        List<OptionSpec> options = command.getCommandSpec().options();
+        if (options.stream().anyMatch(option -> isHelp(option) && isAmong(given, option))) {
+            return;
+        }
+        for (OptionSpec option : options) {
+            String flag = option.longestName();
+            String variable = variableFor(flag);
+            String value = environment.get(variable);
+            if (value != null && !isHelp(option) && !isAmong(given, option) && counts(value, option)) {
+                variableOfFlag.put(flag, variable);
+                List<String> values = option.isMultiValue() ? value.lines().toList() : List.of(value);
+                arguments.addAll(
+                        afterName, values.stream().map(one -> flag + "=" + one).toList());
+            }
+        }
+    }
+
+    private static String variableFor(String flag) {
+        return "SEMEL_" + flag.substring(2).toUpperCase(Locale.ROOT).replace('-', '_');
+    }
+
+    /** An empty variable is unset. But an empty store is a secret that failed to arrive, and must not mean SQLite. */
+    private static boolean counts(String value, OptionSpec option) {
+        return !value.isBlank() || option.type() == StoreUrl.class;
+    }
+
+    private static boolean isHelp(OptionSpec option) {
+        return option.usageHelp() || option.versionHelp();
+    }
+
+    private static boolean isAmong(List<String> arguments, OptionSpec option) {
+        List<String> names = List.of(option.names());
+        return arguments.stream().anyMatch(argument -> names.contains(argument.split("=", 2)[0]));
+    }
+
+    /** The given arguments and those from variables. */
+    String[] arguments() {
+        return arguments.toArray(String[]::new);
+    }
+
+    /** Adds, to a message that names flags, the variable behind each one that the user did not type. */
+    String explain(String message) {
+        StringBuilder explained = new StringBuilder(message);
+        variableOfFlag.forEach((flag, variable) -> {
+            if (Pattern.compile(flag + "(?![\\w-])").matcher(message).find()) {
+                explained.append(" (%s is set by %s)".formatted(flag, variable));
+            }
+        });
+        return explained.toString();
+    }
+}

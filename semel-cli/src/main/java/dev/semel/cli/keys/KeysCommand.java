@@ -1,0 +1,74 @@
+package dev.semel.cli.keys;
+
+import dev.semel.RecordInfo;
+import dev.semel.Semel;
+import dev.semel.cli.shell.Failure;
+import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.Terminal;
+import dev.semel.cli.store.OpenStore;
+import dev.semel.cli.store.StoreUrl;
+import java.time.Duration;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** {@code semel keys}: the store that its commands share. */
+@Command(
+        name = "keys",
+        description = "List, inspect, resolve and purge records, also while the service runs.",
+        footer = StoreUrl.HELP)
+@SuppressWarnings("NullAway.Init") // Picocli sets the flags.
+public final class KeysCommand {
+    static final String ID_HELP = "A record's id, as `semel keys list` prints it.";
+
+    private final Terminal terminal;
+
+    @Option(
+            names = StoreUrl.FLAG,
+            paramLabel = "URL",
+            defaultValue = StoreUrl.DEFAULT,
+            scope = ScopeType.INHERIT,
+            description = "Where the records are. Default: " + StoreUrl.DEFAULT)
+    StoreUrl store;
+
+    private KeysCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    /** The command and those under it. */
+    public static CommandLine tree(Terminal terminal) {
+        KeysCommand keys = new KeysCommand(terminal);
+        return new CommandLine(keys)
+                .addSubcommand(new ListCommand(keys, terminal))
+                .addSubcommand(new ShowCommand(keys, terminal))
+                .addSubcommand(new ResolveCommand(keys, terminal))
+                .addSubcommand(new PurgeCommand(keys, terminal));
+    }
+
+    OpenStore open() {
+        if (store.isInMemory()) {
+            terminal.tell("This memory: store is new and empty. Only its own process can see a gateway's");
+        }
+        return store.openExisting();
+    }
+
+    /** A Semel that does only what it is told: no command lasts until its first background purge. */
+    static Semel.Builder semel(OpenStore open) {
+        return Semel.builder(open.store()).sweepInterval(Duration.ofDays(1));
+    }
+
+    static RecordInfo find(Semel semel, String id) {
+        return Misuse.blaming("ID", () -> semel.records().find(id))
+                .orElseThrow(() -> new Failure("There is no record " + id.strip()
+                        + ". It has expired, was resolved as not happened, or is in another store"));
+    }
+
+    /** What a suggested command needs in order to reach this store from the same shell. */
+    String storeFlag() {
+        String variable = terminal.environment().getOrDefault("SEMEL_STORE", StoreUrl.DEFAULT);
+        return store.isWritten(variable)
+                ? ""
+                : " " + StoreUrl.FLAG + " " + store.shellWord().orElse("STORE_URL");
+    }
+}

@@ -1,0 +1,28 @@
+package dev.semel.cli.keys;
+
+import dev.semel.RecordInfo;
+import dev.semel.cli.shell.Facts;
+import dev.semel.cli.shell.Text;
+
+/** What is shown of a record. Scripts rely on these names. A fact that does not apply is left out. */
+final class RecordFacts {
+    private RecordFacts() {}
+
+    static Facts of(RecordInfo record) {
+        Facts facts = new Facts()
+                .add("id", record.id())
+                .add("key", record.key())
+                .add("state", Text.word(record.state()))
+                .add("namespace", record.namespace())
+                .add("operation", record.operation());
+        record.step().ifPresent(step -> facts.add("step", step));
+        if (!record.reference().isEmpty()) {
+            facts.add("reference", record.reference());
+        }
+        facts.add("downstreamKey", record.downstreamKey()).add("createdAt", record.createdAt());
+        record.expiresAt().ifPresent(time -> facts.add("expiresAt", time));
+        record.inDoubtSince().ifPresent(time -> facts.add("inDoubtSince", time));
+        record.cause().ifPresent(cause -> facts.add("cause", cause));
+        return facts;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.semel.cli.keys;
+
+import dev.semel.RecordInfo;
+import dev.semel.Resolution;
+import dev.semel.Semel;
+import dev.semel.StoreUnavailableException;
+import dev.semel.cli.shell.Failure;
+import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.Terminal;
+import dev.semel.cli.store.OpenStore;
+import dev.semel.http.StoredResponse;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code semel keys resolve}. */
+@Command(
+        name = "resolve",
+        description = "Settle a record in doubt, once you know what became of it.",
+        customSynopsis = {
+            "semel keys resolve ID --not-happened [--store URL]",
+            "       semel keys resolve ID --happened --status N [--body FILE] [--header H]... [--store URL]"
+        })
+@SuppressWarnings("NullAway.Init") // Picocli sets the flags.
+final class ResolveCommand implements Runnable {
+    static final String USE_JAVA =
+            "resolve it with the Java API (the operation's resolve method), which alone can encode its result";
+
+    private final KeysCommand keys;
+    private final Terminal terminal;
+
+    @Parameters(paramLabel = "ID", description = KeysCommand.ID_HELP)
+    String id;
+
+    @Option(names = "--not-happened", description = "It did not happen and no longer can. The next retry runs it.")
+    boolean notHappened;
+
+    @Option(names = "--happened", description = "It happened. Retries get the response described below.")
+    boolean happened;
+
+    @Mixin
+    ResponseFlags response = new ResponseFlags();
+
+    ResolveCommand(KeysCommand keys, Terminal terminal) {
+        this.keys = keys;
+        this.terminal = terminal;
+    }
+
+    static boolean isHttp(RecordInfo record) {
+        return record.operation().equals(StoredResponse.OPERATION)
+                && record.step().isEmpty();
+    }
+
+    @Override
+    public void run() {
+        if (happened == notHappened) {
+            throw new Misuse("Give either --happened or --not-happened");
+        }
+        if (happened) {
+            resolveAsHappened(response.read(terminal.in()));
+            terminal.println("Resolved as happened. Retries get the response that you gave.");
+        } else {
+            response.requireNone();
+            resolveAsNotHappened();
+            terminal.println("Resolved as not happened. The next retry runs it.");
+        }
+    }
+
+    private void resolveAsNotHappened() {
+        try (OpenStore open = keys.open();
+                Semel semel = KeysCommand.semel(open).build()) {
+            KeysCommand.find(semel, id);
+            write(() -> semel.records().resolveNotHappened(id, source()));
+        }
+    }
+
+    private void resolveAsHappened(StoredResponse stored) {
+        try (OpenStore open = keys.open();
+                Semel semel = KeysCommand.semel(open).build()) {
+            RecordInfo record = KeysCommand.find(semel, id);
+            if (!isHttp(record)) {
+                throw new Failure("The record belongs to the operation \"" + record.operation()
+                        + "\", not to an HTTP request. If it happened, " + USE_JAVA);
+            }
+            try (Semel own =
+                    KeysCommand.semel(open).namespace(record.namespace()).build()) {
+                write(() -> StoredResponse.operation(own).build().resolve(id, Resolution.happened(stored), source()));
+            }
+        }
+    }
+
+    private static void write(Runnable resolution) {
+        try {
+            resolution.run();
+        } catch (StoreUnavailableException e) {
+            throw new Failure(
+                    "The resolution may or may not be stored: check with `semel keys show`. " + e.getMessage());
+        }
+    }
+
+    private static String source() {
+        return "semel keys resolve, run by " + System.getProperty("user.name");
+    }
+}

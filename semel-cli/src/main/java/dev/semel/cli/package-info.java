@@ -1,0 +1,5 @@
+/** Reads the command line and the environment, runs a command, and turns its ending into an exit code. */
+@NullMarked
+package dev.semel.cli;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,80 @@
+package dev.semel.cli.proxy;
+
+import dev.semel.Semel;
+import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.StopSignal;
+import dev.semel.cli.shell.Terminal;
+import dev.semel.cli.shell.Text;
+import dev.semel.cli.store.OpenStore;
+import dev.semel.cli.store.StoreUrl;
+import dev.semel.gateway.Gateway;
+import dev.semel.store.MemoryStore;
+import dev.semel.store.Store;
+import java.util.logging.Logger;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code semel proxy}. */
+@Command(
+        name = "proxy",
+        description = {
+            "Stand in front of an HTTP service, so that retries take effect once.",
+            "A request with an Idempotency-Key reaches the service once, and its retries get the first response."
+                    + " Everything else passes through. SIGTERM lets running requests finish."
+        },
+        customSynopsis = "semel proxy --upstream URL [OPTIONS]",
+        footer = {"%nA TIME reads 500ms, 30s, 5m, 24h or 7d.", StoreUrl.HELP})
+public final class ProxyCommand implements Runnable {
+    private static final Logger LOG = Logger.getLogger(ProxyCommand.class.getName());
+
+    private final Terminal terminal;
+
+    @Mixin
+    ProxyFlags flags = new ProxyFlags();
+
+    /** The command, before its flags are read. */
+    public ProxyCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public void run() {
+        rehearse();
+        try (OpenStore open = flags.store.open();
+                Semel semel = flags.semel(open.store())) {
+            serve(flags.gateway(semel));
+        }
+        LOG.info("Stopped");
+    }
+
+    /** Tries the flags on a store of no account, so that a wrong one neither waits for a server nor creates a file. */
+    private void rehearse() {
+        try (Store store = MemoryStore.create();
+                Semel semel = flags.semel(store)) {
+            flags.gateway(semel);
+        }
+    }
+
+    private void serve(Gateway.Builder builder) {
+        // Before the port opens: from then on, there can be a request to finish.
+        StopSignal stop = StopSignal.intercept();
+        try (Gateway gateway = start(builder)) {
+            if (flags.store.isInMemory()) {
+                LOG.warning("The store is in memory: after a restart, retries of earlier requests will run again");
+            }
+            terminal.println(Text.escape("Listening on %s, in front of %s, with records in %s"
+                    .formatted(gateway.url(), flags.upstream, flags.store)));
+            terminal.flush();
+            stop.await();
+            LOG.info("Stopping: running requests may finish first");
+        }
+    }
+
+    private static Gateway start(Gateway.Builder builder) {
+        try {
+            return builder.start();
+        } catch (IllegalArgumentException e) {
+            throw new Misuse(String.valueOf(e.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.semel.cli.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The passwords that a command was given. Semel's own messages never quote a URL; this is the net under those of
+ * drivers, which may quote one that they cannot parse, and under a URL given where something else belongs.
+ */
+public final class Secrets {
+    private static final Pattern BEFORE_HOST = Pattern.compile("://(?:[^:/@]*:)?(.+)@", Pattern.DOTALL);
+    private static final Pattern NAMED = Pattern.compile("(?i)(?:password\\d?|pwd|secret|token)=([^&;)]+)");
+
+    private final List<Pattern> passwords;
+
+    private Secrets(List<Pattern> passwords) {
+        this.passwords = passwords;
+    }
+
+    static Secrets in(List<String> arguments, Map<String, String> environment) {
+        Stream<String> variables = environment.entrySet().stream()
+                .filter(variable -> variable.getKey().startsWith("SEMEL_"))
+                .map(Map.Entry::getValue);
+        return new Secrets(Stream.concat(arguments.stream(), variables)
+                .flatMap(text -> passwordsIn(text).stream())
+                .flatMap(password -> Stream.of(password, decoded(password)))
+                .filter(password -> !password.isBlank())
+                .distinct()
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .map(Secrets::standingAlone)
+                .toList());
+    }
+
+    /** Whether a URL may hold a password. */
+    public static boolean areIn(String url) {
+        return !passwordsIn(url).isEmpty();
+    }
+
+    String hideIn(String text) {
+        String hidden = text;
+        for (Pattern password : passwords) {
+            hidden = password.matcher(hidden).replaceAll("***");
+        }
+        return hidden;
+    }
+
+    private static List<String> passwordsIn(String text) {
+        List<String> found = new ArrayList<>();
+        for (Pattern place : List.of(BEFORE_HOST, NAMED)) {
+            Matcher password = place.matcher(text);
+            while (password.find()) {
+                found.add(password.group(1));
+            }
+        }
+        return found;
+    }
+
+    /** A short password is left alone inside a longer word, where stars would give it away rather than hide it. */
+    private static Pattern standingAlone(String password) {
+        return Pattern.compile("(?<!\\p{Alnum})" + Pattern.quote(password) + "(?!\\p{Alnum})");
+    }
+
+    private static String decoded(String password) {
+        try {
+            return URLDecoder.decode(password.replace("+", "%2B"), UTF_8);
+        } catch (IllegalArgumentException e) {
+            return password;
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.semel.cli.shell;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Turns SIGTERM, SIGINT and SIGHUP into something to wait for. A shutdown hook would not do: it races those that close
+ * the log and the database drivers, and cannot make the exit code 0.
+ */
+public final class StopSignal {
+    private final CompletableFuture<Void> received = new CompletableFuture<>();
+
+    private StopSignal() {}
+
+    /** From now on, none of these signals ends the process by itself. */
+    public static StopSignal intercept() {
+        StopSignal stop = new StopSignal();
+        for (String name : List.of("TERM", "INT", "HUP")) {
+            handle(name, () -> stop.received.complete(null));
+        }
+        return stop;
+    }
+
+    /** Returns once a signal has come. */
+    public void await() {
+        received.join();
+    }
+
+    /** By reflection, because the JDK's only way to handle a signal draws a warning that cannot be suppressed. */
+    private static void handle(String name, Runnable action) {
+        try {
+            Class<?> signal = Class.forName("sun.misc.Signal");
+            Class<?> handler = Class.forName("sun.misc.SignalHandler");
+            MethodHandle run = MethodHandles.publicLookup()
+                    .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+                    .bindTo(action);
+            signal.getMethod("handle", signal, handler)
+                    .invoke(
+                            null,
+                            signal.getConstructor(String.class).newInstance(name),
+                            MethodHandleProxies.asInterfaceInstance(
+                                    handler, MethodHandles.dropArguments(run, 0, signal)));
+        } catch (ReflectiveOperationException e) {
+            // Windows has no SIGHUP.
+            if (!name.equals("HUP")) {
+                throw new Failure("This JVM cannot handle SIG" + name + ", so stopping would leave requests in doubt."
+                        + " Run it without -Xrs, and with the module jdk.unsupported");
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package dev.semel.cli.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** A command's surroundings: its variables, its input, results on standard output, and the rest on standard error. */
+public final class Terminal {
+    private static final int BUFFER_BYTES = 64 * 1024;
+    private static final int FILE_TYPE = 0xF000;
+    private static final int PIPE = 0x1000;
+
+    private final Map<String, String> environment;
+    private final Secrets secrets;
+    private final InputStream in;
+    private final OutputStream out;
+    private final PrintStream err;
+
+    /** The arguments are searched for passwords, as the variables are, to keep those off standard error. */
+    public Terminal(
+            List<String> arguments,
+            Map<String, String> environment,
+            InputStream in,
+            OutputStream out,
+            OutputStream err) {
+        this.environment = environment;
+        this.secrets = Secrets.in(arguments, environment);
+        this.in = in;
+        this.out = new BufferedOutputStream(out, BUFFER_BYTES);
+        this.err = new PrintStream(err, true, UTF_8);
+    }
+
+    /** This process's own. It avoids {@code System.out}, which hides a closed pipe and a full disk. */
+    public static Terminal ofProcess(List<String> arguments) {
+        return new Terminal(
+                arguments,
+                System.getenv(),
+                System.in,
+                new FileOutputStream(FileDescriptor.out),
+                new FileOutputStream(FileDescriptor.err));
+    }
+
+    /** The variables. */
+    public Map<String, String> environment() {
+        return environment;
+    }
+
+    /** Standard input. */
+    public InputStream in() {
+        return in;
+    }
+
+    /** Writes a line of the result as it is: pass users' text through {@link Text} first. Buffered. */
+    public void println(String line) {
+        try {
+            out.write(line.getBytes(UTF_8));
+            out.write('\n');
+        } catch (IOException e) {
+            throw cannotWrite(e);
+        }
+    }
+
+    /** Sends the result so far. */
+    public void flush() {
+        try {
+            out.flush();
+        } catch (IOException e) {
+            throw cannotWrite(e);
+        }
+    }
+
+    /** Writes an error or a notice to standard error: on one line, escaped, and without passwords. */
+    public void tell(String message) {
+        log("semel: ", message);
+    }
+
+    void log(String prefix, String message) {
+        err.print(prefix + Text.escape(secrets.hideIn(message).strip().replaceAll("\\s*\\n\\s*", " ")) + "\n");
+    }
+
+    private static RuntimeException cannotWrite(IOException cause) {
+        return String.valueOf(cause.getMessage()).contains("pipe") || outputIsPipe()
+                ? new ReaderGone()
+                : new Failure("Could not write to standard output: " + cause.getMessage());
+    }
+
+    /** For a system that words "Broken pipe" in another language. */
+    private static boolean outputIsPipe() {
+        try {
+            return ((Integer) Files.getAttribute(Path.of("/dev/stdout"), "unix:mode") & FILE_TYPE) == PIPE;
+        } catch (IOException | RuntimeException e) {
+            return false;
+        }
+    }
+}

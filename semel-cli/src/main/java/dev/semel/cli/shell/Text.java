@@ -1,0 +1,58 @@
+package dev.semel.cli.shell;
+
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** How values are written for a terminal. */
+public final class Text {
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern(
+                    "uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
+    private static final Pattern PLAIN_TO_A_SHELL = Pattern.compile("[\\w@%+=:,./-]+");
+
+    private Text() {}
+
+    /** Spells out whatever could break a line, steer a terminal or reorder what it shows. */
+    public static String escape(String text) {
+        StringBuilder escaped = new StringBuilder(text.length());
+        text.codePoints().forEach(c -> {
+            if (isVisible(c)) {
+                escaped.appendCodePoint(c);
+            } else {
+                escaped.append(String.format(Locale.ROOT, "\\u%04x", c));
+            }
+        });
+        return escaped.toString();
+    }
+
+    /** The text as one word of a POSIX shell's command. */
+    public static String shellWord(String text) {
+        return PLAIN_TO_A_SHELL.matcher(text).matches()
+                ? text
+                : "'" + escape(text).replace("'", "'\\''") + "'";
+    }
+
+    /** ISO 8601 in UTC, always with milliseconds, so that times line up and sort as text. */
+    public static String time(Instant time) {
+        return TIME.format(time);
+    }
+
+    /** A constant as the command line spells it: {@code IN_DOUBT} is {@code in-doubt}. */
+    public static String word(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    private static boolean isVisible(int c) {
+        return switch (Character.getType(c)) {
+            case Character.CONTROL,
+                    Character.FORMAT,
+                    Character.SURROGATE,
+                    Character.LINE_SEPARATOR,
+                    Character.PARAGRAPH_SEPARATOR -> false;
+            default -> true;
+        };
+    }
+}

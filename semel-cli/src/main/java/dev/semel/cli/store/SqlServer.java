@@ -1,0 +1,130 @@
+package dev.semel.cli.store;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
+import dev.semel.cli.shell.Failure;
+import dev.semel.cli.shell.Misuse;
+import dev.semel.jdbc.JdbcStore;
+import java.net.UnknownHostException;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/**
+ * A store in a database that is reached through a pool.
+ *
+ * @param given the driver's properties that the user set outside {@code jdbcUrl}
+ * @param address the URL without credentials or options
+ */
+record SqlServer(String driver, String jdbcUrl, Map<String, String> given, String tablePrefix, String address)
+        implements Location {
+    static final String DEFAULT_PREFIX = "semel_";
+
+    /** The store works through one connection. The second stands ready for when that one breaks. */
+    private static final int POOL_SIZE = 2;
+
+    /** The store refuses a call sooner by itself. These only keep a silent server from holding a thread for ever. */
+    private static final Duration CONNECT = Duration.ofSeconds(10);
+
+    private static final Duration READ = Duration.ofSeconds(30);
+
+    /** The user's properties, and Semel's for whatever they leave open. */
+    Map<String, String> properties() {
+        Map<String, String> properties = new HashMap<>(given);
+        defaults().forEach((name, value) -> {
+            if (!Pattern.compile("(?i)[?&]" + name + "=").matcher(jdbcUrl).find()) {
+                properties.putIfAbsent(name, value);
+            }
+        });
+        return properties;
+    }
+
+    private Map<String, String> defaults() {
+        return switch (driver) {
+            case "postgresql" ->
+                Map.of(
+                        "ApplicationName",
+                        "semel",
+                        "tcpKeepAlive",
+                        "true",
+                        "connectTimeout",
+                        String.valueOf(CONNECT.toSeconds()),
+                        "socketTimeout",
+                        String.valueOf(READ.toSeconds()));
+            case "mysql", "mariadb" ->
+                Map.of(
+                        "allowMultiQueries",
+                        "true",
+                        "useLocalSessionState",
+                        "true",
+                        "connectTimeout",
+                        String.valueOf(CONNECT.toMillis()),
+                        "socketTimeout",
+                        String.valueOf(READ.toMillis()));
+            default -> Map.of();
+        };
+    }
+
+    @Override
+    public OpenStore open(boolean create) {
+        HikariDataSource pool = connect();
+        try {
+            JdbcStore store = JdbcStore.builder(pool)
+                    .tablePrefix(tablePrefix)
+                    .createSchema(create)
+                    .build();
+            return new OpenStore(store, pool::close);
+        } catch (RuntimeException e) {
+            pool.close();
+            if (!create && String.valueOf(e.getMessage()).contains("tables are missing")) {
+                throw new Failure(
+                        "There are no " + tablePrefix + "* tables in " + address + ". Check the database's name");
+            }
+            throw e;
+        }
+    }
+
+    private HikariDataSource connect() {
+        try {
+            DriverManager.getDriver(jdbcUrl);
+        } catch (SQLException e) {
+            throw new Misuse(StoreUrl.FLAG + ": No driver takes this jdbc: URL. Check its form; there are drivers for"
+                    + " PostgreSQL, MySQL, MariaDB, SQLite and H2");
+        }
+        HikariConfig config = new HikariConfig();
+        config.setPoolName("semel");
+        config.setJdbcUrl(jdbcUrl);
+        config.setMaximumPoolSize(POOL_SIZE);
+        config.setConnectionTimeout(CONNECT.toMillis());
+        properties().forEach(config::addDataSourceProperty);
+        try {
+            return new HikariDataSource(config);
+        } catch (PoolInitializationException e) {
+            throw new Failure("Could not connect to " + address + ": " + reason(e));
+        }
+    }
+
+    /** The innermost cause is the one that says "Connection refused" or "Access denied". */
+    private static String reason(Throwable failure) {
+        Throwable cause = failure;
+        while (cause.getCause() != null && cause.getCause().getMessage() != null) {
+            cause = cause.getCause();
+        }
+        return cause instanceof UnknownHostException
+                ? "There is no such host"
+                : Objects.requireNonNullElse(cause.getMessage(), "")
+                        .lines()
+                        .findFirst()
+                        .orElse(cause.toString());
+    }
+
+    @Override
+    public String toString() {
+        return address;
+    }
+}

@@ -1,0 +1,130 @@
+package dev.semel.cli.store;
+
+import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.Secrets;
+import dev.semel.cli.shell.Text;
+import dev.semel.redis.RedisStore;
+import dev.semel.store.MemoryStore;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The value of {@code --store}. Neither {@link #toString()} nor any error holds its password. */
+public final class StoreUrl {
+    /** The flag that takes one. */
+    public static final String FLAG = "--store";
+
+    /** The forms, as the footer of a command's help. */
+    public static final String HELP = "%nStore URLs:"
+            + "%n  sqlite:PATH    memory:    jdbc:..."
+            + "%n  postgresql://USER:PASSWORD@HOST:PORT/DATABASE    mysql://...    mariadb://..."
+            + "%n  redis://HOST:PORT    rediss://...    redis-cluster://...    redis-sentinel://...#PRIMARY"
+            + "%nSEMEL_STORE does the same as --store, and keeps a password out of the process list.";
+
+    /** The gateway's store, and so the one that {@code keys} looks in, unless another is named. */
+    public static final String DEFAULT = "sqlite:semel.db";
+
+    private static final Pattern SCHEME = Pattern.compile("(?i)((?:jdbc:)?[a-z][a-z0-9-]*):(.*)", Pattern.DOTALL);
+
+    private final String text;
+    private final Location location;
+
+    private StoreUrl(String text, Location location) {
+        this.text = text;
+        this.location = location;
+    }
+
+    /** Reads a URL, without connecting. */
+    public static StoreUrl parse(String url) {
+        String text = url.strip();
+        Matcher parts = SCHEME.matcher(text);
+        String scheme = parts.matches() ? parts.group(1).toLowerCase(Locale.ROOT) : "";
+        Location location = switch (scheme) {
+            case "memory" -> Memory.parse(parts.group(2));
+            case "sqlite", "jdbc:sqlite" -> SqliteFile.parse(parts.group(2));
+            case "postgresql", "postgres" -> SqlUrl.plain("postgresql", parts.group(2));
+            case "mysql", "mariadb" -> SqlUrl.plain(scheme, parts.group(2));
+            case "redis", "rediss", "redis-cluster", "rediss-cluster", "redis-sentinel", "rediss-sentinel" ->
+                new Redis(text);
+            default -> {
+                if (!scheme.startsWith("jdbc:")) {
+                    throw new Misuse(
+                            "Give a URL that starts with sqlite:, memory:, postgresql://, mysql://, mariadb://,"
+                                    + " redis://, rediss://, redis-cluster://, redis-sentinel:// or jdbc:");
+                }
+                yield SqlUrl.jdbc(scheme.substring("jdbc:".length()), parts.group(2));
+            }
+        };
+        return new StoreUrl(text, location);
+    }
+
+    /** The URL of a SQLite file. */
+    public static StoreUrl of(Path file) {
+        return new StoreUrl("sqlite:" + file, new SqliteFile(file));
+    }
+
+    /** Opens the store, and creates its file or tables if they are missing. */
+    public OpenStore open() {
+        return Misuse.blaming(FLAG, () -> location.open(true));
+    }
+
+    /** Opens a store that must be there already, so that a mistyped name is not taken for an empty store. */
+    public OpenStore openExisting() {
+        return Misuse.blaming(FLAG, () -> location.open(false));
+    }
+
+    /** Whether the store lives and dies with this process. */
+    public boolean isInMemory() {
+        return location instanceof Memory;
+    }
+
+    /** Whether this URL was read from {@code url}. */
+    public boolean isWritten(String url) {
+        return text.equals(url.strip());
+    }
+
+    /** The URL as a word of a shell command, unless it may hold a password. */
+    public Optional<String> shellWord() {
+        return Secrets.areIn(text) ? Optional.empty() : Optional.of(Text.shellWord(text));
+    }
+
+    /** Where the store is, without credentials or options. */
+    @Override
+    public String toString() {
+        return location.toString();
+    }
+
+    private record Memory() implements Location {
+        static Memory parse(String rest) {
+            if (!rest.isEmpty() && !rest.equals("//")) {
+                throw new Misuse("Nothing follows memory:");
+            }
+            return new Memory();
+        }
+
+        @Override
+        public OpenStore open(boolean create) {
+            return new OpenStore(MemoryStore.create());
+        }
+
+        @Override
+        public String toString() {
+            return "memory:";
+        }
+    }
+
+    /** The Redis store reads its own URLs. */
+    private record Redis(String url) implements Location {
+        @Override
+        public OpenStore open(boolean create) {
+            return new OpenStore(RedisStore.create(url));
+        }
+
+        @Override
+        public String toString() {
+            return url.replaceFirst("(?s)://.*@", "://").replaceFirst("\\?[^#]*", "");
+        }
+    }
+}

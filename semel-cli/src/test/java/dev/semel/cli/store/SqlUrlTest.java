@@ -1,0 +1,130 @@
+package dev.semel.cli.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.semel.cli.shell.Misuse;
+import java.net.URLEncoder;
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SqlUrlTest {
+    private static final int[] AWKWARD = "ab1@:/?#&=+%[], \n${}é😀".codePoints().toArray();
+
+    private static String awkward(Random random) {
+        return random.ints(1 + random.nextInt(12), 0, AWKWARD.length)
+                .mapToObj(i -> Character.toString(AWKWARD[i]))
+                .collect(Collectors.joining());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            //u:p@db.internal:5432/shop           | db.internal:5432/shop | u       | p
+            //u:p@[::1]:5432/shop                 | [::1]:5432/shop       | u       | p
+            //u:p@a:1,b_2:2/shop                  | a:1,b_2:2/shop        | u       | p
+            //u@h/shop                            | h/shop                | u       |
+            //h/shop                              | h/shop                |         |
+            //me@corp:a+b@h/shop                  | h/shop                | me@corp | a+b
+            //u:a@b:c/d?e#f@h/shop                | h/shop                | u       | a@b:c/d?e#f
+            //u:a%40b%25@h/my%20shop              | h/my%20shop           | u       | a@b%
+            //h:1/shop?user=me@corp&password=a%26 | h:1/shop              | me@corp | a&
+            //u:p@h/shop?ApplicationName=a@b      | h/shop                | u       | p
+            """)
+    void credentialsReachTheDriverOutsideItsUrl(String url, String address, String user, String password) {
+        SqlServer server = SqlUrl.plain("postgresql", url);
+
+        assertThat(server.jdbcUrl()).isEqualTo("jdbc:postgresql://" + address);
+        assertThat(server.properties().get("user")).isEqualTo(user);
+        assertThat(server.properties().get("password")).isEqualTo(password);
+    }
+
+    @Test
+    void anyEncodedPasswordArrivesAsItWas() {
+        Random random = new Random(1);
+        for (int i = 0; i < 2_000; i++) {
+            String password = awkward(random);
+            String encoded = URLEncoder.encode(password, UTF_8).replace("+", "%20");
+
+            SqlServer server = SqlUrl.plain("mysql", "//u:" + encoded + "@h/db?a=b");
+
+            assertThat(server.properties()).containsEntry("password", password);
+            assertThat(server).hasToString("mysql://h/db");
+        }
+    }
+
+    @Test
+    void anyTextIsReadOrRefusedAsMisuse() {
+        Random random = new Random(2);
+        int refused = 0;
+        for (int i = 0; i < 5_000; i++) {
+            String scheme = new String[] {"postgresql://", "jdbc:mysql://", "jdbc:h2:", "sqlite:"}[i % 4];
+            try {
+                assertThat(StoreUrl.parse(scheme + awkward(random) + awkward(random))
+                                .toString())
+                        .isNotEmpty();
+            } catch (Misuse e) {
+                refused++;
+            }
+        }
+        assertThat(refused).isBetween(1, 4_999);
+    }
+
+    @Test
+    void theUsersOptionsWinOverSemels() {
+        assertThat(SqlUrl.plain("mysql", "//h/db?socketTimeout=1&ssl-mode=REQUIRED")
+                        .properties())
+                .containsEntry("socketTimeout", "1")
+                .containsEntry("sslMode", "REQUIRED")
+                .containsEntry("allowMultiQueries", "true")
+                .containsEntry("useLocalSessionState", "true");
+        assertThat(SqlUrl.jdbc("mariadb", "//h/db?allowMultiQueries=false").properties())
+                .doesNotContainKey("allowMultiQueries")
+                .containsKey("connectTimeout");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "//h/db?table-prefix=x_,//h/db",
+        "//h/db?table-prefix=x_&a=b,//h/db?a=b",
+        "//h/db?a=b&table-prefix=x_&c=$1,//h/db?a=b&c=$1"
+    })
+    void theTablePrefixIsKeptFromTheDriver(String url, String forDriver) {
+        SqlServer server = SqlUrl.jdbc("mysql", url);
+
+        assertThat(server.tablePrefix()).isEqualTo("x_");
+        assertThat(server.jdbcUrl()).isEqualTo("jdbc:mysql:" + forDriver);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            postgres://u:p@h         | Name the database
+            mysql://h:0/db           | 1 to 65535
+            mysql://u:100%@h/db      | %25
+            mariadb://h/db?flag      | NAME=VALUE
+            sqlite:                  | Name a file
+            sqlite::memory:          | give memory:
+            sqlite:a.db?mode=ro      | no options
+            semel.db                 | starts with sqlite:
+            """)
+    void aWrongUrlIsRefusedWithAdvice(String url, String advice) {
+        assertThatThrownBy(() -> StoreUrl.parse(url)).isInstanceOf(Misuse.class).hasMessageContaining(advice);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            POSTGRES://u:p@h:1/db?sslpassword=p                 | postgresql://h:1/db
+            jdbc:mysql://h/db?password=p                        | jdbc:mysql://h/db
+            jdbc:mysql://(host=h,password=p)/db                 | jdbc:mysql://
+            jdbc:h2:./db;PASSWORD=p                             | jdbc:h2:./db
+            rediss://u:p@p@h:1/2?prefix=x                       | rediss://h:1/2
+            redis-sentinel://:p@a,b?sentinel-password=p#main    | redis-sentinel://a,b#main
+            """)
+    void aUrlIsShownAndSuggestedWithoutItsPassword(String url, String shown) {
+        assertThat(StoreUrl.parse(url)).hasToString(shown);
+        assertThat(StoreUrl.parse(url).shellWord()).isEmpty();
+    }
+}
