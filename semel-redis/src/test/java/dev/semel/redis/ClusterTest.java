@@ -20,9 +20,6 @@ import dev.semel.testing.Server;
 import io.lettuce.core.MigrateArgs;
 import io.lettuce.core.Range;
 import io.lettuce.core.cluster.SlotHash;
-import io.lettuce.core.codec.StringCodec;
-import io.lettuce.core.output.StatusOutput;
-import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,12 +52,7 @@ class ClusterTest {
 
     private record Node(PrivateServer server, Admin admin, String id, int busPort) {
         void meet(Node other) {
-            var arguments = new CommandArgs<>(StringCodec.UTF8)
-                    .add("MEET")
-                    .add("127.0.0.1")
-                    .add(other.server.port())
-                    .add(other.busPort);
-            admin.redis.dispatch(CommandType.CLUSTER, new StatusOutput<>(StringCodec.UTF8), arguments);
+            admin.send(CommandType.CLUSTER, "MEET", "127.0.0.1", other.server.port(), other.busPort);
         }
     }
 

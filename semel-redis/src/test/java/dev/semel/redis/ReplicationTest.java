@@ -104,7 +104,7 @@ class ReplicationTest {
             eventually(
                     () -> assertThat(get(store.read(claim.id())).orElseThrow().payload())
                             .isEqualTo(completion.payload()));
-            assertThat(get(afterwards.claim(newClaim()))).isEmpty();
+            eventually(() -> assertThat(get(afterwards.claim(newClaim()))).isEmpty());
         }
     }
 

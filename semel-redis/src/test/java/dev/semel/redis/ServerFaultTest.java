@@ -11,6 +11,7 @@ import static dev.semel.redis.Fixtures.rivalOf;
 import static dev.semel.redis.Fixtures.url;
 import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static dev.semel.store.StoreException.Kind.NO_ROOM;
+import static dev.semel.store.StoreException.Kind.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.store.StoreException;
@@ -18,6 +19,7 @@ import dev.semel.store.Write;
 import dev.semel.testing.Ports;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
+import io.lettuce.core.protocol.CommandType;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -69,6 +71,21 @@ class ServerFaultTest {
         assertThat(get(store.listUnfinished(null, 10)).items())
                 .map(record -> record.id())
                 .containsExactly(running.id());
+    }
+
+    @Test
+    void aCommandInFlightWhenTheServerHangsUpIsUnknownAndNeverResent() {
+        try (Admin admin = new Admin(server.port())) {
+            admin.send(CommandType.CLIENT, "PAUSE", "60000", "WRITE");
+            var held = store.counters().add("n", 1);
+            eventually(() -> assertThat(admin.redis.info("clients")).contains("blocked_clients:1"));
+
+            admin.send(CommandType.CLIENT, "KILL", "TYPE", "normal");
+            admin.send(CommandType.CLIENT, "UNPAUSE");
+
+            assertThat(failureOf(held).kind()).isEqualTo(UNKNOWN);
+        }
+        assertThat(get(store.counters().add("n", 1))).isOne();
     }
 
     @Test
