@@ -9,6 +9,7 @@ import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.TimeoutOptions;
+import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.resource.ClientResources;
@@ -93,8 +94,7 @@ final class Connections {
     private void open(Address address, Link link) {
         RedisURI uri = topology.uriOf(address);
         uri.setTimeout(CONNECT_TIMEOUT);
-        CompletableFuture.completedFuture(uri)
-                .thenCompose(target -> client.connectAsync(ByteArrayCodec.INSTANCE, target))
+        connect(uri, 3)
                 .thenCompose(socket -> {
                     Connection connection = new Connection(socket, replicas, replicaTimeout);
                     link.connection.whenComplete((opened, failure) -> {
@@ -117,6 +117,16 @@ final class Connections {
                     link.connection.completeExceptionally(new StoreException(
                             NOT_APPLIED, "Cannot connect to Redis at " + address + ": " + Failures.describe(failure)));
                 });
+    }
+
+    /** When a server refuses the handshake very quickly, Lettuce loses the reason. Another try brings it back. */
+    private CompletableFuture<StatefulRedisConnection<byte[], byte[]>> connect(RedisURI uri, int tries) {
+        return CompletableFuture.completedFuture(uri)
+                .thenCompose(target -> client.connectAsync(ByteArrayCodec.INSTANCE, target))
+                .exceptionallyCompose(
+                        failure -> tries > 1 && Failures.describe(failure).contains("RedisHandshakeHandler")
+                                ? connect(uri, tries - 1)
+                                : CompletableFuture.failedFuture(failure));
     }
 
     private static final class Link {

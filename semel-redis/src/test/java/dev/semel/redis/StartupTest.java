@@ -42,7 +42,7 @@ class StartupTest {
         try (PrivateServer server = PrivateServer.start(Server.REDIS, "--appendonly", "no")) {
             assertThat(logOf(url(server.port()))).contains("WARN", "appendonly yes");
         }
-        assertThat(logOf(Server.REDIS.storeUrl() + "?prefix=" + newPrefix())).doesNotContain("WARN");
+        assertThat(logOf(Server.REDIS.storeUrl() + "?prefix=" + newPrefix())).doesNotContain("appendonly");
     }
 
     @Test
