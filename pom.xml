@@ -25,6 +25,7 @@
     <module>semel-redis</module>
     <module>semel-id</module>
     <module>semel-http</module>
+    <module>semel-servlet</module>
     <module>semel-gateway</module>
     <module>semel-cli</module>
     <module>benchmarks</module>
@@ -74,6 +75,11 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-servlet</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -8,5 +8,6 @@ module dev.semel.http {
     exports dev.semel.http;
     exports dev.semel.http.client;
     exports dev.semel.http.internal to
-            dev.semel.gateway;
+            dev.semel.gateway,
+            dev.semel.servlet;
 }

@@ -3,6 +3,7 @@ package dev.semel.http;
 import dev.semel.Codec;
 import dev.semel.Operation;
 import dev.semel.Semel;
+import dev.semel.TransactionalOperation;
 import dev.semel.http.internal.Headers;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -84,6 +85,13 @@ public final class StoredResponse {
         return semel.operation(OPERATION, Codec.of(StoredResponse::encoded, ResponseFormat::decode))
                 .maxResultBytes(rules.maxResponseBytes() + ResponseFormat.MAX_HEAD_BYTES)
                 .whenTooLarge(response -> notStored(response.status, new Headers(response.headers).first("Location")));
+    }
+
+    /** Starts the definition of the operation that holds the records of transactional paths, which are never in doubt. */
+    public static TransactionalOperation.Builder<StoredResponse> transactional(Semel semel, HttpRules rules) {
+        return semel.transactional(
+                        OPERATION + "-transactional", Codec.of(StoredResponse::encoded, ResponseFormat::decode))
+                .maxResultBytes(rules.maxResponseBytes() + ResponseFormat.MAX_HEAD_BYTES);
     }
 
     private static StoredResponse create(

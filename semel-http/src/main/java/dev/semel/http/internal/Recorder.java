@@ -52,6 +52,19 @@ public final class Recorder {
             throw mayHaveHappened(
                     attempt, "the service answered a rerun with 409, so an earlier attempt may still be running");
         }
+        return stored(response, whole);
+    }
+
+    /** Whether this response undoes transactional work, which frees its key. */
+    public boolean rollsBack(Response response) {
+        return response.status() >= 500
+                || rules.declinedStatuses().contains(response.status())
+                || InnerRefusal.in(response).isPresent();
+    }
+
+    /** The response as it is stored, whatever its status means. */
+    public StoredResponse stored(Response response, boolean whole) {
+        int status = response.status();
         return whole && response.body().size() <= rules.maxResponseBytes()
                 ? StoredResponse.of(
                         status, response.headers().fields(), response.body().blocks())

@@ -1,0 +1,146 @@
+package dev.semel.servlet;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.UnsupportedEncodingException;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A request whose body the filter has read, as the handler sees it: as if nobody had. */
+final class BufferedRequest extends HttpServletRequestWrapper {
+    private final Upload upload;
+    private final BufferedInput input;
+    private @Nullable BufferedReader reader;
+    private @Nullable String charset;
+    private @Nullable Map<String, List<String>> decodedFields;
+    private @Nullable Dispatches dispatches;
+
+    BufferedRequest(HttpServletRequest request, Upload upload) {
+        super(request);
+        this.upload = upload;
+        this.input = new BufferedInput(upload.body(), callback -> dispatches().callBack(callback));
+    }
+
+    void allowAsync(Dispatches dispatches) {
+        this.dispatches = dispatches;
+    }
+
+    @Override
+    public ServletInputStream getInputStream() {
+        return input;
+    }
+
+    @Override
+    public BufferedReader getReader() throws UnsupportedEncodingException {
+        if (reader == null) {
+            String name = Objects.requireNonNullElse(getCharacterEncoding(), ISO_8859_1.name());
+            reader = new BufferedReader(new InputStreamReader(input, name));
+        }
+        return reader;
+    }
+
+    @Override
+    public @Nullable String getCharacterEncoding() {
+        return charset == null ? super.getCharacterEncoding() : charset;
+    }
+
+    /** Kept here, because a container ignores it once the body has been read. */
+    @Override
+    public void setCharacterEncoding(String name) throws UnsupportedEncodingException {
+        try {
+            setCharacterEncoding(Charset.forName(name));
+        } catch (IllegalArgumentException unknown) {
+            throw new UnsupportedEncodingException(name);
+        }
+    }
+
+    @Override
+    public void setCharacterEncoding(Charset encoding) {
+        charset = encoding.name();
+        decodedFields = null;
+    }
+
+    @Override
+    public @Nullable String getParameter(String name) {
+        String[] values = getParameterValues(name);
+        return values == null ? null : values[0];
+    }
+
+    @Override
+    public String @Nullable [] getParameterValues(String name) {
+        String[] first = super.getParameterValues(name);
+        List<String> more = fields().get(name);
+        return more == null
+                ? first
+                : Stream.concat(Stream.ofNullable(first).flatMap(Arrays::stream), more.stream())
+                        .toArray(String[]::new);
+    }
+
+    @Override
+    public Enumeration<String> getParameterNames() {
+        return Collections.enumeration(getParameterMap().keySet());
+    }
+
+    @Override
+    public Map<String, String[]> getParameterMap() {
+        Map<String, String[]> all = new LinkedHashMap<>(super.getParameterMap());
+        fields().keySet().forEach(name -> all.put(name, getParameterValues(name)));
+        return Collections.unmodifiableMap(all);
+    }
+
+    @Override
+    public boolean isAsyncSupported() {
+        return dispatches != null && super.isAsyncSupported();
+    }
+
+    @Override
+    public AsyncContext startAsync() {
+        return startAsync(this, dispatches().response());
+    }
+
+    @Override
+    public AsyncContext startAsync(ServletRequest request, ServletResponse response) {
+        return dispatches().suspend(super.startAsync(request, response));
+    }
+
+    @Override
+    public AsyncContext getAsyncContext() {
+        AsyncContext held = dispatches == null ? null : dispatches.context();
+        return held == null ? super.getAsyncContext() : held;
+    }
+
+    private Dispatches dispatches() {
+        if (dispatches == null) {
+            throw new IllegalStateException("A transactional path cannot be asynchronous, because its transaction"
+                    + " belongs to one thread. Answer on that thread, or give the path Protection.leased()");
+        }
+        return dispatches;
+    }
+
+    /** Every container makes parameters of a POST's form, and Jetty of a PUT's too. */
+    private Map<String, List<String>> fields() {
+        if (decodedFields == null) {
+            decodedFields = upload.unparsedFields()
+                    .filter(fields -> getMethod().equals("POST") || getMethod().equals("PUT"))
+                    .map(fields -> fields.decode(FormFields.charsetOf(this)))
+                    .orElse(Map.of());
+        }
+        return decodedFields;
+    }
+}

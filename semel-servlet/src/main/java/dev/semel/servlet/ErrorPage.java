@@ -1,0 +1,74 @@
+package dev.semel.servlet;
+
+import dev.semel.Call;
+import dev.semel.Outcome;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.Body;
+import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Recorder;
+import dev.semel.http.internal.Response;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * The page that the container renders after a recorded {@code sendError}.
+ *
+ * <p>No filter can know whether such a page will come, and it comes after a transaction has ended. So the request's
+ * record holds the status, the message and a random name for the page, and a replay calls {@code sendError} again. The
+ * page is a second record under that name: its first rendering is stored, and takes the place of every later one.
+ */
+record ErrorPage(Route route, String id, Budget.Share share) {
+    /** Holds the page's name in a stored response. It is never sent. */
+    static final String HEADER = "Semel-Error-Page";
+
+    private static final String ATTRIBUTE = ErrorPage.class.getName();
+
+    /** Runs an error dispatch, of a protected request or any other. */
+    static void render(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        if (request.getAttribute(ATTRIBUTE) instanceof ErrorPage page && !response.isCommitted()) {
+            request.removeAttribute(ATTRIBUTE);
+            page.renderOnce(request, response, chain);
+        } else {
+            chain.doFilter(request, response);
+        }
+    }
+
+    void expectOn(ServletRequest request) {
+        request.setAttribute(ATTRIBUTE, this);
+    }
+
+    private void renderOnce(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        HeldResponse held =
+                new HeldResponse(response, new Spool(share, route.rules().maxResponseBytes()));
+        try {
+            chain.doFilter(request, held);
+            Optional<StoredResponse> earlier = request.isAsyncStarted() ? Optional.empty() : store(held);
+            if (earlier.isPresent()) {
+                StoredResponse page = earlier.get();
+                held.retract();
+                Wire.send(new Response(page.status(), new Headers(page.headers()), Body.of(page.body())), response);
+            } else {
+                held.release();
+            }
+        } finally {
+            held.discard();
+            share.release();
+        }
+    }
+
+    /** Returns the rendering that was stored before this one, if there is one and the store answers. */
+    private Optional<StoredResponse> store(HeldResponse held) {
+        StoredResponse page = new Recorder(route.rules()).stored(held.finish(), held.isWhole());
+        Outcome<StoredResponse> outcome = route.errorPages().tryRun(Call.of(id).caller("error page"), attempt -> page);
+        return outcome instanceof Outcome.Completed<StoredResponse> completed && completed.replayed()
+                ? Optional.of(completed.value()).filter(StoredResponse::isReplayable)
+                : Optional.empty();
+    }
+}

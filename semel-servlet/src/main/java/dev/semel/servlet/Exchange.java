@@ -1,0 +1,127 @@
+package dev.semel.servlet;
+
+import dev.semel.Call;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.Admission;
+import dev.semel.http.internal.Replies;
+import dev.semel.http.internal.Request;
+import dev.semel.http.internal.Response;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Set;
+
+/** A protected request on its way to the handler, with its body read and its response held back. */
+final class Exchange {
+    private final Route route;
+    private final Upload upload;
+    private final BufferedRequest request;
+    private final HeldResponse response;
+    private final FilterChain chain;
+    private final Budget.Share share;
+    private volatile boolean outlivesDispatch;
+
+    private Exchange(
+            Route route,
+            Upload upload,
+            HttpServletRequest request,
+            HttpServletResponse response,
+            FilterChain chain,
+            Budget.Share share) {
+        this.route = route;
+        this.upload = upload;
+        this.request = new BufferedRequest(request, upload);
+        this.response =
+                new HeldResponse(response, new Spool(share, route.rules().maxResponseBytes()));
+        this.chain = chain;
+        this.share = share;
+    }
+
+    /**
+     * Reads the request's body. The caller must {@link #leave} the exchange.
+     *
+     * @throws Refusal if the body is too large, or there is no room for it
+     */
+    static Exchange open(
+            Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain, Budget budget)
+            throws IOException, ServletException {
+        Budget.Share share = budget.share();
+        try {
+            return new Exchange(route, Upload.read(request, route.admission(), share), request, response, chain, share);
+        } catch (Throwable failure) {
+            share.release();
+            throw failure;
+        }
+    }
+
+    BufferedRequest request() {
+        return request;
+    }
+
+    HeldResponse response() {
+        return response;
+    }
+
+    boolean isForm() {
+        return route.isForm();
+    }
+
+    /** Binds the call to this request, but for the form fields with these names. */
+    Call bind(Call call, Request head, Set<String> ignoredFields) throws IOException {
+        return Admission.bind(call, head, upload.comparable(ignoredFields));
+    }
+
+    /** Runs the rest of the chain. */
+    void handle() throws IOException, ServletException {
+        chain.doFilter(request, response);
+    }
+
+    /** What the handler answered. A form's redirect becomes a 303, the one that tells a browser to follow it with GET. */
+    Response finish() {
+        if (isForm() && response.getStatus() == HttpServletResponse.SC_FOUND) {
+            response.replaceStatus(HttpServletResponse.SC_SEE_OTHER);
+        }
+        return response.finish();
+    }
+
+    /** Sends the handler's own response. */
+    void send(boolean recorded) throws IOException {
+        String errorPage = response.errorPageId();
+        if (recorded && errorPage != null) {
+            new ErrorPage(route, errorPage, share).expectOn(request);
+        }
+        response.release();
+    }
+
+    /** Sends the response of an earlier request. */
+    void replay(StoredResponse stored) throws IOException {
+        Response replay = Replies.replay(stored);
+        if (!share.growForResponse(replay.body().size())) {
+            throw Replies.overloaded();
+        }
+        String errorPage = replay.headers().first(ErrorPage.HEADER);
+        if (errorPage != null) {
+            new ErrorPage(route, errorPage, share).expectOn(request);
+        }
+        Wire.send(replay, (HttpServletResponse) response.getResponse());
+    }
+
+    /** Keeps the buffers beyond {@link #leave}, until {@link #close}. */
+    void suspend() {
+        outlivesDispatch = true;
+    }
+
+    /** Ends the filter's part in the first dispatch. */
+    void leave() {
+        if (!outlivesDispatch) {
+            close();
+        }
+    }
+
+    void close() {
+        response.discard();
+        share.release();
+    }
+}

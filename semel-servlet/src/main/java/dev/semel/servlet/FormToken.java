@@ -1,0 +1,41 @@
+package dev.semel.servlet;
+
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.Optional;
+
+/**
+ * The hidden one-time token of a browser form. It is signed, bound to the user and the form's action, valid on every
+ * node, and costs no storage until it is used.
+ *
+ * <p>Each call gives a new token, except that a form which is shown again after {@link
+ * ProtectedRequest#nothingHappened()} keeps the one that it was submitted with.
+ */
+public final class FormToken {
+    /** The name of the hidden field. */
+    public static final String FIELD = "_semel";
+
+    private FormToken() {}
+
+    /**
+     * The hidden {@code <input>} for a form, as HTML that needs no escaping.
+     *
+     * @param action the form's {@code action} attribute: absolute, with the context path, or relative to the page
+     * @throws IllegalStateException if the filter has no form at that path, or did not see this request
+     */
+    public static String field(HttpServletRequest request, String action) {
+        String token = issue(request, action)
+                .orElseThrow(() -> new IllegalStateException("No form is protected at " + Wire.ascii(action)
+                        + ". Declare its path as a form of the IdempotencyFilter, and map that filter to /*"));
+        return "<input type=\"hidden\" name=\"" + FIELD + "\" value=\"" + token + "\">";
+    }
+
+    /**
+     * The value of the hidden field, or empty if the filter has no form at that path.
+     *
+     * @param action as for {@link #field}
+     * @throws IllegalStateException if an anonymous visitor needs a cookie and the response is already committed
+     */
+    public static Optional<String> issue(HttpServletRequest request, String action) {
+        return FormPage.of(request).flatMap(page -> page.tokenFor(action));
+    }
+}

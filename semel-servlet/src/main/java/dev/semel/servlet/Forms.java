@@ -1,0 +1,178 @@
+package dev.semel.servlet;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.semel.Call;
+import dev.semel.RefusedException;
+import dev.semel.Semel;
+import dev.semel.Status;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Problem;
+import dev.semel.http.internal.Refusal;
+import dev.semel.http.internal.Request;
+import dev.semel.servlet.FormNotice.Kind;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Serves submitted forms, which carry their key in a token and are refused with pages for people. */
+final class Forms {
+    private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD", "OPTIONS", "TRACE");
+
+    private final FormSettings settings;
+    private final Routes routes;
+    private final Function<HttpServletRequest, Optional<String>> caller;
+    private final Budget budget;
+    private final Tokens tokens;
+    private final Set<String> ignoredFields = new HashSet<>();
+
+    Forms(
+            Semel semel,
+            FormSettings settings,
+            Routes routes,
+            Function<HttpServletRequest, Optional<String>> caller,
+            Budget budget) {
+        this.settings = settings;
+        this.routes = routes;
+        this.caller = caller;
+        this.budget = budget;
+        List<String> secrets = settings.secrets().isEmpty() ? List.of(StoredSecret.in(semel)) : settings.secrets();
+        this.tokens = new Tokens(secrets, settings.lifetime(), settings.clock());
+        ignoredFields.addAll(settings.ignoredFields());
+        ignoredFields.add(FormToken.FIELD);
+    }
+
+    /** Lets the request's templates use {@link FormToken}. */
+    void offerTokens(HttpServletRequest request, HttpServletResponse response) {
+        new FormPage(this, request, response).attach();
+    }
+
+    void serve(Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        if (SAFE_METHODS.contains(request.getMethod())) {
+            chain.doFilter(request, response);
+            return;
+        }
+        Optional<FormNotice> notice;
+        try {
+            Exchange exchange = Exchange.open(route, request, response, chain, budget);
+            try {
+                notice = submit(route, exchange);
+            } finally {
+                exchange.leave();
+            }
+        } catch (Refusal refusal) {
+            notice = notice(kindOf(refusal.problem()));
+        }
+        if (notice.isPresent()) {
+            response.setStatus(notice.get().status());
+            response.setHeader("Cache-Control", "no-store");
+            settings.renderer().render(notice.get(), request, response);
+        }
+    }
+
+    Tokens tokens() {
+        return tokens;
+    }
+
+    boolean keepsInHistory() {
+        return settings.keepsInHistory();
+    }
+
+    boolean isAt(String path) {
+        return routes.find(path).filter(Route::isForm).isPresent();
+    }
+
+    Optional<String> callerOf(HttpServletRequest request) {
+        return caller.apply(request).filter(name -> !name.isBlank());
+    }
+
+    /** Returns empty once the request has been answered, or will be. */
+    private Optional<FormNotice> submit(Route route, Exchange exchange) throws IOException, ServletException {
+        HttpServletRequest request = exchange.request();
+        String token = request.getParameter(FormToken.FIELD);
+        if (token == null || token.isBlank()) {
+            return notice(Kind.MISSING);
+        }
+        FormPage page = FormPage.of(request).orElseThrow();
+        String user = page.user().orElse("nobody");
+        String form = Wire.pathOf(request);
+        Tokens.Verdict verdict = tokens.check(token, user, form);
+        if (verdict instanceof Tokens.Invalid invalid) {
+            return notice(invalid.kind());
+        }
+        page.submitted(form, token);
+        return run(route, exchange, Call.of(((Tokens.Valid) verdict).key()).caller("form of " + user));
+    }
+
+    private Optional<FormNotice> run(Route route, Exchange exchange, Call call) throws IOException, ServletException {
+        Optional<StoredResponse> replay;
+        try {
+            replay = route.guard().run(exchange.bind(call, headOf(exchange.request()), ignoredFields), exchange);
+        } catch (Refusal refusal) {
+            if (refusal.problem() != Problem.KEY_REUSED) {
+                throw refusal;
+            }
+            return edited(route, call);
+        }
+        if (replay.isPresent()) {
+            if (!replay.get().isReplayable()) {
+                return alreadySubmitted(replay);
+            }
+            exchange.replay(replay.get());
+        }
+        return Optional.empty();
+    }
+
+    /** The token was first used with other values, so what became of that submission is all there is to tell. */
+    private static Optional<FormNotice> edited(Route route, Call call) {
+        try {
+            Status<StoredResponse> first = route.guard().status(call);
+            return switch (first.state()) {
+                case COMPLETED -> alreadySubmitted(first.result());
+                case IN_DOUBT, INTERRUPTED -> notice(Kind.IN_DOUBT);
+                case RUNNING, ABSENT -> notice(Kind.IN_PROGRESS);
+            };
+        } catch (RefusedException storeFailed) {
+            return notice(Kind.UNAVAILABLE);
+        }
+    }
+
+    /** A form with files may carry its CSRF value in the query, and a URL may carry a session's ID. */
+    private Request headOf(HttpServletRequest request) {
+        byte[] query = FormFields.parse(request.getQueryString())
+                .without(ignoredFields)
+                .encode();
+        Headers type = Headers.NONE.with("Content-Type", Objects.requireNonNullElse(request.getContentType(), ""));
+        return new Request(request.getMethod(), Wire.ascii(Wire.pathOf(request)), new String(query, ISO_8859_1), type);
+    }
+
+    private static Kind kindOf(Problem problem) {
+        return switch (problem) {
+            case IN_PROGRESS -> Kind.IN_PROGRESS;
+            case OUTCOME_UNKNOWN -> Kind.IN_DOUBT;
+            case RESPONSE_NOT_STORED -> Kind.ALREADY_SUBMITTED;
+            case REQUEST_TOO_LARGE, REQUEST_INVALID -> Kind.UNREADABLE;
+            default -> Kind.UNAVAILABLE;
+        };
+    }
+
+    private static Optional<FormNotice> alreadySubmitted(Optional<StoredResponse> first) {
+        String location =
+                first.map(it -> new Headers(it.headers()).first("Location")).orElse(null);
+        return Optional.of(new FormNotice(Kind.ALREADY_SUBMITTED, location));
+    }
+
+    private static Optional<FormNotice> notice(Kind kind) {
+        return Optional.of(new FormNotice(kind, null));
+    }
+}

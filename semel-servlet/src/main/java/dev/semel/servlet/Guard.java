@@ -1,0 +1,38 @@
+package dev.semel.servlet;
+
+import dev.semel.Call;
+import dev.semel.Outcome;
+import dev.semel.RefusedException;
+import dev.semel.Status;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.Replies;
+import jakarta.servlet.ServletException;
+import java.io.IOException;
+import java.util.Optional;
+
+/** Runs handlers under one of the two guarantees. */
+interface Guard {
+
+    /**
+     * Runs the handler and sends its response, unless the call has been made before.
+     *
+     * @return the response to replay, or empty if the handler ran
+     * @throws Refusal if there is neither a response to send nor one to replay
+     */
+    Optional<StoredResponse> run(Call call, Exchange exchange) throws IOException, ServletException;
+
+    /** What has become of a call. */
+    Status<StoredResponse> status(Call call);
+
+    /** The end of a call whose handler did not run. */
+    static Optional<StoredResponse> replayOf(Outcome<StoredResponse> outcome) {
+        if (outcome instanceof Outcome.Refused<StoredResponse> refused) {
+            if (refused.reason() == RefusedException.Reason.STORE_UNAVAILABLE) {
+                IdempotencyFilter.LOG.warn(
+                        "A request was refused: {}", refused.exception().getMessage());
+            }
+            throw Replies.refusal(refused.reason());
+        }
+        return Optional.of(((Outcome.Completed<StoredResponse>) outcome).value());
+    }
+}

@@ -1,0 +1,226 @@
+package dev.semel.servlet;
+
+import dev.semel.Semel;
+import dev.semel.http.HttpRules;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.FilterRegistration;
+import jakarta.servlet.ServletContext;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.security.Principal;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes a retried request take effect once: an API request by its {@code Idempotency-Key} header, and a browser form by
+ * its {@link FormToken}.
+ *
+ * <pre>{@code
+ * IdempotencyFilter.builder(semel)
+ *         .path("/api/orders/**", Protection.transactional().requireKey(true))
+ *         .form("/checkout")
+ *         .build()
+ *         .register(servletContext);
+ * }</pre>
+ *
+ * <p>It belongs after authentication, because the caller is the principal. It must support asynchronous requests and be
+ * mapped to {@code /*} for the {@link #dispatcherTypes()}, as {@link #register} does. Needs Servlet 6.0 or later.
+ * Thread-safe.
+ */
+public final class IdempotencyFilter implements Filter {
+    static final Logger LOG = LoggerFactory.getLogger(IdempotencyFilter.class);
+
+    private final Routes routes;
+    private final KeyedRequests keyed;
+    private final @Nullable Forms forms;
+    private final boolean statusRoute;
+
+    private IdempotencyFilter(Builder builder) {
+        Budget budget = new Budget(builder.maxBufferedBytes);
+        routes = new Routes(builder.rulesOfPaths, builder.defaults, builder::route);
+        keyed = new KeyedRequests(builder.rules, builder.caller, budget);
+        forms = routes.hasForms() ? new Forms(builder.semel, builder.forms, routes, builder.caller, budget) : null;
+        statusRoute = builder.statusRoute;
+    }
+
+    /** Starts to build a filter that keeps its records with {@code semel}. */
+    public static Builder builder(Semel semel) {
+        return new Builder(semel);
+    }
+
+    /** What the filter must be mapped for, to see a response end: requests, asynchronous dispatches and error pages. */
+    public static EnumSet<DispatcherType> dispatcherTypes() {
+        return EnumSet.of(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
+    }
+
+    /**
+     * Adds this filter to an application that is starting, after the filters that it has so far.
+     *
+     * @throws IllegalStateException if the application has one already, or has started
+     */
+    public void register(ServletContext context) {
+        FilterRegistration.Dynamic registration = context.addFilter("semel", this);
+        if (registration == null) {
+            throw new IllegalStateException("This application has a filter named semel already. Register only one");
+        }
+        registration.setAsyncSupported(true);
+        registration.addMappingForUrlPatterns(dispatcherTypes(), true, "/*");
+    }
+
+    @Override
+    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        if (!(request instanceof HttpServletRequest in && response instanceof HttpServletResponse out)) {
+            chain.doFilter(request, response);
+            return;
+        }
+        switch (request.getDispatcherType()) {
+            case REQUEST -> serve(in, out, chain);
+            case ASYNC -> Dispatches.resume(in, out, chain);
+            case ERROR -> ErrorPage.render(in, out, chain);
+            default -> chain.doFilter(request, response);
+        }
+    }
+
+    private void serve(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        if (forms != null) {
+            forms.offerTokens(request, response);
+        }
+        if (statusRoute && keyed.answerStatusQuery(request, response, routes.ofEachGuarantee())) {
+            return;
+        }
+        Route route = routes.find(Wire.pathOf(request)).orElse(null);
+        if (route == null || ProtectedRequest.of(request).isPresent()) {
+            chain.doFilter(request, response);
+        } else if (forms != null && route.isForm()) {
+            forms.serve(route, request, response, chain);
+        } else {
+            keyed.serve(route, request, response, chain);
+        }
+    }
+
+    /**
+     * Builds an {@link IdempotencyFilter}. Not thread-safe.
+     *
+     * <p>A pattern is a path within the application, where {@code *} stands for any part of one segment and a final
+     * {@code /**} for any number of segments. The first pattern that fits a request wins. Each method throws {@link
+     * IllegalArgumentException} for a value that cannot work.
+     */
+    public static final class Builder {
+        private final Semel semel;
+        private final List<Routes.Rule> rulesOfPaths = new ArrayList<>();
+        private HttpRules rules = HttpRules.defaults();
+        private Protection defaults = Protection.leased();
+        private FormSettings forms = FormSettings.defaults();
+        private Function<HttpServletRequest, Optional<String>> caller =
+                request -> Optional.ofNullable(request.getUserPrincipal()).map(Principal::getName);
+        private @Nullable TransactionBoundary boundary;
+        private long maxBufferedBytes = Runtime.getRuntime().maxMemory() / 4;
+        private boolean statusRoute = true;
+
+        private Builder(Semel semel) {
+            this.semel = Objects.requireNonNull(semel, "semel");
+        }
+
+        /** Where the key is, what each status means, and the size limits. */
+        public Builder rules(HttpRules rules) {
+            this.rules = Objects.requireNonNull(rules, "rules");
+            return this;
+        }
+
+        /** The protection of paths that fit no pattern. The default is {@link Protection#leased()}. */
+        public Builder defaults(Protection protection) {
+            this.defaults = Objects.requireNonNull(protection, "protection");
+            return this;
+        }
+
+        /** Protects the requests to these paths that have a key. */
+        public Builder path(String pattern, Protection protection) {
+            return add(pattern, Objects.requireNonNull(protection, "protection"), false);
+        }
+
+        /** Lets every request to these paths through, key or not. */
+        public Builder exclude(String pattern) {
+            return add(pattern, null, false);
+        }
+
+        /** The same as {@link #form(String, Protection)} with {@link Protection#leased()}. */
+        public Builder form(String pattern) {
+            return form(pattern, Protection.leased());
+        }
+
+        /** Makes these paths the actions of browser forms: whatever is submitted to them needs a {@link FormToken}. */
+        public Builder form(String pattern, Protection protection) {
+            return add(pattern, Objects.requireNonNull(protection, "protection"), true);
+        }
+
+        /** The settings that all forms share. */
+        public Builder forms(FormSettings settings) {
+            this.forms = Objects.requireNonNull(settings, "settings");
+            return this;
+        }
+
+        /**
+         * Says who sent a request, or gives empty for someone anonymous. The default is the principal's name. Set it
+         * where that name alone is not unique, as with several tenants.
+         */
+        public Builder caller(Function<HttpServletRequest, Optional<String>> caller) {
+            this.caller = Objects.requireNonNull(caller, "caller");
+            return this;
+        }
+
+        /** Runs transactional paths in the application's own transactions. By default Semel opens them. */
+        public Builder transactions(TransactionBoundary boundary) {
+            this.boundary = Objects.requireNonNull(boundary, "boundary");
+            return this;
+        }
+
+        /** The memory that all buffered bodies may take together: a quarter of the heap by default, at least 1 MiB. */
+        public Builder maxBufferedBytes(long bytes) {
+            if (bytes < 1 << 20) {
+                throw new IllegalArgumentException("The buffer limit is at least 1 MiB, not " + bytes + " bytes");
+            }
+            this.maxBufferedBytes = bytes;
+            return this;
+        }
+
+        /** Whether the filter answers {@code GET /_semel/keys/{key}}. It does by default. */
+        public Builder statusRoute(boolean answers) {
+            this.statusRoute = answers;
+            return this;
+        }
+
+        /**
+         * The filter.
+         *
+         * @throws IllegalStateException if a path is transactional and the store is not a SQL database, or there are
+         *     forms without a secret and the store does not give one
+         */
+        public IdempotencyFilter build() {
+            return new IdempotencyFilter(this);
+        }
+
+        private Builder add(String pattern, @Nullable Protection protection, boolean form) {
+            rulesOfPaths.add(new Routes.Rule(PathPattern.of(pattern), protection, form));
+            return this;
+        }
+
+        private Route route(Protection protection, boolean form) {
+            return Route.of(semel, rules, form ? protection.forForms(forms) : protection, form, boundary);
+        }
+    }
+}

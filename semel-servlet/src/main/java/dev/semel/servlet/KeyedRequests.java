@@ -1,0 +1,96 @@
+package dev.semel.servlet;
+
+import dev.semel.Call;
+import dev.semel.RefusedException;
+import dev.semel.State;
+import dev.semel.Status;
+import dev.semel.http.HttpRules;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Identity;
+import dev.semel.http.internal.Refusal;
+import dev.semel.http.internal.Replies;
+import dev.semel.http.internal.Request;
+import dev.semel.http.internal.StatusRoute;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Serves API requests, which carry their key in a header and are refused with problem responses. */
+final class KeyedRequests {
+    private final Identity identity;
+    private final Function<HttpServletRequest, Optional<String>> caller;
+    private final Budget budget;
+
+    KeyedRequests(HttpRules rules, Function<HttpServletRequest, Optional<String>> caller, Budget budget) {
+        this.identity = new Identity(rules);
+        this.caller = caller;
+        this.budget = budget;
+    }
+
+    void serve(Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        Request head = Wire.headOf(request);
+        try {
+            Optional<String> key = route.admission().key(head);
+            if (key.isEmpty()) {
+                chain.doFilter(request, response);
+                return;
+            }
+            Call call = identify(key.get(), request, head);
+            Exchange exchange = Exchange.open(route, request, response, chain, budget);
+            try {
+                Optional<StoredResponse> replay = route.guard().run(exchange.bind(call, head, Set.of()), exchange);
+                if (replay.isPresent()) {
+                    exchange.replay(replay.get());
+                }
+            } finally {
+                exchange.leave();
+            }
+        } catch (Refusal refusal) {
+            Wire.send(refusal.response(), response);
+        }
+    }
+
+    /** Returns false, and does nothing, if the request is not a status query. */
+    boolean answerStatusQuery(HttpServletRequest request, HttpServletResponse response, Collection<Guard> guards)
+            throws IOException {
+        String uri = request.getRequestURI();
+        String context = request.getContextPath();
+        String path = uri.startsWith(context) ? uri.substring(context.length()) : uri;
+        try {
+            Optional<String> key = StatusRoute.key(new Request(request.getMethod(), path, null, Headers.NONE));
+            if (key.isEmpty()) {
+                return false;
+            }
+            Wire.send(
+                    StatusRoute.response(status(identify(key.get(), request, Wire.headOf(request)), guards)), response);
+        } catch (RefusedException refused) {
+            Wire.send(Replies.refusal(refused.reason()).response(), response);
+        } catch (Refusal refusal) {
+            Wire.send(refusal.response(), response);
+        }
+        return true;
+    }
+
+    private static Status<StoredResponse> status(Call call, Collection<Guard> guards) {
+        return guards.stream()
+                .map(guard -> guard.status(call))
+                .reduce((one, other) -> one.state() == State.ABSENT ? other : one)
+                .orElseThrow();
+    }
+
+    /** Someone anonymous is known by their credential alone, so that none of them ever gets another's response. */
+    private Call identify(String key, HttpServletRequest request, Request head) {
+        return caller.apply(request)
+                .filter(name -> !name.isBlank())
+                .map(name -> Call.of(key).caller("user " + name))
+                .orElseGet(() -> identity.identify(Call.of(key).caller("anonymous"), head.headers()));
+    }
+}

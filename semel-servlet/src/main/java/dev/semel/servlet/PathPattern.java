@@ -1,0 +1,26 @@
+package dev.semel.servlet;
+
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** A set of paths within the application. A trailing slash makes no difference, since to many frameworks it makes none. */
+record PathPattern(Pattern regex) {
+
+    static PathPattern of(String pattern) {
+        boolean subtree = pattern.endsWith("/**");
+        String fixed = subtree ? pattern.substring(0, pattern.length() - "/**".length()) : pattern;
+        if (!pattern.startsWith("/") || fixed.contains("**") || fixed.matches("(?s).*[{?].*")) {
+            throw new IllegalArgumentException("The path pattern \"" + pattern + "\" must start with / and may have *"
+                    + " within a segment and /** at its end, as in /orders/*/pay or /api/**");
+        }
+        String regex = Arrays.stream(fixed.replaceFirst("/$", "").split("\\*", -1))
+                .map(Pattern::quote)
+                .collect(Collectors.joining("[^/]*"));
+        return new PathPattern(Pattern.compile(regex + (subtree ? "(/.*)?" : "/?"), Pattern.DOTALL));
+    }
+
+    boolean matches(String path) {
+        return regex.matcher(path).matches();
+    }
+}

@@ -1,0 +1,115 @@
+package dev.semel.servlet;
+
+import dev.semel.Attempt;
+import jakarta.servlet.ServletRequest;
+import java.sql.Connection;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a handler can learn from the filter about its request, and tell it. Any thread may use it. */
+public final class ProtectedRequest {
+    private static final String ATTRIBUTE = ProtectedRequest.class.getName();
+
+    private final String key;
+    private final boolean form;
+    private final @Nullable Attempt attempt;
+    private final @Nullable Connection connection;
+    private volatile boolean nothingHappened;
+    private volatile @Nullable String doubt;
+
+    ProtectedRequest(String key, boolean form, @Nullable Attempt attempt, @Nullable Connection connection) {
+        this.key = key;
+        this.form = form;
+        this.attempt = attempt;
+        this.connection = connection;
+    }
+
+    /** The request's protection, or empty if it passed through the filter without a key. */
+    public static Optional<ProtectedRequest> of(ServletRequest request) {
+        return Optional.ofNullable((ProtectedRequest) request.getAttribute(ATTRIBUTE));
+    }
+
+    /** The idempotency key. A form's is derived from its token. */
+    public String key() {
+        return key;
+    }
+
+    /** Whether the request is a submitted form, with a {@link FormToken}. */
+    public boolean isForm() {
+        return form;
+    }
+
+    /** Whether the path is {@linkplain Protection#transactional() transactional}. */
+    public boolean isTransactional() {
+        return connection != null;
+    }
+
+    /**
+     * The connection whose writes commit with the response. Do not commit, roll back or close it.
+     *
+     * @throws IllegalStateException if the path is leased
+     */
+    public Connection connection() {
+        if (connection == null) {
+            throw new IllegalStateException(
+                    "This path is leased, so it has no connection. Give it Protection.transactional()");
+        }
+        return connection;
+    }
+
+    /**
+     * The key to give a downstream system: see {@link Attempt#downstreamKey()}.
+     *
+     * @throws IllegalStateException if the path is transactional
+     */
+    public String downstreamKey() {
+        return attempt().downstreamKey();
+    }
+
+    /** Whether an earlier attempt may have had the effect already, which only {@code Doubt.rerun()} allows. */
+    public boolean isRerun() {
+        return attempt != null && attempt.isRerun();
+    }
+
+    /**
+     * Says that this request had no effect and will have none, as after a failed validation. Its response is sent but
+     * not stored, a transaction is rolled back, and the key or token can be used again.
+     */
+    public void nothingHappened() {
+        nothingHappened = true;
+    }
+
+    /**
+     * Says that the effect may or may not have happened. The response is sent but not stored, and the record is in doubt
+     * once it ends. This outranks {@link #nothingHappened()}.
+     *
+     * @param cause what a person will read; stored as it is, up to 200 characters
+     * @throws IllegalStateException if the path is transactional
+     */
+    public void markInDoubt(String cause) {
+        attempt();
+        doubt = Objects.requireNonNull(cause, "cause");
+    }
+
+    void attachTo(ServletRequest request) {
+        request.setAttribute(ATTRIBUTE, this);
+    }
+
+    boolean hadNoEffect() {
+        return nothingHappened && doubt == null;
+    }
+
+    @Nullable
+    String doubt() {
+        return doubt;
+    }
+
+    private Attempt attempt() {
+        if (attempt == null) {
+            throw new IllegalStateException("This path is transactional, so it may have no effect outside the database."
+                    + " Give it Protection.leased() to call another system");
+        }
+        return attempt;
+    }
+}

@@ -1,0 +1,29 @@
+package dev.semel.servlet;
+
+import dev.semel.Doubt;
+import dev.semel.Operation;
+import dev.semel.Semel;
+import dev.semel.http.HttpRules;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.Admission;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What serves the requests to a path.
+ *
+ * @param errorPages keeps the pages that the container renders for {@code sendError}
+ */
+record Route(HttpRules rules, Admission admission, Guard guard, Operation<StoredResponse> errorPages, boolean isForm) {
+
+    static Route of(
+            Semel semel, HttpRules rules, Protection protection, boolean form, @Nullable TransactionBoundary boundary) {
+        Guard guard = protection.isTransactional()
+                ? new TransactionalGuard(semel, rules, protection, boundary)
+                : new LeasedGuard(semel, rules, protection);
+        Operation<StoredResponse> errorPages = StoredResponse.operation(semel, rules)
+                .retention(protection.retention())
+                .whenInDoubt(Doubt.rerun())
+                .build();
+        return new Route(rules, protection.admission(rules), guard, errorPages, form);
+    }
+}

@@ -1,0 +1,109 @@
+package dev.semel.servlet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Pattern;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
+/**
+ * Signs and checks form tokens.
+ *
+ * <p>A token is 48 bytes in URL-safe Base64: the format's version (1), the second at which it expires (8), a random
+ * number (15), and the start of an HMAC-SHA-256 (24) over those, the user and the form. It holds nothing about the user.
+ */
+final class Tokens {
+    /** How far apart the clocks of the nodes may be. A form's record outlasts its token by twice this. */
+    static final Duration CLOCK_SKEW = Duration.ofMinutes(30);
+
+    private static final byte VERSION = 1;
+    private static final int RANDOM_BYTES = 15;
+    private static final int SIGNED_BYTES = 1 + Long.BYTES + RANDOM_BYTES;
+    private static final int MAC_BYTES = 24;
+    private static final Pattern SHAPE = Pattern.compile("[-_0-9A-Za-z]{64}");
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    /** What a token turned out to be. */
+    sealed interface Verdict {}
+
+    /** A token that may be used, with the idempotency key that stands for it. */
+    record Valid(String key) implements Verdict {}
+
+    /** A token that may not. */
+    record Invalid(FormNotice.Kind kind) implements Verdict {}
+
+    private final List<SecretKeySpec> keys;
+    private final Duration lifetime;
+    private final Clock clock;
+
+    Tokens(List<String> secrets, Duration lifetime, Clock clock) {
+        this.keys = secrets.stream()
+                .map(secret -> new SecretKeySpec(secret.getBytes(UTF_8), "HmacSHA256"))
+                .toList();
+        this.lifetime = lifetime;
+        this.clock = clock;
+    }
+
+    /** Random bytes as text that is safe in a cookie or an attribute. */
+    static String randomText(int bytes) {
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(random(bytes));
+    }
+
+    String issue(String user, String form) {
+        ByteBuffer token = ByteBuffer.allocate(SIGNED_BYTES + MAC_BYTES)
+                .put(VERSION)
+                .putLong(clock.instant().plus(lifetime).getEpochSecond())
+                .put(random(RANDOM_BYTES));
+        token.put(mac(keys.get(0), token.array(), user, form));
+        return Base64.getUrlEncoder().encodeToString(token.array());
+    }
+
+    Verdict check(String text, String user, String form) {
+        if (!SHAPE.matcher(text).matches()) {
+            return new Invalid(FormNotice.Kind.FOREIGN);
+        }
+        byte[] token = Base64.getUrlDecoder().decode(text);
+        byte[] mac = Arrays.copyOfRange(token, SIGNED_BYTES, token.length);
+        if (token[0] != VERSION
+                || keys.stream().noneMatch(key -> MessageDigest.isEqual(mac, mac(key, token, user, form)))) {
+            return new Invalid(FormNotice.Kind.FOREIGN);
+        }
+        long secondsLeft = ByteBuffer.wrap(token).getLong(1) - clock.instant().getEpochSecond();
+        // A token from when the lifetime was longer would outlast the record that it is about to make.
+        if (secondsLeft < 0 || secondsLeft > lifetime.plus(CLOCK_SKEW).toSeconds()) {
+            return new Invalid(FormNotice.Kind.EXPIRED);
+        }
+        return new Valid("form-" + HexFormat.of().formatHex(token, 1, SIGNED_BYTES));
+    }
+
+    private static byte[] mac(SecretKeySpec key, byte[] token, String user, String form) {
+        ByteBuffer message = ByteBuffer.allocate(
+                        SIGNED_BYTES + Integer.BYTES + Character.BYTES * (user.length() + form.length()))
+                .put(token, 0, SIGNED_BYTES)
+                .putInt(user.length());
+        message.asCharBuffer().put(user).put(form);
+        try {
+            Mac mac = Mac.getInstance(key.getAlgorithm());
+            mac.init(key);
+            return Arrays.copyOf(mac.doFinal(message.array()), MAC_BYTES);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("Every Java runtime must offer HmacSHA256", e);
+        }
+    }
+
+    private static byte[] random(int length) {
+        byte[] bytes = new byte[length];
+        RANDOM.nextBytes(bytes);
+        return bytes;
+    }
+}

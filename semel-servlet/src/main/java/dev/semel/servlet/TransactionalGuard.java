@@ -1,0 +1,159 @@
+package dev.semel.servlet;
+
+import dev.semel.Call;
+import dev.semel.Outcome;
+import dev.semel.RefusedException;
+import dev.semel.Semel;
+import dev.semel.Status;
+import dev.semel.TransactionalOperation;
+import dev.semel.http.HttpRules;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.Problem;
+import dev.semel.http.internal.Recorder;
+import dev.semel.http.internal.Replies;
+import dev.semel.http.internal.Response;
+import jakarta.servlet.ServletException;
+import java.io.IOException;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a handler in a transaction, with which its response commits. */
+final class TransactionalGuard implements Guard {
+    private static final long PAUSE_MILLIS = 50;
+
+    private final Recorder recorder;
+    private final TransactionalOperation<StoredResponse> operation;
+    private final Duration longestWait;
+    private final @Nullable TransactionBoundary boundary;
+
+    TransactionalGuard(Semel semel, HttpRules rules, Protection protection, @Nullable TransactionBoundary boundary) {
+        this.recorder = new Recorder(rules);
+        this.longestWait = protection.longestWait();
+        this.boundary = boundary;
+        this.operation = StoredResponse.transactional(semel, rules)
+                .retention(protection.retention())
+                .waitFor(boundary == null ? longestWait : Duration.ZERO)
+                .build();
+    }
+
+    @Override
+    public Optional<StoredResponse> run(Call call, Exchange exchange) throws IOException, ServletException {
+        Run run = new Run(call, exchange);
+        Outcome<StoredResponse> outcome =
+                boundary == null ? operation.tryRun(call, run::handle) : waitingOutside(boundary, run);
+        if (outcome instanceof Outcome.Failed<StoredResponse> failed) {
+            run.failed(failed);
+        } else if (run.started) {
+            exchange.send(true);
+        } else {
+            return Guard.replayOf(outcome);
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public Status<StoredResponse> status(Call call) {
+        return operation.status(call);
+    }
+
+    /** A duplicate waits between transactions rather than in one, or a few duplicates would drain the pool. */
+    private Outcome<StoredResponse> waitingOutside(TransactionBoundary boundary, Run run) {
+        long deadline = System.nanoTime() + longestWait.toNanos();
+        while (true) {
+            Outcome<StoredResponse> outcome = within(boundary, run);
+            boolean inProgress = outcome instanceof Outcome.Refused<StoredResponse> refused
+                    && refused.reason() == RefusedException.Reason.IN_PROGRESS;
+            if (!inProgress || deadline - System.nanoTime() <= 0) {
+                return outcome;
+            }
+            try {
+                Thread.sleep(PAUSE_MILLIS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                return outcome;
+            }
+        }
+    }
+
+    private Outcome<StoredResponse> within(TransactionBoundary boundary, Run run) {
+        AtomicReference<@Nullable Outcome<StoredResponse>> joined = new AtomicReference<>();
+        try {
+            boundary.run(connection -> {
+                Outcome<StoredResponse> outcome = operation.tryRun(connection, run.call, run::handle);
+                joined.set(outcome);
+                if (outcome instanceof Outcome.Failed) {
+                    throw new RollBack();
+                }
+            });
+        } catch (Exception e) {
+            Outcome<StoredResponse> outcome = joined.get();
+            if (outcome == null && !run.started) {
+                IdempotencyFilter.LOG.warn("A request was refused because its transaction could not begin", e);
+                throw Replies.refusal(RefusedException.Reason.STORE_UNAVAILABLE);
+            }
+            if (outcome == null || (run.started && outcome instanceof Outcome.Completed)) {
+                return new Outcome.Failed<>(e, true);
+            }
+        }
+        return Objects.requireNonNull(joined.get(), "The TransactionBoundary returned without calling its work");
+    }
+
+    /** One run of a handler. */
+    private final class Run {
+        private final Call call;
+        private final Exchange exchange;
+        private boolean started;
+        private @Nullable Response answer;
+
+        Run(Call call, Exchange exchange) {
+            this.call = call;
+            this.exchange = exchange;
+        }
+
+        StoredResponse handle(Connection connection) throws IOException, ServletException {
+            started = true;
+            ProtectedRequest marks = new ProtectedRequest(call.key(), exchange.isForm(), null, connection);
+            marks.attachTo(exchange.request());
+            exchange.handle();
+            Response response = exchange.finish();
+            answer = response;
+            if (marks.hadNoEffect() || (exchange.isForm() ? response.status() >= 500 : recorder.rollsBack(response))) {
+                throw new RollBack();
+            }
+            return recorder.stored(response, exchange.response().isWhole());
+        }
+
+        /** An error response is sent even so: it claims no success, and its cause is often what spoiled the commit. */
+        void failed(Outcome.Failed<StoredResponse> failed) throws IOException, ServletException {
+            Throwable cause = failed.cause();
+            if (cause instanceof RollBack || (answer != null && answer.status() >= 400)) {
+                exchange.send(false);
+                return;
+            }
+            exchange.response().retract();
+            if (failed.inDoubt()) {
+                IdempotencyFilter.LOG.warn("The commit of a request failed, or its outcome is unknown", cause);
+                throw Problem.OUTCOME_UNKNOWN.refusal("The commit of this request was not confirmed. Send it again with"
+                        + " the same key: it will be carried out only if it has not been.");
+            }
+            if (cause instanceof IOException io) {
+                throw io;
+            }
+            if (cause instanceof RuntimeException unchecked) {
+                throw unchecked;
+            }
+            throw cause instanceof ServletException servlet ? servlet : new ServletException(cause);
+        }
+    }
+
+    /** Undoes the transaction of a handler that has answered. */
+    private static final class RollBack extends RuntimeException {
+        RollBack() {
+            super("The request's transaction is to be rolled back", null, false, false);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+package dev.semel.servlet;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.semel.http.internal.Admission;
+import dev.semel.http.internal.Body;
+import dev.semel.http.internal.Problem;
+import dev.semel.http.internal.Replies;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request's body, which the filter has read and the handler must still be able to read.
+ *
+ * <p>An earlier filter that asks for a parameter makes the container consume a form. The body is then put together
+ * again from what the container parsed, and compares equal to one that was read as it came.
+ */
+final class Upload {
+    private final Body body;
+    private final @Nullable FormFields fields;
+    private final boolean parsedByContainer;
+    private final @Nullable Parts parts;
+    private final Sink sink;
+
+    private Upload(Sink sink, @Nullable FormFields fields, boolean parsedByContainer, @Nullable Parts parts) {
+        this.body = sink.bytes.build();
+        this.fields = fields;
+        this.parsedByContainer = parsedByContainer;
+        this.parts = parts;
+        this.sink = sink;
+    }
+
+    static Upload read(HttpServletRequest request, Admission admission, Budget.Share share)
+            throws IOException, ServletException {
+        admission.checkSize(request.getContentLengthLong());
+        Sink sink = new Sink(admission, share, 0);
+        String type = Objects.requireNonNullElse(request.getContentType(), "").toLowerCase(Locale.ROOT);
+        if (type.startsWith("multipart/form-data")) {
+            return multipart(request, sink);
+        }
+        request.getInputStream().transferTo(sink);
+        boolean form = type.startsWith("application/x-www-form-urlencoded");
+        if (form && sink.bytes.size() == 0) {
+            FormFields fields = FormFields.parsedBy(request);
+            sink.write(fields.encode());
+            return new Upload(sink, fields, true, null);
+        }
+        if (sink.bytes.size() == 0 && request.getContentLengthLong() > 0) {
+            throw new ServletException("An earlier filter has consumed the request's body, so a retry could not be told"
+                    + " from another request. Put the IdempotencyFilter before it");
+        }
+        return new Upload(sink, form ? FormFields.parse(sink.bytes.build()) : null, false, null);
+    }
+
+    /** The container parses the parts wherever it will, so that its limits and its spooling to disk still apply. */
+    private static Upload multipart(HttpServletRequest request, Sink sink) throws IOException {
+        Parts parts;
+        try {
+            parts = Parts.of(request);
+        } catch (IOException | ServletException | RuntimeException unparsed) {
+            return unparsedMultipart(request, sink, unparsed);
+        }
+        parts.writeTo(sink, Set.of());
+        return new Upload(sink, null, true, parts);
+    }
+
+    /** The servlet takes no parts and the body is untouched, or else the container gave up halfway through it. */
+    private static Upload unparsedMultipart(HttpServletRequest request, Sink sink, Exception why) {
+        long declared = request.getContentLengthLong();
+        try {
+            request.getInputStream().transferTo(sink);
+            String start = new String(sink.bytes.build().open().readNBytes(8), ISO_8859_1);
+            if (declared < 0 ? start.strip().startsWith("--") : sink.bytes.size() >= declared) {
+                return new Upload(sink, null, false, null);
+            }
+        } catch (IOException e) {
+            why.addSuppressed(e);
+        }
+        IdempotencyFilter.LOG.debug("The container could not parse a multipart body", why);
+        throw Problem.REQUEST_INVALID.refusal(
+                "The multipart body is malformed, or over one of the server's limits for uploads. Nothing ran.");
+    }
+
+    Body body() {
+        return body;
+    }
+
+    /** The fields of a form that the container knows nothing of, since the filter read it first. */
+    Optional<FormFields> unparsedFields() {
+        return parsedByContainer ? Optional.empty() : Optional.ofNullable(fields);
+    }
+
+    /** The body as it is fingerprinted, without the form fields that have these names. */
+    Body comparable(Set<String> ignored) throws IOException {
+        if (fields != null) {
+            return Body.of(fields.without(ignored).sorted().encode());
+        }
+        if (parts == null || ignored.isEmpty()) {
+            return body;
+        }
+        Sink copy = new Sink(sink.admission, sink.share, body.size());
+        parts.writeTo(copy, ignored);
+        return copy.bytes.build();
+    }
+
+    /** Collects a body within its limit and the budget. */
+    private static final class Sink extends OutputStream {
+        private final Body.Builder bytes = new Body.Builder();
+        private final Admission admission;
+        private final Budget.Share share;
+        private final long heldBefore;
+
+        Sink(Admission admission, Budget.Share share, long heldBefore) {
+            this.admission = admission;
+            this.share = share;
+            this.heldBefore = heldBefore;
+        }
+
+        @Override
+        public void write(int value) {
+            write(new byte[] {(byte) value}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] piece, int offset, int length) {
+            admission.checkSize(bytes.size() + length);
+            if (!share.growForUpload(heldBefore + bytes.size() + length)) {
+                throw Replies.overloaded();
+            }
+            bytes.append(Arrays.copyOfRange(piece, offset, offset + length));
+        }
+    }
+}

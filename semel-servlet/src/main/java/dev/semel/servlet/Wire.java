@@ -1,0 +1,88 @@
+package dev.semel.servlet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Request;
+import dev.semel.http.internal.Response;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Translates between a container's requests and responses and those of the HTTP rules. */
+final class Wire {
+    private Wire() {}
+
+    /** The decoded path within the application, by which the container chose the servlet. */
+    static String pathOf(HttpServletRequest request) {
+        return request.getServletPath() + Objects.requireNonNullElse(request.getPathInfo(), "");
+    }
+
+    static Request headOf(HttpServletRequest request) {
+        List<Map.Entry<String, String>> fields = new ArrayList<>();
+        Set<String> seen = new HashSet<>();
+        for (String name : Collections.list(request.getHeaderNames())) {
+            if (seen.add(name.toLowerCase(Locale.ROOT))) {
+                Collections.list(request.getHeaders(name)).forEach(value -> fields.add(Map.entry(name, value)));
+            }
+        }
+        return new Request(request.getMethod(), request.getRequestURI(), request.getQueryString(), new Headers(fields));
+    }
+
+    static void send(Response response, HttpServletResponse target) throws IOException {
+        set(response.headers().without(ErrorPage.HEADER), target);
+        if (response.headers().first(ErrorPage.HEADER) != null) {
+            String message = new String(response.body().open().readAllBytes(), UTF_8);
+            sendError(response.status(), message.isEmpty() ? null : message, target);
+            return;
+        }
+        target.setStatus(response.status());
+        if (response.body().size() > 0) {
+            target.setContentLengthLong(response.body().size());
+            response.body().open().transferTo(target.getOutputStream());
+        }
+    }
+
+    static void sendError(int status, @Nullable String message, HttpServletResponse target) throws IOException {
+        if (message == null) {
+            target.sendError(status);
+        } else {
+            target.sendError(status, message);
+        }
+    }
+
+    /** Sets these headers, in place of any with the same names. */
+    static void set(Headers headers, HttpServletResponse target) {
+        Set<String> seen = new HashSet<>();
+        for (Map.Entry<String, String> field : headers.fields()) {
+            if (seen.add(field.getKey().toLowerCase(Locale.ROOT))) {
+                target.setHeader(field.getKey(), field.getValue());
+            } else {
+                target.addHeader(field.getKey(), field.getValue());
+            }
+        }
+    }
+
+    /** The text with all but printable ASCII percent-encoded. */
+    static String ascii(String text) {
+        StringBuilder ascii = new StringBuilder();
+        for (byte unit : text.getBytes(UTF_8)) {
+            if (unit >= ' ' && unit < 0x7f) {
+                ascii.append((char) unit);
+            } else {
+                ascii.append('%').append(HexFormat.of().withUpperCase().toHexDigits(unit));
+            }
+        }
+        return ascii.toString();
+    }
+}

@@ -1,0 +1,7 @@
+package dev.semel.servlet;
+
+class JettyContractTest extends FilterContract {
+    JettyContractTest() {
+        super(Container.JETTY);
+    }
+}

@@ -1,0 +1,7 @@
+package dev.semel.servlet;
+
+class TomcatContractTest extends FilterContract {
+    TomcatContractTest() {
+        super(Container.TOMCAT);
+    }
+}
