@@ -50,6 +50,15 @@ public final class Attempt {
     }
 
     /**
+     * Whether this attempt's lease is known to be live. It is not if the node has been frozen, or cut off from the
+     * store, for a whole lease; the record may then be resolved without it. Long work can check this just before its
+     * effect, and if it is false, call {@link #nothingHappened()} and throw.
+     */
+    public boolean holdsLease() {
+        return !over && hold.isLive();
+    }
+
+    /**
      * Says that this attempt had no effect and will have none, so that if the work then throws, the key is freed for a
      * fresh run. Work that returns is recorded all the same. A rerun returns to doubt, since it cannot speak for the
      * attempt before it.

@@ -1,13 +1,11 @@
 package dev.semel;
 
 import dev.semel.internal.Stages;
-import dev.semel.internal.Threads;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.RejectedExecutionException;
 
 /**
  * Where a call's own code runs: its work, its codecs and its resolver. The engine is written once, without blocking,
@@ -60,31 +58,6 @@ interface Carrier extends Executor {
                     thread.interrupt();
                 }
             }
-        }
-    }
-
-    /** The executor of an asynchronous call. It gives up when it rejects a task. */
-    final class UsersExecutor implements Carrier {
-        private final Executor executor;
-        private volatile boolean rejected;
-
-        UsersExecutor(Executor executor) {
-            this.executor = executor;
-        }
-
-        @Override
-        public void execute(Runnable task) {
-            try {
-                executor.execute(task);
-            } catch (RejectedExecutionException e) {
-                rejected = true;
-                Threads.WORKERS.execute(task);
-            }
-        }
-
-        @Override
-        public boolean hasGivenUp() {
-            return rejected;
         }
     }
 }

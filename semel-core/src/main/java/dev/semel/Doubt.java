@@ -54,8 +54,8 @@ public final class Doubt<T extends @Nullable Object> {
      * and from a background sweep.
      *
      * @param settle how long a record must have been in doubt before "it did not happen" counts. Make it longer than a
-     *     request to the downstream can stay in flight. An owner frozen for longer than lease plus settle can still
-     *     wake and act, and only a downstream that honours the downstream key closes that gap.
+     *     request to the downstream can stay in flight. An owner that is frozen, or cut off from the store, for
+     *     longer than lease plus settle can still act, and only a downstream that honours the downstream key closes that gap.
      */
     public static <T extends @Nullable Object> Doubt<T> ask(Resolver<T> resolver, Duration settle) {
         Objects.requireNonNull(resolver, "resolver");

@@ -16,8 +16,8 @@ record Doubts(Definition<?> operation) {
     /** Settles a doubt about {@code step}, which is empty for an operation without steps. */
     <R extends @Nullable Object> void resolve(
             String id, String step, Results<R> results, Resolution<R> resolution, String source) {
-        new ManualResolution(operation.node(), operation.events(), id)
-                .apply(record -> check(record, step), resolution, transition(results, resolution), source);
+        new ManualChange(operation.node(), operation.events(), id, source)
+                .resolve(record -> check(record, step), resolution, transition(results, resolution));
     }
 
     private void check(RecordInfo record, String step) {

@@ -38,7 +38,7 @@ final class Events {
         String operation = hold.contents().request().operation();
         conflicts.increment();
         LOG.error(
-                "Conflict: an attempt at record {} of operation {} finished after it had been superseded, so its result"
+                "Conflict: an attempt at record {} of operation {} ended after it had been superseded, so its ending"
                         + " was not stored. Check that the effect did not happen twice",
                 PrintedId.of(hold.id(), hold.contents()),
                 Text.quote(operation));
@@ -52,7 +52,15 @@ final class Events {
                 Text.quote(record.operation()),
                 resolution,
                 Text.escape(source));
-        tell(listener -> listener.resolved(record, source));
+        tell(listener -> listener.resolved(record, resolution.verdict(), source));
+    }
+
+    void abandoned(RecordInfo record, String source) {
+        LOG.info(
+                "Abandoned record {} of operation {} (source: {})",
+                record.id(),
+                Text.quote(record.operation()),
+                Text.escape(source));
     }
 
     long conflicts() {

@@ -4,6 +4,7 @@ import dev.semel.internal.Hold;
 import dev.semel.internal.PrintedId;
 import dev.semel.internal.Stages;
 import dev.semel.internal.StateMachine;
+import dev.semel.internal.Threads;
 import dev.semel.internal.Transition;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -17,30 +18,20 @@ import org.jspecify.annotations.Nullable;
  */
 record Finish<T extends @Nullable Object>(Definition<T> operation, Hold hold) {
 
+    private static final CompletableFuture<Void> DONE = CompletableFuture.allOf();
+
     /** The work returned, or threw a rejection. */
     CompletableFuture<Outcome<T>> complete(Outcome<T> outcome) {
-        List<Transition> choices;
-        try {
-            choices = operation.results().choices(outcome, operation.subject(PrintedId.keyOf(hold.id()))).stream()
-                    .map(StateMachine::complete)
-                    .toList();
-        } catch (Error error) {
-            return doubt(error);
-        }
-        return answer(
-                outcome,
-                () -> hold.end(choices).thenAccept(stored -> {
-                    if (!stored) {
-                        operation.events().conflict(hold);
-                    }
-                }));
+        String subject = operation.subject(PrintedId.keyOf(hold.id()));
+        List<Transition> choices = operation.results().choices(outcome, subject).stream()
+                .map(StateMachine::complete)
+                .toList();
+        return answer(outcome, () -> hold.end(choices).thenCompose(stored -> stored ? DONE : conflict()));
     }
 
-    /** The work threw, and had no effect beyond its finished steps. */
-    CompletableFuture<Outcome<T>> release(Throwable thrown) {
-        return answer(
-                new Outcome.Failed<>(thrown, false),
-                () -> hold.end(List.of(StateMachine.release(Attempt.causeOf(thrown)))));
+    /** The work threw, and has had no effect that its record could still be told of. */
+    CompletableFuture<Outcome<T>> release(Outcome.Failed<T> failed) {
+        return answer(failed, () -> hold.end(List.of(StateMachine.release(Attempt.causeOf(failed.cause())))));
     }
 
     /** The work threw, and may have had its effect. */
@@ -50,14 +41,22 @@ record Finish<T extends @Nullable Object>(Definition<T> operation, Hold hold) {
 
     /** The work threw, after a step that may have had its effect threw {@code cause}. */
     CompletableFuture<Outcome<T>> doubt(Throwable thrown, Throwable cause) {
+        Transition stop = StateMachine.stop(Attempt.causeOf(cause));
         return answer(
                 new Outcome.Failed<>(thrown, true),
-                () -> hold.end(List.of(StateMachine.stop(Attempt.causeOf(cause))))
-                        .thenAccept(stored -> {
-                            if (stored) {
-                                operation.events().fellIntoDoubt(hold);
-                            }
-                        }));
+                () -> hold.end(List.of(stop)).thenCompose(stored -> {
+                    if (stored) {
+                        return CompletableFuture.runAsync(
+                                () -> operation.events().fellIntoDoubt(hold), Threads.BACKGROUND);
+                    }
+                    // Under a live lease, only this very write can have let another in: its reply was lost.
+                    return hold.mayHaveLapsed() ? conflict() : DONE;
+                }));
+    }
+
+    /** Reports a conflict, off the store's thread. */
+    CompletableFuture<Void> conflict() {
+        return CompletableFuture.runAsync(() -> operation.events().conflict(hold), Threads.BACKGROUND);
     }
 
     private <V> CompletableFuture<Outcome<T>> answer(Outcome<T> outcome, Supplier<CompletableFuture<V>> write) {

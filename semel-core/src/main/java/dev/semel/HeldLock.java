@@ -116,7 +116,7 @@ public final class HeldLock implements AutoCloseable {
 
     private void lose() {
         if (phase.compareAndSet(Phase.HELD, Phase.LOST)) {
-            Threads.WORKERS.execute(() -> {
+            Threads.BACKGROUND.execute(() -> {
                 Events.LOG.warn("Lock {} with fencing token {} was lost", Text.quote(name), token);
                 lost.complete(null);
             });

@@ -1,30 +1,42 @@
 package dev.semel;
 
+import dev.semel.internal.Text;
+import java.util.Objects;
+
 /** What a {@link Resolver} has to go on. It may be asked long after the call, and on another node. */
 public final class Inquiry {
-    private final RecordInfo record;
+    private final String key;
+    private final String downstreamKey;
+    private final String reference;
 
-    Inquiry(RecordInfo record) {
-        this.record = record;
+    private Inquiry(String key, String downstreamKey, String reference) {
+        this.key = Objects.requireNonNull(key, "key");
+        this.downstreamKey = Objects.requireNonNull(downstreamKey, "downstreamKey");
+        this.reference = Objects.requireNonNull(reference, "reference");
+    }
+
+    /** An inquiry, for calling a resolver yourself, as in a test. */
+    public static Inquiry of(String key, String downstreamKey, String reference) {
+        return new Inquiry(key, downstreamKey, reference);
     }
 
     /** The call's idempotency key. */
     public String key() {
-        return record.key();
+        return key;
     }
 
     /** What {@link Attempt#downstreamKey()} gave the attempt in doubt. */
     public String downstreamKey() {
-        return record.downstreamKey();
+        return downstreamKey;
     }
 
     /** The call's {@link Call#reference business reference}, or the empty string. */
     public String reference() {
-        return record.reference();
+        return reference;
     }
 
     @Override
     public String toString() {
-        return "Inquiry about " + record.id();
+        return "Inquiry about key " + Text.quote(key);
     }
 }

@@ -219,7 +219,7 @@ final class LeasedCall<T extends @Nullable Object> {
             abort(new CancellationException(
                     "The thread was interrupted, so the call with " + operation.subject(call.key()) + " ran nothing"));
         } else {
-            refuse(new OverloadedException("The call's executor rejected a task"));
+            refuse(new OverloadedException("The call's executor rejected a task, or did not start it in time"));
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.semel;
 
 /**
- * Hears what a {@link Semel} does, for metrics and audit. Methods are called on any thread and must not block. What
+ * Hears what a {@link Semel} does, for metrics and audit. Methods are called on any thread, and hold up the call that they are about, so keep them quick. What
  * they throw is logged and changes nothing.
  */
 public interface Listener {
@@ -13,8 +13,8 @@ public interface Listener {
     default void called(String operation, Outcome<?> outcome) {}
 
     /**
-     * An attempt reached a result after its record had been resolved or taken over, so the result was not stored. The
-     * effect may have happened twice.
+     * An attempt returned, or failed in doubt, after its record had been resolved or taken over, so its ending was not
+     * stored. The effect may have happened twice.
      */
     default void conflict(String operation, String key) {}
 
@@ -24,5 +24,5 @@ public interface Listener {
      * @param record the record as it was before
      * @param source {@code "retry"} or {@code "sweep"} for a resolver, else what the person's tool gave
      */
-    default void resolved(RecordInfo record, String source) {}
+    default void resolved(RecordInfo record, Resolution.Verdict verdict, String source) {}
 }

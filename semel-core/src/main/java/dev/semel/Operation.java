@@ -61,12 +61,13 @@ public final class Operation<T extends @Nullable Object> {
     /**
      * The same as {@link #tryRun}, without blocking. Cancelling the stage stops nothing: the work ends and is recorded.
      *
-     * @param executor starts the work, runs codecs and resolvers, and completes the stage. If it rejects a task before
-     *     the work has started, the call is refused as overloaded.
+     * @param executor starts the work, runs codecs and resolvers, and completes the stage. If, before the work has
+     *     started, it rejects a task or leaves one waiting for twice the store timeout, the call is refused as
+     *     overloaded. A task that it would run on one of Semel's or the store's own threads is moved to a shared one.
      */
     public CompletionStage<Outcome<T>> runAsync(Call call, AsyncWork<T> work, Executor executor) {
         Objects.requireNonNull(work, "work");
-        Carrier carrier = new Carrier.UsersExecutor(Objects.requireNonNull(executor, "executor"));
+        Carrier carrier = ExecutorCarrier.of(executor, definition.patience());
         return LeasedCall.start(definition, call, carrier, (hold, rerun) -> {
             Attempt attempt = new Attempt(hold, "", rerun, definition.patience());
             return Stages.start(() -> work.start(attempt))
@@ -96,8 +97,15 @@ public final class Operation<T extends @Nullable Object> {
 
     /** The same as {@link #status}, without blocking. The codec runs on {@code executor}. */
     public CompletionStage<Status<T>> statusAsync(Call call, Executor executor) {
-        return Answers.status(
-                definition, call, new Carrier.UsersExecutor(Objects.requireNonNull(executor, "executor")));
+        return Answers.status(definition, call, ExecutorCarrier.of(executor, definition.patience()));
+    }
+
+    /**
+     * An executor for the asynchronous methods that saves a change of thread, by running code on whichever thread the
+     * store answered on. Every call and renewal waits while that code runs, so it must never block or compute much.
+     */
+    public static Executor inline() {
+        return ExecutorCarrier.INLINE;
     }
 
     /** One page of this operation's records in doubt, oldest first. Paged as {@link Records#list} is. */
@@ -151,7 +159,9 @@ public final class Operation<T extends @Nullable Object> {
         if (definition.results().isRejection(thrown)) {
             return finish.complete(new Outcome.Rejected<>(thrown, false));
         }
-        return attempt.hadNoEffect(thrown, definition) ? finish.release(thrown) : finish.doubt(thrown);
+        return attempt.hadNoEffect(thrown, definition)
+                ? finish.release(new Outcome.Failed<>(thrown, false))
+                : finish.doubt(thrown);
     }
 
     /** Defines an {@link Operation}. Get one from {@link Semel#operation}. */

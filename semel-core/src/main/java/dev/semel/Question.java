@@ -7,6 +7,7 @@ import dev.semel.internal.Role;
 import dev.semel.internal.Stages;
 import dev.semel.internal.StateMachine;
 import dev.semel.internal.Text;
+import dev.semel.internal.Threads;
 import dev.semel.internal.Tokens;
 import dev.semel.internal.Transition;
 import java.time.Duration;
@@ -39,12 +40,13 @@ record Question<R extends @Nullable Object>(Definition<?> operation, Effect<R> e
                         StateMachine.stillUnknown(found))
                 .replace(found)
                 .thenCompose(result -> result instanceof Bid.Won won
-                        ? ask(executor).thenComposeAsync(answer -> store(answer, won.hold()), executor)
+                        ? ask(executor).thenCompose(answer -> store(answer, won.hold(), executor))
                         : CompletableFuture.completedFuture(false));
     }
 
     private CompletableFuture<Resolution<R>> ask(Executor executor) {
-        Inquiry inquiry = new Inquiry(new RecordInfo(found));
+        RecordInfo record = new RecordInfo(found);
+        Inquiry inquiry = Inquiry.of(record.key(), record.downstreamKey(), record.reference());
         return CompletableFuture.supplyAsync(
                         () -> Stages.start(() -> effect.doubt().resolver().ask(inquiry)), executor)
                 .thenCompose(answer -> answer)
@@ -54,7 +56,7 @@ record Question<R extends @Nullable Object>(Definition<?> operation, Effect<R> e
                     Events.LOG.warn(
                             "The resolver of operation {} failed, so record {} stays in doubt",
                             Text.quote(operation.name()),
-                            new RecordInfo(found).id(),
+                            record.id(),
                             Stages.causeOf(failure));
                     return Resolution.unknown();
                 });
@@ -70,27 +72,37 @@ record Question<R extends @Nullable Object>(Definition<?> operation, Effect<R> e
         return answer;
     }
 
-    private CompletableFuture<Boolean> store(Resolution<R> answer, Hold hold) {
+    /** A resolver that has hung still has the executor, so a turn that settled nothing ends without it. */
+    private CompletableFuture<Boolean> store(Resolution<R> answer, Hold hold, Executor executor) {
         Duration settle = effect.doubt().policy().span();
         Outcome<R> ending = answer.ending();
         if (!answer.isKnown()) {
             return end(hold.end(List.of(StateMachine.stillUnknown(found))));
         }
-        if (ending == null && !StateMachine.hasSettled(found, settle)) {
-            return end(hold.end(List.of(StateMachine.askAgainOnceSettled(found, settle))));
+        if (ending == null) {
+            return StateMachine.hasSettled(found, settle)
+                    ? settle(answer, hold, List.of(StateMachine.didNotHappen()))
+                    : end(hold.end(List.of(StateMachine.askAgainOnceSettled(found, settle))));
         }
-        RecordInfo record = new RecordInfo(found);
-        List<Transition> choices = ending == null
-                ? List.of(StateMachine.didNotHappen())
-                : effect.results().choices(ending, operation.subject(record.key())).stream()
-                        .map(StateMachine::happened)
-                        .toList();
-        return end(hold.end(choices).thenApply(stored -> {
-            if (stored) {
-                operation.events().resolved(record, answer, source);
-            }
-            return stored;
-        }));
+        String subject = operation.subject(new RecordInfo(found).key());
+        return CompletableFuture.supplyAsync(
+                        () -> effect.results().choices(ending, subject).stream()
+                                .map(StateMachine::happened)
+                                .toList(),
+                        executor)
+                .thenCompose(choices -> settle(answer, hold, choices));
+    }
+
+    private CompletableFuture<Boolean> settle(Resolution<R> answer, Hold hold, List<Transition> choices) {
+        return end(hold.end(choices)
+                .thenApplyAsync(
+                        stored -> {
+                            if (stored) {
+                                operation.events().resolved(new RecordInfo(found), answer, source);
+                            }
+                            return stored;
+                        },
+                        Threads.BACKGROUND));
     }
 
     private CompletableFuture<Boolean> end(CompletableFuture<Boolean> write) {

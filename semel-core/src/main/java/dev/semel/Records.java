@@ -49,8 +49,19 @@ public final class Records {
      * @throws NotInDoubtException if the attempt that {@code id} names is not in doubt
      */
     public void resolveNotHappened(String id, String source) {
-        new ManualResolution(node, events, id)
-                .apply(record -> {}, Resolution.didNotHappen(), StateMachine.didNotHappen(), source);
+        new ManualChange(node, events, id, source)
+                .resolve(record -> {}, Resolution.didNotHappen(), StateMachine.didNotHappen());
+    }
+
+    /**
+     * Gives up on an {@linkplain State#INTERRUPTED interrupted} call that no retry will finish. Its finished steps are
+     * not undone and the others never run: retries get {@link ResultUnavailableException} until the record expires.
+     *
+     * @param source who or what decided, for the log
+     * @throws IllegalStateException if the attempt that {@code id} names is not interrupted
+     */
+    public void abandon(String id, String source) {
+        new ManualChange(node, events, id, source).abandon();
     }
 
     /**

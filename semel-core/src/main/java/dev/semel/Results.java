@@ -48,7 +48,7 @@ record Results<T extends @Nullable Object>(
             ending = endingOf(outcome);
         } catch (Unstorable undeclared) {
             throw undeclared;
-        } catch (Exception | StackOverflowError | OutOfMemoryError | LinkageError e) {
+        } catch (Exception | Error e) {
             throw new Unstorable(
                     "its result could not be encoded (" + e.getClass().getName() + ")", e);
         }
@@ -75,7 +75,7 @@ record Results<T extends @Nullable Object>(
         if (standIn != null && outcome instanceof Outcome.Completed<T> completed && completed.value() != null) {
             try {
                 choices.add(encode(new Outcome.Completed<>(standIn.apply(completed.value()), false)));
-            } catch (Unstorable | RuntimeException e) {
+            } catch (Unstorable | RuntimeException | Error e) {
                 Events.LOG.warn("The stand-in for the result of the call with {} cannot be stored", subject, e);
             }
         }
@@ -92,7 +92,11 @@ record Results<T extends @Nullable Object>(
                 case VALUE -> new Outcome.Completed<>(codec.decode(ending.bytes()), true);
                 case NULL -> new Outcome.Completed<>(null, true);
                 case REJECTION -> replayRejection(ending, subject);
-                case NOT_STORED -> unavailable(subject, "its result was too large or could not be encoded", null);
+                case NOT_STORED ->
+                    unavailable(
+                            subject,
+                            "no result is stored: it was too large or could not be encoded, or the call was abandoned",
+                            null);
             };
         } catch (Exception e) {
             return unavailable(subject, "its stored result cannot be decoded", e);

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -32,8 +33,11 @@ final class SteppedAttempt<T extends @Nullable Object> {
     /** The outside step that may have had its effect and has not ended, or empty. */
     private String pending;
 
+    /** A step that failed without leaving a record, or empty. A resumed call would run it again. */
+    private String unrecorded = "";
+
     /** What ended this attempt early, whether or not the work let it through. */
-    private @Nullable Throwable fault;
+    private Outcome.@Nullable Failed<T> fault;
 
     SteppedAttempt(Definition<T> operation, Map<String, Step<?>> declared, Hold hold) {
         this.operation = operation;
@@ -56,15 +60,21 @@ final class SteppedAttempt<T extends @Nullable Object> {
         mayStartStep = false;
         Finish<T> finish = new Finish<>(operation, hold);
         Throwable thrown = thrownIn(outcome);
-        if (!pending.isEmpty()) {
-            Throwable cause =
-                    Objects.requireNonNullElse(fault, Objects.requireNonNullElseGet(thrown, this::skippedPending));
-            return finish.doubt(Objects.requireNonNullElse(thrown, cause), cause);
-        }
         if (fault != null) {
-            return finish.release(Objects.requireNonNullElse(thrown, fault));
+            Throwable seen = Objects.requireNonNullElse(thrown, fault.cause());
+            return pending.isEmpty()
+                    ? finish.release(new Outcome.Failed<>(seen, fault.inDoubt()))
+                    : finish.doubt(seen, fault.cause());
         }
-        return outcome instanceof Outcome.Failed<T> failed ? finish.release(failed.cause()) : finish.complete(outcome);
+        if (!pending.isEmpty()) {
+            return finish.doubt(Objects.requireNonNullElseGet(thrown, () -> strayedFrom(pending)));
+        }
+        if (outcome instanceof Outcome.Failed<T> failed) {
+            return finish.release(failed);
+        }
+        return skipped()
+                .map(step -> finish.release(new Outcome.Failed<>(strayedFrom(step), false)))
+                .orElseGet(() -> finish.complete(outcome));
     }
 
     <R extends @Nullable Object> Outcome<R> run(Step.Database<R> step, TransactionalWork<R, ?> work) {
@@ -103,8 +113,8 @@ final class SteppedAttempt<T extends @Nullable Object> {
         check(step);
         Results<R> results = operation.results().of(step.codec());
         byte[] finished = finishedBefore.get(step.name());
-        if (finished == null && !pending.isEmpty() && !pending.equals(step.name())) {
-            throw skippedPending();
+        if (finished == null) {
+            checkOnPath(step.name());
         }
         Outcome<R> outcome;
         mayStartStep = false;
@@ -118,8 +128,13 @@ final class SteppedAttempt<T extends @Nullable Object> {
         mayStartStep = true;
         if (outcome instanceof Outcome.Completed || outcome instanceof Outcome.Rejected) {
             passed.add(step.name());
-        } else if (!(outcome instanceof Outcome.Failed<R> failed) || failed.inDoubt()) {
-            fault = thrownIn(outcome);
+            unrecorded = "";
+        } else if (outcome instanceof Outcome.Refused<R> refused) {
+            fault = new Outcome.Failed<>(refused.exception(), false);
+        } else if (outcome instanceof Outcome.Failed<R> failed && failed.inDoubt()) {
+            fault = new Outcome.Failed<>(failed.cause(), true);
+        } else {
+            unrecorded = step.name();
         }
         return outcome;
     }
@@ -134,11 +149,34 @@ final class SteppedAttempt<T extends @Nullable Object> {
             throw new IllegalStateException(name + " is not one of the objects given to steps(...) on the operation");
         }
         if (fault != null) {
-            throw new IllegalStateException(name + " was not run, because this attempt has already failed", fault);
+            throw new IllegalStateException(
+                    name + " was not run, because this attempt has already failed", fault.cause());
         }
         if (passed.contains(step.name())) {
             throw new IllegalStateException(name + " was run twice in one call. Give each effect a step of its own");
         }
+    }
+
+    /** A new step may run only on a path that every later attempt will take too, or its effect could have a twin. */
+    private void checkOnPath(String step) {
+        if (!unrecorded.isEmpty() && !unrecorded.equals(step)) {
+            throw new IllegalStateException(
+                    "Step " + Text.quote(step) + " was not run, because step " + Text.quote(unrecorded)
+                            + " failed without leaving a record, so a resumed call would try that one again. Run it again or"
+                            + " let its exception through; to go on to other steps, declare the exception with rejects(...)");
+        }
+        Optional<String> missed =
+                skipped().or(() -> Optional.of(pending).filter(name -> !name.isEmpty() && !name.equals(step)));
+        if (missed.isPresent()) {
+            throw strayedFrom(missed.get());
+        }
+    }
+
+    /** A step that an earlier attempt finished, and this one has not come to. One that is no longer declared cannot be. */
+    private Optional<String> skipped() {
+        return finishedBefore.keySet().stream()
+                .filter(step -> declared.containsKey(step) && !passed.contains(step))
+                .findFirst();
     }
 
     /** Stores that an outside step is about to run. Unless the store confirms that, it must not. */
@@ -160,16 +198,18 @@ final class SteppedAttempt<T extends @Nullable Object> {
                 .toList());
         pending = "";
         journalBytes += endings.get(0).length;
-        CompletableFuture<Boolean> held = stored.thenApply(applied -> {
-            if (!applied && step instanceof Step.Outside) {
-                operation.events().conflict(hold);
-            }
-            return applied;
-        });
-        boolean goesOn = Stages.within(operation.patience(), () -> held)
+        boolean outside = step instanceof Step.Outside;
+        CompletableFuture<Boolean> held = stored.thenCompose(applied -> applied || !outside
+                ? CompletableFuture.completedFuture(applied)
+                : new Finish<>(operation, hold).conflict().thenApply(reported -> false));
+        if (Stages.within(operation.patience(), () -> held)
                 .exceptionally(failure -> true)
-                .join();
-        return goesOn ? outcome : new Outcome.Refused<>(new InProgressException(subject));
+                .join()) {
+            return outcome;
+        }
+        return outside
+                ? new Outcome.Failed<>(new SupersededException(subject, "Step " + Text.quote(step.name())), true)
+                : new Outcome.Refused<>(new InProgressException(subject));
     }
 
     private <R extends @Nullable Object> Outcome<R> outcomeOf(Callable<R> work) {
@@ -186,14 +226,11 @@ final class SteppedAttempt<T extends @Nullable Object> {
         if (outcome instanceof Outcome.Rejected<?> rejected) {
             return rejected.rejection();
         }
-        if (outcome instanceof Outcome.Refused<?> refused) {
-            return refused.exception();
-        }
         return outcome instanceof Outcome.Failed<?> failed ? failed.cause() : null;
     }
 
-    private IllegalStateException skippedPending() {
-        return new IllegalStateException("The call with " + subject + " is in doubt at step " + Text.quote(pending)
-                + ", and this attempt did not come to that step. The work must take the same path on every attempt");
+    private IllegalStateException strayedFrom(String step) {
+        return new IllegalStateException("An earlier attempt at the call with " + subject + " came to step "
+                + Text.quote(step) + ", and this one did not. The work must take the same path on every attempt");
     }
 }

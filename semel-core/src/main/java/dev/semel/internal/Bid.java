@@ -15,10 +15,12 @@ import org.jspecify.annotations.Nullable;
  * One write that would give this node a {@link Hold}: a claim, a takeover, or the turn to ask.
  *
  * <p>If its answer never comes, the caller is refused and nothing runs, yet the write may have landed, or may still.
- * So the bid watches the record, until the store has been answering for a whole term, and takes the write back if it
+ * So the bid watches the record, for a term after the store answers again, and takes the write back if it
  * shows up. Work that never started thus does not fall into doubt.
  */
 public final class Bid {
+
+    private static final Duration FIRST_WATCH = Duration.ofMillis(20);
 
     /** How a bid ended. */
     public sealed interface Result {}
@@ -83,26 +85,51 @@ public final class Bid {
             takeBack(won);
         }
         if (failure != null && mayHaveLanded(failure)) {
-            watch(role.term().toNanos());
+            lookOnceTheStoreAnswers();
         } else {
             node.leave();
         }
     }
 
-    private void watch(long nanosLeft) {
-        node.read(id).whenComplete((found, failure) -> {
-            if (failure == null && judge(found) instanceof Won won) {
+    /** Until the first answer, this counts as a call in flight. */
+    private void lookOnceTheStoreAnswers() {
+        look().whenComplete((landed, failure) -> {
+            if (failure != null && !node.isClosed()) {
+                Threads.after(pauses.next(), this::lookOnceTheStoreAnswers);
+                return;
+            }
+            node.leave();
+            if (failure == null && !landed && node.watchers().tryAcquire()) {
+                watchForALateArrival(FIRST_WATCH);
+            }
+        });
+    }
+
+    /** The pauses double up to the term, so a late write is found before its lease has run out. */
+    private void watchForALateArrival(Duration pause) {
+        if (node.isClosing() || pause.compareTo(role.term()) > 0) {
+            node.watchers().release();
+            return;
+        }
+        Threads.after(
+                pause,
+                () -> look().whenComplete((landed, failure) -> {
+                    if (failure == null && landed) {
+                        node.watchers().release();
+                    } else {
+                        watchForALateArrival(pause.multipliedBy(2));
+                    }
+                }));
+    }
+
+    /** Takes the write back if it has landed, and tells whether it had. */
+    private CompletableFuture<Boolean> look() {
+        return node.readIfReadable(id).thenApply(found -> {
+            if (judge(found) instanceof Won won) {
                 takeBack(won);
-                node.leave();
-                return;
+                return true;
             }
-            boolean answered = failure == null || Stages.causeOf(failure) instanceof FormatException;
-            if (node.isClosed() || (answered && (nanosLeft <= 0 || node.isClosing()))) {
-                node.leave();
-                return;
-            }
-            Duration pause = pauses.next();
-            Threads.after(pause, () -> watch(answered ? nanosLeft - pause.toNanos() : nanosLeft));
+            return false;
         });
     }
 

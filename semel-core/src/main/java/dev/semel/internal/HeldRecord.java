@@ -16,6 +16,9 @@ import java.util.concurrent.CompletableFuture;
 final class HeldRecord {
     private static final int MOST_ROUNDS = 3;
 
+    /** Stands for the stamp that a deletion leaves. No write has it. */
+    private static final long ABSENT = 0;
+
     private final Node node;
     private final RecordId id;
     private final Role role;
@@ -76,7 +79,7 @@ final class HeldRecord {
     private CompletableFuture<Boolean> tryTo(Transition transition, Set<Long> sent, Duration limit, int rounds) {
         if (unsure) {
             return reread().thenCompose(found ->
-                    found.isPresent() && sent.contains(found.get().stored().stamp())
+                    sent.contains(found.map(entry -> entry.stored().stamp()).orElse(ABSENT))
                             ? CompletableFuture.completedFuture(true)
                             : tryTo(transition, sent, limit, rounds));
         }
@@ -106,26 +109,22 @@ final class HeldRecord {
             });
         }
         if (change instanceof Change.Delete) {
+            sent.add(ABSENT);
             return node.remove(id, stamp).thenApply(applied -> gone = applied);
         }
         return CompletableFuture.completedFuture(true);
     }
 
     private CompletableFuture<Optional<Entry>> reread() {
-        return node.read(id)
-                // Whoever wrote what this node cannot read has taken the record over.
-                .exceptionallyCompose(failure -> Stages.causeOf(failure) instanceof FormatException
-                        ? CompletableFuture.completedFuture(Optional.empty())
-                        : CompletableFuture.failedFuture(failure))
-                .thenApply(found -> {
-                    if (found.isPresent() && role.holds(found.get())) {
-                        stamp = found.get().stored().stamp();
-                        contents = found.get().contents();
-                    } else {
-                        gone = true;
-                    }
-                    unsure = false;
-                    return found;
-                });
+        return node.readIfReadable(id).thenApply(found -> {
+            if (found.isPresent() && role.holds(found.get())) {
+                stamp = found.get().stored().stamp();
+                contents = found.get().contents();
+            } else {
+                gone = true;
+            }
+            unsure = false;
+            return found;
+        });
     }
 }

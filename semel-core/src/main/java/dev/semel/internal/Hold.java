@@ -57,9 +57,23 @@ public final class Hold {
         return !record.isGone() && System.nanoTime() - renewedAt < role.term().toNanos() / 2;
     }
 
+    /** Whether the record is known to be held, under a term that has not run out or been given up. */
+    public boolean isLive() {
+        return !record.isGone() && record.contents().progress().cause().isEmpty() && !mayHaveLapsed();
+    }
+
+    /** Whether a whole term has passed since the last renewal that the store confirmed. */
+    public boolean mayHaveLapsed() {
+        return System.nanoTime() - renewedAt >= role.term().toNanos();
+    }
+
     /** Renews now. Answers as {@link #write} does. */
     public CompletableFuture<Boolean> renew() {
-        return write(List.of(role.renewal()));
+        long sentAt = System.nanoTime();
+        return write(List.of(role.renewal())).thenApply(held -> {
+            renewedAt = held ? sentAt : renewedAt;
+            return held;
+        });
     }
 
     /**
@@ -138,7 +152,7 @@ public final class Hold {
         Duration third = role.term().dividedBy(3);
         Duration limit = third.compareTo(node.timeout()) < 0 ? third : node.timeout();
         return record.tryTo(role.renewal(), new HashSet<>(), limit).thenApply(held -> {
-            renewedAt = sentAt;
+            renewedAt = held ? sentAt : renewedAt;
             return held;
         });
     }

@@ -6,6 +6,7 @@ import dev.semel.store.Write;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -15,6 +16,7 @@ public final class Node {
     private final Duration timeout;
     private final int maxInFlight;
     private final AtomicInteger inFlight = new AtomicInteger();
+    private final Semaphore watchers;
     private volatile boolean closing;
     private volatile boolean closed;
 
@@ -23,6 +25,7 @@ public final class Node {
         this.store = store;
         this.timeout = timeout;
         this.maxInFlight = maxInFlight;
+        this.watchers = new Semaphore(maxInFlight);
     }
 
     /** The store itself. */
@@ -38,6 +41,13 @@ public final class Node {
     /** Reads and decodes a record. */
     public CompletableFuture<Optional<Entry>> read(RecordId id) {
         return Stages.within(timeout, () -> store.read(id)).thenApply(found -> found.map(Entry::of));
+    }
+
+    /** Reads a record for one who wants to know only whether it is theirs: what this node cannot read is not. */
+    CompletableFuture<Optional<Entry>> readIfReadable(RecordId id) {
+        return read(id).exceptionallyCompose(failure -> Stages.causeOf(failure) instanceof FormatException
+                ? CompletableFuture.completedFuture(Optional.empty())
+                : CompletableFuture.failedFuture(failure));
     }
 
     /** Overwrites a record that still has {@code stamp}. */
@@ -70,6 +80,11 @@ public final class Node {
     /** Counts a call or a write out. */
     public void leave() {
         inFlight.decrementAndGet();
+    }
+
+    /** Bounds the watches for claims that may yet arrive. They do not count against new calls. */
+    Semaphore watchers() {
+        return watchers;
     }
 
     /** The limit on calls in flight. */

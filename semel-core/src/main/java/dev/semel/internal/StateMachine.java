@@ -234,6 +234,11 @@ public final class StateMachine {
         return current -> current.progress().finishedSteps() == 0 ? new Change.Delete() : resolvedStep(current);
     }
 
+    /** Interrupted to completed without a result, so that no step runs again. */
+    public static Transition abandon() {
+        return complete(Ending.of(Ending.Kind.NOT_STORED).write());
+    }
+
     private static Change.Put resolvedStep(Contents contents) {
         Progress old = contents.progress();
         return put(contents, old.at("", old.finishedSteps()).ownedBy(0).stopped("a step was resolved"), Duration.ZERO);

@@ -1,6 +1,7 @@
 package dev.semel.gateway;
 
 import dev.semel.Call;
+import dev.semel.Operation;
 import dev.semel.RefusedException;
 import dev.semel.http.internal.Problem;
 import dev.semel.http.internal.Refusal;
@@ -50,7 +51,7 @@ final class Dispatcher {
 
     private Future<Response> status(Call call) {
         CompletionStage<Response> answer =
-                route.operation().statusAsync(call, Runnable::run).thenApply(StatusRoute::response);
+                route.operation().statusAsync(call, Operation.inline()).thenApply(StatusRoute::response);
         return route.loop().adopt(answer).recover(failure -> {
             Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
             return Future.failedFuture(

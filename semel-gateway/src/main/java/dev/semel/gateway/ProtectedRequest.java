@@ -87,7 +87,7 @@ final class ProtectedRequest {
         FirstRun run = new FirstRun(route, exchange, body, responseShare);
         Loop loop = route.loop();
         Future<Supplier<Future<Void>>> settled = Loop.guarded(() -> loop.adopt(operation()
-                        .runAsync(call, attempt -> loop.start(() -> run.start(attempt)), Runnable::run)
+                        .runAsync(call, attempt -> loop.start(() -> run.start(attempt)), Operation.inline())
                         .thenApply(outcome -> answer(outcome, run))))
                 .onComplete(over -> calls.leave());
 

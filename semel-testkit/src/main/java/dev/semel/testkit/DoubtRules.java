@@ -12,7 +12,6 @@ import dev.semel.Outcome;
 import dev.semel.RecordInfo;
 import dev.semel.Resolution;
 import dev.semel.State;
-import dev.semel.store.Page;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +31,7 @@ abstract class DoubtRules extends EngineGroup {
         Operation<String> pay = node().pay().build();
         Running dead = startAndFreeze(owner, pay);
         assertThatThrownBy(() -> pay.run(call, charge())).isInstanceOf(InDoubtException.class);
-        RecordInfo record = onlyDoubt(pay);
+        RecordInfo record = only(pay::inDoubt);
 
         pay.resolve(record.id(), Resolution.happened("from the statement"), "a test");
 
@@ -52,7 +51,7 @@ abstract class DoubtRules extends EngineGroup {
         TestNode node = node();
         Operation<String> pay = node.pay().build();
         timeOut(pay);
-        String first = onlyDoubt(pay).id();
+        String first = only(pay::inDoubt).id();
         node.semel().records().resolveNotHappened(first, "a test");
         timeOut(pay);
 
@@ -187,7 +186,7 @@ abstract class DoubtRules extends EngineGroup {
         timeOut(pay);
         CompletionStage<Outcome<String>> retry = retry(asking);
         get(asked);
-        pay.resolve(onlyDoubt(pay).id(), Resolution.didNotHappen(), "a test");
+        pay.resolve(only(pay::inDoubt).id(), Resolution.didNotHappen(), "a test");
         timeOut(pay);
 
         answer.complete(Resolution.didNotHappen());
@@ -217,17 +216,5 @@ abstract class DoubtRules extends EngineGroup {
 
     private CompletionStage<Outcome<String>> retry(Operation<String> pay) {
         return pay.runAsync(call, attempt -> CompletableFuture.completedFuture(charge().run(attempt)));
-    }
-
-    private static RecordInfo onlyDoubt(Operation<String> pay) {
-        List<RecordInfo> records = new ArrayList<>();
-        String cursor = null;
-        do {
-            Page<RecordInfo> page = pay.inDoubt(cursor, 500);
-            records.addAll(page.items());
-            cursor = page.next();
-        } while (cursor != null);
-        assertThat(records).hasSize(1);
-        return records.get(0);
     }
 }

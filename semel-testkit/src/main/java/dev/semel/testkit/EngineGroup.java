@@ -1,13 +1,17 @@
 package dev.semel.testkit;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.Attempt;
 import dev.semel.Call;
 import dev.semel.Codec;
 import dev.semel.Operation;
 import dev.semel.Outcome;
+import dev.semel.RecordInfo;
 import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.Work;
+import dev.semel.store.Page;
 import dev.semel.store.Store;
 import java.io.IOException;
 import java.time.Duration;
@@ -17,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 
 /** A group that tests Semel's promises through the store, with nodes whose link to it can be broken. */
@@ -49,6 +54,10 @@ abstract class EngineGroup extends ContractGroup {
             work.completeExceptionally(failure);
             return get(outcome);
         }
+    }
+
+    interface Listing {
+        Page<RecordInfo> page(@Nullable String cursor, int limit);
     }
 
     /** What a bank throws when it says no. */
@@ -128,6 +137,21 @@ abstract class EngineGroup extends ContractGroup {
 
     final void awaitState(Operation<String> operation, State state) {
         eventually(() -> operation.status(call).state() == state);
+    }
+
+    /** The one record of this test in a listing. */
+    final RecordInfo only(Listing listing) {
+        List<RecordInfo> records = new ArrayList<>();
+        String cursor = null;
+        do {
+            Page<RecordInfo> page = listing.page(cursor, 500);
+            page.items().stream()
+                    .filter(record -> record.namespace().equals(namespace))
+                    .forEach(records::add);
+            cursor = page.next();
+        } while (cursor != null);
+        assertThat(records).hasSize(1);
+        return records.get(0);
     }
 
     static Outcome<String> ran(String result) {

@@ -171,6 +171,21 @@ abstract class OutageRules extends EngineGroup {
     }
 
     @Test
+    void aSupersededOwnerThatFailsInDoubtIsCountedAsAConflictToo() {
+        TestNode owner = node();
+        Operation<String> other = node().pay().whenInDoubt(Doubt.rerun()).build();
+        Running slow = startAndFreeze(owner, other);
+        eventually(() -> !slow.attempt().holdsLease());
+        other.run(call, attempt -> "lease held: " + attempt.holdsLease());
+
+        owner.link().restore();
+        slow.fails(new IOException("timed out"));
+
+        assertThat(owner.semel().conflicts()).isOne();
+        assertThat(other.status(call).result()).contains("lease held: true");
+    }
+
+    @Test
     void aSupersededOwnerCannotRelease() {
         TestNode owner = node();
         Operation<String> other = node().pay().whenInDoubt(Doubt.rerun()).build();

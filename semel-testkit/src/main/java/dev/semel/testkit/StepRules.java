@@ -8,12 +8,15 @@ import dev.semel.Doubt;
 import dev.semel.InDoubtException;
 import dev.semel.InProgressException;
 import dev.semel.Outcome;
+import dev.semel.RecordInfo;
 import dev.semel.Resolution;
+import dev.semel.ResultUnavailableException;
 import dev.semel.State;
 import dev.semel.Step;
 import dev.semel.SteppedOperation;
 import dev.semel.SteppedWork;
 import dev.semel.Steps;
+import dev.semel.SupersededException;
 import dev.semel.Work;
 import dev.semel.testkit.FaultyStore.Fault;
 import dev.semel.testkit.FaultyStore.Request;
@@ -165,6 +168,61 @@ abstract class StepRules extends EngineGroup {
     }
 
     @Test
+    void aStepThatRanAfterItsRecordWasResolvedFailsInDoubtAndIsAConflict() {
+        TestNode slow = node();
+        SteppedOperation<String> other = checkout(node()).build();
+
+        Outcome<String> outcome = checkout(slow)
+                .build()
+                .tryRun(
+                        call,
+                        steps -> steps.run(charge, attempt -> {
+                            get(attempt.markInDoubt("frozen"));
+                            other.resolve(idInDoubt(other), charge, Resolution.didNotHappen(), "a test");
+                            return "charged";
+                        }));
+
+        assertThat(outcome)
+                .matches(o -> o instanceof Outcome.Failed<String> failed
+                        && failed.inDoubt()
+                        && failed.cause() instanceof SupersededException);
+        assertThat(slow.semel().conflicts()).isOne();
+    }
+
+    @Test
+    void afterAFailureThatLeftNoRecordOnlyTheSameStepMayRun() {
+        String result = checkout(node()).build().run(call, steps -> {
+            assertThatThrownBy(() -> steps.run(charge, chargeThen(new ConnectException())))
+                    .isInstanceOf(ConnectException.class);
+            assertThatThrownBy(() -> steps.run(reserve, effect("another bank"))).hasMessageContaining("rejects(");
+            return steps.run(charge, effect("charged")) + ", " + steps.run(reserve, effect("reserved"));
+        });
+
+        assertThat(result).isEqualTo("charged, reserved");
+        assertThat(effects).containsExactly("charged", "reserved");
+    }
+
+    @Test
+    void aRetryThatSkipsAFinishedStepNeitherRunsAnotherNorCompletesUntilAPersonAbandonsIt() {
+        TestNode node = node();
+        SteppedOperation<String> checkout = checkout(node).build();
+        checkout.tryRun(call, steps -> {
+            throw new IOException(steps.run(charge, effect("charged")));
+        });
+
+        assertThatThrownBy(() -> checkout.run(call, steps -> steps.run(reserve, effect("another bank"))))
+                .hasMessageContaining("same path");
+        assertThatThrownBy(() -> checkout.run(call, steps -> "nothing to pay")).hasMessageContaining("same path");
+        RecordInfo record = only((cursor, limit) -> node.semel().records().list(State.INTERRUPTED, cursor, limit));
+        node.semel().records().abandon(record.id(), "a test");
+
+        assertThatThrownBy(() -> checkout.run(call, this::both)).isInstanceOf(ResultUnavailableException.class);
+        assertThatThrownBy(() -> node.semel().records().abandon(record.id(), "a test"))
+                .isInstanceOf(IllegalStateException.class);
+        assertThat(effects).containsExactly("charged");
+    }
+
+    @Test
     void lostAndResentWritesNeitherRepeatNorDropAStep() {
         TestNode node = node();
         SteppedOperation<String> checkout = checkout(node).build();
@@ -208,7 +266,6 @@ abstract class StepRules extends EngineGroup {
     }
 
     private String idInDoubt(SteppedOperation<String> checkout) {
-        Outcome<String> retry = checkout.tryRun(call, this::both);
-        return ((InDoubtException) ((Outcome.Refused<String>) retry).exception()).recordId();
+        return only(checkout::inDoubt).id();
     }
 }

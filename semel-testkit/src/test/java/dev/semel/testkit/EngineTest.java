@@ -225,7 +225,10 @@ class EngineTest extends EngineGroup {
                 .whenInDoubt(Doubt.ask(inquiry -> Resolution.happened("found")))
                 .build();
         timeOut(pay);
-        dead.pay().whenInDoubt(Doubt.askAsync(inquiry -> never)).build().runAsync(call, attempt -> null, Runnable::run);
+        dead.pay()
+                .whenInDoubt(Doubt.askAsync(inquiry -> never))
+                .build()
+                .runAsync(call, attempt -> null, Operation.inline());
 
         assertThat(reasonOf(pay.tryRun(call, charge()))).isEqualTo(Reason.IN_DOUBT);
         pass(NEVER.plusMinutes(1));
@@ -417,8 +420,8 @@ class EngineTest extends EngineGroup {
                     }
 
                     @Override
-                    public void resolved(RecordInfo record, String source) {
-                        heard.add("resolved by " + source);
+                    public void resolved(RecordInfo record, Resolution.Verdict verdict, String source) {
+                        heard.add(verdict + " by " + source);
                     }
                 }))
                 .pay()
@@ -429,7 +432,7 @@ class EngineTest extends EngineGroup {
         pay.resolve(pay.inDoubt(null, 10).items().get(0).id(), Resolution.happened("found"), "the desk");
         slow.returns("late");
 
-        assertThat(heard).containsExactly("resolved by the desk", "conflict order-1", "pay Completed");
+        assertThat(heard).containsExactly("HAPPENED by the desk", "conflict order-1", "pay Completed");
     }
 
     @Test

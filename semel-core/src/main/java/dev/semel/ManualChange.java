@@ -12,28 +12,39 @@ import dev.semel.store.Write;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A person's resolution of one attempt. Unlike an owner's write it is not pressed in the background: they are told. */
-final class ManualResolution {
+/** A person's change to one attempt. Unlike an owner's write it is not pressed in the background: they are told. */
+final class ManualChange {
     private static final int MOST_TRIES = 8;
     private static final int LONGEST_SOURCE = 200;
 
     private final Node node;
     private final Events events;
     private final PrintedId id;
+    private final String source;
 
-    ManualResolution(Node node, Events events, String id) {
+    ManualChange(Node node, Events events, String id, String source) {
         this.node = node;
         this.events = events;
         this.id = PrintedId.parse(id);
+        this.source = Checks.identifier("source", source, LONGEST_SOURCE);
     }
 
     /** Applies {@code transition} if the attempt is still in doubt and {@code check} does not throw. */
-    void apply(Consumer<RecordInfo> check, Resolution<?> resolution, Transition transition, String source) {
-        Checks.identifier("source of a resolution", source, LONGEST_SOURCE);
+    void resolve(Consumer<RecordInfo> check, Resolution<?> resolution, Transition transition) {
+        events.resolved(apply(found -> check.accept(inDoubt(found)), transition), resolution, source);
+    }
+
+    /** Completes the record without a result, if the attempt is still interrupted. */
+    void abandon() {
+        events.abandoned(apply(this::checkInterrupted, StateMachine.abandon()), source);
+    }
+
+    /** Returns the record as it was just before. */
+    private RecordInfo apply(Consumer<Optional<RecordInfo>> check, Transition transition) {
         Optional<Entry> found = read();
         for (int tries = 0; tries < MOST_TRIES; tries++) {
-            Entry entry = inDoubt(found);
-            check.accept(new RecordInfo(entry));
+            check.accept(found.map(RecordInfo::new));
+            Entry entry = found.orElseThrow();
             long stamp = entry.stored().stamp();
             // A command that was sent twice answers false, so a false is checked against the record.
             boolean applied;
@@ -49,8 +60,7 @@ final class ManualResolution {
                 applied |= found.isEmpty();
             }
             if (applied) {
-                events.resolved(new RecordInfo(entry), resolution, source);
-                return;
+                return new RecordInfo(entry);
             }
         }
         throw StoreUnavailableException.of(
@@ -61,18 +71,27 @@ final class ManualResolution {
         return Blocking.await(node.read(id.record()));
     }
 
-    private Entry inDoubt(Optional<Entry> found) {
-        Entry entry = found.orElseThrow(() -> notInDoubt("there is no such record"));
-        switch (StateMachine.stateOf(entry)) {
+    private RecordInfo inDoubt(Optional<RecordInfo> found) {
+        RecordInfo record = found.orElseThrow(() -> notInDoubt("there is no such record"));
+        switch (record.state()) {
             case COMPLETED -> throw notInDoubt("it is completed");
             case RUNNING -> throw notInDoubt("it is running");
             case INTERRUPTED -> throw notInDoubt("it is between two steps, and a retry resumes it");
             default -> {}
         }
-        if (!PrintedId.of(entry).equals(id)) {
-            throw notInDoubt("a later attempt, " + PrintedId.of(entry) + ", is the one in doubt now");
+        if (!record.id().equals(id.toString())) {
+            throw notInDoubt("a later attempt, " + record.id() + ", is the one in doubt now");
         }
-        return entry;
+        return record;
+    }
+
+    private void checkInterrupted(Optional<RecordInfo> found) {
+        if (found.filter(record ->
+                        record.state() == State.INTERRUPTED && record.id().equals(id.toString()))
+                .isEmpty()) {
+            throw new IllegalStateException("Record " + id + " was not abandoned: that attempt is not interrupted. Now"
+                    + " there is " + found.map(RecordInfo::toString).orElse("no such record"));
+        }
     }
 
     private NotInDoubtException notInDoubt(String why) {
