@@ -28,6 +28,7 @@
     <module>semel-servlet</module>
     <module>semel-gateway</module>
     <module>semel-cli</module>
+    <module>system-tests</module>
     <module>benchmarks</module>
   </modules>
 
