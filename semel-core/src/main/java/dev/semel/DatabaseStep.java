@@ -8,6 +8,7 @@ import dev.semel.internal.Text;
 import dev.semel.store.StoreException;
 import dev.semel.store.Transaction;
 import dev.semel.store.Write;
+import java.sql.Connection;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -39,9 +40,10 @@ final class DatabaseStep<R extends @Nullable Object> {
             if (!transaction.toleratesRenewals() && !pause().isHeld()) {
                 return superseded();
             }
+            Connection connection = transaction.connection();
             Outcome<R> outcome;
             try {
-                outcome = new Outcome.Completed<>(work.run(transaction.connection()), false);
+                outcome = new Outcome.Completed<>(work.run(connection), false);
             } catch (Throwable thrown) {
                 return results.isRejection(thrown)
                         ? new Outcome.Rejected<>(thrown, false)
