@@ -83,7 +83,10 @@ public final class Gateway implements AutoCloseable {
     public static final class Builder {
         private static final Duration LONGEST = Duration.ofHours(24);
 
-        private final Semel semel;
+/** Allows for the buffers of a stalled stream, which are outside the budget. */
+private static final int BYTES_PER_CONNECTION = 256 * 1024;
+
+private final Semel semel;
         private final Origin upstream;
         private String host = "127.0.0.1";
         private int port = 8080;
@@ -101,7 +104,7 @@ public final class Gateway implements AutoCloseable {
         private @Nullable TrustManagerFactory trust;
         private boolean preserveHost;
         private long bufferBudget = Runtime.getRuntime().maxMemory() / 3;
-        private int maxConnections = 10_000;
+        private int maxConnections = (int) Math.min(10_000, Runtime.getRuntime().maxMemory() / BYTES_PER_CONNECTION);
 
         private Builder(Semel semel, URI url) {
             this.semel = Objects.requireNonNull(semel, "semel");
@@ -201,7 +204,7 @@ public final class Gateway implements AutoCloseable {
             return this;
         }
 
-        /** The most client connections; a further one is closed at once. The default is 10,000. */
+        /** The most client connections; a further one is closed at once. The default is one for each 256 KiB of heap, up to 10,000. */
         public Builder maxConnections(int connections) {
             require(connections > 0, "The connection limit must be at least 1, not " + connections);
             maxConnections = connections;

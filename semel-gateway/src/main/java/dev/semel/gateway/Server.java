@@ -38,11 +38,12 @@ final class Server {
         this.settings = settings;
         this.shared = shared;
         int cores = Runtime.getRuntime().availableProcessors();
-        vertx = Vertx.vertx(new VertxOptions()
+        VertxOptions options = new VertxOptions()
                 .setEventLoopPoolSize(cores)
                 .setFileSystemOptions(new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
-                        .setFileCachingEnabled(false)));
+                        .setFileCachingEnabled(false));
+vertx = Vertx.builder().with(options).withTransport(new SmallReads()).build();
         long affordable = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_PARSER;
         WorkerExecutor parsers =
                 vertx.createSharedWorkerExecutor("semel-parser", (int) Math.max(1, Math.min(cores, affordable)));
