@@ -56,7 +56,9 @@ final class Forwarding {
         List<String> clients = new ArrayList<>(sent.all("X-Forwarded-For"));
         clients.add(exchange.clientAddress());
         Headers headers = sent.endToEnd()
-                .without("Host", "Expect", "Content-Length", "X-Forwarded-For", Headers.DOWNSTREAM_KEY)
+                .without("Host", "Expect", "Content-Length", "X-Forwarded-For")
+                // Servers in the CGI tradition read an underscore as a hyphen.
+                .without(Headers.DOWNSTREAM_KEY, Headers.DOWNSTREAM_KEY.replace('-', '_'))
                 .with("Host", preserveHost && host != null ? host : upstream.authority())
                 .with("X-Forwarded-For", String.join(", ", clients));
         if (host != null && headers.first("X-Forwarded-Host") == null) {

@@ -83,10 +83,10 @@ public final class Gateway implements AutoCloseable {
     public static final class Builder {
         private static final Duration LONGEST = Duration.ofHours(24);
 
-/** Allows for the buffers of a stalled stream, which are outside the budget. */
-private static final int BYTES_PER_CONNECTION = 256 * 1024;
+        /** Allows for the buffers of a stalled stream, which are outside the budget. */
+        private static final int BYTES_PER_CONNECTION = 256 * 1024;
 
-private final Semel semel;
+        private final Semel semel;
         private final Origin upstream;
         private String host = "127.0.0.1";
         private int port = 8080;

@@ -43,7 +43,7 @@ final class Server {
                 .setFileSystemOptions(new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false));
-vertx = Vertx.builder().with(options).withTransport(new SmallReads()).build();
+        vertx = Vertx.builder().with(options).withTransport(new SmallReads()).build();
         long affordable = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_PARSER;
         WorkerExecutor parsers =
                 vertx.createSharedWorkerExecutor("semel-parser", (int) Math.max(1, Math.min(cores, affordable)));

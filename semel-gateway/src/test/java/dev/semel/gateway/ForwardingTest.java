@@ -55,7 +55,10 @@ class ForwardingTest extends GatewayFixture {
         for (String key : List.of("a", "a", "b")) {
             post().key(key).with("Semel-Downstream-Key", "forged").send();
         }
-        post().with("Semel-Downstream-Key", "forged").send();
+        post().with("Semel-Downstream-Key", "forged")
+                .with("semel_downstream_key", "forged")
+                .send();
+        assertThat(arrivals.get(3).headers("Semel_Downstream_Key")).isEmpty();
 
         List<UUID> keys = arrivals.stream()
                 .flatMap(arrival -> arrival.headers("Semel-Downstream-Key").stream())

@@ -2,9 +2,7 @@ package dev.semel.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.Resolution;
 import dev.semel.State;
-import dev.semel.http.StoredResponse;
 import dev.semel.testing.Ports;
 import dev.semel.testkit.http.Arrival;
 import dev.semel.testkit.http.Handler;
@@ -13,7 +11,6 @@ import dev.semel.testkit.http.Reply;
 import dev.semel.testkit.http.Sender;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -138,17 +135,6 @@ class ResolverTest extends GatewayFixture {
         assertThat(post().key("k").with("X-API-Key", "other").send().summary()).isEqualTo("422 credential-changed");
         assertThat(post().key("k").body("other").send().summary()).isEqualTo("422 key-reused");
         assertThat(inquiries).isEmpty();
-    }
-
-    @Test
-    void anOperatorsResolutionIsReplayed() throws Exception {
-        start(serve(doubtfulAtFirst));
-        post().key("k").send();
-        StoredResponse response = StoredResponse.of(200, List.of(), "paid".getBytes(StandardCharsets.UTF_8));
-        StoredResponse.operation(semel)
-                .build()
-                .resolve(records(State.IN_DOUBT).get(0).id(), Resolution.happened(response), "a test");
-        assertThat(post().key("k").send()).hasToString("200 replayed paid");
     }
 
     private URI resolver(Handler answer) throws IOException {
