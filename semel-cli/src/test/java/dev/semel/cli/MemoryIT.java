@@ -105,7 +105,7 @@ class MemoryIT {
     @Test
     void streamsAnUnprotectedDownloadOf1GiB() throws IOException {
         long length = (long) DOWNLOAD_MIB * MIB.length;
-        HttpServer files = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+        HttpServer files = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         files.createContext("/", exchange -> {
             try (exchange) {
                 exchange.sendResponseHeaders(200, length);

@@ -1,8 +1,6 @@
 package dev.semel.cli.demo;
 
-import dev.semel.cli.shell.Address;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
@@ -17,12 +15,13 @@ final class BadNetwork implements AutoCloseable {
 
     BadNetwork(URI server) throws IOException {
         this.server = server;
-        entrance = new ServerSocket(0, 0, InetAddress.getByName(Address.LOOPBACK));
+        entrance = new ServerSocket();
+        entrance.bind(Loopback.anyPort());
         threads.submit(this::carryAll);
     }
 
     URI url() {
-        return URI.create("http://" + Address.LOOPBACK + ":" + entrance.getLocalPort());
+        return Loopback.url(entrance.getLocalPort());
     }
 
     /** Ends when the entrance is closed. Any other failure closes it, so that the client is not left waiting. */

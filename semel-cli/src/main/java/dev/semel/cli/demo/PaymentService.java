@@ -8,10 +8,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.semel.cli.shell.Address;
 import dev.semel.cli.shell.Facts;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,15 +40,14 @@ final class PaymentService implements AutoCloseable {
     private final HttpServer server;
 
     PaymentService() throws IOException {
-        server = HttpServer.create(new InetSocketAddress(Address.LOOPBACK, 0), 0);
+        server = HttpServer.create(Loopback.anyPort(), 0);
         server.createContext("/", this::handle);
         server.setExecutor(threads);
         server.start();
     }
 
     URI url() {
-        return URI.create(
-                "http://" + Address.LOOPBACK + ":" + server.getAddress().getPort());
+        return Loopback.url(server.getAddress().getPort());
     }
 
     synchronized List<Charge> ledger() {

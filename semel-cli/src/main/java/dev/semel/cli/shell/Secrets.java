@@ -16,7 +16,9 @@ import java.util.stream.Stream;
  * drivers, which may quote one that they cannot parse, and under a URL given where something else belongs.
  */
 public final class Secrets {
-    private static final Pattern BEFORE_HOST = Pattern.compile("://(?:[^:/@]*:)?(.+)@", Pattern.DOTALL);
+    /** In a Redis URL alone, one word before the {@code @} is a password rather than a user. */
+    private static final Pattern BEFORE_HOST = Pattern.compile("(?is)(?:://[^:/]*:|redis[\\w-]*://(?=[^:]*@))(.+)@");
+
     private static final Pattern NAMED = Pattern.compile("(?i)(?:password\\d?|pwd|secret|token)=([^&;)]+)");
 
     private final List<Pattern> passwords;

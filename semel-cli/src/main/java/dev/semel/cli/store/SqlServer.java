@@ -2,17 +2,18 @@ package dev.semel.cli.store;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
 import dev.semel.cli.shell.Failure;
 import dev.semel.cli.shell.Misuse;
 import dev.semel.jdbc.JdbcStore;
 import java.net.UnknownHostException;
+import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.regex.Pattern;
 
 /**
@@ -90,21 +91,31 @@ record SqlServer(String driver, String jdbcUrl, Map<String, String> given, Strin
     }
 
     private HikariDataSource connect() {
+        Properties properties = new Properties();
+        properties.putAll(properties());
+        tryConnection(properties);
+        HikariConfig config = new HikariConfig();
+        config.setPoolName("semel");
+        config.setJdbcUrl(jdbcUrl);
+        config.setDataSourceProperties(properties);
+        config.setMaximumPoolSize(POOL_SIZE);
+        config.setConnectionTimeout(CONNECT.toMillis());
+        config.setInitializationFailTimeout(-1);
+        return new HikariDataSource(config);
+    }
+
+    /** The pool would take a second longer to fail, and quote the URL. */
+    private void tryConnection(Properties properties) {
+        Driver taker;
         try {
-            DriverManager.getDriver(jdbcUrl);
+            taker = DriverManager.getDriver(jdbcUrl);
         } catch (SQLException e) {
             throw new Misuse(StoreUrl.FLAG + ": No driver takes this jdbc: URL. Check its form; there are drivers for"
                     + " PostgreSQL, MySQL, MariaDB, SQLite and H2");
         }
-        HikariConfig config = new HikariConfig();
-        config.setPoolName("semel");
-        config.setJdbcUrl(jdbcUrl);
-        config.setMaximumPoolSize(POOL_SIZE);
-        config.setConnectionTimeout(CONNECT.toMillis());
-        properties().forEach(config::addDataSourceProperty);
         try {
-            return new HikariDataSource(config);
-        } catch (PoolInitializationException e) {
+            taker.connect(jdbcUrl, properties).close();
+        } catch (SQLException | RuntimeException e) {
             throw new Failure("Could not connect to " + address + ": " + reason(e));
         }
     }

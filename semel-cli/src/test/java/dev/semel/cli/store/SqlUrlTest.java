@@ -120,11 +120,17 @@ class SqlUrlTest {
             jdbc:mysql://h/db?password=p                        | jdbc:mysql://h/db
             jdbc:mysql://(host=h,password=p)/db                 | jdbc:mysql://
             jdbc:h2:./db;PASSWORD=p                             | jdbc:h2:./db
+            redis://p@h:1                                       | redis://h:1
             rediss://u:p@p@h:1/2?prefix=x                       | rediss://h:1/2
             redis-sentinel://:p@a,b?sentinel-password=p#main    | redis-sentinel://a,b#main
             """)
     void aUrlIsShownAndSuggestedWithoutItsPassword(String url, String shown) {
         assertThat(StoreUrl.parse(url)).hasToString(shown);
         assertThat(StoreUrl.parse(url).shellWord()).isEmpty();
+    }
+
+    @Test
+    void aUserAloneIsNoSecret() {
+        assertThat(StoreUrl.parse("postgresql://ada@h:1/db").shellWord()).contains("postgresql://ada@h:1/db");
     }
 }
