@@ -6,4 +6,5 @@ module dev.semel.jdbc {
     requires static org.xerial.sqlitejdbc;
 
     exports dev.semel.jdbc;
+    exports dev.semel.jdbc.guard;
 }

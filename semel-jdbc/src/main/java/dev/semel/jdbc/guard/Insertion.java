@@ -1,0 +1,9 @@
+package dev.semel.jdbc.guard;
+
+/** How {@link GuardedTable#insertOnce} ended. */
+public enum Insertion {
+    /** This call inserted the row. */
+    INSERTED,
+    /** A row with this key was there, and is unchanged. Its other columns may differ from those given. */
+    ALREADY_THERE
+}
