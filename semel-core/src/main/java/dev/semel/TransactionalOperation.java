@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each method has two forms. One opens and commits a transaction of its own. The other joins the transaction that
  * is open on a connection to the store's database: there the record, a stored rejection included, is kept only if the
- * caller commits, and no failure or refusal undoes what the caller wrote before. Immutable and thread-safe.
+ * caller commits, and no failure or refusal undoes what the caller wrote before, unless the database itself rolls the
+ * whole transaction back. Immutable and thread-safe.
  */
 public final class TransactionalOperation<T extends @Nullable Object> {
     private final Definition<T> definition;
@@ -66,9 +67,9 @@ public final class TransactionalOperation<T extends @Nullable Object> {
     }
 
     /**
-     * Claims the keys of up to 1,000 items together, hands the new ones to the work, and commits once. It never waits:
-     * an item that is running elsewhere is refused as in progress. An item whose key came earlier in the batch gets a
-     * replay.
+     * Claims the keys of up to 1,000 items together, hands the new ones to the work, and commits once. It waits only
+     * briefly: an item that is running elsewhere is refused as in progress, and the items after it still run. An item
+     * whose key came earlier in the batch gets a replay. The results may take 64 MiB in all.
      *
      * @param callOf gives an item's call
      * @return each item's outcome, in order

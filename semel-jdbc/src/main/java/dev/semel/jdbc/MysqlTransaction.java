@@ -47,19 +47,27 @@ final class MysqlTransaction extends RecordFirstProtocol {
     private static final String READ_SNAPSHOT =
             "SELECT {record} FROM {p}records r FORCE INDEX (PRIMARY) WHERE @@%s <> 'SERIALIZABLE' AND id IN (%%s)";
 
+    /** A statement prepared on the server needs the empty first row and the casts, or it cuts and recodes bytes. */
     private static final String COMPLETE = """
-            UPDATE (%s) w STRAIGHT_JOIN {p}records r FORCE INDEX (PRIMARY) ON r.id = w.id
+            UPDATE (SELECT id, stamp AS old_stamp, stamp, deadline AS term, header, payload FROM {p}records WHERE FALSE
+                    UNION ALL %s) w
+            STRAIGHT_JOIN {p}records r FORCE INDEX (PRIMARY) ON r.id = w.id
             SET r.stamp = w.stamp, r.completed = TRUE, r.deadline = {now} + w.term,
                 r.header = w.header, r.payload = w.payload
             WHERE r.stamp = w.old_stamp
             """;
 
-    private static final String COMPLETE_ROW = "SELECT ? id, ? old_stamp, ? stamp, ? term, ? header, ? payload";
+    private static final String COMPLETE_ROW = """
+            SELECT CAST(? AS BINARY), CAST(? AS SIGNED), CAST(? AS SIGNED), CAST(? AS SIGNED),
+                CAST(? AS BINARY), CAST(? AS BINARY)
+            """;
 
     private static final String DELETE = """
             DELETE r FROM (%s) w STRAIGHT_JOIN {p}records r FORCE INDEX (PRIMARY) ON r.id = w.id
             WHERE r.stamp = w.stamp
             """;
+
+    private static final String DELETE_ROW = "SELECT CAST(? AS BINARY) id, CAST(? AS SIGNED) stamp";
 
     private static final Duration PATIENCE_OF_ONE = Duration.ofMillis(200);
     private static final Duration PATIENCE_OF_BATCH = Duration.ofSeconds(1);
@@ -195,7 +203,7 @@ final class MysqlTransaction extends RecordFirstProtocol {
 
     @Override
     void delete(List<Write> claims) throws SQLException {
-        updateAll(DELETE, "SELECT ? id, ? stamp", " UNION ALL ", claims, claim ->
+        updateAll(DELETE, DELETE_ROW, " UNION ALL ", claims, claim ->
                 new @Nullable Object[] {claim.id().bytes(), claim.stamp()});
     }
 

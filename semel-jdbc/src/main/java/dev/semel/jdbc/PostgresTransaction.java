@@ -323,7 +323,7 @@ final class PostgresTransaction extends TransactionProtocol {
             if (ANOTHER_TRANSACTION.contains(String.valueOf(e.getSQLState()))) {
                 throw endedByWork(e);
             }
-            throw e;
+            throw IN_FAILED_TRANSACTION.equals(e.getSQLState()) ? carriedOn() : e;
         }
     }
 

@@ -123,8 +123,7 @@ abstract class RecordFirstProtocol extends TransactionProtocol {
     @Override
     final void record(List<Write> writes) throws SQLException {
         if (overwrite(writes) != writes.size()) {
-            throw Fault.REFUSED.because("the whole transaction was rolled back while the work ran, as after a"
-                    + " deadlock. Work must not carry on after such an error");
+            throw carriedOn();
         }
     }
 

@@ -85,7 +85,11 @@ abstract class TransactionProtocol {
     }
 
     final boolean endStep(long stamp, Write write) throws SQLException {
-        Sql.execute(connection, "RELEASE SAVEPOINT semel_step");
+        try {
+            Sql.execute(connection, "RELEASE SAVEPOINT semel_step");
+        } catch (SQLException e) {
+            throw Fault.of(store.tables().dialect(), e) == Fault.REFUSED ? carriedOn() : e;
+        }
         return replace(stamp, write);
     }
 
@@ -123,6 +127,11 @@ abstract class TransactionProtocol {
     /** Whether this is how a database says that it has rolled back the whole transaction. */
     static boolean reportsRollback(SQLException e) {
         return String.valueOf(e.getSQLState()).startsWith("40") || e.getErrorCode() == MARIADB_CHANGED_SINCE_SNAPSHOT;
+    }
+
+    static SQLException carriedOn() {
+        return Fault.REFUSED.because("the work carried on after an error that had failed its whole transaction, as a"
+                + " deadlock does, and any error in PostgreSQL. Let such an error out of the work");
     }
 
     static StoreException endedByWork(SQLException evidence) {

@@ -59,6 +59,20 @@ abstract class BatchRules extends LedgerRules {
     }
 
     @Test
+    void resultsOfAnyLengthAreReplayedWhole() {
+        for (int longest : new int[] {3, 70_000, 700_000}) {
+            List<String> keys = keys(key + "/" + longest, 0, 3);
+            List<String> results = List.of("", "\u5f35'\0".repeat(longest / 5), "x".repeat(longest));
+            node.post().runBatch(keys, Call::of, (connection, fresh) -> results);
+
+            assertThat(otherNode.post().runBatch(keys, Call::of, (connection, fresh) -> fresh))
+                    .isEqualTo(results.stream()
+                            .map(result -> new Outcome.Completed<>(result, true))
+                            .toList());
+        }
+    }
+
+    @Test
     void workThatThrowsKeepsNothingButWhatTheCallerWroteBefore() throws Exception {
         Connection caller = transaction();
         write(caller, key);

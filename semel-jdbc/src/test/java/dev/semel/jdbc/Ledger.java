@@ -16,13 +16,13 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
@@ -83,6 +83,7 @@ final class Ledger implements AutoCloseable {
     final Sandbox sandbox;
     private final Consumer<HikariConfig> settings;
     private final Connection auditor;
+    private final AtomicInteger keys = new AtomicInteger();
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
     Ledger(Sandbox sandbox) throws SQLException {
@@ -139,8 +140,9 @@ final class Ledger implements AutoCloseable {
         return Sql.query(auditor, "SELECT entry FROM ledger WHERE entry LIKE ?", row -> row.getString(1), start + "%");
     }
 
-    static String newKey() {
-        return UUID.randomUUID().toString();
+    /** Not random, so that which keys share a lock slot is the same in every run. */
+    String newKey() {
+        return "key-%03d".formatted(keys.incrementAndGet());
     }
 
     static List<String> keys(String stem, int from, int to) {

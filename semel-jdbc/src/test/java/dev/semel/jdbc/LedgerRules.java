@@ -17,8 +17,8 @@ abstract class LedgerRules {
     final Node node;
     final Node otherNode;
     final Node rival;
-    final String key = Ledger.newKey();
-    final Call call = Call.of(key);
+    final String key;
+    final Call call;
 
     private final HikariDataSource callers;
     private final List<Connection> borrowed = new ArrayList<>();
@@ -30,6 +30,8 @@ abstract class LedgerRules {
         rival = contract.rival;
         callers = contract.callers;
         dialect = node.store().dialect();
+        key = ledger.newKey();
+        call = Call.of(key);
     }
 
     /** A transaction of the application's, open until the test ends it or ends. */

@@ -2,7 +2,6 @@ package dev.semel.jdbc;
 
 import static dev.semel.jdbc.Ledger.keys;
 import static dev.semel.jdbc.Ledger.ran;
-import static dev.semel.jdbc.Ledger.receipt;
 import static dev.semel.jdbc.Ledger.replayed;
 import static dev.semel.jdbc.Ledger.write;
 import static dev.semel.jdbc.Ledger.writeAll;

@@ -1,0 +1,16 @@
+package dev.semel.jdbc;
+
+import com.zaxxer.hikari.HikariConfig;
+import dev.semel.testing.Server;
+
+class PgBouncerTransactionalTest extends TransactionalContract {
+    @Override
+    Sandbox database() {
+        return Sandbox.on(Server.PGBOUNCER);
+    }
+
+    @Override
+    void configure(HikariConfig pool) {
+        pool.setAutoCommit(false);
+    }
+}

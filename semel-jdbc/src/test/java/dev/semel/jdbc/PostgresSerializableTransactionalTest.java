@@ -1,0 +1,15 @@
+package dev.semel.jdbc;
+
+import com.zaxxer.hikari.HikariConfig;
+
+class PostgresSerializableTransactionalTest extends TransactionalContract {
+    @Override
+    Sandbox database() {
+        return Backend.POSTGRESQL.create();
+    }
+
+    @Override
+    void configure(HikariConfig pool) {
+        pool.setTransactionIsolation("TRANSACTION_SERIALIZABLE");
+    }
+}

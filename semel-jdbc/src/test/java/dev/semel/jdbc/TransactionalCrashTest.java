@@ -1,0 +1,77 @@
+package dev.semel.jdbc;
+
+import static dev.semel.jdbc.Ledger.ran;
+import static dev.semel.jdbc.Ledger.replayed;
+import static dev.semel.jdbc.Ledger.write;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.Call;
+import dev.semel.Codec;
+import dev.semel.Outcome;
+import dev.semel.Semel;
+import dev.semel.TransactionalOperation;
+import dev.semel.jdbc.Ledger.Node;
+import dev.semel.testing.Child;
+import dev.semel.testing.ChildJvm;
+import java.io.IOException;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class TransactionalCrashTest {
+    enum Moment {
+        CLAIMED,
+        INSERTED,
+        COMMITTED
+    }
+
+    /** Makes one call, whose key is the moment at which it stops to be killed. */
+    static final class Victim {
+        public static void main(String[] arguments) throws Exception {
+            Moment last = Moment.valueOf(arguments[0]);
+            JdbcStore store = Sandbox.at(System.getenv("DATABASE")).store();
+            Semel.builder(store)
+                    .build()
+                    .transactional("post", Codec.string())
+                    .build()
+                    .run(Call.of(last.name()), connection -> {
+                        reach(Moment.CLAIMED, last);
+                        String receipt = write(connection, last.name());
+                        reach(Moment.INSERTED, last);
+                        return receipt;
+                    });
+            reach(Moment.COMMITTED, last);
+        }
+
+        private static void reach(Moment moment, Moment last) throws IOException {
+            if (moment == last) {
+                System.out.println("reached " + moment);
+                System.exit(System.in.read());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SQLITE", "POSTGRESQL", "MYSQL", "MARIADB"})
+    void aProcessKilledAtAnyMomentLeavesOneRowAfterARetryElsewhere(Backend backend) throws Exception {
+        try (Ledger ledger = new Ledger(backend.create())) {
+            Node node = ledger.node(2);
+            // The server takes a moment to notice that the victim is gone.
+            TransactionalOperation<String> post =
+                    node.define().waitFor(Sandbox.PATIENT).build();
+            for (Moment moment : Moment.values()) {
+                String key = moment.name();
+                try (Child victim = ChildJvm.of(Victim.class)
+                        .environment("DATABASE", ledger.sandbox.url())
+                        .start(key)) {
+                    victim.awaitLine("reached " + moment);
+                    victim.kill();
+                }
+
+                Outcome<String> retry = post.tryRun(Call.of(key), connection -> write(connection, key));
+
+                assertThat(retry).isEqualTo(moment == Moment.COMMITTED ? replayed(key) : ran(key));
+                assertThat(ledger.entries(key)).containsExactly(key);
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package dev.semel.jdbc;
+
+import static dev.semel.jdbc.Ledger.keys;
+import static dev.semel.jdbc.Ledger.result;
+import static dev.semel.jdbc.Ledger.writeAll;
+import static dev.semel.jdbc.Writes.claim;
+import static dev.semel.jdbc.Writes.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.Call;
+import dev.semel.Outcome;
+import dev.semel.jdbc.Ledger.Node;
+import dev.semel.store.Transaction;
+import dev.semel.store.Transaction.Busy;
+import dev.semel.store.Transaction.Claim;
+import dev.semel.store.Transaction.Won;
+import dev.semel.store.Transactions;
+import dev.semel.store.Write;
+import dev.semel.testkit.Relay;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class TransactionalLocksTest {
+    @Test
+    void anOpenBatchHoldsAFewOfPostgresLocksHoweverManyKeysAndCallersItHas() throws Exception {
+        try (Ledger ledger = new Ledger(Backend.POSTGRESQL.create())) {
+            ledger.node(1)
+                    .post()
+                    .runBatch(keys("key", 0, 1_000), key -> Call.of(key).caller(key), (connection, fresh) -> {
+                        assertThat(Sql.first(
+                                        connection,
+                                        "SELECT count(*) FROM pg_locks WHERE pid = pg_backend_pid()",
+                                        row -> row.getInt(1)))
+                                .hasValueSatisfying(locks -> assertThat(locks).isBetween(1, 50));
+                        return writeAll(connection, fresh);
+                    });
+
+            assertThat(ledger.entries("")).hasSize(1_000);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB", "H2"})
+    void largeOverlappingBatchesInAnyOrderRunEachKeyOnce(Backend backend) throws Exception {
+        try (Ledger ledger = new Ledger(backend.create())) {
+            List<Node> nodes = List.of(ledger.node(2), ledger.node(2));
+
+            List<List<Outcome<String>>> outcomes = ledger.race(4, racer -> {
+                List<String> keys = new ArrayList<>(keys("key", 100 * racer, 100 * racer + 600));
+                Collections.shuffle(keys, new Random(racer));
+                return nodes.get(racer % 2).postAll(keys);
+            });
+            nodes.get(0).postAll(keys("key", 0, 900));
+
+            assertThat(outcomes.stream().flatMap(List::stream))
+                    .allMatch(outcome -> outcome instanceof Outcome.Completed || Ledger.isInProgress(outcome));
+            assertThat(ledger.entries("")).hasSize(900).doesNotHaveDuplicates();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aKeyThatSharesASlotIsBusyOnlyIfTheOtherOutlastsItsPatience(Backend backend) throws Exception {
+        try (Ledger ledger = new Ledger(backend.create())) {
+            Relay relay = ledger.sandbox.relay();
+            JdbcStore store = ledger.node(3).store();
+            Transactions transactions = store.transactions().orElseThrow();
+            List<Write> twins = sharingASlot(store.tables());
+            List<Write> second = List.of(twins.get(1));
+            Transaction holder = transactions.begin();
+            holder.claim(List.of(twins.get(0)), false);
+
+            assertThat(claimOnce(transactions, second)).containsExactly(new Busy());
+            assertThat(claimOnce(transactions, List.of(twins.get(1), claim("free"))))
+                    .containsExactly(new Busy(), new Won());
+
+            // The waiter looks for a record after each try. The holder ends during its second look.
+            relay.onNextRequest("SERIALIZABLE", Relay.Fault.none());
+            Future<Void> refused = relay.onNextRequest("SERIALIZABLE", Relay.Fault.delayReply(Duration.ofSeconds(1)));
+            Future<List<Claim>> waiter = ledger.inBackground(() -> claimOnce(transactions, second));
+            result(refused);
+            holder.close();
+            assertThat(result(waiter)).containsExactly(new Won());
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB"})
+    void aLeasedClaimOfAnOpenTransactionsKeyDoesNotHoldUpTheLane(Backend backend) throws Exception {
+        try (Ledger ledger = new Ledger(backend.create())) {
+            JdbcStore store = ledger.node(2).store();
+            Connection caller = ledger.sandbox.connect();
+            caller.setAutoCommit(false);
+            try (Transaction open = store.transactions().orElseThrow().join(caller)) {
+                open.claim(List.of(claim("held"), claim("held too")), false);
+
+                Future<?> blocked = store.claim(claim("held")).toCompletableFuture();
+
+                assertThat(Writes.get(store.claim(claim("free")))).isEmpty();
+                assertThat(blocked).isNotDone();
+            }
+            caller.rollback();
+            eventually().until(() -> Writes.get(store.read(Writes.id("held"))).isPresent());
+        }
+    }
+
+    private static List<Claim> claimOnce(Transactions transactions, List<Write> claims) {
+        try (Transaction transaction = transactions.begin()) {
+            return transaction.claim(claims, false);
+        }
+    }
+
+    private static List<Write> sharingASlot(Tables tables) {
+        Map<Integer, Write> bySlot = new HashMap<>();
+        while (true) {
+            Write claim = claim("key" + bySlot.size());
+            Write twin = bySlot.put(tables.slot(claim.id()), claim);
+            if (twin != null) {
+                return List.of(twin, claim);
+            }
+        }
+    }
+}
