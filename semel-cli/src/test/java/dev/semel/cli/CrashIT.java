@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.semel.testkit.http.Reply;
 import java.io.IOException;
+import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -135,6 +137,14 @@ class CrashIT {
                 .asText();
     }
 
+    private static boolean isListening(URI url) {
+        try (Socket socket = new Socket(url.getHost(), url.getPort())) {
+            return socket.isConnected();
+        } catch (IOException refused) {
+            return false;
+        }
+    }
+
     @Test
     void sigtermLetsRunningRequestsFinishAndLeavesNothingInDoubt() throws IOException {
         Jar jar = new Jar(directory);
@@ -145,7 +155,7 @@ class CrashIT {
             HELD.forEach(bank::awaitCharge);
 
             proxy.process().terminate();
-            proxy.process().awaitLine("Stopping");
+            await().atMost(PATIENCE).until(() -> !isListening(proxy.url()));
             bank.release();
 
             assertThat(running)

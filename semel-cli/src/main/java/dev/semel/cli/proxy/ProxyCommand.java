@@ -66,7 +66,7 @@ public final class ProxyCommand implements Runnable {
                     .formatted(gateway.url(), flags.upstream, flags.store)));
             terminal.flush();
             stop.await();
-            LOG.info("Stopping: running requests may finish first");
+            LOG.info("Stopping, once the running requests have finished");
         }
     }
 
