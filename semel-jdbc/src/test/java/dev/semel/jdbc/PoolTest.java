@@ -42,7 +42,12 @@ class PoolTest {
     void twentyCallsOnAPoolOfTwoAreRenewedWhileTheyDrainItAndAllFinish(Backend backend) throws InterruptedException {
         try (Sandbox sandbox = backend.create()) {
             HikariDataSource pool = sandbox.pool(2, config -> config.setConnectionTimeout(120_000));
-            JdbcStore store = sandbox.store(pool);
+            JdbcStore store = sandbox.own(JdbcStore.builder(pool)
+                    .terms(new Borrower.Terms(Duration.ofMillis(10), LONG))
+                    .timeout(Sandbox.PATIENT)
+                    .build());
+            // Asking the store itself would keep its connection busy, and so keep it from the pool.
+            JdbcStore observer = sandbox.store();
             Operation<String> pay = sandbox.own(Semel.builder(store)
                             .lease(Duration.ofSeconds(2))
                             .storeTimeout(Sandbox.PATIENT)
@@ -60,9 +65,9 @@ class PoolTest {
                     .toList();
             started.await();
             eventually().until(() -> pool.getHikariPoolMXBean().getThreadsAwaitingConnection() >= 19);
-            Map<?, Long> before = deadlines(store);
+            Map<?, Long> before = deadlines(observer);
             eventually()
-                    .until(() -> deadlines(store).entrySet().stream()
+                    .until(() -> deadlines(observer).entrySet().stream()
                             .allMatch(now -> now.getValue() > before.get(now.getKey())));
             renewed.countDown();
 
