@@ -7,6 +7,7 @@ import static dev.semel.jdbc.Writes.completed;
 import static dev.semel.jdbc.Writes.get;
 import static dev.semel.jdbc.Writes.getAll;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.store.Write;
@@ -64,6 +65,9 @@ class LargeTableTest {
             JdbcStore store = sandbox.store(pool);
             completed(store, "the only one", LONG, bytes(1));
             if (backend == Backend.POSTGRESQL) {
+                assumeTrue(
+                        sandbox.number("SHOW server_version_num") >= 150_000,
+                        "Only PostgreSQL 15 and later publish their counts on demand");
                 sandbox.execute(
                         "ALTER TABLE semel_records SET (autovacuum_enabled = off)", "VACUUM ANALYZE semel_records");
             }
