@@ -127,7 +127,8 @@ public final class JdbcStore implements Store {
         return tables.dialect();
     }
 
-    DataSource dataSource() {
+    /** The data source that the store was opened on, whose transactions its records can join. */
+    public DataSource dataSource() {
         return dataSource;
     }
 
