@@ -26,6 +26,8 @@
     <module>semel-id</module>
     <module>semel-http</module>
     <module>semel-servlet</module>
+    <module>semel-spring-boot-starter</module>
+    <module>semel-spring-boot4-tests</module>
     <module>semel-gateway</module>
     <module>semel-cli</module>
     <module>system-tests</module>
@@ -91,6 +93,11 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -9,5 +9,6 @@ module dev.semel.http {
     exports dev.semel.http.client;
     exports dev.semel.http.internal to
             dev.semel.gateway,
-            dev.semel.servlet;
+            dev.semel.servlet,
+            dev.semel.spring;
 }

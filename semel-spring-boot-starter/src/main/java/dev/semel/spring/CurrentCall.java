@@ -1,0 +1,53 @@
+package dev.semel.spring;
+
+import dev.semel.Attempt;
+import dev.semel.Step;
+import dev.semel.Steps;
+import dev.semel.TransactionalWork;
+import dev.semel.Work;
+import dev.semel.spring.internal.method.CallScope;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a leased {@link Idempotent} method can ask of the call that it is running for, on the thread that called it. */
+public final class CurrentCall {
+    private CurrentCall() {}
+
+    /**
+     * The attempt of the running method or outside step. Other threads may use it until that work ends.
+     *
+     * @throws IllegalStateException if there is none
+     */
+    public static Attempt attempt() {
+        return findAttempt()
+                .orElseThrow(() -> new IllegalStateException("This thread has no attempt. Only a leased @Idempotent"
+                        + " method has one, when it is called from another bean and with a key. In a method with steps,"
+                        + " only its outside steps have one"));
+    }
+
+    /** The same as {@link #attempt()}, for a method whose key is optional. */
+    public static Optional<Attempt> findAttempt() {
+        return Optional.ofNullable(CallScope.current().attempt());
+    }
+
+    /**
+     * Runs a database step as {@link Steps} does. {@code JdbcTemplate}, {@code JdbcClient} and MyBatis work on the step's
+     * connection, and {@code @Transactional} methods join it. JPA cannot take part.
+     *
+     * @throws IllegalStateException if the running method does not list the step in {@link Idempotent#steps}
+     */
+    public static <R extends @Nullable Object, X extends Exception> R run(
+            Step.Database<R> step, TransactionalWork<R, X> work) throws X {
+        return CallScope.current().steps().run(step, work);
+    }
+
+    /**
+     * Runs an outside step as {@link Steps} does, with the step's attempt as the current one.
+     *
+     * @throws IllegalStateException if the running method does not list the step in {@link Idempotent#steps}
+     */
+    public static <R extends @Nullable Object, X extends Exception> R run(Step.Outside<R> step, Work<R, X> work)
+            throws X {
+        return CallScope.current().steps().run(step, work);
+    }
+}

@@ -1,0 +1,20 @@
+package dev.semel.spring;
+
+import com.fasterxml.jackson.annotation.JacksonAnnotationsInside;
+import com.fasterxml.jackson.annotation.JsonFormat;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Has Jackson 2 and 3 write a {@code long}, or a list of them, as JSON strings. JavaScript rounds numbers above
+ * 2<sup>53</sup>, which most Snowflake IDs are. Both strings and numbers are read.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.FIELD, ElementType.METHOD, ElementType.PARAMETER})
+@JacksonAnnotationsInside
+@JsonFormat(shape = JsonFormat.Shape.STRING)
+public @interface StringId {}

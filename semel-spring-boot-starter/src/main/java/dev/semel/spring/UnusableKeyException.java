@@ -1,0 +1,26 @@
+package dev.semel.spring;
+
+/** An {@link Idempotent} method was not run, because its arguments gave no key or one that cannot be stored. */
+public final class UnusableKeyException extends IllegalArgumentException {
+    private final boolean missing;
+
+    private UnusableKeyException(String message, boolean missing) {
+        super(message);
+        this.missing = missing;
+    }
+
+    /** The refusal of a key that is null or blank, or has such a part. */
+    public static UnusableKeyException missing(String message) {
+        return new UnusableKeyException(message, true);
+    }
+
+    /** The refusal of a key that is too long or is not well-formed text. */
+    public static UnusableKeyException invalid(String message) {
+        return new UnusableKeyException(message, false);
+    }
+
+    /** Whether the key was missing rather than invalid. */
+    public boolean isMissing() {
+        return missing;
+    }
+}

@@ -1,0 +1,36 @@
+package dev.semel.spring.internal.boot;
+
+import dev.semel.servlet.IdempotencyFilter;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Builds the filter at the end of start-up. Filters are made while the server starts, before most beans, and the real
+ * one would pull the database, its migrations and the application's resolvers forward with it.
+ */
+final class DeferredFilter implements Filter, SmartInitializingSingleton {
+    private final Supplier<IdempotencyFilter> filter;
+
+    DeferredFilter(Supplier<IdempotencyFilter> filter) {
+        this.filter = SingletonSupplier.of(filter);
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        Objects.requireNonNull(filter.get());
+    }
+
+    @Override
+    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        filter.get().doFilter(request, response, chain);
+    }
+}

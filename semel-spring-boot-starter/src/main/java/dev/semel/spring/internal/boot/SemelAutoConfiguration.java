@@ -1,0 +1,123 @@
+package dev.semel.spring.internal.boot;
+
+import dev.semel.Listener;
+import dev.semel.Semel;
+import dev.semel.id.Snowflake;
+import dev.semel.id.SnowflakeLayout;
+import dev.semel.spring.Idempotent;
+import dev.semel.spring.JsonCodecs;
+import dev.semel.spring.internal.method.Engine;
+import dev.semel.spring.internal.method.IdempotentMethods;
+import dev.semel.spring.internal.method.MethodInspector;
+import dev.semel.store.Store;
+import io.micrometer.observation.ObservationRegistry;
+import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.type.AnnotationMetadata;
+
+/**
+ * The store, the engine, and the advice behind {@link Idempotent}. Each bean is made from the one before it, so they are
+ * destroyed in the right order: annotated beans, Semel, the store, the connections.
+ */
+@AutoConfiguration
+@EnableConfigurationProperties(SemelProperties.class)
+@Import({SemelAutoConfiguration.AutoProxying.class, HealthConfiguration.class, WebConfiguration.class})
+public final class SemelAutoConfiguration {
+
+    /** After Flyway and Liquibase, which may create the tables and which refuse a schema that is not empty. */
+    @Bean
+    @ConditionalOnMissingBean
+    @DependsOnDatabaseInitialization
+    Store semelStore(SemelProperties properties, ConfigurableListableBeanFactory beans) {
+        return new Stores(properties, beans, "semelStore").open();
+    }
+
+    @Bean
+    Semel semel(Store store, SemelProperties properties, ObjectProvider<Listener> listeners) {
+        Semel.Builder semel = Semel.builder(store)
+                .namespace(properties.namespace())
+                .lease(properties.lease())
+                .storeTimeout(properties.storeTimeout())
+                .sweepInterval(properties.sweepInterval())
+                .maxInFlight(properties.maxInFlight());
+        listeners.orderedStream().forEach(semel::listener);
+        return semel.build();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    JsonCodecs semelJsonCodecs(BeanFactory beans) {
+        return Mappers.codecs(beans);
+    }
+
+    /** Never lazy, so that an application without a store fails at start-up. */
+    @Bean
+    @Lazy(false)
+    Engine semelEngine(
+            Semel semel,
+            Store store,
+            JsonCodecs codecs,
+            SemelProperties properties,
+            ConfigurableListableBeanFactory beans) {
+        return new Engine(
+                semel,
+                new Stores(properties, beans, "semelEngine").dataSourceOf(store),
+                codecs,
+                beans.getBeanProvider(ObservationRegistry.class).getIfUnique(() -> ObservationRegistry.NOOP),
+                properties.retention());
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static IdempotentMethods semelAdvisor(ConfigurableListableBeanFactory beans) {
+        return new IdempotentMethods(beans);
+    }
+
+    @Bean
+    @Lazy(false)
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static MethodInspector semelMethodInspector(ConfigurableListableBeanFactory beans, IdempotentMethods methods) {
+        return new MethodInspector(beans, methods);
+    }
+
+    /** Lazy, because making it leases a worker slot. */
+    @Bean
+    @Lazy
+    @ConditionalOnMissingBean
+    Snowflake semelSnowflake(Store store, SemelProperties properties) {
+        SemelProperties.Id id = properties.id();
+        SnowflakeLayout layout = switch (id.layout()) {
+            case CLASSIC -> SnowflakeLayout.classic();
+            case JAVASCRIPT -> SnowflakeLayout.javaScript();
+            case TWITTER -> SnowflakeLayout.twitter();
+            case DISCORD -> SnowflakeLayout.discord();
+        };
+        return Snowflake.builder(store)
+                .namespace(properties.namespace())
+                .layout(id.epoch() == null ? layout : layout.withEpoch(id.epoch()))
+                .dataCentre(id.dataCentre())
+                .slots(id.slots())
+                .build();
+    }
+
+    /** Boot registers no proxy creator for JDK proxies unless AspectJ is present. */
+    static final class AutoProxying implements ImportBeanDefinitionRegistrar {
+        @Override
+        public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+            AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package dev.semel.spring.internal.boot;
+
+import dev.semel.jdbc.JdbcStore;
+import dev.semel.store.MemoryStore;
+import dev.semel.store.Store;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.NamedBeanHolder;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Opens the store that the properties choose.
+ *
+ * @param dependent the bean that is being made, which must be destroyed before the connections that it uses
+ */
+record Stores(SemelProperties properties, ConfigurableListableBeanFactory beans, String dependent) {
+    private static final Logger log = LoggerFactory.getLogger(Stores.class);
+
+    Store open() {
+        return switch (properties.store()) {
+            case JDBC -> jdbc();
+            case REDIS -> redis();
+            case MEMORY -> {
+                log.warn("semel.store=memory: records are lost on restart and other nodes do not see them");
+                yield MemoryStore.create();
+            }
+        };
+    }
+
+    /** The database whose transactions the store can join. A store that wraps another is taken at the properties' word. */
+    @Nullable
+    DataSource dataSourceOf(Store store) {
+        if (store instanceof JdbcStore jdbc) {
+            return jdbc.dataSource();
+        }
+        return store.transactions().isPresent() ? dataSource() : null;
+    }
+
+    /** The primary or only bean of a type. */
+    <T> T use(Class<T> type) {
+        NamedBeanHolder<T> bean = beans.resolveNamedBean(type);
+        beans.registerDependentBean(bean.getBeanName(), dependent);
+        return bean.getBeanInstance();
+    }
+
+    boolean has(Class<?> type) {
+        return BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type).length > 0;
+    }
+
+    private Store jdbc() {
+        return JdbcStore.builder(dataSource())
+                .tablePrefix(properties.jdbc().tablePrefix())
+                .createSchema(properties.jdbc().createSchema())
+                .build();
+    }
+
+    private DataSource dataSource() {
+        String name = properties.jdbc().dataSource();
+        if (name != null) {
+            beans.registerDependentBean(name, dependent);
+            return beans.getBean(name, DataSource.class);
+        }
+        if (!has(DataSource.class)) {
+            throw new NoStoreException(
+                    "Semel has nowhere to keep its records: the application has no DataSource.",
+                    "Add a database (spring-boot-starter-jdbc, a driver and spring.datasource.url), or set"
+                            + " semel.store=redis. For tests alone there is semel.store=memory, which forgets every key"
+                            + " on restart.");
+        }
+        if (beans.getBeanProvider(DataSource.class).getIfUnique() == null) {
+            throw new NoStoreException(
+                    "Semel cannot tell which DataSource is to keep its records: there are several, and none is primary.",
+                    "Set semel.jdbc.data-source to the name of one.");
+        }
+        return use(DataSource.class);
+    }
+
+    private Store redis() {
+        if (!ClassUtils.isPresent("io.lettuce.core.RedisURI", Stores.class.getClassLoader())) {
+            throw new NoStoreException(
+                    "semel.store is redis, but the application does not have Lettuce.",
+                    "Add spring-boot-starter-data-redis, or add io.lettuce:lettuce-core and set semel.redis.url.");
+        }
+        return RedisStores.open(this);
+    }
+}

@@ -1,0 +1,5 @@
+/** Auto-configuration and its properties. */
+@NullMarked
+package dev.semel.spring.internal.boot;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,71 @@
+package dev.semel.spring.internal.method;
+
+import dev.semel.Attempt;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The attempt, or the steps, of the work that a thread is running. Scopes nest, and the inner one hides the outer. */
+public final class CallScope {
+    private static final CallScope NONE = new CallScope(null, null);
+    private static final ThreadLocal<CallScope> CURRENT = new ThreadLocal<>();
+
+    private final @Nullable Attempt attempt;
+    private final @Nullable MethodSteps steps;
+    private final @Nullable DownstreamKey downstreamKey;
+
+    private CallScope(@Nullable Attempt attempt, @Nullable MethodSteps steps) {
+        this.attempt = attempt;
+        this.steps = steps;
+        downstreamKey = attempt == null ? null : new DownstreamKey(attempt::downstreamKey);
+    }
+
+    /** Puts the previous scope back. */
+    interface Exit extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /** This thread's scope, which may have neither an attempt nor steps. */
+    public static CallScope current() {
+        return Objects.requireNonNullElse(CURRENT.get(), NONE);
+    }
+
+    /** Makes this the thread's attempt. */
+    static Exit enter(Attempt attempt) {
+        return new CallScope(attempt, null).enter();
+    }
+
+    static Exit enter(MethodSteps steps) {
+        return new CallScope(null, steps).enter();
+    }
+
+    /** Hides the enclosing call's attempt from a method that has none. */
+    static Exit enterEmpty() {
+        return NONE.enter();
+    }
+
+    private Exit enter() {
+        CallScope outer = CURRENT.get();
+        CURRENT.set(this);
+        return outer == null ? CURRENT::remove : () -> CURRENT.set(outer);
+    }
+
+    /** The attempt, if the work has one. */
+    public @Nullable Attempt attempt() {
+        return attempt;
+    }
+
+    /** The steps of the running method. */
+    public MethodSteps steps() {
+        if (steps == null) {
+            throw new IllegalStateException("Steps are run by an @Idempotent method that lists their beans in steps,"
+                    + " on its own thread, and not from inside another step");
+        }
+        return steps;
+    }
+
+    /** The attempt's downstream key, if the work has an attempt. */
+    public @Nullable DownstreamKey downstreamKey() {
+        return downstreamKey;
+    }
+}

@@ -1,0 +1,93 @@
+package dev.semel.spring.internal.method;
+
+import dev.semel.Call;
+import dev.semel.spring.Idempotent;
+import dev.semel.spring.UnusableKeyException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.expression.EvaluationContext;
+import org.springframework.expression.spel.ast.Literal;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.scheduling.annotation.Async;
+
+/** Reads a {@link Call} from the arguments of one method. */
+final class Calls {
+    private final Declaration declaration;
+    private final Expressions expressions;
+    private final SpelExpression key;
+    private final @Nullable SpelExpression caller;
+    private final @Nullable SpelExpression fingerprint;
+    private final @Nullable SpelExpression reference;
+    private final List<Integer> data;
+
+    Calls(Declaration declaration, BeanFactory beans) {
+        Idempotent annotation = declaration.annotation();
+        this.declaration = declaration;
+        expressions = new Expressions(declaration, beans);
+        key = expressions.parse("key", annotation.key());
+        caller = parseIfGiven("caller", annotation.caller());
+        fingerprint = parseIfGiven("fingerprint", annotation.fingerprint());
+        reference = parseIfGiven("reference", annotation.reference());
+        data = fingerprint == null ? DataParameters.of(declaration) : List.of();
+        if (key.getAST() instanceof Literal) {
+            throw declaration.refusal("has a constant for a key, which every call would share. Use an argument");
+        }
+        if (caller == null && declaration.has(Async.class) && Principals.dependOnThread()) {
+            throw declaration.refusal("is @Async, and its thread may not know the principal, so that users would share"
+                    + " keys. Give it a caller, such as caller = \"#userId\"");
+        }
+    }
+
+    /** The call, or null if it has no key and may run without one. */
+    @Nullable
+    Call from(@Nullable Object[] arguments) {
+        EvaluationContext context = expressions.bind(arguments);
+        String text = WholeText.of(key, context);
+        if (text == null && declaration.annotation().keyOptional()) {
+            return null;
+        }
+        Call call = keyed(text).payload(fingerprintOf(arguments, context));
+        String who = caller == null ? Principals.currentName() : callerOf(caller, context);
+        String business = reference == null ? null : WholeText.of(reference, context);
+        call = who == null ? call : call.caller(who);
+        return business == null ? call : call.reference(business);
+    }
+
+    private Call keyed(@Nullable String text) {
+        if (text == null) {
+            throw UnusableKeyException.missing(declaration + " was not run: its key " + key.getExpressionString()
+                    + ", or a part of it, is null or blank");
+        }
+        try {
+            return Call.of(text);
+        } catch (IllegalArgumentException e) {
+            throw UnusableKeyException.invalid(declaration + " was not run. " + e.getMessage());
+        }
+    }
+
+    private String callerOf(SpelExpression expression, EvaluationContext context) {
+        String who = WholeText.of(expression, context);
+        if (who == null) {
+            throw new IllegalArgumentException(declaration + " was not run: its caller "
+                    + expression.getExpressionString() + ", or a part of it, is null or blank");
+        }
+        return who;
+    }
+
+    private byte[] fingerprintOf(@Nullable Object[] arguments, EvaluationContext context) {
+        Object request = fingerprint == null
+                ? data.stream().map(index -> arguments[index]).toList()
+                : fingerprint.getValue(context);
+        try {
+            return Fingerprint.of(request);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    declaration + " was not run: " + e.getMessage() + ". Name what matters in its fingerprint", e);
+        }
+    }
+
+    private @Nullable SpelExpression parseIfGiven(String attribute, String text) {
+        return text.isEmpty() ? null : expressions.parse(attribute, text);
+    }
+}

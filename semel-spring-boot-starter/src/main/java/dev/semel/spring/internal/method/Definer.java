@@ -1,0 +1,189 @@
+package dev.semel.spring.internal.method;
+
+import dev.semel.Doubt;
+import dev.semel.LeasedOperationBuilder;
+import dev.semel.Operation;
+import dev.semel.OperationBuilder;
+import dev.semel.Resolver;
+import dev.semel.Step;
+import dev.semel.SteppedOperation;
+import dev.semel.spring.Idempotent;
+import dev.semel.spring.internal.tx.MethodTransaction;
+import dev.semel.spring.internal.tx.MethodTransactions;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import javax.sql.DataSource;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.convert.DurationStyle;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.util.ClassUtils;
+
+/** Defines the operation behind one annotated method, and refuses attributes that would have no effect. */
+final class Definer {
+    private static final Duration DEFAULT_SETTLE = Duration.ofSeconds(30);
+
+    private final Declaration declaration;
+    private final Idempotent annotation;
+    private final ConfigurableListableBeanFactory beans;
+    private final Engine engine;
+    private final @Nullable MethodTransactions transactions;
+
+    Definer(Declaration declaration, ConfigurableListableBeanFactory beans, @Nullable MethodTransactions transactions) {
+        this.declaration = declaration;
+        this.annotation = declaration.annotation();
+        this.beans = beans;
+        this.engine = beans.getBean(Engine.class);
+        this.transactions = transactions;
+    }
+
+    IdempotentMethod define() {
+        ResultType result = ResultType.of(declaration);
+        Calls calls = new Calls(declaration, beans);
+        try {
+            return new IdempotentMethod(annotation.name(), calls, guarantee(result), engine.observations());
+        } catch (DeclarationException e) {
+            throw e;
+        } catch (IllegalArgumentException | IllegalStateException e) {
+            throw declaration.refusal("cannot work as declared. " + e.getMessage());
+        }
+    }
+
+    private Guarantee guarantee(ResultType result) {
+        MethodTransaction transaction =
+                transactions == null ? null : transactions.find(declaration.method(), declaration.type());
+        DataSource dataSource = engine.dataSource();
+        return transaction != null && dataSource != null
+                ? transactional(result, transaction, dataSource)
+                : leased(result, transaction);
+    }
+
+    private Guarantee transactional(ResultType result, MethodTransaction transaction, DataSource dataSource) {
+        refuseAny(
+                "is transactional, so it is never in doubt and has no use for %s. If it has an effect outside the"
+                        + " database, take @Transactional off it",
+                "harmless", "lease", "reference", "resolver", "settle", "rerunWithin", "steps", "allowInTransaction");
+        if (result.future()) {
+            throw declaration.refusal("is @Transactional and returns a future, whose work could end after the commit."
+                    + " Return the value, and make the asynchronous call from another bean");
+        }
+        transaction.checkWritesTo(dataSource);
+        return new TransactionalGuarantee(
+                common(engine.semel().transactional(annotation.name(), result.codec(engine.codecs())))
+                        .build(),
+                dataSource,
+                List.of(annotation.rejections()));
+    }
+
+    private Guarantee leased(ResultType result, @Nullable MethodTransaction transaction) {
+        boolean mayJoin = annotation.allowInTransaction() || (transaction != null && transaction.isIndependent());
+        return new LeasedGuarantee(
+                declaration,
+                transactions == null || mayJoin ? () -> false : transactions::isOpen,
+                transaction == null ? MethodInvocation::proceed : transaction.advice(),
+                annotation.steps().length == 0 ? withoutSteps(result) : withSteps(result, transaction));
+    }
+
+    private LeasedGuarantee.Form withoutSteps(ResultType result) {
+        Operation<Object> operation = leasing(
+                        engine.semel().operation(annotation.name(), result.codec(engine.codecs())))
+                .whenInDoubt(doubt(result))
+                .build();
+        return result.future() ? LeasedGuarantee.future(operation) : LeasedGuarantee.plain(operation);
+    }
+
+    private LeasedGuarantee.Form withSteps(ResultType result, @Nullable MethodTransaction transaction) {
+        refuseAny(
+                "has steps, which have their own doubt policies, so it has no use for %s",
+                "resolver", "settle", "rerunWithin");
+        if (result.future() || annotation.keyOptional() || transaction != null) {
+            throw declaration.refusal("has steps, which are recorded one by one on its thread and under its key. So it"
+                    + " cannot return a future, have an optional key or be @Transactional");
+        }
+        SteppedOperation.Builder<Object> operation =
+                leasing(engine.semel().stepped(annotation.name(), result.codec(engine.codecs())));
+        for (String name : annotation.steps()) {
+            operation.steps(bean(name, Step.class));
+        }
+        return LeasedGuarantee.stepped(operation.build(), engine.dataSource());
+    }
+
+    @SuppressWarnings("unchecked")
+    private Doubt<Object> doubt(ResultType result) {
+        if (annotation.resolver().isEmpty()) {
+            refuseAny("has no resolver, so it has no use for %s", "settle");
+            return duration(annotation.rerunWithin()).map(Doubt::rerunWithin).orElseGet(Doubt::hold);
+        }
+        refuseAny("has a resolver, so it has no use for %s", "rerunWithin");
+        Resolver<Object> resolver = bean(annotation.resolver(), Resolver.class);
+        checkAnswers(result.value());
+        return Doubt.ask(resolver, duration(annotation.settle()).orElse(DEFAULT_SETTLE));
+    }
+
+    /** A resolver's result goes through the method's codec, so one of another type would be stored as garbage. */
+    private void checkAnswers(ResolvableType result) {
+        String name = annotation.resolver();
+        ResolvableType answer = (beans.containsBeanDefinition(name)
+                        ? beans.getMergedBeanDefinition(name).getResolvableType()
+                        : ResolvableType.forInstance(beans.getBean(name)))
+                .as(Resolver.class)
+                .getGeneric(0);
+        Class<?> expected = result.toClass() == void.class ? Void.class : result.toClass();
+        boolean fits = expected.isPrimitive() || expected == Void.class
+                ? ClassUtils.isAssignable(expected, answer.toClass())
+                : result.isAssignableFrom(answer);
+        if (answer.toClass() != Object.class && !fits) {
+            throw declaration.refusal("gives " + result + ", but its resolver " + name + " answers with " + answer);
+        }
+    }
+
+    private <B extends LeasedOperationBuilder<Object, B>> B leasing(B operation) {
+        duration(annotation.lease()).ifPresent(operation::lease);
+        Arrays.stream(annotation.harmless()).forEach(operation::harmless);
+        return common(operation);
+    }
+
+    private <B extends OperationBuilder<Object, B>> B common(B operation) {
+        operation.retention(duration(annotation.retention()).orElse(engine.retention()));
+        duration(annotation.waitFor()).ifPresent(operation::waitFor);
+        for (Class<? extends Throwable> type : annotation.rejections()) {
+            Rejections.declare(declaration, type, operation, beans);
+        }
+        return operation;
+    }
+
+    private <T> T bean(String name, Class<T> type) {
+        if (!beans.containsBean(name) || !type.isInstance(beans.getBean(name))) {
+            throw declaration.refusal(
+                    "needs a " + type.getSimpleName() + " bean named " + name + ", and there is none");
+        }
+        return beans.getBean(name, type);
+    }
+
+    /** A bare number is refused: read as milliseconds, a retention of "24" would protect nothing. */
+    private Optional<Duration> duration(String attribute) {
+        if (attribute.isEmpty()) {
+            return Optional.empty();
+        }
+        String text = Objects.requireNonNullElse(beans.resolveEmbeddedValue(attribute), "")
+                .strip();
+        if (text.matches("[+-]?\\d*")) {
+            throw declaration.refusal("has the duration \"" + text + "\", which needs a unit, as in 30s or 24h");
+        }
+        return Optional.of(DurationStyle.detectAndParse(text));
+    }
+
+    private void refuseAny(String reason, String... attributes) {
+        MergedAnnotation<Idempotent> given = MergedAnnotation.from(annotation);
+        for (String attribute : attributes) {
+            if (given.hasNonDefaultValue(attribute)) {
+                throw declaration.refusal(reason.replace("%s", attribute));
+            }
+        }
+    }
+}

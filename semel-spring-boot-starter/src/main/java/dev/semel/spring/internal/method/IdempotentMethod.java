@@ -1,0 +1,30 @@
+package dev.semel.spring.internal.method;
+
+import dev.semel.Call;
+import dev.semel.Outcome;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+
+/** An annotated method, ready to be called. */
+record IdempotentMethod(String operation, Calls calls, Guarantee guarantee, ObservationRegistry observations) {
+
+    @Nullable
+    Object invoke(MethodInvocation invocation) throws Throwable {
+        Call call = calls.from(invocation.getArguments());
+        try (CallScope.Exit scope = CallScope.enterEmpty()) {
+            return call == null ? guarantee.runUnprotected(invocation) : Endings.valueOf(observe(call, invocation));
+        }
+    }
+
+    private Outcome<Object> observe(Call call, MethodInvocation invocation) {
+        CallObservation observation = new CallObservation(observations, operation, guarantee.name());
+        try (Observation.Scope scope = observation.openScope()) {
+            return guarantee.run(call, invocation, observation);
+        } catch (RuntimeException | Error e) {
+            observation.end(new Outcome.Failed<>(e, false));
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package dev.semel.spring.internal.method;
+
+import dev.semel.Step;
+import dev.semel.Steps;
+import dev.semel.TransactionalWork;
+import dev.semel.Work;
+import dev.semel.spring.internal.tx.StepTransaction;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+
+/** Runs steps so that Spring's own clients find the step's connection or downstream key. */
+public final class MethodSteps {
+    private static final boolean SPRING_JDBC =
+            ClassUtils.isPresent("org.springframework.jdbc.core.JdbcTemplate", MethodSteps.class.getClassLoader());
+
+    private final Steps steps;
+    private final @Nullable DataSource dataSource;
+
+    MethodSteps(Steps steps, @Nullable DataSource dataSource) {
+        this.steps = steps;
+        this.dataSource = dataSource;
+    }
+
+    /** Runs a database step. */
+    public <R extends @Nullable Object, X extends Exception> R run(Step.Database<R> step, TransactionalWork<R, X> work)
+            throws X {
+        return SPRING_JDBC && dataSource != null
+                ? StepTransaction.run(dataSource, steps, step, work)
+                : steps.run(step, work);
+    }
+
+    /** Runs an outside step. */
+    public <R extends @Nullable Object, X extends Exception> R run(Step.Outside<R> step, Work<R, X> work) throws X {
+        return steps.run(step, attempt -> {
+            try (CallScope.Exit scope = CallScope.enter(attempt)) {
+                return work.run(attempt);
+            }
+        });
+    }
+}

@@ -1,0 +1,60 @@
+package dev.semel.spring.internal.tx;
+
+import java.util.Objects;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.orm.jpa.JpaTransactionManager;
+import org.springframework.transaction.TransactionManager;
+import org.springframework.transaction.support.ResourceTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+
+/** Tells whether a transaction manager's transactions are on the store's database. */
+final class ManagedDataSource {
+    private static final ClassLoader LOADER = ManagedDataSource.class.getClassLoader();
+    private static final boolean JDBC = ClassUtils.isPresent("org.springframework.jdbc.core.JdbcTemplate", LOADER);
+    private static final boolean JPA = ClassUtils.isPresent("jakarta.persistence.EntityManager", LOADER)
+            && ClassUtils.isPresent("org.springframework.orm.jpa.JpaTransactionManager", LOADER);
+
+    private ManagedDataSource() {}
+
+    /**
+     * Checks that the manager opens its transactions on this data source.
+     *
+     * @throws IllegalStateException if it does not, or is of a kind that does not say
+     */
+    static void check(@Nullable TransactionManager manager, DataSource dataSource) {
+        Object managed = resourceOf(manager);
+        if (!JDBC || !behindProxy(dataSource).equals(managed)) {
+            throw new IllegalStateException("Its transaction manager, a "
+                    + (manager == null ? null : manager.getClass().getSimpleName())
+                    + ", does not manage the DataSource of Semel's store, so the record could not commit with the"
+                    + " writes. Use that DataSource's JDBC or JPA transaction manager, or set semel.jdbc.data-source");
+        }
+    }
+
+    /** The data source under which Spring binds connections to the thread. */
+    static DataSource behindProxy(DataSource dataSource) {
+        return dataSource instanceof TransactionAwareDataSourceProxy proxy
+                ? Objects.requireNonNull(proxy.getTargetDataSource())
+                : dataSource;
+    }
+
+    /** The connection of this thread's transaction. */
+    static ConnectionHolder boundTo(DataSource dataSource) {
+        if (TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder) {
+            return holder;
+        }
+        throw new IllegalStateException("The transaction manager did not share its JDBC connection, so Semel cannot"
+                + " write its record in this transaction. With JPA, set a JpaDialect that gives the connection");
+    }
+
+    private static @Nullable Object resourceOf(@Nullable TransactionManager manager) {
+        if (JPA && manager instanceof JpaTransactionManager jpa) {
+            return jpa.getDataSource();
+        }
+        return manager instanceof ResourceTransactionManager resource ? resource.getResourceFactory() : null;
+    }
+}

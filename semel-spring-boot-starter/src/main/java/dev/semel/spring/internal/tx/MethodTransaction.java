@@ -1,0 +1,61 @@
+package dev.semel.spring.internal.tx;
+
+import javax.sql.DataSource;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionManager;
+import org.springframework.transaction.interceptor.TransactionAttribute;
+import org.springframework.transaction.interceptor.TransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
+
+/** The transaction that one method runs in. */
+public final class MethodTransaction {
+    private final Advice advice = new Advice();
+    private final TransactionAttribute attribute;
+    private final Class<?> type;
+
+    MethodTransaction(
+            BeanFactory beans,
+            @Nullable TransactionManager defaultManager,
+            TransactionAttributeSource source,
+            TransactionAttribute attribute,
+            Class<?> type) {
+        advice.setBeanFactory(beans);
+        advice.setTransactionManager(defaultManager);
+        advice.setTransactionAttributeSource(source);
+        this.attribute = attribute;
+        this.type = type;
+    }
+
+    /** Whether it commits on its own, whatever becomes of a caller's transaction. */
+    public boolean isIndependent() {
+        return attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_REQUIRES_NEW;
+    }
+
+    /** Advice that runs the method in this transaction, just as Spring's own would. */
+    public MethodInterceptor advice() {
+        return advice;
+    }
+
+    /**
+     * Checks that a record can be written in this transaction.
+     *
+     * @throws IllegalStateException if not
+     */
+    public void checkWritesTo(DataSource dataSource) {
+        if (attribute.isReadOnly()) {
+            throw new IllegalStateException("Its transaction is read-only, and its record must be written there");
+        }
+        ManagedDataSource.check(advice.managerOf(attribute, type), dataSource);
+    }
+
+    /** Spring's own choice of manager, which only a subclass can ask for. */
+    private static final class Advice extends TransactionInterceptor {
+        @Nullable
+        TransactionManager managerOf(TransactionAttribute attribute, Class<?> type) {
+            return determineTransactionManager(attribute, type);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Fits calls and steps into Spring's transactions. Loaded only where spring-tx is present. */
+@NullMarked
+package dev.semel.spring.internal.tx;
+
+import org.jspecify.annotations.NullMarked;

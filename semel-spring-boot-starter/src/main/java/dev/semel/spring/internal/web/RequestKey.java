@@ -1,0 +1,29 @@
+package dev.semel.spring.internal.web;
+
+import dev.semel.servlet.ProtectedRequest;
+import dev.semel.spring.internal.method.DownstreamKey;
+import jakarta.servlet.http.HttpServletRequest;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.ServletRequestAttributes;
+
+/** The downstream key of the request that this thread is serving, where the filter holds a lease on it. */
+public final class RequestKey {
+    private static final String ATTRIBUTE = RequestKey.class.getName();
+
+    private RequestKey() {}
+
+    /** The key, if there is such a request. */
+    public static @Nullable DownstreamKey current() {
+        if (!(RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes servlet)) {
+            return null;
+        }
+        HttpServletRequest request = servlet.getRequest();
+        if (request.getAttribute(ATTRIBUTE) == null) {
+            ProtectedRequest.of(request)
+                    .filter(protection -> !protection.isTransactional())
+                    .ifPresent(leased -> request.setAttribute(ATTRIBUTE, new DownstreamKey(leased::downstreamKey)));
+        }
+        return (DownstreamKey) request.getAttribute(ATTRIBUTE);
+    }
+}

@@ -1,0 +1,20 @@
+package dev.semel.spring;
+
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+
+/** The row that transactional work writes, through JPA or past it. */
+@Entity
+public class Purchase {
+    @Id
+    String id;
+
+    String item;
+
+    protected Purchase() {}
+
+    Purchase(String id, String item) {
+        this.id = id;
+        this.item = item;
+    }
+}

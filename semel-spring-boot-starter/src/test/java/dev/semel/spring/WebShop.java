@@ -1,0 +1,252 @@
+package dev.semel.spring;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.Resolution;
+import dev.semel.Resolver;
+import dev.semel.http.StoredResponse;
+import dev.semel.servlet.ProtectedRequest;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.PersistenceContext;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.validation.Valid;
+import jakarta.validation.constraints.Min;
+import java.io.IOException;
+import java.net.URI;
+import java.security.Principal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.http.ResponseEntity;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.core.userdetails.User;
+import org.springframework.security.core.userdetails.UserDetails;
+import org.springframework.security.crypto.password.PasswordEncoder;
+import org.springframework.security.provisioning.InMemoryUserDetailsManager;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.stereotype.Controller;
+import org.springframework.validation.BindingResult;
+import org.springframework.web.bind.annotation.ControllerAdvice;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.client.RestClient;
+import org.springframework.web.context.request.async.DeferredResult;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+
+/** A whole Boot application on Tomcat, with security, JPA, Thymeleaf and Actuator. The web tests share one. */
+@Configuration(proxyBeanMethods = false)
+@EnableAutoConfiguration
+@Import({WebShop.Api.class, WebShop.Checkout.class, WebShop.CatchAll.class})
+class WebShop {
+    /** Started on first use, and stopped by Boot's shutdown hook. */
+    private static final class Running {
+        static final ConfigurableApplicationContext CONTEXT =
+                SpringApplication.run(WebShop.class, "--spring.config.name=web");
+    }
+
+    static <T> T bean(Class<T> type) {
+        return Running.CONTEXT.getBean(type);
+    }
+
+    static URI uri(String path) {
+        return URI.create("http://127.0.0.1:" + Running.CONTEXT.getEnvironment().getProperty("local.server.port")
+                + "/shop" + path);
+    }
+
+    @Bean
+    SecurityFilterChain security(HttpSecurity http) throws Exception {
+        return http.authorizeHttpRequests(requests -> requests.requestMatchers("/api/**")
+                        .hasRole("BUYER")
+                        .anyRequest()
+                        .permitAll())
+                .csrf(csrf -> csrf.ignoringRequestMatchers("/api/**"))
+                .httpBasic(Customizer.withDefaults())
+                .build();
+    }
+
+    @Bean
+    InMemoryUserDetailsManager users() {
+        return new InMemoryUserDetailsManager(buyer("ann"), buyer("bob"));
+    }
+
+    /** Hashing would take most of these tests' time. */
+    @Bean
+    PasswordEncoder passwords() {
+        return new PasswordEncoder() {
+            @Override
+            public String encode(CharSequence password) {
+                return password.toString();
+            }
+
+            @Override
+            public boolean matches(CharSequence password, String encoded) {
+                return encoded.contentEquals(password);
+            }
+        };
+    }
+
+    static UserDetails buyer(String name) {
+        return User.withUsername(name).password("secret").roles("BUYER").build();
+    }
+
+    @Bean
+    Resolver<StoredResponse> askedResolver() {
+        return inquiry -> Resolution.happened(StoredResponse.of(201, List.of(), "found".getBytes(UTF_8)));
+    }
+
+    @Bean
+    FilterCustomizer exclusion() {
+        return filter -> filter.exclude("/api/excluded");
+    }
+
+    @ControllerAdvice
+    static class CatchAll {
+        @ExceptionHandler
+        ResponseEntity<String> any(RuntimeException thrown) {
+            return ResponseEntity.status(500).body("caught " + thrown.getClass().getSimpleName());
+        }
+    }
+
+    record Receipt(@StringId long id, @StringId List<Long> parts, String buyer, int run) {}
+
+    @RestController
+    @RequestMapping("/api")
+    static class Api {
+        @PersistenceContext
+        EntityManager entities;
+
+        @PostMapping({"/pay/{name}", "/excluded"})
+        ResponseEntity<Receipt> pay(@PathVariable Optional<String> name, Principal buyer) {
+            int run = Runs.count(name.orElse("excluded"));
+            return ResponseEntity.created(URI.create("/receipts/" + run))
+                    .body(new Receipt(9007199254740993L, List.of(1L), buyer.getName(), run));
+        }
+
+        @PostMapping("/deferred/{name}")
+        DeferredResult<String> deferred(@PathVariable String name) {
+            DeferredResult<String> result = new DeferredResult<>();
+            Runs.gate(name).thenRunAsync(() -> result.setResult("first second"));
+            Runs.count(name);
+            return result;
+        }
+
+        @PostMapping("/callable/{name}")
+        Callable<String> callable(@PathVariable String name) {
+            return () -> {
+                Runs.count(name);
+                Runs.gate(name).join();
+                return "first second";
+            };
+        }
+
+        @PostMapping("/streaming/{name}")
+        StreamingResponseBody streaming(@PathVariable String name) {
+            return out -> {
+                out.write("first".getBytes(UTF_8));
+                out.flush();
+                Runs.count(name);
+                Runs.gate(name).join();
+                out.write(" second".getBytes(UTF_8));
+            };
+        }
+
+        @PostMapping("/late/{name}")
+        DeferredResult<String> late(@PathVariable String name) {
+            Runs.count(name);
+            return new DeferredResult<>(1L);
+        }
+
+        @PostMapping("/error/{name}")
+        void error(@PathVariable String name, HttpServletResponse response) throws IOException {
+            Runs.count(name);
+            response.sendError(402);
+        }
+
+        @PostMapping("/asked")
+        String asked(ProtectedRequest request) {
+            request.markInDoubt("the bank went silent");
+            return "unsure";
+        }
+
+        @PostMapping("/relay")
+        String relay(@RequestParam URI to, Optional<ProtectedRequest> request) {
+            RestClient.builder()
+                    .requestInterceptor(new DownstreamKeyInterceptor())
+                    .build()
+                    .post()
+                    .uri(to)
+                    .retrieve()
+                    .toBodilessEntity();
+            return request.map(ProtectedRequest::downstreamKey).orElse("no key");
+        }
+
+        @PostMapping("/orders/{id}")
+        ResponseEntity<String> order(@PathVariable String id, @RequestParam int status, @RequestParam String item) {
+            entities.persist(new Purchase(id, item));
+            return ResponseEntity.status(status).body("run " + Runs.count(id));
+        }
+
+        @PostMapping("/annotated/{name}")
+        @Idempotent(name = "annotated", key = "#key")
+        ResponseEntity<Receipt> annotated(
+                @RequestHeader(name = "Idempotency-Key", required = false) String key,
+                @PathVariable String name,
+                @RequestBody Map<String, Object> order,
+                Principal buyer,
+                HttpServletRequest request) {
+            int run = Runs.count(name);
+            if (order.containsKey("wait")) {
+                Runs.gate(name).join();
+            }
+            if (order.containsKey("fail")) {
+                throw new IllegalStateException("the bank went silent");
+            }
+            return ResponseEntity.created(URI.create("/receipts/" + run))
+                    .body(new Receipt(1, List.of(), buyer.getName(), run));
+        }
+    }
+
+    record Cart(String name, @Min(1) int quantity) {}
+
+    @Controller
+    static class Checkout {
+        @GetMapping("/checkout")
+        String show() {
+            return "checkout";
+        }
+
+        @PostMapping("/checkout")
+        String submit(@Valid Cart cart, BindingResult errors) {
+            if (errors.hasErrors()) {
+                return "checkout";
+            }
+            int run = Runs.count(cart.name());
+            if (cart.quantity() == 13) {
+                errors.reject("bank", "The bank did not answer");
+                return "checkout";
+            }
+            return "redirect:/orders/" + run;
+        }
+
+        @PostMapping("/checkout/strict")
+        String strict(@Valid Cart cart) {
+            return "redirect:/orders/" + Runs.count(cart.name());
+        }
+    }
+}
