@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,19 +32,20 @@ final class SqlTransaction implements Transaction {
     }
 
     private final SqlTransactions store;
-    private final Supplier<TransactionProtocol> opener;
+
     private final List<RecordId> won = new ArrayList<>();
     private @Nullable TransactionProtocol protocol;
-    private @Nullable Connection forWork;
+    private Lender.@Nullable Loan loan;
+    private @Nullable WorkConnection forWork;
     private boolean begun;
     private boolean completed;
     private boolean closed;
     private boolean callerKnowsOfRollback;
 
-    /** The opener runs at first use, so a call that is refused without asking the database takes no connection. */
-    SqlTransaction(SqlTransactions store, Supplier<TransactionProtocol> opener) {
+    /** With none to join, it borrows at first use, so a call refused without asking the database takes no connection. */
+    SqlTransaction(SqlTransactions store, @Nullable TransactionProtocol joined) {
         this.store = store;
-        this.opener = opener;
+        this.protocol = joined;
     }
 
     @Override
@@ -74,9 +74,9 @@ final class SqlTransaction implements Transaction {
             begun = true;
         }
         if (forWork == null) {
-            forWork = WorkConnection.guard(protocol().connection);
+            forWork = new WorkConnection(protocol().connection);
         }
-        return forWork;
+        return forWork.guarded();
     }
 
     @Override
@@ -139,22 +139,24 @@ final class SqlTransaction implements Transaction {
             return;
         }
         closed = true;
-        if (!sql.joined) {
-            end(sql.connection);
+        if (loan != null) {
+            end(loan);
         } else if (!completed) {
             leave(sql.connection);
         }
     }
 
-    private void end(Connection connection) {
+    private void end(Lender.Loan borrowed) {
+        boolean pristine = false;
         try {
             tell("Could not end the transaction", sql -> sql.end(completed));
+            pristine = forWork == null || !forWork.mayHaveNewSettings();
         } catch (RuntimeException e) {
             // Turning auto-commit back on, as a pool would, commits whatever is still open.
             log.debug("Dropping a connection whose transaction may be open", e);
-            sever(connection);
+            sever(borrowed.connection());
         } finally {
-            giveBack(connection);
+            store.lender().giveBack(borrowed, pristine);
         }
     }
 
@@ -193,7 +195,8 @@ final class SqlTransaction implements Transaction {
 
     private TransactionProtocol protocol() {
         if (protocol == null) {
-            protocol = opener.get();
+            loan = store.lender().borrow();
+            protocol = store.ownProtocol(loan.connection());
         }
         return protocol;
     }
@@ -234,11 +237,7 @@ final class SqlTransaction implements Transaction {
         quietly(connection::getAutoCommit);
     }
 
-    static void giveBack(Connection connection) {
-        quietly(connection::close);
-    }
-
-    private static void quietly(Protocol.Restore tidying) {
+    static void quietly(Protocol.Restore tidying) {
         try {
             tidying.run();
         } catch (SQLException | RuntimeException e) {

@@ -44,7 +44,7 @@ final class SqlTransactions implements Transactions {
     @Override
     public Transaction begin() {
         checkOpen();
-        return new SqlTransaction(this, () -> protocols.on(lender.borrow(), false));
+        return new SqlTransaction(this, null);
     }
 
     @Override
@@ -59,7 +59,7 @@ final class SqlTransactions implements Transactions {
         } catch (SQLException e) {
             throw Fault.REFUSED.report("Could not join the transaction", e);
         }
-        return new SqlTransaction(this, () -> protocols.on(unguarded, true));
+        return new SqlTransaction(this, protocols.on(unguarded, true));
     }
 
     private void checkOpen() {
@@ -71,6 +71,14 @@ final class SqlTransactions implements Transactions {
     /** {@link Tables#sql} for a constant template, filled in once. */
     String sql(String template) {
         return statements.computeIfAbsent(template, tables::sql);
+    }
+
+    Lender lender() {
+        return lender;
+    }
+
+    TransactionProtocol ownProtocol(Connection borrowed) {
+        return protocols.on(borrowed, false);
     }
 
     Tables tables() {

@@ -14,29 +14,36 @@ final class WorkConnection implements InvocationHandler {
     private static final Object[] NO_ARGUMENTS = {};
 
     private final Connection connection;
+    private boolean mayHaveNewSettings;
 
-    private WorkConnection(Connection connection) {
+    WorkConnection(Connection connection) {
         this.connection = connection;
     }
 
-    static Connection guard(Connection connection) {
-        return (Connection) Proxy.newProxyInstance(
-                WorkConnection.class.getClassLoader(),
-                new Class<?>[] {Connection.class},
-                new WorkConnection(connection));
+    Connection guarded() {
+        return (Connection)
+                Proxy.newProxyInstance(WorkConnection.class.getClassLoader(), new Class<?>[] {Connection.class}, this);
     }
 
-    /** The connection behind the guard, for a call that is nested in another's work. */
+    /** Whether the work may have called a setter, whose effect a pool would undo. */
+    boolean mayHaveNewSettings() {
+        return mayHaveNewSettings;
+    }
+
+    /** The connection behind the guard, for a nested call, whose work this guard will then not see. */
     static Connection unguarded(Connection connection) {
-        return Proxy.isProxyClass(connection.getClass())
-                        && Proxy.getInvocationHandler(connection) instanceof WorkConnection guard
-                ? guard.connection
-                : connection;
+        if (Proxy.isProxyClass(connection.getClass())
+                && Proxy.getInvocationHandler(connection) instanceof WorkConnection guard) {
+            guard.mayHaveNewSettings = true;
+            return guard.connection;
+        }
+        return connection;
     }
 
     @Override
     public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] given) throws Throwable {
         Object[] arguments = given == null ? NO_ARGUMENTS : given;
+        mayHaveNewSettings |= method.getName().startsWith("set");
         return switch (method.getName()) {
             case "close" -> null;
             // H2 commits when the isolation level is set.

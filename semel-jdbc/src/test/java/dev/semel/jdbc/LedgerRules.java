@@ -52,6 +52,6 @@ abstract class LedgerRules {
 
     @AfterEach
     final synchronized void endTransactions() {
-        borrowed.forEach(SqlTransaction::giveBack);
+        borrowed.forEach(connection -> SqlTransaction.quietly(connection::close));
     }
 }

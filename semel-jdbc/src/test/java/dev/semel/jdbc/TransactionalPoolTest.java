@@ -13,6 +13,7 @@ import dev.semel.Codec;
 import dev.semel.Outcome;
 import dev.semel.StoreUnavailableException;
 import dev.semel.TransactionalOperation;
+import dev.semel.jdbc.Ledger.Gate;
 import dev.semel.jdbc.Ledger.Node;
 import dev.semel.store.Transaction;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Future;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,6 +83,34 @@ class TransactionalPoolTest {
             }
 
             eventually().until(() -> node.post("key"), ran("key")::equals);
+        }
+    }
+
+    @Test
+    void aConnectionThatIsPassedOnCarriesNoSettingsAndSoonReturnsToThePool() throws Exception {
+        try (Ledger ledger = new Ledger(Backend.POSTGRESQL.create())) {
+            HikariDataSource pool = ledger.pool(4);
+            Node node = ledger.node(pool, Sandbox.PATIENT);
+            Gate gate = new Gate();
+            Future<String> overlapping = ledger.inBackground(() -> node.post().run(Call.of("long"), connection -> {
+                gate.pass();
+                return "done";
+            }));
+            gate.awaitArrival();
+
+            for (String key : keys("key", 0, 200)) {
+                node.post().run(Call.of(key), connection -> {
+                    assertThat(connection.getNetworkTimeout()).isZero();
+                    if (key.endsWith("5")) {
+                        connection.setNetworkTimeout(Runnable::run, 99_000);
+                    }
+                    return key;
+                });
+            }
+
+            eventually().until(() -> pool.getHikariPoolMXBean().getActiveConnections() == 1);
+            gate.open();
+            assertThat(Ledger.result(overlapping)).isEqualTo("done");
         }
     }
 
