@@ -1,5 +1,8 @@
 package dev.semel.servlet;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import jakarta.servlet.AsyncContext;
@@ -86,10 +89,15 @@ final class BufferedRequest extends HttpServletRequestWrapper {
     public String @Nullable [] getParameterValues(String name) {
         String[] first = super.getParameterValues(name);
         List<String> more = fields().get(name);
-        return more == null
-                ? first
-                : Stream.concat(Stream.ofNullable(first).flatMap(Arrays::stream), more.stream())
-                        .toArray(String[]::new);
+        if (more == null) {
+            return first;
+        }
+        List<String> values = new ArrayList<>(first == null ? List.of() : Arrays.asList(first));
+        if (upload.parts().isPresent()) {
+            values.subList(Math.max(0, values.size() - more.size()), values.size()).clear();
+        }
+        values.addAll(more);
+        return values.toArray(String[]::new);
     }
 
     @Override
@@ -133,14 +141,29 @@ final class BufferedRequest extends HttpServletRequestWrapper {
         return dispatches;
     }
 
-    /** Every container makes parameters of a POST's form, and Jetty of a PUT's too. */
     private Map<String, List<String>> fields() {
         if (decodedFields == null) {
-            decodedFields = upload.unparsedFields()
-                    .filter(fields -> getMethod().equals("POST") || getMethod().equals("PUT"))
-                    .map(fields -> fields.decode(FormFields.charsetOf(this)))
-                    .orElse(Map.of());
+            decodedFields = decodeFields();
         }
         return decodedFields;
+    }
+
+    /**
+     * The parameters that the container lacks or has wrong. It has not seen a form that the filter read, and it decoded
+     * the parts before the handler could choose their charset.
+     */
+    private Map<String, List<String>> decodeFields() {
+        if (upload.parts().isPresent() && charset != null) {
+            try {
+                return upload.parts().get().fields(Charset.forName(charset));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        // Every container makes parameters of a POST's form, and Jetty of a PUT's too.
+        return upload.unparsedFields()
+                .filter(fields -> getMethod().equals("POST") || getMethod().equals("PUT"))
+                .map(fields -> fields.decode(FormFields.charsetOf(this)))
+                .orElse(Map.of());
     }
 }

@@ -60,7 +60,7 @@ final class Dispatches implements AsyncListener {
     static void resume(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         if (request.getAttribute(ATTRIBUTE) instanceof Dispatches dispatches) {
-            dispatches.dispatch(() -> chain.doFilter(request, response));
+            dispatches.dispatch(() -> Quirks.run(chain, request, response, dispatches.response()));
         } else {
             chain.doFilter(request, response);
         }
@@ -75,7 +75,7 @@ final class Dispatches implements AsyncListener {
     }
 
     /** The response that an asynchronous handler must write to. */
-    HttpServletResponse response() {
+    HeldResponse response() {
         return exchange.response();
     }
 
@@ -180,7 +180,12 @@ final class Dispatches implements AsyncListener {
 
     private void complete(AsyncContext started) {
         endQuietly(ending::answered);
-        started.complete();
+        try {
+            started.complete();
+        } catch (IllegalStateException alreadyOver) {
+            // A container completes the request itself when it finds that the client has gone.
+            IdempotencyFilter.LOG.debug("An asynchronous request was already over: {}", alreadyOver.toString());
+        }
     }
 
     private void endQuietly(Step how) {

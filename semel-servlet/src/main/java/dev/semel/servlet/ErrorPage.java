@@ -48,7 +48,7 @@ record ErrorPage(Route route, String id, Budget.Share share) {
         HeldResponse held =
                 new HeldResponse(response, new Spool(share, route.rules().maxResponseBytes()));
         try {
-            chain.doFilter(request, held);
+            Quirks.run(chain, request, held, held);
             Optional<StoredResponse> earlier = request.isAsyncStarted() ? Optional.empty() : store(held);
             if (earlier.isPresent()) {
                 StoredResponse page = earlier.get();

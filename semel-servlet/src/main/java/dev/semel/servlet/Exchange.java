@@ -75,7 +75,7 @@ final class Exchange {
 
     /** Runs the rest of the chain. */
     void handle() throws IOException, ServletException {
-        chain.doFilter(request, response);
+        Quirks.run(chain, request, response, response);
     }
 
     /** What the handler answered. A form's redirect becomes a 303, the one that tells a browser to follow it with GET. */

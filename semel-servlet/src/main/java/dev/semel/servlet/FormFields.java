@@ -60,12 +60,13 @@ record FormFields(List<Map.Entry<String, String>> fields) {
         return new FormFields(fields);
     }
 
-    /** The request's charset. Browsers name none, and send UTF-8. */
+    /** The charset in which the container would decode the request's form. */
     static Charset charsetOf(HttpServletRequest request) {
+        String name = request.getCharacterEncoding();
         try {
-            return Charset.forName(Objects.requireNonNullElse(request.getCharacterEncoding(), "UTF-8"));
+            return name == null ? Quirks.defaultFormCharset(request) : Charset.forName(name);
         } catch (IllegalArgumentException unknown) {
-            return UTF_8;
+            return Quirks.defaultFormCharset(request);
         }
     }
 

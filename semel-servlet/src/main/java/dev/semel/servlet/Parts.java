@@ -1,5 +1,9 @@
 package dev.semel.servlet;
 
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import jakarta.servlet.ServletException;
@@ -23,6 +27,20 @@ record Parts(List<Part> parts, String boundary) {
             throw new ServletException("The multipart body has no boundary");
         }
         return new Parts(List.copyOf(request.getParts()), boundary.group(boundary.group(1) == null ? 2 : 1));
+    }
+
+    /** The parts that are not files, by name. */
+    Map<String, List<String>> fields(Charset charset) throws IOException {
+        Map<String, List<String>> fields = new LinkedHashMap<>();
+        for (Part part : parts) {
+            if (part.getSubmittedFileName() == null && part.getName() != null) {
+                try (InputStream content = part.getInputStream()) {
+                    fields.computeIfAbsent(part.getName(), name -> new ArrayList<>())
+                            .add(new String(content.readAllBytes(), charset));
+                }
+            }
+        }
+        return fields;
     }
 
     void writeTo(OutputStream out, Set<String> ignored) throws IOException {

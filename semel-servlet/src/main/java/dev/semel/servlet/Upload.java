@@ -98,6 +98,10 @@ final class Upload {
         return parsedByContainer ? Optional.empty() : Optional.ofNullable(fields);
     }
 
+    Optional<Parts> parts() {
+        return Optional.ofNullable(parts);
+    }
+
     /** The body as it is fingerprinted, without the form fields that have these names. */
     Body comparable(Set<String> ignored) throws IOException {
         if (fields != null) {

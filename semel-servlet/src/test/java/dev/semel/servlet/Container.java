@@ -162,6 +162,9 @@ enum Container {
         HttpServletRequest request = (HttpServletRequest) in;
         ((HttpServletResponse) out).setHeader("X-Trace", UUID.randomUUID().toString());
         if (request.getHeader("X-Peek") != null) {
+            if (request.getHeader("X-Peek").equals("UTF-8")) {
+                request.setCharacterEncoding("UTF-8");
+            }
             request.getParameter("anything");
         }
         if (request.getHeader("X-Drain") != null) {

@@ -1,0 +1,75 @@
+package dev.semel.servlet;
+
+import dev.semel.testkit.http.Sender;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+class CallersAndPathsTest extends InEachContainer {
+
+    private void count(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        response.getWriter().print("run " + runs.get());
+    }
+
+    @Test
+    void someoneAnonymousNeverGetsAnothersResponse() {
+        deploy(this::count);
+        Sender first = post("/pay").with("Cookie", "session=a");
+        assertThat(summaries(first, first, post("/pay").with("Cookie", "session=b"), post("/pay")))
+                .containsExactly("200", "200 replayed", "422 credential-changed", "422 credential-changed");
+        assertThat(request("GET", "/_semel/keys/k").with("Cookie", "session=b").send().status())
+                .isEqualTo(404);
+        assertThat(first.with("X-User", "anonymous").send().text()).isEqualTo("run 2");
+    }
+
+    @Test
+    void theApplicationCanSayWhoIsCalling() {
+        deploy(filter().caller(request -> Optional.ofNullable(request.getHeader("X-Tenant"))), this::count);
+        Sender user = post("/pay").with("X-User", "admin");
+        assertThat(summaries(user.with("X-Tenant", "a"), user.with("X-Tenant", "b"), user.with("X-Tenant", "a")))
+                .containsExactly("200", "200", "200 replayed");
+    }
+
+    @Test
+    void theFirstPatternThatFitsThePathWithinTheApplicationWins() {
+        deploy(
+                filter().exclude("/api/hooks/**")
+                        .path("/api/*/pay", Protection.leased().maxRequestBytes(1))
+                        .path("/api/**", Protection.leased().requireKey(true)),
+                this::count);
+        assertThat(List.of("/api", "/shop/api/a/b", "/%61pi/x;v=1", "/api/7/pay", "/api/hooks/a", "/apiary"))
+                .map(path -> request("POST", path).send().status())
+                .containsExactly(400, 400, 400, 200, 200, 200);
+        assertThat(summaries(post("/api/7/pay/").body("xx"), post("/api/hooks"), post("/api/hooks")))
+                .containsExactly("413 request-too-large", "200", "200");
+    }
+
+    @Test
+    void aPatternThatCouldNeverFitIsRefused() {
+        for (String pattern : List.of("api/**", "/orders/{id}", "/**/pay", "")) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> filter().exclude(pattern))
+                    .withMessageContaining("/orders/*/pay");
+        }
+    }
+
+    @Test
+    void theStatusRouteIsUnderTheContextPathAndCanBeTurnedOff() {
+        deploy(this::count);
+        post("/shop/pay").send();
+        assertThat(request("GET", "/shop/_semel/keys/k").send().text()).contains("completed");
+        deploy(filter().statusRoute(false), this::count);
+        assertThat(state()).isEqualTo("run 1");
+    }
+
+    @Test
+    void aTransactionalPathNeedsASqlStore() {
+        assertThatThrownBy(filter().path("/orders", Protection.transactional())::build)
+                .hasMessageContaining("needs a SQL store");
+    }
+}

@@ -1,0 +1,311 @@
+package dev.semel.servlet;
+
+import dev.semel.Semel;
+import dev.semel.store.MemoryStore;
+import dev.semel.store.Store;
+import dev.semel.testkit.http.Reply;
+import dev.semel.testkit.http.Sender;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.net.URLEncoder;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+class FormsTest extends InEachContainer {
+    private static final Pattern TOKEN = Pattern.compile("<input type=\"hidden\" name=\"_semel\" value=\"([^\"]+)\">");
+    private static final String SECRET = "a secret of thirty-two characters";
+
+    private final AtomicInteger orders = new AtomicInteger();
+
+    /** Shows a form for the action in the query. A submission does what its {@code item} says. */
+    private void shop(HttpServletRequest request, HttpServletResponse response) throws Exception {
+        String item = Objects.requireNonNullElse(request.getParameter("item"), "");
+        if (request.getMethod().equals("GET")) {
+            response.getWriter().print(FormToken.field(request, request.getParameter("action")));
+        } else if (item.isEmpty()) {
+            protection(request).nothingHappened();
+            response.getWriter().print("Choose an item. " + FormToken.field(request, "/checkout"));
+        } else if (item.matches("\\d+")) {
+            response.setHeader("Retry-After", "1");
+            response.setStatus(Integer.parseInt(item));
+        } else {
+            if (item.equals("slow")) {
+                release.await();
+            }
+            response.sendRedirect(item.contains(":") ? item : "/orders/" + orders.incrementAndGet());
+        }
+    }
+
+    @BeforeEach
+    void openShop() {
+        openShop(FormSettings.defaults(), Protection.leased());
+    }
+
+    @Test
+    void aDoubleClickWaitsAndGetsTheSameRedirect() {
+        Sender submit = submit(token(), "item=slow");
+        CompletableFuture<Reply> first = submit.sendAsync();
+        until(() -> runs.get() == 1);
+        CompletableFuture<Reply> second = submit.sendAsync();
+        Awaitility.await().during(Duration.ofMillis(200)).until(() -> !second.isDone());
+        release.countDown();
+
+        assertThat(List.of(first.join(), second.join()))
+                .map(reply -> reply.status() + " " + reply.headers("Location"))
+                .containsOnly("303 [/orders/1]");
+        assertThat(orders).hasValue(1);
+    }
+
+    @Test
+    void threeTabsSubmittedInReverseMakeThreeOrders() {
+        List<String> tabs = List.of(token(), token(), token());
+        assertThat(List.of(2, 1, 0))
+                .flatMap(tab -> submit(tabs.get(tab), "item=tea").send().headers("Location"))
+                .containsExactly("/orders/1", "/orders/2", "/orders/3");
+    }
+
+    @Test
+    void aTokenCostsNoStorageUntilItIsUsed() {
+        String token = token();
+        assertThat(records()).as("the secret alone").isOne();
+        submit(token, "item=tea").send();
+        assertThat(records()).isEqualTo(2);
+    }
+
+    @Test
+    void aTokenIsRefusedForAnotherUserOrFormOrWhenMissing() {
+        String fields = "item=tea&_semel=" + token();
+        assertNotice(form("/checkout").with("X-User", "other").body(fields), FormNotice.Kind.FOREIGN);
+        assertNotice(form("/checkout").body(fields), FormNotice.Kind.FOREIGN);
+        assertNotice(form("/orders/7/cancel").with("X-User", "ann").body(fields), FormNotice.Kind.FOREIGN);
+        assertNotice(form("/checkout").key("k").body("item=tea"), FormNotice.Kind.MISSING);
+        assertNotice(submit("", "item=tea"), FormNotice.Kind.MISSING);
+        assertThat(runs).hasValue(0);
+    }
+
+    @Test
+    void anEditedResubmitIsToldSoWithALinkToTheResult() {
+        String token = token();
+        submit(token, "item=tea").send();
+        assertThat(assertNotice(submit(token, "item=coffee"), FormNotice.Kind.ALREADY_SUBMITTED))
+                .contains("<a href=\"/orders/1\">See the result</a>");
+        assertThat(orders).hasValue(1);
+    }
+
+    @Test
+    void theLinkToTheResultIsOnlyEverALink() {
+        String script = token();
+        submit(script, "item=javascript:alert(1)").send();
+        assertThat(submit(script, "item=tea").send().text()).doesNotContain("javascript");
+        String markup = token();
+        submit(markup, "item=http://127.0.0.1/%22%3E%3Cb%3E").send();
+        assertThat(submit(markup, "item=tea").send().text()).contains("href=\"http://127.0.0.1/&quot;>&lt;b>\"");
+    }
+
+    @Test
+    void aFailedValidationShowsTheSameTokenAndLeavesItUsable() {
+        String token = token();
+        assertThat(tokenIn(submit(token, "item=").send())).isEqualTo(token);
+        assertThat(submit(token, "item=tea").send().summary()).isEqualTo("303");
+    }
+
+    @Test
+    void noOtherAnswerFreesTheToken() {
+        for (String status : List.of("400", "401", "403", "422", "429", "500")) {
+            Sender submit = submit(token(), "item=" + status);
+            assertThat(summaries(submit, submit)).containsExactly(status, status + " replayed");
+        }
+        String token = token();
+        submit(token, "item=503").send();
+        assertNotice(submit(token, "item=503"), FormNotice.Kind.IN_DOUBT);
+        assertNotice(submit(token, "item=tea"), FormNotice.Kind.IN_DOUBT);
+        assertThat(runs).hasValue(7);
+    }
+
+    @Test
+    void aChangedCsrfValueIsNoMismatch() {
+        String token = token();
+        assertThat(summaries(
+                        submit(token, "_csrf=one&item=tea"),
+                        submit(token, "item=tea&_csrf=two").with("X-Peek", "yes")))
+                .containsExactly("303", "303 replayed");
+    }
+
+    @Test
+    void aFormWithAFileIsComparedByItsParts() {
+        String token = tokenIn(page("/upload/photo").with("X-User", "ann").send());
+        BiFunction<String, String, Sender> upload = (csrf, file) -> BodiesTest.multipart(
+                request("POST", "/upload/photo?_csrf=" + csrf).with("X-User", "ann"),
+                "boundary-" + csrf,
+                Map.of("_semel", token, "_csrf", csrf, "item", "tea"),
+                file);
+        assertThat(summaries(upload.apply("one", "photo"), upload.apply("two", "photo"), upload.apply("one", "other")))
+                .containsExactly("303", "303 replayed", "409");
+    }
+
+    @Test
+    void aDuplicateThatCannotWaitAnyLongerIsToldToReload() {
+        openShop(FormSettings.defaults(), Protection.leased().waitFor(Duration.ofMillis(20)));
+        String token = token();
+        submit(token, "item=slow").sendAsync();
+        until(() -> runs.get() == 1);
+        assertNotice(submit(token, "item=slow"), FormNotice.Kind.IN_PROGRESS);
+        assertNotice(submit(token, "item=tea"), FormNotice.Kind.IN_PROGRESS);
+    }
+
+    @Test
+    void aTokenExpiresBeforeItsRecordHoweverShortTheRetention() throws Exception {
+        Protection forgetful = Protection.leased().retention(Duration.ofMillis(1));
+        openShop(FormSettings.defaults(), forgetful);
+        Sender submit = submit(token(), "item=tea");
+        submit.send();
+        Thread.sleep(5);
+        assertThat(submit.send().summary()).isEqualTo("303 replayed");
+
+        openShop(FormSettings.defaults().clock(Clock.offset(Clock.systemUTC(), Duration.ofHours(13))), forgetful);
+        assertNotice(submit, FormNotice.Kind.EXPIRED);
+    }
+
+    @Test
+    void withNoSecretATokenIsValidOnEveryNodeOfItsStoreAndNoOther() {
+        String token = token();
+        try (Store other = MemoryStore.create();
+                Semel stranger = Semel.builder(other).build();
+                Semel secondNode = Semel.builder(store).build()) {
+            deploy(IdempotencyFilter.builder(stranger).form("/checkout"), this::shop);
+            assertNotice(submit(token, "item=tea"), FormNotice.Kind.FOREIGN);
+            deploy(IdempotencyFilter.builder(secondNode).form("/checkout"), this::shop);
+            assertThat(submit(token, "item=tea").send().summary()).isEqualTo("303");
+        }
+    }
+
+    @Test
+    void withoutTheStoreNothingRunsAndNoSecretIsMadeUp() {
+        String token = token();
+        store.close();
+        assertNotice(submit(token, "item=tea"), FormNotice.Kind.UNAVAILABLE);
+        assertThatThrownBy(filter().form("/checkout")::build).hasMessageContaining("configure a secret");
+        assertThat(runs).hasValue(0);
+    }
+
+    @Test
+    void aUsedTokenStaysUsedWhenTheSecretIsRotated() {
+        openShop(FormSettings.defaults().secrets(List.of(SECRET)), Protection.leased());
+        Sender submit = submit(token(), "item=tea");
+        submit.send();
+        openShop(FormSettings.defaults().secrets(List.of("new " + SECRET, SECRET)), Protection.leased());
+        assertThat(submit.send().summary()).isEqualTo("303 replayed");
+    }
+
+    @Test
+    void anAnonymousVisitorIsKnownByACookie() {
+        Reply page = page("/checkout").send();
+        assertThat(page.headers("Set-Cookie")).singleElement().asString().contains("HttpOnly", "SameSite=Lax");
+        Sender submit = form("/checkout").body("item=tea&_semel=" + tokenIn(page));
+
+        assertNotice(submit, FormNotice.Kind.FOREIGN);
+        assertNotice(submit.with("Cookie", cookieOf(page("/checkout").send())), FormNotice.Kind.FOREIGN);
+        assertThat(summaries(submit.with("Cookie", cookieOf(page)), submit.with("Cookie", "more=1; " + cookieOf(page))))
+                .containsExactly("303", "303 replayed");
+        assertThat(page("/checkout").with("Cookie", cookieOf(page)).send().headers("Set-Cookie")).isEmpty();
+    }
+
+    @Test
+    void aFirstVisitorCanUseAFormAtTheEndOfALongPage() {
+        deploy(filter().form("/checkout"), (request, response) -> {
+            if (request.getMethod().equals("GET")) {
+                response.flushBuffer();
+            }
+            shop(request, response);
+        });
+        Reply page = page("/checkout").with("Accept", "text/html").send();
+        Sender submit = form("/checkout").with("Cookie", cookieOf(page)).body("item=tea&_semel=" + tokenIn(page));
+        assertThat(submit.send().summary()).isEqualTo("303");
+    }
+
+    @Test
+    void aPageWithATokenIsKeptForBackAloneUnlessThatIsTurnedOff() {
+        assertThat(page("/checkout").send().headers("Cache-Control")).containsExactly("private, no-cache");
+        openShop(FormSettings.defaults().keepInHistory(false), Protection.leased());
+        assertThat(page("/checkout").send().headers("Cache-Control")).isEmpty();
+    }
+
+    @Test
+    void anActionMeansWhatItMeansToABrowser() {
+        for (String action : List.of("/shop/checkout", "../checkout?a=b#c", url + "/shop/checkout;jsessionid=1", "/shop/%63heckout")) {
+            Reply page = request("GET", "/shop/cart/view?action=" + URLEncoder.encode(action, UTF_8))
+                    .with("X-User", "ann")
+                    .send();
+            Sender submit = form("/shop/checkout").with("X-User", "ann").body("item=tea&_semel=" + tokenIn(page));
+            assertThat(submit.send().summary()).as(action).isEqualTo("303");
+        }
+        assertThat(page("/undeclared").send().status()).isEqualTo(500);
+    }
+
+    @Test
+    void anApplicationCanRenderTheNoticesItself() {
+        openShop(
+                FormSettings.defaults().notices((notice, request, response) -> response.getWriter().print(notice.kind())),
+                Protection.leased().maxRequestBytes(100));
+        Reply reply = submit(token(), "item=" + "x".repeat(100)).send();
+        assertThat(reply.status() + " " + reply.text()).isEqualTo("413 UNREADABLE");
+    }
+
+    private void openShop(FormSettings settings, Protection protection) {
+        deploy(
+                filter().forms(settings).form("/checkout", protection).form("/orders/*/cancel").form("/upload/photo"),
+                this::shop);
+    }
+
+    private Sender page(String action) {
+        return request("GET", "/?action=" + action);
+    }
+
+    private String token() {
+        return tokenIn(page("/checkout").with("X-User", "ann").send());
+    }
+
+    private Sender form(String action) {
+        return request("POST", action).with("Content-Type", FORM);
+    }
+
+    private Sender submit(String token, String fields) {
+        return form("/checkout").with("X-User", "ann").body(fields + "&_semel=" + token);
+    }
+
+    private int records() {
+        return store.listCompleted(null, 100).toCompletableFuture().join().items().size();
+    }
+
+    private static String tokenIn(Reply page) {
+        Matcher token = TOKEN.matcher(page.text());
+        assertThat(token.find()).as(page.toString()).isTrue();
+        return token.group(1);
+    }
+
+    private static String cookieOf(Reply page) {
+        return page.headers("Set-Cookie").get(0).replaceFirst(";.*", "");
+    }
+
+    private static String assertNotice(Sender request, FormNotice.Kind kind) {
+        FormNotice expected = new FormNotice(kind, null);
+        Reply reply = request.send();
+        assertThat(reply.text()).contains("<h1>" + expected.title() + "</h1>");
+        assertThat(reply.status()).isEqualTo(expected.status());
+        assertThat(reply.headers("Cache-Control")).containsExactly("no-store");
+        return reply.text();
+    }
+}
