@@ -11,6 +11,11 @@
   <artifactId>semel-servlet</artifactId>
   <description>The Idempotency-Key filter and one-time form tokens, for any Jakarta Servlet container.</description>
 
+  <properties>
+    <!-- The tests are over before the optimising compiler has paid for itself. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>

@@ -1,8 +1,5 @@
 package dev.semel.servlet;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import jakarta.servlet.AsyncContext;
@@ -12,9 +9,12 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.io.UnsupportedEncodingException;
 import java.nio.charset.Charset;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Enumeration;
@@ -22,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A request whose body the filter has read, as the handler sees it: as if nobody had. */
@@ -94,7 +93,8 @@ final class BufferedRequest extends HttpServletRequestWrapper {
         }
         List<String> values = new ArrayList<>(first == null ? List.of() : Arrays.asList(first));
         if (upload.parts().isPresent()) {
-            values.subList(Math.max(0, values.size() - more.size()), values.size()).clear();
+            values.subList(Math.max(0, values.size() - more.size()), values.size())
+                    .clear();
         }
         values.addAll(more);
         return values.toArray(String[]::new);

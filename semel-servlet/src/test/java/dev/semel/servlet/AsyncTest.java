@@ -1,5 +1,7 @@
 package dev.semel.servlet;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.testkit.http.Reply;
 import dev.semel.testkit.http.Sender;
 import jakarta.servlet.AsyncContext;
@@ -17,7 +19,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class AsyncTest extends InEachContainer {
     private final CompletableFuture<AsyncContext> started = new CompletableFuture<>();
 
@@ -59,7 +61,8 @@ class AsyncTest extends InEachContainer {
                 context.start(context::dispatch);
             }
         });
-        assertThat(assertReplayed(post("/pay").with("Content-Type", FORM).body("a=x")).text())
+        assertThat(assertReplayed(post("/pay").with("Content-Type", FORM).body("a=x"))
+                        .text())
                 .isEqualTo("x1x2x3");
     }
 
@@ -68,7 +71,8 @@ class AsyncTest extends InEachContainer {
         deploy((request, response) -> {
             switch (request.getDispatcherType()) {
                 case REQUEST -> request.startAsync().dispatch();
-                case ASYNC -> request.getServletContext().getRequestDispatcher("/view").forward(request, response);
+                case ASYNC ->
+                    request.getServletContext().getRequestDispatcher("/view").forward(request, response);
                 default -> response.getWriter().print("view");
             }
         });

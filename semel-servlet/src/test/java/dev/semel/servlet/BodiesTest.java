@@ -1,6 +1,8 @@
 package dev.semel.servlet;
 
-import java.util.Objects;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.testkit.http.Reply;
 import dev.semel.testkit.http.Sender;
 import jakarta.servlet.http.HttpServletRequest;
@@ -9,13 +11,13 @@ import jakarta.servlet.http.Part;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class BodiesTest extends InEachContainer {
     private static final String NAME = "%E5%BC%B5";
 
@@ -26,14 +28,16 @@ class BodiesTest extends InEachContainer {
         new TreeMap<>(request.getParameterMap()).forEach((name, values) -> out.print(name + List.of(values)));
         if (request.getContentType().startsWith("multipart/")) {
             Part file = request.getPart("file");
-            out.print(file.getSubmittedFileName() + ":" + new String(file.getInputStream().readAllBytes(), UTF_8));
+            out.print(file.getSubmittedFileName() + ":"
+                    + new String(file.getInputStream().readAllBytes(), UTF_8));
         }
     }
 
     static Sender multipart(Sender request, String boundary, Map<String, String> fields, String file) {
         StringBuilder body = new StringBuilder();
         String start = "--" + boundary + "\r\nContent-Disposition: form-data; name=";
-        new TreeMap<>(fields).forEach((name, value) -> body.append(start + "\"" + name + "\"\r\n\r\n" + value + "\r\n"));
+        new TreeMap<>(fields)
+                .forEach((name, value) -> body.append(start + "\"" + name + "\"\r\n\r\n" + value + "\r\n"));
         body.append(start + "\"file\"; filename=\"a.txt\"\r\n\r\n" + file + "\r\n--" + boundary + "--\r\n");
         return request.with("Content-Type", "multipart/form-data; boundary=" + boundary)
                 .body(body.toString());
@@ -78,7 +82,8 @@ class BodiesTest extends InEachContainer {
 
     @Test
     void aFormWithNoCharsetIsDecodedAsItWouldBeWithoutTheFilter() {
-        deploy((request, response) -> response.getOutputStream().write(request.getParameter("name").getBytes(UTF_8)));
+        deploy((request, response) ->
+                response.getOutputStream().write(request.getParameter("name").getBytes(UTF_8)));
         Sender form = request("POST", "/pay").with("Content-Type", FORM).body("name=%C3%A9" + NAME);
         assertThat(form.key("k").send().text()).isEqualTo(form.send().text());
         assertThat(form.key("k").with("X-Peek", "as it is").send().summary()).isEqualTo("200 replayed");
@@ -88,14 +93,17 @@ class BodiesTest extends InEachContainer {
     void aFormCanBeReadAsTheBytesThatWereSent() {
         deploy((request, response) -> request.getInputStream().transferTo(response.getOutputStream()));
         String sent = "z=%7e+1&&a=100%&b";
-        assertThat(post("/hook").with("Content-Type", FORM).body(sent).send().text()).isEqualTo(sent);
+        assertThat(post("/hook").with("Content-Type", FORM).body(sent).send().text())
+                .isEqualTo(sent);
     }
 
     @Test
     void aMultipartBodyCanBeReadAsAStreamByAnyServlet() {
         deploy((request, response) -> request.getInputStream().transferTo(response.getOutputStream()));
         for (String path : List.of("/stream", "/upload/stream")) {
-            assertThat(multipart(request("POST", path).key(path), "b", Map.of(), "content").send().text())
+            assertThat(multipart(request("POST", path).key(path), "b", Map.of(), "content")
+                            .send()
+                            .text())
                     .isEqualToIgnoringCase("--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.txt\""
                             + "\r\n\r\ncontent\r\n--b--\r\n");
         }
@@ -104,11 +112,15 @@ class BodiesTest extends InEachContainer {
     @Test
     void theHandlerCanStillChooseTheCharset() {
         deploy((request, response) -> {
-            
             describe(request, response);
             response.getWriter().print(request.getReader().readLine());
         });
-        assertThat(post("/pay").with("Content-Type", FORM).with("X-Charset", "Shift_JIS").body("name=%92%A3").send().text())
+        assertThat(post("/pay")
+                        .with("Content-Type", FORM)
+                        .with("X-Charset", "Shift_JIS")
+                        .body("name=%92%A3")
+                        .send()
+                        .text())
                 .isEqualTo("name[張]name=%92%A3");
     }
 
@@ -124,14 +136,19 @@ class BodiesTest extends InEachContainer {
     @Test
     void aBodyThatAnEarlierFilterConsumedIsNeverTakenForAnEmptyOne() {
         deploy((request, response) -> {});
-        assertThat(post("/pay").with("X-Drain", "yes").json("{}").send().status()).isEqualTo(500);
+        assertThat(post("/pay").with("X-Drain", "yes").json("{}").send().status())
+                .isEqualTo(500);
         assertThat(runs).hasValue(0);
     }
 
     @Test
     void aFormWithTooManyFieldsIsRefused() {
         deploy((request, response) -> {});
-        assertThat(post("/pay").with("Content-Type", FORM).body("a&".repeat(10_001)).send().summary())
+        assertThat(post("/pay")
+                        .with("Content-Type", FORM)
+                        .body("a&".repeat(10_001))
+                        .send()
+                        .summary())
                 .isEqualTo("413 request-too-large");
     }
 

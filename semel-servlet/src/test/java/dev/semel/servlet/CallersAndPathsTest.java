@@ -1,5 +1,9 @@
 package dev.semel.servlet;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.semel.testkit.http.Sender;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -7,9 +11,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class CallersAndPathsTest extends InEachContainer {
 
     private void count(HttpServletRequest request, HttpServletResponse response) throws IOException {
@@ -22,7 +24,10 @@ class CallersAndPathsTest extends InEachContainer {
         Sender first = post("/pay").with("Cookie", "session=a");
         assertThat(summaries(first, first, post("/pay").with("Cookie", "session=b"), post("/pay")))
                 .containsExactly("200", "200 replayed", "422 credential-changed", "422 credential-changed");
-        assertThat(request("GET", "/_semel/keys/k").with("Cookie", "session=b").send().status())
+        assertThat(request("GET", "/_semel/keys/k")
+                        .with("Cookie", "session=b")
+                        .send()
+                        .status())
                 .isEqualTo(404);
         assertThat(first.with("X-User", "anonymous").send().text()).isEqualTo("run 2");
     }

@@ -1,5 +1,9 @@
 package dev.semel.servlet;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.semel.Semel;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
@@ -21,9 +25,7 @@ import java.util.regex.Pattern;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class FormsTest extends InEachContainer {
     private static final Pattern TOKEN = Pattern.compile("<input type=\"hidden\" name=\"_semel\" value=\"([^\"]+)\">");
     private static final String SECRET = "a secret of thirty-two characters";
@@ -220,7 +222,8 @@ class FormsTest extends InEachContainer {
         assertNotice(submit.with("Cookie", cookieOf(page("/checkout").send())), FormNotice.Kind.FOREIGN);
         assertThat(summaries(submit.with("Cookie", cookieOf(page)), submit.with("Cookie", "more=1; " + cookieOf(page))))
                 .containsExactly("303", "303 replayed");
-        assertThat(page("/checkout").with("Cookie", cookieOf(page)).send().headers("Set-Cookie")).isEmpty();
+        assertThat(page("/checkout").with("Cookie", cookieOf(page)).send().headers("Set-Cookie"))
+                .isEmpty();
     }
 
     @Test
@@ -245,7 +248,8 @@ class FormsTest extends InEachContainer {
 
     @Test
     void anActionMeansWhatItMeansToABrowser() {
-        for (String action : List.of("/shop/checkout", "../checkout?a=b#c", url + "/shop/checkout;jsessionid=1", "/shop/%63heckout")) {
+        for (String action : List.of(
+                "/shop/checkout", "../checkout?a=b#c", url + "/shop/checkout;jsessionid=1", "/shop/%63heckout")) {
             Reply page = request("GET", "/shop/cart/view?action=" + URLEncoder.encode(action, UTF_8))
                     .with("X-User", "ann")
                     .send();
@@ -258,7 +262,9 @@ class FormsTest extends InEachContainer {
     @Test
     void anApplicationCanRenderTheNoticesItself() {
         openShop(
-                FormSettings.defaults().notices((notice, request, response) -> response.getWriter().print(notice.kind())),
+                FormSettings.defaults()
+                        .notices((notice, request, response) ->
+                                response.getWriter().print(notice.kind())),
                 Protection.leased().maxRequestBytes(100));
         Reply reply = submit(token(), "item=" + "x".repeat(100)).send();
         assertThat(reply.status() + " " + reply.text()).isEqualTo("413 UNREADABLE");
@@ -266,7 +272,10 @@ class FormsTest extends InEachContainer {
 
     private void openShop(FormSettings settings, Protection protection) {
         deploy(
-                filter().forms(settings).form("/checkout", protection).form("/orders/*/cancel").form("/upload/photo"),
+                filter().forms(settings)
+                        .form("/checkout", protection)
+                        .form("/orders/*/cancel")
+                        .form("/upload/photo"),
                 this::shop);
     }
 
@@ -287,7 +296,11 @@ class FormsTest extends InEachContainer {
     }
 
     private int records() {
-        return store.listCompleted(null, 100).toCompletableFuture().join().items().size();
+        return store.listCompleted(null, 100)
+                .toCompletableFuture()
+                .join()
+                .items()
+                .size();
     }
 
     private static String tokenIn(Reply page) {

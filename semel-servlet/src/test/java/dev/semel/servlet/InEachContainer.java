@@ -1,5 +1,8 @@
 package dev.semel.servlet;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.Semel;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
@@ -22,8 +25,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** The base of tests that run once in Tomcat and once in Jetty. */
 @ParameterizedClass
 @EnumSource(Container.class)
@@ -34,7 +36,8 @@ abstract class InEachContainer {
     Container container;
 
     final Store store = MemoryStore.create();
-    final Semel semel = Semel.builder(store).storeTimeout(Duration.ofSeconds(30)).build();
+    final Semel semel =
+            Semel.builder(store).storeTimeout(Duration.ofSeconds(30)).build();
     final AtomicInteger runs = new AtomicInteger();
     final CountDownLatch release = new CountDownLatch(1);
     URI url;

@@ -1,5 +1,7 @@
 package dev.semel.servlet;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.semel.Doubt;
 import dev.semel.http.StoredResponse;
 import dev.semel.testkit.http.Reply;
@@ -18,7 +20,7 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class ResponsesTest extends InEachContainer {
 
     @Test
@@ -26,7 +28,8 @@ class ResponsesTest extends InEachContainer {
         deploy((request, response) -> {
             if (request.getDispatcherType() == DispatcherType.ERROR) {
                 response.setContentType("text/plain;charset=UTF-8");
-                response.getWriter().print(request.getAttribute(RequestDispatcher.ERROR_MESSAGE) + " " + UUID.randomUUID());
+                response.getWriter()
+                        .print(request.getAttribute(RequestDispatcher.ERROR_MESSAGE) + " " + UUID.randomUUID());
             } else {
                 response.setHeader("X-Own", "kept");
                 response.getWriter().print("dropped");
@@ -77,7 +80,8 @@ class ResponsesTest extends InEachContainer {
                 request.getRequestDispatcher("/page?view=receipt").forward(request, response);
             }
         });
-        assertThat(assertReplayed(post("/pay").with("Content-Type", FORM).body("a=1")).text())
+        assertThat(assertReplayed(post("/pay").with("Content-Type", FORM).body("a=1"))
+                        .text())
                 .isEqualTo("receipt 1");
     }
 
@@ -114,7 +118,8 @@ class ResponsesTest extends InEachContainer {
                     .isEqualToIgnoringCase(expected.headers("Content-Type").get(0));
             assertThat(first.headers("Content-Language")).containsExactly("fr-CA");
         }
-        assertThat(request("POST", "/").key("text/plain;charset=UTF-8").send().text()).isEqualTo("é張😀");
+        assertThat(request("POST", "/").key("text/plain;charset=UTF-8").send().text())
+                .isEqualTo("é張😀");
     }
 
     @Test

@@ -1,5 +1,8 @@
 package dev.semel.servlet;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import dev.semel.http.internal.Body;
 import java.io.IOException;
 import java.time.Clock;
@@ -11,8 +14,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 class TokensTest {
     private static final String ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
     private static final String SECRET = "a secret of thirty-two characters";
@@ -27,13 +29,16 @@ class TokensTest {
     /** Made by another HMAC implementation from the format's description. */
     @Test
     void aTokenOfTheFirstFormatIsReadForEver() {
-        assertThat(tokens.check("AQAAAABpVccQAAECAwQFBgcICQoLDA0OvKAXefa-ig_aOdwM_-SMLQs052ns6avB", "user 張", "/checkout"))
+        assertThat(tokens.check(
+                        "AQAAAABpVccQAAECAwQFBgcICQoLDA0OvKAXefa-ig_aOdwM_-SMLQs052ns6avB", "user 張", "/checkout"))
                 .isEqualTo(new Tokens.Valid("form-000000006955c710000102030405060708090a0b0c0d0e"));
     }
 
     @Test
     void aWellSignedTokenOfANewerFormatIsRefused() {
-        assertThat(tokens.check("AgAAAABpVccQAAECAwQFBgcICQoLDA0OjIBN6l3iUyGYVzXg_FBFtc5lKJjzstQD", "user 張", "/checkout")).isEqualTo(FOREIGN);
+        assertThat(tokens.check(
+                        "AgAAAABpVccQAAECAwQFBgcICQoLDA0OjIBN6l3iUyGYVzXg_FBFtc5lKJjzstQD", "user 張", "/checkout"))
+                .isEqualTo(FOREIGN);
     }
 
     @Test
@@ -43,7 +48,9 @@ class TokensTest {
             String user = text(20);
             String form = "/" + text(20);
             String token = tokens.issue(user, form);
-            assertThat(tokens.check(token, user, form)).isInstanceOf(Tokens.Valid.class).matches(keys::add);
+            assertThat(tokens.check(token, user, form))
+                    .isInstanceOf(Tokens.Valid.class)
+                    .matches(keys::add);
             assertThat(tokens.check(token, user + "/", form.substring(1))).isEqualTo(FOREIGN);
             assertThat(tokens.check(token, user + text(1) + "x", form)).isEqualTo(FOREIGN);
             assertThat(tokens.check(token, user, form + "\ud800")).isEqualTo(FOREIGN);
@@ -77,8 +84,10 @@ class TokensTest {
     @Test
     void aTokenLastsExactlyItsLifetime() {
         String token = tokens.issue("user", "/form");
-        assertThat(tokens(NOW.plus(HOUR), HOUR, SECRET).check(token, "user", "/form")).isInstanceOf(Tokens.Valid.class);
-        assertThat(tokens(NOW.plus(HOUR).plusSeconds(1), HOUR, SECRET).check(token, "user", "/form")).isEqualTo(EXPIRED);
+        assertThat(tokens(NOW.plus(HOUR), HOUR, SECRET).check(token, "user", "/form"))
+                .isInstanceOf(Tokens.Valid.class);
+        assertThat(tokens(NOW.plus(HOUR).plusSeconds(1), HOUR, SECRET).check(token, "user", "/form"))
+                .isEqualTo(EXPIRED);
     }
 
     @Test
@@ -90,8 +99,10 @@ class TokensTest {
     @Test
     void theFirstSecretSignsAndEveryOneIsAccepted() {
         Tokens rotating = tokens(NOW, HOUR, "new", SECRET);
-        assertThat(rotating.check(tokens.issue("user", "/form"), "user", "/form")).isInstanceOf(Tokens.Valid.class);
-        assertThat(tokens.check(rotating.issue("user", "/form"), "user", "/form")).isEqualTo(FOREIGN);
+        assertThat(rotating.check(tokens.issue("user", "/form"), "user", "/form"))
+                .isInstanceOf(Tokens.Valid.class);
+        assertThat(tokens.check(rotating.issue("user", "/form"), "user", "/form"))
+                .isEqualTo(FOREIGN);
     }
 
     @Test

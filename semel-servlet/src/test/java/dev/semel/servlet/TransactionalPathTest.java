@@ -1,11 +1,14 @@
 package dev.semel.servlet;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.Semel;
 import dev.semel.http.HttpRules;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.testing.Database;
 import dev.semel.testing.Server;
+import dev.semel.testkit.Relay;
 import dev.semel.testkit.http.Reply;
 import dev.semel.testkit.http.Sender;
 import jakarta.servlet.http.Cookie;
@@ -29,8 +32,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.semel.testkit.Relay;
 
 /** On PostgreSQL, with Semel's own transactions and with an application's. */
 class TransactionalPathTest extends InEachContainer {
@@ -62,7 +63,8 @@ class TransactionalPathTest extends InEachContainer {
     @BeforeEach
     void startAfresh() throws SQLException {
         execute("DELETE FROM orders");
-        sqlSemel = Semel.builder(sqlStore).namespace(UUID.randomUUID().toString()).build();
+        sqlSemel =
+                Semel.builder(sqlStore).namespace(UUID.randomUUID().toString()).build();
     }
 
     @AfterEach
@@ -127,7 +129,9 @@ class TransactionalPathTest extends InEachContainer {
         });
         Reply failure = post("/orders").send();
         assertThat(failure.status()).isGreaterThanOrEqualTo(500);
-        assertThat(failure.headers()).map(header -> header.getKey().toLowerCase(Locale.ROOT)).doesNotContain("location", "set-cookie");
+        assertThat(failure.headers())
+                .map(header -> header.getKey().toLowerCase(Locale.ROOT))
+                .doesNotContain("location", "set-cookie");
 
         execute("DELETE FROM orders");
         assertThat(post("/orders").send().summary()).isEqualTo("302");
@@ -146,7 +150,10 @@ class TransactionalPathTest extends InEachContainer {
         until(() -> runs.get() == 1);
         assertThat(orders()).isZero();
         release.countDown();
-        assertThat(all).map(reply -> reply.join().summary()).containsOnlyOnce("200").containsOnly("200", "200 replayed");
+        assertThat(all)
+                .map(reply -> reply.join().summary())
+                .containsOnlyOnce("200")
+                .containsOnly("200", "200 replayed");
         assertThat(orders()).isOne();
     }
 
@@ -178,7 +185,9 @@ class TransactionalPathTest extends InEachContainer {
                     connection.commit();
                 }
             };
-            deploy(transactional(false, Protection.transactional()).transactions(lossy), (request, response) -> order(request));
+            deploy(
+                    transactional(false, Protection.transactional()).transactions(lossy),
+                    (request, response) -> order(request));
             assertThat(post("/orders").send().summary()).isEqualTo("502 outcome-unknown");
         }
         deploy(transactional(false, Protection.transactional()), (request, response) -> order(request));
@@ -207,7 +216,10 @@ class TransactionalPathTest extends InEachContainer {
             }
         });
         String token = request("GET", "/").with("X-User", "a").send().text();
-        Sender submit = request("POST", "/orders").with("X-User", "a").with("Content-Type", FORM).body("_semel=" + token);
+        Sender submit = request("POST", "/orders")
+                .with("X-User", "a")
+                .with("Content-Type", FORM)
+                .body("_semel=" + token);
         assertThat(summaries(submit, submit, submit)).containsExactly("500", "403", "403 replayed");
         assertThat(orders()).isOne();
     }
@@ -227,7 +239,8 @@ class TransactionalPathTest extends InEachContainer {
     }
 
     private static void order(HttpServletRequest request) throws SQLException {
-        try (PreparedStatement insert = protection(request).connection().prepareStatement("INSERT INTO orders VALUES (?)")) {
+        try (PreparedStatement insert =
+                protection(request).connection().prepareStatement("INSERT INTO orders VALUES (?)")) {
             insert.setString(1, protection(request).key());
             insert.execute();
         }
