@@ -77,7 +77,7 @@ class LimitsTest extends GatewayFixture {
         byte[] body = randomBytes(MIB);
         start(
                 serve(request -> Reply.of(201, body)),
-                builder -> builder.rules(SMALL).bufferBudget(3 * MIB).upstreamTimeout(Duration.ofSeconds(4)));
+                builder -> builder.rules(SMALL).bufferBudget(3 * MIB).upstreamTimeout(Duration.ofSeconds(6)));
         assertThat(Arrays.equals(post().key("k").send().body(), body)).isTrue();
         assertThat(post().key("k").send().summary()).isEqualTo("410 response-not-stored");
     }

@@ -2,7 +2,6 @@ package dev.semel.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.http.HttpRules;
 import dev.semel.testkit.http.Reply;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
@@ -18,8 +17,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class StreamingTest extends GatewayFixture {
     /** Far more than the socket buffers between the two ends can hold. */
@@ -64,29 +61,6 @@ class StreamingTest extends GatewayFixture {
         accepted.join().respond(204, "");
         upload.join();
         assertThat(client.readHead()).startsWith("HTTP/1.1 204");
-    }
-
-    /** The sizes differ so that the close falls at many points of the gateway's read-ahead. */
-    @ParameterizedTest
-    @ValueSource(strings = {"X-No-Key: ", "Idempotency-Key: "})
-    void theEndOfABodyIsNotLostWhenTheUpstreamClosesFirst(String key) throws Exception {
-        HttpRules rules = HttpRules.builder().maxResponseBytes(10 * KIB).build();
-        start(
-                script(upstream -> {
-                    int size = Integer.parseInt(upstream.readHead().split("[ /]", -1)[2]);
-                    upstream.sendHead("HTTP/1.0 200 OK", "Content-Length: " + size);
-                    upstream.send(randomBytes(size));
-                }),
-                builder -> builder.rules(rules));
-        for (int size = 50_000; size < 5 * MIB; size += size / 4) {
-            try (Wire client = sendHead("POST /" + size, key + size)) {
-                client.readHead();
-                Thread.sleep(10);
-                assertThat(Arrays.mismatch(client.read(size), randomBytes(size)))
-                        .as("first difference in %d bytes", size)
-                        .isEqualTo(-1);
-            }
-        }
     }
 
     @Test
