@@ -4,6 +4,8 @@ module dev.semel.http {
     requires transitive java.net.http;
     requires apache.mime4j.core;
     requires com.fasterxml.jackson.core;
+    // For mime4j, which is an automatic module and so cannot ask for it.
+    requires org.apache.commons.io;
 
     exports dev.semel.http;
     exports dev.semel.http.client;

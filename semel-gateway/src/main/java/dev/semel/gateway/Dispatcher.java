@@ -54,8 +54,7 @@ final class Dispatcher {
                 route.operation().statusAsync(call, Operation.inline()).thenApply(StatusRoute::response);
         return route.loop().adopt(answer).recover(failure -> {
             Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-            return Future.failedFuture(
-                    cause instanceof RefusedException refused ? Replies.refusal(refused.reason()) : failure);
+            return Future.failedFuture(cause instanceof RefusedException refused ? Replies.refusal(refused) : failure);
         });
     }
 
@@ -65,7 +64,8 @@ final class Dispatcher {
         }
         String event = "refused as " + refusal.problem().code();
         if (refusal.problem() == Problem.STORE_UNAVAILABLE || refusal.problem() == Problem.OVERLOADED) {
-            Log.warn(exchange.request(), event);
+            Throwable cause = refusal.getCause();
+            Log.warn(exchange.request(), cause == null ? event : event + ": " + cause.getMessage());
         } else {
             Log.debug(exchange.request(), event);
         }

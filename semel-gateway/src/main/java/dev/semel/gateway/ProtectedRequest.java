@@ -113,7 +113,7 @@ final class ProtectedRequest {
      */
     private Supplier<Future<Void>> answer(Outcome<StoredResponse> outcome, FirstRun run) {
         if (outcome instanceof Outcome.Refused<StoredResponse> refused) {
-            return () -> Future.failedFuture(Replies.refusal(refused.reason()));
+            return () -> Future.failedFuture(Replies.refusal(refused.exception()));
         }
         if (outcome instanceof Outcome.Completed<StoredResponse> completed && completed.replayed()) {
             Response replay = Replies.replay(completed.value());

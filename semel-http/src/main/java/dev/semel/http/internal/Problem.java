@@ -55,7 +55,7 @@ public enum Problem {
 
     /** This problem as an exception. The detail says what happened and what to do. */
     public Refusal refusal(String detail) {
-        return new Refusal(this, detail);
+        return new Refusal(this, detail, null);
     }
 
     /** This problem as a response. The detail says what happened and what to do. */

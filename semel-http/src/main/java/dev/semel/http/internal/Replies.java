@@ -26,6 +26,11 @@ public final class Replies {
         });
     }
 
+    /** The problem for this refusal's reason, with the refusal as its cause. */
+    public static Refusal refusal(RefusedException refused) {
+        return refusal(refused.reason()).causedBy(refused);
+    }
+
     /** The problem that stands for one of the engine's refusals. */
     public static Refusal refusal(RefusedException.Reason reason) {
         return switch (reason) {
