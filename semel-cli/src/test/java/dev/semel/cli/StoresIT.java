@@ -2,11 +2,13 @@ package dev.semel.cli;
 
 import static dev.semel.cli.Run.semel;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.semel.testing.Database;
 import dev.semel.testing.Ports;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
+import dev.semel.testkit.http.Sender;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,6 +64,22 @@ class StoresIT {
     void sqlServer(Server server) throws IOException {
         try (Database database = server.freshDatabase()) {
             servesAndResolvesOn(database.storeUrl());
+        }
+    }
+
+    @Test
+    void theLogSaysWhyADatabaseCanNoLongerBeReached() throws IOException {
+        try (Database database = Server.POSTGRESQL.freshDatabase();
+                Bank bank = new Bank();
+                Proxy proxy = new Proxy(new Jar(directory), bank.url(), "--store", database.storeUrl())) {
+            Sender payment = proxy.payment("paid");
+            database.close();
+
+            await().atMost(Bank.PATIENCE).until(() -> {
+                assertThat(payment.send().summary()).isEqualTo("503 store-unavailable");
+                return proxy.process().lines().stream()
+                        .anyMatch(line -> line.matches(".*Could not connect.* does not exist"));
+            });
         }
     }
 

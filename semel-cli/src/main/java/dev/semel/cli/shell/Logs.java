@@ -19,8 +19,6 @@ public final class Logs extends Handler {
             "", Level.WARNING,
             "dev.semel", Level.INFO,
             "com.zaxxer.hikari", Level.OFF,
-            // It alone knows why new connections fail, as after a change of password.
-            "com.zaxxer.hikari.pool.HikariPool", Level.WARNING,
             "org.mariadb", Level.OFF,
             "org.postgresql", Level.OFF,
             "org.sqlite", Level.OFF);

@@ -1,18 +1,15 @@
 package dev.semel.cli.store;
 
 import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.cli.shell.Failure;
 import dev.semel.cli.shell.Misuse;
 import dev.semel.jdbc.JdbcStore;
-import java.net.UnknownHostException;
 import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Properties;
 import java.util.regex.Pattern;
 
@@ -32,6 +29,7 @@ record SqlServer(String driver, String jdbcUrl, Map<String, String> given, Strin
     /** The store refuses a call sooner by itself. These only keep a silent server from holding a thread for ever. */
     private static final Duration CONNECT = Duration.ofSeconds(10);
 
+    private static final Duration BORROW = Duration.ofSeconds(5);
     private static final Duration READ = Duration.ofSeconds(30);
 
     /** The user's properties, and Semel's for whatever they leave open. */
@@ -73,7 +71,7 @@ record SqlServer(String driver, String jdbcUrl, Map<String, String> given, Strin
 
     @Override
     public OpenStore open(boolean create) {
-        HikariDataSource pool = connect();
+        Pool pool = connect();
         try {
             JdbcStore store = JdbcStore.builder(pool)
                     .tablePrefix(tablePrefix)
@@ -90,7 +88,7 @@ record SqlServer(String driver, String jdbcUrl, Map<String, String> given, Strin
         }
     }
 
-    private HikariDataSource connect() {
+    private Pool connect() {
         Properties properties = new Properties();
         properties.putAll(properties());
         tryConnection(properties);
@@ -99,9 +97,9 @@ record SqlServer(String driver, String jdbcUrl, Map<String, String> given, Strin
         config.setJdbcUrl(jdbcUrl);
         config.setDataSourceProperties(properties);
         config.setMaximumPoolSize(POOL_SIZE);
-        config.setConnectionTimeout(CONNECT.toMillis());
+        config.setConnectionTimeout(BORROW.toMillis());
         config.setInitializationFailTimeout(-1);
-        return new HikariDataSource(config);
+        return new Pool(config, address);
     }
 
     /** The pool would take a second longer to fail, and quote the URL. */
@@ -116,22 +114,8 @@ record SqlServer(String driver, String jdbcUrl, Map<String, String> given, Strin
         try {
             taker.connect(jdbcUrl, properties).close();
         } catch (SQLException | RuntimeException e) {
-            throw new Failure("Could not connect to " + address + ": " + reason(e));
+            throw new Failure(Pool.complaint(address, e));
         }
-    }
-
-    /** The innermost cause is the one that says "Connection refused" or "Access denied". */
-    private static String reason(Throwable failure) {
-        Throwable cause = failure;
-        while (cause.getCause() != null && cause.getCause().getMessage() != null) {
-            cause = cause.getCause();
-        }
-        return cause instanceof UnknownHostException
-                ? "There is no such host"
-                : Objects.requireNonNullElse(cause.getMessage(), "")
-                        .lines()
-                        .findFirst()
-                        .orElse(cause.toString());
     }
 
     @Override
