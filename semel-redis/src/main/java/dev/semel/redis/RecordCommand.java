@@ -17,6 +17,7 @@ final class RecordCommand<T> {
     private static final byte REMOVE = 3;
     private static final byte READ = 4;
     private static final byte LIST = 5;
+    private static final byte READ_REPLICATED = 6;
     private static final int COMMAND_HEAD_BYTES = 17;
     private static final int BODY_HEAD_BYTES = 11;
 
@@ -57,6 +58,17 @@ final class RecordCommand<T> {
 
     static RecordCommand<Optional<StoredRecord>> read(RecordId id) {
         return new RecordCommand<>(id, head(READ, null, 0, 0).array(), RecordCommand::found);
+    }
+
+    /**
+     * Reads a record, and fails unless the replicas have all that the read saw. Semel reads to learn the fate of a write
+     * that was not acknowledged, and the primary's copy alone must not pass for that acknowledgement.
+     */
+    static RecordCommand<Optional<StoredRecord>> readReplicated(RecordId id) {
+        return new RecordCommand<>(id, head(READ_REPLICATED, null, 0, 0).array(), (command, reply, index) -> {
+            reply.requireAcknowledged();
+            return command.found(reply, index);
+        });
     }
 
     /** Reads a record without its payload, and drops its index member of this deadline if that is stale. */

@@ -32,13 +32,15 @@ import org.jspecify.annotations.Nullable;
 public final class RedisStore implements Store {
     private final Admission admission = new Admission();
     private final Router router;
+    private final boolean replicated;
     private final Lanes lanes;
     private final Listings listings;
     private final LeaseStore leases;
     private final CounterStore counters;
 
-    private RedisStore(KeyLayout layout, Router router, Duration timeout) {
+    private RedisStore(KeyLayout layout, Router router, Duration timeout, boolean replicated) {
         this.router = router;
+        this.replicated = replicated;
         lanes = new Lanes(layout, router, timeout);
         listings = new Listings(layout, router, lanes);
         leases = new RedisLeases(admission, layout, router);
@@ -100,7 +102,8 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletionStage<Optional<StoredRecord>> read(RecordId id) {
-        return admission.admit(0, () -> lanes.submit(RecordCommand.read(id)));
+        return admission.admit(
+                0, () -> lanes.submit(replicated ? RecordCommand.readReplicated(id) : RecordCommand.read(id)));
     }
 
     @Override
@@ -227,7 +230,7 @@ public final class RedisStore implements Store {
             try {
                 router.start().join();
                 new StartupCheck(router, layout, cluster, allowEviction, replicas).run();
-                return new RedisStore(layout, router, timeout);
+                return new RedisStore(layout, router, timeout, replicas > 0);
             } catch (RuntimeException e) {
                 router.close();
                 throw Failures.classify(e);

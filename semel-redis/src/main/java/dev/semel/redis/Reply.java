@@ -47,6 +47,13 @@ record Reply(List<Object> values, boolean acknowledged) {
         return number(0);
     }
 
+    void requireAcknowledged() {
+        if (!acknowledged) {
+            throw new StoreException(
+                    UNKNOWN, "The Redis primary has the write, but too few replicas acknowledged it. Check them.");
+        }
+    }
+
     /**
      * Reads a script's status code.
      *
@@ -55,9 +62,8 @@ record Reply(List<Object> values, boolean acknowledged) {
      */
     boolean wrote(int index) {
         long status = number(index);
-        if (status == WRITTEN && !acknowledged) {
-            throw new StoreException(
-                    UNKNOWN, "The Redis primary has the write, but too few replicas acknowledged it. Check them.");
+        if (status == WRITTEN) {
+            requireAcknowledged();
         }
         if (status == NOTHING || status == WRITTEN) {
             return status == WRITTEN;

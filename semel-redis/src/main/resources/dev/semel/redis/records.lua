@@ -15,7 +15,7 @@ local now = time[1] * 1000 + math.floor(time[2] / 1000)
 if now >= tonumber(ARGV[1]) then return {now} end
 
 local NOTHING, WRITTEN, FULL, UNREADABLE = 0, 1, 2, 3
-local CLAIM, REPLACE, REMOVE, READ, LIST = 1, 2, 3, 4, 5
+local CLAIM, REPLACE, REMOVE, READ, LIST, READ_REPLICATED = 1, 2, 3, 4, 5, 6
 local SMALL_BODY, LARGE_REPLY, LONGEST_HEAD = 6144, 1048576, 4124
 local call, try = redis.call, redis.pcall
 local sub, byte, encode, decode, type = string.sub, string.byte, struct.pack, struct.unpack, type
@@ -107,6 +107,13 @@ local function list(key, quoted)
   return found
 end
 
+-- WAIT covers only what precedes this connection's last write, so make two that cancel out.
+local function readReplicated(key)
+  call('ZADD', index, 0, '')
+  call('ZREM', index, '')
+  return answer(try('GET', key))
+end
+
 local keys, commands, reply, size = KEYS, ARGV, {now}, 0
 for i = 2, #keys do
   local key, command, result = keys[i], commands[i], nil
@@ -114,6 +121,7 @@ for i = 2, #keys do
   if verb == CLAIM then result = claim(key, term, sub(command, 18))
   elseif verb == REPLACE or verb == REMOVE then result = change(key, verb, term, quoted, sub(command, 18))
   elseif verb == READ then result = answer(try('GET', key))
+  elseif verb == READ_REPLICATED then result = readReplicated(key)
   elseif verb == LIST then result = list(key, quoted)
   end
   reply[i] = result

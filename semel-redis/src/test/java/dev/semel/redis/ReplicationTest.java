@@ -14,6 +14,11 @@ import static dev.semel.store.StoreException.Kind.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import dev.semel.Call;
+import dev.semel.Codec;
+import dev.semel.Semel;
+import dev.semel.Step;
+import dev.semel.SteppedOperation;
 import dev.semel.store.StoreException;
 import dev.semel.store.Write;
 import dev.semel.testing.Ports;
@@ -23,6 +28,7 @@ import dev.semel.testkit.Relay;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,6 +70,37 @@ class ReplicationTest {
 
             replica.process().resume();
             eventually(() -> assertThat(get(store.claim(claim))).isEmpty());
+        }
+    }
+
+    @Test
+    void anOutsideStepDoesNotRunWhileNoReplicaHasTheNoteThatItBegan() {
+        Step.Outside<String> charge = Step.outside("charge", Codec.string());
+        try (RedisStore store = patient(url(primary.port()) + "?replicas=1")
+                        .timeout(Duration.ofMillis(1200))
+                        .build();
+                Semel semel = Semel.builder(store)
+                        .storeTimeout(Duration.ofMillis(1500))
+                        .build()) {
+            SteppedOperation<String> checkout =
+                    semel.stepped("checkout", Codec.string()).steps(charge).build();
+            AtomicInteger attempts = new AtomicInteger();
+            AtomicInteger charges = new AtomicInteger();
+
+            eventually(() -> {
+                checkout.tryRun(Call.of("order " + System.nanoTime()), steps -> {
+                    attempts.incrementAndGet();
+                    replica.process().pause();
+                    try {
+                        return steps.run(charge, attempt -> "receipt " + charges.incrementAndGet());
+                    } finally {
+                        replica.process().resume();
+                    }
+                });
+                assertThat(attempts).hasValue(1);
+            });
+
+            assertThat(charges).hasValue(0);
         }
     }
 
