@@ -105,7 +105,10 @@ public final class Sequence {
             return this;
         }
 
-        /** The lowest number to issue, 1 by default. A counter below it is raised; one above it is left alone. */
+        /**
+         * The lowest number to issue, 1 by default. A counter below it is raised; one above it is left alone. Nodes that
+         * raise an existing counter at the same moment each add the difference, which leaves a gap.
+         */
         public Builder startAt(long first) {
             this.startAt = Settings.within("startAt", first, 1L, Long.MAX_VALUE);
             return this;

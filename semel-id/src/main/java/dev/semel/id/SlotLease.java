@@ -1,9 +1,14 @@
 package dev.semel.id;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import dev.semel.store.LeaseStore;
+import dev.semel.store.LeaseStore.Grant;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** One holder's lease on one slot, from the attempt to acquire it to its release. One step runs at a time. */
@@ -15,6 +20,7 @@ final class SlotLease {
     private final long holder;
     private final Duration term;
 
+    private volatile long token;
     private volatile long firstTick;
     /** The furthest tick asked for. The store may have it even if its answer never came. */
     private volatile long asked;
@@ -35,6 +41,7 @@ final class SlotLease {
                 .thenApply(grant -> {
                     if (grant.isPresent()) {
                         Mark mark = Mark.decode(grant.get().mark());
+                        token = grant.get().token();
                         firstTick = mark.firstFreeTick();
                         // Only a higher reservation cancels what the last holder handed back.
                         asked = mark.reserved() + 1;
@@ -51,6 +58,7 @@ final class SlotLease {
         // Counted from before the store starts the term, less a tenth in case the store's clock runs faster.
         Deadline deadline = Deadline.after(term.minus(term.dividedBy(10)));
         return store.renew(name, holder, term, new Mark(last, 0).encode())
+                .thenCompose(renewed -> renewed ? confirmOrRelease() : completedFuture(false))
                 .thenApply(kept -> {
                     reservation = kept ? new Reservation(slot, firstTick, last, deadline) : null;
                     return kept;
@@ -58,12 +66,35 @@ final class SlotLease {
                 .toCompletableFuture();
     }
 
-    /** Hands back the ticks after {@code lastUsed}, then frees the slot. */
+    /** Hands back the ticks after {@code lastUsed}, then frees the slot whether or not that worked. */
     CompletableFuture<Void> handBack(long lastUsed) {
-        long unused = Math.max(0, asked - Math.max(lastUsed, firstTick - 1));
-        return store.renew(name, holder, term, new Mark(asked, unused).encode())
-                .thenCompose(kept -> release())
+        return unbrokenGrant()
+                .thenCompose(grant -> grant.isPresent() ? markUnused(grant.get(), lastUsed) : completedFuture(false))
+                .exceptionallyCompose(failure -> release().thenCompose(freed -> failedFuture(failure)))
+                .thenCompose(marked -> release())
                 .toCompletableFuture();
+    }
+
+    /** Any later holder reserves beyond the mark just read, so this cannot hand back its time, however late it lands. */
+    private CompletionStage<Boolean> markUnused(Grant grant, long lastUsed) {
+        long reserved = Mark.decode(grant.mark()).reserved();
+        long unused = Math.max(0, reserved - Math.max(lastUsed, firstTick - 1));
+        return store.renew(name, holder, term, new Mark(reserved, unused).encode());
+    }
+
+    private CompletionStage<Boolean> confirmOrRelease() {
+        return unbrokenGrant()
+                .thenCompose(grant ->
+                        grant.isPresent() ? completedFuture(true) : release().thenApply(freed -> false));
+    }
+
+    /**
+     * The grant as it stands, unless the slot has had another holder since this one took it. A renewal that succeeds
+     * does not prove that: a late copy of an acquisition wins the slot back once the other holder is gone. Only the token
+     * shows it.
+     */
+    private CompletionStage<Optional<Grant>> unbrokenGrant() {
+        return store.acquire(name, holder, term).thenApply(grant -> grant.filter(held -> held.token() == token));
     }
 
     CompletableFuture<Void> release() {

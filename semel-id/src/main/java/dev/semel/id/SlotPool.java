@@ -39,6 +39,11 @@ record SlotPool(Store store, String namespace, TickClock clock, Duration term, i
         List<SlotLease> taken = new ArrayList<>();
         try {
             search(count, former, taken);
+        } catch (RuntimeException e) {
+            taken.forEach(SlotLease::release);
+            throw e;
+        }
+        try {
             long now = clock.now();
             clock.requireWithinLayout(now);
             if (forAll(taken, lease -> lease.renew(now)).contains(false)) {
@@ -46,7 +51,8 @@ record SlotPool(Store store, String namespace, TickClock clock, Duration term, i
             }
             return taken;
         } catch (RuntimeException e) {
-            taken.forEach(SlotLease::release);
+            // A reservation whose answer was lost would keep the slot from every node for a term.
+            taken.forEach(lease -> lease.handBack(0));
             throw e;
         }
     }

@@ -82,9 +82,17 @@ public final class Snowflake implements AutoCloseable {
                 }
             }
             long time = Math.max(now, tick.time() + 1);
-            if (!advance(tick, time, now)) {
+            Tick successor = successorOf(tick, time, now);
+            if (successor == null) {
                 deadline = deadline == null ? Deadline.after(maxWait) : deadline;
                 await(time, now, deadline);
+                continue;
+            }
+            // Whoever opens a tick gets its first ID, or a clock that has moved on by every reading would starve all
+            // calls.
+            long id = successor.take();
+            if (current.compareAndSet(tick, successor)) {
+                return id;
             }
         }
     }
@@ -106,20 +114,19 @@ public final class Snowflake implements AutoCloseable {
         }
     }
 
-    /** Moves on to the first tick from {@code earliest} that is reserved, and answers false if there is none yet. */
-    private boolean advance(Tick tick, long earliest, long now) {
+    /** The first tick from {@code earliest} that is reserved, or null if there is none yet. It has an ID to take. */
+    private @Nullable Tick successorOf(Tick tick, long earliest, long now) {
         clock.requireWithinLayout(earliest);
         List<Reservation> usable = new ArrayList<>(slots.reservations());
         usable.removeIf(reservation ->
                 reservation.last() < earliest || reservation.deadline().hasPassed());
         long time = firstTick(usable, earliest);
         if (usable.isEmpty() || time - now > clock.tolerance()) {
-            return false;
+            return null;
         }
         clock.requireWithinLayout(time);
         usable.removeIf(reservation -> !reservation.covers(time));
-        current.compareAndSet(tick, tick.next(time, usable));
-        return true;
+        return tick.next(time, usable);
     }
 
     private void await(long earliest, long now, Deadline deadline) {

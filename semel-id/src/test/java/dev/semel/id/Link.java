@@ -86,6 +86,12 @@ final class Link {
         LockSupport.parkNanos(MILLISECONDS.toNanos(3));
     }
 
+    /** A copy of each acquisition, held up in the network, reaches the store now. */
+    void repeatAcquisitions(Duration term) {
+        leasesByHolder.forEach((holder, name) ->
+                real.leases().acquire(name, holder, term).toCompletableFuture().join());
+    }
+
     /** The amounts that the store was asked to add to a counter. */
     List<Long> additions() {
         return List.copyOf(additions);

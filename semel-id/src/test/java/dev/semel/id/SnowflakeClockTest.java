@@ -91,6 +91,19 @@ class SnowflakeClockTest {
     }
 
     @Test
+    void aClockThatMovesOnAtEveryReadingDoesNotHoldACallForEver() {
+        Instant giveUp = TestClock.START.plusSeconds(10);
+        Snowflake ids = builder.clock(() -> {
+                    clock.move(1);
+                    assertThat(clock.instant()).isBefore(giveUp);
+                    return clock.instant();
+                })
+                .build();
+
+        assertRising(draw(ids::next, 100));
+    }
+
+    @Test
     void anInterruptEndsTheWaitAndStaysSet() {
         Snowflake ids = builder.maxWait(PATIENCE).build();
         ids.next();

@@ -163,6 +163,23 @@ class SnowflakeOnEveryStoreTest extends OnEveryStore {
     }
 
     @Test
+    void aLateCopyOfAnAcquisitionDoesNotHideThatTheSlotHadAnotherHolder() {
+        Link link = new Link(store());
+        Snowflake unaware = start(node(link.store(), ONE_SLOT));
+        link.kill();
+        clock.move(LEASE.plusMillis(1));
+        long[] between;
+        try (Snowflake successor = start(node(store(), ONE_SLOT))) {
+            between = draw(successor::next, 5000);
+        }
+
+        link.repeatAcquisitions(LEASE);
+        link.restore();
+
+        assertUnique(List.of(between, draw(unaware::next, 5000)));
+    }
+
+    @Test
     void theLastTickGivesAPositiveIdAndTheNextATypedError() {
         Snowflake ids = start(node(store(), CLASSIC));
 

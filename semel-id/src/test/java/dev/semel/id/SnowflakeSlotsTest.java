@@ -87,6 +87,31 @@ class SnowflakeSlotsTest {
     }
 
     @Test
+    void timeReservedWithoutAnAnswerIsHandedBack() {
+        link.loseRepliesTo("renew");
+
+        assertRefused(STORE_UNAVAILABLE, node(link.store()).slots(4).maxWait(BRIEFLY)::build);
+        assertThat(start(node(store).slots(4).maxWait(BRIEFLY)).next()).isPositive();
+    }
+
+    @Test
+    void aLateCopyOfAnAcquisitionDoesNotLetItsNodeHandBackAnotherHoldersTime() {
+        Snowflake cutOff = start(node(link.store()).maxWait(BRIEFLY));
+        link.cut();
+        clock.move(LEASE.plusMillis(1));
+        await().atMost(PATIENCE)
+                .until(() -> assertRefused(STORE_UNAVAILABLE, cutOff::next).contains("cut off"));
+        storeClock.move(LEASE);
+        long[] between = drawAndClose(start(node(store)));
+
+        link.repeatAcquisitions(LEASE);
+        link.restore();
+        cutOff.close();
+
+        assertUnique(List.of(between, drawAndClose(start(node(store)))));
+    }
+
+    @Test
     void dataCentresWithAStoreEachStayApart() {
         Snowflake east = start(node(store).layout(CLASSIC).dataCentre(4));
         Snowflake west = start(node(MemoryStore.create()).layout(CLASSIC).dataCentre(5));
@@ -248,14 +273,18 @@ class SnowflakeSlotsTest {
 
     private static long[] drawUntilClosed(Snowflake generator, boolean closes) {
         if (closes) {
-            try (generator) {
-                return draw(generator::next, 200);
-            }
+            return drawAndClose(generator);
         }
         LongStream.Builder issued = LongStream.builder();
         assertThatIllegalStateException()
                 .isThrownBy(() -> LongStream.generate(generator::next).forEach(issued));
         return issued.build().toArray();
+    }
+
+    private static long[] drawAndClose(Snowflake generator) {
+        try (generator) {
+            return draw(generator::next, 200);
+        }
     }
 
     private static long renewalThreads() {
