@@ -152,8 +152,13 @@ abstract class OwnTransactionRules extends LedgerRules {
         TransactionalOperation<String> fleeting =
                 node.define().retention(Duration.ofMillis(1)).build();
         fleeting.run(Call.of(key + "/purged"), connection -> "old");
-        fleeting.run(call, connection -> "old");
-        await().pollInterval(Duration.ofMillis(5)).atMost(Sandbox.PATIENT).until(() -> state() == State.ABSENT);
+        // Taking over an expired record reads it, and at SERIALIZABLE a transaction that has read may fail.
+        if (transaction().getTransactionIsolation() != Connection.TRANSACTION_SERIALIZABLE) {
+            fleeting.run(call, connection -> "old");
+        }
+        Writes.eventually()
+                .until(() -> state() == State.ABSENT
+                        && fleeting.status(Call.of(key + "/purged")).state() == State.ABSENT);
         Gate gate = new Gate();
         Future<String> first = postUntil(gate);
 

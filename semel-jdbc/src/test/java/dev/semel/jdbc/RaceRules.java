@@ -116,7 +116,7 @@ abstract class RaceRules extends LedgerRules {
             }
         } catch (IOException planned) {
             assertThat(throwsUp).isTrue();
-        } catch (CommitFailedException e) {
+        } catch (CommitFailedException | SQLException e) {
             requireSerializationFailure(e, caller);
         }
         return end(caller, !rollsBack) || !joins ? ran : List.of();

@@ -3,6 +3,7 @@ package dev.semel.jdbc;
 import static dev.semel.jdbc.Ledger.ran;
 import static dev.semel.jdbc.Ledger.replayed;
 import static dev.semel.jdbc.Ledger.write;
+import static dev.semel.jdbc.Writes.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Call;
@@ -13,7 +14,9 @@ import dev.semel.TransactionalOperation;
 import dev.semel.jdbc.Ledger.Node;
 import dev.semel.testing.Child;
 import dev.semel.testing.ChildJvm;
+import dev.semel.testing.PrivateServer;
 import java.io.IOException;
+import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -72,6 +75,32 @@ class TransactionalCrashTest {
                 assertThat(retry).isEqualTo(moment == Moment.COMMITTED ? replayed(key) : ran(key));
                 assertThat(ledger.entries(key)).containsExactly(key);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB"})
+    void aServerKilledDuringTheWorkKeepsWhatWasCommittedAndNothingElse(Backend backend) throws Exception {
+        try (PrivateServer server = PrivateServer.start(backend.server());
+                Ledger ledger = new Ledger(Sandbox.at(server.endpoint().jdbcUrl()))) {
+            Node node = ledger.node(ledger.pool(1), Duration.ofSeconds(1));
+            eventually().until(() -> node.post("before") instanceof Outcome.Completed);
+
+            Outcome<String> interrupted = eventually()
+                    .until(
+                            () -> node.post().tryRun(Call.of("during"), connection -> {
+                                String receipt = write(connection, "during");
+                                server.kill();
+                                return receipt;
+                            }),
+                            outcome -> !(outcome instanceof Outcome.Refused));
+            assertThat(interrupted).isInstanceOf(Outcome.Failed.class);
+            assertThat(node.post("during")).isInstanceOf(Outcome.Refused.class);
+            server.restart();
+
+            eventually().until(() -> node.post("during") instanceof Outcome.Completed);
+            eventually().until(() -> node.post("before"), replayed("before")::equals);
+            assertThat(ledger.sandbox.number("SELECT count(*) FROM ledger")).isEqualTo(2);
         }
     }
 }
