@@ -39,6 +39,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <slf4j.version>2.0.20</slf4j.version>
     <jackson.version>2.23.0</jackson.version>
+    <!-- Test JVMs are too short-lived to repay the optimising compiler. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <!-- A stage that ends in whenComplete has been handled, so ignoring the stage that it returns is the norm here. -->
     <errorprone.checks>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF</errorprone.checks>
   </properties>
