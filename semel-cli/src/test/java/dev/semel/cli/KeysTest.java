@@ -120,6 +120,19 @@ class KeysTest {
     }
 
     @Test
+    void columnsLineUpAcrossStates() {
+        putInDoubt(pay, Call.of("k"), "timeout");
+        pay.run(Call.of("a-much-longer-key"), attempt -> "ok");
+
+        List<String> lines = keys("list").lines();
+
+        assertThat(lines)
+                .hasSize(3)
+                .extracting(line -> line.lastIndexOf(' ') + 1)
+                .containsOnly(lines.get(0).indexOf("ID"));
+    }
+
+    @Test
     void listsRecordsAcrossPagesOnceEach() {
         IntStream.range(0, 2_100)
                 .mapToObj(i -> pay.runAsync(Call.of("k" + i), attempt -> CompletableFuture.completedFuture("ok")))

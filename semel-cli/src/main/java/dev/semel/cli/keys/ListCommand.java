@@ -52,6 +52,7 @@ final class ListCommand implements Runnable {
                 list(semel.records(), wanted, table);
             }
         }
+        table.printHeld();
         if (!json && table.isEmpty()) {
             terminal.tell("No " + (state == null ? "" : Text.word(state) + " ") + "records");
         }
@@ -66,7 +67,7 @@ final class ListCommand implements Runnable {
                         .forEach(record ->
                                 terminal.println(RecordFacts.of(record).json()));
             } else {
-                table.print(page.items().stream().map(ListCommand::row).toList());
+                page.items().forEach(record -> table.add(row(record)));
             }
             terminal.flush();
             cursor = page.next();

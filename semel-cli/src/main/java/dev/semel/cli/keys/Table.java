@@ -2,45 +2,53 @@ package dev.semel.cli.keys;
 
 import dev.semel.cli.shell.Terminal;
 import dev.semel.cli.shell.Text;
+import java.util.ArrayList;
 import java.util.List;
 
-/** Prints rows in columns as they come. A column grows to fit the rows so far, and nothing is ever cut. */
+/** Prints rows in columns, a thousand at a time. A column grows to fit the rows so far, and nothing is ever cut. */
 final class Table {
     /** A longer cell sticks out, rather than push every other row aside. */
     private static final int WIDEST = 40;
 
+    private static final int MOST_HELD = 1_000;
+
     private final Terminal terminal;
     private final List<String> headings;
     private final int[] widths;
+    private final List<List<String>> held = new ArrayList<>();
     private boolean empty = true;
 
     Table(Terminal terminal, String... headings) {
         this.terminal = terminal;
         this.headings = List.of(headings);
-        this.widths = this.headings.stream().mapToInt(String::length).toArray();
+        this.widths = new int[headings.length];
     }
 
     boolean isEmpty() {
         return empty;
     }
 
-    void print(List<List<String>> rows) {
-        List<List<String>> escaped = rows.stream()
-                .map(row -> row.stream().map(Text::escape).toList())
-                .toList();
-        for (List<String> row : escaped) {
-            for (int i = 0; i < widths.length; i++) {
-                widths[i] = Math.max(widths[i], Math.min(row.get(i).length(), WIDEST));
-            }
-        }
-        if (empty && !rows.isEmpty()) {
+    void add(List<String> row) {
+        if (empty) {
             empty = false;
-            printRow(headings);
+            add(headings);
         }
-        escaped.forEach(this::printRow);
+        List<String> cells = row.stream().map(Text::escape).toList();
+        for (int i = 0; i < widths.length; i++) {
+            widths[i] = Math.max(widths[i], Math.min(cells.get(i).length(), WIDEST));
+        }
+        held.add(cells);
+        if (held.size() >= MOST_HELD) {
+            printHeld();
+        }
     }
 
-    private void printRow(List<String> cells) {
+    void printHeld() {
+        held.forEach(this::print);
+        held.clear();
+    }
+
+    private void print(List<String> cells) {
         StringBuilder line = new StringBuilder();
         int last = widths.length - 1;
         for (int i = 0; i < last; i++) {
