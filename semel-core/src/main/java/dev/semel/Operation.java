@@ -191,12 +191,12 @@ public final class Operation<T extends @Nullable Object> {
         /**
          * The operation.
          *
-         * @throws IllegalStateException if this Semel has another kind of operation under the name
+         * @throws IllegalStateException if this Semel has a stepped operation under the name
          */
         public Operation<T> build() {
             Results<T> results = results(standIn);
             Definition<T> definition = define(results, false, Map.of("", new Effect<>(results, doubt)));
-            return new Operation<>(semel.register(definition, Operation.class));
+            return new Operation<>(semel.register(definition));
         }
     }
 }

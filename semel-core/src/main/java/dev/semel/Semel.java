@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>An operation's name is part of the identity of its records, so it must not change while they are kept. Names are
- * 1 to 100 bytes. Thread-safe, on virtual threads too.
+ * 1 to 100 bytes, and operations with one name share their keys. Thread-safe, on virtual threads too.
  */
 public final class Semel implements AutoCloseable {
     private static final Duration CLOSING_GRACE = Duration.ofSeconds(10);
@@ -35,7 +35,7 @@ public final class Semel implements AutoCloseable {
     private final Events events;
     private final Sweep sweep;
     private final List<Chore> chores;
-    private final Map<String, Class<?>> kinds = new ConcurrentHashMap<>();
+    private final Map<String, Boolean> stepped = new ConcurrentHashMap<>();
 
     private Semel(Builder builder) {
         node = new Node(builder.store, builder.storeTimeout, builder.maxInFlight);
@@ -102,11 +102,10 @@ public final class Semel implements AutoCloseable {
         }
     }
 
-    <T extends @Nullable Object> Definition<T> register(Definition<T> operation, Class<?> kind) {
-        Class<?> first = kinds.putIfAbsent(operation.name(), kind);
-        if (first != null && first != kind) {
-            throw new IllegalStateException("The name " + Text.quote(operation.name()) + " is taken by a "
-                    + first.getSimpleName() + ". An operation has one guarantee, so give this one another name");
+    <T extends @Nullable Object> Definition<T> register(Definition<T> operation) {
+        if (stepped.computeIfAbsent(operation.name(), name -> operation.stepped()) != operation.stepped()) {
+            throw new IllegalStateException("The name " + Text.quote(operation.name()) + " is used both with steps and"
+                    + " without, and neither can finish the other's records. Give this operation another name");
         }
         if (operation.stepped() || operation.effects().values().stream().anyMatch(Effect::asks)) {
             sweep.watch(operation);

@@ -97,8 +97,7 @@ public final class SteppedOperation<T extends @Nullable Object> {
                     semel.transactions("The database step " + Text.quote(step.name()));
                 }
             }
-            return new SteppedOperation<>(
-                    semel.register(define(results, true, effects), SteppedOperation.class), Map.copyOf(steps));
+            return new SteppedOperation<>(semel.register(define(results, true, effects)), Map.copyOf(steps));
         }
     }
 }

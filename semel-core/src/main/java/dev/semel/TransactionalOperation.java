@@ -112,14 +112,14 @@ public final class TransactionalOperation<T extends @Nullable Object> {
         /**
          * The operation.
          *
-         * @throws IllegalStateException if the store is not a SQL database, or this Semel has another kind of operation
+         * @throws IllegalStateException if the store is not a SQL database, or this Semel has a stepped operation
          *     under the name
          */
         public TransactionalOperation<T> build() {
             Definition<T> definition = define(results(null), semel.lease(), List.of(), false, Map.of());
             Transactions transactions =
                     semel.transactions("The transactional operation " + Text.quote(definition.name()));
-            return new TransactionalOperation<>(semel.register(definition, TransactionalOperation.class), transactions);
+            return new TransactionalOperation<>(semel.register(definition), transactions);
         }
     }
 }

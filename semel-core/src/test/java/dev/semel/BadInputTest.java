@@ -97,10 +97,10 @@ class BadInputTest {
     }
 
     @Test
-    void anOperationHasOneGuaranteeAndTransactionsNeedASqlStore() {
+    void aNameIsEitherSteppedOrNotAndTransactionsNeedASqlStore() {
         assertThatIllegalStateException()
                 .isThrownBy(semel.stepped("pay", Codec.string()).steps(charge)::build)
-                .withMessageContaining("one guarantee");
+                .withMessageContaining("with steps and without");
         assertThatIllegalStateException()
                 .isThrownBy(semel.transactional("order", Codec.string())::build)
                 .withMessageContaining("needs a SQL store");
