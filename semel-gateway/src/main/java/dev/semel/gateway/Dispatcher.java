@@ -1,27 +1,24 @@
 package dev.semel.gateway;
 
-import dev.semel.Call;
-import dev.semel.Operation;
-import dev.semel.RefusedException;
+import dev.semel.http.internal.Admission;
+import dev.semel.http.internal.BodyKey;
 import dev.semel.http.internal.Problem;
 import dev.semel.http.internal.Refusal;
-import dev.semel.http.internal.Replies;
 import dev.semel.http.internal.Request;
-import dev.semel.http.internal.Response;
 import dev.semel.http.internal.StatusRoute;
 import io.vertx.core.Future;
 import io.vertx.core.VertxException;
 import java.util.Optional;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.CompletionStage;
 
 /** Sends each request its way: to the status route, through the engine, or straight to the upstream. */
 final class Dispatcher {
-    private final Route route;
+    private final Routes routes;
+    private final StatusQuery status;
     private final Shared shared;
 
-    Dispatcher(Route route, Shared shared) {
-        this.route = route;
+    Dispatcher(Routes routes, Shared shared) {
+        this.routes = routes;
+        this.status = new StatusQuery(routes);
         this.shared = shared;
     }
 
@@ -36,26 +33,18 @@ final class Dispatcher {
         Request request = exchange.request();
         Optional<String> queried = StatusRoute.key(request);
         if (queried.isPresent()) {
-            return status(call(queried.get(), request)).compose(exchange::send);
+            return status.answer(queried.get(), request).compose(exchange::send);
         }
+        Route route = routes.find(request.method(), request.path());
         route.forwarding().check(request);
+        BodyKey bodyKey = route.plan().bodyKey();
+        if (bodyKey != null && Admission.canProtect(request)) {
+            return new ProtectedRequest(route, exchange, shared).serve(bodyKey);
+        }
         Optional<String> key = route.admission().key(request);
         return key.isPresent()
-                ? new ProtectedRequest(route, exchange, shared).serve(call(key.get(), request))
+                ? new ProtectedRequest(route, exchange, shared).serve(key.get())
                 : new PassThrough(route, exchange).serve();
-    }
-
-    private Call call(String key, Request request) {
-        return route.identity().identify(Call.of(key), request.headers());
-    }
-
-    private Future<Response> status(Call call) {
-        CompletionStage<Response> answer =
-                route.operation().statusAsync(call, Operation.inline()).thenApply(StatusRoute::response);
-        return route.loop().adopt(answer).recover(failure -> {
-            Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-            return Future.failedFuture(cause instanceof RefusedException refused ? Replies.refusal(refused) : failure);
-        });
     }
 
     private static Future<Void> refuse(Exchange exchange, Throwable failure) {

@@ -13,7 +13,10 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.net.NetSocket;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
@@ -30,6 +33,7 @@ final class Exchange {
     private final BooleanSupplier draining;
     private final Promise<Void> gone = Promise.promise();
     private final Promise<Void> endless = Promise.promise();
+    private Iterator<ByteBuffer> unread = Collections.emptyIterator();
     private boolean awaitsInvitation;
     private boolean last;
 
@@ -74,8 +78,16 @@ final class Exchange {
         return endless.future();
     }
 
+    /** Puts back the body, so that it can be read again. */
+    void unread(Body whole) {
+        unread = whole.blocks().iterator();
+    }
+
     /** The next piece of the body. The first call tells a client that waits for it to go ahead. */
     Future<Optional<Buffer>> read(Duration limit) {
+        if (unread.hasNext()) {
+            return Future.succeededFuture(Optional.of(Transfer.buffer(Body.of(unread.next()))));
+        }
         if (awaitsInvitation && !out.headWritten()) {
             awaitsInvitation = false;
             out.writeContinue();

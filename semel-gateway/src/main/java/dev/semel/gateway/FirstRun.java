@@ -87,20 +87,20 @@ final class FirstRun {
                 ? Future.succeededFuture()
                 : Future.join(upload, response.incoming().body().discard()).mapEmpty();
         return route.loop()
-                .within(route.settings().upstreamTimeout(), rest, TimeoutException::new)
+                .within(route.timing().upstreamTimeout(), rest, TimeoutException::new)
                 .onComplete(over -> opened.release());
     }
 
     private Future<BufferedResponse> send(Attempt attempt, UpstreamCall opened) {
         call = opened;
-        Duration timeout = route.settings().upstreamTimeout();
-        int limit = route.settings().rules().maxResponseBytes();
+        Duration timeout = route.timing().upstreamTimeout();
+        int limit = route.plan().rules().maxResponseBytes();
         ResponseBuffer buffer = new ResponseBuffer(route.loop(), share, limit, timeout.dividedBy(2));
         Future<BufferedResponse> response = opened.response().compose(buffer::read);
         Runnable cancelTimeout = route.loop().after(timeout, () -> giveUpWaiting(attempt, timeout));
         upload = opened.send(body, exchange.length() >= 0 || exchange.isChunked());
         return route.loop()
-                .within(timeout.plus(route.settings().settle()), response, TimeoutException::new)
+                .within(timeout.plus(route.timing().settle()), response, TimeoutException::new)
                 .onComplete(over -> cancelTimeout.run())
                 .recover(failure -> {
                     buffer.stop();
@@ -124,7 +124,7 @@ final class FirstRun {
     private StoredResponse record(Attempt attempt, BufferedResponse response) {
         received = response;
         StoredResponse stored = route.recorder().record(attempt, response.response(), response.whole());
-        if (!stored.isReplayable()) {
+        if (!stored.isReplayable() && route.plan().rules().storesBody()) {
             Log.warn(
                     exchange.request(),
                     "the response to key " + attempt.key()

@@ -18,11 +18,13 @@ final class Forwarding {
     private final Origin upstream;
     private final String basePath;
     private final boolean preserveHost;
+    private final String scheme;
 
-    Forwarding(Origin upstream, boolean preserveHost) {
+    Forwarding(Origin upstream, boolean preserveHost, String scheme) {
         this.upstream = upstream;
         this.basePath = upstream.basePath();
         this.preserveHost = preserveHost;
+        this.scheme = scheme;
     }
 
     /** Refuses a request that has no place on the upstream. */
@@ -64,7 +66,7 @@ final class Forwarding {
         if (host != null && headers.first("X-Forwarded-Host") == null) {
             headers = headers.with("X-Forwarded-Host", host);
         }
-        return headers.first("X-Forwarded-Proto") == null ? headers.with("X-Forwarded-Proto", "http") : headers;
+        return headers.first("X-Forwarded-Proto") == null ? headers.with("X-Forwarded-Proto", scheme) : headers;
     }
 
     /** Some clients send raw UTF-8. It arrives as one character for each byte, and would be encoded a second time. */

@@ -1,7 +1,5 @@
 package dev.semel.gateway;
 
-import dev.semel.Operation;
-import dev.semel.http.StoredResponse;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.WorkerExecutor;
@@ -11,8 +9,10 @@ import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.core.net.TrustOptions;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
 
 /** One event loop's HTTP server and client. The servers of all loops share the port. */
@@ -29,18 +29,13 @@ final class Front {
     private final Dispatcher dispatcher;
 
     /** Must be called on the context's own loop. */
-    Front(
-            Context context,
-            WorkerExecutor parsers,
-            Settings settings,
-            Shared shared,
-            Operation<StoredResponse> operation) {
+    Front(Context context, WorkerExecutor parsers, Settings settings, Shared shared) {
         this.context = context;
         this.settings = settings;
         this.shared = shared;
         this.loop = new Loop(context, parsers);
         this.connections = new Connections(loop, settings, shared.connections());
-        this.dispatcher = new Dispatcher(Route.of(loop, client(), settings, operation), shared);
+        this.dispatcher = new Dispatcher(new Routes(loop, client(), settings), shared);
     }
 
     Future<HttpServer> listen() {
@@ -51,6 +46,10 @@ final class Front {
                 .setMaxInitialLineLength(MAX_LINE_BYTES)
                 .setMaxHeaderSize(MAX_REQUEST_HEADER_BYTES)
                 .setIdleTimeout(settings.silenceSeconds());
+        KeyManagerFactory tls = settings.tls();
+        if (tls != null) {
+            options.setSsl(true).setUseAlpn(false).setKeyCertOptions(KeyCertOptions.wrap(tls));
+        }
         SocketAddress address = settings.port() == 0
                 ? SocketAddress.sharedRandomPort(1, settings.host())
                 : SocketAddress.inetSocketAddress(settings.port(), settings.host());
@@ -64,7 +63,7 @@ final class Front {
     private HttpClientAgent client() {
         HttpClientOptions options = new HttpClientOptions()
                 .setVerifyHost(true)
-                .setConnectTimeout((int) settings.connectTimeout().toMillis())
+                .setConnectTimeout((int) Timing.LONGEST_CONNECT.toMillis())
                 .setMaxHeaderSize(MAX_RESPONSE_HEADER_BYTES)
                 .setIdleTimeout(settings.silenceSeconds());
         TrustManagerFactory trust = settings.trust();

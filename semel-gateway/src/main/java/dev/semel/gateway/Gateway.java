@@ -1,21 +1,27 @@
 package dev.semel.gateway;
 
-import dev.semel.Doubt;
-import dev.semel.Operation;
+import static dev.semel.gateway.Require.positive;
+import static dev.semel.gateway.Require.require;
+import static dev.semel.gateway.Require.zeroOrMore;
+
 import dev.semel.Semel;
-import dev.semel.http.HttpRules;
-import dev.semel.http.StoredResponse;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A running reverse proxy in front of one HTTP service. A request with an idempotency key reaches the service once, and
+ * A running reverse proxy in front of HTTP services. A request with an idempotency key reaches its service once, and
  * its retries get the first response. Everything else streams through. Thread-safe.
  */
 public final class Gateway implements AutoCloseable {
@@ -26,13 +32,13 @@ public final class Gateway implements AutoCloseable {
     private final URI url;
     private boolean closed;
 
-    private Gateway(Settings settings, Budget budget, Operation<StoredResponse> operation) {
+    private Gateway(Settings settings, Budget budget) {
         this.maxConnections = settings.maxConnections();
         this.shared = new Shared(budget, maxConnections);
-        this.server = new Server(settings, shared, operation);
+        this.server = new Server(settings, shared);
         this.port = server.port();
         String host = settings.host().contains(":") ? "[" + settings.host() + "]" : settings.host();
-        this.url = URI.create("http://" + host + ":" + port);
+        this.url = URI.create(settings.scheme() + "://" + host + ":" + port);
     }
 
     /**
@@ -80,37 +86,26 @@ public final class Gateway implements AutoCloseable {
     }
 
     /** Collects the settings. Each method throws {@link IllegalArgumentException} for a value that cannot work. */
-    public static final class Builder {
-        private static final Duration LONGEST = Duration.ofHours(24);
+    public static final class Builder extends RouteSettings<Builder> {
+        private static final int MOST_ROUTES = 200;
 
         /** Allows for the buffers of a stalled stream, which are outside the budget. */
         private static final int BYTES_PER_CONNECTION = 256 * 1024;
 
-        private final Semel semel;
-        private final Origin upstream;
+        private final List<Map.Entry<PathPattern, Consumer<RouteBuilder>>> routes = new ArrayList<>();
         private String host = "127.0.0.1";
         private int port = 8080;
-        private HttpRules rules = HttpRules.defaults();
         private @Nullable Duration lease;
-        private Duration retention = Duration.ofHours(24);
-        private Duration duplicateWait = Duration.ZERO;
-        private Duration upstreamTimeout = Duration.ofSeconds(60);
-        private Duration settle = Duration.ofSeconds(30);
         private Duration clientTimeout = Duration.ofSeconds(30);
         private Duration keepAlive = Duration.ofSeconds(75);
         private Duration drainTimeout = Duration.ofSeconds(20);
-        private @Nullable OnDoubt onDoubt;
-        private @Nullable Origin resolver;
+        private @Nullable KeyManagerFactory tls;
         private @Nullable TrustManagerFactory trust;
-        private boolean preserveHost;
         private long bufferBudget = Runtime.getRuntime().maxMemory() / 3;
         private int maxConnections = (int) Math.min(10_000, Runtime.getRuntime().maxMemory() / BYTES_PER_CONNECTION);
 
         private Builder(Semel semel, URI url) {
-            this.semel = Objects.requireNonNull(semel, "semel");
-            this.upstream = Origin.of("upstream", url);
-            require(upstream.query() == null, "The upstream URL may have a path but no query");
-            this.preserveHost = !upstream.secure();
+            super(semel, url);
         }
 
         /** Where to listen. The default is 127.0.0.1:8080. Port 0 lets the system choose. */
@@ -123,57 +118,24 @@ public final class Gateway implements AutoCloseable {
             return this;
         }
 
-        /** The key header, whether a key is required, the caller header, the status lists and the size limits. */
-        public Builder rules(HttpRules rules) {
-            this.rules = Objects.requireNonNull(rules, "rules");
+        /**
+         * Gives the requests to a path their own settings. The first route that matches a request takes it, and one that
+         * matches none has the gateway's. There can be 200 routes.
+         *
+         * @param path in which {@code *} stands for one segment, and a final {@code **} for any number. Case,
+         *     percent-encoding, dot segments and extra slashes in a request's path make no difference.
+         * @param settings changes what differs from the gateway's settings, whether those are made before this call or
+         *     after. It runs in {@link #start} and {@link #describe}.
+         */
+        public Builder route(String path, Consumer<RouteBuilder> settings) {
+            require(routes.size() < MOST_ROUTES, "There can be at most " + MOST_ROUTES + " routes");
+            routes.add(Map.entry(PathPattern.parse(path), settings));
             return this;
         }
 
         /** How long after a gateway dies its running requests fall into doubt. The default is the Semel's lease. */
         public Builder lease(Duration lease) {
             this.lease = Objects.requireNonNull(lease, "lease");
-            return this;
-        }
-
-        /** How long a response is replayed. The default is 24 hours. */
-        public Builder retention(Duration retention) {
-            this.retention = Objects.requireNonNull(retention, "retention");
-            return this;
-        }
-
-        /** How long a duplicate waits for the first request before it hears {@code in-progress}. By default, not at all. */
-        public Builder waitFor(Duration longest) {
-            duplicateWait = zeroOrMore("wait", longest);
-            return this;
-        }
-
-        /**
-         * How long the upstream has to answer: a protected request in full, any other with its headers. The default is
-         * 60 seconds.
-         */
-        public Builder upstreamTimeout(Duration timeout) {
-            upstreamTimeout = positive("upstream timeout", timeout);
-            return this;
-        }
-
-        /** What to do with a retry of a request in doubt. The default is to ask if there is a resolver, else to hold. */
-        public Builder onDoubt(OnDoubt policy) {
-            onDoubt = Objects.requireNonNull(policy, "policy");
-            return this;
-        }
-
-        /** The URL that says what became of a request in doubt. It gets the key and the retry's credentials. */
-        public Builder resolver(URI url) {
-            resolver = Origin.of("resolver", url);
-            return this;
-        }
-
-        /**
-         * How long a request may still take effect after it fell into doubt. For so long the gateway listens for a late
-         * answer, and disbelieves a resolver's "not-happened". The default is 30 seconds.
-         */
-        public Builder settle(Duration delay) {
-            settle = zeroOrMore("settle delay", delay);
             return this;
         }
 
@@ -211,13 +173,25 @@ public final class Gateway implements AutoCloseable {
             return this;
         }
 
-        /**
-         * Whether the upstream gets the client's {@code Host} header rather than its own name. By default an http
-         * upstream does, so that the links it writes lead through the gateway, and an https one does not.
-         */
-        public Builder preserveHost(boolean preserve) {
-            preserveHost = preserve;
+        /** Listens for HTTPS alone, with this certificate and key. */
+        public Builder tls(KeyManagerFactory identity) {
+            tls = Objects.requireNonNull(identity, "identity");
             return this;
+        }
+
+        /**
+         * Listens for HTTPS alone. The files are read now, and not again.
+         *
+         * @param certificateChain PEM: the gateway's certificate, then any intermediate ones
+         * @param privateKey PEM: its RSA or EC key, with no passphrase
+         */
+        public Builder tls(Path certificateChain, Path privateKey) {
+            return tls(Pem.identity(certificateChain, privateKey));
+        }
+
+        /** The same as {@link #trust(KeyStore)}, with the certificates in a PEM file. */
+        public Builder trust(Path certificates) {
+            return trust(Pem.trusted(certificates));
         }
 
         /** The certificates that an https upstream or resolver is checked against, in place of the JVM's own. */
@@ -240,57 +214,52 @@ public final class Gateway implements AutoCloseable {
          * @throws UncheckedIOException if the address is in use or cannot be bound. The message is one line.
          */
         public Gateway start() {
-            require(onDoubt != OnDoubt.ASK || resolver != null, "To ask about a request in doubt, give a resolver URL");
-            require(
-                    resolver == null || onDoubt == null || onDoubt == OnDoubt.ASK,
-                    "A resolver is used only when the doubt policy is ask. Change the policy, or drop the resolver.");
-            long needed = Budget.neededFor(rules.maxRequestBytes());
+            return new Gateway(settings(), new Budget(bufferBudget));
+        }
+
+        /**
+         * Checks the settings as {@link #start} does, without listening, and says what each route would do. The lines
+         * are for people: their form may change.
+         *
+         * @throws IllegalArgumentException if the settings contradict each other, or the engine refuses one
+         */
+        public List<String> describe() {
+            return Description.of(settings(), bufferBudget);
+        }
+
+        @Override
+        Builder self() {
+            return this;
+        }
+
+        private Settings settings() {
+            Plan rest = plan(PathPattern.EVERYTHING, route -> {});
+            List<Plan> plans = new ArrayList<>();
+            for (Map.Entry<PathPattern, Consumer<RouteBuilder>> route : routes) {
+                try {
+                    Plan plan = plan(route.getKey(), route.getValue());
+                    require(
+                            plans.stream().noneMatch(earlier -> earlier.covers(plan)),
+                            "An earlier route takes all of its requests. Put the narrower route first");
+                    plans.add(plan);
+                } catch (IllegalArgumentException e) {
+                    throw new IllegalArgumentException("Route " + route.getKey() + ": " + e.getMessage(), e);
+                }
+            }
+            plans.add(rest);
+            return new Settings(
+                    host, port, tls, trust, List.copyOf(plans), clientTimeout, keepAlive, drainTimeout, maxConnections);
+        }
+
+        private Plan plan(PathPattern path, Consumer<RouteBuilder> settings) {
+            RouteBuilder route = new RouteBuilder(path, this);
+            settings.accept(route);
+            long needed = Budget.neededFor(route.rules.maxRequestBytes());
             require(
                     bufferBudget >= needed,
                     "A budget of " + bufferBudget + " bytes is too small for the request limit, which needs " + needed
                             + ". Give the JVM more heap, raise the budget or lower the limit.");
-            Settings settings = new Settings(
-                    host,
-                    port,
-                    upstream,
-                    resolver,
-                    trust,
-                    preserveHost,
-                    rules,
-                    duplicateWait,
-                    upstreamTimeout,
-                    settle,
-                    clientTimeout,
-                    keepAlive,
-                    drainTimeout,
-                    maxConnections);
-            return new Gateway(settings, new Budget(bufferBudget), operation());
-        }
-
-        /** Holds even with a resolver: that needs a retry's credentials, so each retry brings the policy with it. */
-        private Operation<StoredResponse> operation() {
-            Operation.Builder<StoredResponse> operation = StoredResponse.operation(semel, rules)
-                    .retention(retention)
-                    .waitFor(duplicateWait)
-                    .whenInDoubt(onDoubt == OnDoubt.RERUN ? Doubt.rerun() : Doubt.hold());
-            return (lease == null ? operation : operation.lease(lease)).build();
-        }
-
-        private static Duration positive(String setting, Duration value) {
-            require(value.compareTo(Duration.ofMillis(1)) >= 0, "The " + setting + " must be at least 1 ms");
-            return zeroOrMore(setting, value);
-        }
-
-        private static Duration zeroOrMore(String setting, Duration value) {
-            require(!value.isNegative(), "The " + setting + " must not be negative");
-            require(value.compareTo(LONGEST) <= 0, "The " + setting + " must be at most 24 hours");
-            return value;
-        }
-
-        private static void require(boolean condition, String otherwise) {
-            if (!condition) {
-                throw new IllegalArgumentException(otherwise);
-            }
+            return route.plan(lease);
         }
     }
 }

@@ -57,7 +57,7 @@ final class PassThrough {
         Future<Void> upload = upload(call).otherwiseEmpty();
         // The upstream may answer before the upload ends, but its time starts to run only then.
         upload.compose(sent ->
-                        route.loop().within(route.settings().upstreamTimeout(), call.response(), TimeoutException::new))
+                        route.loop().within(route.timing().upstreamTimeout(), call.response(), TimeoutException::new))
                 .onFailure(failure -> breakOff(call, failure));
         return call.response()
                 .transform(response -> response.succeeded() ? answer(response.result()) : unanswered(response.cause()))
@@ -85,7 +85,7 @@ final class PassThrough {
 
     /** A write that fails needs nothing done: the upstream has closed, and may have answered first. */
     private Future<Void> write(UpstreamCall call, Buffer piece) {
-        return route.loop().within(route.settings().upstreamTimeout(), call.write(piece), () -> {
+        return route.loop().within(route.timing().upstreamTimeout(), call.write(piece), () -> {
             TimeoutException stalled = new TimeoutException();
             breakOff(call, stalled);
             return stalled;

@@ -4,13 +4,15 @@ import dev.semel.Call;
 import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Admission;
 import dev.semel.http.internal.Body;
+import dev.semel.http.internal.BodyKey;
 import dev.semel.http.internal.Replies;
 import dev.semel.http.internal.Response;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -40,11 +42,30 @@ final class ProtectedRequest {
     }
 
     /** Ends when the client has its answer. After an upstream timeout, the call goes on beyond that. */
-    Future<Void> serve(Call call) {
+    Future<Void> serve(String key) {
+        Call call = call(key);
+        return withBody(body -> run(call, body));
+    }
+
+    /** The same for a key in the body. If there is none, the request goes on unprotected. */
+    Future<Void> serve(BodyKey place) {
+        return withBody(body -> route.loop()
+                .parse(body.size(), () -> route.admission().key(exchange.request(), body, place))
+                .compose(key -> key.isPresent() ? run(call(key.get()), body) : passThrough(body)));
+    }
+
+    private Call call(String key) {
+        return route.call(key, exchange.request().path(), exchange.request().headers());
+    }
+
+    private Future<Void> passThrough(Body body) {
+        exchange.unread(body);
+        return new PassThrough(route, exchange).serve();
+    }
+
+    private Future<Void> withBody(Function<Body, Future<Void>> next) {
         return Loop.guarded(this::buffer)
-                .compose(body -> route.loop()
-                        .parse(body.size(), () -> Admission.bind(call, exchange.request(), body))
-                        .compose(bound -> run(bound, body)))
+                .compose(next)
                 .onComplete(answered -> background.onComplete(over -> {
                     uploadShare.release();
                     responseShare.release();
@@ -81,6 +102,12 @@ final class ProtectedRequest {
     }
 
     private Future<Void> run(Call call, Body body) {
+        return route.loop()
+                .parse(body.size(), () -> route.admission().bind(call, exchange.request(), body))
+                .compose(bound -> runBound(bound, body));
+    }
+
+    private Future<Void> runBound(Call call, Body body) {
         if (!calls.tryEnter()) {
             throw Replies.overloaded();
         }
@@ -102,9 +129,9 @@ final class ProtectedRequest {
     private Operation<StoredResponse> operation() {
         RemoteResolver resolver = route.resolver();
         if (resolver == null) {
-            return route.operation();
+            return route.plan().operation();
         }
-        return route.operation().whenInDoubt(resolver.onBehalfOf(exchange.request(), route.identity()));
+        return route.plan().operation().whenInDoubt(resolver.onBehalfOf(exchange.request(), route.identity()));
     }
 
     /**
@@ -116,7 +143,7 @@ final class ProtectedRequest {
             return () -> Future.failedFuture(Replies.refusal(refused.exception()));
         }
         if (outcome instanceof Outcome.Completed<StoredResponse> completed && completed.replayed()) {
-            Response replay = Replies.replay(completed.value());
+            Response replay = Replies.replay(replayable(completed.value()));
             long size = replay.body().size();
             if (size > Budget.FREE_RESPONSE_BYTES && !responseShare.growTo(size)) {
                 return () -> Future.failedFuture(Replies.overloaded());
@@ -125,5 +152,11 @@ final class ProtectedRequest {
         }
         boolean keyIsFree = outcome instanceof Outcome.Failed<StoredResponse> failed && !failed.inDoubt();
         return () -> run.answer(keyIsFree);
+    }
+
+    /** A webhook's sender would take {@code response-not-stored} for a failure, and needs only the status to stop. */
+    private StoredResponse replayable(StoredResponse stored) {
+        boolean statusAlone = route.plan().webhook() && !stored.isReplayable();
+        return statusAlone ? StoredResponse.of(stored.status(), stored.headers(), List.of()) : stored;
     }
 }

@@ -11,38 +11,50 @@ import dev.semel.http.internal.Request;
 import dev.semel.http.internal.ResolverAnswer;
 import dev.semel.http.internal.Response;
 import io.vertx.core.Future;
-import io.vertx.core.http.HttpClientAgent;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.concurrent.TimeoutException;
 
 /** Asks the service what became of a request that is in doubt. Anything but a clear answer means still unknown. */
 final class RemoteResolver {
+    private static final List<String> TRACE_HEADERS = List.of("traceparent", "tracestate", "b3");
+
     private final Loop loop;
     private final Origin origin;
-    private final Settings settings;
+    private final Plan plan;
     private final Upstream server;
 
-    RemoteResolver(Loop loop, HttpClientAgent client, Origin origin, Settings settings) {
+    RemoteResolver(Loop loop, Upstream server, Origin origin, Plan plan) {
         this.loop = loop;
         this.origin = origin;
-        this.settings = settings;
-        this.server = new Upstream(loop, client, origin, settings.connectTimeout());
+        this.plan = plan;
+        this.server = server;
     }
 
-    /** The policy for one retry, whose credentials go with the question. */
+    /** The policy for one retry, whose credentials and trace go with the question. */
     Doubt<StoredResponse> onBehalfOf(Request retry, Identity identity) {
         return Doubt.askAsync(
-                inquiry -> loop.start(() -> ask(inquiry, identity.credentials(retry.headers()))
-                        .otherwise(failure -> {
+                inquiry ->
+                        loop.start(() -> ask(inquiry, passedOn(retry, identity)).otherwise(failure -> {
                             Log.warn(retry, "key " + inquiry.key() + " stays in doubt: " + failure.getMessage());
                             return Resolution.unknown();
                         })),
-                settings.settle());
+                plan.timing().settle());
     }
 
-    private Future<Resolution<StoredResponse>> ask(Inquiry inquiry, Headers credentials) {
-        Headers headers = credentials
+    private static Headers passedOn(Request retry, Identity identity) {
+        Headers headers = identity.credentials(retry.headers());
+        for (String name : TRACE_HEADERS) {
+            for (String value : retry.headers().all(name)) {
+                headers = headers.with(name, value);
+            }
+        }
+        return headers;
+    }
+
+    private Future<Resolution<StoredResponse>> ask(Inquiry inquiry, Headers fromRetry) {
+        Headers headers = fromRetry
                 .with("Host", origin.authority())
                 .with("Accept", "application/json")
                 .with("Cache-Control", "no-cache")
@@ -71,12 +83,12 @@ final class RemoteResolver {
                         }))
                         .map(read -> new Response(incoming.status(), incoming.headers(), body.build())));
         call.end();
-        return loop.within(settings.resolverTimeout(), answer, TimeoutException::new)
+        return loop.within(plan.timing().resolverTimeout(), answer, TimeoutException::new)
                 .onComplete(over -> call.release());
     }
 
     private Future<Resolution<StoredResponse>> interpret(Response answer) {
-        return loop.parse(answer.body().size(), () -> ResolverAnswer.read(answer))
+        return loop.parse(answer.body().size(), () -> ResolverAnswer.read(answer, plan.rules()))
                 .recover(failure -> unknown("the resolver's answer settles nothing: " + failure.getMessage()));
     }
 

@@ -1,18 +1,19 @@
 package dev.semel.gateway;
 
-import dev.semel.Operation;
-import dev.semel.http.StoredResponse;
+import dev.semel.Call;
 import dev.semel.http.internal.Admission;
+import dev.semel.http.internal.Headers;
 import dev.semel.http.internal.Identity;
 import dev.semel.http.internal.Recorder;
-import io.vertx.core.http.HttpClientAgent;
+import java.time.Duration;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Where one event loop sends requests, and by which rules. */
+/** Where one event loop sends the requests of one route, and by which rules. */
 record Route(
         Loop loop,
         Settings settings,
-        Operation<StoredResponse> operation,
+        Plan plan,
         Admission admission,
         Identity identity,
         Recorder recorder,
@@ -20,17 +21,29 @@ record Route(
         Upstream upstream,
         @Nullable RemoteResolver resolver) {
 
-    static Route of(Loop loop, HttpClientAgent client, Settings settings, Operation<StoredResponse> operation) {
-        Origin resolver = settings.resolver();
+    static Route of(Loop loop, Settings settings, Plan plan, BiFunction<Origin, Duration, Upstream> pools) {
+        Origin resolver = plan.resolver();
+        Duration connectTimeout = plan.timing().connectTimeout();
         return new Route(
                 loop,
                 settings,
-                operation,
-                new Admission(settings.rules()),
-                new Identity(settings.rules()),
-                new Recorder(settings.rules()),
-                new Forwarding(settings.upstream(), settings.preserveHost()),
-                new Upstream(loop, client, settings.upstream(), settings.connectTimeout()),
-                resolver == null ? null : new RemoteResolver(loop, client, resolver, settings));
+                plan,
+                new Admission(plan.rules()),
+                new Identity(plan.rules()),
+                new Recorder(plan.rules()),
+                new Forwarding(plan.upstream(), plan.preserveHost(), settings.scheme()),
+                pools.apply(plan.upstream(), connectTimeout),
+                resolver == null
+                        ? null
+                        : new RemoteResolver(loop, pools.apply(resolver, connectTimeout), resolver, plan));
+    }
+
+    Timing timing() {
+        return plan.timing();
+    }
+
+    /** The call that this key names, for the sender of these headers at this path. */
+    Call call(String key, String path, Headers headers) {
+        return identity.identify(Call.of(key), plan.keySpace().nameAt(path), headers);
     }
 }

@@ -1,7 +1,5 @@
 package dev.semel.gateway;
 
-import dev.semel.Operation;
-import dev.semel.http.StoredResponse;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
@@ -34,7 +32,7 @@ final class Server {
     private final Vertx vertx;
     private final List<HttpServer> listeners = new CopyOnWriteArrayList<>();
 
-    Server(Settings settings, Shared shared, Operation<StoredResponse> operation) {
+    Server(Settings settings, Shared shared) {
         this.settings = settings;
         this.shared = shared;
         int cores = Runtime.getRuntime().availableProcessors();
@@ -47,9 +45,8 @@ final class Server {
         long affordable = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_PARSER;
         WorkerExecutor parsers =
                 vertx.createSharedWorkerExecutor("semel-parser", (int) Math.max(1, Math.min(cores, affordable)));
-        Supplier<Deployable> fronts = () -> context -> new Front(context, parsers, settings, shared, operation)
-                .listen()
-                .onSuccess(listeners::add);
+        Supplier<Deployable> fronts = () -> context ->
+                new Front(context, parsers, settings, shared).listen().onSuccess(listeners::add);
         try {
             vertx.deployVerticle(fronts, new DeploymentOptions().setInstances(cores))
                     .toCompletionStage()

@@ -1,6 +1,7 @@
 package dev.semel.http;
 
 import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Pointer;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -18,6 +19,11 @@ public final class HttpRules {
     private final @Nullable String callerHeader;
     private final List<String> credentialHeaders;
     private final List<String> fallbackCredentialHeaders;
+    private final List<String> fingerprintHeaders;
+    private final List<String> ignoredMembers;
+    private final boolean comparesQuery;
+    private final boolean comparesBody;
+    private final boolean storesBody;
     private final Set<Integer> declinedStatuses;
     private final Set<Integer> doubtfulStatuses;
     private final boolean declinesWithRetryAfter;
@@ -30,6 +36,11 @@ public final class HttpRules {
         callerHeader = builder.callerHeader;
         credentialHeaders = builder.credentialHeaders;
         fallbackCredentialHeaders = builder.fallbackCredentialHeaders;
+        fingerprintHeaders = builder.fingerprintHeaders;
+        ignoredMembers = builder.ignoredMembers;
+        comparesQuery = builder.comparesQuery;
+        comparesBody = builder.comparesBody;
+        storesBody = builder.storesBody;
         declinedStatuses = builder.declinedStatuses;
         doubtfulStatuses = builder.doubtfulStatuses;
         declinesWithRetryAfter = builder.declinesWithRetryAfter;
@@ -45,6 +56,27 @@ public final class HttpRules {
     /** Starts from the defaults. */
     public static Builder builder() {
         return new Builder();
+    }
+
+    /** Starts from these rules. */
+    public Builder toBuilder() {
+        Builder builder = new Builder();
+        builder.keyHeader = keyHeader;
+        builder.requiresKey = requiresKey;
+        builder.callerHeader = callerHeader;
+        builder.credentialHeaders = credentialHeaders;
+        builder.fallbackCredentialHeaders = fallbackCredentialHeaders;
+        builder.fingerprintHeaders = fingerprintHeaders;
+        builder.ignoredMembers = ignoredMembers;
+        builder.comparesQuery = comparesQuery;
+        builder.comparesBody = comparesBody;
+        builder.storesBody = storesBody;
+        builder.declinedStatuses = declinedStatuses;
+        builder.doubtfulStatuses = doubtfulStatuses;
+        builder.declinesWithRetryAfter = declinesWithRetryAfter;
+        builder.maxRequestBytes = maxRequestBytes;
+        builder.maxResponseBytes = maxResponseBytes;
+        return builder;
     }
 
     /** See {@link Builder#keyHeader}. */
@@ -70,6 +102,31 @@ public final class HttpRules {
     /** See {@link Builder#fallbackCredentialHeaders}. */
     public List<String> fallbackCredentialHeaders() {
         return fallbackCredentialHeaders;
+    }
+
+    /** See {@link Builder#fingerprintHeaders}. */
+    public List<String> fingerprintHeaders() {
+        return fingerprintHeaders;
+    }
+
+    /** See {@link Builder#ignoreMembers}. */
+    public List<String> ignoredMembers() {
+        return ignoredMembers;
+    }
+
+    /** See {@link Builder#compareQuery}. */
+    public boolean comparesQuery() {
+        return comparesQuery;
+    }
+
+    /** See {@link Builder#compareBody}. */
+    public boolean comparesBody() {
+        return comparesBody;
+    }
+
+    /** See {@link Builder#storeBody}. */
+    public boolean storesBody() {
+        return storesBody;
     }
 
     /** See {@link Builder#declinedStatuses}. */
@@ -104,6 +161,11 @@ public final class HttpRules {
         private @Nullable String callerHeader;
         private List<String> credentialHeaders = List.of("Authorization", "X-API-Key");
         private List<String> fallbackCredentialHeaders = List.of("Cookie");
+        private List<String> fingerprintHeaders = List.of();
+        private List<String> ignoredMembers = List.of();
+        private boolean comparesQuery = true;
+        private boolean comparesBody = true;
+        private boolean storesBody = true;
         private Set<Integer> declinedStatuses = Set.of(401, 403, 408, 425, 429);
         private Set<Integer> doubtfulStatuses = Set.of(502, 503, 504);
         private boolean declinesWithRetryAfter = true;
@@ -133,18 +195,62 @@ public final class HttpRules {
             return this;
         }
 
+        /** Undoes {@link #callerHeader}, so that credentials are checked. */
+        public Builder noCallerHeader() {
+            callerHeader = null;
+            return this;
+        }
+
         /**
          * The headers that make up a request's credential. A record answers only the credential that made it. The
          * default is {@code Authorization} and {@code X-API-Key}.
          */
         public Builder credentialHeaders(String... names) {
-            credentialHeaders = credentialNames(names);
+            credentialHeaders = headerNames("credential header", names);
             return this;
         }
 
         /** The credential of a request that has none of the {@link #credentialHeaders}: {@code Cookie} by default. */
         public Builder fallbackCredentialHeaders(String... names) {
-            fallbackCredentialHeaders = credentialNames(names);
+            fallbackCredentialHeaders = headerNames("credential header", names);
+            return this;
+        }
+
+        /** Headers that are part of the request, such as an API version: a retry must repeat them. None by default. */
+        public Builder fingerprintHeaders(String... names) {
+            fingerprintHeaders = headerNames("fingerprint header", names);
+            return this;
+        }
+
+        /**
+         * The members of a JSON body that a retry may change, add or drop, such as a client's timestamp.
+         *
+         * @param jsonPointers RFC 6901 pointers, in which a step of {@code *} stands for every member or element
+         */
+        public Builder ignoreMembers(String... jsonPointers) {
+            Arrays.stream(jsonPointers).forEach(Pointer::parse);
+            ignoredMembers = List.of(jsonPointers);
+            return this;
+        }
+
+        /** Whether a retry must have the same query. It must by default. */
+        public Builder compareQuery(boolean compares) {
+            comparesQuery = compares;
+            return this;
+        }
+
+        /** Whether a retry must have the same media type and body. It must by default. */
+        public Builder compareBody(boolean compares) {
+            comparesBody = compares;
+            return this;
+        }
+
+        /**
+         * False for responses that hold secrets: only the status and {@code Location} are stored, and retries get
+         * {@code response-not-stored}.
+         */
+        public Builder storeBody(boolean stores) {
+            storesBody = stores;
             return this;
         }
 
@@ -197,10 +303,8 @@ public final class HttpRules {
             return new HttpRules(this);
         }
 
-        private static List<String> credentialNames(String... names) {
-            return Arrays.stream(names)
-                    .map(name -> headerName("credential header", name))
-                    .toList();
+        private static List<String> headerNames(String setting, String... names) {
+            return Arrays.stream(names).map(name -> headerName(setting, name)).toList();
         }
 
         /** The value is not quoted, because a common mistake is to give the whole header, secret and all. */

@@ -2,7 +2,6 @@ package dev.semel.servlet;
 
 import dev.semel.Call;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Admission;
 import dev.semel.http.internal.Replies;
 import dev.semel.http.internal.Request;
 import dev.semel.http.internal.Response;
@@ -70,7 +69,7 @@ final class Exchange {
 
     /** Binds the call to this request, but for the form fields with these names. */
     Call bind(Call call, Request head, Set<String> ignoredFields) throws IOException {
-        return Admission.bind(call, head, upload.comparable(ignoredFields));
+        return route.admission().bind(call, head, upload.comparable(ignoredFields));
     }
 
     /** Runs the rest of the chain. */

@@ -81,8 +81,7 @@ public final class Protection {
     }
 
     Admission admission(HttpRules rules) {
-        return new Admission(HttpRules.builder()
-                .keyHeader(rules.keyHeader())
+        return new Admission(rules.toBuilder()
                 .requireKey(requiresKey == null ? rules.requiresKey() : requiresKey)
                 .maxRequestBytes(maxRequestBytes == null ? rules.maxRequestBytes() : maxRequestBytes)
                 .build());

@@ -12,10 +12,17 @@ public final class Admission {
     private static final int MAX_REFERENCE_LENGTH = 200;
 
     private final HttpRules rules;
+    private final Fingerprint fingerprint;
 
     /** Admits requests by these rules. */
     public Admission(HttpRules rules) {
         this.rules = rules;
+        this.fingerprint = new Fingerprint(rules);
+    }
+
+    /** Whether a key would protect this request. */
+    public static boolean canProtect(Request request) {
+        return PROTECTED.contains(request.method());
     }
 
     /**
@@ -24,15 +31,33 @@ public final class Admission {
      * @throws Refusal if the key is invalid, or is required and missing
      */
     public Optional<String> key(Request request) {
-        if (!PROTECTED.contains(request.method())) {
+        if (!canProtect(request)) {
             return Optional.empty();
         }
         Optional<String> key = KeyHeader.read(request.headers(), rules.keyHeader());
-        if (key.isEmpty() && rules.requiresKey() && NOT_IDEMPOTENT.contains(request.method())) {
+        if (key.isEmpty() && needsKey(request)) {
             throw Problem.KEY_MISSING.refusal("This request needs the " + rules.keyHeader()
                     + " header. Send a unique value, such as a UUID, and the same one on every retry.");
         }
         return key;
+    }
+
+    /**
+     * The key in the body of a request that {@linkplain #canProtect can be protected}, or empty if it passes through.
+     *
+     * @throws Refusal if the key is invalid, or is required and missing
+     */
+    public Optional<String> key(Request request, Body body, BodyKey place) {
+        Optional<String> key = place.read(request.headers(), body);
+        if (key.isEmpty() && needsKey(request)) {
+            throw Problem.KEY_MISSING.refusal("This request needs a JSON body with its key at " + place.pointer()
+                    + ". Send a unique value there, and the same one on every retry.");
+        }
+        return key;
+    }
+
+    private boolean needsKey(Request request) {
+        return rules.requiresKey() && NOT_IDEMPOTENT.contains(request.method());
     }
 
     /**
@@ -48,9 +73,9 @@ public final class Admission {
     }
 
     /** Binds the call to this request. It takes time in proportion to the body's size. */
-    public static Call bind(Call call, Request request, Body body) {
+    public Call bind(Call call, Request request, Body body) {
         String line = request.toString();
-        return call.payload(Fingerprint.of(request, body))
+        return call.payload(fingerprint.of(request, body))
                 .reference(line.substring(0, Math.min(line.length(), MAX_REFERENCE_LENGTH)));
     }
 }

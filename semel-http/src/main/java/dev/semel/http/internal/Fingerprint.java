@@ -1,36 +1,64 @@
 package dev.semel.http.internal;
 
+import dev.semel.http.HttpRules;
+import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 
 /**
- * Digests what makes two requests the same: method, path, query, media type and body.
+ * Digests what makes two requests the same: by default the method, path, query, media type and body.
  *
- * <p>Stored records are compared against this, so its value for a given request must never change.
+ * <p>Stored records are compared against this, so its value for a given request and rules must never change.
  */
 final class Fingerprint {
-    private Fingerprint() {}
+    private final HttpRules rules;
+    private final Ignored ignored;
+    private final List<String> headerNames;
 
-    static byte[] of(Request request, Body body) {
+    Fingerprint(HttpRules rules) {
+        this.rules = rules;
+        this.ignored = Ignored.at(rules.ignoredMembers());
+        this.headerNames = rules.fingerprintHeaders().stream()
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    byte[] of(Request request, Body body) {
         Digest digest = new Digest()
                 .text(request.method())
                 .text(request.path())
-                .text(Objects.requireNonNullElse(request.query(), ""));
-        MediaType type = MediaType.of(request.headers());
-        Optional<byte[]> json = type.isJson() ? JsonDigest.of(body) : Optional.empty();
-        if (json.isPresent()) {
-            return finish(digest, type, "json", json.get());
+                .text(rules.comparesQuery() ? Objects.requireNonNullElse(request.query(), "") : "");
+        if (rules.comparesBody()) {
+            addContent(digest, MediaType.of(request.headers()), body);
         }
-        Optional<byte[]> parts = type.isMultipart() ? MultipartDigest.of(type, body) : Optional.empty();
-        if (parts.isPresent()) {
-            return finish(digest, type.withoutBoundary(), "parts", parts.get());
+        for (String name : headerNames) {
+            List<String> values = request.headers().all(name);
+            if (!values.isEmpty()) {
+                digest.text(name).text(String.join(", ", values));
+            }
         }
-        return finish(digest, type, "bytes", Digest.of(body));
+        return digest.finish();
     }
 
-    private static byte[] finish(Digest digest, MediaType type, String comparedAs, byte[] body) {
+    private void addContent(Digest digest, MediaType type, Body body) {
+        Optional<byte[]> json = type.isJson() ? JsonDigest.of(body, ignored) : Optional.empty();
+        Optional<byte[]> parts =
+                json.isEmpty() && type.isMultipart() ? MultipartDigest.of(type, body) : Optional.empty();
+        if (json.isPresent()) {
+            add(digest, type, "json", json.get());
+        } else if (parts.isPresent()) {
+            add(digest, type.withoutBoundary(), "parts", parts.get());
+        } else {
+            add(digest, type, "bytes", Digest.of(body));
+        }
+    }
+
+    private static void add(Digest digest, MediaType type, String comparedAs, byte[] body) {
         digest.text(type.essence()).number(type.parameters().size());
         type.parameters().forEach((name, value) -> digest.text(name).text(value));
-        return digest.text(comparedAs).bytes(body).finish();
+        digest.text(comparedAs).bytes(body);
     }
 }

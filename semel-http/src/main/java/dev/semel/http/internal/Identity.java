@@ -25,10 +25,25 @@ public final class Identity {
      * @throws Refusal if there is a caller header and the request does not have exactly one value for it
      */
     public Call identify(Call call, Headers headers) {
+        return identify(call, "", headers);
+    }
+
+    /** The same within a part of the keys that has a name. The empty name is the part that all share by default. */
+    public Call identify(Call call, String keySpace, Headers headers) {
+        String space = keySpace.isEmpty() ? "" : hexDigest(keySpace) + "/";
         Optional<String> callerHeader = rules.callerHeader();
-        return callerHeader.isPresent()
-                ? call.caller(caller(callerHeader.get(), headers))
-                : call.credential(credential(headers));
+        if (callerHeader.isPresent()) {
+            return call.caller(space + caller(callerHeader.get(), headers));
+        }
+        return (space.isEmpty() ? call : call.caller(space)).credential(credential(headers));
+    }
+
+    /** Whether the headers name a caller or hold a credential. */
+    public boolean knows(Headers headers) {
+        return rules.callerHeader()
+                .map(name -> values(name, headers).size() == 1)
+                .orElseGet(() -> hasAny(rules.credentialHeaders(), headers)
+                        || hasAny(rules.fallbackCredentialHeaders(), headers));
     }
 
     /** The fields that say who is calling, for a question asked on the caller's behalf. */
@@ -48,13 +63,20 @@ public final class Identity {
             throw Problem.KEY_INVALID.refusal("A request with a key needs exactly one " + name
                     + " header, which says whose key it is. This one has " + values.size() + ".");
         }
-        return HexFormat.of().formatHex(new Digest().text(values.get(0)).finish());
+        return hexDigest(values.get(0));
+    }
+
+    private static String hexDigest(String text) {
+        return HexFormat.of().formatHex(new Digest().text(text).finish());
+    }
+
+    private static boolean hasAny(List<String> names, Headers headers) {
+        return names.stream().anyMatch(name -> !values(name, headers).isEmpty());
     }
 
     /** Having no credential is a credential of its own, so an anonymous caller never sees a known caller's response. */
     private byte[] credential(Headers headers) {
-        boolean primary = rules.credentialHeaders().stream()
-                .anyMatch(name -> !values(name, headers).isEmpty());
+        boolean primary = hasAny(rules.credentialHeaders(), headers);
         List<String> names = primary ? rules.credentialHeaders() : rules.fallbackCredentialHeaders();
         Digest digest = new Digest();
         names.stream()

@@ -28,51 +28,61 @@ final class JsonDigest {
     }
 
     /** Empty unless the body is one document, within the limits, that repeats no name in an object. */
-    static Optional<byte[]> of(Body body) {
+    static Optional<byte[]> of(Body body, Ignored ignored) {
         try (JsonParser json = Json.parser(body)) {
             if (json.nextToken() == null) {
                 return Optional.empty();
             }
-            byte[] digest = new JsonDigest(json).digestOfValue(0);
+            byte[] digest = new JsonDigest(json).digestOfValue(0, ignored);
             return json.nextToken() == null ? Optional.of(digest) : Optional.empty();
         } catch (IOException notComparable) {
             return Optional.empty();
         }
     }
 
-    private byte[] digestOfValue(int depth) throws IOException {
+    private byte[] digestOfValue(int depth, Ignored ignored) throws IOException {
         if (depth == digestByDepth.size()) {
             digestByDepth.add(new Digest());
         }
         Digest digest = digestByDepth.get(depth);
-        addValue(digest, depth);
+        addValue(digest, depth, ignored);
         return digest.finish();
     }
 
-    private void addValue(Digest digest, int depth) throws IOException {
+    private void addValue(Digest digest, int depth, Ignored ignored) throws IOException {
         switch (json.currentToken()) {
-            case START_OBJECT -> addMembers(digest.number('{'), depth);
-            case START_ARRAY -> addElements(digest.number('['), depth);
+            case START_OBJECT -> addMembers(digest.number('{'), depth, ignored);
+            case START_ARRAY -> addElements(digest.number('['), depth, ignored);
             case VALUE_STRING -> json.getText(new Units(digest.number('"').number(json.getTextLength())));
             default -> digest.number('=').text(json.getText());
         }
     }
 
-    private void addElements(Digest digest, int depth) throws IOException {
-        while (json.nextToken() != JsonToken.END_ARRAY) {
-            addValue(digest, depth);
+    private void addElements(Digest digest, int depth, Ignored ignored) throws IOException {
+        for (int index = 0; json.nextToken() != JsonToken.END_ARRAY; index++) {
+            Ignored inside = ignored.inElement(index);
+            if (inside.isAll()) {
+                json.skipChildren();
+            } else {
+                addValue(digest, depth, inside);
+            }
         }
         digest.number(']');
     }
 
-    private void addMembers(Digest digest, int depth) throws IOException {
+    private void addMembers(Digest digest, int depth, Ignored ignored) throws IOException {
         SortedMap<String, byte[]> members = new TreeMap<>();
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+            json.nextToken();
+            Ignored inside = ignored.inMember(name);
+            if (inside.isAll()) {
+                json.skipChildren();
+                continue;
+            }
             if (++openMembers > MAX_OPEN_MEMBERS) {
                 throw new JsonParseException(json, "Too many members");
             }
-            json.nextToken();
-            if (members.put(name, digestOfValue(depth + 1)) != null) {
+            if (members.put(name, digestOfValue(depth + 1, inside)) != null) {
                 throw new JsonParseException(json, "A name is repeated");
             }
         }

@@ -65,7 +65,7 @@ public final class Recorder {
     /** The response as it is stored, whatever its status means. */
     public StoredResponse stored(Response response, boolean whole) {
         int status = response.status();
-        return whole && response.body().size() <= rules.maxResponseBytes()
+        return whole && rules.storesBody() && response.body().size() <= rules.maxResponseBytes()
                 ? StoredResponse.of(
                         status, response.headers().fields(), response.body().blocks())
                 : StoredResponse.notStored(status, response.headers().first("Location"));

@@ -5,8 +5,8 @@ import dev.semel.http.StoredResponse;
 
 /** The answers to requests that did not reach the handler. */
 public final class Replies {
-    private static final String NOT_STORED = "The first request with this key was carried out, but its response could"
-            + " not be stored. Do not repeat it with a new key: look up what it made instead.";
+    private static final String NOT_STORED = "The first request with this key was carried out, but its response was"
+            + " not stored. Do not repeat it with a new key: look up what it made instead.";
 
     private Replies() {}
 

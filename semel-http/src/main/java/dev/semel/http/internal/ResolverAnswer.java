@@ -3,6 +3,7 @@ package dev.semel.http.internal;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.semel.Resolution;
+import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -31,18 +32,18 @@ public final class ResolverAnswer {
      * @throws IllegalArgumentException if it states none, so that the outcome is still unknown. The message says why
      *     and never quotes the answer.
      */
-    public static Resolution<StoredResponse> read(Response answer) {
+    public static Resolution<StoredResponse> read(Response answer, HttpRules rules) {
         require(answer.status() == 200, "its status is " + answer.status() + ", not 200");
         require(answer.body().size() <= MAX_BYTES, "it is larger than 1 MiB");
         try (JsonParser json = Json.parser(answer.body())) {
             json.enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
-            return new ResolverAnswer(json).resolution();
+            return new ResolverAnswer(json).resolution(rules);
         } catch (IOException e) {
             throw new IllegalArgumentException("it is not valid JSON, or repeats a name", e);
         }
     }
 
-    private Resolution<StoredResponse> resolution() throws IOException {
+    private Resolution<StoredResponse> resolution(HttpRules rules) throws IOException {
         require(json.nextToken() == JsonToken.START_OBJECT, "it is not a JSON object");
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             if (json.nextToken() != JsonToken.VALUE_NULL) {
@@ -55,7 +56,10 @@ public final class ResolverAnswer {
         }
         require(outcome.equals("happened"), "its outcome is neither happened nor not-happened");
         require(status != 0, "it says happened but has no status");
-        return Resolution.happened(StoredResponse.of(status, headers, body.getBytes(StandardCharsets.UTF_8)));
+        return Resolution.happened(
+                rules.storesBody()
+                        ? StoredResponse.of(status, headers, body.getBytes(StandardCharsets.UTF_8))
+                        : StoredResponse.notStored(status, new Headers(headers).first("Location")));
     }
 
     private void readMember(String name) throws IOException {

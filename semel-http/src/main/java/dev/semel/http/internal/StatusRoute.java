@@ -4,6 +4,8 @@ import dev.semel.Status;
 import dev.semel.http.StoredResponse;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Objects;
 import java.util.Optional;
 
 /** {@code GET /_semel/keys/{key}}, by which a caller learns what became of its own request. */
@@ -26,6 +28,23 @@ public final class StatusRoute {
             return Optional.of(KeyHeader.check(URLDecoder.decode(encoded, StandardCharsets.ISO_8859_1)));
         } catch (IllegalArgumentException badEscape) {
             throw Problem.KEY_INVALID.refusal("The key in the path is not percent-encoded. Write each % as %25.");
+        }
+    }
+
+    /**
+     * The first value of a query parameter, with one character for each byte.
+     *
+     * @throws Refusal if it is not percent-encoded
+     */
+    public static Optional<String> parameter(Request request, String name) {
+        try {
+            return Arrays.stream(Objects.requireNonNullElse(request.query(), "").split("&", -1))
+                    .filter(pair -> pair.startsWith(name + "="))
+                    .map(pair -> pair.substring(name.length() + 1).replace("+", "%2B"))
+                    .map(value -> URLDecoder.decode(value, StandardCharsets.ISO_8859_1))
+                    .findFirst();
+        } catch (IllegalArgumentException badEscape) {
+            throw Problem.REQUEST_INVALID.refusal("The query is not percent-encoded. Write each % as %25.");
         }
     }
 

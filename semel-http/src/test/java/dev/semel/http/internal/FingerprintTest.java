@@ -4,6 +4,7 @@ import static dev.semel.http.internal.Samples.headers;
 import static dev.semel.http.internal.Samples.latin1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.http.HttpRules;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -38,7 +39,7 @@ class FingerprintTest {
                         new Request("POST", "/ab", null, Headers.NONE),
                         new Request("POST", "/a", null, headers("Content-Type", "b")),
                         new Request("PUT", "/a", "b", Headers.NONE)))
-                .map(request -> HexFormat.of().formatHex(Fingerprint.of(request, Body.EMPTY)))
+                .map(request -> HexFormat.of().formatHex(new Fingerprint(HttpRules.defaults()).of(request, Body.EMPTY)))
                 .doesNotHaveDuplicates();
     }
 
@@ -172,6 +173,6 @@ class FingerprintTest {
 
     private static String of(String mediaType, String bytes) {
         Request request = new Request("POST", "/pay", "a=1", headers("Content-Type", mediaType));
-        return HexFormat.of().formatHex(Fingerprint.of(request, latin1(bytes)));
+        return HexFormat.of().formatHex(new Fingerprint(HttpRules.defaults()).of(request, latin1(bytes)));
     }
 }

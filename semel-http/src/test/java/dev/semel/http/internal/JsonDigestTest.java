@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -42,7 +43,7 @@ class JsonDigestTest {
         int refused = 0;
         for (int i = 0; i < 5_000; i++) {
             String damaged = Samples.mutate(random, spell(value(3)), "{}[]\":,\\u-e.\0\u00ff");
-            refused += JsonDigest.of(latin1(damaged)).isEmpty() ? 1 : 0;
+            refused += digestOf(latin1(damaged)).isEmpty() ? 1 : 0;
         }
         assertThat(refused).isBetween(1_000, 4_900);
     }
@@ -95,19 +96,19 @@ class JsonDigestTest {
                 "{\0}\0"
             })
     void anythingButOneUnambiguousDocumentHasNoDigest(String bytes) {
-        assertThat(JsonDigest.of(latin1(bytes))).isEmpty();
+        assertThat(digestOf(latin1(bytes))).isEmpty();
     }
 
     @Test
     void depthAndOpenMembersAreLimitedButTheirTotalIsNot() {
-        assertThat(JsonDigest.of(utf8("{\"a\":".repeat(200) + "1" + "}".repeat(200))))
+        assertThat(digestOf(utf8("{\"a\":".repeat(200) + "1" + "}".repeat(200))))
                 .isPresent();
-        assertThat(JsonDigest.of(utf8("{\"a\":".repeat(201) + "1" + "}".repeat(201))))
+        assertThat(digestOf(utf8("{\"a\":".repeat(201) + "1" + "}".repeat(201))))
                 .isEmpty();
 
         String widest = objectWith(JsonDigest.MAX_OPEN_MEMBERS);
-        assertThat(JsonDigest.of(utf8("[" + widest + "," + widest + "]"))).isPresent();
-        assertThat(JsonDigest.of(utf8("{\"a\":" + widest + "}"))).isEmpty();
+        assertThat(digestOf(utf8("[" + widest + "," + widest + "]"))).isPresent();
+        assertThat(digestOf(utf8("{\"a\":" + widest + "}"))).isEmpty();
     }
 
     private static String objectWith(int members) {
@@ -115,7 +116,7 @@ class JsonDigestTest {
     }
 
     private static String digest(String json) {
-        return HexFormat.of().formatHex(JsonDigest.of(utf8(json)).orElseThrow());
+        return HexFormat.of().formatHex(digestOf(utf8(json)).orElseThrow());
     }
 
     private record Literal(String text) {}
@@ -154,5 +155,9 @@ class JsonDigestTest {
                     .collect(Collectors.joining("", "\"", "\""));
         }
         return ((Literal) value).text();
+    }
+
+    private static Optional<byte[]> digestOf(Body body) {
+        return JsonDigest.of(body, Ignored.NOTHING);
     }
 }

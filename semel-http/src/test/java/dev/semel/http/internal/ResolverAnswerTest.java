@@ -8,6 +8,7 @@ import dev.semel.Doubt;
 import dev.semel.Operation;
 import dev.semel.Resolution;
 import dev.semel.Semel;
+import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.store.MemoryStore;
 import java.nio.charset.StandardCharsets;
@@ -78,7 +79,7 @@ class ResolverAnswerTest {
     }
 
     private static Resolution<StoredResponse> read(String answer) {
-        return ResolverAnswer.read(new Response(200, Headers.NONE, Samples.utf8(answer)));
+        return ResolverAnswer.read(new Response(200, Headers.NONE, Samples.utf8(answer)), HttpRules.defaults());
     }
 
     private static StoredResponse replayAfter(String answer) {

@@ -1,0 +1,134 @@
+package dev.semel.gateway;
+
+import static dev.semel.gateway.Require.require;
+
+import dev.semel.Doubt;
+import dev.semel.Operation;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.BodyKey;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of the requests to one path. It starts with the gateway's own, except that a route with another upstream
+ * holds its requests in doubt until it is given a policy or a resolver. See {@link Gateway.Builder#route}.
+ */
+public final class RouteBuilder extends RouteSettings<RouteBuilder> {
+    private static final List<String> METHODS =
+            List.of("POST", "PUT", "PATCH", "DELETE", "GET", "HEAD", "OPTIONS", "TRACE");
+
+    private final PathPattern path;
+    private final String gatewayKeyHeader;
+    private Set<String> methods = Set.of();
+    private boolean webhook;
+    private @Nullable BodyKey bodyKey;
+    private @Nullable String keySpace;
+
+    RouteBuilder(PathPattern path, RouteSettings<?> gateway) {
+        super(gateway);
+        this.path = path;
+        this.gatewayKeyHeader = gateway.rules.keyHeader();
+    }
+
+    /** Limits the route to these methods. By default it takes all. */
+    public RouteBuilder methods(String... names) {
+        Set<String> upperCase =
+                Arrays.stream(names).map(name -> name.toUpperCase(Locale.ROOT)).collect(Collectors.toUnmodifiableSet());
+        require(
+                !upperCase.isEmpty() && METHODS.containsAll(upperCase),
+                "Name one or more of " + String.join(", ", METHODS));
+        methods = upperCase;
+        return this;
+    }
+
+    /**
+     * Takes the key from a JSON body, in place of the key header. The route's bodies are then all buffered, within the
+     * request limit.
+     *
+     * @param jsonPointer an RFC 6901 pointer to a string or a whole number, such as {@code /id}
+     */
+    public RouteBuilder keyPointer(String jsonPointer) {
+        bodyKey = new BodyKey(jsonPointer);
+        return this;
+    }
+
+    /**
+     * Keeps this route's keys apart from those of every route without this name. A webhook, or a route whose key is
+     * not in the gateway's key header, has its keys apart anyway; with a name, they stay its own if its path changes.
+     */
+    public RouteBuilder keySpace(String name) {
+        require(name.matches("[\\w.-]{1,100}"), "A key space's name is 1 to 100 letters, digits, dots and dashes");
+        keySpace = name;
+        return this;
+    }
+
+    /**
+     * Suits a sender that delivers an event again until it sees a 2xx. Call it first, and change what differs afterwards.
+     *
+     * <ul>
+     *   <li>Only a 2xx is stored, for 7 days. A 3xx, a 4xx or 500 frees the key; any other status puts it in doubt.
+     *   <li>The key is required, and each path has its own keys.
+     *   <li>Neither credentials nor the body are compared, since a redelivery may change both.
+     * </ul>
+     *
+     * <p>The gateway checks no signature. The service must, and must refuse a forged delivery with a 4xx: a 2xx would
+     * be stored, and the real event with that ID would never reach it.
+     */
+    public RouteBuilder webhook() {
+        webhook = true;
+        return retention(Duration.ofDays(7))
+                .rules(preset -> preset.requireKey(true)
+                        .noCallerHeader()
+                        .credentialHeaders()
+                        .fallbackCredentialHeaders()
+                        .fingerprintHeaders()
+                        .compareBody(false)
+                        .declinedStatuses(IntStream.rangeClosed(300, 500).toArray())
+                        .doubtfulStatuses(IntStream.rangeClosed(501, 999).toArray()));
+    }
+
+    @Override
+    RouteBuilder self() {
+        return this;
+    }
+
+    Plan plan(@Nullable Duration lease) {
+        OnDoubt policy = policy();
+        // It holds even with a resolver: that needs a retry's credentials, so each retry brings the policy with it.
+        Operation.Builder<StoredResponse> operation = StoredResponse.operation(semel, rules)
+                .retention(retention)
+                .waitFor(duplicateWait)
+                .whenInDoubt(policy == OnDoubt.RERUN ? Doubt.rerun() : Doubt.hold());
+        return new Plan(
+                path,
+                methods,
+                upstream,
+                Objects.requireNonNullElse(preserveHost, !upstream.secure()),
+                rules,
+                bodyKey,
+                space(),
+                webhook,
+                (lease == null ? operation : operation.lease(lease)).build(),
+                policy,
+                policy == OnDoubt.ASK ? resolverToAsk() : null,
+                new Timing(retention, duplicateWait, upstreamTimeout, settle));
+    }
+
+    private KeySpace space() {
+        if (keySpace != null) {
+            return new KeySpace.Named(keySpace);
+        }
+        if (webhook) {
+            return new KeySpace.OfEachPath();
+        }
+        boolean ownKeys = bodyKey != null || !rules.keyHeader().equalsIgnoreCase(gatewayKeyHeader);
+        return ownKeys ? new KeySpace.Named(path.toString()) : KeySpace.SHARED;
+    }
+}

@@ -1,0 +1,60 @@
+package dev.semel.gateway;
+
+import dev.semel.http.internal.Problem;
+import io.vertx.core.http.HttpClientAgent;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+
+/** One event loop's routes. The first that matches a request takes it, and the last matches all. */
+final class Routes {
+    private final List<Route> all;
+    private final Route rest;
+
+    Routes(Loop loop, HttpClientAgent client, Settings settings) {
+        Map<List<?>, Upstream> pools = new HashMap<>();
+        BiFunction<Origin, Duration, Upstream> pool = (origin, timeout) ->
+                pools.computeIfAbsent(List.of(origin, timeout), key -> new Upstream(loop, client, origin, timeout));
+        all = settings.plans().stream()
+                .map(plan -> Route.of(loop, settings, plan, pool))
+                .toList();
+        rest = all.get(all.size() - 1);
+    }
+
+    List<Route> all() {
+        return all;
+    }
+
+    /**
+     * Servers disagree on whether {@code ..} steps up. A path that leaves a route by it is refused, since either reading
+     * would let some server's clients choose their own rules.
+     */
+    Route find(String method, String path) {
+        if (all.size() == 1) {
+            return rest;
+        }
+        List<String> finest = Paths.finestSegments(path);
+        Route asWritten = first(method, List.of(finest, Paths.segments(path)));
+        if (!finest.contains(Paths.PARENT)) {
+            return asWritten;
+        }
+        Route resolved = first(method, List.of(Paths.withoutParents(finest)));
+        if (!asWritten.equals(rest) && !asWritten.equals(resolved)) {
+            throw Problem.REQUEST_INVALID.refusal("The path has a .. segment. Send the path that it stands for.");
+        }
+        return resolved;
+    }
+
+    private Route first(String method, List<List<String>> readings) {
+        for (Route route : all) {
+            for (List<String> segments : readings) {
+                if (route.plan().matches(method, segments)) {
+                    return route;
+                }
+            }
+        }
+        return rest;
+    }
+}

@@ -1,0 +1,117 @@
+package dev.semel.gateway;
+
+import dev.semel.Call;
+import dev.semel.Operation;
+import dev.semel.RefusedException;
+import dev.semel.State;
+import dev.semel.Status;
+import dev.semel.http.HttpRules;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Problem;
+import dev.semel.http.internal.Replies;
+import dev.semel.http.internal.Request;
+import dev.semel.http.internal.Response;
+import dev.semel.http.internal.StatusRoute;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+
+/** Answers the status route: from the route that the query names, or else from every route that could have the key. */
+final class StatusQuery {
+    private final Routes routes;
+    private final List<Route> searched;
+
+    StatusQuery(Routes routes) {
+        this.routes = routes;
+        Map<List<?>, Route> distinct = new LinkedHashMap<>();
+        for (Route route : routes.all()) {
+            Plan plan = route.plan();
+            HttpRules rules = plan.rules();
+            if (plan.keySpace() instanceof KeySpace.Named || plan.path().isOnePath()) {
+                String space = plan.keySpace().nameAt(plan.path().toString());
+                distinct.put(
+                        List.of(
+                                space,
+                                rules.callerHeader(),
+                                rules.credentialHeaders(),
+                                rules.fallbackCredentialHeaders()),
+                        route);
+            }
+        }
+        this.searched = List.copyOf(distinct.values());
+    }
+
+    Future<Response> answer(String key, Request request) {
+        Optional<String> path = StatusRoute.parameter(request, "path");
+        if (path.isPresent()) {
+            String method = StatusRoute.parameter(request, "method").orElse("POST");
+            Route route = routes.find(method.toUpperCase(Locale.ROOT), path.get());
+            return read(route, route.call(key, path.get(), request.headers())).map(Finding::response);
+        }
+        List<Future<Finding>> reads = new ArrayList<>();
+        for (Route route : routesFor(request.headers())) {
+            reads.add(read(route, route.call(key, route.plan().path().toString(), request.headers())));
+        }
+        return Future.all(reads)
+                .map(all -> agreed(reads.stream().map(Future::result).toList()));
+    }
+
+    /**
+     * Whoever shows a credential is not looked up as nobody, or a webhook's event could pass for their payment. If no
+     * route would take a key from them, the last one says why.
+     */
+    private List<Route> routesFor(Headers headers) {
+        List<Route> known = searched.stream()
+                .filter(route -> route.identity().knows(headers))
+                .toList();
+        if (!known.isEmpty()) {
+            return known;
+        }
+        List<Route> anonymous = searched.stream()
+                .filter(route -> route.plan().rules().callerHeader().isEmpty())
+                .toList();
+        return anonymous.isEmpty() ? List.of(searched.get(searched.size() - 1)) : anonymous;
+    }
+
+    private static Response agreed(List<Finding> findings) {
+        List<Finding> found = findings.stream()
+                .filter(finding -> finding.state() != State.ABSENT)
+                .toList();
+        if (found.stream().anyMatch(finding -> !finding.agreesWith(found.get(0)))) {
+            throw Problem.REQUEST_INVALID.refusal(
+                    "Several routes have this key. Add ?path= with the path that the request was sent to.");
+        }
+        return (found.isEmpty() ? findings : found).get(0).response();
+    }
+
+    private static Future<Finding> read(Route route, Call call) {
+        return route.loop()
+                .adopt(route.plan()
+                        .operation()
+                        .statusAsync(call, Operation.inline())
+                        .thenApply(Finding::of))
+                .recover(failure -> {
+                    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+                    return Future.failedFuture(
+                            cause instanceof RefusedException refused ? Replies.refusal(refused) : failure);
+                });
+    }
+
+    /** Without the stored response, which must not queue for the event loop outside the budget. */
+    private record Finding(State state, Optional<Integer> status, Response response) {
+        static Finding of(Status<StoredResponse> status) {
+            return new Finding(
+                    status.state(), status.result().map(StoredResponse::status), StatusRoute.response(status));
+        }
+
+        boolean agreesWith(Finding other) {
+            return state == other.state && status.equals(other.status);
+        }
+    }
+}

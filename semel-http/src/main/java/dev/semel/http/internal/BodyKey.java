@@ -1,0 +1,82 @@
+package dev.semel.http.internal;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads the key from a JSON body, whatever its media type says: some senders of webhooks call theirs plain text. */
+public final class BodyKey {
+    private final String pointer;
+    private final List<String> steps;
+
+    /**
+     * Looks where this JSON Pointer leads.
+     *
+     * @throws IllegalArgumentException if it is malformed
+     */
+    public BodyKey(String pointer) {
+        this.pointer = pointer;
+        this.steps = Pointer.parse(pointer).steps();
+    }
+
+    /** The pointer as it was given. */
+    public String pointer() {
+        return pointer;
+    }
+
+    /** A body that claims to be JSON and cannot be read may hide a key, so it is refused rather than let through. */
+    Optional<String> read(Headers headers, Body body) {
+        Set<String> keys = new HashSet<>();
+        try (JsonParser json = Json.parser(body)) {
+            if (json.nextToken() != null) {
+                collect(json, 0, keys);
+            }
+        } catch (IOException notJson) {
+            if (keys.isEmpty() && MediaType.of(headers).essence().endsWith("json")) {
+                throw Problem.KEY_INVALID.refusal("The key is at " + pointer
+                        + " in the body, which cannot be read. Send well-formed JSON in UTF-8, uncompressed.");
+            }
+        }
+        return keys.stream().findAny();
+    }
+
+    private void collect(JsonParser json, int depth, Set<String> keys) throws IOException {
+        if (depth == steps.size()) {
+            add(json, keys);
+        } else if (json.currentToken() == JsonToken.START_OBJECT) {
+            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+                json.nextToken();
+                follow(name, json, depth, keys);
+            }
+        } else if (json.currentToken() == JsonToken.START_ARRAY) {
+            for (int index = 0; json.nextToken() != JsonToken.END_ARRAY; index++) {
+                follow(Integer.toString(index), json, depth, keys);
+            }
+        }
+    }
+
+    private void follow(String step, JsonParser json, int depth, Set<String> keys) throws IOException {
+        if (step.equals(steps.get(depth))) {
+            collect(json, depth + 1, keys);
+        } else {
+            json.skipChildren();
+        }
+    }
+
+    private void add(JsonParser json, Set<String> keys) throws IOException {
+        switch (json.currentToken()) {
+            case VALUE_NULL -> {}
+            case VALUE_STRING, VALUE_NUMBER_INT -> keys.add(KeyHeader.check(json.getText()));
+            default ->
+                throw Problem.KEY_INVALID.refusal(
+                        "The key at " + pointer + " in the body must be a string or a whole number.");
+        }
+        if (keys.size() > 1) {
+            throw Problem.KEY_INVALID.refusal("The body has two different keys at " + pointer + ". Send one.");
+        }
+    }
+}
