@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.boot;
 
+import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
@@ -52,10 +53,15 @@ record Stores(SemelProperties properties, ConfigurableListableBeanFactory beans,
     }
 
     private Store jdbc() {
-        return JdbcStore.builder(dataSource())
+        JdbcStore store = JdbcStore.builder(dataSource())
                 .tablePrefix(properties.jdbc().tablePrefix())
                 .createSchema(properties.jdbc().createSchema())
                 .build();
+        // Boot starts an H2 in memory by itself when it finds the driver and no URL.
+        if (store.dialect() == Dialect.H2) {
+            log.warn("Semel's store is H2, which can lose records in a crash or restart. Use it for tests alone");
+        }
+        return store;
     }
 
     private DataSource dataSource() {

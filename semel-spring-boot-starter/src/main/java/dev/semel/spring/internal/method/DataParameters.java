@@ -30,6 +30,8 @@ final class DataParameters {
             "org.springframework.web.bind.support.SessionStatus",
             "org.springframework.web.context.request.WebRequest",
             "org.springframework.web.util.UriBuilder");
+    private static final List<String> LIBRARIES =
+            List.of("java.", "jakarta.", "org.springframework.", "dev.semel.servlet.");
     private static final List<String> CIRCUMSTANCE_ANNOTATIONS = List.of(
             "org.springframework.security.core.annotation.AuthenticationPrincipal",
             "org.springframework.security.core.annotation.CurrentSecurityContext");
@@ -48,13 +50,18 @@ final class DataParameters {
                 throw declaration.refusal("takes a " + type.getSimpleName() + ", which cannot be compared without"
                         + " using it up. Give it a fingerprint expression");
             }
-            if (!CIRCUMSTANCES.cover(type)
+            if (!isCircumstance(type)
                     && !isMarkedAsCircumstance(declaration.method(), i)
                     && !isMarkedAsCircumstance(declaration.annotated(), i)) {
                 data.add(i);
             }
         }
         return List.copyOf(data);
+    }
+
+    /** The application's own {@code Account implements UserDetails} may well be what the call is about. */
+    private static boolean isCircumstance(Class<?> type) {
+        return CIRCUMSTANCES.cover(type) && LIBRARIES.stream().anyMatch(type.getName()::startsWith);
     }
 
     private static boolean isMarkedAsCircumstance(Method method, int index) {

@@ -134,7 +134,7 @@ final class Definer {
                 .as(Resolver.class)
                 .getGeneric(0);
         Class<?> expected = result.toClass() == void.class ? Void.class : result.toClass();
-        boolean fits = expected.isPrimitive() || expected == Void.class
+        boolean fits = (expected.isPrimitive() || expected == Void.class)
                 ? ClassUtils.isAssignable(expected, answer.toClass())
                 : result.isAssignableFrom(answer);
         if (answer.toClass() != Object.class && !fits) {

@@ -21,7 +21,7 @@ import org.springframework.util.ClassUtils;
  * application, and resolvers are swept before the first call. It has no order, which puts it after the processors that
  * add advice.
  */
-public final class MethodInspector implements BeanPostProcessor, SmartInitializingSingleton {
+public final class MethodInspector implements BeanPostProcessor, SmartInitializingSingleton, AopInfrastructureBean {
     private final ConfigurableListableBeanFactory beans;
     private final IdempotentMethods methods;
     private final Map<Class<?>, List<Declaration>> declarationsByType = new ConcurrentHashMap<>();

@@ -21,7 +21,7 @@ final class Principals {
 
     /** Whether the application has principals that a task on another thread would not see. */
     static boolean dependOnThread() {
-        return SECURITY;
+        return SECURITY || SERVLETS;
     }
 
     /** The authenticated principal's name, if there is one. */

@@ -1,11 +1,10 @@
 package dev.semel.spring.internal.method;
 
-import java.lang.reflect.Method;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aot.generate.MethodReference;
 import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.Expression;
 import org.springframework.expression.spel.ExpressionState;
@@ -16,6 +15,7 @@ import org.springframework.expression.spel.ast.ConstructorReference;
 import org.springframework.expression.spel.ast.Elvis;
 import org.springframework.expression.spel.ast.InlineList;
 import org.springframework.expression.spel.ast.Literal;
+import org.springframework.expression.spel.ast.MethodReference;
 import org.springframework.expression.spel.ast.OpPlus;
 import org.springframework.expression.spel.ast.Projection;
 import org.springframework.expression.spel.ast.Selection;
@@ -43,7 +43,7 @@ final class WholeText {
         state = new ExpressionState(context);
     }
 
-    /** The text, or null if the expression or a part of it is null, blank or an empty {@code Optional}. */
+    /** The text, or null if the expression or a part of it is null, blank or empty. */
     static @Nullable String of(SpelExpression expression, EvaluationContext context) {
         Object value = new WholeText(context).valueOf(expression.getAST());
         return value == null || value.toString().isBlank() ? null : value.toString();
@@ -53,14 +53,18 @@ final class WholeText {
         if (node instanceof OpPlus && node.getChildCount() == 2) {
             return join(valueOf(node.getChild(0)), valueOf(node.getChild(1)));
         }
-        if (node instanceof Ternary) {
-            return valueOf(node.getChild(Boolean.TRUE.equals(node.getChild(0).getValue(state)) ? 1 : 2));
-        }
-        if (node instanceof Elvis) {
-            Object first = valueOf(node.getChild(0));
-            return first == null ? valueOf(node.getChild(1)) : first;
+        if (node instanceof Ternary || node instanceof Elvis) {
+            return valueOf(branchOf(node));
         }
         return node instanceof Literal ? node.getValue(state) : partOf(node);
+    }
+
+    private SpelNode branchOf(SpelNode choice) {
+        SpelNode first = choice.getChild(0);
+        if (choice instanceof Ternary) {
+            return choice.getChild(Boolean.TRUE.equals(first.getValue(state)) ? 1 : 2);
+        }
+        return isMissing(first) ? choice.getChild(1) : first;
     }
 
     private static @Nullable Object join(@Nullable Object left, @Nullable Object right) {
@@ -74,22 +78,32 @@ final class WholeText {
 
     private @Nullable Object partOf(SpelNode node) {
         Object value = lacksInput(node) ? null : ObjectUtils.unwrapOptional(read(node));
-        if (value == null || value.toString().isBlank()) {
+        if (value == null || isBlank(value)) {
             return null;
         }
-        Method toString = ClassUtils.getMethod(value.getClass(), "toString");
-        if (toString.getDeclaringClass() == Object.class) {
+        if (!hasStableText(value)) {
             throw new IllegalStateException(
                     node.toStringAST() + " is a " + value.getClass().getSimpleName()
-                            + ", whose text differs on every call. Use one of its properties");
+                            + ", whose text may differ from one call or release to the next. Use one of its properties");
         }
         return value;
+    }
+
+    /** A record's own text has its class's name in it, and hides a null component. */
+    private static boolean hasStableText(Object value) {
+        Class<?> type = value.getClass();
+        return ClassUtils.getMethod(type, "toString").getDeclaringClass() != Object.class
+                && !(value instanceof Set || value instanceof Map)
+                && !(value instanceof Record && value.toString().startsWith(type.getSimpleName() + "["));
     }
 
     /** Looks inside {@code String.format('order:%s', #id)} and {@code ('order:' + #id).trim()}, which hide a null. */
     private boolean lacksInput(SpelNode node) {
         if (node instanceof OpPlus) {
             return valueOf(node) == null;
+        }
+        if (node instanceof Ternary || node instanceof Elvis) {
+            return isMissing(branchOf(node));
         }
         if (node instanceof Selection || node instanceof Projection) {
             return false;
@@ -98,15 +112,19 @@ final class WholeText {
                 node instanceof MethodReference || node instanceof ConstructorReference || node instanceof InlineList;
         for (int i = node instanceof ConstructorReference ? 1 : 0; i < node.getChildCount(); i++) {
             SpelNode child = node.getChild(i);
-            if (lacksInput(child) || (takesArguments && !(child instanceof Literal) && isBlank(read(child)))) {
+            if (takesArguments ? isMissing(child) : lacksInput(child)) {
                 return true;
             }
         }
         return false;
     }
 
+    private boolean isMissing(SpelNode node) {
+        return !(node instanceof Literal) && (lacksInput(node) || isBlank(read(node)));
+    }
+
     private static boolean isBlank(@Nullable Object value) {
-        return value == null || (value instanceof CharSequence text && !StringUtils.hasText(text));
+        return ObjectUtils.isEmpty(value) || (value instanceof CharSequence text && !StringUtils.hasText(text));
     }
 
     private @Nullable Object read(SpelNode node) {
