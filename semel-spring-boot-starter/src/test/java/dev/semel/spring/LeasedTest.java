@@ -310,8 +310,8 @@ class LeasedTest {
         OBSERVED.clear();
         payments.pay(key, () -> "paid");
         payments.pay(key, () -> "paid");
-        catchThrowable(() -> payments.pay(key + 1, throwing(new IOException())));
-        catchThrowable(() -> payments.pay(key + 2, throwing(new OverLimit(1))));
+        assertThatThrownBy(() -> payments.pay(key + 1, throwing(new IOException())));
+        assertThatThrownBy(() -> payments.pay(key + 2, throwing(new OverLimit(1))));
 
         assertThat(OBSERVED)
                 .containsExactly(

@@ -2,7 +2,6 @@ package dev.semel.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.semel.Codec;
 import dev.semel.Step;
@@ -129,7 +128,7 @@ class StepsTest {
 
     @Test
     void failsAStepThatAJoinedMethodMarkedForRollback() {
-        assertThatThrownBy(() -> checkout.run(key, () -> catchThrowable(CONTEXT.getBean(Stock.class)::fail), true))
+        assertThatThrownBy(() -> checkout.run(key, () -> assertThatThrownBy(CONTEXT.getBean(Stock.class)::fail), true))
                 .isInstanceOf(UnexpectedRollbackException.class);
 
         assertThat(rows()).isZero();

@@ -209,7 +209,7 @@ abstract class TransactionalRules {
 
     @Test
     void announcesCommittedWorkButNotRejectedWork() throws Exception {
-        catchThrowable(() -> place(() -> {
+        assertThatThrownBy(() -> place(() -> {
             context.publishEvent(new Placed(key));
             throw new OutOfStock("no tea");
         }));

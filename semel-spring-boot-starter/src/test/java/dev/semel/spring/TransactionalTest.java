@@ -104,8 +104,8 @@ class TransactionalTest {
         @Test
         void letsTheLoserOfARaceWriteOtherRowsAndCommit() {
             CompletableFuture<Throwable> winner = CompletableFuture.supplyAsync(
-                    () -> catchThrowable(
-                            () -> place(() -> "won" + Runs.gate(key).join())),
+                    () -> catchThrowable(() ->
+                            place(() -> Runs.gate(key).thenApply(open -> "won").join())),
                     task -> new Thread(task).start());
             Runs.awaitFirst(key);
 
@@ -187,7 +187,7 @@ class TransactionalTest {
         void refusesToCommitACallerWhoseEntitiesHadToBeDetached() {
             assertThatThrownBy(() -> outer.executeWithoutResult(status -> {
                         rows.insert(key + " held", "own");
-                        catchThrowable(() -> place(throwing(new IOException())));
+                        assertThatThrownBy(() -> place(throwing(new IOException())));
                     }))
                     .isInstanceOf(UnexpectedRollbackException.class);
 
@@ -214,7 +214,7 @@ class TransactionalTest {
         void keepsTheCallersBatchedWritesAndDropsThoseOfRejectedWork() {
             outer.executeWithoutResult(status -> {
                 rows.insert(key + " batched", "own");
-                catchThrowable(() -> place(throwing(new OutOfStock("no tea"))));
+                assertThatThrownBy(() -> place(throwing(new OutOfStock("no tea"))));
             });
 
             assertThat(stored()).containsExactly(key + " batched");

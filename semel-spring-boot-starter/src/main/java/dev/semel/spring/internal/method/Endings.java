@@ -50,7 +50,7 @@ final class Endings {
     }
 
     @SuppressWarnings("unchecked")
-    private static <X extends Throwable> X rethrow(Throwable thrown) throws X {
+    private static <X extends Throwable> RuntimeException rethrow(Throwable thrown) throws X {
         throw (X) thrown;
     }
 }

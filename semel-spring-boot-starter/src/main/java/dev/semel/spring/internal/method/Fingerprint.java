@@ -81,6 +81,7 @@ final class Fingerprint {
         return scalar == null ? composite(value, depth + 1) : scalar;
     }
 
+    @SuppressWarnings("JavaUtilDate") // java.sql.Date refuses toInstant().
     private static byte @Nullable [] scalar(Object value) {
         if (value instanceof byte[] bytes) {
             return tagged('b').digest(bytes);

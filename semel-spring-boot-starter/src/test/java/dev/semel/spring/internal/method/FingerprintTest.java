@@ -105,8 +105,8 @@ class FingerprintTest {
                 Collections.singletonMap("a", null),
                 new Login("a"),
                 new Login("b"),
-                new Date(0),
-                new Date(1),
+                Date.from(Instant.ofEpochMilli(0)),
+                Date.from(Instant.ofEpochMilli(1)),
                 new byte[] {1});
 
         assertThat(values).map(FingerprintTest::hex).doesNotHaveDuplicates();
