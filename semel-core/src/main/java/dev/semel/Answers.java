@@ -65,7 +65,21 @@ final class Answers {
         if (next == Next.REFUSE_FINGERPRINT && call.hasPayload()) {
             throw new KeyReusedException(operation.subject(call.key()));
         }
-        Entry entry = found.orElseThrow();
+        return statusOf(operation, found.orElseThrow());
+    }
+
+    /** Looks a record up by its printed id, whoever it belongs to. */
+    static <T extends @Nullable Object> Status<T> inspect(Definition<T> operation, String id) {
+        Optional<Entry> found =
+                Blocking.await(operation.node().read(PrintedId.parse(id).record()));
+        if (found.isEmpty()) {
+            return new Status<>(State.ABSENT, null);
+        }
+        new Doubts(operation).checkOwner(new RecordInfo(found.get()));
+        return statusOf(operation, found.get());
+    }
+
+    private static <T extends @Nullable Object> Status<T> statusOf(Definition<T> operation, Entry entry) {
         State state = StateMachine.stateOf(entry);
         return new Status<>(state, state == State.COMPLETED ? outcome(operation, entry, Next.REPLAY) : null);
     }

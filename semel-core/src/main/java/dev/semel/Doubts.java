@@ -20,13 +20,17 @@ record Doubts(Definition<?> operation) {
                 .resolve(record -> check(record, step), resolution, transition(results, resolution));
     }
 
-    private void check(RecordInfo record, String step) {
+    void checkOwner(RecordInfo record) {
         if (!operation.owns(record)) {
             throw new IllegalArgumentException("Record " + record.id() + " belongs to operation "
                     + Text.quote(record.operation()) + " in namespace " + Text.quote(record.namespace()) + ", not to "
                     + Text.quote(operation.name()) + " in "
                     + Text.quote(operation.semel().namespace()));
         }
+    }
+
+    private void check(RecordInfo record, String step) {
+        checkOwner(record);
         if (!record.step().orElse("").equals(step)) {
             throw new IllegalArgumentException("Record " + record.id() + " is in doubt about "
                     + describe(record.step().orElse("")) + ", not " + describe(step));

@@ -2,9 +2,11 @@ package dev.semel;
 
 import dev.semel.internal.Contents;
 import dev.semel.internal.Hold;
+import dev.semel.internal.Node;
 import dev.semel.internal.PrintedId;
 import dev.semel.internal.Text;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -61,6 +63,13 @@ final class Events {
                 record.id(),
                 Text.quote(record.operation()),
                 Text.escape(source));
+    }
+
+    /** Empty without a listener, so that requests are not timed for nobody. */
+    Optional<Node.Timings> timings() {
+        Node.Timings timings =
+                (request, took, failed) -> tell(listener -> listener.storeAnswered(request, took, failed));
+        return listeners.isEmpty() ? Optional.empty() : Optional.of(timings);
     }
 
     long conflicts() {

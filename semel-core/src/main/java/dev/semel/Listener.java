@@ -1,5 +1,7 @@
 package dev.semel;
 
+import java.time.Duration;
+
 /**
  * Hears what a {@link Semel} does, for metrics and audit. Methods are called on any thread, and hold up the call that they are about, so keep them quick. What
  * they throw is logged and changes nothing.
@@ -25,4 +27,12 @@ public interface Listener {
      * @param source {@code "retry"} or {@code "sweep"} for a resolver, else what the person's tool gave
      */
     default void resolved(RecordInfo record, Resolution.Verdict verdict, String source) {}
+
+    /**
+     * The store answered a request about one record, or failed it. Listings, purges, locks and the statements of
+     * transactional calls are not announced.
+     *
+     * @param request {@code "claim"}, {@code "replace"}, {@code "remove"} or {@code "read"}
+     */
+    default void storeAnswered(String request, Duration took, boolean failed) {}
 }

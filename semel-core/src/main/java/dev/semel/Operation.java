@@ -114,6 +114,17 @@ public final class Operation<T extends @Nullable Object> {
     }
 
     /**
+     * The status of the record with this {@link RecordInfo#id()}, for the people who run the store. No credential is
+     * checked, so never answer a caller with it.
+     *
+     * @throws IllegalArgumentException if {@code id} is not a record's id, or the record is another operation's
+     * @throws StoreUnavailableException if the store fails
+     */
+    public Status<T> inspect(String id) {
+        return Answers.inspect(definition, id);
+    }
+
+    /**
      * Settles a doubt on a person's word. The settle delay does not apply.
      *
      * @param id the record's {@link RecordInfo#id()}

@@ -66,6 +66,11 @@ public final class RecordInfo {
         return Instant.ofEpochMilli(entry.stored().createdAt());
     }
 
+    /** When the record was read, which is the time to measure its age from. */
+    public Instant readAt() {
+        return Instant.ofEpochMilli(entry.stored().readAt());
+    }
+
     /** When a completed record expires. Others never do. */
     public Optional<Instant> expiresAt() {
         return state() == State.COMPLETED ? Optional.of(deadline()) : Optional.empty();

@@ -1,14 +1,16 @@
 package dev.semel;
 
+import dev.semel.internal.Digests;
 import dev.semel.internal.Node;
 import dev.semel.internal.PrintedId;
 import dev.semel.internal.StateMachine;
 import dev.semel.store.Page;
+import dev.semel.store.RecordId;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records in a store, for the people who run it. It sees every namespace. Each method blocks, is safe while calls
+ * The records in a store, for the people who run it. It sees every namespace, except where a method says so. Each method blocks, is safe while calls
  * are being served, and throws {@link StoreUnavailableException} if the store fails.
  *
  * <p>To resolve a record with a result, which takes a codec, use {@link Operation#resolve}.
@@ -16,8 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class Records {
     private final Node node;
     private final Events events;
+    private final String namespace;
 
-    Records(Node node, Events events) {
+    Records(Node node, Events events, String namespace) {
+        this.namespace = namespace;
         this.node = node;
         this.events = events;
     }
@@ -39,6 +43,20 @@ public final class Records {
      */
     public Optional<RecordInfo> find(String id) {
         return Blocking.await(node.read(PrintedId.parse(id).record())).map(RecordInfo::new);
+    }
+
+    /** The record of this call's key and caller in this Semel's namespace, whatever its payload and credential. */
+    public Optional<RecordInfo> find(String operation, Call call) {
+        RecordId id = Digests.recordId(namespace, operation, call.callerName(), call.key());
+        return Blocking.await(node.read(id)).map(RecordInfo::new);
+    }
+
+    /**
+     * What is in doubt in this Semel's namespace. It looks at no more than the store's {@value Survey#MOST_RECORDS}
+     * oldest unfinished records, and at no completed one, so its cost is bounded however full the store is.
+     */
+    public Survey survey() {
+        return Survey.of(new Listing(node), namespace);
     }
 
     /**

@@ -38,10 +38,14 @@ public final class Semel implements AutoCloseable {
     private final Map<String, Boolean> stepped = new ConcurrentHashMap<>();
 
     private Semel(Builder builder) {
-        node = new Node(builder.store, builder.storeTimeout, builder.maxInFlight);
+        events = new Events(builder.listeners);
+        node = new Node(
+                builder.store,
+                builder.storeTimeout,
+                builder.maxInFlight,
+                events.timings().orElse(null));
         namespace = builder.namespace;
         lease = builder.lease;
-        events = new Events(builder.listeners);
         sweep = new Sweep(node, namespace);
         chores = List.of(
                 new Chore("sweep of records in doubt", builder.sweepInterval, sweep::round),
@@ -81,7 +85,12 @@ public final class Semel implements AutoCloseable {
 
     /** The records in the store, to list, resolve and purge. */
     public Records records() {
-        return new Records(node, events);
+        return new Records(node, events, namespace);
+    }
+
+    /** The namespace that its calls and locks are in. */
+    public String namespace() {
+        return namespace;
     }
 
     /** How many attempts of this Semel have finished after being superseded. See {@link Listener#conflict}. */
@@ -124,10 +133,6 @@ public final class Semel implements AutoCloseable {
 
     Node node() {
         return node;
-    }
-
-    String namespace() {
-        return namespace;
     }
 
     Duration lease() {

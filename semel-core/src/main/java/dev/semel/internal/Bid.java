@@ -52,14 +52,12 @@ public final class Bid {
 
     /** Bids for a record that is absent. */
     public CompletableFuture<Result> claim() {
-        return place(() ->
-                node.store().claim(write).thenApply(found -> found.isEmpty() ? won() : judge(found.map(Entry::of))));
+        return place(() -> node.claim(write).thenApply(found -> found.isEmpty() ? won() : judge(found.map(Entry::of))));
     }
 
     /** Bids for a record that is as it was read. */
     public CompletableFuture<Result> replace(Entry read) {
-        return place(() -> node.store()
-                .replace(read.stored().stamp(), write)
+        return place(() -> node.replace(read.stored().stamp(), write)
                 .thenCompose(applied -> applied
                         ? CompletableFuture.completedFuture(won())
                         : node.read(id)

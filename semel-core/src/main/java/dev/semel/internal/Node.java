@@ -2,17 +2,28 @@ package dev.semel.internal;
 
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
+import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One Semel's dealings with its store: each in bounded time, and only so many at once. */
 public final class Node {
+    /** Hears how long the store took over each request about a record. */
+    public interface Timings {
+        /** A request has ended. */
+        void add(String request, Duration took, boolean failed);
+    }
+
     private final Store store;
+    private final @Nullable Timings timings;
     private final Duration timeout;
     private final int maxInFlight;
     private final AtomicInteger inFlight = new AtomicInteger();
@@ -21,8 +32,9 @@ public final class Node {
     private volatile boolean closed;
 
     /** A node that gives each request to {@code store} the time {@code timeout}. */
-    public Node(Store store, Duration timeout, int maxInFlight) {
+    public Node(Store store, Duration timeout, int maxInFlight, @Nullable Timings timings) {
         this.store = store;
+        this.timings = timings;
         this.timeout = timeout;
         this.maxInFlight = maxInFlight;
         this.watchers = new Semaphore(maxInFlight);
@@ -40,7 +52,8 @@ public final class Node {
 
     /** Reads and decodes a record. */
     public CompletableFuture<Optional<Entry>> read(RecordId id) {
-        return Stages.within(timeout, () -> store.read(id)).thenApply(found -> found.map(Entry::of));
+        return Stages.within(timeout, () -> timed("read", () -> store.read(id)))
+                .thenApply(found -> found.map(Entry::of));
     }
 
     /** Reads a record for one who wants to know only whether it is theirs: what this node cannot read is not. */
@@ -52,12 +65,34 @@ public final class Node {
 
     /** Overwrites a record that still has {@code stamp}. */
     public CompletableFuture<Boolean> replace(long stamp, Write write, Duration limit) {
-        return Stages.within(limit, () -> store.replace(stamp, write));
+        return Stages.within(limit, () -> replace(stamp, write));
+    }
+
+    /** Overwrites a record, for a sender that has a use for an answer that comes late. */
+    CompletionStage<Boolean> replace(long stamp, Write write) {
+        return timed("replace", () -> store.replace(stamp, write));
+    }
+
+    /** Claims a record, for a sender that has a use for an answer that comes late. */
+    CompletionStage<Optional<StoredRecord>> claim(Write write) {
+        return timed("claim", () -> store.claim(write));
     }
 
     /** Deletes a record that still has {@code stamp}. */
     public CompletableFuture<Boolean> remove(RecordId id, long stamp) {
-        return Stages.within(timeout, () -> store.remove(id, stamp));
+        return Stages.within(timeout, () -> timed("remove", () -> store.remove(id, stamp)));
+    }
+
+    private <V> CompletionStage<V> timed(String name, Supplier<CompletionStage<V>> request) {
+        Timings heard = timings;
+        if (heard == null) {
+            return request.get();
+        }
+        long start = System.nanoTime();
+        CompletionStage<V> answer = request.get();
+        answer.whenComplete(
+                (value, failure) -> heard.add(name, Duration.ofNanos(System.nanoTime() - start), failure != null));
+        return answer;
     }
 
     /**

@@ -1,0 +1,66 @@
+package dev.semel;
+
+import dev.semel.internal.Entry;
+import dev.semel.store.Page;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The records that one namespace has in doubt, as far as a {@linkplain Records#survey bounded look} found them. */
+public final class Survey {
+    /** How many unfinished records, of any namespace, a survey looks at. */
+    public static final int MOST_RECORDS = 10_000;
+
+    private static final int PAGE = 1_000;
+
+    private final List<RecordInfo> inDoubt;
+    private final boolean complete;
+
+    private Survey(List<RecordInfo> inDoubt, boolean complete) {
+        this.inDoubt = List.copyOf(inDoubt);
+        this.complete = complete;
+    }
+
+    static Survey of(Listing listing, String namespace) {
+        List<RecordInfo> found = new ArrayList<>();
+        String cursor = null;
+        for (int pages = 0; pages < MOST_RECORDS / PAGE; pages++) {
+            Page<Entry> page = listing.entries(false, cursor, PAGE);
+            List<RecordInfo> records =
+                    page.items().stream().map(RecordInfo::new).toList();
+            records.stream()
+                    .filter(record -> record.state() == State.IN_DOUBT
+                            && record.namespace().equals(namespace))
+                    .forEach(found::add);
+            cursor = page.next();
+            // Deadlines rise, so every record after one whose lease is live is running too.
+            if (cursor == null || records.stream().anyMatch(record -> record.state() == State.RUNNING)) {
+                return new Survey(found, true);
+            }
+        }
+        return new Survey(found, false);
+    }
+
+    /** The records, oldest first. */
+    public List<RecordInfo> inDoubt() {
+        return inDoubt;
+    }
+
+    /** False if the survey stopped at its limit, so that younger records may be in doubt too. */
+    public boolean isComplete() {
+        return complete;
+    }
+
+    /**
+     * How long the oldest record had been in doubt, on the store's clock. It is zero if none is, and empty if the survey
+     * stopped before it found one.
+     */
+    public Optional<Duration> oldestAge() {
+        if (inDoubt.isEmpty()) {
+            return complete ? Optional.of(Duration.ZERO) : Optional.empty();
+        }
+        RecordInfo oldest = inDoubt.get(0);
+        return oldest.inDoubtSince().map(since -> Duration.between(since, oldest.readAt()));
+    }
+}
