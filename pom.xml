@@ -24,6 +24,7 @@
     <module>semel-jdbc</module>
     <module>semel-redis</module>
     <module>semel-id</module>
+    <module>semel-micrometer</module>
     <module>semel-http</module>
     <module>semel-servlet</module>
     <module>semel-spring-boot-starter</module>
@@ -38,6 +39,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <slf4j.version>2.0.20</slf4j.version>
+    <micrometer.version>1.18.0</micrometer.version>
     <jackson.version>2.23.0</jackson.version>
     <!-- Test JVMs are too short-lived to repay the optimising compiler. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
@@ -75,6 +77,11 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-id</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

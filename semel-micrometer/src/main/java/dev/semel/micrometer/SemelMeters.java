@@ -1,0 +1,121 @@
+package dev.semel.micrometer;
+
+import dev.semel.Listener;
+import dev.semel.Outcome;
+import dev.semel.RecordInfo;
+import dev.semel.Resolution.Verdict;
+import dev.semel.Semel;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
+
+/**
+ * Measures one {@link Semel}. Give it to the builder as a listener, then {@link #watch} the result:
+ *
+ * <pre>{@code
+ * SemelMeters meters = SemelMeters.create(registry);
+ * Semel semel = Semel.builder(store).listener(meters).build();
+ * meters.watch(semel);
+ * }</pre>
+ *
+ * <p>No tag holds a key, a caller or a path. Counters exist at zero before they first move, so that an alert on their
+ * increase sees the first event. Thread-safe.
+ */
+public final class SemelMeters implements Listener {
+    private static final Duration[] LATENCY_BUCKETS = LongStream.of(1, 2, 5, 10, 25, 50, 100, 250, 500, 1_000, 3_000)
+            .mapToObj(Duration::ofMillis)
+            .toArray(Duration[]::new);
+
+    private final MeterRegistry registry;
+    private final CallCounters calls;
+    private final Counter conflicts;
+    private final Map<String, StoreMeters> store = new ConcurrentHashMap<>();
+
+    private record StoreMeters(Timer latency, Counter failures) {}
+
+    private SemelMeters(MeterRegistry registry) {
+        this.registry = registry;
+        calls = new CallCounters(registry);
+        conflicts = Counter.builder("semel.conflicts")
+                .description("Attempts that ended after being superseded, whose effect may have happened twice")
+                .register(registry);
+        List.of(Verdict.HAPPENED, Verdict.REJECTED, Verdict.DID_NOT_HAPPEN).forEach(this::resolutions);
+        List.of("claim", "replace", "remove", "read").forEach(this::storeMeters);
+    }
+
+    /** Registers the counters and timers. A registry takes the meters of one Semel. */
+    public static SemelMeters create(MeterRegistry registry) {
+        return new SemelMeters(Objects.requireNonNull(registry, "registry"));
+    }
+
+    /**
+     * Registers the gauges of what {@code semel}'s namespace has in doubt. Reading one {@linkplain
+     * dev.semel.Records#survey surveys} the store, at most once a second, and blocks for up to 3 seconds. They read
+     * NaN when the store does not answer.
+     */
+    public void watch(Semel semel) {
+        new DoubtGauges(semel.records()).bindTo(registry);
+    }
+
+    /** Makes an operation's counters exist at zero now, rather than from its first call. */
+    public void expect(String operation) {
+        calls.of(operation);
+    }
+
+    @Override
+    public void called(String operation, Outcome<?> outcome) {
+        calls.count(operation, outcome);
+    }
+
+    @Override
+    public void conflict(String operation, String key) {
+        conflicts.increment();
+    }
+
+    @Override
+    public void resolved(RecordInfo record, Verdict verdict, String source) {
+        resolutions(verdict).increment();
+    }
+
+    @Override
+    public void storeAnswered(String request, Duration took, boolean failed) {
+        StoreMeters meters = storeMeters(request);
+        meters.latency().record(took);
+        if (failed) {
+            meters.failures().increment();
+        }
+    }
+
+    private Counter resolutions(Verdict verdict) {
+        return Counter.builder("semel.resolutions")
+                .description("Doubts settled by a resolver or a person")
+                .tag("verdict", word(verdict))
+                .register(registry);
+    }
+
+    private StoreMeters storeMeters(String request) {
+        return store.computeIfAbsent(
+                request,
+                name -> new StoreMeters(
+                        Timer.builder("semel.store.latency")
+                                .description("How long the store took to answer or fail a request about one record")
+                                .tag("request", name)
+                                .serviceLevelObjectives(LATENCY_BUCKETS)
+                                .register(registry),
+                        Counter.builder("semel.store.failures")
+                                .description("Requests about one record that the store failed")
+                                .tag("request", name)
+                                .register(registry)));
+    }
+
+    static String word(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}
