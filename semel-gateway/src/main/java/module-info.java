@@ -1,6 +1,10 @@
 /** A reverse proxy that makes retried requests to any HTTP service take effect once. */
 module dev.semel.gateway {
     requires transitive dev.semel.http;
+    requires io.netty.buffer;
+    requires io.netty.codec;
+    requires io.netty.codec.http;
+    requires io.netty.common;
     requires io.netty.transport;
     requires io.vertx.core;
     requires org.slf4j;

@@ -1,5 +1,6 @@
 package dev.semel.gateway;
 
+import io.netty.channel.Channel;
 import io.vertx.core.http.HttpConnection;
 import java.time.Duration;
 import java.util.HashMap;
@@ -9,18 +10,24 @@ import java.util.concurrent.Semaphore;
 /** One event loop's client connections. Closes those over the limit, and those on which no request's head arrives. */
 final class Connections {
     private final Loop loop;
+    private final Sockets sockets;
     private final Settings settings;
     private final Semaphore slots;
     private final Map<HttpConnection, Watch> open = new HashMap<>();
     private boolean full;
 
-    Connections(Loop loop, Settings settings, Semaphore slots) {
+    Connections(Loop loop, Sockets sockets, Settings settings, Semaphore slots) {
         this.loop = loop;
+        this.sockets = sockets;
         this.settings = settings;
         this.slots = slots;
     }
 
     void opened(HttpConnection connection) {
+        sockets.under(connection).ifPresentOrElse(socket -> opened(connection, socket), connection::close);
+    }
+
+    private void opened(HttpConnection connection, Channel socket) {
         boolean wasFull = full;
         full = !slots.tryAcquire();
         if (full) {
@@ -30,11 +37,14 @@ final class Connections {
             connection.close();
             return;
         }
-        Watch watch = new Watch();
+        Watch watch = new Watch(socket);
         open.put(connection, watch);
-        connection.closeHandler(closed -> forget(connection));
-        // A request in progress hears of a failure by itself.
-        connection.exceptionHandler(failure -> close(connection));
+        socket.closeFuture().addListener(closed -> {
+            forget(connection);
+            slots.release();
+        });
+        // A request in progress hears of a failure by itself, and may still answer.
+        connection.exceptionHandler(failure -> loop.soon(() -> close(connection)));
         awaitRequest(connection, watch, settings.clientTimeout());
     }
 
@@ -62,22 +72,30 @@ final class Connections {
     }
 
     private void close(HttpConnection connection) {
-        forget(connection);
-        connection.close();
+        Watch watch = open.get(connection);
+        if (watch != null) {
+            forget(connection);
+            Sockets.close(connection, watch.socket);
+        }
     }
 
     private void forget(HttpConnection connection) {
         Watch watch = open.remove(connection);
         if (watch != null) {
             watch.cancelTimer.run();
-            slots.release();
         }
     }
 
     private static final class Watch {
+        final Channel socket;
+
         /** More than one when a pipelined request begins just before the last is counted out. */
         int requests;
 
         Runnable cancelTimer = () -> {};
+
+        Watch(Channel socket) {
+            this.socket = socket;
+        }
     }
 }

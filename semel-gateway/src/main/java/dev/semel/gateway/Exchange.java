@@ -5,6 +5,7 @@ import dev.semel.http.internal.Headers;
 import dev.semel.http.internal.Problem;
 import dev.semel.http.internal.Request;
 import dev.semel.http.internal.Response;
+import io.netty.handler.codec.DecoderException;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
@@ -94,7 +95,7 @@ final class Exchange {
         }
         return loop.within(
                 limit,
-                body.next(),
+                body.next().recover(Exchange::blameClient),
                 () -> Problem.REQUEST_TIMEOUT.refusal(
                         "The request's body stalled or came too slowly. Send it again, with the same key if it has one."));
     }
@@ -171,6 +172,14 @@ final class Exchange {
 
     private Future<Void> patiently(Future<Void> step) {
         return loop.within(timeout, step, TimeoutException::new);
+    }
+
+    private static <T> Future<T> blameClient(Throwable failure) {
+        boolean undecodable = failure instanceof IllegalArgumentException || failure instanceof DecoderException;
+        return Future.failedFuture(
+                undecodable
+                        ? Problem.REQUEST_INVALID.refusal("The body's chunks are malformed. Correct their framing.")
+                        : failure);
     }
 
     private static boolean isEventStream(String mediaType) {

@@ -1,11 +1,14 @@
 package dev.semel.gateway;
 
+import dev.semel.http.HttpRules;
 import dev.semel.http.internal.Headers;
 import dev.semel.http.internal.Problem;
 import dev.semel.http.internal.Request;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -15,16 +18,29 @@ final class Forwarding {
     private static final Pattern PARENT_SEGMENT =
             Pattern.compile("(?:[/\\\\]|%2f|%5c)(?:\\.|%2e){2}(?:$|[/\\\\;#]|%2f|%5c)", Pattern.CASE_INSENSITIVE);
 
+    /** Servers in the CGI tradition read an underscore as a hyphen. */
+    private static final String[] DOWNSTREAM_KEY_SPELLINGS = {
+        Headers.DOWNSTREAM_KEY, "Semel_Downstream-Key", "Semel-Downstream_Key", "Semel_Downstream_Key"
+    };
+
     private final Origin upstream;
     private final String basePath;
     private final boolean preserveHost;
     private final String scheme;
+    private final List<String> reliedOn = new ArrayList<>();
 
-    Forwarding(Origin upstream, boolean preserveHost, String scheme) {
-        this.upstream = upstream;
+    Forwarding(Plan plan, String scheme) {
+        this.upstream = plan.upstream();
         this.basePath = upstream.basePath();
-        this.preserveHost = preserveHost;
+        this.preserveHost = plan.preserveHost();
         this.scheme = scheme;
+        HttpRules rules = plan.rules();
+        reliedOn.add(rules.keyHeader());
+        rules.callerHeader().ifPresent(reliedOn::add);
+        reliedOn.addAll(rules.credentialHeaders());
+        reliedOn.addAll(rules.fallbackCredentialHeaders());
+        reliedOn.addAll(rules.fingerprintHeaders());
+        reliedOn.replaceAll(name -> name.toLowerCase(Locale.ROOT));
     }
 
     /** Refuses a request that has no place on the upstream. */
@@ -38,6 +54,10 @@ final class Forwarding {
         if (!Set.of("chunked").containsAll(request.headers().tokens("Transfer-Encoding"))) {
             throw Problem.REQUEST_INVALID.refusal(
                     "The only transfer coding supported is chunked. Compress with Content-Encoding instead.");
+        }
+        if (!Collections.disjoint(request.headers().tokens("Connection"), reliedOn)) {
+            throw Problem.REQUEST_INVALID.refusal("The Connection header names a header that the service must see,"
+                    + " such as the key or a credential. Leave that name out.");
         }
         if (!basePath.isEmpty() && PARENT_SEGMENT.matcher(path).find()) {
             throw Problem.REQUEST_INVALID.refusal("The path has a .. segment. Send the path that it stands for.");
@@ -59,8 +79,7 @@ final class Forwarding {
         clients.add(exchange.clientAddress());
         Headers headers = sent.endToEnd()
                 .without("Host", "Expect", "Content-Length", "X-Forwarded-For")
-                // Servers in the CGI tradition read an underscore as a hyphen.
-                .without(Headers.DOWNSTREAM_KEY, Headers.DOWNSTREAM_KEY.replace('-', '_'))
+                .without(DOWNSTREAM_KEY_SPELLINGS)
                 .with("Host", preserveHost && host != null ? host : upstream.authority())
                 .with("X-Forwarded-For", String.join(", ", clients));
         if (host != null && headers.first("X-Forwarded-Host") == null) {

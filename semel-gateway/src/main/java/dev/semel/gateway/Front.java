@@ -29,13 +29,13 @@ final class Front {
     private final Dispatcher dispatcher;
 
     /** Must be called on the context's own loop. */
-    Front(Context context, WorkerExecutor parsers, Settings settings, Shared shared) {
+    Front(Context context, WorkerExecutor parsers, Sockets sockets, Settings settings, Shared shared) {
         this.context = context;
         this.settings = settings;
         this.shared = shared;
         this.loop = new Loop(context, parsers);
-        this.connections = new Connections(loop, settings, shared.connections());
-        this.dispatcher = new Dispatcher(new Routes(loop, client(), settings), shared);
+        this.connections = new Connections(loop, sockets, settings, shared.connections());
+        this.dispatcher = new Dispatcher(new Routes(loop, client(), sockets, settings), shared);
     }
 
     Future<HttpServer> listen() {

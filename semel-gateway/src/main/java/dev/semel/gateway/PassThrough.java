@@ -33,7 +33,7 @@ final class PassThrough {
     }
 
     Future<Void> serve() {
-        return route.upstream()
+        return route.unprotected()
                 .open(request.method(), route.forwarding().target(request), headers())
                 .recover(this::unreachable)
                 .compose(this::relay);

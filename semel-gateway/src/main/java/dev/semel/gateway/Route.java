@@ -6,7 +6,7 @@ import dev.semel.http.internal.Headers;
 import dev.semel.http.internal.Identity;
 import dev.semel.http.internal.Recorder;
 import java.time.Duration;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Where one event loop sends the requests of one route, and by which rules. */
@@ -19,9 +19,10 @@ record Route(
         Recorder recorder,
         Forwarding forwarding,
         Upstream upstream,
+        Upstream unprotected,
         @Nullable RemoteResolver resolver) {
 
-    static Route of(Loop loop, Settings settings, Plan plan, BiFunction<Origin, Duration, Upstream> pools) {
+    static Route of(Loop loop, Settings settings, Plan plan, Function<Upstream.Pool, Upstream> pools) {
         Origin resolver = plan.resolver();
         Duration connectTimeout = plan.timing().connectTimeout();
         return new Route(
@@ -31,11 +32,13 @@ record Route(
                 new Admission(plan.rules()),
                 new Identity(plan.rules()),
                 new Recorder(plan.rules()),
-                new Forwarding(plan.upstream(), plan.preserveHost(), settings.scheme()),
-                pools.apply(plan.upstream(), connectTimeout),
+                new Forwarding(plan, settings.scheme()),
+                pools.apply(new Upstream.Pool(plan.upstream(), connectTimeout, true)),
+                pools.apply(new Upstream.Pool(plan.upstream(), connectTimeout, false)),
                 resolver == null
                         ? null
-                        : new RemoteResolver(loop, pools.apply(resolver, connectTimeout), resolver, plan));
+                        : new RemoteResolver(
+                                loop, pools.apply(new Upstream.Pool(resolver, connectTimeout, false)), resolver, plan));
     }
 
     Timing timing() {

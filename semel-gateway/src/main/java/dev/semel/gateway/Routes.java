@@ -2,21 +2,20 @@ package dev.semel.gateway;
 
 import dev.semel.http.internal.Problem;
 import io.vertx.core.http.HttpClientAgent;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** One event loop's routes. The first that matches a request takes it, and the last matches all. */
 final class Routes {
     private final List<Route> all;
     private final Route rest;
 
-    Routes(Loop loop, HttpClientAgent client, Settings settings) {
-        Map<List<?>, Upstream> pools = new HashMap<>();
-        BiFunction<Origin, Duration, Upstream> pool = (origin, timeout) ->
-                pools.computeIfAbsent(List.of(origin, timeout), key -> new Upstream(loop, client, origin, timeout));
+    Routes(Loop loop, HttpClientAgent client, Sockets sockets, Settings settings) {
+        Map<Upstream.Pool, Upstream> pools = new HashMap<>();
+        Function<Upstream.Pool, Upstream> pool =
+                wanted -> pools.computeIfAbsent(wanted, absent -> new Upstream(loop, client, sockets, wanted));
         all = settings.plans().stream()
                 .map(plan -> Route.of(loop, settings, plan, pool))
                 .toList();

@@ -35,18 +35,22 @@ final class Server {
     Server(Settings settings, Shared shared) {
         this.settings = settings;
         this.shared = shared;
+        Sockets sockets = new Sockets();
         int cores = Runtime.getRuntime().availableProcessors();
         VertxOptions options = new VertxOptions()
                 .setEventLoopPoolSize(cores)
                 .setFileSystemOptions(new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false));
-        vertx = Vertx.builder().with(options).withTransport(new SmallReads()).build();
+        vertx = Vertx.builder()
+                .with(options)
+                .withTransport(new SmallReads(sockets))
+                .build();
         long affordable = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_PARSER;
         WorkerExecutor parsers =
                 vertx.createSharedWorkerExecutor("semel-parser", (int) Math.max(1, Math.min(cores, affordable)));
         Supplier<Deployable> fronts = () -> context ->
-                new Front(context, parsers, settings, shared).listen().onSuccess(listeners::add);
+                new Front(context, parsers, sockets, settings, shared).listen().onSuccess(listeners::add);
         try {
             vertx.deployVerticle(fronts, new DeploymentOptions().setInstances(cores))
                     .toCompletionStage()

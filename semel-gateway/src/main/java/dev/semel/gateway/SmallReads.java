@@ -25,11 +25,18 @@ final class SmallReads implements Transport, io.vertx.core.transport.Transport {
             new AdaptiveRecvByteBufAllocator(512, 2048, 32 * 1024).maxMessagesPerRead(1);
 
     private final Transport nio = NIO.implementation();
+    private final Sockets sockets;
+
+    SmallReads(Sockets sockets) {
+        this.sockets = sockets;
+    }
 
     @Override
     public void configure(TcpConfig config, boolean domainSocket, Bootstrap bootstrap) {
         nio.configure(config, domainSocket, bootstrap);
         bootstrap.option(ChannelOption.RECVBUF_ALLOCATOR, BUFFERS);
+        // A server that refuses an upload may hang up on it, and its answer is still there to be read.
+        bootstrap.option(ChannelOption.AUTO_CLOSE, false);
     }
 
     @Override
@@ -56,12 +63,12 @@ final class SmallReads implements Transport, io.vertx.core.transport.Transport {
 
     @Override
     public ChannelFactory<? extends Channel> channelFactory(boolean domainSocket) {
-        return nio.channelFactory(domainSocket);
+        return () -> sockets.connecting(nio.channelFactory(domainSocket).newChannel());
     }
 
     @Override
     public ChannelFactory<? extends ServerChannel> serverChannelFactory(boolean domainSocket) {
-        return nio.serverChannelFactory(domainSocket);
+        return () -> sockets.listening(nio.serverChannelFactory(domainSocket).newChannel());
     }
 
     @Override

@@ -3,9 +3,7 @@ package dev.semel.gateway;
 import dev.semel.http.internal.Headers;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpClientAgent;
-import io.vertx.core.http.HttpClientConnection;
 import io.vertx.core.http.HttpConnectOptions;
-import io.vertx.core.http.HttpMethod;
 import io.vertx.core.net.SocketAddress;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -26,15 +24,20 @@ final class Upstream {
 
     private final Loop loop;
     private final HttpClientAgent client;
+    private final Sockets sockets;
     private final Origin origin;
     private final Duration connectTimeout;
     private final Deque<Idle> idle = new ArrayDeque<>();
 
-    Upstream(Loop loop, HttpClientAgent client, Origin origin, Duration connectTimeout) {
+    /** Protected requests have connections of their own, so that a fault in another's response cannot reach them. */
+    record Pool(Origin origin, Duration connectTimeout, boolean forProtected) {}
+
+    Upstream(Loop loop, HttpClientAgent client, Sockets sockets, Pool pool) {
         this.loop = loop;
         this.client = client;
-        this.origin = origin;
-        this.connectTimeout = connectTimeout;
+        this.sockets = sockets;
+        this.origin = pool.origin();
+        this.connectTimeout = pool.connectTimeout();
         sweep();
     }
 
@@ -44,45 +47,60 @@ final class Upstream {
         if (newest == null) {
             return connect().compose(connection -> open(connection, method, target, headers));
         }
-        if (newest.isStale()) {
+        if (newest.isStale() || !newest.connection().isClean()) {
             newest.connection().close();
             return open(method, target, headers);
         }
         return open(newest.connection(), method, target, headers).recover(closed -> open(method, target, headers));
     }
 
-    private Future<UpstreamCall> open(HttpClientConnection connection, String method, String target, Headers headers) {
-        return Loop.guarded(() -> connection.request(HttpMethod.valueOf(method), target))
+    private Future<UpstreamCall> open(UpstreamConnection connection, String method, String target, Headers headers) {
+        return Loop.guarded(() -> connection.request(method, target))
                 .map(request -> {
                     headers.fields().forEach(field -> request.headers().add(field.getKey(), field.getValue()));
-                    return new UpstreamCall(loop, request, since -> idle.addLast(new Idle(connection, since)));
+                    return new UpstreamCall(
+                            loop, request, connection::close, since -> idle.addLast(new Idle(connection, since)));
                 })
                 .onFailure(failure -> connection.close());
     }
 
-    private Future<HttpClientConnection> connect() {
-        Future<HttpClientConnection> connected = loop.blocking(() -> List.of(InetAddress.getAllByName(origin.host())))
-                .compose(this::connectToAny);
-        return loop.within(connectTimeout, connected, () -> {
-            connected.onSuccess(HttpClientConnection::close);
-            return new TimeoutException("no connection within " + connectTimeout.toMillis() + " ms");
-        });
+    private Future<UpstreamConnection> connect() {
+        return within(
+                connectTimeout,
+                loop.blocking(() -> List.of(InetAddress.getAllByName(origin.host())))
+                        .compose(addresses -> connectToAny(addresses, connectTimeout)));
     }
 
-    /** In turn, because a server on "localhost" often listens on only one of 127.0.0.1 and ::1. */
-    private Future<HttpClientConnection> connectToAny(List<InetAddress> addresses) {
+    /**
+     * In turn, because a server on "localhost" often listens on only one of 127.0.0.1 and ::1. An address that stays
+     * silent takes half of the time, and leaves the rest to the others.
+     */
+    private Future<UpstreamConnection> connectToAny(List<InetAddress> addresses, Duration time) {
         HttpConnectOptions options = new HttpConnectOptions()
                 .setServer(SocketAddress.inetSocketAddress(new InetSocketAddress(addresses.get(0), origin.port())))
                 .setHost(origin.host())
                 .setPort(origin.port())
                 .setSsl(origin.secure());
-        Future<HttpClientConnection> first = client.connect(options).onSuccess(connection -> {
-            connection.exceptionHandler(failure -> connection.close());
-        });
-        return addresses.size() == 1
-                ? first
-                : first.recover(failure -> connectToAny(addresses.subList(1, addresses.size()))
+        Future<UpstreamConnection> first = client.connect(options)
+                .compose(http -> sockets.under(http)
+                        .map(socket -> Future.succeededFuture(new UpstreamConnection(http, socket)))
+                        .orElseGet(() -> Future.failedFuture("the connection closed at once")));
+        if (addresses.size() == 1) {
+            return first;
+        }
+        Duration half = time.dividedBy(2);
+        return within(half, first)
+                .recover(failure -> connectToAny(
+                                addresses.subList(1, addresses.size()),
+                                failure instanceof TimeoutException ? half : time)
                         .recover(later -> Future.failedFuture(failure)));
+    }
+
+    private Future<UpstreamConnection> within(Duration limit, Future<UpstreamConnection> connected) {
+        return loop.within(limit, connected, () -> {
+            connected.onSuccess(UpstreamConnection::close);
+            return new TimeoutException("no connection within " + limit.toMillis() + " ms");
+        });
     }
 
     private void sweep() {
@@ -92,7 +110,7 @@ final class Upstream {
         loop.after(REUSE_WITHIN.dividedBy(4), this::sweep);
     }
 
-    private record Idle(HttpClientConnection connection, long sinceNanos) {
+    private record Idle(UpstreamConnection connection, long sinceNanos) {
         boolean isStale() {
             return System.nanoTime() - sinceNanos > REUSE_WITHIN.toNanos();
         }

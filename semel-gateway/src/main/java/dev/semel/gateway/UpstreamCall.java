@@ -17,6 +17,7 @@ final class UpstreamCall {
     private static final int SWITCHING_PROTOCOLS = 101;
 
     private final HttpClientRequest request;
+    private final Runnable hangUp;
     private final LongConsumer reuse;
     private final Promise<Void> sent = Promise.promise();
     private final Future<Incoming> response;
@@ -26,8 +27,9 @@ final class UpstreamCall {
     private boolean released;
 
     /** @param reuse takes the connection back, with the time from which it counts as idle */
-    UpstreamCall(Loop loop, HttpClientRequest request, LongConsumer reuse) {
+    UpstreamCall(Loop loop, HttpClientRequest request, Runnable hangUp, LongConsumer reuse) {
         this.request = request;
+        this.hangUp = hangUp;
         this.reuse = reuse;
         request.exceptionHandler(sent::tryFail);
         response = request.response().compose(head -> received(loop, head));
@@ -88,7 +90,7 @@ final class UpstreamCall {
         }
         // The reset fails the response at once. The close alone would first wait for unsent bytes.
         request.reset();
-        request.connection().close();
+        hangUp.run();
         writing.tryFail("The call was broken off");
     }
 

@@ -71,10 +71,10 @@ enum Meaning {
     }
 
     private static Optional<Problem> refusalIn(Reply reply) {
-        String code = problemCode(reply);
+        String type = problemCode(reply).isEmpty() ? "" : JsonMember.in(reply, "type");
         return Arrays.stream(Problem.values())
                 .filter(problem ->
-                        problem.status() == reply.status() && problem.code().equals(code))
+                        problem.status() == reply.status() && problem.type().equals(type))
                 .findAny();
     }
 

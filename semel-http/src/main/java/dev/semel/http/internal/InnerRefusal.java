@@ -14,7 +14,7 @@ import java.util.Optional;
 record InnerRefusal(Problem problem, int firstStatus) {
     private static final int MAX_BYTES = 32 * 1024;
 
-    /** Recognises a problem whose code is one of Semel's and whose status goes with that code. */
+    /** Recognises a problem whose type is one of Semel's and whose status goes with that type. */
     static Optional<InnerRefusal> in(Response response) {
         if (response.status() < 400
                 || response.body().size() > MAX_BYTES
@@ -29,24 +29,24 @@ record InnerRefusal(Problem problem, int firstStatus) {
     }
 
     private static Optional<InnerRefusal> read(JsonParser json, int status) throws IOException {
-        String code = "";
+        String type = "";
         int firstStatus = 0;
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             JsonToken value = json.nextToken();
-            if (name.equals("code") && value == JsonToken.VALUE_STRING) {
-                code = json.getText();
+            if (name.equals("type") && value == JsonToken.VALUE_STRING) {
+                type = json.getText();
             } else if (name.equals(Problem.FIRST_STATUS) && value == JsonToken.VALUE_NUMBER_INT) {
                 firstStatus = json.getIntValue();
             }
             json.skipChildren();
         }
         int carried = firstStatus;
-        return named(code, status).map(problem -> new InnerRefusal(problem, carried));
+        return named(type, status).map(problem -> new InnerRefusal(problem, carried));
     }
 
-    private static Optional<Problem> named(String code, int status) {
+    private static Optional<Problem> named(String type, int status) {
         return Arrays.stream(Problem.values())
-                .filter(problem -> problem.code().equals(code))
+                .filter(problem -> problem.type().equals(type))
                 .filter(problem -> problem.status() == status
                         || (problem == Problem.OUTCOME_UNKNOWN && status == Problem.TIMED_OUT))
                 .findAny();

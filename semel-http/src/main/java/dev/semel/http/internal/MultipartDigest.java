@@ -40,7 +40,7 @@ final class MultipartDigest {
 
     private MultipartDigest() {}
 
-    /** Empty unless the body is well formed, within the limits, and has a part. */
+    /** Empty unless the body is well formed, and within the limits. */
     static Optional<byte[]> of(MediaType type, Body body) {
         try {
             return new MultipartDigest().read(type.parameters().getOrDefault("boundary", ""), body);
@@ -50,6 +50,9 @@ final class MultipartDigest {
     }
 
     private Optional<byte[]> read(String boundary, Body body) throws IOException, MimeException {
+        if (isEmptyForm(boundary, body)) {
+            return Optional.of(digest.finish());
+        }
         if (!delimitersStandAlone(boundary, body)) {
             return Optional.empty();
         }
@@ -60,6 +63,13 @@ final class MultipartDigest {
             add(state);
         }
         return parts == 0 ? Optional.empty() : Optional.of(digest.finish());
+    }
+
+    /** What a browser sends for a form with no fields: the closing delimiter alone. */
+    private static boolean isEmptyForm(String boundary, Body body) throws IOException {
+        String closing = "--" + boundary + "--";
+        String start = new String(body.open().readNBytes(closing.length() + 3), StandardCharsets.ISO_8859_1);
+        return start.equals(closing) || start.equals(closing + "\r\n");
     }
 
     /** The parser skips whatever follows a delimiter on its line, where a server might see content. */

@@ -48,6 +48,11 @@ public enum Problem {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
+    /** The {@code type} member. It tells Semel's refusals from an application's own problems with the same code. */
+    public String type() {
+        return "urn:semel:problem:" + code();
+    }
+
     /** The response's status. */
     public int status() {
         return status;
@@ -65,7 +70,7 @@ public enum Problem {
 
     Response response(int status, String detail, Headers extraHeaders, Json.Members extraMembers) {
         Body body = Json.object(json -> {
-            json.writeStringField("type", "urn:semel:problem:" + code());
+            json.writeStringField("type", type());
             json.writeStringField("title", title);
             json.writeNumberField("status", status);
             json.writeStringField("code", code());

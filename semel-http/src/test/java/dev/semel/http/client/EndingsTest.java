@@ -59,6 +59,9 @@ class EndingsTest extends ClientFixture {
                 argumentSet("409 from another API", answer(409)),
                 argumentSet("422 whose body broke off", halfAnswer(422, HANG_UP)),
                 argumentSet("a code outside a problem", answer(502, "{\"code\":\"upstream-unreachable\"}")),
+                argumentSet(
+                        "another's problem with Semel's code",
+                        answer(502, "{\"code\":\"upstream-unreachable\"}", "Content-Type: application/problem+json")),
                 argumentSet("a broken problem", answer(502, "{\"code", "Content-Type: application/problem+json")),
                 argumentSet("in-progress", problem(409, "in-progress")),
                 argumentSet("outcome-unknown", problem(502, "outcome-unknown")),

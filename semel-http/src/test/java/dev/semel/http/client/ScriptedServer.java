@@ -72,8 +72,9 @@ final class ScriptedServer implements AutoCloseable {
     }
 
     static Step problem(int status, String code, String... more) {
-        String body = "{\"error\":{\"code\":\"other\"},\"status\":%d,\"code\":\"%s\"%s}"
-                .formatted(status, code, String.join("", more));
+        String body =
+                "{\"error\":{\"code\":\"other\"},\"status\":%d,\"type\":\"urn:semel:problem:%s\",\"code\":\"%s\"%s}"
+                        .formatted(status, code, code, String.join("", more));
         return answer(status, body, "Content-Type: application/problem+json", "Location: /payments/7");
     }
 

@@ -140,6 +140,13 @@ class FingerprintTest {
     }
 
     @Test
+    void anEmptyFormMayChangeItsBoundary() {
+        assertThat(of("multipart/form-data; boundary=a", "--a--\r\n"))
+                .isEqualTo(of("multipart/form-data; boundary=b", "--b--\r\n"))
+                .isNotEqualTo(of("multipart/form-data; boundary=b", "--b--\r\nmore"));
+    }
+
+    @Test
     void anyDamageToAnUploadsContentIsNoticedAndNoneThrows() {
         Random random = new Random(6);
         String type = "multipart/form-data; boundary=b";

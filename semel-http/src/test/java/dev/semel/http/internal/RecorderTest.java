@@ -55,7 +55,9 @@ class RecorderTest {
                 "{",
                 "{\"code\":7}",
                 "{\"error\":{\"code\":\"in-progress\"}}",
-                "{\"code\":\"overloaded\"}"
+                "{\"code\":\"in-progress\"}",
+                "{\"type\":\"https://shop.example/started\",\"code\":\"in-progress\"}",
+                "{\"type\":\"urn:semel:problem:overloaded\",\"code\":\"overloaded\"}"
             })
     void aLookAlikeIsTheApplicationsOwnResponse(String body) {
         assertThat(stateAfter(409, headers("Content-Type", Problem.MEDIA_TYPE), body))

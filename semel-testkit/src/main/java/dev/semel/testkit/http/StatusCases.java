@@ -113,7 +113,8 @@ abstract class StatusCases extends Cases {
     }
 
     private static Reply problem(String statusAndCode, String moreMembers) {
-        String body = "{\"code\":\"" + statusAndCode.substring(4) + "\"" + moreMembers + "}";
+        String code = statusAndCode.substring(4);
+        String body = "{\"type\":\"urn:semel:problem:%s\",\"code\":\"%s\"%s}".formatted(code, code, moreMembers);
         return Reply.of(Integer.parseInt(statusAndCode.substring(0, 3)), body)
                 .with("Content-Type", "application/problem+json");
     }
