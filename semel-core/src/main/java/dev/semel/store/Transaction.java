@@ -7,6 +7,9 @@ import java.util.List;
  * Semel's part in one database transaction, used by one thread. A transactional call makes a {@link #claim}, works,
  * and {@linkplain #complete completes}; a database step works and {@linkplain #replace replaces}. Every method but
  * {@link #close} blocks and may throw {@link StoreException}.
+ *
+ * <p>Only SQL stores have this, and applications never call it. {@code StoreContract} does not cover it: its tests are
+ * {@code TransactionalContract} and its neighbours in {@code semel-jdbc}.
  */
 public interface Transaction extends AutoCloseable {
 
@@ -35,7 +38,10 @@ public interface Transaction extends AutoCloseable {
      */
     List<Claim> claim(List<Write> claims, boolean undoable);
 
-    /** The connection for the work. It refuses to commit, roll back or leave the transaction, and ignores close. */
+    /**
+     * The connection for the work. It refuses to commit, roll back or leave the transaction, ignores close, and is
+     * useless once the work has ended.
+     */
     Connection connection();
 
     /** Undoes all that was written since the claim, and keeps the claim. */

@@ -4,6 +4,9 @@ import dev.semel.store.StoreException;
 import dev.semel.store.StoreException.Kind;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTransientConnectionException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -32,7 +35,10 @@ enum Fault {
     }
 
     /** The classes of SQLSTATE in which a server rejects a statement: bad data, constraints, rights and the like. */
-    private static final Set<String> REJECTIONS = Set.of("0A", "22", "23", "25", "3D", "3F", "42", "44", "45", "P0");
+    private static final Set<String> REJECTIONS = Set.of("0A", "22", "23", "3D", "3F", "42", "44", "45", "P0");
+
+    /** Read-only, and already failed. Others of their class are how a driver says that it has reconnected. */
+    private static final Set<String> REJECTING_TRANSACTIONS = Set.of("25006", "25P02");
 
     private static final Pattern PASSWORD = Pattern.compile("(?i)(?<=password=|pwd=)\\S+|(?<=://)\\S+(?=@)");
     private static final int MAX_CAUSES = 16;
@@ -47,7 +53,7 @@ enum Fault {
         if (failure instanceof Diagnosed diagnosed) {
             return diagnosed.fault;
         }
-        if (!(failure instanceof SQLException e)) {
+        if (!(failure instanceof SQLException e) || isAboutTheConnection(e)) {
             return UNKNOWN;
         }
         String state = Objects.requireNonNullElse(e.getSQLState(), "");
@@ -57,6 +63,14 @@ enum Fault {
             case MYSQL, MARIADB -> ofMysql(e.getErrorCode(), state);
             case H2 -> ofH2(e.getErrorCode(), state);
         };
+    }
+
+    /** MariaDB's driver gives such a type to many errors that the server sent, but those have the server's code. */
+    private static boolean isAboutTheConnection(SQLException e) {
+        return e.getErrorCode() <= 0
+                && (e instanceof SQLTransientConnectionException
+                        || e instanceof SQLNonTransientConnectionException
+                        || e instanceof SQLRecoverableException);
     }
 
     private static Fault ofSqlite(SQLException e) {
@@ -99,7 +113,8 @@ enum Fault {
     }
 
     private static Fault ofState(String state) {
-        return state.length() == 5 && REJECTIONS.contains(state.substring(0, 2)) ? REFUSED : UNKNOWN;
+        boolean rejected = state.length() == 5 && REJECTIONS.contains(state.substring(0, 2));
+        return rejected || REJECTING_TRANSACTIONS.contains(state) ? REFUSED : UNKNOWN;
     }
 
     /** Runs the part of an operation that follows a committed write, so that no failure of it reads as a refusal. */

@@ -1,6 +1,5 @@
 package dev.semel.jdbc;
 
-import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import java.sql.Connection;
@@ -11,7 +10,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
@@ -43,9 +41,9 @@ final class MysqlTransaction extends RecordFirstProtocol {
     private static final String READ_LATEST =
             "SELECT {record} FROM {p}records r FORCE INDEX (PRIMARY) WHERE id IN (%s) LOCK IN SHARE MODE";
 
-    /** At SERIALIZABLE every read locks, and would wait for the holder, so there it reads nothing. */
-    private static final String READ_SNAPSHOT =
-            "SELECT {record} FROM {p}records r FORCE INDEX (PRIMARY) WHERE @@%s <> 'SERIALIZABLE' AND id IN (%%s)";
+    /** Reads nothing at the level where it would wait for the holder, or see what may yet be rolled back. */
+    private static final String READ_SNAPSHOT = "SELECT {record} FROM {p}records r FORCE INDEX (PRIMARY) WHERE "
+            + "@@%s NOT IN ('SERIALIZABLE', 'READ-UNCOMMITTED') AND id IN (%%s)";
 
     /** A statement prepared on the server needs the empty first row and the casts, or it cuts and recodes bytes. */
     private static final String COMPLETE = """
@@ -77,43 +75,48 @@ final class MysqlTransaction extends RecordFirstProtocol {
     private static final int ROWS_A_STATEMENT = 500;
 
     private static final int BYTES_A_STATEMENT = 1 << 20;
-    private static final Set<Integer> LOCKED = Set.of(3572, 1205); // NOWAIT on MySQL, and on MariaDB
+    private static final int LOCK_WAIT_TIMEOUT = 1205;
+    private static final Set<Integer> LOCKED = Set.of(3572, LOCK_WAIT_TIMEOUT); // NOWAIT on MySQL, and on MariaDB
 
-    /**
-     * @param prefix keeps MariaDB from rolling everything back when a statement meets a row newer than the snapshot
-     * @param survivesNowait whether a refused NOWAIT leaves the transaction alone
-     */
-    private record Server(MysqlLink link, String prefix, boolean survivesNowait) {
-        static Server probe(Connection connection, Dialect dialect) throws SQLException {
-            List<String> variables = Sql.query(connection, """
-                    SHOW VARIABLES WHERE variable_name = 'innodb_snapshot_isolation'
-                        OR (variable_name = 'innodb_rollback_on_timeout' AND value = 'ON')
-                    """, row -> row.getString(1));
-            return new Server(
-                    MysqlLink.probe(connection, dialect),
-                    variables.contains("innodb_snapshot_isolation")
-                            ? "SET STATEMENT innodb_snapshot_isolation = OFF FOR "
-                            : "",
-                    dialect == Dialect.MYSQL || !variables.contains("innodb_rollback_on_timeout"));
-        }
-    }
-
-    private final AtomicReference<@Nullable Server> probed;
+    private final AtomicReference<@Nullable MysqlServer> probed;
+    private boolean stalled;
 
     private MysqlTransaction(
-            SqlTransactions store, Connection connection, boolean joined, AtomicReference<@Nullable Server> probed) {
+            SqlTransactions store,
+            Connection connection,
+            boolean joined,
+            AtomicReference<@Nullable MysqlServer> probed) {
         super(store, connection, joined);
         this.probed = probed;
     }
 
     static Factory factory(SqlTransactions store) {
-        AtomicReference<@Nullable Server> probed = new AtomicReference<>();
+        AtomicReference<@Nullable MysqlServer> probed = new AtomicReference<>();
         return (connection, joined) -> new MysqlTransaction(store, connection, joined, probed);
     }
 
     @Override
     void place(List<Write> claims) throws SQLException {
         begin();
+        // The store's time-out would close the connection, which is too much for one that is the caller's.
+        boolean shortensWait = joined && server().needsSessionWait();
+        if (shortensWait) {
+            server().shortenWait(connection);
+        }
+        try {
+            placeBySlots(claims);
+        } catch (SQLException e) {
+            if (shortensWait) {
+                SqlTransaction.quietly(() -> MysqlServer.restoreWait(connection));
+            }
+            throw e;
+        }
+        if (shortensWait) {
+            MysqlServer.restoreWait(connection);
+        }
+    }
+
+    private void placeBySlots(List<Write> claims) throws SQLException {
         boolean alone = claims.size() == 1;
         if (alone && placeAtOnce(claims.get(0))) {
             return;
@@ -123,11 +126,16 @@ final class MysqlTransaction extends RecordFirstProtocol {
         for (long millis = 1; !pending.isEmpty(); millis = Math.min(2 * millis, LONGEST_PAUSE_MILLIS)) {
             boolean last = deadline - System.nanoTime() <= 0;
             Set<Integer> held = lockSlots(pending, !alone && !last && server().survivesNowait());
-            insert(pending.stream().filter(claim -> held.contains(slot(claim))).toList());
+            for (List<Write> part : parts(
+                    pending.stream().filter(claim -> held.contains(slot(claim))).toList())) {
+                if (!stalled) {
+                    insert(part);
+                }
+            }
             pending.removeIf(claim -> met.containsKey(claim.id()));
             findCompleted(pending);
             pending.removeIf(claim -> met.containsKey(claim.id()));
-            if (last || (!pending.isEmpty() && !pause(millis))) {
+            if (last || stalled || (!pending.isEmpty() && !pause(millis))) {
                 return;
             }
         }
@@ -137,12 +145,16 @@ final class MysqlTransaction extends RecordFirstProtocol {
     private boolean placeAtOnce(Write claim) throws SQLException {
         List<@Nullable Object> values = new ArrayList<>(Arrays.asList(row(claim)));
         values.add(slot(claim));
-        if (update(store.sql(CLAIM_ONE), values.toArray()) > 0) {
-            won(claim);
-        } else {
-            findCompleted(List.of(claim));
+        try {
+            if (update(store.sql(CLAIM_ONE), values.toArray()) > 0) {
+                won(claim);
+                return true;
+            }
+        } catch (SQLException e) {
+            stall(e);
         }
-        return !met.isEmpty();
+        findCompleted(List.of(claim));
+        return stalled || !met.isEmpty();
     }
 
     /**
@@ -165,20 +177,44 @@ final class MysqlTransaction extends RecordFirstProtocol {
     }
 
     private void insert(List<Write> claims) throws SQLException {
+        int inserted;
+        try {
+            inserted = updateRows(CLAIM, store.sql(CLAIM_ROW), ", ", claims, RecordFirstProtocol::row);
+        } catch (SQLException e) {
+            stall(e);
+            return;
+        }
         claims.forEach(claim -> placed.put(claim.id(), claim));
-        if (updateAll(CLAIM, store.sql(CLAIM_ROW), ", ", claims, RecordFirstProtocol::row) == claims.size()) {
+        if (inserted == claims.size()) {
             claims.forEach(this::won);
             return;
         }
-        Map<RecordId, Write> tried = Map.copyOf(placed);
         for (StoredRecord record : query(store.sql(READ_LATEST), ids(claims), Rows::record)) {
-            Write claim = Objects.requireNonNull(tried.get(record.id()));
+            Write claim = Objects.requireNonNull(placed.get(record.id()));
             if (record.stamp() == claim.stamp()) {
                 won(claim);
-            } else {
-                meet(claim, record);
+            } else if (!stalled || !Rows.expired(record)) {
+                try {
+                    meet(claim, record);
+                } catch (SQLException e) {
+                    stall(e);
+                }
             }
         }
+    }
+
+    /** Another transaction has locked a gap in the records. Whatever is not yet claimed is then busy. */
+    private void stall(SQLException e) throws SQLException {
+        if (!isOnlyAWait(e)) {
+            throw e;
+        }
+        stalled = true;
+    }
+
+    @Override
+    boolean isOnlyAWait(SQLException e) {
+        MysqlServer server = probed.get();
+        return e.getErrorCode() == LOCK_WAIT_TIMEOUT && server != null && !server.rollsBackOnTimeout();
     }
 
     /** A completed record never changes, so even an old snapshot of it is the truth until it expires. */
@@ -196,15 +232,21 @@ final class MysqlTransaction extends RecordFirstProtocol {
         if (writes.size() == 1) {
             return super.overwrite(writes);
         }
-        return updateAll(COMPLETE, COMPLETE_ROW, " UNION ALL ", writes, write -> new @Nullable Object[] {
-            write.id().bytes(), claimStamp(write), write.stamp(), Rows.term(write), write.header(), write.payload()
-        });
+        int overwritten = 0;
+        for (List<Write> part : parts(writes)) {
+            overwritten += updateRows(COMPLETE, COMPLETE_ROW, " UNION ALL ", part, write -> new @Nullable Object[] {
+                write.id().bytes(), claimStamp(write), write.stamp(), Rows.term(write), write.header(), write.payload()
+            });
+        }
+        return overwritten;
     }
 
     @Override
     void delete(List<Write> claims) throws SQLException {
-        updateAll(DELETE, DELETE_ROW, " UNION ALL ", claims, claim ->
-                new @Nullable Object[] {claim.id().bytes(), claim.stamp()});
+        for (List<Write> part : parts(claims)) {
+            updateRows(DELETE, DELETE_ROW, " UNION ALL ", part, claim ->
+                    new @Nullable Object[] {claim.id().bytes(), claim.stamp()});
+        }
     }
 
     /** InnoDB's writes see the latest row at every isolation level. */
@@ -220,32 +262,34 @@ final class MysqlTransaction extends RecordFirstProtocol {
         return super.update(statement, values);
     }
 
-    /** Runs a statement whose {@code %s} is a row for each write, in as few sends as fit, and adds up the counts. */
-    private int updateAll(
+    /** Runs a statement whose {@code %s} is a row for each write. */
+    private int updateRows(
             String template,
             String row,
             String separator,
             List<Write> writes,
             Function<Write, @Nullable Object[]> valuesOf)
             throws SQLException {
-        int changed = 0;
-        int rows = 0;
-        long bytes = 0;
         List<@Nullable Object> values = new ArrayList<>();
-        for (int i = 0; i < writes.size(); i++) {
-            Collections.addAll(values, valuesOf.apply(writes.get(i)));
-            rows++;
-            bytes += size(writes.get(i));
-            if (i + 1 == writes.size()
-                    || rows == ROWS_A_STATEMENT
-                    || bytes + size(writes.get(i + 1)) > BYTES_A_STATEMENT) {
-                changed += update(store.sql(template).formatted(repeat(row, rows, separator)), values.toArray());
-                values.clear();
-                rows = 0;
-                bytes = 0;
+        writes.forEach(write -> Collections.addAll(values, valuesOf.apply(write)));
+        return update(store.sql(template).formatted(repeat(row, writes.size(), separator)), values.toArray());
+    }
+
+    /** Splits writes into as few statements as fit. */
+    private static List<List<Write>> parts(List<Write> writes) {
+        List<List<Write>> parts = new ArrayList<>();
+        List<Write> part = new ArrayList<>();
+        long bytes = 0;
+        for (Write write : writes) {
+            bytes += size(write);
+            if (parts.isEmpty() || part.size() == ROWS_A_STATEMENT || bytes > BYTES_A_STATEMENT) {
+                part = new ArrayList<>();
+                parts.add(part);
+                bytes = size(write);
             }
+            part.add(write);
         }
-        return changed;
+        return parts;
     }
 
     /** Runs a query whose {@code %s} is a list of the values. */
@@ -259,10 +303,10 @@ final class MysqlTransaction extends RecordFirstProtocol {
         return rows;
     }
 
-    private Server server() throws SQLException {
-        Server server = probed.get();
+    private MysqlServer server() throws SQLException {
+        MysqlServer server = probed.get();
         if (server == null) {
-            server = Server.probe(connection, store.tables().dialect());
+            server = MysqlServer.probe(connection, store.tables().dialect(), store.timeout());
             probed.set(server);
         }
         return server;

@@ -48,7 +48,7 @@ abstract class RecordFirstProtocol extends TransactionProtocol {
     final Map<RecordId, Write> placed = new LinkedHashMap<>();
 
     private @Nullable String savepoint;
-    private boolean rolledBackByDatabase;
+    private boolean mayBeLost;
 
     RecordFirstProtocol(SqlTransactions store, Connection connection, boolean joined) {
         super(store, connection, joined);
@@ -61,16 +61,23 @@ abstract class RecordFirstProtocol extends TransactionProtocol {
     final Map<RecordId, Claim> claim(List<Write> claims, boolean undoable) throws SQLException {
         try {
             place(claims);
+            if (!placed.isEmpty() && (joined || undoable)) {
+                String name = "semel_" + SAVEPOINTS.incrementAndGet();
+                Sql.execute(connection, "SAVEPOINT " + name);
+                savepoint = name;
+            }
+            return met;
         } catch (SQLException e) {
-            rolledBackByDatabase = reportsRollback(e);
+            // Some drivers reconnect by themselves, so an open connection does not prove that the transaction lasted.
+            mayBeLost =
+                    Fault.of(store.tables().dialect(), e) == Fault.UNKNOWN || (reportsRollback(e) && !isOnlyAWait(e));
             throw e;
         }
-        if (!placed.isEmpty() && (joined || undoable)) {
-            String name = "semel_" + SAVEPOINTS.incrementAndGet();
-            Sql.execute(connection, "SAVEPOINT " + name);
-            savepoint = name;
-        }
-        return met;
+    }
+
+    /** Whether a statement gave up waiting for a lock, and the transaction goes on. */
+    boolean isOnlyAWait(SQLException e) {
+        return false;
     }
 
     final void won(Write claim) {
@@ -155,8 +162,8 @@ abstract class RecordFirstProtocol extends TransactionProtocol {
 
     @Override
     final void undo() throws SQLException {
-        if (rolledBackByDatabase) {
-            throw new SQLException("the database rolled the whole transaction back");
+        if (mayBeLost) {
+            throw new SQLException("the whole transaction may have been lost during the claim");
         }
         if (savepoint != null) {
             undoWork();

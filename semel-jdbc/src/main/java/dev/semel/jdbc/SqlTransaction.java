@@ -109,6 +109,7 @@ final class SqlTransaction implements Transaction {
 
     @Override
     public boolean replace(long stamp, Write write) {
+        stopRunning();
         return ask("Could not store the record", sql -> {
             boolean replaced = sql.endStep(stamp, write);
             if (replaced) {
@@ -189,6 +190,9 @@ final class SqlTransaction implements Transaction {
     }
 
     private void stopRunning() {
+        if (forWork != null) {
+            forWork.end();
+        }
         won.forEach(id -> store.stopped(id, this));
         won.clear();
     }

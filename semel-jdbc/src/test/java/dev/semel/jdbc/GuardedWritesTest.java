@@ -145,7 +145,11 @@ class GuardedWritesTest {
         orders.insertOnce(other, order(1));
         orders.insertOnce(other, order(2));
         assertThatThrownBy(() -> byState.updateIfVersion(caller, "version", 0, Columns.of("state", Stage.UNPAID)))
-                .hasMessageContaining("changed 2 rows");
+                .hasMessageContaining("2 rows");
+        caller.rollback();
+        assertThatThrownBy(() -> byState.updateIfVersion(other, "version", 0, Columns.of("state", Stage.UNPAID)))
+                .hasMessageContaining("2 rows");
+        assertThat(column("version")).containsExactly("0", "0");
     }
 
     @Test

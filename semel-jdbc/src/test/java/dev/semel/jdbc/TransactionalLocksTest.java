@@ -114,6 +114,42 @@ class TransactionalLocksTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB", "H2"})
+    void readUncommittedNeverReplaysWhatMayYetRollBack(Backend backend) throws Exception {
+        try (Ledger ledger = new Ledger(backend.create())) {
+            Connection holder = ledger.sandbox.connect();
+            holder.setAutoCommit(false);
+            Connection reader = ledger.sandbox.connect();
+            reader.setTransactionIsolation(Connection.TRANSACTION_READ_UNCOMMITTED);
+            reader.setAutoCommit(false);
+            Node node = ledger.node(1);
+            node.post(holder, "key");
+
+            assertThat(node.post(reader, "key")).matches(Ledger::isInProgress);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aGapLockOnTheRecordsSparesTheCallersTransaction(Backend backend) throws Exception {
+        try (Ledger ledger = new Ledger(backend.create())) {
+            Node node = ledger.node(ledger.pool(1), Duration.ofMillis(5_900));
+            Connection holder = ledger.sandbox.connect();
+            holder.setAutoCommit(false);
+            Sql.execute(holder, "SELECT id FROM semel_records FOR UPDATE");
+            Connection caller = ledger.sandbox.connect();
+            caller.setAutoCommit(false);
+            Ledger.write(caller, "before");
+
+            assertThat(node.post(caller, "key")).matches(Ledger::isInProgress);
+            assertThat(node.postAll(caller, keys("key", 0, 2))).allMatch(Ledger::isInProgress);
+            caller.commit();
+
+            assertThat(ledger.entries("")).containsExactly("before");
+        }
+    }
+
     private static List<Claim> claimOnce(Transactions transactions, List<Write> claims) {
         try (Transaction transaction = transactions.begin()) {
             return transaction.claim(claims, false);

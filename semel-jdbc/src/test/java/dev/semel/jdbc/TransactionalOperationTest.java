@@ -16,9 +16,11 @@ import dev.semel.Listener;
 import dev.semel.Outcome;
 import dev.semel.Semel;
 import dev.semel.TransactionalOperation;
+import dev.semel.TransactionalWork;
 import dev.semel.jdbc.Ledger.Node;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -63,6 +65,28 @@ class TransactionalOperationTest {
         post.run(caller, Call.of("joined"), connection -> write(connection, "joined"));
 
         assertThat(heard).containsExactly(ran("own"), replayed("own"));
+    }
+
+    @Test
+    void aConnectionOrStatementKeptPastItsCallIsUseless() throws SQLException {
+        Connection caller = ledger.sandbox.connect();
+        caller.setAutoCommit(false);
+        List<Connection> connections = new ArrayList<>();
+        List<Statement> statements = new ArrayList<>();
+        TransactionalWork<String, SQLException> hoards = connection -> {
+            connections.add(connection);
+            statements.add(connection.createStatement());
+            return "done";
+        };
+
+        node.post().run(Call.of("own"), hoards);
+        node.post().run(caller, Call.of("joined"), hoards);
+
+        assertThat(statements).allSatisfy(kept -> assertThat(kept.isClosed()).isTrue());
+        assertThat(connections).allSatisfy(kept -> {
+            assertThatThrownBy(() -> write(kept, "late")).hasMessageContaining("call has ended");
+            assertThat(node.post(kept, "late")).isInstanceOf(Outcome.Refused.class);
+        });
     }
 
     @Test

@@ -65,6 +65,7 @@ public final class GuardedTable {
 
     /**
      * Inserts the row or, if its key is taken, sets the other columns given. It never changes a row with another key.
+     * It does not say which it did, since not every database can tell; where that matters, use {@link #insertOnce}.
      *
      * @throws SQLException as {@link #insertOnce} does
      */
@@ -76,7 +77,7 @@ public final class GuardedTable {
      * Moves a row to a new state if it is in an allowed one. Of any number of racing calls, one is applied.
      *
      * @param row the key, and any other columns to set along with the state
-     * @throws SQLException also if several rows have the key; roll back, since they have all been changed
+     * @throws SQLException also if several rows have the key; roll back an open transaction, which has changed them
      */
     public Transition transition(Connection connection, StateChange<?> change, Columns row) throws SQLException {
         return updates(connection, row, change.column()).transition(change.from(), change.to());

@@ -38,7 +38,27 @@ final class Updates {
         };
     }
 
+    /** In auto-commit mode it opens a transaction, so that a write to several rows can be taken back. */
     Transition transition(List<?> from, Object to) throws SQLException {
+        if (!target.connection.getAutoCommit()) {
+            return apply(from, to);
+        }
+        target.execute("BEGIN");
+        try {
+            Transition transition = apply(from, to);
+            target.execute("COMMIT");
+            return transition;
+        } catch (SQLException | RuntimeException failure) {
+            try {
+                target.execute("ROLLBACK");
+            } catch (SQLException e) {
+                failure.addSuppressed(e);
+            }
+            throw failure;
+        }
+    }
+
+    private Transition apply(List<?> from, Object to) throws SQLException {
         String expected = guard + " IN (" + Target.marks(from.size()) + ")";
         String update = "UPDATE %s SET %s%s = ? WHERE %s AND %s"
                 .formatted(target.table(), target.each(others, "%s = ?, ", ""), guard, target.matching(key), expected);
@@ -49,8 +69,8 @@ final class Updates {
             int changed = target.update(update, others.values(), List.of(to), key.values(), from);
             if (changed > 1) {
                 throw new SQLException(
-                        "The write changed " + changed + " rows of " + target.table() + ", so " + key.names()
-                                + " is not a unique key. Roll back",
+                        "The write met " + changed + " rows of " + target.table() + ", so " + key.names()
+                                + " is not a unique key. If you have a transaction open, roll it back",
                         "21000");
             }
             if (changed == 1) {
