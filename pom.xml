@@ -32,6 +32,7 @@
     <module>semel-gateway</module>
     <module>semel-cli</module>
     <module>system-tests</module>
+    <module>examples/shop</module>
     <module>benchmarks</module>
   </modules>
 

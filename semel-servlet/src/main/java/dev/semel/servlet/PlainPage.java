@@ -18,7 +18,7 @@ final class PlainPage {
             :root { color-scheme: light dark; font: 17px/1.55 system-ui, sans-serif }
             main { max-width: 34rem; margin: 16vh auto 0; padding: 0 1.5rem }
             h1 { font-size: 1.6rem; line-height: 1.25 }
-            a { font-weight: 600; margin-right: 1.5rem }
+            a { color: inherit; font-weight: 600; margin-right: 1.5rem }
             </style>
             <main>
             <h1>%1$s</h1>

@@ -1,0 +1,206 @@
+package dev.semel.shop;
+
+import static dev.semel.shop.RunningShop.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.By;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebDriverException;
+import org.openqa.selenium.WindowType;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.interactions.Actions;
+
+/** A person at the shop, in headless Chromium. {@code -Dshop.screenshots=DIRECTORY} keeps a picture of each page. */
+class BrowserTest {
+    private static ChromeDriver browser;
+    private static RunningShop shop;
+
+    @BeforeAll
+    static void open(@TempDir Path directory) {
+        browser = Chromium.start();
+        shop = new RunningShop(RunningShop.sqliteIn(directory));
+    }
+
+    @AfterAll
+    static void close() {
+        if (browser != null) {
+            browser.quit();
+        }
+        if (shop != null) {
+            shop.close();
+        }
+    }
+
+    @BeforeEach
+    void startAfresh() {
+        shop.clear();
+    }
+
+    @Test
+    void aDoubleClickOnPayAndAReloadMakeOneOrder() throws IOException {
+        fillIn("Ada");
+        screenshot("shop");
+        // Neither request is served until both have arrived, so the browser must really send two.
+        shop.checkouts = new CountDownLatch(2);
+        new Actions(browser)
+                .moveToElement(browser.findElement(By.id("pay")))
+                .click()
+                .pause(Duration.ofMillis(150))
+                .click()
+                .perform();
+        awaitText("Charged once");
+
+        screenshot("order-paid");
+
+        browser.navigate().refresh();
+        awaitText("Charged once");
+        shop.assertPaidOrders(1);
+    }
+
+    @Test
+    void goingBackAndPayingAgainMakesNoSecondOrder() throws IOException {
+        fillIn("Ada");
+        String receipt = pay();
+        goBack();
+        assertThat(pay()).isEqualTo(receipt);
+
+        goBack();
+        browser.findElement(By.name("customer")).sendKeys(" Lovelace");
+        browser.findElement(By.id("pay")).click();
+        awaitText("already submitted");
+        screenshot("already-submitted");
+        browser.findElement(By.linkText("See the result")).click();
+        awaitText("Charged once");
+        assertThat(browser.getCurrentUrl()).isEqualTo(receipt);
+        shop.assertPaidOrders(1);
+
+        browser.findElement(By.linkText("Order more")).click();
+        awaitText("Checkout");
+        browser.findElement(By.name("customer")).sendKeys("Ada");
+        assertThat(pay()).isNotEqualTo(receipt);
+        shop.assertPaidOrders(2);
+    }
+
+    @Test
+    void backFindsTheUsedFormEvenWhenThePageIsNoLongerInMemory() {
+        fillIn("Ada");
+        String token = token();
+        browser.executeScript("window.kept = new BroadcastChannel('evict'); kept.onmessage = () => {}");
+        pay();
+        // A message for a page in the back/forward cache drops it from there.
+        browser.executeAsyncScript("const done = arguments[0]; window.heard = new BroadcastChannel('evict');"
+                + " heard.onmessage = () => done(); new BroadcastChannel('evict').postMessage('')");
+        goBack();
+        assertThat(browser.executeScript("return 'kept' in window")).isEqualTo(false);
+        assertThat(token()).isEqualTo(token);
+    }
+
+    @Test
+    void threeTabsPaidInReverseMakeThreeOrders() throws IOException {
+        String home = browser.getWindowHandle();
+        List<String> tabs = new ArrayList<>();
+        for (String name : List.of("Ada", "Grace", "Zoë <b>")) {
+            tabs.add(0, browser.switchTo().newWindow(WindowType.TAB).getWindowHandle());
+            fillIn(name);
+        }
+        for (String tab : tabs) {
+            browser.switchTo().window(tab);
+            pay();
+            browser.close();
+        }
+        browser.switchTo().window(home);
+        shop.assertPaidOrders(3);
+        visit("/orders");
+        awaitText("Zoë <b>");
+        screenshot("orders");
+    }
+
+    @Test
+    void aFormThatFailsValidationCanBeCorrected() throws IOException {
+        fillIn("");
+        String token = token();
+        browser.findElement(By.id("pay")).click();
+        awaitText("Tell us your name.");
+        screenshot("shop-invalid");
+        assertThat(token()).isEqualTo(token);
+        browser.findElement(By.name("customer")).sendKeys("Ada");
+        pay();
+        shop.assertPaidOrders(1);
+    }
+
+    @Test
+    void aPaymentFallsIntoDoubtAndIsSettledWithOneCharge() throws IOException {
+        visit("/bank");
+        browser.findElement(By.id("switch")).click();
+        awaitText("Now buy some coffee");
+        fillIn("Ada");
+        browser.findElement(By.id("pay")).click();
+        awaitText("The bank did not answer");
+        screenshot("order-in-doubt");
+        String order = browser.getCurrentUrl();
+
+        visit("/bank");
+        screenshot("bank");
+        browser.findElement(By.id("switch")).click();
+        awaitText("Delivered");
+        browser.get(order);
+        awaitText("Charged once");
+        shop.assertPaidOrders(1);
+    }
+
+    private static void visit(String path) {
+        browser.get(shop.url(path).toString());
+    }
+
+    private static void fillIn(String name) {
+        visit("/");
+        browser.findElement(By.name("customer")).sendKeys(name);
+    }
+
+    /** Returns the address of the receipt. */
+    private static String pay() {
+        browser.findElement(By.id("pay")).click();
+        awaitText("Charged once");
+        return browser.getCurrentUrl();
+    }
+
+    private static void goBack() {
+        browser.navigate().back();
+        awaitText("Checkout");
+    }
+
+    private static String token() {
+        return browser.findElement(By.name("_semel")).getDomProperty("value");
+    }
+
+    private static void awaitText(String text) {
+        until(() -> {
+            try {
+                return browser.findElement(By.tagName("body")).getText().contains(text);
+            } catch (WebDriverException betweenPages) {
+                return false;
+            }
+        });
+    }
+
+    private static void screenshot(String name) throws IOException {
+        String directory = System.getProperty("shop.screenshots");
+        if (directory != null) {
+            Files.write(
+                    Files.createDirectories(Path.of(directory)).resolve(name + ".png"),
+                    browser.getScreenshotAs(OutputType.BYTES));
+        }
+    }
+}
