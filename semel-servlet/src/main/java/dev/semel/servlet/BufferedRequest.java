@@ -48,6 +48,17 @@ final class BufferedRequest extends HttpServletRequestWrapper {
         return input;
     }
 
+    /** A body that was put together again may differ in length from the one that was sent. */
+    @Override
+    public long getContentLengthLong() {
+        return super.getContentLengthLong() < 0 ? -1 : upload.body().size();
+    }
+
+    @Override
+    public int getContentLength() {
+        return (int) getContentLengthLong();
+    }
+
     @Override
     public BufferedReader getReader() throws UnsupportedEncodingException {
         if (reader == null) {

@@ -98,6 +98,18 @@ class BodiesTest extends InEachContainer {
     }
 
     @Test
+    void aFormThatTheContainerConsumedCanStillBeReadToItsLength() {
+        deploy((request, response) ->
+                response.getOutputStream().write(request.getInputStream().readNBytes(request.getContentLength())));
+        assertThat(peek(true, post("/hook"))
+                        .with("Content-Type", FORM)
+                        .body("a=~")
+                        .send()
+                        .text())
+                .isEqualTo("a=%7E");
+    }
+
+    @Test
     void aMultipartBodyCanBeReadAsAStreamByAnyServlet() {
         deploy((request, response) -> request.getInputStream().transferTo(response.getOutputStream()));
         for (String path : List.of("/stream", "/upload/stream")) {
