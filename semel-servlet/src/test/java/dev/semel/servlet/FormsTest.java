@@ -90,7 +90,7 @@ class FormsTest extends InEachContainer {
     @Test
     void aTokenIsRefusedForAnotherUserOrFormOrWhenMissing() {
         String fields = "item=tea&_semel=" + token();
-        assertNotice(form("/checkout").with("X-User", "other").body(fields), FormNotice.Kind.FOREIGN);
+        assertNotice(form("/checkout").with("X-User", "bob").body(fields), FormNotice.Kind.FOREIGN);
         assertNotice(form("/checkout").body(fields), FormNotice.Kind.FOREIGN);
         assertNotice(form("/orders/7/cancel").with("X-User", "ann").body(fields), FormNotice.Kind.FOREIGN);
         assertNotice(form("/checkout").key("k").body("item=tea"), FormNotice.Kind.MISSING);

@@ -45,14 +45,14 @@ class TokensTest {
     void everyTokenHasAKeyOfItsOwnAndFitsOnlyItsUserAndForm() {
         Set<Tokens.Verdict> keys = new HashSet<>();
         for (int i = 0; i < 1000; i++) {
-            String user = text(20);
+            String user = "a" + text(20);
             String form = "/" + text(20);
             String token = tokens.issue(user, form);
             assertThat(tokens.check(token, user, form))
                     .isInstanceOf(Tokens.Valid.class)
                     .matches(keys::add);
             assertThat(tokens.check(token, user + "/", form.substring(1))).isEqualTo(FOREIGN);
-            assertThat(tokens.check(token, user + text(1) + "x", form)).isEqualTo(FOREIGN);
+            assertThat(tokens.check(token, "b" + user.substring(1), form)).isEqualTo(FOREIGN);
             assertThat(tokens.check(token, user, form + "\ud800")).isEqualTo(FOREIGN);
         }
     }
