@@ -87,10 +87,9 @@ public final class StoredResponse {
                 .whenTooLarge(response -> notStored(response.status, new Headers(response.headers).first("Location")));
     }
 
-    /** Starts the definition of the operation that holds the records of transactional paths, which are never in doubt. */
+    /** The same records under the transactional guarantee, for a response that commits with its handler's writes. */
     public static TransactionalOperation.Builder<StoredResponse> transactional(Semel semel, HttpRules rules) {
-        return semel.transactional(
-                        OPERATION + "-transactional", Codec.of(StoredResponse::encoded, ResponseFormat::decode))
+        return semel.transactional(OPERATION, Codec.of(StoredResponse::encoded, ResponseFormat::decode))
                 .maxResultBytes(rules.maxResponseBytes() + ResponseFormat.MAX_HEAD_BYTES);
     }
 

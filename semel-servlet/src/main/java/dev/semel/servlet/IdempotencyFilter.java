@@ -100,7 +100,8 @@ public final class IdempotencyFilter implements Filter {
         if (forms != null) {
             forms.offerTokens(request, response);
         }
-        if (statusRoute && keyed.answerStatusQuery(request, response, routes.ofEachGuarantee())) {
+        if (statusRoute
+                && keyed.answerStatusQuery(request, response, routes.fallback().guard())) {
             return;
         }
         Route route = routes.find(Wire.pathOf(request)).orElse(null);

@@ -2,8 +2,6 @@ package dev.semel.servlet;
 
 import dev.semel.Call;
 import dev.semel.RefusedException;
-import dev.semel.State;
-import dev.semel.Status;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.Headers;
@@ -17,7 +15,6 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -58,8 +55,8 @@ final class KeyedRequests {
         }
     }
 
-    /** Returns false, and does nothing, if the request is not a status query. */
-    boolean answerStatusQuery(HttpServletRequest request, HttpServletResponse response, Collection<Guard> guards)
+    /** Returns false, and does nothing, if the request is not a status query. Any guard sees the records of all paths. */
+    boolean answerStatusQuery(HttpServletRequest request, HttpServletResponse response, Guard guard)
             throws IOException {
         String uri = request.getRequestURI();
         String context = request.getContextPath();
@@ -69,21 +66,14 @@ final class KeyedRequests {
             if (key.isEmpty()) {
                 return false;
             }
-            Wire.send(
-                    StatusRoute.response(status(identify(key.get(), request, Wire.headOf(request)), guards)), response);
+            Call call = identify(key.get(), request, Wire.headOf(request));
+            Wire.send(StatusRoute.response(guard.status(call)), response);
         } catch (RefusedException refused) {
             Wire.send(Replies.refusal(refused.reason()).response(), response);
         } catch (Refusal refusal) {
             Wire.send(refusal.response(), response);
         }
         return true;
-    }
-
-    private static Status<StoredResponse> status(Call call, Collection<Guard> guards) {
-        return guards.stream()
-                .map(guard -> guard.status(call))
-                .reduce((one, other) -> one.state() == State.ABSENT ? other : one)
-                .orElseThrow();
     }
 
     /** Someone anonymous is known by their credential alone, so that none of them ever gets another's response. */

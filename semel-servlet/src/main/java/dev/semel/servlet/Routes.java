@@ -1,13 +1,9 @@
 package dev.semel.servlet;
 
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the route of a path. */
@@ -19,7 +15,7 @@ final class Routes {
     private record Entry(PathPattern pattern, Optional<Route> route) {}
 
     private final List<Entry> entries = new ArrayList<>();
-    private final Map<Class<?>, Guard> guarantees = new LinkedHashMap<>();
+
     private final Route fallback;
 
     Routes(List<Rule> rules, Protection defaults, BiFunction<Protection, Boolean, Route> define) {
@@ -28,8 +24,6 @@ final class Routes {
             entries.add(new Entry(rule.pattern(), route));
         }
         fallback = define.apply(defaults, false);
-        all().filter(route -> !route.isForm())
-                .forEach(route -> guarantees.put(route.guard().getClass(), route.guard()));
     }
 
     /** Empty if the path is excluded. */
@@ -42,16 +36,12 @@ final class Routes {
         return Optional.of(fallback);
     }
 
+    /** The route of paths that fit no pattern. */
+    Route fallback() {
+        return fallback;
+    }
+
     boolean hasForms() {
-        return all().anyMatch(Route::isForm);
-    }
-
-    /** One guard for each guarantee in use. Together they see every keyed record. */
-    Collection<Guard> ofEachGuarantee() {
-        return guarantees.values();
-    }
-
-    private Stream<Route> all() {
-        return Stream.concat(entries.stream().flatMap(entry -> entry.route().stream()), Stream.of(fallback));
+        return entries.stream().flatMap(entry -> entry.route().stream()).anyMatch(Route::isForm);
     }
 }

@@ -196,6 +196,28 @@ class TransactionalPathTest extends InEachContainer {
     }
 
     @Test
+    void aKeyIsOneKeyOnLeasedAndTransactionalPaths() {
+        deploy(
+                transactional(false, Protection.transactional()),
+                (request, response) ->
+                        response.setStatus(request.getRequestURI().equals("/doubt") ? 504 : 200));
+        for (List<String> paths :
+                List.of(List.of("/orders", "/pay"), List.of("/pay", "/orders"), List.of("/doubt", "/orders"))) {
+            String key = paths.get(0);
+            request("POST", paths.get(0)).key(key).send();
+            assertThat(request("POST", paths.get(1)).key(key).send().summary())
+                    .as(key)
+                    .isEqualTo("422 key-reused");
+        }
+        deploy(IdempotencyFilter.builder(sqlSemel).defaults(Protection.transactional()), (request, response) -> {});
+        assertThat(summaries(
+                        request("POST", "/pay").key("/pay"),
+                        request("POST", "/doubt").key("/doubt")))
+                .containsExactly("200 replayed", "502 outcome-unknown");
+        assertThat(runs).hasValue(3);
+    }
+
+    @Test
     void aTransactionThatCannotBeginRunsNothing() {
         TransactionBoundary down = work -> {
             throw new SQLException("no connection");
