@@ -12,6 +12,7 @@ module dev.semel.cli {
     requires java.net.http;
     requires jdk.httpserver;
     requires jdk.unsupported;
+    requires org.snakeyaml.engine;
 
     opens dev.semel.cli to
             info.picocli;

@@ -5,12 +5,14 @@ import dev.semel.cli.id.IdCommand;
 import dev.semel.cli.keys.KeysCommand;
 import dev.semel.cli.proxy.ProxyCommand;
 import dev.semel.cli.shell.Address;
+import dev.semel.cli.shell.LogFormat;
 import dev.semel.cli.shell.Terminal;
 import dev.semel.cli.shell.Values;
 import dev.semel.cli.store.SchemaCommand;
 import dev.semel.cli.store.StoreUrl;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -54,6 +56,7 @@ final class SemelCommand {
         return semel.setExpandAtFiles(false)
                 .registerConverter(Address.class, Address::parse)
                 .registerConverter(StoreUrl.class, StoreUrl::parse)
+                .registerConverter(LogFormat.class, name -> Values.choice(name, List.of(LogFormat.values())))
                 .registerConverter(Duration.class, Values::duration)
                 .registerConverter(URI.class, Values::url)
                 .registerConverter(Long.class, Values::number)

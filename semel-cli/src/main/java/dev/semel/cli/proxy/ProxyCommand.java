@@ -10,9 +10,13 @@ import dev.semel.cli.store.StoreUrl;
 import dev.semel.gateway.Gateway;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.logging.Logger;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
 /** {@code semel proxy}. */
 @Command(
@@ -22,12 +26,16 @@ import picocli.CommandLine.Mixin;
             "A request with an Idempotency-Key reaches the service once, and its retries get the first response."
                     + " Everything else passes through. SIGTERM lets running requests finish."
         },
-        customSynopsis = "semel proxy --upstream URL [OPTIONS]",
+        customSynopsis = "semel proxy (--upstream URL | --config FILE) [OPTIONS]",
         footer = {"%nA TIME reads 500ms, 30s, 5m, 24h or 7d.", StoreUrl.HELP})
 public final class ProxyCommand implements Runnable {
     private static final Logger LOG = Logger.getLogger(ProxyCommand.class.getName());
 
     private final Terminal terminal;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Picocli sets it.
+    CommandSpec spec;
 
     @Mixin
     ProxyFlags flags = new ProxyFlags();
@@ -39,19 +47,36 @@ public final class ProxyCommand implements Runnable {
 
     @Override
     public void run() {
-        rehearse();
+        FileFlags fromFile = new FileFlags(spec.commandLine());
+        Path file = flags.config;
+        terminal.logAs(flags.logFormat);
+        try {
+            run(file == null ? ConfigFile.none() : ConfigFile.read(file, fromFile, terminal));
+        } catch (Misuse e) {
+            throw fromFile.locate(e);
+        }
+    }
+
+    private void run(ConfigFile config) {
+        terminal.logAs(flags.logFormat);
+        List<String> routes = rehearse(config);
+        if (flags.check) {
+            terminal.println(Text.escape("Records in %s, namespace %s".formatted(flags.store, flags.namespace)));
+            routes.forEach(line -> terminal.println(Text.escape(line)));
+            return;
+        }
         try (OpenStore open = flags.store.open();
                 Semel semel = flags.semel(open.store())) {
-            serve(flags.gateway(semel));
+            serve(config.applyTo(flags.gateway(semel)));
         }
         LOG.info("Stopped");
     }
 
-    /** Tries the flags on a store of no account, so that a wrong one neither waits for a server nor creates a file. */
-    private void rehearse() {
+    /** Tries the settings on a store of no account, so that a wrong one neither waits for a server nor creates a file. */
+    private List<String> rehearse(ConfigFile config) {
         try (Store store = MemoryStore.create();
                 Semel semel = flags.semel(store)) {
-            flags.gateway(semel);
+            return config.applyTo(flags.gateway(semel)).describe();
         }
     }
 
@@ -66,7 +91,7 @@ public final class ProxyCommand implements Runnable {
                     .formatted(gateway.url(), flags.upstream, flags.store)));
             terminal.flush();
             stop.await();
-            LOG.info("Stopping, once the running requests have finished");
+            LOG.info("Stopping, once the running requests have finished. Ctrl-C stops now, and leaves them in doubt");
         }
     }
 

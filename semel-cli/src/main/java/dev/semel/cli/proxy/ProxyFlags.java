@@ -4,6 +4,7 @@ import static dev.semel.cli.shell.Misuse.blaming;
 
 import dev.semel.Semel;
 import dev.semel.cli.shell.Address;
+import dev.semel.cli.shell.LogFormat;
 import dev.semel.cli.shell.Misuse;
 import dev.semel.cli.shell.Text;
 import dev.semel.cli.shell.Values;
@@ -11,9 +12,9 @@ import dev.semel.cli.store.StoreUrl;
 import dev.semel.gateway.Gateway;
 import dev.semel.gateway.OnDoubt;
 import dev.semel.http.HttpRules;
-import dev.semel.http.StoredResponse;
 import dev.semel.store.Store;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +26,19 @@ import picocli.CommandLine.Option;
 final class ProxyFlags {
     private static final String DEFAULT = " Default: ${DEFAULT-VALUE}";
 
-    @Option(
-            names = "--upstream",
-            paramLabel = "URL",
-            required = true,
-            description = "The service, such as http://127.0.0.1:3000.")
+    @Option(names = "--upstream", paramLabel = "URL", description = "The service, such as http://127.0.0.1:3000.")
+    @Nullable
     URI upstream;
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "A YAML file of routes and settings. Flags overrule it.")
+    @Nullable
+    Path config;
+
+    @Option(names = "--check", description = "Check the settings, show what each route would do, and exit.")
+    boolean check;
 
     @Option(
             names = "--listen",
@@ -70,6 +78,14 @@ final class ProxyFlags {
                     + " that first used it.")
     @Nullable
     String callerHeader;
+
+    @Option(
+            names = "--credential-headers",
+            paramLabel = "NAME",
+            split = ",",
+            description = "The headers by which the service knows its callers.%nDefault: Authorization,X-API-Key")
+    @Nullable
+    List<String> credentialHeaders;
 
     @Option(
             names = "--retention",
@@ -119,27 +135,44 @@ final class ProxyFlags {
             description = "How long a request in doubt may still take effect." + DEFAULT)
     Duration settle;
 
+    @Option(
+            names = "--store-timeout",
+            paramLabel = "TIME",
+            defaultValue = "3s",
+            description = "How long the store has to answer." + DEFAULT)
+    Duration storeTimeout;
+
+    @Option(
+            names = "--log-format",
+            paramLabel = "FORMAT",
+            defaultValue = "text",
+            description = "Write logs as text or json." + DEFAULT)
+    LogFormat logFormat;
+
     Semel semel(Store records) {
         Semel.Builder semel = Semel.builder(records);
         blaming("--namespace", () -> semel.namespace(namespace));
         blaming("--lease", () -> semel.lease(lease));
+        blaming("--store-timeout", () -> semel.storeTimeout(storeTimeout));
         return semel.build();
     }
 
     Gateway.Builder gateway(Semel semel) {
-        Gateway.Builder gateway = blaming("--upstream", () -> Gateway.builder(semel, upstream));
+        URI service = upstream;
+        if (service == null) {
+            throw new Misuse("--upstream URL is needed, or upstream at the top of the --config file");
+        }
+        Gateway.Builder gateway = blaming("--upstream", () -> Gateway.builder(semel, service));
         blaming("--listen", () -> gateway.listen(listen.host(), listen.port()));
         blaming("--upstream-timeout", () -> gateway.upstreamTimeout(upstreamTimeout));
         blaming("--settle", () -> gateway.settle(settle));
-        // The gateway would hand these two to its operation, which checks them, only as it starts.
-        blaming("--retention", () -> StoredResponse.operation(semel).retention(retention));
-        blaming("--wait", () -> StoredResponse.operation(semel).waitFor(duplicateWait));
+        blaming("--retention", () -> gateway.retention(retention));
         blaming("--wait", () -> gateway.waitFor(duplicateWait));
         URI url = resolver;
         if (url != null) {
             blaming("--resolver", () -> gateway.resolver(url));
         }
-        return gateway.retention(retention).rules(rules()).onDoubt(policy());
+        return gateway.rules(rules()).onDoubt(policy());
     }
 
     private HttpRules rules() {
@@ -147,7 +180,12 @@ final class ProxyFlags {
         blaming("--key-header", () -> rules.keyHeader(keyHeader.strip()));
         String caller = callerHeader;
         if (caller != null) {
-            blaming("--caller-header", () -> rules.callerHeader(caller.strip()));
+            blaming("--caller-header", () -> RouteEntries.callerHeader(rules, caller.strip()));
+        }
+        List<String> credentials = credentialHeaders;
+        if (credentials != null) {
+            String[] names = credentials.stream().map(String::strip).toArray(String[]::new);
+            blaming("--credential-headers", () -> rules.credentialHeaders(names));
         }
         return blaming("--key-header and --caller-header", rules::build);
     }

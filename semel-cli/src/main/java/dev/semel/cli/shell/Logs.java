@@ -55,14 +55,18 @@ public final class Logs extends Handler {
         for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++, cause = cause.getCause()) {
             message.append(": ").append(cause);
         }
-        terminal.log(Text.time(record.getInstant()) + " " + label(record.getLevel()) + " ", message.toString());
+        terminal.log(
+                record.getInstant(),
+                label(record.getLevel()),
+                String.valueOf(record.getLoggerName()),
+                message.toString());
     }
 
     private static String label(Level level) {
         if (level.intValue() >= Level.SEVERE.intValue()) {
             return "ERROR";
         }
-        return level.intValue() >= Level.WARNING.intValue() ? "WARN " : "INFO ";
+        return level.intValue() >= Level.WARNING.intValue() ? "WARN" : "INFO";
     }
 
     /** Each line is sent as it is written. */

@@ -46,6 +46,14 @@ public final class Secrets {
         return !passwordsIn(url).isEmpty();
     }
 
+    Secrets and(Secrets more) {
+        return new Secrets(Stream.concat(passwords.stream(), more.passwords.stream())
+                .sorted(Comparator.comparingInt(
+                                (Pattern password) -> password.pattern().length())
+                        .reversed())
+                .toList());
+    }
+
     String hideIn(String text) {
         String hidden = text;
         for (Pattern password : passwords) {

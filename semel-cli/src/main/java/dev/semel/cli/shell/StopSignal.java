@@ -16,12 +16,17 @@ public final class StopSignal {
 
     private StopSignal() {}
 
-    /** From now on, none of these signals ends the process by itself. */
+    /** From now on, none of these signals ends the process by itself, except for a second Ctrl-C. */
     public static StopSignal intercept() {
         StopSignal stop = new StopSignal();
-        for (String name : List.of("TERM", "INT", "HUP")) {
+        for (String name : List.of("TERM", "HUP")) {
             handle(name, () -> stop.received.complete(null));
         }
+        handle("INT", () -> {
+            if (!stop.received.complete(null)) {
+                Runtime.getRuntime().halt(1);
+            }
+        });
         return stop;
     }
 

@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
@@ -21,10 +22,11 @@ public final class Terminal {
     private static final int PIPE = 0x1000;
 
     private final Map<String, String> environment;
-    private final Secrets secrets;
     private final InputStream in;
     private final OutputStream out;
     private final PrintStream err;
+    private volatile Secrets secrets;
+    private volatile LogFormat format = LogFormat.TEXT;
 
     /** The arguments are searched for passwords, as the variables are, to keep those off standard error. */
     public Terminal(
@@ -81,11 +83,40 @@ public final class Terminal {
 
     /** Writes an error or a notice to standard error: on one line, escaped, and without passwords. */
     public void tell(String message) {
-        log("semel: ", message);
+        if (format == LogFormat.JSON) {
+            log(Instant.now(), "ERROR", "dev.semel.cli", message);
+        } else {
+            err.print("semel: " + oneLine(message) + "\n");
+        }
     }
 
-    void log(String prefix, String message) {
-        err.print(prefix + Text.escape(secrets.hideIn(message).strip().replaceAll("\\s*\\n\\s*", " ")) + "\n");
+    /** Keeps the passwords in these settings off standard error too. Not for several threads at once. */
+    public void conceal(List<String> settings) {
+        Secrets known = secrets;
+        secrets = known.and(Secrets.in(settings, Map.of()));
+    }
+
+    /** Sets the form of every later line on standard error. */
+    public void logAs(LogFormat format) {
+        this.format = format;
+    }
+
+    void log(Instant time, String level, String logger, String message) {
+        String line = switch (format) {
+            case TEXT -> "%s %-5s %s".formatted(Text.time(time), level, oneLine(message));
+            case JSON ->
+                new Facts()
+                        .add("time", time)
+                        .add("level", level)
+                        .add("logger", logger)
+                        .add("message", oneLine(message))
+                        .json();
+        };
+        err.print(line + "\n");
+    }
+
+    private String oneLine(String message) {
+        return Text.escape(secrets.hideIn(message).strip().replaceAll("\\s*\\n\\s*", " "));
     }
 
     private static RuntimeException cannotWrite(IOException cause) {

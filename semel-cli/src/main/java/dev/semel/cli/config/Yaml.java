@@ -1,0 +1,188 @@
+package dev.semel.cli.config;
+
+import dev.semel.cli.shell.Misuse;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.events.AliasEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.MappingStartEvent;
+import org.snakeyaml.engine.v2.events.NodeEvent;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.ReaderException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.parser.Parser;
+import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
+
+/**
+ * Builds nodes from the parser's events, so that the limits apply before anything grows and no tag can make an object.
+ * The parser's own messages quote the file, so none is passed on.
+ */
+final class Yaml {
+    private static final int MAX_DEPTH = 16;
+    private static final int MAX_VALUES = 50_000;
+    private static final int MAX_TEXT_LENGTH = 8192;
+    private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
+    private static final String STRING_TAG = "tag:yaml.org,2002:str";
+    private static final String MERGE = "<<";
+
+    private final String file;
+    private final Parser parser;
+    private final Map<String, Anchored> anchors = new HashMap<>();
+    private int values;
+
+    private Yaml(String file, String text) {
+        LoadSettings settings = LoadSettings.builder().build();
+        this.file = file;
+        this.parser = new ParserImpl(settings, new StreamReader(settings, text));
+    }
+
+    static Node parse(String file, String text) {
+        try {
+            return new Yaml(file, text).onlyDocument();
+        } catch (MarkedYamlEngineException e) {
+            throw malformed(file, text, e);
+        } catch (ReaderException e) {
+            long breaks = text.codePoints()
+                    .limit(e.getPosition())
+                    .filter(c -> c == '\n')
+                    .count();
+            throw new Place(file, (int) breaks + 1)
+                    .refusal("There is a control character here. Remove it, or save the file as UTF-8 text");
+        } catch (YamlEngineException | IllegalArgumentException e) {
+            throw new Misuse(file + " is not valid YAML. Check its escapes and its % directives");
+        }
+    }
+
+    /** An unclosed quote or a missing colon shows only further on, so the line where that began is named too. */
+    private static Misuse malformed(String file, String text, MarkedYamlEngineException e) {
+        int line = lineOf(e.getProblemMark());
+        int began = e.getContextMark().isPresent() ? lineOf(e.getContextMark()) : line;
+        boolean tab = text.lines().skip(line - 1).limit(1).anyMatch(written -> written.contains("\t"));
+        String advice = tab
+                ? "Use spaces, not tabs"
+                : "Check the indentation, put a space after each colon, and quote a value that starts with a symbol"
+                        + " or holds a colon and a space";
+        return new Place(file, line)
+                .refusal("This is not valid YAML" + (began == line ? "" : ", in what began on line " + began) + ". "
+                        + advice);
+    }
+
+    private static int lineOf(Optional<Mark> mark) {
+        return mark.map(Mark::getLine).orElse(0) + 1;
+    }
+
+    private Node onlyDocument() {
+        Node only = new Node.Empty(new Place(file, 1));
+        parser.next();
+        while (parser.next().getEventId() == Event.ID.DocumentStart) {
+            Node document = node(0);
+            parser.next();
+            if (only instanceof Node.Empty) {
+                only = document;
+            } else if (!(document instanceof Node.Empty)) {
+                throw document.place().refusal("A second document starts here. Remove the --- before it");
+            }
+        }
+        return only;
+    }
+
+    private Node node(int depth) {
+        NodeEvent event = (NodeEvent) parser.next();
+        Place place = new Place(file, lineOf(event.getStartMark()));
+        if (depth > MAX_DEPTH) {
+            throw place.refusal("This is nested more than " + MAX_DEPTH + " levels deep");
+        }
+        if (event instanceof AliasEvent alias) {
+            return aliased(alias, place);
+        }
+        int before = values;
+        count(1, place);
+        Node node = event instanceof ScalarEvent scalar
+                ? scalar(scalar, place)
+                : collection((CollectionStartEvent) event, place, depth);
+        event.getAnchor().ifPresent(anchor -> anchors.put(anchor.getValue(), new Anchored(node, values - before)));
+        return node;
+    }
+
+    /** An anchor exists only once its value has ended, so nothing can hold itself. */
+    private Node aliased(AliasEvent alias, Place place) {
+        Anchored anchored = anchors.get(alias.getAlias().getValue());
+        if (anchored == null) {
+            throw place.refusal("No earlier anchor has this alias's name. Quote a value that starts with *");
+        }
+        count(anchored.values(), place);
+        return anchored.node();
+    }
+
+    private void count(int more, Place place) {
+        values += more;
+        if (values > MAX_VALUES) {
+            throw place.refusal("The file has more than " + MAX_VALUES + " values, counting all that aliases repeat");
+        }
+    }
+
+    private static Node scalar(ScalarEvent event, Place place) {
+        refuseTag(event.getTag().filter(tag -> !tag.equals(STRING_TAG)), place);
+        String text = event.getValue();
+        if (text.length() > MAX_TEXT_LENGTH) {
+            throw place.refusal("This value is longer than " + MAX_TEXT_LENGTH + " characters");
+        }
+        if (text.indexOf(YamlText.UNDECODABLE) >= 0) {
+            throw place.refusal("This is not UTF-8. Save the file as UTF-8");
+        }
+        boolean isNull = event.isPlain() && event.getTag().isEmpty() && NULLS.contains(text);
+        return isNull ? new Node.Empty(place) : new Node.Scalar(place, text);
+    }
+
+    private Node collection(CollectionStartEvent event, Place place, int depth) {
+        refuseTag(event.getTag(), place);
+        Node node = event instanceof MappingStartEvent ? mapping(place, depth) : sequence(place, depth);
+        parser.next();
+        return node;
+    }
+
+    private Node sequence(Place place, int depth) {
+        List<Node> items = new ArrayList<>();
+        while (!parser.checkEvent(Event.ID.SequenceEnd)) {
+            items.add(node(depth + 1));
+        }
+        return new Node.Sequence(place, items);
+    }
+
+    private Node mapping(Place place, int depth) {
+        Map<String, Setting> entries = new LinkedHashMap<>();
+        while (!parser.checkEvent(Event.ID.MappingEnd)) {
+            Node key = node(depth + 1);
+            if (!(key instanceof Node.Scalar name)) {
+                throw key.place().refusal("A setting's name must be a word. Quote a value that starts with {");
+            }
+            Setting earlier = entries.put(name.text(), new Setting(name.text(), name.place(), node(depth + 1)));
+            if (earlier != null) {
+                throw name.place().refusal(earlier.label() + " is also set on line " + earlier.line() + ". Keep one");
+            }
+        }
+        Setting merge = entries.remove(MERGE);
+        if (merge != null) {
+            merge.sections().forEach(merged -> merged.all().forEach(one -> entries.putIfAbsent(one.name(), one)));
+        }
+        return new Node.Mapping(place, entries);
+    }
+
+    private static void refuseTag(Optional<String> tag, Place place) {
+        if (tag.isPresent()) {
+            throw place.refusal("Tags have no meaning here. Quote a value that starts with !");
+        }
+    }
+
+    private record Anchored(Node node, int values) {}
+}

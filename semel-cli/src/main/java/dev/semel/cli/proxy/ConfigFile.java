@@ -1,0 +1,124 @@
+package dev.semel.cli.proxy;
+
+import static dev.semel.cli.proxy.RouteEntries.use;
+import static dev.semel.cli.shell.Values.duration;
+
+import dev.semel.cli.config.Numbers;
+import dev.semel.cli.config.Section;
+import dev.semel.cli.config.Setting;
+import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.Terminal;
+import dev.semel.gateway.Gateway;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+/** The file of {@code --config}, apart from the settings that are also flags. */
+final class ConfigFile {
+    private static final String ROUTES = "routes";
+    private static final String CERTIFICATE = "tls-certificate";
+    private static final String KEY = "tls-key";
+    private static final String TRUST = "trust";
+    private static final String BUDGET = "buffer-budget";
+
+    private static final Map<String, BiConsumer<Gateway.Builder, String>> LIMITS = Map.of(
+            "client-timeout",
+            (gateway, text) -> gateway.clientTimeout(duration(text)),
+            "keep-alive",
+            (gateway, text) -> gateway.keepAlive(duration(text)),
+            "drain-timeout",
+            (gateway, text) -> gateway.drainTimeout(duration(text)),
+            "max-connections",
+            (gateway, text) -> gateway.maxConnections(Numbers.count(text)),
+            BUDGET,
+            (gateway, text) -> gateway.bufferBudget(Numbers.size(text)));
+
+    private final Path file;
+    private final Section top;
+    private final List<Section> routes;
+
+    private ConfigFile(Path file, Section top) {
+        this.file = file;
+        this.top = top;
+        this.routes = top.get(ROUTES).map(Setting::sections).orElse(List.of());
+    }
+
+    /** Stands in when there is no file. */
+    static ConfigFile none() {
+        return new ConfigFile(Path.of(""), Section.empty());
+    }
+
+    /** Reads the file, checks its names, and hands the flags theirs. */
+    static ConfigFile read(Path file, FileFlags flags, Terminal terminal) {
+        Set<String> topNames = new HashSet<>(List.of(ROUTES, CERTIFICATE, KEY, TRUST));
+        topNames.addAll(LIMITS.keySet());
+        topNames.addAll(flags.names());
+        topNames.addAll(RouteEntries.INHERITED.keySet());
+        Set<String> routeNames = new HashSet<>(RouteEntries.OWN);
+        routeNames.addAll(RouteEntries.INHERITED.keySet());
+
+        Section top = Section.read(file);
+        top.allowOnly(topNames, routeNames, "belongs in one of the routes");
+        ConfigFile config = new ConfigFile(file, top);
+        config.routes.forEach(
+                route -> route.allowOnly(routeNames, topNames, "belongs at the top of the file, not in a route"));
+        flags.takeFrom(top, terminal);
+        return config;
+    }
+
+    /** Checks the gateway after each step, so that a contradiction is blamed on the lines that brought it. */
+    Gateway.Builder applyTo(Gateway.Builder gateway) {
+        LIMITS.forEach((name, limit) -> use(top, name, it -> limit.accept(gateway, it.text())));
+        applyTls(gateway);
+        RouteEntries.apply(top, gateway);
+        Optional<Setting> size = top.get(BUDGET).or(() -> top.get("max-request-size"));
+        complaintOf(gateway).ifPresent(why -> {
+            throw size.map(setting -> setting.refusal(why)).orElseGet(() -> new Misuse(why));
+        });
+        for (Section route : routes) {
+            route.get("path")
+                    .orElseThrow(() -> route.refusal("This route needs a path, such as path: /payments/**"))
+                    .use(path -> gateway.route(path.text(), builder -> RouteEntries.applyToRoute(route, builder)));
+            complaintOf(gateway).ifPresent(why -> {
+                throw route.refusal(why);
+            });
+        }
+        return gateway;
+    }
+
+    private void applyTls(Gateway.Builder gateway) {
+        use(top, TRUST, it -> gateway.trust(beside(it)));
+        Optional<Setting> certificate = top.get(CERTIFICATE);
+        Optional<Setting> key = top.get(KEY);
+        if (certificate.isPresent() != key.isPresent()) {
+            throw certificate.or(() -> key).orElseThrow().refusal("Give both " + CERTIFICATE + " and " + KEY);
+        }
+        key.ifPresent(it -> it.use(this::beside));
+        certificate.ifPresent(chain -> chain.use(it -> gateway.tls(beside(it), beside(key.orElseThrow()))));
+    }
+
+    private Path beside(Setting name) {
+        try {
+            return file.resolveSibling(name.text());
+        } catch (InvalidPathException e) {
+            throw new Misuse("Give the name of a PEM file");
+        }
+    }
+
+    /** Without the route's path, which the line stands for and which may hold a token. */
+    private static Optional<String> complaintOf(Gateway.Builder gateway) {
+        try {
+            gateway.describe();
+            return Optional.empty();
+        } catch (IllegalArgumentException e) {
+            return Optional.of(
+                    String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage()));
+        }
+    }
+}
