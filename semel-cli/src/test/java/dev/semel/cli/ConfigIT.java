@@ -1,6 +1,7 @@
 package dev.semel.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.semel.testkit.http.Sender;
@@ -67,6 +68,7 @@ class ConfigIT {
 
     @Test
     void aSecondInterruptEndsAStopThatWaitsForARequest() throws Exception {
+        assumeTrue(interrupt("$$") != 0, "A shell's background job passes on that SIGINT is ignored");
         try (Bank bank = new Bank();
                 Proxy proxy = new Proxy(new Jar(directory), bank.url(), "--store", "memory:")) {
             proxy.payment("held").sendAsync();
@@ -74,11 +76,13 @@ class ConfigIT {
             proxy.process().terminate();
             proxy.process().awaitLine("Stopping");
 
-            new ProcessBuilder("sh", "-c", "kill -INT " + proxy.process().pid())
-                    .start()
-                    .waitFor();
+            interrupt("" + proxy.process().pid());
 
             assertThat(proxy.process().awaitExit()).isEqualTo(1);
         }
+    }
+
+    private static int interrupt(String pid) throws IOException, InterruptedException {
+        return new ProcessBuilder("sh", "-c", "kill -INT " + pid).start().waitFor();
     }
 }

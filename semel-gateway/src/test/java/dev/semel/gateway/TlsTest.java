@@ -1,23 +1,31 @@
 package dev.semel.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyPairGenerator;
 import java.security.KeyStore;
+import java.security.interfaces.ECKey;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class HttpsUpstreamTest extends GatewayFixture {
+class TlsTest extends GatewayFixture {
+    private static final String ALIAS = "mykey";
     private static final String PASSWORD = "only-for-this-test";
 
     /** A self-signed certificate for "localhost" and no other name. */
@@ -25,6 +33,9 @@ class HttpsUpstreamTest extends GatewayFixture {
 
     private final List<String> received = new CopyOnWriteArrayList<>();
     private int port;
+
+    @TempDir
+    Path files;
 
     @BeforeAll
     static void makeCertificate(@TempDir Path directory) throws Exception {
@@ -71,6 +82,53 @@ class HttpsUpstreamTest extends GatewayFixture {
     void anUntrustedCertificateIsRefusedBeforeAnythingIsSent() {
         start(URI.create("https://localhost:" + port));
         assertNothingLeaves();
+    }
+
+    @Test
+    void withPemFilesItListensForHttpsAloneAndTrustsItsUpstream() throws Exception {
+        Path chain = pem("CERTIFICATE", certificate.getCertificate(ALIAS).getEncoded());
+        Path key = pem(
+                "PRIVATE KEY", certificate.getKey(ALIAS, PASSWORD.toCharArray()).getEncoded());
+        start(
+                URI.create("https://localhost:" + port),
+                builder -> builder.tls(chain, key).trust(chain));
+        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        trust.init(certificate);
+        SSLContext tls = SSLContext.getInstance("TLS");
+        tls.init(null, trust.getTrustManagers(), null);
+
+        Wire plain = sendHead("POST /pay", "Idempotency-Key: plain");
+        plain.awaitClose();
+        Wire client = closing(new Wire(tls.getSocketFactory().createSocket("127.0.0.1", gateway.port())));
+        for (int i = 0; i < 2; i++) {
+            client.sendHead("POST /pay HTTP/1.1\r\nHost: gateway.test", "Idempotency-Key: k");
+            assertThat(client.readMessage()).endsWith("secure");
+        }
+
+        assertThat(gateway.url()).hasScheme("https");
+        assertThat(received).singleElement().asString().contains("X-Forwarded-Proto: https");
+    }
+
+    @Test
+    void aKeyThatIsNotTheCertificatesIsRefusedAtOnce() throws Exception {
+        Path chain = pem("CERTIFICATE", certificate.getCertificate(ALIAS).getEncoded());
+        KeyPairGenerator keys = KeyPairGenerator.getInstance("EC");
+        keys.initialize(((ECKey) certificate.getCertificate(ALIAS).getPublicKey()).getParams());
+        Path other = pem("PRIVATE KEY", keys.generateKeyPair().getPrivate().getEncoded());
+        Gateway.Builder builder = Gateway.builder(semel, URI.create("https://localhost:" + port));
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> builder.tls(chain, other))
+                .withMessageContaining("is not the one");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> builder.tls(other, chain))
+                .withMessageContaining("PEM");
+    }
+
+    private Path pem(String kind, byte[] bytes) throws IOException {
+        String text = Base64.getMimeEncoder().encodeToString(bytes);
+        return Files.writeString(
+                files.resolve(kind), "-----BEGIN %s-----\r\n%s\r\n-----END %s-----\r\n".formatted(kind, text, kind));
     }
 
     private void assertNothingLeaves() {

@@ -1,0 +1,118 @@
+package dev.semel.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.State;
+import dev.semel.testkit.http.Arrival;
+import dev.semel.testkit.http.Handler;
+import dev.semel.testkit.http.Reply;
+import dev.semel.testkit.http.Sender;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class WebhookTest extends GatewayFixture {
+    private final Handler verifying =
+            request -> request.headers("Signature").isEmpty() ? Reply.of(400, "unsigned") : Reply.of(200, "[accepted]");
+
+    private void startWebhooks(Handler handler) throws IOException {
+        start(
+                serve(handler),
+                builder -> builder.rules(rules -> rules.callerHeader("X-User"))
+                        .route("/hooks/**", route -> route.webhook().keyPointer("/event/id")));
+    }
+
+    /** Everything but the ID differs from one delivery to the next. */
+    private Sender delivery(String sender, String id, int attempt) {
+        return forged(sender, id, attempt).with("Signature", "t=" + attempt).with("Authorization", "Bearer " + attempt);
+    }
+
+    private Sender forged(String sender, String id, int attempt) {
+        return request("POST", "/hooks/" + sender)
+                .json("{\"attempt\":%d,\"event\":{\"id\":\"%s\"}}".formatted(attempt, id));
+    }
+
+    @Test
+    void eventsDeliveredFiveTimesAtOnceBySendersWithTheSameIdsEachArriveOnce() throws Exception {
+        startWebhooks(verifying);
+        List<CompletableFuture<Reply>> replies = new ArrayList<>();
+        for (int i = 0; i < 100; i++) {
+            replies.add(delivery(i % 2 == 0 ? "a" : "b", "evt_" + i / 10, i).sendAsync());
+        }
+
+        assertThat(replies).map(reply -> reply.join().summary()).isSubsetOf("200", "200 replayed", "409 in-progress");
+        assertThat(delivery("b", "evt_3", 0).send()).hasToString("200 replayed [accepted]");
+        assertThat(arrivals)
+                .map(arrival -> arrival.target() + arrival.text().replaceAll(".*evt", ""))
+                .hasSize(20)
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void onlyA2xxIsStored() throws Exception {
+        startWebhooks(
+                request -> Reply.of(Integer.parseInt(request.headers("Status").get(0)), ""));
+        for (String status : List.of("302", "400", "404", "409", "422", "500", "204")) {
+            assertThat(delivery("a", "1", 0).with("Status", status).send().summary())
+                    .isEqualTo(status);
+        }
+        assertThat(delivery("a", "1", 1).send().summary()).isEqualTo("204 replayed");
+
+        for (String status : List.of("501", "502", "504", "599")) {
+            delivery("a", status, 0).with("Status", status).send();
+        }
+        assertThat(records(State.IN_DOUBT)).hasSize(4);
+    }
+
+    @Test
+    void aForgedDeliveryNeitherBlocksNorReplacesTheRealEvent() throws Exception {
+        startWebhooks(request -> {
+            release.await();
+            return request.target().endsWith("health") ? Reply.of(200, "up") : verifying.handle(request);
+        });
+        CompletableFuture<Reply> forgery = forged("a", "1", 9).sendAsync();
+        until(() -> arrivals.size() == 1);
+        assertThat(delivery("a", "1", 0).send().summary()).isEqualTo("409 in-progress");
+        release.countDown();
+        assertThat(forgery.join()).hasToString("400 unsigned");
+        assertThat(forged("health", "1", 9).send()).hasToString("200 up");
+
+        assertThat(delivery("a", "1", 1).send()).hasToString("200 [accepted]");
+    }
+
+    @Test
+    void anotherSpellingOfThePathDoesNotDeliverAnEventAgain() throws Exception {
+        startWebhooks(verifying);
+        delivery("a", "1", 0).send();
+
+        assertThat(delivery("/%41/", "1", 1).send().summary()).isEqualTo("422 key-reused");
+        assertThat(arrivals).hasSize(1);
+    }
+
+    @Test
+    void aDeliveryWithoutAnIdIsRefusedAndAGetPassesThrough() throws Exception {
+        startWebhooks(verifying);
+
+        assertThat(request("POST", "/hooks/a").json("{\"id\":1}").send().text()).contains("key-missing", "/event/id");
+        assertThat(delivery("a", " ", 0).send().summary()).isEqualTo("400 key-invalid");
+        request("GET", "/hooks/a").send();
+        assertThat(arrivals).map(Arrival::method).containsExactly("GET");
+    }
+
+    @Test
+    void withoutItsBodyAResponseIsStillASuccessToTheSender() throws Exception {
+        start(
+                serve(verifying),
+                builder -> builder.route(
+                        "/hooks/a",
+                        route -> route.webhook().keyPointer("/event/id").rules(rules -> rules.storeBody(false))));
+        delivery("a", "1", 0).send();
+
+        Reply again = delivery("a", "1", 1).send();
+
+        assertThat(again.summary()).isEqualTo("200 replayed");
+        assertThat(again.body()).isEmpty();
+    }
+}
