@@ -22,6 +22,12 @@
       <artifactId>junit-jupiter</artifactId>
       <scope>compile</scope>
     </dependency>
+    <!-- A module with browser tests declares it again. -->
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
