@@ -17,6 +17,15 @@
       <artifactId>semel-http</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-micrometer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.vertx</groupId>
       <artifactId>vertx-core</artifactId>
     </dependency>
@@ -28,6 +37,11 @@
     <dependency>
       <groupId>dev.semel</groupId>
       <artifactId>semel-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

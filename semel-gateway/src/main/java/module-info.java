@@ -7,7 +7,10 @@ module dev.semel.gateway {
     requires io.netty.common;
     requires io.netty.transport;
     requires io.vertx.core;
+    requires dev.semel.micrometer;
+    requires micrometer.registry.prometheus;
     requires org.slf4j;
 
     exports dev.semel.gateway;
+    exports dev.semel.gateway.admin;
 }

@@ -47,10 +47,11 @@ final class Dispatcher {
                 : new PassThrough(route, exchange).serve();
     }
 
-    private static Future<Void> refuse(Exchange exchange, Throwable failure) {
+    private Future<Void> refuse(Exchange exchange, Throwable failure) {
         if (!(failure instanceof Refusal refusal) || exchange.hasAnswered()) {
             return Future.failedFuture(failure);
         }
+        shared.refusals().count(refusal.problem());
         String event = "refused as " + refusal.problem().code();
         if (refusal.problem() == Problem.STORE_UNAVAILABLE || refusal.problem() == Problem.OVERLOADED) {
             Throwable cause = refusal.getCause();

@@ -4,6 +4,7 @@ import static dev.semel.gateway.Require.positive;
 import static dev.semel.gateway.Require.require;
 import static dev.semel.gateway.Require.zeroOrMore;
 
+import dev.semel.Call;
 import dev.semel.Semel;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class Gateway implements AutoCloseable {
     private final Server server;
     private final Shared shared;
+    private final KeyPlaces places;
     private final int maxConnections;
     private final int port;
     private final URI url;
@@ -35,6 +37,7 @@ public final class Gateway implements AutoCloseable {
     private Gateway(Settings settings, Budget budget) {
         this.maxConnections = settings.maxConnections();
         this.shared = new Shared(budget, maxConnections);
+        this.places = new KeyPlaces(settings.plans());
         this.server = new Server(settings, shared);
         this.port = server.port();
         String host = settings.host().contains(":") ? "[" + settings.host() + "]" : settings.host();
@@ -70,6 +73,27 @@ public final class Gateway implements AutoCloseable {
     /** How many client connections are open now. */
     public int openConnections() {
         return maxConnections - shared.connections().availablePermits();
+    }
+
+    /** How many requests it has refused, for every problem {@code code}. */
+    public Map<String, Long> refusals() {
+        return shared.refusals().byCode();
+    }
+
+    /** Whether {@link #close} has begun. */
+    public boolean isDraining() {
+        return shared.draining().get();
+    }
+
+    /**
+     * Each call that a request with this key could have become, to look up with {@link dev.semel.Records#find(String,
+     * Call)}. Routes that need a caller or a path are left out while that is empty.
+     *
+     * @param caller the value of the caller header
+     * @param path the request's path, for a webhook route with a wildcard
+     */
+    public List<Call> possibleCalls(String key, String caller, String path) {
+        return places.of(key, caller, path);
     }
 
     /**

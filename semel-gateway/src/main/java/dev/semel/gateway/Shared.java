@@ -9,9 +9,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * @param requests counts the requests that a shutdown gives the drain timeout
  * @param calls counts the protected requests whose records are unsettled, which a shutdown waits for
  */
-record Shared(Budget budget, Semaphore connections, Gate requests, Gate calls, AtomicBoolean draining) {
+record Shared(
+        Budget budget, Semaphore connections, Gate requests, Gate calls, AtomicBoolean draining, Refusals refusals) {
 
     Shared(Budget budget, int maxConnections) {
-        this(budget, new Semaphore(maxConnections), new Gate(), new Gate(), new AtomicBoolean());
+        this(budget, new Semaphore(maxConnections), new Gate(), new Gate(), new AtomicBoolean(), new Refusals());
     }
 }

@@ -1,0 +1,48 @@
+# Example alert rules for Prometheus. operations.md explains the metrics.
+# They assume one job for each Semel namespace. Every node reports the same records in doubt, hence max and not sum.
+groups:
+  - name: semel
+    rules:
+      - alert: SemelRecordInDoubt
+        expr: max by (job) (semel_in_doubt_oldest_age_seconds) > 300
+        labels: {severity: page}
+        annotations:
+          summary: A request has been in doubt for {{ $value | humanizeDuration }}
+          description: Find out whether it took effect, then resolve it in the console.
+
+      - alert: SemelConflict
+        expr: sum by (job) (increase(semel_conflicts_total[15m])) > 0
+        labels: {severity: page}
+        annotations:
+          summary: An effect may have happened twice
+          description: Search the log for "Conflict", and check that record against the downstream system.
+
+      - alert: SemelStoreUnavailable
+        expr: sum by (job) (rate(semel_calls_total{outcome="store-unavailable"}[1m])) > 0
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: Requests are being refused because the store fails
+
+      # NaN is the one value that differs from itself.
+      - alert: SemelDoubtsUnknown
+        expr: semel_in_doubt != semel_in_doubt or semel_in_doubt_capped == 1
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} cannot count the records in doubt"
+          description: The store does not answer, or it holds more than 10,000 records that nobody is finishing.
+
+      - alert: SemelStoreSlow
+        expr: histogram_quantile(0.99, sum by (job, le) (rate(semel_store_latency_seconds_bucket[5m]))) > 0.25
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: One store request in a hundred takes over {{ $value | humanizeDuration }}
+
+      - alert: SemelOverloaded
+        expr: sum by (job) (rate(semel_gateway_refusals_total{code="overloaded"}[5m])) > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: The gateway is refusing requests for lack of room

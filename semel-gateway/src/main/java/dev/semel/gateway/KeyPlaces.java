@@ -1,0 +1,32 @@
+package dev.semel.gateway;
+
+import dev.semel.Call;
+import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Identity;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Where the routes could have put a key: one place for each key space and caller header. */
+record KeyPlaces(List<Plan> plans) {
+
+    List<Call> of(String key, String caller, String path) {
+        Map<List<?>, Call> places = new LinkedHashMap<>();
+        for (Plan plan : plans) {
+            Optional<String> callerHeader = plan.rules().callerHeader();
+            boolean needsPath = plan.keySpace() instanceof KeySpace.OfEachPath
+                    && !plan.path().isOnePath();
+            if ((needsPath && path.isBlank()) || (callerHeader.isPresent() && caller.isBlank())) {
+                continue;
+            }
+            String space = plan.keySpace().nameAt(needsPath ? path : plan.path().toString());
+            Headers headers =
+                    callerHeader.map(name -> Headers.NONE.with(name, caller)).orElse(Headers.NONE);
+            places.computeIfAbsent(
+                    List.of(space, callerHeader),
+                    place -> new Identity(plan.rules()).identify(Call.of(key), space, headers));
+        }
+        return List.copyOf(places.values());
+    }
+}

@@ -1,0 +1,116 @@
+package dev.semel.gateway.admin;
+
+import dev.semel.Listener;
+import dev.semel.Semel;
+import dev.semel.gateway.Gateway;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A gateway's admin port: {@code /healthz}, {@code /readyz}, {@code /metrics}, and at {@code /} the console. It has
+ * threads of its own, so it neither slows the gateway's nor falls silent when they are busy. Close it after the
+ * gateway, so that it reports the drain. Thread-safe.
+ */
+public final class Admin implements AutoCloseable {
+    private final AdminServer server;
+    private final URI url;
+
+    private Admin(AdminServer server, String host) {
+        this.server = server;
+        this.url = URI.create("http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + server.port());
+    }
+
+    /**
+     * Starts to define an admin port without a token, which every user of this machine can use.
+     *
+     * @param port 0 lets the system choose
+     * @throws IllegalArgumentException if {@code host} is not a loopback address
+     */
+    public static Builder builder(String host, int port) {
+        return new Builder(host, port, null);
+    }
+
+    /**
+     * Starts to define an admin port, on any address, whose console needs {@code token}.
+     *
+     * @param token 16 to 1,024 visible ASCII characters; white space around them is ignored
+     * @throws IllegalArgumentException if the address or the token cannot be used
+     */
+    public static Builder builder(String host, int port, String token) {
+        return new Builder(host, port, Objects.requireNonNull(token, "token"));
+    }
+
+    /** The console's address, such as {@code http://127.0.0.1:8081}. */
+    public URI url() {
+        return url;
+    }
+
+    /** Stops listening. */
+    @Override
+    public void close() {
+        server.close();
+    }
+
+    /** Defines one admin port. Not thread-safe. */
+    public static final class Builder {
+        private final String host;
+        private final InetSocketAddress address;
+        private final Access access;
+        private final Metrics metrics = new Metrics();
+        private boolean showBodies;
+
+        private Builder(String given, int port, @Nullable String token) {
+            host = given.replaceAll("^\\[|]$", "");
+            // The address that is judged is the one that is bound: a name is looked up once.
+            address = new InetSocketAddress(lookUp(host), port);
+            if (token == null && !address.getAddress().isLoopbackAddress()) {
+                throw new IllegalArgumentException("Other machines can reach " + host
+                        + ", so the admin port needs a token there. Give one, or listen on 127.0.0.1");
+            }
+            access = new Access(host, token);
+        }
+
+        private static InetAddress lookUp(String host) {
+            if (!host.matches("[\\w.:%-]+")) {
+                throw new IllegalArgumentException("The admin host must be a name or an address, such as 127.0.0.1");
+            }
+            try {
+                return InetAddress.getByName(host);
+            } catch (UnknownHostException e) {
+                throw new IllegalArgumentException("The admin host " + host + " has no address", e);
+            }
+        }
+
+        /** Whether the console may show a stored response's body, on a click that is logged. By default, never. */
+        public Builder showBodies(boolean show) {
+            showBodies = show;
+            return this;
+        }
+
+        /** What feeds the counters and the chart. Give it to the builder of the gateway's {@link Semel}. */
+        public Listener listener() {
+            return metrics.listener();
+        }
+
+        /**
+         * Starts the admin port of {@code gateway}, which keeps its records with {@code semel}.
+         *
+         * @throws UncheckedIOException if the address is in use or cannot be bound. The message is one line.
+         */
+        public Admin start(Semel semel, Gateway gateway) {
+            metrics.watch(semel, gateway);
+            Traffic traffic = new Traffic(metrics::totals);
+            Endpoints endpoints = new Endpoints(
+                    access,
+                    metrics,
+                    new Readiness(semel, gateway),
+                    new ConsoleApi(semel, gateway, traffic, showBodies));
+            return new Admin(new AdminServer(address, endpoints, traffic), host);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+// What every part of the console needs: elements, users' text, and the API.
+
+const PATIENCE_MS = 20_000;
+
+export const element = id => document.getElementById(id);
+
+export const number = value => value.toLocaleString('en');
+
+/** Shows a message, or hides its place when there is none. Leaves the same text alone, so that it can be selected. */
+export function say(place, text) {
+  if (place.textContent !== text) place.textContent = text;
+  place.hidden = !text;
+}
+
+/** Spells out what is invisible or reorders its neighbours, so that one key cannot pass for another. */
+export const visible = text =>
+  text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, character => `\\u{${character.codePointAt(0).toString(16)}}`);
+
+/** Reads a path of the API, or posts to it. A failure has the HTTP status, or 0 if no answer came. */
+export async function api(path, form) {
+  const token = sessionStorage.getItem('token');
+  const headers = { ...(token && { Authorization: `Bearer ${token}` }), 'Content-Type': 'application/json' };
+  let response, answer;
+  try {
+    response = await fetch(`api/${path}`, {
+      method: form ? 'POST' : 'GET',
+      body: JSON.stringify(form),
+      headers,
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    answer = await response.json();
+  } catch {
+    throw Object.assign(new Error('The gateway does not answer.'), { status: 0 });
+  }
+  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
+  return answer;
+}

@@ -1,0 +1,125 @@
+// Records as rows, and the dialog that resolves one. Users' text only ever goes into textContent.
+import { api, element, number, say, visible } from './page.js';
+
+const YOUNG_SECONDS = 120;
+const FACTS = {
+  id: 'Record id',
+  downstreamKey: 'Downstream key',
+  operation: 'Operation',
+  step: 'Step',
+  createdAt: 'First seen',
+  inDoubtSince: 'In doubt since',
+  expiresAt: 'Kept until',
+};
+const OUTCOMES = {
+  'happened': {
+    name: 'happened',
+    consequence: 'Every retry will get the response below, and the request will not be sent again. This cannot be undone.',
+    next: 'Retries get the response that you gave.',
+  },
+  'not-happened': {
+    name: 'not happened',
+    consequence: 'The next retry will run it afresh. If it did happen, or still can, it will happen twice.',
+    next: 'The next retry runs it.',
+  },
+};
+
+/** The record that each row shows. */
+const shown = new WeakMap();
+
+function age(seconds) {
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 60) return `${minutes} min`;
+  const hours = Math.floor(minutes / 60);
+  return hours < 48 ? `${hours} h ${minutes % 60} min` : `${Math.floor(hours / 24)} days`;
+}
+
+function summary(record) {
+  if (record.cause) return `Cause: ${visible(record.cause)}`;
+  if (record.state === 'running') return 'The first request is still running.';
+  if (!record.status) return 'Retries get its stored result.';
+  return record.replayable
+    ? `Retries get status ${record.status} with a body of ${number(record.bodyBytes)} bytes.`
+    : `It ended with status ${record.status}. The response was not stored.`;
+}
+
+function newRow(record) {
+  const row = element('record').content.firstElementChild.cloneNode(true);
+  const part = name => row.querySelector(`.${name}`);
+  part('key').textContent = visible(record.key);
+  part('reference').textContent = visible(record.reference || record.operation);
+  part('summary').textContent = summary(record);
+  part('state').classList.add(record.state);
+  for (const [name, label] of Object.entries(FACTS).filter(([name]) => record[name])) {
+    part('facts').append(
+      Object.assign(document.createElement('dt'), { textContent: label }),
+      Object.assign(document.createElement('dd'), { textContent: visible(record[name]) }));
+  }
+  // Only the operation's own code can encode a result that is not an HTTP response.
+  part('happened').hidden = record.state !== 'in-doubt' || !record.http;
+  part('not-happened').hidden = record.state !== 'in-doubt';
+  part('show-body').hidden = !record.bodyShown || !record.bodyBytes;
+  for (const outcome of Object.keys(OUTCOMES)) {
+    part(outcome).onclick = () => askToResolve(shown.get(row), outcome);
+  }
+  part('show-body').onclick = () => api('body', { id: record.id })
+    .then(({ body, cut }) => body + (cut ? '\n[The rest is not shown.]' : ''), failure => failure.message)
+    .then(text => say(part('body'), text));
+  return row;
+}
+
+/** Keeps the rows that stay, so that a refresh disturbs neither focus, a selection nor open details. */
+export function showRecords(list, records) {
+  const identity = record => `${record.id} ${record.state} ${record.cause}`;
+  const wanted = new Set(records.map(identity));
+  [...list.children].filter(row => !wanted.has(identity(shown.get(row)))).forEach(row => row.remove());
+  const kept = new Map([...list.children].map(row => [identity(shown.get(row)), row]));
+  records.forEach((record, i) => {
+    const row = kept.get(identity(record)) ?? newRow(record);
+    shown.set(row, record);
+    say(row.querySelector('.state'), record.state === 'in-doubt' ? `in doubt for ${age(record.secondsInDoubt)}` : record.state);
+    if (list.children[i] !== row) list.insertBefore(row, list.children[i] ?? null);
+  });
+}
+
+/** The dialog holds on to the id that it was opened with, which names one attempt. */
+function askToResolve(record, outcome) {
+  const { name, consequence } = OUTCOMES[outcome];
+  element('resolution').reset();
+  element('confirm-title').textContent = `Resolve as ${name}?`;
+  element('resolve').textContent = `Resolve as ${name}`;
+  element('confirm-key').textContent = visible(record.key);
+  element('confirm-reference').textContent = visible(record.reference);
+  element('consequence').textContent = consequence;
+  element('too-young').hidden = outcome === 'happened' || record.secondsInDoubt >= YOUNG_SECONDS;
+  element('response').hidden = element('response').disabled = outcome !== 'happened';
+  say(element('confirm-error'), '');
+  say(element('done'), '');
+  element('cancel').onclick = () => element('confirm').close();
+  element('resolution').onsubmit = event => {
+    event.preventDefault();
+    resolve(record, outcome);
+  };
+  element('confirm').showModal();
+}
+
+async function resolve(record, outcome) {
+  const response = outcome === 'happened' && {
+    status: element('status').valueAsNumber,
+    headers: element('headers').value.split('\n').filter(line => line.trim()),
+    body: element('body').value,
+  };
+  element('resolve').disabled = element('cancel').disabled = true;
+  try {
+    await api('resolve', { id: record.id, outcome, note: element('note').value, ...response });
+    element('confirm').close();
+    say(element('done'), `Resolved ${visible(record.key)} as ${OUTCOMES[outcome].name}. ${OUTCOMES[outcome].next}`);
+  } catch (failure) {
+    const advice = failure.status === 0 ? ' The resolution may or may not be stored: look the record up.' : '';
+    say(element('confirm-error'), failure.message + advice);
+  } finally {
+    element('resolve').disabled = element('cancel').disabled = false;
+    document.dispatchEvent(new Event('records-changed'));
+  }
+}
