@@ -3,6 +3,7 @@ package dev.semel.shop;
 import static dev.semel.shop.RunningShop.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.testing.Chromium;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
