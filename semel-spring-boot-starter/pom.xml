@@ -53,6 +53,17 @@
       <groupId>dev.semel</groupId>
       <artifactId>semel-servlet</artifactId>
     </dependency>
+    <!-- An application with Actuator has Micrometer already, and the others have no use for it. -->
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-micrometer</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.micrometer</groupId>
+          <artifactId>micrometer-core</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- An application that uses Redis has Lettuce already, and the others should not get it. -->
     <dependency>
       <groupId>dev.semel</groupId>
@@ -116,6 +127,11 @@
     <dependency>
       <groupId>io.lettuce</groupId>
       <artifactId>lettuce-core</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

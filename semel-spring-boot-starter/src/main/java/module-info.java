@@ -19,6 +19,7 @@ module dev.semel.spring {
     // Each of these is used only where the application has it.
     requires static transitive dev.semel.servlet;
     requires static transitive spring.web;
+    requires static dev.semel.micrometer;
     requires static dev.semel.redis;
     requires static jakarta.persistence;
     requires static org.hibernate.orm.core;

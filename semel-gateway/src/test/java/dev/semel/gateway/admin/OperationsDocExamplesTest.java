@@ -51,7 +51,9 @@ class OperationsDocExamplesTest {
                     admin;
                     gateway) {
                 Sender.of("POST", gateway.url().resolve("/pay")).key("k").send();
-                assertThat(Sender.of("GET", admin.url().resolve("/metrics")).send().text())
+                assertThat(Sender.of("GET", admin.url().resolve("/metrics"))
+                                .send()
+                                .text())
                         .contains("outcome=\"completed\"} 1.0");
             }
         }

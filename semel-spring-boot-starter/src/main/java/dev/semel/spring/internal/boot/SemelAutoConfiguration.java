@@ -34,7 +34,12 @@ import org.springframework.core.type.AnnotationMetadata;
  */
 @AutoConfiguration
 @EnableConfigurationProperties(SemelProperties.class)
-@Import({SemelAutoConfiguration.AutoProxying.class, HealthConfiguration.class, WebConfiguration.class})
+@Import({
+    SemelAutoConfiguration.AutoProxying.class,
+    HealthConfiguration.class,
+    MetricsConfiguration.class,
+    WebConfiguration.class
+})
 public final class SemelAutoConfiguration {
 
     /** After Flyway and Liquibase, which may create the tables and which refuse a schema that is not empty. */
