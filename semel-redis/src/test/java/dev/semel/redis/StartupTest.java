@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.semel.store.StoreException;
+import dev.semel.testing.Certificate;
 import dev.semel.testing.Ports;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;

@@ -1,9 +1,7 @@
-package dev.semel.redis;
+package dev.semel.testing;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.testing.Child;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,18 +12,20 @@ import java.util.Base64;
 import java.util.List;
 
 /** A self-signed certificate and its key, as PEM files. */
-record Certificate(Path file, Path key) {
+public record Certificate(Path file, Path key) {
     private static final String PASSWORD = "throwaway";
 
     /** It names 127.0.0.1, and no host. */
-    static Certificate forLoopbackAddress(Path directory) throws IOException, GeneralSecurityException {
+    public static Certificate forLoopbackAddress(Path directory) throws IOException, GeneralSecurityException {
         Path keys = directory.resolve("keys.p12");
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
         command.addAll(List.of("-genkeypair -alias redis -keyalg EC -dname CN=redis -ext san=ip:127.0.0.1".split(" ")));
         command.addAll(List.of("-storepass", PASSWORD, "-keystore", keys.toString()));
         try (Child keytool = Child.start("keytool", new ProcessBuilder(command))) {
-            assertThat(keytool.awaitExit()).isZero();
+            if (keytool.awaitExit() != 0) {
+                throw new IOException("keytool failed: " + keytool.lines());
+            }
         }
         KeyStore store = KeyStore.getInstance(keys.toFile(), PASSWORD.toCharArray());
         return new Certificate(
