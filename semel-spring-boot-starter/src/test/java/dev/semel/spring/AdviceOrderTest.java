@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import jakarta.validation.ConstraintViolationException;
 import jakarta.validation.constraints.Min;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -150,6 +151,32 @@ class AdviceOrderTest {
 
             assertThat(outbound.plain(key)).isEqualTo(3);
         });
+    }
+
+    public interface Ledger<T> {
+        @Idempotent(name = "post", key = "#reference")
+        List<T> post(String reference);
+    }
+
+    static class Instants implements Ledger<Instant> {
+        @Override
+        public List<Instant> post(String renamed) {
+            return List.of(Instant.ofEpochSecond(Runs.count(renamed)));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void readsTheAnnotationAndItsParameterNamesFromAnInterface(boolean classProxies) {
+        Contexts.inMemory(Instants.class)
+                .withPropertyValues("spring.aop.proxy-target-class=" + classProxies)
+                .run(context -> {
+                    Ledger<?> ledger = context.getBean(Ledger.class);
+
+                    assertThat(ledger.post(key))
+                            .isEqualTo(ledger.post(key))
+                            .isEqualTo(List.of(Instant.ofEpochSecond(1)));
+                });
     }
 
     static class SelfAware {

@@ -8,16 +8,20 @@ import dev.semel.Step;
 import java.net.ConnectException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.orm.jpa.JpaTransactionManager;
+import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 class StepsTest {
     @AutoClose
@@ -49,6 +53,7 @@ class StepsTest {
         Stock(JdbcTemplate jdbc) {
             this.jdbc = jdbc;
             jdbc.execute("CREATE TABLE reservation (id varchar(80))");
+            jdbc.execute("CREATE TABLE purchase (id varchar(80), item varchar(80))");
         }
 
         @Transactional
@@ -139,6 +144,39 @@ class StepsTest {
         checkout.run(key, () -> {}, true);
 
         assertThat(List.of(Runs.of(key + " seen 0"), Runs.of(key + " seen 1"))).containsExactly(0, 1);
+    }
+
+    @Test
+    void commitsAndRollsBackMyBatisWritesWithTheirStep() throws Exception {
+        JdbcTemplate jdbc = CONTEXT.getBean(JdbcTemplate.class);
+        TransactionalRules.Rows mapper = new TransactionalTest.WithMyBatis().rows(jdbc.getDataSource());
+        Runnable failing = () -> {
+            mapper.insert(key, "lost");
+            throw new IllegalStateException("late");
+        };
+        assertThatThrownBy(() -> checkout.run(key, failing, true)).hasMessage("late");
+
+        checkout.run(key, () -> mapper.insert(key, "kept"), true);
+
+        assertThat(jdbc.queryForList("SELECT item FROM purchase WHERE id = ?", String.class, key))
+                .containsExactly("kept");
+    }
+
+    @Test
+    void failsAStepThatWritesThroughJpaRatherThanLosingTheWrite() {
+        LocalContainerEntityManagerFactoryBean factory =
+                TransactionalTest.WithJpa.entities(CONTEXT.getBean(DataSource.class));
+        factory.afterPropertiesSet();
+        TransactionalRules.Rows entities = new TransactionalTest.WithJpa().rows(factory.getObject());
+        TransactionTemplate transactions = new TransactionTemplate(new JpaTransactionManager(factory.getObject()));
+        Runnable bare = () -> entities.insert(key, "tea");
+
+        for (Runnable write : List.<Runnable>of(bare, () -> transactions.executeWithoutResult(status -> bare.run()))) {
+            assertThatThrownBy(() -> checkout.run(key, write, true)).hasMessageContaining("ransaction");
+        }
+
+        assertThat(rows()).isZero();
+        factory.destroy();
     }
 
     @Test

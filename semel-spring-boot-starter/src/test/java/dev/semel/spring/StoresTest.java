@@ -8,6 +8,8 @@ import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
+import dev.semel.testing.Certificate;
+import dev.semel.testing.Ports;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
 import dev.semel.testkit.FaultyStore;
@@ -36,6 +38,7 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
 
 class StoresTest {
     private final String key = Runs.newKey();
@@ -107,6 +110,26 @@ class StoresTest {
                         assertThat(application.getClientList())
                                 .allMatch(client -> client.get("user").equals("shop"));
                     });
+        }
+    }
+
+    @Test
+    void reusesTheApplicationsSslBundle(@TempDir Path directory) throws Exception {
+        Certificate certificate = Certificate.forLoopbackAddress(directory);
+        int port = Ports.free();
+        String[] tls = ("--port 0 --tls-auth-clients no --tls-port " + port).split(" ");
+        String[] files = {
+            "--tls-cert-file",
+            certificate.file().toString(),
+            "--tls-key-file",
+            certificate.key().toString()
+        };
+        try (PrivateServer redis =
+                PrivateServer.startOn(port, Server.REDIS, StringUtils.concatenateStringArrays(tls, files))) {
+            onRedis("host=127.0.0.1", "port=" + port, "ssl.bundle=redis")
+                    .withPropertyValues("spring.ssl.bundle.pem.redis.truststore.certificate="
+                            + certificate.file().toUri())
+                    .run(this::assertRunsOnce);
         }
     }
 
@@ -239,7 +262,7 @@ class StoresTest {
     }
 
     private ApplicationContextRunner onRedis(String... settings) {
-        return Contexts.runner("Redis|DataRedis")
+        return Contexts.runner("Redis|DataRedis", "Ssl")
                 .withUserConfiguration(Counter.class)
                 .withPropertyValues("semel.store=redis", "semel.redis.key-prefix=" + key + ":")
                 .withPropertyValues(

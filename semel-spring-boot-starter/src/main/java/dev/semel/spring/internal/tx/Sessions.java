@@ -46,6 +46,11 @@ record Sessions(DataSource dataSource) {
         return JPA && Jpa.holdsEntities(dataSource);
     }
 
+    /** Whether JPA may have changes that it has not written. */
+    boolean holdEntityChanges() {
+        return JPA && Jpa.holdsChanges(dataSource);
+    }
+
     private static boolean isPresent(String className) {
         return ClassUtils.isPresent(className, Sessions.class.getClassLoader());
     }
@@ -60,6 +65,12 @@ record Sessions(DataSource dataSource) {
                     .anyMatch(entities -> !(HIBERNATE
                             && entities.getDelegate() instanceof Session session
                             && session.getStatistics().getEntityCount() == 0));
+        }
+
+        static boolean holdsChanges(DataSource dataSource) {
+            return on(dataSource).stream()
+                    .anyMatch(entities ->
+                            !(HIBERNATE && entities.getDelegate() instanceof Session session && !session.isDirty()));
         }
 
         private static List<EntityManager> on(DataSource dataSource) {

@@ -60,6 +60,11 @@ public final class StepTransaction extends AbstractPlatformTransactionManager {
         R result;
         try {
             result = work.run(connection);
+            // JPA takes the step for a transaction of its own, accepts changes, and then never writes them.
+            if (new Sessions(dataSource).holdEntityChanges()) {
+                throw new IllegalStateException("A database step was rolled back, because JPA has changes and cannot"
+                        + " join the step's transaction. Write with JdbcTemplate, JdbcClient or MyBatis");
+            }
         } catch (Throwable thrown) {
             rollback(status);
             throw thrown;
