@@ -55,10 +55,12 @@ public final class Database extends Endpoint implements AutoCloseable {
     /** A transaction that a failed test left open would block the drop for ever. */
     private void endMysqlSessions(Statement statement) throws SQLException {
         List<Long> sessions = new ArrayList<>();
-        try (ResultSet rows =
-                statement.executeQuery("SELECT id FROM information_schema.processlist WHERE db = '" + name + "'")) {
+        // MySQL's information_schema.processlist fails while any session is running a statement with binary text.
+        try (ResultSet rows = statement.executeQuery("SHOW PROCESSLIST")) {
             while (rows.next()) {
-                sessions.add(rows.getLong(1));
+                if (name.equals(rows.getString("db"))) {
+                    sessions.add(rows.getLong("Id"));
+                }
             }
         }
         for (long session : sessions) {
