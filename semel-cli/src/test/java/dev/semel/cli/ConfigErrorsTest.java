@@ -111,6 +111,7 @@ class ConfigErrorsTest extends ConfigFixture {
     void whatIsNotTextIsRefusedWithAdvice() {
         assertThat(check((UPSTREAM + "namespace: Zoë").getBytes(ISO_8859_1)).misuse())
                 .contains("line 2: This is not UTF-8");
+        assertThat(check(UPSTREAM + "wait:\u00a01s\nsettle: 1s").misuse()).contains("no-break spaces");
         assertThat(check(UPSTREAM.getBytes(UTF_16LE)).misuse()).contains("line 1", "UTF-8");
         assertThat(check(UPSTREAM + "\u00a0wait: 1s").misuse()).contains("no-break space", "Did you mean wait?");
     }

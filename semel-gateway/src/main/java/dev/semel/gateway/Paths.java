@@ -3,6 +3,7 @@ package dev.semel.gateway;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /**
@@ -15,7 +16,17 @@ final class Paths {
     private static final Pattern ANY_SLASH = Pattern.compile("[/\\\\]|%2f|%5c", Pattern.CASE_INSENSITIVE);
     private static final Pattern SLASH = Pattern.compile("/");
 
+    /** What some servers count as a segment and others do not, so that a {@code ..} after it leads to two places. */
+    private static final Pattern DISPUTED = Pattern.compile("//|[;#\\\\]|%2f|%5c", Pattern.CASE_INSENSITIVE);
+
     private Paths() {}
+
+    /** Whether every server that lets {@code ..} step up arrives at the same place. */
+    static boolean stepsUpOneWay(String path) {
+        boolean mixedDots =
+                path.contains("/..") && path.toLowerCase(Locale.ROOT).contains("%2e");
+        return !mixedDots && !DISPUTED.matcher(path).find();
+    }
 
     /** The segments for a server that takes an escaped slash for part of a name. */
     static List<String> segments(String path) {

@@ -27,8 +27,8 @@ final class Routes {
     }
 
     /**
-     * Servers disagree on whether {@code ..} steps up. A path that leaves a route by it is refused, since either reading
-     * would let some server's clients choose their own rules.
+     * Servers disagree on whether {@code ..} steps up, and to where. Unless the route is beyond doubt such a path is
+     * refused, since any one reading would let some server's clients choose their own rules.
      */
     Route find(String method, String path) {
         if (all.size() == 1) {
@@ -40,7 +40,7 @@ final class Routes {
             return asWritten;
         }
         Route resolved = first(method, List.of(Paths.withoutParents(finest)));
-        if (!asWritten.equals(rest) && !asWritten.equals(resolved)) {
+        if (!Paths.stepsUpOneWay(path) || (!asWritten.equals(rest) && !asWritten.equals(resolved))) {
             throw Problem.REQUEST_INVALID.refusal("The path has a .. segment. Send the path that it stands for.");
         }
         return resolved;

@@ -49,7 +49,7 @@ class RoutesTest extends GatewayFixture {
                 "/%76%31/./caf%C3%A9/.",
                 "/../v1/x/../caf%C3%A9",
                 "/v1/x/%2E%2e/caf%C3%A9",
-                "/v1/x/..;/caf%C3%A9;jsessionid=1",
+                "/v1;a/caf%C3%A9;jsessionid=1",
                 "/v1%2Fcaf%C3%A9?a=/b",
                 "/v1\\caf%C3%A9",
                 "/v1/caf%C3%A9#top",
@@ -83,7 +83,16 @@ class RoutesTest extends GatewayFixture {
 
         assertThat(List.of(answerTo("/open/../pay"), answerTo("/pay/../open"), answerTo("/open/x%2F..%2F..%2Fpay")))
                 .allMatch(answer -> answer.contains("request-invalid"));
-        assertThat(answerTo("/Open//a/../%62")).contains("POST /Open//a/../%62 ");
+        assertThat(answerTo("/Open/a/../%62")).contains("POST /Open/a/../%62 ");
+    }
+
+    @Test
+    void aStepUpThatLeadsIntoARouteOnSomeServersIsRefused() throws Exception {
+        start(serve(counting), builder -> builder.route("/v1/pay", STRICT));
+        for (String path : List.of("/v1//../pay", "/v1/a%2Fb/../pay", "/v1/;a/../pay", "/v1/%2e%2e/../pay")) {
+            assertThat(answerTo(path)).as(path).contains("request-invalid");
+        }
+        assertThat(arrivals).isEmpty();
     }
 
     @Test

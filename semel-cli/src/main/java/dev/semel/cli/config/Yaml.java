@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.events.AliasEvent;
 import org.snakeyaml.engine.v2.events.CollectionStartEvent;
@@ -67,14 +68,21 @@ final class Yaml {
     private static Misuse malformed(String file, String text, MarkedYamlEngineException e) {
         int line = lineOf(e.getProblemMark());
         int began = e.getContextMark().isPresent() ? lineOf(e.getContextMark()) : line;
-        boolean tab = text.lines().skip(line - 1).limit(1).anyMatch(written -> written.contains("\t"));
-        String advice = tab
-                ? "Use spaces, not tabs"
-                : "Check the indentation, put a space after each colon, and quote a value that starts with a symbol"
-                        + " or holds a colon and a space";
+        String written = text.lines().skip(began - 1).limit(line - began + 1).collect(Collectors.joining());
         return new Place(file, line)
                 .refusal("This is not valid YAML" + (began == line ? "" : ", in what began on line " + began) + ". "
-                        + advice);
+                        + adviceOn(written));
+    }
+
+    private static String adviceOn(String written) {
+        if (written.contains("\t")) {
+            return "Use spaces, not tabs";
+        }
+        if (written.contains("\u00a0")) {
+            return "Use plain spaces, not no-break spaces";
+        }
+        return "Check the indentation, put a space after each colon, and quote a value that starts with a symbol or"
+                + " holds a colon and a space";
     }
 
     private static int lineOf(Optional<Mark> mark) {
