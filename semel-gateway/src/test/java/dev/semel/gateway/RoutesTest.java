@@ -13,13 +13,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RoutesTest extends GatewayFixture {
-    private static final Consumer<RouteBuilder> STRICT = route -> route.rules(rules -> rules.requireKey(true));
 
     @Test
     void theFirstRouteThatMatchesPathAndMethodTakesTheRequest() throws Exception {
@@ -40,7 +38,7 @@ class RoutesTest extends GatewayFixture {
 
     @Test
     void noSpellingOfAPathEscapesItsRoute() throws Exception {
-        start(serve(counting), builder -> builder.route("/v1/café", STRICT));
+        start(serve(counting), builder -> builder.route("/v1/café", RoutesTest::strict));
         for (String path : List.of(
                 "/v1/caf%C3%A9",
                 "/V1/CAF%c3%a9/",
@@ -79,7 +77,7 @@ class RoutesTest extends GatewayFixture {
     void aPathThatStepsOutOfARouteIsRefusedAndOthersAreForwardedAsSent() throws Exception {
         start(
                 script(upstream -> upstream.respond(200, upstream.readMessage())),
-                builder -> builder.route("/open/**", route -> {}).route("/pay/**", STRICT));
+                builder -> builder.route("/open/**", route -> {}).route("/pay/**", RoutesTest::strict));
 
         assertThat(List.of(answerTo("/open/../pay"), answerTo("/pay/../open"), answerTo("/open/x%2F..%2F..%2Fpay")))
                 .allMatch(answer -> answer.contains("request-invalid"));
@@ -88,7 +86,7 @@ class RoutesTest extends GatewayFixture {
 
     @Test
     void aStepUpThatLeadsIntoARouteOnSomeServersIsRefused() throws Exception {
-        start(serve(counting), builder -> builder.route("/v1/pay", STRICT));
+        start(serve(counting), builder -> builder.route("/v1/pay", RoutesTest::strict));
         for (String path : List.of("/v1//../pay", "/v1/a%2Fb/../pay", "/v1/;a/../pay", "/v1/%2e%2e/../pay")) {
             assertThat(answerTo(path)).as(path).contains("request-invalid");
         }
@@ -112,7 +110,7 @@ class RoutesTest extends GatewayFixture {
     void routesShareKeysUnlessTheirKeysComeFromElsewhereOrTheyHaveAName() throws Exception {
         start(
                 serve(counting),
-                builder -> builder.route("/shared", STRICT)
+                builder -> builder.route("/shared", RoutesTest::strict)
                         .route("/named", route -> route.keySpace("named"))
                         .route("/header", route -> route.rules(rules -> rules.keyHeader("X-Id")))
                         .route("/body", route -> route.keyPointer("/id")));
@@ -166,7 +164,7 @@ class RoutesTest extends GatewayFixture {
         start(
                 serve(request -> Reply.of(502, "own")),
                 builder -> builder.onDoubt(OnDoubt.RERUN)
-                        .route("/own", STRICT)
+                        .route("/own", RoutesTest::strict)
                         .route("/other", route -> route.upstream(other)));
         for (String path : List.of("/own", "/own", "/other", "/other")) {
             request("POST", path).key(path).send();
@@ -215,19 +213,23 @@ class RoutesTest extends GatewayFixture {
     @ValueSource(strings = {"", "pay", "/pay?a", "/pay*", "/**/pay", "/pay/{id}", "/pay/:id", "/a/../b"})
     void aPathThatWouldNotMatchWhatItSeemsToIsRefused(String path) {
         Gateway.Builder builder = Gateway.builder(semel, URI.create("http://127.0.0.1:1"));
-        assertThatIllegalArgumentException().isThrownBy(() -> builder.route(path, STRICT));
+        assertThatIllegalArgumentException().isThrownBy(() -> builder.route(path, RoutesTest::strict));
     }
 
     @Test
     void aRouteThatCanNeverMatchIsRefused() {
         Gateway.Builder builder = Gateway.builder(semel, URI.create("http://127.0.0.1:1"))
                 .route("/a/*", route -> route.methods("POST"))
-                .route("/a/b", STRICT)
-                .route("/a/*/**", STRICT);
+                .route("/a/b", RoutesTest::strict)
+                .route("/a/*/**", RoutesTest::strict);
         assertThat(builder.describe()).contains("Route /a/*/**");
         assertThatIllegalArgumentException()
-                .isThrownBy(builder.route("/A/c/", STRICT)::start)
+                .isThrownBy(builder.route("/A/c/", RoutesTest::strict)::start)
                 .withMessageStartingWith("Route /a/c: An earlier route");
+    }
+
+    private static void strict(RouteBuilder route) {
+        route.rules(rules -> rules.requireKey(true));
     }
 
     private Sender status(String keyAndQuery) {
