@@ -82,6 +82,9 @@ final class Exchange {
         if (isForm() && response.getStatus() == HttpServletResponse.SC_FOUND) {
             response.replaceStatus(HttpServletResponse.SC_SEE_OTHER);
         }
+        if (response.getStatus() / 100 == 4) {
+            ProtectedRequest.of(request).ifPresent(ProtectedRequest::turnedDown);
+        }
         return response.finish();
     }
 

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class FormPage {
     static final String COOKIE = "semel_visitor";
 
+    /** So much of a page can come before a form while its headers can still be set. */
+    private static final int PAGE_BUFFER_BYTES = 256 * 1024;
+
     private static final String ATTRIBUTE = FormPage.class.getName();
     private static final Pattern VISITOR = Pattern.compile("[-_0-9A-Za-z]{22}");
 
@@ -53,12 +56,18 @@ final class FormPage {
         return Optional.ofNullable((FormPage) request.getAttribute(ATTRIBUTE));
     }
 
-    /** A browser gets its cookie now, since a long page is committed before its template reaches the form. */
+    /** Prepares for a browser's page now, since a long one is committed before its template reaches the form. */
     void attach() {
         request.setAttribute(ATTRIBUTE, this);
         String accepted = Objects.requireNonNullElse(request.getHeader("Accept"), "");
-        if (request.getMethod().equals("GET") && accepted.contains("text/html") && user().isEmpty()) {
+        if (!request.getMethod().equals("GET") || !accepted.contains("text/html") || response.isCommitted()) {
+            return;
+        }
+        if (user().isEmpty()) {
             welcome();
+        }
+        if (forms.keepsInHistory() && response.getBufferSize() < PAGE_BUFFER_BYTES) {
+            enlargeBuffer();
         }
     }
 
@@ -80,17 +89,28 @@ final class FormPage {
 
     /** A corrected form keeps its token. With a new one, the first copy in the history could be submitted as well. */
     private String token(String form) {
-        if (forms.keepsInHistory() && !response.containsHeader("Cache-Control")) {
+        if (forms.keepsInHistory() && response.isCommitted()) {
+            forms.warnOfLateToken(form);
+        } else if (forms.keepsInHistory() && !response.containsHeader("Cache-Control")) {
             response.setHeader("Cache-Control", "private, no-cache");
         }
         String unused = submitted.get(form);
-        if (unused != null
-                && ProtectedRequest.of(request)
-                        .filter(ProtectedRequest::hadNoEffect)
-                        .isPresent()) {
-            return unused;
+        ProtectedRequest submission = ProtectedRequest.of(request).orElse(null);
+        if (unused != null && submission != null) {
+            submission.turnedDown();
+            if (submission.hadNoEffect()) {
+                return unused;
+            }
         }
         return forms.tokens().issue(user().orElseGet(this::welcome), form);
+    }
+
+    private void enlargeBuffer() {
+        try {
+            response.setBufferSize(PAGE_BUFFER_BYTES);
+        } catch (IllegalStateException alreadyWritten) {
+            IdempotencyFilter.LOG.debug("An earlier filter has begun the page, so its buffer stays as it is");
+        }
     }
 
     private String welcome() {

@@ -22,11 +22,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
 /** Serves submitted forms, which carry their key in a token and are refused with pages for people. */
 final class Forms {
-    private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD", "OPTIONS", "TRACE");
 
     private final FormSettings settings;
     private final Routes routes;
@@ -34,6 +34,7 @@ final class Forms {
     private final Budget budget;
     private final Tokens tokens;
     private final Set<String> ignoredFields = new HashSet<>();
+    private final AtomicBoolean warned = new AtomicBoolean();
 
     Forms(
             Semel semel,
@@ -58,7 +59,7 @@ final class Forms {
 
     void serve(Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        if (SAFE_METHODS.contains(request.getMethod())) {
+        if (Wire.isSafe(request)) {
             chain.doFilter(request, response);
             return;
         }
@@ -86,6 +87,15 @@ final class Forms {
 
     boolean keepsInHistory() {
         return settings.keepsInHistory();
+    }
+
+    void warnOfLateToken(String form) {
+        if (!warned.getAndSet(true)) {
+            IdempotencyFilter.LOG.warn(
+                    "A page was committed before it asked for the token of {}, so Back may show a fresh"
+                            + " form. Get the token earlier, or set Cache-Control: private, no-cache on that page",
+                    Wire.ascii(form));
+        }
     }
 
     boolean isAt(String path) {

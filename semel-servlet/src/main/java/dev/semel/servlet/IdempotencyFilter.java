@@ -216,7 +216,14 @@ public final class IdempotencyFilter implements Filter {
         }
 
         private Builder add(String pattern, @Nullable Protection protection, boolean form) {
-            rulesOfPaths.add(new Routes.Rule(PathPattern.of(pattern), protection, form));
+            PathPattern paths = PathPattern.of(pattern);
+            for (Routes.Rule earlier : rulesOfPaths) {
+                if (earlier.pattern().covers(paths)) {
+                    throw new IllegalArgumentException("The path pattern " + pattern + " would never apply, because "
+                            + earlier.pattern().text() + " comes first and covers it. Put the narrower one first");
+                }
+            }
+            rulesOfPaths.add(new Routes.Rule(paths, protection, form));
             return this;
         }
 

@@ -17,6 +17,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Function;
 
 /** Serves API requests, which carry their key in a header and are refused with problem responses. */
@@ -36,14 +37,17 @@ final class KeyedRequests {
         Request head = Wire.headOf(request);
         try {
             Optional<String> key = route.admission().key(head);
-            if (key.isEmpty()) {
+            Guard guard = key.isPresent() ? route.guard() : route.keyless();
+            if (guard == null || Wire.isSafe(request)) {
                 chain.doFilter(request, response);
                 return;
             }
-            Call call = identify(key.get(), request, head);
+            Call call = key.isPresent()
+                    ? identify(key.get(), request, head)
+                    : Call.of(UUID.randomUUID().toString()).caller("keyless");
             Exchange exchange = Exchange.open(route, request, response, chain, budget);
             try {
-                Optional<StoredResponse> replay = route.guard().run(exchange.bind(call, head, Set.of()), exchange);
+                Optional<StoredResponse> replay = guard.run(exchange.bind(call, head, Set.of()), exchange);
                 if (replay.isPresent()) {
                     exchange.replay(replay.get());
                 }

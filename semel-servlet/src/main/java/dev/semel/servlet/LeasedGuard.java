@@ -120,7 +120,7 @@ final class LeasedGuard implements Guard {
                 return recorder.record(attempt, response, whole);
             }
             // No status frees a form's token: a person who sees an error page presses reload without a thought.
-            if (rules.doubtfulStatuses().contains(response.status())) {
+            if (rules.doubtfulStatuses().contains(response.status()) || Recorder.isInnerRefusal(response)) {
                 throw Recorder.mayHaveHappened(attempt, "the handler answered " + response.status());
             }
             return recorder.stored(response, whole);

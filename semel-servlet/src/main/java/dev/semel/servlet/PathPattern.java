@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A set of paths within the application. A trailing slash makes no difference, since to many frameworks it makes none. */
-record PathPattern(Pattern regex) {
+record PathPattern(String text, Pattern regex) {
 
     static PathPattern of(String pattern) {
         boolean subtree = pattern.endsWith("/**");
@@ -17,7 +17,14 @@ record PathPattern(Pattern regex) {
         String regex = Arrays.stream(fixed.replaceFirst("/$", "").split("\\*", -1))
                 .map(Pattern::quote)
                 .collect(Collectors.joining("[^/]*"));
-        return new PathPattern(Pattern.compile(regex + (subtree ? "(/.*)?" : "/?"), Pattern.DOTALL));
+        return new PathPattern(pattern, Pattern.compile(regex + (subtree ? "(/.*)?" : "/?"), Pattern.DOTALL));
+    }
+
+    /** Whether every path of the other is one of these. Only a wildcard can match the other's wildcards as text. */
+    boolean covers(PathPattern other) {
+        return other.text.endsWith("/**")
+                ? text.endsWith("/**") && matches(other.text.substring(0, other.text.length() - "/**".length()))
+                : matches(other.text);
     }
 
     boolean matches(String path) {

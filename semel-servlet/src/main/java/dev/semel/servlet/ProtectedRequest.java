@@ -16,6 +16,7 @@ public final class ProtectedRequest {
     private final @Nullable Attempt attempt;
     private final @Nullable Connection connection;
     private volatile boolean nothingHappened;
+    private volatile boolean validationFailed;
     private volatile @Nullable String doubt;
 
     ProtectedRequest(String key, boolean form, @Nullable Attempt attempt, @Nullable Connection connection) {
@@ -25,12 +26,12 @@ public final class ProtectedRequest {
         this.connection = connection;
     }
 
-    /** The request's protection, or empty if it passed through the filter without a key. */
+    /** The request's protection, or empty if it passed through the filter untouched. */
     public static Optional<ProtectedRequest> of(ServletRequest request) {
         return Optional.ofNullable((ProtectedRequest) request.getAttribute(ATTRIBUTE));
     }
 
-    /** The idempotency key. A form's is derived from its token. */
+    /** The idempotency key. A form's is derived from its token, and a transactional request without one gets a random one. */
     public String key() {
         return key;
     }
@@ -81,6 +82,14 @@ public final class ProtectedRequest {
     }
 
     /**
+     * For a framework that sees a form's errors but not what the handler did about them. It counts as {@link
+     * #nothingHappened()} if the response shows the same form again or has a 4xx status.
+     */
+    public void validationFailed() {
+        validationFailed = true;
+    }
+
+    /**
      * Says that the effect may or may not have happened. The response is sent but not stored, and the record is in doubt
      * once it ends. This outranks {@link #nothingHappened()}.
      *
@@ -94,6 +103,13 @@ public final class ProtectedRequest {
 
     void attachTo(ServletRequest request) {
         request.setAttribute(ATTRIBUTE, this);
+    }
+
+    /** The response turns the submission down, by its status or by showing the form again. */
+    void turnedDown() {
+        if (validationFailed) {
+            nothingHappened = true;
+        }
     }
 
     boolean hadNoEffect() {

@@ -6,14 +6,22 @@ import dev.semel.Semel;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.Admission;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What serves the requests to a path.
  *
+ * @param keyless on a transactional path, gives a request without a key its transaction and a record that expires at once
  * @param errorPages keeps the pages that the container renders for {@code sendError}
  */
-record Route(HttpRules rules, Admission admission, Guard guard, Operation<StoredResponse> errorPages, boolean isForm) {
+record Route(
+        HttpRules rules,
+        Admission admission,
+        Guard guard,
+        @Nullable Guard keyless,
+        Operation<StoredResponse> errorPages,
+        boolean isForm) {
 
     static Route of(
             Semel semel, HttpRules rules, Protection protection, boolean form, @Nullable TransactionBoundary boundary) {
@@ -24,6 +32,9 @@ record Route(HttpRules rules, Admission admission, Guard guard, Operation<Stored
                 .retention(protection.retention())
                 .whenInDoubt(Doubt.rerun())
                 .build();
-        return new Route(rules, protection.admission(rules), guard, errorPages, form);
+        Guard keyless = protection.isTransactional()
+                ? new TransactionalGuard(semel, rules, protection.retention(Duration.ofMillis(1)), boundary)
+                : null;
+        return new Route(rules, protection.admission(rules), guard, keyless, errorPages, form);
     }
 }

@@ -121,7 +121,10 @@ final class TransactionalGuard implements Guard {
             exchange.handle();
             Response response = exchange.finish();
             answer = response;
-            if (marks.hadNoEffect() || (exchange.isForm() ? response.status() >= 500 : recorder.rollsBack(response))) {
+            boolean undone = exchange.isForm()
+                    ? response.status() >= 500 || Recorder.isInnerRefusal(response)
+                    : recorder.rollsBack(response);
+            if (undone || marks.hadNoEffect()) {
                 throw new RollBack();
             }
             return recorder.stored(response, exchange.response().isWhole());

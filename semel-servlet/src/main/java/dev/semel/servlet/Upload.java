@@ -7,6 +7,7 @@ import dev.semel.http.internal.Body;
 import dev.semel.http.internal.Problem;
 import dev.semel.http.internal.Replies;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -46,18 +47,22 @@ final class Upload {
         if (type.startsWith("multipart/form-data")) {
             return multipart(request, sink);
         }
-        request.getInputStream().transferTo(sink);
+        ServletInputStream input = request.getInputStream();
+        boolean hadBody = request.getContentLengthLong() > 0
+                || (request.getHeader("Transfer-Encoding") != null && input.isFinished());
+        input.transferTo(sink);
         boolean form = type.startsWith("application/x-www-form-urlencoded");
-        if (form && sink.bytes.size() == 0) {
-            FormFields fields = FormFields.parsedBy(request);
-            sink.write(fields.encode());
-            return new Upload(sink, fields, true, null);
+        FormFields parsed = form && sink.bytes.size() == 0 ? FormFields.parsedBy(request) : null;
+        if (parsed != null) {
+            sink.write(parsed.encode());
         }
-        if (sink.bytes.size() == 0 && request.getContentLengthLong() > 0) {
+        if (hadBody && sink.bytes.size() == 0) {
             throw new ServletException("An earlier filter has consumed the request's body, so a retry could not be told"
                     + " from another request. Put the IdempotencyFilter before it");
         }
-        return new Upload(sink, form ? FormFields.parse(sink.bytes.build()) : null, false, null);
+        return parsed != null
+                ? new Upload(sink, parsed, true, null)
+                : new Upload(sink, form ? FormFields.parse(sink.bytes.build()) : null, false, null);
     }
 
     /** The container parses the parts wherever it will, so that its limits and its spooling to disk still apply. */

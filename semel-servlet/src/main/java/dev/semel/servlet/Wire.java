@@ -21,7 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates between a container's requests and responses and those of the HTTP rules. */
 final class Wire {
+    private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD", "OPTIONS", "TRACE");
+
     private Wire() {}
+
+    /** Whether the request's method promises that it has no effect. */
+    static boolean isSafe(HttpServletRequest request) {
+        return SAFE_METHODS.contains(request.getMethod());
+    }
 
     /** The decoded path within the application, by which the container chose the servlet. */
     static String pathOf(HttpServletRequest request) {

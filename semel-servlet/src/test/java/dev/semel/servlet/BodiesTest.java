@@ -148,9 +148,14 @@ class BodiesTest extends InEachContainer {
     @Test
     void aBodyThatAnEarlierFilterConsumedIsNeverTakenForAnEmptyOne() {
         deploy((request, response) -> {});
-        assertThat(post("/pay").with("X-Drain", "yes").json("{}").send().status())
-                .isEqualTo(500);
+        Sender drained = post("/pay").with("X-Drain", "yes");
+        assertThat(summaries(
+                        drained.json("{}"),
+                        drained.with("Content-Type", FORM).body("a=1"),
+                        drained.chunked(new byte[1])))
+                .containsOnly("500");
         assertThat(runs).hasValue(0);
+        assertThat(post("/pay").chunked(new byte[0]).send().summary()).isEqualTo("200");
     }
 
     @Test

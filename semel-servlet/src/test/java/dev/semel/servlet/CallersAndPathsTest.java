@@ -64,6 +64,22 @@ class CallersAndPathsTest extends InEachContainer {
     }
 
     @Test
+    void aPatternThatAnEarlierOneCoversIsRefused() {
+        for (String earlier : List.of("/**", "/orders/**", "/*/*/pay", "/orders/*/pay/")) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> filter().exclude(earlier).form("/orders/*/pay"))
+                    .withMessageContaining("would never apply");
+        }
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> filter().exclude("/*/**").form("/orders/**"));
+        filter().exclude("/orders/7/pay")
+                .exclude("/orders/*")
+                .exclude("/orders")
+                .form("/orders/*/pay")
+                .form("/orders/**");
+    }
+
+    @Test
     void theStatusRouteIsUnderTheContextPathAndCanBeTurnedOff() {
         deploy(this::count);
         post("/shop/pay").send();

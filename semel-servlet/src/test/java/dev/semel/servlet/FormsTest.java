@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.RefusedException;
 import dev.semel.Semel;
+import dev.semel.http.internal.Replies;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
 import dev.semel.testkit.http.Reply;
@@ -122,6 +124,22 @@ class FormsTest extends InEachContainer {
         String token = token();
         assertThat(tokenIn(submit(token, "item=").send())).isEqualTo(token);
         assertThat(submit(token, "item=tea").send().summary()).isEqualTo("303");
+    }
+
+    @Test
+    void aReportedValidationErrorFreesTheTokenOnlyIfTheSubmissionIsTurnedDown() {
+        String token = token();
+        deploy(filter().form("/checkout"), (request, response) -> {
+            protection(request).validationFailed();
+            switch (request.getParameter("then")) {
+                case "form" -> response.getWriter().print(FormToken.field(request, "/checkout"));
+                case "error" -> response.setStatus(422);
+                default -> response.getWriter().print("Thank you");
+            }
+        });
+        assertThat(tokenIn(submit(token, "then=form").send())).isEqualTo(token);
+        assertThat(summaries(submit(token, "then=error"), submit(token, "then=act"), submit(token, "then=act")))
+                .containsExactly("422", "200", "200 replayed");
     }
 
     @Test
@@ -244,6 +262,27 @@ class FormsTest extends InEachContainer {
         assertThat(page("/checkout").send().headers("Cache-Control")).containsExactly("private, no-cache");
         openShop(FormSettings.defaults().keepInHistory(false), Protection.leased());
         assertThat(page("/checkout").send().headers("Cache-Control")).isEmpty();
+    }
+
+    @Test
+    void aLongPageIsStillKeptForBack() {
+        deploy(filter().form("/checkout"), (request, response) -> {
+            response.getWriter().print("x".repeat(200_000));
+            shop(request, response);
+        });
+        assertThat(page("/checkout").with("Accept", "text/html").send().headers("Cache-Control"))
+                .containsExactly("private, no-cache");
+    }
+
+    @Test
+    void aRefusalFromFurtherInIsNeitherStoredNorFreesTheToken() {
+        String token = token();
+        deploy(
+                filter().form("/checkout"),
+                (request, response) -> Wire.send(
+                        Replies.refusal(RefusedException.Reason.IN_PROGRESS).response(), response));
+        assertThat(submit(token, "item=tea").send().summary()).isEqualTo("409 in-progress");
+        assertNotice(submit(token, "item=tea"), FormNotice.Kind.IN_DOUBT);
     }
 
     @Test

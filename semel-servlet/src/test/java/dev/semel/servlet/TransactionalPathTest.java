@@ -195,6 +195,18 @@ class TransactionalPathTest extends InEachContainer {
         assertThat(orders()).isOne();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRequestWithoutAKeyStillGetsATransactionAndAlwaysRuns(boolean ownBoundary) throws Exception {
+        deploy(transactional(ownBoundary, Protection.transactional().requireKey(true)), (request, response) -> {
+            order(request);
+            response.setStatus(Integer.parseInt(request.getQueryString()));
+        });
+        Sender put = request("PUT", "/orders?200");
+        assertThat(summaries(put, put, request("DELETE", "/orders?500"))).containsExactly("200", "200", "500");
+        assertThat(orders()).isEqualTo(2);
+    }
+
     @Test
     void aKeyIsOneKeyOnLeasedAndTransactionalPaths() {
         deploy(

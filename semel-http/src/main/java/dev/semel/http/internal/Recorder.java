@@ -59,7 +59,12 @@ public final class Recorder {
     public boolean rollsBack(Response response) {
         return response.status() >= 500
                 || rules.declinedStatuses().contains(response.status())
-                || InnerRefusal.in(response).isPresent();
+                || isInnerRefusal(response);
+    }
+
+    /** Whether this is a refusal by another Semel further in, which is never stored. */
+    public static boolean isInnerRefusal(Response response) {
+        return InnerRefusal.in(response).isPresent();
     }
 
     /** The response as it is stored, whatever its status means. */
