@@ -3,6 +3,8 @@ package dev.semel.cli;
 import static dev.semel.cli.Run.semel;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.jdbc.Dialect;
+import dev.semel.jdbc.Outbox;
 import dev.semel.testing.Database;
 import dev.semel.testing.Server;
 import java.nio.file.Path;
@@ -45,6 +47,13 @@ class SchemaTest {
             assertThat(semel("keys", "purge", "--store", database.storeUrl()).failure())
                     .contains("There are no semel_* tables", database.name());
         }
+    }
+
+    @Test
+    void theOutboxHasAScriptOfItsOwn() {
+        assertThat(semel("schema", "--dialect", "mysql", "--outbox", "--table-prefix", "pay_")
+                        .out())
+                .isEqualToNormalizingNewlines(Outbox.schema(Dialect.MYSQL, "pay_"));
     }
 
     @Test

@@ -46,9 +46,18 @@ final class Startup {
         this.description = description;
     }
 
-    /** Works on another thread, which bounds the wait and keeps clear of any transaction bound to this one. */
+    /** Checks or creates some tables. It is run again if it loses a race with another node. */
+    interface Opening<T> {
+        T open(Connection connection, Tables tables) throws SQLException;
+    }
+
     Result run() {
-        FutureTask<Result> work = new FutureTask<>(this::openDespiteRaces);
+        return run(this::open);
+    }
+
+    /** Works on another thread, which bounds the wait and keeps clear of any transaction bound to this one. */
+    <T> T run(Opening<T> opening) {
+        FutureTask<T> work = new FutureTask<>(() -> openDespiteRaces(opening));
         Lane.daemons("semel-jdbc-startup").newThread(work).start();
         try {
             return work.get(2 * PATIENCE.toSeconds(), TimeUnit.SECONDS);
@@ -65,13 +74,13 @@ final class Startup {
         }
     }
 
-    private Result openDespiteRaces() throws SQLException, InterruptedException {
+    private <T> T openDespiteRaces(Opening<T> opening) throws SQLException, InterruptedException {
         long start = System.nanoTime();
         Dialect dialect = null;
         while (true) {
             try (Session session = Session.open(dataSource, PATIENCE, connection -> () -> {})) {
                 dialect = Dialect.of(session.connection());
-                return open(session.connection(), new Tables(dialect, prefix));
+                return opening.open(session.connection(), new Tables(dialect, prefix));
             } catch (SQLException e) {
                 if (!lostRace(dialect, e) || System.nanoTime() - start > PATIENCE.toNanos()) {
                     throw e;
@@ -81,7 +90,7 @@ final class Startup {
         }
     }
 
-    private static boolean lostRace(@Nullable Dialect dialect, SQLException e) {
+    static boolean lostRace(@Nullable Dialect dialect, SQLException e) {
         if (dialect == null) {
             // SQLite alone can lose a race in the act of connecting, which may switch the file to its write-ahead log.
             return String.valueOf(e.getMessage()).contains("SQLITE_BUSY");
@@ -91,7 +100,7 @@ final class Startup {
     }
 
     private Result open(Connection connection, Tables tables) throws SQLException {
-        int version = version(connection, tables);
+        int version = version(connection, tables.sql("{p}version"));
         if (version > Schema.VERSION) {
             throw new SQLException("its " + prefix + "* tables have schema version " + version
                     + ", and this release of Semel knows only version " + Schema.VERSION + ". Upgrade Semel");
@@ -112,9 +121,9 @@ final class Startup {
     }
 
     /** The schema's version, or 0 if it is missing or half made. */
-    private static int version(Connection connection, Tables tables) throws SQLException {
+    static int version(Connection connection, String table) throws SQLException {
         try {
-            return number(connection, tables.sql("SELECT max(version) FROM {p}version"));
+            return number(connection, "SELECT max(version) FROM " + table);
         } catch (SQLException e) {
             if (NO_TABLE.contains(String.valueOf(e.getSQLState()))
                     || String.valueOf(e.getMessage()).contains("no such table")) {

@@ -130,8 +130,11 @@ abstract class TransactionProtocol {
     }
 
     static SQLException carriedOn() {
-        return Fault.REFUSED.because("the work carried on after an error that had failed its whole transaction, as a"
-                + " deadlock does, and any error in PostgreSQL. Let such an error out of the work");
+        SQLException refusal =
+                Fault.REFUSED.because("the work carried on after an error that had failed its whole transaction, as a"
+                        + " deadlock does, and any error in PostgreSQL. Let such an error out of the work");
+        refusal.initCause(new SQLException("The transaction has failed", "25P02"));
+        return refusal;
     }
 
     static StoreException endedByWork(SQLException evidence) {

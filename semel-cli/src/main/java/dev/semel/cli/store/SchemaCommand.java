@@ -5,6 +5,7 @@ import dev.semel.cli.shell.Terminal;
 import dev.semel.cli.shell.Values;
 import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.JdbcStore;
+import dev.semel.jdbc.Outbox;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
@@ -35,6 +36,9 @@ public final class SchemaCommand implements Runnable {
                     + " ?table-prefix=PREFIX. Default: ${DEFAULT-VALUE}")
     String tablePrefix;
 
+    @Option(names = "--outbox", description = "Print the outbox's tables instead of the store's.")
+    boolean outbox;
+
     /** The command, before its flags are read. */
     public SchemaCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -42,7 +46,9 @@ public final class SchemaCommand implements Runnable {
 
     @Override
     public void run() {
-        Misuse.blaming("--table-prefix", () -> JdbcStore.schema(dialect, tablePrefix))
+        Misuse.blaming(
+                        "--table-prefix",
+                        () -> outbox ? Outbox.schema(dialect, tablePrefix) : JdbcStore.schema(dialect, tablePrefix))
                 .lines()
                 .forEach(terminal::println);
     }

@@ -1,0 +1,139 @@
+package dev.semel.jdbc;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Moves rows from the table to the broker, two batches at a time: while the broker has one, the one before is deleted
+ * and the one after is read. Used by one thread.
+ */
+final class OutboxPump {
+    private static final Logger log = LoggerFactory.getLogger(OutboxRelay.class);
+    private static final long RELEASE_EVERY = TimeUnit.SECONDS.toNanos(1);
+
+    /**
+     * What a turn came to.
+     *
+     * @param busy whether there is more to do at once
+     * @param delivered whether the broker took a whole batch
+     * @param trouble why the broker took less than it was given, unless a blocked message explains that
+     */
+    record Turn(boolean busy, boolean delivered, @Nullable String trouble) {}
+
+    private final Outbox outbox;
+    private final OutboxQueue queue;
+    private final Publisher publisher;
+    private final Duration sendTimeout;
+    private final Duration retryBlockedAfter;
+
+    /** Kept through a failure of the database, so that one which refuses deletes does not cause a flood of copies. */
+    private final List<Long> undeleted = new ArrayList<>();
+
+    private OutboxFlight flying = OutboxFlight.NONE;
+    private long releasedAt = System.nanoTime() - RELEASE_EVERY;
+    private long repairsSeen;
+
+    OutboxPump(Outbox outbox, Publisher publisher, Duration sendTimeout, Duration retryBlockedAfter) {
+        this.outbox = outbox;
+        this.queue = outbox.queue();
+        this.publisher = publisher;
+        this.sendTimeout = sendTimeout;
+        this.retryBlockedAfter = retryBlockedAfter;
+    }
+
+    /** Sends the next batch and settles the one before. After it throws, call {@link #abandon}. */
+    Turn turn(BooleanSupplier worthWaiting) throws InterruptedException {
+        deleteSent();
+        OutboxQueue.Read read = read();
+        OutboxFlight earlier = flying;
+        flying = send(read.rows());
+        OutboxFlight.Landing first = land(earlier, worthWaiting);
+        if (first.isClean()) {
+            deleteSent();
+            return new Turn(read.progressed() || !earlier.isEmpty(), !earlier.isEmpty(), null);
+        }
+        OutboxFlight.Landing second = land(flying, worthWaiting);
+        abandon();
+        deleteSent();
+        first.unsendable().forEach(this::block);
+        second.unsendable().forEach(this::block);
+        boolean explained =
+                !first.unsendable().isEmpty() || !second.unsendable().isEmpty();
+        return new Turn(true, false, explained ? null : first.trouble());
+    }
+
+    /** Settles what is in flight, and sends no more. */
+    void finish(BooleanSupplier worthWaiting) throws InterruptedException {
+        land(flying, worthWaiting);
+        abandon();
+        deleteSent();
+    }
+
+    /** Forgets what is in flight. Its rows are still in the table. */
+    void abandon() {
+        flying = OutboxFlight.NONE;
+        publisher.reset();
+    }
+
+    private OutboxQueue.Read read() {
+        return outbox.call("Could not read the outbox", connection -> {
+            long repairs = outbox.bell().repairs();
+            if (repairs != repairsSeen || System.nanoTime() - releasedAt >= RELEASE_EVERY) {
+                queue.release(connection);
+                repairsSeen = repairs;
+                releasedAt = System.nanoTime();
+            }
+            return queue.next(connection, flying.seqs());
+        });
+    }
+
+    private OutboxFlight send(List<OutboxQueue.Row> rows) {
+        List<Long> seqs = new ArrayList<>();
+        List<OutboxMessage> messages = new ArrayList<>();
+        for (OutboxQueue.Row row : rows) {
+            try {
+                messages.add(OutboxFormat.decode(row.body()));
+                seqs.add(row.seq());
+            } catch (Publisher.Unsendable e) {
+                // The next read tells which of the later rows must wait for it.
+                block(String.valueOf(e.getMessage()), List.of(row.seq()));
+                break;
+            }
+        }
+        return OutboxFlight.start(publisher, seqs, messages);
+    }
+
+    private OutboxFlight.Landing land(OutboxFlight flight, BooleanSupplier worthWaiting) throws InterruptedException {
+        OutboxFlight.Landing landing = flight.land(sendTimeout.toNanos(), worthWaiting);
+        undeleted.addAll(landing.sent());
+        return landing;
+    }
+
+    private void deleteSent() {
+        if (!undeleted.isEmpty()) {
+            outbox.call("Could not delete sent messages", connection -> {
+                queue.delete(connection, undeleted);
+                return true;
+            });
+            undeleted.clear();
+        }
+    }
+
+    private void block(String reason, List<Long> seqs) {
+        outbox.call("Could not block a message", connection -> {
+            queue.block(connection, seqs, reason, retryBlockedAfter);
+            return true;
+        });
+        log.warn(
+                "{} in {} cannot be sent, and later ones with the same key wait. See Outbox.blocked. {}",
+                seqs.size() == 1 ? "A message" : seqs.size() + " messages",
+                outbox.tableName(),
+                reason);
+    }
+}

@@ -1,0 +1,207 @@
+package dev.semel.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The statements with which a relay works through the outbox.
+ *
+ * <p>There is no cursor: every read starts at the oldest row, so one that commits late is still found. A row that
+ * cannot be sent is <em>held</em>, and so are the rows of its lane as they turn up, which takes them out of the index
+ * that reads use. A row is sent only if its read saw no held row before it in its lane. That keeps the order whichever
+ * rows are held, so each change is one statement, and a relay that freezes holds no lock and can spoil nothing.
+ */
+final class OutboxQueue {
+    static final int BATCH_ROWS = 2_000;
+
+    private static final int BATCH_BYTES = OutboxFormat.MAX_BYTES;
+    /** Bodies up to this size come with the first read, which therefore cannot exceed a batch by much. */
+    private static final int INLINE_BYTES = BATCH_BYTES / BATCH_ROWS;
+
+    private static final int LONGEST_REASON = 500;
+
+    private static final String OLDEST = """
+            SELECT seq, {size}, CASE WHEN seq > %s AND {size} <= %s THEN body END,
+                (SELECT h.seq FROM {p}outbox h {by lane}
+                 WHERE h.held = TRUE AND h.lane = o.lane AND h.seq < o.seq ORDER BY h.seq LIMIT 1) AS behind
+            FROM {p}outbox o {by seq} WHERE held = FALSE ORDER BY seq LIMIT %s
+            """;
+
+    /** The first held row of each lane, if its time has come. One that was only waiting has no time set. */
+    private static final String DUE = """
+            SELECT o.seq, o.lane, o.failures
+            FROM (SELECT min(seq) AS seq FROM {p}outbox {by lane} WHERE held = TRUE GROUP BY lane) f
+            JOIN {p}outbox o ON o.seq = f.seq WHERE o.retry_at <= {now} LIMIT %s
+            """;
+
+    private static final String WAITING = """
+            SELECT seq FROM {p}outbox {by lane}
+            WHERE held = TRUE AND lane IN (%s) AND failures = 0 ORDER BY lane, seq LIMIT %s
+            """;
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Row(long seq, byte[] body) {}
+
+    /** @param progressed whether it found rows, though it may have had to hold them all */
+    record Read(List<Row> rows, boolean progressed) {}
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Found(long seq, int size, byte @Nullable [] body, boolean behindHeld) {}
+
+    private record Due(long seq, long lane, boolean blocked) {}
+
+    private final Tables tables;
+    private final boolean innodb;
+
+    OutboxQueue(Tables tables) {
+        this.tables = tables;
+        innodb = tables.dialect() == Dialect.MYSQL || tables.dialect() == Dialect.MARIADB;
+    }
+
+    /** The oldest rows that may be sent and are not in flight, up to 2,000 of them and 8 MiB. */
+    Read next(Connection connection, Set<Long> inFlight) throws SQLException {
+        if (innodb) {
+            // For the next statement alone. A pool that reads uncommitted rows would publish what is rolled back.
+            Sql.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        }
+        long newest = inFlight.stream().mapToLong(seq -> seq).max().orElse(0);
+        List<Found> oldest = query(
+                connection,
+                sql(OLDEST).formatted(newest, INLINE_BYTES, BATCH_ROWS + inFlight.size()),
+                row -> new Found(row.getLong(1), row.getInt(2), row.getBytes(3), row.getObject(4) != null));
+        List<Found> chosen = new ArrayList<>();
+        List<Long> behind = new ArrayList<>();
+        long bytes = 0;
+        for (Found row : oldest) {
+            if (inFlight.contains(row.seq())) {
+                continue;
+            }
+            if (row.behindHeld()) {
+                behind.add(row.seq());
+                continue;
+            }
+            bytes += row.size();
+            if (chosen.size() == BATCH_ROWS || (bytes > BATCH_BYTES && !chosen.isEmpty())) {
+                break;
+            }
+            chosen.add(row);
+        }
+        set(connection, "held = TRUE", behind);
+        return new Read(withBodies(connection, chosen), !chosen.isEmpty() || !behind.isEmpty());
+    }
+
+    private List<Row> withBodies(Connection connection, List<Found> chosen) throws SQLException {
+        List<Long> lacking = chosen.stream()
+                .filter(row -> row.body() == null)
+                .map(Found::seq)
+                .toList();
+        Map<Long, byte[]> bodies = new HashMap<>();
+        if (!lacking.isEmpty()) {
+            String select = sql("SELECT seq, body FROM {p}outbox WHERE") + among(lacking);
+            query(connection, select, row -> new Row(row.getLong(1), row.getBytes(2)))
+                    .forEach(row -> bodies.put(row.seq(), row.body()));
+        }
+        List<Row> rows = new ArrayList<>();
+        for (Found row : chosen) {
+            byte[] body = row.body() == null ? bodies.get(row.seq()) : row.body();
+            // A row that has gone meanwhile was sent by another relay, or dropped.
+            if (body != null) {
+                rows.add(new Row(row.seq(), body));
+            }
+        }
+        return rows;
+    }
+
+    void delete(Connection connection, List<Long> seqs) throws SQLException {
+        if (!seqs.isEmpty()) {
+            Sql.execute(
+                    connection,
+                    innodb ? "DELETE o FROM " + joined(seqs) : sql("DELETE FROM {p}outbox WHERE") + among(seqs));
+        }
+    }
+
+    void block(Connection connection, List<Long> seqs, String reason, Duration pause) throws SQLException {
+        String line = reason.substring(0, Math.min(reason.length(), LONGEST_REASON));
+        String blocked = sql("held = TRUE, failures = failures + 1, reason = ?, retry_at = {now} + ?");
+        Sql.update(connection, update(blocked, seqs), line.getBytes(UTF_8), pause.toMillis());
+    }
+
+    /** Makes blocked rows due. */
+    void hasten(Connection connection, List<Long> seqs) throws SQLException {
+        set(connection, "retry_at = 0", seqs);
+    }
+
+    /** Releases the blocked rows that are due for another try, and the rows that have nothing left to wait for. */
+    void release(Connection connection) throws SQLException {
+        List<Due> due = query(
+                connection,
+                sql(DUE).formatted(BATCH_ROWS),
+                row -> new Due(row.getLong(1), row.getLong(2), row.getInt(3) > 0));
+        set(
+                connection,
+                "held = FALSE",
+                due.stream().filter(Due::blocked).map(Due::seq).toList());
+        String lanes =
+                commas(due.stream().filter(row -> !row.blocked()).map(Due::lane).toList());
+        boolean more = !lanes.isEmpty();
+        while (more) {
+            List<Long> waiting = query(connection, sql(WAITING).formatted(lanes, BATCH_ROWS), row -> row.getLong(1));
+            set(connection, "held = FALSE", waiting);
+            more = waiting.size() == BATCH_ROWS;
+        }
+    }
+
+    private void set(Connection connection, String assignment, List<Long> seqs) throws SQLException {
+        if (!seqs.isEmpty()) {
+            Sql.execute(connection, update(assignment, seqs));
+        }
+    }
+
+    private String update(String assignments, List<Long> seqs) {
+        return innodb
+                ? "UPDATE " + joined(seqs) + " SET " + assignments
+                : sql("UPDATE {p}outbox SET") + assignments + " WHERE " + among(seqs);
+    }
+
+    /** Exactly these rows. A range would also take one that has committed since. */
+    private String among(List<Long> seqs) {
+        return tables.dialect() == Dialect.POSTGRESQL
+                ? "seq = ANY ('{" + commas(seqs) + "}'::bigint[])"
+                : "seq IN (" + commas(seqs) + ")";
+    }
+
+    /** Given a list, InnoDB would rather scan a small table, and a write that scans waits for every uncommitted row. */
+    private String joined(List<Long> seqs) {
+        return "JSON_TABLE('[" + commas(seqs) + "]', '$[*]' COLUMNS (n BIGINT PATH '$')) j "
+                + sql("STRAIGHT_JOIN {p}outbox o FORCE INDEX (PRIMARY) ON o.seq = j.n");
+    }
+
+    private static String commas(List<Long> numbers) {
+        return numbers.stream().map(String::valueOf).collect(joining(","));
+    }
+
+    private String sql(String template) {
+        return tables.sql(template.replace("{by seq}", innodb ? "FORCE INDEX (by_seq)" : "")
+                        .replace("{by lane}", innodb ? "FORCE INDEX (by_lane)" : "")
+                        .replace("{size}", tables.dialect() == Dialect.SQLITE ? "length(body)" : "octet_length(body)"))
+                + " ";
+    }
+
+    /** Unprepared, because a plan that was cached while the table was empty would scan a backlog for every batch. */
+    private static <T> List<T> query(Connection connection, String sql, Sql.Row<T> row) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            return Sql.readAll(statement.executeQuery(sql), row);
+        }
+    }
+}

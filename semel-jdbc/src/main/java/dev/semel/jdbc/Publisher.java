@@ -1,0 +1,35 @@
+package dev.semel.jdbc;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A broker, as an {@link OutboxRelay} sees it. {@code semel-kafka} has the one for Kafka. One thread calls it.
+ *
+ * <p>The order per key rests on one rule: between two {@linkplain #reset resets}, a message may reach the broker only
+ * after every earlier message with its topic and key has.
+ */
+public interface Publisher {
+    /**
+     * Starts to send messages, behind those of earlier calls.
+     *
+     * @return a future for each message, in order, that completes once the broker has it durably. It fails with {@link
+     *     Unsendable} if the message itself is at fault; after any other failure the message is sent again.
+     */
+    List<CompletableFuture<@Nullable Void>> send(List<OutboxMessage> messages);
+
+    /** Gives up whatever is in flight and forgets earlier failures. The relay then starts from the oldest message. */
+    void reset();
+
+    /** Gives up whatever is in flight and disconnects. */
+    void close();
+
+    /** The broker will not take this message, though it may take others. The relay blocks the message's key. */
+    final class Unsendable extends Exception {
+        /** The reason is stored, and shown by {@link Outbox#blocked}. */
+        public Unsendable(String reason, @Nullable Throwable cause) {
+            super(reason, cause);
+        }
+    }
+}

@@ -1,0 +1,307 @@
+package dev.semel.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.semel.Semel;
+import dev.semel.store.Page;
+import dev.semel.store.StoreException;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The outbox and its relay on every database. A message's first letter is its key. */
+class OutboxTest {
+    private static final Duration NEVER = Duration.ofDays(1);
+
+    private final FakeBroker broker = new FakeBroker();
+    private Sandbox database;
+    private JdbcStore store;
+    private Outbox outbox;
+
+    private void open(Backend backend) {
+        database = backend.create();
+        store = database.store(database.pool(4, pool -> {
+            if (backend == Backend.MYSQL) {
+                pool.setTransactionIsolation("TRANSACTION_READ_UNCOMMITTED");
+            }
+        }));
+        outbox = Outbox.create(store);
+    }
+
+    @AfterEach
+    void close() {
+        if (database != null) {
+            database.close();
+        }
+    }
+
+    private OutboxRelay.Builder relay(Semel.Builder semel, Publisher publisher) {
+        return OutboxRelay.builder(
+                        database.own(semel.storeTimeout(Sandbox.PATIENT).build()), outbox, publisher)
+                .retryBlockedAfter(NEVER);
+    }
+
+    private void startRelay() {
+        database.own(relay(Semel.builder(store), broker)
+                .pollInterval(Duration.ofMillis(20))
+                .start());
+    }
+
+    private static OutboxMessage message(String value) {
+        return OutboxMessage.of("orders", value.substring(0, 1), value).id(value.strip());
+    }
+
+    private Connection begin(String... values) throws SQLException {
+        Connection connection = database.connect();
+        connection.setAutoCommit(false);
+        outbox.addAll(connection, Stream.of(values).map(OutboxTest::message).toList());
+        return connection;
+    }
+
+    private void commit(String... values) throws SQLException {
+        try (Connection connection = begin(values)) {
+            connection.commit();
+        }
+    }
+
+    private static String[] series(String key, int count) {
+        return IntStream.range(0, count).mapToObj(n -> key + n).toArray(String[]::new);
+    }
+
+    private static void eventually(ThrowingRunnable assertion) {
+        Awaitility.await()
+                .pollInterval(Duration.ofMillis(10))
+                .atMost(Duration.ofMinutes(1))
+                .untilAsserted(assertion);
+    }
+
+    private void awaitEmpty() {
+        eventually(() -> assertThat(outbox.backlog().messages()).isZero());
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB", "H2"})
+    void aRowThatCommitsLateIsPublishedAndOneThatRollsBackIsNot(Backend backend) throws SQLException {
+        open(backend);
+        Connection late = begin("a1");
+        Connection doomed = begin("a2");
+        broker.failureOf = value -> value.equals("b1") ? new Publisher.Unsendable("no", null) : null;
+        commit("a3", "a4", "a5", "b1", "b2");
+        startRelay();
+        eventually(() -> assertThat(database.number("SELECT count(*) FROM semel_outbox WHERE held = TRUE"))
+                .isEqualTo(2));
+
+        doomed.rollback();
+        late.commit();
+
+        eventually(() -> assertThat(broker.received()).containsExactly("a3", "a4", "a5", "a1"));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aBlockedKeyWithMoreThanABatchBehindItStarvesNobodyAndKeepsItsOrder(Backend backend) throws SQLException {
+        open(backend);
+        broker.failureOf = value -> value.equals("a0") ? new Publisher.Unsendable("too large ✗", null) : null;
+        String[] held = series("a", 2 * OutboxQueue.BATCH_ROWS + 100);
+        commit(held);
+        commit("b1");
+        startRelay();
+        eventually(() -> assertThat(broker.received()).containsExactly("b1"));
+        commit("a-later", "b2");
+        eventually(() -> assertThat(outbox.backlog().messages()).isEqualTo(held.length + 1));
+
+        assertThat(outbox.backlog().blocked()).isEqualTo(1);
+        assertThat(outbox.backlog().oldestAge()).isPositive().isLessThan(Duration.ofMinutes(10));
+        assertThat(outbox.blocked(null, 10).items()).singleElement().satisfies(blocked -> {
+            assertThat(blocked.id()).isEqualTo("a0");
+            assertThat(blocked.reason()).isEqualTo("too large ✗");
+        });
+        assertThat(outbox.drop("a1")).as("a message that only waits").isFalse();
+
+        broker.failureOf = value -> null;
+        assertThat(outbox.retry("a0")).isTrue();
+        awaitEmpty();
+        assertThat(broker.received())
+                .isEqualTo(Stream.of(Stream.of("b1", "b2"), Stream.of(held), Stream.of("a-later"))
+                        .flatMap(part -> part)
+                        .toList());
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "SQLITE"})
+    void eachKeyKeepsItsOrderThroughRandomRefusalsAndOutages(Backend backend) throws SQLException {
+        open(backend);
+        Random faults = new Random(3);
+        broker.failureOf = value -> switch (faults.nextInt(150)) {
+            case 0 -> new Publisher.Unsendable("by chance", null);
+            case 1 -> new IOException("by chance");
+            default -> null;
+        };
+        startRelay();
+        Random keys = new Random(4);
+        List<String> sent = IntStream.range(0, 1_000)
+                .mapToObj(n -> (char) ('a' + keys.nextInt(8)) + "" + n)
+                .toList();
+
+        for (int from = 0; from < sent.size(); from += 100) {
+            commit(sent.subList(from, from + 100).toArray(String[]::new));
+        }
+
+        eventually(() -> {
+            outbox.blocked(null, 100).items().forEach(blocked -> outbox.retry(blocked.id()));
+            assertThat(outbox.backlog().messages()).isZero();
+        });
+        var byKey = Collectors.groupingBy((String value) -> value.charAt(0));
+        assertThat(broker.received().stream().distinct().collect(byKey))
+                .isEqualTo(sent.stream().collect(byKey));
+    }
+
+    @Test
+    void aRelayThatWakesUpDeposedResendsButNeitherReordersNorDeletesWhatItDidNotSend() throws Exception {
+        open(Backend.SQLITE);
+        commit("a1", "a2");
+        CompletableFuture<Void> frozen = new CompletableFuture<>();
+        CompletableFuture<Void> thawed = new CompletableFuture<>();
+        broker.failureOf = value -> {
+            if (frozen.complete(null)) {
+                thawed.join();
+            }
+            return value.equals("a3") ? new Publisher.Unsendable("not yet", null) : null;
+        };
+        // Each has a lock of its own, so the first never learns that it is not alone.
+        OutboxRelay deposed =
+                relay(Semel.builder(store).namespace("first"), broker).start();
+        frozen.get();
+        FakeBroker heirs = new FakeBroker();
+        try (OutboxRelay heir = relay(Semel.builder(store), heirs).start()) {
+            awaitEmpty();
+        }
+        commit("a3", "a4");
+
+        thawed.complete(null);
+        eventually(() -> assertThat(outbox.backlog().blocked()).isEqualTo(1));
+        deposed.close();
+
+        assertThat(heirs.received()).containsExactly("a1", "a2");
+        assertThat(broker.received()).containsExactly("a1", "a2");
+        assertThat(outbox.backlog().messages()).isEqualTo(2);
+    }
+
+    @Test
+    void aLocalCommitIsPublishedWithoutWaitingForThePoll() throws SQLException {
+        open(Backend.POSTGRESQL);
+        OutboxRelay relay = database.own(
+                relay(Semel.builder(store), broker).pollInterval(NEVER).start());
+        eventually(() -> assertThat(relay.isLeading()).isTrue());
+        Connection slow = begin("a1");
+        commit("b1");
+        eventually(() ->
+                assertThat(database.number("SELECT count(*) FROM semel_outbox")).isZero());
+
+        slow.commit();
+
+        eventually(() -> assertThat(broker.received()).containsExactly("b1", "a1"));
+    }
+
+    @Test
+    void aBatchIsBoundedInBytes() throws SQLException {
+        open(Backend.SQLITE);
+        commit(Stream.of(series("a", 5))
+                .map(value -> value + " ".repeat(3 << 20))
+                .toArray(String[]::new));
+
+        startRelay();
+
+        awaitEmpty();
+        assertThat(broker.batches).containsExactly(2, 2, 1);
+        assertThat(broker.received()).containsExactly(series("a", 5));
+    }
+
+    @Test
+    void rowsInANewerFormatOrDamagedAreBlockedNeverMisreadAndListedInPages() throws SQLException {
+        open(Backend.SQLITE);
+        commit("a1", "a2", "b1", "c1");
+        database.execute(
+                "UPDATE semel_outbox SET body = x'02' WHERE seq = 1",
+                "UPDATE semel_outbox SET body = x'017fffffff' WHERE seq = 3");
+
+        startRelay();
+
+        eventually(() -> assertThat(broker.received()).containsExactly("c1"));
+        Page<BlockedMessage> first = outbox.blocked(null, 1);
+        Page<BlockedMessage> second = outbox.blocked(first.next(), 1);
+        assertThat(first.items().get(0).reason()).contains("format 2", "Upgrade");
+        assertThat(second.items().get(0).reason()).contains("damaged");
+        assertThat(second.next()).isNull();
+        assertThat(outbox.drop("a1")).isTrue();
+        eventually(() -> assertThat(broker.received()).containsExactly("c1", "a2"));
+    }
+
+    @Test
+    void theStoredFormAndTheLaneNeverChange() {
+        OutboxMessage message = OutboxMessage.of("t", "k", null).id("i").header("h", "v");
+
+        assertThat(HexFormat.of().formatHex(OutboxFormat.encode(message)))
+                .isEqualTo(
+                        "01" + "0000000169" + "0000000174" + "000000016b" + "ffffffff" + "0000000168" + "0000000176");
+        assertThat(Long.toHexString(OutboxFormat.lane(message))).isEqualTo("cd051df7a2cd4647");
+    }
+
+    @Test
+    void badMessagesAreRefusedBeforeAnyIsWritten() throws SQLException {
+        open(Backend.SQLITE);
+        Connection connection = database.connect();
+        OutboxMessage fine = message("a1");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> outbox.add(connection, fine))
+                .withMessageContaining("auto-commit");
+        connection.setAutoCommit(false);
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() ->
+                        outbox.addAll(connection, List.of(fine, OutboxMessage.ofBytes("t", null, new byte[8 << 20]))))
+                .withMessageContaining("8 MiB");
+        assertThatIllegalArgumentException().isThrownBy(() -> OutboxMessage.of("a b", null, null));
+        for (String id : List.of("", " ", "a ", "\"a\"", "\ud800", "x".repeat(256))) {
+            assertThatIllegalArgumentException().isThrownBy(() -> fine.id(id));
+        }
+        connection.commit();
+        assertThat(outbox.backlog().messages()).isZero();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void racingNodesAllCreateTheTableAndANewerOneIsRefused(Backend backend) throws Exception {
+        database = backend.create();
+        store = database.store(database.pool(5));
+        assertThatThrownBy(() -> Outbox.open(store)).hasMessageContaining("semel schema --outbox");
+
+        Stream.generate(() ->
+                        CompletableFuture.supplyAsync(() -> Outbox.create(store), task -> new Thread(task).start()))
+                .limit(4)
+                .toList()
+                .forEach(CompletableFuture::join);
+
+        assertThat(Outbox.open(store).backlog().messages()).isZero();
+        database.execute("INSERT INTO semel_outbox_version VALUES (2)");
+        assertThatThrownBy(() -> Outbox.create(store))
+                .isInstanceOf(StoreException.class)
+                .hasMessageContaining("version 2");
+    }
+}
