@@ -9,18 +9,21 @@ import dev.semel.store.StoredRecord;
 import dev.semel.store.Transaction;
 import dev.semel.store.Write;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Many transactional calls with one claim, one run of the work and one commit. */
 final class TransactionalBatch<I, T extends @Nullable Object> {
-    private static final int LARGEST = 1_000;
+    static final int LARGEST = 1_000;
     private static final int MOST_RESULT_BYTES = 64 << 20;
 
     private record Member<I>(int index, I item, Call call, RecordId id, Request request) {}
@@ -55,6 +58,39 @@ final class TransactionalBatch<I, T extends @Nullable Object> {
         List<Outcome<T>> outcomes = members.stream().map(this::outcomeOf).toList();
         outcomes.forEach(calls::announce);
         return outcomes;
+    }
+
+    /**
+     * The same as {@link #run}, for items that must not overtake one another: if any is refused, none is run.
+     *
+     * @return the refusals, by the item's index
+     */
+    <X extends Exception> SortedMap<Integer, RefusedException> runUnlessRefused(BatchWork<I, T, X> work) throws X {
+        SortedMap<Integer, RefusedException> refusals = new TreeMap<>();
+        try (Transaction transaction = calls.open()) {
+            List<Member<I>> fresh = claim(transaction);
+            Map<RecordId, Member<I>> winners = new HashMap<>();
+            fresh.forEach(member -> winners.put(member.id(), member));
+            for (Member<I> member : members) {
+                // A copy that differs from the winner is "in progress" until the winner has committed.
+                Member<I> winner = winners.get(member.id());
+                boolean agreesWithWinner = winner != null
+                        && Arrays.equals(
+                                winner.call().fingerprint(), member.call().fingerprint());
+                if (!agreesWithWinner && outcomeOf(member) instanceof Outcome.Refused<T> refused) {
+                    refusals.put(member.index(), refused.exception());
+                    calls.announce(refused);
+                }
+            }
+            if (!refusals.isEmpty()) {
+                return refusals;
+            }
+            if (!fresh.isEmpty()) {
+                complete(transaction, fresh, work(transaction, fresh, work));
+            }
+        }
+        members.forEach(member -> calls.announce(outcomeOf(member)));
+        return refusals;
     }
 
     private <X extends Exception> List<T> work(Transaction transaction, List<Member<I>> fresh, BatchWork<I, T, X> work)

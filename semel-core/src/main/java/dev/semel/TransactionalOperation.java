@@ -94,11 +94,11 @@ public final class TransactionalOperation<T extends @Nullable Object> {
         return Answers.status(definition, call);
     }
 
-    private TransactionalCall<T> own() {
+    TransactionalCall<T> own() {
         return new TransactionalCall<>(definition, transactions::begin, false);
     }
 
-    private TransactionalCall<T> joined(Connection connection) {
+    TransactionalCall<T> joined(Connection connection) {
         Supplier<Transaction> join = () -> transactions.join(connection);
         return new TransactionalCall<>(definition, join, true);
     }

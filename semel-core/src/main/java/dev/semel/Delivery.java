@@ -1,0 +1,63 @@
+package dev.semel;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One copy of a message, as a broker delivered it, for an {@link Inbox}. Immutable: each method returns a changed copy.
+ *
+ * @param <M> the type of the message
+ */
+public final class Delivery<M> {
+    private static final Object ONE_PARTITION = new Object();
+
+    private final M message;
+    private final Call bare;
+    private final Call call;
+    private final Object partition;
+
+    private Delivery(M message, Call bare, Call call, Object partition) {
+        this.message = message;
+        this.bare = bare;
+        this.call = call;
+        this.partition = partition;
+    }
+
+    /**
+     * A delivery of the message with this ID, which all its copies share.
+     *
+     * @throws IllegalArgumentException if the ID is null, blank or longer than 255 bytes
+     */
+    public static <M> Delivery<M> of(@Nullable String id, M message) {
+        Call call = Call.of(id);
+        return new Delivery<>(Objects.requireNonNull(message, "message"), call, call, ONE_PARTITION);
+    }
+
+    /** Binds the ID to what the message says, so that another message under this ID is not taken for a copy. */
+    public Delivery<M> content(byte[] content) {
+        return new Delivery<>(message, bare, bare.payload(content), partition);
+    }
+
+    /**
+     * Says which deliveries must stay in order: those with equal partitions. Those that name none share one.
+     */
+    public Delivery<M> partition(Object partition) {
+        return new Delivery<>(message, bare, call, Objects.requireNonNull(partition, "partition"));
+    }
+
+    M message() {
+        return message;
+    }
+
+    Call call() {
+        return call;
+    }
+
+    Call callWithoutContent() {
+        return bare;
+    }
+
+    Object orderedBy() {
+        return partition;
+    }
+}

@@ -1,0 +1,202 @@
+package dev.semel;
+
+import dev.semel.internal.Checks;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands each message to a handler once per consumer group, however often a broker delivers it. It knows no broker.
+ *
+ * <p>Under the transactional guarantee a whole poll takes one claim and one commit. If the handler throws, that is
+ * rolled back and run again in smaller parts until the failing message stands alone. No message is handled before the
+ * earlier ones of its {@linkplain Delivery#partition partition} are done.
+ *
+ * <p>Its records belong to the operation {@code inbox:GROUP}, with the message ID as key. Immutable and thread-safe.
+ *
+ * @param <M> the type of the messages
+ */
+public final class Inbox<M> {
+    private static final String PREFIX = "inbox:";
+    private static final int LONGEST_GROUP = 94;
+
+    /** Handles one message by writing to the store's database, and in no other way. */
+    @FunctionalInterface
+    public interface Handler<M> {
+        /** Writes the message's effects. It may be rolled back and run again. */
+        void handle(Connection connection, M message) throws Exception;
+    }
+
+    /** Handles many messages by writing to the store's database, and in no other way. */
+    @FunctionalInterface
+    public interface BatchHandler<M> {
+        /** Writes the effects of 1 to 1,000 new messages, which are in order. It may be rolled back and run again. */
+        void handle(Connection connection, List<M> messages) throws Exception;
+    }
+
+    /** Handles one message with an effect outside the database, as the {@link Work} of an {@link Operation} does. */
+    @FunctionalInterface
+    public interface LeasedHandler<M> {
+        /** Has the message's effect. What it throws leaves the message in doubt, unless that is declared harmless. */
+        void handle(Attempt attempt, M message) throws Exception;
+    }
+
+    /** Opens and ends transactions on the store's database, for a handler that writes through a framework. */
+    @FunctionalInterface
+    public interface Boundary {
+        /** Runs the body in a new transaction. It commits if the body returns, and else rolls back and throws. */
+        void run(TransactionalWork<@Nullable Void, Exception> body) throws Exception;
+    }
+
+    private final String group;
+    private final Duration retention;
+    private final boolean ignoresContent;
+    private final Consumer<Intake<M>> receiver;
+    private final @Nullable Operation<@Nullable Void> leased;
+
+    private Inbox(Builder builder, Consumer<Intake<M>> receiver, @Nullable Operation<@Nullable Void> leased) {
+        this.group = builder.group;
+        this.retention = builder.retention;
+        this.ignoresContent = builder.ignoresContent;
+        this.receiver = receiver;
+        this.leased = leased;
+    }
+
+    /**
+     * Starts to define the inbox of a consumer group. Each group handles every message once.
+     *
+     * @throws IllegalArgumentException if the group is blank or longer than 94 bytes
+     */
+    public static Builder builder(Semel semel, String group) {
+        return new Builder(semel, group);
+    }
+
+    /**
+     * Handles the deliveries that are new. Only an {@link Error} from the handler is thrown.
+     *
+     * @return a verdict for each, in order. In each partition, those that are done come first.
+     */
+    public List<Verdict> receive(List<Delivery<M>> deliveries) {
+        return receive(deliveries, () -> false);
+    }
+
+    /**
+     * The same as {@link #receive(List)}, for a caller that must get back to its broker in time.
+     *
+     * @param enough is asked before each transaction or leased message, once there is a first verdict; when it says
+     *     true, the rest are not tried
+     */
+    public List<Verdict> receive(List<Delivery<M>> deliveries, BooleanSupplier enough) {
+        Intake<M> intake = new Intake<>(deliveries, ignoresContent, enough);
+        receiver.accept(intake);
+        return intake.verdicts();
+    }
+
+    /**
+     * Settles a leased message that is in doubt, as {@link Operation#resolve} does. {@link Records#list} finds them.
+     *
+     * @throws IllegalStateException if this inbox is transactional, and so has no doubts
+     */
+    public void resolve(String recordId, Resolution<@Nullable Void> resolution, String source) {
+        if (leased == null) {
+            throw new IllegalStateException("A transactional inbox has no messages in doubt");
+        }
+        leased.resolve(recordId, resolution, source);
+    }
+
+    /** The consumer group. */
+    public String group() {
+        return group;
+    }
+
+    /** How long a handled ID is remembered. */
+    public Duration retention() {
+        return retention;
+    }
+
+    /** Defines an {@link Inbox}: the settings first, and the handler last. Not thread-safe. */
+    public static final class Builder {
+        private final Semel semel;
+        private final String group;
+        private Duration retention = Duration.ofDays(14);
+        private boolean ignoresContent;
+        private @Nullable Boundary boundary;
+
+        private Builder(Semel semel, String group) {
+            this.semel = Objects.requireNonNull(semel, "semel");
+            this.group = Checks.identifier("consumer group", group, LONGEST_GROUP);
+        }
+
+        /** How long a handled ID is remembered. A copy that comes later is handled again. The default is 14 days. */
+        public Builder retention(Duration retention) {
+            this.retention = Checks.within("retention", retention, Duration.ofMillis(1), Checks.CENTURY);
+            return this;
+        }
+
+        /**
+         * Takes every message with a handled ID for a copy, even if its content differs, as it does when a producer
+         * writes the time of sending into it. By default such a message is a {@linkplain Verdict.Kind#CONFLICT conflict}.
+         */
+        public Builder ignoreContent() {
+            ignoresContent = true;
+            return this;
+        }
+
+        /** Has a framework open the transactions of a transactional handler. By default Semel opens its own. */
+        public Builder boundary(Boundary boundary) {
+            this.boundary = Objects.requireNonNull(boundary, "boundary");
+            return this;
+        }
+
+        /**
+         * The inbox, transactional, with a handler that takes one message at a time.
+         *
+         * @throws IllegalStateException if the store is not a SQL database
+         */
+        public <M> Inbox<M> handleEach(Handler<M> handler) {
+            Objects.requireNonNull(handler, "handler");
+            return transactional((connection, messages) -> {
+                for (M message : messages) {
+                    handler.handle(connection, message);
+                }
+            });
+        }
+
+        /** The same as {@link #handleEach}, with a handler that takes all the new messages of a poll. */
+        public <M> Inbox<M> handleBatch(BatchHandler<M> handler) {
+            return transactional(Objects.requireNonNull(handler, "handler"));
+        }
+
+        /** The inbox, leased, on any store. A message in doubt holds back its partition until it is resolved. */
+        public <M> Inbox<M> handleLeased(LeasedHandler<M> handler) {
+            return handleLeased(operation -> {}, handler);
+        }
+
+        /**
+         * The same as {@link #handleLeased(LeasedHandler)} with more settings.
+         *
+         * @param settings sets the operation's doubt policy, lease, harmless exceptions and rejections. A rejection
+         *     is a final answer, so its message is done.
+         */
+        public <M> Inbox<M> handleLeased(
+                Consumer<Operation.Builder<@Nullable Void>> settings, LeasedHandler<M> handler) {
+            Objects.requireNonNull(handler, "handler");
+            Operation.Builder<@Nullable Void> builder = semel.operation(PREFIX + group, Codec.none());
+            settings.accept(builder);
+            Operation<@Nullable Void> operation = builder.retention(retention).build();
+            return new Inbox<>(this, new LeasedReceiver<>(operation, handler)::receive, operation);
+        }
+
+        private <M> Inbox<M> transactional(BatchHandler<M> handler) {
+            TransactionalOperation.Builder<@Nullable Void> builder = semel.transactional(PREFIX + group, Codec.none());
+            return new Inbox<>(
+                    this,
+                    new TransactionalReceiver<>(builder.retention(retention).build(), boundary, handler)::receive,
+                    null);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.semel;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes an inbox's deliveries one by one, each under a lease. */
+record LeasedReceiver<M>(Operation<@Nullable Void> operation, Inbox.LeasedHandler<M> handler) {
+    void receive(Intake<M> intake) {
+        for (int index : intake.all()) {
+            if (!intake.open(List.of(index)).isEmpty()) {
+                settle(intake, index, run(intake.get(index)));
+            }
+        }
+    }
+
+    private Outcome<@Nullable Void> run(Delivery<M> delivery) {
+        return operation.tryRun(delivery.call(), attempt -> {
+            handler.handle(attempt, delivery.message());
+            return null;
+        });
+    }
+
+    private void settle(Intake<M> intake, int index, Outcome<@Nullable Void> outcome) {
+        if (outcome instanceof Outcome.Completed<?> completed) {
+            intake.decide(index, completed.replayed() ? Verdict.DUPLICATE : Verdict.HANDLED);
+        } else if (outcome instanceof Outcome.Rejected<?> rejected) {
+            intake.decide(index, rejected.replayed() ? Verdict.DUPLICATE : Verdict.HANDLED);
+        } else if (outcome instanceof Outcome.Failed<?> failed) {
+            boolean waits = failed.inDoubt() || Blame.isOutage(failed.cause());
+            intake.decide(index, new Verdict(waits ? Verdict.Kind.WAIT : Verdict.Kind.FAILED, failed.cause()));
+        } else if (outcome instanceof Outcome.Refused<?> refused) {
+            if (refused.reason() == RefusedException.Reason.STORE_UNAVAILABLE) {
+                intake.waitForStore(refused.exception());
+            } else {
+                intake.refuse(index, refused.exception(), operation::status);
+            }
+        }
+    }
+}

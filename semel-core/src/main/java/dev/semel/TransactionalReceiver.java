@@ -1,0 +1,103 @@
+package dev.semel;
+
+import java.sql.Connection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Takes an inbox's deliveries in as few transactions as their failures allow. */
+record TransactionalReceiver<M>(
+        TransactionalOperation<@Nullable Void> operation,
+        Inbox.@Nullable Boundary boundary,
+        Inbox.BatchHandler<M> handler) {
+    void receive(Intake<M> intake) {
+        List<Integer> all = intake.all();
+        for (int from = 0; from < all.size(); from += TransactionalBatch.LARGEST) {
+            receive(intake, all.subList(from, Math.min(from + TransactionalBatch.LARGEST, all.size())));
+        }
+    }
+
+    /** Halves a batch that fails until the message at fault stands alone. Only then is a message blamed. */
+    private void receive(Intake<M> intake, List<Integer> indexes) {
+        for (List<Integer> batch = intake.open(indexes); !batch.isEmpty(); batch = intake.open(batch)) {
+            Run run = new Run(intake, batch);
+            try {
+                run.commit();
+            } catch (Exception e) {
+                if (run.isStoresFault(e)) {
+                    intake.waitForStore(e);
+                } else if (batch.size() == 1) {
+                    intake.decide(batch.get(0), new Verdict(Verdict.Kind.FAILED, e));
+                } else {
+                    receive(intake, batch.subList(0, batch.size() / 2));
+                    receive(intake, batch.subList(batch.size() / 2, batch.size()));
+                }
+            }
+        }
+    }
+
+    /** One transaction. */
+    private final class Run {
+        private final Intake<M> intake;
+        private final List<Integer> batch;
+        private final Set<Integer> handled = new HashSet<>();
+        private Map<Integer, RefusedException> refusals = Map.of();
+        private boolean handlerThrew;
+        private boolean connectionLost;
+
+        Run(Intake<M> intake, List<Integer> batch) {
+            this.intake = intake;
+            this.batch = batch;
+        }
+
+        /** Decides about the whole batch, or else about those of it that are refused. */
+        void commit() throws Exception {
+            if (boundary == null) {
+                run(operation.own());
+            } else {
+                commitWithin(boundary);
+            }
+            refusals.forEach((position, refusal) -> intake.refuse(batch.get(position), refusal, operation::status));
+            if (refusals.isEmpty()) {
+                batch.forEach(
+                        index -> intake.decide(index, handled.contains(index) ? Verdict.HANDLED : Verdict.DUPLICATE));
+            }
+        }
+
+        private void commitWithin(Inbox.Boundary framework) throws Exception {
+            framework.run(connection -> {
+                run(operation.joined(connection));
+                return null;
+            });
+        }
+
+        private void run(TransactionalCall<@Nullable Void> calls) throws Exception {
+            refusals = new TransactionalBatch<Integer, @Nullable Void>(
+                            calls, batch, index -> intake.get(index).call())
+                    .runUnlessRefused(this::handle);
+        }
+
+        private List<@Nullable Void> handle(Connection connection, List<Integer> fresh) throws Exception {
+            try {
+                handler.handle(
+                        connection,
+                        fresh.stream().map(index -> intake.get(index).message()).toList());
+            } catch (Exception e) {
+                handlerThrew = true;
+                connectionLost = !Blame.isAlive(connection);
+                throw e;
+            }
+            handled.addAll(fresh);
+            return List.of();
+        }
+
+        boolean isStoresFault(Exception failure) {
+            if (handlerThrew) {
+                return connectionLost || Blame.isOutage(failure);
+            }
+            return handled.isEmpty() || !Blame.isWorksFault(failure);
+        }
+    }
+}
