@@ -25,6 +25,7 @@
     <module>semel-redis</module>
     <module>semel-id</module>
     <module>semel-micrometer</module>
+    <module>semel-kafka</module>
     <module>semel-http</module>
     <module>semel-servlet</module>
     <module>semel-spring-boot-starter</module>
@@ -32,6 +33,7 @@
     <module>semel-gateway</module>
     <module>semel-cli</module>
     <module>system-tests</module>
+    <module>examples/kafka</module>
     <module>examples/shop</module>
     <module>benchmarks</module>
   </modules>
@@ -41,6 +43,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <slf4j.version>2.0.20</slf4j.version>
     <micrometer.version>1.18.0</micrometer.version>
+    <kafka.version>4.4.0</kafka.version>
     <jackson.version>2.23.0</jackson.version>
     <!-- Test JVMs are too short-lived to repay the optimising compiler. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
@@ -83,6 +86,11 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-kafka</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,73 @@
+package dev.semel.kafka;
+
+import java.util.Objects;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the ID that all the copies of a message share. Any function of a record will do.
+ *
+ * <p>The sources that read headers ignore the case of a name, and the white space and double quotes around a value. A
+ * header may repeat, but only with the same value.
+ */
+@FunctionalInterface
+public interface IdSource<K extends @Nullable Object, V extends @Nullable Object> {
+    /** The header in which Semel's producer and outbox send the ID. */
+    String HEADER = "semel-id";
+
+    /** The record's ID, of any length. Null or blank if it has none. */
+    @Nullable
+    String idOf(ConsumerRecord<K, V> record);
+
+    /** This source's ID, or the other's for a record in which this one finds none. */
+    default IdSource<K, V> or(IdSource<K, V> other) {
+        Objects.requireNonNull(other, "other");
+        return record -> {
+            String id = idOf(record);
+            return id == null || id.isBlank() ? other.idOf(record) : id;
+        };
+    }
+
+    /** Semel's header, or else the {@linkplain #cloudEvents CloudEvents} ones, or else {@linkplain #debezium Debezium's}. */
+    static <K extends @Nullable Object, V extends @Nullable Object> IdSource<K, V> standard() {
+        return IdSource.<K, V>header(HEADER).or(cloudEvents()).or(debezium());
+    }
+
+    /** The header with this name. */
+    static <K extends @Nullable Object, V extends @Nullable Object> IdSource<K, V> header(String name) {
+        Objects.requireNonNull(name, "name");
+        return record -> Ids.header(record.headers(), name);
+    }
+
+    /** The headers {@code ce_source} and {@code ce_id} together, as a CloudEvent in binary mode has them. */
+    static <K extends @Nullable Object, V extends @Nullable Object> IdSource<K, V> cloudEvents() {
+        return record -> Ids.cloudEvent(record.headers());
+    }
+
+    /** The header {@code id}, as Debezium's outbox event router sends it. */
+    static <K extends @Nullable Object, V extends @Nullable Object> IdSource<K, V> debezium() {
+        return header("id");
+    }
+
+    /**
+     * The record's topic, partition, offset and timestamp. That removes redeliveries, but not what a producer sent
+     * twice. The timestamp keeps apart the records of a topic that was deleted and made again.
+     */
+    static <K extends @Nullable Object, V extends @Nullable Object> IdSource<K, V> offset() {
+        return record -> record.topic() + ":" + record.partition() + ":" + record.offset() + ":" + record.timestamp();
+    }
+
+    /**
+     * The record's ID as an inbox takes it. One of over 255 bytes is replaced by its digest, never cut.
+     *
+     * @throws IllegalArgumentException if the record has no ID, or headers that disagree about it
+     */
+    default String requireIdOf(ConsumerRecord<K, V> record) {
+        String id = idOf(record);
+        if (id == null || id.isBlank()) {
+            throw new IllegalArgumentException("The record has no message ID. Send it with Semel's producer or outbox,"
+                    + " or give the consumer an IdSource that fits, such as IdSource.offset()");
+        }
+        return Ids.fitted(id);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.semel.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.id.Uuids;
+import java.util.Map;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes producers whose duplicates a consumer can recognise. Kafka's own idempotence, which they turn on, covers the
+ * retries of one producer. For the rest, every record leaves with a message ID.
+ *
+ * <p>A record that has Semel's header or a CloudEvent's identity keeps it. Any other gets a UUIDv7, on the record
+ * itself, so that sending that object again sends a copy. Only an ID that you {@linkplain #withId derive from the
+ * event} survives a restart.
+ */
+public final class IdempotentProducer {
+    private IdempotentProducer() {}
+
+    /**
+     * A producer with these settings. Its {@code send} throws {@link IllegalArgumentException} for a record whose ID
+     * headers are blank or disagree.
+     *
+     * @throws IllegalArgumentException if a setting would undo Kafka's idempotence
+     */
+    public static <K extends @Nullable Object, V extends @Nullable Object> Producer<K, V> create(
+            Map<String, ?> settings, Serializer<K> keys, Serializer<V> values) {
+        return new Stamping<>(Settings.ofProducer(settings), keys, values);
+    }
+
+    /**
+     * A copy of the record with this message ID, in place of any that it had.
+     *
+     * @throws IllegalArgumentException if the ID is blank
+     */
+    public static <K extends @Nullable Object, V extends @Nullable Object> ProducerRecord<K, V> withId(
+            String id, ProducerRecord<K, V> record) {
+        if (id.isBlank()) {
+            throw blank();
+        }
+        ProducerRecord<K, V> copy = new ProducerRecord<>(
+                record.topic(), record.partition(), record.timestamp(), record.key(), record.value());
+        for (Header header : record.headers()) {
+            if (!header.key().equalsIgnoreCase(IdSource.HEADER)) {
+                copy.headers().add(header);
+            }
+        }
+        copy.headers().add(IdSource.HEADER, id.getBytes(UTF_8));
+        return copy;
+    }
+
+    private static <K extends @Nullable Object, V extends @Nullable Object> ProducerRecord<K, V> stamped(
+            ProducerRecord<K, V> record) {
+        Headers headers = record.headers();
+        if (Ids.header(headers, IdSource.HEADER) != null || Ids.cloudEvent(headers) != null) {
+            return record;
+        }
+        if (headers.lastHeader(IdSource.HEADER) != null) {
+            throw blank();
+        }
+        String id = Uuids.v7().toString();
+        try {
+            headers.add(IdSource.HEADER, id.getBytes(UTF_8));
+            return record;
+        } catch (IllegalStateException sealedByAnotherProducer) {
+            return withId(id, record);
+        }
+    }
+
+    private static IllegalArgumentException blank() {
+        return new IllegalArgumentException("The message ID is blank. Give one, or leave it out and Semel makes one");
+    }
+
+    /** A subclass rather than an interceptor, whose exceptions the producer would swallow. */
+    private static final class Stamping<K extends @Nullable Object, V extends @Nullable Object>
+            extends KafkaProducer<K, V> {
+        Stamping(Map<String, Object> settings, Serializer<K> keys, Serializer<V> values) {
+            super(settings, keys, values);
+        }
+
+        @Override
+        public Future<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback) {
+            return super.send(stamped(record), callback);
+        }
+    }
+}

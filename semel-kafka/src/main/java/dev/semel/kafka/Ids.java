@@ -1,0 +1,77 @@
+package dev.semel.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** How message IDs are read from headers. What these methods return is stored, so it must never change. */
+final class Ids {
+    private static final int LONGEST = 255;
+
+    private Ids() {}
+
+    /** The header's value, or null if it is absent or blank. */
+    static @Nullable String header(Headers headers, String name) {
+        String found = null;
+        for (Header header : headers) {
+            String value = header.key().equalsIgnoreCase(name) ? text(header.value()) : "";
+            if (found != null && !value.isEmpty() && !value.equals(found)) {
+                throw new IllegalArgumentException(
+                        "The record has two different " + name + " headers, so its message ID is not known");
+            }
+            found = value.isEmpty() ? found : value;
+        }
+        return found;
+    }
+
+    /** Two sources may use the same id for different events. The length keeps the two parts apart. */
+    static @Nullable String cloudEvent(Headers headers) {
+        String id = header(headers, "ce_id");
+        String source = header(headers, "ce_source");
+        return id == null || source == null ? null : "ce:" + source.length() + ":" + source + ":" + id;
+    }
+
+    static String fitted(String id) {
+        byte[] bytes = id.getBytes(UTF_8);
+        if (bytes.length <= LONGEST) {
+            return id;
+        }
+        try {
+            return "sha256:"
+                    + HexFormat.of()
+                            .formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("Every Java platform has SHA-256", e);
+        }
+    }
+
+    /** A binary ID is written in hexadecimal, because decoding or stripping it would merge it with others. */
+    private static String text(byte @Nullable [] value) {
+        if (value == null) {
+            return "";
+        }
+        String text;
+        try {
+            text = UTF_8.newDecoder().decode(ByteBuffer.wrap(value)).toString();
+        } catch (CharacterCodingException e) {
+            return hex(value);
+        }
+        if (text.chars().anyMatch(c -> c < ' ' && c != '\t' && c != '\r' && c != '\n')) {
+            return hex(value);
+        }
+        text = text.strip();
+        boolean quoted = text.length() > 1 && text.startsWith("\"") && text.endsWith("\"");
+        return quoted ? text.substring(1, text.length() - 1).strip() : text;
+    }
+
+    private static String hex(byte[] value) {
+        return "hex:" + HexFormat.of().formatHex(value);
+    }
+}

@@ -1,0 +1,104 @@
+package dev.semel.kafka;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+
+/** Completes a user's client settings with those that the guarantees need, and refuses any that would undo them. */
+final class Settings {
+    private final Map<String, Object> values;
+
+    private Settings(Map<String, ?> given) {
+        values = new HashMap<>(given);
+    }
+
+    /** Once idempotence is explicit, the client itself refuses too many requests in flight. */
+    static Map<String, Object> ofProducer(Map<String, ?> given) {
+        return producer(given).values;
+    }
+
+    private static Settings producer(Map<String, ?> given) {
+        Settings settings = new Settings(given)
+                .require(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "a retry could write a record twice", "true")
+                .require(ProducerConfig.ACKS_CONFIG, "an acknowledged record could be lost", "all", "-1");
+        if (settings.text(ProducerConfig.RETRIES_CONFIG).equals("0")) {
+            throw new IllegalArgumentException("With retries=0, Kafka cannot be idempotent. Remove the setting");
+        }
+        return settings;
+    }
+
+    /**
+     * One request at a time and no time-out make a refused batch the last of its partition to leave the producer.
+     * The relay has a time-out of its own.
+     */
+    static Map<String, Object> ofRelay(Map<String, ?> given) {
+        Settings settings = producer(given)
+                .forbid(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "the relay does not use Kafka's transactions")
+                .require(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, "a key would have no order", "false");
+        settings.values.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
+        settings.values.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, Integer.MAX_VALUE);
+        settings.values.put(ProducerConfig.RETRIES_CONFIG, Integer.MAX_VALUE);
+        settings.values.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 100);
+        settings.values.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, 64 << 10);
+        settings.values.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, 1);
+        return settings.values;
+    }
+
+    /** It adds no session or assignor setting, which {@code group.protocol=consumer} would reject. */
+    static Map<String, Object> ofConsumer(Map<String, ?> given, String group) {
+        Object otherGroup = given.get(ConsumerConfig.GROUP_ID_CONFIG);
+        if (otherGroup != null && !group.equals(otherGroup)) {
+            throw new IllegalArgumentException("The inbox belongs to the group " + group + ", and group.id is "
+                    + otherGroup + ". Remove group.id");
+        }
+        Settings settings = new Settings(given)
+                .require(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "unhandled records could be skipped", "false")
+                .require(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "aborted records would be handled", "read_committed");
+        settings.values.put(ConsumerConfig.GROUP_ID_CONFIG, group);
+        settings.values.putIfAbsent(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+        return settings.values;
+    }
+
+    /** A dead letter is as large as its record, and its send must not keep the consumer from polling. */
+    static Map<String, Object> ofDeadLetters(Map<String, ?> consumer) {
+        Settings settings = producer(connectionOf(consumer, ProducerConfig.configNames()));
+        settings.values.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 200);
+        settings.values.putIfAbsent(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 32 << 20);
+        settings.values.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, 0);
+        return settings.values;
+    }
+
+    /** What another kind of client, which knows the given names, needs of a consumer's settings. */
+    static Map<String, Object> connectionOf(Map<String, ?> consumer, Set<String> names) {
+        Map<String, Object> shared = new HashMap<>(consumer);
+        shared.keySet().removeIf(name -> ConsumerConfig.configNames().contains(name) && !names.contains(name));
+        shared.keySet().removeAll(List.of(ConsumerConfig.CLIENT_ID_CONFIG, ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG));
+        return shared;
+    }
+
+    private Settings require(String name, String otherwise, String... allowed) {
+        String given = text(name);
+        if (!given.isEmpty() && !List.of(allowed).contains(given)) {
+            throw new IllegalArgumentException(
+                    "With " + name + "=" + given + ", " + otherwise + ". Remove the setting, or make it " + allowed[0]);
+        }
+        values.put(name, allowed[0]);
+        return this;
+    }
+
+    private Settings forbid(String name, String why) {
+        if (!text(name).isEmpty()) {
+            throw new IllegalArgumentException("Remove the setting " + name + ": " + why);
+        }
+        return this;
+    }
+
+    private String text(String name) {
+        Object value = values.get(name);
+        return value == null ? "" : value.toString().strip().toLowerCase(Locale.ROOT);
+    }
+}
