@@ -75,6 +75,17 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The same goes for Kafka's client. -->
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-kafka</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka-clients</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- For applications that have no JSON mapper of their own. -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
@@ -112,6 +123,16 @@
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-webmvc</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.kafka</groupId>
+      <artifactId>spring-kafka</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -219,6 +240,11 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-actuator</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

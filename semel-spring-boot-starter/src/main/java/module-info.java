@@ -19,9 +19,11 @@ module dev.semel.spring {
     // Each of these is used only where the application has it.
     requires static transitive dev.semel.servlet;
     requires static transitive spring.web;
+    requires static dev.semel.kafka;
     requires static dev.semel.micrometer;
     requires static dev.semel.redis;
     requires static jakarta.persistence;
+    requires static micrometer.core;
     requires static org.hibernate.orm.core;
     requires static org.mybatis;
     requires static org.mybatis.spring;
@@ -29,6 +31,7 @@ module dev.semel.spring {
     requires static spring.boot.health;
     requires static spring.data.redis;
     requires static spring.jdbc;
+    requires static spring.kafka;
     requires static spring.orm;
     requires static spring.security.core;
     requires static spring.tx;
@@ -39,6 +42,7 @@ module dev.semel.spring {
     exports dev.semel.spring;
 
     opens dev.semel.spring.internal.boot;
+    opens dev.semel.spring.internal.kafka;
     opens dev.semel.spring.internal.method;
     opens dev.semel.spring.internal.web;
 }

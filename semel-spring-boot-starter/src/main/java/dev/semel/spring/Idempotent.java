@@ -30,9 +30,9 @@ public @interface Idempotent {
 
     /**
      * An expression for the idempotency key. If it, or any part that it joins, is null or blank, the call is refused
-     * with {@link UnusableKeyException}.
+     * with {@link UnusableKeyException}. Only a Kafka listener may leave it out: its key is the record's message ID.
      */
-    String key();
+    String key() default "";
 
     /** Whether a call without a key runs, unprotected and unrecorded, instead of being refused. */
     boolean keyOptional() default false;

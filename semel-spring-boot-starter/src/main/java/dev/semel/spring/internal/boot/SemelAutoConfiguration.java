@@ -38,7 +38,9 @@ import org.springframework.core.type.AnnotationMetadata;
     SemelAutoConfiguration.AutoProxying.class,
     HealthConfiguration.class,
     MetricsConfiguration.class,
-    WebConfiguration.class
+    WebConfiguration.class,
+    OutboxConfiguration.class,
+    KafkaConfiguration.class
 })
 public final class SemelAutoConfiguration {
 

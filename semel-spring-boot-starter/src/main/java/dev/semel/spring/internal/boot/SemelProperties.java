@@ -36,7 +36,8 @@ record SemelProperties(
         @DefaultValue Redis redis,
         @DefaultValue Http http,
         @DefaultValue Forms forms,
-        @DefaultValue Id id) {
+        @DefaultValue Id id,
+        @DefaultValue Outbox outbox) {
 
     enum StoreKind {
         JDBC,
@@ -108,6 +109,10 @@ record SemelProperties(
 
             @DefaultValue("_csrf") Set<String> ignoredFields,
             @DefaultValue("true") boolean keepInHistory) {}
+
+    record Outbox(
+            @DefaultValue("false") boolean enabled,
+            @DefaultValue("true") boolean relay) {}
 
     record Id(
             @DefaultValue("classic") Layout layout,

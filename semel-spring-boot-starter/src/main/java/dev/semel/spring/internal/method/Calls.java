@@ -25,6 +25,9 @@ final class Calls {
         Idempotent annotation = declaration.annotation();
         this.declaration = declaration;
         expressions = new Expressions(declaration, beans);
+        if (annotation.key().isEmpty()) {
+            throw declaration.refusal("has no key. Give it one, such as key = \"#orderId\"");
+        }
         key = expressions.parse("key", annotation.key());
         caller = parseIfGiven("caller", annotation.caller());
         fingerprint = parseIfGiven("fingerprint", annotation.fingerprint());

@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.method;
 
 import dev.semel.Doubt;
+import dev.semel.Inbox;
 import dev.semel.LeasedOperationBuilder;
 import dev.semel.Operation;
 import dev.semel.OperationBuilder;
@@ -8,6 +9,7 @@ import dev.semel.Resolver;
 import dev.semel.Step;
 import dev.semel.SteppedOperation;
 import dev.semel.spring.Idempotent;
+import dev.semel.spring.internal.kafka.KafkaListeners;
 import dev.semel.spring.internal.tx.MethodTransaction;
 import dev.semel.spring.internal.tx.MethodTransactions;
 import java.time.Duration;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import javax.sql.DataSource;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -42,11 +45,14 @@ final class Definer {
         this.transactions = transactions;
     }
 
-    IdempotentMethod define() {
+    MethodInterceptor define() {
         ResultType result = ResultType.of(declaration);
-        Calls calls = new Calls(declaration, beans);
         try {
-            return new IdempotentMethod(annotation.name(), calls, guarantee(result), engine.observations());
+            if (KafkaListeners.isListener(declaration.method(), declaration.type())) {
+                return listener(result);
+            }
+            Calls calls = new Calls(declaration, beans);
+            return new IdempotentMethod(annotation.name(), calls, guarantee(result), engine.observations())::invoke;
         } catch (DeclarationException e) {
             throw e;
         } catch (IllegalArgumentException | IllegalStateException e) {
@@ -54,9 +60,36 @@ final class Definer {
         }
     }
 
+    @SuppressWarnings("unchecked") // A listener returns nothing, and so does its resolver.
+    private MethodInterceptor listener(ResultType result) {
+        refuseAny(
+                "is a Kafka listener, so it has no use for %s",
+                "keyOptional", "caller", "waitFor", "reference", "steps", "allowInTransaction");
+        ListenerRecords records = new ListenerRecords(declaration, beans);
+        Inbox.Builder inbox = Inbox.builder(engine.semel(), annotation.name());
+        duration(annotation.retention()).ifPresent(inbox::retention);
+        MethodTransaction transaction = transaction();
+        DataSource dataSource = engine.dataSource();
+        if (transaction != null && dataSource != null) {
+            refuseAny(
+                    "is a transactional listener, so it has no use for %s",
+                    "rejections", "harmless", "lease", "resolver", "settle", "rerunWithin");
+            return ListenerMethod.transactional(records, inbox, transaction.forListener(dataSource));
+        }
+        return ListenerMethod.leased(
+                records,
+                inbox,
+                operation ->
+                        leasing((Operation.Builder<Object>) (Object) operation).whenInDoubt(doubt(result)),
+                transaction == null ? MethodInvocation::proceed : transaction.advice());
+    }
+
+    private @Nullable MethodTransaction transaction() {
+        return transactions == null ? null : transactions.find(declaration.method(), declaration.type());
+    }
+
     private Guarantee guarantee(ResultType result) {
-        MethodTransaction transaction =
-                transactions == null ? null : transactions.find(declaration.method(), declaration.type());
+        MethodTransaction transaction = transaction();
         DataSource dataSource = engine.dataSource();
         return transaction != null && dataSource != null
                 ? transactional(result, transaction, dataSource)

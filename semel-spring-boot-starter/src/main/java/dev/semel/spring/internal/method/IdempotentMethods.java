@@ -30,7 +30,7 @@ public final class IdempotentMethods extends StaticMethodMatcherPointcutAdvisor 
     private final ConfigurableListableBeanFactory beans;
     private final @Nullable MethodTransactions transactions;
     private final Map<MethodClassKey, Optional<Declaration>> declarations = new ConcurrentHashMap<>();
-    private final Map<Declaration, IdempotentMethod> methods = new ConcurrentHashMap<>();
+    private final Map<Declaration, MethodInterceptor> methods = new ConcurrentHashMap<>();
 
     /** The advisor for the beans of this factory. */
     public IdempotentMethods(ConfigurableListableBeanFactory beans) {
@@ -61,8 +61,8 @@ public final class IdempotentMethods extends StaticMethodMatcherPointcutAdvisor 
      * The method's operation, defined on first need. No lock is held meanwhile, since that makes beans, and an
      * operation that is defined twice behaves as one.
      */
-    IdempotentMethod define(Declaration declaration) {
-        IdempotentMethod method = methods.get(declaration);
+    MethodInterceptor define(Declaration declaration) {
+        MethodInterceptor method = methods.get(declaration);
         if (method == null) {
             method = new Definer(declaration, beans, transactions).define();
             methods.put(declaration, method);

@@ -1,9 +1,11 @@
 package dev.semel.spring.internal.tx;
 
+import java.util.Objects;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.interceptor.TransactionAttribute;
@@ -49,6 +51,17 @@ public final class MethodTransaction {
             throw new IllegalStateException("Its transaction is read-only, and its record must be written there");
         }
         ManagedDataSource.check(advice.managerOf(attribute, type), dataSource);
+    }
+
+    /**
+     * This transaction, for an inbox to open as often as it needs.
+     *
+     * @throws IllegalStateException as {@link #checkWritesTo} does
+     */
+    public ListenerBoundary forListener(DataSource dataSource) {
+        checkWritesTo(dataSource);
+        TransactionManager manager = Objects.requireNonNull(advice.managerOf(attribute, type));
+        return new ListenerBoundary((PlatformTransactionManager) manager, attribute, dataSource);
     }
 
     /** Spring's own choice of manager, which only a subclass can ask for. */

@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.tx;
 
+import dev.semel.spring.internal.kafka.KafkaListeners;
 import java.lang.reflect.Method;
 import java.util.Collection;
 import java.util.Set;
@@ -104,8 +105,11 @@ public final class MethodTransactions {
                 return null;
             }
             if (type != null && opensOne(attribute) && isIdempotent.test(method, type)) {
-                // A leased method's transaction is opened further in, by MethodTransaction.advice().
-                return hasSqlStore.get() ? new RollbackRules(attribute) : null;
+                // A leased method's transaction is opened further in, by MethodTransaction.advice(), and a
+                // listener's by its inbox.
+                return hasSqlStore.get() && !KafkaListeners.isListener(method, type)
+                        ? new RollbackRules(attribute)
+                        : null;
             }
             return JoinedCall.isWorking() ? new RollbackRules(attribute) : attribute;
         }

@@ -1,0 +1,88 @@
+package dev.semel.spring.internal.method;
+
+import dev.semel.Delivery;
+import dev.semel.Inbox;
+import dev.semel.Operation;
+import dev.semel.Verdict;
+import dev.semel.spring.internal.kafka.RecordMustWaitException;
+import dev.semel.spring.internal.tx.ListenerBoundary;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.kafka.listener.BatchListenerFailedException;
+
+/** An annotated Kafka listener: its records go through an inbox, which calls the method with the new ones. */
+final class ListenerMethod implements MethodInterceptor {
+    /** One record, or for a listener of single records the whole call. */
+    private record Item(ProxyMethodInvocation invocation, Object record) {}
+
+    private final ListenerRecords records;
+    private final Inbox<Item> inbox;
+
+    private ListenerMethod(ListenerRecords records, Inbox<Item> inbox) {
+        this.records = records;
+        this.inbox = inbox;
+    }
+
+    static MethodInterceptor transactional(ListenerRecords records, Inbox.Builder inbox, ListenerBoundary boundary) {
+        return new ListenerMethod(records, inbox.boundary(boundary).handleBatch((connection, items) -> {
+            call(records, items, MethodInvocation::proceed);
+            boundary.endWork();
+        }));
+    }
+
+    /** @param body runs the method, with its transaction if it has one */
+    static MethodInterceptor leased(
+            ListenerRecords records,
+            Inbox.Builder inbox,
+            Consumer<Operation.Builder<@Nullable Void>> settings,
+            MethodInterceptor body) {
+        return new ListenerMethod(records, inbox.handleLeased(settings, (attempt, item) -> {
+            try (CallScope.Exit scope = CallScope.enter(attempt)) {
+                call(records, List.of(item), body);
+            }
+        }));
+    }
+
+    private static void call(ListenerRecords records, List<Item> items, MethodInterceptor body) {
+        ProxyMethodInvocation invocation = items.get(0).invocation();
+        List<Object> fresh = items.stream().map(Item::record).toList();
+        Endings.run(
+                () -> body.invoke(invocation.invocableClone(records.argumentsFor(invocation.getArguments(), fresh))));
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        List<Delivery<Item>> deliveries = new ArrayList<>();
+        RuntimeException unreadable = null;
+        try {
+            for (Object record : records.in(invocation.getArguments())) {
+                Item item = new Item((ProxyMethodInvocation) invocation, record);
+                deliveries.add(records.deliveryOf(invocation.getArguments(), record, item));
+            }
+        } catch (RuntimeException e) {
+            unreadable = e;
+        }
+        List<Verdict> verdicts = inbox.receive(deliveries);
+        for (int index = 0; index < verdicts.size(); index++) {
+            Verdict verdict = verdicts.get(index);
+            if (!verdict.isDone()) {
+                Throwable cause = verdict.cause().orElseThrow();
+                throw failure(index, verdict.kind() == Verdict.Kind.WAIT ? new RecordMustWaitException(cause) : cause);
+            }
+        }
+        if (unreadable != null) {
+            throw failure(deliveries.size(), unreadable);
+        }
+        return null;
+    }
+
+    /** The container commits the records before the index, which are done, and turns to the one at it. */
+    private Throwable failure(int index, Throwable cause) {
+        return records.isBatch() ? new BatchListenerFailedException("The record is not done", cause, index) : cause;
+    }
+}

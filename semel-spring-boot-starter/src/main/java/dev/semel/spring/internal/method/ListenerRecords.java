@@ -1,0 +1,102 @@
+package dev.semel.spring.internal.method;
+
+import dev.semel.Delivery;
+import dev.semel.kafka.IdSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.core.ResolvableType;
+import org.springframework.expression.EvaluationContext;
+import org.springframework.expression.spel.ast.Literal;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.kafka.support.Acknowledgment;
+
+/** Finds the records, and their IDs, among a Kafka listener's arguments. */
+final class ListenerRecords {
+    private static final int NONE = -1;
+
+    private final Declaration declaration;
+    private final Expressions expressions;
+    private final @Nullable SpelExpression key;
+    private final @Nullable SpelExpression fingerprint;
+    private final int batch;
+    private final int single;
+
+    ListenerRecords(Declaration declaration, BeanFactory beans) {
+        this.declaration = declaration;
+        expressions = new Expressions(declaration, beans);
+        key = parseIfGiven("key", declaration.annotation().key());
+        fingerprint = parseIfGiven("fingerprint", declaration.annotation().fingerprint());
+        batch = indexOf(ListenerRecords::isBatch);
+        single = indexOf(type -> type.toClass() == ConsumerRecord.class);
+        if (declaration.method().getReturnType() != void.class
+                || indexOf(type -> Acknowledgment.class.isAssignableFrom(type.toClass())) != NONE) {
+            throw declaration.refusal("is a listener that duplicates never reach, so it can neither return a value nor"
+                    + " take an Acknowledgment. Let the container commit, and send replies through the outbox");
+        }
+        if (indexOf(type -> Iterable.class.isAssignableFrom(type.toClass())) != batch
+                || (isBatch() && declaration.method().getParameterCount() > 1)) {
+            throw declaration.refusal("takes a batch, which must be its one parameter, a List<ConsumerRecord<K, V>>");
+        }
+        if (key == null ? batch == NONE && single == NONE : key.getAST() instanceof Literal) {
+            throw declaration.refusal("cannot tell a record's ID. Take a ConsumerRecord, or give a key that varies");
+        }
+    }
+
+    private static boolean isBatch(ResolvableType type) {
+        return type.toClass() == List.class && type.getGeneric(0).toClass() == ConsumerRecord.class;
+    }
+
+    boolean isBatch() {
+        return batch != NONE;
+    }
+
+    /** The records of a call. A listener that takes only a payload has its arguments for one. */
+    List<?> in(@Nullable Object[] arguments) {
+        if (isBatch()) {
+            return (List<?>) Objects.requireNonNull(arguments[batch]);
+        }
+        return List.of(single == NONE ? Arrays.asList(arguments) : Objects.requireNonNull(arguments[single]));
+    }
+
+    @Nullable
+    Object[] argumentsFor(@Nullable Object[] arguments, List<Object> fresh) {
+        return isBatch() ? new Object[] {new ArrayList<>(fresh)} : arguments;
+    }
+
+    /** In the expressions of a batch listener, the list's name stands for this record. */
+    <M> Delivery<M> deliveryOf(@Nullable Object[] arguments, Object record, M message) {
+        EvaluationContext context = expressions.bind(isBatch() ? new Object[] {record} : arguments);
+        IdSource<Object, Object> ids = key == null ? IdSource.standard() : ignored -> keyIn(context);
+        if (!(record instanceof ConsumerRecord<?, ?> given)) {
+            Delivery<M> delivery = Delivery.of(keyIn(context), message);
+            return fingerprint == null ? delivery : delivery.content(Fingerprint.of(fingerprint.getValue(context)));
+        }
+        @SuppressWarnings("unchecked")
+        ConsumerRecord<Object, Object> typed = (ConsumerRecord<Object, Object>) given;
+        Object content =
+                fingerprint == null ? Arrays.asList(typed.key(), typed.value()) : fingerprint.getValue(context);
+        return Delivery.of(ids.requireIdOf(typed), message).content(Fingerprint.of(content));
+    }
+
+    private @Nullable String keyIn(EvaluationContext context) {
+        return WholeText.of(Objects.requireNonNull(key), context);
+    }
+
+    private int indexOf(Predicate<ResolvableType> wanted) {
+        return IntStream.range(0, declaration.method().getParameterCount())
+                .filter(index -> wanted.test(declaration.parameterType(index)))
+                .findFirst()
+                .orElse(NONE);
+    }
+
+    private @Nullable SpelExpression parseIfGiven(String attribute, String text) {
+        return text.isEmpty() ? null : expressions.parse(attribute, text);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.semel.spring.internal.tx;
+
+import dev.semel.jdbc.Outbox;
+import dev.semel.jdbc.OutboxMessage;
+import dev.semel.spring.TransactionalOutbox;
+import javax.sql.DataSource;
+import org.springframework.jdbc.core.ConnectionCallback;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** The outbox in the transaction that Spring has opened. */
+public final class JoinedOutbox implements TransactionalOutbox {
+    private final Outbox outbox;
+    private final DataSource dataSource;
+    private final JdbcTemplate jdbc;
+    /** One object, so that it is registered once however many messages a transaction has. */
+    private final TransactionSynchronization waker;
+
+    /** For an outbox in the database behind this data source. */
+    public JoinedOutbox(Outbox outbox, DataSource dataSource) {
+        this.outbox = outbox;
+        this.dataSource = ManagedDataSource.behindProxy(dataSource);
+        jdbc = new JdbcTemplate(this.dataSource);
+        waker = new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+                outbox.wake();
+            }
+        };
+    }
+
+    @Override
+    public void send(OutboxMessage message) {
+        if (!TransactionSynchronizationManager.isActualTransactionActive()
+                || !(TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder)) {
+            throw new IllegalStateException("The message was not sent, because it has no transaction to commit with."
+                    + " Send it from a @Transactional method on the database of Semel's store");
+        }
+        jdbc.execute((ConnectionCallback<Boolean>) connection -> {
+            outbox.add(connection, message);
+            return true;
+        });
+        TransactionSynchronizationManager.registerSynchronization(waker);
+    }
+}
