@@ -13,6 +13,7 @@ record LeasedReceiver<M>(Operation<@Nullable Void> operation, Inbox.LeasedHandle
         }
     }
 
+    @SuppressWarnings("NullAway") // Null is the one value of work without a result.
     private Outcome<@Nullable Void> run(Delivery<M> delivery) {
         return operation.tryRun(delivery.call(), attempt -> {
             handler.handle(attempt, delivery.message());

@@ -66,6 +66,7 @@ record TransactionalReceiver<M>(
             }
         }
 
+        @SuppressWarnings("NullAway") // Null is the one value of work without a result.
         private void commitWithin(Inbox.Boundary framework) throws Exception {
             framework.run(connection -> {
                 run(operation.joined(connection));

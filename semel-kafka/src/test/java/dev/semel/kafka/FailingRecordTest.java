@@ -39,10 +39,6 @@ class FailingRecordTest {
         };
     }
 
-    private static Inbox.Handler<String> failingOn(String poison) {
-        return failingOn(poison, new AtomicInteger(Integer.MAX_VALUE));
-    }
-
     private static String header(ConsumerRecord<String, String> record, String name) {
         return Ids.header(record.headers(), name);
     }

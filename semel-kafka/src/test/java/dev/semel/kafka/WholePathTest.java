@@ -40,8 +40,13 @@ class WholePathTest {
                     () -> Roles.start(Roles.Relaying.class, source),
                     () -> Roles.start(Roles.Sink.class, sink, topic.name(), sink.group, "classic"),
                     () -> Roles.start(Roles.Sink.class, sink, topic.name(), sink.group, "consumer"));
-            List<Child> running =
-                    new ArrayList<>(roles.stream().map(Supplier::get).toList());
+            // Random kills seldom fall between an acknowledgement and its delete, so the first relay waits there.
+            Child first = Roles.start(Roles.Relaying.class, source, "hang");
+            List<Child> running = new ArrayList<>(List.of(
+                    roles.get(0).get(), first, roles.get(2).get(), roles.get(3).get()));
+            first.awaitLine("hanging");
+            first.kill();
+            running.set(1, roles.get(1).get());
             Random random = new Random(SEED);
             List<Integer> victims = victims(roles.size(), random);
 
@@ -69,7 +74,7 @@ class WholePathTest {
             running.get(0).awaitLine("done");
             eventually(() -> assertThat(source.outbox().backlog().messages()).isZero());
             eventually(() -> assertThat(topic.committed(sink.group)).isEqualTo(topic.size()));
-            System.out.printf("The topic holds %d records for %d events%n", topic.size(), EVENTS);
+            assertThat(topic.size()).isGreaterThan(EVENTS);
             assertThat(source.effects()).hasSize(EVENTS);
             assertThat(byKey(sink.effects())).isEqualTo(byKey(source.effects()));
         }

@@ -177,7 +177,7 @@ class KafkaDocExamplesTest {
                 .isThrownBy(() -> context.getBean(TransactionalOutbox.class).send(OutboxMessage.of("orders", "k", "v")))
                 .withMessageContaining("@Transactional");
         MeterRegistry meters = new SimpleMeterRegistry();
-        context.getBean(MeterBinder.class).bindTo(meters);
+        context.getBean("semelOutboxGauges", MeterBinder.class).bindTo(meters);
         eventually(() ->
                 assertThat(meters.get("semel.outbox.backlog").gauge().value()).isZero());
     }

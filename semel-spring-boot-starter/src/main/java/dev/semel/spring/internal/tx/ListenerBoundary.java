@@ -19,6 +19,8 @@ public final class ListenerBoundary implements Inbox.Boundary {
     private final PlatformTransactionManager manager;
     private final DefaultTransactionDefinition definition;
     private final DataSource dataSource;
+
+    @SuppressWarnings("ThreadLocalUsage") // One for each listener, and empty between its transactions.
     private final ThreadLocal<TransactionStatus> current = new ThreadLocal<>();
 
     ListenerBoundary(PlatformTransactionManager manager, TransactionDefinition declared, DataSource dataSource) {
