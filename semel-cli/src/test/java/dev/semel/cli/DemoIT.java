@@ -3,6 +3,8 @@ package dev.semel.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.testing.Child;
+import dev.semel.testkit.http.Sender;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -31,11 +33,14 @@ class DemoIT {
                       pay     no response: the connection was lost
                       retry   201 {"id":"ch_3","customer":"bob","amount":50}  Idempotent-Replayed: true
                       ledger  ch_3 $50  charged once
+                    """, """
+                      pay     502 outcome-unknown
+                      retry   502 outcome-unknown
                     """);
 
             List<String> curl =
                     told.stream().filter(line -> line.startsWith("  curl ")).toList();
-            assertThat(curl).hasSize(4);
+            assertThat(curl).hasSize(5);
             assertThat(paste(curl.get(0))).contains(" 201 ", "ch_4").doesNotContain("Replayed");
             assertThat(paste(curl.get(0))).contains(" 201 ", "ch_4", "Idempotent-Replayed: true");
             assertThat(paste(curl.get(1))).contains(" 422 ", "key-reused");
@@ -45,9 +50,30 @@ class DemoIT {
             assertThat(Run.parse(paste(curl.get(3))).findValuesAsText("customer"))
                     .containsExactly("ada", "ada", "bob", "you");
 
+            assertThat(demo.lines()).isEqualTo(told);
+
+            URI console = URI.create(told.stream()
+                    .filter(line -> line.startsWith("  console "))
+                    .findFirst()
+                    .orElseThrow()
+                    .strip()
+                    .split(" +", -1)[1]);
+            assertThat(Sender.of("GET", console.resolve("/")).send().text()).contains("In doubt");
+            String id = Run.parse(Sender.of("GET", console.resolve("/api/doubts"))
+                            .send()
+                            .text())
+                    .at("/records/0/id")
+                    .asText();
+            Sender.of("POST", console.resolve("/api/resolve"))
+                    .json("{\"id\":\"" + id + "\",\"outcome\":\"not-happened\"}")
+                    .send();
+            assertThat(paste(curl.get(4))).contains(" 201 ", "ch_5", "eve");
+
             demo.terminate();
             assertThat(demo.awaitExit()).isZero();
-            assertThat(demo.lines()).isEqualTo(told).noneMatch(line -> line.contains("WARN"));
+            assertThat(demo.lines())
+                    .filteredOn(line -> line.contains("WARN"))
+                    .allMatch(line -> line.contains("order-of-eve"));
         }
         assertThat(directory).isEmptyDirectory();
     }

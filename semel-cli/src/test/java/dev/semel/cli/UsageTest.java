@@ -40,6 +40,7 @@ class UsageTest {
             proxy --upstream 127.0.0.1:3000        | --upstream: Give a URL
             proxy --upstream localhost:3000        | --upstream: The upstream must be an http or https URL
             demo --listen 127.0.0.1:65536          | --listen: A port is 0 to 65535
+            proxy --upstream http://127.0.0.1 --admin 0.0.0.0:0 | so the admin port needs a token
             demo --listen ::1:80                   | --listen: Give HOST:PORT
             schema                                 | --dialect NAME is needed
             schema --dialect oracle                | --dialect: Give one of sqlite, postgresql, mysql, mariadb, h2

@@ -1,11 +1,13 @@
 package dev.semel.cli.demo;
 
 import dev.semel.Semel;
+import dev.semel.cli.proxy.AdminFlags;
 import dev.semel.cli.shell.Address;
 import dev.semel.cli.shell.Failure;
 import dev.semel.cli.shell.StopSignal;
 import dev.semel.cli.shell.Terminal;
 import dev.semel.gateway.Gateway;
+import dev.semel.gateway.admin.Admin;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
 import java.io.IOException;
@@ -13,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code semel demo}. Its records are in memory, so it leaves nothing behind. */
@@ -31,6 +34,9 @@ public final class DemoCommand implements Runnable {
     @Nullable
     Address listen;
 
+    @Mixin
+    AdminFlags adminFlags = new AdminFlags();
+
     /** The command, before its flags are read. */
     public DemoCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -38,12 +44,14 @@ public final class DemoCommand implements Runnable {
 
     @Override
     public void run() {
+        Admin.Builder port = adminFlags.portOr(new Address(Address.LOOPBACK, 0));
         StopSignal stop = StopSignal.intercept();
         try (PaymentService service = new PaymentService();
                 Store store = MemoryStore.create();
-                Semel semel = Semel.builder(store).build();
-                Gateway gateway = start(Gateway.builder(semel, service.url()))) {
-            new Story(terminal, service).tell(reachable(gateway.url()));
+                Semel semel = Semel.builder(store).listener(port.listener()).build();
+                Gateway gateway = start(Gateway.builder(semel, service.url()));
+                Admin admin = port.start(semel, gateway)) {
+            new Story(terminal, service).tell(reachable(gateway.url()), reachable(admin.url()));
             stop.await();
         } catch (IOException e) {
             throw new Failure("The demo could not use the loopback network: " + e.getMessage());

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 
 /** A payment service that knows nothing of retries: every {@code POST /payments} charges. {@code GET /ledger} tells. */
@@ -37,6 +38,7 @@ final class PaymentService implements AutoCloseable {
 
     private final List<Charge> ledger = new ArrayList<>();
     private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+    private final AtomicBoolean dying = new AtomicBoolean();
     private final HttpServer server;
 
     PaymentService() throws IOException {
@@ -52,6 +54,11 @@ final class PaymentService implements AutoCloseable {
 
     synchronized List<Charge> ledger() {
         return List.copyOf(ledger);
+    }
+
+    /** The next payment is read, and its connection dropped with neither a charge nor an answer. */
+    void dieOnNextPayment() {
+        dying.set(true);
     }
 
     private void handle(HttpExchange exchange) throws IOException {
@@ -84,6 +91,9 @@ final class PaymentService implements AutoCloseable {
         }
         if (customer.isEmpty() || amount <= 0) {
             refuse(exchange, 400, "Send JSON with a customer and a whole, positive amount, in at most 1 KiB");
+            return;
+        }
+        if (dying.getAndSet(false)) {
             return;
         }
         Optional<Charge> charge = charge(customer, amount);

@@ -30,24 +30,38 @@ final class Story {
         this.service = service;
     }
 
-    void tell(URI gateway) throws IOException, InterruptedException {
+    void tell(URI gateway, URI console) throws IOException, InterruptedException {
         terminal.println("");
         terminal.println("A customer pays $" + AMOUNT + ". The network loses the response, so the client tries again.");
         heading("Without Semel");
         payWithOneRetry(service.url(), "ada");
         heading("With Semel in front of the same service");
         payWithOneRetry(gateway, "bob");
+        heading("When the service dies mid-request, Semel does not guess");
+        service.dieOnNextPayment();
+        row("pay", refusal(payment(gateway, "eve")));
+        row("retry", refusal(payment(gateway, "eve")));
+        row("console", styled("bold,cyan", console.toString()) + "  has eve's payment in doubt, for you to settle");
         invite(gateway);
+    }
+
+    private static HttpRequest payment(URI server, String customer) {
+        return HttpRequest.newBuilder(server.resolve("/payments"))
+                .timeout(PATIENCE)
+                .header("Content-Type", "application/json")
+                .header("Idempotency-Key", "order-of-" + customer)
+                .POST(HttpRequest.BodyPublishers.ofString(order(customer, AMOUNT)))
+                .build();
+    }
+
+    /** The status and the problem's code. */
+    private String refusal(HttpRequest request) throws InterruptedException {
+        return send(request).replaceAll("\\{.*?\"code\":\"([a-z-]+)\".*", "$1");
     }
 
     private void payWithOneRetry(URI server, String customer) throws IOException, InterruptedException {
         try (BadNetwork network = new BadNetwork(server)) {
-            HttpRequest request = HttpRequest.newBuilder(network.url().resolve("/payments"))
-                    .timeout(PATIENCE)
-                    .header("Content-Type", "application/json")
-                    .header("Idempotency-Key", "order-of-" + customer)
-                    .POST(HttpRequest.BodyPublishers.ofString(order(customer, AMOUNT)))
-                    .build();
+            HttpRequest request = payment(network.url(), customer);
             row("pay", send(request));
             row("retry", send(request));
         }
@@ -82,16 +96,22 @@ final class Story {
     }
 
     private void invite(URI gateway) {
-        String pay = "curl -i " + Text.shellWord(gateway + "/payments") + " -H 'Idempotency-Key: order-1'"
-                + " -H 'Content-Type: application/json' -d ";
         heading("Your turn. The gateway is listening on " + gateway);
-        suggest("Pay. Send it as often as you like: it charges once.", pay + Text.shellWord(order("you", 20)));
-        suggest("The same key with another amount is refused.", pay + Text.shellWord(order("you", 99)));
+        suggest("Pay. Send it as often as you like: it charges once.", curl(gateway, "order-1", order("you", 20)));
+        suggest("The same key with another amount is refused.", curl(gateway, "order-1", order("you", 99)));
         suggest("Ask what became of the key.", "curl " + Text.shellWord(gateway + "/_semel/keys/order-1"));
         suggest("See the service's own ledger.", "curl " + Text.shellWord(gateway + "/ledger"));
+        suggest(
+                "Settle eve's payment in the console, then retry it.",
+                curl(gateway, "order-of-eve", order("eve", AMOUNT)));
         terminal.println("For your own service: semel proxy --upstream http://127.0.0.1:3000");
         terminal.println("Press Ctrl-C to stop.");
         terminal.flush();
+    }
+
+    private static String curl(URI gateway, String key, String order) {
+        return "curl -i " + Text.shellWord(gateway + "/payments") + " -H 'Idempotency-Key: " + key + "'"
+                + " -H 'Content-Type: application/json' -d " + Text.shellWord(order);
     }
 
     private static String order(String customer, int amount) {
@@ -101,6 +121,7 @@ final class Story {
     private void heading(String text) {
         terminal.println("");
         terminal.println(styled("bold", text));
+        terminal.flush();
     }
 
     private void row(String label, String text) {

@@ -8,11 +8,13 @@ import dev.semel.cli.shell.Text;
 import dev.semel.cli.store.OpenStore;
 import dev.semel.cli.store.StoreUrl;
 import dev.semel.gateway.Gateway;
+import dev.semel.gateway.admin.Admin;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -40,6 +42,9 @@ public final class ProxyCommand implements Runnable {
     @Mixin
     ProxyFlags flags = new ProxyFlags();
 
+    @Mixin
+    AdminFlags adminFlags = new AdminFlags();
+
     /** The command, before its flags are read. */
     public ProxyCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -60,14 +65,15 @@ public final class ProxyCommand implements Runnable {
     private void run(ConfigFile config) {
         terminal.logAs(flags.logFormat);
         List<String> routes = rehearse(config);
+        Admin.Builder admin = adminFlags.port();
         if (flags.check) {
             terminal.println(Text.escape("Records in %s, namespace %s".formatted(flags.store, flags.namespace)));
             routes.forEach(line -> terminal.println(Text.escape(line)));
             return;
         }
         try (OpenStore open = flags.store.open();
-                Semel semel = flags.semel(open.store())) {
-            serve(config.applyTo(flags.gateway(semel)));
+                Semel semel = flags.semel(open.store(), admin)) {
+            serve(config.applyTo(flags.gateway(semel)), semel, admin);
         }
         LOG.info("Stopped");
     }
@@ -75,20 +81,26 @@ public final class ProxyCommand implements Runnable {
     /** Tries the settings on a store of no account, so that a wrong one neither waits for a server nor creates a file. */
     private List<String> rehearse(ConfigFile config) {
         try (Store store = MemoryStore.create();
-                Semel semel = flags.semel(store)) {
+                Semel semel = flags.semel(store, null)) {
             return config.applyTo(flags.gateway(semel)).describe();
         }
     }
 
-    private void serve(Gateway.Builder builder) {
+    private void serve(Gateway.Builder builder, Semel semel, Admin.@Nullable Builder adminPort) {
         // Before the port opens: from then on, there can be a request to finish.
         StopSignal stop = StopSignal.intercept();
-        try (Gateway gateway = start(builder)) {
+        // The gateway is named twice so that it drains before the admin port closes, and also if that fails to open.
+        try (Gateway gateway = start(builder);
+                Admin admin = adminPort == null ? null : adminPort.start(semel, gateway);
+                gateway) {
             if (flags.store.isInMemory()) {
                 LOG.warning("The store is in memory: after a restart, retries of earlier requests will run again");
             }
             terminal.println(Text.escape("Listening on %s, in front of %s, with records in %s"
                     .formatted(gateway.url(), flags.upstream, flags.store)));
+            if (admin != null) {
+                terminal.println("The console is on " + admin.url());
+            }
             terminal.flush();
             stop.await();
             LOG.info("Stopping, once the running requests have finished. Ctrl-C stops now, and leaves them in doubt");

@@ -11,6 +11,7 @@ import dev.semel.cli.shell.Values;
 import dev.semel.cli.store.StoreUrl;
 import dev.semel.gateway.Gateway;
 import dev.semel.gateway.OnDoubt;
+import dev.semel.gateway.admin.Admin;
 import dev.semel.http.HttpRules;
 import dev.semel.store.Store;
 import java.net.URI;
@@ -149,8 +150,11 @@ final class ProxyFlags {
             description = "Write logs as text or json." + DEFAULT)
     LogFormat logFormat;
 
-    Semel semel(Store records) {
+    Semel semel(Store records, Admin.@Nullable Builder admin) {
         Semel.Builder semel = Semel.builder(records);
+        if (admin != null) {
+            semel.listener(admin.listener());
+        }
         blaming("--namespace", () -> semel.namespace(namespace));
         blaming("--lease", () -> semel.lease(lease));
         blaming("--store-timeout", () -> semel.storeTimeout(storeTimeout));
