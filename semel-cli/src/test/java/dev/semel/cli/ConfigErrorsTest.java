@@ -53,6 +53,7 @@ class ConfigErrorsTest extends ConfigFixture {
             routes:¶- path: /a¶  key-pointer: /id¶  key-header: X | 5: The key comes from key-header or from key-pointer
             routes:¶\\t- path: /a                        | 3: This is not valid YAML. Use spaces, not tabs
             wait:1s¶settle: 1s                           | 3: This is not valid YAML, in what began on line 2
+            store: memory:                               | 2: This is not valid YAML. Quote a value that ends with a colon
             wait: !!java.net.URL [x]                     | 2: Tags have no meaning
             x-a: &a [*a]                                 | 2: No earlier anchor
             ---¶wait: 1s                                 | 3: A second document

@@ -81,6 +81,9 @@ final class Yaml {
         if (written.contains("\u00a0")) {
             return "Use plain spaces, not no-break spaces";
         }
+        if (written.contains(" memory:")) {
+            return "Quote a value that ends with a colon, as in store: \"memory:\"";
+        }
         return "Check the indentation, put a space after each colon, and quote a value that starts with a symbol or"
                 + " holds a colon and a space";
     }
