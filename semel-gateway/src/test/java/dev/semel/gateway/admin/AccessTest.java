@@ -17,7 +17,7 @@ class AccessTest extends AdminFixture {
 
     /** The JDK's client will not set {@code Host}. */
     private String statusWithHost(String path, String host) throws IOException {
-        try (Socket socket = new Socket("127.0.0.1", admin.url().getPort())) {
+        try (Socket socket = new Socket(admin.url().getHost(), admin.url().getPort())) {
             socket.getOutputStream()
                     .write(("GET " + path + " HTTP/1.1\r\nHost: " + host + "\r\n\r\n").getBytes(ISO_8859_1));
             return new String(socket.getInputStream().readNBytes(12), ISO_8859_1).substring(9);
