@@ -15,7 +15,7 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The outbox's relay with a real broker. */
 class RelayTest {
@@ -56,9 +56,9 @@ class RelayTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"POSTGRESQL", "MYSQL", "MARIADB", "SQLITE"})
-    void aMessageThatTheBrokerFindsTooLargeBlocksOnlyItsKeyWhichArrivesInOrderAfterRepair(String database)
-            throws Exception {
+    @CsvSource({"POSTGRESQL,1000", "MYSQL,1000", "MARIADB,1000", "SQLITE,1000", "SQLITE,65536"})
+    void aMessageThatTheBrokerFindsTooLargeBlocksOnlyItsKeyWhichArrivesInOrderAfterRepair(
+            String database, String batchSize) throws Exception {
         try (Service service = Service.on(database)) {
             Topic topic = Topic.create(1, Map.of("max.message.bytes", "2000"));
             OutboxMessage large = OutboxMessage.of(topic.name(), "A", LARGE);
@@ -67,8 +67,9 @@ class RelayTest {
                     OutboxMessage.of(topic.name(), "A", "2"),
                     OutboxMessage.of(topic.name(), "B", "b"),
                     OutboxMessage.of(topic.name(), "A", "3"));
-            // With small batches, the later messages are already queued behind the one that fails.
-            service.own(service.relay("batch.size", "1000")
+            // With small batches, the later messages are already queued behind the one that fails. Large ones are
+            // split.
+            service.own(service.relay("batch.size", batchSize)
                     .retryBlockedAfter(Duration.ofDays(1))
                     .start());
 
