@@ -24,7 +24,8 @@ import org.springframework.web.context.request.RequestContextHolder;
  * attempt, goes unchanged.
  *
  * <p>One key stands for one effect. An attempt may repeat its request, but a different request to the same host is
- * refused with {@link IllegalStateException} before it is sent, because that host could take it for a repeat.
+ * refused with {@link IllegalStateException} before it is sent, because that host could take it for a repeat. So is
+ * one from transactional work, which has no key and would send it again after a rollback.
  */
 public final class DownstreamKeyInterceptor implements ClientHttpRequestInterceptor {
     private static final Set<HttpMethod> UNSAFE =

@@ -3,6 +3,7 @@ package dev.semel.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.InDoubtException;
 import jakarta.validation.ConstraintViolationException;
 import jakarta.validation.constraints.Min;
 import java.time.Instant;
@@ -22,9 +23,12 @@ import org.springframework.security.access.prepost.PreAuthorize;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.config.annotation.method.configuration.EnableMethodSecurity;
 import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.event.TransactionalEventListener;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -100,6 +104,19 @@ class AdviceOrderTest {
             return Runs.count(key);
         }
 
+        @Transactional
+        @Idempotent(name = "quiet", key = "#key")
+        public int rollBackQuietly(String key) {
+            TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
+            return Runs.count(key);
+        }
+
+        @TransactionalEventListener
+        @Idempotent(name = "listener", key = "#placed.key")
+        public void afterCommit(TransactionalRules.Placed placed) {
+            Runs.count(placed.key());
+        }
+
         @Idempotent(name = "plain", key = "#key")
         public int plain(String key) {
             return Runs.count(key);
@@ -150,6 +167,32 @@ class AdviceOrderTest {
             });
 
             assertThat(outbound.plain(key)).isEqualTo(3);
+        });
+    }
+
+    @Test
+    void recordsNoSuccessForALeasedMethodThatRollsItselfBack() {
+        Contexts.on(Contexts.newH2())
+                .withPropertyValues("semel.store=memory")
+                .withUserConfiguration(Outbound.class)
+                .run(context -> {
+                    Outbound outbound = context.getBean(Outbound.class);
+
+                    assertThatThrownBy(() -> outbound.rollBackQuietly(key))
+                            .isInstanceOf(UnexpectedRollbackException.class);
+                    assertThatThrownBy(() -> outbound.rollBackQuietly(key)).isInstanceOf(InDoubtException.class);
+                });
+    }
+
+    @Test
+    void runsALeasedListenerAfterTheCommit() {
+        Contexts.on(Contexts.newH2()).withUserConfiguration(Outbound.class).run(context -> {
+            context.getBean(TransactionTemplate.class).executeWithoutResult(status -> {
+                context.publishEvent(new TransactionalRules.Placed(key));
+                context.publishEvent(new TransactionalRules.Placed(key));
+            });
+
+            assertThat(Runs.of(key)).isOne();
         });
     }
 

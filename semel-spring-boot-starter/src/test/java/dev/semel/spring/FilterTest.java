@@ -112,6 +112,42 @@ class FilterTest {
     }
 
     @Test
+    void rollsATransactionalPathBackOnAnExceptionThatMvcTurnsIntoAClientError() {
+        assertThat(summary(ann.post("/api/orders/throwing/" + key, key, "{}"))).isEqualTo("409");
+
+        assertThat(rows()).isZero();
+    }
+
+    @Test
+    void freesTheKeyWhenMethodSecurityStopsTheControllerBeingEntered() {
+        assertThat(summary(ann.post("/api/before/" + key, key, "{}"))).isEqualTo("403");
+
+        Runs.count("may " + key);
+
+        assertThat(summary(ann.post("/api/before/" + key, key, "{}"))).isEqualTo("200");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"after", "within", "wrapping"})
+    void neverRunsAgainAfterADenialOrRefusalThatMayFollowAnEffect(String kind) {
+        String path = "/api/" + kind + "/" + key;
+        assertThat(summary(ann.post(path, key, "{}"))).isEqualTo(kind.equals("wrapping") ? "500" : "403");
+
+        ann.post(path, key, "{}");
+
+        assertThat(Runs.of(key)).isOne();
+    }
+
+    @Test
+    void sendsNothingDownstreamFromATransactionalPath() throws IOException {
+        try (Bank bank = new Bank()) {
+            assertThat(summary(ann.post("/api/orders/relay/out?to=" + bank.uri(), key, "{}")))
+                    .isEqualTo("500");
+            assertThat(bank.keys()).isEmpty();
+        }
+    }
+
+    @Test
     void requiresAKeyOnlyWhereAPathSaysSo() {
         assertThat(summary(ann.post("/api/orders/" + key + "?status=201&item=tea", "", "{}")))
                 .isEqualTo("400 key-missing");
@@ -160,6 +196,6 @@ class FilterTest {
 
     private int rows() {
         return WebShop.bean(JdbcTemplate.class)
-                .queryForObject("SELECT count(*) FROM purchase WHERE id = ?", int.class, key);
+                .queryForObject("SELECT count(*) FROM purchase WHERE id LIKE ?", int.class, key + "%");
     }
 }

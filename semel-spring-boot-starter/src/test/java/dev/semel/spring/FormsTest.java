@@ -71,6 +71,22 @@ class FormsTest {
         assertThat(Runs.of(name)).isOne();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"tolerant", "forwarding"})
+    void usesTheTokenUpWhenAHandlerGoesOnDespiteABindingError(String form) {
+        Map<String, String> fields = hidden(page, form);
+        submit("/checkout/" + form, fields, "0");
+
+        assertThat(summary(submit("/checkout/" + form, fields, "0"))).endsWith("replayed");
+        assertThat(Runs.of(name)).isOne();
+    }
+
+    @Test
+    void letsBackShowALongPageWithItsUsedToken() {
+        assertThat(page.body().indexOf("<form")).isGreaterThan(20_000);
+        assertThat(page.headers().allValues("Cache-Control")).containsExactly("private, no-cache");
+    }
+
     private HttpResponse<String> submit(String path, Map<String, String> hidden, String quantity) {
         return visitor.submit(path, hidden, "name=" + name + "&quantity=" + quantity);
     }

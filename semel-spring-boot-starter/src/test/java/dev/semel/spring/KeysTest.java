@@ -7,6 +7,7 @@ import dev.semel.KeyReusedException;
 import dev.semel.store.Store;
 import java.security.Principal;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -87,6 +88,14 @@ class KeysTest {
             return Runs.count(key);
         }
 
+        @Idempotent(
+                name = "formatted-object",
+                key = "T(String).format('order:%s:%s', 1, #anything)",
+                fingerprint = "''")
+        String formattedObject(Object anything) {
+            return key();
+        }
+
         @Idempotent(name = "opaque", key = "#anything", fingerprint = "''")
         String opaque(Object anything) {
             return key();
@@ -155,9 +164,11 @@ class KeysTest {
     @Test
     void refusesAKeyWhoseTextCouldDifferOnARetry() {
         assertThat(keys.opaque(UUID.fromString(key))).isEqualTo(key);
-        for (Object unstable : List.of(new byte[1], Set.of(1, 2), new Request(null, null, 0))) {
+        for (Object unstable : List.of(new byte[1], List.of(new Object()), Set.of(1, 2), new Request(null, null, 0))) {
             assertThatThrownBy(() -> keys.opaque(unstable)).hasMessageContaining("may differ");
+            assertThatThrownBy(() -> keys.formattedObject(unstable)).hasMessageContaining("may differ");
         }
+        assertThatThrownBy(() -> keys.opaque(Collections.singletonList(null))).isInstanceOf(UnusableKeyException.class);
     }
 
     @Test

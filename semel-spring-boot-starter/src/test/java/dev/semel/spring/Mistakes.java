@@ -2,6 +2,7 @@ package dev.semel.spring;
 
 import dev.semel.Resolution;
 import dev.semel.Resolver;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.InputStream;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -125,6 +126,12 @@ final class Mistakes {
         ResponseEntity<?> run(String id) {
             return ResponseEntity.ok(id);
         }
+    }
+
+    @Says("missing from a replay")
+    static class OwnResponse {
+        @Idempotent(name = "n", key = "#id")
+        void run(String id, HttpServletResponse response) {}
     }
 
     @Says("using it up")

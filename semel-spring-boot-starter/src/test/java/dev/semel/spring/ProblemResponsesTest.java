@@ -45,6 +45,12 @@ class ProblemResponsesTest {
     }
 
     @Test
+    void doesNotPassAnInnerRefusalOffAsThatOfAMethodWhichHadStarted() {
+        assertThat(summary(ann.post("/api/annotated/escaping/" + key, "", "{}")))
+                .isEqualTo("502 outcome-unknown");
+    }
+
+    @Test
     void tellsADuplicateWhenToRetry() {
         CompletableFuture<HttpResponse<String>> first = ann.startPost(path, key, "{\"wait\":true}");
         Runs.awaitFirst(key);

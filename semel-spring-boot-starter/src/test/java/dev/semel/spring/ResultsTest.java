@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.semel.ResultUnavailableException;
 import java.math.BigDecimal;
+import java.security.Principal;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
@@ -19,8 +21,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.http.ResponseEntity;
 
@@ -48,6 +53,8 @@ class ResultsTest {
     interface Means {}
 
     record Card(String number) implements Means {}
+
+    record Lossy(@JsonIgnore long id) {}
 
     /** Has no property that a mapper could write without failing. */
     static class Unwritable {
@@ -136,6 +143,16 @@ class ResultsTest {
             Runs.count(key);
         }
 
+        @Idempotent(name = "lossy", key = "#key")
+        Lossy lossy(String key) {
+            return new Lossy(42);
+        }
+
+        @Idempotent(name = "unreadable", key = "#key")
+        Principal unreadable(String key) {
+            return new KeysTest.Account("ann");
+        }
+
         @Idempotent(name = "unwritable", key = "#key")
         Unwritable unwritable(String key) {
             return once(key, new Unwritable());
@@ -211,6 +228,21 @@ class ResultsTest {
 
         assertThatThrownBy(() -> results.unwritable(key)).isInstanceOf(ResultUnavailableException.class);
         assertThat(Runs.of(key)).isOne();
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void saysOnTheFirstCallThatAReplayWouldDifferOrFail(CapturedOutput log) {
+        Contexts.inMemory(Results.class).run(context -> {
+            Results fresh = context.getBean(Results.class);
+            assertThat(kinds().map(kind -> kind.getPayload().apply(fresh, key))).isNotEmpty();
+            assertThat(log.getAll()).doesNotContain("ERROR");
+
+            fresh.lossy(key);
+            fresh.unreadable(key);
+
+            assertThat(log.getAll()).contains("Results.lossy would differ", "Results.unreadable will fail");
+        });
     }
 
     @Test

@@ -18,6 +18,8 @@ import org.springframework.asm.SpringAsmInfo;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
 
 class StartupTest {
 
@@ -62,6 +64,20 @@ class StartupTest {
     void refusesTwoMethodsWithOneName() {
         Contexts.inMemory(First.class, Second.class)
                 .run(context -> assertThat(Contexts.report(context)).contains("First.place", "Second.cancel"));
+    }
+
+    static class Mandatory {
+        @Transactional(propagation = Propagation.MANDATORY)
+        @Idempotent(name = "n", key = "#id")
+        void run(String id) {}
+    }
+
+    @Test
+    void refusesALeasedMethodThatDemandsItsCallersTransaction() {
+        Contexts.on(Contexts.newH2())
+                .withPropertyValues("semel.store=memory")
+                .withUserConfiguration(Mandatory.class)
+                .run(context -> assertThat(Contexts.report(context)).contains("Mandatory.run", "only a SQL store"));
     }
 
     @Test

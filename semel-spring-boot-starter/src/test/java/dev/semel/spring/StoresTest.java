@@ -24,6 +24,7 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.config.DestructionAwareBeanPostProcessor;
 import org.springframework.boot.test.context.assertj.AssertableApplicationContext;
@@ -243,6 +244,18 @@ class StoresTest {
                         () -> new JdbcTransactionManager(new DriverManagerDataSource()))
                 .run(context ->
                         assertThat(context).getFailure().hasMessageContaining("does not manage the DataSource"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "semel.http.paths[0].retention=3600, needs a unit",
+        "semel.lease=30, needs a unit",
+        "semel.http.paths[0].guarantee=none, A form needs a guarantee",
+        "semel.http.enabled=false, take the forms out"
+    })
+    void refusesASettingThatWouldQuietlyProtectLess(String setting, String advice) {
+        web("semel.http.paths[0].pattern=/checkout", "semel.http.paths[0].form=true", setting)
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining(advice));
     }
 
     @Test

@@ -22,11 +22,13 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.dao.DataAccessException;
+import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.web.client.RestClient;
 
 /** What {@code @Idempotent} with {@code @Transactional} promises, whatever writes the rows and wherever they go. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -50,7 +52,7 @@ abstract class TransactionalRules {
 
     static class Closed extends Exception {}
 
-    record Placed(String key) {}
+    public record Placed(String key) {}
 
     static class Orders {
         @Autowired
@@ -270,6 +272,21 @@ abstract class TransactionalRules {
         assertThatThrownBy(() -> orders.unwritable(key)).isInstanceOf(CommitFailedException.class);
 
         assertThat(stored()).isEmpty();
+    }
+
+    @Test
+    void sendsNothingDownstream() throws IOException {
+        try (Bank bank = new Bank()) {
+            RestClient client = RestClient.builder()
+                    .requestFactory(new SimpleClientHttpRequestFactory())
+                    .requestInterceptor(new DownstreamKeyInterceptor())
+                    .build();
+
+            assertThatThrownBy(() ->
+                            place(() -> client.post().uri(bank.uri()).retrieve().body(String.class)))
+                    .hasMessageContaining("was not sent");
+            assertThat(bank.keys()).isEmpty();
+        }
     }
 
     String place(Callable<String> rest) throws Exception {

@@ -2,6 +2,7 @@ package dev.semel.spring;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.KeyReusedException;
 import dev.semel.Resolution;
 import dev.semel.Resolver;
 import dev.semel.http.StoredResponse;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -26,7 +28,11 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.http.ResponseEntity;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.security.access.prepost.PostAuthorize;
+import org.springframework.security.access.prepost.PreAuthorize;
 import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.method.configuration.EnableMethodSecurity;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.core.userdetails.User;
 import org.springframework.security.core.userdetails.UserDetails;
@@ -52,7 +58,8 @@ import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBo
 /** A whole Boot application on Tomcat, with security, JPA, Thymeleaf and Actuator. The web tests share one. */
 @Configuration(proxyBeanMethods = false)
 @EnableAutoConfiguration
-@Import({WebShop.Api.class, WebShop.Checkout.class, WebShop.CatchAll.class})
+@EnableMethodSecurity
+@Import({WebShop.Api.class, WebShop.Guarded.class, WebShop.Inner.class, WebShop.Checkout.class, WebShop.CatchAll.class})
 class WebShop {
     /** Started on first use, and stopped by Boot's shutdown hook. */
     private static final class Running {
@@ -119,7 +126,11 @@ class WebShop {
     static class CatchAll {
         @ExceptionHandler
         ResponseEntity<String> any(RuntimeException thrown) {
-            return ResponseEntity.status(500).body("caught " + thrown.getClass().getSimpleName());
+            if (thrown instanceof org.springframework.security.access.AccessDeniedException) {
+                throw thrown;
+            }
+            return ResponseEntity.status(thrown instanceof TransactionalRules.OutOfStock ? 409 : 500)
+                    .body("caught " + thrown.getClass().getSimpleName());
         }
     }
 
@@ -184,7 +195,7 @@ class WebShop {
             return "unsure";
         }
 
-        @PostMapping("/relay")
+        @PostMapping({"/relay", "/orders/relay/out"})
         String relay(@RequestParam URI to, Optional<ProtectedRequest> request) {
             RestClient.builder()
                     .requestInterceptor(new DownstreamKeyInterceptor())
@@ -222,6 +233,79 @@ class WebShop {
         }
     }
 
+    static class Inner {
+        @Idempotent(name = "inner", key = "#key")
+        public void call(String key, int amount) {}
+
+        @PreAuthorize("denyAll()")
+        public void forbidden() {}
+    }
+
+    /** A right is granted by counting a run under "may" and the name. */
+    @RestController("guarded")
+    @RequestMapping("/api")
+    static class Guarded {
+        @Autowired
+        Inner inner;
+
+        @Autowired
+        JdbcTemplate jdbc;
+
+        @PersistenceContext
+        EntityManager entities;
+
+        public boolean may(String name) {
+            return Runs.of("may " + name) > 0;
+        }
+
+        @PostMapping("/before/{name}")
+        @PreAuthorize("@guarded.may(#name)")
+        public int before(@PathVariable String name) {
+            return Runs.count(name);
+        }
+
+        @PostMapping("/after/{name}")
+        @PreAuthorize("permitAll()")
+        @PostAuthorize("denyAll()")
+        public int after(@PathVariable String name) {
+            return Runs.count(name);
+        }
+
+        @PostMapping("/within/{name}")
+        public void within(@PathVariable String name) {
+            Runs.count(name);
+            inner.forbidden();
+        }
+
+        @PostMapping("/wrapping/{name}")
+        public void wrapping(@PathVariable String name) {
+            Runs.count(name);
+            try {
+                reuse(name);
+            } catch (KeyReusedException e) {
+                throw new IllegalStateException("charged, but not booked", e);
+            }
+        }
+
+        @PostMapping("/annotated/escaping/{name}")
+        @Idempotent(name = "escaping", key = "#name")
+        public void escaping(@PathVariable String name) {
+            reuse(name);
+        }
+
+        @PostMapping("/orders/throwing/{id}")
+        public void throwing(@PathVariable String id) {
+            jdbc.update("INSERT INTO purchase (id, item) VALUES (?, 'debit')", id);
+            entities.persist(new Purchase(id + " entity", "tea"));
+            throw new TransactionalRules.OutOfStock("no tea");
+        }
+
+        private void reuse(String key) {
+            inner.call(key, 1);
+            inner.call(key, 2);
+        }
+    }
+
     record Cart(String name, @Min(1) int quantity) {}
 
     @Controller
@@ -242,6 +326,18 @@ class WebShop {
                 return "checkout";
             }
             return "redirect:/orders/" + run;
+        }
+
+        @PostMapping("/checkout/tolerant")
+        String tolerant(@Valid Cart cart, BindingResult errors, HttpServletRequest request) {
+            Runs.count(request.getParameter("name"));
+            return "thanks";
+        }
+
+        @PostMapping("/checkout/forwarding")
+        String forwarding(@RequestParam String name) {
+            Runs.count(name);
+            return "forward:/checkout/strict";
         }
 
         @PostMapping("/checkout/strict")

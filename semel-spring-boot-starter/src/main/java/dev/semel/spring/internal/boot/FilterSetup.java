@@ -19,6 +19,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.util.ClassUtils;
@@ -27,6 +29,7 @@ import org.springframework.util.unit.DataSize;
 
 /** Builds the filter from the properties and the application's beans. */
 record FilterSetup(SemelProperties properties, BeanFactory beans) {
+    private static final Logger log = LoggerFactory.getLogger(FilterSetup.class);
     private static final boolean SPRING_JDBC =
             ClassUtils.isPresent("org.springframework.jdbc.core.JdbcTemplate", FilterSetup.class.getClassLoader());
 
@@ -53,6 +56,11 @@ record FilterSetup(SemelProperties properties, BeanFactory beans) {
             filter.transactions(needed ? boundary.get() : work -> boundary.get().run(work));
         }
         beans.getBeanProvider(FilterCustomizer.class).orderedStream().forEach(it -> it.customize(filter));
+        if (beans.containsBean("preAuthorizeAuthorizationMethodInterceptor")) {
+            log.warn("Semel's filter replays a response without calling the controller, so only URL rules guard a"
+                    + " replay, and method security does not. Where that matters, give the path guarantee: none and"
+                    + " use @Idempotent");
+        }
         return filter.build();
     }
 
@@ -82,6 +90,9 @@ record FilterSetup(SemelProperties properties, BeanFactory beans) {
         String pattern = path.pattern();
         if (pattern == null) {
             throw new IllegalArgumentException("It needs a pattern, such as /orders/**");
+        }
+        if (path.guarantee() == PathGuarantee.NONE && path.form()) {
+            throw new IllegalArgumentException("A form needs a guarantee. Make it leased or transactional");
         }
         if (path.guarantee() == PathGuarantee.NONE) {
             filter.exclude(pattern);

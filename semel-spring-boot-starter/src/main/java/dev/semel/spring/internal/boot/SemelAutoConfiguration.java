@@ -19,6 +19,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
@@ -98,6 +99,12 @@ public final class SemelAutoConfiguration {
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static MethodInspector semelMethodInspector(ConfigurableListableBeanFactory beans, IdempotentMethods methods) {
         return new MethodInspector(beans, methods);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ConfigurationPropertiesBindHandlerAdvisor semelDurationsNeedUnits() {
+        return DurationsNeedUnits::new;
     }
 
     /** Lazy, because making it leases a worker slot. */

@@ -2,13 +2,11 @@ package dev.semel.spring.internal.boot;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
-import org.springframework.boot.convert.DurationUnit;
 import org.springframework.util.unit.DataSize;
 
 /**
@@ -20,16 +18,13 @@ record SemelProperties(
         @DefaultValue("jdbc") StoreKind store,
         @DefaultValue("default") String namespace,
 
-        @DefaultValue("30s") @DurationUnit(ChronoUnit.SECONDS)
-        Duration lease,
+        @DefaultValue("30s") Duration lease,
 
-        @DefaultValue("24h") @DurationUnit(ChronoUnit.HOURS) Duration retention,
+        @DefaultValue("24h") Duration retention,
 
-        @DefaultValue("3s") @DurationUnit(ChronoUnit.SECONDS)
-        Duration storeTimeout,
+        @DefaultValue("3s") Duration storeTimeout,
 
-        @DefaultValue("5s") @DurationUnit(ChronoUnit.SECONDS)
-        Duration sweepInterval,
+        @DefaultValue("5s") Duration sweepInterval,
 
         @DefaultValue("65536") int maxInFlight,
         @DefaultValue Jdbc jdbc,
@@ -76,36 +71,38 @@ record SemelProperties(
             @DefaultValue("Idempotency-Key") String keyHeader,
             @DefaultValue("false") boolean requireKey,
 
-            @DefaultValue("0s") @DurationUnit(ChronoUnit.SECONDS)
-            Duration waitFor,
+            @DefaultValue("0s") Duration waitFor,
 
             @DefaultValue("true") boolean statusRoute,
             @DefaultValue("10MB") DataSize maxRequestSize,
             @DefaultValue("8MB") DataSize maxResponseSize,
             @Nullable List<Integer> declinedStatuses,
             @Nullable List<Integer> doubtfulStatuses,
-            @DefaultValue List<PathRule> paths) {}
+            @DefaultValue List<PathRule> paths) {
+
+        boolean hasForms() {
+            return paths.stream().anyMatch(PathRule::form);
+        }
+    }
 
     record PathRule(
             @Nullable String pattern,
             @DefaultValue("leased") PathGuarantee guarantee,
             @DefaultValue("false") boolean form,
             @Nullable Boolean requireKey,
-            @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration waitFor,
-            @DurationUnit(ChronoUnit.HOURS) @Nullable Duration retention,
+            @Nullable Duration waitFor,
+            @Nullable Duration retention,
             @Nullable DataSize maxRequestSize,
             @Nullable String resolver,
 
-            @DefaultValue("30s") @DurationUnit(ChronoUnit.SECONDS)
-            Duration settle,
+            @DefaultValue("30s") Duration settle,
 
-            @DurationUnit(ChronoUnit.HOURS) @Nullable Duration rerunWithin) {}
+            @Nullable Duration rerunWithin) {}
 
     record Forms(
             @DefaultValue List<String> secrets,
 
-            @DefaultValue("12h") @DurationUnit(ChronoUnit.HOURS)
-            Duration lifetime,
+            @DefaultValue("12h") Duration lifetime,
 
             @DefaultValue("_csrf") Set<String> ignoredFields,
             @DefaultValue("true") boolean keepInHistory) {}

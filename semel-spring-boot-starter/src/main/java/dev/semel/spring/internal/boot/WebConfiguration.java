@@ -1,28 +1,44 @@
 package dev.semel.spring.internal.boot;
 
 import dev.semel.servlet.IdempotencyFilter;
+import dev.semel.spring.FilterCustomizer;
 import dev.semel.spring.internal.web.FailedValidation;
 import dev.semel.spring.internal.web.FormTokenDialect;
-import dev.semel.spring.internal.web.ProblemAdvice;
+import dev.semel.spring.internal.web.NoEffect;
+import dev.semel.spring.internal.web.Problems;
 import dev.semel.spring.internal.web.ProtectedRequestArgument;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.MapPropertySource;
 import org.springframework.web.method.support.HandlerMethodArgumentResolver;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** The filter in a servlet application, and what Spring MVC and Thymeleaf add to it. */
 @Configuration(proxyBeanMethods = false)
+@Lazy(false)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 final class WebConfiguration {
+
+    WebConfiguration(SemelProperties properties) {
+        if (!properties.http().enabled() && properties.http().hasForms()) {
+            throw new IllegalStateException("semel.http.paths has forms, which the filter serves, but"
+                    + " semel.http.enabled is false. Enable it, or take the forms out");
+        }
+    }
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnProperty(name = "semel.http.enabled", matchIfMissing = true)
@@ -35,7 +51,7 @@ final class WebConfiguration {
             return new DeferredFilter(() -> new FilterSetup(properties, beans).build());
         }
 
-        /** After Spring Security, so that the principal is known and a replay is authorized like any request. */
+        /** After Spring Security, so that the principal is known and its URL rules apply to a replay. */
         @Bean
         FilterRegistrationBean<DeferredFilter> semelFilterRegistration(
                 DeferredFilter filter, SemelProperties properties, Environment environment) {
@@ -63,18 +79,18 @@ final class WebConfiguration {
 
         @Bean
         @ConditionalOnProperty(name = "semel.http.problem-responses", matchIfMissing = true)
-        ProblemAdvice semelProblemAdvice() {
-            return new ProblemAdvice();
+        Problems semelProblems() {
+            return new Problems();
         }
 
         @Bean
-        FailedValidation semelFailedValidation() {
-            return new FailedValidation();
+        NoEffect semelNoEffect() {
+            return new NoEffect();
         }
 
         @Bean
-        MappedInterceptor semelFormInterceptor(FailedValidation failedValidation) {
-            return new MappedInterceptor(null, failedValidation);
+        MappedInterceptor semelFailedValidation() {
+            return new MappedInterceptor(null, new FailedValidation());
         }
     }
 
@@ -84,6 +100,26 @@ final class WebConfiguration {
         @Bean
         FormTokenDialect semelFormTokenDialect() {
             return new FormTokenDialect();
+        }
+
+        /**
+         * A page with a token needs its own cache header, or Back fetches a fresh form. A long page that is sent as it
+         * is rendered has lost that chance by the time that its form comes.
+         */
+        @Bean
+        static BeanFactoryPostProcessor semelWholePages(ConfigurableEnvironment environment) {
+            return beans -> {
+                if (Binder.get(environment)
+                                .bindOrCreate("semel.http", SemelProperties.Http.class)
+                                .hasForms()
+                        || beans.getBeanNamesForType(FilterCustomizer.class, true, false).length > 0) {
+                    environment
+                            .getPropertySources()
+                            .addLast(new MapPropertySource(
+                                    "semelDefaults",
+                                    Map.of("spring.thymeleaf.servlet.produce-partial-output-while-processing", false)));
+                }
+            };
         }
     }
 }

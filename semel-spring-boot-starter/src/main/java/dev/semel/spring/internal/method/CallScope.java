@@ -6,17 +6,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The attempt, or the steps, of the work that a thread is running. Scopes nest, and the inner one hides the outer. */
 public final class CallScope {
-    private static final CallScope NONE = new CallScope(null, null);
+    private static final CallScope NONE = new CallScope(null, null, null);
     private static final ThreadLocal<CallScope> CURRENT = new ThreadLocal<>();
 
     private final @Nullable Attempt attempt;
     private final @Nullable MethodSteps steps;
     private final @Nullable DownstreamKey downstreamKey;
 
-    private CallScope(@Nullable Attempt attempt, @Nullable MethodSteps steps) {
+    private CallScope(@Nullable Attempt attempt, @Nullable MethodSteps steps, @Nullable DownstreamKey downstreamKey) {
         this.attempt = attempt;
         this.steps = steps;
-        downstreamKey = attempt == null ? null : new DownstreamKey(attempt::downstreamKey);
+        this.downstreamKey = downstreamKey;
     }
 
     /** Puts the previous scope back. */
@@ -32,11 +32,15 @@ public final class CallScope {
 
     /** Makes this the thread's attempt. */
     static Exit enter(Attempt attempt) {
-        return new CallScope(attempt, null).enter();
+        return new CallScope(attempt, null, new DownstreamKey(attempt::downstreamKey)).enter();
     }
 
     static Exit enter(MethodSteps steps) {
-        return new CallScope(null, steps).enter();
+        return new CallScope(null, steps, DownstreamKey.none()).enter();
+    }
+
+    static Exit enterTransactional() {
+        return new CallScope(null, null, DownstreamKey.none()).enter();
     }
 
     /** Hides the enclosing call's attempt from a method that has none. */
@@ -64,7 +68,7 @@ public final class CallScope {
         return steps;
     }
 
-    /** The attempt's downstream key, if the work has an attempt. */
+    /** The work's downstream key, or null outside any call. */
     public @Nullable DownstreamKey downstreamKey() {
         return downstreamKey;
     }

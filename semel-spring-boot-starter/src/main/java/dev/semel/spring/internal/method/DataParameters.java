@@ -11,12 +11,9 @@ import org.springframework.core.annotation.MergedAnnotations;
 final class DataParameters {
     private static final TypeNames CIRCUMSTANCES = new TypeNames(
             "dev.semel.servlet.ProtectedRequest",
-            "java.io.OutputStream",
-            "java.io.Writer",
             "java.security.Principal",
             "java.sql.Connection",
             "jakarta.servlet.ServletRequest",
-            "jakarta.servlet.ServletResponse",
             "jakarta.servlet.http.HttpSession",
             "org.springframework.http.HttpHeaders",
             "org.springframework.security.core.AuthenticatedPrincipal",

@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.method;
 
+import dev.semel.Codec;
 import dev.semel.Doubt;
 import dev.semel.Inbox;
 import dev.semel.LeasedOperationBuilder;
@@ -17,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -107,24 +109,37 @@ final class Definer {
         }
         transaction.checkWritesTo(dataSource);
         return new TransactionalGuarantee(
-                common(engine.semel().transactional(annotation.name(), result.codec(engine.codecs())))
+                common(engine.semel().transactional(annotation.name(), codec(result)))
                         .build(),
                 dataSource,
                 List.of(annotation.rejections()));
     }
 
     private Guarantee leased(ResultType result, @Nullable MethodTransaction transaction) {
-        boolean mayJoin = annotation.allowInTransaction() || (transaction != null && transaction.isIndependent());
         return new LeasedGuarantee(
                 declaration,
-                transactions == null || mayJoin ? () -> false : transactions::isOpen,
+                inOpenTransaction(transaction),
                 transaction == null ? MethodInvocation::proceed : transaction.advice(),
                 annotation.steps().length == 0 ? withoutSteps(result) : withSteps(result, transaction));
     }
 
+    private BooleanSupplier inOpenTransaction(@Nullable MethodTransaction own) {
+        if (transactions == null || annotation.allowInTransaction() || (own != null && own.isIndependent())) {
+            return () -> false;
+        }
+        if (own != null && own.isMandatory()) {
+            throw declaration.refusal("needs its caller's transaction, which only a SQL store can join. Use such a"
+                    + " store, or another propagation");
+        }
+        return own == null ? transactions::isOpen : transactions::isJoinable;
+    }
+
+    private Codec<Object> codec(ResultType result) {
+        return new RehearsedCodec(declaration, result.codec(engine.codecs()));
+    }
+
     private LeasedGuarantee.Form withoutSteps(ResultType result) {
-        Operation<Object> operation = leasing(
-                        engine.semel().operation(annotation.name(), result.codec(engine.codecs())))
+        Operation<Object> operation = leasing(engine.semel().operation(annotation.name(), codec(result)))
                 .whenInDoubt(doubt(result))
                 .build();
         return result.future() ? LeasedGuarantee.future(operation) : LeasedGuarantee.plain(operation);
@@ -138,8 +153,7 @@ final class Definer {
             throw declaration.refusal("has steps, which are recorded one by one on its thread and under its key. So it"
                     + " cannot return a future, have an optional key or be @Transactional");
         }
-        SteppedOperation.Builder<Object> operation =
-                leasing(engine.semel().stepped(annotation.name(), result.codec(engine.codecs())));
+        SteppedOperation.Builder<Object> operation = leasing(engine.semel().stepped(annotation.name(), codec(result)));
         for (String name : annotation.steps()) {
             operation.steps(bean(name, Step.class));
         }

@@ -17,11 +17,22 @@ public final class DownstreamKey {
         this.value = value;
     }
 
+    /** Stands where work has no key because it may have no outside effect, and refuses every request. */
+    public static DownstreamKey none() {
+        return new DownstreamKey(() -> {
+            throw new IllegalStateException(
+                    "This request was not sent. It comes from transactional work, or from outside"
+                            + " a method's outside steps, where it has no downstream key and a retry would send it again. Make"
+                            + " the work leased or an outside step, or set the key's header yourself");
+        });
+    }
+
     /** The key, if this is the first request to the host or a repeat of it. */
     public Optional<String> spendOn(String host, List<Object> request) {
+        String key = value.get();
         byte[] digest = Fingerprint.of(request);
         return Arrays.equals(digest, requestByHost.computeIfAbsent(host, first -> digest))
-                ? Optional.of(value.get())
+                ? Optional.of(key)
                 : Optional.empty();
     }
 }

@@ -149,25 +149,36 @@ final class Fingerprint {
     }
 
     private static Map<String, Object> fieldsOf(Object value) {
-        Map<String, Object> fields = new HashMap<>();
+        List<Field> state = new ArrayList<>();
         Class<?> type = value.getClass();
         do {
             if (isFromJdk(type) || type.isSynthetic() || isProxy(type)) {
-                throw new IllegalArgumentException(
-                        "its arguments hold a " + value.getClass().getName() + ", which cannot be compared by value");
+                throw incomparable(value);
             }
-            ReflectionUtils.doWithLocalFields(type, field -> addField(field, value, fields));
+            for (Field field : type.getDeclaredFields()) {
+                if (!field.isSynthetic() && !Modifier.isStatic(field.getModifiers())) {
+                    state.add(field);
+                }
+            }
             type = type.getSuperclass();
         } while (type != Object.class && type != Record.class && type != Number.class);
+        // Some collections keep all that they hold in transient fields.
+        if (state.removeIf(field -> Modifier.isTransient(field.getModifiers())) && state.isEmpty()) {
+            throw incomparable(value);
+        }
+        Map<String, Object> fields = new HashMap<>();
+        state.forEach(field -> addField(field, value, fields));
         return fields;
     }
 
-    private static void addField(Field field, Object owner, Map<String, Object> fields) throws IllegalAccessException {
-        if (field.isSynthetic() || (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) != 0) {
-            return;
-        }
+    private static IllegalArgumentException incomparable(Object value) {
+        return new IllegalArgumentException(
+                "its arguments hold a " + value.getClass().getName() + ", which cannot be compared by value");
+    }
+
+    private static void addField(Field field, Object owner, Map<String, Object> fields) {
         ReflectionUtils.makeAccessible(field);
-        Object value = present(field.get(owner));
+        Object value = present(ReflectionUtils.getField(field, owner));
         if (value != null) {
             // A subclass may hide a field of its parent, and both count.
             fields.merge(field.getName(), value, List::of);

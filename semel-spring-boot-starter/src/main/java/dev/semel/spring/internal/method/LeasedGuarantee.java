@@ -91,6 +91,7 @@ record LeasedGuarantee(Declaration declaration, BooleanSupplier inOpenTransactio
     }
 
     private static Outcome<Object> ended(Outcome<Object> outcome, CallObservation observation) {
+        LeftInDoubt.note(outcome);
         observation.end(outcome);
         return outcome;
     }

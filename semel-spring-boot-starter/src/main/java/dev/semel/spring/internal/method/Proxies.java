@@ -22,6 +22,15 @@ final class Proxies {
             throw declaration.refusal("is " + Modifier.toString(obstacles)
                     + ", so no proxy can intercept it. Make it an open instance method");
         }
+        if ((modifiers & (Modifier.PUBLIC | Modifier.PROTECTED)) == 0
+                && !declaration
+                        .method()
+                        .getDeclaringClass()
+                        .getPackageName()
+                        .equals(declaration.type().getPackageName())) {
+            throw declaration.refusal(
+                    "is package-private in another package, so no proxy can intercept it. Make it public");
+        }
     }
 
     /**

@@ -39,7 +39,16 @@ record ResultType(ResolvableType value, boolean future) {
             "org.springframework.web.servlet.ModelAndView",
             "org.springframework.web.servlet.View");
 
+    private static final TypeNames OUTPUT =
+            new TypeNames("jakarta.servlet.ServletResponse", "java.io.OutputStream", "java.io.Writer");
+
     static ResultType of(Declaration declaration) {
+        for (Class<?> parameter : declaration.method().getParameterTypes()) {
+            if (OUTPUT.cover(parameter)) {
+                throw declaration.refusal("takes a " + parameter.getSimpleName() + ", and what it writes there would be"
+                        + " missing from a replay. Return a ResponseEntity, or protect the request with the filter");
+            }
+        }
         ResolvableType returned = ResolvableType.forMethodReturnType(declaration.method(), declaration.type());
         boolean future = returned.toClass() == CompletableFuture.class || returned.toClass() == CompletionStage.class;
         if (KotlinDetector.isSuspendingFunction(declaration.method())) {

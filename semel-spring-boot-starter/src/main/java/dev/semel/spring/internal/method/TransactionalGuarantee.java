@@ -22,7 +22,11 @@ record TransactionalGuarantee(
     @Override
     public Outcome<Object> run(Call call, MethodInvocation invocation, CallObservation observation) {
         JoinedCall joined = new JoinedCall(dataSource, rejections);
-        Outcome<Object> outcome = joined.run(operation, call, () -> Endings.run(invocation::proceed));
+        Outcome<Object> outcome = joined.run(operation, call, () -> {
+            try (CallScope.Exit scope = CallScope.enterTransactional()) {
+                return Endings.run(invocation::proceed);
+            }
+        });
         if (Endings.isFresh(outcome)) {
             joined.afterCompletion(() -> observation.end(outcome), observation::endRolledBack);
         } else {

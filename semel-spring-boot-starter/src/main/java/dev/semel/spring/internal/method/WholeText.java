@@ -1,5 +1,7 @@
 package dev.semel.spring.internal.method;
 
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +40,7 @@ final class WholeText {
     private static final Expression SUM = new SpelExpressionParser().parseExpression("[0] + [1]");
 
     private final ExpressionState state;
+    private final List<Object> arguments = new ArrayList<>();
 
     private WholeText(EvaluationContext context) {
         state = new ExpressionState(context);
@@ -81,19 +84,25 @@ final class WholeText {
         if (value == null || isBlank(value)) {
             return null;
         }
-        if (!hasStableText(value)) {
+        // A method such as String.format may have copied an argument's text.
+        String text = value.toString();
+        if (!hasStableText(value)
+                || arguments.stream().anyMatch(it -> !hasStableText(it) && text.contains(it.toString()))) {
             throw new IllegalStateException(
-                    node.toStringAST() + " is a " + value.getClass().getSimpleName()
-                            + ", whose text may differ from one call or release to the next. Use one of its properties");
+                    node.toStringAST()
+                            + " holds an object whose text may differ from one call or release to the next. Use one of its properties");
         }
         return value;
     }
 
     /** A record's own text has its class's name in it, and hides a null component. */
     private static boolean hasStableText(Object value) {
+        if (value instanceof List<?> list) {
+            return list.stream().allMatch(element -> element != null && hasStableText(element));
+        }
         Class<?> type = value.getClass();
         return ClassUtils.getMethod(type, "toString").getDeclaringClass() != Object.class
-                && !(value instanceof Set || value instanceof Map)
+                && !(value instanceof Collection || value instanceof Map)
                 && !(value instanceof Record && value.toString().startsWith(type.getSimpleName() + "["));
     }
 
@@ -120,11 +129,21 @@ final class WholeText {
     }
 
     private boolean isMissing(SpelNode node) {
-        return !(node instanceof Literal) && (lacksInput(node) || isBlank(read(node)));
+        if (node instanceof Literal) {
+            return false;
+        }
+        Object value = lacksInput(node) ? null : read(node);
+        if (value == null || isBlank(value)) {
+            return true;
+        }
+        arguments.add(value);
+        return false;
     }
 
     private static boolean isBlank(@Nullable Object value) {
-        return ObjectUtils.isEmpty(value) || (value instanceof CharSequence text && !StringUtils.hasText(text));
+        return ObjectUtils.isEmpty(value)
+                || (value instanceof List<?> list && list.stream().anyMatch(WholeText::isBlank))
+                || (value instanceof CharSequence text && !StringUtils.hasText(text));
     }
 
     private @Nullable Object read(SpelNode node) {

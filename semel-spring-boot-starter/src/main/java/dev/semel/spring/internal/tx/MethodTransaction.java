@@ -3,11 +3,13 @@ package dev.semel.spring.internal.tx;
 import java.util.Objects;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionManager;
+import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionAttributeSource;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
@@ -36,9 +38,14 @@ public final class MethodTransaction {
         return attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_REQUIRES_NEW;
     }
 
-    /** Advice that runs the method in this transaction, just as Spring's own would. */
+    /** Whether the caller must have opened it. */
+    public boolean isMandatory() {
+        return attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_MANDATORY;
+    }
+
+    /** Advice that runs the method in this transaction, and never returns the result of one that was rolled back. */
     public MethodInterceptor advice() {
-        return advice;
+        return invocation -> advice.runLoudly(invocation, type);
     }
 
     /**
@@ -64,11 +71,23 @@ public final class MethodTransaction {
         return new ListenerBoundary((PlatformTransactionManager) manager, attribute, dataSource);
     }
 
-    /** Spring's own choice of manager, which only a subclass can ask for. */
+    /** Reaches what Spring's advice offers only to a subclass. */
     private static final class Advice extends TransactionInterceptor {
         @Nullable
         TransactionManager managerOf(TransactionAttribute attribute, Class<?> type) {
             return determineTransactionManager(attribute, type);
+        }
+
+        @Nullable
+        Object runLoudly(MethodInvocation invocation, Class<?> type) throws Throwable {
+            return invokeWithinTransaction(invocation.getMethod(), type, () -> {
+                Object result = invocation.proceed();
+                if (currentTransactionStatus().isRollbackOnly()) {
+                    throw new UnexpectedRollbackException("The method returned, but its transaction was marked for"
+                            + " rollback, so its result is not recorded. Throw a rejection or a harmless exception");
+                }
+                return result;
+            });
         }
     }
 }

@@ -36,8 +36,13 @@ public final class MethodTransactions {
         this.hasSqlStore = hasSqlStore;
     }
 
-    /** Whether this thread has a transaction open. */
+    /** Whether this thread has a transaction that can still roll back. One that is calling its listeners has ended. */
     public boolean isOpen() {
+        return isJoinable() && TransactionSynchronizationManager.isSynchronizationActive();
+    }
+
+    /** Whether a {@code @Transactional} method would join a transaction, as it does even one that has ended. */
+    public boolean isJoinable() {
         return TransactionSynchronizationManager.isActualTransactionActive();
     }
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
 
-/** The downstream key of the request that this thread is serving, where the filter holds a lease on it. */
+/** The downstream key of the request that this thread is serving, where the filter protects it. */
 public final class RequestKey {
     private static final String ATTRIBUTE = RequestKey.class.getName();
 
@@ -21,8 +21,8 @@ public final class RequestKey {
         HttpServletRequest request = servlet.getRequest();
         if (request.getAttribute(ATTRIBUTE) == null) {
             ProtectedRequest.of(request)
-                    .filter(protection -> !protection.isTransactional())
-                    .ifPresent(leased -> request.setAttribute(ATTRIBUTE, new DownstreamKey(leased::downstreamKey)));
+                    .map(it -> it.isTransactional() ? DownstreamKey.none() : new DownstreamKey(it::downstreamKey))
+                    .ifPresent(key -> request.setAttribute(ATTRIBUTE, key));
         }
         return (DownstreamKey) request.getAttribute(ATTRIBUTE);
     }

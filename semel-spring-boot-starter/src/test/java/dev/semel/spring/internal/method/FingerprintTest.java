@@ -35,6 +35,10 @@ class FingerprintTest {
 
     record LaterLine(BigDecimal price, String item, String note, Optional<String> coupon) {}
 
+    static class Hidden {
+        transient String content = "a";
+    }
+
     static class Login {
         @JsonIgnore
         final String password;
@@ -144,6 +148,7 @@ class FingerprintTest {
         Runnable lambda = () -> {};
 
         assertThatThrownBy(() -> hex(new Object())).hasMessageContaining("java.lang.Object");
+        assertThatThrownBy(() -> hex(new Hidden())).hasMessageContaining("cannot be compared");
         assertThatThrownBy(() -> hex(lambda)).hasMessageContaining("cannot be compared");
         assertThatThrownBy(() -> hex(cycle)).hasMessageContaining("refer to themselves");
         assertThatThrownBy(() -> hex(Collections.nCopies(Integer.MAX_VALUE, true)))
