@@ -37,7 +37,11 @@ final class Variables {
             String flag = option.longestName();
             String variable = variableFor(flag);
             String value = environment.get(variable);
-            if (value != null && !isHelp(option) && !isAmong(given, option) && counts(value, option)) {
+            if (value != null
+                    && !isHelp(option)
+                    && !isAmong(given, option)
+                    && counts(value, option)
+                    && !isOverruled(flag, given)) {
                 variableOfFlag.put(flag, variable);
                 List<String> values = option.isMultiValue() ? value.lines().toList() : List.of(value);
                 arguments.addAll(
@@ -53,6 +57,16 @@ final class Variables {
     /** An empty variable is unset. But an empty store is a secret that failed to arrive, and must not mean SQLite. */
     private static boolean counts(String value, OptionSpec option) {
         return !value.isBlank() || option.type() == StoreUrl.class;
+    }
+
+    /** The doubt policy and the resolver are one choice, so a flag for either overrules the other's variable. */
+    private static boolean isOverruled(String flag, List<String> given) {
+        String line = String.join(" ", given);
+        return switch (flag) {
+            case "--on-doubt" -> line.matches("(?s)(.* )?--resolver[ =].*");
+            case "--resolver" -> line.matches("(?is)(.* )?--on-doubt[ =](hold|rerun)( .*)?");
+            default -> false;
+        };
     }
 
     private static boolean isHelp(OptionSpec option) {

@@ -121,10 +121,33 @@ class ConfigTest extends ConfigFixture {
     }
 
     @Test
+    void aFlagForThePolicyOrTheResolverOverrulesTheOthersVariable() {
+        variables.put("SEMEL_RESOLVER", "http://127.0.0.1:2");
+        assertThat(under(REST, check(UPSTREAM, "--on-doubt", "hold"))).contains("in doubt  hold;");
+        assertThat(under(REST, check(UPSTREAM, "--on-doubt", "ask"))).contains("in doubt  ask");
+        variables.put("SEMEL_ON_DOUBT", "hold");
+        assertThat(under(REST, check(UPSTREAM, "--resolver=http://127.0.0.1:3")))
+                .contains("ask http://127.0.0.1:3");
+    }
+
+    @Test
+    void aVariableForASettingWithoutAFlagIsNotIgnored() {
+        variables.put("SEMEL_STORE_BODY", "false");
+        assertThat(check(UPSTREAM).misuse()).contains("SEMEL_STORE_BODY has no effect");
+    }
+
+    @Test
+    void credentialHeadersThatAnInheritedCallerHeaderWouldSwitchOffAreRefused() {
+        assertThat(check(UPSTREAM + "caller-header: X-Tenant\nroutes: [{path: /a, credential-headers: A}]")
+                        .misuse())
+                .contains("line 3: credential-headers: The inherited caller-header");
+    }
+
+    @Test
     void aStatusThatJoinsOneListLeavesTheInheritedOther() {
         Run run = check(UPSTREAM + "routes: [{path: /a, doubtful-statuses: 5xx, retention: 1h, preset: webhook}]");
 
-        assertThat(under("Route /a", run)).contains("declined  300-499;", "doubtful  500-599\n", "for 1h");
+        assertThat(under("Route /a", run)).contains("declined  300-499;", "doubtful  500-999\n", "for 1h");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.semel.gateway;
 
+import dev.semel.http.internal.Admission;
 import dev.semel.http.internal.Body;
 import dev.semel.http.internal.Headers;
 import dev.semel.http.internal.Problem;
@@ -33,6 +34,9 @@ final class PassThrough {
     }
 
     Future<Void> serve() {
+        if (route.plan().webhook() && route.plan().rules().requiresKey() && Admission.canProtect(request)) {
+            throw Problem.KEY_MISSING.refusal("This delivery has no event ID where the gateway's route looks for one.");
+        }
         return route.unprotected()
                 .open(request.method(), route.forwarding().target(request), headers())
                 .recover(this::unreachable)

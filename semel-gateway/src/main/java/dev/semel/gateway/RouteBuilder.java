@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of the requests to one path. It starts with the gateway's own, except that a route with another upstream
- * holds its requests in doubt until it is given a policy or a resolver. See {@link Gateway.Builder#route}.
+ * or its own keys holds its requests in doubt until it is given a policy or a resolver. See {@link Gateway.Builder#route}.
  */
 public final class RouteBuilder extends RouteSettings<RouteBuilder> {
     private static final List<String> METHODS =
@@ -75,7 +75,8 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
      * <ul>
      *   <li>Only a 2xx is stored, for 7 days. A 3xx, a 4xx or 500 frees the key; any other status puts it in doubt.
      *   <li>The key is required, and each path has its own keys.
-     *   <li>Neither credentials nor the body are compared, since a redelivery may change both.
+     *   <li>Neither credentials nor the body are compared, since a redelivery may change both. A caller header
+     *       still applies, because it may be all that tells two senders apart.
      * </ul>
      *
      * <p>The gateway checks no signature. The service must, and must refuse a forged delivery with a 4xx: a 2xx would
@@ -85,10 +86,8 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
         webhook = true;
         return retention(Duration.ofDays(7))
                 .rules(preset -> preset.requireKey(true)
-                        .noCallerHeader()
                         .credentialHeaders()
                         .fallbackCredentialHeaders()
-                        .fingerprintHeaders()
                         .compareBody(false)
                         .declinedStatuses(IntStream.rangeClosed(300, 500).toArray())
                         .doubtfulStatuses(IntStream.rangeClosed(501, 999).toArray()));
@@ -99,7 +98,21 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
         return this;
     }
 
+    @Override
+    boolean sharesKeys() {
+        return space().equals(KeySpace.SHARED);
+    }
+
     Plan plan(@Nullable Duration lease) {
+        if (webhook) {
+            // However the lists were changed, a failure that is in neither must not be stored: its event would be lost.
+            int[] unlisted = IntStream.rangeClosed(200, 999)
+                    .filter(status -> status < 300
+                            ? rules.doubtfulStatuses().contains(status)
+                            : !rules.declinedStatuses().contains(status))
+                    .toArray();
+            rules(changed -> changed.doubtfulStatuses(unlisted));
+        }
         OnDoubt policy = policy();
         // It holds even with a resolver: that needs a retry's credentials, so each retry brings the policy with it.
         Operation.Builder<StoredResponse> operation = StoredResponse.operation(semel, rules)

@@ -128,9 +128,13 @@ public abstract class RouteSettings<B extends RouteSettings<B>> {
 
     abstract B self();
 
+    boolean sharesKeys() {
+        return true;
+    }
+
     /**
      * A resolver speaks for one service, and would say "not happened" of whatever another has done. That a request is
-     * safe to repeat is also true of one service alone. So neither passes to a route with an upstream of its own.
+     * safe to repeat is also true of one service alone. So neither passes to a route with an upstream or keys of its own.
      */
     final OnDoubt policy() {
         require(
@@ -142,13 +146,15 @@ public abstract class RouteSettings<B extends RouteSettings<B>> {
         if (onDoubt != null || resolver != null) {
             return Objects.requireNonNullElse(onDoubt, OnDoubt.ASK);
         }
-        return inherited != null && inherited.upstream.equals(upstream) ? inherited.policy() : OnDoubt.HOLD;
+        return inherited != null && isLike(inherited) ? inherited.policy() : OnDoubt.HOLD;
     }
 
     final @Nullable Origin resolverToAsk() {
-        return resolver == null && inherited != null && inherited.upstream.equals(upstream)
-                ? inherited.resolver
-                : resolver;
+        return resolver == null && inherited != null && isLike(inherited) ? inherited.resolver : resolver;
+    }
+
+    private boolean isLike(RouteSettings<?> gateway) {
+        return gateway.upstream.equals(upstream) && sharesKeys();
     }
 
     private static Origin upstreamAt(URI url) {

@@ -20,8 +20,7 @@ class WebhookTest extends GatewayFixture {
     private void startWebhooks(Handler handler) throws IOException {
         start(
                 serve(handler),
-                builder -> builder.rules(rules -> rules.callerHeader("X-User"))
-                        .route("/hooks/**", route -> route.webhook().keyPointer("/event/id")));
+                builder -> builder.route("/hooks/**", route -> route.webhook().keyPointer("/event/id")));
     }
 
     /** Everything but the ID differs from one delivery to the next. */
@@ -48,6 +47,35 @@ class WebhookTest extends GatewayFixture {
                 .map(arrival -> arrival.target() + arrival.text().replaceAll(".*evt", ""))
                 .hasSize(20)
                 .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aCallerHeaderTellsApartSendersOnOnePath() throws Exception {
+        start(
+                serve(verifying),
+                builder -> builder.rules(rules -> rules.callerHeader("X-Shop"))
+                        .route("/hooks/a", route -> route.webhook().keyPointer("/event/id")));
+
+        assertThat(List.of("one", "two", "one"))
+                .map(shop -> delivery("a", "1", 0).with("X-Shop", shop).send().summary())
+                .containsExactly("200", "200", "200 replayed");
+    }
+
+    @Test
+    void aFailureInNeitherListIsHeldInDoubtWhateverTheRestOfTheGatewayDoes() throws Exception {
+        start(
+                serve(request -> Reply.of(502, "")),
+                builder -> builder.onDoubt(OnDoubt.RERUN)
+                        .route(
+                                "/hooks/a",
+                                route -> route.webhook()
+                                        .keyPointer("/event/id")
+                                        .rules(rules ->
+                                                rules.declinedStatuses(400).doubtfulStatuses(500))));
+        delivery("a", "1", 0).send();
+
+        assertThat(delivery("a", "1", 1).send().summary()).isEqualTo("502 outcome-unknown");
+        assertThat(arrivals).hasSize(1);
     }
 
     @Test
@@ -97,6 +125,7 @@ class WebhookTest extends GatewayFixture {
 
         assertThat(request("POST", "/hooks/a").json("{\"id\":1}").send().text()).contains("key-missing", "/event/id");
         assertThat(delivery("a", " ", 0).send().summary()).isEqualTo("400 key-invalid");
+        assertThat(request("PUT", "/hooks/a").json("{}").send().summary()).isEqualTo("400 key-missing");
         request("GET", "/hooks/a").send();
         assertThat(arrivals).map(Arrival::method).containsExactly("GET");
     }

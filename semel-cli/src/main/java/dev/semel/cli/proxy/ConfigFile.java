@@ -13,6 +13,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -54,12 +55,28 @@ final class ConfigFile {
         return new ConfigFile(Path.of(""), Section.empty());
     }
 
+    /** Only flags have variables. One for another setting would be ignored, and might leave TLS off. */
+    static void refuseVariables(FileFlags flags, Terminal terminal) {
+        for (String name : ownNames()) {
+            String variable = "SEMEL_" + name.toUpperCase(Locale.ROOT).replace('-', '_');
+            if (!flags.names().contains(name)
+                    && !terminal.environment().getOrDefault(variable, "").isBlank()) {
+                throw new Misuse(variable + " has no effect. Unset it, and put " + name + " in the --config file");
+            }
+        }
+    }
+
+    private static Set<String> ownNames() {
+        Set<String> names = new HashSet<>(List.of(ROUTES, CERTIFICATE, KEY, TRUST));
+        names.addAll(LIMITS.keySet());
+        names.addAll(RouteEntries.INHERITED.keySet());
+        return names;
+    }
+
     /** Reads the file, checks its names, and hands the flags theirs. */
     static ConfigFile read(Path file, FileFlags flags, Terminal terminal) {
-        Set<String> topNames = new HashSet<>(List.of(ROUTES, CERTIFICATE, KEY, TRUST));
-        topNames.addAll(LIMITS.keySet());
+        Set<String> topNames = ownNames();
         topNames.addAll(flags.names());
-        topNames.addAll(RouteEntries.INHERITED.keySet());
         Set<String> routeNames = new HashSet<>(RouteEntries.OWN);
         routeNames.addAll(RouteEntries.INHERITED.keySet());
 

@@ -55,6 +55,7 @@ public final class ProxyCommand implements Runnable {
         FileFlags fromFile = new FileFlags(spec.commandLine());
         Path file = flags.config;
         terminal.logAs(flags.logFormat);
+        ConfigFile.refuseVariables(fromFile, terminal);
         try {
             run(file == null ? ConfigFile.none() : ConfigFile.read(file, fromFile, terminal));
         } catch (Misuse e) {

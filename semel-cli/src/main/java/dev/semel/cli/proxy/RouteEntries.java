@@ -93,6 +93,18 @@ final class RouteEntries {
             throw header.get().refusal("The key comes from key-header or from key-pointer. Keep one");
         }
         apply(section, route);
+        if (section.get("caller-header").isEmpty()) {
+            use(
+                    section,
+                    "credential-headers",
+                    it -> route.rules(rules -> {
+                        if (rules.build().callerHeader().isPresent()) {
+                            throw new IllegalArgumentException(
+                                    "The inherited caller-header replaces the credential check. Give"
+                                            + " this route caller-header: none, or repeat the header's name to keep it");
+                        }
+                    }));
+        }
     }
 
     static void apply(Section section, RouteSettings<?> route) {
