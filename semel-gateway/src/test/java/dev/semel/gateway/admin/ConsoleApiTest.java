@@ -106,8 +106,8 @@ class ConsoleApiTest extends AdminFixture {
                 settings -> settings.rules(HttpRules.builder()
                                 .callerHeader("Authorization")
                                 .build())
-                        .route("/hooks/*", route -> route.webhook())
-                        .route("/hook", route -> route.webhook()));
+                        .route("/hooks/*", route -> route.webhook().rules(HttpRules.Builder::noCallerHeader))
+                        .route("/hook", route -> route.webhook().rules(HttpRules.Builder::noCallerHeader)));
         payment("k").with("Authorization", "Bearer ada").send();
         String doubt = putInDoubt(payment("k").with("Authorization", "Bearer bob"));
         request("/hooks/bank", "event-1").send();
