@@ -11,6 +11,11 @@
   <artifactId>semel-jdbc</artifactId>
   <description>The SQL store, the transactional guarantee and guarded writes.</description>
 
+  <properties>
+    <!-- Most other modules wait for these tests. -->
+    <forkCount>3</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>

@@ -12,8 +12,6 @@
   <description>The Idempotency-Key filter and one-time form tokens, for any Jakarta Servlet container.</description>
 
   <properties>
-    <!-- The tests are over before the optimising compiler has paid for itself. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
 
   <dependencies>
