@@ -138,9 +138,10 @@ class ReplicationTest {
 
             primary.kill();
 
-            eventually(
-                    () -> assertThat(get(store.read(claim.id())).orElseThrow().payload())
-                            .isEqualTo(completion.payload()));
+            // The successor has no replica of its own, so it serves replays and refuses the rest.
+            eventually(() -> assertThat(
+                            get(store.claim(rivalOf(claim))).orElseThrow().payload())
+                    .isEqualTo(completion.payload()));
             eventually(() -> assertThat(get(afterwards.claim(newClaim()))).isEmpty());
         }
     }
