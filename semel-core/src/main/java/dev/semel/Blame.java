@@ -1,7 +1,9 @@
 package dev.semel;
 
+import dev.semel.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -16,14 +18,14 @@ final class Blame {
     private static final int VALIDATION_SECONDS = 3;
 
     /** SQLSTATEs: connection, rolled back, out of resources, shut down, I/O, lock time-out, read-only. */
-    private static final Pattern OUTAGE = Pattern.compile("08...|40001|40P01|53...|57P..|58...|55P03|25006");
+    private static final Pattern OUTAGE = Pattern.compile("08...|40001|40P01|53...|57P..|58...|55P03|HYT00|25006");
     /** Disk full, too many connections, table full, lock time-out, and read-only twice. Their state says nothing. */
     private static final Set<Integer> MYSQL_OUTAGE = Set.of(1021, 1040, 1114, 1205, 1290, 1836);
 
     private static final Pattern SQLITE_OUTAGE = Pattern.compile("\\[SQLITE_(BUSY|LOCKED|FULL|IOERR|READONLY)");
 
-    /** Bad data, a constraint, a transaction that the work has spoilt, and an error that a trigger raised. */
-    private static final Pattern SPOILT = Pattern.compile("22...|23...|25P02|P0...");
+    /** Rights and missing tables, which may well be Semel's own, and the states that say nothing. */
+    private static final Pattern UNTELLING = Pattern.compile("42501|42000|42P01|42S02|28...|HY000|S1000|90...|null");
 
     private Blame() {}
 
@@ -38,16 +40,23 @@ final class Blame {
     private static boolean saysOutage(SQLException e) {
         String state = String.valueOf(e.getSQLState());
         return OUTAGE.matcher(state).matches()
+                || (e instanceof SQLTransientConnectionException && e.getSQLState() == null)
                 || (state.equals("HY000") && MYSQL_OUTAGE.contains(e.getErrorCode()))
                 || SQLITE_OUTAGE.matcher(String.valueOf(e.getMessage())).lookingAt();
     }
 
-    /** Whether a transaction whose work returned was undone because of what that work wrote. */
+    /** Whether a transaction whose work returned was undone because of that work: a constraint, or a framework's veto. */
     static boolean isWorksFault(Throwable failure) {
-        return causes(failure)
-                .anyMatch(cause -> cause instanceof SQLException e
-                        && (SPOILT.matcher(String.valueOf(e.getSQLState())).matches()
-                                || String.valueOf(e.getMessage()).startsWith("[SQLITE_CONSTRAINT")));
+        if (failure instanceof CommitUnknownException || isOutage(failure)) {
+            return false;
+        }
+        return causes(failure).noneMatch(cause -> cause instanceof SQLException || cause instanceof StoreException)
+                || causes(failure).anyMatch(cause -> cause instanceof SQLException e && namesAFault(e));
+    }
+
+    private static boolean namesAFault(SQLException e) {
+        return !UNTELLING.matcher(String.valueOf(e.getSQLState())).matches()
+                || String.valueOf(e.getMessage()).startsWith("[SQLITE_CONSTRAINT");
     }
 
     /** A handler may hide why it failed, so the connection is asked too. */

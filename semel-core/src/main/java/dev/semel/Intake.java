@@ -44,6 +44,20 @@ final class Intake<M> {
         return over ? List.of() : indexes.stream().filter(this::isOpen).toList();
     }
 
+    /** Whether the caller wants to get back to its broker, whatever has been decided. */
+    boolean isLate() {
+        return enough.getAsBoolean();
+    }
+
+    /** Nothing more is tried. */
+    void end() {
+        over = true;
+    }
+
+    boolean isDone(int index) {
+        return verdicts.get(index).isDone();
+    }
+
     private boolean isOpen(int index) {
         return verdicts.get(index).kind() == Verdict.Kind.NOT_TRIED
                 && index < stops.getOrDefault(get(index).orderedBy(), Integer.MAX_VALUE);

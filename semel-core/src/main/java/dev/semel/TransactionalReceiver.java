@@ -22,20 +22,45 @@ record TransactionalReceiver<M>(
     /** Halves a batch that fails until the message at fault stands alone. Only then is a message blamed. */
     private void receive(Intake<M> intake, List<Integer> indexes) {
         for (List<Integer> batch = intake.open(indexes); !batch.isEmpty(); batch = intake.open(batch)) {
-            Run run = new Run(intake, batch);
-            try {
-                run.commit();
-            } catch (Exception e) {
-                if (run.isStoresFault(e)) {
-                    intake.waitForStore(e);
-                } else if (batch.size() == 1) {
-                    intake.decide(batch.get(0), new Verdict(Verdict.Kind.FAILED, e));
+            if (mustBeSplit(intake, batch)) {
+                if (intake.isLate()) {
+                    creep(intake, batch);
                 } else {
                     receive(intake, batch.subList(0, batch.size() / 2));
                     receive(intake, batch.subList(batch.size() / 2, batch.size()));
                 }
             }
         }
+    }
+
+    /**
+     * Halving could meet a slow failure nine more times. This takes 1, 2, 4 and so on from the front and stops at the
+     * first part that does not commit, so it meets it once at most and still decides something.
+     */
+    private void creep(Intake<M> intake, List<Integer> batch) {
+        boolean failed = false;
+        for (int from = 0; from < batch.size() && !failed; from = 2 * from + 1) {
+            List<Integer> part = batch.subList(from, Math.min(2 * from + 1, batch.size()));
+            failed = mustBeSplit(intake, part) || !part.stream().allMatch(intake::isDone);
+        }
+        intake.end();
+    }
+
+    /** Tries one transaction, and says whether it failed without showing which message is at fault. */
+    private boolean mustBeSplit(Intake<M> intake, List<Integer> batch) {
+        Run run = new Run(intake, batch);
+        try {
+            run.commit();
+        } catch (Exception e) {
+            if (run.isStoresFault(e)) {
+                intake.waitForStore(e);
+            } else if (batch.size() == 1) {
+                intake.decide(batch.get(0), new Verdict(Verdict.Kind.FAILED, e));
+            } else {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** One transaction. */

@@ -38,6 +38,8 @@ final class OutboxPump {
     private OutboxFlight flying = OutboxFlight.NONE;
     private long releasedAt = System.nanoTime() - RELEASE_EVERY;
     private long repairsSeen;
+    /** Each refusal may cost a reconnection, so few blocked rows are retried a second until they stop being refused. */
+    private int retries = 1;
 
     OutboxPump(Outbox outbox, Publisher publisher, Duration sendTimeout, Duration retryBlockedAfter) {
         this.outbox = outbox;
@@ -85,7 +87,8 @@ final class OutboxPump {
         return outbox.call("Could not read the outbox", connection -> {
             long repairs = outbox.bell().repairs();
             if (repairs != repairsSeen || System.nanoTime() - releasedAt >= RELEASE_EVERY) {
-                queue.release(connection);
+                queue.release(connection, retries);
+                retries = Math.min(2 * retries, OutboxQueue.BATCH_ROWS);
                 repairsSeen = repairs;
                 releasedAt = System.nanoTime();
             }
@@ -126,6 +129,7 @@ final class OutboxPump {
     }
 
     private void block(String reason, List<Long> seqs) {
+        retries = 1;
         outbox.call("Could not block a message", connection -> {
             queue.block(connection, seqs, reason, retryBlockedAfter);
             return true;

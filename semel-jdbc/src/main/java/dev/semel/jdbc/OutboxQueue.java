@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,9 +41,9 @@ final class OutboxQueue {
 
     /** The first held row of each lane, if its time has come. One that was only waiting has no time set. */
     private static final String DUE = """
-            SELECT o.seq, o.lane, o.failures
+            SELECT o.seq, o.lane, o.failures, o.retry_at
             FROM (SELECT min(seq) AS seq FROM {p}outbox {by lane} WHERE held = TRUE GROUP BY lane) f
-            JOIN {p}outbox o ON o.seq = f.seq WHERE o.retry_at <= {now} LIMIT %s
+            JOIN {p}outbox o ON o.seq = f.seq WHERE o.retry_at <= {now} ORDER BY o.retry_at, o.seq LIMIT %s
             """;
 
     private static final String WAITING = """
@@ -59,7 +60,7 @@ final class OutboxQueue {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Found(long seq, int size, byte @Nullable [] body, boolean behindHeld) {}
 
-    private record Due(long seq, long lane, boolean blocked) {}
+    private record Due(long seq, long lane, boolean blocked, boolean asked) {}
 
     private final Tables tables;
     private final boolean innodb;
@@ -142,16 +143,23 @@ final class OutboxQueue {
         set(connection, "retry_at = 0", seqs);
     }
 
-    /** Releases the blocked rows that are due for another try, and the rows that have nothing left to wait for. */
-    void release(Connection connection) throws SQLException {
+    /**
+     * Releases the blocked rows that are due for another try, and the rows that have nothing left to wait for.
+     *
+     * @param mostUnasked how many blocked rows to release for which nobody has asked
+     */
+    void release(Connection connection, int mostUnasked) throws SQLException {
         List<Due> due = query(
                 connection,
                 sql(DUE).formatted(BATCH_ROWS),
-                row -> new Due(row.getLong(1), row.getLong(2), row.getInt(3) > 0));
+                row -> new Due(row.getLong(1), row.getLong(2), row.getInt(3) > 0, row.getLong(4) == 0));
+        Stream<Due> asked = due.stream().filter(row -> row.blocked() && row.asked());
+        Stream<Due> unasked =
+                due.stream().filter(row -> row.blocked() && !row.asked()).limit(mostUnasked);
         set(
                 connection,
                 "held = FALSE",
-                due.stream().filter(Due::blocked).map(Due::seq).toList());
+                Stream.concat(asked, unasked).map(Due::seq).toList());
         String lanes =
                 commas(due.stream().filter(row -> !row.blocked()).map(Due::lane).toList());
         boolean more = !lanes.isEmpty();

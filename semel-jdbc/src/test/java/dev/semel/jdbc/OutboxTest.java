@@ -304,4 +304,18 @@ class OutboxTest {
                 .isInstanceOf(StoreException.class)
                 .hasMessageContaining("version 2");
     }
+
+    @Test
+    void manyBlockedMessagesThatAreDueAreRetriedOneAtATime() throws SQLException {
+        open(Backend.SQLITE);
+        broker.failureOf = value -> new Publisher.Unsendable("too large", null);
+        commit("a", "b", "c", "d", "e", "f");
+
+        database.own(relay(Semel.builder(store), broker)
+                .retryBlockedAfter(Duration.ofMillis(10))
+                .start());
+
+        eventually(() -> assertThat(broker.batches).hasSizeGreaterThan(2));
+        assertThat(broker.batches).startsWith(6, 1, 1);
+    }
 }

@@ -46,7 +46,7 @@ public interface IdSource<K extends @Nullable Object, V extends @Nullable Object
 
     /** The header {@code id}, as Debezium's outbox event router sends it. */
     static <K extends @Nullable Object, V extends @Nullable Object> IdSource<K, V> debezium() {
-        return header("id");
+        return header(Ids.DEBEZIUM);
     }
 
     /**

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Makes producers whose duplicates a consumer can recognise. Kafka's own idempotence, which they turn on, covers the
  * retries of one producer. For the rest, every record leaves with a message ID.
  *
- * <p>A record that has Semel's header or a CloudEvent's identity keeps it. Any other gets a UUIDv7, on the record
+ * <p>A record that has an ID for {@link IdSource#standard()} keeps it. Any other gets a UUIDv7, on the record
  * itself, so that sending that object again sends a copy. Only an ID that you {@linkplain #withId derive from the
  * event} survives a restart.
  */
@@ -61,7 +61,9 @@ public final class IdempotentProducer {
     private static <K extends @Nullable Object, V extends @Nullable Object> ProducerRecord<K, V> stamped(
             ProducerRecord<K, V> record) {
         Headers headers = record.headers();
-        if (Ids.header(headers, IdSource.HEADER) != null || Ids.cloudEvent(headers) != null) {
+        if (Ids.header(headers, IdSource.HEADER) != null
+                || Ids.cloudEvent(headers) != null
+                || Ids.header(headers, Ids.DEBEZIUM) != null) {
             return record;
         }
         if (headers.lastHeader(IdSource.HEADER) != null) {

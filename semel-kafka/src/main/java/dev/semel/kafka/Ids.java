@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How message IDs are read from headers. What these methods return is stored, so it must never change. */
 final class Ids {
+    static final String DEBEZIUM = "id";
+
     private static final int LONGEST = 255;
 
     private Ids() {}

@@ -39,6 +39,9 @@ final class Settings {
         Settings settings = producer(given)
                 .forbid(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "the relay does not use Kafka's transactions")
                 .require(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, "a key would have no order", "false");
+        if (settings.text(ProducerConfig.PARTITIONER_CLASS_CONFIG).endsWith(".roundrobinpartitioner")) {
+            settings.forbid(ProducerConfig.PARTITIONER_CLASS_CONFIG, "it would scatter the messages of a key");
+        }
         settings.values.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         settings.values.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, Integer.MAX_VALUE);
         settings.values.put(ProducerConfig.RETRIES_CONFIG, Integer.MAX_VALUE);
@@ -68,6 +71,8 @@ final class Settings {
         Settings settings = producer(connectionOf(consumer, ProducerConfig.configNames()));
         settings.values.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 200);
         settings.values.putIfAbsent(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 32 << 20);
+        // The record may have fitted its own topic only when compressed.
+        settings.values.putIfAbsent(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip");
         settings.values.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, 0);
         return settings.values;
     }

@@ -17,6 +17,7 @@ import dev.semel.jdbc.OutboxMessage;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,6 +27,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -243,6 +245,60 @@ class InboxTest {
             var byPartition = Collectors.groupingBy((String id) -> id.charAt(0));
             assertThat(service.effects().stream().collect(byPartition))
                     .isEqualTo(sent.stream().collect(byPartition));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 37})
+    void whenTimeIsUpAFailingMessageIsMetTwiceAtMostAndStillComesToStandAlone(int poison) throws Exception {
+        try (Service service = Service.on("SQLITE")) {
+            AtomicInteger failures = new AtomicInteger();
+            Inbox<String> inbox = inbox(service, (connection, message) -> {
+                if (message.equals("a" + poison)) {
+                    throw new IOException("slow failure " + failures.incrementAndGet());
+                }
+            });
+            List<Delivery<String>> poll =
+                    IntStream.range(0, 100).mapToObj(n -> delivery("a" + n)).toList();
+
+            List<Verdict> verdicts = List.of();
+            for (int round = 0; round < 10 && !kinds(verdicts).contains(FAILED); round++) {
+                poll = poll.subList(
+                        (int) verdicts.stream().filter(Verdict::isDone).count(), poll.size());
+                verdicts = inbox.receive(poll, () -> true);
+                assertThat(failures.getAndSet(0)).isLessThanOrEqualTo(2);
+            }
+
+            assertThat(kinds(verdicts)).contains(FAILED);
+            assertThat(service.effects()).hasSize(poison);
+        }
+    }
+
+    @Test
+    void aFrameworksVetoOfTheCommitIsTheMessagesFaultAndAPoolsTimeOutIsNot() {
+        try (Service service = Service.on("POSTGRESQL")) {
+            Set<String> written = new HashSet<>();
+            Inbox<String> inbox = Inbox.builder(service.semel, "billing")
+                    .boundary(body -> {
+                        written.clear();
+                        try (Connection connection = service.pool.getConnection()) {
+                            connection.setAutoCommit(false);
+                            body.run(connection);
+                            if (written.contains("vetoed")) {
+                                throw new IllegalStateException("refused before the commit");
+                            }
+                            connection.commit();
+                        }
+                    })
+                    .handleEach((connection, message) -> {
+                        if (message.equals("starved")) {
+                            throw new SQLTransientConnectionException("no connection is free");
+                        }
+                        written.add(message);
+                    });
+
+            assertThat(offer(inbox, "a", "vetoed", "b")).containsExactly(HANDLED, FAILED, HANDLED);
+            assertThat(offer(inbox, "starved")).containsExactly(WAIT);
         }
     }
 }

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RoundRobinPartitioner;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
@@ -57,10 +58,13 @@ class ProducerTest {
         ProducerRecord<String, String> cloudEvent = new ProducerRecord<>(topic.name(), "event");
         cloudEvent.headers().add("ce_id", "1".getBytes(UTF_8)).add("ce_source", "/shop".getBytes(UTF_8));
         ProducerRecord<String, String> sealed = new ProducerRecord<>(topic.name(), "sealed");
+        ProducerRecord<String, String> debezium = new ProducerRecord<>(topic.name(), "change");
+        debezium.headers().add("id", "pay-1".getBytes(UTF_8));
         topic.send(List.of(sealed));
 
         try (Producer<String, String> producer = producer()) {
-            Stream.of(twice, twice, sealed, cloudEvent, topic.event(0, "mine")).forEach(producer::send);
+            Stream.of(twice, twice, sealed, debezium, cloudEvent, topic.event(0, "mine"))
+                    .forEach(producer::send);
         }
 
         List<String> ids = topic.records().stream()
@@ -70,7 +74,7 @@ class ProducerTest {
         assertThat(UUID.fromString(ids.get(0)).version()).isEqualTo(7);
         assertThat(ids.get(1)).isEqualTo(ids.get(0));
         assertThat(ids.get(2)).isNotNull().isNotEqualTo(ids.get(0));
-        assertThat(ids).endsWith("ce:5:/shop:1", "mine");
+        assertThat(ids).endsWith("pay-1", "ce:5:/shop:1", "mine");
     }
 
     @Test
@@ -116,5 +120,12 @@ class ProducerTest {
     void tooManyRequestsInFlightAreRefused() {
         assertThatThrownBy(() -> producer("max.in.flight.requests.per.connection", "6"))
                 .isInstanceOf(ConfigException.class);
+    }
+
+    @Test
+    void theRelayRefusesAPartitionerThatScattersAKey() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> KafkaPublisher.create(Map.of("partitioner.class", RoundRobinPartitioner.class)))
+                .withMessageContaining("partitioner.class");
     }
 }

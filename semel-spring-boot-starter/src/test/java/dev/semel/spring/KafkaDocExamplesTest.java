@@ -2,7 +2,9 @@ package dev.semel.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.KeyReusedException;
 import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.jdbc.OutboxMessage;
@@ -40,11 +42,17 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.listener.BatchListenerFailedException;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.support.Acknowledgment;
+import org.springframework.kafka.support.serializer.SerializationUtils;
+import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.backoff.FixedBackOff;
 
 /** Kafka listeners and the outbox on a real broker, with the manual's examples among them. */
@@ -217,10 +225,60 @@ class KafkaDocExamplesTest {
         assertThat(GIVEN_UP).doesNotContain("ann");
     }
 
+    @Test
+    void theOutboxRefusesTheTransactionOfAnotherDatabase() {
+        TransactionTemplate elsewhere = new TransactionTemplate(
+                new DataSourceTransactionManager(new DriverManagerDataSource(Contexts.newH2())));
+
+        elsewhere.executeWithoutResult(status -> {
+            jdbc().execute("SELECT 1");
+            assertThatIllegalStateException()
+                    .isThrownBy(
+                            () -> context.getBean(TransactionalOutbox.class).send(OutboxMessage.of("orders", "k", "v")))
+                    .withMessageContaining("@Transactional");
+        });
+    }
+
+    static class Direct {
+        @KafkaListener(topics = "t")
+        @Idempotent(name = "pay", key = "#id")
+        public void pay(int amount, @Header("id") String id, @Header("offset") long offset) {}
+
+        @KafkaListener(topics = "t")
+        @Idempotent(name = "all")
+        public void all(List<ConsumerRecord<String, String>> records) {}
+    }
+
+    @Test
+    void anotherPayloadUnderAHandledKeyAndAnUnreadableRecordAreFailures() {
+        ConsumerRecord<String, String> unreadable = new ConsumerRecord<>("t", 0, 5, "key", null);
+        unreadable
+                .headers()
+                .add("id", new byte[] {'a'})
+                .add(SerializationUtils.VALUE_DESERIALIZER_EXCEPTION_HEADER, new byte[0]);
+        Contexts.inMemory(Direct.class).run(small -> {
+            Direct listener = small.getBean(Direct.class);
+            listener.pay(10, "a", 1);
+            listener.pay(10, "a", 2);
+
+            assertThatThrownBy(() -> listener.pay(99, "a", 3)).isInstanceOf(KeyReusedException.class);
+            assertThatThrownBy(() -> listener.all(List.of(unreadable)))
+                    .isInstanceOfSatisfying(
+                            BatchListenerFailedException.class,
+                            e -> assertThat(e.getRecord()).isSameAs(unreadable));
+        });
+    }
+
     static class Acknowledging {
         @KafkaListener(topics = "t")
         @Idempotent(name = "n")
         public void on(ConsumerRecord<String, String> record, Acknowledgment acknowledgment) {}
+    }
+
+    static class Swallowing {
+        @KafkaListener(topics = "t", errorHandler = "logAndGoOn")
+        @Idempotent(name = "n")
+        public void on(ConsumerRecord<String, String> record) {}
     }
 
     static class WithoutIds {
@@ -241,7 +299,14 @@ class KafkaDocExamplesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(classes = {Acknowledging.class, WithoutIds.class, BatchOfPayloads.class, NoListenerAndNoKey.class})
+    @ValueSource(
+            classes = {
+                Acknowledging.class,
+                Swallowing.class,
+                WithoutIds.class,
+                BatchOfPayloads.class,
+                NoListenerAndNoKey.class
+            })
     void aDeclarationThatCannotWorkStopsTheStart(Class<?> bean) {
         Contexts.inMemory(bean)
                 .run(failed -> assertThat(Contexts.report(failed)).contains(bean.getName() + ".on"));

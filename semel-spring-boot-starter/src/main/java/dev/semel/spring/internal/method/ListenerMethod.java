@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.kafka.listener.BatchListenerFailedException;
@@ -72,17 +73,23 @@ final class ListenerMethod implements MethodInterceptor {
             Verdict verdict = verdicts.get(index);
             if (!verdict.isDone()) {
                 Throwable cause = verdict.cause().orElseThrow();
-                throw failure(index, verdict.kind() == Verdict.Kind.WAIT ? new RecordMustWaitException(cause) : cause);
+                throw failure(
+                        invocation,
+                        index,
+                        verdict.kind() == Verdict.Kind.WAIT ? new RecordMustWaitException(cause) : cause);
             }
         }
         if (unreadable != null) {
-            throw failure(deliveries.size(), unreadable);
+            throw failure(invocation, deliveries.size(), unreadable);
         }
         return null;
     }
 
-    /** The container commits the records before the index, which are done, and turns to the one at it. */
-    private Throwable failure(int index, Throwable cause) {
-        return records.isBatch() ? new BatchListenerFailedException("The record is not done", cause, index) : cause;
+    /** The container commits the records before this one. It is named, since a filter would shift its index. */
+    private Throwable failure(MethodInvocation invocation, int index, Throwable cause) {
+        return records.isBatch()
+                        && records.in(invocation.getArguments()).get(index) instanceof ConsumerRecord<?, ?> record
+                ? new BatchListenerFailedException("The record is not done", cause, record)
+                : cause;
     }
 }

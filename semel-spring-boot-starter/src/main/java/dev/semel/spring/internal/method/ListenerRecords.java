@@ -8,18 +8,23 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.spel.ast.Literal;
 import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.support.Acknowledgment;
 
 /** Finds the records, and their IDs, among a Kafka listener's arguments. */
 final class ListenerRecords {
     private static final int NONE = -1;
+    private static final String HEADER_ANNOTATIONS = "org.springframework.messaging.handler.annotation.Header";
+    private static final String UNREADABLE = "springDeserializerException";
 
     private final Declaration declaration;
     private final Expressions expressions;
@@ -27,6 +32,7 @@ final class ListenerRecords {
     private final @Nullable SpelExpression fingerprint;
     private final int batch;
     private final int single;
+    private final List<Integer> payload;
 
     ListenerRecords(Declaration declaration, BeanFactory beans) {
         this.declaration = declaration;
@@ -44,6 +50,17 @@ final class ListenerRecords {
                 || (isBatch() && declaration.method().getParameterCount() > 1)) {
             throw declaration.refusal("takes a batch, which must be its one parameter, a List<ConsumerRecord<K, V>>");
         }
+        if (Stream.of(declaration.method(), declaration.type())
+                .flatMap(place ->
+                        AnnotatedElementUtils.findMergedRepeatableAnnotations(place, KafkaListener.class).stream())
+                .anyMatch(listener -> !listener.errorHandler().isEmpty())) {
+            throw declaration.refusal("has an errorHandler, which could acknowledge a record that only has to wait."
+                    + " Use a CommonErrorHandler bean instead");
+        }
+        payload = IntStream.range(0, declaration.method().getParameterCount())
+                .filter(this::isPayload)
+                .boxed()
+                .toList();
         if (key == null ? batch == NONE && single == NONE : key.getAST() instanceof Literal) {
             throw declaration.refusal("cannot tell a record's ID. Take a ConsumerRecord, or give a key that varies");
         }
@@ -51,6 +68,16 @@ final class ListenerRecords {
 
     private static boolean isBatch(ResolvableType type) {
         return type.toClass() == List.class && type.getGeneric(0).toClass() == ConsumerRecord.class;
+    }
+
+    /** Headers, metadata and the consumer differ between the copies of a message. */
+    private boolean isPayload(int index) {
+        String type = declaration.parameterType(index).toClass().getName();
+        return !type.startsWith("org.springframework.")
+                && !type.startsWith("org.apache.kafka.")
+                && Stream.of(declaration.method(), declaration.annotated())
+                        .flatMap(method -> Stream.of(method.getParameterAnnotations()[index]))
+                        .noneMatch(mark -> mark.annotationType().getName().startsWith(HEADER_ANNOTATIONS));
     }
 
     boolean isBatch() {
@@ -75,8 +102,14 @@ final class ListenerRecords {
         EvaluationContext context = expressions.bind(isBatch() ? new Object[] {record} : arguments);
         IdSource<Object, Object> ids = key == null ? IdSource.standard() : ignored -> keyIn(context);
         if (!(record instanceof ConsumerRecord<?, ?> given)) {
-            Delivery<M> delivery = Delivery.of(keyIn(context), message);
-            return fingerprint == null ? delivery : delivery.content(Fingerprint.of(fingerprint.getValue(context)));
+            Object content = fingerprint == null
+                    ? payload.stream().map(index -> arguments[index]).toList()
+                    : fingerprint.getValue(context);
+            return Delivery.of(keyIn(context), message).content(Fingerprint.of(content));
+        }
+        // An ErrorHandlingDeserializer leaves null in place of what it could not read, which is no tombstone.
+        if (Stream.of(given.headers().toArray()).anyMatch(header -> header.key().startsWith(UNREADABLE))) {
+            throw new IllegalArgumentException("The record could not be deserialized");
         }
         @SuppressWarnings("unchecked")
         ConsumerRecord<Object, Object> typed = (ConsumerRecord<Object, Object>) given;

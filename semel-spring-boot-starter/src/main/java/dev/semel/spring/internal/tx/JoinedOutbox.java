@@ -6,15 +6,22 @@ import dev.semel.spring.TransactionalOutbox;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.ConnectionHandle;
 import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.SimpleConnectionHandle;
+import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** The outbox in the transaction that Spring has opened. */
 public final class JoinedOutbox implements TransactionalOutbox {
     private final Outbox outbox;
     private final DataSource dataSource;
     private final JdbcTemplate jdbc;
+    private final TransactionTemplate mandatory;
     /** One object, so that it is registered once however many messages a transaction has. */
     private final TransactionSynchronization waker;
 
@@ -23,6 +30,8 @@ public final class JoinedOutbox implements TransactionalOutbox {
         this.outbox = outbox;
         this.dataSource = ManagedDataSource.behindProxy(dataSource);
         jdbc = new JdbcTemplate(this.dataSource);
+        mandatory = new TransactionTemplate(new DataSourceTransactionManager(this.dataSource));
+        mandatory.setPropagationBehavior(TransactionDefinition.PROPAGATION_MANDATORY);
         waker = new TransactionSynchronization() {
             @Override
             public void afterCommit() {
@@ -33,8 +42,7 @@ public final class JoinedOutbox implements TransactionalOutbox {
 
     @Override
     public void send(OutboxMessage message) {
-        if (!TransactionSynchronizationManager.isActualTransactionActive()
-                || !(TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder)) {
+        if (!hasTransaction()) {
             throw new IllegalStateException("The message was not sent, because it has no transaction to commit with."
                     + " Send it from a @Transactional method on the database of Semel's store");
         }
@@ -43,5 +51,23 @@ public final class JoinedOutbox implements TransactionalOutbox {
             return true;
         });
         TransactionSynchronizationManager.registerSynchronization(waker);
+    }
+
+    /** In another manager's transaction, a mere query binds a connection too, and nobody will commit that one. */
+    private boolean hasTransaction() {
+        if (!TransactionSynchronizationManager.isActualTransactionActive()
+                || !(TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder)) {
+            return false;
+        }
+        ConnectionHandle handle = holder.getConnectionHandle();
+        if (handle != null && !(handle instanceof SimpleConnectionHandle)) {
+            // A JPA transaction's.
+            return true;
+        }
+        try {
+            return Boolean.TRUE.equals(mandatory.execute(status -> true));
+        } catch (IllegalTransactionStateException e) {
+            return false;
+        }
     }
 }
