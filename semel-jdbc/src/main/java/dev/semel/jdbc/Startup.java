@@ -31,6 +31,8 @@ final class Startup {
             "SELECT name, holder, token, mark, deadline FROM {p}leases WHERE 1 = 0",
             "SELECT name, total FROM {p}counters WHERE 1 = 0");
 
+    private static final Object H2_TURN = new Object();
+
     record Result(Tables tables, Protocol protocol) {}
 
     private final DataSource dataSource;
@@ -80,13 +82,23 @@ final class Startup {
         while (true) {
             try (Session session = Session.open(dataSource, PATIENCE, connection -> () -> {})) {
                 dialect = Dialect.of(session.connection());
-                return opening.open(session.connection(), new Tables(dialect, prefix));
+                return openInTurn(opening, session.connection(), new Tables(dialect, prefix));
             } catch (SQLException e) {
                 if (!lostRace(dialect, e) || System.nanoTime() - start > PATIENCE.toNanos()) {
                     throw e;
                 }
             }
             Thread.sleep(ThreadLocalRandom.current().nextLong(10, 100));
+        }
+    }
+
+    /** H2 fails internally when two sessions create one index at once, so a process's stores take turns there. */
+    private static <T> T openInTurn(Opening<T> opening, Connection connection, Tables tables) throws SQLException {
+        if (tables.dialect() != Dialect.H2) {
+            return opening.open(connection, tables);
+        }
+        synchronized (H2_TURN) {
+            return opening.open(connection, tables);
         }
     }
 
