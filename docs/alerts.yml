@@ -24,6 +24,13 @@ groups:
         annotations:
           summary: Requests are being refused because the store fails
 
+      - alert: SemelServiceUnreachable
+        expr: sum by (job) (rate(semel_gateway_refusals_total{code="upstream-unreachable"}[1m])) > 0
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: Requests are being refused because the service cannot be reached
+
       # NaN is the one value that differs from itself.
       - alert: SemelDoubtsUnknown
         expr: semel_in_doubt != semel_in_doubt or semel_in_doubt_capped == 1
@@ -31,7 +38,7 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "{{ $labels.instance }} cannot count the records in doubt"
-          description: The store does not answer, or it holds more than 10,000 records that nobody is finishing.
+          description: The store does not answer, or it holds over 10,000 unfinished records or some in a newer format.
 
       - alert: SemelStoreSlow
         expr: histogram_quantile(0.99, sum by (job, le) (rate(semel_store_latency_seconds_bucket[5m]))) > 0.25

@@ -39,6 +39,11 @@ final class Listing {
 
     /** Leaves out, with a warning, what this version cannot read: one such record must not hide all the others. */
     Page<Entry> entries(boolean completed, @Nullable String cursor, int limit) {
+        return entries(completed, cursor, limit, () -> {});
+    }
+
+    /** The same, and runs {@code leftOut} if the page lacks a record for that reason. */
+    Page<Entry> entries(boolean completed, @Nullable String cursor, int limit, Runnable leftOut) {
         Page<StoredRecord> page = Blocking.await(Stages.start(
                 () -> completed ? store.listCompleted(cursor, limit) : store.listUnfinished(cursor, limit)));
         List<Entry> entries = new ArrayList<>();
@@ -51,6 +56,7 @@ final class Listing {
             }
         }
         if (unreadable != null) {
+            leftOut.run();
             Events.LOG.warn("Left {} records out of a listing. {}", page.items().size() - entries.size(), unreadable);
         }
         return new Page<>(entries, page.next());

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The records that one namespace has in doubt, as far as a {@linkplain Records#survey bounded look} found them. */
 public final class Survey {
@@ -24,9 +25,10 @@ public final class Survey {
 
     static Survey of(Listing listing, String namespace) {
         List<RecordInfo> found = new ArrayList<>();
+        AtomicBoolean allRead = new AtomicBoolean(true);
         String cursor = null;
         for (int pages = 0; pages < MOST_RECORDS / PAGE; pages++) {
-            Page<Entry> page = listing.entries(false, cursor, PAGE);
+            Page<Entry> page = listing.entries(false, cursor, PAGE, () -> allRead.set(false));
             List<RecordInfo> records =
                     page.items().stream().map(RecordInfo::new).toList();
             records.stream()
@@ -36,7 +38,7 @@ public final class Survey {
             cursor = page.next();
             // Deadlines rise, so every record after one whose lease is live is running too.
             if (cursor == null || records.stream().anyMatch(record -> record.state() == State.RUNNING)) {
-                return new Survey(found, true);
+                return new Survey(found, allRead.get());
             }
         }
         return new Survey(found, false);
@@ -47,14 +49,14 @@ public final class Survey {
         return inDoubt;
     }
 
-    /** False if the survey stopped at its limit, so that younger records may be in doubt too. */
+    /** False if the survey stopped at its limit or met a record that it cannot read, so that more may be in doubt. */
     public boolean isComplete() {
         return complete;
     }
 
     /**
      * How long the oldest record had been in doubt, on the store's clock. It is zero if none is, and empty if the survey
-     * stopped before it found one.
+     * is incomplete and found none.
      */
     public Optional<Duration> oldestAge() {
         if (inDoubt.isEmpty()) {

@@ -47,11 +47,10 @@ final class Dispatcher {
                 : new PassThrough(route, exchange).serve();
     }
 
-    private Future<Void> refuse(Exchange exchange, Throwable failure) {
+    private static Future<Void> refuse(Exchange exchange, Throwable failure) {
         if (!(failure instanceof Refusal refusal) || exchange.hasAnswered()) {
             return Future.failedFuture(failure);
         }
-        shared.refusals().count(refusal.problem());
         String event = "refused as " + refusal.problem().code();
         if (refusal.problem() == Problem.STORE_UNAVAILABLE || refusal.problem() == Problem.OVERLOADED) {
             Throwable cause = refusal.getCause();

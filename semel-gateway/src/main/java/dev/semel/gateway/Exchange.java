@@ -32,13 +32,15 @@ final class Exchange {
     private final Chunks body;
     private final Duration timeout;
     private final BooleanSupplier draining;
+    private final Refusals refusals;
     private final Promise<Void> gone = Promise.promise();
     private final Promise<Void> endless = Promise.promise();
     private Iterator<ByteBuffer> unread = Collections.emptyIterator();
     private boolean awaitsInvitation;
     private boolean last;
 
-    Exchange(Loop loop, HttpServerRequest in, Duration timeout, BooleanSupplier draining) {
+    Exchange(Loop loop, HttpServerRequest in, Duration timeout, BooleanSupplier draining, Refusals refusals) {
+        this.refusals = refusals;
         this.loop = loop;
         this.in = in;
         this.out = in.response();
@@ -101,6 +103,7 @@ final class Exchange {
     }
 
     Future<Void> send(Response response) {
+        Optional.ofNullable(response.problem()).ifPresent(refusals::count);
         Body content = response.body();
         prepare(response.status(), response.headers().without("Content-Length"));
         if (Transfer.isSmall(content)) {

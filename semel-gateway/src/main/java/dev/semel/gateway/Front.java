@@ -77,7 +77,8 @@ final class Front {
             connections.requestEnded(connection, false);
             return;
         }
-        Exchange exchange = new Exchange(loop, request, settings.clientTimeout(), shared.draining()::get);
+        Exchange exchange =
+                new Exchange(loop, request, settings.clientTimeout(), shared.draining()::get, shared.refusals());
         Future<Void> answered = dispatcher.serve(exchange);
         Future.any(answered.otherwiseEmpty(), exchange.endless())
                 .onComplete(over -> shared.requests().leave());

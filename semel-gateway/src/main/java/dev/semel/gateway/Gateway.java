@@ -29,6 +29,7 @@ public final class Gateway implements AutoCloseable {
     private final Server server;
     private final Shared shared;
     private final KeyPlaces places;
+    private final Duration longestCall;
     private final int maxConnections;
     private final int port;
     private final URI url;
@@ -37,6 +38,7 @@ public final class Gateway implements AutoCloseable {
     private Gateway(Settings settings, Budget budget) {
         this.maxConnections = settings.maxConnections();
         this.shared = new Shared(budget, maxConnections);
+        this.longestCall = settings.longestCall();
         this.places = new KeyPlaces(settings.plans());
         this.server = new Server(settings, shared);
         this.port = server.port();
@@ -78,6 +80,11 @@ public final class Gateway implements AutoCloseable {
     /** How many requests it has refused, for every problem {@code code}. */
     public Map<String, Long> refusals() {
         return shared.refusals().byCode();
+    }
+
+    /** How long a protected request can take on the slowest route, its timeouts and its settle delay included. */
+    public Duration longestCall() {
+        return longestCall;
     }
 
     /** Whether {@link #close} has begun. */

@@ -40,7 +40,7 @@ final class DoubtGauges implements MeterBinder {
                 .description("Records in doubt in this namespace; a lower bound while the count is capped")
                 .register(registry);
         Gauge.builder("semel.in.doubt.capped", () -> read(Figures::capped))
-                .description("1 if the store has too many unfinished records to count them all, else 0")
+                .description("1 if some unfinished records were too many to count or could not be read, else 0")
                 .register(registry);
         Gauge.builder("semel.in.doubt.oldest.age", () -> read(Figures::oldestSeconds))
                 .description("How long the oldest record has been in doubt; 0 if none is")

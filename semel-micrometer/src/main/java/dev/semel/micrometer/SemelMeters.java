@@ -96,7 +96,7 @@ public final class SemelMeters implements Listener {
     private Counter resolutions(Verdict verdict) {
         return Counter.builder("semel.resolutions")
                 .description("Doubts settled by a resolver or a person")
-                .tag("verdict", word(verdict))
+                .tag("verdict", verdict == Verdict.DID_NOT_HAPPEN ? "not-happened" : word(verdict))
                 .register(registry);
     }
 

@@ -11,6 +11,8 @@ import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.Survey;
 import dev.semel.store.MemoryStore;
+import dev.semel.store.RecordId;
+import dev.semel.store.Write;
 import dev.semel.testkit.FaultyStore.Request;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -113,5 +115,16 @@ class SurveyTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> semel.operation("refund", TEXT).build().inspect(id))
                 .withMessageContaining("belongs to operation");
+    }
+
+    @Test
+    void aRecordInANewerFormatIsNotTakenForNoDoubt() {
+        byte[] newerHeader = {99};
+        store.claim(new Write(RecordId.of(new byte[17]), 1, false, Duration.ofSeconds(1), newerHeader, new byte[0]));
+        letLeasesRunOut();
+
+        Survey survey = surveyIn(1);
+        assertThat(survey.isComplete()).isFalse();
+        assertThat(survey.oldestAge()).isEmpty();
     }
 }

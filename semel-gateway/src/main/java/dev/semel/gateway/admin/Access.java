@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** Who may use the admin port. */
 final class Access {
     private static final Pattern TOKEN = Pattern.compile("[!-~]{16,1024}");
+    private static final List<String> PROXY_HEADERS =
+            List.of("Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP");
     private static final String BEARER = "Bearer ";
 
     private final Pattern ownHosts;
@@ -30,9 +32,13 @@ final class Access {
 
     /**
      * A page can point its own domain at loopback, and is then of the same origin, but its requests still name that
-     * domain. With a token such a page gains nothing, so any name will do.
+     * domain. With a token such a page can read only the metrics, so any name will do. A proxy makes its clients look
+     * local, so without a token one that declares itself is refused.
      */
     void checkHost(MultiMap headers) {
+        if (tokenDigest == null && PROXY_HEADERS.stream().anyMatch(headers::contains)) {
+            throw new Denial(403, "Behind a proxy, the admin port needs a token");
+        }
         List<String> hosts = headers.getAll("Host");
         if (tokenDigest == null
                 && (hosts.size() != 1 || !ownHosts.matcher(hosts.get(0)).matches())) {

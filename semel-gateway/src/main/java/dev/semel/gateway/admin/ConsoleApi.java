@@ -35,6 +35,7 @@ final class ConsoleApi {
     private final Traffic traffic;
     private final boolean showBodies;
     private final Operation<StoredResponse> http;
+    private final Surveys surveys;
     private final Search search;
 
     ConsoleApi(Semel semel, Gateway gateway, Traffic traffic, boolean showBodies) {
@@ -43,7 +44,8 @@ final class ConsoleApi {
         this.traffic = traffic;
         this.showBodies = showBodies;
         this.http = StoredResponse.operation(semel).build();
-        this.search = new Search(semel.records(), semel.namespace(), gateway);
+        this.surveys = new Surveys(semel.records());
+        this.search = new Search(semel.records(), surveys, semel.namespace(), gateway);
     }
 
     JsonObject traffic() {
@@ -65,7 +67,7 @@ final class ConsoleApi {
         if (wanted < 1 || wanted > MOST_LISTED) {
             throw new Denial(400, "The limit is 1 to " + MOST_LISTED);
         }
-        Survey survey = semel.records().survey();
+        Survey survey = surveys.current();
         return new JsonObject()
                 .put("count", survey.inDoubt().size())
                 .put("complete", survey.isComplete())
@@ -114,6 +116,8 @@ final class ConsoleApi {
             resolution.run();
         } catch (StoreUnavailableException e) {
             throw new Denial(503, "The resolution may or may not be stored: look the record up. " + e.getMessage());
+        } finally {
+            surveys.forget();
         }
         return JsonObject.of("resolved", outcome);
     }
@@ -182,11 +186,12 @@ final class ConsoleApi {
         record.step().ifPresent(step -> json.put("step", step));
         record.cause().ifPresent(cause -> json.put("cause", cause));
         record.expiresAt().ifPresent(time -> json.put("expiresAt", time.toString()));
-        record.inDoubtSince()
-                .ifPresent(time -> json.put("inDoubtSince", time.toString())
-                        .put(
-                                "secondsInDoubt",
-                                Duration.between(time, record.readAt()).toSeconds()));
+        record.inDoubtSince().ifPresent(time -> {
+            Duration age = Duration.between(time, record.readAt());
+            json.put("inDoubtSince", time.toString())
+                    .put("secondsInDoubt", age.toSeconds())
+                    .put("mayStillHappen", age.compareTo(gateway.longestCall()) < 0);
+        });
         responseOf(record)
                 .ifPresent(response -> json.put("status", response.status())
                         .put("replayable", response.isReplayable())

@@ -54,8 +54,7 @@ final class Metrics {
                 .mapToDouble(FunctionCounter::count)
                 .sum();
         return new Traffic.Counts(
-                calls(Set.of("completed", "rejected", "failed", "in-doubt")), calls(Set.of("replayed")), (long)
-                        refusals);
+                calls(Set.of("completed", "rejected", "in-doubt")), calls(Set.of("replayed")), (long) refusals);
     }
 
     private long calls(Set<String> outcomes) {

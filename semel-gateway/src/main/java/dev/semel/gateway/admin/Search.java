@@ -26,10 +26,12 @@ final class Search {
     record Result(List<RecordInfo> records, boolean complete) {}
 
     private final Records records;
+    private final Surveys surveys;
     private final String namespace;
     private final Gateway gateway;
 
-    Search(Records records, String namespace, Gateway gateway) {
+    Search(Records records, Surveys surveys, String namespace, Gateway gateway) {
+        this.surveys = surveys;
         this.gateway = gateway;
         this.records = records;
         this.namespace = namespace;
@@ -54,7 +56,7 @@ final class Search {
         if (!caller.isBlank()) {
             return new Result(distinct(found), true);
         }
-        Survey survey = records.survey();
+        Survey survey = surveys.current();
         survey.inDoubt().stream().filter(record -> keys.contains(record.key())).forEach(found::add);
         return new Result(distinct(found), survey.isComplete());
     }
@@ -75,7 +77,7 @@ final class Search {
 
     private static List<RecordInfo> distinct(List<RecordInfo> found) {
         Map<String, RecordInfo> byId = new LinkedHashMap<>();
-        found.forEach(record -> byId.put(record.id(), record));
+        found.forEach(record -> byId.putIfAbsent(record.id(), record));
         return List.copyOf(byId.values());
     }
 }

@@ -64,7 +64,7 @@ const refreshTraffic = latestOnly(() => api('traffic'), traffic => {
 });
 
 function doubtsNote({ count, complete, records }) {
-  if (!complete) return `Showing the oldest ${number(records.length)}. The store has too many unfinished records to count them all.`;
+  if (!complete) return `Showing the oldest ${number(records.length)}. There may be more: the store has over 10,000 unfinished records, or some that this version cannot read.`;
   if (count === 0) return 'Nothing is in doubt.';
   return count > records.length ? `Showing the oldest ${number(records.length)} of ${number(count)}.` : '';
 }
@@ -84,7 +84,8 @@ const refreshDoubts = latestOnly(() => api(`doubts?limit=${state.listed}`), doub
 
 function searchNote({ count, complete }) {
   if (count && complete) return '';
-  const partial = complete ? '' : 'Only the oldest records in doubt were searched. ';
+  if (state.query.caller.trim()) return 'No record found for this caller. Leave Caller empty to search every record in doubt.';
+  const partial = complete ? '' : 'Not every record in doubt could be searched. ';
   return `${count ? '' : 'No record found: the key never arrived, was freed or has expired, or the search needs more. '}${partial}`
     + 'Unless it is in doubt, a record needs its caller where there is a caller header, and its path on a wildcard webhook route.';
 }

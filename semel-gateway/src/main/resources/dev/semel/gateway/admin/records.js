@@ -1,7 +1,6 @@
 // Records as rows, and the dialog that resolves one. Users' text only ever goes into textContent.
 import { api, element, number, say, visible } from './page.js';
 
-const YOUNG_SECONDS = 120;
 const FACTS = {
   id: 'Record id',
   downstreamKey: 'Downstream key',
@@ -92,11 +91,12 @@ function askToResolve(record, outcome) {
   element('confirm-key').textContent = visible(record.key);
   element('confirm-reference').textContent = visible(record.reference);
   element('consequence').textContent = consequence;
-  element('too-young').hidden = outcome === 'happened' || record.secondsInDoubt >= YOUNG_SECONDS;
+  element('too-young').hidden = outcome === 'happened' || !record.mayStillHappen;
   element('response').hidden = element('response').disabled = outcome !== 'happened';
   say(element('confirm-error'), '');
   say(element('done'), '');
   element('cancel').onclick = () => element('confirm').close();
+  element('confirm').oncancel = event => element('cancel').disabled && event.preventDefault();
   element('resolution').onsubmit = event => {
     event.preventDefault();
     resolve(record, outcome);
@@ -117,7 +117,9 @@ async function resolve(record, outcome) {
     say(element('done'), `Resolved ${visible(record.key)} as ${OUTCOMES[outcome].name}. ${OUTCOMES[outcome].next}`);
   } catch (failure) {
     const advice = failure.status === 0 ? ' The resolution may or may not be stored: look the record up.' : '';
-    say(element('confirm-error'), failure.message + advice);
+    say(element('confirm-error'), `${visible(record.key)}: ${failure.message}${advice}`);
+    // A second Escape closes a dialog whatever the page says.
+    if (!element('confirm').open && failure.status !== 401) element('confirm').showModal();
   } finally {
     element('resolve').disabled = element('cancel').disabled = false;
     document.dispatchEvent(new Event('records-changed'));

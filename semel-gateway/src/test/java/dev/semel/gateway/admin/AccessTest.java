@@ -93,6 +93,16 @@ class AccessTest extends AdminFixture {
     }
 
     @Test
+    void aProxyThatDeclaresItselfIsRefusedWithoutAToken() throws IOException {
+        start();
+        String id = putInDoubt(payment("k"));
+        for (String header : List.of("Forwarded", "Via", "x-forwarded-for")) {
+            assertThat(notHappened(id).with(header, "proxy").send().text()).contains("Behind a proxy");
+        }
+        assertThat(sources).isEmpty();
+    }
+
+    @Test
     void aTakenPortIsNamed() throws IOException {
         start();
         int taken = admin.url().getPort();

@@ -14,7 +14,6 @@ import dev.semel.testkit.http.Reply;
 import dev.semel.testkit.http.Sender;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
-import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -42,6 +41,7 @@ abstract class AdminFixture {
     final List<String> sources = new CopyOnWriteArrayList<>();
     volatile int upstreamStatus = 201;
     volatile CountDownLatch release = new CountDownLatch(0);
+    HandlerServer service;
     Semel semel;
     Gateway gateway;
     Admin admin;
@@ -69,12 +69,11 @@ abstract class AdminFixture {
     }
 
     void start(Admin.Builder port, Consumer<Gateway.Builder> settings) throws IOException {
-        URI upstream = closing(HandlerServer.start(request -> {
-                    int run = runs.incrementAndGet();
-                    release.await();
-                    return Reply.of(upstreamStatus, "secret " + run);
-                }))
-                .url();
+        service = closing(HandlerServer.start(request -> {
+            int run = runs.incrementAndGet();
+            release.await();
+            return Reply.of(upstreamStatus, "secret " + run);
+        }));
         semel = closing(Semel.builder(store)
                 .storeTimeout(PATIENCE)
                 .sweepInterval(Duration.ofDays(1))
@@ -86,7 +85,7 @@ abstract class AdminFixture {
                     }
                 })
                 .build());
-        Gateway.Builder builder = Gateway.builder(semel, upstream).listen("127.0.0.1", 0);
+        Gateway.Builder builder = Gateway.builder(semel, service.url()).listen("127.0.0.1", 0);
         settings.accept(builder);
         gateway = closing(builder.start());
         admin = closing(port.start(semel, gateway));

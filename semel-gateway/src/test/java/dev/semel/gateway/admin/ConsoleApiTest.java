@@ -51,6 +51,18 @@ class ConsoleApiTest extends AdminFixture {
     }
 
     @Test
+    void aDoubtMayStillHappenUntilTheSlowestRoutesTimeoutHasPassed() throws IOException {
+        start(
+                Admin.builder("127.0.0.1", 0),
+                settings -> settings.route("/pay", route -> route.upstreamTimeout(Duration.ofMinutes(10))));
+        putInDoubt(payment("k"));
+        now.addAndGet(Duration.ofMinutes(10).toMillis());
+        assertThat(column(json(get("/api/doubts")), "mayStillHappen")).containsExactly(true);
+        now.addAndGet(Duration.ofMinutes(5).toMillis());
+        assertThat(column(json(get("/api/doubts")), "mayStillHappen")).containsExactly(false);
+    }
+
+    @Test
     void aBadResolutionIsRefusedWithItsReasonAndChangesNothing() throws IOException {
         start();
         String id = putInDoubt(payment("k"));
@@ -160,8 +172,16 @@ class ConsoleApiTest extends AdminFixture {
         assertThat(store.count(Request.OTHER)).isEqualTo(10);
 
         assertThat(column(search("key-11999", "", ""), "state")).containsExactly("in-doubt");
-        assertThat(store.count(Request.OTHER)).isEqualTo(20);
+        assertThat(store.count(Request.OTHER)).isLessThanOrEqualTo(20);
         assertThat(store.count(Request.READ)).isEqualTo(1);
+
+        until(() -> {
+            int pages = store.count(Request.OTHER);
+            json(get("/api/doubts"));
+            return store.count(Request.OTHER) == pages;
+        });
+        json(notHappened((String) column(doubts, "id").get(0)));
+        assertThat(column(json(get("/api/doubts?limit=1")), "key")).containsExactly("key-1");
 
         until(() -> get("/metrics").send().text().contains("semel_in_doubt 10000.0"));
         until(() -> get("/metrics").send().text().contains("semel_in_doubt_capped 1.0"));

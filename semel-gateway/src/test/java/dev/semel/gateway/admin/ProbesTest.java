@@ -72,6 +72,16 @@ class ProbesTest extends AdminFixture {
     }
 
     @Test
+    void aDeadServiceShowsAsRefusalsAndNotAsFirstRuns() throws IOException {
+        start();
+        service.close();
+        assertThat(payment("k").send().text()).contains("upstream-unreachable");
+
+        assertThat(scrape()).contains("semel_gateway_refusals_total{code=\"upstream-unreachable\"} 1.0");
+        assertThat(get("/api/traffic").send().text()).contains("\"refusals\":1").doesNotContain("\"firstRuns\":1");
+    }
+
+    @Test
     void everyMetricThatTheAlertRulesOrTheManualNameExists() throws IOException {
         start();
         String text =

@@ -84,7 +84,7 @@ public enum Problem {
             json.writeEndObject();
         });
         Headers headers = extraHeaders.with("Content-Type", MEDIA_TYPE).with("Cache-Control", "no-store");
-        return new Response(status, retry.addTo(headers), body);
+        return new Response(status, retry.addTo(headers), body, this);
     }
 
     /** What a client is told about sending the request again. Stripe's clients read only their own header. */
