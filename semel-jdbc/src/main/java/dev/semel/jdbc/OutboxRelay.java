@@ -117,7 +117,8 @@ public final class OutboxRelay implements AutoCloseable {
         OutboxPump.Turn turn;
         try {
             turn = pump.turn(this::isWorthWaiting);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
+            // Memory that ran short for a moment must not leave the outbox without a relay.
             pump.abandon();
             pauseAfter(e.toString());
             return;

@@ -143,6 +143,20 @@ class OutboxTest {
                         .toList());
     }
 
+    @Test
+    void aRelayOutlastsAnError() throws SQLException {
+        open(Backend.SQLITE);
+        broker.failureOf = value -> {
+            broker.failureOf = later -> null;
+            throw new OutOfMemoryError("planted");
+        };
+        commit("a1", "a2");
+
+        startRelay();
+
+        eventually(() -> assertThat(broker.received()).containsExactly("a1", "a2"));
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "SQLITE"})
     void eachKeyKeepsItsOrderThroughRandomRefusalsAndOutages(Backend backend) throws SQLException {
