@@ -250,6 +250,7 @@ class KafkaDocExamplesTest {
     }
 
     @Test
+    @SuppressWarnings("removal") // The one name for the header that both Boot lines have.
     void anotherPayloadUnderAHandledKeyAndAnUnreadableRecordAreFailures() {
         ConsumerRecord<String, String> unreadable = new ConsumerRecord<>("t", 0, 5, "key", null);
         unreadable
