@@ -2,6 +2,7 @@ package dev.semel;
 
 import dev.semel.internal.BackOff;
 import dev.semel.internal.Bid;
+import dev.semel.internal.Change;
 import dev.semel.internal.Contents.Request;
 import dev.semel.internal.Entry;
 import dev.semel.internal.Hold;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,28 +87,22 @@ final class LeasedCall<T extends @Nullable Object> {
     }
 
     private void claim() {
-        long owner = Tokens.next();
         Transition undo = StateMachine.release(NEVER_STARTED);
-        Bid bid = new Bid(
-                node,
-                id,
-                Role.owner(owner, operation.lease()),
-                StateMachine.claim(request, owner, operation.lease()),
-                undo);
+        Bid bid = bid(owner -> StateMachine.claim(request, owner, operation.lease()), undo);
         then(bid.claim(), result -> afterBid(result, false, undo));
     }
 
     private void takeOver(Entry found) {
-        long owner = Tokens.next();
         Transition undo = StateMachine.stop(NEVER_STARTED);
-        Bid bid = new Bid(
-                node,
-                id,
-                Role.owner(owner, operation.lease()),
-                StateMachine.takeOver(found, owner, operation.lease()),
-                undo);
+        Bid bid = bid(owner -> StateMachine.takeOver(found, owner, operation.lease()), undo);
         boolean rerun = StateMachine.stateOf(found) == State.IN_DOUBT;
         then(bid.replace(found), result -> afterBid(result, rerun, undo));
+    }
+
+    /** A bid to own the record under a new token. */
+    private Bid bid(LongFunction<Change.Put> change, Transition undo) {
+        long owner = Tokens.next();
+        return new Bid(node, id, Role.owner(owner, operation.lease()), change.apply(owner), undo);
     }
 
     private void afterBid(Bid.Result result, boolean rerun, Transition undo) {

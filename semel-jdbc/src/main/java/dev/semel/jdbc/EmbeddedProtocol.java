@@ -71,16 +71,7 @@ abstract class EmbeddedProtocol implements Protocol {
     }
 
     private boolean replace(Statements statements, long stamp, Write write) throws SQLException {
-        return tryLock(statements, write.id())
-                && statements.changes(
-                        replace,
-                        write.stamp(),
-                        write.completed(),
-                        Rows.term(write),
-                        write.header(),
-                        write.payload(),
-                        write.id().bytes(),
-                        stamp);
+        return tryLock(statements, write.id()) && statements.changes(replace, Rows.replacement(stamp, write));
     }
 
     private void read(Statements statements, Batch batch, Batch.Result result) throws SQLException {

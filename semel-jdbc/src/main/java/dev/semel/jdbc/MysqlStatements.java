@@ -119,16 +119,9 @@ final class MysqlStatements {
     }
 
     Bound replace(Task.Replace task) {
-        Write write = task.write;
         return Bound.of(
                 tables.sql(tables.dialect() == Dialect.MYSQL ? REPLACE_ONE_MYSQL : REPLACE_ONE_MARIADB),
-                write.stamp(),
-                write.completed(),
-                Rows.term(write),
-                write.header(),
-                write.payload(),
-                write.id().bytes(),
-                task.stamp);
+                Rows.replacement(task.stamp, task.write));
     }
 
     Bound replaceAll(Collection<Task.Replace> tasks) {

@@ -44,6 +44,19 @@ final class Rows {
         return term == null ? null : term.toMillis();
     }
 
+    /** The parameters of every statement that overwrites one record if it still has {@code stamp}. */
+    static @Nullable Object[] replacement(long stamp, Write write) {
+        return new Object[] {
+            write.stamp(),
+            write.completed(),
+            term(write),
+            write.header(),
+            write.payload(),
+            write.id().bytes(),
+            stamp
+        };
+    }
+
     private static StoredRecord read(ResultSet row, boolean withPayload) throws SQLException {
         return new StoredRecord(
                 RecordId.of(row.getBytes(1)),

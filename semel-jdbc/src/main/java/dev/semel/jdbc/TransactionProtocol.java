@@ -94,16 +94,7 @@ abstract class TransactionProtocol {
     }
 
     final boolean replace(long stamp, Write write) throws SQLException {
-        return update(
-                        store.sql(REPLACE),
-                        write.stamp(),
-                        write.completed(),
-                        Rows.term(write),
-                        write.header(),
-                        write.payload(),
-                        write.id().bytes(),
-                        stamp)
-                > 0;
+        return update(store.sql(REPLACE), Rows.replacement(stamp, write)) > 0;
     }
 
     int update(String sql, @Nullable Object... values) throws SQLException {
