@@ -148,8 +148,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- These tests start many short-lived contexts, which the optimising compiler only slows down. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <classpathDependencyExcludes>
             <exclude>org.slf4j:slf4j-simple</exclude>
           </classpathDependencyExcludes>

@@ -102,8 +102,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The tests are over before the optimising compiler has paid for itself. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <classpathDependencyExcludes>
             <exclude>org.slf4j:slf4j-simple</exclude>
           </classpathDependencyExcludes>
