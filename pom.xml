@@ -4,7 +4,7 @@
 
   <groupId>dev.semel</groupId>
   <artifactId>semel-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
 
   <name>Semel</name>
@@ -30,11 +30,13 @@
     <module>semel-servlet</module>
     <module>semel-spring-boot-starter</module>
     <module>semel-spring-boot4-tests</module>
+    <module>semel-check</module>
     <module>semel-gateway</module>
     <module>semel-cli</module>
     <module>system-tests</module>
     <module>examples/kafka</module>
     <module>examples/shop</module>
+    <module>torture</module>
     <module>benchmarks</module>
   </modules>
 
@@ -101,6 +103,11 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-servlet</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-check</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.semel</groupId>
     <artifactId>semel-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>benchmarks</artifactId>
