@@ -29,24 +29,23 @@ public record Contents(Request request, Progress progress, Asking asking, byte[]
      * How far the work has got.
      *
      * @param owner the token of the attempt that may write, or 0 if none may
-     * @param attempts how many attempts have begun
      * @param step the outside step that has begun and not ended, or empty
      * @param cause why the owner stopped, or empty if it has not said that it did
      * @param resumedAt when a retry last resumed between two steps, or 0: no pending step began before that
      */
-    public record Progress(long owner, int attempts, String step, int finishedSteps, String cause, long resumedAt) {
-        static final Progress NONE = new Progress(0, 0, "", 0, "", 0);
+    public record Progress(long owner, String step, int finishedSteps, String cause, long resumedAt) {
+        static final Progress NONE = new Progress(0, "", 0, "", 0);
 
         Progress ownedBy(long newOwner) {
-            return new Progress(newOwner, attempts, step, finishedSteps, cause, resumedAt);
+            return new Progress(newOwner, step, finishedSteps, cause, resumedAt);
         }
 
         Progress at(String newStep, int newFinishedSteps) {
-            return new Progress(owner, attempts, newStep, newFinishedSteps, "", resumedAt);
+            return new Progress(owner, newStep, newFinishedSteps, "", resumedAt);
         }
 
         Progress stopped(String newCause) {
-            return new Progress(owner, attempts, step, finishedSteps, newCause, resumedAt);
+            return new Progress(owner, step, finishedSteps, newCause, resumedAt);
         }
     }
 

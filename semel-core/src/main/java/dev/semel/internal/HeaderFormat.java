@@ -25,7 +25,6 @@ final class HeaderFormat {
                 .number(request.retention().toMillis())
                 .number(request.stepped() ? 1 : 0)
                 .number(progress.owner())
-                .number(progress.attempts())
                 .text(progress.step())
                 .number(progress.finishedSteps())
                 .text(progress.cause())
@@ -51,7 +50,7 @@ final class HeaderFormat {
                 in.text(),
                 Duration.ofMillis(in.number()),
                 in.count() == 1);
-        Progress progress = new Progress(in.number(), in.count(), in.text(), in.count(), in.text(), in.number());
+        Progress progress = new Progress(in.number(), in.text(), in.count(), in.text(), in.number());
         Asking asking = new Asking(in.number(), in.number(), in.count());
         if (version != VERSION || in.hasMore()) {
             throw FormatException.damaged();

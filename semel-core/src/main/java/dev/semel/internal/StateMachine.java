@@ -129,7 +129,7 @@ public final class StateMachine {
 
     /** Absent to running. */
     public static Change.Put claim(Request request, long owner, Duration lease) {
-        Progress first = new Progress(owner, 1, "", 0, "", 0);
+        Progress first = new Progress(owner, "", 0, "", 0);
         return new Change.Put(new Contents(request, first, Asking.NONE, NO_STEPS), false, lease);
     }
 
@@ -138,10 +138,7 @@ public final class StateMachine {
         Contents current = found.contents();
         Progress old = current.progress();
         long resumedAt = isBetweenSteps(current) ? found.stored().readAt() : old.resumedAt();
-        return put(
-                current,
-                new Progress(owner, old.attempts() + 1, old.step(), old.finishedSteps(), "", resumedAt),
-                lease);
+        return put(current, new Progress(owner, old.step(), old.finishedSteps(), "", resumedAt), lease);
     }
 
     /** Absent to completed, in the transaction that holds the work's own writes. */

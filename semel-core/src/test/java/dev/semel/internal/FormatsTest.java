@@ -20,10 +20,10 @@ class FormatsTest {
     private static final RecordId ID = Digests.recordId("default", "pay", "alice", "order-1");
     private static final byte[] FINGERPRINT = Digests.sha256("100 EUR".getBytes(UTF_8));
     private static final String HEADER = "01" + "026e73" + "03706179" + "020102" + "0103" + "0152" + "e807" + "01"
-            + "ffffffffffffffffff01" + "02" + "0173" + "03" + "0163" + "04" + "05" + "8001" + "07";
+            + "ffffffffffffffffff01" + "0173" + "03" + "0163" + "04" + "05" + "8001" + "07";
     private static final Contents CONTENTS = new Contents(
             new Request("ns", "pay", new byte[] {1, 2}, new byte[] {3}, "R", Duration.ofSeconds(1), true),
-            new Progress(-1, 2, "s", 3, "c", 4),
+            new Progress(-1, "s", 3, "c", 4),
             new Asking(5, 128, 7),
             new byte[0]);
 
