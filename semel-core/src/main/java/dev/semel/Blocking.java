@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.internal.Threads;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
@@ -14,6 +15,7 @@ final class Blocking {
      * @throws StoreUnavailableException if the request failed
      */
     static <V> V await(CompletableFuture<V> request) {
+        Threads.beforeBlocking(request::isDone);
         try {
             return request.join();
         } catch (CompletionException e) {

@@ -1,6 +1,7 @@
 package dev.semel;
 
 import dev.semel.internal.Stages;
+import dev.semel.internal.Threads;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -44,6 +45,7 @@ interface Carrier extends Executor {
         }
 
         private Runnable nextTask() {
+            Threads.beforeBlocking(() -> !tasks.isEmpty());
             boolean interrupted = false;
             try {
                 while (true) {

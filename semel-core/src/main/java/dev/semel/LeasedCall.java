@@ -60,7 +60,7 @@ final class LeasedCall<T extends @Nullable Object> {
         this.request = operation.requestOf(call, id);
         this.carrier = carrier;
         this.run = run;
-        this.waitUntil = System.nanoTime() + operation.longestWait().toNanos();
+        this.waitUntil = Threads.nanoTime() + operation.longestWait().toNanos();
     }
 
     /** Makes a call. The stage ends on the carrier, unless the call is refused at once. */
@@ -177,7 +177,7 @@ final class LeasedCall<T extends @Nullable Object> {
     }
 
     private boolean mayWait() {
-        return waitUntil - System.nanoTime() > 0 && !node.isClosing();
+        return waitUntil - Threads.nanoTime() > 0 && !node.isClosing();
     }
 
     private void waitAndLook() {

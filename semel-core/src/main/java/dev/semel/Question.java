@@ -15,7 +15,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,10 +48,11 @@ record Question<R extends @Nullable Object>(Definition<?> operation, Effect<R> e
     private CompletableFuture<Resolution<R>> ask(Executor executor) {
         RecordInfo record = new RecordInfo(found);
         Inquiry inquiry = Inquiry.of(record.key(), record.downstreamKey(), record.reference());
-        return CompletableFuture.supplyAsync(
+        CompletableFuture<Resolution<R>> answer = CompletableFuture.supplyAsync(
                         () -> Stages.start(() -> effect.doubt().resolver().ask(inquiry)), executor)
-                .thenCompose(answer -> answer)
-                .orTimeout(LONGEST_ANSWER.toMillis(), TimeUnit.MILLISECONDS)
+                .thenCompose(started -> started);
+        Future<?> timer = Threads.after(LONGEST_ANSWER, () -> answer.completeExceptionally(new TimeoutException()));
+        return answer.whenComplete((resolution, failure) -> timer.cancel(false))
                 .thenApply(this::checked)
                 .exceptionally(failure -> {
                     Events.LOG.warn(

@@ -202,9 +202,7 @@ final class SteppedAttempt<T extends @Nullable Object> {
         CompletableFuture<Boolean> held = stored.thenCompose(applied -> applied || !outside
                 ? CompletableFuture.completedFuture(applied)
                 : new Finish<>(operation, hold).conflict().thenApply(reported -> false));
-        if (Stages.within(operation.patience(), () -> held)
-                .exceptionally(failure -> true)
-                .join()) {
+        if (Blocking.await(Stages.within(operation.patience(), () -> held).exceptionally(failure -> true))) {
             return outcome;
         }
         return outside

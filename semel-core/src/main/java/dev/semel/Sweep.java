@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +64,7 @@ final class Sweep {
         if (StateMachine.isAbandonedUnstarted(listed)) {
             Blocking.await(node.remove(listed.id(), listed.stored().stamp()));
         } else if (isDue(listed, operation)) {
+            Threads.beforeBlocking(() -> askers.availablePermits() > 0);
             askers.acquireUninterruptibly();
             node.read(listed.id())
                     .thenCompose(found -> ask(found.filter(entry -> isDue(entry, operation)), operation))
@@ -83,7 +84,8 @@ final class Sweep {
 
     /** Nobody waits on a sweep, so a resolver that hangs there is interrupted. */
     private static void runBounded(Runnable task) {
-        Future<?> running = Threads.BACKGROUND.submit(task);
+        FutureTask<?> running = new FutureTask<>(task, null);
+        Threads.BACKGROUND.execute(running);
         Threads.after(Question.LONGEST_ANSWER, () -> running.cancel(true));
     }
 }

@@ -1,7 +1,6 @@
 package dev.semel.internal;
 
 import java.time.Duration;
-import java.util.concurrent.ThreadLocalRandom;
 
 /** Pauses that double up to a ceiling, with jitter so that callers who met once do not meet again. Not thread-safe. */
 public final class BackOff {
@@ -27,11 +26,11 @@ public final class BackOff {
     public Duration next() {
         long pause = nextNanos;
         nextNanos = Math.min(pause * 2, ceilingNanos);
-        return Duration.ofNanos(ThreadLocalRandom.current().nextLong(pause / 2, pause + 1));
+        return Duration.ofNanos(Threads.random().nextLong(pause / 2, pause + 1));
     }
 
-    /** The next pause, ending no later than {@code deadline} on {@link System#nanoTime()}. */
+    /** The next pause, ending no later than {@code deadline} on {@link Threads#nanoTime()}. */
     public Duration nextBefore(long deadline) {
-        return Duration.ofNanos(Math.max(0, Math.min(next().toNanos(), deadline - System.nanoTime())));
+        return Duration.ofNanos(Math.max(0, Math.min(next().toNanos(), deadline - Threads.nanoTime())));
     }
 }

@@ -37,7 +37,7 @@ public final class Bid {
     private final Change.Put change;
     private final Transition undo;
     private final Write write;
-    private final long sentAt = System.nanoTime();
+    private final long sentAt = Threads.nanoTime();
     private final BackOff pauses = BackOff.forOutage();
 
     /** A bid to make {@code change}, which {@code undo} takes back. */

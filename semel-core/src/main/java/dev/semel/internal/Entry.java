@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 /**
  * A stored record with its header decoded.
  *
- * @param receivedAt {@link System#nanoTime()} when the store's answer arrived
+ * @param receivedAt {@link Threads#nanoTime()} when the store's answer arrived
  */
 public record Entry(StoredRecord stored, Contents contents, long receivedAt) {
 
@@ -17,7 +17,7 @@ public record Entry(StoredRecord stored, Contents contents, long receivedAt) {
      * @throws FormatException if it is damaged or comes from a later version
      */
     public static Entry of(StoredRecord stored) {
-        return new Entry(stored, HeaderFormat.read(stored.header(), stored.payload()), System.nanoTime());
+        return new Entry(stored, HeaderFormat.read(stored.header(), stored.payload()), Threads.nanoTime());
     }
 
     /** The record's id. */
@@ -27,6 +27,6 @@ public record Entry(StoredRecord stored, Contents contents, long receivedAt) {
 
     /** An estimate of the store's clock that is never ahead of it. */
     long now() {
-        return stored.readAt() + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - receivedAt);
+        return stored.readAt() + TimeUnit.NANOSECONDS.toMillis(Threads.nanoTime() - receivedAt);
     }
 }

@@ -33,7 +33,7 @@ public final class Hold {
     private volatile @Nullable Throwable givenUp;
     private volatile @Nullable Future<?> nextRenewal;
 
-    /** A hold that began with a write sent at {@code sentAt} on {@link System#nanoTime()}. */
+    /** A hold that began with a write sent at {@code sentAt} on {@link Threads#nanoTime()}. */
     Hold(Node node, RecordId id, Role role, long stamp, Contents contents, long sentAt) {
         this.node = node;
         this.id = id;
@@ -54,7 +54,7 @@ public final class Hold {
 
     /** Whether the record is known to be held, with half a term or more to go. */
     public boolean isFresh() {
-        return !record.isGone() && System.nanoTime() - renewedAt < role.term().toNanos() / 2;
+        return !record.isGone() && Threads.nanoTime() - renewedAt < role.term().toNanos() / 2;
     }
 
     /** Whether the record is known to be held, under a term that has not run out or been given up. */
@@ -64,12 +64,12 @@ public final class Hold {
 
     /** Whether a whole term has passed since the last renewal that the store confirmed. */
     public boolean mayHaveLapsed() {
-        return System.nanoTime() - renewedAt >= role.term().toNanos();
+        return Threads.nanoTime() - renewedAt >= role.term().toNanos();
     }
 
     /** Renews now. Answers as {@link #write} does. */
     public CompletableFuture<Boolean> renew() {
-        long sentAt = System.nanoTime();
+        long sentAt = Threads.nanoTime();
         return write(List.of(role.renewal())).thenApply(held -> {
             renewedAt = held ? sentAt : renewedAt;
             return held;
@@ -124,7 +124,7 @@ public final class Hold {
     }
 
     private Duration untilNextRenewal() {
-        return role.term().dividedBy(3).minusNanos(System.nanoTime() - renewedAt);
+        return role.term().dividedBy(3).minusNanos(Threads.nanoTime() - renewedAt);
     }
 
     private void scheduleRenewal(Duration delay) {
@@ -147,7 +147,7 @@ public final class Hold {
         if (ended) {
             return CompletableFuture.completedFuture(false);
         }
-        long sentAt = System.nanoTime();
+        long sentAt = Threads.nanoTime();
         // A renewal that hangs must leave time for another.
         Duration third = role.term().dividedBy(3);
         Duration limit = third.compareTo(node.timeout()) < 0 ? third : node.timeout();

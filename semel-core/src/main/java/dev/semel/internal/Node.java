@@ -88,10 +88,10 @@ public final class Node {
         if (heard == null) {
             return request.get();
         }
-        long start = System.nanoTime();
+        long start = Threads.nanoTime();
         CompletionStage<V> answer = request.get();
         answer.whenComplete(
-                (value, failure) -> heard.add(name, Duration.ofNanos(System.nanoTime() - start), failure != null));
+                (value, failure) -> heard.add(name, Duration.ofNanos(Threads.nanoTime() - start), failure != null));
         return answer;
     }
 
@@ -144,10 +144,10 @@ public final class Node {
      */
     public int close(Duration grace) {
         closing = true;
-        long deadline = System.nanoTime() + grace.toNanos();
+        long deadline = Threads.nanoTime() + grace.toNanos();
         BackOff pauses = BackOff.forWaiting();
         try {
-            while (!closed && inFlight.get() > 0 && deadline - System.nanoTime() > 0) {
+            while (!closed && inFlight.get() > 0 && deadline - Threads.nanoTime() > 0) {
                 TimeUnit.NANOSECONDS.sleep(pauses.nextBefore(deadline).toNanos());
             }
         } catch (InterruptedException e) {

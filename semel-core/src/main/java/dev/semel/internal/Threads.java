@@ -2,15 +2,17 @@ package dev.semel.internal;
 
 import java.time.Duration;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
 
 /** The threads that all of a process's Semels share. They are daemons, and end when they have nothing to do. */
 public final class Threads {
@@ -21,16 +23,40 @@ public final class Threads {
     private static final ScheduledThreadPoolExecutor TIMER = newTimer();
 
     /** Runs asynchronous calls that name no executor. The limit on calls in flight bounds its queue. */
-    public static final Executor WORKERS = newWorkers();
+    public static final Executor WORKERS = unlessSimulated(newWorkers());
 
     /** Runs background tasks that block. Each Semel has only a few at a time. */
-    public static final ExecutorService BACKGROUND = Executors.newCachedThreadPool(daemons("semel-background-"));
+    public static final Executor BACKGROUND =
+            unlessSimulated(Executors.newCachedThreadPool(daemons("semel-background-")));
 
     private Threads() {}
 
     /** Runs a short task that never blocks. */
     public static Future<?> after(Duration delay, Runnable task) {
-        return TIMER.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+        return Thread.currentThread() instanceof Simulator simulator
+                ? simulator.after(delay, task)
+                : TIMER.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    /** The clock that {@link #after} goes by: {@link System#nanoTime()}, except on a {@link Simulator}. */
+    public static long nanoTime() {
+        return Thread.currentThread() instanceof Simulator simulator ? simulator.nanoTime() : System.nanoTime();
+    }
+
+    /** This thread's source of jitter. */
+    static RandomGenerator random() {
+        return Thread.currentThread() instanceof Simulator simulator ? simulator.random() : ThreadLocalRandom.current();
+    }
+
+    /** Goes before each call that blocks until {@code ready}, since a {@link Simulator} has nobody to wake it. */
+    public static void beforeBlocking(BooleanSupplier ready) {
+        if (Thread.currentThread() instanceof Simulator simulator) {
+            simulator.runUntil(ready);
+        }
+    }
+
+    private static Executor unlessSimulated(Executor pool) {
+        return task -> (Thread.currentThread() instanceof Simulator simulator ? simulator : pool).execute(task);
     }
 
     private static ScheduledThreadPoolExecutor newTimer() {
