@@ -1,7 +1,15 @@
 package dev.semel.bench;
 
 import dev.semel.bench.Benchmark.Option;
+import dev.semel.bench.gateway.GatewayBenchmark;
+import dev.semel.bench.ids.IdsBenchmark;
+import dev.semel.bench.inbox.InboxBenchmark;
 import dev.semel.bench.keys.PrimaryKeys;
+import dev.semel.bench.leased.LeasedBenchmark;
+import dev.semel.bench.outbox.OutboxBenchmark;
+import dev.semel.bench.redis.RedisBenchmark;
+import dev.semel.bench.scale.ScaleBenchmark;
+import dev.semel.bench.transactional.TransactionalBenchmark;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +17,16 @@ import java.util.Map;
 /** Reads the command line of {@code scripts/bench} and runs the benchmark that it names. */
 public final class Bench {
 
-    private static final List<Benchmark> BENCHMARKS = List.of(new PrimaryKeys());
+    private static final List<Benchmark> BENCHMARKS = List.of(
+            new TransactionalBenchmark(),
+            new LeasedBenchmark(),
+            new RedisBenchmark(),
+            new InboxBenchmark(),
+            new OutboxBenchmark(),
+            new IdsBenchmark(),
+            new GatewayBenchmark(),
+            new ScaleBenchmark(),
+            new PrimaryKeys());
     private static final int WRONG_USAGE = 2;
 
     record Invocation(Benchmark benchmark, Map<Option, Long> settings) {
@@ -35,7 +52,14 @@ public final class Bench {
         }
         if (!onlyCheck) {
             System.out.println(invocation.run());
+            // A peer's threads may outlive its close.
+            System.exit(0);
         }
+    }
+
+    /** Runs a command line and returns what it would print. */
+    public static String run(String... words) throws Exception {
+        return parse(List.of(words)).run();
     }
 
     static Invocation parse(List<String> words) {

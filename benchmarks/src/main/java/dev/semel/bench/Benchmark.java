@@ -7,7 +7,12 @@ import java.util.Map;
 public interface Benchmark {
 
     /** A whole number that the command line may set as {@code --name}. */
-    record Option(String name, long standard, long min, long max) {}
+    record Option(String name, long standard, long min, long max) {
+
+        public long in(Map<Option, Long> settings) {
+            return settings.getOrDefault(this, standard);
+        }
+    }
 
     String name();
 

@@ -12,6 +12,10 @@ public final class Samples {
         sorted = values.sorted().toArray();
     }
 
+    public int count() {
+        return sorted.length;
+    }
+
     public double median() {
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }

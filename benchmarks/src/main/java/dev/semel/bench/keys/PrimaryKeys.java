@@ -1,7 +1,5 @@
 package dev.semel.bench.keys;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.semel.bench.Benchmark;
 import dev.semel.bench.Report;
 import dev.semel.bench.Samples;
@@ -46,12 +44,12 @@ public final class PrimaryKeys implements Benchmark {
 
     @Override
     public Report run(Map<Option, Long> settings) throws SQLException {
-        int commitsPerRound = (int) (requireNonNull(settings.get(ROWS)) / ROWS_STEP);
-        Duration limit = Duration.ofSeconds(requireNonNull(settings.get(SECONDS)));
+        int commitsPerRound = (int) (ROWS.in(settings) / ROWS_STEP);
+        Duration limit = Duration.ofSeconds(SECONDS.in(settings));
         Report report = new Report(
                 "Database", "Key", "Rows a second", "p99 commit, ms", "Primary key, MiB", "Rate against UUIDv4");
         for (Engine engine : Engine.values()) {
-            try (PrivateServer server = engine.start(requireNonNull(settings.get(BUFFER_MIB)));
+            try (PrivateServer server = engine.start(BUFFER_MIB.in(settings));
                     Connection connection = server.endpoint().connect();
                     Snowflake snowflake = Snowflake.fixedWorker(0, 0).build()) {
                 KeyedTable random =

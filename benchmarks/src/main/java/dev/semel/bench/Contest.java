@@ -1,0 +1,101 @@
+package dev.semel.bench;
+
+import dev.semel.bench.Benchmark.Option;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/**
+ * Lets contenders take short turns, round after round, so that all meet the same machine. The order is shuffled each
+ * round, so that none always inherits the same rival's dirty pages.
+ */
+public final class Contest {
+
+    public static final Option WARM_UP = new Option("warm-up-rounds", 3, 0, 1_000);
+    public static final Option ROUNDS = new Option("rounds", 7, 1, 1_000);
+    public static final Option TURN_MILLIS = new Option("turn-millis", 1_000, 10, 600_000);
+
+    private final int warmUp;
+    private final int rounds;
+    private final Duration turn;
+
+    public Contest(int warmUp, int rounds, Duration turn) {
+        this.warmUp = warmUp;
+        this.rounds = rounds;
+        this.turn = turn;
+    }
+
+    /** For a benchmark that offers this class's three options. */
+    public static Contest of(Map<Option, Long> settings) {
+        return new Contest(
+                (int) WARM_UP.in(settings), (int) ROUNDS.in(settings), Duration.ofMillis(TURN_MILLIS.in(settings)));
+    }
+
+    /** Returns the standings in the contenders' order. */
+    public List<Standing> run(List<Contender> contenders) throws Exception {
+        List<Entrant> entrants = contenders.stream().map(Entrant::new).toList();
+        List<Entrant> order = new ArrayList<>(entrants);
+        Random random = new Random(0);
+        for (int round = 1 - warmUp; round <= rounds; round++) {
+            Collections.shuffle(order, random);
+            List<String> rates = new ArrayList<>();
+            for (Entrant entrant : order) {
+                double rate = entrant.take(turn, round > 0).perSecond();
+                rates.add(String.format(Locale.ROOT, "%s %,.0f", entrant.contender.name(), rate));
+            }
+            Collections.sort(rates);
+            System.err.println((round > 0 ? "round " + round : "warm-up") + ": " + String.join("; ", rates));
+        }
+        return entrants.stream().map(Entrant::standing).toList();
+    }
+
+    /** A line for the report. */
+    public String method() {
+        return String.format(
+                Locale.ROOT,
+                "Turns of %,d ms: %d rounds to warm up, then %d measured. Java %d, %d cores.",
+                turn.toMillis(),
+                warmUp,
+                rounds,
+                Runtime.version().feature(),
+                Runtime.getRuntime().availableProcessors());
+    }
+
+    private static final class Entrant {
+        private final Contender contender;
+        private final List<Turn> turns = new ArrayList<>();
+        private Duration cpu = Duration.ZERO;
+        private long operations;
+
+        Entrant(Contender contender) {
+            this.contender = contender;
+        }
+
+        Turn take(Duration length, boolean measured) throws Exception {
+            Duration before = cpuSoFar();
+            Turn turn = contender.load().run(length);
+            operations += turn.operations();
+            if (measured) {
+                turns.add(turn);
+                cpu = cpu.plus(cpuSoFar().minus(before));
+            }
+            return turn;
+        }
+
+        Standing standing() {
+            return new Standing(contender.name(), List.copyOf(turns), cpu, operations);
+        }
+
+        private static Duration cpuSoFar() {
+            ProcessHandle self = ProcessHandle.current();
+            return Stream.concat(Stream.of(self), self.descendants())
+                    .flatMap(process -> process.info().totalCpuDuration().stream())
+                    .reduce(Duration.ZERO, Duration::plus);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.semel.bench;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.testing.PrivateServer;
+import dev.semel.testing.Server;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A private SQL server with durable commits and a production-sized buffer, and the pools that contenders open on it. */
+public final class SqlServer implements AutoCloseable {
+
+    private final String name;
+    private final PrivateServer server;
+    private final String driverOptions;
+    private final List<HikariDataSource> pools = new ArrayList<>();
+
+    private SqlServer(String name, PrivateServer server, String driverOptions) {
+        this.name = name;
+        this.server = server;
+        this.driverOptions = driverOptions;
+    }
+
+    public static SqlServer postgresql() {
+        return new SqlServer(
+                "PostgreSQL",
+                PrivateServer.start(Server.POSTGRESQL, "-c", "shared_buffers=4GB", "-c", "max_wal_size=8GB"),
+                "&reWriteBatchedInserts=true");
+    }
+
+    public static SqlServer mysql() {
+        return new SqlServer(
+                "MySQL",
+                PrivateServer.start(Server.MYSQL, "--innodb-buffer-pool-size=2G", "--innodb-redo-log-capacity=1G"),
+                "&useLocalSessionState=true&allowMultiQueries=true&rewriteBatchedStatements=true&cachePrepStmts=true");
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public boolean isPostgresql() {
+        return server.endpoint().server() == Server.POSTGRESQL;
+    }
+
+    /** With the driver options that every contender gets. */
+    public String jdbcUrl() {
+        return server.endpoint().jdbcUrl() + driverOptions;
+    }
+
+    /** Opens a pool that closes with the server. */
+    public HikariDataSource pool(int size) {
+        HikariConfig config = new HikariConfig();
+        config.setJdbcUrl(jdbcUrl());
+        config.setMaximumPoolSize(size);
+        HikariDataSource pool = new HikariDataSource(config);
+        pools.add(pool);
+        return pool;
+    }
+
+    public void execute(String... statements) throws SQLException {
+        try (Connection connection = server.endpoint().connect();
+                Statement statement = connection.createStatement()) {
+            for (String sql : statements) {
+                statement.execute(sql);
+            }
+        }
+    }
+
+    /** The first column of the query's first row. */
+    public long number(String query) throws SQLException {
+        try (Connection connection = server.endpoint().connect();
+                Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(query)) {
+            row.next();
+            return row.getLong(1);
+        }
+    }
+
+    /** Fails the benchmark unless a contender's table shows all the work that it was credited with. */
+    public void expectRows(String table, long expected) throws SQLException {
+        long rows = number("SELECT count(*) FROM " + table);
+        if (rows != expected) {
+            throw new IllegalStateException(name + " has " + rows + " rows in " + table + ", not " + expected + ".");
+        }
+    }
+
+    @Override
+    public void close() {
+        pools.forEach(HikariDataSource::close);
+        server.close();
+    }
+}

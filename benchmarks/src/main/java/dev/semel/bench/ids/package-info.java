@@ -1,0 +1,5 @@
+/** The {@code ids} benchmark. */
+@NullMarked
+package dev.semel.bench.ids;
+
+import org.jspecify.annotations.NullMarked;

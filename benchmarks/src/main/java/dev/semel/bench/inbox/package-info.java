@@ -1,0 +1,5 @@
+/** The {@code inbox} benchmark. */
+@NullMarked
+package dev.semel.bench.inbox;
+
+import org.jspecify.annotations.NullMarked;

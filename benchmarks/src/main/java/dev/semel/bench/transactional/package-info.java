@@ -1,0 +1,5 @@
+/** The {@code transactional} benchmark. */
+@NullMarked
+package dev.semel.bench.transactional;
+
+import org.jspecify.annotations.NullMarked;
