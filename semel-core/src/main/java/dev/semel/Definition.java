@@ -37,7 +37,7 @@ record Definition<T extends @Nullable Object>(
 
     /** How long a caller waits for its ending to be stored. It is longer than one request, to ride out one failure. */
     Duration patience() {
-        return node().timeout().multipliedBy(2);
+        return node().timeout().plus(node().timeout());
     }
 
     RecordId idOf(Call call) {

@@ -124,7 +124,7 @@ public final class Hold {
     }
 
     private Duration untilNextRenewal() {
-        return role.term().dividedBy(3).minusNanos(Threads.nanoTime() - renewedAt);
+        return Duration.ofNanos(renewedAt + role.term().toNanos() / 3 - Threads.nanoTime());
     }
 
     private void scheduleRenewal(Duration delay) {

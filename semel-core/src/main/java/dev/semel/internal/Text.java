@@ -14,6 +14,9 @@ public final class Text {
 
     /** The text with line breaks, terminal escapes and invisible characters spelt out. */
     public static String escape(String text) {
+        if (isPrintableAscii(text)) {
+            return text;
+        }
         StringBuilder escaped = new StringBuilder();
         text.codePoints().forEach(c -> {
             if (isVisible(c)) {
@@ -31,6 +34,15 @@ public final class Text {
             return text;
         }
         return text.substring(0, Character.isHighSurrogate(text.charAt(length - 1)) ? length - 1 : length);
+    }
+
+    private static boolean isPrintableAscii(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static boolean isVisible(int c) {

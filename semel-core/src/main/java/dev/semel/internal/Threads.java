@@ -20,7 +20,7 @@ public final class Threads {
     private static final long IDLE_SECONDS = 10;
 
     /** Renewals depend on this one thread, so nothing that may block, and no user's code, runs on it. */
-    private static final ScheduledThreadPoolExecutor TIMER = newTimer();
+    private static final Timer TIMER = new Timer(newScheduler());
 
     /** Runs asynchronous calls that name no executor. The limit on calls in flight bounds its queue. */
     public static final Executor WORKERS = unlessSimulated(newWorkers());
@@ -35,7 +35,7 @@ public final class Threads {
     public static Future<?> after(Duration delay, Runnable task) {
         return Thread.currentThread() instanceof Simulator simulator
                 ? simulator.after(delay, task)
-                : TIMER.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+                : TIMER.after(delay, task);
     }
 
     /** The clock that {@link #after} goes by: {@link System#nanoTime()}, except on a {@link Simulator}. */
@@ -59,7 +59,7 @@ public final class Threads {
         return task -> (Thread.currentThread() instanceof Simulator simulator ? simulator : pool).execute(task);
     }
 
-    private static ScheduledThreadPoolExecutor newTimer() {
+    private static ScheduledThreadPoolExecutor newScheduler() {
         ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, daemons("semel-timer-"));
         timer.setRemoveOnCancelPolicy(true);
         timer.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
