@@ -28,6 +28,13 @@
       <artifactId>selenium-chrome-driver</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- So does a module that starts a broker. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>

@@ -5,11 +5,9 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * A server that one test has to itself, to kill, freeze and restart on the same port and data. It is set up like the
@@ -30,8 +28,8 @@ public final class PrivateServer implements AutoCloseable {
         }
         this.endpoint = kind.endpoint().via(port);
         this.arguments = arguments;
+        this.directory = Directories.temporary("semel-server-");
         try {
-            this.directory = Files.createTempDirectory("semel-server-");
             Files.write(directory.resolve("server.conf"), configuration);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -102,13 +100,7 @@ public final class PrivateServer implements AutoCloseable {
             process.awaitExit();
         }
         process.close();
-        try (Stream<Path> files = Files.walk(directory)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Directories.delete(directory);
     }
 
     private static Child launch(Endpoint endpoint, Path directory, List<String> arguments) {
