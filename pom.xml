@@ -27,6 +27,7 @@
     <module>semel-micrometer</module>
     <module>semel-kafka</module>
     <module>semel-http</module>
+    <module>semel-http-contract</module>
     <module>semel-servlet</module>
     <module>semel-spring-boot-starter</module>
     <module>semel-spring-boot4-tests</module>
@@ -98,6 +99,11 @@
       <dependency>
         <groupId>dev.semel</groupId>
         <artifactId>semel-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.semel</groupId>
+        <artifactId>semel-http-contract</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

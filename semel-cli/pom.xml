@@ -89,7 +89,7 @@
     </dependency>
     <dependency>
       <groupId>dev.semel</groupId>
-      <artifactId>semel-testkit</artifactId>
+      <artifactId>semel-http-contract</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -31,7 +31,7 @@
     </dependency>
     <dependency>
       <groupId>dev.semel</groupId>
-      <artifactId>semel-testkit</artifactId>
+      <artifactId>semel-http-contract</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>semel-testkit</artifactId>
-  <description>The store contract, the HTTP conformance suite and fault injection.</description>
+  <description>The store contract and fault injection.</description>
 
   <dependencies>
     <dependency>

@@ -12,5 +12,4 @@ module dev.semel.gateway {
     requires org.slf4j;
 
     exports dev.semel.gateway;
-    exports dev.semel.gateway.admin;
 }

@@ -54,7 +54,7 @@ final class Events {
                 Text.quote(record.operation()),
                 resolution,
                 Text.escape(source));
-        tell(listener -> listener.resolved(record, resolution.verdict(), source));
+        tell(listener -> listener.resolved(record, resolution.kind(), source));
     }
 
     void abandoned(RecordInfo record, String source) {

@@ -26,7 +26,7 @@ public interface Listener {
      * @param record the record as it was before
      * @param source {@code "retry"} or {@code "sweep"} for a resolver, else what the person's tool gave
      */
-    default void resolved(RecordInfo record, Resolution.Verdict verdict, String source) {}
+    default void resolved(RecordInfo record, Resolution.Kind kind, String source) {}
 
     /**
      * The store answered a request about one record, or failed it. Listings, purges, locks and the statements of

@@ -52,7 +52,7 @@ public final class Records {
     }
 
     /**
-     * What is in doubt in this Semel's namespace. It looks at no more than the store's {@value Survey#MOST_RECORDS}
+     * What is in doubt in this Semel's namespace. It looks at no more than the store's 10,000
      * oldest unfinished records, and at no completed one, so its cost is bounded however full the store is.
      */
     public Survey survey() {
@@ -68,7 +68,7 @@ public final class Records {
      */
     public void resolveNotHappened(String id, String source) {
         new ManualChange(node, events, id, source)
-                .resolve(record -> {}, Resolution.didNotHappen(), StateMachine.didNotHappen());
+                .resolve(record -> {}, Resolution.notHappened(), StateMachine.didNotHappen());
     }
 
     /**

@@ -4,53 +4,53 @@ import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The answer to "did it happen?", from a {@link Resolver} or a person. Equal to one with the same verdict and value. */
+/** The answer to "did it happen?", from a {@link Resolver} or a person. Equal to one with the same kind and value. */
 public final class Resolution<T extends @Nullable Object> {
 
     /** The kinds of answer, one for each factory method. */
-    public enum Verdict {
+    public enum Kind {
         HAPPENED,
         REJECTED,
-        DID_NOT_HAPPEN,
+        NOT_HAPPENED,
         UNKNOWN
     }
 
-    private final Verdict verdict;
+    private final Kind kind;
     private final @Nullable Outcome<T> ending;
 
-    private Resolution(Verdict verdict, @Nullable Outcome<T> ending) {
-        this.verdict = verdict;
+    private Resolution(Kind kind, @Nullable Outcome<T> ending) {
+        this.kind = kind;
         this.ending = ending;
     }
 
     /** It happened, and retries are to get this result. */
     public static <T extends @Nullable Object> Resolution<T> happened(T result) {
-        return new Resolution<>(Verdict.HAPPENED, new Outcome.Completed<>(result, false));
+        return new Resolution<>(Kind.HAPPENED, new Outcome.Completed<>(result, false));
     }
 
     /** The downstream said no, and retries are to get this exception, which the operation declares a rejection. */
     public static <T extends @Nullable Object> Resolution<T> rejected(Throwable rejection) {
         return new Resolution<>(
-                Verdict.REJECTED, new Outcome.Rejected<>(Objects.requireNonNull(rejection, "rejection"), false));
+                Kind.REJECTED, new Outcome.Rejected<>(Objects.requireNonNull(rejection, "rejection"), false));
     }
 
     /** It did not happen and no longer can, so a retry may run it afresh. */
-    public static <T extends @Nullable Object> Resolution<T> didNotHappen() {
-        return new Resolution<>(Verdict.DID_NOT_HAPPEN, null);
+    public static <T extends @Nullable Object> Resolution<T> notHappened() {
+        return new Resolution<>(Kind.NOT_HAPPENED, null);
     }
 
     /** There is no telling yet. The record stays in doubt. */
     public static <T extends @Nullable Object> Resolution<T> unknown() {
-        return new Resolution<>(Verdict.UNKNOWN, null);
+        return new Resolution<>(Kind.UNKNOWN, null);
     }
 
     /** The kind of answer. */
-    public Verdict verdict() {
-        return verdict;
+    public Kind kind() {
+        return kind;
     }
 
     boolean isKnown() {
-        return verdict != Verdict.UNKNOWN;
+        return kind != Kind.UNKNOWN;
     }
 
     /** The result or the rejection, if the work reached either. */
@@ -61,17 +61,17 @@ public final class Resolution<T extends @Nullable Object> {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Resolution<?> that && verdict == that.verdict && Objects.equals(ending, that.ending);
+        return other instanceof Resolution<?> that && kind == that.kind && Objects.equals(ending, that.ending);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(verdict, ending);
+        return Objects.hash(kind, ending);
     }
 
-    /** The verdict in words, without the result. */
+    /** The kind in words, without the result. */
     @Override
     public String toString() {
-        return verdict.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        return kind == Kind.NOT_HAPPENED ? "did not happen" : kind.name().toLowerCase(Locale.ROOT);
     }
 }

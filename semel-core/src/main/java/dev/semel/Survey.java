@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** The records that one namespace has in doubt, as far as a {@linkplain Records#survey bounded look} found them. */
 public final class Survey {
     /** How many unfinished records, of any namespace, a survey looks at. */
-    public static final int MOST_RECORDS = 10_000;
+    private static final int MOST_RECORDS = 10_000;
 
     private static final int PAGE = 1_000;
 

@@ -2,9 +2,9 @@ package dev.semel.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.testkit.http.HandlerServer;
-import dev.semel.testkit.http.Reply;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.HandlerServer;
+import dev.semel.testing.http.Reply;
+import dev.semel.testing.http.Sender;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -2,9 +2,9 @@ package dev.semel.cli;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.semel.testkit.http.Arrival;
-import dev.semel.testkit.http.HandlerServer;
-import dev.semel.testkit.http.Reply;
+import dev.semel.testing.http.Arrival;
+import dev.semel.testing.http.HandlerServer;
+import dev.semel.testing.http.Reply;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.Sender;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.semel.testkit.http.Reply;
+import dev.semel.testing.http.Reply;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;

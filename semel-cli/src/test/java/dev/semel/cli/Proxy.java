@@ -3,7 +3,7 @@ package dev.semel.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.testing.Child;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.Sender;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;

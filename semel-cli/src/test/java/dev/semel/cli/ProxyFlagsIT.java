@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.semel.testkit.http.HandlerServer;
-import dev.semel.testkit.http.Reply;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.HandlerServer;
+import dev.semel.testing.http.Reply;
+import dev.semel.testing.http.Sender;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

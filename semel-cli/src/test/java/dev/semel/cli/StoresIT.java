@@ -8,7 +8,7 @@ import dev.semel.testing.Database;
 import dev.semel.testing.Ports;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.Sender;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
-import dev.semel.testkit.http.Reply;
+import dev.semel.testing.http.Reply;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

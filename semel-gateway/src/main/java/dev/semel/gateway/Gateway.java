@@ -4,8 +4,8 @@ import static dev.semel.gateway.Require.positive;
 import static dev.semel.gateway.Require.require;
 import static dev.semel.gateway.Require.zeroOrMore;
 
-import dev.semel.Call;
 import dev.semel.Semel;
+import dev.semel.gateway.internal.admin.Vitals;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -27,19 +27,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Gateway implements AutoCloseable {
     private final Server server;
-    private final Shared shared;
-    private final KeyPlaces places;
-    private final Duration longestCall;
-    private final int maxConnections;
+    private final Vitals vitals;
     private final int port;
     private final URI url;
     private boolean closed;
 
     private Gateway(Settings settings, Budget budget) {
-        this.maxConnections = settings.maxConnections();
-        this.shared = new Shared(budget, maxConnections);
-        this.longestCall = settings.longestCall();
-        this.places = new KeyPlaces(settings.plans());
+        Shared shared = new Shared(budget, settings.maxConnections());
+        this.vitals = new GatewayVitals(settings, shared);
         this.server = new Server(settings, shared);
         this.port = server.port();
         String host = settings.host().contains(":") ? "[" + settings.host() + "]" : settings.host();
@@ -67,40 +62,8 @@ public final class Gateway implements AutoCloseable {
         return url;
     }
 
-    /** How much of the {@linkplain Builder#bufferBudget budget} is taken now. */
-    public long bufferedBytes() {
-        return shared.budget().used();
-    }
-
-    /** How many client connections are open now. */
-    public int openConnections() {
-        return maxConnections - shared.connections().availablePermits();
-    }
-
-    /** How many requests it has refused, for every problem {@code code}. */
-    public Map<String, Long> refusals() {
-        return shared.refusals().byCode();
-    }
-
-    /** How long a protected request can take on the slowest route, its timeouts and its settle delay included. */
-    public Duration longestCall() {
-        return longestCall;
-    }
-
-    /** Whether {@link #close} has begun. */
-    public boolean isDraining() {
-        return shared.draining().get();
-    }
-
-    /**
-     * Each call that a request with this key could have become, to look up with {@link dev.semel.Records#find(String,
-     * Call)}. Routes that need a caller or a path are left out while that is empty.
-     *
-     * @param caller the value of the caller header
-     * @param path the request's path, for a webhook route with a wildcard
-     */
-    public List<Call> possibleCalls(String key, String caller, String path) {
-        return places.of(key, caller, path);
+    Vitals vitals() {
+        return vitals;
     }
 
     /**

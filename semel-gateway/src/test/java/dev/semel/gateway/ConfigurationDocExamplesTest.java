@@ -2,8 +2,8 @@ package dev.semel.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.testkit.http.Reply;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.Reply;
+import dev.semel.testing.http.Sender;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.semel.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.http.HttpRules;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.Sender;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

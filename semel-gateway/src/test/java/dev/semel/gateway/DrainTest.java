@@ -3,7 +3,7 @@ package dev.semel.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.State;
-import dev.semel.testkit.http.Reply;
+import dev.semel.testing.http.Reply;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

@@ -2,8 +2,8 @@ package dev.semel.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.testkit.http.Arrival;
-import dev.semel.testkit.http.Reply;
+import dev.semel.testing.http.Arrival;
+import dev.semel.testing.http.Reply;
 import java.net.URI;
 import java.util.List;
 import java.util.UUID;

@@ -3,11 +3,11 @@ package dev.semel.gateway;
 import dev.semel.http.HttpRules;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.store.Store;
-import dev.semel.testkit.http.Deployment;
-import dev.semel.testkit.http.Handler;
-import dev.semel.testkit.http.HandlerServer;
-import dev.semel.testkit.http.HttpContract;
-import dev.semel.testkit.http.Setup;
+import dev.semel.testing.http.Deployment;
+import dev.semel.testing.http.Handler;
+import dev.semel.testing.http.HandlerServer;
+import dev.semel.testing.http.HttpContract;
+import dev.semel.testing.http.Setup;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
 

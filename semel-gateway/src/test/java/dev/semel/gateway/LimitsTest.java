@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.State;
 import dev.semel.http.HttpRules;
-import dev.semel.testkit.http.Reply;
+import dev.semel.testing.http.Reply;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -27,7 +27,7 @@ class LimitsTest extends GatewayFixture {
         start(serve(counting), builder -> builder.rules(SMALL).bufferBudget(3 * MIB));
         Wire hog = sendHead("POST /pay", "Idempotency-Key: hog", "Content-Length: " + MIB);
         hog.send(new byte[MIB - 1]);
-        until(() -> gateway.bufferedBytes() == MIB - 1 + Budget.BASE_BYTES);
+        until(() -> gateway.vitals().bufferedBytes() == MIB - 1 + Budget.BASE_BYTES);
 
         Reply refusal = post().key("large").body(new byte[MIB]).send();
         assertThat(refusal.summary()).isEqualTo("503 overloaded");
@@ -37,7 +37,7 @@ class LimitsTest extends GatewayFixture {
         assertThat(post().body(new byte[4 * MIB]).send().text()).isEqualTo("run 2");
 
         hog.close();
-        until(() -> gateway.bufferedBytes() == 0);
+        until(() -> gateway.vitals().bufferedBytes() == 0);
         assertThat(post().key("large").body(new byte[MIB]).send().text()).isEqualTo("run 3");
     }
 
@@ -47,7 +47,7 @@ class LimitsTest extends GatewayFixture {
         for (int i = 0; i < 5; i++) {
             sendHead("POST /pay", "Idempotency-Key: k" + i, "Content-Length: " + MIB);
         }
-        until(() -> gateway.bufferedBytes() == 5L * Budget.BASE_BYTES);
+        until(() -> gateway.vitals().bufferedBytes() == 5L * Budget.BASE_BYTES);
         assertThat(post().key("k").body(new byte[MIB]).send().summary()).isEqualTo("201");
     }
 
@@ -69,7 +69,7 @@ class LimitsTest extends GatewayFixture {
         for (int i = 0; i < replies.size(); i++) {
             assertThat(post().key("k" + i).send().summary()).isEqualTo("201 replayed");
         }
-        until(() -> gateway.bufferedBytes() == 0);
+        until(() -> gateway.vitals().bufferedBytes() == 0);
     }
 
     @Test
@@ -86,7 +86,7 @@ class LimitsTest extends GatewayFixture {
     void replaysToClientsThatDoNotReadCountAgainstTheBudget() throws Exception {
         start(serve(request -> Reply.of(201, new byte[8 * MIB])), builder -> builder.bufferBudget(30 * MIB));
         post().key("k").send();
-        until(() -> gateway.bufferedBytes() == 0);
+        until(() -> gateway.vitals().bufferedBytes() == 0);
         for (int i = 0; i < 3; i++) {
             assertThat(sendHead("POST /pay", "Idempotency-Key: k").readHead()).startsWith("HTTP/1.1 201");
         }
@@ -112,7 +112,7 @@ class LimitsTest extends GatewayFixture {
         assertThat(idle.readRest()).startsWith("HTTP/1.1 201");
         assertThat(keyed.readRest()).startsWith("HTTP/1.1 408").contains("request-timeout");
         assertThat(unkeyed.readRest()).startsWith("HTTP/1.1 408");
-        until(() -> gateway.openConnections() == 0 && gateway.bufferedBytes() == 0);
+        until(() -> gateway.vitals().openConnections() == 0 && gateway.vitals().bufferedBytes() == 0);
         assertThat(records(State.COMPLETED))
                 .singleElement()
                 .matches(record -> record.key().equals("deaf"));
@@ -134,7 +134,7 @@ class LimitsTest extends GatewayFixture {
         assertThat(closing(Wire.to(gateway.port())).readRest()).isEmpty();
 
         first.close();
-        until(() -> gateway.openConnections() == 0);
+        until(() -> gateway.vitals().openConnections() == 0);
         assertThat(sendHead("GET /").readMessage()).endsWith("run 2");
     }
 

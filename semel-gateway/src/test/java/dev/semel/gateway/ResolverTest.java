@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.State;
 import dev.semel.testing.Ports;
-import dev.semel.testkit.http.Arrival;
-import dev.semel.testkit.http.Handler;
-import dev.semel.testkit.http.HandlerServer;
-import dev.semel.testkit.http.Reply;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.Arrival;
+import dev.semel.testing.http.Handler;
+import dev.semel.testing.http.HandlerServer;
+import dev.semel.testing.http.Reply;
+import dev.semel.testing.http.Sender;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;

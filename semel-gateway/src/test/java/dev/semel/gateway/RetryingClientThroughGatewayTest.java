@@ -171,7 +171,7 @@ class RetryingClientThroughGatewayTest {
         RetryingClient.Builder builder = RetryingClient.builder(http)
                 .keyHeader(keyHeader)
                 .tryTimeout(TRY_TIMEOUT)
-                .backoff(ofMillis(10), ofMillis(500))
+                .backOff(ofMillis(10), ofMillis(500))
                 .deadline(ofMinutes(4));
         List<RetryingClient> clients = List.of(
                 builder.build(), builder.statusQuery(StatusQuery.semel(http)).build());

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.semel.State;
-import dev.semel.testkit.http.Arrival;
-import dev.semel.testkit.http.Reply;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.Arrival;
+import dev.semel.testing.http.Reply;
+import dev.semel.testing.http.Sender;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -134,7 +134,7 @@ class RoutesTest extends GatewayFixture {
                 .allSatisfy(request -> assertThat(request.send().summary()).isEqualTo("201"));
         assertThat(arrivals).map(Arrival::body).containsExactly(body, body);
         assertThat(records(State.COMPLETED)).isEmpty();
-        until(() -> gateway.bufferedBytes() == 0);
+        until(() -> gateway.vitals().bufferedBytes() == 0);
     }
 
     @Test

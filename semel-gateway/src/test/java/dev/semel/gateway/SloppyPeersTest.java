@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.semel.State;
-import dev.semel.testkit.http.Reply;
+import dev.semel.testing.http.Reply;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -100,7 +100,7 @@ class SloppyPeersTest extends GatewayFixture {
                 builder -> builder.clientTimeout(Duration.ofSeconds(1)));
         Wire client = sendHead("GET /download");
         assertThat(cutOff.await(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
-        until(() -> gateway.openConnections() == 0);
+        until(() -> gateway.vitals().openConnections() == 0);
 
         assertThatIOException().isThrownBy(() -> client.send("G"));
     }

@@ -2,7 +2,7 @@ package dev.semel.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.testkit.http.Reply;
+import dev.semel.testing.http.Reply;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import java.io.IOException;
@@ -144,7 +144,7 @@ class StreamingTest extends GatewayFixture {
             client.send("bye");
             assertThat(Arrays.mismatch(client.read(farewell.length + 1), farewell))
                     .isEqualTo(-1);
-            until(() -> gateway.openConnections() == 0);
+            until(() -> gateway.vitals().openConnections() == 0);
         }
     }
 

@@ -3,10 +3,10 @@ package dev.semel.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.State;
-import dev.semel.testkit.http.Arrival;
-import dev.semel.testkit.http.Handler;
-import dev.semel.testkit.http.Reply;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.Arrival;
+import dev.semel.testing.http.Handler;
+import dev.semel.testing.http.Reply;
+import dev.semel.testing.http.Sender;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

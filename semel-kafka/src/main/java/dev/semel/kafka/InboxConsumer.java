@@ -162,7 +162,7 @@ public final class InboxConsumer implements AutoCloseable {
         }
 
         /** How often a failing record is tried in all. The default is 10. The count starts again in a new owner. */
-        public Builder<K, V> attempts(int attempts) {
+        public Builder<K, V> maxAttempts(int attempts) {
             if (attempts < 1) {
                 throw new IllegalArgumentException("A record needs at least 1 attempt, not " + attempts);
             }

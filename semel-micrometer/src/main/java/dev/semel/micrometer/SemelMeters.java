@@ -3,7 +3,7 @@ package dev.semel.micrometer;
 import dev.semel.Listener;
 import dev.semel.Outcome;
 import dev.semel.RecordInfo;
-import dev.semel.Resolution.Verdict;
+import dev.semel.Resolution.Kind;
 import dev.semel.Semel;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -46,7 +46,7 @@ public final class SemelMeters implements Listener {
         conflicts = Counter.builder("semel.conflicts")
                 .description("Attempts that ended after being superseded, whose effect may have happened twice")
                 .register(registry);
-        List.of(Verdict.HAPPENED, Verdict.REJECTED, Verdict.DID_NOT_HAPPEN).forEach(this::resolutions);
+        List.of(Kind.HAPPENED, Kind.REJECTED, Kind.NOT_HAPPENED).forEach(this::resolutions);
         List.of("claim", "replace", "remove", "read").forEach(this::storeMeters);
     }
 
@@ -80,8 +80,8 @@ public final class SemelMeters implements Listener {
     }
 
     @Override
-    public void resolved(RecordInfo record, Verdict verdict, String source) {
-        resolutions(verdict).increment();
+    public void resolved(RecordInfo record, Kind kind, String source) {
+        resolutions(kind).increment();
     }
 
     @Override
@@ -93,10 +93,10 @@ public final class SemelMeters implements Listener {
         }
     }
 
-    private Counter resolutions(Verdict verdict) {
+    private Counter resolutions(Kind kind) {
         return Counter.builder("semel.resolutions")
                 .description("Doubts settled by a resolver or a person")
-                .tag("verdict", verdict == Verdict.DID_NOT_HAPPEN ? "not-happened" : word(verdict))
+                .tag("outcome", word(kind))
                 .register(registry);
     }
 

@@ -132,7 +132,7 @@ class SemelMetersTest {
             return "paid";
         });
         assertThat(conflicts.count()).isEqualTo(1);
-        assertThat(moved("semel.resolutions", "verdict")).isEqualTo(Map.of("not-happened", 1));
+        assertThat(moved("semel.resolutions", "outcome")).isEqualTo(Map.of("not-happened", 1));
     }
 
     @Test

@@ -1,7 +1,7 @@
 package dev.semel.servlet;
 
-import java.time.Clock;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -20,7 +20,7 @@ public final class FormSettings {
     private Set<String> ignoredFields = Set.of("_csrf");
     private boolean keepsInHistory = true;
     private FormNotice.Renderer renderer = PlainPage::render;
-    private Clock clock = Clock.systemUTC();
+    private InstantSource clock = InstantSource.system();
 
     private FormSettings() {}
 
@@ -70,7 +70,7 @@ public final class FormSettings {
     }
 
     /** The clock by which tokens expire, for tests. */
-    public FormSettings clock(Clock clock) {
+    public FormSettings clock(InstantSource clock) {
         return with(copy -> copy.clock = Objects.requireNonNull(clock, "clock"));
     }
 
@@ -94,7 +94,7 @@ public final class FormSettings {
         return renderer;
     }
 
-    Clock clock() {
+    InstantSource clock() {
         return clock;
     }
 

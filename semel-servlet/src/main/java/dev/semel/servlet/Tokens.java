@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
-import java.time.Clock;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -44,9 +44,9 @@ final class Tokens {
 
     private final List<SecretKeySpec> keys;
     private final Duration lifetime;
-    private final Clock clock;
+    private final InstantSource clock;
 
-    Tokens(List<String> secrets, Duration lifetime, Clock clock) {
+    Tokens(List<String> secrets, Duration lifetime, InstantSource clock) {
         this.keys = secrets.stream()
                 .map(secret -> new SecretKeySpec(secret.getBytes(UTF_8), "HmacSHA256"))
                 .toList();

@@ -3,8 +3,8 @@ package dev.semel.servlet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.testkit.http.Reply;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.Reply;
+import dev.semel.testing.http.Sender;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.Part;

@@ -2,12 +2,12 @@ package dev.semel.servlet;
 
 import dev.semel.Doubt;
 import dev.semel.http.HttpRules;
-import dev.semel.testkit.http.Arrival;
-import dev.semel.testkit.http.Deployment;
-import dev.semel.testkit.http.Handler;
-import dev.semel.testkit.http.HttpContract;
-import dev.semel.testkit.http.Reply;
-import dev.semel.testkit.http.Setup;
+import dev.semel.testing.http.Arrival;
+import dev.semel.testing.http.Deployment;
+import dev.semel.testing.http.Handler;
+import dev.semel.testing.http.HttpContract;
+import dev.semel.testing.http.Reply;
+import dev.semel.testing.http.Setup;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.Collections;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Doubt;
 import dev.semel.http.StoredResponse;
-import dev.semel.testkit.http.Reply;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.Reply;
+import dev.semel.testing.http.Sender;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.Cookie;

@@ -8,7 +8,7 @@ import dev.semel.jdbc.JdbcStore;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
 import dev.semel.testing.Database;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.Sender;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

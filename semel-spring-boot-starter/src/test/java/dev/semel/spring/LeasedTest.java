@@ -191,7 +191,7 @@ class LeasedTest {
         Queue<String> resolved = new ConcurrentLinkedQueue<>();
         Listener listener = new Listener() {
             @Override
-            public void resolved(RecordInfo record, Resolution.Verdict verdict, String source) {
+            public void resolved(RecordInfo record, Resolution.Kind kind, String source) {
                 resolved.add(record.key() + " by " + source);
             }
         };

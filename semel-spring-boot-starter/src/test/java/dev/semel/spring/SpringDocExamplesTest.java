@@ -137,7 +137,7 @@ class SpringDocExamplesTest {
         @Bean
         Resolver<Receipt> findCharge(Bank bank) {
             return inquiry ->
-                    bank.find(inquiry.downstreamKey()).map(Resolution::happened).orElseGet(Resolution::didNotHappen);
+                    bank.find(inquiry.downstreamKey()).map(Resolution::happened).orElseGet(Resolution::notHappened);
         }
 
         @Bean

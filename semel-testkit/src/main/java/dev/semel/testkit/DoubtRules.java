@@ -40,7 +40,7 @@ abstract class DoubtRules extends EngineGroup {
         assertThat(record.cause().orElseThrow()).contains("lease ran out");
         assertThat(record.inDoubtSince().orElseThrow()).isAfter(record.createdAt());
         assertThat(pay.tryRun(call, charge())).isEqualTo(replayed("from the statement"));
-        assertThatThrownBy(() -> pay.resolve(record.id(), Resolution.didNotHappen(), "a test"))
+        assertThatThrownBy(() -> pay.resolve(record.id(), Resolution.notHappened(), "a test"))
                 .isInstanceOf(NotInDoubtException.class);
         owner.link().restore();
         dead.returns("too late");
@@ -125,7 +125,7 @@ abstract class DoubtRules extends EngineGroup {
         Running slow = start(node().pay().build());
         get(slow.attempt().markInDoubt("timed out"));
         Operation<String> pay = node().pay()
-                .whenInDoubt(Doubt.ask(inquiry -> Resolution.didNotHappen(), NEVER))
+                .whenInDoubt(Doubt.ask(inquiry -> Resolution.notHappened(), NEVER))
                 .build();
 
         assertThatThrownBy(() -> pay.run(call, charge())).isInstanceOf(InDoubtException.class);
@@ -137,7 +137,7 @@ abstract class DoubtRules extends EngineGroup {
     @Test
     void findingNothingAfterTheSettleDelayLetsTheRetryRun() {
         Operation<String> pay = node().pay()
-                .whenInDoubt(Doubt.ask(inquiry -> Resolution.didNotHappen(), Duration.ofMillis(50)))
+                .whenInDoubt(Doubt.ask(inquiry -> Resolution.notHappened(), Duration.ofMillis(50)))
                 .build();
         timeOut(pay);
 
@@ -186,10 +186,10 @@ abstract class DoubtRules extends EngineGroup {
         timeOut(pay);
         CompletionStage<Outcome<String>> retry = retry(asking);
         get(asked);
-        pay.resolve(only(pay::inDoubt).id(), Resolution.didNotHappen(), "a test");
+        pay.resolve(only(pay::inDoubt).id(), Resolution.notHappened(), "a test");
         timeOut(pay);
 
-        answer.complete(Resolution.didNotHappen());
+        answer.complete(Resolution.notHappened());
 
         assertThat(get(retry)).isInstanceOf(Outcome.Refused.class);
         assertThat(pay.status(call).state()).isEqualTo(State.IN_DOUBT);

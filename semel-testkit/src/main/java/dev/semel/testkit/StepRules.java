@@ -99,9 +99,9 @@ abstract class StepRules extends EngineGroup {
         checkout.tryRun(call, timingOutInCharge());
         String id = idInDoubt(checkout);
 
-        assertThatThrownBy(() -> checkout.resolve(id, reserve, Resolution.didNotHappen(), "a test"))
+        assertThatThrownBy(() -> checkout.resolve(id, reserve, Resolution.notHappened(), "a test"))
                 .isInstanceOf(IllegalArgumentException.class);
-        checkout.resolve(id, charge, Resolution.didNotHappen(), "a test");
+        checkout.resolve(id, charge, Resolution.notHappened(), "a test");
 
         assertThat(checkout.tryRun(call, this::both)).isEqualTo(ran("reserved, charged"));
         assertThat(effects).containsExactly("reserved", "charged", "charged");
@@ -178,7 +178,7 @@ abstract class StepRules extends EngineGroup {
                         call,
                         steps -> steps.run(charge, attempt -> {
                             get(attempt.markInDoubt("frozen"));
-                            other.resolve(idInDoubt(other), charge, Resolution.didNotHappen(), "a test");
+                            other.resolve(idInDoubt(other), charge, Resolution.notHappened(), "a test");
                             return "charged";
                         }));
 

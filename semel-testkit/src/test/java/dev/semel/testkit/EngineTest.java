@@ -187,7 +187,7 @@ class EngineTest extends EngineGroup {
         Operation<String> pay = node().pay()
                 .whenInDoubt(Doubt.ask(inquiry -> {
                     pass(Duration.ofSeconds(1));
-                    return Resolution.didNotHappen();
+                    return Resolution.notHappened();
                 }))
                 .build();
         timeOut(pay);
@@ -233,7 +233,7 @@ class EngineTest extends EngineGroup {
         assertThat(reasonOf(pay.tryRun(call, charge()))).isEqualTo(Reason.IN_DOUBT);
         pass(NEVER.plusMinutes(1));
         assertThat(pay.tryRun(call, charge())).isEqualTo(replayed("found"));
-        never.complete(Resolution.didNotHappen());
+        never.complete(Resolution.notHappened());
         assertThat(pay.status(call).result()).contains("found");
     }
 
@@ -420,8 +420,8 @@ class EngineTest extends EngineGroup {
                     }
 
                     @Override
-                    public void resolved(RecordInfo record, Resolution.Verdict verdict, String source) {
-                        heard.add(verdict + " by " + source);
+                    public void resolved(RecordInfo record, Resolution.Kind kind, String source) {
+                        heard.add(kind + " by " + source);
                     }
                 }))
                 .pay()

@@ -45,7 +45,7 @@ class RandomCallsTest extends EngineGroup {
     private final Doubt<String> askTheBank = Doubt.ask(
             inquiry -> ledger.containsKey(inquiry.downstreamKey())
                     ? Resolution.happened(ledger.get(inquiry.downstreamKey()).get(0))
-                    : Resolution.didNotHappen(),
+                    : Resolution.notHappened(),
             Duration.ZERO);
     private final Step.Outside<String> first =
             Step.outside("first", Codec.string()).whenInDoubt(askTheBank);

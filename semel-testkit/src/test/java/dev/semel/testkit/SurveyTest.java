@@ -87,11 +87,11 @@ class SurveyTest {
 
     @Test
     void aFloodOfDoubtsIsCutShortAndSaysSoEvenWhenItIsAnotherNamespaces() {
-        startCalls(pay, "key-", Survey.MOST_RECORDS + 1_500);
+        startCalls(pay, "key-", 11_500);
         letLeasesRunOut();
 
         Survey survey = surveyIn(10);
-        assertThat(survey.inDoubt()).hasSize(Survey.MOST_RECORDS);
+        assertThat(survey.inDoubt()).hasSize(10_000);
         assertThat(survey.isComplete()).isFalse();
 
         try (Semel neighbour = semel("neighbour")) {

@@ -81,12 +81,12 @@ class ThreadsTest extends EngineGroup {
         CompletableFuture<String> heardOn = new CompletableFuture<>();
         TestNode node = node(settings -> settings.listener(new Listener() {
             @Override
-            public void resolved(RecordInfo record, Resolution.Verdict verdict, String source) {
+            public void resolved(RecordInfo record, Resolution.Kind kind, String source) {
                 heardOn.complete(Thread.currentThread().getName());
             }
         }));
         Operation<String> pay = node.pay()
-                .whenInDoubt(Doubt.ask(inquiry -> Resolution.didNotHappen(), Duration.ZERO))
+                .whenInDoubt(Doubt.ask(inquiry -> Resolution.notHappened(), Duration.ZERO))
                 .build();
         timeOut(pay);
         node.link().failNext(Request.REMOVE, Fault.LOSE_REPLY);

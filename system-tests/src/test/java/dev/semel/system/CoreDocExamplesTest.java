@@ -118,7 +118,7 @@ class CoreDocExamplesTest {
         Operation<Receipt> pay = semel.operation("pay", receiptCodec)
                 .whenInDoubt(Doubt.ask(inquiry -> bank.find(inquiry.downstreamKey())
                         .map(Resolution::happened)
-                        .orElseGet(Resolution::didNotHappen)))
+                        .orElseGet(Resolution::notHappened)))
                 .build();
         loseTheAnswer(pay);
 
@@ -224,7 +224,7 @@ class CoreDocExamplesTest {
         }
 
         Resolution<Receipt> lookUp(String reference) {
-            return find(reference).map(Resolution::happened).orElseGet(Resolution::didNotHappen);
+            return find(reference).map(Resolution::happened).orElseGet(Resolution::notHappened);
         }
     }
 

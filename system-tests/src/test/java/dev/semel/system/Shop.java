@@ -62,7 +62,7 @@ final class Shop implements AutoCloseable {
         Doubt<String> askTheBank = Doubt.ask(
                 inquiry -> bank.lookUp(inquiry.downstreamKey())
                         .map(Resolution::happened)
-                        .orElseGet(Resolution::didNotHappen),
+                        .orElseGet(Resolution::notHappened),
                 settle);
         charge = Step.outside("charge", Codec.string()).whenInDoubt(askTheBank);
         pay = semel.operation("pay", Codec.string()).whenInDoubt(askTheBank).build();

@@ -20,7 +20,7 @@ class BankResolver implements Resolver<String> {
         try {
             return bank.lookUp(inquiry.downstreamKey())
                     .map(Resolution::happened)
-                    .orElse(Resolution.didNotHappen());
+                    .orElse(Resolution.notHappened());
         } catch (Bank.NoResponse stillSilent) {
             return Resolution.unknown();
         }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.testing.Database;
 import dev.semel.testing.Server;
-import dev.semel.testkit.http.Reply;
-import dev.semel.testkit.http.Sender;
+import dev.semel.testing.http.Reply;
+import dev.semel.testing.http.Sender;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;

@@ -2,7 +2,7 @@ package dev.semel.cli.proxy;
 
 import dev.semel.cli.shell.Address;
 import dev.semel.cli.shell.Misuse;
-import dev.semel.gateway.admin.Admin;
+import dev.semel.gateway.Admin;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

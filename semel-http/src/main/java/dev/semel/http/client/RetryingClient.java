@@ -145,7 +145,7 @@ public final class RetryingClient {
          * The pause between tries doubles from {@code first} up to {@code longest}, and each is shortened by up to half
          * at random. It is added to any {@code Retry-After}. Defaults 200 ms and 5 s.
          */
-        public Builder backoff(Duration first, Duration longest) {
+        public Builder backOff(Duration first, Duration longest) {
             if (inRange("first", first).compareTo(inRange("longest", longest)) > 0) {
                 throw new IllegalArgumentException("The first pause, " + first + ", exceeds the longest, " + longest);
             }

@@ -52,7 +52,7 @@ public final class ResolverAnswer {
         }
         require(json.nextToken() == null, "something follows the JSON object");
         if (outcome.equals("not-happened")) {
-            return Resolution.didNotHappen();
+            return Resolution.notHappened();
         }
         require(outcome.equals("happened"), "its outcome is neither happened nor not-happened");
         require(status != 0, "it says happened but has no status");

@@ -163,7 +163,7 @@ class KeysAndMethodsTest extends ClientFixture {
         refused(() -> builder().tryTimeout(Duration.ofDays(366)), "tryTimeout");
         refused(() -> builder().maxTries(0), "maxTries");
         refused(() -> builder().maxReplyBytes(-1), "maxReplyBytes");
-        refused(() -> builder().backoff(Duration.ofSeconds(2), Duration.ofSeconds(1)), "longest");
+        refused(() -> builder().backOff(Duration.ofSeconds(2), Duration.ofSeconds(1)), "longest");
         refused(() -> builder().keyHeader("two words"), "two words");
         refused(() -> StatusQuery.semel(HTTP, "keys/"), "path");
     }

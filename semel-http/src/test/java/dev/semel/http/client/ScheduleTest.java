@@ -20,7 +20,7 @@ class ScheduleTest extends ClientFixture {
     void pausesDoubleUpToTheLongestAndTriesStopAtTheLimit() {
         server.plays(answer(429));
 
-        builder().backoff(ofSeconds(1), ofSeconds(8)).maxTries(7).build().send(server.post());
+        builder().backOff(ofSeconds(1), ofSeconds(8)).maxTries(7).build().send(server.post());
 
         int[] ceilings = {1000, 2000, 4000, 8000, 8000, 8000};
         assertThat(server.arrivals).hasSize(7);
@@ -59,7 +59,7 @@ class ScheduleTest extends ClientFixture {
                 answer(503, "", "Date: Mon, 01 Jan 2001 00:00:00 GMT", "Retry-After: Mon, 01 Jan 2001 00:00:20 GMT"),
                 answer(201));
 
-        success(builder().backoff(ofMillis(1), ofMillis(1)).build().send(server.post()));
+        success(builder().backOff(ofMillis(1), ofMillis(1)).build().send(server.post()));
 
         assertThat(pauses).extracting(Duration::toSeconds).containsExactly(7L, 0L, 20L);
     }

@@ -1,0 +1,48 @@
+package dev.semel.gateway.internal.admin;
+
+import dev.semel.Listener;
+import dev.semel.Semel;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import org.jspecify.annotations.Nullable;
+
+/** An address that is fit for an admin port, and the parts that are to be served on it. */
+public final class AdminPort {
+    private final InetSocketAddress address;
+    private final Access access;
+    private final Metrics metrics = new Metrics();
+
+    public AdminPort(String host, int port, @Nullable String token) {
+        // The address that is judged is the one that is bound: a name is looked up once.
+        address = new InetSocketAddress(lookUp(host), port);
+        if (token == null && !address.getAddress().isLoopbackAddress()) {
+            throw new IllegalArgumentException("Other machines can reach " + host
+                    + ", so the admin port needs a token there. Give one, or listen on 127.0.0.1");
+        }
+        access = new Access(host, token);
+    }
+
+    private static InetAddress lookUp(String host) {
+        if (!host.matches("[\\w.:%-]+")) {
+            throw new IllegalArgumentException("The admin host must be a name or an address, such as 127.0.0.1");
+        }
+        try {
+            return InetAddress.getByName(host);
+        } catch (UnknownHostException e) {
+            throw new IllegalArgumentException("The admin host " + host + " has no address", e);
+        }
+    }
+
+    public Listener listener() {
+        return metrics.listener();
+    }
+
+    public AdminServer open(Semel semel, Vitals gateway, boolean showBodies) {
+        metrics.watch(semel, gateway);
+        Traffic traffic = new Traffic(metrics::totals);
+        Endpoints endpoints = new Endpoints(
+                access, metrics, new Readiness(semel, gateway), new ConsoleApi(semel, gateway, traffic, showBodies));
+        return new AdminServer(address, endpoints, traffic);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.semel.gateway.internal.admin;
+
+import dev.semel.NotInDoubtException;
+import dev.semel.RefusedException;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import org.slf4j.LoggerFactory;
+
+/** A response of the admin port. */
+record Answer(int status, String type, Buffer body) {
+    /** Nothing inline, nothing from elsewhere, no frames, and no way for a script to turn text into markup. */
+    private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
+            + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+            + " require-trusted-types-for 'script'; trusted-types 'none'";
+
+    static Answer text(int status, String line) {
+        return new Answer(status, "text/plain; charset=utf-8", Buffer.buffer(line + "\n"));
+    }
+
+    static Answer json(JsonObject json) {
+        return new Answer(200, "application/json", json.toBuffer());
+    }
+
+    static Answer file(String name, String type) {
+        try (InputStream in = Objects.requireNonNull(Answer.class.getResourceAsStream(name), name)) {
+            return new Answer(200, type + "; charset=utf-8", Buffer.buffer(in.readAllBytes()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static Answer error(Throwable failure) {
+        int status = statusOf(failure);
+        if (status == 500) {
+            LoggerFactory.getLogger(AdminPort.class).warn("A request to the admin port failed", failure);
+        }
+        String message = status == 500 ? "The request failed. The gateway's log says why" : failure.getMessage();
+        return json(JsonObject.of("error", message)).withStatus(status);
+    }
+
+    private static int statusOf(Throwable failure) {
+        if (failure instanceof Denial denial) {
+            return denial.status();
+        }
+        if (failure instanceof NotInDoubtException) {
+            return 409;
+        }
+        if (failure instanceof RefusedException) {
+            return 503;
+        }
+        return failure instanceof IllegalArgumentException ? 400 : 500;
+    }
+
+    Answer withStatus(int other) {
+        return new Answer(other, type, body);
+    }
+
+    void writeTo(HttpServerResponse response) {
+        if (status == 401) {
+            response.putHeader("WWW-Authenticate", "Bearer");
+        }
+        response.setStatusCode(status)
+                .putHeader("Content-Type", type)
+                .putHeader("Cache-Control", "no-store")
+                .putHeader("Content-Security-Policy", POLICY)
+                .putHeader("Cross-Origin-Resource-Policy", "same-origin")
+                .putHeader("X-Content-Type-Options", "nosniff")
+                .end(body);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.semel.gateway.internal.admin;
+
+/** Ends a request with an error status. The message is for the person who sent it. */
+final class Denial extends RuntimeException {
+    private final int status;
+
+    Denial(int status, String message) {
+        super(message, null, false, false);
+        this.status = status;
+    }
+
+    int status() {
+        return status;
+    }
+}

@@ -1,0 +1,107 @@
+package dev.semel.gateway.internal.admin;
+
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.json.JsonObject;
+import java.util.Map;
+import java.util.function.Function;
+
+/** What each path of the admin port does, and who may ask. Runs on the event loop, and hands on what blocks. */
+final class Endpoints {
+    private final Answer page = Answer.file("console.html", "text/html");
+    private final Map<String, Answer> assets = Map.of(
+            "/console.css", Answer.file("console.css", "text/css"),
+            "/console.js", Answer.file("console.js", "text/javascript"),
+            "/chart.js", Answer.file("chart.js", "text/javascript"),
+            "/records.js", Answer.file("records.js", "text/javascript"),
+            "/page.js", Answer.file("page.js", "text/javascript"),
+            "/icon.svg", Answer.file("icon.svg", "image/svg+xml"));
+
+    // Apart, so that a console which waits for a slow store never costs a scrape.
+    private final Workers scrapers = new Workers("semel-metrics", 1);
+    private final Workers clerks = new Workers("semel-console", 3);
+
+    private final Access access;
+    private final Metrics metrics;
+    private final Readiness readiness;
+    private final ConsoleApi api;
+
+    Endpoints(Access access, Metrics metrics, Readiness readiness, ConsoleApi api) {
+        this.access = access;
+        this.metrics = metrics;
+        this.readiness = readiness;
+        this.api = api;
+    }
+
+    Future<Answer> answer(HttpServerRequest request) {
+        String path = String.valueOf(request.path());
+        if (path.startsWith("/api/")) {
+            return api(request, path);
+        }
+        expect(request, HttpMethod.GET);
+        return switch (path) {
+            case "/healthz" -> Future.succeededFuture(Answer.text(200, "ok"));
+            case "/readyz" -> readiness.check();
+            default -> document(request, path);
+        };
+    }
+
+    void close() {
+        scrapers.close();
+        clerks.close();
+    }
+
+    private Future<Answer> document(HttpServerRequest request, String path) {
+        access.checkHost(request.headers());
+        if (path.equals("/metrics")) {
+            return scrapers.run(metrics::scrape);
+        }
+        if (path.equals("/")) {
+            // The page holds no data, and asks for the token itself.
+            return Future.succeededFuture(access.admits(request.headers()) ? page : page.withStatus(401));
+        }
+        Answer asset = assets.get(path);
+        if (asset == null) {
+            throw new Denial(404, "There is /healthz, /readyz, /metrics, and the console at /");
+        }
+        return Future.succeededFuture(asset);
+    }
+
+    private Future<Answer> api(HttpServerRequest request, String path) {
+        access.checkHost(request.headers());
+        access.checkOrigin(request.headers());
+        if (!access.admits(request.headers())) {
+            throw new Denial(401, "Send the admin token, as Authorization: Bearer TOKEN");
+        }
+        String peer = request.remoteAddress().hostAddress();
+        return switch (path) {
+            case "/api/traffic" -> {
+                expect(request, HttpMethod.GET);
+                yield Future.succeededFuture(Answer.json(api.traffic()));
+            }
+            case "/api/doubts" -> {
+                expect(request, HttpMethod.GET);
+                String limit = request.getParam("limit", "50");
+                yield clerks.run(() -> Answer.json(api.doubts(limit)));
+            }
+            case "/api/search" -> post(request, api::search);
+            case "/api/resolve" -> post(request, form -> api.resolve(form, peer));
+            case "/api/body" -> post(request, form -> api.body(form, peer));
+            default -> throw new Denial(404, "The API has traffic, doubts, search, resolve and body");
+        };
+    }
+
+    private Future<Answer> post(HttpServerRequest request, Function<Form, JsonObject> action) {
+        expect(request, HttpMethod.POST);
+        return Form.receive(request).compose(body -> clerks.run(() -> Answer.json(action.apply(Form.parse(body)))));
+    }
+
+    private static void expect(HttpServerRequest request, HttpMethod method) {
+        HttpMethod used = request.method().equals(HttpMethod.HEAD) ? HttpMethod.GET : request.method();
+        if (!used.equals(method)) {
+            request.response().putHeader("Allow", method.name());
+            throw new Denial(405, "This path takes " + method);
+        }
+    }
+}

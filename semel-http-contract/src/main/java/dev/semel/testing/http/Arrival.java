@@ -1,0 +1,55 @@
+package dev.semel.testing.http;
+
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+
+/** A request as it reached a {@link Handler}. Immutable. */
+public final class Arrival {
+    private final String method;
+    private final String target;
+    private final Fields headers;
+    private final byte[] body;
+
+    private Arrival(String method, String target, Fields headers, byte[] body) {
+        this.method = method;
+        this.target = target;
+        this.headers = headers;
+        this.body = body;
+    }
+
+    /** A request whose target is its path and query, still percent-encoded. */
+    public static Arrival of(String method, String target, Map<String, List<String>> headers, byte[] body) {
+        return new Arrival(method, target, Fields.of(headers), body.clone());
+    }
+
+    /** The method. */
+    public String method() {
+        return method;
+    }
+
+    /** The path and the query, still percent-encoded. */
+    public String target() {
+        return target;
+    }
+
+    /** The values of the headers with this name, in any case. */
+    public List<String> headers(String name) {
+        return headers.values(name);
+    }
+
+    /** A copy of the body. */
+    public byte[] body() {
+        return body.clone();
+    }
+
+    /** The body as UTF-8. */
+    public String text() {
+        return new String(body, StandardCharsets.UTF_8);
+    }
+
+    @Override
+    public String toString() {
+        return method + " " + target;
+    }
+}

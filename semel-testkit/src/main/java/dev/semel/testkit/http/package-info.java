@@ -1,5 +1,0 @@
-/** The conformance suite for whatever applies Semel's HTTP rules, and the small server and client that it uses. */
-@NullMarked
-package dev.semel.testkit.http;
-
-import org.jspecify.annotations.NullMarked;
