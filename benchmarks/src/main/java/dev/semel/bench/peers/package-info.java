@@ -1,0 +1,5 @@
+/** The libraries that Semel is held against on a SQL server, each with its table and its stored records. */
+@NullMarked
+package dev.semel.bench.peers;
+
+import org.jspecify.annotations.NullMarked;
