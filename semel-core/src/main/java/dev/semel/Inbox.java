@@ -45,13 +45,6 @@ public final class Inbox<M> {
         void handle(Attempt attempt, M message) throws Exception;
     }
 
-    /** Opens and ends transactions on the store's database, for a handler that writes through a framework. */
-    @FunctionalInterface
-    public interface Boundary {
-        /** Runs the body in a new transaction. It commits if the body returns, and else rolls back and throws. */
-        void run(TransactionalWork<@Nullable Void, Exception> body) throws Exception;
-    }
-
     private final String group;
     private final Duration retention;
     private final boolean ignoresContent;
@@ -124,7 +117,7 @@ public final class Inbox<M> {
         private final String group;
         private Duration retention = Duration.ofDays(14);
         private boolean ignoresContent;
-        private @Nullable Boundary boundary;
+        private @Nullable TransactionBoundary boundary;
 
         private Builder(Semel semel, String group) {
             this.semel = Objects.requireNonNull(semel, "semel");
@@ -147,7 +140,7 @@ public final class Inbox<M> {
         }
 
         /** Has a framework open the transactions of a transactional handler. By default Semel opens its own. */
-        public Builder boundary(Boundary boundary) {
+        public Builder transactions(TransactionBoundary boundary) {
             this.boundary = Objects.requireNonNull(boundary, "boundary");
             return this;
         }

@@ -2,7 +2,10 @@ package dev.semel;
 
 import org.jspecify.annotations.Nullable;
 
-/** How a call ended, for callers that would rather look than catch. */
+/**
+ * How a call ended, for callers that would rather look than catch. These four and their components are fixed, so a
+ * pattern match over them stays exhaustive in later versions.
+ */
 public sealed interface Outcome<T extends @Nullable Object> {
 
     /**

@@ -9,9 +9,13 @@ public final class Resolution<T extends @Nullable Object> {
 
     /** The kinds of answer, one for each factory method. */
     public enum Kind {
+        /** See {@link #happened}. */
         HAPPENED,
+        /** See {@link #rejected}. */
         REJECTED,
+        /** See {@link #notHappened}. */
         NOT_HAPPENED,
+        /** See {@link #unknown}. */
         UNKNOWN
     }
 

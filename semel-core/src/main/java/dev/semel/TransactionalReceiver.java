@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes an inbox's deliveries in as few transactions as their failures allow. */
 record TransactionalReceiver<M>(
         TransactionalOperation<@Nullable Void> operation,
-        Inbox.@Nullable Boundary boundary,
+        @Nullable TransactionBoundary boundary,
         Inbox.BatchHandler<M> handler) {
     void receive(Intake<M> intake) {
         List<Integer> all = intake.all();
@@ -63,6 +63,16 @@ record TransactionalReceiver<M>(
         return false;
     }
 
+    /** Carries a handler's checked exception through the framework, which rolls back for it. */
+    private static final class Checked extends RuntimeException {
+        private final Exception thrown;
+
+        Checked(Exception thrown) {
+            super(thrown);
+            this.thrown = thrown;
+        }
+    }
+
     /** One transaction. */
     private final class Run {
         private final Intake<M> intake;
@@ -91,12 +101,21 @@ record TransactionalReceiver<M>(
             }
         }
 
-        @SuppressWarnings("NullAway") // Null is the one value of work without a result.
-        private void commitWithin(Inbox.Boundary framework) throws Exception {
-            framework.run(connection -> {
-                run(operation.joined(connection));
-                return null;
-            });
+        private void commitWithin(TransactionBoundary framework) throws Exception {
+            try {
+                framework.run(connection -> {
+                    try {
+                        run(operation.joined(connection));
+                    } catch (RuntimeException e) {
+                        throw e;
+                    } catch (Exception e) {
+                        throw new Checked(e);
+                    }
+                });
+            } catch (Checked carrier) {
+                List.of(carrier.getSuppressed()).forEach(carrier.thrown::addSuppressed);
+                throw carrier.thrown;
+            }
         }
 
         private void run(TransactionalCall<@Nullable Void> calls) throws Exception {

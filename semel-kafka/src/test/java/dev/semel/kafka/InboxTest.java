@@ -279,11 +279,11 @@ class InboxTest {
         try (Service service = Service.on("POSTGRESQL")) {
             Set<String> written = new HashSet<>();
             Inbox<String> inbox = Inbox.builder(service.semel, "billing")
-                    .boundary(body -> {
+                    .transactions(work -> {
                         written.clear();
                         try (Connection connection = service.pool.getConnection()) {
                             connection.setAutoCommit(false);
-                            body.run(connection);
+                            work.accept(connection);
                             if (written.contains("vetoed")) {
                                 throw new IllegalStateException("refused before the commit");
                             }

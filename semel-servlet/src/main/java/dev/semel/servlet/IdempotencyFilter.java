@@ -1,6 +1,7 @@
 package dev.semel.servlet;
 
 import dev.semel.Semel;
+import dev.semel.TransactionBoundary;
 import dev.semel.http.HttpRules;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
@@ -49,7 +50,7 @@ public final class IdempotencyFilter implements Filter {
     private final boolean statusRoute;
 
     private IdempotencyFilter(Builder builder) {
-        Budget budget = new Budget(builder.maxBufferedBytes);
+        Budget budget = new Budget(builder.bufferBudget);
         routes = new Routes(builder.rulesOfPaths, builder.defaults, builder::route);
         keyed = new KeyedRequests(builder.rules, builder.caller, budget);
         forms = routes.hasForms() ? new Forms(builder.semel, builder.forms, routes, builder.caller, budget) : null;
@@ -130,7 +131,7 @@ public final class IdempotencyFilter implements Filter {
         private Function<HttpServletRequest, Optional<String>> caller =
                 request -> Optional.ofNullable(request.getUserPrincipal()).map(Principal::getName);
         private @Nullable TransactionBoundary boundary;
-        private long maxBufferedBytes = Runtime.getRuntime().maxMemory() / 4;
+        private long bufferBudget = Runtime.getRuntime().maxMemory() / 4;
         private boolean statusRoute = true;
 
         private Builder(Semel semel) {
@@ -191,11 +192,11 @@ public final class IdempotencyFilter implements Filter {
         }
 
         /** The memory that all buffered bodies may take together: a quarter of the heap by default, at least 1 MiB. */
-        public Builder maxBufferedBytes(long bytes) {
+        public Builder bufferBudget(long bytes) {
             if (bytes < 1 << 20) {
                 throw new IllegalArgumentException("The buffer limit is at least 1 MiB, not " + bytes + " bytes");
             }
-            this.maxBufferedBytes = bytes;
+            this.bufferBudget = bytes;
             return this;
         }
 

@@ -1,6 +1,7 @@
 package dev.semel.servlet;
 
 import dev.semel.Doubt;
+import dev.semel.TransactionBoundary;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.Admission;

@@ -5,6 +5,7 @@ import dev.semel.Outcome;
 import dev.semel.RefusedException;
 import dev.semel.Semel;
 import dev.semel.Status;
+import dev.semel.TransactionBoundary;
 import dev.semel.TransactionalOperation;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;

@@ -171,7 +171,7 @@ class BodiesTest extends InEachContainer {
 
     @Test
     void largeUploadsBeyondTheBudgetAreRefusedUntilThereIsRoomWhileSmallOnesRun() {
-        deploy(filter().maxBufferedBytes(1 << 20), (request, response) -> {
+        deploy(filter().bufferBudget(1 << 20), (request, response) -> {
             if (request.getRequestURI().equals("/held")) {
                 release.await();
             }

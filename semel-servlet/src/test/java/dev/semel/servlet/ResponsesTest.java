@@ -170,7 +170,7 @@ class ResponsesTest extends InEachContainer {
     void aResponseWithNoRoomInMemoryReachesTheFirstCallerWhole() throws Exception {
         byte[] body = randomBytes(3_000_000);
         List<Path> before = spooledFiles();
-        deploy(filter().maxBufferedBytes(1 << 20), (request, response) -> {
+        deploy(filter().bufferBudget(1 << 20), (request, response) -> {
             for (int at = 0; at < body.length; at += 1000) {
                 response.getOutputStream().write(body, at, 1000);
             }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.Semel;
+import dev.semel.TransactionBoundary;
 import dev.semel.http.HttpRules;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.testing.Database;

@@ -2,13 +2,13 @@ package dev.semel.spring.internal.boot;
 
 import dev.semel.Doubt;
 import dev.semel.Resolver;
+import dev.semel.TransactionBoundary;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.servlet.FormNotice;
 import dev.semel.servlet.FormSettings;
 import dev.semel.servlet.IdempotencyFilter;
 import dev.semel.servlet.Protection;
-import dev.semel.servlet.TransactionBoundary;
 import dev.semel.spring.FilterCustomizer;
 import dev.semel.spring.internal.boot.SemelProperties.PathGuarantee;
 import dev.semel.spring.internal.boot.SemelProperties.PathRule;

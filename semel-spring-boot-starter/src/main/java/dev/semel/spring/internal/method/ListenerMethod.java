@@ -30,7 +30,7 @@ final class ListenerMethod implements MethodInterceptor {
     }
 
     static MethodInterceptor transactional(ListenerRecords records, Inbox.Builder inbox, ListenerBoundary boundary) {
-        return new ListenerMethod(records, inbox.boundary(boundary).handleBatch((connection, items) -> {
+        return new ListenerMethod(records, inbox.transactions(boundary).handleBatch((connection, items) -> {
             call(records, items, MethodInvocation::proceed);
             boundary.endWork();
         }));

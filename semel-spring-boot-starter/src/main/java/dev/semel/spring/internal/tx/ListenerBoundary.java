@@ -1,10 +1,10 @@
 package dev.semel.spring.internal.tx;
 
-import dev.semel.Inbox;
-import dev.semel.TransactionalWork;
+import dev.semel.TransactionBoundary;
+import java.sql.Connection;
 import java.util.Objects;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
@@ -15,7 +15,7 @@ import org.springframework.transaction.support.DefaultTransactionDefinition;
  * The transactions of a {@code @Transactional} listener. The inbox opens them, rather than Spring's advice, since it
  * needs several to isolate a record that fails. Any exception rolls back, whatever the method's rules say.
  */
-public final class ListenerBoundary implements Inbox.Boundary {
+public final class ListenerBoundary implements TransactionBoundary {
     private final PlatformTransactionManager manager;
     private final DefaultTransactionDefinition definition;
     private final DataSource dataSource;
@@ -31,12 +31,12 @@ public final class ListenerBoundary implements Inbox.Boundary {
     }
 
     @Override
-    public void run(TransactionalWork<@Nullable Void, Exception> body) throws Exception {
+    public void run(Consumer<Connection> work) {
         TransactionStatus status = manager.getTransaction(definition);
         current.set(status);
         try {
-            body.run(ManagedDataSource.boundTo(dataSource).getConnection());
-        } catch (Exception | Error e) {
+            work.accept(ManagedDataSource.boundTo(dataSource).getConnection());
+        } catch (RuntimeException | Error e) {
             rollBackAfter(e, status);
             throw e;
         } finally {

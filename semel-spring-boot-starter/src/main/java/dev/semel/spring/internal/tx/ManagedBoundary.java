@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.tx;
 
-import dev.semel.servlet.TransactionBoundary;
+import dev.semel.TransactionBoundary;
 import java.sql.Connection;
 import java.util.function.Consumer;
 import javax.sql.DataSource;

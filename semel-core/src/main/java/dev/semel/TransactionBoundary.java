@@ -1,9 +1,12 @@
-package dev.semel.servlet;
+package dev.semel;
 
 import java.sql.Connection;
 import java.util.function.Consumer;
 
-/** Opens and ends the transaction of a transactional path, so that a framework's own data access takes part in it. */
+/**
+ * Opens and ends transactions for an {@link Inbox} or the servlet filter, so that a framework's own data access takes
+ * part in them.
+ */
 @FunctionalInterface
 public interface TransactionBoundary {
 
