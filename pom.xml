@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>semel-bom</module>
     <module>semel-core</module>
     <module>semel-testkit</module>
     <module>semel-test-support</module>
@@ -34,6 +35,7 @@
     <module>semel-check</module>
     <module>semel-gateway</module>
     <module>semel-cli</module>
+    <module>distribution</module>
     <module>system-tests</module>
     <module>examples/kafka</module>
     <module>examples/shop</module>
@@ -44,6 +46,13 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The date of every entry in every archive, so that two builds of one commit give the same bytes. -->
+    <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <!-- A module that is not published sets this, and so goes without sources, Javadoc and a flattened pom. -->
+    <maven.deploy.skip>false</maven.deploy.skip>
+    <maven.source.skip>${maven.deploy.skip}</maven.source.skip>
+    <maven.javadoc.skip>${maven.deploy.skip}</maven.javadoc.skip>
+    <flatten.skip>${maven.deploy.skip}</flatten.skip>
     <slf4j.version>2.0.20</slf4j.version>
     <micrometer.version>1.18.0</micrometer.version>
     <kafka.version>4.4.0</kafka.version>
@@ -254,6 +263,93 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>..</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
+
+    <!-- What only publishing needs waits for the verify phase, which ./semel does not reach. -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <doclint>all,-missing</doclint>
+          <excludePackageNames>*.internal:*.internal.*:dev.semel.cli.*</excludePackageNames>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <notimestamp>true</notimestamp>
+          <quiet>true</quiet>
+          <bottom>Semel is licensed under Apache-2.0.</bottom>
+          <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- A published pom stands alone: no parent, no test dependencies, no managed versions. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <!-- The newest that runs on Maven 3.8. -->
+        <version>1.8.0</version>
+        <configuration>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+          <flattenedPomFilename>published.pom</flattenedPomFilename>
+          <pomElements>
+            <description>resolve</description>
+          </pomElements>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- So nobody needs this pom itself. -->
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <skip>true</skip>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-deploy-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <skip>true</skip>
+        </configuration>
+      </plugin>
+    </plugins>
+
     <pluginManagement>
       <plugins>
         <plugin>
@@ -267,10 +363,26 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <addMavenDescriptor>false</addMavenDescriptor>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+            </archive>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
@@ -317,7 +429,7 @@
   </build>
 
   <profiles>
-    <!-- The formatter and Error Prone on all code, NullAway on the source alone. Any warning fails the build. -->
+    <!-- The formatter and Error Prone on all code, NullAway and doclint on the source alone. Any warning fails the build. -->
     <profile>
       <id>lint</id>
       <build>
@@ -362,6 +474,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
+                    <arg>-Xdoclint:all/protected,-missing</arg>
                     <arg>${errorprone.checks} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.semel</arg>
                   </compilerArgs>
                 </configuration>
