@@ -20,7 +20,8 @@ final class Schema {
                 header     BLOB    NOT NULL,
                 payload    BLOB    NOT NULL
             );
-            CREATE INDEX IF NOT EXISTS {p}records_deadline ON {p}records (completed, deadline);
+            CREATE INDEX IF NOT EXISTS {p}records_unfinished ON {p}records (deadline, id) WHERE completed = FALSE;
+            CREATE INDEX IF NOT EXISTS {p}records_completed ON {p}records (deadline) WHERE completed = TRUE;
             CREATE TABLE IF NOT EXISTS {p}leases (
                 name     BLOB    NOT NULL PRIMARY KEY,
                 holder   INTEGER,

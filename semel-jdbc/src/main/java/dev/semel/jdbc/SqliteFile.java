@@ -8,7 +8,7 @@ import org.sqlite.SQLiteDataSource;
 /** Connections to a SQLite file. This is the only class that needs SQLite's driver. */
 final class SqliteFile {
     private static final int BUSY_MILLIS = 5_000;
-    private static final int CACHE_KIB = 16 * 1024;
+    private static final int CACHE_KIB = 32 * 1024;
     private static final int WAL_BYTES_KEPT = 64 << 20;
 
     private SqliteFile() {}

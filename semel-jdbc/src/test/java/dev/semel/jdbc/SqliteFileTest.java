@@ -15,6 +15,7 @@ import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.Semel;
 import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import dev.semel.testing.Child;
 import dev.semel.testing.ChildJvm;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.sqlite.BusyHandler;
 
 class SqliteFileTest {
     @TempDir
@@ -161,6 +163,68 @@ class SqliteFileTest {
             Sql.execute(other, "ROLLBACK");
             assertThat(get(waiting)).isEmpty();
         }
+    }
+
+    @Test
+    void aClaimThatLosesNeedsNoWriteLock() throws SQLException {
+        try (JdbcStore store = JdbcStore.sqlite(file);
+                Connection other = store.dataSource().getConnection()) {
+            Write done = completed(store, "done", LONG, bytes(10));
+            Sql.execute(other, "BEGIN IMMEDIATE");
+
+            assertThat(get(store.claim(claim("done"))).orElseThrow().stamp()).isEqualTo(done.stamp());
+        }
+    }
+
+    @Test
+    void aClaimSeesAtOnceThatAnotherConnectionDeletedItsRecord() throws SQLException {
+        try (JdbcStore store = JdbcStore.sqlite(file);
+                Connection other = store.dataSource().getConnection()) {
+            completed(store, "done", LONG, bytes(10));
+            assertThat(get(store.claim(claim("done")))).isPresent();
+
+            Sql.execute(other, "DELETE FROM semel_records");
+
+            assertThat(get(store.claim(claim("done")))).isEmpty();
+        }
+    }
+
+    @Test
+    void aClaimLosesToARecordThatWasCommittedAfterItLooked() throws SQLException {
+        try (JdbcStore store = JdbcStore.sqlite(file);
+                Connection connection = store.dataSource().getConnection()) {
+            SqliteProtocol protocol = new SqliteProtocol(store.tables());
+            protocol.prepare(connection);
+            Write rival = claim("key");
+            Batch batch = new Batch(true);
+            batch.offer(new Task.Claim(claim("key")));
+            try (Connection other = store.dataSource().getConnection()) {
+                Sql.execute(other, "BEGIN IMMEDIATE");
+                Sql.update(
+                        other,
+                        "INSERT INTO semel_records VALUES (?, ?, FALSE, 0, 0, X'', X'')",
+                        rival.id().bytes(),
+                        rival.stamp());
+                commitOnceWaitedFor(other, connection);
+
+                Batch.Result result = protocol.apply(connection, batch);
+
+                assertThat(result.written()).isEmpty();
+                assertThat(result.found().values())
+                        .extracting(StoredRecord::stamp)
+                        .containsExactly(rival.stamp());
+            }
+        }
+    }
+
+    private static void commitOnceWaitedFor(Connection holder, Connection waiter) throws SQLException {
+        BusyHandler.setHandler(waiter, new BusyHandler() {
+            @Override
+            protected int callback(int tries) throws SQLException {
+                Sql.execute(holder, "COMMIT");
+                return 1;
+            }
+        });
     }
 
     @ParameterizedTest
