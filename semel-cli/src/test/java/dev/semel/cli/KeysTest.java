@@ -191,6 +191,19 @@ class KeysTest {
     }
 
     @Test
+    void aRequestWhoseRouteStoresNoBodyIsResolvedWithoutOne() throws IOException {
+        String id = putInDoubt(http, Call.of("k").reference("POST /tokens (body not stored)"), "the upstream hung up");
+        Path file = Files.writeString(directory.resolve("body"), "secret");
+
+        List<String> said = keys("resolve", id, "--happened", "--status", "201", "--body", file.toString())
+                .lines();
+
+        assertThat(said).singleElement().asString().contains("response-not-stored");
+        assertThat(replay().isReplayable()).isFalse();
+        assertThat(replay().body().remaining()).isZero();
+    }
+
+    @Test
     void aRequestThatHappenedIsReplayedAsGivenInItsOwnNamespaceAndForItsOwnRetention() throws IOException {
         String id = requestInDoubt();
         byte[] body = {0, (byte) 0xFF, '\r', '\n'};

@@ -13,14 +13,15 @@ final class Connections {
     private final Sockets sockets;
     private final Settings settings;
     private final Semaphore slots;
+    private final Warnings warnings;
     private final Map<HttpConnection, Watch> open = new HashMap<>();
-    private boolean full;
 
-    Connections(Loop loop, Sockets sockets, Settings settings, Semaphore slots) {
+    Connections(Loop loop, Sockets sockets, Settings settings, Shared shared) {
         this.loop = loop;
         this.sockets = sockets;
         this.settings = settings;
-        this.slots = slots;
+        this.slots = shared.connections();
+        this.warnings = shared.warnings();
     }
 
     void opened(HttpConnection connection) {
@@ -28,12 +29,8 @@ final class Connections {
     }
 
     private void opened(HttpConnection connection, Channel socket) {
-        boolean wasFull = full;
-        full = !slots.tryAcquire();
-        if (full) {
-            if (!wasFull) {
-                Log.LOG.warn("Closing new connections: {} are open, which is the limit", settings.maxConnections());
-            }
+        if (!slots.tryAcquire()) {
+            warnings.warn("Closed a new connection", settings.maxConnections() + " are open, which is the limit");
             connection.close();
             return;
         }

@@ -47,14 +47,18 @@ final class Dispatcher {
                 : new PassThrough(route, exchange).serve();
     }
 
-    private static Future<Void> refuse(Exchange exchange, Throwable failure) {
+    private Future<Void> refuse(Exchange exchange, Throwable failure) {
         if (!(failure instanceof Refusal refusal) || exchange.hasAnswered()) {
             return Future.failedFuture(failure);
         }
         String event = "refused as " + refusal.problem().code();
         if (refusal.problem() == Problem.STORE_UNAVAILABLE || refusal.problem() == Problem.OVERLOADED) {
             Throwable cause = refusal.getCause();
-            Log.warn(exchange.request(), cause == null ? event : event + ": " + cause.getMessage());
+            shared.warnings()
+                    .warn(
+                            exchange.request(),
+                            event,
+                            cause == null ? "no room for it" : String.valueOf(cause.getMessage()));
         } else {
             Log.debug(exchange.request(), event);
         }
@@ -62,14 +66,15 @@ final class Dispatcher {
     }
 
     /** Peers hang up and stall all the time. Any other unchecked exception is a fault of the gateway's own. */
-    private static void logBrokenOff(Request request, Throwable failure) {
+    private void logBrokenOff(Request request, Throwable failure) {
         boolean network =
                 failure instanceof VertxException || !(failure instanceof RuntimeException || failure instanceof Error);
         if (network) {
             Log.debug(request, "broken off: " + Log.kindOf(failure));
         } else {
             StackTraceElement[] trace = failure.getStackTrace();
-            Log.warn(request, "broken off: " + Log.kindOf(failure) + (trace.length > 0 ? " at " + trace[0] : ""));
+            shared.warnings()
+                    .warn(request, "broken off", Log.kindOf(failure) + (trace.length > 0 ? " at " + trace[0] : ""));
         }
     }
 }

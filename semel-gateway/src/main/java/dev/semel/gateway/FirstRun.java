@@ -45,7 +45,7 @@ final class FirstRun {
         return route.upstream()
                 .open(request.method(), route.forwarding().target(request), headers)
                 .recover(failure -> {
-                    Log.warn(request, "cannot reach the upstream: " + Log.reasonFor(failure));
+                    route.warnings().warn(request, "cannot reach the upstream", Log.reasonFor(failure));
                     throw Recorder.nothingHappened(attempt, "the upstream could not be reached");
                 })
                 .compose(opened -> send(attempt, opened))
@@ -125,10 +125,11 @@ final class FirstRun {
         received = response;
         StoredResponse stored = route.recorder().record(attempt, response.response(), response.whole());
         if (!stored.isReplayable() && route.plan().rules().storesBody()) {
-            Log.warn(
-                    exchange.request(),
-                    "the response to key " + attempt.key()
-                            + " is over the limit or found no room in memory, so retries will get response-not-stored");
+            route.warnings()
+                    .warn(
+                            exchange.request(),
+                            "retries will get response-not-stored",
+                            "the response to key " + attempt.key() + " is over the limit or found no room in memory");
         }
         return stored;
     }

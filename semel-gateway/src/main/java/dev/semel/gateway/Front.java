@@ -34,8 +34,8 @@ final class Front {
         this.settings = settings;
         this.shared = shared;
         this.loop = new Loop(context, parsers);
-        this.connections = new Connections(loop, sockets, settings, shared.connections());
-        this.dispatcher = new Dispatcher(new Routes(loop, client(), sockets, settings), shared);
+        this.connections = new Connections(loop, sockets, settings, shared);
+        this.dispatcher = new Dispatcher(new Routes(loop, client(), sockets, settings, shared.warnings()), shared);
     }
 
     Future<HttpServer> listen() {

@@ -5,17 +5,13 @@ import java.util.Locale;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One line for each notable event. A line has the method and the path, and never a query, a header or a body. */
+/** The gateway's log. A line has the method and the path, and never a query, a header or a body. */
 final class Log {
     static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
 
     private static final int MAX_LENGTH = 300;
 
     private Log() {}
-
-    static void warn(Request request, String event) {
-        LOG.warn("{}: {}", escape(request.toString()), escape(event));
-    }
 
     static void debug(Request request, String event) {
         if (LOG.isDebugEnabled()) {

@@ -5,10 +5,13 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.WorkerExecutor;
+import io.vertx.core.internal.ContextInternal;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
@@ -19,17 +22,21 @@ final class Loop {
     /** Up to this size, a body is quicker to parse than to hand to another thread. */
     private static final int INLINE_BYTES = 16 * 1024;
 
-    private final Context context;
+    private final ContextInternal context;
     private final WorkerExecutor parsers;
 
     Loop(Context context, WorkerExecutor parsers) {
-        this.context = context;
+        this.context = (ContextInternal) context;
         this.parsers = parsers;
     }
 
     /** Turns whatever the step throws into a failed future. */
     static <T> Future<T> guarded(Supplier<Future<T>> step) {
-        return Future.succeededFuture().compose(start -> step.get());
+        try {
+            return step.get();
+        } catch (Throwable thrown) {
+            return Future.failedFuture(thrown);
+        }
     }
 
     /** Takes steps, one after another, until one fails or says false. The stack does not grow with their number. */
@@ -75,10 +82,14 @@ final class Loop {
         return first.future();
     }
 
-    /** Runs the task after the delay, unless the returned action cancels it first. */
+    /**
+     * Runs the task after the delay, unless the returned action cancels it first. A request sets and cancels several,
+     * so they go straight to the loop's own queue, past the registries that all loops share for Vert.x's timers.
+     */
     Runnable after(Duration delay, Runnable task) {
-        long timer = context.owner().setTimer(Math.max(1, delay.toMillis()), id -> task.run());
-        return () -> context.owner().cancelTimer(timer);
+        ScheduledFuture<?> timer = context.nettyEventLoop()
+                .schedule(() -> context.dispatch(task), Math.max(1, delay.toMillis()), TimeUnit.MILLISECONDS);
+        return () -> timer.cancel(false);
     }
 
     Future<Void> pause(Duration delay) {

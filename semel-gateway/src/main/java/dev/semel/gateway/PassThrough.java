@@ -52,7 +52,7 @@ final class PassThrough {
     }
 
     private Future<UpstreamCall> unreachable(Throwable failure) {
-        Log.warn(request, "cannot reach the upstream: " + Log.reasonFor(failure));
+        route.warnings().warn(request, "cannot reach the upstream", Log.reasonFor(failure));
         throw Problem.UPSTREAM_UNREACHABLE.refusal("The request was not sent, so nothing ran. Retry shortly.");
     }
 
@@ -77,9 +77,8 @@ final class PassThrough {
         if (!hasBody()) {
             return call.end();
         }
-        return call.sendHead()
-                .compose(sent -> Transfer.copy(() -> read(call), piece -> write(call, piece)))
-                .compose(sent -> call.end());
+        call.begin();
+        return Transfer.copy(() -> read(call), piece -> write(call, piece)).compose(sent -> call.end());
     }
 
     private Future<Optional<Buffer>> read(UpstreamCall call) {
@@ -132,10 +131,14 @@ final class PassThrough {
         }
         String advice = " The request had no idempotency key in effect, and may or may not have been carried out.";
         if (brokenOff instanceof TimeoutException) {
-            Log.warn(request, "the upstream did not answer in time");
+            route.warnings()
+                    .warn(
+                            request,
+                            "the upstream did not answer in time",
+                            "waited " + route.timing().upstreamTimeout().toMillis() + " ms");
             return exchange.send(Problem.timedOut("The service did not answer in time." + advice));
         }
-        Log.warn(request, "the upstream did not answer: " + Log.kindOf(failure));
+        route.warnings().warn(request, "the upstream did not answer", Log.kindOf(failure));
         return exchange.send(Problem.OUTCOME_UNKNOWN.response("The service gave no proper answer." + advice));
     }
 

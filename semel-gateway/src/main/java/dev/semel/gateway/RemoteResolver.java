@@ -24,12 +24,14 @@ final class RemoteResolver {
     private final Origin origin;
     private final Plan plan;
     private final Upstream server;
+    private final Warnings warnings;
 
-    RemoteResolver(Loop loop, Upstream server, Origin origin, Plan plan) {
+    RemoteResolver(Loop loop, Upstream server, Origin origin, Plan plan, Warnings warnings) {
         this.loop = loop;
         this.origin = origin;
         this.plan = plan;
         this.server = server;
+        this.warnings = warnings;
     }
 
     /** The policy for one retry, whose credentials and trace go with the question. */
@@ -37,7 +39,8 @@ final class RemoteResolver {
         return Doubt.askAsync(
                 inquiry ->
                         loop.start(() -> ask(inquiry, passedOn(retry, identity)).otherwise(failure -> {
-                            Log.warn(retry, "key " + inquiry.key() + " stays in doubt: " + failure.getMessage());
+                            warnings.warn(
+                                    retry, "stays in doubt", "key " + inquiry.key() + ": " + failure.getMessage());
                             return Resolution.unknown();
                         })),
                 plan.timing().settle());

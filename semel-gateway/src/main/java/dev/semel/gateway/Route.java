@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 record Route(
         Loop loop,
         Settings settings,
+        Warnings warnings,
         Plan plan,
         Admission admission,
         Identity identity,
@@ -22,12 +23,14 @@ record Route(
         Upstream unprotected,
         @Nullable RemoteResolver resolver) {
 
-    static Route of(Loop loop, Settings settings, Plan plan, Function<Upstream.Pool, Upstream> pools) {
+    static Route of(
+            Loop loop, Settings settings, Warnings warnings, Plan plan, Function<Upstream.Pool, Upstream> pools) {
         Origin resolver = plan.resolver();
         Duration connectTimeout = plan.timing().connectTimeout();
         return new Route(
                 loop,
                 settings,
+                warnings,
                 plan,
                 new Admission(plan.rules()),
                 new Identity(plan.rules()),
@@ -38,7 +41,11 @@ record Route(
                 resolver == null
                         ? null
                         : new RemoteResolver(
-                                loop, pools.apply(new Upstream.Pool(resolver, connectTimeout, false)), resolver, plan));
+                                loop,
+                                pools.apply(new Upstream.Pool(resolver, connectTimeout, false)),
+                                resolver,
+                                plan,
+                                warnings));
     }
 
     Timing timing() {

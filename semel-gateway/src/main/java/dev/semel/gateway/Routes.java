@@ -12,12 +12,12 @@ final class Routes {
     private final List<Route> all;
     private final Route rest;
 
-    Routes(Loop loop, HttpClientAgent client, Sockets sockets, Settings settings) {
+    Routes(Loop loop, HttpClientAgent client, Sockets sockets, Settings settings, Warnings warnings) {
         Map<Upstream.Pool, Upstream> pools = new HashMap<>();
         Function<Upstream.Pool, Upstream> pool =
                 wanted -> pools.computeIfAbsent(wanted, absent -> new Upstream(loop, client, sockets, wanted));
         all = settings.plans().stream()
-                .map(plan -> Route.of(loop, settings, plan, pool))
+                .map(plan -> Route.of(loop, settings, warnings, plan, pool))
                 .toList();
         rest = all.get(all.size() - 1);
     }

@@ -39,6 +39,7 @@ final class Server {
         int cores = Runtime.getRuntime().availableProcessors();
         VertxOptions options = new VertxOptions()
                 .setEventLoopPoolSize(cores)
+                .setDisableTCCL(true)
                 .setFileSystemOptions(new FileSystemOptions()
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false));
@@ -80,6 +81,7 @@ final class Server {
         }
 
         await(vertx.close());
+        shared.warnings().flush();
     }
 
     private UncheckedIOException cannotListen(CompletionException failure) {

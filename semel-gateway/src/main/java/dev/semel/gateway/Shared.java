@@ -10,9 +10,22 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * @param calls counts the protected requests whose records are unsettled, which a shutdown waits for
  */
 record Shared(
-        Budget budget, Semaphore connections, Gate requests, Gate calls, AtomicBoolean draining, Refusals refusals) {
+        Budget budget,
+        Semaphore connections,
+        Gate requests,
+        Gate calls,
+        AtomicBoolean draining,
+        Refusals refusals,
+        Warnings warnings) {
 
     Shared(Budget budget, int maxConnections) {
-        this(budget, new Semaphore(maxConnections), new Gate(), new Gate(), new AtomicBoolean(), new Refusals());
+        this(
+                budget,
+                new Semaphore(maxConnections),
+                new Gate(),
+                new Gate(),
+                new AtomicBoolean(),
+                new Refusals(),
+                new Warnings());
     }
 }

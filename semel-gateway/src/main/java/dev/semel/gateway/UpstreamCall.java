@@ -16,6 +16,7 @@ import java.util.function.LongConsumer;
 final class UpstreamCall {
     private static final int SWITCHING_PROTOCOLS = 101;
 
+    private final Loop loop;
     private final HttpClientRequest request;
     private final Runnable hangUp;
     private final LongConsumer reuse;
@@ -23,16 +24,18 @@ final class UpstreamCall {
     private final Future<Incoming> response;
     private Promise<Void> writing = Promise.promise();
     private long answeredNanos;
+    private boolean headSent;
     private boolean upgrading;
     private boolean released;
 
     /** @param reuse takes the connection back, with the time from which it counts as idle */
     UpstreamCall(Loop loop, HttpClientRequest request, Runnable hangUp, LongConsumer reuse) {
+        this.loop = loop;
         this.request = request;
         this.hangUp = hangUp;
         this.reuse = reuse;
         request.exceptionHandler(sent::tryFail);
-        response = request.response().compose(head -> received(loop, head));
+        response = request.response().compose(this::received);
         response.onFailure(failure -> release());
     }
 
@@ -51,20 +54,30 @@ final class UpstreamCall {
                 : Transfer.copy(body, this::write).compose(written -> end());
     }
 
-    /** Sends the head of a request whose body follows, in chunks unless the headers give its length. */
-    Future<Void> sendHead() {
-        return request.setChunked(!request.headers().contains("Content-Length")).writeHead();
+    /**
+     * Begins a request whose body follows, in chunks unless the headers give its length. The head shares a packet with
+     * any of the body that has already come, and waits for no more.
+     */
+    void begin() {
+        request.setChunked(!request.headers().contains("Content-Length"));
+        loop.soon(() -> {
+            if (!headSent && !released) {
+                request.writeHead();
+            }
+        });
     }
 
     /** A release fails the write, which would otherwise keep its whole body in memory while the server does not read. */
     Future<Void> write(Buffer piece) {
         Promise<Void> written = Promise.promise();
         writing = written;
+        headSent = true;
         request.write(piece).onSuccess(written::tryComplete).onFailure(written::tryFail);
         return written.future();
     }
 
     Future<Void> end() {
+        headSent = true;
         return ended(request.end());
     }
 
@@ -98,7 +111,7 @@ final class UpstreamCall {
         return lastWrite.onSuccess(sent::tryComplete);
     }
 
-    private Future<Incoming> received(Loop loop, HttpClientResponse head) {
+    private Future<Incoming> received(HttpClientResponse head) {
         boolean switched = upgrading && head.statusCode() == SWITCHING_PROTOCOLS;
         if (switched) {
             // This installs handlers of its own, which the next line must replace.

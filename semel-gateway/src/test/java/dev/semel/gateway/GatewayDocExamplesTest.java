@@ -47,7 +47,9 @@ class GatewayDocExamplesTest extends GatewayFixture {
         byte[] body = "paid".getBytes(StandardCharsets.UTF_8);
 
         StoredResponse paid = StoredResponse.of(201, List.of(Map.entry("Location", "/payments/7")), body);
-        StoredResponse.operation(semel).build().resolve(record.id(), Resolution.happened(paid), "support desk");
+        StoredResponse.operation(semel)
+                .build()
+                .resolve(record.id(), Resolution.happened(paid.forRecord(record)), "support desk");
 
         assertThat(request.send()).hasToString("201 replayed paid");
         assertThat(arrivals).hasSize(1);

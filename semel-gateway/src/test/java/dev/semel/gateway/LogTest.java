@@ -3,9 +3,13 @@ package dev.semel.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Request;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
@@ -49,13 +53,51 @@ class LogTest extends GatewayFixture {
         assertThat(log).containsPattern("refused as store-unavailable: .*closed");
     }
 
+    @Test
+    void anOutageTakesAFewLinesAndACountAndHidesNoOtherEvent() {
+        Request request = new Request("POST", "/pay", null, Headers.NONE);
+        List<Runnable> periodEnds = new ArrayList<>();
+        Warnings warnings = new Warnings(periodEnds::add);
+
+        String log = logOf(() -> {
+            for (int i = 0; i < 1000; i++) {
+                warnings.warn(request, "upstream down", "try " + i);
+            }
+            warnings.warn(request, "store down", "closed");
+            List.copyOf(periodEnds).forEach(Runnable::run);
+            warnings.warn(request, "upstream down", "still");
+        });
+
+        assertThat(log)
+                .hasLineCount(Warnings.LINES_IN_A_PERIOD + 3)
+                .containsSubsequence("try 4", "store down", "995 more within 10 s: upstream down", "still");
+    }
+
+    @Test
+    void theWarningsLeftOutAreCountedAtShutdown() throws Exception {
+        start(serve(counting));
+        store.close();
+        Wire client = closing(Wire.to(gateway.port()));
+
+        String log = logOf(() -> {
+            for (int i = 0; i < 100; i++) {
+                client.sendHead("POST /pay HTTP/1.1\r\nHost: gateway.test", "Idempotency-Key: k");
+                assertThat(client.readMessage()).contains("store-unavailable");
+            }
+        });
+
+        assertThat(log.lines()).hasSizeLessThan(50).last().asString().contains("more within 10 s: refused as store-");
+    }
+
     private String logOf(ThrowingCallable traffic) {
         ByteArrayOutputStream log = new ByteArrayOutputStream();
         PrintStream original = System.err;
         System.setErr(new PrintStream(log, true, StandardCharsets.UTF_8));
         try {
             assertThatCode(traffic).doesNotThrowAnyException();
-            gateway.close();
+            if (gateway != null) {
+                gateway.close();
+            }
         } finally {
             System.setErr(original);
         }

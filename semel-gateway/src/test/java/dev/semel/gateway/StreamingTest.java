@@ -35,6 +35,17 @@ class StreamingTest extends GatewayFixture {
     }
 
     @Test
+    void anUnkeyedRequestsHeadDoesNotWaitForItsBody() throws Exception {
+        start(script(upstream -> {
+            upstream.readHead();
+            upstream.sendHead("HTTP/1.1 401 Unauthorized", "Content-Length: 0");
+            release.await();
+        }));
+
+        assertThat(sendHead("POST /upload", "Content-Length: 10").readHead()).startsWith("HTTP/1.1 401");
+    }
+
+    @Test
     void aClientThatDoesNotReadHoldsBackTheUpstream() throws Exception {
         start(script(upstream -> {
             upstream.readHead();

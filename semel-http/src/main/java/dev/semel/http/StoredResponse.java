@@ -2,9 +2,11 @@ package dev.semel.http;
 
 import dev.semel.Codec;
 import dev.semel.Operation;
+import dev.semel.RecordInfo;
 import dev.semel.Semel;
 import dev.semel.TransactionalOperation;
 import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Reference;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -108,6 +110,16 @@ public final class StoredResponse {
             }
         }
         return ResponseFormat.encode(status, replayable, headers, body);
+    }
+
+    /**
+     * What may be stored of this response when {@code record} is resolved with it: all of it, or only {@linkplain
+     * #notStored a stand-in} if the request came under rules that {@linkplain HttpRules.Builder#storeBody store no body}.
+     */
+    public StoredResponse forRecord(RecordInfo record) {
+        return Reference.storesBody(record.reference())
+                ? this
+                : notStored(status, new Headers(headers).first("Location"));
     }
 
     /** The first response's status. */

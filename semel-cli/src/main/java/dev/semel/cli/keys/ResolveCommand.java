@@ -58,8 +58,11 @@ final class ResolveCommand implements Runnable {
             throw new Misuse("Give either --happened or --not-happened");
         }
         if (happened) {
-            resolveAsHappened(response.read(terminal.in()));
-            terminal.println("Resolved as happened. Retries get the response that you gave.");
+            StoredResponse stored = resolveAsHappened(response.read(terminal.in()));
+            terminal.println("Resolved as happened. Retries get "
+                    + (stored.isReplayable()
+                            ? "the response that you gave."
+                            : "response-not-stored, since this request's route stores no body."));
         } else {
             response.requireNone();
             resolveAsNotHappened();
@@ -75,7 +78,7 @@ final class ResolveCommand implements Runnable {
         }
     }
 
-    private void resolveAsHappened(StoredResponse stored) {
+    private StoredResponse resolveAsHappened(StoredResponse given) {
         try (OpenStore open = keys.open();
                 Semel semel = KeysCommand.semel(open).build()) {
             RecordInfo record = KeysCommand.find(semel, id);
@@ -83,10 +86,12 @@ final class ResolveCommand implements Runnable {
                 throw new Failure("The record belongs to the operation \"" + record.operation()
                         + "\", not to an HTTP request. If it happened, " + USE_JAVA);
             }
+            StoredResponse stored = given.forRecord(record);
             try (Semel own =
                     KeysCommand.semel(open).namespace(record.namespace()).build()) {
                 write(() -> StoredResponse.operation(own).build().resolve(id, Resolution.happened(stored), source()));
             }
+            return stored;
         }
     }
 

@@ -9,7 +9,6 @@ import java.util.Set;
 public final class Admission {
     private static final Set<String> PROTECTED = Set.of("POST", "PATCH", "PUT", "DELETE");
     private static final Set<String> NOT_IDEMPOTENT = Set.of("POST", "PATCH");
-    private static final int MAX_REFERENCE_LENGTH = 200;
 
     private final HttpRules rules;
     private final Fingerprint fingerprint;
@@ -74,8 +73,6 @@ public final class Admission {
 
     /** Binds the call to this request. It takes time in proportion to the body's size. */
     public Call bind(Call call, Request request, Body body) {
-        String line = request.toString();
-        return call.payload(fingerprint.of(request, body))
-                .reference(line.substring(0, Math.min(line.length(), MAX_REFERENCE_LENGTH)));
+        return call.payload(fingerprint.of(request, body)).reference(Reference.of(request, rules));
     }
 }

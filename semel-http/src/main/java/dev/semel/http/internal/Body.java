@@ -19,7 +19,11 @@ public final class Body {
 
     private Body(List<ByteBuffer> blocks) {
         this.blocks = blocks;
-        this.size = blocks.stream().mapToLong(ByteBuffer::remaining).sum();
+        long bytes = 0;
+        for (ByteBuffer block : blocks) {
+            bytes += block.remaining();
+        }
+        this.size = bytes;
     }
 
     /** A view of the bytes, which must not change afterwards. */
@@ -43,7 +47,9 @@ public final class Body {
 
     /** A fresh read-only view of each block. None is empty. */
     public List<ByteBuffer> blocks() {
-        return blocks.stream().map(ByteBuffer::asReadOnlyBuffer).toList();
+        List<ByteBuffer> views = new ArrayList<>(blocks);
+        views.replaceAll(ByteBuffer::asReadOnlyBuffer);
+        return views;
     }
 
     /** A stream from the first byte, which needs no closing. */
@@ -79,9 +85,9 @@ public final class Body {
 
         /** The bytes so far. */
         public Body build() {
-            return new Body(blocks.stream()
-                    .map(block -> block.slice(0, block.position()))
-                    .toList());
+            List<ByteBuffer> filled = new ArrayList<>(blocks);
+            filled.replaceAll(block -> block.slice(0, block.position()));
+            return new Body(filled);
         }
     }
 

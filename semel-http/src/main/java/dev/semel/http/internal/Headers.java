@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Header fields in their order, with repeated ones apart. Names are matched without regard to case. Immutable. */
@@ -20,17 +20,18 @@ public record Headers(List<Map.Entry<String, String>> fields) {
     /** No fields. */
     public static final Headers NONE = new Headers(List.of());
 
-    private static final Pattern NAME = Pattern.compile("[-!#$%&'*+.^_`|~0-9A-Za-z]+");
-    private static final Set<String> HOP_BY_HOP = Set.of(
-            "connection",
-            "keep-alive",
-            "proxy-authenticate",
-            "proxy-authorization",
-            "proxy-connection",
-            "te",
-            "trailer",
-            "transfer-encoding",
-            "upgrade");
+    private static final String NAME_PUNCTUATION = "-!#$%&'*+.^_`|~";
+    private static final String[] HOP_BY_HOP = {
+        "connection",
+        "keep-alive",
+        "proxy-authenticate",
+        "proxy-authorization",
+        "proxy-connection",
+        "te",
+        "trailer",
+        "transfer-encoding",
+        "upgrade"
+    };
 
     /** Keeps a copy of the list. */
     public Headers {
@@ -46,12 +47,24 @@ public record Headers(List<Map.Entry<String, String>> fields) {
 
     /** Whether the text can name a field. */
     public static boolean isName(String text) {
-        return NAME.matcher(text).matches();
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c > '~' || !(Character.isLetterOrDigit(c) || NAME_PUNCTUATION.indexOf(c) >= 0)) {
+                return false;
+            }
+        }
+        return !text.isEmpty();
     }
 
     /** Whether the text can be a field's value: one line of single bytes, without control characters. */
     public static boolean isValue(String text) {
-        return text.chars().allMatch(c -> c == '\t' || (c >= ' ' && c != 0x7f && c <= 0xff));
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c != '\t' && (c < ' ' || c == 0x7f || c > 0xff)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** The value of every field with this name, without surrounding white space. */
@@ -67,12 +80,19 @@ public record Headers(List<Map.Entry<String, String>> fields) {
 
     /** The value of the first field with this name. */
     public @Nullable String first(String name) {
-        List<String> values = all(name);
-        return values.isEmpty() ? null : values.get(0);
+        for (Map.Entry<String, String> field : fields) {
+            if (field.getKey().equalsIgnoreCase(name)) {
+                return field.getValue().strip();
+            }
+        }
+        return null;
     }
 
     /** The comma-separated items of every field with this name, in lower case. */
     public Set<String> tokens(String name) {
+        if (first(name) == null) {
+            return Set.of();
+        }
         Set<String> tokens = new HashSet<>();
         for (String value : all(name)) {
             for (String token : value.split(",", -1)) {
@@ -84,31 +104,41 @@ public record Headers(List<Map.Entry<String, String>> fields) {
 
     /** These fields and one more. */
     public Headers with(String name, String value) {
-        List<Map.Entry<String, String>> more = new ArrayList<>(fields);
+        List<Map.Entry<String, String>> more = new ArrayList<>(fields.size() + 1);
+        more.addAll(fields);
         more.add(Map.entry(name, value));
         return new Headers(more);
     }
 
     /** These fields, but none with any of the names. */
     public Headers without(String... names) {
-        Set<String> dropped = new HashSet<>();
-        for (String name : names) {
-            dropped.add(name.toLowerCase(Locale.ROOT));
-        }
-        return except(dropped);
+        return except(name -> isAmong(name, names));
     }
 
     /** The fields that are meant for the far end: not the hop-by-hop ones, nor any that {@code Connection} names. */
     public Headers endToEnd() {
-        Set<String> dropped = tokens("Connection");
-        dropped.addAll(HOP_BY_HOP);
-        return except(dropped);
+        Set<String> named = tokens("Connection");
+        return except(name ->
+                isAmong(name, HOP_BY_HOP) || (!named.isEmpty() && named.contains(name.toLowerCase(Locale.ROOT))));
     }
 
-    private Headers except(Set<String> lowerCaseNames) {
-        List<Map.Entry<String, String>> kept = new ArrayList<>(fields);
-        kept.removeIf(field -> lowerCaseNames.contains(field.getKey().toLowerCase(Locale.ROOT)));
-        return new Headers(kept);
+    private Headers except(Predicate<String> dropped) {
+        List<Map.Entry<String, String>> kept = new ArrayList<>(fields.size());
+        for (Map.Entry<String, String> field : fields) {
+            if (!dropped.test(field.getKey())) {
+                kept.add(field);
+            }
+        }
+        return kept.size() == fields.size() ? this : new Headers(kept);
+    }
+
+    private static boolean isAmong(String name, String[] names) {
+        for (String candidate : names) {
+            if (candidate.equalsIgnoreCase(name)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The names alone, because values hold credentials. */

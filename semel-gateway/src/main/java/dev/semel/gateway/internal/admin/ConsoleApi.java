@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -95,24 +96,23 @@ final class ConsoleApi {
         String id = form.text("id");
         String outcome = form.text("outcome");
         String source = source(form.text("note").strip(), peer);
-        Runnable resolution = switch (outcome) {
+        Consumer<RecordInfo> resolution = switch (outcome) {
             case "happened" -> {
                 StoredResponse response = response(form);
-                yield () -> http.resolve(id, Resolution.happened(response), source);
+                yield record -> http.resolve(id, Resolution.happened(response.forRecord(record)), source);
             }
             case "not-happened" -> {
                 if (form.has("status") || form.has("headers") || form.has("body")) {
                     throw new Denial(400, "A status, headers and a body go with \"happened\" alone");
                 }
-                yield () -> semel.records().resolveNotHappened(id, source);
+                yield record -> semel.records().resolveNotHappened(id, source);
             }
             default -> throw new Denial(400, "\"outcome\" must be \"happened\" or \"not-happened\"");
         };
-        if (search.byId(id).isEmpty()) {
-            throw new Denial(409, "Nothing was resolved: this namespace has no such record now");
-        }
+        RecordInfo found = search.byId(id)
+                .orElseThrow(() -> new Denial(409, "Nothing was resolved: this namespace has no such record now"));
         try {
-            resolution.run();
+            resolution.accept(found);
         } catch (StoreUnavailableException e) {
             throw new Denial(503, "The resolution may or may not be stored: look the record up. " + e.getMessage());
         } finally {

@@ -51,6 +51,20 @@ class ConsoleApiTest extends AdminFixture {
     }
 
     @Test
+    void aResolutionStoresNoBodyOnARouteThatStoresNone() throws IOException {
+        HttpRules secretive = HttpRules.builder().storeBody(false).build();
+        start(Admin.builder("127.0.0.1", 0), settings -> settings.route("/tokens/*", route -> route.rules(secretive)));
+        String path = "/tokens/" + "x".repeat(300);
+        String id = putInDoubt(request(path, "k"));
+
+        json(post("/api/resolve", happened(id).put("headers", List.of("Location: /tokens/7"))));
+
+        assertThat(request(path, "k").send().text())
+                .contains("response-not-stored", "/tokens/7")
+                .doesNotContain("paid");
+    }
+
+    @Test
     void aDoubtMayStillHappenUntilTheSlowestRoutesTimeoutHasPassed() throws IOException {
         start(
                 Admin.builder("127.0.0.1", 0),
