@@ -90,7 +90,7 @@ public final class HeldLock implements AutoCloseable {
         }
         long sentAt = System.nanoTime();
         // A renewal that hangs must leave time for another.
-        Stages.within(lease.dividedBy(3), () -> node.store().leases().renew(storedName, holder, lease, 0))
+        Stages.within(lease.dividedBy(3), () -> node.store().leases().renew(storedName, holder, token, lease, 0))
                 .whenComplete((renewed, failure) -> {
                     if (failure != null) {
                         Threads.after(lease.dividedBy(20), this::renew);

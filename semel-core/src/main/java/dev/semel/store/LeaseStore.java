@@ -31,9 +31,11 @@ public interface LeaseStore {
      * a holder tell its successors how far it may have gone. A lease that ran out can be renewed until another holder
      * takes it.
      *
-     * @return false, with nothing changed, if the lease was released or has passed to another holder
+     * @param token that of the holder's grant. The holder alone would not show that nobody had the lease in between,
+     *     because a late copy of its acquisition can win the lease back.
+     * @return false, with nothing changed, unless {@code holder} has the lease under {@code token}
      */
-    CompletionStage<Boolean> renew(String name, long holder, Duration term, long mark);
+    CompletionStage<Boolean> renew(String name, long holder, long token, Duration term, long mark);
 
     /** Frees the lease if {@code holder} has it, and otherwise does nothing. */
     CompletionStage<Void> release(String name, long holder);

@@ -43,10 +43,10 @@ final class MemoryLeases implements LeaseStore {
     }
 
     @Override
-    public CompletionStage<Boolean> renew(String name, long holder, Duration term, long mark) {
+    public CompletionStage<Boolean> renew(String name, long holder, long token, Duration term, long mark) {
         return gate.run(() -> {
             Lease lease = byName.getOrDefault(name, NEVER_HELD);
-            if (!lease.isHeldBy(holder)) {
+            if (!lease.isHeldBy(holder) || lease.token != token) {
                 return false;
             }
             long deadline = clock.millis() + term.toMillis();

@@ -57,11 +57,11 @@ final class SlotLease {
         asked = last;
         // Counted from before the store starts the term, less a tenth in case the store's clock runs faster.
         Deadline deadline = Deadline.after(term.minus(term.dividedBy(10)));
-        return store.renew(name, holder, term, new Mark(last, 0).encode())
-                .thenCompose(renewed -> renewed ? confirmOrRelease() : completedFuture(false))
-                .thenApply(kept -> {
+        return store.renew(name, holder, token, term, new Mark(last, 0).encode())
+                .thenCompose(kept -> {
                     reservation = kept ? new Reservation(slot, firstTick, last, deadline) : null;
-                    return kept;
+                    // A late copy of the acquisition may have won the slot back under another token.
+                    return kept ? completedFuture(true) : release().thenApply(freed -> false);
                 })
                 .toCompletableFuture();
     }
@@ -75,24 +75,13 @@ final class SlotLease {
                 .toCompletableFuture();
     }
 
-    /** Any later holder reserves beyond the mark just read, so this cannot hand back its time, however late it lands. */
     private CompletionStage<Boolean> markUnused(Grant grant, long lastUsed) {
         long reserved = Mark.decode(grant.mark()).reserved();
         long unused = Math.max(0, reserved - Math.max(lastUsed, firstTick - 1));
-        return store.renew(name, holder, term, new Mark(reserved, unused).encode());
+        return store.renew(name, holder, token, term, new Mark(reserved, unused).encode());
     }
 
-    private CompletionStage<Boolean> confirmOrRelease() {
-        return unbrokenGrant()
-                .thenCompose(grant ->
-                        grant.isPresent() ? completedFuture(true) : release().thenApply(freed -> false));
-    }
-
-    /**
-     * The grant as it stands, unless the slot has had another holder since this one took it. A renewal that succeeds
-     * does not prove that: a late copy of an acquisition wins the slot back once the other holder is gone. Only the token
-     * shows it.
-     */
+    /** The grant as it stands, unless the slot has had another holder since this one took it. */
     private CompletionStage<Optional<Grant>> unbrokenGrant() {
         return store.acquire(name, holder, term).thenApply(grant -> grant.filter(held -> held.token() == token));
     }

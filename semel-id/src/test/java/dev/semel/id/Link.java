@@ -30,6 +30,7 @@ final class Link {
 
     private final Store real;
     private final Map<Long, String> leasesByHolder = new ConcurrentHashMap<>();
+    private final Map<Long, Long> tokensByHolder = new ConcurrentHashMap<>();
     private final ConcurrentLinkedQueue<Long> additions = new ConcurrentLinkedQueue<>();
     private final AtomicInteger underWay = new AtomicInteger();
     private final AtomicInteger roundTrips = new AtomicInteger();
@@ -78,8 +79,8 @@ final class Link {
     /** Cuts the node off and lets its leases run out at once, which is all that a store sees of a killed process. */
     void kill() {
         cut();
-        leasesByHolder.forEach((holder, name) -> real.leases()
-                .renew(name, holder, Duration.ofMillis(1), 0)
+        tokensByHolder.forEach((holder, token) -> real.leases()
+                .renew(leasesByHolder.get(holder), holder, token, Duration.ofMillis(1), 0)
                 .toCompletableFuture()
                 .join());
         // Only to spare the next node a pause between two searches.
@@ -122,7 +123,10 @@ final class Link {
             switch (method.getName()) {
                 case "acquire" -> leasesByHolder.put((Long) arguments[1], (String) arguments[0]);
                 case "add" -> additions.add((Long) arguments[1]);
-                case "renew" -> renewals.incrementAndGet();
+                case "renew" -> {
+                    tokensByHolder.put((Long) arguments[1], (Long) arguments[2]);
+                    renewals.incrementAndGet();
+                }
                 default -> {}
             }
             return reply((CompletionStage<?>) method.invoke(target, arguments), lost);

@@ -58,7 +58,7 @@ class SnowflakeSlotsTest {
         long id = start(node(link.store()).layout(CLASSIC)).next();
 
         assertThat(CLASSIC.decode(id)).extracting("dataCentre", "worker").containsExactly(31, 31);
-        // 25, unless the machine stalls in the middle of a batch.
+        // 24, unless the machine stalls in the middle of a batch.
         assertThat(link.roundTrips()).isLessThan(64);
     }
 

@@ -35,7 +35,7 @@ final class SqlLeases implements LeaseStore {
         grant = tables.sql("SELECT CASE WHEN holder = ? THEN 1 ELSE 0 END, token, mark FROM {p}leases WHERE name = ?");
         renew = tables.sql("""
                 UPDATE {p}leases SET deadline = {now} + ?, mark = CASE WHEN mark < ? THEN ? ELSE mark END
-                WHERE name = ? AND holder = ?
+                WHERE name = ? AND holder = ? AND token = ?
                 """);
         release = tables.sql("UPDATE {p}leases SET holder = NULL WHERE name = ? AND holder = ?");
     }
@@ -73,12 +73,15 @@ final class SqlLeases implements LeaseStore {
     }
 
     @Override
-    public CompletionStage<Boolean> renew(String name, long holder, Duration term, long mark) {
+    public CompletionStage<Boolean> renew(String name, long holder, long token, Duration term, long mark) {
         return lane.submit(Purpose.FOLLOW_UP, connection -> {
             byte[] key = Names.encode(name);
             // With useAffectedRows, MySQL does not count a second renewal within one millisecond.
-            boolean renewed = Sql.update(connection, renew, term.toMillis(), mark, mark, key, holder) > 0
-                    || grantOf(connection, key, holder).flatMap(held -> held).isPresent();
+            boolean renewed = Sql.update(connection, renew, term.toMillis(), mark, mark, key, holder, token) > 0
+                    || grantOf(connection, key, holder)
+                            .flatMap(held -> held)
+                            .filter(held -> held.token() == token)
+                            .isPresent();
             lane.borrower().leaseStarted(new Held(name, holder), renewed ? term : Duration.ZERO);
             return renewed;
         });

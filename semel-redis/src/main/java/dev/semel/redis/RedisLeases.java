@@ -24,26 +24,27 @@ final class RedisLeases implements LeaseStore {
     public CompletionStage<Optional<Grant>> acquire(String name, long holder, Duration term) {
         return admission.admit(
                 0,
-                () -> run("acquire", name, holder, term, 0)
+                () -> run("acquire", name, holder, 0, term, 0)
                         .thenApply(reply -> reply.wrote(1)
                                 ? Optional.of(new Grant(reply.number(2), reply.number(3)))
                                 : Optional.empty()));
     }
 
     @Override
-    public CompletionStage<Boolean> renew(String name, long holder, Duration term, long mark) {
-        return admission.admit(0, () -> run("renew", name, holder, term, mark).thenApply(reply -> reply.wrote(1)));
+    public CompletionStage<Boolean> renew(String name, long holder, long token, Duration term, long mark) {
+        return admission.admit(
+                0, () -> run("renew", name, holder, token, term, mark).thenApply(reply -> reply.wrote(1)));
     }
 
     @Override
     public CompletionStage<Void> release(String name, long holder) {
         return admission.admit(
-                0, () -> run("release", name, holder, Duration.ZERO, 0).thenAccept(reply -> reply.wrote(1)));
+                0, () -> run("release", name, holder, 0, Duration.ZERO, 0).thenAccept(reply -> reply.wrote(1)));
     }
 
-    private CompletableFuture<Reply> run(String verb, String name, long holder, Duration term, long mark) {
+    private CompletableFuture<Reply> run(String verb, String name, long holder, long token, Duration term, long mark) {
         String paddedMark = String.format(Locale.ROOT, "%019d", Math.max(0, mark));
-        List<byte[]> arguments = Request.encode(verb, holder, term.toMillis(), paddedMark);
+        List<byte[]> arguments = Request.encode(verb, holder, token, term.toMillis(), paddedMark);
         return router.send(
                 layout.shardOf(name), new Request.Scripted(Script.LEASE, List.of(layout.lease(name)), arguments, true));
     }

@@ -105,7 +105,7 @@ class ServerFaultTest {
         Write released = newClaim();
         get(store.claim(claim));
         get(store.claim(released));
-        get(store.leases().acquire("held", 1, LONG));
+        long token = get(store.leases().acquire("held", 1, LONG)).orElseThrow().token();
         try (Admin admin = new Admin(server.port())) {
             admin.redis.configSet("maxmemory", "1");
         }
@@ -117,7 +117,7 @@ class ServerFaultTest {
                         store.counters().add("n", 1)))
                 .allSatisfy(call -> assertThat(failureOf(call).kind()).isEqualTo(NO_ROOM));
 
-        assertThat(get(store.leases().renew("held", 1, LONG, 0))).isTrue();
+        assertThat(get(store.leases().renew("held", 1, token, LONG, 0))).isTrue();
         assertThat(get(store.remove(released.id(), released.stamp()))).isTrue();
         assertThat(get(store.replace(claim.stamp(), completionOf(claim, 1024)))).isTrue();
         assertThat(get(store.claim(rivalOf(claim))).orElseThrow().payload()).hasSize(1024);

@@ -87,7 +87,7 @@ class StoredFormatTest {
     @Test
     void aNewerFormatIsRefusedAndLeftAlone() {
         get(store.claim(claim));
-        get(store.leases().acquire("lock", 1, LONG));
+        long token = get(store.leases().acquire("lock", 1, LONG)).orElseThrow().token();
         get(store.counters().add("n", 1));
         admin.redis.setrange(recordKey, 0, "\2");
         admin.redis.hset(prefix + "{0}:l:lock", "format", "2");
@@ -100,7 +100,7 @@ class StoredFormatTest {
                         store.remove(ID, claim.stamp()),
                         store.read(ID),
                         store.listUnfinished(null, 10),
-                        store.leases().renew("lock", 1, LONG, 0),
+                        store.leases().renew("lock", 1, token, LONG, 0),
                         store.counters().add("n", 1)))
                 .allSatisfy(call -> assertThat(failureOf(call))
                         .hasMessageContaining("Upgrade Semel")

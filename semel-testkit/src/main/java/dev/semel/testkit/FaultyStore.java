@@ -161,8 +161,8 @@ public final class FaultyStore implements Store {
             }
 
             @Override
-            public CompletionStage<Boolean> renew(String name, long holder, Duration term, long mark) {
-                return send(Request.LEASE, () -> store.leases().renew(name, holder, term, mark));
+            public CompletionStage<Boolean> renew(String name, long holder, long token, Duration term, long mark) {
+                return send(Request.LEASE, () -> store.leases().renew(name, holder, token, term, mark));
             }
 
             @Override

@@ -61,10 +61,10 @@ abstract class LeaseRules extends RecordGroup {
 
     @Test
     void aLapsedLeaseCanBeRenewedUntilAnotherHolderTakesIt() {
-        acquire(1, BRIEF);
+        long token = acquire(1, BRIEF).token();
         outlastBriefTerms();
 
-        assertThat(get(leases().renew(name, 1, LONG, 0))).isTrue();
+        assertThat(get(leases().renew(name, 1, token, LONG, 0))).isTrue();
 
         outlastBriefTerms();
         assertThat(get(leases().acquire(name, 2, LONG))).isEmpty();
@@ -72,11 +72,11 @@ abstract class LeaseRules extends RecordGroup {
 
     @Test
     void aFormerHolderCanNeitherRenewNorMarkNorRelease() {
-        acquire(1, BRIEF);
+        long token = acquire(1, BRIEF).token();
         outlastBriefTerms();
         Grant grant = acquire(2, LONG);
 
-        assertThat(get(leases().renew(name, 1, BRIEF, 99))).isFalse();
+        assertThat(get(leases().renew(name, 1, token, BRIEF, 99))).isFalse();
         get(leases().release(name, 1));
 
         outlastBriefTerms();
@@ -85,14 +85,29 @@ abstract class LeaseRules extends RecordGroup {
     }
 
     @Test
+    void aHolderThatWonTheLeaseBackCannotRenewUnderItsOldToken() {
+        long token = acquire(1, BRIEF).token();
+        outlastBriefTerms();
+        acquire(2, LONG);
+        get(leases().release(name, 2));
+        Grant wonBack = acquire(1, LONG);
+
+        assertThat(get(leases().renew(name, 1, token, BRIEF, 99))).isFalse();
+
+        outlastBriefTerms();
+        assertThat(get(leases().acquire(name, 3, LONG))).isEmpty();
+        assertThat(acquire(1, LONG)).isEqualTo(wonBack);
+    }
+
+    @Test
     void aLeaseThatWasReleasedOrNeverHeldCannotBeRenewed() {
         get(leases().release(name, 0));
-        assertThat(get(leases().renew(name, 0, LONG, 5))).isFalse();
-        acquire(0, LONG);
+        assertThat(get(leases().renew(name, 0, 0, LONG, 5))).isFalse();
+        long token = acquire(0, LONG).token();
 
         get(leases().release(name, 0));
 
-        assertThat(get(leases().renew(name, 0, LONG, 5))).isFalse();
+        assertThat(get(leases().renew(name, 0, token, LONG, 5))).isFalse();
         assertThat(acquire(2, LONG).mark()).isZero();
     }
 
@@ -101,8 +116,10 @@ abstract class LeaseRules extends RecordGroup {
         long highest = 0;
         long holder = 0;
         for (long mark : new long[] {-5, 9, 10, 9, 1L << 53, (1L << 53) + 1, 0, Long.MAX_VALUE - 1, Long.MAX_VALUE}) {
-            assertThat(acquire(++holder, LONG).mark()).isEqualTo(highest);
-            assertThat(get(leases().renew(name, holder, LONG, mark))).isTrue();
+            Grant grant = acquire(++holder, LONG);
+            assertThat(grant.mark()).isEqualTo(highest);
+            assertThat(get(leases().renew(name, holder, grant.token(), LONG, mark)))
+                    .isTrue();
             get(leases().release(name, holder));
             highest = Math.max(highest, mark);
         }
@@ -112,10 +129,10 @@ abstract class LeaseRules extends RecordGroup {
 
     @Test
     void everyBitOfAHolderCounts() {
-        acquire(Long.MAX_VALUE, LONG);
+        long token = acquire(Long.MAX_VALUE, LONG).token();
 
         for (long other : new long[] {Long.MAX_VALUE - 1, -1}) {
-            assertThat(get(leases().renew(name, other, LONG, 0))).isFalse();
+            assertThat(get(leases().renew(name, other, token, LONG, 0))).isFalse();
             get(leases().release(name, other));
             assertThat(get(leases().acquire(name, other, LONG))).isEmpty();
         }

@@ -230,7 +230,7 @@ abstract class RecordRules extends RecordGroup {
                         store.listCompleted(null, 1),
                         store.purge(1),
                         store.leases().acquire(newName(), 1, LONG),
-                        store.leases().renew(newName(), 1, LONG, 0),
+                        store.leases().renew(newName(), 1, 1, LONG, 0),
                         store.leases().release(newName(), 1),
                         store.counters().initialize(newName(), 1),
                         store.counters().add(newName(), 1)))
