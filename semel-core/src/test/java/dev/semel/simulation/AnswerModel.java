@@ -1,0 +1,106 @@
+package dev.semel.simulation;
+
+import dev.semel.Outcome;
+import dev.semel.RefusedException.Reason;
+import dev.semel.State;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** The reference model of answers: each must have been true at some moment between the call and its answer. */
+final class AnswerModel {
+    private record Moment(State state, Snapshot record, Order order) {}
+
+    private final Scheduler scheduler;
+    private final Plan plan;
+    private final Visit call;
+    private final List<Moment> moments = new ArrayList<>();
+
+    AnswerModel(Scheduler scheduler, Plan plan, Visit call, List<RecordModel.Era> history, long now) {
+        this.scheduler = scheduler;
+        this.plan = plan;
+        this.call = call;
+        long until = now;
+        for (int i = history.size() - 1; i >= 0 && until >= call.startedAt; i--) {
+            RecordModel.Era era = history.get(i);
+            for (long time : new long[] {Math.max(era.since(), call.startedAt), until}) {
+                State state = Snapshot.stateOf(era.record(), time);
+                if (state != State.ABSENT) {
+                    moments.add(new Moment(state, era.record(), era.order()));
+                }
+            }
+            until = era.since();
+        }
+    }
+
+    void check(Outcome<String> outcome) {
+        if (outcome instanceof Outcome.Completed<String> completed) {
+            checkEnding("result", completed.value(), completed.replayed());
+        } else if (outcome instanceof Outcome.Rejected<String> rejected) {
+            checkEnding("rejection", rejected.rejection().getMessage(), rejected.replayed());
+        } else if (outcome instanceof Outcome.Failed<String> failed) {
+            hears(
+                    failed.inDoubt() ? "failed in doubt" : "failed harmlessly",
+                    failed.cause().getClass().getSimpleName());
+            scheduler.require(call.ran, "A call that ran nothing has failed");
+            scheduler.require(failed.inDoubt() || !call.unanswered, "A call whose effect may come hears that it won't");
+        } else if (outcome instanceof Outcome.Refused<String> refused) {
+            hears(refused.reason().name(), "");
+            scheduler.require(!call.ran, "A call that ran its work is refused");
+            scheduler.require(allows(refused.reason()), "Nothing gave the call cause to hear " + refused.reason());
+        }
+    }
+
+    private void checkEnding(String kind, String ending, boolean replayed) {
+        hears((replayed ? "replayed " : "fresh ") + kind, ending);
+        scheduler.require(kind.equals("rejection") == Bank.isDecline(ending), "A result and a rejection are mixed up");
+        if (replayed) {
+            scheduler.require(!call.ran && wasCompletedWith(ending), "[6, 7] The replay is not this request's record");
+        } else {
+            scheduler.require(ending.equals(call.ending), "The call hears another ending than its work's");
+            scheduler.require(
+                    call.committed || call.reportedConflict || call.troubles() > 0,
+                    "[6] A result is handed out before its record is committed");
+        }
+    }
+
+    private boolean allows(Reason reason) {
+        Order asked = call.order;
+        return switch (reason) {
+            case CREDENTIAL_CHANGED ->
+                was(moment -> !moment.order().credential().equals(asked.credential()));
+            case KEY_REUSED ->
+                was(moment -> moment.order().credential().equals(asked.credential())
+                        && !moment.order().payload().equals(asked.payload()));
+            case IN_PROGRESS ->
+                was(moment ->
+                        moment.state() != State.COMPLETED && moment.order().equals(asked));
+            case IN_DOUBT ->
+                was(moment -> moment.state() == State.IN_DOUBT && moment.order().equals(asked));
+            case RESULT_UNAVAILABLE -> wasCompletedWith(Snapshot.NOT_STORED);
+            case STORE_UNAVAILABLE -> call.troubles() > 0 && isInTime();
+            case OVERLOADED -> plan.maxInFlight() < Plan.UNLIMITED || call.wasFrozen();
+        };
+    }
+
+    /** Invariant 8. A blocked thread may be slow to wake, so only a call that never blocks is held to it. */
+    private boolean isInTime() {
+        long waited = scheduler.now() - call.lastRequestAt;
+        return call.blocks || call.wasFrozen() || waited <= plan.storeTimeout().toNanos() * 2;
+    }
+
+    private boolean wasCompletedWith(String ending) {
+        return was(moment -> moment.state() == State.COMPLETED
+                && moment.order().equals(call.order)
+                && moment.record().ending().equals(ending));
+    }
+
+    private boolean was(Predicate<Moment> fact) {
+        return moments.stream().anyMatch(fact);
+    }
+
+    private void hears(String answer, String detail) {
+        scheduler.reached.add("answer " + answer);
+        scheduler.log("hears " + answer + " " + detail);
+    }
+}

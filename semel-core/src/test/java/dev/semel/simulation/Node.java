@@ -1,0 +1,256 @@
+package dev.semel.simulation;
+
+import dev.semel.Attempt;
+import dev.semel.Codec;
+import dev.semel.Doubt;
+import dev.semel.Inquiry;
+import dev.semel.LeasedOperationBuilder;
+import dev.semel.Listener;
+import dev.semel.Operation;
+import dev.semel.Outcome;
+import dev.semel.Resolution;
+import dev.semel.Semel;
+import dev.semel.Step;
+import dev.semel.SteppedOperation;
+import dev.semel.Steps;
+import dev.semel.internal.Digests;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+
+/** An application on one machine: a real Semel, with work and a resolver that deal with the bank. */
+final class Node {
+    private static final Duration SLOW = Plan.LEASE.multipliedBy(2);
+    private static final Duration QUICK = Duration.ofMillis(10);
+
+    /** The work's failure before it has sent anything. */
+    private static final class Harmless extends Exception {
+        Harmless() {
+            super(null, null, false, false);
+        }
+    }
+
+    final Machine machine;
+
+    private final Simulation run;
+    private final Scheduler scheduler;
+    private final Semel semel;
+    private final List<Step.Outside<String>> steps;
+    private final Operation<String> plain;
+    private final SteppedOperation<String> stepped;
+
+    Node(Simulation run, Machine machine) {
+        this.run = run;
+        this.scheduler = run.scheduler;
+        this.machine = machine;
+        semel = Semel.builder(run.network)
+                .lease(Plan.LEASE)
+                .storeTimeout(run.plan.storeTimeout())
+                .sweepInterval(Duration.ofMillis(900))
+                .maxInFlight(run.plan.maxInFlight())
+                .listener(new Listener() {
+                    @Override
+                    public void conflict(String operation, String key) {
+                        scheduler.reached.add("conflict");
+                        scheduler.current().reportedConflict = true;
+                    }
+                })
+                .build();
+        Doubt<String> doubt = switch (run.plan.policy()) {
+            case HOLD -> Doubt.hold();
+            case ASK -> Doubt.askAsync(this::askTheBank, Plan.SETTLE);
+            case RERUN -> Doubt.rerunWithin(run.plan.window());
+        };
+        steps = List.of(
+                Step.outside("first", Codec.string()).whenInDoubt(doubt),
+                Step.outside("second", Codec.string()).whenInDoubt(doubt));
+        plain = define(semel.operation("plain", Codec.string()))
+                .whenInDoubt(doubt)
+                .build();
+        stepped = define(semel.stepped("stepped", Codec.string()))
+                .steps(steps.get(0), steps.get(1))
+                .build();
+    }
+
+    /** Makes the call in one of the ways that the API offers. */
+    CompletionStage<Outcome<String>> call(Visit call) {
+        call.blocks = run.plan.stepped() || scheduler.chance(0.3);
+        if (call.blocks) {
+            return CompletableFuture.completedFuture(
+                    run.plan.stepped()
+                            ? stepped.tryRun(call.order.call(), each -> runSteps(call, each))
+                            : plain.tryRun(call.order.call(), attempt -> await(work(call, "", attempt))));
+        }
+        return scheduler.chance(0.5)
+                ? plain.runAsync(call.order.call(), attempt -> work(call, "", attempt))
+                : plain.runAsync(call.order.call(), attempt -> work(call, "", attempt), Operation.inline());
+    }
+
+    /** Acts on a person's word about the attempt in this record. */
+    void settle(Snapshot record, String word) {
+        if (word.equals(RecordModel.GIVE_UP)) {
+            semel.records().abandon(record.printedId(), "a person");
+        } else if (run.plan.stepped()) {
+            Step.Outside<String> step = steps.get(record.finishedSteps());
+            stepped.resolve(record.printedId(), step, resolution(word), "a person");
+        } else {
+            plain.resolve(record.printedId(), resolution(word), "a person");
+        }
+    }
+
+    private <B extends LeasedOperationBuilder<String, B>> B define(B builder) {
+        return builder.retention(run.plan.retention())
+                .waitFor(run.plan.longestWait())
+                .rejects(Bank.Declined.class, Bank.Declined::new)
+                .harmless(Harmless.class);
+    }
+
+    private String runSteps(Visit call, Steps each) throws Exception {
+        call.ran = true;
+        List<String> receipts = new ArrayList<>();
+        try {
+            for (Step.Outside<String> step : steps) {
+                scheduler.sleep(thinkingTime());
+                String receipt = runStep(call, each, step);
+                scheduler.require(
+                        run.bank.issued(downstreamKey(call.order, step.name()), receipt),
+                        "A step gives a receipt that the bank did not issue for it");
+                receipts.add(receipt);
+            }
+        } catch (Bank.Declined declined) {
+            call.ending = declined.getMessage();
+            throw declined;
+        }
+        call.ending = String.join("+", receipts);
+        return call.ending;
+    }
+
+    private String runStep(Visit call, Steps each, Step.Outside<String> step) throws Exception {
+        boolean[] rerun = {false};
+        try {
+            return each.run(step, attempt -> {
+                rerun[0] = attempt.isRerun();
+                return await(work(call, step.name(), attempt));
+            });
+        } catch (Harmless failure) {
+            if (rerun[0] || scheduler.chance(0.5)) {
+                throw failure;
+            }
+            return runStep(call, each, step);
+        }
+    }
+
+    /** The work of the plain operation, or of a step. */
+    private CompletableFuture<String> work(Visit call, String step, Attempt attempt) {
+        CompletableFuture<String> receipt = new CompletableFuture<>();
+        if (machine.crashed) {
+            return receipt;
+        }
+        RecordModel model = run.model(call.order.key());
+        scheduler.log("starts its work " + step);
+        call.ran = true;
+        model.workStarts(call, step, attempt.isRerun());
+        scheduler.after(thinkingTime(), () -> {
+            if (goesWrong(0.2) || (run.plan.careful() && !attempt.holdsLease())) {
+                scheduler.log("gives up before its effect");
+                model.workDidNothing(call);
+                receipt.completeExceptionally(saysNothingHappened(attempt));
+            } else {
+                charge(call, step, attempt, receipt);
+            }
+        });
+        return receipt;
+    }
+
+    private Exception saysNothingHappened(Attempt attempt) {
+        if (scheduler.chance(0.7)) {
+            return new Harmless();
+        }
+        attempt.nothingHappened();
+        return new IOException("The bank refused the connection");
+    }
+
+    private void charge(Visit call, String step, Attempt attempt, CompletableFuture<String> receipt) {
+        boolean timesOut = goesWrong(0.35);
+        call.unanswered = true;
+        if (timesOut) {
+            scheduler.after(scheduler.upTo(QUICK), () -> receipt.completeExceptionally(new IOException("Timed out")));
+        } else if (goesWrong(0.1)) {
+            attempt.markInDoubt("The bank is slow");
+        }
+        if (timesOut && scheduler.chance(0.5)) {
+            return;
+        }
+        run.bank.charge(call.order.key(), step, attempt.downstreamKey(), issued -> {
+            if (!timesOut) {
+                scheduler.after(thinkingTime(), call, () -> hear(call, issued, receipt));
+            }
+        });
+    }
+
+    private void hear(Visit call, String issued, CompletableFuture<String> receipt) {
+        call.unanswered = false;
+        call.ending = run.plan.stepped() ? null : issued;
+        if (Bank.isDecline(issued)) {
+            receipt.completeExceptionally(new Bank.Declined(issued));
+        } else {
+            receipt.complete(issued);
+        }
+    }
+
+    private CompletionStage<Resolution<String>> askTheBank(Inquiry inquiry) {
+        RecordModel model = run.model(inquiry.key());
+        String word = run.bank.lookUp(inquiry.downstreamKey()).orElse(RecordModel.NOTHING);
+        scheduler.log("asks about " + inquiry.key() + ": " + word);
+        CompletableFuture<Resolution<String>> answer = new CompletableFuture<>();
+        if (goesWrong(0.02)) {
+            scheduler.reached.add("resolver hangs");
+        } else if (goesWrong(0.1)) {
+            answer.complete(Resolution.unknown());
+        } else if (goesWrong(0.1)) {
+            answer.completeExceptionally(new IOException("The bank is down"));
+        } else {
+            if (!word.equals(RecordModel.NOTHING) || model.hasSettled()) {
+                model.told(scheduler.current(), model.lastWrite(), word);
+            }
+            scheduler.after(thinkingTime(), () -> answer.complete(resolution(word)));
+        }
+        return answer;
+    }
+
+    private static Resolution<String> resolution(String word) {
+        if (word.equals(RecordModel.NOTHING)) {
+            return Resolution.notHappened();
+        }
+        return Bank.isDecline(word) ? Resolution.rejected(new Bank.Declined(word)) : Resolution.happened(word);
+    }
+
+    static String downstreamKey(Order order, String step) {
+        return Digests.downstreamKey(
+                Digests.recordId("default", step.isEmpty() ? "plain" : "stepped", "", order.key()),
+                Digests.sha256(order.payload().getBytes(StandardCharsets.UTF_8)),
+                step);
+    }
+
+    private String await(CompletableFuture<String> receipt) throws Exception {
+        scheduler.runUntil(receipt::isDone);
+        try {
+            return receipt.get();
+        } catch (ExecutionException e) {
+            throw (Exception) e.getCause();
+        }
+    }
+
+    private Duration thinkingTime() {
+        return scheduler.upTo(goesWrong(0.25) ? SLOW : QUICK);
+    }
+
+    private boolean goesWrong(double probability) {
+        return !run.network.isCalm() && scheduler.chance(probability);
+    }
+}

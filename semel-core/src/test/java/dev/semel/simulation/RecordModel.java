@@ -1,0 +1,267 @@
+package dev.semel.simulation;
+
+import static dev.semel.simulation.Snapshot.stateOf;
+
+import dev.semel.State;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The reference model of one key's record: who may make which {@link Move}, and when work may start. It goes by what
+ * really happened, which no node can know. Numbers in brackets are the invariants of docs/architecture.md.
+ */
+final class RecordModel {
+    /** A time for which the record, null if absent, stayed as one write left it. */
+    record Era(long since, Snapshot record, Order order) {}
+
+    /** What an actor was told about a write or an attempt: a receipt, or one of the two constants. */
+    private record Word(Actor heardBy, String about, String says) {}
+
+    static final String NOTHING = "did not happen";
+    static final String GIVE_UP = "give up";
+
+    final String key;
+    final List<Era> history = new ArrayList<>(List.of(new Era(0, null, null)));
+
+    private final Scheduler scheduler;
+    private final Plan plan;
+    private final Network network;
+    private final Bank bank;
+    private final Set<Word> words = new HashSet<>();
+    private final Set<Long> claims = new HashSet<>();
+    private final List<Visit> owners = new ArrayList<>();
+
+    private Snapshot record;
+    private Order order;
+    private Visit owner;
+    private Actor asker;
+    private int ownersWrites;
+    private long windowOpenedAt;
+
+    /** Whether an earlier attempt, or else this one, may have had an effect that the record does not hold. */
+    private boolean inherited;
+
+    private boolean acted;
+
+    /** Whether a stray claim made the record. Stale writes then fit its stamp, which is harmless: nothing runs. */
+    private boolean stray;
+
+    /** Whether the owner's bid came so late that it may have stopped watching for it. */
+    private boolean overdue;
+
+    RecordModel(String key, Scheduler scheduler, Plan plan, Network network, Bank bank) {
+        this.key = key;
+        this.scheduler = scheduler;
+        this.plan = plan;
+        this.network = network;
+        this.bank = bank;
+    }
+
+    State state() {
+        return stateOf(record, network.millis());
+    }
+
+    Snapshot record() {
+        return record;
+    }
+
+    /** The request that the record is, or last was, bound to. */
+    Order order() {
+        return order;
+    }
+
+    /** Whether no call that has ever owned the record can still act. */
+    boolean ownersAreOver() {
+        return owners.stream().allMatch(Visit::isOver);
+    }
+
+    /** Names what a question that is put now is about. Any write by an owner makes that a thing of the past. */
+    String lastWrite() {
+        return "write " + ownersWrites;
+    }
+
+    boolean hasSettled() {
+        return state() == State.IN_DOUBT && network.millis() >= record.deadline() + Plan.SETTLE.toMillis();
+    }
+
+    void told(Actor actor, String about, String says) {
+        words.add(new Word(actor, about, says));
+    }
+
+    /** Checks a write that the store has taken. */
+    void wrote(Actor writer, Snapshot after, Network.Arrival arrival) {
+        long now = network.millis();
+        State from = state();
+        State written = stateOf(record, history.get(history.size() - 1).since());
+        if (written != from) {
+            follow(Move.TIME, written, from, "the clock");
+        }
+        boolean strayWrite = stray && writer != owner && from != State.ABSENT && from != State.COMPLETED;
+        Move move = from != State.ABSENT
+                ? Move.of(strayWrite ? record.stateWithoutOwner() : from, record, after, writer == owner)
+                : claims.add(after.stored().stamp()) && !arrival.echo() ? Move.CLAIM : Move.STRAY_CLAIM;
+        if (strayWrite) {
+            scheduler.log(key + ": " + move + " of a stray claim by " + writer);
+        } else {
+            follow(move, from, stateOf(after, now), writer.toString());
+            check(move, writer, after);
+        }
+        apply(move, writer, after, arrival.sinceSent());
+        record = after;
+        history.add(new Era(now, after, order));
+    }
+
+    void workStarts(Visit call, String step, boolean saysRerun) {
+        require(call.announced.contains(step), "[8] Work starts without the store's word");
+        boolean live = call == owner && state() == State.RUNNING;
+        require(live || call.renewed || plan.stepped() || network.clockHasJumped(), "Work starts under a dead lease");
+        if (call == owner) {
+            require(saysRerun || !inherited, "A rerun is not told that it is one");
+            acted = true;
+        }
+    }
+
+    void workDidNothing(Visit call) {
+        acted &= call != owner;
+    }
+
+    /** Checks that a node which has outlived the faults has written down what it knows, with no help from a retry. */
+    void checkAtRest() {
+        require(state() != State.RUNNING, "The record is running, though no work is");
+        if (record == null || record.isCompleted() || owner == null || owner.machine.crashed || stray) {
+            return;
+        }
+        require(owner.ending == null, "[5] The owner has a result, and has stopped trying to store it");
+        // Its watch for a late bid is bounded, and a second fault can hit the last look.
+        boolean missed = overdue || (owner.bidCameLate && owner.troubles() > 1);
+        require(inherited || acted || missed || state() != State.IN_DOUBT, "[8] Work that did nothing is in doubt");
+    }
+
+    private void follow(Move move, State from, State to, String by) {
+        String arrow = move + " " + Move.arrow(from, to);
+        scheduler.log(key + ": " + arrow + " by " + by);
+        scheduler.reached.add(arrow);
+        require(move.leads(from, to), "There is no move " + arrow);
+    }
+
+    private void check(Move move, Actor writer, Snapshot after) {
+        if (move != Move.CLAIM && move != Move.STRAY_CLAIM) {
+            require(after == null || after.isBoundLike(record), "[7] The record is bound to another request");
+            checkLease(writer);
+        }
+        switch (move) {
+            case RESUME, RERUN -> checkTakeover(move, (Visit) writer, after);
+            case RENEW -> require(!record.isStopped(), "A renewal lifts a doubt that the owner declared");
+            case CANCEL_STEP, INTERRUPT -> require(!inherited && !acted, "[5] A step that may have run is forgotten");
+            case RELEASE ->
+                require(!inherited && !acted && record.finishedSteps() == 0, "[5] The key is freed after an effect");
+            case COMPLETE -> require(holds(after, writer, owner.ending), "The stored ending is not the work's");
+            case ASK, STOP_ASKING -> checkAsking(writer, after);
+            case HAPPENED ->
+                require(
+                        wordsFor(writer).stream()
+                                .anyMatch(says ->
+                                        !says.equals(NOTHING) && (!after.isCompleted() || holds(after, writer, says))),
+                        "[2, 3] The record is settled by one who is not its owner, and has no word of this attempt");
+            case DID_NOT_HAPPEN -> {
+                require(wordsFor(writer).contains(NOTHING), "[2, 5] Nobody said, in time, that this did not happen");
+                require(after != null || record.finishedSteps() == 0, "[5] Finished steps are forgotten");
+            }
+            case ABANDON -> require(wordsFor(writer).contains(GIVE_UP), "[2] Nobody gave up on this attempt");
+            case FORGET ->
+                require(
+                        record.finishedSteps() == 0
+                                && network.millis() - record.deadline()
+                                        >= plan.retention().toMillis(),
+                        "[5] The sweep deletes a record that is still needed");
+            default -> {}
+        }
+    }
+
+    private void checkLease(Actor writer) {
+        boolean lapsed = state() != State.RUNNING && !record.isStopped();
+        require(
+                !lapsed || stray || owner.troubles() > 0 || network.clockHasJumped(),
+                "[4] " + writer + " finds that the lease of a healthy owner has run out");
+    }
+
+    private void checkTakeover(Move move, Visit call, Snapshot after) {
+        require(call.order.equals(order), "[7] Another request takes the record over");
+        require(
+                after.finishedSteps() == record.finishedSteps() && after.step().equals(record.step()),
+                "[5] A takeover loses the record's steps");
+        if (move == Move.RERUN) {
+            long decidedAfter = Math.max(call.startedAt, record.deadline());
+            require(plan.policy() == Plan.Policy.RERUN, "[5] Work in doubt is rerun against the policy");
+            require(decidedAfter - windowOpenedAt < plan.window().toMillis(), "[5] Work is rerun after its window");
+        }
+    }
+
+    private void checkAsking(Actor writer, Snapshot after) {
+        boolean ownTurn = writer == asker;
+        boolean free = record.askerToken() == 0 || record.contents().asking().until() <= network.millis();
+        require(ownTurn || (free && after.askerToken() != 0), "[2] A write by one who neither owns nor may ask");
+        require(plan.policy() == Plan.Policy.ASK, "A resolver is asked against the policy");
+        require(after.deadline() == record.deadline(), "Asking moves the time at which the doubt began");
+    }
+
+    private void apply(Move move, Actor writer, Snapshot after, Duration sinceSent) {
+        switch (move) {
+            case CLAIM, STRAY_CLAIM, RESUME, RERUN -> newOwner(move, (Visit) writer, sinceSent);
+            case RENEW -> owner.renewed = true;
+            case COMPLETE -> owner.committed = true;
+            case FINISH_STEP -> {
+                inherited = false;
+                acted = false;
+            }
+            case ASK -> asker = writer;
+            case HAPPENED, DID_NOT_HAPPEN, ABANDON, FORGET -> owner = null;
+            default -> {}
+        }
+        if (writer == owner) {
+            ownersWrites++;
+            asker = null;
+            if (after != null) {
+                owner.announced.add(after.step());
+            }
+        }
+    }
+
+    private void newOwner(Move move, Visit call, Duration sinceSent) {
+        if (record != null && record.isCompleted()) {
+            bank.expired(key);
+        }
+        owner = call;
+        owners.add(call);
+        order = call.order;
+        stray = move == Move.STRAY_CLAIM;
+        inherited = move == Move.RERUN;
+        acted = false;
+        windowOpenedAt = inherited ? windowOpenedAt : network.millis();
+        boolean late = sinceSent.toMillis() > 5;
+        overdue = sinceSent.compareTo(Plan.LEASE) > 0 || (late && plan.maxInFlight() < Plan.UNLIMITED);
+        call.bidCameLate = late;
+    }
+
+    private List<String> wordsFor(Actor actor) {
+        return words.stream()
+                .filter(word -> word.heardBy() == actor)
+                .filter(word -> word.about().equals(lastWrite()) || word.about().equals(record.attempt()))
+                .map(Word::says)
+                .toList();
+    }
+
+    private static boolean holds(Snapshot completed, Actor writer, String ending) {
+        return completed.ending().equals(ending)
+                || (writer.foundNoRoom && completed.ending().equals(Snapshot.NOT_STORED));
+    }
+
+    private void require(boolean holds, String otherwise) {
+        if (!holds) {
+            scheduler.require(false, otherwise + " (" + key + ")");
+        }
+    }
+}

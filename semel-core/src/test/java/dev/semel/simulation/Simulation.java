@@ -1,0 +1,236 @@
+package dev.semel.simulation;
+
+import dev.semel.NotInDoubtException;
+import dev.semel.Outcome;
+import dev.semel.State;
+import dev.semel.StoreUnavailableException;
+import dev.semel.internal.PrintedId;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+
+/**
+ * One seed's run, in three acts. In the storm, clients and people come at random while everything fails. In the lull,
+ * nothing fails and nobody comes, and the nodes must put their records in order. Then each key is retried, and must
+ * come to an ending.
+ */
+final class Simulation {
+    /** Time for a resolver that hangs, and for the sweep's back-off after it. */
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+    final long seed;
+    final Scheduler scheduler;
+    final Plan plan;
+    final Network network;
+    final Bank bank;
+
+    private final Map<String, RecordModel> models = new TreeMap<>();
+    private final List<Node> nodes = new ArrayList<>();
+    private final List<Visit> calls = new ArrayList<>();
+    private int machines;
+
+    Simulation(long seed, Scheduler scheduler) {
+        this.seed = seed;
+        this.scheduler = scheduler;
+        plan = Plan.draw(scheduler);
+        network = new Network(scheduler, plan, this::wrote);
+        bank = new Bank(scheduler, plan);
+        for (int i = 1; i <= plan.keys(); i++) {
+            models.put("k" + i, new RecordModel("k" + i, scheduler, plan, network, bank));
+        }
+    }
+
+    Simulation run() {
+        scheduler.as(scheduler.world, () -> {
+            storm();
+            lull();
+            models.values().forEach(this::retryToTheEnd);
+        });
+        return this;
+    }
+
+    RecordModel model(String key) {
+        return models.get(key);
+    }
+
+    /** The plan and all that happened, for a person to read. */
+    String story() {
+        return plan + "\n" + String.join("\n", scheduler.trace);
+    }
+
+    private void storm() {
+        while (nodes.size() < plan.nodes()) {
+            nodes.add(startNode());
+        }
+        scatter(plan.calls(), () -> call(anyOrder()));
+        scatter(plan.calls() / scheduler.oneOf(List.of(1, 4, 40)), () -> lookInto(anyModel()));
+        scatter(plan.disasters(), this::disaster);
+        scheduler.sleep(Plan.STORM);
+    }
+
+    private void lull() {
+        scheduler.log("the faults stop");
+        network.calmDown();
+        nodes.forEach(node -> node.machine.frozenUntil = Math.min(node.machine.frozenUntil, scheduler.now()));
+        await(() -> calls.stream().allMatch(Visit::isOver), "A call never gets an answer");
+        scheduler.sleep(Network.LONGEST_LIFE.plus(Plan.LEASE));
+        models.values().forEach(RecordModel::checkAtRest);
+        for (Visit call : calls) {
+            scheduler.require(
+                    call.ending == null || call.committed || call.reportedConflict || call.machine.crashed,
+                    "[3] The ending of " + call + " is neither stored nor reported as a conflict");
+        }
+        if (plan.policy() == Plan.Policy.ASK) {
+            await(
+                    () -> models.values().stream().noneMatch(model -> model.state() == State.IN_DOUBT),
+                    "The sweep leaves a record in doubt");
+        }
+    }
+
+    /** One retry must do, once a person has settled what only a person can. */
+    private void retryToTheEnd(RecordModel model) {
+        Order order = model.order() == null ? Order.usual(model.key) : model.order();
+        for (int tries = 0; tries < 2 && (tries == 0 || model.state() != State.COMPLETED); tries++) {
+            if (tries > 0 && model.state() == State.IN_DOUBT) {
+                lookInto(model);
+            }
+            Visit call = call(order);
+            scheduler.runUntil(call::isOver);
+        }
+        scheduler.require(model.state() == State.COMPLETED, "Retries bring " + model.key + " to no ending");
+    }
+
+    private Visit call(Order order) {
+        Node node = awakeNode();
+        Visit call = new Visit(node.machine, "call" + (calls.size() + 1), order, network.millis());
+        calls.add(call);
+        scheduler.as(call, () -> {
+            scheduler.log("asks for " + order);
+            node.call(call)
+                    .whenComplete((outcome, failure) -> scheduler.as(call, () -> answer(call, outcome, failure)));
+        });
+        return call;
+    }
+
+    private void answer(Visit call, Outcome<String> outcome, Throwable failure) {
+        call.answered = true;
+        if (!call.machine.crashed) {
+            scheduler.require(failure == null, "A call fails with " + failure);
+            new AnswerModel(scheduler, plan, call, model(call.order.key()).history, network.millis()).check(outcome);
+        }
+    }
+
+    /** A person looks at a record and at the bank, says only what is true, and may take a while to say it. */
+    private void lookInto(RecordModel model) {
+        Snapshot record = model.record();
+        wordOn(model).ifPresent(word -> {
+            Node node = awakeNode();
+            Actor person = new Actor(node.machine, "person");
+            model.told(person, record.attempt(), word);
+            Runnable settle = () -> {
+                scheduler.log("says of " + model.key + ": " + word);
+                try {
+                    node.settle(record, word);
+                } catch (NotInDoubtException | IllegalStateException | StoreUnavailableException refused) {
+                    scheduler.reached.add("person refused");
+                    scheduler.log("hears " + refused.getClass().getSimpleName());
+                }
+            };
+            if (network.isCalm()) {
+                scheduler.as(person, settle);
+            } else {
+                scheduler.after(scheduler.upTo(Duration.ofMillis(scheduler.oneOf(List.of(5, 2_000)))), person, settle);
+            }
+        });
+    }
+
+    private Optional<String> wordOn(RecordModel model) {
+        if (model.state() == State.IN_DOUBT) {
+            boolean cannotHappen = model.ownersAreOver() && bank.isIdle();
+            return bank.lookUp(Node.downstreamKey(model.order(), model.record().step()))
+                    .or(() -> Optional.of(RecordModel.NOTHING).filter(word -> cannotHappen));
+        }
+        return Optional.of(RecordModel.GIVE_UP)
+                .filter(word -> model.state() == State.INTERRUPTED && scheduler.chance(0.3));
+    }
+
+    private void disaster() {
+        int victim = scheduler.random.nextInt(nodes.size());
+        Machine machine = nodes.get(victim).machine;
+        Duration length = scheduler.upTo(Plan.LEASE.multipliedBy(3));
+        long until = scheduler.now() + length.toNanos();
+        String disaster = scheduler.oneOf(List.of("crash", "freeze", "freeze", "partition", "clock jump"));
+        scheduler.reached.add("fault " + disaster);
+        scheduler.log(disaster + " at " + machine.name + ", " + length.toMillis() + " ms");
+        switch (disaster) {
+            case "crash" -> {
+                machine.crashed = true;
+                nodes.set(victim, startNode());
+            }
+            case "freeze" -> {
+                machine.freezes++;
+                machine.frozenUntil = Math.max(machine.frozenUntil, until);
+            }
+            case "partition" -> machine.cutOffUntil = until;
+            // A jump shortens the settle delay too, and no resolver can be right without that.
+            default -> network.jumpClock(plan.policy() == Plan.Policy.ASK ? Duration.ZERO : length);
+        }
+    }
+
+    private Node startNode() {
+        // Some clocks wrap round during the run.
+        long offset = scheduler.chance(0.2) ? Long.MAX_VALUE - Plan.STORM.toNanos() / 2 : scheduler.random.nextLong();
+        Machine machine = new Machine("node" + ++machines, offset);
+        List<Node> started = new ArrayList<>();
+        scheduler.as(new Actor(machine, "sweep"), () -> started.add(new Node(this, machine)));
+        return started.get(0);
+    }
+
+    /** A node that is not frozen, started if need be. */
+    private Node awakeNode() {
+        List<Node> awake = nodes.stream()
+                .filter(node -> node.machine.frozenUntil <= scheduler.now())
+                .toList();
+        if (awake.isEmpty()) {
+            nodes.add(startNode());
+            return nodes.get(nodes.size() - 1);
+        }
+        return scheduler.oneOf(awake);
+    }
+
+    private RecordModel anyModel() {
+        return scheduler.oneOf(List.copyOf(models.values()));
+    }
+
+    private Order anyOrder() {
+        String key = anyModel().key;
+        return scheduler.chance(0.85)
+                ? Order.usual(key)
+                : scheduler.oneOf(List.of(new Order(key, "coffee", "alice"), new Order(key, "tea", "bob")));
+    }
+
+    /** Spreads events over the storm, many of them in bursts. */
+    private void scatter(int count, Runnable event) {
+        Duration at = Duration.ZERO;
+        for (int i = 0; i < count; i++) {
+            at = scheduler.chance(0.3) ? at : scheduler.upTo(Plan.STORM.minusMillis(1));
+            scheduler.after(at, event);
+        }
+    }
+
+    private void await(BooleanSupplier condition, String otherwise) {
+        long deadline = scheduler.now() + PATIENCE.toNanos();
+        scheduler.runUntil(() -> condition.getAsBoolean() || scheduler.now() > deadline);
+        scheduler.require(condition.getAsBoolean(), otherwise);
+    }
+
+    private void wrote(Actor writer, RecordId id, Optional<StoredRecord> after, Network.Arrival arrival) {
+        model(PrintedId.keyOf(id)).wrote(writer, after.map(Snapshot::of).orElse(null), arrival);
+    }
+}

@@ -1,0 +1,87 @@
+package dev.semel.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.State;
+import dev.semel.internal.Contents;
+import dev.semel.internal.Ending;
+import dev.semel.internal.Entry;
+import dev.semel.internal.PrintedId;
+import dev.semel.store.StoredRecord;
+import java.util.Arrays;
+
+/** A record as one write left it. The engine decodes the bytes, but what they mean is decided here. */
+record Snapshot(StoredRecord stored, Contents contents) {
+    static final String NOT_STORED = "no result";
+
+    static Snapshot of(StoredRecord stored) {
+        return new Snapshot(stored, Entry.of(stored).contents());
+    }
+
+    /** The state of a record, which may be null, at a time on the store's clock. */
+    static State stateOf(Snapshot record, long time) {
+        if (record == null) {
+            return State.ABSENT;
+        }
+        if (record.isCompleted()) {
+            return time < record.deadline() ? State.COMPLETED : State.ABSENT;
+        }
+        return time < record.deadline() && !record.isStopped() ? State.RUNNING : record.stateWithoutOwner();
+    }
+
+    State stateWithoutOwner() {
+        return contents.request().stepped() && step().isEmpty() ? State.INTERRUPTED : State.IN_DOUBT;
+    }
+
+    boolean isCompleted() {
+        return stored.completed();
+    }
+
+    boolean isStopped() {
+        return !contents.progress().cause().isEmpty();
+    }
+
+    long deadline() {
+        return stored.deadline();
+    }
+
+    long ownerToken() {
+        return contents.progress().owner();
+    }
+
+    long askerToken() {
+        return contents.asking().asker();
+    }
+
+    String step() {
+        return contents.progress().step();
+    }
+
+    int finishedSteps() {
+        return contents.progress().finishedSteps();
+    }
+
+    /** Tells apart the things that a person could be deciding about. */
+    String attempt() {
+        return ownerToken() + "/" + step();
+    }
+
+    String printedId() {
+        return PrintedId.of(stored.id(), contents).toString();
+    }
+
+    /** The result or the rejection's message of a completed record. */
+    String ending() {
+        Ending ending = Ending.read(stored.payload());
+        return ending.kind() == Ending.Kind.NOT_STORED ? NOT_STORED : new String(ending.bytes(), UTF_8);
+    }
+
+    boolean isBoundLike(Snapshot other) {
+        return Arrays.equals(
+                        contents.request().fingerprint(),
+                        other.contents.request().fingerprint())
+                && Arrays.equals(
+                        contents.request().credential(),
+                        other.contents.request().credential());
+    }
+}
