@@ -16,5 +16,10 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

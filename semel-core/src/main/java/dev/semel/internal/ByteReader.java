@@ -19,6 +19,10 @@ final class ByteReader {
             byte next = in[position++];
             value |= (long) (next & 0x7F) << shift;
             if (next >= 0) {
+                boolean padded = next == 0 && shift > 0;
+                if (padded || value >>> shift != next) {
+                    break;
+                }
                 return value;
             }
         }
@@ -33,6 +37,14 @@ final class ByteReader {
         return (int) value;
     }
 
+    boolean flag() {
+        int value = count();
+        if (value > 1) {
+            throw FormatException.damaged();
+        }
+        return value == 1;
+    }
+
     byte[] bytes() {
         int length = count();
         if (length > in.length - position) {
@@ -43,7 +55,13 @@ final class ByteReader {
     }
 
     String text() {
-        return new String(bytes(), UTF_8);
+        byte[] bytes = bytes();
+        String text = new String(bytes, UTF_8);
+        // The decoder puts this character in place of whatever is not UTF-8.
+        if (text.indexOf('\uFFFD') >= 0 && !Arrays.equals(text.getBytes(UTF_8), bytes)) {
+            throw FormatException.damaged();
+        }
+        return text;
     }
 
     byte[] rest() {

@@ -43,13 +43,7 @@ final class HeaderFormat {
                     + VERSION + ". Upgrade Semel on this node");
         }
         Request request = new Request(
-                in.text(),
-                in.text(),
-                in.bytes(),
-                in.bytes(),
-                in.text(),
-                Duration.ofMillis(in.number()),
-                in.count() == 1);
+                in.text(), in.text(), in.bytes(), in.bytes(), in.text(), Duration.ofMillis(in.number()), in.flag());
         Progress progress = new Progress(in.number(), in.text(), in.count(), in.text(), in.number());
         Asking asking = new Asking(in.number(), in.number(), in.count());
         if (version != VERSION || in.hasMore()) {

@@ -22,7 +22,9 @@ public final class Journal {
     public static Journal read(byte[] payload) {
         Map<String, byte[]> endings = new LinkedHashMap<>();
         for (ByteReader in = new ByteReader(payload); in.hasMore(); ) {
-            endings.put(in.text(), in.bytes());
+            if (endings.put(in.text(), in.bytes()) != null) {
+                throw FormatException.damaged();
+            }
         }
         return new Journal(endings);
     }

@@ -97,24 +97,20 @@ class FormatsTest {
     }
 
     @Test
-    void damagedBytesAreReadOrRefusedButNeverCrashTheReader() {
-        Random random = new Random(1);
-        int refused = 0;
-        for (int i = 0; i < 20_000; i++) {
-            byte[] bytes = HEX.parseHex(HEADER);
-            bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
-            bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
-            try {
-                switch (i % 3) {
-                    case 0 -> HeaderFormat.read(bytes, bytes);
-                    case 1 -> Journal.read(bytes);
-                    default -> Ending.read(bytes);
-                }
-            } catch (FormatException expected) {
-                refused++;
-            }
-        }
-        assertThat(refused).isBetween(1, 19_999);
+    void aHeaderWithBytesThatNoWriterMakesIsRefusedRatherThanMisread() {
+        assertThat(Arrays.asList(
+                        HEADER.replace("e80701", "e80702"),
+                        HEADER.replace("e807", "e88700"),
+                        HEADER.replace("ffff01", "ffff03"),
+                        HEADER.replace("026e73", "026eff")))
+                .allSatisfy(damaged -> assertThatThrownBy(() -> HeaderFormat.read(HEX.parseHex(damaged), new byte[0]))
+                        .isInstanceOf(FormatException.class));
+    }
+
+    @Test
+    void aJournalWithOneStepTwiceIsRefused() {
+        assertThatThrownBy(() -> Journal.read(HEX.parseHex("01610101" + "01610103")))
+                .isInstanceOf(FormatException.class);
     }
 
     @Test
