@@ -30,5 +30,10 @@
       <artifactId>semel-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

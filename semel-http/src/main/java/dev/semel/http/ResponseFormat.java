@@ -1,5 +1,6 @@
 package dev.semel.http;
 
+import dev.semel.http.internal.Headers;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -76,7 +77,11 @@ final class ResponseFormat {
         }
         List<Map.Entry<String, String>> headers = new ArrayList<>();
         while (headers.size() < count) {
-            headers.add(Map.entry(readText(in), readText(in)));
+            Map.Entry<String, String> field = Map.entry(readText(in), readText(in));
+            if (!Headers.isName(field.getKey()) || !Headers.isValue(field.getValue())) {
+                throw damaged();
+            }
+            headers.add(field);
         }
         if (in.getInt() != in.remaining()) {
             throw damaged();

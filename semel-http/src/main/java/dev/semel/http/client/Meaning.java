@@ -65,13 +65,13 @@ enum Meaning {
         if (!refusalIn(reply).equals(Optional.of(Problem.RESPONSE_NOT_STORED))) {
             return Optional.empty();
         }
-        return Optional.of(JsonMember.in(reply, Problem.FIRST_STATUS))
+        return Optional.of(reply.member(Problem.FIRST_STATUS))
                 .filter(status -> status.matches("[2-5][0-9][0-9]"))
                 .map(status -> reply.asFirstAnswer(Integer.parseInt(status)));
     }
 
     private static Optional<Problem> refusalIn(Reply reply) {
-        String type = problemCode(reply).isEmpty() ? "" : JsonMember.in(reply, "type");
+        String type = problemCode(reply).isEmpty() ? "" : reply.member("type");
         return Arrays.stream(Problem.values())
                 .filter(problem ->
                         problem.status() == reply.status() && problem.type().equals(type))
@@ -81,7 +81,7 @@ enum Meaning {
     /** The code of an RFC 9457 problem, if it is a plain word that is safe to log; else the empty string. */
     static String problemCode(Reply reply) {
         String type = reply.headers().firstValue("Content-Type").orElse("").toLowerCase(Locale.ROOT);
-        String code = type.startsWith(Problem.MEDIA_TYPE) ? JsonMember.in(reply, "code") : "";
+        String code = type.startsWith(Problem.MEDIA_TYPE) ? reply.member("code") : "";
         return code.matches("[\\w-]{1,40}") ? code : "";
     }
 }

@@ -1,6 +1,8 @@
 package dev.semel.http.client;
 
+import dev.semel.http.internal.Body;
 import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.Json;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpResponse;
 import java.nio.charset.Charset;
@@ -84,6 +86,11 @@ public final class Reply {
      */
     public byte[] body() {
         return bytes().clone();
+    }
+
+    /** A top-level member of a body that is a JSON object, or the empty string. */
+    String member(String name) {
+        return isComplete() ? Json.member(Body.of(bytes()), name) : "";
     }
 
     /**

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class RetryingClient {
     private final Transport transport;
     private final Schedule schedule;
-    private final KeyHeader keyHeader;
+    private final KeyField keyHeader;
     private final @Nullable StatusQuery statusQuery;
 
     private RetryingClient(Builder builder) {
@@ -115,7 +115,7 @@ public final class RetryingClient {
         private int maxTries = Integer.MAX_VALUE;
         private Backoff backoff = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(5));
         private int maxReplyBytes = 16 * 1024 * 1024;
-        private KeyHeader keyHeader = new KeyHeader("Idempotency-Key");
+        private KeyField keyHeader = new KeyField("Idempotency-Key");
         private @Nullable StatusQuery statusQuery;
         private TimeSource timeSource = TimeSource.SYSTEM;
 
@@ -161,7 +161,7 @@ public final class RetryingClient {
 
         /** The header that carries the key. Default {@code Idempotency-Key}. */
         public Builder keyHeader(String name) {
-            this.keyHeader = new KeyHeader(name);
+            this.keyHeader = new KeyField(name);
             return this;
         }
 

@@ -38,9 +38,8 @@ final class SemelStatusQuery implements StatusQuery {
         Reply reply = transport
                 .send(statusRequest(question.request(), question.key().get()), question.timeout())
                 .reply();
-        boolean running = reply != null
-                && reply.status() == 200
-                && JsonMember.in(reply, "state").equals("running");
+        boolean running =
+                reply != null && reply.status() == 200 && reply.member("state").equals("running");
         return running ? Answer.askAgain() : Answer.sendAgain();
     }
 

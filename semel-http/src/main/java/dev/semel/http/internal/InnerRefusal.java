@@ -1,8 +1,5 @@
 package dev.semel.http.internal;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -21,27 +18,10 @@ record InnerRefusal(Problem problem, int firstStatus) {
                 || !MediaType.of(response.headers()).essence().equals(Problem.MEDIA_TYPE)) {
             return Optional.empty();
         }
-        try (JsonParser json = Json.parser(response.body())) {
-            return json.nextToken() == JsonToken.START_OBJECT ? read(json, response.status()) : Optional.empty();
-        } catch (IOException notJson) {
-            return Optional.empty();
-        }
-    }
-
-    private static Optional<InnerRefusal> read(JsonParser json, int status) throws IOException {
-        String type = "";
-        int firstStatus = 0;
-        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-            JsonToken value = json.nextToken();
-            if (name.equals("type") && value == JsonToken.VALUE_STRING) {
-                type = json.getText();
-            } else if (name.equals(Problem.FIRST_STATUS) && value == JsonToken.VALUE_NUMBER_INT) {
-                firstStatus = json.getIntValue();
-            }
-            json.skipChildren();
-        }
-        int carried = firstStatus;
-        return named(type, status).map(problem -> new InnerRefusal(problem, carried));
+        return named(Json.member(response.body(), "type"), response.status()).map(problem -> {
+            String first = Json.member(response.body(), Problem.FIRST_STATUS);
+            return new InnerRefusal(problem, first.matches("[0-9]{3}") ? Integer.parseInt(first) : 0);
+        });
     }
 
     private static Optional<Problem> named(String type, int status) {

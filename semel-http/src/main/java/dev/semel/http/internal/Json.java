@@ -3,6 +3,7 @@ package dev.semel.http.internal;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -13,7 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /** Reads and writes JSON in UTF-8. */
-final class Json {
+public final class Json {
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
 
     // Every limit is spelt out because a fingerprint must not change with the library's defaults.
@@ -41,6 +42,27 @@ final class Json {
         InputStream bytes = body.open();
         bytes.skipNBytes(marked ? BYTE_ORDER_MARK.length : 0);
         return FACTORY.createParser(new InputStreamReader(bytes, StandardCharsets.UTF_8.newDecoder()));
+    }
+
+    /**
+     * The text of a string, number or boolean at the top level of an object. It is empty if there is none, or if the
+     * body is anything but one whole object that repeats no name.
+     */
+    public static String member(Body body, String name) {
+        try (JsonParser json = parser(body).enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)) {
+            if (json.nextToken() != JsonToken.START_OBJECT) {
+                return "";
+            }
+            String text = "";
+            for (String member = json.nextFieldName(); member != null; member = json.nextFieldName()) {
+                json.nextToken();
+                text = member.equals(name) ? json.getValueAsString("") : text;
+                json.skipChildren();
+            }
+            return json.nextToken() == null ? text : "";
+        } catch (IOException notJson) {
+            return "";
+        }
     }
 
     /** One object and a line break. */

@@ -5,8 +5,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the key: an RFC 9651 String if it starts with a quote, else bare visible ASCII. */
-final class KeyHeader {
+/** A key as a header holds it: an RFC 9651 String if it starts with a quote, else bare visible ASCII. */
+public final class KeyHeader {
     private static final int MAX_KEY_LENGTH = 255;
     private static final int MAX_FIELD_LENGTH = 1024;
 
@@ -23,8 +23,34 @@ final class KeyHeader {
     private static final String PARAMETER = "; *+[a-z*][-a-z0-9_.*]*+(?:=(?:" + BARE_ITEM + "))?";
     private static final Pattern QUOTED = Pattern.compile("(" + STRING + ")(?:" + PARAMETER + ")*+");
     private static final Pattern ESCAPE = Pattern.compile("\\\\(.)");
+    private static final Pattern NEEDS_QUOTES = Pattern.compile("[ \",]");
+    private static final Pattern NEEDS_ESCAPE = Pattern.compile("[\"\\\\]");
 
     private KeyHeader() {}
+
+    /** Whether a header can carry this key. */
+    public static boolean canCarry(String key) {
+        return !key.isBlank() && key.length() <= MAX_KEY_LENGTH && isPrintable(key);
+    }
+
+    /** The value that carries a key. It is bare where possible, because most APIs take quotes for part of the key. */
+    public static String spell(String key) {
+        return NEEDS_QUOTES.matcher(key).find()
+                ? '"' + NEEDS_ESCAPE.matcher(key).replaceAll("\\\\$0") + '"'
+                : key;
+    }
+
+    /** What a value says, without any quotes and parameters. Empty if it starts with a quote and is malformed. */
+    public static Optional<String> unquote(String value) {
+        if (!value.startsWith("\"")) {
+            return Optional.of(value);
+        }
+        Matcher item = QUOTED.matcher(value);
+        return item.matches()
+                ? Optional.of(
+                        ESCAPE.matcher(value.substring(1, item.end(1) - 1)).replaceAll("$1"))
+                : Optional.empty();
+    }
 
     /**
      * The key in the fields with this name, if there are any.
@@ -48,7 +74,7 @@ final class KeyHeader {
         if (key.length() > MAX_KEY_LENGTH) {
             throw tooLong();
         }
-        if (!key.chars().allMatch(c -> c >= ' ' && c <= '~')) {
+        if (!isPrintable(key)) {
             throw invalid("The key has a character outside printable ASCII. Use a UUID, or encode the key.");
         }
         return key;
@@ -59,7 +85,7 @@ final class KeyHeader {
             throw tooLong();
         }
         if (value.startsWith("\"")) {
-            return check(unquote(value));
+            return check(unquote(value).orElseThrow(KeyHeader::malformed));
         }
         if (value.contains(" ")) {
             throw invalid("The key has a space in it. Send one key, and put it in double quotes if it needs spaces.");
@@ -67,13 +93,13 @@ final class KeyHeader {
         return check(value);
     }
 
-    private static String unquote(String value) {
-        Matcher item = QUOTED.matcher(value);
-        if (!item.matches()) {
-            throw invalid("The key starts with a quote but is not an RFC 9651 String. Close the quote, use printable"
-                    + " ASCII and escape only quotes and backslashes, or send the key without quotes.");
-        }
-        return ESCAPE.matcher(value.substring(1, item.end(1) - 1)).replaceAll("$1");
+    private static Refusal malformed() {
+        return invalid("The key starts with a quote but is not an RFC 9651 String. Close the quote, use printable"
+                + " ASCII and escape only quotes and backslashes, or send the key without quotes.");
+    }
+
+    private static boolean isPrintable(String key) {
+        return key.chars().allMatch(c -> c >= ' ' && c <= '~');
     }
 
     private static Refusal tooLong() {

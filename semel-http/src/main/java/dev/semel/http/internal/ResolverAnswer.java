@@ -39,7 +39,8 @@ public final class ResolverAnswer {
             json.enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
             return new ResolverAnswer(json).resolution(rules);
         } catch (IOException e) {
-            throw new IllegalArgumentException("it is not valid JSON, or repeats a name", e);
+            // Not as the cause, which is logged: the parser's message quotes the answer.
+            throw new IllegalArgumentException("it is not valid JSON, or repeats a name");
         }
     }
 

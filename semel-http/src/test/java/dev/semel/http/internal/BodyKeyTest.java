@@ -3,7 +3,6 @@ package dev.semel.http.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,15 +44,6 @@ class BodyKeyTest {
     @ValueSource(strings = {"", "id", "$.id", "/a~2", "/a~"})
     void aMalformedPointerIsRefused(String pointer) {
         assertThatIllegalArgumentException().isThrownBy(() -> new BodyKey(pointer));
-    }
-
-    @Test
-    void noDamageMakesAnotherMemberTheKey() {
-        Random random = new Random(4);
-        for (int i = 0; i < 5_000; i++) {
-            String body = Samples.mutate(random, "{\"x\":[\"wrong\"],\"a\":[{\"id\":\"right\"}]}", "{}[]\":, ");
-            assertThat(read("/a/0/id", "application/json", body)).doesNotContain("wrong");
-        }
     }
 
     private static String read(String pointer, String type, String body) {

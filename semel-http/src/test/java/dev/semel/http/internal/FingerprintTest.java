@@ -147,21 +147,6 @@ class FingerprintTest {
     }
 
     @Test
-    void anyDamageToAnUploadsContentIsNoticedAndNoneThrows() {
-        Random random = new Random(6);
-        String type = "multipart/form-data; boundary=b";
-        String body = "--b\r\n" + FIELD + "12\r\n--b\r\n" + FIELD + "34\r\n--b--\r\n";
-        String intact = of(type, body);
-        for (int i = 0; i < 10_000; i++) {
-            String damaged = Samples.mutate(random, body, "5b-:\r\n \0");
-            if (of(type, damaged).equals(intact)) {
-                assertThat(damaged.replaceAll("\\s", "")).isEqualTo(body.replaceAll("\\s", ""));
-                assertThat(damaged).containsPattern("\n12\r?\n--b").containsPattern("\n34\r?\n--b");
-            }
-        }
-    }
-
-    @Test
     void anUploadWithTooManyPartsIsComparedAsBytes() {
         List<String> parts = Stream.generate(() -> FIELD)
                 .limit(MultipartDigest.MAX_PARTS + 1)

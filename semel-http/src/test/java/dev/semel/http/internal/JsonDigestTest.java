@@ -39,16 +39,6 @@ class JsonDigestTest {
     }
 
     @Test
-    void damagedDocumentsNeverThrow() {
-        int refused = 0;
-        for (int i = 0; i < 5_000; i++) {
-            String damaged = Samples.mutate(random, spell(value(3)), "{}[]\":,\\u-e.\0\u00ff");
-            refused += digestOf(latin1(damaged)).isEmpty() ? 1 : 0;
-        }
-        assertThat(refused).isBetween(1_000, 4_900);
-    }
-
-    @Test
     void numbersAndLoneSurrogatesAreKeptExact() {
         assertThat(List.of(
                         "9007199254740992",

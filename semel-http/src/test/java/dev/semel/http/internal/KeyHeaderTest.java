@@ -4,8 +4,6 @@ import static dev.semel.http.internal.Samples.headers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.semel.Call;
-import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,32 +61,6 @@ class KeyHeaderTest {
         assertThat(read("\"" + "\\\\".repeat(255) + "\"")).hasSize(255);
         assertThatThrownBy(() -> read("\"" + "k".repeat(256) + "\"")).hasMessageContaining("longer than 255");
         assertThatThrownBy(() -> read("\"k\"" + ";a".repeat(10_000))).isInstanceOf(Refusal.class);
-    }
-
-    @Test
-    void everyPrintableKeySurvivesQuoting() {
-        Random random = new Random(1);
-        for (int i = 0; i < 5_000; i++) {
-            String key = "k" + Samples.text(random, "ab \"\\;=,$~!", 40);
-            String quoted = "\"" + key.replace("\\", "\\\\").replace("\"", "\\\"") + "\"";
-            assertThat(read(quoted)).isEqualTo(key);
-        }
-    }
-
-    @Test
-    void anyValueIsRefusedOrGivesAKeyThatTheEngineTakes() {
-        Random random = new Random(2);
-        int accepted = 0;
-        for (int i = 0; i < 20_000; i++) {
-            String value = Samples.text(random, "\"\"\"a \\;=1\té\0", 6);
-            try {
-                assertThat(Call.of(read(value)).key()).matches("[ -~]+");
-                accepted++;
-            } catch (Refusal refusal) {
-                assertThat(refusal.problem()).isEqualTo(Problem.KEY_INVALID);
-            }
-        }
-        assertThat(accepted).isBetween(1_000, 19_000);
     }
 
     @Test

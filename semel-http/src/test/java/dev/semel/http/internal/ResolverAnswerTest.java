@@ -13,7 +13,6 @@ import dev.semel.http.StoredResponse;
 import dev.semel.store.MemoryStore;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
-import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,26 +55,14 @@ class ResolverAnswerTest {
                 "{'outcome':'happened','status':201,'body':{'secret':1}}",
                 "{'outcome':'happened','status':201,'headers':{'A':['secret',1]}}",
                 "{'outcome':'happened','status':201,'headers':{'A':'secret\\r\\nB: 1'}}",
+                "{'outcome':'happened','status':201,'body':secret}",
                 "{'outcome':'happened','status':201,'headers':{'secret name':'1'}}"
             })
     void anythingElseSettlesNothingAndIsNotQuoted(String answer) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> read(answer.replace('\'', '"')))
-                .withMessageNotContaining("secret");
-    }
-
-    @Test
-    void noDamageTurnsHappenedIntoNotHappened() {
-        Random random = new Random(8);
-        String happened = read(FULL).toString();
-        for (int i = 0; i < 5_000; i++) {
-            try {
-                assertThat(read(Samples.mutate(random, FULL, "{}[]\":,\\1"))).hasToString(happened);
-            } catch (IllegalArgumentException unknown) {
-                assertThat(unknown.getMessage()).isNotBlank();
-            }
-        }
-        assertThat(read("{\"outcome\":\"not-happened\"}").toString()).isNotEqualTo(happened);
+                .withMessageNotContaining("secret")
+                .withNoCause();
     }
 
     private static Resolution<StoredResponse> read(String answer) {

@@ -32,10 +32,4 @@ final class Samples {
         }
         return text.toString();
     }
-
-    /** The text with one character inserted, dropped or replaced. */
-    static String mutate(Random random, String text, String alphabet) {
-        int at = random.nextInt(text.length());
-        return text.substring(0, at) + text(random, alphabet, 1) + text.substring(at + random.nextInt(2));
-    }
 }
