@@ -1,0 +1,92 @@
+package dev.semel.torture;
+
+import dev.semel.torture.node.Scenario;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Turns a command line into the runs that it asks for. */
+final class Arguments {
+    static final String USAGE = """
+            Usage: scripts/torture SCENARIO [--store NAME] [--seconds N] [--seed N] [--unprotected]
+
+              SCENARIO       transactional, leased, gateway, kafka or ids; or all, for each on every store
+              --store        sqlite (the default), postgresql, mysql, mariadb or redis
+              --seconds      how long the load and the faults last, from 1 to 600; 30 by default
+              --seed         chooses the faults and the load; random by default
+              --unprotected  the same load without Semel, which must show doubles""";
+
+    /** The command line makes no sense. */
+    static final class Misuse extends RuntimeException {
+        Misuse(String message) {
+            super(message);
+        }
+    }
+
+    private Arguments() {}
+
+    static List<Plan> parse(List<String> arguments) {
+        Iterator<String> words = arguments.iterator();
+        if (!words.hasNext()) {
+            throw new Misuse("Name a scenario");
+        }
+        String scenario = words.next();
+        boolean all = scenario.equals("all");
+        List<Scenario> scenarios =
+                all ? List.of(Scenario.values()) : List.of(one("scenario", Scenario.values(), scenario));
+        List<StoreKind> stores = all ? List.of(StoreKind.values()) : List.of(StoreKind.SQLITE);
+        int seconds = 30;
+        long seed = ThreadLocalRandom.current().nextInt(1_000_000);
+        boolean isProtected = true;
+        while (words.hasNext()) {
+            String option = words.next();
+            switch (option) {
+                case "--store" -> stores = List.of(one("store", StoreKind.values(), value(option, words)));
+                case "--seconds" -> seconds = (int) number(option, words, 1, 600);
+                case "--seed" -> seed = number(option, words, 0, 1_000_000_000_000L);
+                case "--unprotected" -> isProtected = false;
+                default -> throw new Misuse("There is no option " + option);
+            }
+        }
+
+        List<Plan> plans = new ArrayList<>();
+        for (Scenario each : scenarios) {
+            for (StoreKind store : stores) {
+                if (store.isSql() || !each.needsSql()) {
+                    // IDs come so fast that a third of the time will do.
+                    int time = all && each == Scenario.IDS ? Math.max(1, seconds / 3) : seconds;
+                    plans.add(new Plan(each, store, time, seed + plans.size(), isProtected));
+                }
+            }
+        }
+        if (plans.isEmpty()) {
+            throw new Misuse("The scenario " + scenario + " needs a SQL store: sqlite, postgresql, mysql or mariadb");
+        }
+        return plans;
+    }
+
+    private static <T> T one(String what, T[] choices, String name) {
+        return Arrays.stream(choices)
+                .filter(choice -> choice.toString().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new Misuse("There is no " + what + " " + name));
+    }
+
+    private static String value(String option, Iterator<String> words) {
+        if (!words.hasNext()) {
+            throw new Misuse(option + " needs a value");
+        }
+        return words.next();
+    }
+
+    private static long number(String option, Iterator<String> words, long least, long most) {
+        String text = value(option, words);
+        long number = text.matches("[0-9]{1,18}") ? Long.parseLong(text) : -1;
+        if (number < least || number > most) {
+            throw new Misuse(option + " takes a whole number from " + least + " to " + most + ", not " + text);
+        }
+        return number;
+    }
+}

@@ -1,0 +1,174 @@
+package dev.semel.torture;
+
+import dev.semel.torture.node.Answer;
+import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.Scenario;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+
+/**
+ * The load. Each client sends its order until it gets a final answer, moving to another node after a failure or a
+ * time-out. Some orders have a second client that races the first at another node, and some one that comes back later.
+ */
+final class Clients {
+    private static final int MOST_ORDERS = 1_500_000;
+    private static final int MOST_WAITING = 2_000;
+    private static final int PATIENCE_MILLIS = 1_200;
+    private static final int LONGEST_PAUSE_MILLIS = 800;
+    private static final int LATEST_RETURN_MILLIS = 3_000;
+    private static final int TICK_MILLIS = 50;
+
+    private final Loop loop;
+    private final Scenario scenario;
+    private final Transport transport;
+    private final Ledger ledger;
+    private final SplittableRandom random;
+    private final int[] inFlight = new int[Plan.NODES];
+    private final Map<String, Long> setbacks = new TreeMap<>();
+    private int waiting;
+    private int returning;
+    private long requests;
+    private boolean stopped;
+
+    Clients(Loop loop, Scenario scenario, Transport transport, Ledger ledger, SplittableRandom random) {
+        this.loop = loop;
+        this.scenario = scenario;
+        this.transport = transport;
+        this.ledger = ledger;
+        this.random = random;
+    }
+
+    /** A node gets a new order for each one that it finishes. The tick adds a trickle, for one that finishes none. */
+    void start() {
+        for (int node = 0; node < Plan.NODES; node++) {
+            placeOrders(node, 4);
+        }
+        if (!stopped) {
+            loop.after(TICK_MILLIS, this::start);
+        }
+    }
+
+    /** Places no more orders. Those that are open are still retried. */
+    void stop() {
+        stopped = true;
+    }
+
+    /** Whether every client has its final answer, and no node has a request in hand. */
+    boolean areDone() {
+        for (int open : inFlight) {
+            if (open > 0) {
+                return false;
+            }
+        }
+        return waiting + returning == 0;
+    }
+
+    long requests() {
+        return requests;
+    }
+
+    /** How often each answer that is not final was heard. */
+    Map<String, Long> setbacks() {
+        return new TreeMap<>(setbacks);
+    }
+
+    private void placeOrders(int node, int most) {
+        for (int i = 0; i < most && wantsOrder(node); i++) {
+            Kind kind = scenario.draw(random);
+            while (!takes(node, kind)) {
+                kind = scenario.draw(random);
+            }
+            Order order = ledger.open(kind);
+            new Client(order).sendTo(node);
+            int chance = random.nextInt(10);
+            if (chance == 0) {
+                new Client(order).sendAvoiding(node);
+            } else if (chance == 1) {
+                returning++;
+                loop.after(random.nextInt(LATEST_RETURN_MILLIS), () -> {
+                    returning--;
+                    new Client(order).sendAvoiding(node);
+                });
+            }
+        }
+    }
+
+    private boolean wantsOrder(int node) {
+        return !stopped
+                && transport.isUp(node)
+                && inFlight[node] < scenario.window()
+                && waiting < MOST_WAITING
+                && ledger.orders.size() < MOST_ORDERS;
+    }
+
+    private static boolean takes(int node, Kind kind) {
+        return node != Plan.SLEEPER || kind.survivesLongFreeze();
+    }
+
+    private final class Client {
+        private final Order order;
+        private int tries;
+        private boolean satisfied;
+
+        Client(Order order) {
+            this.order = order;
+            order.waiting++;
+            waiting++;
+        }
+
+        /** Retries have room beyond the window, so that new orders cannot crowd them out. */
+        void sendAvoiding(int last) {
+            if (satisfied) {
+                return;
+            }
+            int step = 1 + random.nextInt(Plan.NODES - 1);
+            for (int i = 1; i <= Plan.NODES; i++) {
+                int node = (last + i * step) % Plan.NODES;
+                if (transport.isUp(node) && takes(node, order.kind) && inFlight[node] < 2 * scenario.window()) {
+                    sendTo(node);
+                    return;
+                }
+            }
+            loop.after(1 + random.nextInt(4 * TICK_MILLIS), () -> sendAvoiding(last));
+        }
+
+        void sendTo(int node) {
+            long sentAt = loop.now();
+            tries++;
+            requests++;
+            inFlight[node]++;
+            order.note(sentAt, node, "was sent try", tries);
+            long impatience = loop.after(PATIENCE_MILLIS, () -> sendAvoiding(node));
+            transport.send(node, order, sentAt, answer -> {
+                inFlight[node]--;
+                boolean stillWaiting = loop.vertx.cancelTimer(impatience);
+                // An answer that comes after the client has moved on must be true all the same.
+                ledger.told(order, node, sentAt, loop.now(), answer);
+                if (answer.isFinal()) {
+                    finish();
+                    placeOrders(node, 2);
+                } else {
+                    order.seenInDoubt |= answer.status() == Answer.Status.IN_DOUBT;
+                    setbacks.merge(answer.text(), 1L, Long::sum);
+                    if (stillWaiting) {
+                        loop.after(pause(), () -> sendAvoiding(node));
+                    }
+                }
+            });
+        }
+
+        private long pause() {
+            int longest = Math.min(LONGEST_PAUSE_MILLIS, 10 << Math.min(2 * tries, 10));
+            return random.nextInt(longest / 2, longest);
+        }
+
+        private void finish() {
+            if (!satisfied) {
+                satisfied = true;
+                order.waiting--;
+                waiting--;
+            }
+        }
+    }
+}

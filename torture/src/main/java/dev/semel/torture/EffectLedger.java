@@ -1,0 +1,69 @@
+package dev.semel.torture;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.semel.torture.Finding.Breach;
+import dev.semel.torture.node.Answer;
+import dev.semel.torture.node.Kind;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+
+/** The ledger of keyed operations: each must have all its effects once, or be rejected and have none. */
+final class EffectLedger extends Ledger {
+    private final ToIntFunction<Kind> legs;
+
+    EffectLedger(ToIntFunction<Kind> legs) {
+        this.legs = legs;
+    }
+
+    @Override
+    void told(Order order, int node, long sentAt, long at, Answer answer) {
+        order.note(at, node, "answered", answer);
+        if (answer.isFinal() && !order.answers.contains(answer)) {
+            order.answers.add(answer);
+        }
+    }
+
+    @Override
+    List<Finding> wrongs() {
+        List<Finding> findings = new ArrayList<>();
+        for (Order order : orders) {
+            long legsDone =
+                    order.effects.stream().map(Order.Effect::leg).distinct().count();
+            if (legsDone < order.effects.size()) {
+                findings.add(new Finding(Breach.DOUBLED, "an effect happened more than once", order));
+            }
+            untruth(order, legsDone).ifPresent(reason -> findings.add(new Finding(Breach.LOST, reason, order)));
+        }
+        return findings;
+    }
+
+    private Optional<String> untruth(Order order, long legsDone) {
+        if (order.answers.isEmpty()) {
+            return Optional.empty();
+        }
+        if (order.answers.size() > 1) {
+            return Optional.of("its clients got different final answers");
+        }
+        Answer answer = order.answers.get(0);
+        if (answer.status() == Answer.Status.REJECTED) {
+            return legsDone == 0 ? Optional.empty() : Optional.of("it was rejected, and had an effect");
+        }
+        if (answer.status() != Answer.Status.DONE) {
+            return Optional.of("it was refused for good, without cause");
+        }
+        if (legsDone < legs.applyAsInt(order.kind)) {
+            return Optional.of("it was reported done, and an effect is missing");
+        }
+        Set<String> real =
+                order.effects.stream().map(effect -> "" + effect.receipt()).collect(toSet());
+        Set<String> reported = Arrays.stream(answer.text().split("\\+")).collect(toSet());
+        // The receipts of a doubled effect cannot all have been reported, and that is counted already.
+        boolean matches = legsDone < order.effects.size() ? real.containsAll(reported) : real.equals(reported);
+        return matches ? Optional.empty() : Optional.of("its result is not that of its effects");
+    }
+}

@@ -1,0 +1,78 @@
+package dev.semel.torture;
+
+import dev.semel.torture.node.Answer;
+import dev.semel.torture.node.Answer.Status;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.PoolOptions;
+import io.vertx.core.http.RequestOptions;
+import io.vertx.core.json.JsonObject;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+
+/** Sends orders to gateways. Now and then a client hangs up on its request. Unprotected, it leaves out the key. */
+final class HttpTransport implements Transport {
+    private final Loop loop;
+    private final Switchboard switchboard;
+    private final Plan plan;
+    private final SplittableRandom random;
+    private final HttpClient http;
+
+    HttpTransport(Loop loop, Switchboard switchboard, Plan plan, SplittableRandom random) {
+        this.loop = loop;
+        this.switchboard = switchboard;
+        this.plan = plan;
+        this.random = random;
+        this.http = loop.vertx
+                .httpClientBuilder()
+                .with(new PoolOptions().setHttp1MaxSize(2 * plan.scenario().window()))
+                .withConnectHandler(connection -> connection.exceptionHandler(reset -> connection.close()))
+                .build();
+    }
+
+    @Override
+    public boolean isUp(int node) {
+        return switchboard.isUp(node);
+    }
+
+    @Override
+    public void send(int node, Order order, long sentAt, Consumer<Answer> client) {
+        RequestOptions options = new RequestOptions()
+                .setMethod(HttpMethod.POST)
+                .setHost("127.0.0.1")
+                .setPort(switchboard.httpPort(node))
+                .setURI("/" + order.kind.label())
+                .putHeader("Content-Type", "application/json")
+                .putHeader(HttpBank.SENT_AT, "" + sentAt);
+        if (plan.isProtected()) {
+            options.putHeader("Idempotency-Key", order.key());
+        }
+        http.request(options)
+                .compose(request -> {
+                    request.exceptionHandler(heardBelow -> {});
+                    if (random.nextInt(200) == 0) {
+                        loop.after(random.nextInt(10), request::reset);
+                    }
+                    return request.send("{\"order\":" + order.number + "}")
+                            .compose(response -> response.body().map(body -> read(response.statusCode(), body)));
+                })
+                .onComplete(result ->
+                        loop.execute(() -> client.accept(result.succeeded() ? result.result() : DISCONNECTED)));
+    }
+
+    private static Answer read(int status, Buffer body) {
+        if (status == HttpBank.CHARGED || status == HttpBank.DECLINED) {
+            return new Answer(status == HttpBank.CHARGED ? Status.DONE : Status.REJECTED, body.toString());
+        }
+        if (status == HttpBank.BUSY) {
+            return Answer.tryAgain("busy");
+        }
+        String code = body.toString().startsWith("{") ? new JsonObject(body).getString("code", "") : "" + status;
+        return switch (code) {
+            case "in-progress", "store-unavailable", "overloaded", "upstream-unreachable" -> Answer.tryAgain(code);
+            case "outcome-unknown" -> new Answer(Status.IN_DOUBT, code);
+            default -> status >= 502 ? Answer.tryAgain(code) : new Answer(Status.WRONG, status + " " + body);
+        };
+    }
+}

@@ -1,0 +1,53 @@
+package dev.semel.torture;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The one thread on which the clients, the bank and the ledger live, so that none of them needs a lock. */
+final class Loop implements AutoCloseable {
+    final Vertx vertx =
+            Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setBlockedThreadCheckInterval(3_600_000));
+
+    private final Context context = vertx.getOrCreateContext();
+    private final long originNanos = System.nanoTime();
+    private final long originMillis = System.currentTimeMillis();
+
+    /** @param onFailure hears of what a task throws, after which the ledger cannot be trusted */
+    Loop(Consumer<Throwable> onFailure) {
+        vertx.exceptionHandler(onFailure::accept);
+    }
+
+    /** Milliseconds since 1970, as in the nodes' logs, on a clock that never steps. */
+    long now() {
+        return originMillis + (System.nanoTime() - originNanos) / 1_000_000;
+    }
+
+    void execute(Runnable task) {
+        context.runOnContext(nothing -> task.run());
+    }
+
+    /** Returns the timer's id. */
+    long after(long millis, Runnable task) {
+        return vertx.setTimer(Math.max(1, millis), timer -> task.run());
+    }
+
+    /** Runs a task on the loop, from another thread, and waits for its result. */
+    <T> T get(Supplier<T> task) {
+        return CompletableFuture.supplyAsync(task, this::execute).join();
+    }
+
+    /** The same, for a task that ends later. */
+    <T> T await(Supplier<Future<T>> task) {
+        return get(task).toCompletionStage().toCompletableFuture().join();
+    }
+
+    @Override
+    public void close() {
+        vertx.close().toCompletionStage().toCompletableFuture().join();
+    }
+}

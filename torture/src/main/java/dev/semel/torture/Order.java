@@ -1,0 +1,53 @@
+package dev.semel.torture;
+
+import dev.semel.torture.node.Answer;
+import dev.semel.torture.node.Kind;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One operation, under one key, and all that is known to have become of it. */
+final class Order {
+    static final int NO_NODE = -1;
+
+    /** One of the things that an order must do once, such as a step. */
+    record Effect(int leg, long receipt) {}
+
+    private record Event(long at, int node, String what, Object detail) {}
+
+    final int number;
+    final Kind kind;
+
+    /** Each different final answer that its clients got. */
+    final List<Answer> answers = new ArrayList<>(1);
+
+    final List<Effect> effects = new ArrayList<>(1);
+
+    /** How many of its clients have no final answer yet. */
+    int waiting;
+
+    boolean seenInDoubt;
+
+    private final List<Event> history = new ArrayList<>(4);
+
+    Order(int number, Kind kind) {
+        this.number = number;
+        this.kind = kind;
+    }
+
+    String key() {
+        return "order-" + number;
+    }
+
+    void note(long at, int node, String what, Object detail) {
+        history.add(new Event(at, node, what, detail));
+    }
+
+    String history() {
+        StringBuilder text = new StringBuilder(key() + " (" + kind.label() + "), with the effects " + effects);
+        for (Event event : history) {
+            String where = event.node == NO_NODE ? "bank  " : "node " + event.node;
+            text.append("\n  %1$tT.%1$tL %2$s %3$s %4$s".formatted(event.at, where, event.what, event.detail));
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,27 @@
+package dev.semel.torture;
+
+import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.Scenario;
+
+/** What one run does. */
+record Plan(Scenario scenario, StoreKind store, int seconds, long seed, boolean isProtected) {
+    static final int NODES = 3;
+
+    /** The one node that is frozen past lease plus settle. It gets only orders that Semel promises will survive that. */
+    static final int SLEEPER = 0;
+
+    /** How many effects an order of this kind must have. */
+    int legs(Kind kind) {
+        if (kind == Kind.STEPS) {
+            return store.isSql() && isProtected ? 3 : 2;
+        }
+        return scenario == Scenario.KAFKA ? 2 : 1;
+    }
+
+    /** The arguments that run it again. */
+    @Override
+    public String toString() {
+        return "%s --store %s --seconds %d --seed %d%s"
+                .formatted(scenario, store, seconds, seed, isProtected ? "" : " --unprotected");
+    }
+}

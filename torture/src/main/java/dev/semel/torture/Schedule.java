@@ -1,0 +1,86 @@
+package dev.semel.torture;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+
+/** Gives each target a thread and a seeded series of faults. The series overlap, so faults also strike during others. */
+final class Schedule {
+
+    private record Strike(long from, long to, Fault fault, String target, boolean struck) {}
+
+    private final Queue<Strike> strikes = new ConcurrentLinkedQueue<>();
+    private final Consumer<Throwable> onFailure;
+
+    Schedule(Consumer<Throwable> onFailure) {
+        this.onFailure = onFailure;
+    }
+
+    /** Returns when the time is up and the last fault is over. */
+    void run(List<Target> targets, Duration time, SplittableRandom random) throws InterruptedException {
+        long end = System.nanoTime() + time.toNanos();
+        List<Thread> threads = new ArrayList<>();
+        for (Target target : targets) {
+            SplittableRandom own = random.split();
+            Thread thread = new Thread(() -> torment(target, time, end, own), "faults of " + target);
+            thread.start();
+            threads.add(thread);
+        }
+        for (Thread thread : threads) {
+            thread.join();
+        }
+    }
+
+    /** The faults that were seen to strike. */
+    Map<Fault, Long> counts() {
+        Map<Fault, Long> counts = new EnumMap<>(Fault.class);
+        strikes.stream().filter(Strike::struck).forEach(strike -> counts.merge(strike.fault, 1L, Long::sum));
+        return counts;
+    }
+
+    List<String> log() {
+        return strikes.stream()
+                .map(strike -> "%1$tT.%1$tL to %2$tT.%2$tL %3$s, %4$s%5$s"
+                        .formatted(
+                                strike.from, strike.to, strike.target, strike.fault, strike.struck ? "" : " (missed)"))
+                .sorted()
+                .toList();
+    }
+
+    private void torment(Target target, Duration time, long end, SplittableRandom random) {
+        try {
+            long rest = target.rest().toMillis();
+            // However short the run, each target gets a fault.
+            long first = Math.min(rest, time.toMillis() * 2 / 3);
+            Thread.sleep(random.nextLong(first / 2, first + 1));
+            List<Fault> deck = new ArrayList<>();
+            do {
+                if (deck.isEmpty()) {
+                    deck.addAll(target.deck());
+                    Collections.shuffle(deck, new Random(random.nextLong()));
+                }
+                Fault fault = deck.remove(0);
+                long from = System.currentTimeMillis();
+                boolean struck = target.suffer(fault, random.split());
+                strikes.add(new Strike(from, System.currentTimeMillis(), fault, target.toString(), struck));
+            } while (rest(random.nextLong(rest / 2, rest * 3 / 2), end));
+        } catch (Exception | AssertionError e) {
+            onFailure.accept(e);
+        }
+    }
+
+    /** Tells whether there is time left afterwards. */
+    private static boolean rest(long millis, long end) throws InterruptedException {
+        long left = Math.max(0, (end - System.nanoTime()) / 1_000_000);
+        Thread.sleep(Math.min(millis, left));
+        return millis < left;
+    }
+}

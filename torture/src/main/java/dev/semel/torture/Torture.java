@@ -1,0 +1,97 @@
+package dev.semel.torture;
+
+import dev.semel.torture.Report.Figure;
+import dev.semel.torture.node.Scenario;
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The program behind {@code scripts/torture}. */
+public final class Torture {
+    private static final String ROW = "%-14s %-11s %11s %11s %7s %9s %8s %6s %6s";
+
+    private final Path logRoot;
+    private final PrintStream out;
+    private final PrintStream progress;
+
+    Torture(Path logRoot, PrintStream out, PrintStream progress) {
+        this.logRoot = logRoot;
+        this.out = out;
+        this.progress = progress;
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        System.exit(new Torture(Path.of("torture", "target", "runs"), System.out, System.err).run(List.of(arguments)));
+    }
+
+    /** Returns the exit code. With {@code --needs} first, only checks the rest and says whether it needs servers. */
+    int run(List<String> arguments) throws IOException {
+        boolean onlyAsking = arguments.indexOf("--needs") == 0;
+        List<Plan> plans;
+        try {
+            plans = Arguments.parse(arguments.subList(onlyAsking ? 1 : 0, arguments.size()));
+        } catch (Arguments.Misuse e) {
+            progress.println("torture: " + e.getMessage() + "\n\n" + Arguments.USAGE);
+            return 2;
+        }
+        if (onlyAsking) {
+            out.println(plans.stream().allMatch(plan -> plan.store() == StoreKind.SQLITE) ? "nothing" : "servers");
+            return 0;
+        }
+        return (plans.size() == 1 ? runOne(plans.get(0)) : runAll(plans)).passed() ? 0 : 1;
+    }
+
+    private Report runOne(Plan plan) throws IOException {
+        Report report = carryOut(plan);
+        out.println("Answers that led to a retry: " + report.setbacks);
+        out.println(
+                report.json(describe(plan).put("scenario", "" + plan.scenario()).put("store", "" + plan.store())));
+        return report;
+    }
+
+    private Report runAll(List<Plan> plans) throws IOException {
+        Report total = new Report();
+        List<String> table = new ArrayList<>();
+        table.add(ROW.formatted(
+                "scenario", "store", "operations", "IDs", "faults", "in doubt", "doubled", "lost", "stuck"));
+        for (Plan plan : plans) {
+            Report report = carryOut(plan);
+            if (plan.scenario() == Scenario.IDS) {
+                // Requests for IDs are cheap, and would flatter the total.
+                report.add(Figure.OPERATIONS, -report.get(Figure.OPERATIONS));
+            }
+            table.add(row(plan.scenario(), plan.store(), report));
+            progress.println(table.get(table.size() - 1));
+            total.addRun(plan, report);
+        }
+        table.add(row("total", "", total));
+        table.forEach(out::println);
+        out.println(total.json(describe(plans.get(0)).put("scenario", "all").put("runs", plans.size())));
+        return total;
+    }
+
+    private Report carryOut(Plan plan) throws IOException {
+        progress.println("torture: " + plan);
+        return Run.of(plan, logRoot, out);
+    }
+
+    private static JsonObject describe(Plan plan) {
+        return JsonObject.of("seed", plan.seed(), "seconds", plan.seconds(), "protected", plan.isProtected());
+    }
+
+    private static String row(Object scenario, Object store, Report report) {
+        return ROW.formatted(
+                scenario,
+                store,
+                report.get(Figure.OPERATIONS),
+                report.get(Figure.IDS),
+                report.get(Figure.FAULTS),
+                report.get(Figure.IN_DOUBT),
+                report.get(Figure.DOUBLED),
+                report.get(Figure.LOST),
+                report.get(Figure.STUCK));
+    }
+}

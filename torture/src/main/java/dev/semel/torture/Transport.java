@@ -1,0 +1,14 @@
+package dev.semel.torture;
+
+import dev.semel.torture.node.Answer;
+import java.util.function.Consumer;
+
+/** How clients reach the nodes. */
+interface Transport {
+    Answer DISCONNECTED = Answer.tryAgain("disconnected");
+
+    boolean isUp(int node);
+
+    /** Sends one request. The client hears once, later: the node's answer, or {@link #DISCONNECTED}. */
+    void send(int node, Order order, long sentAt, Consumer<Answer> client);
+}

@@ -1,0 +1,113 @@
+package dev.semel.torture.node;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.Listener;
+import dev.semel.Semel;
+import dev.semel.id.IdException;
+import dev.semel.jdbc.JdbcStore;
+import dev.semel.redis.RedisStore;
+import dev.semel.store.Store;
+import dev.semel.store.StoreException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One process of the service. It runs until it is killed; an exception that nothing catches ends it, and fails the run. */
+public final class Node {
+    private static final Logger log = LoggerFactory.getLogger(Node.class);
+    private static final String SQLITE = "jdbc:sqlite:";
+    private static final int POOL_SIZE = 10;
+
+    private final Setup setup;
+    private final Wire wire;
+    private final RemoteBank bank;
+    private final Store store;
+
+    private Node(Setup setup) throws IOException {
+        this.setup = setup;
+        this.wire = new Wire(setup.wirePort());
+        this.bank = new RemoteBank(wire);
+        this.store = open(setup.store());
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> {
+            log.error("Nothing caught this on {}", thread.getName(), thrown);
+            Runtime.getRuntime().halt(1);
+        });
+        new Node(Setup.parse(arguments)).run();
+    }
+
+    private void run() throws IOException {
+        switch (setup.scenario()) {
+            case TRANSACTIONAL -> serve(0, new Shop(setup, semel(), (JdbcStore) store, Effects::record));
+            case LEASED -> serve(0, setup.isProtected() ? new Payments(semel(), store, bank) : new BarePayments(bank));
+            case GATEWAY -> serve(Proxy.start(setup, semel()), request -> request.answer(Answer.tryAgain("use HTTP")));
+            case KAFKA -> serve(0, Events.start(setup, semel(), (JdbcStore) store));
+            case IDS -> serve(0, setup.isProtected() ? Ids.leased(setup, store) : Ids.homeMade());
+        }
+    }
+
+    private void serve(int httpPort, Service service) throws IOException {
+        wire.send("ready " + setup.number() + " " + httpPort);
+        wire.listen(words -> {
+            if (words[0].equals("bank")) {
+                bank.replied(words);
+            } else {
+                service.accept(new Request(
+                        Integer.parseInt(words[2]),
+                        Kind.valueOf(words[3]),
+                        Long.parseLong(words[4]),
+                        answer -> wire.send("answer " + words[1] + " " + answer)));
+            }
+        });
+    }
+
+    private Semel semel() {
+        return Semel.builder(store)
+                .lease(Timing.LEASE)
+                .storeTimeout(Timing.STORE_TIMEOUT)
+                .sweepInterval(Duration.ofMillis(500))
+                .listener(new Listener() {
+                    @Override
+                    public void conflict(String operation, String key) {
+                        wire.send("conflict " + Request.orderOf(key));
+                    }
+                })
+                .build();
+    }
+
+    private static Store open(String url) {
+        if (url.startsWith(SQLITE)) {
+            return patiently(() -> JdbcStore.sqlite(Path.of(url.substring(SQLITE.length()))));
+        }
+        if (url.startsWith("redis:")) {
+            return patiently(() -> RedisStore.create(url + "?timeout=" + Timing.STORE_TIMEOUT.toMillis() + "ms"));
+        }
+        Duration timeout = Timing.STORE_TIMEOUT.multipliedBy(3).dividedBy(2);
+        HikariDataSource pool = new HikariDataSource();
+        pool.setJdbcUrl(url);
+        pool.setMaximumPoolSize(POOL_SIZE);
+        pool.setMinimumIdle(2);
+        pool.setConnectionTimeout(timeout.toMillis());
+        pool.setValidationTimeout(Timing.STORE_TIMEOUT.toMillis());
+        pool.setInitializationFailTimeout(-1);
+        return patiently(() -> JdbcStore.builder(pool).timeout(timeout).build());
+    }
+
+    /** A node may start in the middle of a fault. It then tries again, as its supervisor would have it do. */
+    static <T> T patiently(Supplier<T> start) {
+        while (true) {
+            try {
+                return start.get();
+            } catch (StoreException | IdException e) {
+                log.warn("Cannot start yet: {}", e.getMessage());
+                LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+            }
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.semel.torture.node;
+
+import dev.semel.Codec;
+import dev.semel.Outcome;
+import dev.semel.Semel;
+import dev.semel.TransactionalOperation;
+import dev.semel.TransactionalWork;
+import dev.semel.jdbc.JdbcStore;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import javax.sql.DataSource;
+
+/** The {@code transactional} scenario: each order is a row. Some work writes its row and then rejects, or fails. */
+final class Shop implements Service {
+    private static final int LARGEST_BATCH = 50;
+
+    /** What the orders' transaction writes. */
+    interface Writes {
+        void write(Connection connection, List<Effects.Row> rows) throws SQLException;
+    }
+
+    private static final class Mishap extends RuntimeException {
+        Mishap() {
+            super("the work failed after its writes", null, false, false);
+        }
+    }
+
+    private final boolean isProtected;
+    private final DataSource database;
+    private final Writes writes;
+    private final TransactionalOperation<String> place;
+    private final Executor workers = Executors.newFixedThreadPool(5);
+    private final Executor batcher = Executors.newSingleThreadExecutor();
+    private final BlockingQueue<Request> unbatched = new LinkedBlockingQueue<>();
+
+    Shop(Setup setup, Semel semel, JdbcStore store, Writes writes) {
+        this.isProtected = setup.isProtected();
+        this.database = store.dataSource();
+        this.writes = writes;
+        this.place = semel.transactional("place", Codec.string())
+                .rejects(Declined.class, Declined::new)
+                .build();
+    }
+
+    @Override
+    public void accept(Request request) {
+        if (isProtected && request.kind() == Kind.BATCH) {
+            unbatched.add(request);
+            batcher.execute(this::placeBatch);
+        } else {
+            workers.execute(() -> request.answer(placeOne(request)));
+        }
+    }
+
+    private Answer placeOne(Request request) {
+        TransactionalWork<String, SQLException> work = connection -> {
+            String receipt = insert(connection, List.of(request)).get(0);
+            if (ThreadLocalRandom.current().nextInt(30) == 0) {
+                throw new Declined(receipt);
+            }
+            return receipt;
+        };
+        if (!isProtected) {
+            return inTransaction(connection -> Answer.done(work.run(connection)));
+        }
+        return request.kind() == Kind.JOINED
+                ? inTransaction(connection -> Answer.of(place.tryRun(connection, request.call(), work)))
+                : Answer.of(place.tryRun(request.call(), work));
+    }
+
+    /** Commits whatever the answer, since Semel must have taken back the writes of work that did not return. */
+    private Answer inTransaction(TransactionalWork<Answer, SQLException> work) {
+        try (Connection connection = database.getConnection()) {
+            connection.setAutoCommit(false);
+            try {
+                Answer answer = work.run(connection);
+                connection.commit();
+                return answer;
+            } catch (SQLException | Declined | Mishap e) {
+                connection.rollback();
+                throw e;
+            }
+        } catch (SQLException | Declined | Mishap e) {
+            return Answer.of(e);
+        }
+    }
+
+    private void placeBatch() {
+        List<Request> batch = new ArrayList<>();
+        if (unbatched.drainTo(batch, LARGEST_BATCH) == 0) {
+            return;
+        }
+        try {
+            List<Outcome<String>> outcomes = place.runBatch(batch, Request::call, this::insert);
+            for (int i = 0; i < batch.size(); i++) {
+                batch.get(i).answer(Answer.of(outcomes.get(i)));
+            }
+        } catch (SQLException | RuntimeException e) {
+            batch.forEach(request -> request.answer(Answer.of(e)));
+        }
+    }
+
+    private List<String> insert(Connection connection, List<Request> requests) throws SQLException {
+        List<Effects.Row> rows = requests.stream()
+                .map(request -> Effects.Row.fresh(request.order(), 0))
+                .toList();
+        writes.write(connection, rows);
+        if (ThreadLocalRandom.current().nextInt(100) == 0) {
+            throw new Mishap();
+        }
+        return rows.stream().map(row -> "" + row.receipt()).toList();
+    }
+}
