@@ -3,9 +3,12 @@ package dev.semel.torture;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.Kind;
 import dev.semel.torture.node.Scenario;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * The load. Each client sends its order until it gets a final answer, moving to another node after a failure or a
@@ -26,6 +29,7 @@ final class Clients {
     private final SplittableRandom random;
     private final int[] inFlight = new int[Plan.NODES];
     private final Map<String, Long> setbacks = new TreeMap<>();
+    private final RollCall[] rollCalls = new RollCall[Plan.NODES];
     private int waiting;
     private int returning;
     private long requests;
@@ -37,6 +41,7 @@ final class Clients {
         this.transport = transport;
         this.ledger = ledger;
         this.random = random;
+        callRoll();
     }
 
     /** A node gets a new order for each one that it finishes. The tick adds a trickle, for one that finishes none. */
@@ -49,6 +54,19 @@ final class Clients {
         }
     }
 
+    /** Forgets what the nodes have answered so far. */
+    void callRoll() {
+        Arrays.setAll(rollCalls, node -> new RollCall());
+    }
+
+    /** The nodes that have not shown, since the roll call, that they are serving. */
+    List<Integer> absent() {
+        return IntStream.range(0, Plan.NODES)
+                .filter(node -> !rollCalls[node].isServing())
+                .boxed()
+                .toList();
+    }
+
     /** Places no more orders. Those that are open are still retried. */
     void stop() {
         stopped = true;
@@ -56,12 +74,7 @@ final class Clients {
 
     /** Whether every client has its final answer, and no node has a request in hand. */
     boolean areDone() {
-        for (int open : inFlight) {
-            if (open > 0) {
-                return false;
-            }
-        }
-        return waiting + returning == 0;
+        return waiting + returning + Arrays.stream(inFlight).sum() == 0;
     }
 
     long requests() {
@@ -145,6 +158,7 @@ final class Clients {
                 boolean stillWaiting = loop.vertx.cancelTimer(impatience);
                 // An answer that comes after the client has moved on must be true all the same.
                 ledger.told(order, node, sentAt, loop.now(), answer);
+                rollCalls[node].heard(order.kind, answer);
                 if (answer.isFinal()) {
                     finish();
                     placeOrders(node, 2);

@@ -108,9 +108,11 @@ final class Run {
         }
         Clients clients = new Clients(loop, plan.scenario(), transport, ledger, random.split());
         loop.execute(clients::start);
+        callRoll(loop, clients, "before the faults");
         schedule.run(targets, Duration.ofSeconds(plan.seconds()), random.split());
-        loop.execute(clients::stop);
         loop.execute(bank::calm);
+        callRoll(loop, clients, "after the faults");
+        loop.execute(clients::stop);
 
         Patience.until(DRAIN, () -> areNodesAlive() && loop.get(clients::areDone));
         if (broker != null && !Patience.until(DRAIN, () -> areNodesAlive() && isSent(storage) && broker.isConsumed())) {
@@ -128,6 +130,14 @@ final class Run {
                 skew -> new Setup(node, plan.scenario(), plan.isProtected(), wirePort, store, downstream, skew),
                 () -> switchboard.isUp(node),
                 workspace));
+    }
+
+    private void callRoll(Loop loop, Clients clients, String when) throws InterruptedException {
+        loop.execute(clients::callRoll);
+        if (!Patience.until(
+                DRAIN, () -> areNodesAlive() && loop.get(clients::absent).isEmpty())) {
+            report.problems.add("These nodes were not serving " + when + ": " + loop.get(clients::absent));
+        }
     }
 
     /** Throws if one is not. */

@@ -31,7 +31,7 @@ public final class Node {
         this.setup = setup;
         this.wire = new Wire(setup.wirePort());
         this.bank = new RemoteBank(wire);
-        this.store = open(setup.store());
+        this.store = open(setup.store(), setup.number());
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -81,7 +81,7 @@ public final class Node {
                 .build();
     }
 
-    private static Store open(String url) {
+    private static Store open(String url, int number) {
         if (url.startsWith(SQLITE)) {
             return patiently(() -> JdbcStore.sqlite(Path.of(url.substring(SQLITE.length()))));
         }
@@ -91,6 +91,9 @@ public final class Node {
         Duration timeout = Timing.STORE_TIMEOUT.multipliedBy(3).dividedBy(2);
         HikariDataSource pool = new HikariDataSource();
         pool.setJdbcUrl(url);
+        // Transactions take another path above READ COMMITTED, and both must agree. Left to find the level itself,
+        // HikariCP never connects again if its first connection breaks while it asks.
+        pool.setTransactionIsolation(number == 2 ? "TRANSACTION_REPEATABLE_READ" : "TRANSACTION_READ_COMMITTED");
         pool.setMaximumPoolSize(POOL_SIZE);
         pool.setMinimumIdle(2);
         pool.setConnectionTimeout(timeout.toMillis());

@@ -1,0 +1,28 @@
+package dev.semel.torture;
+
+import dev.semel.torture.node.Answer;
+import dev.semel.torture.node.Kind;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** Tells whether one node is serving. Clients move on from a node that is wedged, so the ledger would not show it. */
+final class RollCall {
+    static final int ANSWERS = 50;
+
+    private final Set<Kind> asked = EnumSet.noneOf(Kind.class);
+    private final Set<Kind> served = EnumSet.noneOf(Kind.class);
+    private int answers;
+
+    void heard(Kind kind, Answer answer) {
+        asked.add(kind);
+        if (answer.isFinal()) {
+            served.add(kind);
+            answers++;
+        }
+    }
+
+    /** Whether it has given enough final answers, and one for each kind of order that it got. */
+    boolean isServing() {
+        return answers >= ANSWERS && served.equals(asked);
+    }
+}
