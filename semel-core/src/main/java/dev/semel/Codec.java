@@ -61,7 +61,7 @@ public interface Codec<T extends @Nullable Object> {
     }
 
     private static byte[] strictUtf8(String text) throws Exception {
-        ByteBuffer encoded = UTF_8.newEncoder().encode(CharBuffer.wrap(text));
+        ByteBuffer encoded = UTF_8.newEncoder().encode(CharBuffer.wrap(text.toCharArray()));
         byte[] bytes = new byte[encoded.remaining()];
         encoded.get(bytes);
         return bytes;
