@@ -1,13 +1,22 @@
 package dev.semel.bench.leased;
 
 import dev.semel.bench.Benchmark;
+import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
+import dev.semel.bench.SqlServer;
 import dev.semel.bench.Workload;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
+/** What a leased call with empty work costs, beside other libraries that keep idempotency keys in SQL. */
 public final class LeasedBenchmark implements Benchmark {
+    private static final Option TURN_MILLIS = new Option("turn-millis", 500, 10, 600_000);
+    private static final Option TRIAL_ROUNDS = new Option("trial-rounds", 3, 1, 1_000);
+    private static final Option POSTGRESQL = new Option("postgresql", 1, 0, 1);
+    private static final Option MYSQL = new Option("mysql", 1, 0, 1);
 
     @Override
     public String name() {
@@ -16,16 +25,47 @@ public final class LeasedBenchmark implements Benchmark {
 
     @Override
     public String description() {
-        return "not written yet";
+        return "leased calls against Spring Integration, DBOS and Camel, on PostgreSQL and MySQL";
     }
 
     @Override
     public List<Option> options() {
-        return List.of(Contest.WARM_UP, Contest.ROUNDS, Contest.TURN_MILLIS, Workload.STORED);
+        return List.of(Contest.WARM_UP, Contest.ROUNDS, TURN_MILLIS, TRIAL_ROUNDS, Workload.STORED, POSTGRESQL, MYSQL);
     }
 
     @Override
     public Report run(Map<Option, Long> settings) throws Exception {
-        throw new IllegalStateException("This benchmark is not written yet.");
+        Comparisons comparisons = new Comparisons();
+        if (POSTGRESQL.in(settings) == 1) {
+            compare(SqlServer::postgresql, settings, comparisons, Peer.SPRING_INTEGRATION, Peer.DBOS, Peer.CAMEL);
+        }
+        if (MYSQL.in(settings) == 1) {
+            compare(SqlServer::mysql, settings, comparisons, Peer.SPRING_INTEGRATION, Peer.CAMEL);
+        }
+        Report report = comparisons.report();
+        report.note(contest(settings).method());
+        report.note("Each peer has the pool, of " + Field.POOL_SIZES + ", that did best in a trial before the rounds.");
+        report.note("Camel commits once and stores no result; the others commit a claim and then a result.");
+        return report;
+    }
+
+    private static void compare(
+            Supplier<SqlServer> start, Map<Option, Long> settings, Comparisons comparisons, Peer... peers)
+            throws Exception {
+        Contest trial = new Contest(1, (int) TRIAL_ROUNDS.in(settings), Duration.ofMillis(TURN_MILLIS.in(settings) / 2));
+        try (SqlServer server = start.get();
+                Field field = new Field(server, Workload.STORED.in(settings))) {
+            for (Peer peer : peers) {
+                field.admit(peer, trial);
+            }
+            field.compare(contest(settings), comparisons);
+        }
+    }
+
+    private static Contest contest(Map<Option, Long> settings) {
+        return new Contest(
+                (int) Contest.WARM_UP.in(settings),
+                (int) Contest.ROUNDS.in(settings),
+                Duration.ofMillis(TURN_MILLIS.in(settings)));
     }
 }

@@ -1,0 +1,109 @@
+package dev.semel.bench.leased;
+
+import dev.semel.Codec;
+import dev.semel.Semel;
+import dev.semel.bench.Comparisons;
+import dev.semel.bench.Contender;
+import dev.semel.bench.Contest;
+import dev.semel.bench.SqlServer;
+import dev.semel.bench.Standing;
+import dev.semel.jdbc.JdbcStore;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+
+/** Semel and its peers on one server. */
+final class Field implements AutoCloseable {
+    static final int CALLERS = 64;
+    static final List<Integer> POOL_SIZES = List.of(8, 16, 32, 64);
+
+    /** A library, and the rows that its table had before the rounds. */
+    private record Entrant(String name, Guard guard, String table, long rows) {}
+
+    private final SqlServer server;
+    private final long stored;
+    private final JdbcStore store;
+    private final Semel semel;
+    private final List<DataSource> pools;
+    private final List<Guard> peers = new ArrayList<>();
+    private final List<Entrant> entrants = new ArrayList<>();
+
+    Field(SqlServer server, long stored) throws Exception {
+        this.server = server;
+        this.stored = stored;
+        if (!server.isPostgresql()) {
+            // Above this level, Spring Integration locks gaps and deadlocks.
+            server.execute("SET GLOBAL transaction_isolation = 'READ-COMMITTED'");
+        }
+        pools = POOL_SIZES.stream().<DataSource>map(server::pool).toList();
+        store = JdbcStore.create(server.pool(2));
+        semel = Semel.builder(store).build();
+        Guard guard = new SemelGuard(semel.operation("pay", Codec.string()).build());
+        load("semel_records", guard, Map.of("id", Copies.semelId(server), "deadline", "deadline + n"));
+        entrants.add(new Entrant("Semel", guard, "semel_records", stored));
+    }
+
+    /** Adds a peer, on the size of pool with which it does best in the trial. */
+    void admit(Peer peer, Contest trial) throws Exception {
+        DelegatingDataSource pool = new DelegatingDataSource(pools.get(0));
+        Guard guard = peer.open(server, pool);
+        peers.add(guard);
+        load(peer.table, guard, Map.of(peer.keyColumn, "new_key"));
+        List<Contender> setups = new ArrayList<>();
+        for (int i = 0; i < pools.size(); i++) {
+            DataSource candidate = pools.get(i);
+            setups.add(new Contender(peer.title + ", pool of " + POOL_SIZES.get(i), length -> {
+                pool.setTargetDataSource(candidate);
+                return guard.calledBy(CALLERS).run(length);
+            }));
+        }
+        List<Standing> standings = trial.run(setups);
+        Standing best = Collections.max(
+                standings,
+                Comparator.comparingDouble(standing -> standing.perSecond().median()));
+        pool.setTargetDataSource(pools.get(standings.indexOf(best)));
+        long calls = standings.stream().mapToLong(Standing::operationsInAll).sum();
+        entrants.add(new Entrant(best.name(), guard, peer.table, stored + calls));
+    }
+
+    private void load(String table, Guard guard, Map<String, String> changed) throws Exception {
+        Copies copies = new Copies(server, table, guard);
+        copies.insert(0, stored, changed);
+        server.execute((server.isPostgresql() ? "VACUUM ANALYZE " : "ANALYZE TABLE ") + table);
+        if (stored > 0) {
+            copies.expectReplay(guard, stored - 1);
+        }
+    }
+
+    /** Holds Semel against every peer under load, and then against the first for a lone caller. */
+    void compare(Contest contest, Comparisons comparisons) throws Exception {
+        List<Standing> crowd = run(contest, entrants, CALLERS);
+        for (Standing peer : crowd.subList(1, crowd.size())) {
+            comparisons.add(server.name() + ", " + CALLERS + " callers", crowd.get(0), peer);
+        }
+        List<Standing> lone = run(contest, entrants.subList(0, 2), 1);
+        comparisons.add(server.name() + ", 1 caller", lone.get(0), lone.get(1));
+        for (int i = 0; i < entrants.size(); i++) {
+            long calls = crowd.get(i).operationsInAll()
+                    + (i < lone.size() ? lone.get(i).operationsInAll() : 0);
+            server.expectRows(entrants.get(i).table(), entrants.get(i).rows() + calls);
+        }
+    }
+
+    private static List<Standing> run(Contest contest, List<Entrant> entrants, int callers) throws Exception {
+        return contest.run(entrants.stream()
+                .map(entrant -> new Contender(entrant.name(), entrant.guard().calledBy(callers)))
+                .toList());
+    }
+
+    @Override
+    public void close() {
+        peers.forEach(Guard::close);
+        semel.close();
+        store.close();
+    }
+}
