@@ -154,6 +154,11 @@ final class Batch {
         return removals.values();
     }
 
+    /** The ids to read after the writes, apart from those of {@link #claims}. */
+    Set<RecordId> reads() {
+        return reads;
+    }
+
     /** The ids whose records are wanted once {@code written} have been written. */
     Set<RecordId> wanted(Set<RecordId> written) {
         Set<RecordId> wanted = new HashSet<>(claims.keySet());

@@ -1,8 +1,11 @@
 package dev.semel.jdbc;
 
+import static dev.semel.jdbc.PostgresRows.booleans;
+import static dev.semel.jdbc.PostgresRows.bytes;
+import static dev.semel.jdbc.PostgresRows.longs;
+
 import dev.semel.store.RecordId;
 import dev.semel.store.Write;
-import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -10,11 +13,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * PostgreSQL. A batch is one send: a whole transaction, with each kind of write as one statement over arrays. It sets
+ * PostgreSQL. A batch is one send: a whole transaction, with each kind of write as one statement. It sets
  * nothing on the session, so it works through PgBouncer's transaction mode.
  */
 final class PostgresProtocol implements Protocol {
@@ -31,70 +33,89 @@ final class PostgresProtocol implements Protocol {
 
     /**
      * The primary key decides. The filter only keeps the insert from waiting: for a record that is there and may be
-     * locked, or for an uncommitted one, whose writer holds the advisory lock.
+     * locked, or for an uncommitted one, whose writer holds the advisory lock. It returns the bare ids of the claims
+     * that won and, unless all did, the records that were there before.
      */
     private static final String CLAIM = """
-            INSERT INTO {p}records AS r (id, stamp, completed, created_at, deadline, header, payload)
-            SELECT c.id, c.stamp, FALSE, {now}, {now} + c.term, c.header, c.payload
-            FROM unnest(?::bytea[], ?::bigint[], ?::bigint[], ?::bytea[], ?::bytea[], ?::bigint[])
-                AS c (id, stamp, term, header, payload, lock_key)
-            WHERE CASE WHEN (SELECT NOT completed OR deadline > {now} FROM {p}records WHERE id = c.id) THEN FALSE
-                       ELSE pg_try_advisory_xact_lock(c.lock_key) END
-            ON CONFLICT (id) DO UPDATE
-            SET stamp = excluded.stamp, completed = FALSE, created_at = excluded.created_at,
-                deadline = excluded.deadline, header = excluded.header, payload = excluded.payload
-            WHERE r.completed AND r.deadline <= excluded.created_at
-            RETURNING r.id
+            WITH c (id, stamp, term, header, payload, lock_key) AS NOT MATERIALIZED (%s),
+            won AS (
+                INSERT INTO {p}records AS r (id, stamp, completed, created_at, deadline, header, payload)
+                SELECT c.id, c.stamp, FALSE, {now}, {now} + c.term, c.header, c.payload FROM c
+                WHERE CASE WHEN (SELECT NOT completed OR deadline > {now} FROM {p}records WHERE id = c.id) THEN FALSE
+                           ELSE pg_try_advisory_xact_lock(c.lock_key) END
+                ON CONFLICT (id) DO UPDATE
+                SET stamp = excluded.stamp, completed = FALSE, created_at = excluded.created_at,
+                    deadline = excluded.deadline, header = excluded.header, payload = excluded.payload
+                WHERE r.completed AND r.deadline <= excluded.created_at
+                RETURNING r.id)
+            SELECT id, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM won
+            UNION ALL
+            SELECT {record, within a size} FROM {p}records r
+            WHERE (SELECT count(*) FROM won) < ? AND id = ANY (ARRAY(SELECT id FROM c))
             """;
 
     /**
-     * This never inserts: a row is proposed only once its record is locked and has the stamp, so it always conflicts.
-     * As an UPDATE it would be a join, which the planner turns into a scan if it last saw the table nearly empty.
-     * IS NOT TRUE keeps the planner off the index of unfinished records, which looks empty but is full of dead entries.
+     * It finds each locked row again by its address, since the planner would turn a join by id into a scan if it last
+     * saw the table nearly empty. IS NOT TRUE keeps the planner off the index of unfinished records, which looks empty
+     * but is full of dead entries.
      */
     private static final String REPLACE = """
-            INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-            SELECT w.id, w.stamp, w.completed, r.created_at, coalesce({now} + w.term, r.deadline), w.header, w.payload
-            FROM unnest(?::bytea[], ?::bigint[], ?::bigint[], ?::boolean[], ?::bigint[], ?::bytea[], ?::bytea[])
-                     AS w (id, old_stamp, stamp, completed, term, header, payload),
-                 LATERAL (SELECT created_at, deadline FROM {p}records
-                          WHERE id = w.id AND stamp = w.old_stamp AND completed IS NOT TRUE
-                          FOR UPDATE SKIP LOCKED) r
-            ON CONFLICT (id) DO UPDATE
-            SET stamp = excluded.stamp, completed = excluded.completed, deadline = excluded.deadline,
-                header = excluded.header, payload = excluded.payload
-            RETURNING id
+            UPDATE {p}records r
+            SET stamp = w.stamp, completed = w.completed, deadline = coalesce({now} + w.term, r.deadline),
+                header = w.header, payload = w.payload
+            FROM (%s) AS w (id, old_stamp, stamp, completed, term, header, payload),
+                 LATERAL (SELECT ctid FROM {p}records WHERE id = w.id AND stamp = w.old_stamp AND completed IS NOT TRUE
+                          FOR UPDATE SKIP LOCKED) locked
+            WHERE r.ctid = locked.ctid AND r.stamp = w.old_stamp
+            RETURNING r.id
             """;
 
     private static final String REMOVE = """
             DELETE FROM {p}records WHERE id = ANY (ARRAY(
                 SELECT (SELECT id FROM {p}records WHERE id = w.id AND stamp = w.stamp AND completed IS NOT TRUE
                         FOR UPDATE SKIP LOCKED)
-                FROM unnest(?::bytea[], ?::bigint[]) AS w (id, stamp)))
+                FROM (%s) AS w (id, stamp)))
             RETURNING id
             """;
 
     private static final String READ = "SELECT {record, within a size} FROM {p}records r WHERE id = ANY (?::bytea[])";
 
+    /** By address, which spares a search of the primary key for each row. Partitions share addresses, hence the recheck. */
     private static final String PURGE = """
-            DELETE FROM {p}records WHERE id = ANY (ARRAY(
-                SELECT id FROM {p}records WHERE completed AND deadline <= {now}
+            DELETE FROM {p}records WHERE completed IS NOT FALSE AND deadline <= {now} AND ctid = ANY (ARRAY(
+                SELECT ctid FROM {p}records WHERE completed AND deadline <= {now}
                 ORDER BY deadline LIMIT ? FOR UPDATE SKIP LOCKED))
             RETURNING TRUE
             """;
 
-    private final Tables tables;
-    private final String claim;
-    private final String replace;
-    private final String remove;
+    private final PostgresRows<Write> claim;
+    private final PostgresRows<Task.Replace> replace;
+    private final PostgresRows<Task.Remove> remove;
     private final String read;
     private final String purge;
 
     PostgresProtocol(Tables tables) {
-        this.tables = tables;
-        claim = tables.sql(CLAIM);
-        replace = tables.sql(REPLACE);
-        remove = tables.sql(REMOVE);
+        claim = new PostgresRows<>(
+                tables.sql(CLAIM),
+                List.of(
+                        bytes(write -> write.id().bytes()),
+                        longs(Write::stamp),
+                        longs(Rows::term),
+                        bytes(Write::header),
+                        bytes(Write::payload),
+                        longs(write -> tables.lockKey(write.id()))));
+        replace = new PostgresRows<>(
+                tables.sql(REPLACE),
+                List.of(
+                        bytes(task -> task.write.id().bytes()),
+                        longs(task -> task.stamp),
+                        longs(task -> task.write.stamp()),
+                        booleans(task -> task.write.completed()),
+                        longs(task -> Rows.term(task.write)),
+                        bytes(task -> task.write.header()),
+                        bytes(task -> task.write.payload())));
+        remove = new PostgresRows<>(
+                tables.sql(REMOVE), List.of(bytes(task -> task.id.bytes()), longs(task -> task.stamp)));
         read = tables.sql(READ);
         purge = tables.sql(PURGE);
     }
@@ -114,43 +135,17 @@ final class PostgresProtocol implements Protocol {
         Batch.Result result = new Batch.Result();
         Sql.Row<?> written = row -> result.written().add(RecordId.of(row.getBytes(1)));
         Send send = new Send(connection);
+        send.add(replace, batch.replacements(), written);
+        send.add(remove, batch.removals(), written);
+        // What reads comes last, so that the server has nothing large to say while the driver has much to send.
         List<Write> claims = batch.claims();
-        if (!claims.isEmpty()) {
-            send.add(
-                    claim,
-                    written,
-                    send.bytes(claims, write -> write.id().bytes()),
-                    send.longs(claims, Write::stamp),
-                    send.longs(claims, Rows::term),
-                    send.bytes(claims, Write::header),
-                    send.bytes(claims, Write::payload),
-                    send.longs(claims, write -> tables.lockKey(write.id())));
-        }
-        Collection<Task.Replace> replacements = batch.replacements();
-        if (!replacements.isEmpty()) {
-            send.add(
-                    replace,
-                    written,
-                    send.bytes(replacements, task -> task.write.id().bytes()),
-                    send.longs(replacements, task -> task.stamp),
-                    send.longs(replacements, task -> task.write.stamp()),
-                    send.booleans(replacements, task -> task.write.completed()),
-                    send.longs(replacements, task -> Rows.term(task.write)),
-                    send.bytes(replacements, task -> task.write.header()),
-                    send.bytes(replacements, task -> task.write.payload()));
-        }
-        Collection<Task.Remove> removals = batch.removals();
-        if (!removals.isEmpty()) {
-            send.add(
-                    remove,
-                    written,
-                    send.bytes(removals, task -> task.id.bytes()),
-                    send.longs(removals, task -> task.stamp));
-        }
-        // The read comes last, so that the server has nothing large to say while the driver is still sending.
-        Set<RecordId> wanted = batch.wanted(Set.of());
-        if (!wanted.isEmpty()) {
-            send.add(read, result::addLimited, Batch.payloadLimit(wanted.size()), send.bytes(wanted, RecordId::bytes));
+        Set<RecordId> reads = batch.reads();
+        int payloadLimit = Batch.payloadLimit(batch.wanted(Set.of()).size());
+        Sql.Row<?> wonOrFound = row -> row.getObject(2) == null ? written.read(row) : result.addLimited(row);
+        send.add(claim, claims, wonOrFound, payloadLimit, claims.size());
+        if (!reads.isEmpty()) {
+            byte[][] ids = reads.stream().map(RecordId::bytes).toArray(byte[][]::new);
+            send.add(read, result::addLimited, payloadLimit, connection.createArrayOf("bytea", ids));
         }
         send.run();
         return result;
@@ -175,7 +170,7 @@ final class PostgresProtocol implements Protocol {
     private static final class Send {
         private final Connection connection;
         private final StringBuilder sql = new StringBuilder(BEGIN);
-        private final List<Object> values = new ArrayList<>();
+        private final List<@Nullable Object> values = new ArrayList<>();
         private final List<Sql.Row<?>> readers = new ArrayList<>();
 
         Send(Connection connection) {
@@ -186,6 +181,15 @@ final class PostgresProtocol implements Protocol {
             sql.append(";\n").append(statement);
             readers.add(reader);
             values.addAll(List.of(parameters));
+        }
+
+        /** Adds the statement unless it has no rows. The other parameters follow those of the rows. */
+        <T> void add(PostgresRows<T> statement, Collection<T> rows, Sql.Row<?> reader, Object... parameters)
+                throws SQLException {
+            if (!rows.isEmpty()) {
+                values.addAll(statement.values(connection, rows));
+                add(statement.sql(rows.size()), reader, parameters);
+            }
         }
 
         /** Sends it all, and gives each statement's rows to its reader. */
@@ -210,18 +214,6 @@ final class PostgresProtocol implements Protocol {
                 rows += Sql.readAll(statement.getResultSet(), reader).size();
             }
             return rows;
-        }
-
-        <T> Array bytes(Collection<T> rows, Function<T, byte[]> column) throws SQLException {
-            return connection.createArrayOf("bytea", rows.stream().map(column).toArray(byte[][]::new));
-        }
-
-        <T> Array longs(Collection<T> rows, Function<T, @Nullable Long> column) throws SQLException {
-            return connection.createArrayOf("int8", rows.stream().map(column).toArray(Long[]::new));
-        }
-
-        <T> Array booleans(Collection<T> rows, Function<T, Boolean> column) throws SQLException {
-            return connection.createArrayOf("bool", rows.stream().map(column).toArray(Boolean[]::new));
         }
     }
 }
