@@ -10,4 +10,27 @@
 
   <artifactId>semel-check</artifactId>
   <description>Tests any HTTP API's idempotency from outside.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-servlet</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-core</artifactId>
+      <version>11.0.29</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,69 @@
+package dev.semel.check;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * What came back for a request.
+ *
+ * @param status 0 if nothing did, and then the body says why
+ */
+record Answer(int status, List<Header> headers, String body) {
+    static final Pattern REPLAY_MARK = Pattern.compile("(x-)?idempoten(t|cy)-replay(ed)?");
+
+    private static final Pattern SIGN_IN = Pattern.compile("(?i)log[-_]?in|sign[-_]?in|\\b(o?auth|sso\\b)");
+    private static final Set<Integer> TURNED_AWAY = Set.of(0, 401, 403, 407, 408, 429);
+
+    static Answer none(String why) {
+        return new Answer(0, List.of(), why);
+    }
+
+    Optional<String> header(String name) {
+        return Header.find(headers, name);
+    }
+
+    boolean arrived() {
+        return status != 0;
+    }
+
+    boolean isOk() {
+        return status / 100 == 2;
+    }
+
+    /** Whether it says that the work was done. A form says so with a redirect, unless that leads to a sign-in page. */
+    boolean isSuccess() {
+        return isOk()
+                || ((status == 302 || status == 303)
+                        && header("Location")
+                                .filter(SIGN_IN.asPredicate().negate())
+                                .isPresent());
+    }
+
+    /** Whether the request may have been stopped before its key was looked at. */
+    boolean isTurnedAway() {
+        return TURNED_AWAY.contains(status);
+    }
+
+    /** Whether the endpoint looked at the request and said no. */
+    boolean isRefusal() {
+        return status / 100 == 4 && !isTurnedAway();
+    }
+
+    /** Whether the URL does not take the method. */
+    boolean isUnserved() {
+        return status == 404 || status == 405 || status == 501;
+    }
+
+    boolean isMarkedAsReplay() {
+        return headers.stream()
+                .anyMatch(
+                        header -> header.matches(REPLAY_MARK) && header.value().equalsIgnoreCase("true"));
+    }
+
+    /** To follow "got". */
+    String summary() {
+        return arrived() ? String.valueOf(status) : "no answer (" + body + ")";
+    }
+}

@@ -1,0 +1,103 @@
+package dev.semel.check;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * The first request, and the same again under a fresh key. Those are two runs, so the fields in which their answers
+ * differ are the ones that tell a run from a replay.
+ */
+final class Baseline {
+    static final String CONSTANT = "Answers to different keys look alike, so a replay cannot be told from a second run";
+
+    /** How a successful answer compares with an earlier one, from best to worst. */
+    enum Likeness {
+        SAME,
+        /** It has the same ID, but something else differs. */
+        ALTERED,
+        UNCLEAR,
+        /** It differs as two runs do. */
+        NEW
+    }
+
+    private final String keyHeader;
+    private final Trial first;
+    private final Trial fresh;
+    private final Set<String> telling;
+
+    Baseline(String keyHeader, Trial first, Trial fresh) {
+        this.keyHeader = keyHeader;
+        this.first = first;
+        this.fresh = fresh;
+        this.telling = fresh.first().succeeded() ? differences(first.first(), fresh.first()) : Set.of();
+    }
+
+    Trial first() {
+        return first;
+    }
+
+    Trial fresh() {
+        return fresh;
+    }
+
+    /** The fields that tell two runs apart. */
+    Set<String> telling() {
+        return telling;
+    }
+
+    boolean hasNewId() {
+        return telling.stream().anyMatch(Fields::isId);
+    }
+
+    /** Whether both answers are about one and the same thing. */
+    boolean keepsItsId() {
+        return new Fields(first.first(), keyHeader).value("/id").isPresent() && !telling.contains("/id");
+    }
+
+    /** How long the endpoint takes to do its work. */
+    Duration latency() {
+        return Collections.min(List.of(first.first().took(), fresh.first().took()));
+    }
+
+    Set<String> differences(Exchange one, Exchange other) {
+        return new Fields(one, keyHeader).differingFrom(new Fields(other, keyHeader));
+    }
+
+    Likeness compare(Exchange earlier, Exchange later) {
+        Fields before = new Fields(earlier, keyHeader);
+        Fields after = new Fields(later, keyHeader);
+        Set<String> differing = before.differingFrom(after);
+        if (differing.isEmpty()) {
+            return Likeness.SAME;
+        }
+        List<String> shared = telling.stream()
+                .filter(field ->
+                        before.value(field).isPresent() && after.value(field).isPresent())
+                .toList();
+        if (shared.stream().anyMatch(field -> Fields.isId(field) && !differing.contains(field))) {
+            return differing.stream().anyMatch(Fields::isId) ? Likeness.UNCLEAR : Likeness.ALTERED;
+        }
+        boolean runsApart =
+                shared.stream().anyMatch(Fields::isId) || (!shared.isEmpty() && differing.containsAll(shared));
+        // An endpoint that answers a duplicate with the present state, such as a balance, repeats its latest answer.
+        boolean presentState = Collections.disjoint(differences(fresh.first(), later), shared);
+        return runsApart && !presentState ? Likeness.NEW : Likeness.UNCLEAR;
+    }
+
+    /** Whether the later answer holds an ID from the earlier one that is too long to be there by chance. */
+    boolean quotes(Exchange earlier, Exchange later) {
+        Fields fields = new Fields(earlier, keyHeader);
+        String said = later.answer().header("Location").orElse("") + " "
+                + later.answer().body();
+        return telling.stream()
+                .filter(Fields::isId)
+                .flatMap(field -> fields.value(field).stream())
+                .anyMatch(id -> id.length() >= 8
+                        && Pattern.compile(Pattern.quote(id) + "(?!\\w)")
+                                .matcher(said)
+                                .find());
+    }
+}

@@ -1,0 +1,121 @@
+package dev.semel.check;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request on a socket of its own, sent in as many steps as the caller likes. An HTTP client would not let it hold
+ * back a byte or hang up, and may resend. No step throws: the first trouble becomes the answer.
+ */
+final class Connection {
+    private final Request request;
+    private final byte[] bytes;
+    private final Duration timeout;
+    private final Socket plain = new Socket(Proxy.NO_PROXY);
+    private final CompletableFuture<Boolean> timedOut = new CompletableFuture<>();
+    private Socket socket = plain;
+    private int sent;
+    private @Nullable IOException unreachable;
+
+    /** Connects. The socket is closed at the time-out, which ends a blocked write or a dribbled answer too. */
+    Connection(Request request, Duration timeout, Supplier<SSLSocketFactory> tls) {
+        this.request = request;
+        this.bytes = request.bytes();
+        this.timeout = timeout;
+        timedOut.completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS)
+                .thenRun(this::closeSocket);
+        try {
+            String host = request.url().getHost().replaceAll("[\\[\\]]", "");
+            plain.setTcpNoDelay(true);
+            plain.connect(new InetSocketAddress(InetAddress.getByName(host), request.port()));
+            if (request.isSecure()) {
+                socket = secured(tls.get(), host);
+            }
+        } catch (IOException e) {
+            unreachable = e;
+        }
+    }
+
+    private Socket secured(SSLSocketFactory tls, String host) throws IOException {
+        SSLSocket secure = (SSLSocket) tls.createSocket(plain, host, request.port(), true);
+        SSLParameters parameters = secure.getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        secure.setSSLParameters(parameters);
+        secure.startHandshake();
+        return secure;
+    }
+
+    /** Sends what is unsent, but for the last so many bytes. */
+    Connection sendAllBut(int heldBack) {
+        int end = bytes.length - heldBack;
+        if (unreachable == null) {
+            try {
+                socket.getOutputStream().write(bytes, sent, end - sent);
+            } catch (IOException e) {
+                // A server may answer and close before it has read everything. Reading will tell.
+            }
+        }
+        sent = end;
+        return this;
+    }
+
+    /** Waits for the answer, and closes. */
+    Answer answer() {
+        try {
+            return unreachable == null
+                    ? AnswerReader.read(socket.getInputStream(), request.method())
+                    : none(unreachable);
+        } catch (IOException e) {
+            return none(e);
+        } finally {
+            timedOut.complete(false);
+        }
+    }
+
+    /** Closes without reading: with a reset, or else in the orderly way that lets what was sent arrive. */
+    Answer hangUp(boolean reset) {
+        try {
+            if (reset) {
+                plain.setSoLinger(true, 0);
+            } else {
+                socket.shutdownOutput();
+            }
+        } catch (IOException e) {
+            // The server hung up first, or was never reached.
+        }
+        Answer answer = unreachable == null ? Answer.none("hung up") : none(unreachable);
+        timedOut.complete(false);
+        return answer;
+    }
+
+    private Answer none(IOException cause) {
+        if (timedOut.getNow(false)) {
+            return Answer.none("timed out after " + timeout.toMillis() + " ms");
+        }
+        return Answer.none(
+                cause instanceof UnknownHostException
+                        ? "the host is unknown"
+                        : Objects.requireNonNullElse(cause.getMessage(), cause.toString()));
+    }
+
+    private void closeSocket() {
+        try {
+            plain.close();
+        } catch (IOException e) {
+            // Nothing more was wanted of it.
+        }
+    }
+}

@@ -1,0 +1,304 @@
+package dev.semel.check;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tests from outside whether an HTTP endpoint is safe to retry, whatever it is built with.
+ *
+ * <p><b>The requests have real effects</b>, so point it at a test system. It sends a bounded number, only to the URLs
+ * that it was given, and follows no redirect. The method decides what is checked: the handling of idempotency keys for
+ * POST and PATCH, the state after a repeat for PUT and DELETE, and for every method that GET, HEAD and OPTIONS at the
+ * same URL keep their promises.
+ *
+ * <p>Immutable. Every run uses new keys.
+ */
+public final class IdempotencyCheck {
+    private final Plan plan;
+    private final @Nullable SSLContext tls;
+
+    private IdempotencyCheck(Plan plan, @Nullable SSLContext tls) {
+        this.plan = plan;
+        this.tls = tls;
+    }
+
+    /**
+     * Starts to describe a request that succeeds at this URL. A user and password in it are sent as Basic credentials.
+     *
+     * @throws IllegalArgumentException unless it is an http or https URL with a host
+     */
+    public static Builder builder(URI url) {
+        return new Builder(url);
+    }
+
+    /**
+     * Sends the requests and judges the answers, which takes a few seconds.
+     *
+     * @throws UncheckedIOException if the request as given gets no answer
+     * @throws java.util.concurrent.CancellationException if the thread is interrupted
+     */
+    public Report run() {
+        return run(line -> {});
+    }
+
+    /**
+     * As {@link #run()}, with lines for people on the calling thread. The first comes before any request, and says how
+     * many there will be at most. One follows as each check starts.
+     */
+    public Report run(Consumer<String> progress) {
+        Supplier<SSLSocketFactory> sockets =
+                () -> tls == null ? (SSLSocketFactory) SSLSocketFactory.getDefault() : tls.getSocketFactory();
+        return new Run(plan, new Client(plan.timeout(), sockets), progress).report();
+    }
+
+    /** A request, and how to test it. A method that refuses its argument throws {@link IllegalArgumentException}. */
+    public static final class Builder {
+        private static final int MAX_BODY_BYTES = 1 << 20;
+        private static final Pattern OF_THE_CONNECTION = Pattern.compile(
+                "content-length|transfer-encoding|connection|keep-alive|expect|te|upgrade|accept-encoding");
+        private static final Pattern KEY_HEADER = Pattern.compile(".*idempoten.*");
+        private static final Pattern USUAL_CREDENTIALS = Pattern.compile("authorization|cookie|x-api-key");
+
+        private final URI url;
+        private final List<Header> headers = new ArrayList<>();
+        private final List<Header> otherUser = new ArrayList<>();
+        private final List<Header> effectsHeaders = new ArrayList<>();
+        private @Nullable String method;
+        private @Nullable String keyHeader;
+        private byte @Nullable [] body;
+        private byte @Nullable [] changedBody;
+        private @Nullable URI effects;
+        private @Nullable SSLContext tls;
+        private Duration effectsLag = Duration.ofSeconds(2);
+        private Duration timeout = Duration.ofSeconds(30);
+        private int rounds = 5;
+        private int racers = 8;
+
+        private Builder(URI url) {
+            this.url = checked(url);
+        }
+
+        /** Sets the method, in any case. The default is POST if there is a body, and otherwise GET. */
+        public Builder method(String method) {
+            String name = method.toUpperCase(Locale.ROOT);
+            require(
+                    Header.isToken(name) && !name.equals("CONNECT") && !name.equals("TRACE"),
+                    "Give a method such as POST, PATCH, PUT, DELETE or GET");
+            this.method = name;
+            return this;
+        }
+
+        /**
+         * Adds a header. The key's is sent with new keys in place of its value, in quotes if that was. Those that
+         * describe the connection, such as {@code Content-Length} and {@code Accept-Encoding}, are left out.
+         */
+        public Builder header(String name, String value) {
+            headers.add(Header.checked(name, value));
+            return this;
+        }
+
+        /** Sets the body, of up to 1 MiB. Give its {@code Content-Type} as a header. */
+        public Builder body(byte[] body) {
+            this.body = checked(body);
+            return this;
+        }
+
+        /** Sets the body, in UTF-8. */
+        public Builder body(String body) {
+            return body(body.getBytes(UTF_8));
+        }
+
+        /**
+         * Sets a second valid body that asks for something else. It is sent under a used key, and carried out under a
+         * fresh one. The default is the body with one character of one value changed: an amount, if it has one.
+         */
+        public Builder changedBody(byte[] body) {
+            this.changedBody = checked(body);
+            return this;
+        }
+
+        /** Sets the changed body, in UTF-8. */
+        public Builder changedBody(String body) {
+            return changedBody(body.getBytes(UTF_8));
+        }
+
+        /**
+         * Adds a header of a second user, who must not get the first user's response. That user's requests have these
+         * in place of the first's of the same names, and of its {@code Authorization}, {@code Cookie} and {@code
+         * X-API-Key}.
+         */
+        public Builder otherUserHeader(String name, String value) {
+            otherUser.add(Header.checked(name, value));
+            return this;
+        }
+
+        /**
+         * Names the header that carries the key. The default is the request's header with "idempoten" in its name, or
+         * else {@code Idempotency-Key}.
+         */
+        public Builder keyHeader(String name) {
+            this.keyHeader = Header.checked(name, "").name();
+            return this;
+        }
+
+        /**
+         * Sets a URL whose GET gives a number, or a JSON array, that grows with each effect. Without one, only the
+         * answers are judged. It gets the request's headers if it has the same scheme, host and port.
+         */
+        public Builder effects(URI url) {
+            this.effects = checked(url);
+            return this;
+        }
+
+        /** Adds a header for the effects URL alone. */
+        public Builder effectsHeader(String name, String value) {
+            effectsHeaders.add(Header.checked(name, value));
+            return this;
+        }
+
+        /** Sets how long an effect may take to show at the effects URL: up to a minute, and by default 2 s. */
+        public Builder effectsLag(Duration lag) {
+            require(!lag.isNegative() && lag.compareTo(Duration.ofMinutes(1)) <= 0, "The lag must be from 0s to 1m");
+            this.effectsLag = lag;
+            return this;
+        }
+
+        /** Sets how many races are run: 1 to 50, and by default 5. */
+        public Builder rounds(int rounds) {
+            require(rounds >= 1 && rounds <= 50, "There are 1 to 50 rounds");
+            this.rounds = rounds;
+            return this;
+        }
+
+        /** Sets how many copies of the request are in a race: 2 to 32, and by default 8. */
+        public Builder racers(int racers) {
+            require(racers >= 2 && racers <= 32, "There are 2 to 32 racers");
+            this.racers = racers;
+            return this;
+        }
+
+        /** Sets how long one request may take, from connecting to the answer's end: 100 ms to 10 min, by default 30 s. */
+        public Builder timeout(Duration timeout) {
+            require(
+                    timeout.compareTo(Duration.ofMillis(100)) >= 0 && timeout.compareTo(Duration.ofMinutes(10)) <= 0,
+                    "The time-out must be from 100ms to 10m");
+            this.timeout = timeout;
+            return this;
+        }
+
+        /** Sets whom to trust over https, and any client certificate. The default is the JVM's. */
+        public Builder sslContext(SSLContext context) {
+            this.tls = Objects.requireNonNull(context, "context");
+            return this;
+        }
+
+        /**
+         * Sends nothing yet.
+         *
+         * @throws IllegalArgumentException if the changed body or the second user is the same as the first, or there
+         *     are headers for an effects URL but no such URL
+         */
+        public IdempotencyCheck build() {
+            String key = keyHeaderName();
+            byte[] content = body == null ? new byte[0] : body;
+            String verb = Objects.requireNonNullElse(method, body == null ? "GET" : "POST");
+            Request request = request(
+                    verb,
+                    url,
+                    headers.stream().filter(header -> !header.is(key)).toList(),
+                    content);
+            require(!Arrays.equals(changedBody, content), "The changed body is the same as the body");
+            require(
+                    effects != null || effectsHeaders.isEmpty(),
+                    "There are headers for an effects URL, but no such URL");
+            require(
+                    otherUser.isEmpty() || !otherUser.stream().allMatch(header -> isAmong(request.headers(), header)),
+                    "The second user's headers are the same as the first's");
+            Plan plan = new Plan(
+                    request,
+                    key,
+                    Header.find(headers, key),
+                    Optional.ofNullable(changedBody)
+                            .or(() -> ChangedBody.of(content))
+                            .map(request::withBody),
+                    otherUser.isEmpty()
+                            ? Optional.empty()
+                            : Optional.of(request.without(USUAL_CREDENTIALS).with(otherUser)),
+                    Optional.ofNullable(effects).map(count -> reading(count, request)),
+                    effectsLag,
+                    rounds,
+                    racers,
+                    timeout);
+            return new IdempotencyCheck(plan, tls);
+        }
+
+        private String keyHeaderName() {
+            return Optional.ofNullable(keyHeader)
+                    .or(() -> headers.stream()
+                            .filter(header -> header.matches(KEY_HEADER))
+                            .map(Header::name)
+                            .findFirst())
+                    .orElse("Idempotency-Key");
+        }
+
+        private Request reading(URI count, Request request) {
+            Request own = request("GET", count, effectsHeaders, new byte[0]);
+            List<Header> inherited =
+                    own.sharesOriginWith(request) ? request.reading("GET").headers() : List.of();
+            return new Request("GET", count, inherited, new byte[0])
+                    .with(List.of(
+                            new Header("Accept", "application/json, */*;q=0.5"),
+                            new Header("Cache-Control", "no-cache")))
+                    .with(own.headers());
+        }
+
+        private static Request request(String method, URI url, List<Header> headers, byte[] body) {
+            List<Header> basic = Stream.ofNullable(url.getUserInfo())
+                    .map(user -> (user.contains(":") ? user : user + ":").getBytes(UTF_8))
+                    .map(pair -> new Header(
+                            "Authorization", "Basic " + Base64.getEncoder().encodeToString(pair)))
+                    .toList();
+            return new Request(method, url, basic, body).with(headers).without(OF_THE_CONNECTION);
+        }
+
+        private static boolean isAmong(List<Header> headers, Header header) {
+            return Header.find(headers, header.name()).equals(Optional.of(header.value()));
+        }
+
+        private static URI checked(URI url) {
+            require(
+                    String.valueOf(url.getScheme()).matches("(?i)https?")
+                            && url.getHost() != null
+                            && url.getPort() <= 65_535,
+                    "Give an http or https URL with a host, such as http://127.0.0.1:3000/payments");
+            return url;
+        }
+
+        private static byte[] checked(byte[] body) {
+            require(body.length <= MAX_BODY_BYTES, "A body has at most 1 MiB");
+            return body.clone();
+        }
+
+        private static void require(boolean condition, String otherwise) {
+            if (!condition) {
+                throw new IllegalArgumentException(otherwise);
+            }
+        }
+    }
+}
