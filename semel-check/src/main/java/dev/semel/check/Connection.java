@@ -38,10 +38,11 @@ final class Connection {
         timedOut.completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .thenRun(this::closeSocket);
         try {
-            String host = request.url().getHost().replaceAll("[\\[\\]]", "");
+            String host = request.origin().host().replaceAll("[\\[\\]]", "");
             plain.setTcpNoDelay(true);
-            plain.connect(new InetSocketAddress(InetAddress.getByName(host), request.port()));
-            if (request.isSecure()) {
+            plain.connect(new InetSocketAddress(
+                    InetAddress.getByName(host), request.origin().port()));
+            if (request.origin().secure()) {
                 socket = secured(tls.get(), host);
             }
         } catch (IOException e) {
@@ -50,7 +51,8 @@ final class Connection {
     }
 
     private Socket secured(SSLSocketFactory tls, String host) throws IOException {
-        SSLSocket secure = (SSLSocket) tls.createSocket(plain, host, request.port(), true);
+        SSLSocket secure =
+                (SSLSocket) tls.createSocket(plain, host, request.origin().port(), true);
         SSLParameters parameters = secure.getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm("HTTPS");
         secure.setSSLParameters(parameters);

@@ -269,7 +269,9 @@ public final class IdempotencyCheck {
         }
 
         private static Request request(String method, URI url, List<Header> headers, byte[] body) {
-            List<Header> basic = Stream.ofNullable(url.getUserInfo())
+            List<Header> basic = Stream.of(url.getAuthority())
+                    .filter(authority -> authority.contains("@"))
+                    .map(authority -> authority.substring(0, authority.lastIndexOf('@')))
                     .map(user -> (user.contains(":") ? user : user + ":").getBytes(UTF_8))
                     .map(pair -> new Header(
                             "Authorization", "Basic " + Base64.getEncoder().encodeToString(pair)))
@@ -282,11 +284,7 @@ public final class IdempotencyCheck {
         }
 
         private static URI checked(URI url) {
-            require(
-                    String.valueOf(url.getScheme()).matches("(?i)https?")
-                            && url.getHost() != null
-                            && url.getPort() <= 65_535,
-                    "Give an http or https URL with a host, such as http://127.0.0.1:3000/payments");
+            Origin.of(url);
             return url;
         }
 

@@ -4,13 +4,16 @@ import static dev.semel.check.Verdict.FAILED;
 import static dev.semel.check.Verdict.INCONCLUSIVE;
 import static dev.semel.check.Verdict.PASSED;
 import static dev.semel.check.Verdict.WARNING;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.check.Effects.Tally;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The check that a repeated PUT or DELETE leaves the state that the first left. A GET of its URL shows the state. */
@@ -75,8 +78,8 @@ final class Repeat {
             return Judgement.of(INCONCLUSIVE, repeat.first().outcome() + ".");
         }
         boolean counted = tally == Tally.EXACT && first.growth() != 0;
-        if (!counted && !visible) {
-            return Judgement.of(INCONCLUSIVE, "A GET of the URL does not show the state" + effects.advice());
+        if (!counted && !(visible && reflectsTheRequest(once))) {
+            return Judgement.of(INCONCLUSIVE, "A GET of the URL does not show what the request did" + effects.advice());
         }
         if (!counted && !restless.isEmpty()) {
             return Judgement.of(
@@ -88,6 +91,22 @@ final class Repeat {
         return repeat.first().answer().status() >= 500
                 ? Judgement.of(WARNING, repeat.first().outcome() + ", though it left the same state.")
                 : Judgement.of(PASSED, repeated + " left the state that the first left.");
+    }
+
+    /** Whether the first request changed it; or it holds what was sent, as it will from an earlier run. */
+    private boolean reflectsTheRequest(Exchange state) {
+        String sent = new String(request.body(), UTF_8).strip();
+        String held = state.answer().body();
+        return !changes(original, state).isEmpty()
+                || (!sent.isEmpty() && held.contains(sent))
+                || !Collections.disjoint(members(sent), members(held));
+    }
+
+    private static Set<String> members(String json) {
+        return Json.values(json).stream()
+                .filter(value -> value.token().isScalarValue())
+                .map(value -> value.name() + "=" + value.text())
+                .collect(Collectors.toSet());
     }
 
     private static boolean showsState(Exchange read) {

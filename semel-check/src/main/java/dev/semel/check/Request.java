@@ -32,10 +32,6 @@ final class Request {
         return method;
     }
 
-    URI url() {
-        return url;
-    }
-
     List<Header> headers() {
         return headers;
     }
@@ -44,24 +40,12 @@ final class Request {
         return body;
     }
 
-    boolean isSecure() {
-        return url.getScheme().equalsIgnoreCase("https");
-    }
-
-    int port() {
-        int usual = isSecure() ? 443 : 80;
-        return url.getPort() < 0 ? usual : url.getPort();
+    Origin origin() {
+        return Origin.of(url);
     }
 
     boolean sharesOriginWith(Request other) {
-        return isSecure() == other.isSecure()
-                && url.getHost().equalsIgnoreCase(other.url.getHost())
-                && port() == other.port();
-    }
-
-    /** The host and port, without a user or password. */
-    String authority() {
-        return url.getHost() + (url.getPort() < 0 ? "" : ":" + url.getPort());
+        return origin().equals(other.origin());
     }
 
     /** The path and query. */
@@ -99,7 +83,7 @@ final class Request {
     /** As HTTP/1.1 sends it. */
     byte[] bytes() {
         List<Header> all = new ArrayList<>(List.of(
-                new Header("Host", Header.find(headers, "Host").orElse(authority())),
+                new Header("Host", Header.find(headers, "Host").orElse(origin().authority())),
                 new Header("User-Agent", Header.find(headers, "User-Agent").orElse("semel-check")),
                 new Header("Accept", Header.find(headers, "Accept").orElse("*/*")),
                 new Header("Connection", "close")));

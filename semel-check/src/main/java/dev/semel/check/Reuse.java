@@ -55,12 +55,17 @@ final class Reuse {
                     FAILED, "A used key took effect again with a changed body: " + effects.surplus(reuse, 0));
         }
         if (changed.succeeded()) {
-            if (tally == Tally.EXACT || isReplay(first, changed, control.first())) {
+            Likeness likeness = baseline.compare(first, changed);
+            boolean resembles = likeness == Likeness.SAME || likeness == Likeness.ALTERED;
+            if ((tally == Tally.EXACT && resembles) || isReplay(first, changed, control.first())) {
                 return Judgement.of(
                         FAILED,
                         "A changed body was answered with the old result, so its sender believes in something that never happened.");
             }
-            return baseline.compare(first, changed) == Likeness.NEW
+            if (tally == Tally.EXACT) {
+                return Judgement.of(WARNING, changed.outcome() + " and had no effect. The draft asks for 422.");
+            }
+            return likeness == Likeness.NEW
                     ? Judgement.of(FAILED, "A used key ran again with a changed body, instead of being refused.")
                     : Judgement.of(
                             INCONCLUSIVE,

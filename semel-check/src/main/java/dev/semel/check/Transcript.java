@@ -41,7 +41,7 @@ final class Transcript {
     }
 
     String url(Request request) {
-        return (request.isSecure() ? "https://" : "http://") + request.authority() + safe(request.target());
+        return request.origin() + safe(request.target());
     }
 
     /** Masked, cut and escaped, in that order, so that no part of a credential is left over. */

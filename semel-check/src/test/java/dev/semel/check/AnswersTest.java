@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.check.Payments.Fault;
 import dev.semel.check.Server.Call;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -87,19 +86,15 @@ class AnswersTest {
     }
 
     @Test
-    void anEchoOfTheOldBodyIsTheOldResult() {
-        assertThose(FAILED, echoingTheFirstBody()).containsExactly("changed-body");
-    }
-
-    private static Report echoingTheFirstBody() {
+    void anEchoOfTheOldBodyIsTheOldResult() throws IOException {
         Map<String, String> bodies = new ConcurrentHashMap<>();
         try (Server server = new Server(call -> reply(200, bodies.computeIfAbsent(call.key(), key -> call.body())))) {
-            return IdempotencyCheck.builder(server.url("/"))
+            Report report = IdempotencyCheck.builder(server.url("/"))
                     .body("amount=5")
                     .build()
                     .run();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+
+            assertThose(FAILED, report).containsExactly("changed-body");
         }
     }
 
@@ -197,6 +192,18 @@ class AnswersTest {
 
             assertThose(PASSED, report).contains("retry");
             assertThose(INCONCLUSIVE, report).contains("fresh-key", "race", "hang-up");
+        }
+    }
+
+    @Test
+    void aRefusalWithTheStatus200IsNotTheOldResult() throws IOException {
+        try (Payments payments = new Payments(Fault.NONE)) {
+            Map<String, String> bodies = new ConcurrentHashMap<>();
+            payments.gate = call -> Optional.of(reply(200, "{\"error\":\"key reused\"}"))
+                    .filter(any -> !bodies.computeIfAbsent(call.key(), key -> call.body())
+                            .equals(call.body()));
+
+            assertThose(WARNING, payments.check().build().run()).containsExactly("changed-body");
         }
     }
 }

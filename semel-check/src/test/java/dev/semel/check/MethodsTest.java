@@ -146,4 +146,23 @@ class MethodsTest {
             assertThat(server.calls).extracting(Call::key).containsOnly("");
         }
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            PUT    | {"ok":true}            | INCONCLUSIVE
+            DELETE | {"ok":true}            | INCONCLUSIVE
+            PUT    | {"id":1,"name":"Ann"}  | PASSED
+            """)
+    void aStateThatNeverChangesCountsOnlyIfItHoldsWhatWasSent(String method, String state, Verdict verdict)
+            throws IOException {
+        try (Server server = new Server(call -> reply(200, state))) {
+            Report report = IdempotencyCheck.builder(server.url("/"))
+                    .method(method)
+                    .body("{\"name\": \"Ann\"}")
+                    .build()
+                    .run();
+
+            assertThose(verdict, report).contains("repeat");
+        }
+    }
 }

@@ -12,6 +12,7 @@ import dev.semel.check.Server.Call;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -199,5 +200,15 @@ class WireTest {
     void theChangedBodyDiffersInOneValueThatIsNotAnId(String body, String changed) {
         assertThat(ChangedBody.of(body.getBytes(UTF_8)).map(bytes -> new String(bytes, UTF_8)))
                 .isEqualTo(Optional.ofNullable(changed));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "HTTP://Pay_Service:80/a,http://pay_service",
+        "https://ann:p%40ss@pay.test:443,https://pay.test",
+        "http://[::1]:443/,http://[::1]:443"
+    })
+    void anOriginIsTheSameHoweverItIsSpelt(URI url, String origin) {
+        assertThat(Origin.of(url)).isEqualTo(Origin.of(URI.create(origin))).hasToString(origin);
     }
 }
