@@ -18,6 +18,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.semel</groupId>
+      <artifactId>semel-check</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
       <artifactId>semel-gateway</artifactId>
     </dependency>
     <dependency>

@@ -74,6 +74,11 @@
     </dependency>
     <dependency>
       <groupId>dev.semel</groupId>
+      <artifactId>semel-check</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
       <artifactId>semel-test-support</artifactId>
       <scope>test</scope>
     </dependency>

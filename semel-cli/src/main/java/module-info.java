@@ -2,6 +2,7 @@
 module dev.semel.cli {
     requires com.fasterxml.jackson.core;
     requires com.zaxxer.hikari;
+    requires dev.semel.check;
     requires dev.semel.gateway;
     requires dev.semel.http;
     requires dev.semel.id;
@@ -15,6 +16,8 @@ module dev.semel.cli {
     requires org.snakeyaml.engine;
 
     opens dev.semel.cli to
+            info.picocli;
+    opens dev.semel.cli.check to
             info.picocli;
     opens dev.semel.cli.demo to
             info.picocli;

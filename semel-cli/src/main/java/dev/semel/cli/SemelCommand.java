@@ -1,5 +1,6 @@
 package dev.semel.cli;
 
+import dev.semel.cli.check.CheckCommand;
 import dev.semel.cli.demo.DemoCommand;
 import dev.semel.cli.id.IdCommand;
 import dev.semel.cli.keys.KeysCommand;
@@ -48,6 +49,7 @@ final class SemelCommand {
                 .addSubcommand(new DemoCommand(terminal))
                 .addSubcommand(new ProxyCommand(terminal))
                 .addSubcommand(KeysCommand.tree(terminal))
+                .addSubcommand(new CheckCommand(terminal))
                 .addSubcommand(IdCommand.tree(terminal))
                 .addSubcommand(new SchemaCommand(terminal));
         String version = SemelCommand.class.getPackage().getImplementationVersion();

@@ -75,7 +75,12 @@ final class Variables {
 
     private static boolean isAmong(List<String> arguments, OptionSpec option) {
         List<String> names = List.of(option.names());
-        return arguments.stream().anyMatch(argument -> names.contains(argument.split("=", 2)[0]));
+        return arguments.stream().map(Variables::flagOf).anyMatch(names::contains);
+    }
+
+    /** A value may be joined to its flag, as in {@code --count=2} and {@code -XPUT}. */
+    private static String flagOf(String argument) {
+        return argument.matches("(?s)-[a-zA-Z].+") ? argument.substring(0, 2) : argument.split("=", 2)[0];
     }
 
     /** The given arguments and those from variables. */
