@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -60,16 +61,16 @@ final class OutboxFormat {
                                 + VERSION + ". Upgrade the relay",
                         null);
             }
-            String id = new String(required(body), UTF_8);
-            String topic = new String(required(body), UTF_8);
+            String id = text(body);
+            String topic = text(body);
             byte[] key = optional(body);
             byte[] value = optional(body);
             List<Map.Entry<String, byte[]>> headers = new ArrayList<>();
             while (body.hasRemaining()) {
-                headers.add(Map.entry(new String(required(body), UTF_8), required(body)));
+                headers.add(Map.entry(text(body), required(body)));
             }
             return new OutboxMessage(id, topic, key, value, List.copyOf(headers));
-        } catch (BufferUnderflowException e) {
+        } catch (BufferUnderflowException | CharacterCodingException e) {
             throw new Publisher.Unsendable("The stored message is damaged. Drop it", e);
         }
     }
@@ -89,6 +90,11 @@ final class OutboxFormat {
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("Every Java platform has SHA-256", e);
         }
+    }
+
+    /** A lenient decoder could give two damaged messages one ID, and consumers would drop the second. */
+    private static String text(ByteBuffer body) throws CharacterCodingException {
+        return UTF_8.newDecoder().decode(ByteBuffer.wrap(required(body))).toString();
     }
 
     private static byte @Nullable [] optional(ByteBuffer body) {
