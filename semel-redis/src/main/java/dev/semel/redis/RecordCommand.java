@@ -120,7 +120,11 @@ final class RecordCommand<T> {
         long deadline = in.getLong();
         boolean completed = in.get() != 0;
         long stamp = in.getLong();
-        byte[] header = new byte[in.getShort()];
+        int headerLength = Short.toUnsignedInt(in.getShort());
+        if (headerLength > in.remaining()) {
+            throw Reply.unreadable();
+        }
+        byte[] header = new byte[headerLength];
         in.get(header);
         byte[] payload = new byte[bytes[0] == LIST ? 0 : in.remaining()];
         in.get(payload);

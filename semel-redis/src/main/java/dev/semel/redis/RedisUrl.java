@@ -62,6 +62,9 @@ final class RedisUrl {
         if (part("credentials").contains(SENTINEL_PASSWORD + "=")) {
             throw invalid("write an @ in " + SENTINEL_PASSWORD + " as %40");
         }
+        if (sentinelPassword != null && part("primary").contains("#")) {
+            throw invalid("write a # in " + SENTINEL_PASSWORD + " as %23");
+        }
         if (kind.equals("sentinel") == part("primary").isEmpty()) {
             throw invalid("a redis-sentinel:// URL, and no other, ends in # and the name of the primary");
         }

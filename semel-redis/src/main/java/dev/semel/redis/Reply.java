@@ -70,9 +70,14 @@ record Reply(List<Object> values, boolean acknowledged) {
         }
         throw status == FULL
                 ? new StoreException(NO_ROOM, "Redis is out of memory. Raise maxmemory or shorten the retention.")
-                : new StoreException(
-                        NOT_APPLIED,
-                        "Redis holds a value in a format that this version of Semel does not know. Upgrade Semel, or,"
-                                + " if another program wrote it, choose another key prefix.");
+                : unreadable();
+    }
+
+    /** The failure for a value that is damaged, foreign or from a later version. */
+    static StoreException unreadable() {
+        return new StoreException(
+                NOT_APPLIED,
+                "Redis holds a value in a format that this version of Semel does not know. Upgrade Semel, or,"
+                        + " if another program wrote it, choose another key prefix.");
     }
 }

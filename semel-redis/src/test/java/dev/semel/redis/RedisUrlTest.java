@@ -72,6 +72,7 @@ class RedisUrlTest {
             redis-cluster://cache/1                           | only database 0
             redis-sentinel://:hunter2@one                     | name of the primary
             redis-sentinel://one?sentinel-password=a@hunter2#m | %40
+            redis-sentinel://one?sentinel-password=a#hunter2#m | %23
             """)
     void aMalformedUrlGetsAdviceAndIsNotQuoted(String url, String advice) {
         assertThatIllegalArgumentException()

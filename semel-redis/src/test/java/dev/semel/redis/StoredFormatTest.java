@@ -111,6 +111,14 @@ class StoredFormatTest {
     }
 
     @Test
+    void aValueThatIsCutShortInItsHeaderIsRefusedAsUnreadable() {
+        get(store.claim(claim));
+        admin.redis.set(recordKey, admin.redis.getrange(recordKey, 0, -2));
+
+        assertThat(failureOf(store.read(ID))).hasMessageContaining("format").returns(NOT_APPLIED, StoreException::kind);
+    }
+
+    @Test
     void aForeignValueUnderARecordsKeyFailsOnlyItsOwnCall() {
         admin.redis.lpush(recordKey, "foreign");
         List<Write> claims = IntStream.range(0, 50)
