@@ -22,11 +22,15 @@ final class SqlUrl {
      */
     private static final Pattern PLAIN = Pattern.compile(
             "//(?:(?<user>[^:]*?)(?::(?<password>.*?))?@)??(?<hosts>" + HOST + "(?:," + HOST + "){0,15})"
-                    + "(?:/(?<database>[^/?#@]*))?(?:\\?(?<options>(?:[\\w.-]+=[^&]*&?){0,64}+))?",
+                    + "(?:/(?<database>[^/?#@=]*))?(?:\\?(?<options>(?:[\\w.-]+=[^&]*&?){0,64}+))?",
             Pattern.DOTALL);
 
     private static final Pattern PORT = Pattern.compile(":(\\d+)(?:,|$)");
-    private static final Pattern BEFORE_HOST = Pattern.compile("//[^=]*@.*", Pattern.DOTALL);
+
+    /** An {@code @} before any option, or after a colon that no port follows, since a password may hold an {@code =}. */
+    private static final Pattern BEFORE_HOST =
+            Pattern.compile("//(?:[^=@]*+|[\\w.%-]*+:(?!\\d++[/,?;])[^@]*+)@.*", Pattern.DOTALL);
+
     private static final Pattern STRAY_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
     private static final String TABLE_PREFIX = "table-prefix";
     private static final Pattern JDBC_TABLE_PREFIX = Pattern.compile("([?&;])" + TABLE_PREFIX + "=([^&;]*)([&;]?)");
@@ -76,8 +80,9 @@ final class SqlUrl {
         String url = "jdbc:" + driver + ":"
                 + prefix.replaceFirst(found -> found.group(3).isEmpty() ? "" : "$1");
         String address = url.replaceFirst("(?s)[?;(].*", "");
-        return new SqlServer(
-                driver, url, Map.of(), tablePrefix, address.matches("[^@=]*") ? address : "jdbc:" + driver);
+        // An @ may end a password that began anywhere before it.
+        boolean safe = !url.contains("@") && !address.contains("=");
+        return new SqlServer(driver, url, Map.of(), tablePrefix, safe ? address : "jdbc:" + driver);
     }
 
     private static Map<String, String> options(String query) {

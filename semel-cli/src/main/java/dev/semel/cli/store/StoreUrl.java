@@ -27,6 +27,8 @@ public final class StoreUrl {
     public static final String DEFAULT = "sqlite:semel.db";
 
     private static final Pattern SCHEME = Pattern.compile("(?i)((?:jdbc:)?[a-z][a-z0-9-]*):(.*)", Pattern.DOTALL);
+    private static final Pattern USER_ALONE =
+            Pattern.compile("(?i)(?:postgres|postgresql|mysql|mariadb)://[\\w.-]+@[^@]*");
 
     private final String text;
     private final Location location;
@@ -87,7 +89,10 @@ public final class StoreUrl {
 
     /** The URL as a word of a shell command, unless it may hold a password. */
     public Optional<String> shellWord() {
-        return Secrets.areIn(text) ? Optional.empty() : Optional.of(Text.shellWord(text));
+        boolean credentials = text.contains("@")
+                && !(location instanceof SqliteFile)
+                && !USER_ALONE.matcher(text).matches();
+        return credentials || Secrets.areIn(text) ? Optional.empty() : Optional.of(Text.shellWord(text));
     }
 
     /** Where the store is, without credentials or options. */
@@ -117,6 +122,12 @@ public final class StoreUrl {
 
     /** The Redis store reads its own URLs. */
     private record Redis(String url) implements Location {
+        private static final String HOST = "(?:\\[[\\w:.]++]|[\\w.-]++)(?::\\d{1,5})?";
+
+        /** What may be shown of a well-formed URL. In any other, the password could be anywhere. */
+        private static final Pattern SHOWN = Pattern.compile("(?is)(?!.*password=[^@]*+@)([\\w-]+://)(?:.*@)?+(" + HOST
+                + "(?:," + HOST + ")*+(?:/\\d*+)?)(?:\\?[^#]*+)?(#[\\w.-]+|)");
+
         @Override
         public OpenStore open(boolean create) {
             return new OpenStore(RedisStore.create(url));
@@ -124,7 +135,8 @@ public final class StoreUrl {
 
         @Override
         public String toString() {
-            return url.replaceFirst("(?s)://.*@", "://").replaceFirst("\\?[^#]*", "");
+            Matcher shown = SHOWN.matcher(url);
+            return shown.matches() ? shown.group(1) + shown.group(2) + shown.group(3) : "redis:";
         }
     }
 }

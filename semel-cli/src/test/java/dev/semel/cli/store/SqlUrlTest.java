@@ -105,6 +105,7 @@ class SqlUrlTest {
             mysql://h:0/db           | 1 to 65535
             mysql://u:100%@h/db      | %25
             mariadb://h/db?flag      | NAME=VALUE
+            mysql://h/db&password=p  | NAME=VALUE
             sqlite:                  | Name a file
             sqlite::memory:          | give memory:
             sqlite:a.db?mode=ro      | no options
@@ -123,6 +124,12 @@ class SqlUrlTest {
             redis://p@h:1                                       | redis://h:1
             rediss://u:p@p@h:1/2?prefix=x                       | rediss://h:1/2
             redis-sentinel://:p@a,b?sentinel-password=p#main    | redis-sentinel://a,b#main
+            redis-sentinel://a?sentinel-password=p@ss#main      | redis:
+            redis-sentinel://a?sentinel-password=p#ss#main      | redis:
+            redis:/:pass@h                                      | redis:
+            jdbc:mysql://u:p?ss==@h/db                          | mysql://h/db
+            jdbc:h2:tcp://u:p;ss@h/db                           | jdbc:h2
+            jdbc:oracle:thin:u/pass@h                           | jdbc:oracle
             """)
     void aUrlIsShownAndSuggestedWithoutItsPassword(String url, String shown) {
         assertThat(StoreUrl.parse(url)).hasToString(shown);
