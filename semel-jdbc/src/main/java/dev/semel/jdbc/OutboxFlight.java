@@ -20,15 +20,22 @@ final class OutboxFlight {
 
     private static final long CHECK_MILLIS = 50;
 
+    /** What is kept of an {@link Publisher.Unsendable}. */
+    record Refusal(String reason, boolean passing) {
+        static Refusal of(Publisher.Unsendable e) {
+            return new Refusal(String.valueOf(e.getMessage()), e.isPassing());
+        }
+    }
+
     /**
      * How it ended.
      *
-     * @param unsendable the rows that are themselves at fault, by reason
+     * @param unsendable the rows to block
      * @param trouble why some other row has to be sent again, if any has
      */
     record Landing(
             List<Long> sent,
-            Map<String, List<Long>> unsendable,
+            Map<Refusal, List<Long>> unsendable,
             @Nullable String trouble) {
         boolean isClean() {
             return unsendable.isEmpty() && trouble == null;
@@ -67,7 +74,7 @@ final class OutboxFlight {
                     && worthWaiting.getAsBoolean();
         }
         List<Long> sent = new ArrayList<>();
-        Map<String, List<Long>> unsendable = new LinkedHashMap<>();
+        Map<Refusal, List<Long>> unsendable = new LinkedHashMap<>();
         String trouble = null;
         for (int i = 0; i < seqs.size(); i++) {
             CompletableFuture<@Nullable Void> answer = answers.get(i);
@@ -78,9 +85,9 @@ final class OutboxFlight {
             Throwable failure = failureOf(answer);
             if (failure == null) {
                 sent.add(seqs.get(i));
-            } else if (failure instanceof Publisher.Unsendable) {
+            } else if (failure instanceof Publisher.Unsendable e) {
                 unsendable
-                        .computeIfAbsent(String.valueOf(failure.getMessage()), reason -> new ArrayList<>())
+                        .computeIfAbsent(Refusal.of(e), refusal -> new ArrayList<>())
                         .add(seqs.get(i));
             } else if (trouble == null) {
                 trouble = failure.toString();

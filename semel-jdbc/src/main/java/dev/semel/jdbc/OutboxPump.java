@@ -16,6 +16,8 @@ import org.slf4j.LoggerFactory;
 final class OutboxPump {
     private static final Logger log = LoggerFactory.getLogger(OutboxRelay.class);
     private static final long RELEASE_EVERY = TimeUnit.SECONDS.toNanos(1);
+    private static final long WARN_EVERY = TimeUnit.SECONDS.toNanos(30);
+    private static final Duration PASSING_REST = Duration.ofSeconds(1);
 
     /**
      * What a turn came to.
@@ -37,6 +39,7 @@ final class OutboxPump {
 
     private OutboxFlight flying = OutboxFlight.NONE;
     private long releasedAt = System.nanoTime() - RELEASE_EVERY;
+    private long warnedAt = System.nanoTime() - WARN_EVERY;
     private long repairsSeen;
     /** Each refusal may cost a reconnection, so few blocked rows are retried a second until they stop being refused. */
     private int retries = 1;
@@ -105,7 +108,7 @@ final class OutboxPump {
                 seqs.add(row.seq());
             } catch (Publisher.Unsendable e) {
                 // The next read tells which of the later rows must wait for it.
-                block(String.valueOf(e.getMessage()), List.of(row.seq()));
+                block(OutboxFlight.Refusal.of(e), List.of(row.seq()));
                 break;
             }
         }
@@ -113,7 +116,8 @@ final class OutboxPump {
     }
 
     private OutboxFlight.Landing land(OutboxFlight flight, BooleanSupplier worthWaiting) throws InterruptedException {
-        OutboxFlight.Landing landing = flight.land(sendTimeout.toNanos(), worthWaiting);
+        OutboxFlight.Landing landing =
+                flight.land(sendTimeout.toNanos(), () -> worthWaiting.getAsBoolean() && !publisher.isStuck());
         undeleted.addAll(landing.sent());
         return landing;
     }
@@ -128,16 +132,25 @@ final class OutboxPump {
         }
     }
 
-    private void block(String reason, List<Long> seqs) {
-        retries = 1;
+    private void block(OutboxFlight.Refusal refusal, List<Long> seqs) {
         outbox.call("Could not block a message", connection -> {
-            queue.block(connection, seqs, reason, retryBlockedAfter);
+            queue.block(connection, seqs, refusal.reason(), refusal.passing() ? PASSING_REST : retryBlockedAfter);
             return true;
         });
+        if (!refusal.passing()) {
+            retries = 1;
+            warn(refusal, seqs);
+        } else if (System.nanoTime() - warnedAt >= WARN_EVERY) {
+            warnedAt = System.nanoTime();
+            warn(refusal, seqs);
+        }
+    }
+
+    private void warn(OutboxFlight.Refusal refusal, List<Long> seqs) {
         log.warn(
                 "{} in {} cannot be sent, and later ones with the same key wait. See Outbox.blocked. {}",
                 seqs.size() == 1 ? "A message" : seqs.size() + " messages",
                 outbox.tableName(),
-                reason);
+                refusal.reason());
     }
 }

@@ -15,9 +15,17 @@ public interface Publisher {
      * Starts to send messages, behind those of earlier calls.
      *
      * @return a future for each message, in order, that completes once the broker has it durably. It fails with {@link
-     *     Unsendable} if the message itself is at fault; after any other failure the message is sent again.
+     *     Unsendable} if the broker would take other messages; after any other failure the message is sent again.
      */
     List<CompletableFuture<@Nullable Void>> send(List<OutboxMessage> messages);
+
+    /**
+     * Whether something in flight is known to wait in vain. The relay keeps asking while it waits for answers, and on
+     * true resets at once instead of after its send time-out.
+     */
+    default boolean isStuck() {
+        return false;
+    }
 
     /** Gives up whatever is in flight and forgets earlier failures. The relay then starts from the oldest message. */
     void reset();
@@ -27,9 +35,28 @@ public interface Publisher {
 
     /** The broker will not take this message, though it may take others. The relay blocks the message's key. */
     final class Unsendable extends Exception {
+        private final boolean passing;
+
         /** The reason is stored, and shown by {@link Outbox#blocked}. */
         public Unsendable(String reason, @Nullable Throwable cause) {
+            this(reason, cause, false);
+        }
+
+        private Unsendable(String reason, @Nullable Throwable cause, boolean passing) {
             super(reason, cause);
+            this.passing = passing;
+        }
+
+        /**
+         * A refusal that costs little to repeat and should pass by itself, as when a part of the broker is down. The
+         * relay tries such a message again after a second.
+         */
+        public static Unsendable forNow(String reason) {
+            return new Unsendable(reason, null, true);
+        }
+
+        boolean isPassing() {
+            return passing;
         }
     }
 }

@@ -2,10 +2,10 @@ package dev.semel.kafka;
 
 import dev.semel.jdbc.OutboxMessage;
 import dev.semel.jdbc.Publisher;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.KafkaException;
@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * IdSource#HEADER}.
  *
  * <p>A message is unsendable if it is too large or invalid, or if the broker says that its topic does not exist or may
- * not be written. A broker that says nothing is an outage, and blocks no message. Not thread-safe.
+ * not be written. It is unsendable for now while its partition has no leader or too few replicas in sync. A broker that
+ * says nothing is an outage, and blocks no message. Not thread-safe.
  */
 public final class KafkaPublisher implements Publisher {
     /** A topic that has just been created, by a person or on first use, is unknown for a moment. */
@@ -27,16 +28,19 @@ public final class KafkaPublisher implements Publisher {
 
     private final Map<String, Object> settings;
     private final Map<String, Long> missingSince = new HashMap<>();
+    private final Partitions partitions;
+    private final List<Route> unanswered = new ArrayList<>();
     private @Nullable OrderedProducer producer;
 
     private KafkaPublisher(Map<String, Object> settings) {
         this.settings = settings;
         this.producer = new OrderedProducer(settings);
+        this.partitions = new Partitions(settings);
     }
 
     /**
      * A publisher with these producer settings. It sets the serializers, {@code max.block.ms}, {@code retries}, {@code
-     * delivery.timeout.ms} and {@code max.in.flight.requests.per.connection} itself.
+     * delivery.timeout.ms}, {@code metadata.max.age.ms} and {@code max.in.flight.requests.per.connection} itself.
      *
      * @throws IllegalArgumentException if a setting would lose, repeat or reorder records
      */
@@ -48,44 +52,61 @@ public final class KafkaPublisher implements Publisher {
     public List<CompletableFuture<@Nullable Void>> send(List<OutboxMessage> messages) {
         OrderedProducer open = producer == null ? new OrderedProducer(settings) : producer;
         producer = open;
-        Map<String, Optional<Exception>> topics = new HashMap<>();
-        return messages.stream()
-                .map(message -> topics.computeIfAbsent(message.topic(), topic -> problemWith(topic, open))
-                        .map(problem -> open.withhold(message, problem))
-                        .orElseGet(() -> open.send(message)))
+        unanswered.removeIf(Route::isAnswered);
+        Map<String, Route> routes = new HashMap<>();
+        List<CompletableFuture<@Nullable Void>> answers = messages.stream()
+                .map(message -> routes.computeIfAbsent(message.topic(), topic -> routeTo(topic, open))
+                        .send(message))
                 .toList();
+        unanswered.addAll(routes.values());
+        return answers;
     }
 
     /** Asked once a batch, so that a missing topic does not cost a wait for each of its messages. */
-    private Optional<Exception> problemWith(String topic, OrderedProducer open) {
+    private Route routeTo(String topic, OrderedProducer open) {
         try {
-            open.awaitMetadata(topic);
+            Route route = Route.open(topic, open, partitions);
             missingSince.remove(topic);
-            return Optional.empty();
+            return route;
         } catch (KafkaException | IllegalStateException e) {
-            if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
-                return Optional.of(OrderedProducer.diagnose(e));
-            }
-            if (missingSince.size() > MOST_MISSING_TOPICS) {
-                missingSince.clear();
-            }
-            long since = missingSince.computeIfAbsent(topic, missing -> System.nanoTime());
-            return Optional.of(
-                    System.nanoTime() - since < NEW_TOPIC_NANOS
-                            ? e
-                            : new Unsendable("The topic " + topic + " does not exist. Create it", e));
+            return Route.closed(topic, open, partitions, problemWith(topic, e));
         }
+    }
+
+    private Exception problemWith(String topic, RuntimeException failure) {
+        if (!(failure.getCause() instanceof UnknownTopicOrPartitionException)) {
+            return OrderedProducer.diagnose(failure);
+        }
+        if (missingSince.size() > MOST_MISSING_TOPICS) {
+            missingSince.clear();
+        }
+        long since = missingSince.computeIfAbsent(topic, missing -> System.nanoTime());
+        return System.nanoTime() - since < NEW_TOPIC_NANOS
+                ? failure
+                : new Unsendable("The topic " + topic + " does not exist. Create it", failure);
+    }
+
+    /** Whether a topic that has yet to answer has lost a partition since it was sent to. */
+    @Override
+    public boolean isStuck() {
+        return unanswered.stream().anyMatch(route -> !route.isAnswered() && route.hasLostAPartition());
     }
 
     @Override
     public void reset() {
+        unanswered.clear();
         if (producer != null && !producer.startOver()) {
-            close();
+            disconnect();
         }
     }
 
     @Override
     public void close() {
+        disconnect();
+        partitions.close();
+    }
+
+    private void disconnect() {
         if (producer != null) {
             producer.close();
             producer = null;

@@ -7,6 +7,7 @@ import dev.semel.jdbc.Publisher;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +18,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
@@ -48,11 +50,13 @@ final class OrderedProducer {
         kafka = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
-    void awaitMetadata(String topic) {
-        kafka.partitionsFor(topic);
+    /** What it last heard of the topic. It waits briefly if that is nothing. */
+    List<PartitionInfo> partitionsOf(String topic) {
+        return kafka.partitionsFor(topic);
     }
 
-    CompletableFuture<@Nullable Void> send(OutboxMessage message) {
+    /** Without a partition, the producer chooses one. */
+    CompletableFuture<@Nullable Void> send(OutboxMessage message, @Nullable Integer partition) {
         if (congestion != null) {
             return withhold(message, congestion);
         }
@@ -63,7 +67,7 @@ final class OrderedProducer {
         Thread caller = Thread.currentThread();
         inFlight.incrementAndGet();
         try {
-            kafka.send(recordOf(message), (written, failure) -> {
+            kafka.send(recordOf(message, partition), (written, failure) -> {
                 inFlight.decrementAndGet();
                 if (failure == null) {
                     answer.complete(null);
@@ -133,8 +137,9 @@ final class OrderedProducer {
         }
     }
 
-    private static ProducerRecord<byte[], byte[]> recordOf(OutboxMessage message) {
-        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(message.topic(), message.key(), message.value());
+    private static ProducerRecord<byte[], byte[]> recordOf(OutboxMessage message, @Nullable Integer partition) {
+        ProducerRecord<byte[], byte[]> record =
+                new ProducerRecord<>(message.topic(), partition, message.key(), message.value());
         for (Map.Entry<String, byte[]> header : message.headers()) {
             // A handler that passes on the headers it received must not pass on that message's identity.
             if (!header.getKey().equalsIgnoreCase(IdSource.HEADER)) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 
@@ -46,6 +47,8 @@ final class Settings {
         settings.values.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, Integer.MAX_VALUE);
         settings.values.put(ProducerConfig.RETRIES_CONFIG, Integer.MAX_VALUE);
         settings.values.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 100);
+        // Nothing else tells a producer that a partition to which it does not send is back.
+        settings.values.put(ProducerConfig.METADATA_MAX_AGE_CONFIG, 1_000);
         settings.values.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, 64 << 10);
         settings.values.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, 1);
         return settings.values;
@@ -79,8 +82,17 @@ final class Settings {
 
     /** What another kind of client, which knows the given names, needs of a consumer's settings. */
     static Map<String, Object> connectionOf(Map<String, ?> consumer, Set<String> names) {
-        Map<String, Object> shared = new HashMap<>(consumer);
-        shared.keySet().removeIf(name -> ConsumerConfig.configNames().contains(name) && !names.contains(name));
+        return connection(consumer, ConsumerConfig.configNames(), names);
+    }
+
+    /** For the questions that a relay's producer cannot ask. */
+    static Map<String, Object> ofRelaysAdmin(Map<String, ?> relay) {
+        return connection(relay, ProducerConfig.configNames(), AdminClientConfig.configNames());
+    }
+
+    private static Map<String, Object> connection(Map<String, ?> given, Set<String> givenNames, Set<String> names) {
+        Map<String, Object> shared = new HashMap<>(given);
+        shared.keySet().removeIf(name -> givenNames.contains(name) && !names.contains(name));
         shared.keySet().removeAll(List.of(ConsumerConfig.CLIENT_ID_CONFIG, ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG));
         return shared;
     }
