@@ -35,9 +35,14 @@ record MysqlServer(MysqlLink link, String prefix, long waitSeconds, boolean roll
         return link.dialect() == Dialect.MYSQL || !rollsBackOnTimeout;
     }
 
-    /** MySQL can bound a wait only for the session. */
-    boolean needsSessionWait() {
-        return link.dialect() == Dialect.MYSQL && !rollsBackOnTimeout;
+    /** The clause for a shared lock that NOWAIT or SKIP LOCKED may follow. */
+    String shareMode() {
+        return link.dialect() == Dialect.MYSQL ? "FOR SHARE" : "LOCK IN SHARE MODE";
+    }
+
+    /** MySQL can bound a wait only for the session. That is no help to a caller whose transaction would end with it. */
+    boolean needsSessionWait(boolean joined) {
+        return link.dialect() == Dialect.MYSQL && !(joined && rollsBackOnTimeout);
     }
 
     void shortenWait(Connection connection) throws SQLException {

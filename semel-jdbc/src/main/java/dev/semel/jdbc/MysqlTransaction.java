@@ -22,6 +22,10 @@ import org.jspecify.annotations.Nullable;
  * skipped. No statement locks an id that may be missing: that would lock a gap, and with it other keys.
  *
  * <p>Different keys can share a slot, so a locked slot is tried for a while before it is taken for a duplicate.
+ *
+ * <p>Two large batches nearly always share a slot. So a batch in a transaction of Semel's own first locks its slots in
+ * shared mode, which keeps out all but its like. Those meet on the primary key, and only if they have a key in common.
+ * That can end in a deadlock, which a caller's transaction must be spared, but here costs only a new start.
  */
 final class MysqlTransaction extends RecordFirstProtocol {
     private static final String CLAIM_ONE = """
@@ -30,7 +34,7 @@ final class MysqlTransaction extends RecordFirstProtocol {
             """;
 
     private static final String LOCK_SLOTS =
-            "SELECT slot FROM {p}slots FORCE INDEX (PRIMARY) WHERE slot IN (%s) ORDER BY slot FOR UPDATE";
+            "SELECT slot FROM {p}slots FORCE INDEX (PRIMARY) WHERE slot IN (%s) ORDER BY slot";
 
     private static final String CLAIM =
             "INSERT IGNORE INTO {p}records (id, stamp, completed, created_at, deadline, header, payload) VALUES %s";
@@ -79,6 +83,7 @@ final class MysqlTransaction extends RecordFirstProtocol {
     private static final Set<Integer> LOCKED = Set.of(3572, LOCK_WAIT_TIMEOUT); // NOWAIT on MySQL, and on MariaDB
 
     private final AtomicReference<@Nullable MysqlServer> probed;
+    private boolean sharesSlots;
     private boolean stalled;
 
     private MysqlTransaction(
@@ -98,13 +103,14 @@ final class MysqlTransaction extends RecordFirstProtocol {
     @Override
     void place(List<Write> claims) throws SQLException {
         begin();
-        // The store's time-out would close the connection, which is too much for one that is the caller's.
-        boolean shortensWait = joined && server().needsSessionWait();
+        sharesSlots = !joined && claims.size() > 1;
+        // The store's time-out would close the connection: too much for the caller's, or for meeting another batch.
+        boolean shortensWait = (joined || sharesSlots) && server().needsSessionWait(joined);
         if (shortensWait) {
             server().shortenWait(connection);
         }
         try {
-            placeBySlots(claims);
+            placeAll(claims);
         } catch (SQLException e) {
             if (shortensWait) {
                 SqlTransaction.quietly(() -> MysqlServer.restoreWait(connection));
@@ -116,12 +122,28 @@ final class MysqlTransaction extends RecordFirstProtocol {
         }
     }
 
-    private void placeBySlots(List<Write> claims) throws SQLException {
+    private void placeAll(List<Write> claims) throws SQLException {
         boolean alone = claims.size() == 1;
         if (alone && placeAtOnce(claims.get(0))) {
             return;
         }
         long deadline = System.nanoTime() + (alone ? PATIENCE_OF_ONE : PATIENCE_OF_BATCH).toNanos();
+        try {
+            placeBySlots(claims, deadline);
+        } catch (SQLException e) {
+            if (!sharesSlots || !(reportsRollback(e) || e.getErrorCode() == LOCK_WAIT_TIMEOUT)) {
+                throw e;
+            }
+            connection.rollback();
+            met.clear();
+            placed.clear();
+            sharesSlots = false;
+            placeBySlots(claims, deadline);
+        }
+    }
+
+    private void placeBySlots(List<Write> claims, long deadline) throws SQLException {
+        boolean alone = claims.size() == 1;
         List<Write> pending = new ArrayList<>(claims);
         for (long millis = 1; !pending.isEmpty(); millis = Math.min(2 * millis, LONGEST_PAUSE_MILLIS)) {
             boolean last = deadline - System.nanoTime() <= 0;
@@ -165,7 +187,9 @@ final class MysqlTransaction extends RecordFirstProtocol {
     private Set<Integer> lockSlots(List<Write> claims, boolean allOrNone) throws SQLException {
         List<Integer> slots =
                 claims.stream().map(this::slot).distinct().sorted().toList();
-        String lock = store.sql(LOCK_SLOTS) + (allOrNone ? " NOWAIT" : " SKIP LOCKED");
+        String lock = store.sql(LOCK_SLOTS) + " "
+                + (sharesSlots ? server().shareMode() : "FOR UPDATE")
+                + (allOrNone ? " NOWAIT" : " SKIP LOCKED");
         try {
             return new HashSet<>(query(lock, slots, row -> row.getInt(1)));
         } catch (SQLException e) {
@@ -205,7 +229,7 @@ final class MysqlTransaction extends RecordFirstProtocol {
 
     /** Another transaction has locked a gap in the records. Whatever is not yet claimed is then busy. */
     private void stall(SQLException e) throws SQLException {
-        if (!isOnlyAWait(e)) {
+        if (sharesSlots || !isOnlyAWait(e)) {
             throw e;
         }
         stalled = true;

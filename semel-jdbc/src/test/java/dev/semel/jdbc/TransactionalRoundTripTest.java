@@ -26,8 +26,8 @@ class TransactionalRoundTripTest {
         "POSTGRESQL, '', false, READ_COMMITTED, 2 2 2 2 2 3",
         "POSTGRESQL, '', true, REPEATABLE_READ, 2 3 2 2 2 3",
         "PGBOUNCER, '', true, READ_COMMITTED, 2 2 2 2 2 3",
-        "MYSQL, &useLocalSessionState=true, false, REPEATABLE_READ, 3 3 4 4 6 4",
-        "MYSQL, &useLocalSessionState=true, true, REPEATABLE_READ, 5 5 6 6 6 4",
+        "MYSQL, &useLocalSessionState=true, false, REPEATABLE_READ, 3 3 4 6 6 4",
+        "MYSQL, &useLocalSessionState=true, true, REPEATABLE_READ, 5 5 6 8 6 4",
         "MARIADB, '', false, REPEATABLE_READ, 3 3 4 4 4 2",
         "MARIADB, '', true, REPEATABLE_READ, 5 5 6 6 4 2"
     })
