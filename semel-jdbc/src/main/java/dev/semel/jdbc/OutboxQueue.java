@@ -32,10 +32,13 @@ final class OutboxQueue {
 
     private static final int LONGEST_REASON = 500;
 
+    /** Usually nothing is held, and one look at the index then saves one for each row. */
     private static final String OLDEST = """
             SELECT seq, {size}, CASE WHEN seq > %s AND {size} <= %s THEN body END,
-                (SELECT h.seq FROM {p}outbox h {by lane}
-                 WHERE h.held = TRUE AND h.lane = o.lane AND h.seq < o.seq ORDER BY h.seq LIMIT 1) AS behind
+                CASE WHEN (SELECT lane FROM {p}outbox {by lane} WHERE held = TRUE ORDER BY lane LIMIT 1) IS NOT NULL THEN
+                    (SELECT h.seq FROM {p}outbox h {by lane}
+                     WHERE h.held = TRUE AND h.lane = o.lane AND h.seq < o.seq ORDER BY h.seq LIMIT 1)
+                END AS behind
             FROM {p}outbox o {by seq} WHERE held = FALSE ORDER BY seq LIMIT %s
             """;
 
