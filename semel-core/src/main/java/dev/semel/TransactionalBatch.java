@@ -108,8 +108,10 @@ final class TransactionalBatch<I, T extends @Nullable Object> {
     private List<Member<I>> claim(Transaction transaction) {
         Map<RecordId, Member<I>> firsts = new LinkedHashMap<>();
         members.forEach(member -> firsts.putIfAbsent(member.id(), member));
+        // Without results, nothing in a record depends on the work.
+        boolean foreseen = hasNoResults() && transaction.claimsCompleted();
         List<Write> wanted = firsts.values().stream()
-                .map(member -> calls.claimOf(member.id(), member.request()))
+                .map(member -> foreseen ? emptyCompletionOf(member) : calls.claimOf(member.id(), member.request()))
                 .toList();
         try {
             List<Transaction.Claim> met = transaction.claim(wanted, false);
@@ -131,8 +133,7 @@ final class TransactionalBatch<I, T extends @Nullable Object> {
         for (int i = 0; i < fresh.size(); i++) {
             Member<I> member = fresh.get(i);
             Outcome<T> outcome = new Outcome.Completed<>(results.get(i), false);
-            Write write = StateMachine.commit(member.request(), encode(outcome, member, room))
-                    .toWrite(member.id());
+            Write write = completionOf(member, outcome, room);
             room -= write.payload().length;
             writes.add(write);
             ran.put(member.index(), outcome);
@@ -150,9 +151,23 @@ final class TransactionalBatch<I, T extends @Nullable Object> {
         }
     }
 
+    private Write completionOf(Member<I> member, Outcome<T> outcome, int room) {
+        return StateMachine.commit(member.request(), encode(outcome, member, room))
+                .toWrite(member.id());
+    }
+
+    @SuppressWarnings("NullAway") // The result type of an operation without results allows null.
+    private Write emptyCompletionOf(Member<I> member) {
+        return completionOf(member, new Outcome.Completed<>(null, false), MOST_RESULT_BYTES);
+    }
+
+    private boolean hasNoResults() {
+        return operation.results().codec() == NoResult.CODEC;
+    }
+
     @SuppressWarnings("NullAway") // The result type of an operation without results allows null.
     private List<T> onePerItem(List<T> results, int items) {
-        if (results.isEmpty() && operation.results().codec() == NoResult.CODEC) {
+        if (results.isEmpty() && hasNoResults()) {
             return Collections.nCopies(items, null);
         }
         if (results.size() != items) {

@@ -29,6 +29,14 @@ public interface Transaction extends AutoCloseable {
     record Found(StoredRecord record) implements Claim {}
 
     /**
+     * Whether {@link #claim} also takes the completed records that {@link #complete} will be given, which saves a write
+     * where they do not depend on the work. The store then sees to it that only {@code complete} can commit them.
+     */
+    default boolean claimsCompleted() {
+        return false;
+    }
+
+    /**
      * Claims ids, waiting only briefly for their holders. Whatever it meets, it leaves a joined transaction usable.
      *
      * @param claims unfinished records with 1 to 1,000 different ids. A store may write them, so that work which

@@ -1,5 +1,22 @@
 package dev.semel.jdbc;
 
+import static dev.semel.jdbc.PostgresClaimSql.BAR_COMMIT;
+import static dev.semel.jdbc.PostgresClaimSql.CLAIM_MANY;
+import static dev.semel.jdbc.PostgresClaimSql.CLAIM_ONE;
+import static dev.semel.jdbc.PostgresClaimSql.COMPLETE_MANY;
+import static dev.semel.jdbc.PostgresClaimSql.COMPLETE_ONE;
+import static dev.semel.jdbc.PostgresClaimSql.DELETE_EXPIRED;
+import static dev.semel.jdbc.PostgresClaimSql.INSERT_LAST;
+import static dev.semel.jdbc.PostgresClaimSql.LIFT_BAR;
+import static dev.semel.jdbc.PostgresClaimSql.LOCK;
+import static dev.semel.jdbc.PostgresClaimSql.PROBE;
+import static dev.semel.jdbc.PostgresClaimSql.RAISE_FLAGS;
+import static dev.semel.jdbc.PostgresClaimSql.READ;
+import static dev.semel.jdbc.PostgresClaimSql.READ_ONE;
+import static dev.semel.jdbc.PostgresClaimSql.RESTORE_TIMEOUT;
+import static dev.semel.jdbc.PostgresClaimSql.SAVE_TIMEOUT;
+import static dev.semel.jdbc.PostgresClaimSql.SHORTEN_TIMEOUT;
+
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Transaction.Claim;
@@ -34,98 +51,16 @@ import java.util.stream.Collectors;
  * record-last call could not see its uncommitted rows. So a batch raises a flag and then tests each key's lock, while
  * the call takes its key's lock and then tests the flag: one of them sees the other. A call that sees the flag goes
  * record first, and meets the batch's row.
+ *
+ * <p>If the records of a batch are known before its work, and the transaction is Semel's own, they are inserted
+ * completed and never overwritten. The work then cannot commit, since that would call it done when it is not.
  */
 final class PostgresTransaction extends TransactionProtocol {
-    /** Tells this transaction from any later one on the connection. */
-    private static final String BEGAN = "(date_part('epoch', transaction_timestamp()) * 1000000)::bigint";
-
-    private static final String FACTS = BEGAN + ", current_setting('transaction_isolation') = 'read committed'";
-
-    /** The third column: null if the key is locked, else whether the flag is down. Testing the flag holds nothing. */
-    private static final String LOCK = "SELECT " + FACTS + """
-            , CASE WHEN NOT pg_try_advisory_xact_lock(?) THEN NULL
-                   WHEN pg_try_advisory_lock(?, ?) THEN pg_advisory_unlock(?, ?) ELSE FALSE END
-            """;
-
-    private static final String READ_ONE = "SELECT {record} FROM {p}records r WHERE id = ?";
-    private static final String READ = "SELECT {record} FROM {p}records r WHERE id = ANY (?::bytea[])";
-
-    private static final String SAVE_TIMEOUT =
-            "SELECT " + FACTS + ", set_config('semel.lock_timeout', current_setting('lock_timeout'), true)";
-    private static final String SHORTEN_TIMEOUT = "SET LOCAL lock_timeout = '100ms'";
-    private static final String RESTORE_TIMEOUT =
-            "SELECT set_config('lock_timeout', current_setting('semel.lock_timeout'), true)";
-
-    private static final String RAISE_FLAGS =
-            "SELECT pg_advisory_xact_lock_shared(?, flag::integer) FROM unnest(?::bigint[]) AS flag GROUP BY flag";
-
-    private static final String DELETE_EXPIRED =
-            "DELETE FROM {p}records WHERE id = ANY (?::bytea[]) AND completed AND deadline <= {now}";
-
-    /** Returns the ids that passed the gate, and whether each was inserted. Sorted ids cannot deadlock. */
-    private static final String INSERT = """
-            WITH passed AS MATERIALIZED (SELECT * FROM %s AS c (id, stamp, term, header, payload, lock_key) WHERE %s),
-            inserted AS (
-                INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-                SELECT id, stamp, FALSE, {now}, {now} + term, header, payload FROM passed
-                ON CONFLICT (id) DO NOTHING RETURNING id)
-            SELECT id, id IN (SELECT id FROM inserted) FROM passed
-            """;
-
-    private static final String CLAIM_ONE = INSERT.formatted(
-            "(VALUES (?::bytea, ?::bigint, ?::bigint, ?::bytea, ?::bytea, ?::bigint))",
-            "pg_try_advisory_xact_lock(lock_key)");
-
-    private static final String CLAIM_MANY = INSERT.formatted(
-            "unnest(?::bytea[], ?::bigint[], ?::bigint[], ?::bytea[], ?::bytea[], ?::bigint[])",
-            "CASE WHEN pg_try_advisory_lock(lock_key) THEN pg_advisory_unlock(lock_key) END");
-
-    /** Finds the ids in {@code semel.ids} whose rows are uncommitted or newer than the snapshot. Keeps nothing. */
-    private static final String PROBE = """
-            DO $$
-            DECLARE
-                candidate text;
-                blocked text := '';
-            BEGIN
-                PERFORM set_config('lock_timeout', '1ms', true);
-                FOREACH candidate IN ARRAY string_to_array(current_setting('semel.ids'), ' ') LOOP
-                    BEGIN
-                        INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-                        VALUES (decode(candidate, 'hex'), 0, FALSE, 0, 0, '', '') ON CONFLICT (id) DO NOTHING;
-                        RAISE EXCEPTION 'undo';
-                    EXCEPTION
-                        WHEN raise_exception THEN NULL;
-                        WHEN lock_not_available OR serialization_failure THEN blocked := blocked || ' ' || candidate;
-                    END;
-                END LOOP;
-                PERFORM set_config('semel.ids', blocked, true), set_config('lock_timeout', '0', true);
-            END $$
-            """;
-
-    /** Divides by zero in any transaction but the claim's, since only an error stops the COMMIT that is sent with it. */
-    private static final String STORE = """
-            INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-            SELECT id, stamp / (%s = ?)::integer, TRUE, {now}, {now} + term, header, payload
-            FROM %%s AS w (id, stamp, term, header, payload)
-            """.formatted(BEGAN);
-
-    /** Unlike an UPDATE this reads nothing, so at SERIALIZABLE different keys do not conflict. */
-    private static final String OVER_CLAIM = """
-            ON CONFLICT (id) DO UPDATE SET stamp = excluded.stamp, completed = TRUE, deadline = excluded.deadline,
-                header = excluded.header, payload = excluded.payload
-            """;
-
-    private static final String INSERT_LAST =
-            STORE.formatted("(VALUES (?::bytea, ?::bigint, ?::bigint, ?::bytea, ?::bytea))");
-    private static final String COMPLETE_ONE = INSERT_LAST + OVER_CLAIM;
-    private static final String COMPLETE_MANY =
-            STORE.formatted("unnest(?::bytea[], ?::bigint[], ?::bigint[], ?::bytea[], ?::bytea[])") + OVER_CLAIM;
-
     /** A lock time-out, a row newer than the snapshot, and a deadlock. */
     private static final Set<String> OBSTACLES = Set.of("55P03", "40001", "40P01");
 
-    /** The division by zero above, and a savepoint that is gone. */
-    private static final Set<String> ANOTHER_TRANSACTION = Set.of("22012", "3B001");
+    /** The division by zero in a completion, and a savepoint or a cursor that is gone. */
+    private static final Set<String> ANOTHER_TRANSACTION = Set.of("22012", "3B001", "34000");
 
     private static final String IN_FAILED_TRANSACTION = "25P02";
     private static final int FLAGS = 32;
@@ -140,6 +75,7 @@ final class PostgresTransaction extends TransactionProtocol {
     private boolean readCommitted;
     private boolean recordLast;
     private boolean hasSavepoint;
+    private boolean barred;
 
     private PostgresTransaction(
             SqlTransactions store, Connection connection, boolean joined, AtomicBoolean expectReadCommitted) {
@@ -150,7 +86,17 @@ final class PostgresTransaction extends TransactionProtocol {
 
     static Factory factory(SqlTransactions store) {
         AtomicBoolean expectReadCommitted = new AtomicBoolean(true);
-        return (connection, joined) -> new PostgresTransaction(store, connection, joined, expectReadCommitted);
+        return new Factory() {
+            @Override
+            public TransactionProtocol on(Connection connection, boolean joined) {
+                return new PostgresTransaction(store, connection, joined, expectReadCommitted);
+            }
+
+            @Override
+            public boolean claimsCompleted() {
+                return true;
+            }
+        };
     }
 
     @Override
@@ -221,6 +167,11 @@ final class PostgresTransaction extends TransactionProtocol {
             script.add("SAVEPOINT semel_claim");
         }
         script.query(SAVE_TIMEOUT, this::noteFacts).add(SHORTEN_TIMEOUT);
+        boolean completed = claims.get(0).completed();
+        if (completed && !barred) {
+            script.add(BAR_COMMIT);
+            barred = true;
+        }
         if (clearExpired) {
             script.add(store.sql(DELETE_EXPIRED), script.ids(claims));
         }
@@ -239,6 +190,7 @@ final class PostgresTransaction extends TransactionProtocol {
             values.add(script.longs(claims, this::lockKey));
             script.add(RAISE_FLAGS, flagSpace(), script.longs(claims, claim -> (long) flag(claim)));
         }
+        values.add(completed);
         script.query(store.sql(claims.size() == 1 ? CLAIM_ONE : CLAIM_MANY), reader, values.toArray())
                 .add(RESTORE_TIMEOUT);
         hasSavepoint = joined;
@@ -277,6 +229,7 @@ final class PostgresTransaction extends TransactionProtocol {
     /** Drops all that the claim has done. In Semel's own transaction, that also brings a new snapshot. */
     private void startOver() throws SQLException {
         met.clear();
+        barred = false;
         if (joined) {
             Sql.execute(connection, "ROLLBACK TO SAVEPOINT semel_claim");
         } else {
@@ -300,6 +253,10 @@ final class PostgresTransaction extends TransactionProtocol {
 
     @Override
     void record(List<Write> writes) throws SQLException {
+        if (barred) {
+            ending.add(LIFT_BAR);
+            return;
+        }
         List<Object> values = columns(ending, writes);
         values.add(0, began);
         String statement = recordLast ? INSERT_LAST : writes.size() == 1 ? COMPLETE_ONE : COMPLETE_MANY;

@@ -49,6 +49,11 @@ final class SqlTransaction implements Transaction {
     }
 
     @Override
+    public boolean claimsCompleted() {
+        return store.claimsCompleted() && (protocol == null || !protocol.joined);
+    }
+
+    @Override
     public List<Claim> claim(List<Write> claims, boolean undoable) {
         begun = true;
         List<Write> wanted = new ArrayList<>(claims);

@@ -81,6 +81,10 @@ final class SqlTransactions implements Transactions {
         return protocols.on(borrowed, false);
     }
 
+    boolean claimsCompleted() {
+        return protocols.claimsCompleted();
+    }
+
     Tables tables() {
         return tables;
     }

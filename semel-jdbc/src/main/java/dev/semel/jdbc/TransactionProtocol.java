@@ -25,6 +25,11 @@ abstract class TransactionProtocol {
     /** Makes the protocol for a connection, without using it. */
     interface Factory {
         TransactionProtocol on(Connection connection, boolean joined);
+
+        /** Whether a transaction of Semel's own can claim with completed records, and keep its work from committing. */
+        default boolean claimsCompleted() {
+            return false;
+        }
     }
 
     static final String REPLACE = """
@@ -49,7 +54,8 @@ abstract class TransactionProtocol {
     /**
      * Claims ids, given in ascending order. An id that is left out of the answer is busy.
      *
-     * @param claims unfinished records, which are what others find if the work commits behind Semel's back
+     * @param claims unfinished records, which are what others find if the work commits behind Semel's back;
+     *     or completed ones, where the factory {@linkplain Factory#claimsCompleted allows} that
      */
     abstract Map<RecordId, Claim> claim(List<Write> claims, boolean undoable) throws SQLException;
 

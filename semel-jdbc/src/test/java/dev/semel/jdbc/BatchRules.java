@@ -90,6 +90,22 @@ abstract class BatchRules extends LedgerRules {
     }
 
     @Test
+    void aBatchWithoutResultsIsDoneOnlyOnceItsWorkHasReturned() throws Exception {
+        Outcome<Void> done = new Outcome.Completed<>(null, false);
+        Outcome<Void> replay = new Outcome.Completed<>(null, true);
+        assertThatThrownBy(() -> node.note(List.of(a, b), (connection, fresh) -> {
+                    writeAll(connection, fresh);
+                    throw new IOException();
+                }))
+                .isInstanceOf(IOException.class);
+
+        assertThat(node.note(List.of(a), Ledger::noteAll)).containsExactly(done);
+        assertThat(node.note(List.of(b, a, b), Ledger::noteAll)).containsExactly(done, replay, replay);
+        assertThat(otherNode.note(List.of(a, b, c), Ledger::noteAll)).containsExactly(replay, replay, done);
+        assertThat(entries()).containsExactlyInAnyOrder(a, b, c);
+    }
+
+    @Test
     void aWrongNumberOfResultsRollsBack() throws Exception {
         assertThatThrownBy(() -> node.post()
                         .runBatch(List.of(a, b), Call::of, (connection, fresh) -> List.of(write(connection, a))))

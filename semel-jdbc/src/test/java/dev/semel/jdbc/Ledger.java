@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.BatchWork;
 import dev.semel.Call;
 import dev.semel.Codec;
 import dev.semel.Outcome;
@@ -38,6 +39,11 @@ final class Ledger implements AutoCloseable {
     record Node(JdbcStore store, Semel semel, TransactionalOperation<String> post) {
         TransactionalOperation.Builder<String> define() {
             return semel.transactional("post", Codec.string());
+        }
+
+        /** A batch of an operation without results, as an inbox has. */
+        List<Outcome<Void>> note(List<String> keys, BatchWork<String, Void, Exception> work) throws Exception {
+            return semel.transactional("note", Codec.none()).build().runBatch(keys, Call::of, work);
         }
 
         Outcome<String> post(String key) {
@@ -129,6 +135,11 @@ final class Ledger implements AutoCloseable {
             Sql.bind(insert, keys.toArray()).executeUpdate();
         }
         return keys.stream().map(Ledger::receipt).toList();
+    }
+
+    static List<Void> noteAll(Connection connection, List<String> keys) throws SQLException {
+        writeAll(connection, keys);
+        return List.of();
     }
 
     static String receipt(String key) {

@@ -7,11 +7,13 @@ import static dev.semel.jdbc.Ledger.write;
 import static dev.semel.jdbc.Ledger.writeAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.semel.Call;
 import dev.semel.Codec;
 import dev.semel.CommitFailedException;
+import dev.semel.CommitUnknownException;
 import dev.semel.Outcome;
 import dev.semel.Step;
 import dev.semel.TransactionalWork;
@@ -23,6 +25,7 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The database fails a transaction, at its commit or while the work carries on unawares. */
 class SpoiledTransactionTest {
@@ -71,6 +74,26 @@ class SpoiledTransactionTest {
 
             assertThat(ledger.entries("")).containsExactly("before");
             assertThat(node.post(KEY)).isEqualTo(ran(KEY));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"COMMIT", "ROLLBACK", "SELECT 1 / 0"})
+    void postgresKeepsNothingOfABatchWithoutResultsWhoseWorkEndsTheTransaction(String ending) throws Exception {
+        try (Ledger ledger = new Ledger(Backend.POSTGRESQL.create())) {
+            Node node = ledger.node(1);
+            List<String> keys = keys(KEY, 0, 2);
+
+            assertThatThrownBy(() -> node.note(keys, (connection, fresh) -> {
+                        write(connection, "before");
+                        catchThrowable(() -> Sql.execute(connection, ending));
+                        catchThrowable(() -> write(connection, "after"));
+                        return List.of();
+                    }))
+                    .isInstanceOfAny(CommitFailedException.class, CommitUnknownException.class);
+
+            node.note(keys, Ledger::noteAll);
+            assertThat(ledger.entries("")).containsExactlyInAnyOrderElementsOf(keys);
         }
     }
 

@@ -32,7 +32,7 @@ abstract class TransactionalContract {
         node = ledger.node(8);
         otherNode = ledger.node(8);
         rival = node.store().dialect() == Dialect.SQLITE
-                ? ledger.node(ledger.pool(4), Duration.ofMillis(300))
+                ? ledger.node(ledger.pool(4), Duration.ofMillis(1_200))
                 : otherNode;
     }
 

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Call;
 import dev.semel.Outcome;
+import dev.semel.jdbc.Ledger.Gate;
 import dev.semel.jdbc.Ledger.Node;
 import dev.semel.store.Transaction;
 import dev.semel.store.Transaction.Busy;
@@ -65,6 +66,87 @@ class TransactionalLocksTest {
             assertThat(outcomes.stream().flatMap(List::stream))
                     .allMatch(outcome -> outcome instanceof Outcome.Completed || Ledger.isInProgress(outcome));
             assertThat(ledger.entries("")).hasSize(900).doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
+    void aPostgresBatchWithoutResultsWritesEachRecordOnceAndIsInProgressUntilItCommits() throws Exception {
+        try (Ledger ledger = new Ledger(Backend.POSTGRESQL.create())) {
+            Node other = ledger.node(1);
+
+            ledger.node(1).note(List.of("a", "b"), (connection, fresh) -> {
+                assertThat(other.note(List.of("a"), Ledger::noteAll)).allMatch(Ledger::isInProgress);
+                assertThat(other.note(List.of("b", "c"), Ledger::noteAll))
+                        .extracting(Ledger::isInProgress)
+                        .containsExactly(true, false);
+                return Ledger.noteAll(connection, fresh);
+            });
+
+            assertThat(ledger.entries("")).containsExactlyInAnyOrder("a", "b", "c");
+            // The version that an upsert writes names its writer in xmax.
+            assertThat(ledger.sandbox.number("SELECT count(*) FROM semel_records WHERE completed AND xmax::text = '0'"))
+                    .isEqualTo(3);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB"})
+    void largeBatchesOfDifferentKeysAreOpenSideBySide(Backend backend) throws Exception {
+        try (Ledger ledger = new Ledger(backend.create())) {
+            Transactions transactions = ledger.node(3).store().transactions().orElseThrow();
+            try (Transaction first = transactions.begin()) {
+                first.claim(claims("first", 1_000), false);
+
+                assertThat(claimOnce(transactions, claims("second", 1_000))).containsOnly(new Won());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void batchesAndCallsPassOverTheKeysOfABatchThatSharesItsSlots(Backend backend) throws Exception {
+        try (Ledger ledger = new Ledger(backend.create())) {
+            Node node = ledger.node(ledger.pool(1), Duration.ofMillis(5_900));
+            Gate gate = new Gate();
+            Future<?> holder = ledger.inBackground(() -> ledger.node(1)
+                    .post()
+                    .runBatch(List.of("b", "c"), Call::of, (connection, fresh) -> {
+                        gate.pass();
+                        return writeAll(connection, fresh);
+                    }));
+            gate.awaitArrival();
+
+            List<Outcome<String>> outcomes = node.postAll(List.of("a", "b", "d"));
+            assertThat(node.post("c")).matches(Ledger::isInProgress);
+            gate.open();
+            result(holder);
+
+            assertThat(outcomes).startsWith(Ledger.ran("a")).endsWith(Ledger.ran("d"));
+            assertThat(outcomes.get(1)).matches(Ledger::isInProgress);
+            assertThat(ledger.entries("")).containsExactlyInAnyOrder("a", "b", "c", "d");
+            assertThat(node.postAll(List.of("a", "d"))).containsExactly(Ledger.replayed("a"), Ledger.replayed("d"));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void batchesThatDeadlockWhenTheirKeysHolderRollsBackStartAgain(Backend backend) throws Exception {
+        try (Ledger ledger = new Ledger(backend.create())) {
+            Transactions holders = ledger.node(1).store().transactions().orElseThrow();
+            Transactions waiters = ledger.node(3).store().transactions().orElseThrow();
+            Transaction holder = holders.begin();
+            holder.claim(claims("key", 2), false);
+            Future<List<List<Claim>>> race =
+                    ledger.inBackground(() -> ledger.race(2, racer -> claimOnce(waiters, claims("key", 2))));
+            // The server renews this table only after 100 ms without a reader.
+            eventually().pollInterval(Duration.ofMillis(300)).until(() -> ledger.sandbox.number("""
+                    SELECT count(*) FROM information_schema.innodb_trx
+                    WHERE trx_state = 'LOCK WAIT'
+                    """) >= 2);
+
+            holder.close();
+
+            assertThat(result(race)).contains(List.of(new Won(), new Won()));
         }
     }
 
@@ -148,6 +230,10 @@ class TransactionalLocksTest {
 
             assertThat(ledger.entries("")).containsExactly("before");
         }
+    }
+
+    private static List<Write> claims(String stem, int count) {
+        return keys(stem, 0, count).stream().map(Writes::claim).toList();
     }
 
     private static List<Claim> claimOnce(Transactions transactions, List<Write> claims) {
