@@ -1,13 +1,42 @@
 package dev.semel.bench.inbox;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.Delivery;
+import dev.semel.Inbox;
+import dev.semel.Semel;
+import dev.semel.Verdict;
 import dev.semel.bench.Benchmark;
+import dev.semel.bench.Callers;
+import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
+import dev.semel.bench.SqlServer;
+import dev.semel.bench.Standing;
 import dev.semel.bench.Workload;
+import dev.semel.bench.peers.Camel;
+import dev.semel.bench.peers.SpringIntegration;
+import dev.semel.bench.transactional.Shop;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
+/** Polls of new messages, each of which becomes one business row. No broker takes part, so the database decides. */
 public final class InboxBenchmark implements Benchmark {
+
+    private static final Option CONSUMERS = new Option("consumers", 1, 1, 64);
+    private static final Option MYSQL = new Option("mysql", 1, 0, 1);
+
+    private static final int POLL = 500;
+    private static final byte[] CONTENT = Workload.RESULT.getBytes(UTF_8);
+    private static final String SEEN = "1";
+
+    private static final String SEMEL = "Semel";
+    private static final String SPRING_BY_POLL = SpringIntegration.NAME + ", a transaction a poll";
+    private static final String SPRING_BY_MESSAGE = SpringIntegration.NAME + ", a transaction a message";
+    private static final String CAMEL_BY_POLL = Camel.NAME + ", a transaction a poll";
 
     @Override
     public String name() {
@@ -16,16 +45,98 @@ public final class InboxBenchmark implements Benchmark {
 
     @Override
     public String description() {
-        return "not written yet";
+        return "polls of 500 new messages and a batched handler, against Spring Integration and Camel";
     }
 
     @Override
     public List<Option> options() {
-        return List.of(Contest.WARM_UP, Contest.ROUNDS, Contest.TURN_MILLIS, Workload.STORED);
+        return List.of(Contest.WARM_UP, Contest.ROUNDS, Contest.TURN_MILLIS, Workload.STORED, CONSUMERS, MYSQL);
     }
 
     @Override
     public Report run(Map<Option, Long> settings) throws Exception {
-        throw new IllegalStateException("This benchmark is not written yet.");
+        Comparisons comparisons = new Comparisons();
+        try (SqlServer server = SqlServer.postgresql()) {
+            compare(server, settings, comparisons);
+        }
+        if (MYSQL.in(settings) == 1) {
+            try (SqlServer server = SqlServer.mysql()) {
+                compare(server, settings, comparisons);
+            }
+        }
+        Report report = comparisons.report();
+        report.note("Consumers: " + CONSUMERS.in(settings) + ". Rates count messages, and a p99 is that of a poll of "
+                + POLL + ". Only Semel stores a digest of each message.");
+        report.note(Contest.of(settings).method());
+        return report;
+    }
+
+    private static void compare(SqlServer server, Map<Option, Long> settings, Comparisons comparisons)
+            throws Exception {
+        int consumers = (int) CONSUMERS.in(settings);
+        long stored = Workload.STORED.in(settings);
+        try (Shop shop = new Shop(server, consumers + 1, stored)) {
+            Entries entries = new Entries(shop, consumers);
+            entries.semel();
+            SpringIntegration polls = SpringIntegration.on(server, shop.pool(), "POLL_", stored, SEEN);
+            entries.byPoll(SPRING_BY_POLL, polls.table(), id -> polls.store().putIfAbsent(id, SEEN) == null);
+            SpringIntegration each = SpringIntegration.on(server, shop.pool(), "EACH_", stored, SEEN);
+            entries.byMessage(
+                    SPRING_BY_MESSAGE, each.table(), id -> each.store().putIfAbsent(id, SEEN) == null);
+            Camel camel = Camel.on(server, shop.pool(), stored);
+            entries.byPoll(CAMEL_BY_POLL, camel.table(), camel.repository()::add);
+
+            Function<String, Standing> standing = shop.hold(Contest.of(settings));
+            for (String rival : List.of(SPRING_BY_POLL, SPRING_BY_MESSAGE, CAMEL_BY_POLL)) {
+                comparisons.add(server.name(), standing.apply(SEMEL), standing.apply(rival));
+            }
+        }
+    }
+
+    /** The ways to take a poll. A peer is a test of whether an ID is new, which also remembers it. */
+    private record Entries(Shop shop, int consumers) {
+
+        void semel() throws SQLException {
+            Semel semel = shop.semel("semel_");
+            Inbox<String> filler = Inbox.builder(semel, "billing").handleBatch((connection, ids) -> {});
+            shop.fill("semel_records", ids -> receive(filler, ids));
+            shop.enter(SEMEL, "semel_records", orders -> {
+                Inbox<String> inbox = Inbox.builder(semel, "billing").handleBatch(orders::insertAll);
+                return polls(ids -> receive(inbox, ids));
+            });
+        }
+
+        void byPoll(String name, String table, Predicate<String> isNew) throws SQLException {
+            shop.enter(
+                    name,
+                    table,
+                    orders -> polls(ids -> shop.inSpringTransaction(connection -> orders.insertAll(
+                            connection, ids.stream().filter(isNew).toList()))));
+        }
+
+        void byMessage(String name, String table, Predicate<String> isNew) throws SQLException {
+            shop.enter(
+                    name,
+                    table,
+                    orders -> polls(ids -> ids.forEach(id -> shop.inSpringTransaction(connection -> {
+                        if (isNew.test(id)) {
+                            orders.insert(connection, id);
+                        }
+                    }))));
+        }
+
+        private Callers polls(Shop.Action<List<String>> consumer) {
+            return new Callers(consumers, POLL, () -> consumer.on(Shop.randomKeys(POLL)));
+        }
+
+        private static void receive(Inbox<String> inbox, List<String> ids) {
+            List<Delivery<String>> poll =
+                    ids.stream().map(id -> Delivery.of(id, id).content(CONTENT)).toList();
+            for (Verdict verdict : inbox.receive(poll)) {
+                if (verdict.kind() != Verdict.Kind.HANDLED) {
+                    throw new IllegalStateException("A new message was not handled: " + verdict);
+                }
+            }
+        }
     }
 }

@@ -1,13 +1,47 @@
 package dev.semel.bench.transactional;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.Call;
+import dev.semel.Codec;
+import dev.semel.TransactionalOperation;
 import dev.semel.bench.Benchmark;
+import dev.semel.bench.Callers;
+import dev.semel.bench.Comparisons;
+import dev.semel.bench.Contender;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
+import dev.semel.bench.SqlServer;
+import dev.semel.bench.Standing;
 import dev.semel.bench.Workload;
+import dev.semel.bench.peers.Camel;
+import dev.semel.bench.peers.SpringIntegration;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 
+/** One business insert and its stored result in one transaction, always under a new key. */
 public final class TransactionalBenchmark implements Benchmark {
+
+    /** Shorter than usual, because there are ten contenders in all. */
+    private static final Option TURN_MILLIS = new Option("turn-millis", 500, 10, 600_000);
+
+    private static final Option WARM_UP = new Option("warm-up-rounds", 9, 0, 1_000);
+
+    private static final Option THREADS = new Option("threads", 16, 1, 256);
+    private static final Option CONNECTIONS = new Option("connections", 16, 2, 256);
+    private static final Option MYSQL = new Option("mysql", 1, 0, 1);
+
+    private static final String OWN = "Semel";
+    private static final String JOINED = "Semel, joined";
+    private static final String UNPROTECTED = "unprotected";
+    private static final String RUNNING = "running";
+    private static final byte[] REQUEST = Workload.RESULT.getBytes(UTF_8);
 
     @Override
     public String name() {
@@ -16,16 +50,125 @@ public final class TransactionalBenchmark implements Benchmark {
 
     @Override
     public String description() {
-        return "not written yet";
+        return "a business insert and its stored result, against Spring Integration, Camel and no protection";
     }
 
     @Override
     public List<Option> options() {
-        return List.of(Contest.WARM_UP, Contest.ROUNDS, Contest.TURN_MILLIS, Workload.STORED);
+        return List.of(WARM_UP, Contest.ROUNDS, TURN_MILLIS, Workload.STORED, THREADS, CONNECTIONS, MYSQL);
     }
 
     @Override
     public Report run(Map<Option, Long> settings) throws Exception {
-        throw new IllegalStateException("This benchmark is not written yet.");
+        Contest contest = new Contest(
+                (int) WARM_UP.in(settings),
+                (int) Contest.ROUNDS.in(settings),
+                Duration.ofMillis(TURN_MILLIS.in(settings)));
+        Comparisons comparisons = new Comparisons();
+        try (SqlServer server = SqlServer.postgresql()) {
+            compare(server, settings, contest, comparisons);
+        }
+        if (MYSQL.in(settings) == 1) {
+            try (SqlServer server = SqlServer.mysql()) {
+                compare(server, settings, contest, comparisons);
+            }
+        }
+        Report report = comparisons.report();
+        report.note(THREADS.in(settings) + " threads on " + CONNECTIONS.in(settings)
+                + " connections at READ COMMITTED. Camel stores no result.");
+        report.note(contest.method());
+        return report;
+    }
+
+    private static void compare(SqlServer server, Map<Option, Long> settings, Contest contest, Comparisons comparisons)
+            throws Exception {
+        Crowd crowd = new Crowd((int) THREADS.in(settings), 2 * WARM_UP.in(settings) / 3);
+        long stored = Workload.STORED.in(settings);
+        try (Shop shop = new Shop(server, (int) CONNECTIONS.in(settings), stored)) {
+            enterSemel(shop, crowd);
+            enterSpringIntegration(
+                    shop, crowd, SpringIntegration.on(server, shop.pool(), "INT_", stored, Workload.RESULT));
+            enterCamel(shop, crowd, Camel.on(server, shop.pool(), stored));
+            shop.enter(
+                    UNPROTECTED,
+                    null,
+                    orders ->
+                            crowd.calls(key -> shop.inTransaction(connection -> orders.insert(connection, key))));
+
+            Function<String, Standing> standing = shop.hold(contest);
+            for (String subject : List.of(OWN, JOINED)) {
+                for (String rival : List.of(SpringIntegration.NAME, Camel.NAME, UNPROTECTED)) {
+                    comparisons.add(server.name(), standing.apply(subject), standing.apply(rival));
+                }
+            }
+        }
+    }
+
+    private static void enterSemel(Shop shop, Crowd crowd) throws SQLException {
+        TransactionalOperation<String> own = filledOperation(shop, "own_");
+        shop.enter(
+                OWN,
+                "own_records",
+                orders -> crowd.calls(key -> own.run(call(key), connection -> place(orders, connection, key))));
+        TransactionalOperation<String> joined = filledOperation(shop, "joined_");
+        shop.enter(
+                JOINED,
+                "joined_records",
+                orders -> crowd.calls(key -> shop.inTransaction(
+                                connection -> joined.run(connection, call(key), same -> place(orders, same, key)))));
+    }
+
+    private static TransactionalOperation<String> filledOperation(Shop shop, String prefix) throws SQLException {
+        TransactionalOperation<String> operation =
+                shop.semel(prefix).transactional("place-order", Codec.string()).build();
+        shop.fill(
+                prefix + "records",
+                keys -> operation.runBatch(
+                        keys,
+                        TransactionalBenchmark::call,
+                        (connection, fresh) -> Collections.nCopies(fresh.size(), Workload.RESULT)));
+        return operation;
+    }
+
+    private static void enterSpringIntegration(Shop shop, Crowd crowd, SpringIntegration spring) throws SQLException {
+        shop.enter(
+                SpringIntegration.NAME,
+                spring.table(),
+                orders -> crowd.calls(key -> shop.inSpringTransaction(connection -> {
+                            if (spring.store().putIfAbsent(key, RUNNING) == null
+                                    && !spring.store().replace(key, RUNNING, place(orders, connection, key))) {
+                                throw new IllegalStateException("Spring Integration did not store a result.");
+                            }
+                        })));
+    }
+
+    private static void enterCamel(Shop shop, Crowd crowd, Camel camel) throws SQLException {
+        shop.enter(
+                Camel.NAME,
+                camel.table(),
+                orders -> crowd.calls(key -> shop.inSpringTransaction(connection -> {
+                            if (camel.repository().add(key)) {
+                                orders.insert(connection, key);
+                            }
+                        })));
+    }
+
+    private static Call call(String key) {
+        return Call.of(key).payload(REQUEST);
+    }
+
+    private static String place(Orders orders, Connection connection, String key) throws SQLException {
+        orders.insert(connection, key);
+        return Workload.RESULT;
+    }
+
+    /** The first turns of the warm-up have two callers, because the whole crowd would starve Java's compiler. */
+    private record Crowd(int threads, long gentleTurns) {
+
+        Contender.Load calls(Shop.Action<String> withKey) {
+            Callers.Call call = () -> withKey.on(Workload.randomKey());
+            AtomicLong turns = new AtomicLong();
+            return length -> new Callers(turns.getAndIncrement() < gentleTurns ? 2 : threads, call).run(length);
+        }
     }
 }

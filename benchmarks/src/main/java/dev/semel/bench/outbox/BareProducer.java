@@ -1,0 +1,52 @@
+package dev.semel.bench.outbox;
+
+import dev.semel.bench.Contender;
+import dev.semel.bench.Turn;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** A connected producer, tuned for throughput, that sends records which are ready in memory. */
+final class BareProducer implements Contender.Load, AutoCloseable {
+
+    private final Producer<byte[], byte[]> producer;
+    private final String topic;
+    private final int backlog;
+
+    BareProducer(String address, String topic, int backlog, int batchBytes) {
+        this.topic = topic;
+        this.backlog = backlog;
+        Map<String, Object> settings = Map.of(
+                "bootstrap.servers",
+                address,
+                "acks",
+                "all",
+                "enable.idempotence",
+                true,
+                "batch.size",
+                batchBytes,
+                "linger.ms",
+                5);
+        producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    @Override
+    public Turn run(Duration ignored) throws Exception {
+        List<ProducerRecord<byte[], byte[]>> records = Event.random(backlog).stream()
+                .map(event -> event.toRecord(topic))
+                .toList();
+        Arrivals arrivals = new Arrivals(backlog);
+        records.forEach(record -> producer.send(record, (written, failure) -> arrivals.note(failure)));
+        arrivals.awaitAll();
+        return arrivals.turn();
+    }
+
+    @Override
+    public void close() {
+        producer.close();
+    }
+}

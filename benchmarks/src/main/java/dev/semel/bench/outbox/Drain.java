@@ -1,0 +1,104 @@
+package dev.semel.bench.outbox;
+
+import dev.semel.Semel;
+import dev.semel.bench.Contender;
+import dev.semel.bench.SqlServer;
+import dev.semel.bench.Turn;
+import dev.semel.jdbc.JdbcStore;
+import dev.semel.jdbc.Outbox;
+import dev.semel.jdbc.OutboxMessage;
+import dev.semel.jdbc.OutboxRelay;
+import dev.semel.jdbc.Publisher;
+import dev.semel.kafka.KafkaPublisher;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Fills the outbox, and then times a new relay, on its defaults, from its start until the table is empty. */
+final class Drain implements Contender.Load, AutoCloseable {
+
+    private static final int MESSAGES_A_TRANSACTION = 5_000;
+
+    private final DataSource pool;
+    private final JdbcStore store;
+    private final Semel semel;
+    private final Outbox outbox;
+    private final String address;
+    private final String topic;
+    private final int backlog;
+
+    Drain(SqlServer server, String address, String topic, int backlog) {
+        pool = server.pool(4);
+        store = JdbcStore.create(pool);
+        semel = Semel.builder(store).build();
+        outbox = Outbox.create(store);
+        this.address = address;
+        this.topic = topic;
+        this.backlog = backlog;
+    }
+
+    @Override
+    public Turn run(Duration ignored) throws Exception {
+        fill();
+        Publisher kafka = KafkaPublisher.create(Map.of("bootstrap.servers", address));
+        Arrivals arrivals = new Arrivals(backlog);
+        OutboxRelay relay =
+                OutboxRelay.builder(semel, outbox, new Counted(kafka, arrivals)).start();
+        try (relay) {
+            arrivals.awaitAll();
+            while (outbox.backlog().messages() > 0) {
+                Thread.sleep(1);
+            }
+            return arrivals.turn();
+        }
+    }
+
+    private void fill() throws SQLException {
+        try (Connection connection = pool.getConnection()) {
+            connection.setAutoCommit(false);
+            for (int left = backlog; left > 0; left -= MESSAGES_A_TRANSACTION) {
+                List<Event> events = Event.random(Math.min(left, MESSAGES_A_TRANSACTION));
+                outbox.addAll(
+                        connection,
+                        events.stream().map(event -> event.toMessage(topic)).toList());
+                connection.commit();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        semel.close();
+        store.close();
+    }
+
+    private record Counted(Publisher kafka, Arrivals arrivals) implements Publisher {
+
+        @Override
+        public List<CompletableFuture<@Nullable Void>> send(List<OutboxMessage> messages) {
+            List<CompletableFuture<@Nullable Void>> answers = kafka.send(messages);
+            answers.forEach(answer -> answer.whenComplete((sent, failure) -> arrivals.note(failure)));
+            return answers;
+        }
+
+        @Override
+        public boolean isStuck() {
+            return kafka.isStuck();
+        }
+
+        @Override
+        public void reset() {
+            kafka.reset();
+        }
+
+        @Override
+        public void close() {
+            kafka.close();
+        }
+    }
+}
