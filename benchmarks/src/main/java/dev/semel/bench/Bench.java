@@ -13,6 +13,7 @@ import dev.semel.bench.transactional.TransactionalBenchmark;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.slf4j.LoggerFactory;
 
 /** Reads the command line of {@code scripts/bench} and runs the benchmark that it names. */
 public final class Bench {
@@ -39,7 +40,7 @@ public final class Bench {
     private Bench() {}
 
     /** With {@code --check} first, only reads the arguments, so that a mistake is found before servers start. */
-    public static void main(String[] arguments) throws Exception {
+    public static void main(String[] arguments) {
         List<String> words = List.of(arguments);
         boolean onlyCheck = words.indexOf("--check") == 0;
         Invocation invocation;
@@ -51,9 +52,18 @@ public final class Bench {
             return;
         }
         if (!onlyCheck) {
+            // A peer's threads may outlive its close, and would keep the JVM running.
+            System.exit(print(invocation));
+        }
+    }
+
+    private static int print(Invocation invocation) {
+        try {
             System.out.println(invocation.run());
-            // A peer's threads may outlive its close.
-            System.exit(0);
+            return 0;
+        } catch (Exception | Error e) {
+            LoggerFactory.getLogger(Bench.class).error("The benchmark failed", e);
+            return 1;
         }
     }
 
