@@ -50,7 +50,7 @@ public final class IdempotencyCheck {
     /**
      * Sends the requests and judges the answers, which takes a few seconds.
      *
-     * @throws UncheckedIOException if the request as given gets no answer
+     * @throws java.io.UncheckedIOException if the request as given gets no answer
      * @throws java.util.concurrent.CancellationException if the thread is interrupted
      */
     public Report run() {

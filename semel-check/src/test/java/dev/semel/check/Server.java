@@ -52,7 +52,7 @@ final class Server implements AutoCloseable {
 
     final List<Call> calls = new CopyOnWriteArrayList<>();
 
-    private final ServerSocket listener = new ServerSocket(0, 100, InetAddress.getByName("127.0.0.1"));
+    private final ServerSocket listener = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
     Server(Handler handler) throws IOException {
