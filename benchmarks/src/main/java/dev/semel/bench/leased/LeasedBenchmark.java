@@ -52,7 +52,8 @@ public final class LeasedBenchmark implements Benchmark {
     private static void compare(
             Supplier<SqlServer> start, Map<Option, Long> settings, Comparisons comparisons, Peer... peers)
             throws Exception {
-        Contest trial = new Contest(1, (int) TRIAL_ROUNDS.in(settings), Duration.ofMillis(TURN_MILLIS.in(settings) / 2));
+        Contest trial =
+                new Contest(1, (int) TRIAL_ROUNDS.in(settings), Duration.ofMillis(TURN_MILLIS.in(settings) / 2));
         try (SqlServer server = start.get();
                 Field field = new Field(server, Workload.STORED.in(settings))) {
             for (Peer peer : peers) {

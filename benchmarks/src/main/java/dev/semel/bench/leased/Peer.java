@@ -15,7 +15,8 @@ enum Peer {
     SPRING_INTEGRATION(SpringIntegration.NAME, "INT_METADATA_STORE", "metadata_key") {
         @Override
         Guard open(SqlServer server, DataSource pool) throws SQLException {
-            JdbcMetadataStore store = SpringIntegration.on(server, pool, "INT_", 0, "").store();
+            JdbcMetadataStore store =
+                    SpringIntegration.on(server, pool, "INT_", 0, "").store();
             return key -> store.putIfAbsent(key, "running") == null && store.replace(key, "running", Workload.RESULT);
         }
     },

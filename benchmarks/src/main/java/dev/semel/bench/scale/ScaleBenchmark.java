@@ -1,13 +1,30 @@
 package dev.semel.bench.scale;
 
+import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.Codec;
+import dev.semel.Semel;
 import dev.semel.bench.Benchmark;
+import dev.semel.bench.Comparisons;
+import dev.semel.bench.Contender;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
-import dev.semel.bench.Workload;
+import dev.semel.bench.SqlServer;
+import dev.semel.bench.Standing;
+import dev.semel.bench.Turn;
+import dev.semel.bench.leased.SemelGuard;
+import dev.semel.jdbc.JdbcStore;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import javax.sql.DataSource;
 
+/** Whether leased calls on PostgreSQL stay as fast on a table ten times the size, while both tables are purged. */
 public final class ScaleBenchmark implements Benchmark {
+    private static final Option RECORDS = new Option("records", 10_000_000, 10_000, 1_000_000_000);
+    private static final Option WARM_UP = new Option("warm-up-rounds", 1, 1, 1_000);
+    private static final Option TURN_MILLIS = new Option("turn-millis", 5_000, 10, 600_000);
 
     @Override
     public String name() {
@@ -16,16 +33,123 @@ public final class ScaleBenchmark implements Benchmark {
 
     @Override
     public String description() {
-        return "not written yet";
+        return "leased calls on PostgreSQL, with a table that is being purged against one a tenth of its size";
     }
 
     @Override
     public List<Option> options() {
-        return List.of(Contest.WARM_UP, Contest.ROUNDS, Contest.TURN_MILLIS, Workload.STORED);
+        return List.of(RECORDS, WARM_UP, Contest.ROUNDS, TURN_MILLIS);
     }
 
     @Override
     public Report run(Map<Option, Long> settings) throws Exception {
-        throw new IllegalStateException("This benchmark is not written yet.");
+        long records = RECORDS.in(settings);
+        int warmUp = (int) WARM_UP.in(settings);
+        int rounds = (int) Contest.ROUNDS.in(settings);
+        Duration turn = Duration.ofMillis(TURN_MILLIS.in(settings));
+        try (SqlServer server = SqlServer.postgresql()) {
+            HikariDataSource pool = server.pool(4);
+            // Each table gets calls for half of the time.
+            double expiries = callsASecond(server, pool, turn) / 2;
+            try (SteadyTable large = new SteadyTable(server, pool, "large_", records, expiries);
+                    SteadyTable small = new SteadyTable(server, pool, "small_", records / 10, expiries)) {
+                List<SteadyTable> tables = List.of(large, small);
+                double bytesAsLoaded = load(server, tables, turn.multipliedBy(3L * (warmUp + rounds)));
+                List<Contender> contenders = List.of(large.contender(), small.contender());
+                new Contest(0, warmUp, turn).run(contenders);
+                // A page's first change after a checkpoint logs the whole page, which costs the large table most.
+                server.execute("CHECKPOINT");
+                Contest contest = new Contest(0, rounds, turn);
+                Report report = compare(contest.run(contenders));
+                report.note(contest.method() + " A warm-up and then a checkpoint came before those.");
+                endSessions(server, pool);
+                describe(large, small, bytesAsLoaded, report);
+                return report;
+            }
+        }
+    }
+
+    /** Measures the rate on a table that is then dropped. */
+    private static double callsASecond(SqlServer server, DataSource pool, Duration turn) throws Exception {
+        List<Standing> standings;
+        try (JdbcStore store = JdbcStore.create(pool);
+                Semel semel = Semel.builder(store).build()) {
+            SemelGuard guard =
+                    new SemelGuard(semel.operation("pay", Codec.string()).build());
+            standings = new Contest(2, 1, turn)
+                    .run(List.of(new Contender("empty table", guard.calledBy(SteadyTable.CALLERS))));
+        }
+        server.execute("DROP TABLE semel_records");
+        return standings.get(0).perSecond().median();
+    }
+
+    /** Returns the first table's bytes a record, once the first records are about to expire. */
+    private static double load(SqlServer server, List<SteadyTable> tables, Duration run) throws Exception {
+        long began = System.currentTimeMillis();
+        long lasting = 0;
+        long expiring = 0;
+        for (SteadyTable table : tables) {
+            System.err.println("loading " + table.name());
+            lasting += table.loadLasting(run);
+            expiring += table.dueWithin(run);
+        }
+        long now = System.currentTimeMillis();
+        // Expiry should begin as the loading ends. The first part tells how long the second will take.
+        long start = now + 3 * (now - began) * expiring / Math.max(lasting, expiring) / 2;
+        for (SteadyTable table : tables) {
+            table.loadExpiring(run, start);
+            table.expectReplay();
+        }
+        double bytes = tables.get(0).bytesARecord();
+        server.execute("CHECKPOINT");
+        long early = start - System.currentTimeMillis();
+        System.err.printf(Locale.ROOT, "loaded in %,d ms, %,d ms before expiry begins%n", start - early - began, early);
+        Thread.sleep(Math.max(0, early));
+        return bytes;
+    }
+
+    private static Report compare(List<Standing> standings) {
+        Comparisons comparisons = new Comparisons();
+        comparisons.add("PostgreSQL, " + SteadyTable.CALLERS + " callers", standings.get(0), standings.get(1));
+        Report report = comparisons.report();
+        double ofMeans = mean(standings.get(0)) / mean(standings.get(1));
+        report.figure("ratio_of_means", ofMeans);
+        report.note(String.format(
+                Locale.ROOT, "The ratio of the mean rates, which counts every slow turn, is %.2f.", ofMeans));
+        return report;
+    }
+
+    private static double mean(Standing standing) {
+        return 1e9
+                * standing.turns().stream().mapToLong(Turn::operations).sum()
+                / standing.turns().stream()
+                        .mapToLong(turn -> turn.elapsed().toNanos())
+                        .sum();
+    }
+
+    /** A session hands in its statistics as it ends. */
+    private static void endSessions(SqlServer server, HikariDataSource pool) throws Exception {
+        pool.close();
+        String others = "SELECT count(*) - 1 FROM pg_stat_activity WHERE backend_type = 'client backend'";
+        for (int tries = 0; tries < 600 && server.number(others) > 0; tries++) {
+            Thread.sleep(100);
+        }
+    }
+
+    private static void describe(SteadyTable large, SteadyTable small, double bytesAsLoaded, Report report)
+            throws SQLException {
+        double bytes = large.bytesARecord();
+        report.note(large.account());
+        report.note(small.account());
+        report.note(String.format(
+                Locale.ROOT,
+                "A record takes %.0f bytes with its indexes as loaded, and %.0f with the dead rows that the run left.",
+                bytesAsLoaded,
+                bytes));
+        report.note("MiB of live heap after a turn: " + large.heapMebibytes().withSpread() + " with " + large.name()
+                + ", " + small.heapMebibytes().withSpread() + " with " + small.name() + ".");
+        report.figure("bytes_a_record", bytes);
+        report.figure("heap_mib_least", large.heapMebibytes().percentile(0));
+        report.figure("heap_mib_most", large.heapMebibytes().percentile(100));
     }
 }

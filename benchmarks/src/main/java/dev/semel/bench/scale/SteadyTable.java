@@ -1,0 +1,150 @@
+package dev.semel.bench.scale;
+
+import dev.semel.Codec;
+import dev.semel.Semel;
+import dev.semel.bench.Contender;
+import dev.semel.bench.Samples;
+import dev.semel.bench.SqlServer;
+import dev.semel.bench.Turn;
+import dev.semel.bench.leased.Copies;
+import dev.semel.bench.leased.Guard;
+import dev.semel.bench.leased.SemelGuard;
+import dev.semel.jdbc.JdbcStore;
+import java.lang.management.ManagementFactory;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import javax.sql.DataSource;
+
+/**
+ * A table of records that keeps its size, because old ones expire about as fast as new ones come. Its Semel lives only
+ * during its turns, so that its purge slows nobody else.
+ */
+final class SteadyTable implements AutoCloseable {
+    static final int CALLERS = 64;
+    static final Duration PURGE_INTERVAL = Duration.ofSeconds(1);
+
+    private static final String NOW = "(extract(epoch FROM now()) * 1000)::bigint";
+
+    private final SqlServer server;
+    private final String table;
+    private final long size;
+    private final double expiriesAMilli;
+    private final JdbcStore store;
+    private final Copies copies;
+    private final List<Double> heapMebibytes = new ArrayList<>();
+    private long calls;
+    private long longestLagMillis;
+
+    /** An empty table, which will hold {@code size} records of which {@code expiriesASecond} expire. */
+    SteadyTable(SqlServer server, DataSource pool, String prefix, long size, double expiriesASecond) throws Exception {
+        this.server = server;
+        this.table = prefix + "records";
+        this.size = size;
+        this.expiriesAMilli = expiriesASecond / 1_000;
+        this.store = JdbcStore.builder(pool).tablePrefix(prefix).build();
+        try (Semel semel = openSemel()) {
+            this.copies = new Copies(server, table, guardOf(semel));
+        }
+    }
+
+    /** How many records expire within this time. */
+    long dueWithin(Duration time) {
+        return Math.min(size, (long) (time.toMillis() * expiriesAMilli));
+    }
+
+    /** Loads the records that will outlive a run of this length, and says how many those are. */
+    long loadLasting(Duration run) throws SQLException {
+        load(
+                dueWithin(run),
+                size,
+                server.number("SELECT " + NOW) + Duration.ofDays(1).toMillis());
+        return size - dueWithin(run);
+    }
+
+    /** Loads the other records, to expire one after another from {@code startMillis} on. */
+    void loadExpiring(Duration run, long startMillis) throws SQLException {
+        load(0, dueWithin(run), startMillis);
+    }
+
+    private void load(long from, long to, long startMillis) throws SQLException {
+        String deadline = startMillis + " + (n / " + expiriesAMilli + ")::bigint";
+        copies.insert(from, to, Map.of("id", Copies.semelId(server), "deadline", deadline));
+        server.execute("VACUUM ANALYZE " + table);
+    }
+
+    /** Fails the benchmark unless Semel replays the last record that was loaded. */
+    void expectReplay() throws Exception {
+        try (Semel semel = openSemel()) {
+            copies.expectReplay(guardOf(semel), size - 1);
+        }
+    }
+
+    Contender contender() {
+        return new Contender(name(), this::takeTurn);
+    }
+
+    private Turn takeTurn(Duration length) throws Exception {
+        try (Semel semel = openSemel()) {
+            Turn turn = guardOf(semel).calledBy(CALLERS).run(length);
+            calls += turn.operations();
+            long lag = server.number("SELECT " + NOW + " - min(deadline) FROM " + table + " WHERE completed");
+            longestLagMillis = Math.max(longestLagMillis, lag);
+            System.gc();
+            heapMebibytes.add(
+                    ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() / 1_048_576.0);
+            return turn;
+        }
+    }
+
+    private Semel openSemel() {
+        return Semel.builder(store).sweepInterval(PURGE_INTERVAL).build();
+    }
+
+    private Guard guardOf(Semel semel) {
+        Duration retention = Duration.ofMillis((long) (size / expiriesAMilli)).plus(PURGE_INTERVAL);
+        return new SemelGuard(
+                semel.operation("pay", Codec.string()).retention(retention).build());
+    }
+
+    String name() {
+        return String.format(Locale.ROOT, "%,d records", size);
+    }
+
+    /** The table's size on disk, with its indexes, over the records that it has. */
+    double bytesARecord() throws SQLException {
+        return (double) server.number("SELECT pg_total_relation_size('" + table + "')") / Math.max(1, rows());
+    }
+
+    private long rows() throws SQLException {
+        return server.number("SELECT count(*) FROM " + table);
+    }
+
+    /** What a collection left on the heap after each turn. */
+    Samples heapMebibytes() {
+        return new Samples(heapMebibytes.stream().mapToDouble(Double::doubleValue));
+    }
+
+    /** Checks the rows against the server's count of deletions, which is whole once the store's sessions have ended. */
+    String account() throws SQLException {
+        long original = 1;
+        long purged =
+                server.number("SELECT n_tup_del FROM pg_stat_user_tables WHERE relname = '" + table + "'") - original;
+        server.expectRows(table, size + calls - purged);
+        return String.format(
+                Locale.ROOT,
+                "%s: %,d calls made and %,d records purged; a turn ended with the purge at most %,d ms behind.",
+                name(),
+                calls,
+                purged,
+                longestLagMillis);
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+}
