@@ -7,6 +7,7 @@ import java.net.Proxy;
 import java.net.Socket;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -24,8 +25,8 @@ final class Connection {
     private final Request request;
     private final byte[] bytes;
     private final Duration timeout;
-    private final Socket plain = new Socket(Proxy.NO_PROXY);
     private final CompletableFuture<Boolean> timedOut = new CompletableFuture<>();
+    private Socket plain = new Socket(Proxy.NO_PROXY);
     private Socket socket = plain;
     private int sent;
     private @Nullable IOException unreachable;
@@ -35,18 +36,30 @@ final class Connection {
         this.request = request;
         this.bytes = request.bytes();
         this.timeout = timeout;
-        timedOut.completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS)
-                .thenRun(this::closeSocket);
+        timedOut.completeOnTimeout(true, timeout.toMillis(), TimeUnit.MILLISECONDS);
         try {
             String host = request.origin().host().replaceAll("[\\[\\]]", "");
-            plain.setTcpNoDelay(true);
-            plain.connect(new InetSocketAddress(
-                    InetAddress.getByName(host), request.origin().port()));
-            if (request.origin().secure()) {
-                socket = secured(tls.get(), host);
-            }
+            connect(List.of(InetAddress.getAllByName(host)));
+            socket = request.origin().secure() ? secured(tls.get(), host) : plain;
         } catch (IOException e) {
             unreachable = e;
+        }
+    }
+
+    /** Tries each in turn, since a server on localhost may listen on either of its addresses. */
+    private void connect(List<InetAddress> addresses) throws IOException {
+        Socket attempt = plain;
+        timedOut.thenRun(() -> close(attempt));
+        try {
+            attempt.setTcpNoDelay(true);
+            attempt.connect(
+                    new InetSocketAddress(addresses.get(0), request.origin().port()));
+        } catch (IOException e) {
+            if (addresses.size() == 1) {
+                throw e;
+            }
+            plain = new Socket(Proxy.NO_PROXY);
+            connect(addresses.subList(1, addresses.size()));
         }
     }
 
@@ -113,9 +126,9 @@ final class Connection {
                         : Objects.requireNonNullElse(cause.getMessage(), cause.toString()));
     }
 
-    private void closeSocket() {
+    private static void close(Socket socket) {
         try {
-            plain.close();
+            socket.close();
         } catch (IOException e) {
             // Nothing more was wanted of it.
         }
