@@ -6,4 +6,6 @@ module dev.semel {
 
     exports dev.semel;
     exports dev.semel.store;
+    exports dev.semel.internal to
+            dev.semel.cli;
 }

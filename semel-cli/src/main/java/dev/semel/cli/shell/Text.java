@@ -17,15 +17,7 @@ public final class Text {
 
     /** Spells out whatever could break a line, steer a terminal or reorder what it shows. */
     public static String escape(String text) {
-        StringBuilder escaped = new StringBuilder(text.length());
-        text.codePoints().forEach(c -> {
-            if (isVisible(c)) {
-                escaped.appendCodePoint(c);
-            } else {
-                escaped.append(String.format(Locale.ROOT, "\\u%04x", c));
-            }
-        });
-        return escaped.toString();
+        return dev.semel.internal.Text.escape(text);
     }
 
     /** The text as one word of a POSIX shell's command. */
@@ -43,16 +35,5 @@ public final class Text {
     /** A constant as the command line spells it: {@code IN_DOUBT} is {@code in-doubt}. */
     public static String word(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
-    }
-
-    private static boolean isVisible(int c) {
-        return switch (Character.getType(c)) {
-            case Character.CONTROL,
-                    Character.FORMAT,
-                    Character.SURROGATE,
-                    Character.LINE_SEPARATOR,
-                    Character.PARAGRAPH_SEPARATOR -> false;
-            default -> true;
-        };
     }
 }
