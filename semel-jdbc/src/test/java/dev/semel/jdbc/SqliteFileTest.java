@@ -166,6 +166,19 @@ class SqliteFileTest {
     }
 
     @Test
+    void theLogStaysShortWhileRecordsAreWrittenAndReplayed() throws IOException {
+        try (JdbcStore store = JdbcStore.sqlite(file)) {
+            for (int i = 0; i < 40; i++) {
+                Write done = completed(store, "key" + i, LONG, bytes(1 << 20));
+                assertThat(get(store.claim(claim("key" + i)))).isPresent();
+                assertThat(get(store.read(done.id()))).isPresent();
+            }
+
+            assertThat(Files.size(directory.resolve("semel.db-wal"))).isLessThan(24 << 20);
+        }
+    }
+
+    @Test
     void aClaimThatLosesNeedsNoWriteLock() throws SQLException {
         try (JdbcStore store = JdbcStore.sqlite(file);
                 Connection other = store.dataSource().getConnection()) {
