@@ -4,19 +4,35 @@ import dev.semel.Call;
 import dev.semel.http.HttpRules;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 
 /** Tells callers apart by their headers, for an adapter that cannot authenticate them. */
 public final class Identity {
+    private static final List<String> SCHEMES = List.of("bearer ", "basic ");
+
     private final HttpRules rules;
+    private final List<String> primaryNames;
+    private final List<String> fallbackNames;
 
     /** Uses the caller header of these rules, or else their credential headers. */
     public Identity(HttpRules rules) {
         this.rules = rules;
+        this.primaryNames = inDigestOrder(rules.credentialHeaders());
+        this.fallbackNames = inDigestOrder(rules.fallbackCredentialHeaders());
+    }
+
+    private static List<String> inDigestOrder(List<String> names) {
+        return names.stream()
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .sorted()
+                .toList();
     }
 
     /**
@@ -58,12 +74,12 @@ public final class Identity {
 
     /** A digest, because the header may hold a secret. */
     private static String caller(String name, Headers headers) {
-        List<String> values = values(name, headers);
+        Collection<String> values = values(name, headers);
         if (values.size() != 1) {
             throw Problem.KEY_INVALID.refusal("A request with a key needs exactly one " + name
                     + " header, which says whose key it is. This one has " + values.size() + ".");
         }
-        return hexDigest(values.get(0));
+        return hexDigest(values.iterator().next());
     }
 
     private static String hexDigest(String text) {
@@ -76,27 +92,36 @@ public final class Identity {
 
     /** Having no credential is a credential of its own, so an anonymous caller never sees a known caller's response. */
     private byte[] credential(Headers headers) {
-        boolean primary = hasAny(rules.credentialHeaders(), headers);
-        List<String> names = primary ? rules.credentialHeaders() : rules.fallbackCredentialHeaders();
         Digest digest = new Digest();
-        names.stream()
-                .map(name -> name.toLowerCase(Locale.ROOT))
-                .sorted()
-                .forEach(name ->
-                        values(name, headers).forEach(value -> digest.text(name).text(value)));
+        if (!add(digest, primaryNames, headers)) {
+            add(digest, fallbackNames, headers);
+        }
         return digest.finish();
     }
 
-    private static List<String> values(String name, Headers headers) {
-        List<String> values = headers.all(name);
-        if (name.equalsIgnoreCase("Cookie")) {
-            return cookies(values);
+    /** False if there was nothing to add. */
+    private static boolean add(Digest digest, List<String> names, Headers headers) {
+        boolean added = false;
+        for (String name : names) {
+            for (String value : values(name, headers)) {
+                digest.text(name).text(value);
+                added = true;
+            }
         }
-        return values.stream()
-                .filter(value -> !value.isEmpty())
-                .map(value -> name.equalsIgnoreCase("Authorization") ? withPlainScheme(value) : value)
-                .distinct()
-                .toList();
+        return added;
+    }
+
+    private static Collection<String> values(String name, Headers headers) {
+        if (name.equalsIgnoreCase("Cookie")) {
+            return cookies(headers.all(name));
+        }
+        Set<String> values = new LinkedHashSet<>();
+        for (String value : headers.all(name)) {
+            if (!value.isEmpty()) {
+                values.add(name.equalsIgnoreCase("Authorization") ? withPlainScheme(value) : value);
+            }
+        }
+        return values;
     }
 
     /** One value, however a client or a proxy has ordered the cookies or split them over fields. */
@@ -112,7 +137,7 @@ public final class Identity {
 
     /** Only for the schemes that are known to be schemes: in any other value the first word may be the secret. */
     private static String withPlainScheme(String value) {
-        for (String scheme : List.of("bearer ", "basic ")) {
+        for (String scheme : SCHEMES) {
             if (value.regionMatches(true, 0, scheme, 0, scheme.length())) {
                 return scheme + value.substring(scheme.length()).strip();
             }
