@@ -57,6 +57,20 @@
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
     </dependency>
+    <!-- Only so that the jar that ./semel runs is built before the gateway benchmark's test. -->
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-cli</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- The peers. -->
     <dependency>
       <groupId>org.springframework.integration</groupId>
