@@ -1,13 +1,21 @@
 package dev.semel.bench.redis;
 
 import dev.semel.bench.Benchmark;
+import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
+import dev.semel.bench.Standing;
 import dev.semel.bench.Workload;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
+/** A leased operation on Redis, against the two plain commands that people write in its place. */
 public final class RedisBenchmark implements Benchmark {
+
+    private static final Option CALLERS = new Option("callers", 64, 1, 1_024);
+    private static final Comparator<Standing> FASTEST_FIRST =
+            Comparator.comparingDouble(standing -> -standing.perSecond().median());
 
     @Override
     public String name() {
@@ -16,16 +24,33 @@ public final class RedisBenchmark implements Benchmark {
 
     @Override
     public String description() {
-        return "not written yet";
+        return "a leased operation with empty work, against an unfenced SET NX and SET";
     }
 
     @Override
     public List<Option> options() {
-        return List.of(Contest.WARM_UP, Contest.ROUNDS, Contest.TURN_MILLIS, Workload.STORED);
+        return List.of(Contest.WARM_UP, Contest.ROUNDS, Contest.TURN_MILLIS, Workload.STORED, CALLERS);
     }
 
     @Override
     public Report run(Map<Option, Long> settings) throws Exception {
-        throw new IllegalStateException("This benchmark is not written yet.");
+        Contest contest = Contest.of(settings);
+        Comparisons comparisons = new Comparisons();
+        for (String fsync : List.of("always", "everysec")) {
+            try (RedisServer server = new RedisServer(fsync, (int) CALLERS.in(settings), Workload.STORED.in(settings))) {
+                server.enter("Semel", LeasedCalls::new);
+                server.enter("SET NX + SET, Lettuce tuned", PlainSets::tuned);
+                server.enter("SET NX + SET, Lettuce's defaults", PlainSets::onDefaults);
+                List<Standing> standings = server.hold(contest);
+                standings.stream()
+                        .skip(1)
+                        .sorted(FASTEST_FIRST)
+                        .forEach(rival -> comparisons.add("appendfsync " + fsync, standings.get(0), rival));
+            }
+        }
+        Report report = comparisons.report();
+        report.note(contest.method());
+        report.note(CALLERS.in(settings) + " callers, each a thread. On each server the faster rival comes first.");
+        return report;
     }
 }

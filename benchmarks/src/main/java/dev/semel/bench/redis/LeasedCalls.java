@@ -1,0 +1,33 @@
+package dev.semel.bench.redis;
+
+import dev.semel.Call;
+import dev.semel.Codec;
+import dev.semel.Operation;
+import dev.semel.Semel;
+import dev.semel.bench.Workload;
+import dev.semel.redis.RedisStore;
+
+/** Semel on its defaults. */
+final class LeasedCalls implements Client {
+
+    private final RedisStore store;
+    private final Semel semel;
+    private final Operation<String> operation;
+
+    LeasedCalls(String url) {
+        store = RedisStore.create(url);
+        semel = Semel.builder(store).build();
+        operation = semel.operation("pay", Codec.string()).build();
+    }
+
+    @Override
+    public void call(String key) {
+        operation.run(Call.of(key), attempt -> Workload.RESULT);
+    }
+
+    @Override
+    public void close() {
+        semel.close();
+        store.close();
+    }
+}
