@@ -39,8 +39,8 @@ final class Forks implements Contender.Load {
     @Override
     public Turn run(Duration length) throws RunnerException {
         if (p99 == null) {
-            p99 = Duration.ofNanos(
-                    (long) fork(Mode.SampleTime, NANOSECONDS, length.dividedBy(2)).getPercentile(99));
+            p99 = Duration.ofNanos((long)
+                    fork(Mode.SampleTime, NANOSECONDS, length.dividedBy(2)).getPercentile(99));
         }
         return new Turn((long) fork(Mode.Throughput, SECONDS, length).getMean(), Duration.ofSeconds(1), p99);
     }

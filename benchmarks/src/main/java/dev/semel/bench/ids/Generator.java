@@ -42,13 +42,18 @@ public enum Generator {
     Consumer<Blackhole> open() {
         return switch (this) {
             case SEQUENCE ->
-                numbers(Sequence.builder(MemoryStore.create(), "orders").segmentSize(STEP, STEP).build()::next);
-            case COSID_SEGMENTS -> numbers(new SegmentChainId(new CounterSegments(MemoryStore.create().counters()))::generate);
+                numbers(Sequence.builder(MemoryStore.create(), "orders")
+                        .segmentSize(STEP, STEP)
+                        .build()::next);
+            case COSID_SEGMENTS ->
+                numbers(new SegmentChainId(
+                        new CounterSegments(MemoryStore.create().counters()))::generate);
             case V7 -> objects(Uuids::v7);
             case JUG_COUNTING -> objects(Generators.timeBasedEpochGenerator()::generate);
             case JUG_RANDOM -> objects(Generators.timeBasedEpochRandomGenerator()::generate);
             case SNOWFLAKE -> numbers(Snowflake.builder(MemoryStore.create()).build()::next);
-            case SNOWFLAKE_TWO_SLOTS -> numbers(Snowflake.builder(MemoryStore.create()).slots(2).build()::next);
+            case SNOWFLAKE_TWO_SLOTS ->
+                numbers(Snowflake.builder(MemoryStore.create()).slots(2).build()::next);
             case COSID_SNOWFLAKE -> numbers(new MillisecondSnowflakeId(1)::generate);
             case HUTOOL_SNOWFLAKE -> numbers(IdUtil.getSnowflake(1, 1)::nextId);
         };

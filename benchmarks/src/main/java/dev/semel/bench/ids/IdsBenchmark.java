@@ -29,7 +29,8 @@ public final class IdsBenchmark implements Benchmark {
     private static final long SNOWFLAKE_LIMIT = 4_096_000;
 
     /** @param rival null to hold the subject against {@link #SNOWFLAKE_LIMIT} */
-    private record Row(int threads, Generator subject, @Nullable Generator rival) {}
+    private record Row(
+            int threads, Generator subject, @Nullable Generator rival) {}
 
     private record Entrant(int threads, Generator generator) {
         Contender contender() {

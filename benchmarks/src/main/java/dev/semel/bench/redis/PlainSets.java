@@ -50,7 +50,8 @@ final class PlainSets implements Client {
                 channel.pipeline().addFirst(new FlushConsolidationHandler(256, true));
             }
         };
-        TimeoutOptions noTimers = TimeoutOptions.builder().timeoutCommands(false).build();
+        TimeoutOptions noTimers =
+                TimeoutOptions.builder().timeoutCommands(false).build();
         return new PlainSets(
                 url,
                 ClientResources.builder().nettyCustomizer(sharedFlushes).build(),

@@ -37,7 +37,8 @@ public final class RedisBenchmark implements Benchmark {
         Contest contest = Contest.of(settings);
         Comparisons comparisons = new Comparisons();
         for (String fsync : List.of("always", "everysec")) {
-            try (RedisServer server = new RedisServer(fsync, (int) CALLERS.in(settings), Workload.STORED.in(settings))) {
+            try (RedisServer server =
+                    new RedisServer(fsync, (int) CALLERS.in(settings), Workload.STORED.in(settings))) {
                 server.enter("Semel", LeasedCalls::new);
                 server.enter("SET NX + SET, Lettuce tuned", PlainSets::tuned);
                 server.enter("SET NX + SET, Lettuce's defaults", PlainSets::onDefaults);

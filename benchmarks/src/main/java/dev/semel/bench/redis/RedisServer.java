@@ -49,8 +49,8 @@ final class RedisServer implements AutoCloseable {
             for (int database = 0; database < standings.size(); database++) {
                 long expected = stored + standings.get(database).operationsInAll();
                 if (!keyspace.matches("(?s).*db" + database + ":keys=\\d+,expires=" + expected + ",.*")) {
-                    throw new IllegalStateException("Database " + database + " should have " + expected
-                            + " keys that expire: " + keyspace);
+                    throw new IllegalStateException(
+                            "Database " + database + " should have " + expected + " keys that expire: " + keyspace);
                 }
             }
         }
