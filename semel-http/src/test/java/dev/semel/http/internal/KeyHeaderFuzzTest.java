@@ -121,7 +121,7 @@ class KeyHeaderFuzzTest {
         private boolean displayString() {
             IntPredicate hex = c -> isDigit(c) || (c >= 'a' && c <= 'f');
             while (!skip("\"")) {
-                if (skip("%") ? !(next(hex) && next(hex)) : !next(Item::isPrintable)) {
+                if (skip("%") ? count(hex) < 2 : !next(Item::isPrintable)) {
                     return false;
                 }
             }
