@@ -1,6 +1,7 @@
 package dev.semel.redis;
 
 import dev.semel.store.StoreException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -10,8 +11,11 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends the record commands of one shard. A command leaves at once while few script calls are under way; otherwise it
- * waits for one to end, and shares the next with all that have gathered. No timer delays a lone caller.
+ * Sends the record commands of one shard. A command leaves at once if no script call is under way; otherwise it shares
+ * the next with all that have gathered. No timer delays a lone caller.
+ *
+ * <p>A second call leaves beside the first only once it is as large. Each call may cost the server a sync to disk, so
+ * the first of many callers to come back must not spend one on itself.
  */
 final class Lane {
     /** With two, the server runs one batch while this side answers the other. */
@@ -27,7 +31,8 @@ final class Lane {
 
     // Guarded by this, which is held only to move commands in and out.
     private final Deque<RecordCommand<?>> waiting = new ArrayDeque<>();
-    private int underWay;
+    private int callsUnderWay;
+    private int commandsUnderWay;
 
     Lane(int shard, KeyLayout layout, Router router, Duration timeout) {
         this.shard = shard;
@@ -37,19 +42,17 @@ final class Lane {
     }
 
     void submit(RecordCommand<?> command) {
+        List<RecordCommand<?>> batch;
         synchronized (this) {
             waiting.add(command);
-            if (underWay == MAX_CALLS_UNDER_WAY) {
-                return;
-            }
-            underWay++;
+            batch = takeBatch();
         }
-        drain();
+        send(batch);
     }
 
-    /** Runs while it holds one of the places under way. It loops where a callback would recurse. */
-    private void drain() {
-        for (List<RecordCommand<?>> taken = takeBatch(); !taken.isEmpty(); taken = takeBatch()) {
+    /** Goes on with whatever may leave next. It loops where a callback would recurse. */
+    private void send(List<RecordCommand<?>> first) {
+        for (List<RecordCommand<?>> taken = first; !taken.isEmpty(); taken = takeBatchAfter(taken.size())) {
             List<RecordCommand<?>> batch = withoutOverdue(taken);
             if (batch.isEmpty()) {
                 continue;
@@ -57,26 +60,35 @@ final class Lane {
             CompletableFuture<?> settled =
                     router.send(shard, request(batch)).whenComplete((reply, failure) -> settle(batch, reply, failure));
             if (!settled.isDone()) {
-                settled.whenComplete((reply, failure) -> drain());
+                int size = taken.size();
+                settled.whenComplete((reply, failure) -> send(takeBatchAfter(size)));
                 return;
             }
         }
     }
 
-    /** Gives up the place if nothing waits. */
+    private synchronized List<RecordCommand<?>> takeBatchAfter(int commandsEnded) {
+        callsUnderWay--;
+        commandsUnderWay -= commandsEnded;
+        return takeBatch();
+    }
+
+    /** Empty if nothing should leave yet. */
     private synchronized List<RecordCommand<?>> takeBatch() {
+        if (callsUnderWay == MAX_CALLS_UNDER_WAY || waiting.isEmpty() || waiting.size() < commandsUnderWay) {
+            return List.of();
+        }
         List<RecordCommand<?>> batch = new ArrayList<>();
         long bytes = 0;
         while (!waiting.isEmpty() && batch.size() < MAX_BATCH_COMMANDS) {
-            bytes += waiting.element().bytes().length;
+            bytes += waiting.element().body().length;
             if (bytes > MAX_BATCH_BYTES && !batch.isEmpty()) {
                 break;
             }
             batch.add(waiting.remove());
         }
-        if (batch.isEmpty()) {
-            underWay--;
-        }
+        callsUnderWay++;
+        commandsUnderWay += batch.size();
         return batch;
     }
 
@@ -99,12 +111,15 @@ final class Lane {
 
     private Request request(List<RecordCommand<?>> batch) {
         List<byte[]> keys = new ArrayList<>(batch.size() + 1);
-        List<byte[]> arguments = new ArrayList<>(batch.size());
+        List<byte[]> arguments = new ArrayList<>(batch.size() + 1);
+        ByteBuffer commands = ByteBuffer.allocate(batch.size() * RecordCommand.BYTES);
         boolean writes = false;
         keys.add(layout.index(shard));
+        arguments.add(commands.array());
         for (RecordCommand<?> command : batch) {
             keys.add(layout.record(shard, command.id().bytes()));
-            arguments.add(command.bytes());
+            command.describeTo(commands);
+            arguments.add(command.body());
             writes |= command.writes();
         }
         return new Request.Scripted(Script.RECORDS, keys, arguments, writes);

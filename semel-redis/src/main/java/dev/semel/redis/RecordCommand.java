@@ -4,7 +4,6 @@ import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -12,13 +11,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One command for {@code records.lua}, which describes the bytes, and the future of its answer. */
 final class RecordCommand<T> {
+    /** The length of what {@link #describeTo} writes. */
+    static final int BYTES = 17;
+
     private static final byte CLAIM = 1;
-    private static final byte REPLACE = 2;
-    private static final byte REMOVE = 3;
-    private static final byte READ = 4;
-    private static final byte LIST = 5;
-    private static final byte READ_REPLICATED = 6;
-    private static final int COMMAND_HEAD_BYTES = 17;
+    private static final byte COMPLETE = 2;
+    private static final byte REPLACE = 3;
+    private static final byte REMOVE = 4;
+    private static final byte READ = 5;
+    private static final byte LIST = 6;
+    private static final byte READ_REPLICATED = 7;
+    private static final long NO_TERM = -1;
+    private static final byte[] NO_BODY = {};
     private static final int BODY_HEAD_BYTES = 11;
 
     private interface Decoder<T> {
@@ -27,13 +31,21 @@ final class RecordCommand<T> {
 
     private final CompletableFuture<T> result = new CompletableFuture<>();
     private final long queuedAt = System.nanoTime();
+    private final byte verb;
     private final RecordId id;
-    private final byte[] bytes;
+    private final long quoted;
+    private final long term;
+    private final byte[] body;
     private final Decoder<T> decoder;
 
-    private RecordCommand(RecordId id, byte[] bytes, Decoder<T> decoder) {
+    private RecordCommand(byte verb, RecordId id, long quoted, @Nullable Write write, Decoder<T> decoder) {
+        this.verb = verb;
         this.id = id;
-        this.bytes = bytes;
+        this.quoted = quoted;
+        this.term = write == null || write.term() == null
+                ? NO_TERM
+                : Math.max(0, write.term().toMillis());
+        this.body = write == null ? NO_BODY : bodyOf(write);
         this.decoder = decoder;
     }
 
@@ -42,22 +54,23 @@ final class RecordCommand<T> {
         if (write.completed()) {
             throw new IllegalArgumentException("a claim stores an unfinished record");
         }
-        return new RecordCommand<>(write.id(), encode(CLAIM, 0, write), RecordCommand::found);
+        return new RecordCommand<>(CLAIM, write.id(), 0, write, RecordCommand::found);
     }
 
     static RecordCommand<Boolean> replace(long stamp, Write write) {
         if (write.completed()) {
             Objects.requireNonNull(write.term(), "a completion needs a term");
         }
-        return new RecordCommand<>(write.id(), encode(REPLACE, stamp, write), RecordCommand::wrote);
+        return new RecordCommand<>(
+                write.completed() ? COMPLETE : REPLACE, write.id(), stamp, write, RecordCommand::wrote);
     }
 
     static RecordCommand<Boolean> remove(RecordId id, long stamp) {
-        return new RecordCommand<>(id, head(REMOVE, null, stamp, 0).array(), RecordCommand::wrote);
+        return new RecordCommand<>(REMOVE, id, stamp, null, RecordCommand::wrote);
     }
 
     static RecordCommand<Optional<StoredRecord>> read(RecordId id) {
-        return new RecordCommand<>(id, head(READ, null, 0, 0).array(), RecordCommand::found);
+        return new RecordCommand<>(READ, id, 0, null, RecordCommand::found);
     }
 
     /**
@@ -65,7 +78,7 @@ final class RecordCommand<T> {
      * that was not acknowledged, and the primary's copy alone must not pass for that acknowledgement.
      */
     static RecordCommand<Optional<StoredRecord>> readReplicated(RecordId id) {
-        return new RecordCommand<>(id, head(READ_REPLICATED, null, 0, 0).array(), (command, reply, index) -> {
+        return new RecordCommand<>(READ_REPLICATED, id, 0, null, (command, reply, index) -> {
             reply.requireAcknowledged();
             return command.found(reply, index);
         });
@@ -73,19 +86,23 @@ final class RecordCommand<T> {
 
     /** Reads a record without its payload, and drops its index member of this deadline if that is stale. */
     static RecordCommand<Optional<StoredRecord>> list(RecordId id, long indexedDeadline) {
-        return new RecordCommand<>(id, head(LIST, null, indexedDeadline, 0).array(), RecordCommand::found);
+        return new RecordCommand<>(LIST, id, indexedDeadline, null, RecordCommand::found);
     }
 
     RecordId id() {
         return id;
     }
 
-    byte[] bytes() {
-        return bytes;
+    void describeTo(ByteBuffer commands) {
+        commands.put(verb).putLong(term).putLong(quoted);
+    }
+
+    byte[] body() {
+        return body;
     }
 
     boolean writes() {
-        return bytes[0] != READ && bytes[0] != LIST;
+        return verb != READ && verb != LIST;
     }
 
     long queuedAt() {
@@ -126,28 +143,21 @@ final class RecordCommand<T> {
         }
         byte[] header = new byte[headerLength];
         in.get(header);
-        byte[] payload = new byte[bytes[0] == LIST ? 0 : in.remaining()];
+        byte[] payload = new byte[verb == LIST ? 0 : in.remaining()];
         in.get(payload);
         return Optional.of(new StoredRecord(id, stamp, completed, createdAt, deadline, reply.time(), header, payload));
     }
 
-    private static byte[] encode(byte verb, long quoted, Write write) {
+    private static byte[] bodyOf(Write write) {
         if (write.header().length > Write.MAX_HEADER_BYTES) {
             throw new IllegalArgumentException("a header has at most " + Write.MAX_HEADER_BYTES + " bytes");
         }
-        return head(verb, write.term(), quoted, BODY_HEAD_BYTES + write.header().length + write.payload().length)
+        return ByteBuffer.allocate(BODY_HEAD_BYTES + write.header().length + write.payload().length)
                 .put((byte) (write.completed() ? 1 : 0))
                 .putLong(write.stamp())
                 .putShort((short) write.header().length)
                 .put(write.header())
                 .put(write.payload())
                 .array();
-    }
-
-    private static ByteBuffer head(byte verb, @Nullable Duration term, long quoted, int bodyBytes) {
-        return ByteBuffer.allocate(COMMAND_HEAD_BYTES + bodyBytes)
-                .put(verb)
-                .putLong(term == null ? -1 : Math.max(0, term.toMillis()))
-                .putLong(quoted);
     }
 }

@@ -2,20 +2,23 @@
 --
 -- KEYS[1]  the shard's index of unfinished records: members are deadline .. id, so they sort as bytes
 -- ARGV[1]  the time at which the caller gives up
--- KEYS[i], ARGV[i]  a record and its command
+-- ARGV[2]  the commands, joined
+-- KEYS[i], ARGV[i + 1]  the record that a command is about, and the body that it writes, if any
 --
--- command = verb(1) term(8) quoted(8) body
+-- command = verb(1) term(8) quoted(8)
 -- record  = format(1) createdAt(8) deadline(8) body
 -- body    = completed(1) stamp(8) headerLength(2) header payload
 --
 -- Replies with the time and one answer a command: a record, or one of the numbers below. It stops early when the reply
 -- has grown large, and the caller sends the rest again. Stamps stay strings, because a Lua number has only 53 bits.
+--
+-- Every call and every new string here is time that the whole server waits, so the usual case comes first and is short.
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 if now >= tonumber(ARGV[1]) then return {now} end
 
 local NOTHING, WRITTEN, FULL, UNREADABLE = 0, 1, 2, 3
-local CLAIM, REPLACE, REMOVE, READ, LIST, READ_REPLICATED = 1, 2, 3, 4, 5, 6
+local CLAIM, COMPLETE, REPLACE, REMOVE, READ, LIST, READ_REPLICATED = 1, 2, 3, 4, 5, 6, 7
 local SMALL_BODY, LARGE_REPLY, LONGEST_HEAD = 6144, 1048576, 4124
 local call, try = redis.call, redis.pcall
 local sub, byte, encode, decode, type = string.sub, string.byte, struct.pack, struct.unpack, type
@@ -41,17 +44,13 @@ local deadlines = setmetatable({}, {__index = function(known, term)
 end})
 local newRecord = encode('>Bi8', 1, now)
 
-local function isReadable(record)
-  return type(record) == 'string' and #record >= 28 and byte(record) == 1
-end
-
 local function isUnfinished(record)
   return byte(record, 18) == 0
 end
 
 local function answer(record)
   if not record then return NOTHING end
-  if not isReadable(record) then return UNREADABLE end
+  if type(record) ~= 'string' or #record < 28 or byte(record) ~= 1 then return UNREADABLE end
   return (isUnfinished(record) or decode('>i8', record, 10) > now) and record or NOTHING
 end
 
@@ -60,16 +59,18 @@ local function claim(key, term, body)
   local record = newRecord .. deadline .. body
   local old
   if full then old = try('GET', key) else old = try('SET', key, record, 'NX', 'GET') end
-  local found = answer(old)
-  if found ~= NOTHING then
-    if found == UNREADABLE or sub(old, 18, 26) ~= sub(body, 1, 9) then return found end
-    -- The same claim again. Writing it anew makes a following WAIT cover it.
-    call('SET', key, old)
-    return WRITTEN
+  if old or full then
+    local found = answer(old)
+    if found ~= NOTHING then
+      if found == UNREADABLE or sub(old, 18, 26) ~= sub(body, 1, 9) then return found end
+      -- The same claim again. Writing it anew makes a following WAIT cover it.
+      call('SET', key, old)
+      return WRITTEN
+    end
+    if full then return FULL end
+    -- Redis keeps a key through the millisecond of its deadline.
+    call('SET', key, record)
   end
-  if full then return FULL end
-  -- Redis keeps a key through the millisecond of its deadline.
-  if old then call('SET', key, record) end
   indexed[deadline .. sub(key, idStart)] = true
   return WRITTEN
 end
@@ -77,20 +78,22 @@ end
 local function change(key, verb, term, quoted, body)
   local old = try('GET', key)
   if not old then return NOTHING end
-  if not isReadable(old) then return UNREADABLE end
-  local created, oldDeadline, completed, stamp = decode('c9c8Bc8', old)
-  if completed ~= 0 or stamp ~= quoted then return NOTHING end
+  -- An error is a table, whose length is 0.
+  if #old < 28 then return UNREADABLE end
+  local format, createdAt, oldDeadline, completed, stamp = decode('c1c8c8c1c8', old)
+  if format ~= '\1' then return UNREADABLE end
+  if completed ~= '\0' or stamp ~= quoted then return NOTHING end
   if full and #body > SMALL_BODY then return FULL end
   local id = sub(key, idStart)
   indexed[oldDeadline .. id] = false
-  if verb == REMOVE then
-    call('DEL', key)
-  elseif byte(body) == 1 then
+  if verb == COMPLETE then
     local deadline = deadlines[term]
-    call('SET', key, created .. deadline.bytes .. body, 'PXAT', deadline.text)
+    call('SET', key, format .. createdAt .. deadline.bytes .. body, 'PXAT', deadline.text)
+  elseif verb == REMOVE then
+    call('DEL', key)
   else
     local deadline = term < 0 and oldDeadline or deadlines[term].bytes
-    call('SET', key, created .. deadline .. body)
+    call('SET', key, format .. createdAt .. deadline .. body)
     indexed[deadline .. id] = true
   end
   return WRITTEN
@@ -114,30 +117,33 @@ local function readReplicated(key)
   return answer(try('GET', key))
 end
 
-local keys, commands, reply, size = KEYS, ARGV, {now}, 0
+local keys, bodies, commands, reply, size = KEYS, ARGV, ARGV[2], {now}, 0
 for i = 2, #keys do
-  local key, command, result = keys[i], commands[i], nil
-  local verb, term, quoted = decode('>Bi8c8', command)
-  if verb == CLAIM then result = claim(key, term, sub(command, 18))
-  elseif verb == REPLACE or verb == REMOVE then result = change(key, verb, term, quoted, sub(command, 18))
+  local key, result = keys[i], nil
+  local verb, term, quoted = decode('>Bi8c8', commands, 1 + 17 * (i - 2))
+  if verb == CLAIM then result = claim(key, term, bodies[i + 1])
+  elseif verb <= REMOVE then result = change(key, verb, term, quoted, bodies[i + 1])
   elseif verb == READ then result = answer(try('GET', key))
   elseif verb == READ_REPLICATED then result = readReplicated(key)
   elseif verb == LIST then result = list(key, quoted)
   end
   reply[i] = result
-  if type(result) == 'string' then size = size + #result end
-  if size > LARGE_REPLY then break end
-end
-
-local additions, removals = {}, {}
-for member, belongs in pairs(indexed) do
-  if belongs then
-    additions[#additions + 1] = '0'
-    additions[#additions + 1] = member
-  else
-    removals[#removals + 1] = member
+  if result ~= WRITTEN and type(result) == 'string' then
+    size = size + #result
+    if size > LARGE_REPLY then break end
   end
 end
-if #additions > 0 then call('ZADD', index, unpack(additions)) end
-if #removals > 0 then call('ZREM', index, unpack(removals)) end
+
+local additions, added, removals, removed = {}, 0, {}, 0
+for member, belongs in pairs(indexed) do
+  if belongs then
+    added = added + 2
+    additions[added - 1], additions[added] = '0', member
+  else
+    removed = removed + 1
+    removals[removed] = member
+  end
+end
+if added > 0 then call('ZADD', index, unpack(additions)) end
+if removed > 0 then call('ZREM', index, unpack(removals)) end
 return reply
