@@ -36,6 +36,7 @@
     <module>semel-gateway</module>
     <module>semel-cli</module>
     <module>distribution</module>
+    <module>compatibility</module>
     <module>system-tests</module>
     <module>examples/kafka</module>
     <module>examples/shop</module>

@@ -1,0 +1,64 @@
+CREATE TABLE IF NOT EXISTS semel_records (
+    id         BLOB    NOT NULL PRIMARY KEY,
+    stamp      INTEGER NOT NULL,
+    completed  INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    deadline   INTEGER NOT NULL,
+    header     BLOB    NOT NULL,
+    payload    BLOB    NOT NULL
+);
+CREATE INDEX IF NOT EXISTS semel_records_unfinished ON semel_records (deadline, id) WHERE completed = FALSE;
+CREATE INDEX IF NOT EXISTS semel_records_completed ON semel_records (deadline) WHERE completed = TRUE;
+CREATE TABLE IF NOT EXISTS semel_leases (
+    name     BLOB    NOT NULL PRIMARY KEY,
+    holder   INTEGER,
+    token    INTEGER NOT NULL,
+    mark     INTEGER NOT NULL,
+    deadline INTEGER NOT NULL
+);
+CREATE TABLE IF NOT EXISTS semel_counters (
+    name  BLOB    NOT NULL PRIMARY KEY,
+    total INTEGER NOT NULL
+);
+CREATE TABLE IF NOT EXISTS semel_version (version INTEGER NOT NULL PRIMARY KEY);
+INSERT INTO semel_version (version) VALUES (1) ON CONFLICT DO NOTHING;
+CREATE TABLE IF NOT EXISTS semel_outbox (
+    seq        INTEGER PRIMARY KEY AUTOINCREMENT,
+    lane       INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    retry_at   INTEGER NOT NULL DEFAULT 0,
+    failures   INTEGER NOT NULL DEFAULT 0,
+    held       INTEGER NOT NULL DEFAULT 0,
+    message_id BLOB    NOT NULL,
+    topic      TEXT    NOT NULL,
+    reason     BLOB,
+    body       BLOB    NOT NULL
+);
+CREATE INDEX IF NOT EXISTS semel_outbox_ready ON semel_outbox (seq) WHERE held = FALSE;
+CREATE INDEX IF NOT EXISTS semel_outbox_held ON semel_outbox (lane, seq) WHERE held = TRUE;
+CREATE TABLE IF NOT EXISTS semel_outbox_version (version INTEGER NOT NULL PRIMARY KEY);
+INSERT INTO semel_outbox_version (version) VALUES (1) ON CONFLICT DO NOTHING;
+
+-- ce:5:/shop:17 | default | inbox:billing
+INSERT INTO semel_records (id, stamp, completed, created_at, deadline, header, payload)
+VALUES (X'176e070fdd40d9e9785b71889355c01863653a353a2f73686f703a3137', -7939394337506341402, 1, 1577836799835, 4920262930807, X'010764656661756c740d696e626f783a62696c6c696e67209fdde3175b129d4cac3f5bedfcea9538ab6dd2312fffda9d43de4813b8b37cb80000808890ccee5a000000000000000000', X'01');
+
+-- from-debezium | default | inbox:billing
+INSERT INTO semel_records (id, stamp, completed, created_at, deadline, header, payload)
+VALUES (X'176e070fdd40d9e9785b71889355c01866726f6d2d646562657a69756d', 7816006046753702437, 1, 1577836799875, 4920262930830, X'010764656661756c740d696e626f783a62696c6c696e67209fdde3175b129d4cac3f5bedfcea9538ab6dd2312fffda9d43de4813b8b37cb80000808890ccee5a000000000000000000', X'01');
+
+-- hex:010262696e617279 | default | inbox:billing
+INSERT INTO semel_records (id, stamp, completed, created_at, deadline, header, payload)
+VALUES (X'176e070fdd40d9e9785b71889355c0186865783a30313032363236393665363137323739', 5124662357304194660, 1, 1577836799918, 4920262930874, X'010764656661756c740d696e626f783a62696c6c696e67209fdde3175b129d4cac3f5bedfcea9538ab6dd2312fffda9d43de4813b8b37cb80000808890ccee5a000000000000000000', X'01');
+
+-- order-1-placed | default | inbox:billing
+INSERT INTO semel_records (id, stamp, completed, created_at, deadline, header, payload)
+VALUES (X'176e070fdd40d9e9785b71889355c0186f726465722d312d706c61636564', -5248050648056833625, 1, 1577836799779, 4920262930734, X'010764656661756c740d696e626f783a62696c6c696e67209fdde3175b129d4cac3f5bedfcea9538ab6dd2312fffda9d43de4813b8b37cb80000808890ccee5a000000000000000000', X'01');
+
+-- orders:3:42:-1 | default | inbox:billing
+INSERT INTO semel_records (id, stamp, completed, created_at, deadline, header, payload)
+VALUES (X'176e070fdd40d9e9785b71889355c0186f72646572733a333a34323a2d31', -258025021594820894, 1, 1577836799987, 4920262930942, X'010764656661756c740d696e626f783a62696c6c696e67209fdde3175b129d4cac3f5bedfcea9538ab6dd2312fffda9d43de4813b8b37cb80000808890ccee5a000000000000000000', X'01');
+
+-- sha256:0184fa9ce314e3d79dfecc814264a454a4e5df48a84d86152079dba576c5f16a | default | inbox:billing
+INSERT INTO semel_records (id, stamp, completed, created_at, deadline, header, payload)
+VALUES (X'176e070fdd40d9e9785b71889355c0187368613235363a30313834666139636533313465336437396466656363383134323634613435346134653564663438613834643836313532303739646261353736633566313661', 2433318667854686883, 1, 1577836799928, 4920262930884, X'010764656661756c740d696e626f783a62696c6c696e67209fdde3175b129d4cac3f5bedfcea9538ab6dd2312fffda9d43de4813b8b37cb80000808890ccee5a000000000000000000', X'01');
