@@ -24,17 +24,15 @@ final class MysqlStatements {
     }
 
     /**
-     * The writes of a batch, as a table. A statement prepared on the server would take every value for text without
+     * The claims of a batch, as a table. A statement prepared on the server would take every value for text without
      * the casts, and would silently cut a payload at 64 KiB without the typed and empty first row.
      */
-    private static final String WRITES = """
-            SELECT id, stamp AS old_stamp, stamp, completed, deadline AS term, header, payload, 0 AS slot
-            FROM {p}records WHERE FALSE
-            """;
+    private static final String NO_CLAIMS =
+            "SELECT id, stamp, deadline AS term, header, payload, 0 AS slot FROM {p}records WHERE FALSE";
 
-    private static final String WRITE = """
-             UNION ALL SELECT CAST(? AS BINARY), CAST(? AS SIGNED), CAST(? AS SIGNED), CAST(? AS SIGNED),
-                CAST(? AS SIGNED), CAST(? AS BINARY), CAST(? AS BINARY), CAST(? AS SIGNED)
+    private static final String ANOTHER_CLAIM = """
+             UNION ALL SELECT CAST(? AS BINARY), CAST(? AS SIGNED), CAST(? AS SIGNED),
+                CAST(? AS BINARY), CAST(? AS BINARY), CAST(? AS SIGNED)
             """;
 
     /**
@@ -56,14 +54,19 @@ final class MysqlStatements {
             FOR UPDATE SKIP LOCKED
             """;
 
+    /**
+     * Each list in braces has a value for every write, and {@code n} is a record's place in the lists. The server takes
+     * far longer over a table of the writes.
+     */
     private static final String REPLACE = """
-            UPDATE (SELECT w.* FROM (%s) w
-                    STRAIGHT_JOIN {p}records l FORCE INDEX (PRIMARY) ON l.id = w.id
-                    WHERE l.stamp = w.old_stamp AND NOT l.completed
+            UPDATE (SELECT id, FIELD(id, {bytes}) AS n FROM {p}records FORCE INDEX (PRIMARY)
+                    WHERE id IN ({ids}) AND NOT completed
                     LIMIT 1000 FOR UPDATE SKIP LOCKED) w
             STRAIGHT_JOIN {p}records r FORCE INDEX (PRIMARY) ON r.id = w.id
-            SET r.stamp = w.stamp, r.completed = w.completed, r.deadline = coalesce({now} + w.term, r.deadline),
-                r.header = w.header, r.payload = w.payload
+            SET r.stamp = CAST(ELT(w.n, {numbers}) AS SIGNED), r.completed = CAST(ELT(w.n, {numbers}) AS SIGNED),
+                r.deadline = coalesce({now} + CAST(ELT(w.n, {numbers}) AS SIGNED), r.deadline),
+                r.header = ELT(w.n, {bytes}), r.payload = ELT(w.n, {bytes})
+            WHERE r.stamp = CAST(ELT(w.n, {numbers}) AS SIGNED)
             """;
 
     private static final String REPLACE_ONE_MYSQL = """
@@ -114,8 +117,12 @@ final class MysqlStatements {
                     id);
         }
         List<@Nullable Object> values = new ArrayList<>();
-        claims.forEach(write -> addRow(values, write, 0, tables.slot(write.id())));
-        return new Bound(withWrites(CLAIM, claims.size()), values);
+        for (Write write : claims) {
+            Collections.addAll(values, write.id().bytes(), write.stamp(), Rows.term(write));
+            Collections.addAll(values, write.header(), write.payload(), tables.slot(write.id()));
+        }
+        return new Bound(
+                tables.sql(CLAIM).formatted(tables.sql(NO_CLAIMS) + ANOTHER_CLAIM.repeat(claims.size())), values);
     }
 
     Bound replace(Task.Replace task) {
@@ -126,8 +133,19 @@ final class MysqlStatements {
 
     Bound replaceAll(Collection<Task.Replace> tasks) {
         List<@Nullable Object> values = new ArrayList<>();
-        tasks.forEach(task -> addRow(values, task.write, task.stamp, 0));
-        return new Bound(withWrites(REPLACE, tasks.size()), values);
+        tasks.forEach(task -> values.add(task.write.id().bytes()));
+        tasks.forEach(task -> values.add(task.write.id().bytes()));
+        tasks.forEach(task -> values.add(task.write.stamp()));
+        tasks.forEach(task -> values.add(task.write.completed()));
+        tasks.forEach(task -> values.add(Rows.term(task.write)));
+        tasks.forEach(task -> values.add(task.write.header()));
+        tasks.forEach(task -> values.add(task.write.payload()));
+        tasks.forEach(task -> values.add(task.stamp));
+        String sql = tables.sql(REPLACE)
+                .replace("{ids}", list("?", tasks.size()))
+                .replace("{bytes}", list("CAST(? AS BINARY)", tasks.size()))
+                .replace("{numbers}", list("CAST(? AS SIGNED)", tasks.size()));
+        return new Bound(sql, values);
     }
 
     Bound remove(Task.Remove task) {
@@ -157,19 +175,13 @@ final class MysqlStatements {
         return withIds(STAMPS, ids);
     }
 
-    private String withWrites(String template, int count) {
-        return tables.sql(template).formatted(tables.sql(WRITES) + WRITE.repeat(count));
-    }
-
-    private static void addRow(List<@Nullable Object> values, Write write, long oldStamp, int slot) {
-        Collections.addAll(values, write.id().bytes(), oldStamp, write.stamp(), write.completed());
-        Collections.addAll(values, Rows.term(write), write.header(), write.payload(), slot);
+    private static String list(String parameter, int count) {
+        return String.join(", ", Collections.nCopies(count, parameter));
     }
 
     private Bound withIds(String template, Collection<RecordId> ids) {
         List<@Nullable Object> values = new ArrayList<>();
         ids.forEach(id -> values.add(id.bytes()));
-        return new Bound(
-                tables.sql(template).formatted(String.join(", ", Collections.nCopies(ids.size(), "?"))), values);
+        return new Bound(tables.sql(template).formatted(list("?", ids.size())), values);
     }
 }
