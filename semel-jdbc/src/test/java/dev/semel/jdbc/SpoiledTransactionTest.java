@@ -7,7 +7,6 @@ import static dev.semel.jdbc.Ledger.write;
 import static dev.semel.jdbc.Ledger.writeAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.semel.Call;
@@ -86,8 +85,8 @@ class SpoiledTransactionTest {
 
             assertThatThrownBy(() -> node.note(keys, (connection, fresh) -> {
                         write(connection, "before");
-                        catchThrowable(() -> Sql.execute(connection, ending));
-                        catchThrowable(() -> write(connection, "after"));
+                        SqlTransaction.quietly(() -> Sql.execute(connection, ending));
+                        SqlTransaction.quietly(() -> write(connection, "after"));
                         return List.of();
                     }))
                     .isInstanceOfAny(CommitFailedException.class, CommitUnknownException.class);
