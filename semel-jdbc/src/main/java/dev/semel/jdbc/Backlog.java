@@ -21,6 +21,7 @@ final class Backlog {
     private final Condition changed = lock.newCondition();
     private final Deque<Task<?>> tasks = new ArrayDeque<>();
     private long bytes;
+    private boolean swamped;
     private boolean closed;
 
     /** A backlog whose tasks are overdue once they are {@code patienceNanos} old. */
@@ -111,9 +112,22 @@ final class Backlog {
         }
     }
 
-    List<Task<?>> removeOverdue() {
-        long now = System.nanoTime();
-        return remove(task -> overdue(task, now));
+    /**
+     * Takes out what has waited too long. Under lasting overload, every task would be sent at the very end of its
+     * patience and land after its caller had left, so nothing would succeed. From the first overdue task until the rest
+     * fit in one batch, new work therefore gets half the patience.
+     */
+    List<Task<?>> removeOverdue(long now) {
+        lock.lock();
+        try {
+            swamped =
+                    tasks.size() > Batch.MAX_TASKS && (swamped || tasks.stream().anyMatch(task -> overdue(task, now)));
+            return remove(task -> swamped && task.purpose != Task.Purpose.FOLLOW_UP
+                    ? now - task.submittedAt >= patienceNanos / 2
+                    : overdue(task, now));
+        } finally {
+            lock.unlock();
+        }
     }
 
     List<Task<?>> removeAll() {

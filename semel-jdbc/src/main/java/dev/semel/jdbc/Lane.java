@@ -188,7 +188,7 @@ final class Lane implements AutoCloseable {
 
     /** Fails what is late. It does so on other threads, because a caller's continuation might block. */
     private void watch() {
-        List<Task<?>> overdue = backlog.removeOverdue();
+        List<Task<?>> overdue = backlog.removeOverdue(System.nanoTime());
         if (!overdue.isEmpty()) {
             String hindrance =
                     connecting ? "the data source gave no connection" : "the database is slow or unreachable";

@@ -49,6 +49,24 @@ class BacklogTest {
     }
 
     @Test
+    void onceSwampedItShedsNewWorkAtHalfThePatienceUntilItHasCaughtUp() {
+        long patience = Duration.ofHours(1).toNanos();
+        Backlog backlog = new Backlog(patience);
+        Task<?> oldest = new Task.Claim(claim("oldest"));
+        backlog.add(oldest);
+        eventually().until(() -> System.nanoTime() - oldest.submittedAt > 0);
+        Task<?> completion = new Task.Replace(0, completion(claim("running")));
+        backlog.add(completion);
+        claims("crowd", Batch.MAX_TASKS).forEach(write -> backlog.add(new Task.Claim(write)));
+        long late = oldest.submittedAt + patience;
+
+        assertThat(backlog.removeOverdue(late - 1)).isEmpty();
+        assertThat(backlog.removeOverdue(late)).hasSize(1 + Batch.MAX_TASKS).doesNotContain(completion);
+        backlog.add(new Task.Claim(claim("afterwards")));
+        assertThat(backlog.removeOverdue(late)).isEmpty();
+    }
+
+    @Test
     void theQueueIsBoundedInBytes() {
         JdbcStore store = sandbox.store(tap.dataSource);
         tap.shut();
