@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -17,6 +18,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 /**
@@ -30,6 +32,7 @@ import java.util.function.Supplier;
 public final class Relay implements AutoCloseable {
     private static final String LOOPBACK = "127.0.0.1";
     private static final int BACKLOG = 1024;
+    private static final Duration LONGEST_BIND = Duration.ofSeconds(10);
 
     /** What happens to one request and its reply. */
     public static final class Fault {
@@ -71,6 +74,10 @@ public final class Relay implements AutoCloseable {
         public static Fault delayReply(Duration delay) {
             return new Fault(Duration.ZERO, false, delay, false);
         }
+    }
+
+    private interface Binding<T> {
+        T bind() throws IOException;
     }
 
     private record Trap(String bytes, Fault fault, CompletableFuture<Void> sprung) {}
@@ -265,10 +272,7 @@ public final class Relay implements AutoCloseable {
                 return;
             }
             try {
-                ServerSocket opened = new ServerSocket();
-                opened.setReuseAddress(true);
-                placeholder.close();
-                opened.bind(loopback(port), BACKLOG);
+                ServerSocket opened = onceFree(this::listen);
                 listener = opened;
                 acceptor = RelayedConnection.spawn(() -> accept(opened));
             } catch (IOException e) {
@@ -282,7 +286,7 @@ public final class Relay implements AutoCloseable {
             }
             try {
                 stopListening();
-                placeholder = hold(port);
+                placeholder = onceFree(() -> hold(port));
             } catch (IOException e) {
                 throw new UncheckedIOException("The relay could not keep port " + port, e);
             }
@@ -323,6 +327,29 @@ public final class Relay implements AutoCloseable {
         @SuppressWarnings("AddressSelection") // Always IPv4, so that host() fits into a URL as it is.
         private static InetSocketAddress loopback(int port) {
             return new InetSocketAddress(LOOPBACK, port);
+        }
+
+        /** A child process has a copy of every socket while it starts, which keeps a closed one listening. */
+        private static <T> T onceFree(Binding<T> binding) throws IOException {
+            long end = System.nanoTime() + LONGEST_BIND.toNanos();
+            while (true) {
+                try {
+                    return binding.bind();
+                } catch (BindException taken) {
+                    if (System.nanoTime() - end > 0) {
+                        throw taken;
+                    }
+                    LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
+                }
+            }
+        }
+
+        private ServerSocket listen() throws IOException {
+            ServerSocket socket = new ServerSocket();
+            socket.setReuseAddress(true);
+            placeholder.close();
+            socket.bind(loopback(port), BACKLOG);
+            return socket;
         }
 
         private static Socket hold(int port) throws IOException {

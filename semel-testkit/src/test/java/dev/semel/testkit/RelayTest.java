@@ -188,6 +188,22 @@ class RelayTest {
     }
 
     @Test
+    void restoringWaitsForAListenerThatLingersOnItsPort() throws Exception {
+        relay.refuse();
+        Thread restoring = new Thread(relay::restore);
+        try (ServerSocket lingering = new ServerSocket(relay.port(), 1, InetAddress.getLoopbackAddress())) {
+            restoring.start();
+            await().atMost(1, MINUTES)
+                    .until(() -> !restoring.isAlive() || restoring.getState() == Thread.State.TIMED_WAITING);
+        }
+        restoring.join();
+
+        try (Socket client = connect()) {
+            assertThat(exchange(client, "up")).isEqualTo("up");
+        }
+    }
+
+    @Test
     void aClosedRelayStaysClosed() {
         relay.close();
 
