@@ -18,9 +18,11 @@ final class Clients {
     private static final int MOST_ORDERS = 1_500_000;
     private static final int MOST_WAITING = 2_000;
     private static final int PATIENCE_MILLIS = 1_200;
-    private static final int LONGEST_PAUSE_MILLIS = 800;
+    private static final int LONGEST_PAUSE_MILLIS = 4_000;
     private static final int LATEST_RETURN_MILLIS = 3_000;
     private static final int TICK_MILLIS = 50;
+    private static final int TRICKLE = 8;
+    private static final int QUICK_MILLIS = 250;
 
     private final Loop loop;
     private final Scenario scenario;
@@ -44,10 +46,13 @@ final class Clients {
         callRoll();
     }
 
-    /** A node gets a new order for each one that it finishes. The tick adds a trickle, for one that finishes none. */
+    /**
+     * A quick final answer earns a node two new orders, and a slow one none, so the load finds what the machine can
+     * carry. The tick starts a node that has nearly run dry.
+     */
     void start() {
         for (int node = 0; node < Plan.NODES; node++) {
-            placeOrders(node, 4);
+            placeOrders(node, Math.min(2, TRICKLE - inFlight[node]));
         }
         if (!stopped) {
             loop.after(TICK_MILLIS, this::start);
@@ -161,7 +166,7 @@ final class Clients {
                 rollCalls[node].heard(order.kind, answer);
                 if (answer.isFinal()) {
                     finish();
-                    placeOrders(node, 2);
+                    placeOrders(node, loop.now() - sentAt < QUICK_MILLIS ? 2 : 0);
                 } else {
                     order.seenInDoubt |= answer.status() == Answer.Status.IN_DOUBT;
                     setbacks.merge(answer.text(), 1L, Long::sum);
@@ -173,7 +178,7 @@ final class Clients {
         }
 
         private long pause() {
-            int longest = Math.min(LONGEST_PAUSE_MILLIS, 10 << Math.min(2 * tries, 10));
+            int longest = Math.min(LONGEST_PAUSE_MILLIS, 100 * tries);
             return random.nextInt(longest / 2, longest);
         }
 

@@ -1,0 +1,104 @@
+package dev.semel.torture;
+
+import static dev.semel.torture.Finding.Breach.DOUBLED;
+import static dev.semel.torture.Finding.Breach.LOST;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.torture.Finding.Breach;
+import dev.semel.torture.node.Answer;
+import dev.semel.torture.node.Answer.Status;
+import dev.semel.torture.node.Kind;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class EffectLedgerTest {
+    private final Ledger ledger = new EffectLedger(kind -> 2);
+    private final Order order = ledger.open(Kind.STEPS);
+
+    @Test
+    void eachEffectOnceAndTheSameAnswerEveryTimeIsRight() {
+        happened(7, 8);
+        told(Answer.tryAgain("in progress"), Answer.done("7+8"), Answer.done("7+8"));
+
+        assertThat(breaches()).isEmpty();
+    }
+
+    @Test
+    void aRejectionWithoutAnEffectIsRight() {
+        told(new Answer(Status.REJECTED, "7"));
+
+        assertThat(breaches()).isEmpty();
+    }
+
+    @Test
+    void aSecondEffectIsDoubledThoughNoClientHeardOfIt() {
+        happened(7, 8);
+        order.effects.add(new Order.Effect(0, 9));
+        told(Answer.done("7+8"));
+
+        assertThat(breaches()).containsExactly(DOUBLED);
+    }
+
+    @Test
+    void anEventThatIsHandledTwiceIsDoubledThoughItsReceiptIsTheSame() {
+        happened(7, 7);
+        order.effects.add(new Order.Effect(1, 7));
+        told(Answer.done("7"));
+
+        assertThat(breaches()).containsExactly(DOUBLED);
+    }
+
+    @Test
+    void anEventThatIsNeverHandledIsLost() {
+        happened(7);
+        told(Answer.done("7"));
+
+        assertThat(breaches()).containsExactly(LOST);
+    }
+
+    @Test
+    void aResultThatIsNotTheEffectsIsLost() {
+        happened(7, 8);
+        told(Answer.done("7+9"));
+
+        assertThat(breaches()).containsExactly(LOST);
+    }
+
+    @Test
+    void aReplayThatDiffersIsLost() {
+        told(new Answer(Status.REJECTED, "7"), new Answer(Status.REJECTED, "8"));
+
+        assertThat(breaches()).containsExactly(LOST);
+    }
+
+    @Test
+    void aRejectionWithAnEffectIsLost() {
+        happened(7);
+        told(new Answer(Status.REJECTED, "7"));
+
+        assertThat(breaches()).containsExactly(LOST);
+    }
+
+    @Test
+    void aFinalRefusalIsLost() {
+        told(new Answer(Status.WRONG, "KeyReusedException"));
+
+        assertThat(breaches()).containsExactly(LOST);
+    }
+
+    private void happened(long... receipts) {
+        for (int leg = 0; leg < receipts.length; leg++) {
+            order.effects.add(new Order.Effect(leg, receipts[leg]));
+        }
+    }
+
+    private void told(Answer... answers) {
+        for (Answer answer : answers) {
+            ledger.told(order, 1, 0, 0, answer);
+        }
+    }
+
+    private List<Breach> breaches() {
+        return ledger.judge().stream().map(Finding::breach).toList();
+    }
+}

@@ -1,0 +1,137 @@
+package dev.semel.torture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.semel.torture.Report.Figure;
+import dev.semel.torture.node.Answer;
+import dev.semel.torture.node.Scenario;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Puts the real clients and ledger in front of nodes with one planted fault, to show that each check can fail. */
+class PlantedFaultTest {
+    private static final int VICTIM = 17;
+
+    private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
+    private final Loop loop = new Loop(failures::add);
+    private final Ledger ledger = new EffectLedger(kind -> 1);
+    private Clients clients;
+
+    @AfterEach
+    void close() {
+        loop.close();
+        assertThat(failures).isEmpty();
+    }
+
+    @Test
+    void soundNodesPass() {
+        start((node, order) -> once(order));
+
+        assertThat(drain(0).passed()).isTrue();
+    }
+
+    @Test
+    void oneSecondEffectIsOneDoubled() {
+        start((node, order) -> {
+            Answer answer = once(order);
+            if (order.number == VICTIM) {
+                order.effects.add(new Order.Effect(0, -1));
+            }
+            return answer;
+        });
+
+        assertFails(drain(0), 1, 0, 0);
+    }
+
+    @Test
+    void oneSuccessWithoutAnEffectIsOneLost() {
+        start((node, order) -> order.number == VICTIM ? Answer.done("17") : once(order));
+
+        assertFails(drain(0), 0, 1, 0);
+    }
+
+    @Test
+    void oneRecordThatStaysInDoubtIsOneStuck() {
+        start((node, order) -> order.number == VICTIM ? new Answer(Answer.Status.IN_DOUBT, "held") : once(order));
+
+        assertFails(drain(1), 0, 0, 1);
+    }
+
+    @Test
+    void aNodeThatOnlyRefusesIsMissedAtTheRollCall() {
+        start((node, order) -> node == 1 ? Answer.tryAgain("no store") : once(order));
+
+        until(() -> clients.absent().equals(List.of(1)));
+    }
+
+    @Test
+    void aRunThatDidAlmostNothingFails() {
+        Report report = new Report();
+        report.add(Figure.OPERATIONS, 99);
+        report.addFaults(Map.of());
+
+        report.requireSubstance();
+
+        assertThat(report.passed()).isFalse();
+        assertThat(report.problems).containsExactly("Fewer than 100 operations were finished", "No fault struck");
+    }
+
+    private static Answer once(Order order) {
+        if (order.effects.isEmpty()) {
+            order.effects.add(new Order.Effect(0, order.number));
+        }
+        return Answer.done("" + order.number);
+    }
+
+    private void start(BiFunction<Integer, Order, Answer> nodes) {
+        Transport transport = new Transport() {
+            @Override
+            public boolean isUp(int node) {
+                return true;
+            }
+
+            @Override
+            public void send(int node, Order order, long sentAt, Consumer<Answer> client) {
+                loop.after(20, () -> client.accept(nodes.apply(node, order)));
+            }
+        };
+        clients = new Clients(loop, Scenario.GATEWAY, transport, ledger, new SplittableRandom(1));
+        loop.execute(clients::start);
+    }
+
+    private Report drain(int leftOpen) {
+        until(() -> ledger.orders.size() > 100);
+        loop.execute(clients::stop);
+        Report report = new Report();
+        until(() -> {
+            List<Order> open =
+                    ledger.orders.stream().filter(order -> order.waiting > 0).toList();
+            boolean drained = open.size() == leftOpen;
+            if (drained) {
+                ledger.judge().forEach(report::add);
+            }
+            return drained;
+        });
+        return report;
+    }
+
+    private void until(BooleanSupplier condition) {
+        await().atMost(Duration.ofMinutes(1)).until(() -> loop.get(condition::getAsBoolean));
+    }
+
+    private static void assertFails(Report report, long doubled, long lost, long stuck) {
+        assertThat(List.of(report.get(Figure.DOUBLED), report.get(Figure.LOST), report.get(Figure.STUCK)))
+                .containsExactly(doubled, lost, stuck);
+        assertThat(report.passed()).isFalse();
+    }
+}
