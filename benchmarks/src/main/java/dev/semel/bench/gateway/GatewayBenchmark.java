@@ -21,6 +21,9 @@ import java.util.stream.Stream;
 
 /** The gateway's first requests and replays beside its own keyless pass-through, and that beside nginx. */
 public final class GatewayBenchmark implements Benchmark {
+    /** Fewer than elsewhere, since the turns are longer. */
+    private static final Option ROUNDS = new Option(Contest.ROUNDS.name(), 5, 1, 1_000);
+
     /** wrk counts in whole seconds. */
     private static final Option TURN_SECONDS = new Option("turn-seconds", 2, 1, 600);
 
@@ -39,7 +42,7 @@ public final class GatewayBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(Contest.WARM_UP, Contest.ROUNDS, TURN_SECONDS, STORED);
+        return List.of(Contest.WARM_UP, ROUNDS, TURN_SECONDS, STORED);
     }
 
     @Override
@@ -68,7 +71,7 @@ public final class GatewayBenchmark implements Benchmark {
 
         Contest contest = new Contest(
                 (int) Contest.WARM_UP.in(settings),
-                (int) Contest.ROUNDS.in(settings),
+                (int) ROUNDS.in(settings),
                 Duration.ofSeconds(TURN_SECONDS.in(settings)));
         List<Standing> standings = contest.run(List.of(
                 new Contender("first requests", length -> wrk.measure(semel.port(), Traffic.FIRST, length)),
