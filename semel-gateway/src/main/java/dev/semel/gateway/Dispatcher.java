@@ -58,7 +58,7 @@ final class Dispatcher {
                     .warn(
                             exchange.request(),
                             event,
-                            cause == null ? "no room for it" : String.valueOf(cause.getMessage()));
+                            cause == null ? "nothing ran" : String.valueOf(cause.getMessage()));
         } else {
             Log.debug(exchange.request(), event);
         }

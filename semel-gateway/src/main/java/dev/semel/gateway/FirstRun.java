@@ -1,11 +1,13 @@
 package dev.semel.gateway;
 
 import dev.semel.Attempt;
+import dev.semel.RefusedException;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.Body;
 import dev.semel.http.internal.Headers;
 import dev.semel.http.internal.Problem;
 import dev.semel.http.internal.Recorder;
+import dev.semel.http.internal.Replies;
 import dev.semel.http.internal.Request;
 import dev.semel.http.internal.Response;
 import io.vertx.core.Future;
@@ -28,6 +30,7 @@ final class FirstRun {
     private final Budget.Share share;
     private final Promise<Response> timedOut = Promise.promise();
     private Future<Void> upload = Future.succeededFuture();
+    private boolean lapsed;
     private boolean late;
     private @Nullable UpstreamCall call;
     private @Nullable BufferedResponse received;
@@ -66,6 +69,9 @@ final class FirstRun {
                     ? exchange.send(response.response())
                     : exchange.stream(response.incoming(), response.body());
         }
+        if (lapsed && keyIsFree) {
+            return Future.failedFuture(Replies.refusal(RefusedException.Reason.STORE_UNAVAILABLE));
+        }
         if (late) {
             return exchange.send(tooLate());
         }
@@ -92,6 +98,12 @@ final class FirstRun {
     }
 
     private Future<BufferedResponse> send(Attempt attempt, UpstreamCall opened) {
+        if (!attempt.holdsLease()) {
+            // Connecting can be slow, and the record may have been resolved meanwhile.
+            lapsed = true;
+            opened.release();
+            throw Recorder.nothingHappened(attempt, "the lease ran out before the request was sent");
+        }
         call = opened;
         Duration timeout = route.timing().upstreamTimeout();
         int limit = route.plan().rules().maxResponseBytes();

@@ -3,6 +3,9 @@ package dev.semel.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.semel.Semel;
+import dev.semel.State;
+import dev.semel.testkit.FaultyStore;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -12,10 +15,12 @@ import java.nio.file.Path;
 import java.security.KeyPairGenerator;
 import java.security.KeyStore;
 import java.security.interfaces.ECKey;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -32,6 +37,7 @@ class TlsTest extends GatewayFixture {
     private static KeyStore certificate;
 
     private final List<String> received = new CopyOnWriteArrayList<>();
+    private volatile CountDownLatch handshake = new CountDownLatch(0);
     private int port;
 
     @TempDir
@@ -57,11 +63,34 @@ class TlsTest extends GatewayFixture {
         ServerSocket listener = tls.getServerSocketFactory().createServerSocket(0, 8, InetAddress.getLoopbackAddress());
         port = listener.getLocalPort();
         closing(new WireServer(listener, upstream -> {
+            handshake.await();
             while (true) {
                 received.add(upstream.readMessage());
                 upstream.respond(201, "secure");
             }
         }));
+    }
+
+    @Test
+    void aRequestWhoseLeaseRanOutDuringTheHandshakeIsNotSent() {
+        handshake = release;
+        FaultyStore faulty = FaultyStore.around(store);
+        faulty.failAll(FaultyStore.Request.UPDATE, FaultyStore.Fault.REFUSE);
+        Semel cutOff = closing(Semel.builder(faulty).storeTimeout(PATIENCE).build());
+        gateway = closing(Gateway.builder(cutOff, URI.create("https://localhost:" + port))
+                .listen("127.0.0.1", 0)
+                .trust(certificate)
+                .lease(Duration.ofSeconds(2))
+                .start());
+
+        var reply = post().key("k").sendAsync();
+        until(() -> reply.isDone() || !records(State.IN_DOUBT).isEmpty());
+        release.countDown();
+
+        assertThat(reply.join().summary()).isEqualTo("503 store-unavailable");
+        assertThat(received).isEmpty();
+        faulty.restore();
+        assertThat(post().key("k").send()).hasToString("201 secure");
     }
 
     @Test
