@@ -41,6 +41,11 @@ record Answer(int status, List<Header> headers, String body) {
                                 .isPresent());
     }
 
+    /** Whether it says that the work will be done later. */
+    boolean isDeferred() {
+        return status == 202;
+    }
+
     /** Whether the request may have been stopped before its key was looked at. */
     boolean isTurnedAway() {
         return TURNED_AWAY.contains(status);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
 
 /** Reads one HTTP/1.x response, within limits. */
 final class AnswerReader {
@@ -47,6 +49,7 @@ final class AnswerReader {
         } while (status < 200);
         if (!method.equals("HEAD") && status != 204 && status != 304) {
             readBody(headers);
+            decompress(headers);
         }
         return new Answer(status, headers, text(body.toByteArray()));
     }
@@ -80,13 +83,28 @@ final class AnswerReader {
                 line();
             }
         } else if (length.isEmpty()) {
-            body.writeBytes(in.readNBytes(MAX_BODY_BYTES + 1));
-            requireRoomFor(0);
+            readToTheEnd(in);
         } else if (length.get().matches("\\d{1,18}")) {
             readExactly(Long.parseLong(length.get()));
         } else {
             throw new ProtocolException("the answer's Content-Length is not a number");
         }
+    }
+
+    /** No request asks for gzip, but a server may use it all the same. */
+    private void decompress(List<Header> headers) throws IOException {
+        if (body.size() > 0
+                && Header.find(headers, "Content-Encoding").orElse("").equalsIgnoreCase("gzip")) {
+            try (InputStream plain = new GZIPInputStream(new ByteArrayInputStream(body.toByteArray()))) {
+                body.reset();
+                readToTheEnd(plain);
+            }
+        }
+    }
+
+    private void readToTheEnd(InputStream source) throws IOException {
+        body.writeBytes(source.readNBytes(MAX_BODY_BYTES + 1));
+        requireRoomFor(0);
     }
 
     private long chunkSize() throws IOException {

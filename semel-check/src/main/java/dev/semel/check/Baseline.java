@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * The first request, and the same again under a fresh key. Those are two runs, so the fields in which their answers
@@ -27,12 +28,19 @@ final class Baseline {
     private final Trial first;
     private final Trial fresh;
     private final Set<String> telling;
+    /** The telling fields that have the same shape in both runs. */
+    private final Set<String> formulaic;
 
     Baseline(String keyHeader, Trial first, Trial fresh) {
         this.keyHeader = keyHeader;
         this.first = first;
         this.fresh = fresh;
-        this.telling = fresh.first().succeeded() ? differences(first.first(), fresh.first()) : Set.of();
+        Fields one = new Fields(first.first(), keyHeader);
+        Fields other = new Fields(fresh.first(), keyHeader);
+        this.telling = fresh.first().succeeded() ? one.differingFrom(other) : Set.of();
+        this.formulaic = telling.stream()
+                .filter(field -> one.shape(field).equals(other.shape(field)))
+                .collect(Collectors.toSet());
     }
 
     Trial first() {
@@ -80,18 +88,27 @@ final class Baseline {
         if (shared.stream().anyMatch(field -> Fields.isId(field) && !differing.contains(field))) {
             return differing.stream().anyMatch(Fields::isId) ? Likeness.UNCLEAR : Likeness.ALTERED;
         }
-        boolean runsApart =
-                shared.stream().anyMatch(Fields::isId) || (!shared.isEmpty() && differing.containsAll(shared));
+        // A notice such as "Already processed" differs from a result too, but not in the way that two results do.
+        List<String> alike = shared.stream()
+                .filter(field ->
+                        !formulaic.contains(field) || before.shape(field).equals(after.shape(field)))
+                .toList();
+        boolean runsApart = earlier.answer().isDeferred() == later.answer().isDeferred()
+                && (alike.stream().anyMatch(Fields::isId) || (!alike.isEmpty() && differing.containsAll(shared)));
         // An endpoint that answers a duplicate with the present state, such as a balance, repeats its latest answer.
         boolean presentState = Collections.disjoint(differences(fresh.first(), later), shared);
         return runsApart && !presentState ? Likeness.NEW : Likeness.UNCLEAR;
     }
 
-    /** Whether the later answer holds an ID from the earlier one that is too long to be there by chance. */
+    /** Whether the later answer holds the earlier one's JSON, or an ID from it that is too long to be there by chance. */
     boolean quotes(Exchange earlier, Exchange later) {
         Fields fields = new Fields(earlier, keyHeader);
         String said = later.answer().header("Location").orElse("") + " "
                 + later.answer().body();
+        if (telling.stream().anyMatch(field -> field.startsWith("/"))
+                && said.contains(earlier.answer().body().strip())) {
+            return true;
+        }
         return telling.stream()
                 .filter(Fields::isId)
                 .flatMap(field -> fields.value(field).stream())

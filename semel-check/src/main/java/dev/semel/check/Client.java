@@ -17,6 +17,8 @@ import javax.net.ssl.SSLSocketFactory;
 final class Client {
     /** A server that takes one connection at a time never lets every racer reach the starting line. */
     private static final long LONGEST_LINE_UP_MILLIS = 2000;
+    /** For the server to accept every racer and read what it has sent so far. */
+    private static final Duration CATCH_UP = Duration.ofMillis(25);
 
     private final Duration timeout;
     private final Supplier<SSLSocketFactory> tls;
@@ -38,18 +40,19 @@ final class Client {
         return new Exchange(label, request, answer, Duration.ofNanos(System.nanoTime() - start));
     }
 
-    /** Sends all but the last byte of each copy, then the last bytes from one thread, microseconds apart. */
-    List<Exchange> race(Request request, int copies) {
+    /** Sends all but the last so many bytes of each copy, then those from one thread, microseconds apart. */
+    List<Exchange> race(Request request, int copies, int heldBack) {
         ExecutorService threads = Executors.newCachedThreadPool();
         try {
             List<CompletableFuture<Connection>> linedUp = Stream.generate(() ->
-                            CompletableFuture.supplyAsync(() -> open(request).sendAllBut(1), threads))
+                            CompletableFuture.supplyAsync(() -> open(request).sendAllBut(heldBack), threads))
                     .limit(copies)
                     .toList();
             CompletableFuture.allOf(linedUp.toArray(CompletableFuture<?>[]::new))
                     .completeOnTimeout(
                             null, Math.min(LONGEST_LINE_UP_MILLIS, timeout.toMillis() / 4), TimeUnit.MILLISECONDS)
                     .join();
+            pause(CATCH_UP);
             List<CompletableFuture<Connection>> released = linedUp.stream()
                     .map(racer -> racer.thenApply(connection -> connection.sendAllBut(0)))
                     .toList();

@@ -17,6 +17,9 @@ import java.util.stream.IntStream;
 final class Duplicates {
     static final int RETRIES = 2;
 
+    /** So much leaves a new connection without waiting for the server. */
+    private static final int SENT_AT_ONCE_BYTES = 8 << 10;
+
     private final Plan plan;
     private final Client client;
     private final Effects effects;
@@ -52,13 +55,23 @@ final class Duplicates {
     Supplier<Judgement> race() {
         List<Trial> rounds = new ArrayList<>();
         for (int round = 0; round < plan.rounds(); round++) {
-            Trial trial = effects.expectingOne(() -> client.race(plan.withFreshKey(), plan.racers()));
+            int heldBack = heldBackIn(round);
+            Trial trial = effects.expectingOne(() -> client.race(plan.withFreshKey(), plan.racers(), heldBack));
             rounds.add(trial);
             if (trial.firstSuccess().isEmpty()) {
                 break;
             }
         }
         return () -> Judgement.gravest(rounds.stream().map(this::judgeRound));
+    }
+
+    /**
+     * Some servers look a key up as soon as they have the head, and others once they have the body. So the rounds take
+     * turns at holding back the end of each.
+     */
+    private int heldBackIn(int round) {
+        int body = plan.request().body().length;
+        return round % 2 == 0 && body <= SENT_AT_ONCE_BYTES ? body + 1 : 1;
     }
 
     private Judgement judgeRound(Trial round) {
@@ -77,11 +90,12 @@ final class Duplicates {
         if (tally == Tally.MISSING && judgement.verdict() != FAILED) {
             return Judgement.of(FAILED, winner.get().outcome() + ", but none of them took effect.", round);
         }
-        String passed = "%s copies at once had one %s, in %s."
+        String passed = "%s copies at once had one %s, in %s%s"
                 .formatted(
                         plan.racers(),
                         tally == Tally.EXACT ? "effect" : "result",
-                        plan.rounds() == 1 ? "one round" : "each of " + plan.rounds() + " rounds");
+                        plan.rounds() == 1 ? "one round" : "each of " + plan.rounds() + " rounds",
+                        tally == Tally.EXACT ? "." : ". A second effect behind it would not show" + effects.advice());
         return Judgement.of(judgement.verdict(), judgement.verdict() == PASSED ? passed : judgement.reason(), round);
     }
 

@@ -38,6 +38,11 @@ final class Effects {
     private long unit;
     private Duration lag = Duration.ZERO;
     private int missesInARow;
+    /** An effect that was due has not shown, so each trial since may have counted the one before's. */
+    private boolean overdue;
+    /** A fresh key has left the count as it was, so other requests may too. */
+    private boolean stalled;
+
     private boolean sawSurplus;
     private boolean reading;
     private boolean believed = true;
@@ -65,6 +70,7 @@ final class Effects {
         }
         Trial trial = settled(exchanges, before, 1);
         missesInARow = due && unit > 0 && trial.growth() < unit ? missesInARow + 1 : 0;
+        overdue |= missesInARow > 0;
         return trial;
     }
 
@@ -77,6 +83,7 @@ final class Effects {
         }
         Trial trial = settled(exchanges, before, 0);
         missesInARow = 0;
+        overdue = false;
         return trial;
     }
 
@@ -94,6 +101,7 @@ final class Effects {
                             + plan.effectsLag().toMillis() + " ms",
                     fresh);
         } else if (fresh.growth() == 0) {
+            stalled = true;
             note("The count stopped growing at " + fresh.after() + ", as one page of a longer list would", fresh);
         } else if (fresh.growth() != unit) {
             disbelieve(
@@ -124,7 +132,7 @@ final class Effects {
         if (trial.growth() == due * unit) {
             return Tally.EXACT;
         }
-        return trial.growth() == 0 ? Tally.MISSING : Tally.UNKNOWN;
+        return trial.growth() == 0 && !stalled ? Tally.MISSING : Tally.UNKNOWN;
     }
 
     boolean isBelieved(Trial trial) {
@@ -165,7 +173,7 @@ final class Effects {
         Trial trial = reading ? new Trial(exchanges, true, before, count.value()) : Trial.uncounted(exchanges);
         if (isSurplus(trial, due)) {
             sawSurplus = true;
-            if (missesInARow > 0) {
+            if (overdue) {
                 disbelieve("An effect showed more than " + plan.effectsLag().toMillis() + " ms late", trial);
             }
         }

@@ -1,6 +1,8 @@
 package dev.semel.check;
 
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -13,6 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an answer says, as named values: its {@code Location}, and each value of a JSON body or word of any other. What
@@ -27,11 +30,12 @@ final class Fields {
             + "|(duration|elapsed|took|latency|(response|processing)[-_]?time)[-_]?(ms|millis)?"
             + "|(is[-_]?|idempoten(t|cy)[-_]?)?(replay(ed)?|duplicate|cached)");
     private static final Pattern INCIDENTAL_TEXT = Pattern.compile("(?i)\\b" + PER_REQUEST + "\\W{1,4}[\\w-]+");
-    private static final Pattern TIME = Pattern.compile(
-            "(?:\\d{4}-\\d\\d-\\d\\d[T ]|(?<![\\w:]))" + "\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?(?:Z|[+-]\\d\\d:?\\d\\d)?");
+    private static final Pattern TIME = Pattern.compile("(?:(\\d{4}-\\d\\d-\\d\\d)[T ]|(?<![\\w:]))"
+            + "\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?(?:Z|[+-]\\d\\d:?\\d\\d)?");
     private static final Pattern EPOCH = Pattern.compile("(\\d{10})(?:\\d{3}){0,3}(?:\\.\\d+)?");
     private static final Pattern ID = Pattern.compile("(?i:(.*[-_])?(id|uuid|guid))|.*[a-z](Id|ID|Uuid)|" + LOCATION);
     private static final Pattern WORD = Pattern.compile("[^\\s<>\"'=&,;]+");
+    private static final Pattern TOKEN = Pattern.compile("[\\w.+/=-]+");
     private static final long DAY_SECONDS = 86_400;
 
     private final Map<String, String> values = new LinkedHashMap<>();
@@ -70,6 +74,13 @@ final class Fields {
         return Optional.ofNullable(values.get(field));
     }
 
+    /** The value with a mark in place of each number or code: "Created order #". */
+    Optional<String> shape(String field) {
+        return value(field)
+                .map(text -> TOKEN.matcher(text)
+                        .replaceAll(token -> token.group().chars().anyMatch(Character::isDigit) ? "#" : "$0"));
+    }
+
     /** The fields whose values differ, or that only one has. */
     Set<String> differingFrom(Fields other) {
         return Stream.concat(values.keySet().stream(), other.values.keySet().stream())
@@ -85,6 +96,14 @@ final class Fields {
         Matcher epoch = EPOCH.matcher(text);
         boolean isNow = epoch.matches()
                 && Math.abs(Long.parseLong(epoch.group(1)) - Instant.now().getEpochSecond()) < DAY_SECONDS;
-        return isNow ? "TIME" : TIME.matcher(text).replaceAll("TIME");
+        return isNow ? "TIME" : TIME.matcher(text).replaceAll(time -> isAnotherDay(time.group(1)) ? "$1" : "TIME");
+    }
+
+    /** A date that is not today's in any zone comes from no clock. It is state, such as the end of a subscription. */
+    private static boolean isAnotherDay(@Nullable String date) {
+        LocalDate today = LocalDate.now(ZoneOffset.UTC);
+        return date != null
+                && Stream.of(today.minusDays(1), today, today.plusDays(1))
+                        .noneMatch(day -> day.toString().equals(date));
     }
 }

@@ -32,7 +32,8 @@ final class FreshKey {
         if (lost || fresh.answer().isMarkedAsReplay()) {
             return of(
                     FAILED,
-                    "A fresh key got the first response and did not run, so a second, intended operation is lost.");
+                    "A fresh key got the first response and did not run, so a second, intended operation is lost."
+                            + " If the endpoint takes its key in another header, name that one.");
         }
         if (effects.isBelieved(baseline.fresh()) && baseline.fresh().growth() > 0) {
             return of(PASSED, "The same request under a fresh key took effect again.");

@@ -68,7 +68,14 @@ final class Repeat {
         Set<String> restless = visible ? changes(once, untouched) : Set.of();
         Set<String> changed = new LinkedHashSet<>(visible ? changes(untouched, twice) : Set.of());
         changed.removeAll(restless);
+        boolean deferred = first().answer().isDeferred();
         if (!changed.stream().allMatch(BOOKKEEPING.asMatchPredicate())) {
+            if (deferred || changes(original, untouched).isEmpty()) {
+                return Judgement.of(
+                        INCONCLUSIVE,
+                        "The state changed in " + Fields.list(changed)
+                                + " after the repeat, but that may be the first request's work, done late.");
+            }
             return Judgement.of(
                     restless.isEmpty() ? FAILED : INCONCLUSIVE,
                     repeated + " left another state: it differs in " + Fields.list(changed)
@@ -78,6 +85,10 @@ final class Repeat {
             return Judgement.of(INCONCLUSIVE, repeat.first().outcome() + ".");
         }
         boolean counted = tally == Tally.EXACT && first.growth() != 0;
+        if (!counted && deferred) {
+            return Judgement.of(
+                    INCONCLUSIVE, first().outcome() + ", so the state may not be final yet" + effects.advice());
+        }
         if (!counted && !(visible && reflectsTheRequest(once))) {
             return Judgement.of(INCONCLUSIVE, "A GET of the URL does not show what the request did" + effects.advice());
         }

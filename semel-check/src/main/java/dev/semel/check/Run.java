@@ -45,6 +45,9 @@ final class Run {
             case IDEMPOTENT -> checkRepeat();
             case SAFE -> checkRead();
         }
+        if (plan.kind() != Plan.Kind.KEYED && plan.otherUser().isPresent()) {
+            checks.put("other-user", () -> Judgement.of(SKIPPED, "Keys are checked for POST and PATCH."));
+        }
         effects.close();
         effects.trouble().ifPresent(trouble -> checks.put("effects", () -> trouble));
         List<Finding> findings = checks.entrySet().stream()

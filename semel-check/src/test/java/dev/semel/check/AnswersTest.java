@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
@@ -205,5 +206,42 @@ class AnswersTest {
 
             assertThose(WARNING, payments.check().build().run()).containsExactly("changed-body");
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Created payment $N             | 200 | Request in progress
+            {"message":"Created order $N"} | 200 | {"message":"Order $N exists"}
+            {"id":$N,"state":"paid"}       | 200 | {"id":null,"state":"pending"}
+            {"id":"pay-$N"}                | 202 | {"id":"job-$N"}
+            """)
+    void aNoticeThatTheKeyIsKnownIsNotASecondRun(String result, int status, String notice) throws IOException {
+        Set<String> keys = ConcurrentHashMap.newKeySet();
+        try (Server server = new Server(call -> {
+            String number = String.valueOf(Integer.toUnsignedLong(call.key().hashCode()) >> 4);
+            return keys.add(call.key())
+                    ? reply(201, result.replace("$N", number))
+                    : reply(status, notice.replace("$N", number));
+        })) {
+            Report report = IdempotencyCheck.builder(server.url("/"))
+                    .method("POST")
+                    .build()
+                    .run();
+
+            assertThose(FAILED, report).isEmpty();
+            assertThose(INCONCLUSIVE, report).contains("retry", "race");
+        }
+    }
+
+    @Test
+    void aRefusalThatHoldsTheFirstUsersResponseFailsHoweverShortItsId() throws IOException {
+        assertThose(FAILED, run(Fault.TELLS_OTHER_USERS_THE_ID, "{\"id\":$N}", false))
+                .containsExactly("other-user");
+    }
+
+    @Test
+    void aRaceThatPassesByAnswersAloneSaysWhatItCouldNotSee() throws IOException {
+        assertThat(finding("race", run(Fault.NONE, "{\"id\":$N}", false)).toString())
+                .contains("passed", "second effect", "An effects URL would tell");
     }
 }

@@ -16,6 +16,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -172,6 +174,32 @@ class EffectsTest {
                     .allSatisfy(call -> assertThat(call.headers())
                             .containsOnlyKeys(
                                     "host", "user-agent", "accept", "connection", "cache-control", "x-ledger-key"));
+        }
+    }
+
+    @Test
+    void aLateEffectThatShiftsTheNextOneIsNotBlamedOnTheService() throws IOException {
+        try (Payments payments = silent(Fault.NONE)) {
+            payments.count = n -> reply(200, String.valueOf(n == 3 || n == 4 ? n - 1 : n));
+
+            Report report = payments.check().build().run();
+
+            assertThose(FAILED, report).isEmpty();
+            assertThat(finding("effects", report).reason()).contains("late");
+        }
+    }
+
+    @Test
+    void aCountThatGrowsOnlyWithAChangeShowsNoLostEffect() throws IOException {
+        try (Payments payments = new Payments(Fault.NONE)) {
+            Set<String> states = ConcurrentHashMap.newKeySet();
+            payments.receipt = (call, n) -> {
+                states.add(call.body());
+                return "{\"revision\":" + n + "}";
+            };
+            payments.count = n -> reply(200, String.valueOf(states.size()));
+
+            assertThose(FAILED, payments.check().build().run()).isEmpty();
         }
     }
 }

@@ -13,6 +13,9 @@ import dev.semel.check.Server.Call;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -163,6 +166,46 @@ class MethodsTest {
                     .run();
 
             assertThose(verdict, report).contains("repeat");
+        }
+    }
+
+    /** The states are those after no request, after one, and after two. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            202 | old                  | pending              | new                  | INCONCLUSIVE
+            202 | new                  | new                  | new                  | INCONCLUSIVE
+            204 | old                  | old                  | new                  | INCONCLUSIVE
+            204 | 2999-01-01T00:00:00Z | 2999-02-01T00:00:00Z | 2999-03-01T00:00:00Z | FAILED
+            204 | old                  | 2999-02-01T10:00:00Z | 2999-02-01T10:00:01Z | PASSED
+            """)
+    void aRepeatIsBlamedForADateThatMovesOnButNotForTheFirstRequestsLateWork(
+            int status, String none, String one, String two, Verdict verdict) throws IOException {
+        AtomicInteger puts = new AtomicInteger();
+        try (Server server = new Server(call -> {
+            boolean put = call.method().equals("PUT");
+            String state = List.of(none, one, two).get(puts.addAndGet(put ? 1 : 0));
+            return put ? reply(status, "") : reply(200, "{\"plan\":\"" + state + "\"}");
+        })) {
+            Report report = IdempotencyCheck.builder(server.url("/"))
+                    .method("PUT")
+                    .body("new")
+                    .build()
+                    .run();
+
+            assertThose(verdict, report).contains("repeat");
+        }
+    }
+
+    @Test
+    void aSecondUserWhoIsNotTriedIsReportedAsSkipped() throws IOException {
+        try (Server server = new Server(new Document(Flaw.NONE))) {
+            Report report = IdempotencyCheck.builder(server.url("/document"))
+                    .method("DELETE")
+                    .otherUserHeader("Authorization", Payments.BOB)
+                    .build()
+                    .run();
+
+            assertThose(Verdict.SKIPPED, report).containsExactly("other-user");
         }
     }
 }

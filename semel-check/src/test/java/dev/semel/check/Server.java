@@ -24,7 +24,13 @@ import java.util.stream.Stream;
 /** A loopback server on bare sockets, so that a handler can see a hang-up or say something that is not HTTP. */
 final class Server implements AutoCloseable {
     /** A request that has arrived whole. Header names are in lower case. */
-    record Call(String method, String path, Map<String, String> headers, String body, Socket socket) {
+    record Call(
+            String method,
+            String path,
+            Map<String, String> headers,
+            String body,
+            boolean bodyCameWithHead,
+            Socket socket) {
         String header(String name) {
             return headers.getOrDefault(name, "");
         }
@@ -97,9 +103,10 @@ final class Server implements AutoCloseable {
                 headers.merge(header[0].toLowerCase(Locale.ROOT), header[1], (one, other) -> one + ", " + other);
             }
             int length = Integer.parseInt(headers.getOrDefault("content-length", "0"));
+            boolean whole = in.available() >= length;
             byte[] body = in.readNBytes(length);
             if (body.length == length) {
-                Call call = new Call(start[0], start[1], headers, new String(body, UTF_8), socket);
+                Call call = new Call(start[0], start[1], headers, new String(body, UTF_8), whole, socket);
                 calls.add(call);
                 socket.getOutputStream().write(handler.answer(call).getBytes(UTF_8));
             }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.semel.check.Payments.Fault;
 import dev.semel.check.Server.Call;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -210,5 +212,29 @@ class WireTest {
     })
     void anOriginIsTheSameHoweverItIsSpelt(URI url, String origin) {
         assertThat(Origin.of(url)).isEqualTo(Origin.of(URI.create(origin))).hasToString(origin);
+    }
+
+    @Test
+    void racersHoldBackTheEndOfTheHeadForAServerThatLooksAtTheKeyBeforeTheBody() throws IOException {
+        try (Payments payments = new Payments(Fault.NONE)) {
+            payments.blindCheck().rounds(1).racers(32).build().run();
+
+            assertThat(payments.server.calls).hasSizeGreaterThan(32).allMatch(Call::bodyCameWithHead);
+        }
+    }
+
+    @Test
+    void anAnswerThatIsCompressedUnaskedIsReadWithinTheSameLimit() throws IOException {
+        assertThat(readCompressed("hélo").body()).isEqualTo("hélo");
+        assertThatThrownBy(() -> readCompressed("x".repeat(5 << 20))).hasMessageContaining("4 MiB");
+    }
+
+    private static Answer readCompressed(String body) throws IOException {
+        ByteArrayOutputStream wire = new ByteArrayOutputStream();
+        wire.writeBytes("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n".getBytes(UTF_8));
+        try (GZIPOutputStream gzip = new GZIPOutputStream(wire)) {
+            gzip.write(body.getBytes(UTF_8));
+        }
+        return AnswerReader.read(new ByteArrayInputStream(wire.toByteArray()), "POST");
     }
 }
