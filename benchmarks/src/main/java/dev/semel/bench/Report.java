@@ -7,7 +7,6 @@ import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** A benchmark's result: a Markdown table that ends in a column of ratios, notes, and a line of JSON for scripts. */
@@ -22,10 +21,10 @@ public final class Report {
         table.add("|---".repeat(columns.length) + "|");
     }
 
-    /** Adds a row. The first row's ratio is the JSON line's {@code ratio}. */
+    /** Adds a row. The first row's ratio is the JSON line's {@code ratio}. Rounding never lifts one over a target. */
     public void row(List<String> cells, double ratio) {
         figures.putIfAbsent("ratio", ratio);
-        table.add(line(cells) + String.format(Locale.ROOT, " %.2f |", ratio));
+        table.add(line(cells) + " " + roundedDown(ratio).toPlainString() + " |");
     }
 
     /** Adds a line on the method below the table. */
@@ -50,9 +49,10 @@ public final class Report {
     }
 
     private static String plain(double value) {
-        return BigDecimal.valueOf(value)
-                .setScale(2, RoundingMode.HALF_UP)
-                .stripTrailingZeros()
-                .toPlainString();
+        return roundedDown(value).stripTrailingZeros().toPlainString();
+    }
+
+    private static BigDecimal roundedDown(double value) {
+        return BigDecimal.valueOf(value).setScale(2, RoundingMode.DOWN);
     }
 }

@@ -25,9 +25,9 @@ class BenchTest {
     }
 
     @Test
-    void theJsonRatioIsThatOfTheFirstRow() {
+    void theJsonRatioIsThatOfTheFirstRowRoundedDown() {
         Report report = new Report("Who", "Ratio");
-        report.row(List.of("first"), 1.5);
+        report.row(List.of("first"), 1.509);
         report.row(List.of("second"), 9);
 
         assertThat(report.render("sample"))
