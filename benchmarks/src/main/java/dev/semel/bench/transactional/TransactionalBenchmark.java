@@ -8,7 +8,6 @@ import dev.semel.TransactionalOperation;
 import dev.semel.bench.Benchmark;
 import dev.semel.bench.Callers;
 import dev.semel.bench.Comparisons;
-import dev.semel.bench.Contender;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
 import dev.semel.bench.SqlServer;
@@ -22,16 +21,18 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /** One business insert and its stored result in one transaction, always under a new key. */
 public final class TransactionalBenchmark implements Benchmark {
 
-    /** Shorter than usual, because there are ten contenders in all. */
-    private static final Option TURN_MILLIS = new Option("turn-millis", 500, 10, 600_000);
+    /** Many short turns, so that five contenders meet the same machine though its speed drifts. */
+    private static final Option TURN_MILLIS = new Option("turn-millis", 250, 10, 600_000);
 
-    private static final Option WARM_UP = new Option("warm-up-rounds", 9, 0, 1_000);
+    private static final Option ROUNDS = new Option("rounds", 15, 1, 1_000);
+
+    /** Java compiles a method fully only after some 15,000 calls, and most of a guard's run once an operation. */
+    private static final Option WARM_UP = new Option("warm-up-rounds", 36, 0, 1_000);
 
     private static final Option THREADS = new Option("threads", 16, 1, 256);
     private static final Option CONNECTIONS = new Option("connections", 16, 2, 256);
@@ -55,45 +56,45 @@ public final class TransactionalBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(WARM_UP, Contest.ROUNDS, TURN_MILLIS, Workload.STORED, THREADS, CONNECTIONS, MYSQL);
+        return List.of(WARM_UP, ROUNDS, TURN_MILLIS, Workload.STORED, THREADS, CONNECTIONS, MYSQL);
     }
 
     @Override
     public Report run(Map<Option, Long> settings) throws Exception {
-        Contest contest = new Contest(
-                (int) WARM_UP.in(settings),
-                (int) Contest.ROUNDS.in(settings),
-                Duration.ofMillis(TURN_MILLIS.in(settings)));
+        int warmUp = (int) WARM_UP.in(settings);
+        int rounds = (int) ROUNDS.in(settings);
+        Duration turn = Duration.ofMillis(TURN_MILLIS.in(settings));
+        Contest contest = new Contest(warmUp, rounds, turn);
         Comparisons comparisons = new Comparisons();
         try (SqlServer server = SqlServer.postgresql()) {
             compare(server, settings, contest, comparisons);
         }
         if (MYSQL.in(settings) == 1) {
             try (SqlServer server = SqlServer.mysql()) {
-                compare(server, settings, contest, comparisons);
+                compare(server, settings, new Contest(warmUp / 4, rounds, turn), comparisons);
             }
         }
         Report report = comparisons.report();
         report.note(THREADS.in(settings) + " threads on " + CONNECTIONS.in(settings)
                 + " connections at READ COMMITTED. Camel stores no result.");
-        report.note(contest.method());
+        report.note(contest.method() + " MySQL comes second, and has a quarter of the warm-up.");
         return report;
     }
 
     private static void compare(SqlServer server, Map<Option, Long> settings, Contest contest, Comparisons comparisons)
             throws Exception {
-        Crowd crowd = new Crowd((int) THREADS.in(settings), 2 * WARM_UP.in(settings) / 3);
+        int threads = (int) THREADS.in(settings);
         long stored = Workload.STORED.in(settings);
         try (Shop shop = new Shop(server, (int) CONNECTIONS.in(settings), stored)) {
-            enterSemel(shop, crowd);
+            enterSemel(shop, threads);
             enterSpringIntegration(
-                    shop, crowd, SpringIntegration.on(server, shop.pool(), "INT_", stored, Workload.RESULT));
-            enterCamel(shop, crowd, Camel.on(server, shop.pool(), stored));
+                    shop, threads, SpringIntegration.on(server, shop.pool(), "INT_", stored, Workload.RESULT));
+            enterCamel(shop, threads, Camel.on(server, shop.pool(), stored));
             shop.enter(
                     UNPROTECTED,
                     null,
                     orders ->
-                            crowd.calls(key -> shop.inTransaction(connection -> orders.insert(connection, key))));
+                            callers(threads, key -> shop.inTransaction(connection -> orders.insert(connection, key))));
 
             Function<String, Standing> standing = shop.hold(contest);
             for (String subject : List.of(OWN, JOINED)) {
@@ -104,17 +105,19 @@ public final class TransactionalBenchmark implements Benchmark {
         }
     }
 
-    private static void enterSemel(Shop shop, Crowd crowd) throws SQLException {
+    private static void enterSemel(Shop shop, int threads) throws SQLException {
         TransactionalOperation<String> own = filledOperation(shop, "own_");
         shop.enter(
                 OWN,
                 "own_records",
-                orders -> crowd.calls(key -> own.run(call(key), connection -> place(orders, connection, key))));
+                orders -> callers(threads, key -> own.run(call(key), connection -> place(orders, connection, key))));
         TransactionalOperation<String> joined = filledOperation(shop, "joined_");
         shop.enter(
                 JOINED,
                 "joined_records",
-                orders -> crowd.calls(key -> shop.inTransaction(
+                orders -> callers(
+                        threads,
+                        key -> shop.inTransaction(
                                 connection -> joined.run(connection, call(key), same -> place(orders, same, key)))));
     }
 
@@ -130,11 +133,13 @@ public final class TransactionalBenchmark implements Benchmark {
         return operation;
     }
 
-    private static void enterSpringIntegration(Shop shop, Crowd crowd, SpringIntegration spring) throws SQLException {
+    private static void enterSpringIntegration(Shop shop, int threads, SpringIntegration spring) throws SQLException {
         shop.enter(
                 SpringIntegration.NAME,
                 spring.table(),
-                orders -> crowd.calls(key -> shop.inSpringTransaction(connection -> {
+                orders -> callers(
+                        threads,
+                        key -> shop.inSpringTransaction(connection -> {
                             if (spring.store().putIfAbsent(key, RUNNING) == null
                                     && !spring.store().replace(key, RUNNING, place(orders, connection, key))) {
                                 throw new IllegalStateException("Spring Integration did not store a result.");
@@ -142,15 +147,21 @@ public final class TransactionalBenchmark implements Benchmark {
                         })));
     }
 
-    private static void enterCamel(Shop shop, Crowd crowd, Camel camel) throws SQLException {
+    private static void enterCamel(Shop shop, int threads, Camel camel) throws SQLException {
         shop.enter(
                 Camel.NAME,
                 camel.table(),
-                orders -> crowd.calls(key -> shop.inSpringTransaction(connection -> {
+                orders -> callers(
+                        threads,
+                        key -> shop.inSpringTransaction(connection -> {
                             if (camel.repository().add(key)) {
                                 orders.insert(connection, key);
                             }
                         })));
+    }
+
+    private static Callers callers(int threads, Shop.Action<String> withKey) {
+        return new Callers(threads, () -> withKey.on(Workload.randomKey()));
     }
 
     private static Call call(String key) {
@@ -160,15 +171,5 @@ public final class TransactionalBenchmark implements Benchmark {
     private static String place(Orders orders, Connection connection, String key) throws SQLException {
         orders.insert(connection, key);
         return Workload.RESULT;
-    }
-
-    /** The first turns of the warm-up have two callers, because the whole crowd would starve Java's compiler. */
-    private record Crowd(int threads, long gentleTurns) {
-
-        Contender.Load calls(Shop.Action<String> withKey) {
-            Callers.Call call = () -> withKey.on(Workload.randomKey());
-            AtomicLong turns = new AtomicLong();
-            return length -> new Callers(turns.getAndIncrement() < gentleTurns ? 2 : threads, call).run(length);
-        }
     }
 }
