@@ -1,29 +1,46 @@
 package dev.semel.torture;
 
+import dev.semel.torture.Finding.Breach;
 import dev.semel.torture.node.BankReply;
 import dev.semel.torture.node.BankReply.Verdict;
 import dev.semel.torture.node.Timing;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 
 /**
  * The downstream system, which writes each charge into the ledger. It declines by chance, so a rejection that Semel
  * forgot would come back as a charge. Until it is calmed it also loses requests and replies, and is slow or busy.
+ *
+ * <p>It reports a request that Semel should never have sent, even where no second charge comes of it.
  */
 final class Bank {
-    private static final long SLOWEST_MILLIS = Timing.SETTLE.toMillis() - 500;
+    private static final long LEASE = Timing.LEASE.toMillis();
+    private static final long SETTLE = Timing.SETTLE.toMillis();
+
+    private record Charge(Order order, int leg, String reference, long sentAt) {
+        boolean isHonoured() {
+            return order.kind.isHonoured(leg);
+        }
+    }
 
     private final Loop loop;
     private final Ledger ledger;
-    private final SplittableRandom random;
+    private final RandomGenerator random;
     private final Map<String, BankReply> decisions = new HashMap<>();
+
+    /** When a resolver was last told that there is nothing under a reference. */
+    private final Map<String, Long> deniedAt = new HashMap<>();
+
+    /** The earliest that a request which was left unanswered can have put its record in doubt. */
+    private final Map<String, Long> doubtFrom = new HashMap<>();
+
     private long lastNumber;
     private long expired;
     private boolean calm;
 
-    Bank(Loop loop, Ledger ledger, SplittableRandom random) {
+    Bank(Loop loop, Ledger ledger, RandomGenerator random) {
         this.loop = loop;
         this.ledger = ledger;
         this.random = random;
@@ -31,16 +48,29 @@ final class Bank {
 
     void charge(int orderNumber, int leg, String reference, long sentAt, Consumer<BankReply> reply) {
         Order order = ledger.orders.get(orderNumber);
-        switch (calm ? -1 : random.nextInt(500)) {
-            case 0 -> reply.accept(note(order, "lost a request", BankReply.SILENCE));
+        Charge charge = new Charge(order, leg, reference, sentAt);
+        if (sentAt > order.recordedBy) {
+            order.accuse(Breach.DOUBLED, "its work ran for a request that was sent after its record was complete");
+        }
+        boolean late = isExpired(charge);
+        if (!late && !charge.isHonoured() && loop.now() < doubtFrom.getOrDefault(reference, 0L) + SETTLE - Loop.SLACK) {
+            order.accuse(Breach.DOUBLED, "its work ran again before the settle delay was over");
+        }
+        switch (calm || late ? -1 : random.nextInt(500)) {
+            case 0 -> {
+                doubtFrom.put(reference, Math.min(loop.now(), sentAt + LEASE));
+                reply.accept(note(order, "lost a request", BankReply.SILENCE));
+            }
             case 1 -> {
-                decide(order, leg, reference, sentAt);
+                decide(charge);
                 reply.accept(note(order, "lost its reply", BankReply.SILENCE));
             }
-            case 2 ->
-                loop.after(random.nextLong(SLOWEST_MILLIS), () -> reply.accept(decide(order, leg, reference, sentAt)));
+            case 2 -> {
+                doubtFrom.put(reference, sentAt + LEASE);
+                loop.after(random.nextLong(SETTLE), () -> reply.accept(decide(charge)));
+            }
             case 3 -> reply.accept(note(order, "was busy", BankReply.NOTHING));
-            default -> reply.accept(decide(order, leg, reference, sentAt));
+            default -> reply.accept(decide(charge));
         }
     }
 
@@ -48,6 +78,9 @@ final class Bank {
     BankReply find(int orderNumber, String reference) {
         Order order = ledger.orders.get(orderNumber);
         order.seenInDoubt = true;
+        if (!decisions.containsKey(reference)) {
+            deniedAt.put(reference, loop.now());
+        }
         return note(order, "was asked, and found", decisions.getOrDefault(reference, BankReply.NOTHING));
     }
 
@@ -60,24 +93,32 @@ final class Bank {
         return expired;
     }
 
-    private BankReply decide(Order order, int leg, String reference, long sentAt) {
-        if (order.kind.isHonoured(leg)) {
-            BankReply earlier = decisions.get(reference);
-            if (earlier != null) {
-                order.seenInDoubt = true;
-                return note(order, "repeated", earlier);
-            }
-        } else if (loop.now() - sentAt >= Timing.SETTLE.toMillis()) {
-            // "Ask" requires that no request outlives the settle delay. On a busy machine only the bank can see to
-            // that.
+    /** The stated limit of "ask": a request outlived the settle delay, and a resolver has since heard of nothing. */
+    private boolean isExpired(Charge charge) {
+        return !charge.isHonoured() && deniedAt.getOrDefault(charge.reference, 0L) >= charge.sentAt + SETTLE;
+    }
+
+    private BankReply decide(Charge charge) {
+        Order order = charge.order;
+        if (isExpired(charge)) {
             expired++;
             return note(order, "refused an expired request", BankReply.NOTHING);
         }
-        boolean declines = leg == 0 && random.nextInt(30) == 0;
+        BankReply earlier = decisions.get(charge.reference);
+        if (earlier != null) {
+            if (charge.isHonoured()) {
+                order.seenInDoubt = true;
+                return note(order, "repeated", earlier);
+            }
+            order.accuse(Breach.DOUBLED, "the bank had to decide twice");
+        }
+        boolean declines = charge.leg == 0 && random.nextInt(30) == 0;
         BankReply decision = new BankReply(declines ? Verdict.DECLINED : Verdict.CHARGED, ++lastNumber);
-        decisions.put(reference, decision);
-        if (!declines) {
-            order.effects.add(new Order.Effect(leg, decision.number()));
+        decisions.put(charge.reference, decision);
+        if (declines) {
+            order.declines.add("" + decision.number());
+        } else {
+            order.effects.add(new Order.Effect(charge.leg, decision.number()));
         }
         return note(order, "decided", decision);
     }

@@ -6,8 +6,10 @@ import dev.semel.torture.node.Scenario;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /**
@@ -15,7 +17,7 @@ import java.util.stream.IntStream;
  * time-out. Some orders have a second client that races the first at another node, and some one that comes back later.
  */
 final class Clients {
-    private static final int MOST_ORDERS = 1_500_000;
+
     private static final int MOST_WAITING = 2_000;
     private static final int PATIENCE_MILLIS = 1_200;
     private static final int LONGEST_PAUSE_MILLIS = 4_000;
@@ -23,6 +25,12 @@ final class Clients {
     private static final int TICK_MILLIS = 50;
     private static final int TRICKLE = 8;
     private static final int QUICK_MILLIS = 250;
+
+    private enum Phase {
+        LOAD,
+        DRAIN,
+        AUDIT
+    }
 
     private final Loop loop;
     private final Scenario scenario;
@@ -32,10 +40,12 @@ final class Clients {
     private final int[] inFlight = new int[Plan.NODES];
     private final Map<String, Long> setbacks = new TreeMap<>();
     private final RollCall[] rollCalls = new RollCall[Plan.NODES];
+    private final Set<String> surprises = new TreeSet<>();
     private int waiting;
     private int returning;
     private long requests;
-    private boolean stopped;
+    private int audited;
+    private Phase phase = Phase.LOAD;
 
     Clients(Loop loop, Scenario scenario, Transport transport, Ledger ledger, SplittableRandom random) {
         this.loop = loop;
@@ -54,9 +64,7 @@ final class Clients {
         for (int node = 0; node < Plan.NODES; node++) {
             placeOrders(node, Math.min(2, TRICKLE - inFlight[node]));
         }
-        if (!stopped) {
-            loop.after(TICK_MILLIS, this::start);
-        }
+        loop.after(TICK_MILLIS, this::start);
     }
 
     /** Forgets what the nodes have answered so far. */
@@ -74,12 +82,22 @@ final class Clients {
 
     /** Places no more orders. Those that are open are still retried. */
     void stop() {
-        stopped = true;
+        phase = Phase.DRAIN;
+    }
+
+    /** Sends every order once more. There must be no more freezes, since any node gets any order. */
+    void audit() {
+        phase = Phase.AUDIT;
+    }
+
+    /** How many orders the audit has sent. */
+    int audited() {
+        return audited;
     }
 
     /** Whether every client has its final answer, and no node has a request in hand. */
     boolean areDone() {
-        return waiting + returning + Arrays.stream(inFlight).sum() == 0;
+        return !hasOrders() && waiting + returning + Arrays.stream(inFlight).sum() == 0;
     }
 
     long requests() {
@@ -91,33 +109,46 @@ final class Clients {
         return new TreeMap<>(setbacks);
     }
 
+    /** The failures that no fault explains. */
+    List<String> surprises() {
+        return List.copyOf(surprises);
+    }
+
     private void placeOrders(int node, int most) {
         for (int i = 0; i < most && wantsOrder(node); i++) {
-            Kind kind = scenario.draw(random);
-            while (!takes(node, kind)) {
-                kind = scenario.draw(random);
-            }
-            Order order = ledger.open(kind);
-            new Client(order).sendTo(node);
-            int chance = random.nextInt(10);
-            if (chance == 0) {
-                new Client(order).sendAvoiding(node);
-            } else if (chance == 1) {
-                returning++;
-                loop.after(random.nextInt(LATEST_RETURN_MILLIS), () -> {
-                    returning--;
-                    new Client(order).sendAvoiding(node);
-                });
+            if (phase == Phase.AUDIT) {
+                new Client(ledger.orders.get(audited++)).sendTo(node);
+            } else {
+                placeOrder(node);
             }
         }
     }
 
+    private void placeOrder(int node) {
+        Kind kind = scenario.draw(random);
+        while (!takes(node, kind)) {
+            kind = scenario.draw(random);
+        }
+        Order order = ledger.open(kind);
+        new Client(order).sendTo(node);
+        int chance = random.nextInt(10);
+        if (chance == 0) {
+            new Client(order).sendAvoiding(node);
+        } else if (chance == 1) {
+            returning++;
+            loop.after(random.nextInt(LATEST_RETURN_MILLIS), () -> {
+                returning--;
+                new Client(order).sendAvoiding(node);
+            });
+        }
+    }
+
+    private boolean hasOrders() {
+        return phase == Phase.LOAD || (phase == Phase.AUDIT && audited < ledger.orders.size());
+    }
+
     private boolean wantsOrder(int node) {
-        return !stopped
-                && transport.isUp(node)
-                && inFlight[node] < scenario.window()
-                && waiting < MOST_WAITING
-                && ledger.orders.size() < MOST_ORDERS;
+        return hasOrders() && transport.isUp(node) && inFlight[node] < scenario.window() && waiting < MOST_WAITING;
     }
 
     private static boolean takes(int node, Kind kind) {
@@ -131,6 +162,7 @@ final class Clients {
 
         Client(Order order) {
             this.order = order;
+            order.clients++;
             order.waiting++;
             waiting++;
         }
@@ -156,25 +188,35 @@ final class Clients {
             tries++;
             requests++;
             inFlight[node]++;
+            order.unanswered++;
             order.note(sentAt, node, "was sent try", tries);
             long impatience = loop.after(PATIENCE_MILLIS, () -> sendAvoiding(node));
-            transport.send(node, order, sentAt, answer -> {
-                inFlight[node]--;
-                boolean stillWaiting = loop.vertx.cancelTimer(impatience);
-                // An answer that comes after the client has moved on must be true all the same.
-                ledger.told(order, node, sentAt, loop.now(), answer);
-                rollCalls[node].heard(order.kind, answer);
-                if (answer.isFinal()) {
-                    finish();
-                    placeOrders(node, loop.now() - sentAt < QUICK_MILLIS ? 2 : 0);
-                } else {
-                    order.seenInDoubt |= answer.status() == Answer.Status.IN_DOUBT;
-                    setbacks.merge(answer.text(), 1L, Long::sum);
-                    if (stillWaiting) {
-                        loop.after(pause(), () -> sendAvoiding(node));
-                    }
+            transport.send(node, order, sentAt, answer -> heard(node, sentAt, impatience, answer));
+        }
+
+        private void heard(int node, long sentAt, long impatience, Answer answer) {
+            inFlight[node]--;
+            order.unanswered--;
+            if (loop.now() - sentAt > Trial.PATIENCE.toMillis()) {
+                order.accuse(Finding.Breach.STUCK, "a node held a request for over a minute");
+            }
+            if (answer.status() == Answer.Status.UNEXPECTED) {
+                surprises.add("A node failed with " + answer.text() + ", which no fault explains");
+            }
+            boolean stillWaiting = loop.vertx.cancelTimer(impatience);
+            // An answer that comes after the client has moved on must be true all the same.
+            ledger.told(order, node, sentAt, loop.now(), answer);
+            rollCalls[node].heard(order.kind, answer);
+            if (answer.isFinal()) {
+                finish();
+                placeOrders(node, loop.now() - sentAt < QUICK_MILLIS ? 2 : 0);
+            } else {
+                order.seenInDoubt |= answer.status() == Answer.Status.IN_DOUBT;
+                setbacks.merge(answer.text(), 1L, Long::sum);
+                if (stillWaiting) {
+                    loop.after(pause(), () -> sendAvoiding(node));
                 }
-            });
+            }
         }
 
         private long pause() {

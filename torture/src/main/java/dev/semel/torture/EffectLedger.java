@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.semel.torture.Finding.Breach;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.Timing;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,8 +24,18 @@ final class EffectLedger extends Ledger {
     @Override
     void told(Order order, int node, long sentAt, long at, Answer answer) {
         order.note(at, node, "answered", answer);
-        if (answer.isFinal() && !order.answers.contains(answer)) {
+        if (!answer.isFinal()) {
+            return;
+        }
+        if (order.answers.stream()
+                .noneMatch(known ->
+                        known.status() == answer.status() && known.text().equals(answer.text()))) {
             order.answers.add(answer);
+        }
+        // Only an owner that was superseded, or that waited in vain for the store, gives a result that is not stored.
+        // Neither can happen within a lease.
+        if (answer.replayed() || at - sentAt < Timing.LEASE.toMillis() - Loop.SLACK) {
+            order.recordedBy = Math.min(order.recordedBy, at);
         }
     }
 
@@ -51,7 +62,13 @@ final class EffectLedger extends Ledger {
         }
         Answer answer = order.answers.get(0);
         if (answer.status() == Answer.Status.REJECTED) {
-            return legsDone == 0 ? Optional.empty() : Optional.of("it was rejected, and had an effect");
+            if (legsDone > 0) {
+                return Optional.of("it was rejected, and had an effect");
+            }
+            // Transactional work leaves no trace of its rejection, so it signs it with the order's number.
+            boolean genuine =
+                    order.declines.contains(answer.text()) || answer.text().startsWith(order.number + "/");
+            return genuine ? Optional.empty() : Optional.of("its rejection is not its own");
         }
         if (answer.status() != Answer.Status.DONE) {
             return Optional.of("it was refused for good, without cause");

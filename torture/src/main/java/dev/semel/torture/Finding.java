@@ -17,6 +17,10 @@ record Finding(Breach breach, long count, String reason, Order order) {
         this(breach, 1, reason, order);
     }
 
+    Finding plus(Finding other) {
+        return new Finding(breach, count + other.count, reason, order);
+    }
+
     @Override
     public String toString() {
         return breach + ": " + reason + "\n" + order.history();

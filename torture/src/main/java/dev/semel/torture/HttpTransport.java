@@ -4,6 +4,7 @@ import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.Answer.Status;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
@@ -55,24 +56,28 @@ final class HttpTransport implements Transport {
                         loop.after(random.nextInt(10), request::reset);
                     }
                     return request.send("{\"order\":" + order.number + "}")
-                            .compose(response -> response.body().map(body -> read(response.statusCode(), body)));
+                            .compose(response -> response.body().map(body -> read(response, body)));
                 })
                 .onComplete(result ->
                         loop.execute(() -> client.accept(result.succeeded() ? result.result() : DISCONNECTED)));
     }
 
-    private static Answer read(int status, Buffer body) {
+    private static Answer read(HttpClientResponse response, Buffer body) {
+        int status = response.statusCode();
         if (status == HttpBank.CHARGED || status == HttpBank.DECLINED) {
-            return new Answer(status == HttpBank.CHARGED ? Status.DONE : Status.REJECTED, body.toString());
+            return new Answer(
+                    status == HttpBank.CHARGED ? Status.DONE : Status.REJECTED,
+                    body.toString(),
+                    "true".equals(response.getHeader("Idempotent-Replayed")));
         }
         if (status == HttpBank.BUSY) {
             return Answer.tryAgain("busy");
         }
-        String code = body.toString().startsWith("{") ? new JsonObject(body).getString("code", "") : "" + status;
+        String code = body.toString().startsWith("{") ? new JsonObject(body).getString("code", "") : "";
         return switch (code) {
             case "in-progress", "store-unavailable", "overloaded", "upstream-unreachable" -> Answer.tryAgain(code);
             case "outcome-unknown" -> new Answer(Status.IN_DOUBT, code);
-            default -> status >= 502 ? Answer.tryAgain(code) : new Answer(Status.WRONG, status + " " + body);
+            default -> new Answer(status >= 500 ? Status.UNEXPECTED : Status.WRONG, status + " " + code);
         };
     }
 }

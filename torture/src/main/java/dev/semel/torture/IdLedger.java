@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -60,6 +61,7 @@ final class IdLedger extends Ledger {
                 draws.stream().flatMapToLong(draw -> Arrays.stream(draw.ids)).toArray();
         Arrays.sort(all);
         // Equal IDs are found at the same place, so a place that is met again is a repeat.
+        Map<Order, Finding> byOrder = new LinkedHashMap<>();
         BitSet met = new BitSet(all.length);
         for (Draw draw : draws) {
             int repeats = 0;
@@ -73,9 +75,12 @@ final class IdLedger extends Ledger {
                 met.set(place);
             }
             if (repeats > 0) {
-                findings.add(new Finding(Breach.DOUBLED, repeats, example + " had been given out before", draw.order));
+                Finding finding =
+                        new Finding(Breach.DOUBLED, repeats, example + " had been given out before", draw.order);
+                byOrder.merge(draw.order, finding, Finding::plus);
             }
         }
+        findings.addAll(byOrder.values());
     }
 
     private static boolean rises(long[] ids) {

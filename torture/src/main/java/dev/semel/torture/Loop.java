@@ -6,25 +6,39 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /** The one thread on which the clients, the bank and the ledger live, so that none of them needs a lock. */
 final class Loop implements AutoCloseable {
+    /** Milliseconds by which this clock and a store's may disagree about an interval. */
+    static final long SLACK = 100;
+
     final Vertx vertx =
             Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setBlockedThreadCheckInterval(3_600_000));
 
     private final Context context = vertx.getOrCreateContext();
-    private final long originNanos = System.nanoTime();
-    private final long originMillis = System.currentTimeMillis();
+    private final LongSupplier clock;
 
     /** @param onFailure hears of what a task throws, after which the ledger cannot be trusted */
     Loop(Consumer<Throwable> onFailure) {
+        this(onFailure, steadyClock());
+    }
+
+    Loop(Consumer<Throwable> onFailure, LongSupplier clock) {
+        this.clock = clock;
         vertx.exceptionHandler(onFailure::accept);
     }
 
     /** Milliseconds since 1970, as in the nodes' logs, on a clock that never steps. */
     long now() {
-        return originMillis + (System.nanoTime() - originNanos) / 1_000_000;
+        return clock.getAsLong();
+    }
+
+    private static LongSupplier steadyClock() {
+        long originNanos = System.nanoTime();
+        long originMillis = System.currentTimeMillis();
+        return () -> originMillis + (System.nanoTime() - originNanos) / 1_000_000;
     }
 
     void execute(Runnable task) {

@@ -51,10 +51,12 @@ final class NodeProcess implements Target, AutoCloseable {
         if (fault == Fault.KILL) {
             return killAndRestart(Duration.ofMillis(random.nextLong(-2_000, 2_000)));
         }
-        Duration past = fault == Fault.LONG_FREEZE ? Timing.LEASE.plus(Timing.SETTLE) : Timing.LEASE;
+        // One ordinary freeze in three ends just short of lease plus settle.
+        Duration ordinary = random.nextInt(3) == 0 ? Timing.SETTLE : Timing.LEASE;
+        Duration past = fault == Fault.LONG_FREEZE ? Timing.LEASE.plus(Timing.SETTLE) : ordinary;
         process.pause();
         try {
-            Thread.sleep(past.toMillis() + random.nextLong(200, 1_000));
+            Thread.sleep(past.toMillis() + random.nextLong(200, 800));
             return isStopped();
         } finally {
             process.resume();

@@ -22,6 +22,21 @@ final class Order {
 
     final List<Effect> effects = new ArrayList<>(1);
 
+    /** The numbers of the bank's decisions against it. */
+    final List<String> declines = new ArrayList<>(0);
+
+    /** What was seen to go wrong while it ran. */
+    final List<Finding> accusations = new ArrayList<>(0);
+
+    /** By when its record must have been complete. */
+    long recordedBy = Long.MAX_VALUE;
+
+    /** How many clients it has had. */
+    int clients;
+
+    /** How many of its requests a node has neither answered nor died with. */
+    int unanswered;
+
     /** How many of its clients have no final answer yet. */
     int waiting;
 
@@ -40,6 +55,10 @@ final class Order {
 
     void note(long at, int node, String what, Object detail) {
         history.add(new Event(at, node, what, detail));
+    }
+
+    void accuse(Finding.Breach breach, String reason) {
+        accusations.add(new Finding(breach, reason, this));
     }
 
     String history() {

@@ -1,12 +1,13 @@
 package dev.semel.torture;
 
+import dev.semel.torture.node.Kind;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The figures of one run, or the sum of several. */
 final class Report {
@@ -20,6 +21,7 @@ final class Report {
         LOST("lost"),
         STUCK("stuck"),
         IDS("ids"),
+        DOUBLED_BY_RETRIES("doubledByRetries"),
         REQUESTS("requests"),
         REJECTED("rejected"),
         IN_DOUBT("inDoubt"),
@@ -34,10 +36,14 @@ final class Report {
     }
 
     final Map<Fault, Long> faults = new EnumMap<>(Fault.class);
+    final Map<Kind, Long> operations = new EnumMap<>(Kind.class);
     final Map<String, Long> setbacks = new TreeMap<>();
 
     /** Why the run proves nothing, whatever its counters say. */
     final List<String> problems = new ArrayList<>();
+
+    /** False if the ledger could not be read, so that nothing is known to be doubled, lost or stuck, or not to be. */
+    boolean judged = true;
 
     private final Map<Figure, Long> figures = new EnumMap<>(Figure.class);
 
@@ -51,6 +57,28 @@ final class Report {
 
     void add(Finding finding) {
         add(Figure.valueOf(finding.breach().name()), finding.count());
+        if (finding.breach() == Finding.Breach.DOUBLED
+                && finding.order().clients == 1
+                && finding.order().effects.size() > 1) {
+            add(Figure.DOUBLED_BY_RETRIES, 1);
+        }
+    }
+
+    void addOperation(Kind kind) {
+        operations.merge(kind, 1L, Long::sum);
+        add(Figure.OPERATIONS, 1);
+    }
+
+    void forgetOperations() {
+        operations.clear();
+        figures.remove(Figure.OPERATIONS);
+    }
+
+    /** Null for a figure that is not known. */
+    @Nullable
+    Long shown(Figure figure) {
+        boolean verdict = figure == Figure.DOUBLED || figure == Figure.LOST || figure == Figure.STUCK;
+        return verdict && !judged ? null : get(figure);
     }
 
     void addFaults(Map<Fault, Long> counts) {
@@ -61,7 +89,10 @@ final class Report {
     }
 
     void addRun(Plan plan, Report run) {
+        judged &= run.judged;
         run.figures.forEach(this::add);
+        run.operations.forEach((kind, count) -> operations.merge(kind, count, Long::sum));
+        run.setbacks.forEach((answer, count) -> setbacks.merge(answer, count, Long::sum));
         run.faults.forEach((fault, count) -> faults.merge(fault, count, Long::sum));
         run.problems.forEach(problem -> problems.add(plan + ": " + problem));
     }
@@ -77,16 +108,21 @@ final class Report {
     }
 
     boolean passed() {
-        return get(Figure.DOUBLED) + get(Figure.LOST) + get(Figure.STUCK) == 0 && problems.isEmpty();
+        return judged && get(Figure.DOUBLED) + get(Figure.LOST) + get(Figure.STUCK) == 0 && problems.isEmpty();
     }
 
     /** Adds the figures to the members that say what was run. */
     String json(JsonObject members) {
         for (Figure figure : Figure.values()) {
-            members.put(figure.label, get(figure));
+            members.put(figure.label, shown(figure));
         }
-        Map<String, Object> byKind = new LinkedHashMap<>();
-        faults.forEach((fault, count) -> byKind.put(fault.toString(), count));
-        return members.put("faultsByKind", byKind).put("problems", problems).encode();
+        JsonObject operationsByKind = new JsonObject();
+        operations.forEach((kind, count) -> operationsByKind.put(kind.label(), count));
+        JsonObject faultsByKind = new JsonObject();
+        faults.forEach((fault, count) -> faultsByKind.put(fault.toString(), count));
+        return members.put("operationsByKind", operationsByKind)
+                .put("faultsByKind", faultsByKind)
+                .put("problems", problems)
+                .encode();
     }
 }

@@ -10,6 +10,9 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** Gives each target a thread and a seeded series of faults. The series overlap, so faults also strike during others. */
@@ -18,24 +21,30 @@ final class Schedule {
     private record Strike(long from, long to, Fault fault, String target, boolean struck) {}
 
     private final Queue<Strike> strikes = new ConcurrentLinkedQueue<>();
+    private final CountDownLatch over = new CountDownLatch(1);
     private final Consumer<Throwable> onFailure;
 
     Schedule(Consumer<Throwable> onFailure) {
         this.onFailure = onFailure;
     }
 
-    /** Returns when the time is up and the last fault is over. */
-    void run(List<Target> targets, Duration time, SplittableRandom random) throws InterruptedException {
-        long end = System.nanoTime() + time.toNanos();
+    /** Returns when the time is up, or there has been enough, and the last fault is over. */
+    void run(List<Target> targets, Duration time, BooleanSupplier enough, SplittableRandom random)
+            throws InterruptedException {
         List<Thread> threads = new ArrayList<>();
         for (Target target : targets) {
             SplittableRandom own = random.split();
-            Thread thread = new Thread(() -> torment(target, time, end, own), "faults of " + target);
+            Thread thread = new Thread(() -> torment(target, time, own), "faults of " + target);
             thread.start();
             threads.add(thread);
         }
-        for (Thread thread : threads) {
-            thread.join();
+        try {
+            Patience.until(time, enough);
+        } finally {
+            over.countDown();
+            for (Thread thread : threads) {
+                thread.join();
+            }
         }
     }
 
@@ -55,7 +64,7 @@ final class Schedule {
                 .toList();
     }
 
-    private void torment(Target target, Duration time, long end, SplittableRandom random) {
+    private void torment(Target target, Duration time, SplittableRandom random) {
         try {
             long rest = target.rest().toMillis();
             // However short the run, each target gets a fault.
@@ -71,16 +80,9 @@ final class Schedule {
                 long from = System.currentTimeMillis();
                 boolean struck = target.suffer(fault, random.split());
                 strikes.add(new Strike(from, System.currentTimeMillis(), fault, target.toString(), struck));
-            } while (rest(random.nextLong(rest / 2, rest * 3 / 2), end));
+            } while (!over.await(random.nextLong(rest / 2, rest * 3 / 2), TimeUnit.MILLISECONDS));
         } catch (Exception | AssertionError e) {
             onFailure.accept(e);
         }
-    }
-
-    /** Tells whether there is time left afterwards. */
-    private static boolean rest(long millis, long end) throws InterruptedException {
-        long left = Math.max(0, (end - System.nanoTime()) / 1_000_000);
-        Thread.sleep(Math.min(millis, left));
-        return millis < left;
     }
 }

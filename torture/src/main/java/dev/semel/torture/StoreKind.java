@@ -14,6 +14,11 @@ enum StoreKind {
         return this != REDIS;
     }
 
+    /** Whether {@code scripts/servers} found its program. */
+    boolean isAvailable() {
+        return this == SQLITE || System.getenv("SEMEL_TEST_" + name()) != null;
+    }
+
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);

@@ -3,9 +3,11 @@ package dev.semel.torture;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.BankReply;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetSocket;
 import io.vertx.core.parsetools.RecordParser;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,7 @@ final class Switchboard implements Transport {
     private final Bank bank;
     private final Ledger ledger;
     private final Map<Integer, Line> lines = new ConcurrentHashMap<>();
+    private Promise<List<Order>> listing = Promise.promise();
     private long lastTry;
     private long conflicts;
 
@@ -48,6 +51,13 @@ final class Switchboard implements Transport {
         Line line = Objects.requireNonNull(lines.get(node));
         line.clients.put(++lastTry, client);
         line.write("order " + lastTry + " " + order.number + " " + order.kind + " " + sentAt);
+    }
+
+    /** Asks a node which orders have unfinished records. One question may be open at a time. */
+    Future<List<Order>> unfinished() {
+        listing = Promise.promise();
+        Objects.requireNonNull(lines.get(0)).write("unfinished");
+        return listing.future();
     }
 
     int httpPort(int node) {
@@ -90,7 +100,7 @@ final class Switchboard implements Transport {
                 }
                 case "answer" ->
                     Objects.requireNonNull(clients.remove(Long.parseLong(words[1])), "a second answer")
-                            .accept(new Answer(Answer.Status.valueOf(words[2]), words[3]));
+                            .accept(new Answer(Answer.Status.valueOf(words[2]), words[3], words.length > 4));
                 case "charge" ->
                     bank.charge(
                             Integer.parseInt(words[2]),
@@ -99,6 +109,11 @@ final class Switchboard implements Transport {
                             Long.parseLong(words[5]),
                             reply -> reply(words[1], reply));
                 case "find" -> reply(words[1], bank.find(Integer.parseInt(words[2]), words[3]));
+                case "unfinished" ->
+                    listing.complete(Arrays.stream(words)
+                            .skip(1)
+                            .map(number -> ledger.orders.get(Integer.parseInt(number)))
+                            .toList());
                 case "conflict" -> {
                     conflicts++;
                     ledger.orders.get(Integer.parseInt(words[1])).note(loop.now(), node, "reported", "a conflict");

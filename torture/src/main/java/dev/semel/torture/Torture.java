@@ -8,6 +8,8 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** The program behind {@code scripts/torture}. */
 public final class Torture {
@@ -24,11 +26,26 @@ public final class Torture {
     }
 
     public static void main(String[] arguments) throws IOException {
-        System.exit(new Torture(Path.of("torture", "target", "runs"), System.out, System.err).run(List.of(arguments)));
+        Thread main = Thread.currentThread();
+        CompletableFuture<Integer> exitCode = new CompletableFuture<>();
+        // On a signal, the run gets time to stop its servers and delete their data.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            main.interrupt();
+            exitCode.completeOnTimeout(1, 30, TimeUnit.SECONDS).join();
+        }));
+        try {
+            exitCode.complete(
+                    new Torture(Path.of("torture", "target", "runs"), System.out, System.err).run(List.of(arguments)));
+        } catch (InterruptedException e) {
+            System.err.println("torture: stopped");
+        } finally {
+            exitCode.complete(1);
+        }
+        System.exit(exitCode.join());
     }
 
     /** Returns the exit code. With {@code --needs} first, only checks the rest and says whether it needs servers. */
-    int run(List<String> arguments) throws IOException {
+    int run(List<String> arguments) throws IOException, InterruptedException {
         boolean onlyAsking = arguments.indexOf("--needs") == 0;
         List<Plan> plans;
         try {
@@ -41,10 +58,17 @@ public final class Torture {
             out.println(plans.stream().allMatch(plan -> plan.store() == StoreKind.SQLITE) ? "nothing" : "servers");
             return 0;
         }
+        for (Plan plan : plans) {
+            if (!plan.store().isAvailable()) {
+                progress.println(
+                        "torture: " + plan.store() + " is not installed; docs/testing.md says where it comes from");
+                return 2;
+            }
+        }
         return (plans.size() == 1 ? runOne(plans.get(0)) : runAll(plans)).passed() ? 0 : 1;
     }
 
-    private Report runOne(Plan plan) throws IOException {
+    private Report runOne(Plan plan) throws IOException, InterruptedException {
         Report report = carryOut(plan);
         out.println("Answers that led to a retry: " + report.setbacks);
         out.println(
@@ -52,7 +76,7 @@ public final class Torture {
         return report;
     }
 
-    private Report runAll(List<Plan> plans) throws IOException {
+    private Report runAll(List<Plan> plans) throws IOException, InterruptedException {
         Report total = new Report();
         List<String> table = new ArrayList<>();
         table.add(ROW.formatted(
@@ -61,19 +85,20 @@ public final class Torture {
             Report report = carryOut(plan);
             if (plan.scenario() == Scenario.IDS) {
                 // Requests for IDs are cheap, and would flatter the total.
-                report.add(Figure.OPERATIONS, -report.get(Figure.OPERATIONS));
+                report.forgetOperations();
             }
             table.add(row(plan.scenario(), plan.store(), report));
             progress.println(table.get(table.size() - 1));
             total.addRun(plan, report);
         }
         table.add(row("total", "", total));
+        out.println("Answers that led to a retry: " + total.setbacks);
         table.forEach(out::println);
         out.println(total.json(describe(plans.get(0)).put("scenario", "all").put("runs", plans.size())));
         return total;
     }
 
-    private Report carryOut(Plan plan) throws IOException {
+    private Report carryOut(Plan plan) throws IOException, InterruptedException {
         progress.println("torture: " + plan);
         return Run.of(plan, logRoot, out);
     }
@@ -90,8 +115,8 @@ public final class Torture {
                 report.get(Figure.IDS),
                 report.get(Figure.FAULTS),
                 report.get(Figure.IN_DOUBT),
-                report.get(Figure.DOUBLED),
-                report.get(Figure.LOST),
-                report.get(Figure.STUCK));
+                report.shown(Figure.DOUBLED),
+                report.shown(Figure.LOST),
+                report.shown(Figure.STUCK));
     }
 }

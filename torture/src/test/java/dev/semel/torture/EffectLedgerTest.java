@@ -24,7 +24,16 @@ class EffectLedgerTest {
     }
 
     @Test
+    void aRejectionThatTheBankNeverGaveIsLost() {
+        order.declines.add("8");
+        told(new Answer(Status.REJECTED, "7"));
+
+        assertThat(breaches()).containsExactly(LOST);
+    }
+
+    @Test
     void aRejectionWithoutAnEffectIsRight() {
+        order.declines.add("7");
         told(new Answer(Status.REJECTED, "7"));
 
         assertThat(breaches()).isEmpty();
@@ -66,6 +75,7 @@ class EffectLedgerTest {
 
     @Test
     void aReplayThatDiffersIsLost() {
+        order.declines.addAll(List.of("7", "8"));
         told(new Answer(Status.REJECTED, "7"), new Answer(Status.REJECTED, "8"));
 
         assertThat(breaches()).containsExactly(LOST);
@@ -73,6 +83,7 @@ class EffectLedgerTest {
 
     @Test
     void aRejectionWithAnEffectIsLost() {
+        order.declines.add("7");
         happened(7);
         told(new Answer(Status.REJECTED, "7"));
 

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -60,8 +61,9 @@ class FaultsTest {
     }
 
     private static Map<Fault, Long> torment(Dummy dummy, long seed) throws InterruptedException {
-        Schedule schedule = new Schedule(enough -> {});
-        schedule.run(List.of(dummy), Duration.ofMinutes(1), new SplittableRandom(seed));
+        AtomicBoolean enough = new AtomicBoolean();
+        Schedule schedule = new Schedule(failure -> enough.set(true));
+        schedule.run(List.of(dummy), Duration.ofMinutes(1), enough::get, new SplittableRandom(seed));
         return schedule.counts();
     }
 

@@ -6,12 +6,15 @@ import static org.awaitility.Awaitility.await;
 import dev.semel.torture.Report.Figure;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.Scenario;
+import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -25,6 +28,7 @@ class PlantedFaultTest {
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
     private final Loop loop = new Loop(failures::add);
     private final Ledger ledger = new EffectLedger(kind -> 1);
+    private final AtomicBoolean hung = new AtomicBoolean();
     private Clients clients;
 
     @AfterEach
@@ -68,6 +72,45 @@ class PlantedFaultTest {
     }
 
     @Test
+    void oneRequestThatIsNeverAnsweredIsOneStuckThoughAnotherNodeServedItsClient() {
+        start((node, order) -> order.number == VICTIM && !hung.getAndSet(true) ? null : once(order));
+
+        assertFails(drain(0), 0, 0, 1);
+    }
+
+    @Test
+    void theAuditFindsARecordThatWasForgottenAfterItsClientsHadLeft() {
+        start((node, order) -> once(order));
+        until(() -> ledger.orders.size() > 100);
+        loop.execute(clients::stop);
+        until(clients::areDone);
+
+        start((node, order) -> order.number == VICTIM ? Answer.done("another") : once(order));
+        loop.execute(clients::audit);
+        until(() -> clients.areDone() && clients.audited() == ledger.orders.size());
+
+        assertThat(loop.get(ledger::judge))
+                .extracting(finding -> finding.order().number)
+                .containsExactly(VICTIM);
+    }
+
+    @Test
+    void aFailureThatNoFaultExplainsIsReported() {
+        start((node, order) -> node == 1 ? new Answer(Answer.Status.UNEXPECTED, "NullPointerException") : once(order));
+
+        until(() -> clients.surprises().toString().contains("NullPointerException"));
+    }
+
+    @Test
+    void aLedgerThatWasNotReadShowsNoZeros() {
+        Report report = new Report();
+        report.judged = false;
+
+        assertThat(report.passed()).isFalse();
+        assertThat(report.json(new JsonObject())).contains("\"doubled\":null,\"lost\":null,\"stuck\":null");
+    }
+
+    @Test
     void aNodeThatOnlyRefusesIsMissedAtTheRollCall() {
         start((node, order) -> node == 1 ? Answer.tryAgain("no store") : once(order));
 
@@ -102,7 +145,8 @@ class PlantedFaultTest {
 
             @Override
             public void send(int node, Order order, long sentAt, Consumer<Answer> client) {
-                loop.after(20, () -> client.accept(nodes.apply(node, order)));
+                loop.after(
+                        20, () -> Optional.ofNullable(nodes.apply(node, order)).ifPresent(client));
             }
         };
         clients = new Clients(loop, Scenario.GATEWAY, transport, ledger, new SplittableRandom(1));
@@ -114,9 +158,10 @@ class PlantedFaultTest {
         loop.execute(clients::stop);
         Report report = new Report();
         until(() -> {
-            List<Order> open =
-                    ledger.orders.stream().filter(order -> order.waiting > 0).toList();
-            boolean drained = open.size() == leftOpen;
+            List<Order> open = ledger.orders.stream()
+                    .filter(order -> order.waiting > 0 || order.unanswered > (order.number == VICTIM ? 1 : 0))
+                    .toList();
+            boolean drained = open.size() == leftOpen && (hung.get() || leftOpen > 0 || clients.areDone());
             if (drained) {
                 ledger.judge().forEach(report::add);
             }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.testing.Server;
 import io.vertx.core.json.JsonObject;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,25 +26,33 @@ class TortureTest {
     private final ByteArrayOutputStream output = new ByteArrayOutputStream();
 
     @ParameterizedTest
-    @CsvSource({"kafka, POSTGRESQL", "transactional, MYSQL", "leased, POSTGRESQL", "gateway, REDIS", "ids, MARIADB"})
-    void semelDoublesNothingLosesNothingAndLeavesNothingStuck(String scenario, Server server) throws IOException {
-        // Skips the test if there is no such server.
-        server.endpoint();
+    @CsvSource({
+        "kafka, POSTGRESQL",
+        "transactional, MYSQL",
+        "leased, POSTGRESQL",
+        "gateway, REDIS",
+        "ids, MARIADB",
+        "leased,"
+    })
+    void semelDoublesNothingLosesNothingAndLeavesNothingStuck(String scenario, Server server) throws Exception {
+        // Asking for the endpoint skips the test if there is no such server.
+        String store =
+                server == null ? "sqlite" : server.endpoint().server().name().toLowerCase(Locale.ROOT);
 
-        int exitCode = torture(
-                KEPT_LOGS, scenario + " --seconds 3 --store " + server.name().toLowerCase(Locale.ROOT));
+        int exitCode = torture(KEPT_LOGS, scenario + " --seconds 3 --store " + store);
 
         assertThat(exitCode).as(printed()).isZero();
         JsonObject json = lastLine();
         assertThat(List.of(json.getLong("doubled"), json.getLong("lost"), json.getLong("stuck")))
                 .containsOnly(0L);
         assertThat(json.getLong("operations")).isGreaterThan(100);
-        assertThat(json.getJsonObject("faultsByKind").getLong("store-restart")).isPositive();
+        assertThat(json.getJsonObject("faultsByKind").getLong("store-restart", 0L))
+                .isEqualTo(server == null ? 0 : 1);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"transactional", "leased", "gateway", "ids"})
-    void theSameLoadWithoutSemelShowsDoublesAndTheirHistories(String scenario, @TempDir Path logs) throws IOException {
+    @ValueSource(strings = {"kafka", "transactional", "leased", "gateway", "ids"})
+    void theSameLoadWithoutSemelShowsDoublesAndTheirHistories(String scenario, @TempDir Path logs) throws Exception {
         int exitCode = torture(logs, scenario + " --seconds 1 --unprotected");
 
         assertThat(exitCode).isEqualTo(1);
@@ -65,7 +72,7 @@ class TortureTest {
             leased --seconds               | --seconds needs a value
             leased --gently                | There is no option --gently
             """)
-    void wrongUsageIsExplainedAndExitsWithTwo(String arguments, String complaint) throws IOException {
+    void wrongUsageIsExplainedAndExitsWithTwo(String arguments, String complaint) throws Exception {
         assertThat(torture(KEPT_LOGS, arguments)).isEqualTo(2);
         assertThat(printed()).contains(complaint, "Usage: scripts/torture");
     }
@@ -79,7 +86,7 @@ class TortureTest {
                 .endsWith("ids --store redis --seconds 10 --seed 122");
     }
 
-    private int torture(Path logs, String arguments) throws IOException {
+    private int torture(Path logs, String arguments) throws Exception {
         PrintStream stream = new PrintStream(output, true, UTF_8);
         return new Torture(logs, stream, stream).run(List.of(arguments.split(" ")));
     }

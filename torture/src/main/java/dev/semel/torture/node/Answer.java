@@ -1,13 +1,32 @@
 package dev.semel.torture.node;
 
+import dev.semel.CommitFailedException;
+import dev.semel.CommitUnknownException;
 import dev.semel.Outcome;
+import dev.semel.RefusedException;
+import dev.semel.SupersededException;
+import dev.semel.store.StoreException;
+import java.sql.SQLException;
+import java.util.List;
+import org.slf4j.LoggerFactory;
 
 /**
  * What a client is told.
  *
  * @param text the receipts of the effects, joined by {@code +}; or a rejection's number; or the reason for neither
+ * @param replayed whether Semel says that it comes from a record
  */
-public record Answer(Status status, String text) {
+public record Answer(Status status, String text, boolean replayed) {
+    private static final List<Class<? extends Exception>> EXPECTED = List.of(
+            SQLException.class,
+            StoreException.class,
+            RefusedException.class,
+            CommitFailedException.class,
+            CommitUnknownException.class,
+            SupersededException.class,
+            Shop.Mishap.class,
+            RemoteBank.Busy.class,
+            RemoteBank.NoAnswer.class);
 
     public enum Status {
         DONE,
@@ -15,7 +34,13 @@ public record Answer(Status status, String text) {
         /** A final refusal that no client here has earned, such as "key reused". */
         WRONG,
         IN_DOUBT,
-        TRY_AGAIN
+        TRY_AGAIN,
+        /** A failure that no fault explains. The client retries, but the run fails. */
+        UNEXPECTED
+    }
+
+    public Answer(Status status, String text) {
+        this(status, text, false);
     }
 
     public static Answer done(String receipts) {
@@ -28,13 +53,14 @@ public record Answer(Status status, String text) {
 
     static Answer of(Outcome<String> outcome) {
         if (outcome instanceof Outcome.Completed<String> completed) {
-            return done(completed.value());
+            return new Answer(Status.DONE, completed.value(), completed.replayed());
         }
         if (outcome instanceof Outcome.Rejected<String> rejected) {
-            return of(rejected.rejection());
+            return new Answer(
+                    Status.REJECTED, String.valueOf(rejected.rejection().getMessage()), rejected.replayed());
         }
         if (outcome instanceof Outcome.Failed<String> failed) {
-            return new Answer(failed.inDoubt() ? Status.IN_DOUBT : Status.TRY_AGAIN, name(failed.cause()));
+            return failure(failed.inDoubt() ? Status.IN_DOUBT : Status.TRY_AGAIN, failed.cause());
         }
         Outcome.Refused<String> refused = (Outcome.Refused<String>) outcome;
         Status status = switch (refused.reason()) {
@@ -42,26 +68,31 @@ public record Answer(Status status, String text) {
             case IN_DOUBT -> Status.IN_DOUBT;
             default -> Status.WRONG;
         };
-        return new Answer(status, name(refused.exception()));
+        return failure(status, refused.exception());
     }
 
     static Answer of(Throwable thrown) {
         return thrown instanceof Declined declined
                 ? new Answer(Status.REJECTED, String.valueOf(declined.getMessage()))
-                : tryAgain(name(thrown));
+                : failure(Status.TRY_AGAIN, thrown);
     }
 
-    private static String name(Throwable thrown) {
-        return thrown.getClass().getSimpleName();
+    private static Answer failure(Status status, Throwable thrown) {
+        String name = thrown.getClass().getSimpleName();
+        if (EXPECTED.stream().anyMatch(type -> type.isInstance(thrown))) {
+            return new Answer(status, name);
+        }
+        LoggerFactory.getLogger(Answer.class).error("No fault explains this", thrown);
+        return new Answer(Status.UNEXPECTED, name);
     }
 
     /** Whether a client stops retrying. */
     public boolean isFinal() {
-        return status != Status.IN_DOUBT && status != Status.TRY_AGAIN;
+        return status == Status.DONE || status == Status.REJECTED || status == Status.WRONG;
     }
 
     @Override
     public String toString() {
-        return status + " " + text;
+        return status + " " + text + (replayed ? " replayed" : "");
     }
 }

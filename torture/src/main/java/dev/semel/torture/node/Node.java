@@ -2,15 +2,20 @@ package dev.semel.torture.node;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.Listener;
+import dev.semel.RecordInfo;
 import dev.semel.Semel;
+import dev.semel.State;
+import dev.semel.StoreUnavailableException;
 import dev.semel.id.IdException;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.redis.RedisStore;
+import dev.semel.store.Page;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -26,12 +31,14 @@ public final class Node {
     private final Wire wire;
     private final RemoteBank bank;
     private final Store store;
+    private final Semel semel;
 
     private Node(Setup setup) throws IOException {
         this.setup = setup;
         this.wire = new Wire(setup.wirePort());
         this.bank = new RemoteBank(wire);
         this.store = open(setup.store(), setup.number());
+        this.semel = semel(store, wire);
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -44,10 +51,10 @@ public final class Node {
 
     private void run() throws IOException {
         switch (setup.scenario()) {
-            case TRANSACTIONAL -> serve(0, new Shop(setup, semel(), (JdbcStore) store, Effects::record));
-            case LEASED -> serve(0, setup.isProtected() ? new Payments(semel(), store, bank) : new BarePayments(bank));
-            case GATEWAY -> serve(Proxy.start(setup, semel()), request -> request.answer(Answer.tryAgain("use HTTP")));
-            case KAFKA -> serve(0, Events.start(setup, semel(), (JdbcStore) store));
+            case TRANSACTIONAL -> serve(0, new Shop(setup, semel, (JdbcStore) store, Effects::record));
+            case LEASED -> serve(0, setup.isProtected() ? new Payments(semel, store, bank) : new BarePayments(bank));
+            case GATEWAY -> serve(Proxy.start(setup, semel), request -> request.answer(Answer.tryAgain("use HTTP")));
+            case KAFKA -> serve(0, Events.start(setup, semel, (JdbcStore) store));
             case IDS -> serve(0, setup.isProtected() ? Ids.leased(setup, store) : Ids.homeMade());
         }
     }
@@ -57,6 +64,8 @@ public final class Node {
         wire.listen(words -> {
             if (words[0].equals("bank")) {
                 bank.replied(words);
+            } else if (words[0].equals("unfinished")) {
+                new Thread(() -> wire.send("unfinished" + patiently(this::unfinished)), "listing").start();
             } else {
                 service.accept(new Request(
                         Integer.parseInt(words[2]),
@@ -67,7 +76,21 @@ public final class Node {
         });
     }
 
-    private Semel semel() {
+    /** The orders whose records are unfinished, each after a space. */
+    private String unfinished() {
+        StringBuilder orders = new StringBuilder();
+        for (State state : List.of(State.RUNNING, State.IN_DOUBT, State.INTERRUPTED)) {
+            String cursor = null;
+            do {
+                Page<RecordInfo> page = semel.records().list(state, cursor, 1_000);
+                page.items().forEach(record -> orders.append(' ').append(Request.orderOf(record.key())));
+                cursor = page.next();
+            } while (cursor != null);
+        }
+        return orders.toString();
+    }
+
+    private static Semel semel(Store store, Wire wire) {
         return Semel.builder(store)
                 .lease(Timing.LEASE)
                 .storeTimeout(Timing.STORE_TIMEOUT)
@@ -103,12 +126,12 @@ public final class Node {
     }
 
     /** A node may start in the middle of a fault. It then tries again, as its supervisor would have it do. */
-    static <T> T patiently(Supplier<T> start) {
+    static <T> T patiently(Supplier<T> task) {
         while (true) {
             try {
-                return start.get();
-            } catch (StoreException | IdException e) {
-                log.warn("Cannot start yet: {}", e.getMessage());
+                return task.get();
+            } catch (StoreException | StoreUnavailableException | IdException e) {
+                log.warn("The store is not there yet: {}", e.getMessage());
                 LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
             }
         }

@@ -62,7 +62,8 @@ final class Payments implements Service {
                             request.call(),
                             attempt -> bank.charge(request, 0, attempt.downstreamKey()),
                             Operation.inline())
-                    .thenAccept(outcome -> request.answer(Answer.of(outcome)));
+                    .whenComplete((outcome, thrown) ->
+                            request.answer(thrown == null ? Answer.of(outcome) : Answer.of(thrown)));
         }
     }
 

@@ -26,7 +26,7 @@ final class Shop implements Service {
         void write(Connection connection, List<Effects.Row> rows) throws SQLException;
     }
 
-    private static final class Mishap extends RuntimeException {
+    static final class Mishap extends RuntimeException {
         Mishap() {
             super("the work failed after its writes", null, false, false);
         }
@@ -63,7 +63,7 @@ final class Shop implements Service {
         TransactionalWork<String, SQLException> work = connection -> {
             String receipt = insert(connection, List.of(request)).get(0);
             if (ThreadLocalRandom.current().nextInt(30) == 0) {
-                throw new Declined(receipt);
+                throw new Declined(request.order() + "/" + receipt);
             }
             return receipt;
         };

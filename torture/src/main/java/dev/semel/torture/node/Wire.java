@@ -24,6 +24,7 @@ import java.util.function.Consumer;
  * charge CALL ORDER LEG REFERENCE SENT-AT   bank CALL VERDICT NUMBER
  * find CALL ORDER REFERENCE
  * conflict ORDER
+ * unfinished ORDER...                       unfinished
  * </pre>
  */
 final class Wire {
