@@ -122,7 +122,7 @@ final class Backlog {
         try {
             swamped =
                     tasks.size() > Batch.MAX_TASKS && (swamped || tasks.stream().anyMatch(task -> overdue(task, now)));
-            return remove(task -> swamped && task.purpose != Task.Purpose.FOLLOW_UP
+            return remove(task -> (swamped && task.purpose != Task.Purpose.FOLLOW_UP)
                     ? now - task.submittedAt >= patienceNanos / 2
                     : overdue(task, now));
         } finally {
