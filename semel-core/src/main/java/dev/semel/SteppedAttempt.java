@@ -184,6 +184,10 @@ final class SteppedAttempt<T extends @Nullable Object> {
         List<Transition> begin = List.of(StateMachine.beginStep(step.name(), operation.lease()));
         try {
             boolean held = Blocking.await(Stages.within(operation.node().timeout(), () -> hold.write(begin)));
+            if (held && !hold.isFresh()) {
+                // The answer was so slow that the lease may have run out. A step starts only under a live one.
+                held = Blocking.await(Stages.within(operation.node().timeout(), hold::renew));
+            }
             return held ? null : new InProgressException(subject);
         } catch (StoreUnavailableException e) {
             return e;

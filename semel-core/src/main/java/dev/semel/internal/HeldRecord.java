@@ -22,6 +22,7 @@ final class HeldRecord {
     private final Node node;
     private final RecordId id;
     private final Role role;
+    private final long firstStamp;
     private volatile long stamp;
     private volatile Contents contents;
     private volatile boolean unsure;
@@ -31,6 +32,7 @@ final class HeldRecord {
         this.node = node;
         this.id = id;
         this.role = role;
+        this.firstStamp = stamp;
         this.stamp = stamp;
         this.contents = contents;
     }
@@ -119,7 +121,8 @@ final class HeldRecord {
         return node.readIfReadable(id).thenApply(found -> {
             if (found.isPresent() && role.holds(found.get())) {
                 stamp = found.get().stored().stamp();
-                contents = found.get().contents();
+                // A late copy of the claim makes the record afresh, without the step that this holder may be in.
+                contents = stamp == firstStamp ? contents : found.get().contents();
             } else {
                 gone = true;
             }
