@@ -59,7 +59,7 @@ final class AnswerModel {
         } else {
             scheduler.require(ending.equals(call.ending), "The call hears another ending than its work's");
             scheduler.require(
-                    call.committed || call.reportedConflict || call.troubles() > 0,
+                    call.committed || call.lostItsRecord() || call.troubles() > 0,
                     "[6] A result is handed out before its record is committed");
         }
     }
@@ -83,10 +83,10 @@ final class AnswerModel {
         };
     }
 
-    /** Invariant 8. A blocked thread may be slow to wake, so only a call that never blocks is held to it. */
+    /** Invariant 8. */
     private boolean isInTime() {
         long waited = scheduler.now() - call.lastRequestAt;
-        return call.blocks || call.wasFrozen() || waited <= plan.storeTimeout().toNanos() * 2;
+        return call.wasFrozen() || waited <= plan.storeTimeout().toNanos() * 2;
     }
 
     private boolean wasCompletedWith(String ending) {
@@ -100,7 +100,7 @@ final class AnswerModel {
     }
 
     private void hears(String answer, String detail) {
-        scheduler.reached.add("answer " + answer);
+        scheduler.reach("answer " + answer);
         scheduler.log("hears " + answer + " " + detail);
     }
 }

@@ -43,10 +43,11 @@ final class Bank {
         return receipt.startsWith("declined");
     }
 
-    void charge(String key, String step, String downstreamKey, Consumer<String> reply) {
+    /** Sends a request, which arrives within the leeway. */
+    void charge(String key, String step, String downstreamKey, Duration leeway, Consumer<String> reply) {
         inFlight++;
         Duration flight = scheduler.upTo(scheduler.chance(0.3) ? LONGEST_FLIGHT : Duration.ofMillis(5));
-        scheduler.after(flight, scheduler.world, () -> {
+        scheduler.after(flight.compareTo(leeway) < 0 ? flight : leeway, scheduler.world, () -> {
             inFlight--;
             boolean known = honoursKeys && byDownstreamKey.containsKey(downstreamKey);
             reply.accept(known ? byDownstreamKey.get(downstreamKey) : book(new Effect(key, step), downstreamKey));

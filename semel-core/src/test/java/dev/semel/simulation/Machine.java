@@ -16,4 +16,9 @@ final class Machine {
         this.name = name;
         this.clockOffset = clockOffset;
     }
+
+    void freezeUntil(long time) {
+        freezes++;
+        frozenUntil = Math.max(frozenUntil, time);
+    }
 }

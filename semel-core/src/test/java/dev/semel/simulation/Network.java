@@ -207,7 +207,7 @@ final class Network implements Store {
                 return;
             }
             sender.faults++;
-            scheduler.reached.add("fault " + fault);
+            scheduler.reach("fault " + fault);
             scheduler.log("sends a " + request.name() + ": " + fault);
             switch (fault) {
                 case REFUSE -> fail(hop(), Kind.NOT_APPLIED);

@@ -56,7 +56,7 @@ final class Node {
                 .listener(new Listener() {
                     @Override
                     public void conflict(String operation, String key) {
-                        scheduler.reached.add("conflict");
+                        scheduler.reach("conflict");
                         scheduler.current().reportedConflict = true;
                     }
                 })
@@ -79,12 +79,11 @@ final class Node {
 
     /** Makes the call in one of the ways that the API offers. */
     CompletionStage<Outcome<String>> call(Visit call) {
-        call.blocks = run.plan.stepped() || scheduler.chance(0.3);
-        if (call.blocks) {
+        if (run.plan.stepped() || scheduler.chance(0.3)) {
             return CompletableFuture.completedFuture(
                     run.plan.stepped()
                             ? stepped.tryRun(call.order.call(), each -> runSteps(call, each))
-                            : plain.tryRun(call.order.call(), attempt -> await(work(call, "", attempt))));
+                            : plain.tryRun(call.order.call(), attempt -> await(call, work(call, "", attempt))));
         }
         return scheduler.chance(0.5)
                 ? plain.runAsync(call.order.call(), attempt -> work(call, "", attempt))
@@ -135,7 +134,7 @@ final class Node {
         try {
             return each.run(step, attempt -> {
                 rerun[0] = attempt.isRerun();
-                return await(work(call, step.name(), attempt));
+                return await(call, work(call, step.name(), attempt));
             });
         } catch (Harmless failure) {
             if (rerun[0] || scheduler.chance(0.5)) {
@@ -148,15 +147,18 @@ final class Node {
     /** The work of the plain operation, or of a step. */
     private CompletableFuture<String> work(Visit call, String step, Attempt attempt) {
         CompletableFuture<String> receipt = new CompletableFuture<>();
-        if (machine.crashed) {
-            return receipt;
-        }
         RecordModel model = run.model(call.order.key());
         scheduler.log("starts its work " + step);
         call.ran = true;
         model.workStarts(call, step, attempt.isRerun());
+        if (goesWrong(run.plan.stallRate())) {
+            scheduler.after(scheduler.upTo(QUICK), scheduler.world, this::stall);
+        }
         scheduler.after(thinkingTime(), () -> {
-            if (goesWrong(0.2) || (run.plan.careful() && !attempt.holdsLease())) {
+            if (goesWrong(0.2)
+                    || (run.plan.careful()
+                            ? !attempt.holdsLease()
+                            : leeway(call).isNegative())) {
                 scheduler.log("gives up before its effect");
                 model.workDidNothing(call);
                 receipt.completeExceptionally(saysNothingHappened(attempt));
@@ -165,6 +167,25 @@ final class Node {
             }
         });
         return receipt;
+    }
+
+    private void stall() {
+        if (!run.network.isCalm()) {
+            Duration length = Plan.LEASE.plus(scheduler.upTo(Plan.LEASE));
+            scheduler.log("freeze at " + machine.name + ", " + length.toMillis() + " ms");
+            machine.freezeUntil(scheduler.now() + length.toNanos());
+        }
+    }
+
+    /**
+     * How long an effect may yet take to land. With a resolver, the guarantee ends a lease and a settle delay after the
+     * store last heard from the owner. Careless work cannot know when that is, so the simulation keeps it within that.
+     */
+    private Duration leeway(Visit call) {
+        if (run.plan.careful() || run.plan.policy() != Plan.Policy.ASK) {
+            return Plan.SETTLE;
+        }
+        return Plan.LEASE.plus(Plan.SETTLE).minus(QUICK).minusMillis(run.network.millis() - call.heardAt);
     }
 
     private Exception saysNothingHappened(Attempt attempt) {
@@ -186,7 +207,10 @@ final class Node {
         if (timesOut && scheduler.chance(0.5)) {
             return;
         }
-        run.bank.charge(call.order.key(), step, attempt.downstreamKey(), issued -> {
+        if (run.plan.policy() == Plan.Policy.ASK && run.network.millis() > call.heardAt + Plan.LEASE.toMillis()) {
+            scheduler.reach("careless work acts after its lease");
+        }
+        run.bank.charge(call.order.key(), step, attempt.downstreamKey(), leeway(call), issued -> {
             if (!timesOut) {
                 scheduler.after(thinkingTime(), call, () -> hear(call, issued, receipt));
             }
@@ -209,7 +233,7 @@ final class Node {
         scheduler.log("asks about " + inquiry.key() + ": " + word);
         CompletableFuture<Resolution<String>> answer = new CompletableFuture<>();
         if (goesWrong(0.02)) {
-            scheduler.reached.add("resolver hangs");
+            scheduler.reach("resolver hangs");
         } else if (goesWrong(0.1)) {
             answer.complete(Resolution.unknown());
         } else if (goesWrong(0.1)) {
@@ -237,8 +261,13 @@ final class Node {
                 step);
     }
 
-    private String await(CompletableFuture<String> receipt) throws Exception {
+    private String await(Visit call, CompletableFuture<String> receipt) throws Exception {
+        call.atWork = true;
         scheduler.runUntil(receipt::isDone);
+        call.atWork = false;
+        if (call.superseded && run.model(call.order.key()).ownerIsAtWork()) {
+            scheduler.reach("an owner wakes while its successor works");
+        }
         try {
             return receipt.get();
         } catch (ExecutionException e) {

@@ -8,8 +8,9 @@ import java.util.stream.Stream;
  * What one seed chooses before its run begins. Each run has only some kinds of fault, because a bug that needs three of
  * one kind in a row hides in a run that has every kind.
  *
- * @param careful whether the work looks at its lease just before its effect, as the docs ask of work with a resolver
+ * @param careful whether the work looks at its lease just before its effect
  * @param window how long a rerun is allowed
+ * @param stallRate how often a node freezes just as its work starts, which random freezes seldom do
  */
 record Plan(
         Policy policy,
@@ -25,7 +26,8 @@ record Plan(
         Duration window,
         double faultRate,
         List<Network.Fault> faults,
-        int disasters) {
+        int disasters,
+        double stallRate) {
 
     static final Duration LEASE = Duration.ofSeconds(1);
     static final Duration SETTLE = Duration.ofMillis(500);
@@ -43,7 +45,7 @@ record Plan(
         return new Plan(
                 policy,
                 dice.chance(0.5),
-                policy == Policy.ASK || dice.chance(0.3),
+                dice.chance(0.4),
                 dice.oneOf(List.of(1, 2, 3)),
                 dice.oneOf(List.of(1, 1, 2, 3, 7)),
                 dice.random.nextInt(4, 40),
@@ -56,6 +58,7 @@ record Plan(
                 Stream.of(Network.Fault.values())
                         .filter(fault -> dice.chance(0.5))
                         .toList(),
-                dice.oneOf(List.of(0, 1, 3, 6)));
+                dice.oneOf(List.of(0, 1, 3, 6)),
+                dice.oneOf(List.of(0.0, 0.0, 0.4)));
     }
 }

@@ -31,7 +31,7 @@ final class RecordModel {
     private final Network network;
     private final Bank bank;
     private final Set<Word> words = new HashSet<>();
-    private final Set<Long> claims = new HashSet<>();
+    private final Set<Long> stamps = new HashSet<>();
     private final List<Visit> owners = new ArrayList<>();
 
     private Snapshot record;
@@ -46,7 +46,10 @@ final class RecordModel {
 
     private boolean acted;
 
-    /** Whether a stray claim made the record. Stale writes then fit its stamp, which is harmless: nothing runs. */
+    /**
+     * Whether a stray claim made the record, and its owner has written nothing new to it since. Writes that were meant
+     * for the first copy's record then fit its stamp, so no work may start under it.
+     */
     private boolean stray;
 
     /** Whether the owner's bid came so late that it may have stopped watching for it. */
@@ -78,6 +81,10 @@ final class RecordModel {
         return owners.stream().allMatch(Visit::isOver);
     }
 
+    boolean ownerIsAtWork() {
+        return owner != null && owner.atWork && !owner.machine.crashed;
+    }
+
     /** Names what a question that is put now is about. Any write by an owner makes that a thing of the past. */
     String lastWrite() {
         return "write " + ownersWrites;
@@ -99,17 +106,25 @@ final class RecordModel {
         if (written != from) {
             follow(Move.TIME, written, from, "the clock");
         }
+        boolean repeated = after != null && !stamps.add(after.stored().stamp());
         boolean strayWrite = stray && writer != owner && from != State.ABSENT && from != State.COMPLETED;
         Move move = from != State.ABSENT
                 ? Move.of(strayWrite ? record.stateWithoutOwner() : from, record, after, writer == owner)
-                : claims.add(after.stored().stamp()) && !arrival.echo() ? Move.CLAIM : Move.STRAY_CLAIM;
+                : repeated || arrival.echo() ? Move.STRAY_CLAIM : Move.CLAIM;
         if (strayWrite) {
             scheduler.log(key + ": " + move + " of a stray claim by " + writer);
+            checkRequestAndPolicy(move, writer, after);
         } else {
-            follow(move, from, stateOf(after, now), writer.toString());
+            // A stray claim names no step, but its owner may be in one, and is then as much in doubt as before.
+            boolean endsAStep = stray && from == State.INTERRUPTED && (move == Move.STOP || move == Move.FINISH_STEP);
+            follow(move, endsAStep ? State.IN_DOUBT : from, stateOf(after, now), writer.toString());
             check(move, writer, after);
         }
         apply(move, writer, after, arrival.sinceSent());
+        stray = move == Move.STRAY_CLAIM || (stray && owner != null && (writer != owner || repeated));
+        if (writer == owner && !stray) {
+            owner.heardAt = now;
+        }
         record = after;
         history.add(new Era(now, after, order));
     }
@@ -117,7 +132,11 @@ final class RecordModel {
     void workStarts(Visit call, String step, boolean saysRerun) {
         require(call.announced.contains(step), "[8] Work starts without the store's word");
         boolean live = call == owner && state() == State.RUNNING;
-        require(live || call.renewed || plan.stepped() || network.clockHasJumped(), "Work starts under a dead lease");
+        // An owner whose lease is stale renews it first, but the answer to that can be late too.
+        boolean misled = call.troubles() > 0 && call.renewed;
+        require(live || misled || network.clockHasJumped(), "Work starts under a dead lease");
+        require(!(stray && call == owner) || misled, "[2] Work starts under a stray claim");
+        call.acted = true;
         if (call == owner) {
             require(saysRerun || !inherited, "A rerun is not told that it is one");
             acted = true;
@@ -125,6 +144,7 @@ final class RecordModel {
     }
 
     void workDidNothing(Visit call) {
+        call.acted = false;
         acted &= call != owner;
     }
 
@@ -143,17 +163,27 @@ final class RecordModel {
     private void follow(Move move, State from, State to, String by) {
         String arrow = move + " " + Move.arrow(from, to);
         scheduler.log(key + ": " + arrow + " by " + by);
-        scheduler.reached.add(arrow);
+        scheduler.reach(arrow);
         require(move.leads(from, to), "There is no move " + arrow);
+    }
+
+    /** What holds even for a write that was meant for an earlier record with the same stamp. */
+    private void checkRequestAndPolicy(Move move, Actor writer, Snapshot after) {
+        require(after == null || after.isBoundLike(record), "[7] The record is bound to another request");
+        switch (move) {
+            case RESUME, RERUN -> checkTakeover(move, (Visit) writer, after);
+            case ASK, STOP_ASKING ->
+                require(plan.policy() == Plan.Policy.ASK, "A resolver is asked against the policy");
+            default -> {}
+        }
     }
 
     private void check(Move move, Actor writer, Snapshot after) {
         if (move != Move.CLAIM && move != Move.STRAY_CLAIM) {
-            require(after == null || after.isBoundLike(record), "[7] The record is bound to another request");
+            checkRequestAndPolicy(move, writer, after);
             checkLease(writer);
         }
         switch (move) {
-            case RESUME, RERUN -> checkTakeover(move, (Visit) writer, after);
             case RENEW -> require(!record.isStopped(), "A renewal lifts a doubt that the owner declared");
             case CANCEL_STEP, INTERRUPT -> require(!inherited && !acted, "[5] A step that may have run is forgotten");
             case RELEASE ->
@@ -204,11 +234,11 @@ final class RecordModel {
         boolean ownTurn = writer == asker;
         boolean free = record.askerToken() == 0 || record.contents().asking().until() <= network.millis();
         require(ownTurn || (free && after.askerToken() != 0), "[2] A write by one who neither owns nor may ask");
-        require(plan.policy() == Plan.Policy.ASK, "A resolver is asked against the policy");
         require(after.deadline() == record.deadline(), "Asking moves the time at which the doubt began");
     }
 
     private void apply(Move move, Actor writer, Snapshot after, Duration sinceSent) {
+        Visit before = state() == State.ABSENT ? null : owner;
         switch (move) {
             case CLAIM, STRAY_CLAIM, RESUME, RERUN -> newOwner(move, (Visit) writer, sinceSent);
             case RENEW -> owner.renewed = true;
@@ -216,10 +246,14 @@ final class RecordModel {
             case FINISH_STEP -> {
                 inherited = false;
                 acted = false;
+                owner.acted = false;
             }
             case ASK -> asker = writer;
             case HAPPENED, DID_NOT_HAPPEN, ABANDON, FORGET -> owner = null;
             default -> {}
+        }
+        if (before != null && before != owner) {
+            before.superseded = true;
         }
         if (writer == owner) {
             ownersWrites++;
@@ -237,9 +271,8 @@ final class RecordModel {
         owner = call;
         owners.add(call);
         order = call.order;
-        stray = move == Move.STRAY_CLAIM;
         inherited = move == Move.RERUN;
-        acted = false;
+        acted = call.acted;
         windowOpenedAt = inherited ? windowOpenedAt : network.millis();
         boolean late = sinceSent.toMillis() > 5;
         overdue = sinceSent.compareTo(Plan.LEASE) > 0 || (late && plan.maxInFlight() < Plan.UNLIMITED);

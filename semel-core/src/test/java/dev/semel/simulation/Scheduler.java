@@ -11,13 +11,15 @@ import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 
 /**
  * Runs everything that happens in one simulation, one event at a time, on a clock of its own.
  *
- * <p>Code that blocks runs later events from inside its wait, and goes on when those have returned. To the engine, that
- * is a thread that was slow to wake.
+ * <p>Each task that may block has a thread to itself, so blocked tasks go on in any order. Only the thread with the baton
+ * runs, and the order of events alone decides who gets it next, so a seed always gives the same run. Tasks that never
+ * block run on whichever thread has the baton, which saves most of the hand-overs.
  */
 final class Scheduler {
     static final long MILLISECOND = 1_000_000;
@@ -27,14 +29,34 @@ final class Scheduler {
 
     private static final int MOST_EVENTS = 200_000;
 
-    /** Unwinds code that was waiting when its machine crashed or the run failed. */
+    /** Unwinds code that was waiting when the run ended. */
     static final class Halt extends Error {
         Halt() {
             super(null, null, false, false);
         }
     }
 
-    private record Event(long at, int number, Actor actor, Runnable task, Future<?> handle) {}
+    private enum Kind {
+        SHORT,
+        START,
+        /** Its task hands the baton to a blocked thread. */
+        WAKE
+    }
+
+    private record Event(long at, int number, Kind kind, Actor actor, Runnable task, Future<?> handle) {}
+
+    /** A blocked thread. */
+    private static final class Waiter {
+        final Actor actor;
+        final BooleanSupplier ready;
+        final Semaphore baton = new Semaphore(0);
+        boolean woken;
+
+        Waiter(Actor actor, BooleanSupplier ready) {
+            this.actor = actor;
+            this.ready = ready;
+        }
+    }
 
     final SplittableRandom random;
 
@@ -46,7 +68,11 @@ final class Scheduler {
 
     private final Queue<Event> events =
             new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingInt(Event::number));
+    private final List<Waiter> waiters = new ArrayList<>();
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private Actor current = world;
+    private boolean inShortTask;
+    private boolean over;
     private long now;
     private int scheduled;
     private String violation;
@@ -80,39 +106,47 @@ final class Scheduler {
         return Duration.ofNanos(random.nextLong(longest.toNanos() + 1));
     }
 
+    /** Schedules a task that must not block, like one on a timer or on the store's thread. */
     Future<?> after(Duration delay, Runnable task) {
         return after(delay, current, task);
     }
 
     Future<?> after(Duration delay, Actor actor, Runnable task) {
-        Future<?> handle = new CompletableFuture<Void>() {
-            @Override
-            public boolean cancel(boolean interrupt) {
-                // The inherited method fills in a stack trace, which would be most of a run's cost.
-                return complete(null);
-            }
-        };
-        long at = now + Math.max(0, delay.toNanos()) + random.nextLong(JITTER);
-        events.add(new Event(at, scheduled++, actor, task, handle));
-        return handle;
+        return schedule(Kind.SHORT, delay, actor, task);
+    }
+
+    /** Schedules a task that has a thread to itself, and so may block. */
+    void start(Duration delay, Actor actor, Runnable task) {
+        schedule(Kind.START, delay, actor, task);
+    }
+
+    /** Starts a run that lasts as long as this script. The stage completes once no thread is left in it. */
+    Future<?> play(Runnable script) {
+        start(Duration.ZERO, world, () -> {
+            script.run();
+            over = true;
+        });
+        SimulatorThread.lend(this, () -> carry(runShortEvents()));
+        return ended;
     }
 
     void sleep(Duration time) {
-        CompletableFuture<Void> over = new CompletableFuture<>();
-        after(time, () -> over.complete(null));
-        runUntil(over::isDone);
+        CompletableFuture<Void> slept = new CompletableFuture<>();
+        after(time, () -> slept.complete(null));
+        runUntil(slept::isDone);
     }
 
+    /** Blocks this thread, and lets all else go on. */
     void runUntil(BooleanSupplier ready) {
-        Machine waiting = current.machine;
-        while (violation == null && !waiting.crashed) {
-            if (waiting.frozenUntil <= now && ready.getAsBoolean()) {
-                return;
-            }
-            require(scheduled < MOST_EVENTS, "The run does not come to rest");
-            runNext();
+        require(!inShortTask, "A task blocks where it must not");
+        Actor actor = current;
+        while (!over && !ready.getAsBoolean()) {
+            block(new Waiter(actor, ready));
+            current = actor;
         }
-        throw new Halt();
+        if (over) {
+            throw new Halt();
+        }
     }
 
     /** Runs a task at once, as another actor. */
@@ -122,8 +156,8 @@ final class Scheduler {
         try {
             task.run();
         } catch (Halt halted) {
-            // Only this task is over. Whoever waits below it finds out for itself.
-        } catch (RuntimeException e) {
+            // The run is over.
+        } catch (RuntimeException | Error e) {
             require(false, "A task threw " + e);
         } finally {
             current = before;
@@ -131,30 +165,111 @@ final class Scheduler {
     }
 
     void log(String line) {
-        if (violation == null && !current.machine.crashed) {
+        if (!over) {
             trace.add(now / MILLISECOND + " ms\t" + (current == world ? "" : current + " ") + line);
+        }
+    }
+
+    /** Notes that the run has come to something that the runs, between them, must come to. */
+    void reach(String what) {
+        if (!over) {
+            reached.add(what);
         }
     }
 
     /** Ends the run unless the rule holds. It does not throw, because the engine would take that for a fault. */
     void require(boolean holds, String otherwise) {
-        if (!holds && violation == null) {
+        if (!holds && !over) {
             violation = otherwise;
+            over = true;
         }
     }
 
-    private void runNext() {
-        Event event = events.remove();
+    private Future<?> schedule(Kind kind, Duration delay, Actor actor, Runnable task) {
+        Future<?> handle = new CompletableFuture<Void>() {
+            @Override
+            public boolean cancel(boolean interrupt) {
+                // The inherited method fills in a stack trace, which would be most of a run's cost.
+                return complete(null);
+            }
+        };
+        long at = now + Math.max(0, delay.toNanos()) + random.nextLong(JITTER);
+        events.add(new Event(at, scheduled++, kind, actor, task, handle));
+        return handle;
+    }
+
+    private void block(Waiter waiter) {
+        waiters.add(waiter);
+        Event next = runShortEvents();
+        if (next != null) {
+            if (next.kind() == Kind.WAKE) {
+                next.task().run();
+            } else {
+                SimulatorThread.lend(this, () -> carry(next));
+            }
+            waiter.baton.acquireUninterruptibly();
+        }
+        waiters.remove(waiter);
+    }
+
+    /** Runs events on a thread that has nothing else to do, until it can hand the baton to one that is blocked. */
+    private void carry(Event first) {
+        Event next = first;
+        while (next != null && next.kind() == Kind.START) {
+            as(next.actor(), next.task());
+            next = runShortEvents();
+        }
+        if (next != null) {
+            next.task().run();
+        } else if (waiters.isEmpty()) {
+            ended.complete(null);
+        } else {
+            // It unwinds, and comes here in its turn.
+            waiters.get(0).baton.release();
+        }
+    }
+
+    /** Returns the first event that needs a thread, or null if the run is over. */
+    private Event runShortEvents() {
+        while (!over) {
+            wakeThoseReady();
+            Event event = events.poll();
+            require(event != null && scheduled < MOST_EVENTS, "The run does not come to rest");
+            if (over || !isDue(event)) {
+                continue;
+            }
+            if (event.kind() != Kind.SHORT) {
+                return event;
+            }
+            inShortTask = true;
+            as(event.actor(), event.task());
+            inShortTask = false;
+        }
+        return null;
+    }
+
+    /** Waking is an event like any other, so a freeze or a crash can come before it. */
+    private void wakeThoseReady() {
+        for (Waiter waiter : waiters) {
+            if (!waiter.woken && waiter.ready.getAsBoolean()) {
+                waiter.woken = true;
+                schedule(Kind.WAKE, Duration.ZERO, waiter.actor, waiter.baton::release);
+            }
+        }
+    }
+
+    /** Moves the clock to an event, and puts the event off if its machine is frozen. */
+    private boolean isDue(Event event) {
         now = event.at();
         Machine machine = event.actor().machine;
         if (machine.crashed || event.handle().isDone()) {
-            return;
+            return false;
         }
         if (machine.frozenUntil > now) {
             long at = machine.frozenUntil + random.nextLong(JITTER);
-            events.add(new Event(at, scheduled++, event.actor(), event.task(), event.handle()));
-        } else {
-            as(event.actor(), event.task());
+            events.add(new Event(at, scheduled++, event.kind(), event.actor(), event.task(), event.handle()));
+            return false;
         }
+        return true;
     }
 }

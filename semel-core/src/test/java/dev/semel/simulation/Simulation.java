@@ -13,6 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -23,6 +26,9 @@ import java.util.function.BooleanSupplier;
 final class Simulation {
     /** Time for a resolver that hangs, and for the sweep's back-off after it. */
     private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+    /** In real time, of which a run needs some milliseconds. */
+    private static final Duration LONGEST_RUN = Duration.ofMinutes(2);
 
     final long seed;
     final Scheduler scheduler;
@@ -35,9 +41,9 @@ final class Simulation {
     private final List<Visit> calls = new ArrayList<>();
     private int machines;
 
-    Simulation(long seed, Scheduler scheduler) {
+    private Simulation(long seed) {
         this.seed = seed;
-        this.scheduler = scheduler;
+        scheduler = new Scheduler(seed);
         plan = Plan.draw(scheduler);
         network = new Network(scheduler, plan, this::wrote);
         bank = new Bank(scheduler, plan);
@@ -46,13 +52,17 @@ final class Simulation {
         }
     }
 
-    Simulation run() {
-        scheduler.as(scheduler.world, () -> {
-            storm();
-            lull();
-            models.values().forEach(this::retryToTheEnd);
-        });
-        return this;
+    /** Runs a seed to its end, or to the first rule that it breaks. */
+    static Simulation of(long seed) throws InterruptedException {
+        Simulation run = new Simulation(seed);
+        try {
+            run.scheduler.play(run::acts).get(LONGEST_RUN.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            throw new AssertionError(
+                    "The run loops, or blocks without telling the scheduler\nRun it again with -Dsemel.seed=" + seed,
+                    e);
+        }
+        return run;
     }
 
     RecordModel model(String key) {
@@ -62,6 +72,12 @@ final class Simulation {
     /** The plan and all that happened, for a person to read. */
     String story() {
         return plan + "\n" + String.join("\n", scheduler.trace);
+    }
+
+    private void acts() {
+        storm();
+        lull();
+        models.values().forEach(this::retryToTheEnd);
     }
 
     private void storm() {
@@ -83,7 +99,7 @@ final class Simulation {
         models.values().forEach(RecordModel::checkAtRest);
         for (Visit call : calls) {
             scheduler.require(
-                    call.ending == null || call.committed || call.reportedConflict || call.machine.crashed,
+                    call.ending == null || call.committed || call.lostItsRecord() || call.machine.crashed,
                     "[3] The ending of " + call + " is neither stored nor reported as a conflict");
         }
         if (plan.policy() == Plan.Policy.ASK) {
@@ -120,10 +136,8 @@ final class Simulation {
 
     private void answer(Visit call, Outcome<String> outcome, Throwable failure) {
         call.answered = true;
-        if (!call.machine.crashed) {
-            scheduler.require(failure == null, "A call fails with " + failure);
-            new AnswerModel(scheduler, plan, call, model(call.order.key()).history, network.millis()).check(outcome);
-        }
+        scheduler.require(failure == null, "A call fails with " + failure);
+        new AnswerModel(scheduler, plan, call, model(call.order.key()).history, network.millis()).check(outcome);
     }
 
     /** A person looks at a record and at the bank, says only what is true, and may take a while to say it. */
@@ -138,14 +152,14 @@ final class Simulation {
                 try {
                     node.settle(record, word);
                 } catch (NotInDoubtException | IllegalStateException | StoreUnavailableException refused) {
-                    scheduler.reached.add("person refused");
+                    scheduler.reach("person refused");
                     scheduler.log("hears " + refused.getClass().getSimpleName());
                 }
             };
             if (network.isCalm()) {
                 scheduler.as(person, settle);
             } else {
-                scheduler.after(scheduler.upTo(Duration.ofMillis(scheduler.oneOf(List.of(5, 2_000)))), person, settle);
+                scheduler.start(scheduler.upTo(Duration.ofMillis(scheduler.oneOf(List.of(5, 2_000)))), person, settle);
             }
         });
     }
@@ -166,17 +180,14 @@ final class Simulation {
         Duration length = scheduler.upTo(Plan.LEASE.multipliedBy(3));
         long until = scheduler.now() + length.toNanos();
         String disaster = scheduler.oneOf(List.of("crash", "freeze", "freeze", "partition", "clock jump"));
-        scheduler.reached.add("fault " + disaster);
+        scheduler.reach("fault " + disaster);
         scheduler.log(disaster + " at " + machine.name + ", " + length.toMillis() + " ms");
         switch (disaster) {
             case "crash" -> {
                 machine.crashed = true;
                 nodes.set(victim, startNode());
             }
-            case "freeze" -> {
-                machine.freezes++;
-                machine.frozenUntil = Math.max(machine.frozenUntil, until);
-            }
+            case "freeze" -> machine.freezeUntil(until);
             case "partition" -> machine.cutOffUntil = until;
             // A jump shortens the settle delay too, and no resolver can be right without that.
             default -> network.jumpClock(plan.policy() == Plan.Policy.ASK ? Duration.ZERO : length);
@@ -220,7 +231,7 @@ final class Simulation {
         Duration at = Duration.ZERO;
         for (int i = 0; i < count; i++) {
             at = scheduler.chance(0.3) ? at : scheduler.upTo(Plan.STORM.minusMillis(1));
-            scheduler.after(at, event);
+            scheduler.start(at, scheduler.world, event);
         }
     }
 

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -22,18 +21,19 @@ class SimulationTest {
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS) // Each run is bounded, but their number is the user's choice.
-    void everyRunKeepsToTheModelAndBetweenThemTheyReachAllOfIt() {
+    void everyRunKeepsToTheModelAndBetweenThemTheyReachAllOfIt() throws InterruptedException {
         Long only = Long.getLong("semel.seed");
         long count = only == null ? Long.getLong("semel.seeds", USUAL_SEEDS) : 1;
         Map<String, Integer> runsThatReached = new TreeMap<>();
 
-        SimulatorThread.simulate(only == null ? LongStream.range(0, count) : LongStream.of(only), run -> {
+        for (long i = 0; i < count; i++) {
+            Simulation run = Simulation.of(only == null ? i : only);
             failIfBroken(run);
             run.scheduler.reached.forEach(what -> runsThatReached.merge(what, 1, Integer::sum));
             if (only != null) {
                 System.out.println(run.story());
             }
-        });
+        }
 
         runsThatReached.forEach((what, runs) -> System.out.println(runs + "\t" + what));
         if (count >= USUAL_SEEDS) {
@@ -42,12 +42,14 @@ class SimulationTest {
     }
 
     @Test
-    void aSeedAlwaysTellsTheSameStoryWhateverRanBeforeIt() {
+    void aSeedAlwaysTellsTheSameStoryWhateverRanBeforeIt() throws InterruptedException {
         List<String> forwards = new ArrayList<>();
         List<String> backwards = new ArrayList<>();
 
-        SimulatorThread.simulate(LongStream.range(0, 100), run -> forwards.add(run.story()));
-        SimulatorThread.simulate(LongStream.range(0, 100).map(i -> 99 - i), run -> backwards.add(0, run.story()));
+        for (int seed = 0; seed < 100; seed++) {
+            forwards.add(Simulation.of(seed).story());
+            backwards.add(0, Simulation.of(99 - seed).story());
+        }
 
         assertThat(forwards).doesNotHaveDuplicates().isEqualTo(backwards);
     }
@@ -68,6 +70,7 @@ class SimulationTest {
         Stream.of("crash", "freeze", "partition", "clock jump").forEach(fault -> all.add("fault " + fault));
         all.addAll(List.of("answer failed in doubt", "answer failed harmlessly"));
         all.addAll(List.of("conflict", "person refused", "resolver hangs"));
+        all.addAll(List.of("an owner wakes while its successor works", "careless work acts after its lease"));
         return all;
     }
 }

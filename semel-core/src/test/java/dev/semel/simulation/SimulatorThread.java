@@ -2,48 +2,29 @@ package dev.semel.simulation;
 
 import dev.semel.internal.Simulator;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
-import java.util.stream.LongStream;
 
-/** Runs simulations one after another, and hands the engine's timers, threads and waits to the current scheduler. */
+/** A thread that hands the engine's timers, threads and waits to the scheduler that it is lent to. */
 final class SimulatorThread extends Thread implements Simulator {
-    private final LongStream seeds;
-    private final Consumer<Simulation> finished;
-    private final CompletableFuture<Void> done = new CompletableFuture<>();
+    private static final Executor POOL = Executors.newCachedThreadPool(SimulatorThread::new);
+
     private Scheduler scheduler;
 
-    private SimulatorThread(LongStream seeds, Consumer<Simulation> finished) {
-        super("simulator");
-        this.seeds = seeds;
-        this.finished = finished;
+    private SimulatorThread(Runnable worker) {
+        super(worker, "simulator");
         setDaemon(true);
     }
 
-    /** Runs each seed and passes the finished run on, until that throws. */
-    static void simulate(LongStream seeds, Consumer<Simulation> finished) {
-        SimulatorThread thread = new SimulatorThread(seeds, finished);
-        thread.start();
-        Throwable failure = thread.done.handle((nothing, thrown) -> thrown).join();
-        if (failure != null) {
-            throw failure instanceof AssertionError error ? error : new AssertionError(failure);
-        }
-    }
-
-    @Override
-    public void run() {
-        try {
-            seeds.forEach(seed -> {
-                scheduler = new Scheduler(seed);
-                finished.accept(new Simulation(seed, scheduler).run());
-            });
-            done.complete(null);
-        } catch (Throwable thrown) {
-            done.completeExceptionally(thrown);
-        }
+    /** Runs a task on an idle thread. */
+    static void lend(Scheduler scheduler, Runnable task) {
+        POOL.execute(() -> {
+            ((SimulatorThread) currentThread()).scheduler = scheduler;
+            task.run();
+        });
     }
 
     @Override
@@ -63,7 +44,7 @@ final class SimulatorThread extends Thread implements Simulator {
 
     @Override
     public void execute(Runnable task) {
-        scheduler.after(Duration.ZERO, task);
+        scheduler.start(Duration.ZERO, scheduler.current(), task);
     }
 
     @Override

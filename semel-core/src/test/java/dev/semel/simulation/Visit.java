@@ -13,7 +13,16 @@ final class Visit extends Actor {
     /** The steps that the store has recorded it as being at. The empty one stands for its bid. */
     final Set<String> announced = new HashSet<>();
 
-    boolean blocks;
+    /** When the store last took a write of its own, on the store's clock. */
+    long heardAt;
+
+    /** Whether another's write has taken the record from it. */
+    boolean superseded;
+
+    /** Whether its work may have had an effect that it has not stored. */
+    boolean acted;
+
+    boolean atWork;
     boolean bidCameLate;
     boolean renewed;
     boolean ran;
@@ -31,6 +40,11 @@ final class Visit extends Actor {
         super(machine, name);
         this.order = order;
         this.startedAt = startedAt;
+    }
+
+    /** Whether the engine reported a conflict, and there really was one. */
+    boolean lostItsRecord() {
+        return reportedConflict && superseded;
     }
 
     boolean isOver() {
