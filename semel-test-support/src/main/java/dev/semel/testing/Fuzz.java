@@ -4,25 +4,34 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
  * One seeded case of a fuzz test: it makes up input, and damages it. A failure names its case, which
  * {@code -Dsemel.case=N} runs alone. {@code -Dsemel.fuzz=N} runs N times as many cases.
  *
- * <p>A case also fails if it allocates or computes far more than its small input could justify.
+ * <p>A case also fails if it allocates or computes far more than its small input could justify, or never ends.
  */
 public final class Fuzz {
     private static final long MOST_BYTES = 64 << 20;
     private static final long MOST_CPU_NANOS = 3_000_000_000L;
+    private static final Duration LONGEST_CASE = Duration.ofMinutes(2);
     private static final int LONGEST_REPEAT = 6_000;
     private static final int LONGEST_SHOWN = 600;
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -56,23 +65,24 @@ public final class Fuzz {
     }
 
     private final SplittableRandom random;
-    private String lastInput = "";
+    private final long caseNumber;
+    private final long startedAt = System.nanoTime();
+    private volatile String lastInput = "";
 
-    private Fuzz(long number) {
-        random = new SplittableRandom(number);
+    private Fuzz(long caseNumber) {
+        this.caseNumber = caseNumber;
+        random = new SplittableRandom(caseNumber);
     }
 
     /** Checks a property, and that the cases between them went in each of the expected ways and in no other. */
     public static void run(int usualCases, Set<String> expectedWays, Property property) {
         Long only = Long.getLong("semel.case");
         if (only != null) {
-            check(only, property, true);
+            checkAll(LongStream.of(only), property, LONGEST_CASE);
             return;
         }
-        Set<String> ways = new TreeSet<>();
-        for (long number = 0; number < usualCases * Long.getLong("semel.fuzz", 1); number++) {
-            ways.add(check(number, property, true));
-        }
+        Set<String> ways =
+                checkAll(LongStream.range(0, usualCases * Long.getLong("semel.fuzz", 1)), property, LONGEST_CASE);
         if (!ways.equals(expectedWays)) {
             throw new AssertionError("The cases went as " + ways + ", not as " + new TreeSet<>(expectedWays));
         }
@@ -93,15 +103,53 @@ public final class Fuzz {
         void accept(Fuzz fuzz) throws Exception;
     }
 
-    private static String check(long number, Property property, boolean firstTry) {
+    /** Checks the cases on another thread, so that this one can name a case that never ends. Returns their ways. */
+    static Set<String> checkAll(LongStream numbers, Property property, Duration longestCase) {
+        AtomicReference<Fuzz> current = new AtomicReference<>();
+        AtomicBoolean wanted = new AtomicBoolean(true);
+        FutureTask<Set<String>> ways = new FutureTask<>(() -> numbers.takeWhile(number -> wanted.get())
+                .mapToObj(number -> check(number, property, current, true))
+                .collect(Collectors.toCollection(TreeSet::new)));
+        Thread thread = new Thread(ways, "fuzz");
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            while (true) {
+                try {
+                    return ways.get(100, TimeUnit.MILLISECONDS);
+                } catch (TimeoutException stillRunning) {
+                    failIfStuck(current, thread, longestCase);
+                }
+            }
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof AssertionError failure ? failure : new AssertionError(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new AssertionError("The cases were interrupted", e);
+        } finally {
+            wanted.set(false);
+        }
+    }
+
+    private static void failIfStuck(AtomicReference<Fuzz> current, Thread thread, Duration longestCase) {
+        Fuzz fuzz = current.get();
+        if (fuzz != null && System.nanoTime() - fuzz.startedAt > longestCase.toNanos()) {
+            AssertionError stuck = new AssertionError(fuzz.describe() + " does not end");
+            stuck.setStackTrace(thread.getStackTrace());
+            throw stuck;
+        }
+    }
+
+    private static String check(long number, Property property, AtomicReference<Fuzz> current, boolean firstTry) {
         Fuzz fuzz = new Fuzz(number);
+        current.set(fuzz);
         long bytes = THREADS.getCurrentThreadAllocatedBytes();
         long cpu = THREADS.getCurrentThreadCpuTime();
         String way;
         try {
             way = property.check(fuzz);
         } catch (Throwable thrown) {
-            throw new AssertionError(fuzz.describe(number) + " failed: " + thrown, thrown);
+            throw new AssertionError(fuzz.describe() + " failed: " + thrown, thrown);
         }
         bytes = THREADS.getCurrentThreadAllocatedBytes() - bytes;
         cpu = THREADS.getCurrentThreadCpuTime() - cpu;
@@ -110,9 +158,9 @@ public final class Fuzz {
         }
         if (firstTry) {
             // It may have paid for loading classes.
-            return check(number, property, false);
+            return check(number, property, current, false);
         }
-        throw new AssertionError(fuzz.describe(number) + " took " + bytes + " bytes and " + cpu + " ns of CPU");
+        throw new AssertionError(fuzz.describe() + " took " + bytes + " bytes and " + cpu + " ns of CPU");
     }
 
     /** A number from 0 up to, but not including, the bound. */
@@ -214,12 +262,12 @@ public final class Fuzz {
         return new String(chars);
     }
 
-    private String describe(long number) {
+    private String describe() {
         String shown = lastInput
                 .chars()
                 .limit(LONGEST_SHOWN)
                 .mapToObj(c -> c >= ' ' && c <= '~' ? Character.toString(c) : "\\u%04x".formatted(c))
                 .collect(Collectors.joining());
-        return "-Dsemel.case=" + number + (lastInput.isEmpty() ? "" : ", with the input <" + shown + ">,");
+        return "-Dsemel.case=" + caseNumber + (lastInput.isEmpty() ? "" : ", with the input <" + shown + ">,");
     }
 }

@@ -95,6 +95,10 @@ public final class StoreUrl {
         return credentials || Secrets.areIn(text) ? Optional.empty() : Optional.of(Text.shellWord(text));
     }
 
+    Location location() {
+        return location;
+    }
+
     /** Where the store is, without credentials or options. */
     @Override
     public String toString() {

@@ -1,15 +1,19 @@
 package dev.semel.cli.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.cli.shell.Misuse;
 import dev.semel.testing.Fuzz;
+import java.net.URLEncoder;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Nothing here connects. */
 class StoreUrlFuzzTest {
     private static final Set<String> BOTH = Set.of("read", "refused");
+    private static final String AWKWARD = "a1:/@?#&=%+;,[ é😀";
     private static final String[] BEFORE_HOST = {
         "postgresql://ada:PASSWORD@db:5432/shop?sslmode=require",
         "mysql://ada:PASSWORD@db,[::1]:3306/shop",
@@ -25,6 +29,34 @@ class StoreUrlFuzzTest {
         "jdbc:h2:./shop;PASSWORD=PASSWORD",
         "redis-sentinel://one,two?sentinel-password=PASSWORD#main"
     };
+
+    @Test
+    void everyPartOfAServersUrlArrivesAsItWas() {
+        Fuzz.run(4_000, fuzz -> {
+            String driver = fuzz.oneOf("postgresql", "mysql", "mariadb");
+            String hosts = host(fuzz) + String.join("", fuzz.list(2, () -> "," + host(fuzz)));
+            String database = "d" + fuzz.text(AWKWARD, 4);
+            String user = "u" + fuzz.text(AWKWARD, 4);
+            String password = "p" + fuzz.text(AWKWARD, 8);
+            String option = fuzz.text(AWKWARD, 4);
+            String prefix = fuzz.text("ab", 3) + "_";
+            String address = hosts + "/" + encoded(database) + "?option=" + encoded(option) + "&table-prefix=" + prefix;
+            String written = fuzz.oneIn(2)
+                    ? encoded(password)
+                    : password.replace("%", "%25").replace("@", "%40");
+            String url = fuzz.oneIn(3)
+                    ? driver + "://" + address + "&password=" + encoded(password) + "&user=" + encoded(user)
+                    : fuzz.oneOf("", "jdbc:") + driver + "://" + encoded(user) + ":" + written + "@" + address;
+
+            SqlServer read = (SqlServer) StoreUrl.parse(url).location();
+
+            // MariaDB's driver does not decode the name.
+            String name = driver.equals("mariadb") ? database : encoded(database);
+            assertThat(read.jdbcUrl()).as(url).isEqualTo("jdbc:" + driver + "://" + hosts + "/" + name);
+            assertThat(read.given()).as(url).isEqualTo(Map.of("user", user, "password", password, "option", option));
+            assertThat(read.tablePrefix()).as(url).isEqualTo(prefix);
+        });
+    }
 
     @Test
     void noPartOfAPasswordIsShownWhateverPunctuationItHasUnencoded() {
@@ -60,6 +92,15 @@ class StoreUrlFuzzTest {
 
             return parse(marked ? url : url.replace("hunter", "anyone"));
         });
+    }
+
+    private static String host(Fuzz fuzz) {
+        return fuzz.oneOf("db" + fuzz.text("a1.-_", 4), "10.0.0.7", "[::1]")
+                + fuzz.oneOf("", ":" + (1 + fuzz.below(65_535)));
+    }
+
+    private static String encoded(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
     }
 
     private static String parse(String url) {
