@@ -11,15 +11,18 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends the record commands of one shard. A command leaves at once if no script call is under way; otherwise it shares
- * the next with all that have gathered. No timer delays a lone caller.
+ * Sends the record commands of one shard. A command leaves at once while few script calls are under way; otherwise it
+ * waits for one to end, and shares the next with others that have gathered. No timer delays a lone caller.
  *
- * <p>A second call leaves beside the first only once it is as large. Each call may cost the server a sync to disk, so
- * the first of many callers to come back must not spend one on itself.
+ * <p>A call takes only its share of all the commands in hand. Callers come back together as they were answered, so one
+ * large batch and one tiny one would stay that way, and the server and this side would take turns to stand idle.
  */
 final class Lane {
     /** With two, the server runs one batch while this side answers the other. */
     private static final int MAX_CALLS_UNDER_WAY = 2;
+
+    /** Fewer commands are not worth a second call, which may cost the server a sync to disk. */
+    private static final int SMALLEST_SHARE = 8;
 
     private static final int MAX_BATCH_COMMANDS = 128;
     private static final int MAX_BATCH_BYTES = 256 * 1024;
@@ -75,12 +78,14 @@ final class Lane {
 
     /** Empty if nothing should leave yet. */
     private synchronized List<RecordCommand<?>> takeBatch() {
-        if (callsUnderWay == MAX_CALLS_UNDER_WAY || waiting.isEmpty() || waiting.size() < commandsUnderWay) {
+        if (callsUnderWay == MAX_CALLS_UNDER_WAY || waiting.isEmpty()) {
             return List.of();
         }
+        int share = (waiting.size() + commandsUnderWay + MAX_CALLS_UNDER_WAY - 1) / MAX_CALLS_UNDER_WAY;
+        int limit = Math.min(Math.max(share, SMALLEST_SHARE), MAX_BATCH_COMMANDS);
         List<RecordCommand<?>> batch = new ArrayList<>();
         long bytes = 0;
-        while (!waiting.isEmpty() && batch.size() < MAX_BATCH_COMMANDS) {
+        while (!waiting.isEmpty() && batch.size() < limit) {
             bytes += waiting.element().body().length;
             if (bytes > MAX_BATCH_BYTES && !batch.isEmpty()) {
                 break;

@@ -164,7 +164,7 @@ class NetworkFaultTest {
     }
 
     @Test
-    void callersThatArriveWhileOthersWaitShareScriptCalls() {
+    void callersThatArriveWhileOthersWaitAreSplitBetweenTwoScriptCalls() {
         try (PrivateServer server = PrivateServer.start(Server.REDIS);
                 RedisStore store = patient(url(server.port())).build();
                 Admin admin = new Admin(server.port())) {
@@ -177,30 +177,7 @@ class NetworkFaultTest {
             server.process().resume();
 
             assertThat(claims).allSatisfy(found -> assertThat(get(found)).isEmpty());
-            assertThat(admin.redis.info("commandstats")).contains("cmdstat_evalsha:calls=3,");
-        }
-    }
-
-    @Test
-    void aFewCallersThatArriveBehindALargeBatchLeaveTogether() {
-        try (PrivateServer server = PrivateServer.start(Server.REDIS);
-                RedisStore store = patient(url(server.port())).build();
-                Admin admin = new Admin(server.port())) {
-            get(store.read(claim.id()));
-            server.process().pause();
-            var many = Stream.generate(Fixtures::newClaim)
-                    .limit(100)
-                    .map(store::claim)
-                    .toList();
-            // This runs while the large batch is being answered.
-            var few = many.get(99)
-                    .thenApply(found -> Stream.generate(Fixtures::newClaim)
-                            .limit(10)
-                            .map(store::claim)
-                            .toList());
-            server.process().resume();
-
-            assertThat(get(few)).allSatisfy(found -> assertThat(get(found)).isEmpty());
+            // The first two left alone.
             assertThat(admin.redis.info("commandstats")).contains("cmdstat_evalsha:calls=4,");
         }
     }
