@@ -99,7 +99,11 @@ public final class IdsBenchmark implements Benchmark {
         }
         report.note(contest.method());
         report.note("Each turn is a JMH fork that first warms up for as long again. A p99 includes reading the clock.");
-        report.note("Both kinds of segment hold " + whole(Generator.STEP) + " numbers, from a memory store's counter.");
+        report.note(
+                "Both kinds of segment hold " + whole(Generator.STEP)
+                        + " numbers, from a memory store's counter. That size is fixed here; by default Semel's grow to it with demand.");
+        report.note(
+                "Semel's numbers rise within each thread, which takes up to 1,024 at a time. CosId's threads share one counter, so its numbers rise across them.");
         report.note("Semel's UUIDs rise, and each has new secure random bits. JUG's counting generator draws once a"
                 + " millisecond and then adds 1; its random one draws for each UUID and does not rise.");
         return report;

@@ -7,7 +7,7 @@ import dev.semel.Semel;
 import dev.semel.bench.Workload;
 import dev.semel.redis.RedisStore;
 
-/** Semel on its defaults. */
+/** Semel on its defaults, with each key bound to a request of 200 bytes. */
 final class LeasedCalls implements Client {
 
     private final RedisStore store;
@@ -22,7 +22,7 @@ final class LeasedCalls implements Client {
 
     @Override
     public void call(String key) {
-        operation.run(Call.of(key), attempt -> Workload.RESULT);
+        operation.run(Call.of(key).payload(Workload.RESULT), attempt -> Workload.RESULT);
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
 import dev.semel.bench.Standing;
 import dev.semel.bench.Workload;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import java.util.Map;
 /** A leased operation on Redis, against the two plain commands that people write in its place. */
 public final class RedisBenchmark implements Benchmark {
 
+    private static final Option TURN_MILLIS = new Option("turn-millis", 700, 10, 600_000);
     private static final Option CALLERS = new Option("callers", 64, 1, 1_024);
     private static final Comparator<Standing> FASTEST_FIRST =
             Comparator.comparingDouble(standing -> -standing.perSecond().median());
@@ -29,12 +31,15 @@ public final class RedisBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(Contest.WARM_UP, Contest.ROUNDS, Contest.TURN_MILLIS, Workload.STORED, CALLERS);
+        return List.of(Contest.WARM_UP, Contest.ROUNDS, TURN_MILLIS, Workload.STORED, CALLERS);
     }
 
     @Override
     public Report run(Map<Option, Long> settings) throws Exception {
-        Contest contest = Contest.of(settings);
+        Contest contest = new Contest(
+                (int) Contest.WARM_UP.in(settings),
+                (int) Contest.ROUNDS.in(settings),
+                Duration.ofMillis(TURN_MILLIS.in(settings)));
         Comparisons comparisons = new Comparisons();
         for (String fsync : List.of("always", "everysec")) {
             try (RedisServer server =
