@@ -16,9 +16,11 @@ public final class RecordId implements Comparable<RecordId> {
     public static final int MAX_BYTES = DIGEST_BYTES + 255;
 
     private final byte[] bytes;
+    private final int hash;
 
     private RecordId(byte[] bytes) {
         this.bytes = bytes;
+        this.hash = Arrays.hashCode(bytes);
     }
 
     /**
@@ -51,7 +53,7 @@ public final class RecordId implements Comparable<RecordId> {
 
     @Override
     public int hashCode() {
-        return Arrays.hashCode(bytes);
+        return hash;
     }
 
     /** The bytes in hexadecimal. */
