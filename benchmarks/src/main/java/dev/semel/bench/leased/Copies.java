@@ -9,13 +9,16 @@ import java.security.MessageDigest;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSetMetaData;
-import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 
 /**
  * Fills a library's table in bulk, with copies of a row that the library wrote itself. Copy number {@code n} has a key
@@ -35,6 +38,7 @@ public final class Copies {
             """;
 
     private static final int ROWS_A_STATEMENT = 100_000;
+    private static final int SESSIONS = 2;
 
     private final SqlServer server;
     private final String table;
@@ -69,15 +73,28 @@ public final class Copies {
      *
      * @param changed SQL for the columns that differ from the original, over its columns, {@code n} and {@code new_key}
      */
-    public void insert(long from, long to, Map<String, String> changed) throws SQLException {
+    public void insert(long from, long to, Map<String, String> changed) throws Exception {
         List<String> values = columns.stream()
                 .map(column -> changed.getOrDefault(column, "original." + column))
                 .toList();
+        List<Callable<Boolean>> inserts = new ArrayList<>();
         for (long first = from; first < to; first += ROWS_A_STATEMENT) {
             long last = Math.min(to, first + ROWS_A_STATEMENT) - 1;
             String keys = String.format(Locale.ROOT, server.isPostgresql() ? POSTGRESQL_KEYS : MYSQL_KEYS, first, last);
-            server.execute("INSERT INTO %s SELECT %s FROM (SELECT * FROM %s LIMIT 1) original, (%s) copies"
-                    .formatted(table, String.join(", ", values), original, keys));
+            String sql = "INSERT INTO %s SELECT %s FROM (SELECT * FROM %s LIMIT 1) original, (%s) copies"
+                    .formatted(table, String.join(", ", values), original, keys);
+            inserts.add(() -> {
+                server.execute(sql);
+                return true;
+            });
+        }
+        ExecutorService sessions = Executors.newFixedThreadPool(SESSIONS);
+        try {
+            for (Future<Boolean> insert : sessions.invokeAll(inserts)) {
+                insert.get();
+            }
+        } finally {
+            sessions.shutdownNow();
         }
     }
 

@@ -26,15 +26,17 @@ final class Field implements AutoCloseable {
 
     private final SqlServer server;
     private final long stored;
+    private final Contest trial;
     private final JdbcStore store;
     private final Semel semel;
     private final List<DataSource> pools;
     private final List<Guard> peers = new ArrayList<>();
     private final List<Entrant> entrants = new ArrayList<>();
 
-    Field(SqlServer server, long stored) throws Exception {
+    Field(SqlServer server, long stored, Contest trial) throws Exception {
         this.server = server;
         this.stored = stored;
+        this.trial = trial;
         if (!server.isPostgresql()) {
             // Above this level, Spring Integration locks gaps and deadlocks.
             server.execute("SET GLOBAL transaction_isolation = 'READ-COMMITTED'");
@@ -44,11 +46,14 @@ final class Field implements AutoCloseable {
         semel = Semel.builder(store).build();
         Guard guard = new SemelGuard(semel.operation("pay", Codec.string()).build());
         load("semel_records", guard, Map.of("id", Copies.semelId(server), "deadline", "deadline + n"));
-        entrants.add(new Entrant("Semel", guard, "semel_records", stored));
+        // Semel has no pool to choose, but is warmed up for as long as a peer is by its trial.
+        List<Standing> standings =
+                trial.run(Collections.nCopies(pools.size(), new Contender("Semel", guard.calledBy(CALLERS))));
+        entrants.add(new Entrant("Semel", guard, "semel_records", rowsAfter(standings)));
     }
 
     /** Adds a peer, on the size of pool with which it does best in the trial. */
-    void admit(Peer peer, Contest trial) throws Exception {
+    void admit(Peer peer) throws Exception {
         DelegatingDataSource pool = new DelegatingDataSource(pools.get(0));
         Guard guard = peer.open(server, pool);
         peers.add(guard);
@@ -66,8 +71,11 @@ final class Field implements AutoCloseable {
                 standings,
                 Comparator.comparingDouble(standing -> standing.perSecond().median()));
         pool.setTargetDataSource(pools.get(standings.indexOf(best)));
-        long calls = standings.stream().mapToLong(Standing::operationsInAll).sum();
-        entrants.add(new Entrant(best.name(), guard, peer.table, stored + calls));
+        entrants.add(new Entrant(best.name(), guard, peer.table, rowsAfter(standings)));
+    }
+
+    private long rowsAfter(List<Standing> standings) {
+        return stored + standings.stream().mapToLong(Standing::operationsInAll).sum();
     }
 
     private void load(String table, Guard guard, Map<String, String> changed) throws Exception {
@@ -80,12 +88,12 @@ final class Field implements AutoCloseable {
     }
 
     /** Holds Semel against every peer under load, and then against the first for a lone caller. */
-    void compare(Contest contest, Comparisons comparisons) throws Exception {
+    void compare(Contest contest, Contest loneContest, Comparisons comparisons) throws Exception {
         List<Standing> crowd = run(contest, entrants, CALLERS);
         for (Standing peer : crowd.subList(1, crowd.size())) {
             comparisons.add(server.name() + ", " + CALLERS + " callers", crowd.get(0), peer);
         }
-        List<Standing> lone = run(contest, entrants.subList(0, 2), 1);
+        List<Standing> lone = run(loneContest, entrants.subList(0, 2), 1);
         comparisons.add(server.name() + ", 1 caller", lone.get(0), lone.get(1));
         for (int i = 0; i < entrants.size(); i++) {
             long calls = crowd.get(i).operationsInAll()

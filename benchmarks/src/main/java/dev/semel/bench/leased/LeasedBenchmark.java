@@ -13,6 +13,7 @@ import java.util.function.Supplier;
 
 /** What a leased call with empty work costs, beside other libraries that keep idempotency keys in SQL. */
 public final class LeasedBenchmark implements Benchmark {
+    private static final Option WARM_UP = new Option("warm-up-rounds", 7, 0, 1_000);
     private static final Option TURN_MILLIS = new Option("turn-millis", 500, 10, 600_000);
     private static final Option TRIAL_ROUNDS = new Option("trial-rounds", 3, 1, 1_000);
     private static final Option POSTGRESQL = new Option("postgresql", 1, 0, 1);
@@ -30,7 +31,7 @@ public final class LeasedBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(Contest.WARM_UP, Contest.ROUNDS, TURN_MILLIS, TRIAL_ROUNDS, Workload.STORED, POSTGRESQL, MYSQL);
+        return List.of(WARM_UP, Contest.ROUNDS, TURN_MILLIS, TRIAL_ROUNDS, Workload.STORED, POSTGRESQL, MYSQL);
     }
 
     @Override
@@ -43,7 +44,8 @@ public final class LeasedBenchmark implements Benchmark {
             compare(SqlServer::mysql, settings, comparisons, Peer.SPRING_INTEGRATION, Peer.CAMEL);
         }
         Report report = comparisons.report();
-        report.note(contest(settings).method());
+        report.note(contest(settings, Duration.ofMillis(TURN_MILLIS.in(settings)))
+                        .method() + " Turns are halved on MySQL, and for a lone caller.");
         report.note("Each peer has the pool, of " + Field.POOL_SIZES + ", that did best in a trial before the rounds.");
         report.note("Camel commits once and stores no result; the others commit a claim and then a result.");
         return report;
@@ -52,21 +54,19 @@ public final class LeasedBenchmark implements Benchmark {
     private static void compare(
             Supplier<SqlServer> start, Map<Option, Long> settings, Comparisons comparisons, Peer... peers)
             throws Exception {
-        Contest trial =
-                new Contest(1, (int) TRIAL_ROUNDS.in(settings), Duration.ofMillis(TURN_MILLIS.in(settings) / 2));
+        Duration turn = Duration.ofMillis(TURN_MILLIS.in(settings));
+        Contest trial = new Contest(1, (int) TRIAL_ROUNDS.in(settings), turn.dividedBy(2));
         try (SqlServer server = start.get();
-                Field field = new Field(server, Workload.STORED.in(settings))) {
+                Field field = new Field(server, Workload.STORED.in(settings), trial)) {
             for (Peer peer : peers) {
-                field.admit(peer, trial);
+                field.admit(peer);
             }
-            field.compare(contest(settings), comparisons);
+            Duration crowdTurn = server.isPostgresql() ? turn : turn.dividedBy(2);
+            field.compare(contest(settings, crowdTurn), contest(settings, crowdTurn.dividedBy(2)), comparisons);
         }
     }
 
-    private static Contest contest(Map<Option, Long> settings) {
-        return new Contest(
-                (int) Contest.WARM_UP.in(settings),
-                (int) Contest.ROUNDS.in(settings),
-                Duration.ofMillis(TURN_MILLIS.in(settings)));
+    private static Contest contest(Map<Option, Long> settings, Duration turn) {
+        return new Contest((int) WARM_UP.in(settings), (int) Contest.ROUNDS.in(settings), turn);
     }
 }

@@ -23,7 +23,8 @@ import javax.sql.DataSource;
 /** Whether leased calls on PostgreSQL stay as fast on a table ten times the size, while both tables are purged. */
 public final class ScaleBenchmark implements Benchmark {
     private static final Option RECORDS = new Option("records", 10_000_000, 10_000, 1_000_000_000);
-    private static final Option WARM_UP = new Option("warm-up-rounds", 1, 1, 1_000);
+    private static final Option WARM_UP = new Option("warm-up-rounds", 1, 0, 1_000);
+    private static final Option ROUNDS = new Option("rounds", 15, 1, 1_000);
     private static final Option TURN_MILLIS = new Option("turn-millis", 5_000, 10, 600_000);
 
     @Override
@@ -38,30 +39,28 @@ public final class ScaleBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(RECORDS, WARM_UP, Contest.ROUNDS, TURN_MILLIS);
+        return List.of(RECORDS, WARM_UP, ROUNDS, TURN_MILLIS);
     }
 
     @Override
     public Report run(Map<Option, Long> settings) throws Exception {
         long records = RECORDS.in(settings);
         int warmUp = (int) WARM_UP.in(settings);
-        int rounds = (int) Contest.ROUNDS.in(settings);
+        int rounds = (int) ROUNDS.in(settings);
         Duration turn = Duration.ofMillis(TURN_MILLIS.in(settings));
         try (SqlServer server = SqlServer.postgresql()) {
             HikariDataSource pool = server.pool(4);
-            // Each table gets calls for half of the time.
-            double expiries = callsASecond(server, pool, turn) / 2;
+            // A table gets calls for a little under half of the time, and is slower than an empty one.
+            double expiries = callsASecond(server, pool, turn) * 0.4;
             try (SteadyTable large = new SteadyTable(server, pool, "large_", records, expiries);
                     SteadyTable small = new SteadyTable(server, pool, "small_", records / 10, expiries)) {
                 List<SteadyTable> tables = List.of(large, small);
-                double bytesAsLoaded = load(server, tables, turn.multipliedBy(3L * (warmUp + rounds)));
-                List<Contender> contenders = List.of(large.contender(), small.contender());
-                new Contest(0, warmUp, turn).run(contenders);
+                double bytesAsLoaded = load(server, tables, turn.multipliedBy(5L * (warmUp + rounds) / 2));
+                Contest contest = new Contest(warmUp, rounds, turn);
+                Report report = compare(contest.run(List.of(large.contender(), small.contender())));
                 // A page's first change after a checkpoint logs the whole page, which costs the large table most.
-                server.execute("CHECKPOINT");
-                Contest contest = new Contest(0, rounds, turn);
-                Report report = compare(contest.run(contenders));
-                report.note(contest.method() + " A warm-up and then a checkpoint came before those.");
+                report.note(contest.method() + " They begin just after a checkpoint.");
+                tables.forEach(SteadyTable::close);
                 endSessions(server, pool);
                 describe(large, small, bytesAsLoaded, report);
                 return report;

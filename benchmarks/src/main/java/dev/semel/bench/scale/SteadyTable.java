@@ -57,7 +57,7 @@ final class SteadyTable implements AutoCloseable {
     }
 
     /** Loads the records that will outlive a run of this length, and says how many those are. */
-    long loadLasting(Duration run) throws SQLException {
+    long loadLasting(Duration run) throws Exception {
         load(
                 dueWithin(run),
                 size,
@@ -66,11 +66,11 @@ final class SteadyTable implements AutoCloseable {
     }
 
     /** Loads the other records, to expire one after another from {@code startMillis} on. */
-    void loadExpiring(Duration run, long startMillis) throws SQLException {
+    void loadExpiring(Duration run, long startMillis) throws Exception {
         load(0, dueWithin(run), startMillis);
     }
 
-    private void load(long from, long to, long startMillis) throws SQLException {
+    private void load(long from, long to, long startMillis) throws Exception {
         String deadline = startMillis + " + (n / " + expiriesAMilli + ")::bigint";
         copies.insert(from, to, Map.of("id", Copies.semelId(server), "deadline", deadline));
         server.execute("VACUUM ANALYZE " + table);
