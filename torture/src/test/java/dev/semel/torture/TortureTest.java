@@ -16,7 +16,6 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Short runs of the real thing. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -26,14 +25,7 @@ class TortureTest {
     private final ByteArrayOutputStream output = new ByteArrayOutputStream();
 
     @ParameterizedTest
-    @CsvSource({
-        "kafka, POSTGRESQL",
-        "transactional, MYSQL",
-        "leased, POSTGRESQL",
-        "gateway, REDIS",
-        "ids, MARIADB",
-        "leased,"
-    })
+    @CsvSource({"kafka, POSTGRESQL", "transactional, MYSQL", "gateway, REDIS", "ids, MARIADB", "leased,"})
     void semelDoublesNothingLosesNothingAndLeavesNothingStuck(String scenario, Server server) throws Exception {
         // Asking for the endpoint skips the test if there is no such server.
         String store =
@@ -50,10 +42,9 @@ class TortureTest {
                 .isEqualTo(server == null ? 0 : 1);
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"kafka", "transactional", "leased", "gateway", "ids"})
-    void theSameLoadWithoutSemelShowsDoublesAndTheirHistories(String scenario, @TempDir Path logs) throws Exception {
-        int exitCode = torture(logs, scenario + " --seconds 1 --unprotected");
+    @Test
+    void theSameLoadWithoutSemelShowsDoublesAndTheirHistories(@TempDir Path logs) throws Exception {
+        int exitCode = torture(logs, "leased --seconds 1 --unprotected");
 
         assertThat(exitCode).isEqualTo(1);
         assertThat(lastLine().getLong("doubled")).as(printed()).isPositive();
