@@ -93,9 +93,10 @@ final class Bank {
         return expired;
     }
 
-    /** The stated limit of "ask": a request outlived the settle delay, and a resolver has since heard of nothing. */
+    /** The stated limit of "ask": a request outlived lease plus settle, and a resolver has since heard of nothing. */
     private boolean isExpired(Charge charge) {
-        return !charge.isHonoured() && deniedAt.getOrDefault(charge.reference, 0L) >= charge.sentAt + SETTLE;
+        return !charge.isHonoured()
+                && deniedAt.getOrDefault(charge.reference, 0L) >= charge.sentAt + LEASE + SETTLE - Loop.SLACK;
     }
 
     private BankReply decide(Charge charge) {

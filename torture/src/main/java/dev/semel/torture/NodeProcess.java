@@ -37,7 +37,11 @@ final class NodeProcess implements Target, AutoCloseable {
 
     @Override
     public List<Fault> deck() {
-        return List.of(Fault.KILL, number == Plan.SLEEPER ? Fault.LONG_FREEZE : Fault.FREEZE);
+        return switch (number) {
+            case Plan.SLEEPER -> List.of(Fault.KILL, Fault.LONG_FREEZE);
+            case Plan.SURVIVOR -> List.of(Fault.FREEZE);
+            default -> List.of(Fault.KILL, Fault.KILL, Fault.FREEZE);
+        };
     }
 
     @Override

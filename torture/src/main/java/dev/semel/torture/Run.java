@@ -112,6 +112,9 @@ final class Run {
         }
         failures.stream().map(Throwable::toString).distinct().limit(5).forEach(report.problems::add);
         report.requireSubstance();
+        if (!plan.isProtected() && report.get(Figure.DOUBLED) == 0) {
+            report.problems.add("Nothing was doubled without Semel, so this load proves nothing about it");
+        }
     }
 
     private void explain(PrintStream out) {

@@ -67,11 +67,12 @@ final class Schedule {
     private void torment(Target target, Duration time, SplittableRandom random) {
         try {
             long rest = target.rest().toMillis();
-            // However short the run, each target gets a fault.
+            // However short the run, each target gets a fault within it.
             long first = Math.min(rest, time.toMillis() * 2 / 3);
-            Thread.sleep(random.nextLong(first / 2, first + 1));
             List<Fault> deck = new ArrayList<>();
-            do {
+            for (long pause = random.nextLong(first / 2, first + 1);
+                    !over.await(pause, TimeUnit.MILLISECONDS);
+                    pause = random.nextLong(rest / 2, rest * 3 / 2)) {
                 if (deck.isEmpty()) {
                     deck.addAll(target.deck());
                     Collections.shuffle(deck, new Random(random.nextLong()));
@@ -80,7 +81,7 @@ final class Schedule {
                 long from = System.currentTimeMillis();
                 boolean struck = target.suffer(fault, random.split());
                 strikes.add(new Strike(from, System.currentTimeMillis(), fault, target.toString(), struck));
-            } while (!over.await(random.nextLong(rest / 2, rest * 3 / 2), TimeUnit.MILLISECONDS));
+            }
         } catch (Exception | AssertionError e) {
             onFailure.accept(e);
         }

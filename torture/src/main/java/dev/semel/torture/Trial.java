@@ -62,8 +62,9 @@ final class Trial implements AutoCloseable {
             loop.execute(bank::calm);
             callRoll("after the faults");
             loop.execute(clients::stop);
-            // What the drain leaves open, the ledger counts as stuck.
-            if (await(() -> loop.get(clients::areDone)) && plan.isProtected() && plan.scenario() != Scenario.IDS) {
+            if (!await(() -> loop.get(clients::areDone))) {
+                problems.add("The clients had not finished a minute after the faults");
+            } else if (plan.isProtected() && plan.scenario() != Scenario.IDS) {
                 audit();
             }
             if (broker != null && !await(() -> isOutboxEmpty() && broker.isConsumed())) {

@@ -63,12 +63,12 @@ class BankTest {
     }
 
     @Test
-    void aLateRequestIsRefusedOnlyIfAResolverFoundNothingAfterTheSettleDelay() {
+    void aLateRequestIsRefusedOnlyIfAResolverFoundNothingAfterLeasePlusSettle() {
         Order askedEarly = ledger.open(Kind.ASK);
         Order askedLate = ledger.open(Kind.ASK);
         long sentAt = now;
 
-        now += SETTLE - 1;
+        now += Timing.LEASE.toMillis() + SETTLE - Loop.SLACK - 1;
         bank.find(askedEarly.number, askedEarly.key());
         now += 1;
         bank.find(askedLate.number, askedLate.key());

@@ -7,7 +7,11 @@ import dev.semel.RefusedException;
 import dev.semel.SupersededException;
 import dev.semel.store.StoreException;
 import java.sql.SQLException;
+import java.util.ConcurrentModificationException;
 import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -27,6 +31,18 @@ public record Answer(Status status, String text, boolean replayed) {
             Shop.Mishap.class,
             RemoteBank.Busy.class,
             RemoteBank.NoAnswer.class);
+
+    /** Semel reports whatever a store throws as the store's failure, so these are sought among the causes. */
+    private static final List<Class<? extends Throwable>> BUGS = List.of(
+            NullPointerException.class,
+            ClassCastException.class,
+            IndexOutOfBoundsException.class,
+            ConcurrentModificationException.class,
+            NoSuchElementException.class,
+            ArithmeticException.class,
+            Error.class);
+
+    private static final int MOST_CAUSES = 16;
 
     public enum Status {
         DONE,
@@ -79,7 +95,10 @@ public record Answer(Status status, String text, boolean replayed) {
 
     private static Answer failure(Status status, Throwable thrown) {
         String name = thrown.getClass().getSimpleName();
-        if (EXPECTED.stream().anyMatch(type -> type.isInstance(thrown))) {
+        boolean hidesABug = Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+                .limit(MOST_CAUSES)
+                .anyMatch(cause -> BUGS.stream().anyMatch(type -> type.isInstance(cause)));
+        if (!hidesABug && EXPECTED.stream().anyMatch(type -> type.isInstance(thrown))) {
             return new Answer(status, name);
         }
         LoggerFactory.getLogger(Answer.class).error("No fault explains this", thrown);

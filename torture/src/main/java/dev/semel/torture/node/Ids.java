@@ -69,7 +69,11 @@ final class Ids implements Service {
             }
             return Answer.done(ids.toString());
         } catch (IdException e) {
-            return Answer.tryAgain(e.reason().name());
+            return switch (e.reason()) {
+                case STORE_UNAVAILABLE, NO_FREE_SLOT, CLOCK_BEHIND ->
+                    Answer.tryAgain(e.reason().name());
+                default -> new Answer(Answer.Status.UNEXPECTED, e.reason().name());
+            };
         }
     }
 }
