@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ final class Timer {
 
     private final ScheduledExecutorService executor;
     private final AtomicReference<@Nullable Alarm> newest = new AtomicReference<>();
+    private final AtomicBoolean sweepPlanned = new AtomicBoolean();
 
     Timer(ScheduledExecutorService executor) {
         this.executor = executor;
@@ -30,24 +32,46 @@ final class Timer {
             return executor.schedule(task, delay.toNanos(), NANOSECONDS);
         }
         Alarm alarm = new Alarm(task, System.nanoTime() + delay.toNanos());
-        Alarm older;
-        do {
-            older = newest.get();
-            alarm.older = older;
-        } while (!newest.compareAndSet(older, alarm));
-        if (older == null) {
-            executor.schedule(this::scheduleSurvivors, PROBATION.toNanos(), NANOSECONDS);
-        }
+        push(alarm);
+        planSweep();
         return alarm;
     }
 
-    private void scheduleSurvivors() {
-        Alarm alarm = newest.getAndSet(null);
-        while (alarm != null) {
-            Alarm older = alarm.older;
+    private void push(Alarm alarm) {
+        do {
+            alarm.older = newest.get();
+        } while (!newest.compareAndSet(alarm.older, alarm));
+    }
+
+    /** If the executor fails, as it does when memory runs short, the next task plans the sweep. */
+    private void planSweep() {
+        if (!sweepPlanned.get() && sweepPlanned.compareAndSet(false, true)) {
+            try {
+                executor.schedule(this::sweep, PROBATION.toNanos(), NANOSECONDS);
+            } catch (RuntimeException | Error e) {
+                sweepPlanned.set(false);
+                throw e;
+            }
+        }
+    }
+
+    private void sweep() {
+        sweepPlanned.set(false);
+        Alarm next = newest.getAndSet(null);
+        boolean failed = false;
+        while (next != null) {
+            Alarm alarm = next;
+            next = alarm.older;
             alarm.older = null;
-            alarm.scheduleUnlessCancelled();
-            alarm = older;
+            try {
+                alarm.scheduleUnlessCancelled();
+            } catch (RuntimeException | Error e) {
+                push(alarm);
+                failed = true;
+            }
+        }
+        if (failed) {
+            planSweep();
         }
     }
 

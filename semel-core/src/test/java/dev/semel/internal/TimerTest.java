@@ -2,13 +2,16 @@ package dev.semel.internal;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -20,7 +23,16 @@ class TimerTest {
     private static final Duration SOON = Timer.PROBATION.plusMillis(1);
     private static final Duration DISTANT = Duration.ofHours(1);
 
-    private final ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(1);
+    private final AtomicInteger schedulingsUntilFailure = new AtomicInteger(-1);
+    private final ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(1) {
+        @Override
+        public ScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
+            if (schedulingsUntilFailure.getAndDecrement() == 0) {
+                throw new OutOfMemoryError("for a moment");
+            }
+            return super.schedule(task, delay, unit);
+        }
+    };
     private final Timer timer = new Timer(executor);
 
     TimerTest() {
@@ -70,6 +82,23 @@ class TimerTest {
 
         assertThat(runs).hasValue(0);
         assertThat(executor.getTaskCount()).isLessThan(10);
+    }
+
+    @Test
+    void laterTasksRunAfterTheExecutorHasFailedACaller() {
+        schedulingsUntilFailure.set(0);
+        assertThatThrownBy(() -> timer.after(SOON, () -> {})).isInstanceOf(OutOfMemoryError.class);
+
+        assertThat(timer.after(SOON, () -> {})).succeedsWithin(1, MINUTES);
+    }
+
+    @Test
+    void noTaskIsLostWhenTheExecutorFailsOnItsOwnThread() {
+        schedulingsUntilFailure.set(1);
+
+        List<Future<?>> tasks = List.of(timer.after(SOON, () -> {}), timer.after(SOON, () -> {}));
+
+        tasks.forEach(task -> assertThat(task).succeedsWithin(1, MINUTES));
     }
 
     @Test
