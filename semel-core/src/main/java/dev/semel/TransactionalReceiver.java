@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Takes an inbox's deliveries in as few transactions as their failures allow. */
@@ -102,10 +103,13 @@ record TransactionalReceiver<M>(
         }
 
         private void commitWithin(TransactionBoundary framework) throws Exception {
+            AtomicBoolean returned = new AtomicBoolean();
             try {
                 framework.run(connection -> {
                     try {
+                        returned.set(false);
                         run(operation.joined(connection));
+                        returned.set(true);
                     } catch (RuntimeException e) {
                         throw e;
                     } catch (Exception e) {
@@ -115,6 +119,11 @@ record TransactionalReceiver<M>(
             } catch (Checked carrier) {
                 List.of(carrier.getSuppressed()).forEach(carrier.thrown::addSuppressed);
                 throw carrier.thrown;
+            }
+            // Otherwise messages that nobody handled would pass for duplicates, and be acknowledged.
+            if (!returned.get()) {
+                throw new IllegalStateException(
+                        "The TransactionBoundary did not call its work, or hid the exception that the work threw");
             }
         }
 

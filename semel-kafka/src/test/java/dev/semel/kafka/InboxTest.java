@@ -7,10 +7,12 @@ import static dev.semel.Verdict.Kind.HANDLED;
 import static dev.semel.Verdict.Kind.NOT_TRIED;
 import static dev.semel.Verdict.Kind.WAIT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 
 import dev.semel.Delivery;
 import dev.semel.Doubt;
 import dev.semel.Inbox;
+import dev.semel.TransactionBoundary;
 import dev.semel.Verdict;
 import dev.semel.jdbc.Outbox;
 import dev.semel.jdbc.OutboxMessage;
@@ -83,6 +85,28 @@ class InboxTest {
             broken.set(false);
             assertThat(offer(inbox, "a1", "a2", "a3")).containsExactly(DUPLICATE, HANDLED, HANDLED);
             assertThat(service.effects()).containsExactly("a1", "b1", "b2", "a2", "a3");
+        }
+    }
+
+    @Test
+    void aBoundaryThatSkipsItsWorkOrHidesItsFailureAcknowledgesNothing() {
+        try (Service service = Service.on("POSTGRESQL")) {
+            Inbox.Handler<String> failing = (connection, message) -> {
+                throw new IOException("no");
+            };
+            TransactionBoundary hiding = work -> {
+                try (Connection connection = service.store.dataSource().getConnection()) {
+                    connection.setAutoCommit(false);
+                    assertThatRuntimeException().isThrownBy(() -> work.accept(connection));
+                    connection.rollback();
+                }
+            };
+            Inbox.Builder builder = Inbox.builder(service.semel, "billing");
+
+            assertThat(offer(builder.transactions(work -> {}).handleEach(failing), "a1"))
+                    .containsExactly(WAIT);
+            assertThat(offer(builder.transactions(hiding).handleEach(failing), "a1"))
+                    .containsExactly(FAILED);
         }
     }
 
