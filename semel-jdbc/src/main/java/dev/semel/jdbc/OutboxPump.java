@@ -41,7 +41,7 @@ final class OutboxPump {
     private long releasedAt = System.nanoTime() - RELEASE_EVERY;
     private long warnedAt = System.nanoTime() - WARN_EVERY;
     private long repairsSeen;
-    /** Each refusal may cost a reconnection, so few blocked rows are retried a second until they stop being refused. */
+    /** A lasting refusal may cost a reconnection, so few such rows are retried a second until the refusals stop. */
     private int retries = 1;
 
     OutboxPump(Outbox outbox, Publisher publisher, Duration sendTimeout, Duration retryBlockedAfter) {
@@ -134,7 +134,8 @@ final class OutboxPump {
 
     private void block(OutboxFlight.Refusal refusal, List<Long> seqs) {
         outbox.call("Could not block a message", connection -> {
-            queue.block(connection, seqs, refusal.reason(), refusal.passing() ? PASSING_REST : retryBlockedAfter);
+            Duration rest = refusal.passing() ? PASSING_REST : retryBlockedAfter;
+            queue.block(connection, seqs, refusal.reason(), rest, !refusal.passing());
             return true;
         });
         if (!refusal.passing()) {

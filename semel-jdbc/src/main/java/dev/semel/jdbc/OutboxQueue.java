@@ -42,11 +42,14 @@ final class OutboxQueue {
             FROM {p}outbox o {by seq} WHERE held = FALSE ORDER BY seq LIMIT %s
             """;
 
-    /** The first held row of each lane, if its time has come. One that was only waiting has no time set. */
+    /**
+     * The first held row of each lane, if its time has come. One that was only waiting has no time set. A row is
+     * <em>rationed</em> if trying it again is dear and nobody has asked for that.
+     */
     private static final String DUE = """
-            SELECT o.seq, o.lane, o.failures, o.retry_at
+            SELECT o.seq, o.lane, o.failures, o.rationed
             FROM (SELECT min(seq) AS seq FROM {p}outbox {by lane} WHERE held = TRUE GROUP BY lane) f
-            JOIN {p}outbox o ON o.seq = f.seq WHERE o.retry_at <= {now} ORDER BY o.retry_at, o.seq LIMIT %s
+            JOIN {p}outbox o ON o.seq = f.seq WHERE o.retry_at <= {now} ORDER BY o.rationed, o.retry_at, o.seq LIMIT %s
             """;
 
     private static final String WAITING = """
@@ -63,7 +66,7 @@ final class OutboxQueue {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Found(long seq, int size, byte @Nullable [] body, boolean behindHeld) {}
 
-    private record Due(long seq, long lane, boolean blocked, boolean asked) {}
+    private record Due(long seq, long lane, boolean blocked, boolean rationed) {}
 
     private final Tables tables;
     private final boolean innodb;
@@ -135,34 +138,34 @@ final class OutboxQueue {
         }
     }
 
-    void block(Connection connection, List<Long> seqs, String reason, Duration pause) throws SQLException {
+    void block(Connection connection, List<Long> seqs, String reason, Duration pause, boolean rationed)
+            throws SQLException {
         String line = reason.substring(0, Math.min(reason.length(), LONGEST_REASON));
-        String blocked = sql("held = TRUE, failures = failures + 1, reason = ?, retry_at = {now} + ?");
-        Sql.update(connection, update(blocked, seqs), line.getBytes(UTF_8), pause.toMillis());
+        String blocked = sql("held = TRUE, failures = failures + 1, reason = ?, retry_at = {now} + ?, rationed = ?");
+        Sql.update(connection, update(blocked, seqs), line.getBytes(UTF_8), pause.toMillis(), rationed);
     }
 
     /** Makes blocked rows due. */
     void hasten(Connection connection, List<Long> seqs) throws SQLException {
-        set(connection, "retry_at = 0", seqs);
+        set(connection, "retry_at = 0, rationed = FALSE", seqs);
     }
 
     /**
      * Releases the blocked rows that are due for another try, and the rows that have nothing left to wait for.
      *
-     * @param mostUnasked how many blocked rows to release for which nobody has asked
+     * @param ration how many rationed rows to release
      */
-    void release(Connection connection, int mostUnasked) throws SQLException {
+    void release(Connection connection, int ration) throws SQLException {
         List<Due> due = query(
                 connection,
                 sql(DUE).formatted(BATCH_ROWS),
-                row -> new Due(row.getLong(1), row.getLong(2), row.getInt(3) > 0, row.getLong(4) == 0));
-        Stream<Due> asked = due.stream().filter(row -> row.blocked() && row.asked());
-        Stream<Due> unasked =
-                due.stream().filter(row -> row.blocked() && !row.asked()).limit(mostUnasked);
+                row -> new Due(row.getLong(1), row.getLong(2), row.getInt(3) > 0, row.getBoolean(4)));
+        Stream<Due> free = due.stream().filter(row -> row.blocked() && !row.rationed());
+        Stream<Due> rationed = due.stream().filter(Due::rationed).limit(ration);
         set(
                 connection,
                 "held = FALSE",
-                Stream.concat(asked, unasked).map(Due::seq).toList());
+                Stream.concat(free, rationed).map(Due::seq).toList());
         String lanes =
                 commas(due.stream().filter(row -> !row.blocked()).map(Due::lane).toList());
         boolean more = !lanes.isEmpty();

@@ -19,6 +19,7 @@ final class OutboxSchema {
                 retry_at   INTEGER NOT NULL DEFAULT 0,
                 failures   INTEGER NOT NULL DEFAULT 0,
                 held       INTEGER NOT NULL DEFAULT 0,
+                rationed   INTEGER NOT NULL DEFAULT 0,
                 message_id BLOB    NOT NULL,
                 topic      TEXT    NOT NULL,
                 reason     BLOB,
@@ -38,6 +39,7 @@ final class OutboxSchema {
                 retry_at   bigint  NOT NULL DEFAULT 0,
                 failures   integer NOT NULL DEFAULT 0,
                 held       boolean NOT NULL DEFAULT FALSE,
+                rationed   boolean NOT NULL DEFAULT FALSE,
                 message_id bytea   NOT NULL,
                 topic      text    NOT NULL,
                 reason     bytea,
@@ -57,6 +59,7 @@ final class OutboxSchema {
                 retry_at   BIGINT          NOT NULL DEFAULT 0,
                 failures   INTEGER         NOT NULL DEFAULT 0,
                 held       BOOLEAN         NOT NULL DEFAULT FALSE,
+                rationed   BOOLEAN         NOT NULL DEFAULT FALSE,
                 message_id VARBINARY(255)  NOT NULL,
                 topic      VARCHAR(255)    NOT NULL,
                 reason     VARBINARY(2000),
@@ -76,6 +79,7 @@ final class OutboxSchema {
                 retry_at   BIGINT          DEFAULT 0 NOT NULL,
                 failures   INTEGER         DEFAULT 0 NOT NULL,
                 held       BOOLEAN         DEFAULT FALSE NOT NULL,
+                rationed   BOOLEAN         DEFAULT FALSE NOT NULL,
                 message_id VARBINARY(255)  NOT NULL,
                 topic      VARCHAR(255)    NOT NULL,
                 reason     VARBINARY(2000),
@@ -86,8 +90,8 @@ final class OutboxSchema {
             MERGE INTO {p}outbox_version (version) KEY (version) VALUES (1);
             """;
 
-    private static final String PROBE = "SELECT seq, lane, created_at, retry_at, failures, held, message_id, topic,"
-            + " reason, body FROM {p}outbox WHERE 1 = 0";
+    private static final String PROBE = "SELECT seq, lane, created_at, retry_at, failures, held, rationed,"
+            + " message_id, topic, reason, body FROM {p}outbox WHERE 1 = 0";
 
     private OutboxSchema() {}
 

@@ -21,7 +21,7 @@ public interface Publisher {
 
     /**
      * Whether something in flight is known to wait in vain. The relay keeps asking while it waits for answers, and on
-     * true resets at once instead of after its send time-out.
+     * true resets at once instead of after its send time-out. A publisher that wraps another should pass this on.
      */
     default boolean isStuck() {
         return false;
@@ -51,8 +51,8 @@ public interface Publisher {
          * A refusal that costs little to repeat and should pass by itself, as when a part of the broker is down. The
          * relay tries such a message again after a second.
          */
-        public static Unsendable forNow(String reason) {
-            return new Unsendable(reason, null, true);
+        public static Unsendable forNow(String reason, @Nullable Throwable cause) {
+            return new Unsendable(reason, cause, true);
         }
 
         boolean isPassing() {

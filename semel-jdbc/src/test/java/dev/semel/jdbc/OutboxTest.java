@@ -15,6 +15,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -111,6 +112,27 @@ class OutboxTest {
         late.commit();
 
         eventually(() -> assertThat(broker.received()).containsExactly("a3", "a4", "a5", "a1"));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aMessageThatWasRefusedForNowDoesNotQueueBehindThoseThatAreRefusedForGood(Backend backend) throws SQLException {
+        open(backend);
+        AtomicBoolean down = new AtomicBoolean(true);
+        broker.failureOf = value -> value.equals("a1")
+                ? (down.getAndSet(false) ? Publisher.Unsendable.forNow("down", null) : null)
+                : new Publisher.Unsendable("too large", null);
+        // At one a second, these would take five minutes.
+        commit(IntStream.range(0, 300)
+                .mapToObj(n -> Character.toString('一' + n))
+                .toArray(String[]::new));
+        commit("a1");
+
+        database.own(relay(Semel.builder(store), broker)
+                .retryBlockedAfter(Duration.ofMillis(10))
+                .start());
+
+        eventually(() -> assertThat(broker.received()).containsExactly("a1"));
     }
 
     @ParameterizedTest

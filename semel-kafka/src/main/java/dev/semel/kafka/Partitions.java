@@ -47,8 +47,10 @@ final class Partitions {
     }
 
     private static Unsendable refusal(PartitionInfo info, String ailment) {
-        return Unsendable.forNow("Partition " + info.partition() + " of " + info.topic() + " " + ailment
-                + ". The message leaves by itself once the partition's brokers are back");
+        return Unsendable.forNow(
+                "Partition " + info.partition() + " of " + info.topic() + " " + ailment
+                        + ". The message leaves by itself once the partition's brokers are back",
+                null);
     }
 
     /** The message's partition. One that may go anywhere gets a partition that is up, if there is any. */
