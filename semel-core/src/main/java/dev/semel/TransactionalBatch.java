@@ -109,7 +109,7 @@ final class TransactionalBatch<I, T extends @Nullable Object> {
         Map<RecordId, Member<I>> firsts = new LinkedHashMap<>();
         members.forEach(member -> firsts.putIfAbsent(member.id(), member));
         // Without results, nothing in a record depends on the work.
-        boolean foreseen = hasNoResults() && transaction.claimsCompleted();
+        boolean foreseen = hasNoResults() && transaction.acceptsCompletedClaims();
         List<Write> wanted = firsts.values().stream()
                 .map(member -> foreseen ? emptyCompletionOf(member) : calls.claimOf(member.id(), member.request()))
                 .toList();

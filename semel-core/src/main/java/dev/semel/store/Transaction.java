@@ -30,17 +30,19 @@ public interface Transaction extends AutoCloseable {
 
     /**
      * Whether {@link #claim} also takes the completed records that {@link #complete} will be given, which saves a write
-     * where they do not depend on the work. The store then sees to it that only {@code complete} can commit them.
+     * where they do not depend on the work. The store then fails a commit that the work makes itself, and their
+     * retention counts from the claim.
      */
-    default boolean claimsCompleted() {
+    default boolean acceptsCompletedClaims() {
         return false;
     }
 
     /**
      * Claims ids, waiting only briefly for their holders. Whatever it meets, it leaves a joined transaction usable.
      *
-     * @param claims unfinished records with 1 to 1,000 different ids. A store may write them, so that work which
-     *     commits behind Semel's back leaves a record in doubt.
+     * @param claims records with 1 to 1,000 different ids: all unfinished, or all completed if it {@link
+     *     #acceptsCompletedClaims}. A store may write unfinished ones, so that work which commits behind Semel's back
+     *     leaves a record in doubt.
      * @param undoable whether {@link #undoWork} may follow, which may cost a savepoint
      * @return what each id met, in the same order
      */

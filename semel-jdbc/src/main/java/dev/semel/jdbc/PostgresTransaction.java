@@ -93,7 +93,7 @@ final class PostgresTransaction extends TransactionProtocol {
             }
 
             @Override
-            public boolean claimsCompleted() {
+            public boolean acceptsCompletedClaims() {
                 return true;
             }
         };
@@ -102,7 +102,9 @@ final class PostgresTransaction extends TransactionProtocol {
     @Override
     Map<RecordId, Claim> claim(List<Write> claims, boolean undoable) throws SQLException {
         begin();
-        if (joined || claims.size() > 1 || !expectReadCommitted.get() || !claimByLock(claims.get(0), undoable)) {
+        boolean mayRecordLast =
+                !joined && claims.size() == 1 && !claims.get(0).completed() && expectReadCommitted.get();
+        if (!mayRecordLast || !claimByLock(claims.get(0), undoable)) {
             claimByInsert(claims, undoable);
         }
         return met;

@@ -49,8 +49,8 @@ final class SqlTransaction implements Transaction {
     }
 
     @Override
-    public boolean claimsCompleted() {
-        return store.claimsCompleted() && (protocol == null || !protocol.joined);
+    public boolean acceptsCompletedClaims() {
+        return store.acceptsCompletedClaims() && (protocol == null || !protocol.joined);
     }
 
     @Override

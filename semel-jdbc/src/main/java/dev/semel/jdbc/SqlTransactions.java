@@ -81,8 +81,8 @@ final class SqlTransactions implements Transactions {
         return protocols.on(borrowed, false);
     }
 
-    boolean claimsCompleted() {
-        return protocols.claimsCompleted();
+    boolean acceptsCompletedClaims() {
+        return protocols.acceptsCompletedClaims();
     }
 
     Tables tables() {

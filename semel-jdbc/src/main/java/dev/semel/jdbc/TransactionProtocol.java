@@ -27,7 +27,7 @@ abstract class TransactionProtocol {
         TransactionProtocol on(Connection connection, boolean joined);
 
         /** Whether a transaction of Semel's own can claim with completed records, and keep its work from committing. */
-        default boolean claimsCompleted() {
+        default boolean acceptsCompletedClaims() {
             return false;
         }
     }
@@ -55,7 +55,7 @@ abstract class TransactionProtocol {
      * Claims ids, given in ascending order. An id that is left out of the answer is busy.
      *
      * @param claims unfinished records, which are what others find if the work commits behind Semel's back;
-     *     or completed ones, where the factory {@linkplain Factory#claimsCompleted allows} that
+     *     or completed ones, where the factory {@linkplain Factory#acceptsCompletedClaims allows} that
      */
     abstract Map<RecordId, Claim> claim(List<Write> claims, boolean undoable) throws SQLException;
 

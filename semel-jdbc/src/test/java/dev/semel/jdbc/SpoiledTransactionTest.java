@@ -23,8 +23,8 @@ import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The database fails a transaction, at its commit or while the work carries on unawares. */
 class SpoiledTransactionTest {
@@ -77,11 +77,12 @@ class SpoiledTransactionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"COMMIT", "ROLLBACK", "SELECT 1 / 0"})
-    void postgresKeepsNothingOfABatchWithoutResultsWhoseWorkEndsTheTransaction(String ending) throws Exception {
+    @CsvSource({"COMMIT, 1", "COMMIT, 2", "ROLLBACK, 2", "SELECT 1 / 0, 2"})
+    void postgresKeepsNothingOfABatchWithoutResultsWhoseWorkEndsTheTransaction(String ending, int size)
+            throws Exception {
         try (Ledger ledger = new Ledger(Backend.POSTGRESQL.create())) {
             Node node = ledger.node(1);
-            List<String> keys = keys(KEY, 0, 2);
+            List<String> keys = keys(KEY, 0, size);
 
             assertThatThrownBy(() -> node.note(keys, (connection, fresh) -> {
                         write(connection, "before");
