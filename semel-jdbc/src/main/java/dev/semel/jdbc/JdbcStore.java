@@ -136,6 +136,10 @@ public final class JdbcStore implements Store {
         return tables;
     }
 
+    Protocol protocol() {
+        return protocol;
+    }
+
     @Override
     public CompletionStage<Optional<StoredRecord>> claim(Write write) {
         return submit(write, new Task.Claim(write));

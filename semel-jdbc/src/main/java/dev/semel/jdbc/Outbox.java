@@ -48,7 +48,7 @@ public final class Outbox {
         tables = new Startup(dataSource, store.tables().prefix(), createSchema, "the outbox")
                 .run((connection, found) -> OutboxSchema.open(connection, found, createSchema));
         insert = tables.sql(INSERT);
-        queue = new OutboxQueue(tables);
+        queue = new OutboxQueue(tables, store.protocol());
     }
 
     /**

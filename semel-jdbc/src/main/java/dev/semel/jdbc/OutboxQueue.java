@@ -1,6 +1,7 @@
 package dev.semel.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.Connection;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,7 @@ final class OutboxQueue {
     private static final int INLINE_BYTES = BATCH_BYTES / BATCH_ROWS;
 
     private static final int LONGEST_REASON = 500;
+    private static final int SHORTEST_RANGE = 32;
 
     /** Usually nothing is held, and one look at the index then saves one for each row. */
     private static final String OLDEST = """
@@ -39,7 +42,7 @@ final class OutboxQueue {
                     (SELECT h.seq FROM {p}outbox h {by lane}
                      WHERE h.held = TRUE AND h.lane = o.lane AND h.seq < o.seq ORDER BY h.seq LIMIT 1)
                 END AS behind
-            FROM {p}outbox o {by seq} WHERE held = FALSE ORDER BY seq LIMIT %s
+            FROM {p}outbox o {by seq} WHERE held = FALSE AND seq NOT BETWEEN %s AND %s ORDER BY seq LIMIT %s
             """;
 
     /**
@@ -69,28 +72,21 @@ final class OutboxQueue {
     private record Due(long seq, long lane, boolean blocked, boolean rationed) {}
 
     private final Tables tables;
+    private final Protocol protocol;
     private final boolean innodb;
 
-    OutboxQueue(Tables tables) {
+    OutboxQueue(Tables tables, Protocol protocol) {
         this.tables = tables;
+        this.protocol = protocol;
         innodb = tables.dialect() == Dialect.MYSQL || tables.dialect() == Dialect.MARIADB;
     }
 
     /** The oldest rows that may be sent and are not in flight, up to 2,000 of them and 8 MiB. */
     Read next(Connection connection, Set<Long> inFlight) throws SQLException {
-        if (innodb) {
-            // For the next statement alone. A pool that reads uncommitted rows would publish what is rolled back.
-            Sql.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
-        }
-        long newest = inFlight.stream().mapToLong(seq -> seq).max().orElse(0);
-        List<Found> oldest = query(
-                connection,
-                sql(OLDEST).formatted(newest, INLINE_BYTES, BATCH_ROWS + inFlight.size()),
-                row -> new Found(row.getLong(1), row.getInt(2), row.getBytes(3), row.getObject(4) != null));
         List<Found> chosen = new ArrayList<>();
         List<Long> behind = new ArrayList<>();
         long bytes = 0;
-        for (Found row : oldest) {
+        for (Found row : oldest(connection, inFlight)) {
             if (inFlight.contains(row.seq())) {
                 continue;
             }
@@ -106,6 +102,27 @@ final class OutboxQueue {
         }
         set(connection, "held = TRUE", behind);
         return new Read(withBodies(connection, chosen), !chosen.isEmpty() || !behind.isEmpty());
+    }
+
+    /** Leaves out the longest range of the rows in flight, which is usually all of them, and the bodies of the rest. */
+    private List<Found> oldest(Connection connection, Set<Long> inFlight) throws SQLException {
+        List<SeqRange> ranges = SeqRange.of(inFlight);
+        long newest = ranges.isEmpty() ? 0 : ranges.get(ranges.size() - 1).last();
+        SeqRange skipped = ranges.stream().max(comparingLong(SeqRange::size)).orElse(SeqRange.EMPTY);
+        Object[] values = {
+            newest, INLINE_BYTES, skipped.first(), skipped.last(), BATCH_ROWS + inFlight.size() - skipped.size()
+        };
+        Sql.Row<Found> reader =
+                row -> new Found(row.getLong(1), row.getInt(2), row.getBytes(3), row.getObject(4) != null);
+        if (tables.dialect() == Dialect.POSTGRESQL) {
+            // Only a prepared statement gets bytes as they are, and not in hexadecimal.
+            return protocol.query(connection, sql(OLDEST).replace("%s", "?"), reader, values);
+        }
+        if (innodb) {
+            // For the next statement alone. A pool that reads uncommitted rows would publish what is rolled back.
+            Sql.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        }
+        return query(connection, sql(OLDEST).formatted(values), reader);
     }
 
     private List<Row> withBodies(Connection connection, List<Found> chosen) throws SQLException {
@@ -188,11 +205,24 @@ final class OutboxQueue {
                 : sql("UPDATE {p}outbox SET") + assignments + " WHERE " + among(seqs);
     }
 
-    /** Exactly these rows. A range would also take one that has committed since. */
+    /** A condition for exactly these rows. */
     private String among(List<Long> seqs) {
-        return tables.dialect() == Dialect.POSTGRESQL
-                ? "seq = ANY ('{" + commas(seqs) + "}'::bigint[])"
-                : "seq IN (" + commas(seqs) + ")";
+        if (tables.dialect() != Dialect.POSTGRESQL) {
+            return "seq IN (" + commas(seqs) + ")";
+        }
+        StringJoiner terms = new StringJoiner(" OR ");
+        List<Long> scattered = new ArrayList<>();
+        for (SeqRange range : SeqRange.of(seqs)) {
+            if (range.size() >= SHORTEST_RANGE) {
+                terms.add("seq BETWEEN " + range.first() + " AND " + range.last());
+            } else {
+                range.seqs().forEach(scattered::add);
+            }
+        }
+        if (!scattered.isEmpty()) {
+            terms.add("seq = ANY ('{" + commas(scattered) + "}'::bigint[])");
+        }
+        return terms.toString();
     }
 
     /** Given a list, InnoDB would rather scan a small table, and a write that scans waits for every uncommitted row. */

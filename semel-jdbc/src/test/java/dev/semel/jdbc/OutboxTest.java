@@ -115,6 +115,26 @@ class OutboxTest {
     }
 
     @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+    void aRowThatCommitsInTheMidstOfABatchInFlightIsNeitherSkippedNorDeleted(Backend backend) throws SQLException {
+        open(backend);
+        commit(series("a", 100));
+        Connection late = begin("b1");
+        commit(series("c", 100));
+        broker.failureOf = value -> {
+            if (value.equals("a0")) {
+                SqlTransaction.quietly(late::commit);
+            }
+            return null;
+        };
+
+        startRelay();
+
+        awaitEmpty();
+        assertThat(broker.received()).hasSize(201).endsWith("b1");
+    }
+
+    @ParameterizedTest
     @EnumSource
     void aMessageThatWasRefusedForNowDoesNotQueueBehindThoseThatAreRefusedForGood(Backend backend) throws SQLException {
         open(backend);

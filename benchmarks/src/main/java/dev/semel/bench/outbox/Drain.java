@@ -19,11 +19,12 @@ import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Fills the outbox, and then times a new relay, on its defaults, from its start until the table is empty. */
+/** Fills the outbox, and then times a new relay, on its defaults, from its start until it has emptied the table and closed. */
 final class Drain implements Contender.Load, AutoCloseable {
 
     private static final int MESSAGES_A_TRANSACTION = 5_000;
 
+    private final SqlServer server;
     private final DataSource pool;
     private final JdbcStore store;
     private final Semel semel;
@@ -33,6 +34,7 @@ final class Drain implements Contender.Load, AutoCloseable {
     private final int backlog;
 
     Drain(SqlServer server, String address, String topic, int backlog) {
+        this.server = server;
         pool = server.pool(4);
         store = JdbcStore.create(pool);
         semel = Semel.builder(store).build();
@@ -44,6 +46,10 @@ final class Drain implements Contender.Load, AutoCloseable {
 
     @Override
     public Turn run(Duration ignored) throws Exception {
+        if (server.isPostgresql()) {
+            // Turns follow each other faster than autovacuum comes round, and each would pay for all before it.
+            server.execute("VACUUM semel_outbox");
+        }
         fill();
         Publisher kafka = KafkaPublisher.create(Map.of("bootstrap.servers", address));
         Arrivals arrivals = new Arrivals(backlog);
@@ -51,11 +57,12 @@ final class Drain implements Contender.Load, AutoCloseable {
                 OutboxRelay.builder(semel, outbox, new Counted(kafka, arrivals)).start();
         try (relay) {
             arrivals.awaitAll();
-            while (outbox.backlog().messages() > 0) {
-                Thread.sleep(1);
-            }
-            return arrivals.turn();
         }
+        Turn turn = arrivals.turn();
+        if (outbox.backlog().messages() > 0) {
+            throw new IllegalStateException("The relay left rows in the outbox.");
+        }
+        return turn;
     }
 
     private void fill() throws SQLException {

@@ -25,6 +25,9 @@ import org.apache.kafka.common.errors.RetriableException;
 /** A relay draining a backlog to a broker, against a producer that has no table to read and delete from. */
 public final class OutboxBenchmark implements Benchmark {
 
+    /** The broker and the bare producer take about a million records to reach their speed. */
+    private static final Option WARM_UP = new Option("warm-up-rounds", 10, 0, 1_000);
+
     private static final Option BACKLOG = new Option("backlog", 100_000, 1, 2_000_000);
     private static final Option BARE_BATCH_KIB = new Option("bare-batch-kib", 256, 1, 1_000);
     private static final Option MYSQL = new Option("mysql", 1, 0, 1);
@@ -43,7 +46,7 @@ public final class OutboxBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(Contest.WARM_UP, Contest.ROUNDS, BACKLOG, BARE_BATCH_KIB, MYSQL);
+        return List.of(WARM_UP, Contest.ROUNDS, BACKLOG, BARE_BATCH_KIB, MYSQL);
     }
 
     @Override
@@ -65,10 +68,11 @@ public final class OutboxBenchmark implements Benchmark {
         report.note(String.format(
                 Locale.ROOT,
                 "A turn is a backlog of %,d messages, for %d partitions of one broker, with acks=all and idempotence."
-                        + " A p99 is the time by which 99%% of it had arrived.",
+                        + " A p99 is the time by which 99%% of it had arrived."
+                        + " PostgreSQL's table is vacuumed before each backlog is written.",
                 BACKLOG.in(settings),
                 PARTITIONS));
-        report.note(Contest.WARM_UP.in(settings) + " rounds to warm up, then " + Contest.ROUNDS.in(settings)
+        report.note(WARM_UP.in(settings) + " rounds to warm up, then " + Contest.ROUNDS.in(settings)
                 + " measured. Java " + Runtime.version().feature() + ", "
                 + Runtime.getRuntime().availableProcessors() + " cores.");
         return report;
@@ -78,8 +82,7 @@ public final class OutboxBenchmark implements Benchmark {
             SqlServer server, KafkaBroker broker, Admin admin, Map<Option, Long> settings, Comparisons comparisons)
             throws Exception {
         int backlog = (int) BACKLOG.in(settings);
-        Contest contest =
-                new Contest((int) Contest.WARM_UP.in(settings), (int) Contest.ROUNDS.in(settings), Duration.ZERO);
+        Contest contest = new Contest((int) WARM_UP.in(settings), (int) Contest.ROUNDS.in(settings), Duration.ZERO);
         List<String> topics = List.of(server.name() + "-relayed", server.name() + "-bare");
         for (String topic : topics) {
             create(admin, topic);

@@ -1,0 +1,36 @@
+package dev.semel.jdbc;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/**
+ * Consecutive rows of the outbox, which a database finds with one search. A range never spans a gap, because a row may
+ * yet commit there.
+ */
+record SeqRange(long first, long last) {
+    static final SeqRange EMPTY = new SeqRange(1, 0);
+
+    /** The fewest ranges that hold exactly these rows, in ascending order. */
+    static List<SeqRange> of(Collection<Long> seqs) {
+        long[] sorted = seqs.stream().mapToLong(seq -> seq).sorted().toArray();
+        List<SeqRange> ranges = new ArrayList<>();
+        int start = 0;
+        for (int end = 1; end <= sorted.length; end++) {
+            if (end == sorted.length || sorted[end] > sorted[end - 1] + 1) {
+                ranges.add(new SeqRange(sorted[start], sorted[end - 1]));
+                start = end;
+            }
+        }
+        return ranges;
+    }
+
+    long size() {
+        return last - first + 1;
+    }
+
+    LongStream seqs() {
+        return LongStream.rangeClosed(first, last);
+    }
+}
