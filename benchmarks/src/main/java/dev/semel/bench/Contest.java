@@ -16,8 +16,8 @@ import java.util.stream.Stream;
  */
 public final class Contest {
 
-    public static final Option WARM_UP = new Option("warm-up-rounds", 3, 0, 1_000);
-    public static final Option ROUNDS = new Option("rounds", 7, 1, 1_000);
+    public static final Option WARM_UP = new Option("warm-up-rounds", 6, 0, 1_000);
+    public static final Option ROUNDS = new Option("rounds", 11, 1, 1_000);
     public static final Option TURN_MILLIS = new Option("turn-millis", 1_000, 10, 600_000);
 
     private final int warmUp;

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 /** The gateway's first requests and replays beside its own keyless pass-through, and that beside nginx. */
 public final class GatewayBenchmark implements Benchmark {
     /** Fewer than elsewhere, since the turns are longer. */
-    private static final Option ROUNDS = new Option(Contest.ROUNDS.name(), 5, 1, 1_000);
+    private static final Option ROUNDS = new Option(Contest.ROUNDS.name(), 9, 1, 1_000);
 
     /** wrk counts in whole seconds. */
     private static final Option TURN_SECONDS = new Option("turn-seconds", 2, 1, 600);

@@ -49,7 +49,7 @@ final class Field implements AutoCloseable {
         // Semel has no pool to choose, but is warmed up for as long as a peer is by its trial.
         List<Standing> standings =
                 trial.run(Collections.nCopies(pools.size(), new Contender("Semel", guard.calledBy(CALLERS))));
-        entrants.add(new Entrant("Semel", guard, "semel_records", rowsAfter(standings)));
+        entrants.add(new Entrant("Semel", guard, "semel_records WHERE completed", rowsAfter(standings)));
     }
 
     /** Adds a peer, on the size of pool with which it does best in the trial. */

@@ -13,9 +13,10 @@ import java.util.function.Supplier;
 
 /** What a leased call with empty work costs, beside other libraries that keep idempotency keys in SQL. */
 public final class LeasedBenchmark implements Benchmark {
-    private static final Option WARM_UP = new Option("warm-up-rounds", 7, 0, 1_000);
+    private static final Option WARM_UP = new Option("warm-up-rounds", 15, 0, 1_000);
+    private static final Option ROUNDS = new Option("rounds", 21, 1, 1_000);
     private static final Option TURN_MILLIS = new Option("turn-millis", 500, 10, 600_000);
-    private static final Option TRIAL_ROUNDS = new Option("trial-rounds", 3, 1, 1_000);
+    private static final Option TRIAL_ROUNDS = new Option("trial-rounds", 4, 1, 1_000);
     private static final Option POSTGRESQL = new Option("postgresql", 1, 0, 1);
     private static final Option MYSQL = new Option("mysql", 1, 0, 1);
 
@@ -31,7 +32,7 @@ public final class LeasedBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(WARM_UP, Contest.ROUNDS, TURN_MILLIS, TRIAL_ROUNDS, Workload.STORED, POSTGRESQL, MYSQL);
+        return List.of(WARM_UP, ROUNDS, TURN_MILLIS, TRIAL_ROUNDS, Workload.STORED, POSTGRESQL, MYSQL);
     }
 
     @Override
@@ -55,7 +56,8 @@ public final class LeasedBenchmark implements Benchmark {
             Supplier<SqlServer> start, Map<Option, Long> settings, Comparisons comparisons, Peer... peers)
             throws Exception {
         Duration turn = Duration.ofMillis(TURN_MILLIS.in(settings));
-        Contest trial = new Contest(1, (int) TRIAL_ROUNDS.in(settings), turn.dividedBy(2));
+        int trialRounds = (int) TRIAL_ROUNDS.in(settings);
+        Contest trial = new Contest(trialRounds, trialRounds, turn.dividedBy(2));
         try (SqlServer server = start.get();
                 Field field = new Field(server, Workload.STORED.in(settings), trial)) {
             for (Peer peer : peers) {
@@ -67,6 +69,6 @@ public final class LeasedBenchmark implements Benchmark {
     }
 
     private static Contest contest(Map<Option, Long> settings, Duration turn) {
-        return new Contest((int) WARM_UP.in(settings), (int) Contest.ROUNDS.in(settings), turn);
+        return new Contest((int) WARM_UP.in(settings), (int) ROUNDS.in(settings), turn);
     }
 }

@@ -20,8 +20,8 @@ import java.util.Map;
 import javax.sql.DataSource;
 
 /**
- * A table of records that keeps its size, because old ones expire about as fast as new ones come. Its Semel lives only
- * during its turns, so that its purge slows nobody else.
+ * A table of records that keeps its size, because old ones expire about as fast as new ones come. One Semel makes all its
+ * calls, so that a leak would show. Another purges, and lives only during the table's turns, so it slows nobody else.
  */
 final class SteadyTable implements AutoCloseable {
     static final int CALLERS = 64;
@@ -34,6 +34,8 @@ final class SteadyTable implements AutoCloseable {
     private final long size;
     private final double expiriesAMilli;
     private final JdbcStore store;
+    private final Semel semel;
+    private final Guard guard;
     private final Copies copies;
     private final List<Double> heapMebibytes = new ArrayList<>();
     private long calls;
@@ -46,9 +48,11 @@ final class SteadyTable implements AutoCloseable {
         this.size = size;
         this.expiriesAMilli = expiriesASecond / 1_000;
         this.store = JdbcStore.builder(pool).tablePrefix(prefix).build();
-        try (Semel semel = openSemel()) {
-            this.copies = new Copies(server, table, guardOf(semel));
-        }
+        this.semel = Semel.builder(store).sweepInterval(Duration.ofDays(1)).build();
+        Duration retention = Duration.ofMillis((long) (size / expiriesAMilli)).plus(PURGE_INTERVAL);
+        this.guard = new SemelGuard(
+                semel.operation("pay", Codec.string()).retention(retention).build());
+        this.copies = new Copies(server, table, guard);
     }
 
     /** How many records expire within this time. */
@@ -78,9 +82,7 @@ final class SteadyTable implements AutoCloseable {
 
     /** Fails the benchmark unless Semel replays the last record that was loaded. */
     void expectReplay() throws Exception {
-        try (Semel semel = openSemel()) {
-            copies.expectReplay(guardOf(semel), size - 1);
-        }
+        copies.expectReplay(guard, size - 1);
     }
 
     Contender contender() {
@@ -88,8 +90,9 @@ final class SteadyTable implements AutoCloseable {
     }
 
     private Turn takeTurn(Duration length) throws Exception {
-        try (Semel semel = openSemel()) {
-            Turn turn = guardOf(semel).calledBy(CALLERS).run(length);
+        Semel purger = Semel.builder(store).sweepInterval(PURGE_INTERVAL).build();
+        try (purger) {
+            Turn turn = guard.calledBy(CALLERS).run(length);
             calls += turn.operations();
             long lag = server.number("SELECT " + NOW + " - min(deadline) FROM " + table + " WHERE completed");
             longestLagMillis = Math.max(longestLagMillis, lag);
@@ -98,16 +101,6 @@ final class SteadyTable implements AutoCloseable {
                     ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() / 1_048_576.0);
             return turn;
         }
-    }
-
-    private Semel openSemel() {
-        return Semel.builder(store).sweepInterval(PURGE_INTERVAL).build();
-    }
-
-    private Guard guardOf(Semel semel) {
-        Duration retention = Duration.ofMillis((long) (size / expiriesAMilli)).plus(PURGE_INTERVAL);
-        return new SemelGuard(
-                semel.operation("pay", Codec.string()).retention(retention).build());
     }
 
     String name() {
@@ -145,6 +138,7 @@ final class SteadyTable implements AutoCloseable {
 
     @Override
     public void close() {
+        semel.close();
         store.close();
     }
 }

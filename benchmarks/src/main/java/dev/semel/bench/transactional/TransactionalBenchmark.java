@@ -29,7 +29,7 @@ public final class TransactionalBenchmark implements Benchmark {
     /** Many short turns, so that five contenders meet the same machine though its speed drifts. */
     private static final Option TURN_MILLIS = new Option("turn-millis", 250, 10, 600_000);
 
-    private static final Option ROUNDS = new Option("rounds", 15, 1, 1_000);
+    private static final Option ROUNDS = new Option("rounds", 31, 1, 1_000);
 
     /** Java compiles a method fully only after some 15,000 calls, and most of a guard's run once an operation. */
     private static final Option WARM_UP = new Option("warm-up-rounds", 36, 0, 1_000);
