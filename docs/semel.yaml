@@ -12,7 +12,7 @@ routes:
     wait: 5s
     retention: 3d
     fingerprint-headers: [API-Version]
-    ignore-members: [/sentAt, /items/*/traceId]
+    ignored-members: [/sentAt, /items/*/traceId]
     doubtful-statuses: [500, 502-504]
     resolver: http://127.0.0.1:3000/payment-outcomes
 

@@ -132,7 +132,7 @@ public final class Inbox<M> {
 
         /**
          * Takes every message with a handled ID for a copy, even if its content differs, as it does when a producer
-         * writes the time of sending into it. By default such a message is a {@linkplain Verdict.Kind#CONFLICT conflict}.
+         * writes the time of sending into it. By default such a message is a {@linkplain Verdict.Kind#KEY_REUSED reused key}.
          */
         public Builder ignoreContent() {
             ignoresContent = true;

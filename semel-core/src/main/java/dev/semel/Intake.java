@@ -91,7 +91,7 @@ final class Intake<M> {
             if (status.apply(get(index).callWithoutContent()).state() != State.COMPLETED) {
                 return new Verdict(Verdict.Kind.WAIT, refusal);
             }
-            return ignoresContent ? Verdict.DUPLICATE : new Verdict(Verdict.Kind.CONFLICT, refusal);
+            return ignoresContent ? Verdict.DUPLICATE : new Verdict(Verdict.Kind.KEY_REUSED, refusal);
         } catch (RefusedException e) {
             return new Verdict(Verdict.Kind.WAIT, e);
         }

@@ -5,7 +5,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Takes an inbox's deliveries in as few transactions as their failures allow. */
@@ -82,6 +81,8 @@ record TransactionalReceiver<M>(
         private Map<Integer, RefusedException> refusals = Map.of();
         private boolean handlerThrew;
         private boolean connectionLost;
+        private boolean returned;
+        private @Nullable Exception thrown;
 
         Run(Intake<M> intake, List<Integer> batch) {
             this.intake = intake;
@@ -103,17 +104,15 @@ record TransactionalReceiver<M>(
         }
 
         private void commitWithin(TransactionBoundary framework) throws Exception {
-            AtomicBoolean returned = new AtomicBoolean();
             try {
                 framework.run(connection -> {
                     try {
-                        returned.set(false);
                         run(operation.joined(connection));
-                        returned.set(true);
-                    } catch (RuntimeException e) {
-                        throw e;
+                        returned = true;
                     } catch (Exception e) {
-                        throw new Checked(e);
+                        returned = false;
+                        thrown = e;
+                        throw e instanceof RuntimeException unchecked ? unchecked : new Checked(e);
                     }
                 });
             } catch (Checked carrier) {
@@ -121,9 +120,10 @@ record TransactionalReceiver<M>(
                 throw carrier.thrown;
             }
             // Otherwise messages that nobody handled would pass for duplicates, and be acknowledged.
-            if (!returned.get()) {
+            if (!returned) {
                 throw new IllegalStateException(
-                        "The TransactionBoundary did not call its work, or hid the exception that the work threw");
+                        "The TransactionBoundary did not call its work, or hid the exception that the work threw",
+                        thrown);
             }
         }
 

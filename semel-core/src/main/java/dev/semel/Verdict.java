@@ -18,7 +18,7 @@ public final class Verdict {
         /** The handler failed on this message and left no effect. Offer it again, or give up on it. */
         FAILED,
         /** Another message has been handled under this ID. Offering this one again will not help. */
-        CONFLICT,
+        KEY_REUSED,
         /**
          * It cannot be handled yet, through no fault of its own: the store is failing, or its ID is running elsewhere
          * or in doubt. Offer it again later, and never give up on it.
@@ -46,7 +46,7 @@ public final class Verdict {
         return kind == Kind.HANDLED || kind == Kind.DUPLICATE;
     }
 
-    /** What went wrong, for {@code FAILED}, {@code CONFLICT} and {@code WAIT}. */
+    /** What went wrong, for {@code FAILED}, {@code KEY_REUSED} and {@code WAIT}. */
     public Optional<Throwable> cause() {
         return Optional.ofNullable(cause);
     }

@@ -38,7 +38,7 @@ class ConfigErrorsTest extends ConfigFixture {
             declined-statuses: [99]                      | 2: declined-statuses: Give statuses
             declined-statuses: 4xx¶doubtful-statuses: 409 | 3: doubtful-statuses: A status is either declined or doubtful
             on-doubt: ask                                | 2: on-doubt ask needs
-            ignore-members: timestamp                    | 2: ignore-members: A JSON Pointer starts with a slash
+            ignored-members: timestamp                    | 2: ignored-members: A JSON Pointer starts with a slash
             tls-key: key.pem                             | 2: Give both tls-certificate and tls-key
             tls-certificate: c.pem¶tls-key: k.pem        | 2: tls-certificate: The certificate file does not exist
             trust: semel.yaml                            | 2: trust: The file must hold one or more certificates

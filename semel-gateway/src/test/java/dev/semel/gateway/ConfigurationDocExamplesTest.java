@@ -19,7 +19,7 @@ class ConfigurationDocExamplesTest extends GatewayFixture {
         builder.route("/webhooks/stripe", route -> route.webhook().keyPointer("/id"));
         builder.route("/payments/**", route -> {
             route.methods("POST").waitFor(Duration.ofSeconds(5));
-            route.rules(rules -> rules.requireKey(true).ignoreMembers("/sentAt"));
+            route.rules(rules -> rules.requireKey(true).ignoredMembers("/sentAt"));
         });
 
         gateway = closing(builder.listen("127.0.0.1", 0).start());

@@ -109,7 +109,7 @@ public final class HttpRules {
         return fingerprintHeaders;
     }
 
-    /** See {@link Builder#ignoreMembers}. */
+    /** See {@link Builder#ignoredMembers}. */
     public List<String> ignoredMembers() {
         return ignoredMembers;
     }
@@ -227,7 +227,7 @@ public final class HttpRules {
          *
          * @param jsonPointers RFC 6901 pointers, in which a step of {@code *} stands for every member or element
          */
-        public Builder ignoreMembers(String... jsonPointers) {
+        public Builder ignoredMembers(String... jsonPointers) {
             Arrays.stream(jsonPointers).forEach(Pointer::parse);
             ignoredMembers = List.of(jsonPointers);
             return this;

@@ -39,10 +39,20 @@ final class OutboxQueue {
     private static final String OLDEST = """
             SELECT seq, {size}, CASE WHEN seq > %s AND {size} <= %s THEN body END,
                 CASE WHEN (SELECT lane FROM {p}outbox {by lane} WHERE held = TRUE ORDER BY lane LIMIT 1) IS NOT NULL THEN
-                    (SELECT h.seq FROM {p}outbox h {by lane}
-                     WHERE h.held = TRUE AND h.lane = o.lane AND h.seq < o.seq ORDER BY h.seq LIMIT 1)
+                    ({held before})
                 END AS behind
             FROM {p}outbox o {by seq} WHERE held = FALSE AND seq NOT BETWEEN %s AND %s ORDER BY seq LIMIT %s
+            """;
+
+    private static final String HELD_BEFORE = """
+            SELECT h.seq FROM {p}outbox h {by lane}
+            WHERE h.held = TRUE AND h.lane = o.lane AND h.seq < o.seq ORDER BY h.seq LIMIT 1
+            """;
+
+    /** PostgreSQL takes no hints, and could walk the primary key for the above. Only one index gives this order. */
+    private static final String HELD_BEFORE_ON_POSTGRESQL = """
+            SELECT CASE WHEN h.lane = o.lane AND h.seq < o.seq THEN h.seq END FROM {p}outbox h
+            WHERE h.held = TRUE AND h.lane >= o.lane ORDER BY h.lane, h.seq LIMIT 1
             """;
 
     /**
@@ -116,13 +126,15 @@ final class OutboxQueue {
                 row -> new Found(row.getLong(1), row.getInt(2), row.getBytes(3), row.getObject(4) != null);
         if (tables.dialect() == Dialect.POSTGRESQL) {
             // Only a prepared statement gets bytes as they are, and not in hexadecimal.
-            return protocol.query(connection, sql(OLDEST).replace("%s", "?"), reader, values);
+            String select = sql(OLDEST.replace("{held before}", HELD_BEFORE_ON_POSTGRESQL));
+            return protocol.query(connection, select.replace("%s", "?"), reader, values);
         }
         if (innodb) {
             // For the next statement alone. A pool that reads uncommitted rows would publish what is rolled back.
             Sql.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
         }
-        return query(connection, sql(OLDEST).formatted(values), reader);
+        return query(
+                connection, sql(OLDEST.replace("{held before}", HELD_BEFORE)).formatted(values), reader);
     }
 
     private List<Row> withBodies(Connection connection, List<Found> chosen) throws SQLException {

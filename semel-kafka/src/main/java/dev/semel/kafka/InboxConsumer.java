@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
  * offset only after its record is done. Start several for more parallelism.
  *
  * <p>A record that fails is tried again after a pause, while its partition waits and the others go on. Once its
- * attempts are used up it goes to the dead-letter topic or, if there is none, keeps its partition paused. A record that
- * waits for the store, for another worker or for a doubt to be resolved uses up no attempt. Thread-safe.
+ * tries are used up it goes to the dead-letter topic or, if there is none, keeps its partition paused. A record that
+ * waits for the store, for another worker or for a doubt to be resolved uses up no try. Thread-safe.
  */
 public final class InboxConsumer implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(InboxConsumer.class);
@@ -78,7 +78,7 @@ public final class InboxConsumer implements AutoCloseable {
                 .toList();
     }
 
-    /** Gives each stalled record a fresh set of attempts, starting now. */
+    /** Gives each stalled record a fresh set of tries, starting now. */
     public void retry() {
         loop.retry();
     }
@@ -162,11 +162,11 @@ public final class InboxConsumer implements AutoCloseable {
         }
 
         /** How often a failing record is tried in all. The default is 10. The count starts again in a new owner. */
-        public Builder<K, V> maxAttempts(int attempts) {
-            if (attempts < 1) {
-                throw new IllegalArgumentException("A record needs at least 1 attempt, not " + attempts);
+        public Builder<K, V> maxTries(int tries) {
+            if (tries < 1) {
+                throw new IllegalArgumentException("A record needs at least 1 try, not " + tries);
             }
-            retries = new Retries(attempts, retries.firstPause(), retries.longestPause());
+            retries = new Retries(tries, retries.firstPause(), retries.longestPause());
             return this;
         }
 
@@ -176,11 +176,11 @@ public final class InboxConsumer implements AutoCloseable {
                 throw new IllegalArgumentException(
                         "Pauses must grow, and lie between zero and a day. These go from " + first + " to " + longest);
             }
-            retries = new Retries(retries.attempts(), first, longest);
+            retries = new Retries(retries.tries(), first, longest);
             return this;
         }
 
-        /** Sends a record whose attempts are used up to this topic and goes on, rather than pausing its partition. */
+        /** Sends a record whose tries are used up to this topic and goes on, rather than pausing its partition. */
         public Builder<K, V> deadLetterTopic(String topic) {
             deadLetterTopic = Objects.requireNonNull(topic, "topic");
             return this;

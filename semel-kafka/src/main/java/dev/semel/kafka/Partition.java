@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 final class Partition {
     private static final Logger log = LoggerFactory.getLogger(InboxConsumer.class);
 
-    /** What a record waits for is often over in a moment, and looking again costs no attempt. */
+    /** What a record waits for is often over in a moment, and looking again costs no try. */
     private static final Retries WAITS = new Retries(Integer.MAX_VALUE, Duration.ofMillis(20), Duration.ofSeconds(2));
 
     private static final int QUIET_WAITS = 5;
@@ -92,7 +92,7 @@ final class Partition {
         switch (verdict.kind()) {
             case HANDLED, DUPLICATE -> advance();
             case FAILED -> fail(verdict.cause().orElseThrow());
-            case CONFLICT -> giveUp(verdict.cause().orElseThrow());
+            case KEY_REUSED -> giveUp(verdict.cause().orElseThrow());
             case WAIT -> await(verdict.cause().orElseThrow());
             case NOT_TRIED -> {}
         }
@@ -108,11 +108,11 @@ final class Partition {
     }
 
     private void fail(Throwable cause) {
-        if (++failures >= retries.attempts()) {
+        if (++failures >= retries.tries()) {
             giveUp(cause);
             return;
         }
-        log.warn("{} failed on attempt {} of {}", first(), failures, retries.attempts(), cause);
+        log.warn("{} failed on try {} of {}", first(), failures, retries.tries(), cause);
         rest(retries.pauseAfter(failures), cause);
     }
 
@@ -157,7 +157,7 @@ final class Partition {
         }
     }
 
-    /** Gives the first record a fresh set of attempts, starting now, unless its dead letter is under way. */
+    /** Gives the first record a fresh set of tries, starting now, unless its dead letter is under way. */
     void retry() {
         if (letter == null) {
             startAfresh();

@@ -3,7 +3,7 @@ package dev.semel.kafka;
 import java.time.Duration;
 
 /** How often a failing record is tried, and how long it rests in between. */
-record Retries(int attempts, Duration firstPause, Duration longestPause) {
+record Retries(int tries, Duration firstPause, Duration longestPause) {
     private static final int MOST_DOUBLINGS = 20;
 
     /** The pause after this many tries in vain. */

@@ -31,7 +31,7 @@ public final class Stall {
         return cause;
     }
 
-    /** Whether its attempts are used up, so that it waits for {@link InboxConsumer#retry}. If not, it is tried again. */
+    /** Whether its tries are used up, so that it waits for {@link InboxConsumer#retry}. If not, it is tried again. */
     public boolean isGivenUp() {
         return givenUp;
     }

@@ -77,7 +77,7 @@ class FailingRecordTest {
             topic.send(0, "a1", "a2", "a3");
             AtomicInteger failuresLeft = new AtomicInteger(Integer.MAX_VALUE);
             InboxConsumer consumer = service.own(consumer(service.inbox(failingOn("a2", failuresLeft)), topic)
-                    .maxAttempts(3)
+                    .maxTries(3)
                     .start());
             eventually(() -> assertThat(consumer.stalls()).singleElement().matches(Stall::isGivenUp));
             failuresLeft.set(0);
@@ -100,7 +100,7 @@ class FailingRecordTest {
             topic.send(0, "a1", "a2", "a3");
             AtomicInteger failuresLeft = new AtomicInteger(Integer.MAX_VALUE);
             InboxConsumer consumer = service.own(consumer(service.inbox(failingOn("a2", failuresLeft)), topic)
-                    .maxAttempts(2)
+                    .maxTries(2)
                     .deadLetterTopic(dead.name())
                     .start());
             eventually(() -> assertThat(consumer.stalls().toString()).contains("dead letter could not be sent"));
@@ -138,7 +138,7 @@ class FailingRecordTest {
 
             service.own(InboxConsumer.builder(service.inbox(), Topic.client(), picky, picky)
                     .topics(topic.name())
-                    .maxAttempts(1)
+                    .maxTries(1)
                     .deadLetterTopic(dead.name())
                     .start());
 
@@ -171,7 +171,7 @@ class FailingRecordTest {
             });
 
             service.own(consumer(inbox, topic)
-                    .maxAttempts(1)
+                    .maxTries(1)
                     .deadLetterTopic(dead.name())
                     .start());
 
@@ -222,7 +222,7 @@ class FailingRecordTest {
                     });
             store.disconnect();
             try (InboxConsumer consumer = consumer(inbox, topic)
-                    .maxAttempts(1)
+                    .maxTries(1)
                     .deadLetterTopic(dead.name())
                     .start()) {
                 eventually(() -> assertThat(consumer.stalls().toString()).contains("StoreUnavailable"));

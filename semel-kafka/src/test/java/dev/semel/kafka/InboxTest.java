@@ -1,9 +1,9 @@
 package dev.semel.kafka;
 
-import static dev.semel.Verdict.Kind.CONFLICT;
 import static dev.semel.Verdict.Kind.DUPLICATE;
 import static dev.semel.Verdict.Kind.FAILED;
 import static dev.semel.Verdict.Kind.HANDLED;
+import static dev.semel.Verdict.Kind.KEY_REUSED;
 import static dev.semel.Verdict.Kind.NOT_TRIED;
 import static dev.semel.Verdict.Kind.WAIT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -156,7 +156,7 @@ class InboxTest {
     }
 
     @Test
-    void anotherContentUnderAHandledIdIsAConflictUnlessContentIsIgnored() throws Exception {
+    void anotherContentUnderAHandledIdIsAReusedKeyUnlessContentIsIgnored() throws Exception {
         try (Service service = Service.on("SQLITE")) {
             Inbox<String> strict = inbox(service, (connection, message) -> {});
             Inbox<String> lenient =
@@ -165,7 +165,7 @@ class InboxTest {
                     delivery("a1").content(new byte[] {1}), delivery("a1").content(new byte[] {2}), delivery("a2"));
 
             assertThat(kinds(strict.receive(poll))).containsExactly(HANDLED, WAIT, NOT_TRIED);
-            assertThat(kinds(strict.receive(poll))).containsExactly(DUPLICATE, CONFLICT, NOT_TRIED);
+            assertThat(kinds(strict.receive(poll))).containsExactly(DUPLICATE, KEY_REUSED, NOT_TRIED);
             assertThat(service.effects()).containsExactly("a1");
             assertThat(kinds(lenient.receive(poll))).containsExactly(DUPLICATE, DUPLICATE, HANDLED);
         }

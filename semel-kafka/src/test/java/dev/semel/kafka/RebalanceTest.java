@@ -47,7 +47,7 @@ class RebalanceTest {
             Inbox<ConsumerRecord<String, String>> inbox = Inbox.builder(other.semel, service.group)
                     .handleEach((connection, record) -> Service.write(connection, record.value()));
             InboxConsumer heir = other.own(consumer(inbox, topic, "group.protocol", protocol)
-                    .maxAttempts(1)
+                    .maxTries(1)
                     .start());
             eventually(() -> assertThat(heir.stalls())
                     .singleElement()
@@ -76,11 +76,11 @@ class RebalanceTest {
                 }
             });
             InboxConsumer first = service.own(
-                    consumer(inbox, topic, setting, value).maxAttempts(1).start());
+                    consumer(inbox, topic, setting, value).maxTries(1).start());
             eventually(() -> assertThat(first.stalls()).hasSize(2));
 
             InboxConsumer second = service.own(
-                    consumer(inbox, topic, setting, value).maxAttempts(1).start());
+                    consumer(inbox, topic, setting, value).maxTries(1).start());
             eventually(() -> assertThat(List.of(first, second))
                     .allSatisfy(each ->
                             assertThat(each.stalls()).extracting(Stall::offset).containsExactly(1L)));

@@ -49,7 +49,7 @@ public final class IdsBenchmark implements Benchmark {
             .flatMap(List::stream)
             .toList();
 
-    private static final Option ROUNDS = new Option("rounds", 3, 1, 1_000);
+    private static final Option ROUNDS = new Option("rounds", 5, 1, 1_000);
     private static final Option TURN_MILLIS = new Option("turn-millis", 500, 10, 600_000);
     private static final Option FIRST_ROWS = new Option("rows", ROWS.size(), 1, ROWS.size());
 

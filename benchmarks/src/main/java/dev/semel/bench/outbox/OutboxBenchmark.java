@@ -69,7 +69,7 @@ public final class OutboxBenchmark implements Benchmark {
                 Locale.ROOT,
                 "A turn is a backlog of %,d messages, for %d partitions of one broker, with acks=all and idempotence."
                         + " A p99 is the time by which 99%% of it had arrived."
-                        + " PostgreSQL's table is vacuumed before each backlog is written.",
+                        + " PostgreSQL's table is vacuumed before each backlog is written, and no write rolls back.",
                 BACKLOG.in(settings),
                 PARTITIONS));
         report.note(WARM_UP.in(settings) + " rounds to warm up, then " + Contest.ROUNDS.in(settings)

@@ -145,10 +145,14 @@ public final class ScaleBenchmark implements Benchmark {
                 "A record takes %.0f bytes with its indexes as loaded, and %.0f with the dead rows that the run left.",
                 bytesAsLoaded,
                 bytes));
-        report.note("MiB of live heap after a turn: " + large.heapMebibytes().withSpread() + " with " + large.name()
-                + ", " + small.heapMebibytes().withSpread() + " with " + small.name() + ".");
+        List<Double> heap = large.heapMebibytes();
+        double first = heap.get(0);
+        double last = heap.get(heap.size() - 1);
+        report.note(String.format(
+                Locale.ROOT, "The live heap was %.1f MiB after the first turn, and %.1f after the last.", first, last));
+        report.note("The tables share a server, so a vacuum of either slows both.");
         report.figure("bytes_a_record", bytes);
-        report.figure("heap_mib_least", large.heapMebibytes().percentile(0));
-        report.figure("heap_mib_most", large.heapMebibytes().percentile(100));
+        report.figure("heap_mib_first", first);
+        report.figure("heap_mib_last", last);
     }
 }

@@ -3,7 +3,6 @@ package dev.semel.bench.scale;
 import dev.semel.Codec;
 import dev.semel.Semel;
 import dev.semel.bench.Contender;
-import dev.semel.bench.Samples;
 import dev.semel.bench.SqlServer;
 import dev.semel.bench.Turn;
 import dev.semel.bench.leased.Copies;
@@ -38,6 +37,7 @@ final class SteadyTable implements AutoCloseable {
     private final Guard guard;
     private final Copies copies;
     private final List<Double> heapMebibytes = new ArrayList<>();
+    private boolean hadTimeToPurge;
     private long calls;
     private long longestLagMillis;
 
@@ -94,6 +94,7 @@ final class SteadyTable implements AutoCloseable {
         try (purger) {
             Turn turn = guard.calledBy(CALLERS).run(length);
             calls += turn.operations();
+            hadTimeToPurge |= length.compareTo(PURGE_INTERVAL.multipliedBy(2)) > 0;
             long lag = server.number("SELECT " + NOW + " - min(deadline) FROM " + table + " WHERE completed");
             longestLagMillis = Math.max(longestLagMillis, lag);
             System.gc();
@@ -117,8 +118,8 @@ final class SteadyTable implements AutoCloseable {
     }
 
     /** What a collection left on the heap after each turn. */
-    Samples heapMebibytes() {
-        return new Samples(heapMebibytes.stream().mapToDouble(Double::doubleValue));
+    List<Double> heapMebibytes() {
+        return List.copyOf(heapMebibytes);
     }
 
     /** Checks the rows against the server's count of deletions, which is whole once the store's sessions have ended. */
@@ -127,6 +128,9 @@ final class SteadyTable implements AutoCloseable {
         long purged =
                 server.number("SELECT n_tup_del FROM pg_stat_user_tables WHERE relname = '" + table + "'") - original;
         server.expectRows(table, size + calls - purged);
+        if (hadTimeToPurge && purged == 0) {
+            throw new IllegalStateException("Nothing was purged from " + table + ".");
+        }
         return String.format(
                 Locale.ROOT,
                 "%s: %,d calls made and %,d records purged; a turn ended with the purge at most %,d ms behind.",

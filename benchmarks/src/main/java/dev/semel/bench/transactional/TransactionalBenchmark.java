@@ -15,6 +15,8 @@ import dev.semel.bench.Standing;
 import dev.semel.bench.Workload;
 import dev.semel.bench.peers.Camel;
 import dev.semel.bench.peers.SpringIntegration;
+import dev.semel.jdbc.Dialect;
+import dev.semel.jdbc.JdbcStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -26,7 +28,7 @@ import java.util.function.Function;
 /** One business insert and its stored result in one transaction, always under a new key. */
 public final class TransactionalBenchmark implements Benchmark {
 
-    /** Many short turns, so that five contenders meet the same machine though its speed drifts. */
+    /** Many short turns, so that all contenders meet the same machine though its speed drifts. */
     private static final Option TURN_MILLIS = new Option("turn-millis", 250, 10, 600_000);
 
     private static final Option ROUNDS = new Option("rounds", 31, 1, 1_000);
@@ -95,12 +97,18 @@ public final class TransactionalBenchmark implements Benchmark {
                     null,
                     orders ->
                             callers(threads, key -> shop.inTransaction(connection -> orders.insert(connection, key))));
+            if (server.isPostgresql()) {
+                enterBare(server, shop, threads);
+            }
 
             Function<String, Standing> standing = shop.hold(contest);
             for (String subject : List.of(OWN, JOINED)) {
                 for (String rival : List.of(SpringIntegration.NAME, Camel.NAME, UNPROTECTED)) {
                     comparisons.add(server.name(), standing.apply(subject), standing.apply(rival));
                 }
+            }
+            if (server.isPostgresql()) {
+                comparisons.add(server.name(), standing.apply(BareGuard.NAME), standing.apply(SpringIntegration.NAME));
             }
         }
     }
@@ -158,6 +166,19 @@ public final class TransactionalBenchmark implements Benchmark {
                                 orders.insert(connection, key);
                             }
                         })));
+    }
+
+    private static void enterBare(SqlServer server, Shop shop, int threads) throws SQLException {
+        server.execute(JdbcStore.schema(Dialect.POSTGRESQL, "bare_"));
+        BareGuard bare = new BareGuard("bare_records");
+        shop.fill(bare.table(), keys -> shop.inTransaction(connection -> bare.store(connection, keys)));
+        shop.enter(
+                BareGuard.NAME,
+                bare.table(),
+                orders -> callers(
+                        threads,
+                        key -> shop.inTransaction(
+                                connection -> bare.run(connection, key, same -> orders.insert(same, key)))));
     }
 
     private static Callers callers(int threads, Shop.Action<String> withKey) {

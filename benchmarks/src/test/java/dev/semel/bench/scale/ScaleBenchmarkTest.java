@@ -14,6 +14,6 @@ class ScaleBenchmarkTest {
         assertThat(output)
                 .containsPattern("\n10,000 records: [1-9][0-9,]* calls made")
                 .containsPattern("\n1,000 records: [1-9][0-9,]* calls made")
-                .containsPattern("\"ratio\":[0-9.]+,.*\"bytes_a_record\":[1-9].*\"heap_mib_most\":[1-9][0-9.]*}$");
+                .containsPattern("\"ratio\":[0-9.]+,.*\"bytes_a_record\":[1-9].*\"heap_mib_last\":[1-9][0-9.]*}$");
     }
 }

@@ -64,8 +64,8 @@ final class RouteEntries {
         all.put("fallback-credential-headers", rule((rules, it) -> rules.fallbackCredentialHeaders(it.words())));
         all.put("fingerprint-headers", rule((rules, it) -> rules.fingerprintHeaders(it.words())));
         all.put(
-                "ignore-members",
-                rule((rules, it) -> rules.ignoreMembers(it.texts().toArray(String[]::new))));
+                "ignored-members",
+                rule((rules, it) -> rules.ignoredMembers(it.texts().toArray(String[]::new))));
         all.put("compare-query", rule((rules, it) -> rules.compareQuery(truth(it.text()))));
         all.put("compare-body", rule((rules, it) -> rules.compareBody(truth(it.text()))));
         all.put("store-body", rule((rules, it) -> rules.storeBody(truth(it.text()))));

@@ -24,7 +24,7 @@ class FingerprintRulesTest {
             /a/0     | {"a":[1,2]}             | {"a":[1,3]}            | false
             """)
     void onlyIgnoredMembersMayChange(String pointer, String first, String retry, boolean same) {
-        rules.ignoreMembers(pointer);
+        rules.ignoredMembers(pointer);
         assertThat(of("", first).equals(of("", retry))).isEqualTo(same);
     }
 
@@ -55,7 +55,7 @@ class FingerprintRulesTest {
                 .credentialHeaders("A")
                 .fallbackCredentialHeaders("B")
                 .fingerprintHeaders("F")
-                .ignoreMembers("/i")
+                .ignoredMembers("/i")
                 .compareQuery(false)
                 .compareBody(false)
                 .storeBody(false)

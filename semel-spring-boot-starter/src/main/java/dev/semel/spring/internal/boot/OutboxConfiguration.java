@@ -52,7 +52,7 @@ final class OutboxConfiguration {
                 Gauge.builder("semel.outbox.blocked", () -> backlog.get().blocked())
                         .register(meters);
                 TimeGauge.builder(
-                                "semel.outbox.oldest",
+                                "semel.outbox.oldest.age",
                                 () -> backlog.get().oldestAge().toMillis(),
                                 TimeUnit.MILLISECONDS)
                         .register(meters);
