@@ -1,0 +1,32 @@
+package dev.semel.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+class ChartTest {
+
+    @Test
+    void onlyARatioInBoldGetsABarAndItsLabelStaysText() {
+        String chart = Chart.draw("""
+                ## `leased`
+
+                | Subject | Against | Ratio |
+                |---|---|---|
+                | Semel | <rival> | **2.25** |
+                | Semel | other | 1.77 |
+                """);
+
+        assertThat(chart).contains(">leased<", ">Semel / &lt;rival><", ">2.25<").doesNotContain("1.77");
+    }
+
+    @Test
+    void theChartInTheDocsShowsTheFiguresOfItsPage() throws IOException {
+        assertThat(Path.of("../docs/performance.svg"))
+                .as("Run: java benchmarks/src/main/java/dev/semel/bench/Chart.java")
+                .hasContent(Chart.draw(Files.readString(Path.of("../docs/performance.md"))));
+    }
+}
