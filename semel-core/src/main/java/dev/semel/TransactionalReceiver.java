@@ -106,11 +106,11 @@ record TransactionalReceiver<M>(
         private void commitWithin(TransactionBoundary framework) throws Exception {
             try {
                 framework.run(connection -> {
+                    returned = false;
                     try {
                         run(operation.joined(connection));
                         returned = true;
                     } catch (Exception e) {
-                        returned = false;
                         thrown = e;
                         throw e instanceof RuntimeException unchecked ? unchecked : new Checked(e);
                     }
