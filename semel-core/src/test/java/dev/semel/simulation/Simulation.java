@@ -106,6 +106,8 @@ final class Simulation {
             await(
                     () -> models.values().stream().noneMatch(model -> model.state() == State.IN_DOUBT),
                     "The sweep leaves a record in doubt");
+            // Until they are answered, the sweep's last writes count against a node's limit on calls in flight.
+            scheduler.sleep(Plan.LEASE);
         }
     }
 
