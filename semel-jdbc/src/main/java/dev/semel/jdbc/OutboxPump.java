@@ -42,7 +42,7 @@ final class OutboxPump {
     private long warnedAt = System.nanoTime() - WARN_EVERY;
     private long repairsSeen;
     /** A lasting refusal may cost a reconnection, so few such rows are retried a second until the refusals stop. */
-    private int retries = 1;
+    private int ration = 1;
 
     OutboxPump(Outbox outbox, Publisher publisher, Duration sendTimeout, Duration retryBlockedAfter) {
         this.outbox = outbox;
@@ -90,8 +90,8 @@ final class OutboxPump {
         return outbox.call("Could not read the outbox", connection -> {
             long repairs = outbox.bell().repairs();
             if (repairs != repairsSeen || System.nanoTime() - releasedAt >= RELEASE_EVERY) {
-                queue.release(connection, retries);
-                retries = Math.min(2 * retries, OutboxQueue.BATCH_ROWS);
+                queue.release(connection, ration);
+                ration = Math.min(2 * ration, OutboxQueue.BATCH_ROWS);
                 repairsSeen = repairs;
                 releasedAt = System.nanoTime();
             }
@@ -139,7 +139,7 @@ final class OutboxPump {
             return true;
         });
         if (!refusal.passing()) {
-            retries = 1;
+            ration = 1;
             warn(refusal, seqs);
         } else if (System.nanoTime() - warnedAt >= WARN_EVERY) {
             warnedAt = System.nanoTime();

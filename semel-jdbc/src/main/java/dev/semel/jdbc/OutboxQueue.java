@@ -84,11 +84,17 @@ final class OutboxQueue {
     private final Tables tables;
     private final Protocol protocol;
     private final boolean innodb;
+    private final boolean postgresql;
+    private final String selectOldest;
 
     OutboxQueue(Tables tables, Protocol protocol) {
         this.tables = tables;
         this.protocol = protocol;
         innodb = tables.dialect() == Dialect.MYSQL || tables.dialect() == Dialect.MARIADB;
+        postgresql = tables.dialect() == Dialect.POSTGRESQL;
+        selectOldest = postgresql
+                ? sql(OLDEST.replace("{held before}", HELD_BEFORE_ON_POSTGRESQL).replace("%s", "?"))
+                : sql(OLDEST.replace("{held before}", HELD_BEFORE));
     }
 
     /** The oldest rows that may be sent and are not in flight, up to 2,000 of them and 8 MiB. */
@@ -124,17 +130,15 @@ final class OutboxQueue {
         };
         Sql.Row<Found> reader =
                 row -> new Found(row.getLong(1), row.getInt(2), row.getBytes(3), row.getObject(4) != null);
-        if (tables.dialect() == Dialect.POSTGRESQL) {
+        if (postgresql) {
             // Only a prepared statement gets bytes as they are, and not in hexadecimal.
-            String select = sql(OLDEST.replace("{held before}", HELD_BEFORE_ON_POSTGRESQL));
-            return protocol.query(connection, select.replace("%s", "?"), reader, values);
+            return protocol.query(connection, selectOldest, reader, values);
         }
         if (innodb) {
             // For the next statement alone. A pool that reads uncommitted rows would publish what is rolled back.
             Sql.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
         }
-        return query(
-                connection, sql(OLDEST.replace("{held before}", HELD_BEFORE)).formatted(values), reader);
+        return query(connection, selectOldest.formatted(values), reader);
     }
 
     private List<Row> withBodies(Connection connection, List<Found> chosen) throws SQLException {
@@ -219,7 +223,7 @@ final class OutboxQueue {
 
     /** A condition for exactly these rows. */
     private String among(List<Long> seqs) {
-        if (tables.dialect() != Dialect.POSTGRESQL) {
+        if (!postgresql) {
             return "seq IN (" + commas(seqs) + ")";
         }
         StringJoiner terms = new StringJoiner(" OR ");
