@@ -10,8 +10,8 @@ import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * The least that a guard can ask of PostgreSQL on Semel's table: one trip to lock and read, and one to insert and
- * commit. It hashes, checks and decodes nothing, so it is no guard, but it shows how fast one could be.
+ * Semel's protocol for PostgreSQL with all else left out: one trip to lock and read, and one to insert and commit. It
+ * hashes, checks and decodes nothing, so it is no guard, but it shows how fast that protocol could be.
  */
 record BareGuard(String table) {
     static final String NAME = "bare JDBC";
