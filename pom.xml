@@ -18,30 +18,30 @@
   </licenses>
 
   <modules>
-    <module>semel-bom</module>
-    <module>semel-core</module>
-    <module>semel-testkit</module>
-    <module>semel-test-support</module>
-    <module>semel-jdbc</module>
-    <module>semel-redis</module>
-    <module>semel-id</module>
-    <module>semel-micrometer</module>
-    <module>semel-kafka</module>
-    <module>semel-http</module>
-    <module>semel-http-contract</module>
-    <module>semel-servlet</module>
-    <module>semel-spring-boot-starter</module>
-    <module>semel-spring-boot4-tests</module>
-    <module>semel-check</module>
-    <module>semel-gateway</module>
-    <module>semel-cli</module>
-    <module>distribution</module>
-    <module>compatibility</module>
-    <module>system-tests</module>
+    <module>core/semel-bom</module>
+    <module>core/semel-core</module>
+    <module>core/semel-testkit</module>
+    <module>testing/semel-test-support</module>
+    <module>stores/semel-jdbc</module>
+    <module>stores/semel-redis</module>
+    <module>core/semel-id</module>
+    <module>core/semel-micrometer</module>
+    <module>messaging/semel-kafka</module>
+    <module>web/semel-http</module>
+    <module>testing/semel-http-contract</module>
+    <module>web/semel-servlet</module>
+    <module>spring/semel-spring-boot-starter</module>
+    <module>testing/semel-spring-boot4-tests</module>
+    <module>tools/semel-check</module>
+    <module>web/semel-gateway</module>
+    <module>tools/semel-cli</module>
+    <module>tools/distribution</module>
+    <module>testing/compatibility</module>
+    <module>testing/system-tests</module>
     <module>examples/kafka</module>
     <module>examples/shop</module>
-    <module>torture</module>
-    <module>benchmarks</module>
+    <module>testing/torture</module>
+    <module>testing/benchmarks</module>
   </modules>
 
   <properties>
@@ -269,7 +269,7 @@
         <directory>src/main/resources</directory>
       </resource>
       <resource>
-        <directory>..</directory>
+        <directory>../..</directory>
         <includes>
           <include>LICENSE</include>
         </includes>

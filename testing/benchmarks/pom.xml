@@ -6,6 +6,7 @@
     <groupId>dev.semel</groupId>
     <artifactId>semel-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>benchmarks</artifactId>

@@ -6,6 +6,7 @@
     <groupId>dev.semel</groupId>
     <artifactId>semel-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>semel-spring-boot4-tests</artifactId>
@@ -154,10 +155,10 @@
   </dependencies>
 
   <build>
-    <testSourceDirectory>../semel-spring-boot-starter/src/test/java</testSourceDirectory>
+    <testSourceDirectory>../../spring/semel-spring-boot-starter/src/test/java</testSourceDirectory>
     <testResources>
       <testResource>
-        <directory>../semel-spring-boot-starter/src/test/resources</directory>
+        <directory>../../spring/semel-spring-boot-starter/src/test/resources</directory>
       </testResource>
     </testResources>
     <plugins>

@@ -26,7 +26,7 @@
 
   <files>
     <file>
-      <source>../LICENSE</source>
+      <source>../../LICENSE</source>
       <fileMode>0644</fileMode>
     </file>
   </files>

@@ -25,8 +25,8 @@ class ChartTest {
 
     @Test
     void theChartInTheDocsShowsTheFiguresOfItsPage() throws IOException {
-        assertThat(Path.of("../docs/performance.svg"))
-                .as("Run: java benchmarks/src/main/java/dev/semel/bench/Chart.java")
-                .hasContent(Chart.draw(Files.readString(Path.of("../docs/performance.md"))));
+        assertThat(Path.of("../../docs/performance.svg"))
+                .as("Run: java testing/benchmarks/src/main/java/dev/semel/bench/Chart.java")
+                .hasContent(Chart.draw(Files.readString(Path.of("../../docs/performance.md"))));
     }
 }

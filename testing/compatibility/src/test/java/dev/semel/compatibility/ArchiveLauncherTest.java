@@ -41,7 +41,7 @@ class ArchiveLauncherTest {
         home = Files.createDirectory(directory.toRealPath().resolve("un packed"));
         Files.createDirectory(home.resolve("lib"));
         launcher = Files.copy(
-                Published.ROOT.resolve("distribution/src/archive/bin/semel"),
+                Published.ROOT.resolve("tools/distribution/src/archive/bin/semel"),
                 Files.createDirectory(home.resolve("bin")).resolve("semel"),
                 StandardCopyOption.COPY_ATTRIBUTES);
         jdk = directory.resolve("a jdk");

@@ -18,7 +18,7 @@ import org.xml.sax.InputSource;
 
 /** A module whose jar is published, as its pom and its compiled classes describe it. */
 record Published(String name) {
-    static final Path ROOT = Path.of("").toAbsolutePath().getParent();
+    static final Path ROOT = Path.of("../..").toAbsolutePath().normalize();
 
     static List<Published> all() {
         return inPom(".", "project/modules/module").stream()

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** Keeps the docs true to the project. */
 class DocsTest {
-    private static final Path ROOT = Path.of("").toAbsolutePath().getParent();
+    private static final Path ROOT = Path.of("../..").toAbsolutePath().normalize();
     private static final Pattern JAVA_BLOCK = Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL);
     private static final Pattern LOCAL_LINK = Pattern.compile("]\\((?!\\w+:)([^)#]+)[^)]*\\)");
 

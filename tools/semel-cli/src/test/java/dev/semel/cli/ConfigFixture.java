@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs {@code semel proxy --check} on a file of the test's making. */
 abstract class ConfigFixture {
-    static final Path EXAMPLE = Path.of("..", "docs", "semel.yaml");
+    static final Path EXAMPLE = Path.of("../..", "docs", "semel.yaml");
     static final String UPSTREAM = "upstream: http://127.0.0.1:1\n";
 
     final Map<String, String> variables = new HashMap<>();

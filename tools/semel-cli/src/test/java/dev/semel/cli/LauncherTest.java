@@ -30,9 +30,9 @@ class LauncherTest {
             [ "$2" = --version ] && echo "Apache Maven ${MAVEN_VERSION:-3.9.10}" && exit
             echo build >> builds
             echo "Maven talks"
-            printf 'half ' >> semel-cli/target/semel.jar
+            printf 'half ' >> tools/semel-cli/target/semel.jar
             eval "${DURING_BUILD:-}"
-            echo 'and whole' >> semel-cli/target/semel.jar
+            echo 'and whole' >> tools/semel-cli/target/semel.jar
             """;
 
     @TempDir
@@ -46,11 +46,11 @@ class LauncherTest {
     void layOutACheckout() throws IOException {
         checkout = Files.createDirectory(directory.toRealPath().resolve("a checkout"));
         bin = Files.createDirectories(directory.resolve("jdk/bin"));
-        source =
-                Files.createDirectories(checkout.resolve("semel-core/src/main")).resolve("A.java");
+        source = Files.createDirectories(checkout.resolve("core/semel-core/src/main"))
+                .resolve("A.java");
         Files.createFile(source);
         Files.createFile(checkout.resolve("pom.xml"));
-        program(checkout.resolve("semel"), Files.readString(Path.of("../semel")));
+        program(checkout.resolve("semel"), Files.readString(Path.of("../../semel")));
         program(bin.resolve("java"), "#!/bin/sh\n" + JAVA);
         program(bin.resolve("javac"), "#!/bin/sh\n");
         program(bin.resolve("mvn"), "#!/bin/sh\n" + MAVEN);
@@ -115,7 +115,7 @@ class LauncherTest {
                         "-Xmx1g",
                         "*",
                         "-jar",
-                        checkout.resolve("semel-cli/target/semel.jar").toString(),
+                        checkout.resolve("tools/semel-cli/target/semel.jar").toString(),
                         "a b",
                         "*",
                         "half and whole");
@@ -126,7 +126,7 @@ class LauncherTest {
     void needsNoMavenAndSaysNothingWhenOnlyTestsHaveChanged() throws IOException {
         semel();
         age();
-        Files.createDirectories(checkout.resolve("semel-core/src/test"));
+        Files.createDirectories(checkout.resolve("core/semel-core/src/test"));
         Files.delete(bin.resolve("mvn"));
 
         assertThat(semel()).extracting(Run::exit, Run::err).containsExactly(0, "");

@@ -161,7 +161,7 @@ class UsageTest {
     @ParameterizedTest
     @MethodSource("commands")
     void theManualNamesEveryCommandAndFlag(CommandSpec command) throws IOException {
-        String manual = Files.readString(Path.of("../docs/cli.md"));
+        String manual = Files.readString(Path.of("../../docs/cli.md"));
 
         assertThat(manual).contains(command.qualifiedName());
         command.options().forEach(option -> assertThat(manual).contains(option.longestName()));

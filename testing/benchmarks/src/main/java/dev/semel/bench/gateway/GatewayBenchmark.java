@@ -50,7 +50,7 @@ public final class GatewayBenchmark implements Benchmark {
         Path checkout = checkout();
         installTools(checkout);
         // Beside the build, because the system's temporary directory may be in memory, where a commit costs nothing.
-        Path directory = Files.createTempDirectory(checkout.resolve("benchmarks/target"), "gateway");
+        Path directory = Files.createTempDirectory(checkout.resolve("testing/benchmarks/target"), "gateway");
         try (Nginx upstream = Nginx.upstream(directory.resolve("upstream"));
                 Nginx nginx = Nginx.proxy(directory.resolve("proxy"), upstream);
                 SemelProxy semel = new SemelProxy(checkout.resolve("semel"), directory.resolve("semel.db"), upstream)) {

@@ -40,7 +40,7 @@ class MetadataTest {
 
     @Test
     void theManualNamesEveryProperty() throws IOException {
-        String manual = Files.readString(Path.of("../docs/spring.md"));
+        String manual = Files.readString(Path.of("../../docs/spring.md"));
 
         assertThat(Stream.concat(
                         declared("semel.", SemelProperties.class), declared("", SemelProperties.PathRule.class)))

@@ -109,8 +109,8 @@ class ProbesTest extends AdminFixture {
     @Test
     void everyMetricThatTheAlertRulesOrTheManualNameExists() throws IOException {
         start();
-        String text =
-                Files.readString(Path.of("../docs/alerts.yml")) + Files.readString(Path.of("../docs/operations.md"));
+        String text = Files.readString(Path.of("../../docs/alerts.yml"))
+                + Files.readString(Path.of("../../docs/operations.md"));
         List<String> names = Pattern.compile("\\bsemel_\\w+")
                 .matcher(text)
                 .results()
