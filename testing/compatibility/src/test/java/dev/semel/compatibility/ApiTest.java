@@ -32,7 +32,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Keeps out of the exported packages what could not be promised for good. */
+/** Keeps out of the exported packages what users should not see. */
 class ApiTest {
     /** The libraries that a module exists to adapt, and so may show. */
     private static final Map<String, List<String>> ADAPTS = Map.of(

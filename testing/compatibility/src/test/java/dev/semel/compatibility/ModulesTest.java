@@ -39,13 +39,13 @@ class ModulesTest {
 
     @Test
     void theGatewayAndTheCheckerKnowNothingOfEachOther() {
-        assertThat(new Published("semel-gateway").dependencies()).doesNotContain("semel-check");
-        assertThat(new Published("semel-check").dependencies()).doesNotContain("semel-gateway", "vertx-core");
+        assertThat(Published.named("semel-gateway").dependencies()).doesNotContain("semel-check");
+        assertThat(Published.named("semel-check").dependencies()).doesNotContain("semel-gateway", "vertx-core");
     }
 
     @Test
     void coreNeedsOnlySlf4jAndJspecify() {
-        Published core = new Published("semel-core");
+        Published core = Published.named("semel-core");
 
         assertThat(core.dependencies()).containsExactlyInAnyOrder("slf4j-api", "jspecify");
         assertThat(core.descriptor().requires())
@@ -56,7 +56,7 @@ class ModulesTest {
 
     @Test
     void theBomListsEachPublishedModuleAndNothingElse() {
-        assertThat(Published.inPom("semel-bom", "project/dependencyManagement/dependencies/dependency/artifactId"))
+        assertThat(Published.inPom("core/semel-bom", "project/dependencyManagement/dependencies/dependency/artifactId"))
                 .contains("semel-core")
                 .containsExactlyInAnyOrderElementsOf(PUBLISHED);
     }

@@ -16,8 +16,12 @@ import javax.xml.xpath.XPathFactory;
 import org.w3c.dom.NodeList;
 import org.xml.sax.InputSource;
 
-/** A module whose jar is published, as its pom and its compiled classes describe it. */
-record Published(String name) {
+/**
+ * A module whose jar is published, as its pom and its compiled classes describe it.
+ *
+ * @param folder relative to the repository's root, such as {@code core/semel-core}
+ */
+record Published(String folder) {
     static final Path ROOT = Path.of("../..").toAbsolutePath().normalize();
 
     static List<Published> all() {
@@ -29,15 +33,19 @@ record Published(String name) {
                 .toList();
     }
 
-    /** The text of each element at a path such as {@code project/modules/module}. */
-    static List<String> inPom(String module, String path) {
+    static Published named(String name) {
+        return all().stream().filter(it -> it.name().equals(name)).findFirst().orElseThrow();
+    }
+
+    /** Returns the text of each element at a path such as {@code project/modules/module}. */
+    static List<String> inPom(String folder, String path) {
         String query = path.replaceAll("[\\w.]+", "*[local-name()='$0']");
         try {
             NodeList nodes = (NodeList) XPathFactory.newInstance()
                     .newXPath()
                     .evaluate(
                             query,
-                            new InputSource(ROOT.resolve(module)
+                            new InputSource(ROOT.resolve(folder)
                                     .resolve("pom.xml")
                                     .toUri()
                                     .toString()),
@@ -46,13 +54,18 @@ record Published(String name) {
                     .mapToObj(i -> nodes.item(i).getTextContent().strip())
                     .toList();
         } catch (XPathExpressionException e) {
-            throw new IllegalStateException("Cannot read the pom of " + module, e);
+            throw new IllegalStateException("Cannot read the pom in " + folder, e);
         }
     }
 
-    /** The artifact ids that its pom and the parent's name, other than for tests. */
+    /** Returns the artifact id, which is also the last part of the folder. */
+    String name() {
+        return Path.of(folder).getFileName().toString();
+    }
+
+    /** Returns the artifact ids that its pom and the parent pom depend on, other than for tests. */
     List<String> dependencies() {
-        return List.of(".", name).stream()
+        return List.of(".", folder).stream()
                 .flatMap(module -> inPom(module, "project/dependencies/dependency").stream())
                 .map(dependency -> List.of(dependency.split("\\s+", -1)))
                 .filter(words -> !words.contains("test"))
@@ -61,11 +74,11 @@ record Published(String name) {
     }
 
     Path sources() {
-        return ROOT.resolve(name).resolve("src/main/java");
+        return ROOT.resolve(folder).resolve("src/main/java");
     }
 
     Path classes() {
-        return ROOT.resolve(name).resolve("target/classes");
+        return ROOT.resolve(folder).resolve("target/classes");
     }
 
     ModuleDescriptor descriptor() {
@@ -76,7 +89,7 @@ record Published(String name) {
         }
     }
 
-    /** The packages that it exports to everyone. */
+    /** Returns the packages that it exports to everyone. */
     Set<String> api() {
         return descriptor().exports().stream()
                 .filter(export -> !export.isQualified())
@@ -86,6 +99,6 @@ record Published(String name) {
 
     @Override
     public String toString() {
-        return name;
+        return name();
     }
 }
