@@ -27,7 +27,7 @@ public final class IdException extends RuntimeException {
 
     private final Reason reason;
 
-    IdException(Reason reason, String message) {
+    public IdException(Reason reason, String message) {
         this(reason, message, null);
     }
 
@@ -42,7 +42,7 @@ public final class IdException extends RuntimeException {
     }
 
     /** Restates the failure of a store's stage, or one from another thread, with the calling thread's stack. */
-    static IdException from(Throwable failure) {
+    public static IdException from(Throwable failure) {
         if ((failure instanceof CompletionException || failure instanceof ExecutionException)
                 && failure.getCause() != null) {
             return from(failure.getCause());
@@ -56,13 +56,13 @@ public final class IdException extends RuntimeException {
                 failure);
     }
 
-    static IdException storeTooSlow() {
+    public static IdException storeTooSlow() {
         return new IdException(
                 Reason.STORE_UNAVAILABLE,
                 "No ID can be issued, because the store did not answer in time. Check the store, or raise maxWait.");
     }
 
-    static IdException interrupted() {
+    public static IdException interrupted() {
         return new IdException(Reason.INTERRUPTED, "The thread was interrupted while it waited for an ID.");
     }
 }

@@ -2,6 +2,11 @@ package dev.semel.id;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.id.internal.IdSettings;
+import dev.semel.id.internal.sequence.NumberRange;
+import dev.semel.id.internal.sequence.SegmentAllocator;
+import dev.semel.id.internal.sequence.SegmentSizes;
+import dev.semel.id.internal.sequence.SequenceCounter;
 import dev.semel.store.Store;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
@@ -26,16 +31,16 @@ public final class Sequence {
 
     private static final int LONGEST_RUN = 1024;
 
-    private final Counter counter;
-    private final Segments segments;
+    private final SequenceCounter counter;
+    private final SegmentAllocator segments;
     private final boolean strict;
 
     @SuppressWarnings("ThreadLocalUsage") // Each sequence has its own runs.
     private final ThreadLocal<Run> runs = ThreadLocal.withInitial(Run::new);
 
-    private Sequence(Counter counter, SegmentSizes sizes, Duration maxWait) {
+    private Sequence(SequenceCounter counter, SegmentSizes sizes, Duration maxWait) {
         this.counter = counter;
-        this.segments = new Segments(counter, sizes, maxWait);
+        this.segments = new SegmentAllocator(counter, sizes, maxWait);
         this.strict = !sizes.fetchesAhead();
     }
 
@@ -45,7 +50,7 @@ public final class Sequence {
      * @param name 1 to 100 bytes
      */
     public static Builder builder(Store store, String name) {
-        return new Builder(requireNonNull(store, "store"), Settings.name("name", name));
+        return new Builder(requireNonNull(store, "store"), IdSettings.name("name", name));
     }
 
     /**
@@ -66,7 +71,7 @@ public final class Sequence {
             run.used = 0;
         }
         if (run.left == 0) {
-            Numbers numbers = segments.take(Math.min(LONGEST_RUN, 1 + run.used / USED_PER_SPARE));
+            NumberRange numbers = segments.take(Math.min(LONGEST_RUN, 1 + run.used / USED_PER_SPARE));
             run.next = numbers.first();
             run.left = numbers.size();
             run.used += numbers.size();
@@ -89,10 +94,10 @@ public final class Sequence {
 
         private final Store store;
         private final String name;
-        private String namespace = Settings.DEFAULT_NAMESPACE;
+        private String namespace = IdSettings.DEFAULT_NAMESPACE;
         private long startAt = 1;
         private SegmentSizes sizes = new SegmentSizes(100, 10_000_000);
-        private Duration maxWait = Settings.DEFAULT_MAX_WAIT;
+        private Duration maxWait = IdSettings.DEFAULT_MAX_WAIT;
 
         private Builder(Store store, String name) {
             this.store = store;
@@ -101,7 +106,7 @@ public final class Sequence {
 
         /** Separates applications that share a store: 1 to 100 bytes, {@code default} by default. */
         public Builder namespace(String namespace) {
-            this.namespace = Settings.name("namespace", namespace);
+            this.namespace = IdSettings.name("namespace", namespace);
             return this;
         }
 
@@ -110,7 +115,7 @@ public final class Sequence {
          * raise an existing counter at the same moment each add the difference, which leaves a gap.
          */
         public Builder startAt(long first) {
-            this.startAt = Settings.within("startAt", first, 1L, Long.MAX_VALUE);
+            this.startAt = IdSettings.within("startAt", first, 1L, Long.MAX_VALUE);
             return this;
         }
 
@@ -130,14 +135,15 @@ public final class Sequence {
          * leaves a gap of up to two segments. Replaces {@link #strict()}.
          */
         public Builder segmentSize(long min, long max) {
-            Settings.within("The smallest segment size", min, 1L, LARGEST_SEGMENT);
-            this.sizes = new SegmentSizes(min, Settings.within("The largest segment size", max, min, LARGEST_SEGMENT));
+            IdSettings.within("The smallest segment size", min, 1L, LARGEST_SEGMENT);
+            this.sizes =
+                    new SegmentSizes(min, IdSettings.within("The largest segment size", max, min, LARGEST_SEGMENT));
             return this;
         }
 
         /** How long a call with nothing in hand waits for the store: 1 millisecond to 10 minutes, 5 seconds by default. */
         public Builder maxWait(Duration maxWait) {
-            this.maxWait = Settings.maxWait(maxWait);
+            this.maxWait = IdSettings.maxWait(maxWait);
             return this;
         }
 
@@ -147,7 +153,7 @@ public final class Sequence {
          * @throws IdException if the store fails
          */
         public Sequence build() {
-            Counter counter = new Counter(store.counters(), namespace, name);
+            SequenceCounter counter = new SequenceCounter(store.counters(), namespace, name);
             try {
                 counter.raiseTo(startAt - 1);
             } catch (CompletionException e) {

@@ -2,6 +2,15 @@ package dev.semel.id;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.id.internal.Deadline;
+import dev.semel.id.internal.IdSettings;
+import dev.semel.id.internal.snowflake.FixedSlot;
+import dev.semel.id.internal.snowflake.LeasedSlots;
+import dev.semel.id.internal.snowflake.Reservation;
+import dev.semel.id.internal.snowflake.SlotPool;
+import dev.semel.id.internal.snowflake.SlotSource;
+import dev.semel.id.internal.snowflake.Tick;
+import dev.semel.id.internal.snowflake.TickClock;
 import dev.semel.store.Store;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -28,12 +37,12 @@ public final class Snowflake implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(1);
 
     private final TickClock clock;
-    private final Slots slots;
+    private final SlotSource slots;
     private final Duration maxWait;
     /** Null once closed. Each tick is later than the one that it replaces, which is why IDs rise. */
     private final AtomicReference<@Nullable Tick> current;
 
-    private Snowflake(TickClock clock, Slots slots, Duration maxWait) {
+    private Snowflake(TickClock clock, SlotSource slots, Duration maxWait) {
         this.clock = clock;
         this.slots = slots;
         this.maxWait = maxWait;
@@ -167,8 +176,8 @@ public final class Snowflake implements AutoCloseable {
         private SnowflakeLayout layout = SnowflakeLayout.classic();
         private InstantSource clock = InstantSource.system();
         private Duration clockTolerance = Duration.ofSeconds(5);
-        private Duration maxWait = Settings.DEFAULT_MAX_WAIT;
-        private String namespace = Settings.DEFAULT_NAMESPACE;
+        private Duration maxWait = IdSettings.DEFAULT_MAX_WAIT;
+        private String namespace = IdSettings.DEFAULT_NAMESPACE;
         private Duration lease = Duration.ofSeconds(30);
         private int slots = 1;
 
@@ -195,7 +204,7 @@ public final class Snowflake implements AutoCloseable {
          * minutes, 5 seconds by default.
          */
         public Builder clockTolerance(Duration tolerance) {
-            this.clockTolerance = Settings.within("clockTolerance", tolerance, Duration.ZERO, Duration.ofMinutes(5));
+            this.clockTolerance = IdSettings.within("clockTolerance", tolerance, Duration.ZERO, Duration.ofMinutes(5));
             return this;
         }
 
@@ -204,7 +213,7 @@ public final class Snowflake implements AutoCloseable {
          * for a slot: 1 millisecond to 10 minutes, 5 seconds by default.
          */
         public Builder maxWait(Duration maxWait) {
-            this.maxWait = Settings.maxWait(maxWait);
+            this.maxWait = IdSettings.maxWait(maxWait);
             return this;
         }
 
@@ -214,7 +223,7 @@ public final class Snowflake implements AutoCloseable {
          */
         public Builder namespace(String namespace) {
             requireStore("namespace");
-            this.namespace = Settings.name("namespace", namespace);
+            this.namespace = IdSettings.name("namespace", namespace);
             return this;
         }
 
@@ -232,7 +241,7 @@ public final class Snowflake implements AutoCloseable {
         /** How many slots to hold, each adding its IDs to every millisecond: 1 to 64, 1 by default. */
         public Builder slots(int slots) {
             requireStore("slots");
-            this.slots = Settings.within("slots", slots, 1, MAX_SLOTS);
+            this.slots = IdSettings.within("slots", slots, 1, MAX_SLOTS);
             return this;
         }
 
@@ -242,7 +251,7 @@ public final class Snowflake implements AutoCloseable {
          */
         public Builder lease(Duration lease) {
             requireStore("lease");
-            this.lease = Settings.within("lease", lease, Duration.ofMillis(100), Duration.ofMinutes(10));
+            this.lease = IdSettings.within("lease", lease, Duration.ofMillis(100), Duration.ofMinutes(10));
             return this;
         }
 
@@ -260,7 +269,7 @@ public final class Snowflake implements AutoCloseable {
                 return new Snowflake(ticks, new FixedSlot(firstSlot), maxWait);
             }
             int size = oneDataCentre ? layout.workers() : layout.slots();
-            Settings.within("slots", slots, 1, Math.min(size, MAX_SLOTS));
+            IdSettings.within("slots", slots, 1, Math.min(size, MAX_SLOTS));
             SlotPool pool = new SlotPool(store, namespace, ticks, lease, firstSlot, size);
             return new Snowflake(ticks, LeasedSlots.open(pool, slots, Deadline.after(maxWait)), maxWait);
         }

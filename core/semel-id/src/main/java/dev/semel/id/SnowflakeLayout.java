@@ -1,5 +1,6 @@
 package dev.semel.id;
 
+import dev.semel.id.internal.IdSettings;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -69,12 +70,12 @@ public final class SnowflakeLayout {
     public static SnowflakeLayout of(
             Instant epoch, int timeBits, int dataCentreBits, int workerBits, int sequenceBits) {
         SnowflakeLayout layout = new SnowflakeLayout(
-                Settings.within("epoch", epoch, Instant.EPOCH, LATEST_EPOCH).toEpochMilli(),
-                Settings.within("timeBits", timeBits, 30, 42),
-                Settings.within("dataCentreBits", dataCentreBits, 0, 8),
-                Settings.within("workerBits", workerBits, 0, 16),
-                Settings.within("sequenceBits", sequenceBits, 1, 20));
-        Settings.within("The sum of the bits", timeBits + layout.timeShift(), 31, 63);
+                IdSettings.within("epoch", epoch, Instant.EPOCH, LATEST_EPOCH).toEpochMilli(),
+                IdSettings.within("timeBits", timeBits, 30, 42),
+                IdSettings.within("dataCentreBits", dataCentreBits, 0, 8),
+                IdSettings.within("workerBits", workerBits, 0, 16),
+                IdSettings.within("sequenceBits", sequenceBits, 1, 20));
+        IdSettings.within("The sum of the bits", timeBits + layout.timeShift(), 31, 63);
         return layout;
     }
 
@@ -99,7 +100,7 @@ public final class SnowflakeLayout {
      * @throws IllegalArgumentException if it is negative or has more bits than this layout
      */
     public Parts decode(long id) {
-        Settings.within("An ID of this layout", id, 0L, lastIdOf(lastTick()));
+        IdSettings.within("An ID of this layout", id, 0L, lastIdOf(lastTick()));
         int slot = (int) (id >>> sequenceBits) & (slots() - 1);
         return new Parts(timeOf(id >>> timeShift()), slot / workers(), slot % workers(), (int) id & (sequences() - 1));
     }
@@ -123,22 +124,22 @@ public final class SnowflakeLayout {
     }
 
     /** A <em>tick</em> is a millisecond, counted from the epoch. */
-    long tickOf(long unixMillis) {
+    public long tickOf(long unixMillis) {
         return unixMillis - epochMillis;
     }
 
-    Instant timeOf(long tick) {
+    public Instant timeOf(long tick) {
         return Instant.ofEpochMilli(epochMillis + tick);
     }
 
-    long lastTick() {
+    public long lastTick() {
         return (1L << timeBits) - 1;
     }
 
     /** A <em>slot</em> is a data centre and a worker, read as one number. */
     int slot(int dataCentre, int worker) {
-        return Settings.within("dataCentre", dataCentre, 0, (1 << dataCentreBits) - 1) * workers()
-                + Settings.within("worker", worker, 0, workers() - 1);
+        return IdSettings.within("dataCentre", dataCentre, 0, (1 << dataCentreBits) - 1) * workers()
+                + IdSettings.within("worker", worker, 0, workers() - 1);
     }
 
     int slots() {
@@ -149,20 +150,20 @@ public final class SnowflakeLayout {
         return 1 << workerBits;
     }
 
-    int sequences() {
+    public int sequences() {
         return 1 << sequenceBits;
     }
 
-    long id(long tick, int slot, int sequence) {
+    public long id(long tick, int slot, int sequence) {
         return tick << timeShift() | (long) slot << sequenceBits | sequence;
     }
 
     /** The four widths as two decimal digits each: 41050512 for the classic layout. */
-    int widths() {
+    public int widths() {
         return ((timeBits * 100 + dataCentreBits) * 100 + workerBits) * 100 + sequenceBits;
     }
 
-    static String describe(int widths) {
+    public static String describe(int widths) {
         return widths / 1_000_000 + "/" + widths / 10_000 % 100 + "/" + widths / 100 % 100 + "/" + widths % 100
                 + " bits";
     }

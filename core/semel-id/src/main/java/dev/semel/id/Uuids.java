@@ -2,6 +2,7 @@ package dev.semel.id;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.id.internal.uuid.Uuid7;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.UUID;

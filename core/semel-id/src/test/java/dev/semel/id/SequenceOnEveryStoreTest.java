@@ -24,7 +24,7 @@ class SequenceOnEveryStoreTest extends OnEveryStore {
 
     @Test
     void twoHundredThreadsOnSegmentsOfTenFromASlowStoreEachGetUniqueNumbers() throws Exception {
-        Link slow = new Link(store());
+        StoreLink slow = new StoreLink(store());
         slow.delayReplies(() -> 15);
         List<Sequence> nodes = List.of(
                 orders(slow.store()).segmentSize(10, 10).build(),

@@ -12,6 +12,7 @@ import static dev.semel.id.Ids.inParallel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.semel.id.internal.sequence.SegmentSizes;
 import dev.semel.store.MemoryStore;
 import java.time.Duration;
 import java.util.List;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** How a sequence fetches and shares its numbers, which is the same on every store. */
 class SequenceTest {
 
-    private final Link link = new Link(MemoryStore.create());
+    private final StoreLink link = new StoreLink(MemoryStore.create());
     private final Sequence.Builder builder =
             Sequence.builder(link.store(), "orders").maxWait(PATIENCE);
 

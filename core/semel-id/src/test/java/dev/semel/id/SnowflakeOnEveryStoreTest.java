@@ -55,7 +55,7 @@ class SnowflakeOnEveryStoreTest extends OnEveryStore {
 
     @Test
     void afterAKillASuccessorWithAnEarlierClockStartsAboveEveryIdOfTheSlot() {
-        Link link = new Link(store());
+        StoreLink link = new StoreLink(store());
         Snowflake killed = start(node(link.store(), ONE_SLOT).maxWait(BRIEFLY));
         clock.move(LEASE);
         long last = killed.next();
@@ -82,13 +82,13 @@ class SnowflakeOnEveryStoreTest extends OnEveryStore {
 
     @Test
     void fourSlotsServeFiftyStartsAndKills() {
-        Deque<Link> alive = new ArrayDeque<>();
+        Deque<StoreLink> alive = new ArrayDeque<>();
         List<long[]> ids = new ArrayList<>();
         for (int cycle = 0; cycle < 50; cycle++) {
             if (alive.size() == 4) {
                 alive.remove().kill();
             }
-            Link link = new Link(store());
+            StoreLink link = new StoreLink(store());
             alive.add(link);
             ids.add(draw(start(node(link.store(), FOUR_SLOTS))::next, 100));
             assertThat(timeOf(FOUR_SLOTS, ids.get(cycle)[0]))
@@ -132,7 +132,7 @@ class SnowflakeOnEveryStoreTest extends OnEveryStore {
     @Test
     void aNodeCutOffFromTheStoreHasStoppedByTheTimeItsSlotMoves() {
         Duration lease = Duration.ofMillis(600);
-        Link link = new Link(store());
+        StoreLink link = new StoreLink(store());
         Snowflake cutOff =
                 eventually(() -> start(node(link.store(), ONE_SLOT).lease(lease).maxWait(BRIEFLY)));
         long before = eventually(cutOff::next);
@@ -150,7 +150,7 @@ class SnowflakeOnEveryStoreTest extends OnEveryStore {
 
     @Test
     void aNodeThatIssuesOnAfterItsSlotMovedStillRepeatsNothing() {
-        Link link = new Link(store());
+        StoreLink link = new StoreLink(store());
         Snowflake unaware = start(node(link.store(), ONE_SLOT).maxWait(BRIEFLY));
         link.kill();
         clock.move(LEASE);
@@ -164,7 +164,7 @@ class SnowflakeOnEveryStoreTest extends OnEveryStore {
 
     @Test
     void aLateCopyOfAnAcquisitionDoesNotHideThatTheSlotHadAnotherHolder() {
-        Link link = new Link(store());
+        StoreLink link = new StoreLink(store());
         Snowflake unaware = start(node(link.store(), ONE_SLOT));
         link.kill();
         clock.move(LEASE.plusMillis(1));

@@ -40,7 +40,7 @@ class SnowflakeSlotsTest {
     private final TestClock clock = new TestClock();
     private final TestClock storeClock = new TestClock();
     private final Store store = MemoryStore.builder().clock(storeClock).build();
-    private final Link link = new Link(store);
+    private final StoreLink link = new StoreLink(store);
     private final List<Snowflake> started = new CopyOnWriteArrayList<>();
 
     @AfterEach
@@ -124,7 +124,7 @@ class SnowflakeSlotsTest {
     void aNodeWithAClockAYearAheadSpoilsOnlyOneSlotHoweverOftenItRestarts() {
         TestClock ahead = TestClock.at(TestClock.START.plus(Duration.ofDays(365)));
         for (int restart = 0; restart < 20; restart++) {
-            Link own = new Link(store);
+            StoreLink own = new StoreLink(store);
             Snowflake wrong = start(node(own.store()).clock(ahead));
             wrong.next();
             if (restart % 2 == 0) {
@@ -237,7 +237,7 @@ class SnowflakeSlotsTest {
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3, 4, 5})
     void noHistoryOfStartsStopsFaultsAndClockStepsRepeatsAnId(long seed) {
-        record Node(Link link, Snowflake ids, LongStream.Builder issued) {}
+        record Node(StoreLink link, Snowflake ids, LongStream.Builder issued) {}
         Random random = new Random(seed);
         List<Node> nodes = new ArrayList<>();
         for (int step = 0; step < 600; step++) {
@@ -245,7 +245,7 @@ class SnowflakeSlotsTest {
             try {
                 switch (node == null ? 0 : random.nextInt(12)) {
                     case 0, 1 -> {
-                        Link own = new Link(store);
+                        StoreLink own = new StoreLink(store);
                         Snowflake ids = start(node(own.store())
                                 .slots(random.nextInt(1, 3))
                                 .clockTolerance(Duration.ofMinutes(5))

@@ -9,7 +9,7 @@ public final class Finding {
     private final String reason;
     private final List<String> evidence;
 
-    Finding(String check, Verdict verdict, String reason, List<String> evidence) {
+    public Finding(String check, Verdict verdict, String reason, List<String> evidence) {
         this.check = check;
         this.verdict = verdict;
         this.reason = reason;

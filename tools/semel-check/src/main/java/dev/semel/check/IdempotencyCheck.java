@@ -2,6 +2,13 @@ package dev.semel.check;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.check.internal.checks.ChangedBody;
+import dev.semel.check.internal.checks.CheckRun;
+import dev.semel.check.internal.checks.Plan;
+import dev.semel.check.internal.http.Client;
+import dev.semel.check.internal.http.Header;
+import dev.semel.check.internal.http.Origin;
+import dev.semel.check.internal.http.Request;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -64,7 +71,7 @@ public final class IdempotencyCheck {
     public Report run(Consumer<String> progress) {
         Supplier<SSLSocketFactory> sockets =
                 () -> tls == null ? (SSLSocketFactory) SSLSocketFactory.getDefault() : tls.getSocketFactory();
-        return new Run(plan, new Client(plan.timeout(), sockets), progress).report();
+        return new CheckRun(plan, new Client(plan.timeout(), sockets), progress).report();
     }
 
     /** A request, and how to test it. A method that refuses its argument throws {@link IllegalArgumentException}. */

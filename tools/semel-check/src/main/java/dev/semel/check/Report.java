@@ -5,6 +5,9 @@ import static dev.semel.check.Verdict.INCONCLUSIVE;
 import static dev.semel.check.Verdict.PASSED;
 import static dev.semel.check.Verdict.SKIPPED;
 
+import dev.semel.check.internal.report.JsonReport;
+import dev.semel.check.internal.report.TextReport;
+import dev.semel.check.internal.report.XmlReport;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +21,7 @@ public final class Report {
     private final int requests;
     private final List<Finding> findings;
 
-    Report(String target, int requests, List<Finding> findings) {
+    public Report(String target, int requests, List<Finding> findings) {
         this.target = target;
         this.requests = requests;
         this.findings = List.copyOf(findings);
@@ -95,15 +98,15 @@ public final class Report {
         return TextReport.of(this);
     }
 
-    String target() {
+    public String target() {
         return target;
     }
 
-    int requests() {
+    public int requests() {
         return requests;
     }
 
-    long count(Verdict verdict) {
+    public long count(Verdict verdict) {
         return findings.stream().filter(finding -> finding.verdict() == verdict).count();
     }
 }

@@ -15,7 +15,7 @@ public enum Verdict {
     /** An effect was doubled or lost, or a request got a response that belongs to another. */
     FAILED;
 
-    String word() {
+    public String word() {
         return name().toLowerCase(Locale.ROOT);
     }
 }

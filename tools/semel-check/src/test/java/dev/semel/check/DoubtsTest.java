@@ -5,6 +5,7 @@ import static dev.semel.check.Server.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.check.internal.http.Response;
 import dev.semel.http.HttpRules;
 import java.io.IOException;
 import java.util.List;
@@ -36,7 +37,7 @@ class DoubtsTest {
     @Test
     void whatTheGatewayDoubtsIsNeitherARefusalNorTurnedAway() {
         assertThat(HttpRules.defaults().doubtfulStatuses())
-                .map(status -> new Answer(status, List.of(), ""))
+                .map(status -> new Response(status, List.of(), ""))
                 .isNotEmpty()
                 .noneMatch(answer -> answer.isRefusal() || answer.isTurnedAway());
     }

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.check.Payments.Fault;
 import dev.semel.check.Server.Call;
+import dev.semel.check.internal.checks.EffectCount;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -53,7 +54,7 @@ class EffectsTest {
             <html>                               |
             """)
     void aCountIsFoundInTheUsualShapes(String body, Long count) {
-        assertThat(Count.in(body + "\n").map(Count::value)).isEqualTo(Optional.ofNullable(count));
+        assertThat(EffectCount.in(body + "\n").map(EffectCount::value)).isEqualTo(Optional.ofNullable(count));
     }
 
     @Test

@@ -9,6 +9,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.check.Payments.Fault;
 import dev.semel.check.Server.Call;
+import dev.semel.check.internal.checks.ChangedBody;
+import dev.semel.check.internal.checks.EffectCount;
+import dev.semel.check.internal.http.Origin;
+import dev.semel.check.internal.http.Response;
+import dev.semel.check.internal.http.ResponseReader;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,8 +35,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is sent, and what is made of servers that misbehave. */
 class WireTest {
-    private static Answer read(String response) throws IOException {
-        return AnswerReader.read(
+    private static Response read(String response) throws IOException {
+        return ResponseReader.read(
                 new ByteArrayInputStream(response.replace("|", "\r\n").getBytes(UTF_8)), "POST");
     }
 
@@ -43,7 +48,7 @@ class WireTest {
                 "HTTP/1.0 201 Created\nServer: old\n\nhélo"
             })
     void everyFramingReadsTheSame(String response) throws IOException {
-        assertThat(read(response)).extracting(Answer::status, Answer::body).containsExactly(201, "hélo");
+        assertThat(read(response)).extracting(Response::status, Response::body).containsExactly(201, "hélo");
     }
 
     @ParameterizedTest
@@ -76,9 +81,9 @@ class WireTest {
             byte[] damaged = Arrays.copyOf(sound, sound.length - random.nextInt(8));
             damaged[random.nextInt(damaged.length)] = (byte) random.nextInt(256);
             try {
-                String body = AnswerReader.read(new ByteArrayInputStream(damaged), "GET")
+                String body = ResponseReader.read(new ByteArrayInputStream(damaged), "GET")
                         .body();
-                endings.add(Count.in(body).isPresent() ? "counted" : "read");
+                endings.add(EffectCount.in(body).isPresent() ? "counted" : "read");
                 assertThat(ChangedBody.of(body.getBytes(UTF_8)).orElse(null)).isNotEqualTo(body.getBytes(UTF_8));
             } catch (IOException e) {
                 endings.add("refused");
@@ -229,12 +234,12 @@ class WireTest {
         assertThatThrownBy(() -> readCompressed("x".repeat(5 << 20))).hasMessageContaining("4 MiB");
     }
 
-    private static Answer readCompressed(String body) throws IOException {
+    private static Response readCompressed(String body) throws IOException {
         ByteArrayOutputStream wire = new ByteArrayOutputStream();
         wire.writeBytes("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n".getBytes(UTF_8));
         try (GZIPOutputStream gzip = new GZIPOutputStream(wire)) {
             gzip.write(body.getBytes(UTF_8));
         }
-        return AnswerReader.read(new ByteArrayInputStream(wire.toByteArray()), "POST");
+        return ResponseReader.read(new ByteArrayInputStream(wire.toByteArray()), "POST");
     }
 }

@@ -67,7 +67,7 @@ final class DriverOptions {
                 throw new Misuse((quotable ? "The option " + name : "An option") + " means nothing to Semel or to the"
                         + " driver for " + driver
                         + ", so it would have no effect. Take it out, or use the JDBC driver's"
-                        + " name for it. Semel's own are " + String.join(", ", OwnOptions.NAMES));
+                        + " name for it. Semel's own are " + String.join(", ", SemelOptions.NAMES));
             }
         }
         reader.tls.addTo(reader.properties);
@@ -97,7 +97,7 @@ final class DriverOptions {
         }
         // PostgreSQL's driver takes any word that it does not know for false.
         if (driver.equals("postgresql") && String.valueOf(property.value).matches("true|false")) {
-            OwnOptions.flag(property.name, value);
+            SemelOptions.flag(property.name, value);
         }
         set(property.name, value);
         return true;
@@ -109,7 +109,7 @@ final class DriverOptions {
             case "searchpath" -> set("currentSchema", value);
             case "pgbouncer" -> {
                 // Before 1.21, PgBouncer loses track of named statements in transaction mode.
-                if (OwnOptions.flag(key, value)) {
+                if (SemelOptions.flag(key, value)) {
                     set("prepareThreshold", "0");
                 }
             }

@@ -31,7 +31,7 @@ public final class SchemaCommand implements Runnable {
     @Option(
             names = "--table-prefix",
             paramLabel = "PREFIX",
-            defaultValue = SqlServer.DEFAULT_PREFIX,
+            defaultValue = SqlDatabase.DEFAULT_PREFIX,
             description = "What the tables' names start with. Add the same to the store's URL, as"
                     + " ?table-prefix=PREFIX. Default: ${DEFAULT-VALUE}")
     String tablePrefix;

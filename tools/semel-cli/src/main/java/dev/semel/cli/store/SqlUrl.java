@@ -34,7 +34,7 @@ final class SqlUrl {
 
     private static final Pattern STRAY_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
     private static final Pattern OWN_OPTION =
-            Pattern.compile("([?&;])(" + String.join("|", OwnOptions.NAMES) + ")=([^&;]*)([&;]?)");
+            Pattern.compile("([?&;])(" + String.join("|", SemelOptions.NAMES) + ")=([^&;]*)([&;]?)");
     private static final Pattern HOST_SETTING = Pattern.compile("[(,]\\s*([\\w.-]+)\\s*=");
     private static final List<String> SERVERS = List.of("postgresql", "mysql", "mariadb");
     private static final int LONGEST = 8 * 1024;
@@ -42,7 +42,7 @@ final class SqlUrl {
     private SqlUrl() {}
 
     /** Reads {@code //user:password@host:port/database?options}. The driver gets all but the address as properties. */
-    static SqlServer plain(String driver, String rest) {
+    static SqlDatabase plain(String driver, String rest) {
         Matcher url = PLAIN.matcher(rest);
         if (rest.length() > LONGEST || !url.matches()) {
             throw new Misuse("Write it as " + driver + "://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE");
@@ -59,7 +59,7 @@ final class SqlUrl {
             throw new Misuse("Name the database, as in " + driver + "://USER:PASSWORD@HOST:PORT/DATABASE");
         }
         Map<String, String> options = options(part(url, "options"), SqlUrl::decode);
-        OwnOptions own = OwnOptions.removeFrom(options);
+        SemelOptions own = SemelOptions.removeFrom(options);
         Map<String, String> properties = DriverOptions.propertiesOf(driver, options);
         for (String credential : List.of("user", "password")) {
             if (!part(url, credential).isEmpty()) {
@@ -69,12 +69,12 @@ final class SqlUrl {
         String address = driver + "://" + hosts + "/" + database;
         // MariaDB's driver alone does not decode the database's name.
         String jdbcUrl = driver.equals("mariadb") ? address : driver + "://" + hosts + "/" + encode(database);
-        return new SqlServer(
+        return new SqlDatabase(
                 driver, "jdbc:" + jdbcUrl, properties, own, PostgresSchema.of(options, properties), address);
     }
 
     /** Reads what follows {@code jdbc:DRIVER:}, whose address is the driver's to understand. */
-    static SqlServer jdbc(String driver, String rest) {
+    static SqlDatabase jdbc(String driver, String rest) {
         // Two of these drivers take "user:password@" for a host and a port, and quote pieces of it in their errors.
         if (SERVERS.contains(driver) && BEFORE_HOST.matcher(rest).matches()) {
             return plain(driver, rest);
@@ -89,7 +89,7 @@ final class SqlUrl {
         return SERVERS.contains(driver) ? server(driver, url, shown) : embedded(driver, url, shown);
     }
 
-    private static SqlServer server(String driver, String url, String shown) {
+    private static SqlDatabase server(String driver, String url, String shown) {
         String[] parts = url.split("\\?", 2);
         HOST_SETTING.matcher(parts[0]).results().forEach(name -> DriverOptions.checkHostSetting(driver, name.group(1)));
         if (parts[0].matches("(?s).*/[^/]*[;&][^/]*=[^/]*")) {
@@ -99,13 +99,13 @@ final class SqlUrl {
         Map<String, String> options = options(
                 parts.length == 2 ? parts[1] : "",
                 value -> driver.equals("mariadb") ? value : decode(value.replace('+', ' ')));
-        OwnOptions own = OwnOptions.removeFrom(options);
+        SemelOptions own = SemelOptions.removeFrom(options);
         Map<String, String> properties = DriverOptions.propertiesOf(driver, options);
-        return new SqlServer(driver, parts[0], properties, own, PostgresSchema.of(options, properties), shown);
+        return new SqlDatabase(driver, parts[0], properties, own, PostgresSchema.of(options, properties), shown);
     }
 
     /** H2 refuses by itself a setting that it does not know. */
-    private static SqlServer embedded(String driver, String url, String shown) {
+    private static SqlDatabase embedded(String driver, String url, String shown) {
         Map<String, String> options = new LinkedHashMap<>();
         String rest = url;
         for (Matcher own = OWN_OPTION.matcher(rest); own.find(); own = OWN_OPTION.matcher(rest)) {
@@ -114,9 +114,10 @@ final class SqlUrl {
             rest = rest.substring(0, own.start()) + separator + rest.substring(own.end());
         }
         if (rest.matches("(?s)[^;]*\\?.*")) {
-            throw new Misuse("The options after ? are " + String.join(", ", OwnOptions.NAMES) + ". Write H2's after ;");
+            throw new Misuse(
+                    "The options after ? are " + String.join(", ", SemelOptions.NAMES) + ". Write H2's after ;");
         }
-        return new SqlServer(driver, rest, Map.of(), OwnOptions.removeFrom(options), null, shown);
+        return new SqlDatabase(driver, rest, Map.of(), SemelOptions.removeFrom(options), null, shown);
     }
 
     /** Reads {@code NAME=VALUE&...}, in order. */

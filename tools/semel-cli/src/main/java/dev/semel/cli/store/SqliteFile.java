@@ -12,10 +12,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A store in a SQLite file. */
-record SqliteFile(Path file, OwnOptions own) implements Location {
+record SqliteFile(Path file, SemelOptions own) implements StoreLocation {
 
     SqliteFile(Path file) {
-        this(file, OwnOptions.removeFrom(new HashMap<>()));
+        this(file, SemelOptions.removeFrom(new HashMap<>()));
     }
 
     /** Reads what follows {@code sqlite:}, which is a path as the shell knows it, not percent-encoded. */
@@ -26,9 +26,9 @@ record SqliteFile(Path file, OwnOptions own) implements Location {
             throw new Misuse("Name a file, as in sqlite:semel.db. For a store in memory, give memory:");
         }
         Map<String, String> options = SqlUrl.options(parts.length == 2 ? parts[1] : "", value -> value);
-        OwnOptions own = OwnOptions.removeFrom(options);
+        SemelOptions own = SemelOptions.removeFrom(options);
         if (!options.isEmpty()) {
-            throw new Misuse("A SQLite store takes no options but " + String.join(", ", OwnOptions.NAMES)
+            throw new Misuse("A SQLite store takes no options but " + String.join(", ", SemelOptions.NAMES)
                     + ": Semel chooses those that make it durable");
         }
         try {

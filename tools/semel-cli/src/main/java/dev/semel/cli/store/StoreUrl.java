@@ -33,9 +33,9 @@ public final class StoreUrl {
             Pattern.compile("(?i)(?:postgres|postgresql|mysql|mariadb)://[\\w.-]+@[^@]*");
 
     private final String text;
-    private final Location location;
+    private final StoreLocation location;
 
-    private StoreUrl(String text, Location location) {
+    private StoreUrl(String text, StoreLocation location) {
         this.text = text;
         this.location = location;
     }
@@ -45,7 +45,7 @@ public final class StoreUrl {
         String text = url.strip();
         Matcher parts = SCHEME.matcher(text);
         String scheme = parts.matches() ? parts.group(1).toLowerCase(Locale.ROOT) : "";
-        Location location = switch (scheme) {
+        StoreLocation location = switch (scheme) {
             case "memory" -> Memory.parse(parts.group(2));
             case "sqlite", "jdbc:sqlite" -> SqliteFile.parse(parts.group(2));
             case "postgresql", "postgres" -> SqlUrl.plain("postgresql", parts.group(2));
@@ -102,7 +102,7 @@ public final class StoreUrl {
         return credentials || Secrets.areIn(text) ? Optional.empty() : Optional.of(Text.shellWord(text));
     }
 
-    Location location() {
+    StoreLocation location() {
         return location;
     }
 
@@ -112,7 +112,7 @@ public final class StoreUrl {
         return location.toString();
     }
 
-    private record Memory() implements Location {
+    private record Memory() implements StoreLocation {
         static Memory parse(String rest) {
             if (!rest.isEmpty() && !rest.equals("//")) {
                 throw new Misuse("Nothing follows memory:");
@@ -132,7 +132,7 @@ public final class StoreUrl {
     }
 
     /** The Redis store reads its own URLs. */
-    private record Redis(String url) implements Location {
+    private record Redis(String url) implements StoreLocation {
         private static final String HOST = "(?:\\[[\\w:.]++]|[\\w.-]++)(?::\\d{1,5})?";
 
         /** What may be shown of a well-formed URL. In any other, the password could be anywhere. */

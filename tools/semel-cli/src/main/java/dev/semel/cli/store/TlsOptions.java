@@ -68,24 +68,24 @@ final class TlsOptions {
             case "sslmode" -> qualify(mode(value));
             case "sslaccept" -> qualify(acceptance(value));
             case "ssl", "tls", "usessl" -> {
-                boolean on = OwnOptions.flag(key, value);
+                boolean on = SemelOptions.flag(key, value);
                 demand(on ? Level.REQUIRE : Level.DISABLE);
                 // To Connector/J, useSSL has never meant that the server is verified.
                 turnedOn |= on && !(key.equals("usessl") && driver.equals("mysql"));
             }
             case "requiressl" -> {
-                if (OwnOptions.flag(key, value)) {
+                if (SemelOptions.flag(key, value)) {
                     demand(Level.REQUIRE);
                 }
             }
             case "verifyservercertificate", "trustservercertificate" -> {
                 qualified = true;
-                if (OwnOptions.flag(key, value) == key.startsWith("verify")) {
+                if (SemelOptions.flag(key, value) == key.startsWith("verify")) {
                     demand(driver.equals("mysql") ? Level.VERIFY_CA : Level.VERIFY_FULL);
                 }
             }
             case "disablesslhostnameverification" ->
-                qualify(OwnOptions.flag(key, value) ? Level.VERIFY_CA : Level.VERIFY_FULL);
+                qualify(SemelOptions.flag(key, value) ? Level.VERIFY_CA : Level.VERIFY_FULL);
             default -> {
                 return false;
             }

@@ -35,7 +35,7 @@ class SqlUrlTest {
             //u:p@h/shop?ApplicationName=a@b      | h/shop                | u       | p
             """)
     void credentialsReachTheDriverOutsideItsUrl(String url, String address, String user, String password) {
-        SqlServer server = SqlUrl.plain("postgresql", url);
+        SqlDatabase server = SqlUrl.plain("postgresql", url);
 
         assertThat(server.jdbcUrl()).isEqualTo("jdbc:postgresql://" + address);
         assertThat(server.properties().get("user")).isEqualTo(user);
@@ -49,7 +49,7 @@ class SqlUrlTest {
             String password = awkward(random);
             String encoded = URLEncoder.encode(password, UTF_8).replace("+", "%20");
 
-            SqlServer server = SqlUrl.plain("mysql", "//u:" + encoded + "@h/db?tcpNoDelay=true");
+            SqlDatabase server = SqlUrl.plain("mysql", "//u:" + encoded + "@h/db?tcpNoDelay=true");
 
             assertThat(server.properties()).containsEntry("password", password);
             assertThat(server).hasToString("mysql://h/db");
@@ -94,9 +94,9 @@ class SqlUrlTest {
             jdbc:h2:./db;allow-loss=true;MODE=$1;table-prefix=x_;assume-durable=true | jdbc:h2:./db;MODE=$1
             """)
     void semelsOwnOptionsAreKeptFromTheDriver(String url, String forDriver) {
-        SqlServer server = (SqlServer) StoreUrl.parse(url).location();
+        SqlDatabase server = (SqlDatabase) StoreUrl.parse(url).location();
 
-        assertThat(server.own()).isEqualTo(new OwnOptions("x_", true, true));
+        assertThat(server.own()).isEqualTo(new SemelOptions("x_", true, true));
         assertThat(server.jdbcUrl()).isEqualTo(forDriver);
         assertThat(server.given()).isEmpty();
     }
@@ -124,7 +124,7 @@ class SqlUrlTest {
             postgres://h/db?target_session_attrs=read-write             | targetServerType | primary
             """)
     void anOptionReachesTheDriverInTheDriversOwnSpelling(String url, String property, String value) {
-        assertThat(((SqlServer) StoreUrl.parse(url).location()).properties()).containsEntry(property, value);
+        assertThat(((SqlDatabase) StoreUrl.parse(url).location()).properties()).containsEntry(property, value);
     }
 
     @ParameterizedTest

@@ -49,7 +49,7 @@ class StoreUrlFuzzTest {
                     ? driver + "://" + address + "&password=" + encoded(password) + "&user=" + encoded(user)
                     : fuzz.oneOf("", "jdbc:") + driver + "://" + encoded(user) + ":" + written + "@" + address;
 
-            SqlServer read = (SqlServer) StoreUrl.parse(url).location();
+            SqlDatabase read = (SqlDatabase) StoreUrl.parse(url).location();
 
             // MariaDB's driver does not decode the name.
             String name = driver.equals("mariadb") ? database : encoded(database);

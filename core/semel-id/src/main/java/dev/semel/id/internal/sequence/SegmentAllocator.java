@@ -1,0 +1,155 @@
+package dev.semel.id.internal.sequence;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.semel.id.IdException;
+import dev.semel.id.internal.Deadline;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares a counter's allocations among threads, first come first served.
+ *
+ * <p>A caller draws <em>tickets</em>, which count up from 0. Each segment serves the next stretch of tickets and links
+ * to its successor. A fetch always covers the tickets already drawn, so however small the segments and however many the
+ * threads, nobody waits for more than the fetch under way and the one after it. A fetch of nothing but those tickets is
+ * sent after their calls began, which is all that strict order needs.
+ */
+public final class SegmentAllocator {
+
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
+
+    private final SequenceCounter counter;
+    private final SegmentSizes sizes;
+    private final Duration maxWait;
+    private final AtomicLong tickets = new AtomicLong();
+    private final AtomicReference<Segment> current;
+
+    public SegmentAllocator(SequenceCounter counter, SegmentSizes sizes, Duration maxWait) {
+        this.counter = counter;
+        this.sizes = sizes;
+        this.maxWait = maxWait;
+        this.current = new AtomicReference<>(new Segment(0, 0, 0, 0, System.nanoTime()));
+    }
+
+    /** Takes from 1 to {@code wanted} consecutive numbers. */
+    public NumberRange take(long wanted) {
+        // Read before the tickets are drawn, so that their segment is this one or a later one.
+        Segment segment = latest();
+        long count = wanted == 1 ? 1 : Math.max(1, Math.min(wanted, segment.endTicket - tickets.get()));
+        long ticket = tickets.getAndAdd(count);
+        if (ticket >= segment.endTicket) {
+            segment = awaitSegmentOf(ticket, segment);
+        }
+        long offset = ticket - segment.firstTicket;
+        if (sizes.fetchesAhead() && offset + count > segment.size() / 10) {
+            fetchSuccessor(segment);
+        }
+        return new NumberRange(segment.firstNumber + offset, Math.min(count, segment.size() - offset));
+    }
+
+    /** The first number of the newest segment in use. */
+    public long floor() {
+        return latest().firstNumber;
+    }
+
+    @SuppressWarnings("NullAway") // The reference is never set to null.
+    private Segment latest() {
+        return current.get();
+    }
+
+    private Segment awaitSegmentOf(long ticket, Segment from) {
+        Deadline deadline = Deadline.after(maxWait);
+        Segment segment = from;
+        while (ticket >= segment.endTicket) {
+            Segment successor = awaitSuccessor(segment, deadline);
+            current.compareAndSet(segment, successor);
+            segment = successor;
+        }
+        return segment;
+    }
+
+    private Segment awaitSuccessor(Segment segment, Deadline deadline) {
+        while (true) {
+            try {
+                return fetchSuccessor(segment).get(deadline.nanosLeft(), NANOSECONDS);
+            } catch (ExecutionException e) {
+                IdException refusal = IdException.from(e);
+                if (refusal.reason() != IdException.Reason.STORE_UNAVAILABLE) {
+                    throw refusal;
+                }
+                deadline.pause(RETRY_PAUSE);
+                if (deadline.hasPassed()) {
+                    throw refusal;
+                }
+            } catch (TimeoutException e) {
+                throw IdException.storeTooSlow();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw IdException.interrupted();
+            }
+        }
+    }
+
+    /** Starts the fetch unless it has succeeded, is under way or has only just failed. */
+    private CompletableFuture<Segment> fetchSuccessor(Segment segment) {
+        while (true) {
+            Fetch known = segment.successor.get();
+            if (known != null && !known.isDueAgain()) {
+                return known.result;
+            }
+            Fetch fetch = new Fetch(new CompletableFuture<>(), Deadline.after(RETRY_PAUSE));
+            if (segment.successor.compareAndSet(known, fetch)) {
+                start(segment, fetch.result);
+                return fetch.result;
+            }
+        }
+    }
+
+    private void start(Segment last, CompletableFuture<Segment> result) {
+        long drawn = tickets.get();
+        long now = System.nanoTime();
+        long ahead = sizes.after(last.size(), drawn - last.drawnAtFetch, now - last.fetchedAt);
+        counter.allocate(Math.max(ahead, drawn - last.endTicket)).whenComplete((numbers, failure) -> {
+            if (failure == null) {
+                result.complete(new Segment(last.endTicket, numbers.first(), numbers.size(), drawn, now));
+            } else {
+                result.completeExceptionally(failure);
+            }
+        });
+    }
+
+    private record Fetch(CompletableFuture<Segment> result, Deadline retryAt) {
+
+        boolean isDueAgain() {
+            return result.isCompletedExceptionally() && retryAt.hasPassed();
+        }
+    }
+
+    private static final class Segment {
+
+        final long firstTicket;
+        final long endTicket;
+        final long firstNumber;
+        final long drawnAtFetch;
+        final long fetchedAt;
+        final AtomicReference<@Nullable Fetch> successor = new AtomicReference<>();
+
+        Segment(long firstTicket, long firstNumber, long size, long drawnAtFetch, long fetchedAt) {
+            this.firstTicket = firstTicket;
+            this.endTicket = firstTicket + size;
+            this.firstNumber = firstNumber;
+            this.drawnAtFetch = drawnAtFetch;
+            this.fetchedAt = fetchedAt;
+        }
+
+        long size() {
+            return endTicket - firstTicket;
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package dev.semel.id.internal.sequence;
+
+import dev.semel.id.IdException;
+import dev.semel.id.IdException.Reason;
+import dev.semel.store.CounterStore;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sequence's counter in the store, watched for going backwards. A sequence has one allocation under way at a time,
+ * so answers cannot overtake each other, and any that is not above the last one proves a lost write.
+ */
+public final class SequenceCounter {
+
+    private final CounterStore store;
+    private final String name;
+    private final String storedName;
+    private volatile long highest;
+    private volatile @Nullable IdException wentBack;
+
+    public SequenceCounter(CounterStore store, String namespace, String name) {
+        this.store = store;
+        this.name = name;
+        // The length keeps ("a/b", "c") and ("a", "b/c") apart.
+        this.storedName = "sequence/" + namespace.length() + "/" + namespace + "/" + name;
+    }
+
+    /** Creates the counter, or raises it, so that it is at least {@code floor}. Nodes that race here leave a gap. */
+    public void raiseTo(long floor) {
+        long value = store.initialize(storedName, floor).toCompletableFuture().join();
+        if (value < floor) {
+            value = store.add(storedName, floor - value).toCompletableFuture().join();
+        }
+        highest = Math.max(value, floor);
+    }
+
+    /** Allocates {@code wanted} numbers, or as many as are left. */
+    CompletableFuture<NumberRange> allocate(long wanted) {
+        long size = Math.min(wanted, Long.MAX_VALUE - highest);
+        if (size == 0) {
+            return CompletableFuture.failedFuture(new IdException(
+                    Reason.EXHAUSTED, "Sequence '" + name + "' has reached " + Long.MAX_VALUE + ", its last number."));
+        }
+        return store.add(storedName, size).thenApply(sum -> accept(sum, size)).toCompletableFuture();
+    }
+
+    /** Refuses for good: a counter that climbs past this node's numbers again may still be below another node's. */
+    public void requireSound() {
+        IdException refusal = wentBack;
+        if (refusal != null) {
+            throw IdException.from(refusal);
+        }
+    }
+
+    private NumberRange accept(long sum, long size) {
+        if (sum - size < highest && wentBack == null) {
+            wentBack = new IdException(
+                    Reason.COUNTER_WENT_BACK,
+                    "The counter of sequence '" + name + "' went back from " + highest + " to " + (sum - size)
+                            + ", so the store has lost writes and numbers could repeat. Stop every node, then start"
+                            + " them with startAt above the highest number in use.");
+        }
+        requireSound();
+        highest = sum;
+        return new NumberRange(sum - size + 1, size);
+    }
+}

@@ -1,0 +1,5 @@
+/** The worker slots, reservations and ticks behind a Snowflake generator. */
+@NullMarked
+package dev.semel.id.internal.snowflake;
+
+import org.jspecify.annotations.NullMarked;

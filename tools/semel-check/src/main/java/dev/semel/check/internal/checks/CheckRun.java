@@ -1,0 +1,214 @@
+package dev.semel.check.internal.checks;
+
+import static dev.semel.check.Verdict.INCONCLUSIVE;
+import static dev.semel.check.Verdict.SKIPPED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.check.Finding;
+import dev.semel.check.Report;
+import dev.semel.check.internal.http.Client;
+import dev.semel.check.internal.http.Exchange;
+import dev.semel.check.internal.http.Header;
+import dev.semel.check.internal.http.JsonValues;
+import dev.semel.check.internal.http.Request;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * One run: which checks apply, in what order. Each check sends its requests and returns a judgement to be made later,
+ * once it is known how far the count of {@link EffectCounter} can be believed.
+ */
+public final class CheckRun {
+    private static final List<String> KEY_CHECKS =
+            List.of("fresh-key", "retry", "race", "hang-up", "changed-body", "other-user");
+    private static final List<String> METHOD_CHECKS = List.of("safe-methods", "head", "options");
+
+    private final Plan plan;
+    private final Client client;
+    private final Consumer<String> progress;
+    private final EffectCounter effects;
+    private final Transcript transcript;
+    private final Map<String, Supplier<Judgement>> checks = new LinkedHashMap<>();
+
+    public CheckRun(Plan plan, Client client, Consumer<String> progress) {
+        this.plan = plan;
+        this.client = client;
+        this.progress = progress;
+        this.effects = new EffectCounter(plan, client);
+        this.transcript = new Transcript(plan);
+    }
+
+    public Report report() {
+        progress.accept(notice());
+        effects.open();
+        switch (plan.kind()) {
+            case KEYED -> checkKeys();
+            case IDEMPOTENT -> checkRepeat();
+            case SAFE -> checkRead();
+        }
+        if (plan.kind() != Plan.Kind.KEYED && plan.otherUser().isPresent()) {
+            checks.put("other-user", () -> Judgement.of(SKIPPED, "Keys are checked for POST and PATCH."));
+        }
+        effects.close();
+        effects.trouble().ifPresent(trouble -> checks.put("effects", () -> trouble));
+        List<Finding> findings = checks.entrySet().stream()
+                .map(check ->
+                        transcript.finding(check.getKey(), check.getValue().get()))
+                .toList();
+        return new Report(transcript.name(plan.request()), client.requests(), findings);
+    }
+
+    private String notice() {
+        int requests = SafeMethodChecks.REQUESTS;
+        int trials = 1;
+        String expected = "";
+        if (plan.kind() == Plan.Kind.IDEMPOTENT) {
+            requests += RepeatCheck.REQUESTS;
+            trials += 2;
+        } else if (plan.kind() == Plan.Kind.KEYED) {
+            int changed = plan.changed().isPresent() ? 1 : 0;
+            int singles = 2
+                    + changed
+                    + (plan.otherUser().isPresent() ? 3 : 0)
+                    + (plan.effects().isPresent() ? 1 : 0);
+            int operations = singles + plan.rounds() + HangUpCheck.TRIALS;
+            requests += singles
+                    + changed
+                    + DuplicateChecks.RETRIES
+                    + plan.rounds() * plan.racers()
+                    + HangUpCheck.MOST_REQUESTS;
+            trials += operations + changed + 1;
+            expected = ": up to " + operations + " operations if the endpoint is sound, and more if it is not";
+        }
+        int readings = 3 + trials * EffectCounter.READINGS;
+        return "These requests have real effects%s. Sending at most %s to %s%s."
+                .formatted(
+                        expected,
+                        requests,
+                        transcript.url(plan.request()),
+                        plan.effects()
+                                .map(read ->
+                                        ", and reading " + transcript.url(read) + " at most " + readings + " times")
+                                .orElse(""));
+    }
+
+    private void checkKeys() {
+        progress.accept("Checking fresh-key");
+        Trial first = sendFresh("The first request");
+        if (!isAccepted(first.first(), Stream.concat(KEY_CHECKS.stream(), METHOD_CHECKS.stream()))) {
+            return;
+        }
+        Baseline baseline = new Baseline(plan.keyHeader(), first, sendFresh("The same request under a fresh key"));
+        FreshKeyCheck freshKey = new FreshKeyCheck(effects, baseline);
+        DuplicateChecks duplicates = new DuplicateChecks(plan, client, effects, baseline);
+        KeyReuseChecks reuse = new KeyReuseChecks(plan, client, effects, baseline);
+        checks.put("fresh-key", freshKey::judge);
+        check("retry", duplicates::retry);
+        checkIfRepeatable(freshKey, "race", duplicates::race);
+        checkIfRepeatable(freshKey, "hang-up", new HangUpCheck(plan, client, effects, baseline)::check);
+        check("changed-body", reuse::changedBody);
+        if (plan.otherUser().isPresent()) {
+            checkIfRepeatable(freshKey, "other-user", reuse::otherUser);
+        } else {
+            checks.put("other-user", () -> Judgement.of(SKIPPED, "No second user's credentials were given."));
+        }
+        checkSafeMethods();
+        if (effects.isReading() && freshKey.mayHaveRun()) {
+            sendFresh("A last request, to see that the count still grows");
+        }
+    }
+
+    /** A resource is read after a PUT has made it, and before a DELETE has removed it. */
+    private void checkRepeat() {
+        boolean deletes = plan.request().method().equals("DELETE");
+        if (deletes) {
+            checkSafeMethods();
+        }
+        progress.accept("Checking repeat");
+        RepeatCheck repeat = new RepeatCheck(plan, client, effects);
+        if (isAccepted(repeat.first(), Stream.concat(Stream.of("repeat"), METHOD_CHECKS.stream()))) {
+            checks.put("repeat", repeat.check());
+            if (!deletes) {
+                checkSafeMethods();
+            }
+        }
+    }
+
+    private void checkRead() {
+        isAccepted(checkSafeMethods().exchange(plan.request().method()), METHOD_CHECKS.stream());
+    }
+
+    private SafeMethodChecks checkSafeMethods() {
+        progress.accept("Checking " + String.join(", ", METHOD_CHECKS));
+        SafeMethodChecks reads = new SafeMethodChecks(plan, client, effects);
+        checks.put("safe-methods", reads::changeNothing);
+        checks.put("head", reads::headAgreesWithGet);
+        checks.put("options", reads::optionsGivesAllow);
+        return reads;
+    }
+
+    private void check(String name, Supplier<Supplier<Judgement>> check) {
+        progress.accept("Checking " + name);
+        checks.put(name, check.get());
+    }
+
+    private void checkIfRepeatable(FreshKeyCheck freshKey, String name, Supplier<Supplier<Judgement>> check) {
+        if (freshKey.mayHaveRun()) {
+            check(name, check);
+        } else {
+            checks.put(name, () -> Judgement.of(INCONCLUSIVE, "Not tried, because a fresh key did not run."));
+        }
+    }
+
+    private Trial sendFresh(String label) {
+        Trial trial = effects.expectingOne(() -> List.of(client.send(label, plan.withFreshKey())));
+        effects.calibrate(trial);
+        return trial;
+    }
+
+    /** If the request as given does not succeed, nothing can be learnt: every check is marked so, unless it failed. */
+    private boolean isAccepted(Exchange first, Stream<String> names) {
+        if (!first.answer().arrived()) {
+            String problem = transcript.name(first.request()) + " got "
+                    + transcript.safe(first.answer().summary());
+            throw new UncheckedIOException(problem, new IOException(problem));
+        }
+        if (first.succeeded()) {
+            return true;
+        }
+        List<String> all = names.toList();
+        for (String name : all) {
+            Judgement refused = name.equals(all.get(0))
+                    ? Judgement.of(
+                            INCONCLUSIVE, first.outcome() + ". " + remedy(first), Trial.uncounted(List.of(first)))
+                    : Judgement.of(INCONCLUSIVE, "The request as given does not succeed.");
+            Supplier<Judgement> made = checks.getOrDefault(name, () -> refused);
+            checks.put(name, () -> Judgement.gravest(Stream.of(refused, made.get())));
+        }
+        return false;
+    }
+
+    private static String remedy(Exchange refused) {
+        Request request = refused.request();
+        int status = refused.answer().status();
+        boolean mislabelled = !JsonValues.values(new String(request.body(), UTF_8))
+                        .isEmpty()
+                && !Header.find(request.headers(), "Content-Type").orElse("").contains("json");
+        return switch (status) {
+            case 401, 403 -> "Give credentials that work.";
+            case 404, 405 -> "Check the URL and the method.";
+            case 429 -> "Lift the rate limit for this user.";
+            case 301, 302, 303, 307, 308 -> "Redirects are not followed: give the final URL, and sign in first.";
+            default ->
+                mislabelled
+                        ? "The body is JSON, but its Content-Type does not say so."
+                        : "Give a request that succeeds.";
+        };
+    }
+}

@@ -1,0 +1,103 @@
+package dev.semel.check.internal.http;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLSocketFactory;
+
+/** The ways in which a run sends requests. It follows no redirect, keeps no cookie and resends nothing. */
+public final class Client {
+    /** A server that takes one connection at a time never lets every racer reach the starting line. */
+    private static final long LONGEST_LINE_UP_MILLIS = 2000;
+    /** For the server to accept every racer and read what it has sent so far. */
+    private static final Duration CATCH_UP = Duration.ofMillis(25);
+
+    private final Duration timeout;
+    private final Supplier<SSLSocketFactory> tls;
+    private final AtomicInteger requests = new AtomicInteger();
+
+    public Client(Duration timeout, Supplier<SSLSocketFactory> tls) {
+        this.timeout = timeout;
+        this.tls = tls;
+    }
+
+    public int requests() {
+        return requests.get();
+    }
+
+    public Exchange send(String label, Request request) {
+        Connection connection = open(request).sendAllBut(0);
+        long start = System.nanoTime();
+        Response answer = connection.answer();
+        return new Exchange(label, request, answer, Duration.ofNanos(System.nanoTime() - start));
+    }
+
+    /** Sends all but the last so many bytes of each copy, then those from one thread, microseconds apart. */
+    public List<Exchange> race(Request request, int copies, int heldBack) {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        try {
+            List<CompletableFuture<Connection>> linedUp = Stream.generate(() ->
+                            CompletableFuture.supplyAsync(() -> open(request).sendAllBut(heldBack), threads))
+                    .limit(copies)
+                    .toList();
+            CompletableFuture.allOf(linedUp.toArray(CompletableFuture<?>[]::new))
+                    .completeOnTimeout(
+                            null, Math.min(LONGEST_LINE_UP_MILLIS, timeout.toMillis() / 4), TimeUnit.MILLISECONDS)
+                    .join();
+            pause(CATCH_UP);
+            List<CompletableFuture<Connection>> released = linedUp.stream()
+                    .map(racer -> racer.thenApply(connection -> connection.sendAllBut(0)))
+                    .toList();
+            List<CompletableFuture<Response>> answers = released.stream()
+                    .map(racer -> racer.thenApplyAsync(Connection::answer, threads))
+                    .toList();
+            return IntStream.range(0, copies)
+                    .mapToObj(i -> new Exchange(
+                            "Racer " + (i + 1), request, answers.get(i).join(), Duration.ZERO))
+                    .toList();
+        } finally {
+            threads.shutdown();
+        }
+    }
+
+    /** Sends all but the last so many bytes, and closes the connection. */
+    public Exchange sendAndClose(String label, Request request, int unsent) {
+        return new Exchange(label, request, open(request).sendAllBut(unsent).hangUp(false), Duration.ZERO);
+    }
+
+    /** Sends the request, and resets the connection a while later. */
+    public Exchange sendAndReset(String label, Request request, Duration after) {
+        Connection connection = open(request).sendAllBut(0);
+        pause(after);
+        return new Exchange(label, request, connection.hangUp(true), Duration.ZERO);
+    }
+
+    public static void pause(Duration time) {
+        try {
+            Thread.sleep(time.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw interrupted();
+        }
+    }
+
+    private Connection open(Request request) {
+        if (Thread.currentThread().isInterrupted()) {
+            throw interrupted();
+        }
+        requests.incrementAndGet();
+        return new Connection(request, timeout, tls);
+    }
+
+    private static CancellationException interrupted() {
+        return new CancellationException("The check was interrupted");
+    }
+}

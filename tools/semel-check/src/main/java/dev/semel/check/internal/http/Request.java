@@ -1,0 +1,104 @@
+package dev.semel.check.internal.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** An HTTP request. Immutable. */
+public final class Request {
+    private static final Pattern FOR_A_WRITE = Pattern.compile("content-.*|if-.*|range|x-(http-)?method.*");
+    private static final Set<String> WITH_CONTENT = Set.of("POST", "PUT", "PATCH");
+
+    private final String method;
+    private final URI url;
+    private final List<Header> headers;
+    private final byte[] body;
+
+    public Request(String method, URI url, List<Header> headers, byte[] body) {
+        this.method = method;
+        this.url = url;
+        this.headers = List.copyOf(headers);
+        this.body = body;
+    }
+
+    public String method() {
+        return method;
+    }
+
+    public List<Header> headers() {
+        return headers;
+    }
+
+    public byte[] body() {
+        return body;
+    }
+
+    public Origin origin() {
+        return Origin.of(url);
+    }
+
+    public boolean sharesOriginWith(Request other) {
+        return origin().equals(other.origin());
+    }
+
+    /** The path and query. */
+    public String target() {
+        URI ascii = URI.create(url.toASCIIString());
+        String path = ascii.getRawPath().isEmpty() ? "/" : ascii.getRawPath();
+        return ascii.getRawQuery() == null ? path : path + "?" + ascii.getRawQuery();
+    }
+
+    /** With these headers in place of any of the same names. */
+    public Request with(List<Header> replacements) {
+        Stream<Header> kept = headers.stream()
+                .filter(header -> Header.find(replacements, header.name()).isEmpty());
+        return new Request(
+                method, url, Stream.concat(kept, replacements.stream()).toList(), body);
+    }
+
+    public Request without(Pattern names) {
+        return new Request(
+                method,
+                url,
+                headers.stream().filter(header -> !header.matches(names)).toList(),
+                body);
+    }
+
+    public Request withBody(byte[] other) {
+        return new Request(method, url, headers, other);
+    }
+
+    /** The same caller's unconditional GET, HEAD or OPTIONS. */
+    public Request reading(String safeMethod) {
+        return new Request(safeMethod, url, without(FOR_A_WRITE).headers, new byte[0]);
+    }
+
+    /** As HTTP/1.1 sends it. */
+    public byte[] bytes() {
+        List<Header> all = new ArrayList<>(List.of(
+                new Header("Host", Header.find(headers, "Host").orElse(origin().authority())),
+                new Header("User-Agent", Header.find(headers, "User-Agent").orElse("semel-check")),
+                new Header("Accept", Header.find(headers, "Accept").orElse("*/*")),
+                new Header("Connection", "close")));
+        all.addAll(headers.stream()
+                .filter(header -> Header.find(all, header.name()).isEmpty())
+                .toList());
+        if (body.length > 0 || WITH_CONTENT.contains(method)) {
+            all.add(new Header("Content-Length", String.valueOf(body.length)));
+        }
+        String head = all.stream()
+                .map(header -> header.name() + ": " + header.value() + "\r\n")
+                .collect(Collectors.joining("", method + " " + target() + " HTTP/1.1\r\n", "\r\n"));
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        bytes.writeBytes(head.getBytes(UTF_8));
+        bytes.writeBytes(body);
+        return bytes.toByteArray();
+    }
+}

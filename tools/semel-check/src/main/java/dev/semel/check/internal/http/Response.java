@@ -1,0 +1,84 @@
+package dev.semel.check.internal.http;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * What came back for a request.
+ *
+ * @param status 0 if nothing did, and then the body says why
+ */
+public record Response(int status, List<Header> headers, String body) {
+    public static final Pattern REPLAY_MARK = Pattern.compile("(x-)?idempoten(t|cy)-replay(ed)?");
+
+    private static final Pattern SIGN_IN = Pattern.compile("(?i)log[-_]?in|sign[-_]?in|\\b(o?auth|sso\\b)");
+    private static final Set<Integer> TURNED_AWAY = Set.of(0, 401, 403, 407, 429);
+    private static final String SEMELS_TIMEOUT = "urn:semel:problem:request-timeout";
+
+    static Response none(String why) {
+        return new Response(0, List.of(), why);
+    }
+
+    public Optional<String> header(String name) {
+        return Header.find(headers, name);
+    }
+
+    public boolean arrived() {
+        return status != 0;
+    }
+
+    public boolean isOk() {
+        return status / 100 == 2;
+    }
+
+    /** Whether it says that the work was done. A form says so with a redirect, unless that leads to a sign-in page. */
+    public boolean isSuccess() {
+        return isOk()
+                || ((status == 302 || status == 303)
+                        && header("Location")
+                                .filter(SIGN_IN.asPredicate().negate())
+                                .isPresent());
+    }
+
+    /** Whether it says that the work will be done later. */
+    public boolean isDeferred() {
+        return status == 202;
+    }
+
+    /** Whether the request may have been stopped before its key was looked at. */
+    public boolean isTurnedAway() {
+        return TURNED_AWAY.contains(status) || (status == 408 && !isDoubtful());
+    }
+
+    /** Whether it is an error that may have come after the effect. A 408 or a 499 may leave the handler running. */
+    public boolean isDoubtful() {
+        return status >= 499
+                || (status == 408
+                        && JsonValues.values(body).stream()
+                                .noneMatch(value -> value.path().equals("/type")
+                                        && value.text().equals(SEMELS_TIMEOUT)));
+    }
+
+    /** Whether the endpoint looked at the request and said no. */
+    public boolean isRefusal() {
+        return status / 100 == 4 && !isTurnedAway() && !isDoubtful();
+    }
+
+    /** Whether the URL does not take the method. */
+    public boolean isUnserved() {
+        return status == 404 || status == 405 || status == 501;
+    }
+
+    public boolean isMarkedAsReplay() {
+        return headers.stream()
+                .anyMatch(
+                        header -> header.matches(REPLAY_MARK) && header.value().equalsIgnoreCase("true"));
+    }
+
+    /** To follow "got". */
+    public String summary() {
+        return arrived() ? String.valueOf(status) : "no answer (" + body + ")";
+    }
+}
