@@ -7,7 +7,7 @@ import dev.semel.http.internal.Body;
 import dev.semel.http.internal.Headers;
 import dev.semel.http.internal.Problem;
 import dev.semel.http.internal.Recorder;
-import dev.semel.http.internal.Replies;
+import dev.semel.http.internal.Refusal;
 import dev.semel.http.internal.Request;
 import dev.semel.http.internal.Response;
 import dev.semel.http.internal.ResponseCoding;
@@ -73,7 +73,7 @@ final class FirstRun {
                     : exchange.stream(response.incoming(), response.body());
         }
         if (lapsed && keyIsFree) {
-            return Future.failedFuture(Replies.refusal(RefusedException.Reason.STORE_UNAVAILABLE));
+            return Future.failedFuture(Refusal.of(RefusedException.Reason.STORE_UNAVAILABLE));
         }
         if (late) {
             return exchange.send(tooLate());

@@ -15,7 +15,6 @@ import dev.semel.http.internal.IdentifiedCall;
 import dev.semel.http.internal.Problem;
 import dev.semel.http.internal.Refusal;
 import dev.semel.http.internal.Replay;
-import dev.semel.http.internal.Replies;
 import dev.semel.http.internal.Request;
 import dev.semel.http.internal.Response;
 import io.vertx.core.Future;
@@ -87,7 +86,7 @@ final class ProtectedRequest {
         long declared = Math.max(0, exchange.length());
         route.admission().checkSize(declared);
         if (!uploadShare.couldGrowTo(Budget.BASE_BYTES + declared) || !uploadShare.growTo(Budget.BASE_BYTES)) {
-            throw Replies.overloaded();
+            throw Refusal.overloaded();
         }
         return Transfer.copy(() -> exchange.read(patience()), piece -> append(piece.getBytes()))
                 .map(read -> upload.build());
@@ -105,7 +104,7 @@ final class ProtectedRequest {
         long size = upload.size() + piece.length;
         route.admission().checkSize(size);
         if (!uploadShare.growTo(Budget.BASE_BYTES + size)) {
-            throw Replies.overloaded();
+            throw Refusal.overloaded();
         }
         upload.append(piece);
         return Future.succeededFuture();
@@ -135,14 +134,14 @@ final class ProtectedRequest {
                 .adopt(route.redirects()
                         .callerAfterRedirects(
                                 call, exchange.request(), asked -> operation.statusAsync(asked, Operation.inline())))
-                .recover(unread -> Future.failedFuture(Replies.refusalIn(unread)))
+                .recover(unread -> Future.failedFuture(Refusal.translate(unread)))
                 .compose(caller ->
                         caller.isPresent() ? runBound(bound.caller(caller.get()), body) : Future.failedFuture(failure));
     }
 
     private Future<Void> runBound(Call call, Body body) {
         if (!calls.tryEnter()) {
-            throw Replies.overloaded();
+            throw Refusal.overloaded();
         }
         FirstRun run = new FirstRun(route, exchange, body, responseShare);
         Loop loop = route.loop();
@@ -179,7 +178,7 @@ final class ProtectedRequest {
                 String compared = route.identity().explainRefusal(exchange.request(), Caller.UNKNOWN);
                 route.warnings().warnInFull(exchange.request(), "refused as credential-changed", compared);
             }
-            return () -> Future.failedFuture(Replies.refusal(refused.exception()));
+            return () -> Future.failedFuture(Refusal.of(refused.exception()));
         }
         if (outcome instanceof Outcome.Completed<StoredResponse> completed && completed.replayed()) {
             return replay(completed.value());
@@ -195,7 +194,7 @@ final class ProtectedRequest {
         }
         long size = stored.body().remaining();
         if (size > Budget.FREE_RESPONSE_BYTES && !responseShare.growTo(size)) {
-            return () -> Future.failedFuture(Replies.overloaded());
+            return () -> Future.failedFuture(Refusal.overloaded());
         }
         HttpRules rules = route.plan().rules();
         Replay replay = new Replay(stored, exchange.request());

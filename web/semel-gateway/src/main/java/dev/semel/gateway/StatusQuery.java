@@ -6,7 +6,7 @@ import dev.semel.State;
 import dev.semel.Status;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Replies;
+import dev.semel.http.internal.Refusal;
 import dev.semel.http.internal.Request;
 import dev.semel.http.internal.Response;
 import dev.semel.http.internal.StatusRoute;
@@ -87,7 +87,7 @@ final class StatusQuery {
                         .operation()
                         .statusAsync(call, Operation.inline())
                         .thenApply(Finding::of))
-                .recover(failure -> Future.failedFuture(Replies.refusalIn(failure)));
+                .recover(failure -> Future.failedFuture(Refusal.translate(failure)));
     }
 
     /** Without the stored response, which must not queue for the event loop outside the budget. */

@@ -5,9 +5,9 @@ import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.Body;
 import dev.semel.http.internal.Headers;
 import dev.semel.http.internal.IdentifiedCall;
+import dev.semel.http.internal.Refusal;
 import dev.semel.http.internal.RefusedRequest;
 import dev.semel.http.internal.Replay;
-import dev.semel.http.internal.Replies;
 import dev.semel.http.internal.Request;
 import dev.semel.http.internal.Response;
 import dev.semel.servlet.internal.RequestHeads;
@@ -134,7 +134,7 @@ final class Exchange {
             return;
         }
         if (!share.growForResponse(stored.body().remaining())) {
-            throw Replies.overloaded();
+            throw Refusal.overloaded();
         }
         Response replay = new Replay(stored, head).response(route.rules(), share::growForResponse);
         String errorPage = replay.headers().first(ErrorPage.HEADER);

@@ -5,7 +5,7 @@ import dev.semel.Outcome;
 import dev.semel.RefusedException;
 import dev.semel.Status;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Replies;
+import dev.semel.http.internal.Refusal;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.util.Optional;
@@ -31,7 +31,7 @@ interface Guard {
                 IdempotencyFilter.LOG.warn(
                         "A request was refused: {}", refused.exception().getMessage());
             }
-            throw Replies.refusal(refused.reason());
+            throw Refusal.of(refused.reason());
         }
         return Optional.of(((Outcome.Completed<StoredResponse>) outcome).value());
     }

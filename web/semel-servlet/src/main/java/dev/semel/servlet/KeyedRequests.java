@@ -12,7 +12,6 @@ import dev.semel.http.internal.Problem;
 import dev.semel.http.internal.Redirects;
 import dev.semel.http.internal.Refusal;
 import dev.semel.http.internal.RefusedRequest;
-import dev.semel.http.internal.Replies;
 import dev.semel.http.internal.Request;
 import dev.semel.http.internal.StatusRoute;
 import dev.semel.servlet.internal.RequestHeads;
@@ -97,7 +96,7 @@ final class KeyedRequests {
                     .toCompletableFuture()
                     .join();
         } catch (RefusedException | CompletionException failure) {
-            throw Replies.refusalIn(failure) instanceof Refusal refusal ? refusal : failure;
+            throw Refusal.translate(failure) instanceof Refusal refusal ? refusal : failure;
         }
     }
 
@@ -115,7 +114,7 @@ final class KeyedRequests {
             Call call = identify(key.get(), request, RequestHeads.of(request)).call();
             Wire.send(StatusRoute.response(guard.status(call)), response);
         } catch (RefusedException refused) {
-            Wire.send(Replies.refusal(refused.reason()).response(), response);
+            Wire.send(Refusal.of(refused.reason()).response(), response);
         } catch (Refusal refusal) {
             Wire.send(refusal.response(), response);
         }

@@ -11,7 +11,7 @@ import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.Problem;
 import dev.semel.http.internal.Recorder;
-import dev.semel.http.internal.Replies;
+import dev.semel.http.internal.Refusal;
 import dev.semel.http.internal.Response;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
@@ -94,7 +94,7 @@ final class TransactionalGuard implements Guard {
             Outcome<StoredResponse> outcome = joined.get();
             if (outcome == null && !run.started) {
                 IdempotencyFilter.LOG.warn("A request was refused because its transaction could not begin", e);
-                throw Replies.refusal(RefusedException.Reason.STORE_UNAVAILABLE);
+                throw Refusal.of(RefusedException.Reason.STORE_UNAVAILABLE);
             }
             if (outcome == null || (run.started && outcome instanceof Outcome.Completed)) {
                 return new Outcome.Failed<>(e, true);

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.semel.http.internal.Admission;
 import dev.semel.http.internal.Body;
 import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Replies;
+import dev.semel.http.internal.Refusal;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
@@ -78,7 +78,7 @@ final class Upload {
 
     private static void reserve(Budget.Share share, long bytes) {
         if (!share.growForUpload(bytes)) {
-            throw Replies.overloaded();
+            throw Refusal.overloaded();
         }
     }
 

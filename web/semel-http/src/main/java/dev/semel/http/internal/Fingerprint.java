@@ -69,7 +69,7 @@ final class Fingerprint {
         }
         try (Unpacked content = unpacked.get()) {
             if (!room.test(content.size())) {
-                throw Replies.overloaded();
+                throw Refusal.overloaded();
             }
             addContent(digest, headers, content);
         }

@@ -21,12 +21,40 @@ public record Replay(StoredResponse stored, Request retry) {
      * @throws Refusal if there is no such room
      */
     public Response response(HttpRules rules, LongPredicate room) {
-        Response replay = Replies.replay(stored);
+        Response replay = asStored();
         if (!needsUnpacking()) {
             return replay;
         }
         return ResponseCoding.unpack(replay, rules.maxResponseBytes(), room)
-                .orElseGet(() ->
-                        retry.headers().first("Accept-Encoding") == null ? replay : Replies.notAcceptable(replay));
+                .orElseGet(() -> retry.headers().first("Accept-Encoding") == null ? replay : notAcceptable(replay));
+    }
+
+    /** The first response as it was stored, or {@code response-not-stored}. */
+    private Response asStored() {
+        Headers headers = new Headers(stored.headers()).without(ResponseCoding.UNASKED, Redirects.LEADS_TO);
+        return stored.isReplayable()
+                ? new Response(stored.status(), headers.with(Headers.REPLAYED, "true"), Body.of(stored.body()))
+                : notStored(stored.status(), headers, Refusal.NOT_STORED);
+    }
+
+    /** Stands in for a replay that is compressed in a way which the retry does not accept. */
+    private static Response notAcceptable(Response replay) {
+        String location = replay.headers().first("Location");
+        return notStored(
+                replay.status(),
+                location == null ? Headers.NONE : Headers.NONE.with("Location", location),
+                "The first request with this key was carried out, but its response is stored only in a coding that"
+                        + " this one does not accept. Send it with the same key and the first Accept-Encoding.");
+    }
+
+    private static Response notStored(int firstStatus, Headers headers, String detail) {
+        Problem problem = Problem.RESPONSE_NOT_STORED;
+        String location = headers.first("Location");
+        return problem.response(problem.status(), detail, headers, json -> {
+            json.writeNumberField(Problem.FIRST_STATUS, firstStatus);
+            if (location != null) {
+                json.writeStringField("location", location);
+            }
+        });
     }
 }

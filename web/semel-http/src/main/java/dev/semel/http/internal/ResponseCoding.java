@@ -63,7 +63,7 @@ public final class ResponseCoding {
         }
         try (Unpacked content = unpacked.get()) {
             if (!room.test(packed.body().size() + content.size())) {
-                throw Replies.overloaded();
+                throw Refusal.overloaded();
             }
             Body.Builder body = new Body.Builder();
             InputStream bytes = content.open();
