@@ -1,7 +1,7 @@
 package dev.semel.spring;
 
 import dev.semel.Attempt;
-import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.message.Headers;
 import dev.semel.spring.internal.method.DownstreamKey;
 import java.io.IOException;
 import java.net.URI;

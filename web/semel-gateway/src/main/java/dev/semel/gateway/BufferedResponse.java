@@ -1,7 +1,7 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.Body;
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Response;
 
 /**
  * As much of a response as was buffered.

@@ -1,7 +1,7 @@
 package dev.semel.gateway;
 
 import dev.semel.http.HttpRules;
-import dev.semel.http.internal.BodyKey;
+import dev.semel.http.internal.admission.BodyKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,11 +1,11 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.Admission;
-import dev.semel.http.internal.BodyKey;
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Refusal;
-import dev.semel.http.internal.Request;
-import dev.semel.http.internal.StatusRoute;
+import dev.semel.http.internal.admission.Admission;
+import dev.semel.http.internal.admission.BodyKey;
+import dev.semel.http.internal.control.ControlRequest;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
 import io.vertx.core.Future;
 import io.vertx.core.VertxException;
 import java.util.Optional;
@@ -31,7 +31,7 @@ final class Dispatcher {
 
     private Future<Void> dispatch(Exchange exchange) {
         Request request = exchange.request();
-        Optional<String> queried = StatusRoute.key(request);
+        Optional<String> queried = ControlRequest.key(request);
         if (queried.isPresent()) {
             return status.answer(queried.get(), request).compose(exchange::send);
         }
@@ -48,7 +48,7 @@ final class Dispatcher {
     }
 
     private Future<Void> refuse(Exchange exchange, Throwable failure) {
-        if (!(failure instanceof Refusal refusal) || exchange.hasAnswered()) {
+        if (!(failure instanceof ProblemException refusal) || exchange.hasAnswered()) {
             return Future.failedFuture(failure);
         }
         String event = "refused as " + refusal.problem().code();

@@ -1,11 +1,11 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.Body;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.RefusedRequest;
-import dev.semel.http.internal.Request;
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.Request;
+import dev.semel.http.internal.message.Response;
+import dev.semel.http.internal.recording.RefusedHeader;
 import io.netty.handler.codec.DecoderException;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -108,7 +108,7 @@ final class Exchange {
         Body content = response.body();
         prepare(
                 response.status(),
-                RefusedRequest.nameIn(response, request).headers().without("Content-Length"));
+                RefusedHeader.nameIn(response, request).headers().without("Content-Length"));
         if (Transfer.isSmall(content)) {
             return patiently(out.end(Transfer.buffer(content)));
         }

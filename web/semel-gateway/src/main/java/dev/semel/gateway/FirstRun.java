@@ -3,14 +3,14 @@ package dev.semel.gateway;
 import dev.semel.Attempt;
 import dev.semel.RefusedException;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Body;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Recorder;
-import dev.semel.http.internal.Refusal;
-import dev.semel.http.internal.Request;
-import dev.semel.http.internal.Response;
-import dev.semel.http.internal.ResponseCoding;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
+import dev.semel.http.internal.message.Response;
+import dev.semel.http.internal.recording.ResponseCoding;
+import dev.semel.http.internal.recording.ResponseRecorder;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Duration;
@@ -52,7 +52,7 @@ final class FirstRun {
                 .open(request.method(), route.forwarding().target(request), headers)
                 .recover(failure -> {
                     route.warnings().warn(request, "cannot reach the upstream", Log.reasonFor(failure));
-                    throw Recorder.nothingHappened(attempt, "the upstream could not be reached");
+                    throw ResponseRecorder.nothingHappened(attempt, "the upstream could not be reached");
                 })
                 .compose(opened -> send(attempt, opened))
                 .map(response -> record(attempt, forwarded, response));
@@ -73,7 +73,7 @@ final class FirstRun {
                     : exchange.stream(response.incoming(), response.body());
         }
         if (lapsed && keyIsFree) {
-            return Future.failedFuture(Refusal.of(RefusedException.Reason.STORE_UNAVAILABLE));
+            return Future.failedFuture(ProblemException.of(RefusedException.Reason.STORE_UNAVAILABLE));
         }
         if (late) {
             return exchange.send(tooLate());
@@ -105,7 +105,7 @@ final class FirstRun {
             // Connecting can be slow, and the record may have been resolved meanwhile.
             lapsed = true;
             opened.release();
-            throw Recorder.nothingHappened(attempt, "the lease ran out before the request was sent");
+            throw ResponseRecorder.nothingHappened(attempt, "the lease ran out before the request was sent");
         }
         call = opened;
         Duration timeout = route.timing().upstreamTimeout();
@@ -120,7 +120,7 @@ final class FirstRun {
                 .recover(failure -> {
                     buffer.stop();
                     opened.release();
-                    throw Recorder.mayHaveHappened(
+                    throw ResponseRecorder.mayHaveHappened(
                             attempt, "the upstream gave no complete answer (" + Log.kindOf(failure) + ")");
                 });
     }

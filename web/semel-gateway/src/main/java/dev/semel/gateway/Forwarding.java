@@ -1,9 +1,9 @@
 package dev.semel.gateway;
 
 import dev.semel.http.HttpRules;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.Request;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;

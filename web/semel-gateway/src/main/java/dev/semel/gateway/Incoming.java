@@ -1,6 +1,6 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.message.Headers;
 import io.vertx.core.http.HttpClientResponse;
 
 /** A server's response whose body may still be on its way. */

@@ -5,9 +5,9 @@ import dev.semel.RecordInfo;
 import dev.semel.Semel;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Identity;
-import dev.semel.http.internal.Reference;
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.admission.RecordReference;
+import dev.semel.http.internal.caller.CallerIdentifier;
+import dev.semel.http.internal.message.Request;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * record is judged by the method and path in its reference, so a route that no record came through can change freely.
  */
 final class KeyChanges {
-    private static final Identity NO_CALLER_HEADER = new Identity(HttpRules.defaults());
+    private static final CallerIdentifier NO_CALLER_HEADER = new CallerIdentifier(HttpRules.defaults());
 
     private final KeyLayout layout;
 
@@ -42,7 +42,7 @@ final class KeyChanges {
 
     /** A record that names no request was not made by a gateway. */
     private static Predicate<RecordInfo> judging(BiPredicate<RecordInfo, Request> moved) {
-        return record -> Reference.requestOf(record.reference())
+        return record -> RecordReference.requestOf(record.reference())
                 .filter(request -> moved.test(record, request))
                 .isPresent();
     }
@@ -50,7 +50,7 @@ final class KeyChanges {
     private boolean isScopedOtherwise(KeyLayout earlier, RecordInfo record, Request request) {
         String method = request.method();
         String path = request.path();
-        if (Reference.mayBeCut(record.reference())) {
+        if (RecordReference.mayBeCut(record.reference())) {
             return !earlier.findAll(method, path).equals(layout.findAll(method, path));
         }
         KeyScope before = earlier.find(method, path).scope().at(path);
@@ -62,7 +62,7 @@ final class KeyChanges {
      * but not which header that was, nor where its key was read from.
      */
     private boolean isElsewhere(RecordInfo record, Request request) {
-        if (Reference.mayBeCut(record.reference())) {
+        if (RecordReference.mayBeCut(record.reference())) {
             return false;
         }
         KeyLayout.Rule rule = layout.find(request.method(), request.path());

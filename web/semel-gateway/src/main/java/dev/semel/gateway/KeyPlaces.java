@@ -1,9 +1,9 @@
 package dev.semel.gateway;
 
 import dev.semel.Call;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Identity;
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.caller.CallerIdentifier;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Request;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ record KeyPlaces(List<Plan> plans) {
             Request request = new Request("POST", path, null, headers);
             places.computeIfAbsent(
                     List.of(space, callerHeader),
-                    place -> new Identity(plan.rules())
+                    place -> new CallerIdentifier(plan.rules())
                             .identify(Call.of(key), space, request)
                             .call());
         }

@@ -1,6 +1,6 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.BodyKey;
+import dev.semel.http.internal.admission.BodyKey;
 import java.util.Locale;
 
 /**

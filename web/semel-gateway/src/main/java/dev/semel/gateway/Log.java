@@ -1,6 +1,6 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.message.Request;
 import java.util.Locale;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -1,6 +1,6 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.HiddenCharacters;
+import dev.semel.http.internal.setting.HiddenCharacters;
 import java.net.URI;
 import java.util.Locale;
 import java.util.Objects;

@@ -1,11 +1,11 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.Admission;
-import dev.semel.http.internal.Body;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Refusal;
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.admission.Admission;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.NetSocket;
@@ -126,7 +126,7 @@ final class PassThrough {
         if (exchange.gone().isComplete()) {
             return Future.failedFuture(failure);
         }
-        if (brokenOff instanceof Refusal slowClient) {
+        if (brokenOff instanceof ProblemException slowClient) {
             return Future.failedFuture(slowClient);
         }
         String advice = " The request had no idempotency key in effect, and may or may not have been carried out.";

@@ -4,7 +4,7 @@ import static dev.semel.gateway.Require.require;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.http.internal.HiddenCharacters;
+import dev.semel.http.internal.setting.HiddenCharacters;
 import java.util.List;
 import java.util.regex.Pattern;
 

@@ -3,7 +3,7 @@ package dev.semel.gateway;
 import dev.semel.Operation;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.BodyKey;
+import dev.semel.http.internal.admission.BodyKey;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

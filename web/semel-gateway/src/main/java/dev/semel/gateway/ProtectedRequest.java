@@ -6,17 +6,17 @@ import dev.semel.Outcome;
 import dev.semel.RefusedException;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Acknowledgement;
-import dev.semel.http.internal.Admission;
-import dev.semel.http.internal.Body;
-import dev.semel.http.internal.BodyKey;
-import dev.semel.http.internal.Caller;
-import dev.semel.http.internal.IdentifiedCall;
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Refusal;
-import dev.semel.http.internal.Replay;
-import dev.semel.http.internal.Request;
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.admission.Admission;
+import dev.semel.http.internal.admission.BodyKey;
+import dev.semel.http.internal.caller.Caller;
+import dev.semel.http.internal.caller.IdentifiedCall;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
+import dev.semel.http.internal.message.Response;
+import dev.semel.http.internal.recording.Replay;
+import dev.semel.http.internal.recording.WebhookAcknowledgement;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Duration;
@@ -86,7 +86,7 @@ final class ProtectedRequest {
         long declared = Math.max(0, exchange.length());
         route.admission().checkSize(declared);
         if (!uploadShare.couldGrowTo(Budget.BASE_BYTES + declared) || !uploadShare.growTo(Budget.BASE_BYTES)) {
-            throw Refusal.overloaded();
+            throw ProblemException.overloaded();
         }
         return Transfer.copy(() -> exchange.read(patience()), piece -> append(piece.getBytes()))
                 .map(read -> upload.build());
@@ -104,7 +104,7 @@ final class ProtectedRequest {
         long size = upload.size() + piece.length;
         route.admission().checkSize(size);
         if (!uploadShare.growTo(Budget.BASE_BYTES + size)) {
-            throw Refusal.overloaded();
+            throw ProblemException.overloaded();
         }
         upload.append(piece);
         return Future.succeededFuture();
@@ -126,7 +126,7 @@ final class ProtectedRequest {
 
     /** A key is not reused by the request that follows its stored redirect. */
     private Future<Void> afterRedirects(Throwable failure, IdentifiedCall call, Call bound, Body body) {
-        if (!(failure instanceof Refusal refusal && refusal.problem() == Problem.KEY_REUSED)) {
+        if (!(failure instanceof ProblemException refusal && refusal.problem() == Problem.KEY_REUSED)) {
             return Future.failedFuture(failure);
         }
         Operation<StoredResponse> operation = route.plan().operation();
@@ -134,14 +134,14 @@ final class ProtectedRequest {
                 .adopt(route.redirects()
                         .callerAfterRedirects(
                                 call, exchange.request(), asked -> operation.statusAsync(asked, Operation.inline())))
-                .recover(unread -> Future.failedFuture(Refusal.translate(unread)))
+                .recover(unread -> Future.failedFuture(ProblemException.translate(unread)))
                 .compose(caller ->
                         caller.isPresent() ? runBound(bound.caller(caller.get()), body) : Future.failedFuture(failure));
     }
 
     private Future<Void> runBound(Call call, Body body) {
         if (!calls.tryEnter()) {
-            throw Refusal.overloaded();
+            throw ProblemException.overloaded();
         }
         FirstRun run = new FirstRun(route, exchange, body, responseShare);
         Loop loop = route.loop();
@@ -178,7 +178,7 @@ final class ProtectedRequest {
                 String compared = route.identity().explainRefusal(exchange.request(), Caller.UNKNOWN);
                 route.warnings().warnInFull(exchange.request(), "refused as credential-changed", compared);
             }
-            return () -> Future.failedFuture(Refusal.of(refused.exception()));
+            return () -> Future.failedFuture(ProblemException.of(refused.exception()));
         }
         if (outcome instanceof Outcome.Completed<StoredResponse> completed && completed.replayed()) {
             return replay(completed.value());
@@ -189,12 +189,12 @@ final class ProtectedRequest {
 
     private Supplier<Future<Void>> replay(StoredResponse stored) {
         if (route.plan().webhook()) {
-            Response acknowledgement = Acknowledgement.of(stored);
+            Response acknowledgement = WebhookAcknowledgement.of(stored);
             return () -> exchange.send(acknowledgement);
         }
         long size = stored.body().remaining();
         if (size > Budget.FREE_RESPONSE_BYTES && !responseShare.growTo(size)) {
-            return () -> Future.failedFuture(Refusal.overloaded());
+            return () -> Future.failedFuture(ProblemException.overloaded());
         }
         HttpRules rules = route.plan().rules();
         Replay replay = new Replay(stored, exchange.request());

@@ -1,6 +1,6 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.Problem;
+import dev.semel.http.internal.message.Problem;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLongArray;

@@ -4,10 +4,10 @@ import dev.semel.Doubt;
 import dev.semel.Inquiry;
 import dev.semel.Resolution;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Identity;
-import dev.semel.http.internal.Request;
-import dev.semel.http.internal.ResolverAnswer;
+import dev.semel.http.internal.caller.CallerIdentifier;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Request;
+import dev.semel.http.internal.recording.ResolverAnswer;
 import io.vertx.core.Future;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -34,7 +34,7 @@ final class RemoteResolver {
     }
 
     /** The policy for one retry, whose credentials and trace go with the question, and whose share holds the answer. */
-    Doubt<StoredResponse> onBehalfOf(Request retry, Identity identity, Budget.Share share) {
+    Doubt<StoredResponse> onBehalfOf(Request retry, CallerIdentifier identity, Budget.Share share) {
         return Doubt.askAsync(
                 inquiry -> loop.start(() -> ask(inquiry, passedOn(retry, identity), share)
                         .otherwise(failure -> {
@@ -45,7 +45,7 @@ final class RemoteResolver {
                 plan.timing().settle());
     }
 
-    private static Headers passedOn(Request retry, Identity identity) {
+    private static Headers passedOn(Request retry, CallerIdentifier identity) {
         Headers headers = identity.credentials(retry.headers());
         for (String name : TRACE_HEADERS) {
             for (String value : retry.headers().all(name)) {

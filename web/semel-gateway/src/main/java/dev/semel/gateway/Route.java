@@ -1,12 +1,12 @@
 package dev.semel.gateway;
 
 import dev.semel.Call;
-import dev.semel.http.internal.Admission;
-import dev.semel.http.internal.IdentifiedCall;
-import dev.semel.http.internal.Identity;
-import dev.semel.http.internal.Recorder;
-import dev.semel.http.internal.Redirects;
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.admission.Admission;
+import dev.semel.http.internal.caller.CallerIdentifier;
+import dev.semel.http.internal.caller.IdentifiedCall;
+import dev.semel.http.internal.message.Request;
+import dev.semel.http.internal.recording.Redirects;
+import dev.semel.http.internal.recording.ResponseRecorder;
 import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +18,8 @@ record Route(
         Warnings warnings,
         Plan plan,
         Admission admission,
-        Identity identity,
-        Recorder recorder,
+        CallerIdentifier identity,
+        ResponseRecorder recorder,
         Redirects redirects,
         Forwarding forwarding,
         Upstream upstream,
@@ -36,8 +36,8 @@ record Route(
                 warnings,
                 plan,
                 new Admission(plan.rules()),
-                new Identity(plan.rules()),
-                new Recorder(plan.rules()),
+                new CallerIdentifier(plan.rules()),
+                new ResponseRecorder(plan.rules()),
                 new Redirects(plan.rules()),
                 new Forwarding(plan, settings.scheme()),
                 pools.apply(new Upstream.Pool(plan.upstream(), connectTimeout, true)),

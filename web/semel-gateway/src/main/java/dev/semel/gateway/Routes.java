@@ -1,6 +1,6 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.Problem;
+import dev.semel.http.internal.message.Problem;
 import io.vertx.core.http.HttpClientAgent;
 import java.util.HashMap;
 import java.util.List;

@@ -5,11 +5,11 @@ import dev.semel.Operation;
 import dev.semel.State;
 import dev.semel.Status;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Refusal;
-import dev.semel.http.internal.Request;
-import dev.semel.http.internal.Response;
-import dev.semel.http.internal.StatusRoute;
+import dev.semel.http.internal.control.ControlRequest;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
+import dev.semel.http.internal.message.Response;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -37,9 +37,9 @@ final class StatusQuery {
     }
 
     Future<Response> answer(String key, Request request) {
-        Optional<String> path = StatusRoute.parameter(request, "path");
+        Optional<String> path = ControlRequest.parameter(request, "path");
         if (path.isPresent()) {
-            String method = StatusRoute.parameter(request, "method").orElse("POST");
+            String method = ControlRequest.parameter(request, "method").orElse("POST");
             Route route = routes.find(method.toUpperCase(Locale.ROOT), path.get());
             return read(route, route.call(key, path.get(), request).call()).map(Finding::response);
         }
@@ -87,14 +87,14 @@ final class StatusQuery {
                         .operation()
                         .statusAsync(call, Operation.inline())
                         .thenApply(Finding::of))
-                .recover(failure -> Future.failedFuture(Refusal.translate(failure)));
+                .recover(failure -> Future.failedFuture(ProblemException.translate(failure)));
     }
 
     /** Without the stored response, which must not queue for the event loop outside the budget. */
     private record Finding(State state, Optional<Integer> status, Response response) {
         static Finding of(Status<StoredResponse> status) {
             return new Finding(
-                    status.state(), status.result().map(StoredResponse::status), StatusRoute.response(status));
+                    status.state(), status.result().map(StoredResponse::status), ControlRequest.response(status));
         }
 
         boolean agreesWith(Finding other) {

@@ -1,6 +1,6 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.message.Headers;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpClientAgent;
 import io.vertx.core.http.HttpConnectOptions;

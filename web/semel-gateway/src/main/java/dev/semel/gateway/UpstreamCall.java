@@ -1,7 +1,7 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.Body;
-import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Headers;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;

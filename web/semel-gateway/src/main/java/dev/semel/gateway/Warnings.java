@@ -1,6 +1,6 @@
 package dev.semel.gateway;
 
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.message.Request;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

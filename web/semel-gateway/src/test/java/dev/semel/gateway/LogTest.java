@@ -3,8 +3,8 @@ package dev.semel.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Request;
 import dev.semel.testing.http.Sender;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;

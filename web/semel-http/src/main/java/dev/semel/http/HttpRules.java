@@ -1,9 +1,9 @@
 package dev.semel.http;
 
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.HiddenCharacters;
-import dev.semel.http.internal.Pointer;
-import dev.semel.http.internal.Statuses;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.recording.Statuses;
+import dev.semel.http.internal.setting.HiddenCharacters;
+import dev.semel.http.internal.setting.JsonPointer;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -270,7 +270,7 @@ public final class HttpRules {
          * @param jsonPointers RFC 6901 pointers, in which a step of {@code *} stands for every member or element
          */
         public Builder ignoredMembers(String... jsonPointers) {
-            Arrays.stream(jsonPointers).forEach(Pointer::parse);
+            Arrays.stream(jsonPointers).forEach(JsonPointer::parse);
             ignoredMembers = List.of(jsonPointers);
             return this;
         }

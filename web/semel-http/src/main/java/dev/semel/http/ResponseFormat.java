@@ -1,6 +1,6 @@
 package dev.semel.http;
 
-import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.message.Headers;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

@@ -5,8 +5,8 @@ import dev.semel.Operation;
 import dev.semel.RecordInfo;
 import dev.semel.Semel;
 import dev.semel.TransactionalOperation;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Reference;
+import dev.semel.http.internal.admission.RecordReference;
+import dev.semel.http.internal.message.Headers;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -117,7 +117,7 @@ public final class StoredResponse {
      * #notStored a stand-in} if the request came under rules that {@linkplain HttpRules.Builder#storeBody store no body}.
      */
     public StoredResponse forRecord(RecordInfo record) {
-        return Reference.storesBody(record.reference())
+        return RecordReference.storesBody(record.reference())
                 ? this
                 : notStored(status, new Headers(headers).first("Location"));
     }

@@ -1,6 +1,6 @@
 package dev.semel.servlet;
 
-import dev.semel.http.internal.Body;
+import dev.semel.http.internal.message.Body;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletInputStream;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.semel.servlet;
 
 import dev.semel.CallContext;
-import dev.semel.http.internal.Caller;
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.caller.Caller;
+import dev.semel.http.internal.message.Request;
 import jakarta.servlet.http.HttpServletRequest;
 import java.security.Principal;
 import java.util.Optional;

@@ -3,10 +3,10 @@ package dev.semel.servlet;
 import dev.semel.Call;
 import dev.semel.Outcome;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Body;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Recorder;
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Response;
+import dev.semel.http.internal.recording.ResponseRecorder;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
@@ -65,7 +65,7 @@ record ErrorPage(Route route, String id, Budget.Share share) {
 
     /** Returns the rendering that was stored before this one, if there is one and the store answers. */
     private Optional<StoredResponse> store(HeldResponse held) {
-        StoredResponse page = new Recorder(route.rules()).stored(held.finish(), held.isWhole());
+        StoredResponse page = new ResponseRecorder(route.rules()).stored(held.finish(), held.isWhole());
         Outcome<StoredResponse> outcome = route.errorPages().tryRun(Call.of(id).caller("error page"), attempt -> page);
         return outcome instanceof Outcome.Completed<StoredResponse> completed && completed.replayed()
                 ? Optional.of(completed.value()).filter(StoredResponse::isReplayable)

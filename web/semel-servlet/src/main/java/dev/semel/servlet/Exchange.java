@@ -2,14 +2,14 @@ package dev.semel.servlet;
 
 import dev.semel.Call;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Body;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.IdentifiedCall;
-import dev.semel.http.internal.Refusal;
-import dev.semel.http.internal.RefusedRequest;
-import dev.semel.http.internal.Replay;
-import dev.semel.http.internal.Request;
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.caller.IdentifiedCall;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
+import dev.semel.http.internal.message.Response;
+import dev.semel.http.internal.recording.RefusedHeader;
+import dev.semel.http.internal.recording.Replay;
 import dev.semel.servlet.internal.RequestHeads;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -53,7 +53,7 @@ final class Exchange {
     /**
      * Reads the request's body. The caller must {@link #leave} the exchange.
      *
-     * @throws Refusal if the body is too large, or there is no room for it
+     * @throws ProblemException if the body is too large, or there is no room for it
      */
     static Exchange open(
             Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain, Budget budget)
@@ -134,7 +134,7 @@ final class Exchange {
             return;
         }
         if (!share.growForResponse(stored.body().remaining())) {
-            throw Refusal.overloaded();
+            throw ProblemException.overloaded();
         }
         Response replay = new Replay(stored, head).response(route.rules(), share::growForResponse);
         String errorPage = replay.headers().first(ErrorPage.HEADER);
@@ -144,7 +144,7 @@ final class Exchange {
         Wire.send(
                 new Response(
                         replay.status(),
-                        RefusedRequest.nameIn(replay, head).headers().without(NOTE_HEADER),
+                        RefusedHeader.nameIn(replay, head).headers().without(NOTE_HEADER),
                         replay.body()),
                 (HttpServletResponse) response.getResponse());
     }

@@ -3,8 +3,8 @@ package dev.semel.servlet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.http.internal.Body;
-import dev.semel.http.internal.Problem;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.net.URLDecoder;

@@ -1,7 +1,7 @@
 package dev.semel.servlet;
 
 import dev.semel.Call;
-import dev.semel.http.internal.IdentifiedCall;
+import dev.semel.http.internal.caller.IdentifiedCall;
 import org.jspecify.annotations.Nullable;
 
 /** Whom a token is bound to: a principal or an anonymous visitor, within a tenant if there is one. */

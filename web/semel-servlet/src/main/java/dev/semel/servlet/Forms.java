@@ -9,10 +9,10 @@ import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.Status;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Refusal;
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
 import dev.semel.servlet.FormNotice.Kind;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -78,7 +78,7 @@ final class Forms {
             } finally {
                 exchange.leave();
             }
-        } catch (Refusal refusal) {
+        } catch (ProblemException refusal) {
             notice = notice(kindOf(refusal.problem()));
         }
         if (notice.isPresent()) {
@@ -147,7 +147,7 @@ final class Forms {
         Optional<StoredResponse> replay;
         try {
             replay = route.guard().run(exchange.bind(call, headOf(exchange.request()), ignoredFields), exchange);
-        } catch (Refusal refusal) {
+        } catch (ProblemException refusal) {
             if (refusal.problem() != Problem.KEY_REUSED) {
                 throw refusal;
             }

@@ -5,7 +5,7 @@ import dev.semel.Outcome;
 import dev.semel.RefusedException;
 import dev.semel.Status;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Refusal;
+import dev.semel.http.internal.message.ProblemException;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.util.Optional;
@@ -17,7 +17,7 @@ interface Guard {
      * Runs the handler and sends its response, unless the call has been made before.
      *
      * @return the response to replay, or empty if the handler ran
-     * @throws Refusal if there is neither a response to send nor one to replay
+     * @throws ProblemException if there is neither a response to send nor one to replay
      */
     Optional<StoredResponse> run(Call call, Exchange exchange) throws IOException, ServletException;
 
@@ -31,7 +31,7 @@ interface Guard {
                 IdempotencyFilter.LOG.warn(
                         "A request was refused: {}", refused.exception().getMessage());
             }
-            throw Refusal.of(refused.reason());
+            throw ProblemException.of(refused.reason());
         }
         return Optional.of(((Outcome.Completed<StoredResponse>) outcome).value());
     }

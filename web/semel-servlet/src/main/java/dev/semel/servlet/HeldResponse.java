@@ -2,9 +2,9 @@ package dev.semel.servlet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.http.internal.Body;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Response;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;

@@ -4,16 +4,16 @@ import dev.semel.Call;
 import dev.semel.RefusedException;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.IdentifiedCall;
-import dev.semel.http.internal.Identity;
-import dev.semel.http.internal.LogLimit;
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Redirects;
-import dev.semel.http.internal.Refusal;
-import dev.semel.http.internal.RefusedRequest;
-import dev.semel.http.internal.Request;
-import dev.semel.http.internal.StatusRoute;
+import dev.semel.http.internal.caller.CallerIdentifier;
+import dev.semel.http.internal.caller.IdentifiedCall;
+import dev.semel.http.internal.control.ControlRequest;
+import dev.semel.http.internal.limit.LogLimit;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
+import dev.semel.http.internal.recording.Redirects;
+import dev.semel.http.internal.recording.RefusedHeader;
 import dev.semel.servlet.internal.RequestHeads;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -28,14 +28,14 @@ import java.util.concurrent.CompletionException;
 
 /** Serves API requests, which carry their key in a header and are refused with problem responses. */
 final class KeyedRequests {
-    private final Identity identity;
+    private final CallerIdentifier identity;
     private final Redirects redirects;
     private final Callers callers;
     private final Budget budget;
     private final LogLimit refusalLines = new LogLimit();
 
     KeyedRequests(HttpRules rules, Callers callers, Budget budget) {
-        this.identity = new Identity(rules);
+        this.identity = new CallerIdentifier(rules);
         this.redirects = new Redirects(rules);
         this.callers = callers;
         this.budget = budget;
@@ -63,14 +63,14 @@ final class KeyedRequests {
             } finally {
                 exchange.leave();
             }
-        } catch (Refusal refusal) {
+        } catch (ProblemException refusal) {
             if (refusal.problem() == Problem.CREDENTIAL_CHANGED && refusalLines.allows()) {
                 IdempotencyFilter.LOG.warn(
                         "{} was refused as credential-changed. {}",
                         Wire.ascii(head.toString()),
                         identity.explainRefusal(head, callers.of(request)));
             }
-            Wire.send(RefusedRequest.nameIn(refusal.response(), head), response);
+            Wire.send(RefusedHeader.nameIn(refusal.response(), head), response);
         }
     }
 
@@ -80,7 +80,7 @@ final class KeyedRequests {
         Call bound = exchange.bind(call, exchange.head(), Set.of());
         try {
             return guard.run(bound, exchange);
-        } catch (Refusal refusal) {
+        } catch (ProblemException refusal) {
             if (refusal.problem() != Problem.KEY_REUSED) {
                 throw refusal;
             }
@@ -96,7 +96,7 @@ final class KeyedRequests {
                     .toCompletableFuture()
                     .join();
         } catch (RefusedException | CompletionException failure) {
-            throw Refusal.translate(failure) instanceof Refusal refusal ? refusal : failure;
+            throw ProblemException.translate(failure) instanceof ProblemException refusal ? refusal : failure;
         }
     }
 
@@ -107,15 +107,15 @@ final class KeyedRequests {
         String context = request.getContextPath();
         String path = uri.startsWith(context) ? uri.substring(context.length()) : uri;
         try {
-            Optional<String> key = StatusRoute.key(new Request(request.getMethod(), path, null, Headers.NONE));
+            Optional<String> key = ControlRequest.key(new Request(request.getMethod(), path, null, Headers.NONE));
             if (key.isEmpty()) {
                 return false;
             }
             Call call = identify(key.get(), request, RequestHeads.of(request)).call();
-            Wire.send(StatusRoute.response(guard.status(call)), response);
+            Wire.send(ControlRequest.response(guard.status(call)), response);
         } catch (RefusedException refused) {
-            Wire.send(Refusal.of(refused.reason()).response(), response);
-        } catch (Refusal refusal) {
+            Wire.send(ProblemException.of(refused.reason()).response(), response);
+        } catch (ProblemException refusal) {
             Wire.send(refusal.response(), response);
         }
         return true;

@@ -8,9 +8,9 @@ import dev.semel.Semel;
 import dev.semel.Status;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Recorder;
-import dev.semel.http.internal.RefusedRequest;
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.message.Response;
+import dev.semel.http.internal.recording.RefusedHeader;
+import dev.semel.http.internal.recording.ResponseRecorder;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.util.Optional;
@@ -19,13 +19,13 @@ import java.util.concurrent.CompletableFuture;
 /** Holds a lease from before the handler starts until its response ends, on whichever thread that is. */
 final class LeasedGuard implements Guard {
     private final HttpRules rules;
-    private final Recorder recorder;
+    private final ResponseRecorder recorder;
     private final boolean hasDoubtPolicy;
     private final Operation<StoredResponse> operation;
 
     LeasedGuard(Semel semel, HttpRules rules, Protection protection) {
         this.rules = rules;
-        this.recorder = new Recorder(rules);
+        this.recorder = new ResponseRecorder(rules);
         this.hasDoubtPolicy = protection.hasDoubtPolicy();
         // The policy is added after build() to keep it from the background sweep. All paths share one operation's
         // name, so the sweep would ask this path's resolver about the records of the others.
@@ -97,14 +97,14 @@ final class LeasedGuard implements Guard {
             if (marks.hadNoEffect()) {
                 attempt.nothingHappened();
             }
-            result.completeExceptionally(doubt == null ? thrown : Recorder.mayHaveHappened(attempt, doubt));
+            result.completeExceptionally(doubt == null ? thrown : ResponseRecorder.mayHaveHappened(attempt, doubt));
             outcome.join();
             exchange.response().discard();
         }
 
         @Override
         public void brokenOff(String why) throws IOException {
-            result.completeExceptionally(Recorder.mayHaveHappened(attempt, why));
+            result.completeExceptionally(ResponseRecorder.mayHaveHappened(attempt, why));
             outcome.join();
             exchange.send(false);
         }
@@ -114,27 +114,28 @@ final class LeasedGuard implements Guard {
             boolean whole = exchange.response().isWhole();
             String doubt = marks.doubt();
             if (doubt != null) {
-                throw Recorder.mayHaveHappened(attempt, doubt);
+                throw ResponseRecorder.mayHaveHappened(attempt, doubt);
             }
             if (marks.hadNoEffect()) {
-                throw Recorder.nothingHappened(attempt, "the handler said that nothing happened");
+                throw ResponseRecorder.nothingHappened(attempt, "the handler said that nothing happened");
             }
             HandledException handled = marks.handled();
             if (handled != null && handled.leavesDoubt(response.status(), rules)) {
-                throw Recorder.mayHaveHappened(attempt, handled.cause(response.status()));
+                throw ResponseRecorder.mayHaveHappened(attempt, handled.cause(response.status()));
             }
             if (!exchange.isForm()) {
                 // The handler's own annotation refuses for the whole request.
-                boolean refusedWhole = handled != null && !handled.handlerRan() && Recorder.isInnerRefusal(response);
+                boolean refusedWhole =
+                        handled != null && !handled.handlerRan() && ResponseRecorder.isInnerRefusal(response);
                 return recorder.record(
                         attempt,
                         exchange.head(),
-                        refusedWhole ? RefusedRequest.named(response, exchange.head()) : response,
+                        refusedWhole ? RefusedHeader.named(response, exchange.head()) : response,
                         whole);
             }
             // No error frees a form's token: a person who sees an error page presses reload without a thought.
-            if (rules.doubtfulStatuses().contains(response.status()) || Recorder.isInnerRefusal(response)) {
-                throw Recorder.mayHaveHappened(attempt, "the handler answered " + response.status());
+            if (rules.doubtfulStatuses().contains(response.status()) || ResponseRecorder.isInnerRefusal(response)) {
+                throw ResponseRecorder.mayHaveHappened(attempt, "the handler answered " + response.status());
             }
             return recorder.stored(exchange.head(), response, whole);
         }

@@ -1,6 +1,6 @@
 package dev.semel.servlet;
 
-import dev.semel.http.internal.Body;
+import dev.semel.http.internal.message.Body;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
 import java.io.ByteArrayOutputStream;

@@ -1,7 +1,7 @@
 package dev.semel.servlet;
 
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Response;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;

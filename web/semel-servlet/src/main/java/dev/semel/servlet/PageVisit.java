@@ -2,7 +2,7 @@ package dev.semel.servlet;
 
 import dev.semel.CallContext;
 import dev.semel.RefusedException;
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.message.Response;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;

@@ -1,6 +1,6 @@
 package dev.semel.servlet;
 
-import dev.semel.http.internal.HiddenCharacters;
+import dev.semel.http.internal.setting.HiddenCharacters;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;

@@ -4,7 +4,7 @@ import dev.semel.Doubt;
 import dev.semel.TransactionBoundary;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Admission;
+import dev.semel.http.internal.admission.Admission;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Consumer;

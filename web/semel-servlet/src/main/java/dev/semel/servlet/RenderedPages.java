@@ -1,6 +1,6 @@
 package dev.semel.servlet;
 
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.message.Response;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.LinkedHashMap;

@@ -6,7 +6,7 @@ import dev.semel.Semel;
 import dev.semel.TransactionBoundary;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Admission;
+import dev.semel.http.internal.admission.Admission;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.semel.servlet;
 
-import dev.semel.http.internal.Body;
+import dev.semel.http.internal.message.Body;
 import java.io.BufferedOutputStream;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;

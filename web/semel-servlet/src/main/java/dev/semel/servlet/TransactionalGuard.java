@@ -9,10 +9,10 @@ import dev.semel.TransactionBoundary;
 import dev.semel.TransactionalOperation;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Recorder;
-import dev.semel.http.internal.Refusal;
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Response;
+import dev.semel.http.internal.recording.ResponseRecorder;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.sql.Connection;
@@ -26,13 +26,13 @@ import org.jspecify.annotations.Nullable;
 final class TransactionalGuard implements Guard {
     private static final long PAUSE_MILLIS = 50;
 
-    private final Recorder recorder;
+    private final ResponseRecorder recorder;
     private final TransactionalOperation<StoredResponse> operation;
     private final Duration longestWait;
     private final @Nullable TransactionBoundary boundary;
 
     TransactionalGuard(Semel semel, HttpRules rules, Protection protection, @Nullable TransactionBoundary boundary) {
-        this.recorder = new Recorder(rules);
+        this.recorder = new ResponseRecorder(rules);
         this.longestWait = protection.longestWait();
         this.boundary = boundary;
         this.operation = StoredResponse.transactional(semel, rules)
@@ -94,7 +94,7 @@ final class TransactionalGuard implements Guard {
             Outcome<StoredResponse> outcome = joined.get();
             if (outcome == null && !run.started) {
                 IdempotencyFilter.LOG.warn("A request was refused because its transaction could not begin", e);
-                throw Refusal.of(RefusedException.Reason.STORE_UNAVAILABLE);
+                throw ProblemException.of(RefusedException.Reason.STORE_UNAVAILABLE);
             }
             if (outcome == null || (run.started && outcome instanceof Outcome.Completed)) {
                 return new Outcome.Failed<>(e, true);

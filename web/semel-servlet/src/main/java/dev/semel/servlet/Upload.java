@@ -2,10 +2,10 @@ package dev.semel.servlet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.semel.http.internal.Admission;
-import dev.semel.http.internal.Body;
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Refusal;
+import dev.semel.http.internal.admission.Admission;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
@@ -78,7 +78,7 @@ final class Upload {
 
     private static void reserve(Budget.Share share, long bytes) {
         if (!share.growForUpload(bytes)) {
-            throw Refusal.overloaded();
+            throw ProblemException.overloaded();
         }
     }
 

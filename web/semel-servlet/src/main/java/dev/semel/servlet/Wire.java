@@ -2,8 +2,8 @@ package dev.semel.servlet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Response;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.semel.servlet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.http.internal.Body;
+import dev.semel.http.internal.message.Body;
 import dev.semel.testing.Fuzz;
 import java.time.Clock;
 import java.time.Duration;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.semel.CallContext;
 import dev.semel.RefusedException;
 import dev.semel.Semel;
-import dev.semel.http.internal.Refusal;
+import dev.semel.http.internal.message.ProblemException;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
 import dev.semel.testing.http.Reply;
@@ -352,7 +352,7 @@ class FormsTest extends InEachContainer {
         deploy(
                 filter().form("/checkout"),
                 (request, response) -> Wire.send(
-                        Refusal.of(RefusedException.Reason.IN_PROGRESS).response(), response));
+                        ProblemException.of(RefusedException.Reason.IN_PROGRESS).response(), response));
         assertThat(submit(token, "item=tea").send().summary()).isEqualTo("409 in-progress");
         assertNotice(submit(token, "item=tea"), FormNotice.Kind.IN_DOUBT);
     }

@@ -3,7 +3,7 @@ package dev.semel.servlet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.semel.http.internal.Body;
+import dev.semel.http.internal.message.Body;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;

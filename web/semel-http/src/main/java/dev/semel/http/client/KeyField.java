@@ -1,6 +1,6 @@
 package dev.semel.http.client;
 
-import dev.semel.http.internal.KeyHeader;
+import dev.semel.http.internal.admission.KeyHeader;
 import java.net.http.HttpRequest;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.semel.http.client;
 
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Statuses;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.recording.Statuses;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.semel.servlet.internal;
 
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Request;
 import jakarta.servlet.http.HttpServletRequest;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;

@@ -5,11 +5,11 @@ import dev.semel.CallContext;
 import dev.semel.RecordInfo;
 import dev.semel.Semel;
 import dev.semel.http.HttpRules;
-import dev.semel.http.internal.Caller;
-import dev.semel.http.internal.Headers;
-import dev.semel.http.internal.Identity;
-import dev.semel.http.internal.LogLimit;
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.caller.Caller;
+import dev.semel.http.internal.caller.CallerIdentifier;
+import dev.semel.http.internal.limit.LogLimit;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Request;
 import dev.semel.spring.internal.tenant.Tenants;
 import java.security.Principal;
 import java.util.Objects;
@@ -26,7 +26,7 @@ public final class Callers {
 
     private final Semel semel;
     private final Tenants tenants;
-    private final Identity identity;
+    private final CallerIdentifier identity;
     private final boolean secured;
     private final LogLimit refusalLines = new LogLimit();
 
@@ -34,7 +34,7 @@ public final class Callers {
     public Callers(Semel semel, Tenants tenants, HttpRules rules, BeanFactory beans) {
         this.semel = semel;
         this.tenants = tenants;
-        this.identity = new Identity(rules);
+        this.identity = new CallerIdentifier(rules);
         this.secured = Stream.of(
                         "springSecurityFilterChain",
                         "preAuthorizeAuthorizationMethodInterceptor",

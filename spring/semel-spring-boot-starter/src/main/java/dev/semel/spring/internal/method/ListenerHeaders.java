@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.method;
 
-import dev.semel.http.internal.RequestHeaders;
+import dev.semel.http.internal.caller.RequestHeaders;
 import java.lang.reflect.Parameter;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.method;
 
-import dev.semel.http.internal.Request;
+import dev.semel.http.internal.message.Request;
 import dev.semel.servlet.internal.RequestHeads;
 import java.security.Principal;
 import java.util.Set;

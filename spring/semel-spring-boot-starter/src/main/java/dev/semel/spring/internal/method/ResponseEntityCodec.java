@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.method;
 
 import dev.semel.Codec;
-import dev.semel.http.internal.Headers;
+import dev.semel.http.internal.message.Headers;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;

@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.value;
 
-import dev.semel.http.internal.RequestHeaders;
+import dev.semel.http.internal.caller.RequestHeaders;
 import dev.semel.spring.internal.value.Content.Member;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.Part;

@@ -2,9 +2,9 @@ package dev.semel.spring.internal.web;
 
 import dev.semel.CommitUnknownException;
 import dev.semel.RefusedException;
-import dev.semel.http.internal.Problem;
-import dev.semel.http.internal.Refusal;
-import dev.semel.http.internal.Response;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Response;
 import dev.semel.servlet.ProtectedRequest;
 import dev.semel.spring.UnusableKeyException;
 import dev.semel.spring.internal.method.LeftInDoubt;
@@ -77,7 +77,7 @@ public final class Problems implements HandlerExceptionResolver, Ordered {
     }
 
     private static Response outcomeUnknown() {
-        return Refusal.of(RefusedException.Reason.IN_DOUBT).response();
+        return ProblemException.of(RefusedException.Reason.IN_DOUBT).response();
     }
 
     /** The exceptions name methods, expressions and records, which are no business of the client's. */
@@ -86,7 +86,7 @@ public final class Problems implements HandlerExceptionResolver, Ordered {
             if (refused.getCause() != null || refused.reason() == RefusedException.Reason.IN_DOUBT) {
                 log.warn("{}", refused.getMessage());
             }
-            return Refusal.of(refused.reason()).response();
+            return ProblemException.of(refused.reason()).response();
         }
         if (thrown instanceof UnusableKeyException unusable) {
             log.debug("{}", unusable.getMessage());

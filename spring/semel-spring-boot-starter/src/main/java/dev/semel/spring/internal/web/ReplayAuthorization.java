@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.web;
 
 import dev.semel.RefusedException;
-import dev.semel.http.internal.Refusal;
+import dev.semel.http.internal.message.ProblemException;
 import dev.semel.servlet.ReplayCheck;
 import dev.semel.spring.internal.method.Principals;
 import dev.semel.spring.internal.tenant.Tenants;
@@ -85,7 +85,7 @@ public final class ReplayAuthorization implements ReplayCheck {
             log.debug("A filter failed on the empty answer of a retry that is going to be replayed", e);
         }
         if (retry.fromAnother) {
-            throw Refusal.of(RefusedException.Reason.CREDENTIAL_CHANGED);
+            throw ProblemException.of(RefusedException.Reason.CREDENTIAL_CHANGED);
         }
         return retry.allowed;
     }

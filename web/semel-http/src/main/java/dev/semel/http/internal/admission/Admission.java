@@ -1,0 +1,109 @@
+package dev.semel.http.internal.admission;
+
+import dev.semel.Call;
+import dev.semel.http.HttpRules;
+import dev.semel.http.internal.caller.IdentifiedCall;
+import dev.semel.http.internal.fingerprint.Fingerprint;
+import dev.semel.http.internal.fingerprint.FingerprintV1;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.DecompressedBody;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
+
+/** Decides which requests are protected, and turns those into calls. */
+public final class Admission {
+    private static final Set<String> PROTECTED = Set.of("POST", "PATCH", "PUT", "DELETE");
+    private static final Set<String> NOT_IDEMPOTENT = Set.of("POST", "PATCH");
+
+    private final HttpRules rules;
+    private final Fingerprint fingerprint;
+    private final FingerprintV1 firstScheme;
+
+    /** Admits requests by these rules. */
+    public Admission(HttpRules rules) {
+        this.rules = rules;
+        this.fingerprint = new Fingerprint(rules);
+        this.firstScheme = new FingerprintV1(rules);
+    }
+
+    /** Whether a key would protect this request. */
+    public static boolean canProtect(Request request) {
+        return PROTECTED.contains(request.method());
+    }
+
+    /**
+     * The request's key, or empty if the request passes through.
+     *
+     * @throws ProblemException if the key is invalid, or is required and missing
+     */
+    public Optional<String> key(Request request) {
+        if (!canProtect(request)) {
+            return Optional.empty();
+        }
+        Optional<String> key = KeyHeader.read(request.headers(), rules.keyHeader());
+        if (key.isEmpty() && needsKey(request)) {
+            throw Problem.KEY_MISSING.refusal("This request needs the " + rules.keyHeader()
+                    + " header. Send a unique value, such as a UUID, and the same one on every retry.");
+        }
+        return key;
+    }
+
+    /**
+     * The key in the body of a request that {@linkplain #canProtect can be protected}, or empty if it passes through.
+     *
+     * @throws ProblemException if the key is invalid, or is missing while it is required or the key header asks for protection
+     */
+    public Optional<String> key(Request request, Body body, BodyKey place) {
+        Optional<String> key = place.read(request.headers(), body);
+        if (key.isEmpty() && needsKey(request)) {
+            throw Problem.KEY_MISSING.refusal("This request needs a JSON body with its key at " + place.pointer()
+                    + ". Send a unique value there, and the same one on every retry.");
+        }
+        if (key.isEmpty() && request.headers().first(rules.keyHeader()) != null) {
+            throw Problem.KEY_MISSING.refusal("The key is read from " + place.pointer()
+                    + " in a JSON body here, so the "
+                    + rules.keyHeader() + " header would not protect this request. Send the key in the body, or have"
+                    + " the route with key-pointer limited to other methods or paths.");
+        }
+        return key;
+    }
+
+    private boolean needsKey(Request request) {
+        return rules.requiresKey() && NOT_IDEMPOTENT.contains(request.method());
+    }
+
+    /**
+     * Checks a protected body's declared size, or its size so far.
+     *
+     * @throws ProblemException if that is over the limit
+     */
+    public void checkSize(long bytes) {
+        if (bytes > rules.maxRequestBytes()) {
+            throw Problem.REQUEST_TOO_LARGE.refusal("A request with a key may have a body of at most "
+                    + rules.maxRequestBytes() + " bytes. Nothing ran. Send a smaller one.");
+        }
+    }
+
+    /**
+     * Binds the call to this request. It takes time in proportion to the body's size, once that is unpacked.
+     *
+     * @param room reserves memory as for a body of this size, before a compressed one is parsed
+     * @param firstBody gives the body as the adapter compared it in the {@link FingerprintV1}
+     * @throws ProblemException if there is no such room
+     */
+    public Call bind(IdentifiedCall call, Request request, Body body, LongPredicate room, Supplier<Body> firstBody) {
+        return call.withPayload(
+                        fingerprint.of(request, body, room), () -> firstScheme.fingerprint(request, firstBody.get()))
+                .reference(RecordReference.of(request, rules));
+    }
+
+    /** The most bytes that {@link #bind} may have to read, to judge how long it can take. */
+    public long bytesToRead(Request request, Body body) {
+        return DecompressedBody.codingOf(request.headers()).isEmpty() ? body.size() : rules.maxRequestBytes();
+    }
+}

@@ -1,0 +1,112 @@
+package dev.semel.http.internal.caller;
+
+import dev.semel.http.internal.message.Digest;
+import dev.semel.http.internal.message.Headers;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the parts of one request that say who sent it. */
+public final class Credential {
+    private static final int MAX_NAMES_SHOWN = 40;
+    private static final int MAX_SHOWN_LENGTH = 64;
+    private static final List<String> SCHEMES = List.of("bearer ", "basic ");
+    private static final Comparator<Part> BY_NAME =
+            Comparator.comparing(Part::isCookie).thenComparing(Part::name);
+
+    private final List<Part> parts = new ArrayList<>(4);
+
+    private record Part(boolean isCookie, String name, String value) {}
+
+    /** Adds a header whose name is in lower case. An empty one says nothing, and some proxies drop it. */
+    void addHeader(String name, String value) {
+        if (!value.isEmpty()) {
+            parts.add(new Part(false, name, name.equals("authorization") ? withPlainScheme(value) : value));
+        }
+    }
+
+    /** Adds those cookies of a {@code Cookie} header whose names count. A bare value has the empty name. */
+    void addCookies(String header, Predicate<String> counts) {
+        for (String cookie : header.split(";", -1)) {
+            int equals = cookie.indexOf('=');
+            String name = cookie.substring(0, Math.max(equals, 0)).strip();
+            if (!cookie.isBlank() && counts.test(name)) {
+                parts.add(new Part(true, name, cookie.substring(equals + 1).strip()));
+            }
+        }
+    }
+
+    boolean isEmpty() {
+        return parts.isEmpty();
+    }
+
+    /** Whether a part's name suggests a secret, as a token's or a session's does and a version's does not. */
+    boolean hasSecret() {
+        for (Part part : parts) {
+            if (NamePatterns.soundsSecret(part.name().toLowerCase(Locale.ROOT))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether there is more than the name of a host, which every request has. */
+    boolean hasMoreThanHost() {
+        return parts.stream()
+                .anyMatch(part -> part.isCookie()
+                        || switch (KnownHeaders.roleOf(part.name())) {
+                            case HOST, FORWARDED, ORIGINAL_TARGET -> false;
+                            default -> true;
+                        });
+    }
+
+    /** The digest, or null if there are no parts. Only the order of one name's values counts, and a repeat does not. */
+    byte @Nullable [] digest() {
+        if (parts.isEmpty()) {
+            return null;
+        }
+        parts.sort(BY_NAME);
+        Digest digest = new Digest();
+        Part previous = null;
+        for (Part part : parts) {
+            if (!part.equals(previous)) {
+                digest.number(part.isCookie() ? 1 : 0).text(part.name()).text(part.value());
+            }
+            previous = part;
+        }
+        return digest.finish();
+    }
+
+    /** The names of the headers or of the cookies, fit for a log. */
+    String names(boolean ofCookies) {
+        List<String> names = parts.stream()
+                .filter(part -> part.isCookie() == ofCookies)
+                .map(Credential::shownName)
+                .distinct()
+                .sorted()
+                .toList();
+        String shown = String.join(", ", names.subList(0, Math.min(names.size(), MAX_NAMES_SHOWN)));
+        return "[" + shown + (names.size() > MAX_NAMES_SHOWN ? ", ...]" : "]");
+    }
+
+    /** A bare value in Base64 reads as a name with no value, and must not be shown. */
+    private static String shownName(Part part) {
+        boolean mayBeAValue = part.value().isEmpty() || part.value().equals("=");
+        boolean showable =
+                Headers.isName(part.name().replace(":", "")) && part.name().length() <= MAX_SHOWN_LENGTH;
+        return showable && !(part.isCookie() && mayBeAValue) ? part.name() : "?";
+    }
+
+    /** Only for the schemes that are known to be schemes: in any other value the first word may be the secret. */
+    public static String withPlainScheme(String value) {
+        for (String scheme : SCHEMES) {
+            if (value.regionMatches(true, 0, scheme, 0, scheme.length())) {
+                return scheme + value.substring(scheme.length()).strip();
+            }
+        }
+        return value;
+    }
+}

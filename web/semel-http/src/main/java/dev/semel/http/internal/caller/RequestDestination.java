@@ -1,0 +1,72 @@
+package dev.semel.http.internal.caller;
+
+import java.util.Locale;
+import java.util.StringJoiner;
+
+/** Reads, from the headers that say where a request was sent, the part that could choose a tenant. */
+final class RequestDestination {
+    private static final String HOST_PARAMETER = "host=";
+
+    private RequestDestination() {}
+
+    /** The names in a list of hosts. Ports, addresses and {@code localhost} only tell one node from another. */
+    static String hostNames(String hosts) {
+        if (hosts.indexOf(',') < 0) {
+            return hostName(hosts);
+        }
+        StringJoiner names = new StringJoiner(",");
+        for (String host : hosts.split(",", -1)) {
+            addIfNamed(host, names);
+        }
+        return names.toString();
+    }
+
+    /** The same for the {@code host} parameters of a {@code Forwarded} header. */
+    static String forwardedHostNames(String forwarded) {
+        StringJoiner names = new StringJoiner(",");
+        for (String pair : forwarded.replace(',', ';').split(";", -1)) {
+            String parameter = pair.strip();
+            if (parameter.regionMatches(true, 0, HOST_PARAMETER, 0, HOST_PARAMETER.length())) {
+                addIfNamed(parameter.substring(HOST_PARAMETER.length()).replace("\"", ""), names);
+            }
+        }
+        return names.toString();
+    }
+
+    /** What a proxy took from the front of the path, such as {@code /acme}; all of it if it rewrote more. */
+    static String removedPrefix(String originalTarget, String path) {
+        int query = originalTarget.indexOf('?');
+        String original = query < 0 ? originalTarget : originalTarget.substring(0, query);
+        return original.endsWith(path) ? original.substring(0, original.length() - path.length()) : original;
+    }
+
+    private static void addIfNamed(String host, StringJoiner names) {
+        String name = hostName(host.strip());
+        if (!name.isEmpty()) {
+            names.add(name);
+        }
+    }
+
+    private static String hostName(String host) {
+        int colon = host.indexOf(':');
+        if (host.startsWith("[") || colon != host.lastIndexOf(':')) {
+            return "";
+        }
+        String name = colon < 0 ? host : host.substring(0, colon);
+        name = name.endsWith(".") ? name.substring(0, name.length() - 1) : name;
+        return isIpv4(name) || name.equalsIgnoreCase("localhost") ? "" : name.toLowerCase(Locale.ROOT);
+    }
+
+    private static boolean isIpv4(String name) {
+        int dots = 0;
+        for (int i = 0; i < name.length(); i++) {
+            char c = name.charAt(i);
+            if (c == '.') {
+                dots++;
+            } else if (c < '0' || c > '9') {
+                return false;
+            }
+        }
+        return dots == 3;
+    }
+}

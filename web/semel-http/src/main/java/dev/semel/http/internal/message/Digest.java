@@ -1,0 +1,79 @@
+package dev.semel.http.internal.message;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+
+/** SHA-256 over a sequence of values. Each is framed by its length, so that no two sequences run together. */
+public final class Digest {
+    private final MessageDigest sha256 = sha256();
+    private final ByteBuffer pending = ByteBuffer.allocate(512);
+
+    public static byte[] of(Body body) {
+        MessageDigest sha256 = sha256();
+        body.blocks().forEach(sha256::update);
+        return sha256.digest();
+    }
+
+    public static byte[] of(InputStream bytes) throws IOException {
+        MessageDigest sha256 = sha256();
+        byte[] buffer = new byte[4096];
+        for (int count = bytes.read(buffer); count >= 0; count = bytes.read(buffer)) {
+            sha256.update(buffer, 0, count);
+        }
+        return sha256.digest();
+    }
+
+    public Digest number(int number) {
+        room(Integer.BYTES).putInt(number);
+        return this;
+    }
+
+    /** Adds the UTF-16 units themselves: encoding them would turn every lone surrogate into one character. */
+    public Digest text(String text) {
+        number(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            unit(text.charAt(i));
+        }
+        return this;
+    }
+
+    /** Adds one unit of a text whose length the caller has added. */
+    public void unit(char unit) {
+        room(Character.BYTES).putChar(unit);
+    }
+
+    public Digest bytes(byte[] bytes) {
+        number(bytes.length).flush();
+        sha256.update(bytes);
+        return this;
+    }
+
+    /** The digest of everything added. The next value starts a new one. */
+    public byte[] finish() {
+        flush();
+        return sha256.digest();
+    }
+
+    private ByteBuffer room(int bytes) {
+        if (pending.remaining() < bytes) {
+            flush();
+        }
+        return pending;
+    }
+
+    private void flush() {
+        sha256.update(pending.flip());
+        pending.clear();
+    }
+
+    private static MessageDigest sha256() {
+        try {
+            return MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every Java runtime must offer SHA-256", e);
+        }
+    }
+}

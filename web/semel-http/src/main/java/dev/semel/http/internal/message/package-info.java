@@ -1,0 +1,5 @@
+/** Requests, responses, bodies and problem responses, free of any server's types. */
+@NullMarked
+package dev.semel.http.internal.message;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,44 @@
+package dev.semel.http.internal.recording;
+
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Digest;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Request;
+import dev.semel.http.internal.message.Response;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+
+/**
+ * The header by which a refusal names the request that it refuses. A Semel further out can then tell a refusal of its
+ * own request from one that a service got for another request, perhaps after it had acted, and passed on.
+ */
+public final class RefusedHeader {
+    private static final String HEADER = "Semel-Refused";
+
+    private RefusedHeader() {}
+
+    /** The response, with the header if it is one of this node's refusals. */
+    public static Response nameIn(Response response, Request request) {
+        return response.problem() == null ? response : named(response, request);
+    }
+
+    /** The response with the header, for a refusal from elsewhere that is known to be of the whole request. */
+    public static Response named(Response response, Request request) {
+        return new Response(
+                response.status(),
+                response.headers().without(HEADER).with(HEADER, nameOf(request)),
+                response.body(),
+                response.problem());
+    }
+
+    static boolean isNamedIn(Response response, Request request) {
+        return nameOf(request).equals(response.headers().first(HEADER));
+    }
+
+    /** A proxy passes both keys on unchanged. A service that makes a call of its own sends another key, or only one. */
+    private static String nameOf(Request request) {
+        String keys = String.join(",", request.headers().all("Idempotency-Key")) + "\n"
+                + String.join(",", request.headers().all(Headers.DOWNSTREAM_KEY));
+        return HexFormat.of().formatHex(Digest.of(Body.of(keys.getBytes(StandardCharsets.UTF_8))));
+    }
+}

@@ -1,0 +1,63 @@
+package dev.semel.http.internal.setting;
+
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+
+/**
+ * Refuses a setting that does not read as it looks. Such a setting matches no request, so the requests that it was
+ * meant for would go unprotected without any error. No message quotes the setting, which may hold a secret.
+ */
+public final class HiddenCharacters {
+    /**
+     * Controls, format characters and every space but the plain one; then what Unicode lets a font draw as nothing,
+     * the blank Braille and music signs, and the marks that stand for lost content.
+     */
+    private static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Z}"
+            + "\\x{34F}\\x{115F}\\x{1160}\\x{17B4}\\x{17B5}\\x{180B}-\\x{180F}\\x{2065}\\x{3164}\\x{FE00}-\\x{FE0F}"
+            + "\\x{FFA0}\\x{E0000}-\\x{E0FFF}\\x{2800}\\x{1D159}\\x{FFF0}-\\x{FFFD}&&[^ ]]");
+
+    /** What a word processor or an input method puts in place of ASCII: dashes, quotes, slashes, full-width forms. */
+    private static final Pattern LOOK_ALIKE = Pattern.compile(
+            "[\\p{Pd}\\x{2018}-\\x{201F}\\x{2044}\\x{2212}\\x{2215}\\x{2217}\\x{FF01}-\\x{FF5E}&&[^-]]");
+
+    private HiddenCharacters() {}
+
+    /**
+     * Checks a name, a pointer or a URL.
+     *
+     * @param setting starts the message, as in "A JSON Pointer"
+     * @throws IllegalArgumentException naming the first character that is invisible or looks like a space
+     */
+    public static void refuse(String setting, String text) {
+        refuse(setting, text, among(INVISIBLE), "which is invisible or looks like a space. Delete it");
+    }
+
+    /** The same for a path, where a character that looks like ASCII punctuation is refused too. */
+    public static void refuseInPath(String setting, String path) {
+        refuse(setting, path);
+        refuse(setting, path, among(LOOK_ALIKE), "which only looks like an ASCII character. Type that one");
+    }
+
+    private static IntPredicate among(Pattern characters) {
+        return character -> characters.matcher(Character.toString(character)).matches();
+    }
+
+    private static void refuse(String setting, String text, IntPredicate hidden, String advice) {
+        int[] characters = text.codePoints().toArray();
+        for (int i = 0; i < characters.length; i++) {
+            if (hidden.test(characters[i])) {
+                String name = Objects.requireNonNullElse(Character.getName(characters[i]), "unassigned");
+                throw new IllegalArgumentException(String.format(
+                        Locale.ROOT,
+                        "%s has U+%04X %s at position %d, %s",
+                        setting,
+                        characters[i],
+                        name,
+                        i + 1,
+                        advice));
+            }
+        }
+    }
+}
