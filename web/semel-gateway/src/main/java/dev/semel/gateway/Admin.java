@@ -95,7 +95,7 @@ public final class Admin implements AutoCloseable {
          * @throws UncheckedIOException if the address is in use or cannot be bound. The message is one line.
          */
         public Admin start(Semel semel, Gateway gateway) {
-            return new Admin(port.open(semel, gateway.vitals(), showBodies), host, port);
+            return new Admin(port.open(semel, gateway.stats(), showBodies), host, port);
         }
     }
 }

@@ -1,11 +1,20 @@
 package dev.semel.gateway;
 
-import static dev.semel.gateway.Require.positive;
-import static dev.semel.gateway.Require.require;
-import static dev.semel.gateway.Require.zeroOrMore;
+import static dev.semel.gateway.internal.config.SettingChecks.positive;
+import static dev.semel.gateway.internal.config.SettingChecks.require;
+import static dev.semel.gateway.internal.config.SettingChecks.zeroOrMore;
 
 import dev.semel.Semel;
-import dev.semel.gateway.internal.admin.Vitals;
+import dev.semel.gateway.internal.config.ConfigDescription;
+import dev.semel.gateway.internal.config.GatewayConfig;
+import dev.semel.gateway.internal.config.PathPattern;
+import dev.semel.gateway.internal.config.PemFiles;
+import dev.semel.gateway.internal.config.RouteConfig;
+import dev.semel.gateway.internal.keys.KeyChangeCheck;
+import dev.semel.gateway.internal.request.Budget;
+import dev.semel.gateway.internal.request.GatewayState;
+import dev.semel.gateway.internal.server.GatewayServer;
+import dev.semel.gateway.internal.server.GatewayStats;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -26,16 +35,16 @@ import org.jspecify.annotations.Nullable;
  * its retries get the first response. Everything else streams through. Thread-safe.
  */
 public final class Gateway implements AutoCloseable {
-    private final Server server;
-    private final Vitals vitals;
+    private final GatewayServer server;
+    private final GatewayStats stats;
     private final int port;
     private final URI url;
     private boolean closed;
 
-    private Gateway(Settings settings, Budget budget) {
-        Shared shared = new Shared(budget, settings.maxConnections());
-        this.vitals = new GatewayVitals(settings, shared);
-        this.server = new Server(settings, shared);
+    private Gateway(GatewayConfig settings, Budget budget) {
+        GatewayState shared = new GatewayState(budget, settings.maxConnections());
+        this.stats = new GatewayStats(settings, shared);
+        this.server = new GatewayServer(settings, shared);
         this.port = server.port();
         String host = settings.host().contains(":") ? "[" + settings.host() + "]" : settings.host();
         this.url = URI.create(settings.scheme() + "://" + host + ":" + port);
@@ -62,8 +71,8 @@ public final class Gateway implements AutoCloseable {
         return url;
     }
 
-    Vitals vitals() {
-        return vitals;
+    GatewayStats stats() {
+        return stats;
     }
 
     /**
@@ -183,12 +192,12 @@ public final class Gateway implements AutoCloseable {
          * @param privateKey PEM: its RSA or EC key, with no passphrase
          */
         public Builder tls(Path certificateChain, Path privateKey) {
-            return tls(Pem.identity(certificateChain, privateKey));
+            return tls(PemFiles.identity(certificateChain, privateKey));
         }
 
         /** The same as {@link #trust(KeyStore)}, with the certificates in a PEM file. */
         public Builder trust(Path certificates) {
-            return trust(Pem.trusted(certificates));
+            return trust(PemFiles.trusted(certificates));
         }
 
         /** The certificates that an https upstream or resolver is checked against, in place of the JVM's own. */
@@ -214,8 +223,8 @@ public final class Gateway implements AutoCloseable {
          * @throws UncheckedIOException if the address is in use or cannot be bound. The message is one line.
          */
         public Gateway start() {
-            Settings settings = settings();
-            KeyChanges.check(semel, settings.plans());
+            GatewayConfig settings = settings();
+            KeyChangeCheck.check(semel, settings.plans());
             return new Gateway(settings, new Budget(bufferBudget));
         }
 
@@ -226,7 +235,7 @@ public final class Gateway implements AutoCloseable {
          * @throws IllegalArgumentException if the settings contradict each other, or the engine refuses one
          */
         public List<String> describe() {
-            return Description.of(settings(), bufferBudget);
+            return ConfigDescription.of(settings(), bufferBudget);
         }
 
         @Override
@@ -234,12 +243,12 @@ public final class Gateway implements AutoCloseable {
             return this;
         }
 
-        private Settings settings() {
-            Plan rest = plan(PathPattern.EVERYTHING, route -> {});
-            List<Plan> plans = new ArrayList<>();
+        private GatewayConfig settings() {
+            RouteConfig rest = plan(PathPattern.EVERYTHING, route -> {});
+            List<RouteConfig> plans = new ArrayList<>();
             for (Map.Entry<PathPattern, Consumer<RouteBuilder>> route : routes) {
                 try {
-                    Plan plan = plan(route.getKey(), route.getValue());
+                    RouteConfig plan = plan(route.getKey(), route.getValue());
                     require(
                             plans.stream().noneMatch(earlier -> earlier.covers(plan)),
                             "An earlier route takes all of its requests. Put the narrower route first");
@@ -249,11 +258,11 @@ public final class Gateway implements AutoCloseable {
                 }
             }
             plans.add(rest);
-            return new Settings(
+            return new GatewayConfig(
                     host, port, tls, trust, List.copyOf(plans), clientTimeout, keepAlive, drainTimeout, maxConnections);
         }
 
-        private Plan plan(PathPattern path, Consumer<RouteBuilder> settings) {
+        private RouteConfig plan(PathPattern path, Consumer<RouteBuilder> settings) {
             RouteBuilder route = new RouteBuilder(path, this);
             settings.accept(route);
             long needed = Budget.neededFor(route.rules.maxRequestBytes());

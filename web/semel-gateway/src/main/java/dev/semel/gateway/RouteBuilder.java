@@ -1,9 +1,13 @@
 package dev.semel.gateway;
 
-import static dev.semel.gateway.Require.require;
+import static dev.semel.gateway.internal.config.SettingChecks.require;
 
 import dev.semel.Doubt;
 import dev.semel.Operation;
+import dev.semel.gateway.internal.config.KeySpace;
+import dev.semel.gateway.internal.config.PathPattern;
+import dev.semel.gateway.internal.config.RouteConfig;
+import dev.semel.gateway.internal.config.RouteTimeouts;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.admission.BodyKey;
 import dev.semel.http.internal.recording.Statuses;
@@ -111,7 +115,7 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
         return space().equals(KeySpace.SHARED);
     }
 
-    Plan plan(@Nullable Duration lease) {
+    RouteConfig plan(@Nullable Duration lease) {
         if (webhook) {
             // However the lists were changed, a failure that is in neither must not be stored: its event would be lost.
             int[] unlisted = IntStream.rangeClosed(200, 999)
@@ -129,7 +133,7 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
                 .settle(settle)
                 .workTime(upstreamTimeout)
                 .whenInDoubt(policy == OnDoubt.RERUN ? Doubt.rerun() : Doubt.hold());
-        return new Plan(
+        return new RouteConfig(
                 path,
                 methods,
                 upstream,
@@ -141,7 +145,7 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
                 (lease == null ? operation : operation.lease(lease)).build(),
                 policy,
                 policy == OnDoubt.ASK ? resolverToAsk() : null,
-                new Timing(retention, duplicateWait, upstreamTimeout, settle));
+                new RouteTimeouts(retention, duplicateWait, upstreamTimeout, settle));
     }
 
     private KeySpace space() {

@@ -1,10 +1,11 @@
 package dev.semel.gateway;
 
-import static dev.semel.gateway.Require.positive;
-import static dev.semel.gateway.Require.require;
-import static dev.semel.gateway.Require.zeroOrMore;
+import static dev.semel.gateway.internal.config.SettingChecks.positive;
+import static dev.semel.gateway.internal.config.SettingChecks.require;
+import static dev.semel.gateway.internal.config.SettingChecks.zeroOrMore;
 
 import dev.semel.Semel;
+import dev.semel.gateway.internal.config.ServerUrl;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import java.net.URI;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class RouteSettings<B extends RouteSettings<B>> {
     final Semel semel;
-    Origin upstream;
+    ServerUrl upstream;
     HttpRules rules = HttpRules.defaults();
     Duration retention = Duration.ofHours(24);
     Duration duplicateWait = Duration.ZERO;
@@ -33,7 +34,7 @@ public abstract class RouteSettings<B extends RouteSettings<B>> {
     Boolean preserveHost;
 
     private @Nullable OnDoubt onDoubt;
-    private @Nullable Origin resolver;
+    private @Nullable ServerUrl resolver;
     private @Nullable RouteSettings<?> inherited;
 
     RouteSettings(Semel semel, URI upstream) {
@@ -104,7 +105,7 @@ public abstract class RouteSettings<B extends RouteSettings<B>> {
 
     /** The URL that says what became of a request in doubt. It gets the key and the retry's credentials. */
     public B resolver(URI url) {
-        resolver = Origin.of("resolver", url);
+        resolver = ServerUrl.of("resolver", url);
         return self();
     }
 
@@ -150,7 +151,7 @@ public abstract class RouteSettings<B extends RouteSettings<B>> {
         return inherited != null && isLike(inherited) ? inherited.policy() : OnDoubt.HOLD;
     }
 
-    final @Nullable Origin resolverToAsk() {
+    final @Nullable ServerUrl resolverToAsk() {
         return resolver == null && inherited != null && isLike(inherited) ? inherited.resolver : resolver;
     }
 
@@ -158,8 +159,8 @@ public abstract class RouteSettings<B extends RouteSettings<B>> {
         return gateway.upstream.equals(upstream) && sharesKeys();
     }
 
-    private static Origin upstreamAt(URI url) {
-        Origin origin = Origin.of("upstream", url);
+    private static ServerUrl upstreamAt(URI url) {
+        ServerUrl origin = ServerUrl.of("upstream", url);
         require(origin.query() == null, "The upstream URL may have a path but no query");
         return origin;
     }

@@ -3,6 +3,7 @@ package dev.semel.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.State;
+import dev.semel.gateway.internal.request.Budget;
 import dev.semel.http.HttpRules;
 import dev.semel.testing.http.Reply;
 import java.io.IOException;
@@ -28,7 +29,7 @@ class LimitsTest extends GatewayFixture {
         start(serve(counting), builder -> builder.rules(SMALL).bufferBudget(3 * MIB));
         Wire hog = sendHead("POST /pay", "Idempotency-Key: hog", "Content-Length: " + MIB);
         hog.send(new byte[MIB - 1]);
-        until(() -> gateway.vitals().bufferedBytes() == MIB - 1 + Budget.BASE_BYTES);
+        until(() -> gateway.stats().bufferedBytes() == MIB - 1 + Budget.BASE_BYTES);
 
         Reply refusal = post().key("large").body(new byte[MIB]).send();
         assertThat(refusal.summary()).isEqualTo("503 overloaded");
@@ -38,7 +39,7 @@ class LimitsTest extends GatewayFixture {
         assertThat(post().body(new byte[4 * MIB]).send().text()).isEqualTo("run 2");
 
         hog.close();
-        until(() -> gateway.vitals().bufferedBytes() == 0);
+        until(() -> gateway.stats().bufferedBytes() == 0);
         assertThat(post().key("large").body(new byte[MIB]).send().text()).isEqualTo("run 3");
     }
 
@@ -48,7 +49,7 @@ class LimitsTest extends GatewayFixture {
         for (int i = 0; i < 5; i++) {
             sendHead("POST /pay", "Idempotency-Key: k" + i, "Content-Length: " + MIB);
         }
-        until(() -> gateway.vitals().bufferedBytes() == 5L * Budget.BASE_BYTES);
+        until(() -> gateway.stats().bufferedBytes() == 5L * Budget.BASE_BYTES);
         assertThat(post().key("k").body(new byte[MIB]).send().summary()).isEqualTo("201");
     }
 
@@ -70,7 +71,7 @@ class LimitsTest extends GatewayFixture {
         for (int i = 0; i < replies.size(); i++) {
             assertThat(post().key("k" + i).send().summary()).isEqualTo("201 replayed");
         }
-        until(() -> gateway.vitals().bufferedBytes() == 0);
+        until(() -> gateway.stats().bufferedBytes() == 0);
     }
 
     @Test
@@ -89,7 +90,7 @@ class LimitsTest extends GatewayFixture {
                 serve(request -> Reply.of(201, new byte[8 * MIB])),
                 builder -> builder.bufferBudget(30 * MIB).rules(rules -> rules.credentialHeaders("Authorization")));
         post().key("k").send();
-        until(() -> gateway.vitals().bufferedBytes() == 0);
+        until(() -> gateway.stats().bufferedBytes() == 0);
         for (int i = 0; i < 3; i++) {
             assertThat(sendHead("POST /pay", "Idempotency-Key: k").readHead()).startsWith("HTTP/1.1 201");
         }
@@ -115,7 +116,7 @@ class LimitsTest extends GatewayFixture {
         assertThat(idle.readRest()).startsWith("HTTP/1.1 201");
         assertThat(keyed.readRest()).startsWith("HTTP/1.1 408").contains("request-timeout");
         assertThat(unkeyed.readRest()).startsWith("HTTP/1.1 408");
-        until(() -> gateway.vitals().openConnections() == 0 && gateway.vitals().bufferedBytes() == 0);
+        until(() -> gateway.stats().openConnections() == 0 && gateway.stats().bufferedBytes() == 0);
         assertThat(records(State.COMPLETED))
                 .singleElement()
                 .matches(record -> record.key().equals("deaf"));
@@ -140,7 +141,7 @@ class LimitsTest extends GatewayFixture {
         release.countDown();
         assertThat(first.readMessage()).endsWith("run 1");
         first.close();
-        until(() -> gateway.vitals().openConnections() == 0);
+        until(() -> gateway.stats().openConnections() == 0);
         assertThat(sendHead("GET /").readMessage()).endsWith("run 2");
     }
 
@@ -162,7 +163,7 @@ class LimitsTest extends GatewayFixture {
                 idle.get(i - 1).readMessage();
             }
         }
-        until(() -> gateway.vitals().openConnections() == limit);
+        until(() -> gateway.stats().openConnections() == limit);
 
         for (int i = 0; i < 3 * limit; i++) {
             assertThat(sendHead("POST /pay", "Idempotency-Key: k" + i).readMessage())
@@ -172,7 +173,7 @@ class LimitsTest extends GatewayFixture {
         for (Wire connection : idle) {
             assertThat(connection.readRest()).isEmpty();
         }
-        assertThat(gateway.vitals().openConnections()).isEqualTo(limit);
+        assertThat(gateway.stats().openConnections()).isEqualTo(limit);
         release.countDown();
         assertThat(busy.readMessage()).startsWith("HTTP/1.1 201");
     }

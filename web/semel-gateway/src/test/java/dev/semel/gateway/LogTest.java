@@ -3,6 +3,8 @@ package dev.semel.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.semel.gateway.internal.GatewayLog;
+import dev.semel.gateway.internal.ThrottledWarnings;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Request;
 import dev.semel.testing.http.Sender;
@@ -54,7 +56,7 @@ class LogTest extends GatewayFixture {
 
     @Test
     void longTextIsCut() {
-        assertThat(Log.escape("a\n" + "b".repeat(1000)))
+        assertThat(GatewayLog.escape("a\n" + "b".repeat(1000)))
                 .startsWith("a\\u000ab")
                 .endsWith("b...")
                 .hasSizeLessThan(400);
@@ -74,7 +76,7 @@ class LogTest extends GatewayFixture {
     void anOutageTakesAFewLinesAndACountAndHidesNoOtherEvent() {
         Request request = new Request("POST", "/pay", null, Headers.NONE);
         List<Runnable> periodEnds = new ArrayList<>();
-        Warnings warnings = new Warnings(periodEnds::add);
+        ThrottledWarnings warnings = new ThrottledWarnings(periodEnds::add);
 
         String log = logOf(() -> {
             for (int i = 0; i < 1000; i++) {
@@ -86,7 +88,7 @@ class LogTest extends GatewayFixture {
         });
 
         assertThat(log)
-                .hasLineCount(Warnings.LINES_IN_A_PERIOD + 3)
+                .hasLineCount(ThrottledWarnings.LINES_IN_A_PERIOD + 3)
                 .containsSubsequence("try 4", "store down", "995 more within 10 s: upstream down", "still");
     }
 

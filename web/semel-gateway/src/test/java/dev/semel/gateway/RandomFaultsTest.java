@@ -42,7 +42,7 @@ class RandomFaultsTest extends GatewayFixture {
             client.get();
         }
 
-        until(() -> gateway.vitals().bufferedBytes() == 0 && gateway.vitals().openConnections() == 0);
+        until(() -> gateway.stats().bufferedBytes() == 0 && gateway.stats().openConnections() == 0);
         assertThat(effects).doesNotHaveDuplicates().hasSizeGreaterThan(KEYS / 2);
         assertThat(statuses).contains("201", "410", "429", "502").isSubsetOf("201", "409", "410", "429", "502");
         assertThat(records(State.RUNNING)).isEmpty();

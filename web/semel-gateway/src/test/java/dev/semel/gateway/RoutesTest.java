@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.semel.State;
+import dev.semel.gateway.internal.config.RequestPaths;
 import dev.semel.testing.http.Arrival;
 import dev.semel.testing.http.Reply;
 import dev.semel.testing.http.Sender;
@@ -68,9 +69,9 @@ class RoutesTest extends GatewayFixture {
                 String letter = random.nextBoolean() ? "%" + Integer.toHexString(cased) : "" + cased;
                 path.append(c == '/' ? slashes.get(random.nextInt(slashes.size())) : letter);
             }
-            assertThat(Paths.canonical(path.toString())).as("%s", path).isEqualTo("/pay/7");
+            assertThat(RequestPaths.canonical(path.toString())).as("%s", path).isEqualTo("/pay/7");
         }
-        assertThat(Paths.canonical("/100%/%zz/%2")).isEqualTo("/100%/%zz/%2");
+        assertThat(RequestPaths.canonical("/100%/%zz/%2")).isEqualTo("/100%/%zz/%2");
     }
 
     @Test
@@ -134,7 +135,7 @@ class RoutesTest extends GatewayFixture {
                 .allSatisfy(request -> assertThat(request.send().summary()).isEqualTo("201"));
         assertThat(arrivals).map(Arrival::body).containsExactly(body, body);
         assertThat(records(State.COMPLETED)).isEmpty();
-        until(() -> gateway.vitals().bufferedBytes() == 0);
+        until(() -> gateway.stats().bufferedBytes() == 0);
     }
 
     @Test

@@ -127,7 +127,7 @@ class SloppyPeersTest extends GatewayFixture {
                 builder -> builder.clientTimeout(Duration.ofSeconds(1)));
         Wire client = sendHead("GET /download");
         assertThat(cutOff.await(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
-        until(() -> gateway.vitals().openConnections() == 0);
+        until(() -> gateway.stats().openConnections() == 0);
 
         assertThatIOException().isThrownBy(() -> client.send("G"));
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.gateway.internal.config.ServerUrl;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Duration;
@@ -83,8 +84,8 @@ class StartTest extends GatewayFixture {
         "http://[::1], ::1, 80, ''"
     })
     void ordinaryUrlsAreUnderstood(String url, String host, int port, String basePath) {
-        assertThat(Origin.of("upstream", URI.create(url)))
-                .extracting(Origin::host, Origin::port, Origin::basePath)
+        assertThat(ServerUrl.of("upstream", URI.create(url)))
+                .extracting(ServerUrl::host, ServerUrl::port, ServerUrl::basePath)
                 .containsExactly(host, port, basePath);
     }
 }

@@ -155,7 +155,7 @@ class StreamingTest extends GatewayFixture {
             client.send("bye");
             assertThat(Arrays.mismatch(client.read(farewell.length + 1), farewell))
                     .isEqualTo(-1);
-            until(() -> gateway.vitals().openConnections() == 0);
+            until(() -> gateway.stats().openConnections() == 0);
         }
     }
 

@@ -126,7 +126,7 @@ class UpstreamFaultTest extends GatewayFixture {
         hungUp.await();
         assertThat(post().key("k").json("{}").send().summary()).isEqualTo("502 outcome-unknown");
         assertThat(received).hasSize(1);
-        until(() -> gateway.vitals().bufferedBytes() == 0);
+        until(() -> gateway.stats().bufferedBytes() == 0);
     }
 
     @Test
@@ -138,7 +138,7 @@ class UpstreamFaultTest extends GatewayFixture {
         var unkeyed = post().body(new byte[20 * MIB]).sendAsync();
         assertThat(keyed.join().summary()).isEqualTo("504 outcome-unknown");
         assertThat(unkeyed.join().summary()).isEqualTo("504 outcome-unknown");
-        until(() -> gateway.vitals().bufferedBytes() == 0);
+        until(() -> gateway.stats().bufferedBytes() == 0);
     }
 
     @Test

@@ -47,7 +47,7 @@ final class Yaml {
         this.parser = new ParserImpl(settings, new StreamReader(settings, text));
     }
 
-    static Node parse(String file, String text) {
+    static YamlNode parse(String file, String text) {
         try {
             return new Yaml(file, text).onlyDocument();
         } catch (MarkedYamlEngineException e) {
@@ -57,7 +57,7 @@ final class Yaml {
                     .limit(e.getPosition())
                     .filter(c -> c == '\n')
                     .count();
-            throw new Place(file, (int) breaks + 1)
+            throw new FilePosition(file, (int) breaks + 1)
                     .refusal("There is a control character here. Remove it, or save the file as UTF-8 text");
         } catch (YamlEngineException | IllegalArgumentException e) {
             throw new Misuse(file + " is not valid YAML. Check its escapes and its % directives");
@@ -69,7 +69,7 @@ final class Yaml {
         int line = lineOf(e.getProblemMark());
         int began = e.getContextMark().isPresent() ? lineOf(e.getContextMark()) : line;
         String written = text.lines().skip(began - 1).limit(line - began + 1).collect(Collectors.joining());
-        return new Place(file, line)
+        return new FilePosition(file, line)
                 .refusal("This is not valid YAML" + (began == line ? "" : ", in what began on line " + began) + ". "
                         + adviceOn(written));
     }
@@ -92,24 +92,24 @@ final class Yaml {
         return mark.map(Mark::getLine).orElse(0) + 1;
     }
 
-    private Node onlyDocument() {
-        Node only = new Node.Empty(new Place(file, 1));
+    private YamlNode onlyDocument() {
+        YamlNode only = new YamlNode.Empty(new FilePosition(file, 1));
         parser.next();
         while (parser.next().getEventId() == Event.ID.DocumentStart) {
-            Node document = node(0);
+            YamlNode document = node(0);
             parser.next();
-            if (only instanceof Node.Empty) {
+            if (only instanceof YamlNode.Empty) {
                 only = document;
-            } else if (!(document instanceof Node.Empty)) {
+            } else if (!(document instanceof YamlNode.Empty)) {
                 throw document.place().refusal("A second document starts here. Remove the --- before it");
             }
         }
         return only;
     }
 
-    private Node node(int depth) {
+    private YamlNode node(int depth) {
         NodeEvent event = (NodeEvent) parser.next();
-        Place place = new Place(file, lineOf(event.getStartMark()));
+        FilePosition place = new FilePosition(file, lineOf(event.getStartMark()));
         if (depth > MAX_DEPTH) {
             throw place.refusal("This is nested more than " + MAX_DEPTH + " levels deep");
         }
@@ -118,7 +118,7 @@ final class Yaml {
         }
         int before = values;
         count(1, place);
-        Node node = event instanceof ScalarEvent scalar
+        YamlNode node = event instanceof ScalarEvent scalar
                 ? scalar(scalar, place)
                 : collection((CollectionStartEvent) event, place, depth);
         event.getAnchor().ifPresent(anchor -> anchors.put(anchor.getValue(), new Anchored(node, values - before)));
@@ -126,7 +126,7 @@ final class Yaml {
     }
 
     /** An anchor exists only once its value has ended, so nothing can hold itself. */
-    private Node aliased(AliasEvent alias, Place place) {
+    private YamlNode aliased(AliasEvent alias, FilePosition place) {
         Anchored anchored = anchors.get(alias.getAlias().getValue());
         if (anchored == null) {
             throw place.refusal("No earlier anchor has this alias's name. Quote a value that starts with *");
@@ -135,14 +135,14 @@ final class Yaml {
         return anchored.node();
     }
 
-    private void count(int more, Place place) {
+    private void count(int more, FilePosition place) {
         values += more;
         if (values > MAX_VALUES) {
             throw place.refusal("The file has more than " + MAX_VALUES + " values, counting all that aliases repeat");
         }
     }
 
-    private static Node scalar(ScalarEvent event, Place place) {
+    private static YamlNode scalar(ScalarEvent event, FilePosition place) {
         refuseTag(event.getTag().filter(tag -> !tag.equals(STRING_TAG)), place);
         String text = event.getValue();
         if (text.length() > MAX_TEXT_LENGTH) {
@@ -152,48 +152,48 @@ final class Yaml {
             throw place.refusal("This is not UTF-8. Save the file as UTF-8");
         }
         boolean isNull = event.isPlain() && event.getTag().isEmpty() && NULLS.contains(text);
-        return isNull ? new Node.Empty(place) : new Node.Scalar(place, text);
+        return isNull ? new YamlNode.Empty(place) : new YamlNode.Scalar(place, text);
     }
 
-    private Node collection(CollectionStartEvent event, Place place, int depth) {
+    private YamlNode collection(CollectionStartEvent event, FilePosition place, int depth) {
         refuseTag(event.getTag(), place);
-        Node node = event instanceof MappingStartEvent ? mapping(place, depth) : sequence(place, depth);
+        YamlNode node = event instanceof MappingStartEvent ? mapping(place, depth) : sequence(place, depth);
         parser.next();
         return node;
     }
 
-    private Node sequence(Place place, int depth) {
-        List<Node> items = new ArrayList<>();
+    private YamlNode sequence(FilePosition place, int depth) {
+        List<YamlNode> items = new ArrayList<>();
         while (!parser.checkEvent(Event.ID.SequenceEnd)) {
             items.add(node(depth + 1));
         }
-        return new Node.Sequence(place, items);
+        return new YamlNode.Sequence(place, items);
     }
 
-    private Node mapping(Place place, int depth) {
-        Map<String, Setting> entries = new LinkedHashMap<>();
+    private YamlNode mapping(FilePosition place, int depth) {
+        Map<String, ConfigEntry> entries = new LinkedHashMap<>();
         while (!parser.checkEvent(Event.ID.MappingEnd)) {
-            Node key = node(depth + 1);
-            if (!(key instanceof Node.Scalar name)) {
+            YamlNode key = node(depth + 1);
+            if (!(key instanceof YamlNode.Scalar name)) {
                 throw key.place().refusal("A setting's name must be a word. Quote a value that starts with {");
             }
-            Setting earlier = entries.put(name.text(), new Setting(name.text(), name.place(), node(depth + 1)));
+            ConfigEntry earlier = entries.put(name.text(), new ConfigEntry(name.text(), name.place(), node(depth + 1)));
             if (earlier != null) {
                 throw name.place().refusal(earlier.label() + " is also set on line " + earlier.line() + ". Keep one");
             }
         }
-        Setting merge = entries.remove(MERGE);
+        ConfigEntry merge = entries.remove(MERGE);
         if (merge != null) {
             merge.sections().forEach(merged -> merged.all().forEach(one -> entries.putIfAbsent(one.name(), one)));
         }
-        return new Node.Mapping(place, entries);
+        return new YamlNode.Mapping(place, entries);
     }
 
-    private static void refuseTag(Optional<String> tag, Place place) {
+    private static void refuseTag(Optional<String> tag, FilePosition place) {
         if (tag.isPresent()) {
             throw place.refusal("Tags have no meaning here. Quote a value that starts with !");
         }
     }
 
-    private record Anchored(Node node, int values) {}
+    private record Anchored(YamlNode node, int values) {}
 }

@@ -51,7 +51,7 @@ public final class DemoCommand implements Runnable {
                 Semel semel = Semel.builder(store).listener(port.listener()).build();
                 Gateway gateway = start(Gateway.builder(semel, service.url()));
                 Admin admin = port.start(semel, gateway)) {
-            new Story(terminal, service).tell(reachable(gateway.url()), reachable(admin.consoleUrl()));
+            new DemoScript(terminal, service).tell(reachable(gateway.url()), reachable(admin.consoleUrl()));
             stop.await();
         } catch (IOException e) {
             throw new Failure("The demo could not use the loopback network: " + e.getMessage());

@@ -3,9 +3,9 @@ package dev.semel.cli.proxy;
 import static dev.semel.cli.proxy.RouteEntries.use;
 import static dev.semel.cli.shell.Values.duration;
 
+import dev.semel.cli.config.ConfigEntry;
+import dev.semel.cli.config.ConfigSection;
 import dev.semel.cli.config.Numbers;
-import dev.semel.cli.config.Section;
-import dev.semel.cli.config.Setting;
 import dev.semel.cli.config.VariableNames;
 import dev.semel.cli.shell.Misuse;
 import dev.semel.cli.shell.Terminal;
@@ -41,18 +41,18 @@ final class ConfigFile {
             (gateway, text) -> gateway.bufferBudget(Numbers.size(text)));
 
     private final Path file;
-    private final Section top;
-    private final List<Section> routes;
+    private final ConfigSection top;
+    private final List<ConfigSection> routes;
 
-    private ConfigFile(Path file, Section top) {
+    private ConfigFile(Path file, ConfigSection top) {
         this.file = file;
         this.top = top;
-        this.routes = top.get(ROUTES).map(Setting::sections).orElse(List.of());
+        this.routes = top.get(ROUTES).map(ConfigEntry::sections).orElse(List.of());
     }
 
     /** Stands in when there is no file. */
     static ConfigFile none() {
-        return new ConfigFile(Path.of(""), Section.empty());
+        return new ConfigFile(Path.of(""), ConfigSection.empty());
     }
 
     /** Only flags have variables. One for another setting would be ignored, and might leave TLS off. */
@@ -79,7 +79,7 @@ final class ConfigFile {
         Set<String> routeNames = new HashSet<>(RouteEntries.OWN);
         routeNames.addAll(RouteEntries.INHERITED.keySet());
 
-        Section top = Section.read(file);
+        ConfigSection top = ConfigSection.read(file);
         top.allowOnly(topNames, routeNames, "belongs in one of the routes");
         ConfigFile config = new ConfigFile(file, top);
         config.routes.forEach(
@@ -93,11 +93,11 @@ final class ConfigFile {
         LIMITS.forEach((name, limit) -> use(top, name, it -> limit.accept(gateway, it.text())));
         applyTls(gateway);
         RouteEntries.apply(top, gateway);
-        Optional<Setting> size = top.get(BUDGET).or(() -> top.get("max-request-size"));
+        Optional<ConfigEntry> size = top.get(BUDGET).or(() -> top.get("max-request-size"));
         complaintOf(gateway).ifPresent(why -> {
             throw size.map(setting -> setting.refusal(why)).orElseGet(() -> new Misuse(why));
         });
-        for (Section route : routes) {
+        for (ConfigSection route : routes) {
             route.get("path")
                     .orElseThrow(() -> route.refusal("This route needs a path, such as path: /payments/**"))
                     .use(path -> gateway.route(path.text(), builder -> RouteEntries.applyToRoute(route, builder)));
@@ -110,8 +110,8 @@ final class ConfigFile {
 
     private void applyTls(Gateway.Builder gateway) {
         use(top, TRUST, it -> gateway.trust(beside(it)));
-        Optional<Setting> certificate = top.get(CERTIFICATE);
-        Optional<Setting> key = top.get(KEY);
+        Optional<ConfigEntry> certificate = top.get(CERTIFICATE);
+        Optional<ConfigEntry> key = top.get(KEY);
         if (certificate.isPresent() != key.isPresent()) {
             throw certificate.or(() -> key).orElseThrow().refusal("Give both " + CERTIFICATE + " and " + KEY);
         }
@@ -119,7 +119,7 @@ final class ConfigFile {
         certificate.ifPresent(chain -> chain.use(it -> gateway.tls(beside(it), beside(key.orElseThrow()))));
     }
 
-    private Path beside(Setting name) {
+    private Path beside(ConfigEntry name) {
         try {
             return file.resolveSibling(name.text());
         } catch (InvalidPathException e) {

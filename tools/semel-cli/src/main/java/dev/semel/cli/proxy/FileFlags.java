@@ -1,7 +1,7 @@
 package dev.semel.cli.proxy;
 
-import dev.semel.cli.config.Section;
-import dev.semel.cli.config.Setting;
+import dev.semel.cli.config.ConfigEntry;
+import dev.semel.cli.config.ConfigSection;
 import dev.semel.cli.shell.Misuse;
 import dev.semel.cli.shell.Terminal;
 import dev.semel.gateway.OnDoubt;
@@ -30,7 +30,7 @@ final class FileFlags {
     private final CommandLine command;
     private final Map<String, OptionSpec> options;
     private final ParseResult commandLine;
-    private final Map<String, Setting> taken = new LinkedHashMap<>();
+    private final Map<String, ConfigEntry> taken = new LinkedHashMap<>();
 
     FileFlags(CommandLine command) {
         this.command = command;
@@ -50,14 +50,14 @@ final class FileFlags {
     }
 
     /** Sets the flags, and removes from the file each setting that is thereby dealt with or overruled. */
-    void takeFrom(Section file, Terminal terminal) {
+    void takeFrom(ConfigSection file, Terminal terminal) {
         Map<OptionSpec, @Nullable Object> given = new HashMap<>();
         commandLine.matchedOptions().forEach(option -> given.put(option, option.getValue()));
         given.keySet().forEach(option -> file.remove(nameOf(option)));
         dropOverruledDoubtSettings(file, given);
 
         List<String> arguments = new ArrayList<>();
-        for (Setting setting : file.all()) {
+        for (ConfigEntry setting : file.all()) {
             OptionSpec option = options.get(setting.name());
             if (option != null && !option.isMultiValue()) {
                 setting.use(it -> arguments.add(option.longestName() + "=" + it.text()));
@@ -73,7 +73,7 @@ final class FileFlags {
     /** Makes a complaint about flags that came from the file into one about its line. */
     Misuse locate(Misuse misuse) {
         String message = String.valueOf(misuse.getMessage());
-        Optional<Setting> blamed = FLAG.matcher(message)
+        Optional<ConfigEntry> blamed = FLAG.matcher(message)
                 .results()
                 .filter(flag -> taken.containsKey(flag.group(1)))
                 .min(Comparator.comparingInt(flag -> flag.start()))
@@ -84,7 +84,7 @@ final class FileFlags {
     }
 
     /** The policy and the resolver are one choice, so a flag for either also overrules the file's other. */
-    private void dropOverruledDoubtSettings(Section file, Map<OptionSpec, @Nullable Object> given) {
+    private void dropOverruledDoubtSettings(ConfigSection file, Map<OptionSpec, @Nullable Object> given) {
         if (given.containsKey(options.get("resolver"))) {
             file.remove("on-doubt");
         }

@@ -4,9 +4,9 @@ import static dev.semel.cli.shell.Values.duration;
 import static dev.semel.cli.shell.Values.truth;
 import static dev.semel.cli.shell.Values.url;
 
+import dev.semel.cli.config.ConfigEntry;
+import dev.semel.cli.config.ConfigSection;
 import dev.semel.cli.config.Numbers;
-import dev.semel.cli.config.Section;
-import dev.semel.cli.config.Setting;
 import dev.semel.cli.shell.Values;
 import dev.semel.gateway.OnDoubt;
 import dev.semel.gateway.RouteBuilder;
@@ -32,7 +32,7 @@ final class RouteEntries {
     static final Set<String> OWN = Set.of("path", "methods", "preset", "key-pointer", "key-space");
 
     /** Those that the top of the file can set for all routes, in the order in which they are applied. */
-    static final Map<String, BiConsumer<RouteSettings<?>, Setting>> INHERITED = inherited();
+    static final Map<String, BiConsumer<RouteSettings<?>, ConfigEntry>> INHERITED = inherited();
 
     private enum Preset {
         WEBHOOK(RouteBuilder::webhook);
@@ -47,8 +47,8 @@ final class RouteEntries {
 
     private RouteEntries() {}
 
-    private static Map<String, BiConsumer<RouteSettings<?>, Setting>> inherited() {
-        Map<String, BiConsumer<RouteSettings<?>, Setting>> all = new LinkedHashMap<>();
+    private static Map<String, BiConsumer<RouteSettings<?>, ConfigEntry>> inherited() {
+        Map<String, BiConsumer<RouteSettings<?>, ConfigEntry>> all = new LinkedHashMap<>();
         all.put("upstream", (route, it) -> route.upstream(url(it.text())));
         all.put("upstream-timeout", (route, it) -> route.upstreamTimeout(duration(it.text())));
         all.put("preserve-host", (route, it) -> route.preserveHost(truth(it.text())));
@@ -79,7 +79,7 @@ final class RouteEntries {
     }
 
     /** The preset comes first, wherever it is written, so that the other settings change it. */
-    static void applyToRoute(Section section, RouteBuilder route) {
+    static void applyToRoute(ConfigSection section, RouteBuilder route) {
         use(
                 section,
                 "preset",
@@ -89,7 +89,7 @@ final class RouteEntries {
         use(section, "methods", it -> route.methods(it.words()));
         use(section, "key-pointer", it -> route.keyPointer(it.text()));
         use(section, "key-space", it -> route.keySpace(it.text()));
-        Optional<Setting> header = section.get("key-header");
+        Optional<ConfigEntry> header = section.get("key-header");
         if (header.isPresent() && section.get("key-pointer").isPresent()) {
             throw header.get().refusal("The key comes from key-header or from key-pointer. Keep one");
         }
@@ -108,7 +108,7 @@ final class RouteEntries {
         }
     }
 
-    static void apply(Section section, RouteSettings<?> route) {
+    static void apply(ConfigSection section, RouteSettings<?> route) {
         INHERITED.forEach((name, change) -> use(section, name, it -> change.accept(route, it)));
         section.get(DECLINED)
                 .ifPresent(declined -> use(
@@ -120,7 +120,7 @@ final class RouteEntries {
                                 .build()));
     }
 
-    static void use(Section section, String name, Consumer<Setting> use) {
+    static void use(ConfigSection section, String name, Consumer<ConfigEntry> use) {
         section.get(name).ifPresent(setting -> setting.use(use));
     }
 
@@ -128,7 +128,7 @@ final class RouteEntries {
         return name.equalsIgnoreCase("none") ? rules.noCallerHeader() : rules.callerHeader(name);
     }
 
-    private static BiConsumer<RouteSettings<?>, Setting> rule(BiConsumer<HttpRules.Builder, Setting> change) {
+    private static BiConsumer<RouteSettings<?>, ConfigEntry> rule(BiConsumer<HttpRules.Builder, ConfigEntry> change) {
         return (route, setting) -> route.rules(rules -> change.accept(rules, setting));
     }
 

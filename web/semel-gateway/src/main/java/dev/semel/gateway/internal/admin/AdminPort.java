@@ -2,6 +2,7 @@ package dev.semel.gateway.internal.admin;
 
 import dev.semel.Listener;
 import dev.semel.Semel;
+import dev.semel.gateway.internal.server.GatewayStats;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -44,7 +45,7 @@ public final class AdminPort {
         return metrics.listener();
     }
 
-    public AdminServer open(Semel semel, Vitals gateway, boolean showBodies) {
+    public AdminServer open(Semel semel, GatewayStats gateway, boolean showBodies) {
         metrics.watch(semel, gateway);
         Traffic traffic = new Traffic(metrics::totals);
         Endpoints endpoints = new Endpoints(

@@ -9,6 +9,7 @@ import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.StoreUnavailableException;
 import dev.semel.Survey;
+import dev.semel.gateway.internal.server.GatewayStats;
 import dev.semel.http.StoredResponse;
 import io.vertx.core.json.JsonObject;
 import java.nio.ByteBuffer;
@@ -31,14 +32,14 @@ final class ConsoleApi {
     private static final Set<Integer> BODILESS = Set.of(204, 205, 304);
 
     private final Semel semel;
-    private final Vitals gateway;
+    private final GatewayStats gateway;
     private final Traffic traffic;
     private final boolean showBodies;
     private final Operation<StoredResponse> http;
     private final Surveys surveys;
     private final Search search;
 
-    ConsoleApi(Semel semel, Vitals gateway, Traffic traffic, boolean showBodies) {
+    ConsoleApi(Semel semel, GatewayStats gateway, Traffic traffic, boolean showBodies) {
         this.semel = semel;
         this.gateway = gateway;
         this.traffic = traffic;

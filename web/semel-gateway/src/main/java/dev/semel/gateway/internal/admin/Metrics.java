@@ -2,6 +2,7 @@ package dev.semel.gateway.internal.admin;
 
 import dev.semel.Listener;
 import dev.semel.Semel;
+import dev.semel.gateway.internal.server.GatewayStats;
 import dev.semel.http.StoredResponse;
 import dev.semel.micrometer.SemelMeters;
 import io.micrometer.core.instrument.Counter;
@@ -23,7 +24,7 @@ final class Metrics {
         return meters;
     }
 
-    void watch(Semel semel, Vitals gateway) {
+    void watch(Semel semel, GatewayStats gateway) {
         meters.watch(semel);
         meters.expect(StoredResponse.OPERATION);
         Gauge.builder("semel.gateway.connections", gateway::openConnections)

@@ -1,16 +1,17 @@
 package dev.semel.gateway.internal.admin;
 
 import dev.semel.Semel;
+import dev.semel.gateway.internal.server.GatewayStats;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 
 /** {@code /readyz}. Confined to the event loop. Probes that overlap share one write to the store. */
 final class Readiness {
     private final Semel semel;
-    private final Vitals gateway;
+    private final GatewayStats gateway;
     private Future<Answer> latest = Future.succeededFuture();
 
-    Readiness(Semel semel, Vitals gateway) {
+    Readiness(Semel semel, GatewayStats gateway) {
         this.semel = semel;
         this.gateway = gateway;
     }

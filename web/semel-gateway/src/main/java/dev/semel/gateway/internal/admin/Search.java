@@ -3,6 +3,7 @@ package dev.semel.gateway.internal.admin;
 import dev.semel.RecordInfo;
 import dev.semel.Records;
 import dev.semel.Survey;
+import dev.semel.gateway.internal.server.GatewayStats;
 import dev.semel.http.StoredResponse;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -27,9 +28,9 @@ final class Search {
     private final Records records;
     private final Surveys surveys;
     private final String namespace;
-    private final Vitals gateway;
+    private final GatewayStats gateway;
 
-    Search(Records records, Surveys surveys, String namespace, Vitals gateway) {
+    Search(Records records, Surveys surveys, String namespace, GatewayStats gateway) {
         this.surveys = surveys;
         this.gateway = gateway;
         this.records = records;

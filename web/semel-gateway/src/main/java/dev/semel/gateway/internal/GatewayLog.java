@@ -1,0 +1,53 @@
+package dev.semel.gateway.internal;
+
+import dev.semel.gateway.Gateway;
+import dev.semel.http.internal.message.Request;
+import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The gateway's log. A line has the method and the path, and never a query, a header's value or a body. */
+public final class GatewayLog {
+    public static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
+
+    private static final int MAX_LENGTH = 300;
+
+    private GatewayLog() {}
+
+    public static void debug(Request request, String event) {
+        if (LOG.isDebugEnabled()) {
+            LOG.debug("{}: {}", escape(request.toString()), escape(event));
+        }
+    }
+
+    /**
+     * For a failure on an open connection, whose message may quote what the peer sent. A lack of memory is also logged
+     * whole, since it is the process's trouble rather than the connection's.
+     */
+    public static String kindOf(Throwable failure) {
+        if (failure instanceof OutOfMemoryError) {
+            LOG.error("The gateway ran out of memory", failure);
+        }
+        return failure.getClass().getSimpleName();
+    }
+
+    /** For a failure to connect or listen, whose message names only addresses and certificates. */
+    public static String reasonFor(Throwable failure) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        String message = root.getMessage();
+        return message == null ? kindOf(root) : message;
+    }
+
+    /** Printable ASCII on one line, so that a client can neither forge a line nor steer a terminal. */
+    public static String escape(String text) {
+        StringBuilder line = new StringBuilder();
+        text.chars().limit(MAX_LENGTH).forEach(c -> {
+            boolean plain = c >= ' ' && c <= '~' && c != '\\';
+            line.append(plain ? Character.toString(c) : String.format(Locale.ROOT, "\\u%04x", c));
+        });
+        return text.length() > MAX_LENGTH ? line + "..." : line.toString();
+    }
+}

@@ -1,0 +1,208 @@
+package dev.semel.gateway.internal.request;
+
+import dev.semel.Call;
+import dev.semel.Operation;
+import dev.semel.Outcome;
+import dev.semel.RefusedException;
+import dev.semel.gateway.internal.transport.BodyCopier;
+import dev.semel.gateway.internal.transport.EventLoop;
+import dev.semel.http.HttpRules;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.admission.Admission;
+import dev.semel.http.internal.admission.BodyKey;
+import dev.semel.http.internal.caller.Caller;
+import dev.semel.http.internal.caller.IdentifiedCall;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
+import dev.semel.http.internal.message.Response;
+import dev.semel.http.internal.recording.Replay;
+import dev.semel.http.internal.recording.WebhookAcknowledgement;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
+
+/**
+ * A request with a key: buffered, fingerprinted, and run as a call. Once the body is in, nothing that the client does
+ * stops the call, and its answer waits until the engine has settled the record.
+ */
+final class ProtectedRequest {
+    /** Each client timeout must bring this much of the body, so that a trickle cannot hold memory for ever. */
+    private static final int MIN_PROGRESS_BYTES = 16 * 1024;
+
+    private final Route route;
+    private final ClientExchange exchange;
+    private final InFlightCounter calls;
+    private final Budget.Share uploadShare;
+    private final Budget.Share responseShare;
+    private final Body.Builder upload = new Body.Builder();
+    private Future<?> background = Future.succeededFuture();
+    private long progressNanos = System.nanoTime();
+    private long progressBytes;
+
+    ProtectedRequest(Route route, ClientExchange exchange, GatewayState shared) {
+        this.route = route;
+        this.exchange = exchange;
+        this.calls = shared.calls();
+        this.uploadShare = shared.budget().forUpload();
+        this.responseShare = shared.budget().forResponse();
+    }
+
+    /** Ends when the client has its answer. After an upstream timeout, the call goes on beyond that. */
+    Future<Void> serve(String key) {
+        IdentifiedCall call = call(key);
+        return withBody(body -> run(call, body));
+    }
+
+    /** The same for a key in the body. If there is none, the request goes on unprotected. */
+    Future<Void> serve(BodyKey place) {
+        return withBody(body -> route.loop()
+                .parse(body.size(), () -> route.admission().key(exchange.request(), body, place))
+                .compose(key -> key.isPresent() ? run(call(key.get()), body) : passThrough(body)));
+    }
+
+    private IdentifiedCall call(String key) {
+        return route.call(key, exchange.request().path(), exchange.request());
+    }
+
+    private Future<Void> passThrough(Body body) {
+        exchange.unread(body);
+        return new UnprotectedRequest(route, exchange).serve();
+    }
+
+    private Future<Void> withBody(Function<Body, Future<Void>> next) {
+        return EventLoop.guarded(this::buffer)
+                .compose(next)
+                .onComplete(answered -> background.onComplete(over -> {
+                    uploadShare.release();
+                    responseShare.release();
+                }));
+    }
+
+    /** The declared size is checked but not reserved, or a few silent clients could hold the whole budget. */
+    private Future<Body> buffer() {
+        long declared = Math.max(0, exchange.length());
+        route.admission().checkSize(declared);
+        if (!uploadShare.couldGrowTo(Budget.BASE_BYTES + declared) || !uploadShare.growTo(Budget.BASE_BYTES)) {
+            throw ProblemException.overloaded();
+        }
+        return BodyCopier.copy(() -> exchange.read(patience()), piece -> append(piece.getBytes()))
+                .map(read -> upload.build());
+    }
+
+    private Duration patience() {
+        if (upload.size() - progressBytes >= MIN_PROGRESS_BYTES) {
+            progressBytes = upload.size();
+            progressNanos = System.nanoTime();
+        }
+        return route.settings().clientTimeout().minusNanos(System.nanoTime() - progressNanos);
+    }
+
+    private Future<Void> append(byte[] piece) {
+        long size = upload.size() + piece.length;
+        route.admission().checkSize(size);
+        if (!uploadShare.growTo(Budget.BASE_BYTES + size)) {
+            throw ProblemException.overloaded();
+        }
+        upload.append(piece);
+        return Future.succeededFuture();
+    }
+
+    private Future<Void> run(IdentifiedCall call, Body body) {
+        Admission admission = route.admission();
+        Request request = exchange.request();
+        LongPredicate room = bytes -> uploadShare.growTo(Budget.BASE_BYTES + bytes);
+        return route.loop()
+                .parse(
+                        admission.bytesToRead(request, body),
+                        () -> admission.bind(call, request, body, room, () -> body))
+                .compose(bound -> {
+                    uploadShare.shrinkTo(Budget.BASE_BYTES + body.size());
+                    return runBound(bound, body).recover(failure -> afterRedirects(failure, call, bound, body));
+                });
+    }
+
+    /** A key is not reused by the request that follows its stored redirect. */
+    private Future<Void> afterRedirects(Throwable failure, IdentifiedCall call, Call bound, Body body) {
+        if (!(failure instanceof ProblemException refusal && refusal.problem() == Problem.KEY_REUSED)) {
+            return Future.failedFuture(failure);
+        }
+        Operation<StoredResponse> operation = route.plan().operation();
+        return route.loop()
+                .adopt(route.redirects()
+                        .callerAfterRedirects(
+                                call, exchange.request(), asked -> operation.statusAsync(asked, Operation.inline())))
+                .recover(unread -> Future.failedFuture(ProblemException.translate(unread)))
+                .compose(caller ->
+                        caller.isPresent() ? runBound(bound.caller(caller.get()), body) : Future.failedFuture(failure));
+    }
+
+    private Future<Void> runBound(Call call, Body body) {
+        if (!calls.tryEnter()) {
+            throw ProblemException.overloaded();
+        }
+        FirstRun run = new FirstRun(route, exchange, body, responseShare);
+        EventLoop loop = route.loop();
+        Future<Supplier<Future<Void>>> settled = EventLoop.guarded(() -> loop.adopt(operation()
+                        .runAsync(call, attempt -> loop.start(() -> run.start(attempt)), Operation.inline())
+                        .thenApply(outcome -> answer(outcome, run))))
+                .onComplete(over -> calls.leave());
+
+        Promise<Supplier<Future<Void>>> first = Promise.promise();
+        settled.onSuccess(first::tryComplete).onFailure(first::tryFail);
+        run.timedOut().onSuccess(problem -> first.tryComplete(() -> exchange.send(problem)));
+        Future<Void> answered = first.future().compose(Supplier::get);
+        background = Future.join(background, Future.join(settled, answered).transform(over -> run.finish()));
+        return answered;
+    }
+
+    private Operation<StoredResponse> operation() {
+        RemoteResolver resolver = route.resolver();
+        if (resolver == null) {
+            return route.plan().operation();
+        }
+        return route.plan()
+                .operation()
+                .whenInDoubt(resolver.onBehalfOf(exchange.request(), route.identity(), responseShare));
+    }
+
+    /**
+     * Runs on the thread that read the record, so that a large replay is counted or dropped at once, rather than
+     * queueing for the event loop outside the budget. What it returns runs on the loop.
+     */
+    private Supplier<Future<Void>> answer(Outcome<StoredResponse> outcome, FirstRun run) {
+        if (outcome instanceof Outcome.Refused<StoredResponse> refused) {
+            if (refused.reason() == RefusedException.Reason.CREDENTIAL_CHANGED) {
+                String compared = route.identity().explainRefusal(exchange.request(), Caller.UNKNOWN);
+                route.warnings().warnInFull(exchange.request(), "refused as credential-changed", compared);
+            }
+            return () -> Future.failedFuture(ProblemException.of(refused.exception()));
+        }
+        if (outcome instanceof Outcome.Completed<StoredResponse> completed && completed.replayed()) {
+            return replay(completed.value());
+        }
+        boolean keyIsFree = outcome instanceof Outcome.Failed<StoredResponse> failed && !failed.inDoubt();
+        return () -> run.answer(keyIsFree);
+    }
+
+    private Supplier<Future<Void>> replay(StoredResponse stored) {
+        if (route.plan().webhook()) {
+            Response acknowledgement = WebhookAcknowledgement.of(stored);
+            return () -> exchange.send(acknowledgement);
+        }
+        long size = stored.body().remaining();
+        if (size > Budget.FREE_RESPONSE_BYTES && !responseShare.growTo(size)) {
+            return () -> Future.failedFuture(ProblemException.overloaded());
+        }
+        HttpRules rules = route.plan().rules();
+        Replay replay = new Replay(stored, exchange.request());
+        long bytesToRead = replay.needsUnpacking() ? rules.maxResponseBytes() : 0;
+        return () -> route.loop()
+                .parse(bytesToRead, () -> replay.response(rules, responseShare::growTo))
+                .compose(exchange::send);
+    }
+}

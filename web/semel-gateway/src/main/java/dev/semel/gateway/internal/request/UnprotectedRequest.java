@@ -1,0 +1,157 @@
+package dev.semel.gateway.internal.request;
+
+import dev.semel.gateway.internal.GatewayLog;
+import dev.semel.gateway.internal.transport.BodyCopier;
+import dev.semel.gateway.internal.transport.BodyReader;
+import dev.semel.gateway.internal.transport.UpstreamCall;
+import dev.semel.gateway.internal.transport.UpstreamResponse;
+import dev.semel.http.internal.admission.Admission;
+import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.NetSocket;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** An unprotected request. It streams both ways, takes no budget and never touches the store. */
+final class UnprotectedRequest {
+    private final Route route;
+    private final ClientExchange exchange;
+    private final Request request;
+    private final boolean webSocket;
+
+    /** Why the gateway itself broke off the upload, if it did. */
+    private @Nullable Throwable brokenOff;
+
+    UnprotectedRequest(Route route, ClientExchange exchange) {
+        this.route = route;
+        this.exchange = exchange;
+        this.request = exchange.request();
+        this.webSocket = request.method().equals("GET")
+                && request.headers().tokens("Connection").contains("upgrade")
+                && request.headers().tokens("Upgrade").contains("websocket")
+                && !hasBody();
+    }
+
+    Future<Void> serve() {
+        if (route.plan().webhook() && route.plan().rules().requiresKey() && Admission.canProtect(request)) {
+            throw Problem.KEY_MISSING.refusal("This delivery has no event ID where the gateway's route looks for one.");
+        }
+        return route.unprotected()
+                .open(request.method(), route.forwarding().target(request), headers())
+                .recover(this::unreachable)
+                .compose(this::relay);
+    }
+
+    private Headers headers() {
+        Headers headers = route.forwarding().headers(exchange);
+        if (webSocket) {
+            return withUpgrade(headers);
+        }
+        return exchange.length() < 0 ? headers : headers.with("Content-Length", Long.toString(exchange.length()));
+    }
+
+    private Future<UpstreamCall> unreachable(Throwable failure) {
+        route.warnings().warn(request, "cannot reach the upstream", GatewayLog.reasonFor(failure));
+        throw Problem.UPSTREAM_UNREACHABLE.refusal("The request was not sent, so nothing ran. Retry shortly.");
+    }
+
+    private Future<Void> relay(UpstreamCall call) {
+        exchange.gone().onSuccess(gone -> call.release());
+        Future<Void> upload = upload(call).otherwiseEmpty();
+        // The upstream may answer before the upload ends, but its time starts to run only then.
+        upload.compose(sent ->
+                        route.loop().within(route.timing().upstreamTimeout(), call.response(), TimeoutException::new))
+                .onFailure(failure -> breakOff(call, failure));
+        return call.response()
+                .transform(response -> response.succeeded() ? answer(response.result()) : unanswered(response.cause()))
+                .compose(answered -> upload)
+                .onComplete(over -> call.release());
+    }
+
+    private Future<Void> upload(UpstreamCall call) {
+        if (webSocket) {
+            call.upgrade();
+            return Future.succeededFuture();
+        }
+        if (!hasBody()) {
+            return call.end();
+        }
+        call.begin();
+        return BodyCopier.copy(() -> read(call), piece -> write(call, piece)).compose(sent -> call.end());
+    }
+
+    private Future<Optional<Buffer>> read(UpstreamCall call) {
+        Future<Optional<Buffer>> piece = exchange.read(route.settings().clientTimeout());
+        return piece.onFailure(failure -> breakOff(call, failure));
+    }
+
+    /** A write that fails needs nothing done: the upstream has closed, and may have answered first. */
+    private Future<Void> write(UpstreamCall call, Buffer piece) {
+        return route.loop().within(route.timing().upstreamTimeout(), call.write(piece), () -> {
+            TimeoutException stalled = new TimeoutException();
+            breakOff(call, stalled);
+            return stalled;
+        });
+    }
+
+    private void breakOff(UpstreamCall call, Throwable why) {
+        if (brokenOff == null) {
+            brokenOff = why;
+        }
+        call.release();
+    }
+
+    private Future<Void> answer(UpstreamResponse response) {
+        if (response.status() != 101) {
+            return exchange.stream(response, Body.EMPTY);
+        }
+        return exchange.switchProtocols(withUpgrade(response.headers().endToEnd()))
+                .compose(client -> tunnel(client, response));
+    }
+
+    /** Copies bytes, not frames, so that extensions and subprotocols stay between the two ends. */
+    private Future<Void> tunnel(NetSocket client, UpstreamResponse response) {
+        Future<Void> up = BodyCopier.copy(
+                new BodyReader(route.loop(), client)::next, response.head().netSocket()::write);
+        Future<Void> down = BodyCopier.copy(response.body()::next, client::write);
+        return Future.<Void>future(over -> {
+                    up.onComplete(end -> over.tryComplete());
+                    down.onComplete(end -> over.tryComplete());
+                })
+                .onComplete(over -> client.close());
+    }
+
+    private Future<Void> unanswered(Throwable failure) {
+        if (exchange.gone().isComplete()) {
+            return Future.failedFuture(failure);
+        }
+        if (brokenOff instanceof ProblemException slowClient) {
+            return Future.failedFuture(slowClient);
+        }
+        String advice = " The request had no idempotency key in effect, and may or may not have been carried out.";
+        if (brokenOff instanceof TimeoutException) {
+            route.warnings()
+                    .warn(
+                            request,
+                            "the upstream did not answer in time",
+                            "waited " + route.timing().upstreamTimeout().toMillis() + " ms");
+            return exchange.send(Problem.timedOut("The service did not answer in time." + advice));
+        }
+        route.warnings().warn(request, "the upstream did not answer", GatewayLog.kindOf(failure));
+        return exchange.send(Problem.OUTCOME_UNKNOWN.response("The service gave no proper answer." + advice));
+    }
+
+    private boolean hasBody() {
+        return exchange.length() > 0 || exchange.isChunked();
+    }
+
+    private static Headers withUpgrade(Headers headers) {
+        return headers.with("Connection", "Upgrade").with("Upgrade", "websocket");
+    }
+}

@@ -1,0 +1,102 @@
+package dev.semel.gateway.internal.server;
+
+import dev.semel.gateway.internal.config.GatewayConfig;
+import dev.semel.gateway.internal.config.RouteTimeouts;
+import dev.semel.gateway.internal.request.ClientExchange;
+import dev.semel.gateway.internal.request.Dispatcher;
+import dev.semel.gateway.internal.request.GatewayState;
+import dev.semel.gateway.internal.request.Router;
+import dev.semel.gateway.internal.transport.EventLoop;
+import dev.semel.gateway.internal.transport.SocketRegistry;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.WorkerExecutor;
+import io.vertx.core.http.HttpClientAgent;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.SocketAddress;
+import io.vertx.core.net.TrustOptions;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
+
+/** One event loop's HTTP server and client. The servers of all loops share the port. */
+final class EventLoopServer {
+    private static final int MAX_LINE_BYTES = 16 * 1024;
+    private static final int MAX_REQUEST_HEADER_BYTES = 32 * 1024;
+    private static final int MAX_RESPONSE_HEADER_BYTES = 32 * 1024;
+
+    private final Context context;
+    private final GatewayConfig settings;
+    private final GatewayState shared;
+    private final EventLoop loop;
+    private final ClientConnections connections;
+    private final Dispatcher dispatcher;
+
+    /** Must be called on the context's own loop. */
+    EventLoopServer(
+            Context context,
+            WorkerExecutor parsers,
+            SocketRegistry sockets,
+            GatewayConfig settings,
+            GatewayState shared) {
+        this.context = context;
+        this.settings = settings;
+        this.shared = shared;
+        this.loop = new EventLoop(context, parsers);
+        this.connections = new ClientConnections(loop, sockets, settings, shared);
+        this.dispatcher = new Dispatcher(new Router(loop, client(), sockets, settings, shared.warnings()), shared);
+    }
+
+    Future<HttpServer> listen() {
+        HttpServerOptions options = new HttpServerOptions()
+                .setHttp2ClearTextEnabled(false)
+                .setPerFrameWebSocketCompressionSupported(false)
+                .setPerMessageWebSocketCompressionSupported(false)
+                .setMaxInitialLineLength(MAX_LINE_BYTES)
+                .setMaxHeaderSize(MAX_REQUEST_HEADER_BYTES)
+                .setIdleTimeout(settings.silenceSeconds());
+        KeyManagerFactory tls = settings.tls();
+        if (tls != null) {
+            options.setSsl(true).setUseAlpn(false).setKeyCertOptions(KeyCertOptions.wrap(tls));
+        }
+        SocketAddress address = settings.port() == 0
+                ? SocketAddress.sharedRandomPort(1, settings.host())
+                : SocketAddress.inetSocketAddress(settings.port(), settings.host());
+        return context.owner()
+                .createHttpServer(options)
+                .connectionHandler(connections::opened)
+                .requestHandler(this::handle)
+                .listen(address);
+    }
+
+    private HttpClientAgent client() {
+        HttpClientOptions options = new HttpClientOptions()
+                .setVerifyHost(true)
+                .setConnectTimeout((int) RouteTimeouts.LONGEST_CONNECT.toMillis())
+                .setMaxHeaderSize(MAX_RESPONSE_HEADER_BYTES)
+                .setIdleTimeout(settings.silenceSeconds());
+        TrustManagerFactory trust = settings.trust();
+        return context.owner()
+                .createHttpClient(trust == null ? options : options.setTrustOptions(TrustOptions.wrap(trust)));
+    }
+
+    private void handle(HttpServerRequest request) {
+        HttpConnection connection = request.connection();
+        if (!connections.requestBegan(connection) || !shared.requests().tryEnter()) {
+            connections.requestEnded(connection, false);
+            return;
+        }
+        ClientExchange exchange =
+                new ClientExchange(loop, request, settings.clientTimeout(), shared.draining()::get, shared.refusals());
+        Future<Void> answered = dispatcher.serve(exchange);
+        Future.any(answered.otherwiseEmpty(), exchange.endless())
+                .onComplete(over -> shared.requests().leave());
+        answered.compose(sent -> exchange.finish())
+                .otherwise(false)
+                .onSuccess(reusable -> connections.requestEnded(connection, reusable));
+    }
+}

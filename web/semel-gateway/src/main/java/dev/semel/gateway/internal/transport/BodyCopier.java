@@ -1,0 +1,42 @@
+package dev.semel.gateway.internal.transport;
+
+import dev.semel.http.internal.message.Body;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import java.nio.ByteBuffer;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Moves bytes one piece at a time. A piece waits until the socket has taken the last, which is the back-pressure. */
+public final class BodyCopier {
+    private BodyCopier() {}
+
+    public static Future<Void> copy(Supplier<Future<Optional<Buffer>>> from, Function<Buffer, Future<Void>> to) {
+        return EventLoop.repeat(() -> from.get()
+                .compose(piece -> piece.isPresent() ? to.apply(piece.get()).map(true) : Future.succeededFuture(false)));
+    }
+
+    /** Block by block, because the network library copies whatever it is given into direct memory. */
+    public static Future<Void> copy(Body from, Function<Buffer, Future<Void>> to) {
+        Iterator<ByteBuffer> blocks = from.blocks().iterator();
+        return EventLoop.repeat(
+                () -> blocks.hasNext() ? to.apply(buffer(blocks.next())).map(true) : Future.succeededFuture(false));
+    }
+
+    /** Whether the body is small enough to write in one piece. */
+    public static boolean isSmall(Body body) {
+        return body.size() <= Body.BLOCK_BYTES;
+    }
+
+    public static Buffer buffer(Body body) {
+        Buffer buffer = Buffer.buffer((int) body.size());
+        body.blocks().forEach(block -> buffer.setBytes(buffer.length(), block));
+        return buffer;
+    }
+
+    private static Buffer buffer(ByteBuffer block) {
+        return Buffer.buffer(block.remaining()).setBytes(0, block);
+    }
+}
