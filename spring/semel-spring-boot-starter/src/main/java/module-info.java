@@ -44,8 +44,10 @@ module dev.semel.spring {
 
     exports dev.semel.spring;
 
+    opens dev.semel.spring.internal.advice;
     opens dev.semel.spring.internal.boot;
     opens dev.semel.spring.internal.kafka;
     opens dev.semel.spring.internal.method;
+    opens dev.semel.spring.internal.result;
     opens dev.semel.spring.internal.web;
 }

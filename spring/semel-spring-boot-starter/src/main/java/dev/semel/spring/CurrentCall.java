@@ -6,9 +6,9 @@ import dev.semel.Step;
 import dev.semel.Steps;
 import dev.semel.TransactionalWork;
 import dev.semel.Work;
-import dev.semel.spring.internal.method.CallScope;
-import dev.semel.spring.internal.method.DownstreamKey;
-import dev.semel.spring.internal.method.Resumption;
+import dev.semel.spring.internal.context.CallScope;
+import dev.semel.spring.internal.context.DownstreamKey;
+import dev.semel.spring.internal.context.ResumedRecord;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -63,7 +63,7 @@ public final class CurrentCall {
      * @throws Exception what the method throws
      */
     public static <V extends @Nullable Object> V resume(RecordInfo record, Callable<V> call) throws Exception {
-        return Resumption.of(record, call);
+        return ResumedRecord.of(record, call);
     }
 
     /**

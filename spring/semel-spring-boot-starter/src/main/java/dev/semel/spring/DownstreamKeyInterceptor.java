@@ -2,7 +2,7 @@ package dev.semel.spring;
 
 import dev.semel.Attempt;
 import dev.semel.http.internal.message.Headers;
-import dev.semel.spring.internal.method.DownstreamKey;
+import dev.semel.spring.internal.context.DownstreamKey;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;

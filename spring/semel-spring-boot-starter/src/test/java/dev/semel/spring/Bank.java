@@ -10,11 +10,11 @@ import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A downstream system on loopback that notes the key of each request. */
-final class Bank implements AutoCloseable {
+public final class Bank implements AutoCloseable {
     private final List<String> keys = new CopyOnWriteArrayList<>();
     private final HttpServer server;
 
-    Bank() throws IOException {
+    public Bank() throws IOException {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {
             keys.add(Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Idempotency-Key"), "none"));
@@ -24,11 +24,11 @@ final class Bank implements AutoCloseable {
         server.start();
     }
 
-    URI uri() {
+    public URI uri() {
         return URI.create("http://127.0.0.1:" + server.getAddress().getPort() + "/charges");
     }
 
-    List<String> keys() {
+    public List<String> keys() {
         return keys;
     }
 

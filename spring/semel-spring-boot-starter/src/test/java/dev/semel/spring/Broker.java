@@ -12,12 +12,12 @@ import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.common.utils.Utils;
 
 /** A broker of the version that this Boot line brings, on loopback. All tests share it, and it ends with their JVM. */
-final class Broker {
+public final class Broker {
     private static String address;
 
     private Broker() {}
 
-    static synchronized String address() {
+    public static synchronized String address() {
         if (address == null) {
             Child broker = ChildJvm.of(Broker.class).start("" + Ports.free(), "" + Ports.free());
             Runtime.getRuntime().addShutdownHook(new Thread(broker::close));

@@ -17,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A client of the {@link WebShop} or of a {@link WebApp}, with cookies of its own. */
-final class Browser {
+public final class Browser {
     private final HttpClient http = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .cookieHandler(new CookieManager())
@@ -25,11 +25,11 @@ final class Browser {
     private final Function<String, URI> addresses;
     private final Map<String, String> headers;
 
-    Browser() {
+    public Browser() {
         this(WebShop::uri, Map.of());
     }
 
-    Browser(String user) {
+    public Browser(String user) {
         this(
                 WebShop::uri,
                 Map.of(
@@ -42,29 +42,29 @@ final class Browser {
         this.headers = headers;
     }
 
-    HttpResponse<String> get(String path) {
+    public HttpResponse<String> get(String path) {
         return send(request(path)).join();
     }
 
     /** A GET as a real browser sends it for a page. */
-    HttpResponse<String> navigate(String path) {
+    public HttpResponse<String> navigate(String path) {
         return send(request(path).header("Accept", "text/html").header("Sec-Fetch-Mode", "navigate"))
                 .join();
     }
 
-    HttpResponse<String> post(String path, String key, String json) {
+    public HttpResponse<String> post(String path, String key, String json) {
         return startPost(path, key, json).join();
     }
 
     /** An empty key is left out. */
-    CompletableFuture<HttpResponse<String>> startPost(String path, String key, String json) {
+    public CompletableFuture<HttpResponse<String>> startPost(String path, String key, String json) {
         HttpRequest.Builder request = request(path)
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString(json));
         return send(key.isEmpty() ? request : request.header("Idempotency-Key", key));
     }
 
-    HttpResponse<String> submit(String path, Map<String, String> hidden, String fields) {
+    public HttpResponse<String> submit(String path, Map<String, String> hidden, String fields) {
         StringBuilder body = new StringBuilder(fields);
         hidden.forEach(
                 (name, value) -> body.append('&').append(name).append('=').append(URLEncoder.encode(value, UTF_8)));
@@ -75,7 +75,7 @@ final class Browser {
     }
 
     /** The status, and whether it is a replay or which problem it is. */
-    static String summary(HttpResponse<String> response) {
+    public static String summary(HttpResponse<String> response) {
         Matcher code = Pattern.compile("\"code\":\"([a-z-]+)\"").matcher(response.body());
         boolean problem =
                 response.headers().firstValue("Content-Type").orElse("").startsWith("application/problem+json");

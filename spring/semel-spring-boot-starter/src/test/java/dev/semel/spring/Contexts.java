@@ -21,32 +21,33 @@ import org.springframework.core.io.support.SpringFactoriesLoader;
 import org.springframework.util.ClassUtils;
 
 /** Small applications that start the same way on either Boot line. */
-final class Contexts {
+public final class Contexts {
     private Contexts() {}
 
     /** Semel, and Boot's auto-configurations with these names, whose packages differ between the lines. */
-    static ApplicationContextRunner runner(String... configurations) {
+    public static ApplicationContextRunner runner(String... configurations) {
         return new ApplicationContextRunner().withConfiguration(configurations(configurations));
     }
 
-    static ApplicationContextRunner inMemory(Class<?>... beans) {
+    public static ApplicationContextRunner inMemory(Class<?>... beans) {
         return runner().withPropertyValues("semel.store=memory").withUserConfiguration(beans);
     }
 
     /** One release of an application, on a store that outlives it. */
-    static ApplicationContextRunner sharing(Store store, Class<?>... beans) {
+    public static ApplicationContextRunner sharing(Store store, Class<?>... beans) {
         return runner("Jackson")
                 .withBean("store", Store.class, () -> store, bean -> bean.setDestroyMethodName(""))
                 .withUserConfiguration(beans);
     }
 
     /** On a database with JDBC transactions. */
-    static ApplicationContextRunner on(String url, String... more) {
+    public static ApplicationContextRunner on(String url, String... more) {
         return runner(withJdbc(more)).withPropertyValues("spring.datasource.url=" + url);
     }
 
     /** A context for several tests to share. The caller closes it. */
-    static ConfigurableApplicationContext start(String[] configurations, List<String> properties, Class<?>... beans) {
+    public static ConfigurableApplicationContext start(
+            String[] configurations, List<String> properties, Class<?>... beans) {
         AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
         TestPropertyValues.of(properties).applyTo(context);
         context.register(beans);
@@ -55,19 +56,19 @@ final class Contexts {
         return context;
     }
 
-    static String[] withJdbc(String... more) {
+    public static String[] withJdbc(String... more) {
         return Stream.concat(
                         Stream.of("DataSource", "DataSourceTransactionManager", "Transaction", "JdbcTemplate"),
                         Stream.of(more))
                 .toArray(String[]::new);
     }
 
-    static String newH2() {
+    public static String newH2() {
         return "jdbc:h2:mem:" + UUID.randomUUID();
     }
 
     /** What Boot would print for a context that failed to start. */
-    static String report(AssertableApplicationContext context) {
+    public static String report(AssertableApplicationContext context) {
         assertThat(context).hasFailed();
         FailureAnalysis analysis =
                 SpringFactoriesLoader.forDefaultResourceLocation()
@@ -83,7 +84,7 @@ final class Contexts {
         return analysis.getDescription() + " " + analysis.getAction();
     }
 
-    static AutoConfigurations configurations(String... names) {
+    public static AutoConfigurations configurations(String... names) {
         List<String> candidates =
                 ImportCandidates.load(AutoConfiguration.class, null).getCandidates();
         return AutoConfigurations.of(Stream.concat(Stream.of("Semel", "Aop", "PropertyPlaceholder"), Stream.of(names))

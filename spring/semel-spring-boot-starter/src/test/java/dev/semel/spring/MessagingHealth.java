@@ -5,11 +5,11 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Reads the indicator by reflection, since the Boot lines keep its types in different packages. */
-final class MessagingHealth {
+public final class MessagingHealth {
     private MessagingHealth() {}
 
     /** The status, and then the details. */
-    static String of(ApplicationContext context) {
+    public static String of(ApplicationContext context) {
         Object indicator = context.getBean("semelMessagingHealthIndicator");
         return String.valueOf(ReflectionUtils.invokeMethod(
                 ClassUtils.getMethod(indicator.getClass().getInterfaces()[0], "health"), indicator));

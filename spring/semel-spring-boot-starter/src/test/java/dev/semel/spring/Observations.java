@@ -7,10 +7,10 @@ import java.util.Queue;
 import java.util.stream.Collectors;
 
 /** Notes each finished observation as its name and the values of all its tags. */
-final class Observations {
+public final class Observations {
     private Observations() {}
 
-    static ObservationRegistry into(Queue<String> notes) {
+    public static ObservationRegistry into(Queue<String> notes) {
         ObservationRegistry registry = ObservationRegistry.create();
         registry.observationConfig().observationHandler(new ObservationHandler<>() {
             @Override

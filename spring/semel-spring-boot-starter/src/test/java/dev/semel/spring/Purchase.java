@@ -13,7 +13,7 @@ public class Purchase {
 
     protected Purchase() {}
 
-    Purchase(String id, String item) {
+    public Purchase(String id, String item) {
         this.id = id;
         this.item = item;
     }

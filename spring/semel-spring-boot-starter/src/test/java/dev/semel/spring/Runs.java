@@ -11,31 +11,31 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Counts how often work really ran, by a name that each test makes up. */
-final class Runs {
+public final class Runs {
     private static final Map<String, AtomicInteger> COUNTS = new ConcurrentHashMap<>();
     private static final Map<String, CompletableFuture<Void>> GATES = new ConcurrentHashMap<>();
 
     private Runs() {}
 
-    static String newKey() {
+    public static String newKey() {
         return UUID.randomUUID().toString();
     }
 
     /** Counts a run, and gives its number. */
-    static int count(String name) {
+    public static int count(String name) {
         return COUNTS.computeIfAbsent(name, first -> new AtomicInteger()).incrementAndGet();
     }
 
-    static int of(String name) {
+    public static int of(String name) {
         return COUNTS.getOrDefault(name, new AtomicInteger()).get();
     }
 
-    static void awaitFirst(String name) {
+    public static void awaitFirst(String name) {
         await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(5)).until(() -> of(name) > 0);
     }
 
     /** What work waits for until its test completes it. */
-    static CompletableFuture<Void> gate(String name) {
+    public static CompletableFuture<Void> gate(String name) {
         return GATES.computeIfAbsent(name, first -> new CompletableFuture<Void>().orTimeout(2, TimeUnit.MINUTES));
     }
 }

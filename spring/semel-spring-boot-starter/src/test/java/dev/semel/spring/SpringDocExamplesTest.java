@@ -1,6 +1,6 @@
 package dev.semel.spring;
 
-import static dev.semel.spring.TenantShop.TENANT;
+import static dev.semel.spring.internal.tenant.TenantShop.TENANT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;

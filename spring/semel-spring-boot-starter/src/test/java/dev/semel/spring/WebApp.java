@@ -13,13 +13,13 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 
 /** A small Spring MVC application on Tomcat and H2, without Spring Security. */
-record WebApp(ConfigurableApplicationContext context) implements AutoCloseable {
+public record WebApp(ConfigurableApplicationContext context) implements AutoCloseable {
 
-    static WebApp start(List<String> properties, Class<?>... beans) {
+    public static WebApp start(List<String> properties, Class<?>... beans) {
         return start(properties, context -> {}, beans);
     }
 
-    static WebApp start(
+    public static WebApp start(
             List<String> properties, ApplicationContextInitializer<GenericApplicationContext> more, Class<?>... beans) {
         return new WebApp(new SpringApplicationBuilder(beans)
                 .initializers(more)
@@ -42,7 +42,7 @@ record WebApp(ConfigurableApplicationContext context) implements AutoCloseable {
     }
 
     /** A client that sends these headers with each request. */
-    Browser client(Map<String, String> headers) {
+    public Browser client(Map<String, String> headers) {
         String port = context.getEnvironment().getProperty("local.server.port");
         return new Browser(path -> URI.create("http://127.0.0.1:" + port + path), headers);
     }

@@ -7,6 +7,10 @@ import dev.semel.Resolution;
 import dev.semel.Resolver;
 import dev.semel.http.StoredResponse;
 import dev.semel.servlet.ProtectedRequest;
+import dev.semel.spring.internal.fingerprint.UploadsTest;
+import dev.semel.spring.internal.tx.TransactionalRules;
+import dev.semel.spring.internal.web.MappedExceptionsTest;
+import dev.semel.spring.internal.web.ReplayAuthorizationTest;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.PersistenceContext;
 import jakarta.servlet.http.HttpServletRequest;
@@ -69,18 +73,18 @@ import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBo
     MappedExceptionsTest.Setup.class,
     ReplayAuthorizationTest.Setup.class
 })
-class WebShop {
+public class WebShop {
     /** Started on first use, and stopped by Boot's shutdown hook. */
     private static final class Running {
         static final ConfigurableApplicationContext CONTEXT =
                 SpringApplication.run(WebShop.class, "--spring.config.name=web");
     }
 
-    static <T> T bean(Class<T> type) {
+    public static <T> T bean(Class<T> type) {
         return Running.CONTEXT.getBean(type);
     }
 
-    static URI uri(String path) {
+    public static URI uri(String path) {
         return URI.create("http://127.0.0.1:" + Running.CONTEXT.getEnvironment().getProperty("local.server.port")
                 + "/shop" + path);
     }
@@ -117,7 +121,7 @@ class WebShop {
         };
     }
 
-    static UserDetails buyer(String name) {
+    public static UserDetails buyer(String name) {
         return User.withUsername(name).password("secret").roles("BUYER").build();
     }
 
@@ -242,7 +246,7 @@ class WebShop {
         }
     }
 
-    static class Inner {
+    public static class Inner {
         @Idempotent(name = "inner", key = "#key")
         public void call(String key, int amount) {}
 

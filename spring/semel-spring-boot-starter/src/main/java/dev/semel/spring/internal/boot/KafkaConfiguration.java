@@ -1,10 +1,10 @@
 package dev.semel.spring.internal.boot;
 
 import dev.semel.kafka.KafkaPublisher;
+import dev.semel.spring.internal.advice.IdempotentAdvisor;
+import dev.semel.spring.internal.advice.ListenerFinder;
 import dev.semel.spring.internal.kafka.ListenerGuard;
 import dev.semel.spring.internal.kafka.ListenerStalls;
-import dev.semel.spring.internal.method.IdempotentMethods;
-import dev.semel.spring.internal.method.ListenerFinder;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ import org.springframework.kafka.core.ProducerFactory;
 final class KafkaConfiguration {
     @Bean
     static ListenerGuard semelListenerGuard(
-            ObjectProvider<IdempotentMethods> methods,
+            ObjectProvider<IdempotentAdvisor> methods,
             ObjectProvider<ListenerStalls> stalls,
             ObjectProvider<ProducerFactory<?, ?>> producers) {
         return new ListenerGuard(new ListenerFinder(methods::getObject), stalls, producers);

@@ -7,7 +7,7 @@ import dev.semel.jdbc.OutboxBacklog;
 import dev.semel.jdbc.OutboxRelay;
 import dev.semel.jdbc.Publisher;
 import dev.semel.spring.TransactionalOutbox;
-import dev.semel.spring.internal.method.Engine;
+import dev.semel.spring.internal.method.MethodDependencies;
 import dev.semel.spring.internal.tx.JoinedOutbox;
 import dev.semel.store.Store;
 import io.micrometer.core.instrument.Gauge;
@@ -70,7 +70,7 @@ final class OutboxConfiguration {
     }
 
     @Bean
-    TransactionalOutbox semelTransactionalOutbox(Outbox outbox, Engine engine) {
+    TransactionalOutbox semelTransactionalOutbox(Outbox outbox, MethodDependencies engine) {
         return new JoinedOutbox(outbox, Objects.requireNonNull(engine.dataSource(), "the store's DataSource"));
     }
 

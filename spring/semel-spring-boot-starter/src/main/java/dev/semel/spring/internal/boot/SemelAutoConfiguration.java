@@ -7,13 +7,14 @@ import dev.semel.id.SnowflakeLayout;
 import dev.semel.jdbc.Outbox;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.JsonCodecs;
-import dev.semel.spring.internal.method.Callers;
-import dev.semel.spring.internal.method.Engine;
-import dev.semel.spring.internal.method.IdempotentMethods;
-import dev.semel.spring.internal.method.MethodInspector;
-import dev.semel.spring.internal.tenant.Databases;
+import dev.semel.spring.internal.advice.AnnotatedBeanInspector;
+import dev.semel.spring.internal.advice.IdempotentAdvisor;
+import dev.semel.spring.internal.method.CallerBinder;
+import dev.semel.spring.internal.method.MethodDependencies;
+import dev.semel.spring.internal.result.LazyMapperCodecs;
+import dev.semel.spring.internal.tenant.TenantDatabases;
+import dev.semel.spring.internal.tenant.TenantSource;
 import dev.semel.spring.internal.tenant.TenantTables;
-import dev.semel.spring.internal.tenant.Tenants;
 import dev.semel.store.Store;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.Optional;
@@ -56,22 +57,22 @@ public final class SemelAutoConfiguration {
     @ConditionalOnMissingBean
     @DependsOnDatabaseInitialization
     Store semelStore(SemelProperties properties, ConfigurableListableBeanFactory beans) {
-        return new Stores(properties, beans, "semelStore").open();
+        return new StoreFactory(properties, beans, "semelStore").open();
     }
 
     @Bean
-    Tenants semelTenants(ConfigurableListableBeanFactory beans) {
-        return new Tenants(beans);
+    TenantSource semelTenants(ConfigurableListableBeanFactory beans) {
+        return new TenantSource(beans);
     }
 
     @Bean
-    Databases semelDatabases(
-            Store store, Tenants tenants, SemelProperties properties, ConfigurableListableBeanFactory beans) {
-        Stores stores = new Stores(properties, beans, "semelDatabases");
+    TenantDatabases semelDatabases(
+            Store store, TenantSource tenants, SemelProperties properties, ConfigurableListableBeanFactory beans) {
+        StoreFactory stores = new StoreFactory(properties, beans, "semelDatabases");
         stores.checkRouting(tenants);
-        Databases databases = new Databases(beans, tenants, stores.dataSourceOf(store));
+        TenantDatabases databases = new TenantDatabases(beans, tenants, stores.dataSourceOf(store));
         if (databases.isOnePerTenant() && beans.getBeanNamesForType(Outbox.class, true, false).length > 0) {
-            throw new NoStoreException(
+            throw new StoreSetupException(
                     "The outbox is one table in the store's database, and each tenant has a database of its own, whose"
                             + " messages no relay would send.",
                     "Turn semel.outbox.enabled off, and send from a leased method or an outside step.");
@@ -81,21 +82,23 @@ public final class SemelAutoConfiguration {
 
     @Bean
     TenantTables semelTenantTables(
-            Databases databases, SemelProperties properties, ConfigurableListableBeanFactory beans) {
+            TenantDatabases databases, SemelProperties properties, ConfigurableListableBeanFactory beans) {
         return new TenantTables(
-                databases, new Stores(properties, beans, "semelTenantTables")::jdbcOn, properties.sweepInterval());
+                databases,
+                new StoreFactory(properties, beans, "semelTenantTables")::jdbcOn,
+                properties.sweepInterval());
     }
 
     @Bean
-    Callers semelCallers(Semel semel, Tenants tenants, SemelProperties properties, BeanFactory beans) {
-        return new Callers(semel, tenants, HttpSettings.rules(properties.http()), beans);
+    CallerBinder semelCallers(Semel semel, TenantSource tenants, SemelProperties properties, BeanFactory beans) {
+        return new CallerBinder(semel, tenants, HttpSettings.rules(properties.http()), beans);
     }
 
     @Bean
     Semel semel(
             Store store,
-            Databases databases,
-            Tenants tenants,
+            TenantDatabases databases,
+            TenantSource tenants,
             SemelProperties properties,
             ObjectProvider<Listener> listeners) {
         Semel.Builder semel = Semel.builder(databases.guard(store))
@@ -113,21 +116,21 @@ public final class SemelAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     JsonCodecs semelJsonCodecs(BeanFactory beans) {
-        return Mappers.codecs(beans);
+        return LazyMapperCodecs.codecs(beans);
     }
 
     /** Never lazy, so that an application without a store fails at start-up. */
     @Bean
     @Lazy(false)
-    Engine semelEngine(
+    MethodDependencies semelEngine(
             Semel semel,
             Store store,
             JsonCodecs codecs,
             SemelProperties properties,
             ConfigurableListableBeanFactory beans) {
-        return new Engine(
+        return new MethodDependencies(
                 semel,
-                new Stores(properties, beans, "semelEngine").dataSourceOf(store),
+                new StoreFactory(properties, beans, "semelEngine").dataSourceOf(store),
                 codecs,
                 beans.getBeanProvider(ObservationRegistry.class).getIfUnique(() -> ObservationRegistry.NOOP),
                 properties.retention());
@@ -135,21 +138,22 @@ public final class SemelAutoConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static IdempotentMethods semelAdvisor(ConfigurableListableBeanFactory beans) {
-        return new IdempotentMethods(beans);
+    static IdempotentAdvisor semelAdvisor(ConfigurableListableBeanFactory beans) {
+        return new IdempotentAdvisor(beans);
     }
 
     @Bean
     @Lazy(false)
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static MethodInspector semelMethodInspector(ConfigurableListableBeanFactory beans, IdempotentMethods methods) {
-        return new MethodInspector(beans, methods);
+    static AnnotatedBeanInspector semelMethodInspector(
+            ConfigurableListableBeanFactory beans, IdempotentAdvisor methods) {
+        return new AnnotatedBeanInspector(beans, methods);
     }
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static ConfigurationPropertiesBindHandlerAdvisor semelDurationsNeedUnits() {
-        return DurationsNeedUnits::new;
+        return PropertyChecks::new;
     }
 
     @Bean

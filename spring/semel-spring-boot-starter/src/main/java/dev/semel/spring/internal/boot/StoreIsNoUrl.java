@@ -25,7 +25,7 @@ final class StoreIsNoUrl extends AbstractBindHandler {
                         .orElse("")
                         .strip()
                         .matches("(?i)jdbc|redis|memory|")) {
-            throw new NoStoreException(
+            throw new StoreSetupException(
                     "semel.store must be jdbc, redis or memory. Its value is not shown, since it may be a URL with a"
                             + " password: the variable SEMEL_STORE sets it too.",
                     "If SEMEL_STORE is meant for the semel command, unset it for this application, which takes its"

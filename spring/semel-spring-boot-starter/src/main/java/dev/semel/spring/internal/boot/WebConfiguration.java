@@ -2,16 +2,16 @@ package dev.semel.spring.internal.boot;
 
 import dev.semel.servlet.IdempotencyFilter;
 import dev.semel.spring.FilterCustomizer;
-import dev.semel.spring.internal.tenant.Tenants;
+import dev.semel.spring.internal.tenant.TenantSource;
 import dev.semel.spring.internal.web.ControllerProxies;
-import dev.semel.spring.internal.web.ExceptionWatcher;
-import dev.semel.spring.internal.web.FailedValidation;
+import dev.semel.spring.internal.web.ExceptionReporter;
 import dev.semel.spring.internal.web.FormTokenDialect;
-import dev.semel.spring.internal.web.HandlerEntry;
-import dev.semel.spring.internal.web.LateTenants;
-import dev.semel.spring.internal.web.Problems;
+import dev.semel.spring.internal.web.FormValidationInterceptor;
+import dev.semel.spring.internal.web.LateTenantCheck;
+import dev.semel.spring.internal.web.ProblemResponses;
 import dev.semel.spring.internal.web.ProtectedRequestArgument;
 import dev.semel.spring.internal.web.ReplayAuthorization;
+import dev.semel.spring.internal.web.ReplayHandlerAdapter;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -57,7 +57,7 @@ final class WebConfiguration {
 
         @Bean
         DeferredFilter semelFilter(SemelProperties properties, BeanFactory beans) {
-            return new DeferredFilter(() -> new FilterSetup(properties, beans).build());
+            return new DeferredFilter(() -> new FilterFactory(properties, beans).build());
         }
 
         /** After Spring Security, so that the principal is known and its URL rules apply to a replay. */
@@ -88,18 +88,18 @@ final class WebConfiguration {
 
         @Bean
         @ConditionalOnProperty(name = "semel.http.problem-responses", matchIfMissing = true)
-        Problems semelProblems() {
-            return new Problems();
+        ProblemResponses semelProblems() {
+            return new ProblemResponses();
         }
 
         @Bean
-        ExceptionWatcher semelExceptionWatcher() {
-            return new ExceptionWatcher();
+        ExceptionReporter semelExceptionWatcher() {
+            return new ExceptionReporter();
         }
 
         @Bean
         MappedInterceptor semelFailedValidation() {
-            return new MappedInterceptor(null, new FailedValidation());
+            return new MappedInterceptor(null, new FormValidationInterceptor());
         }
     }
 
@@ -109,13 +109,14 @@ final class WebConfiguration {
     @ConditionalOnProperty(name = "semel.http.enabled", matchIfMissing = true)
     static final class FilteredMvc {
         @Bean
-        ReplayAuthorization semelReplayAuthorization(ListableBeanFactory beans, Tenants tenants) {
+        ReplayAuthorization semelReplayAuthorization(ListableBeanFactory beans, TenantSource tenants) {
             return new ReplayAuthorization(beans, tenants);
         }
 
         @Bean
-        HandlerEntry semelHandlerEntry(ApplicationContext context, ReplayAuthorization replays, Tenants tenants) {
-            return new HandlerEntry(context, replays, new LateTenants(tenants));
+        ReplayHandlerAdapter semelHandlerEntry(
+                ApplicationContext context, ReplayAuthorization replays, TenantSource tenants) {
+            return new ReplayHandlerAdapter(context, replays, new LateTenantCheck(tenants));
         }
 
         @Bean

@@ -44,7 +44,7 @@ final class CallObservation {
         if (outcome instanceof Outcome.Failed<?> failed) {
             return failed.inDoubt() ? "in-doubt" : "failed";
         }
-        if (!Endings.isFresh(outcome)) {
+        if (!Outcomes.isFresh(outcome)) {
             return "replayed";
         }
         return outcome instanceof Outcome.Rejected ? "rejected" : "completed";

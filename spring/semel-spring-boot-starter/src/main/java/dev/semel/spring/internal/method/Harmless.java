@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.method;
 
 import dev.semel.LeasedOperationBuilder;
+import dev.semel.spring.internal.declaration.MethodDeclaration;
 import java.util.Set;
 
 /** Declares a method's harmless exceptions, and refuses those that are known not to be. */
@@ -17,7 +18,7 @@ final class Harmless {
 
     private Harmless() {}
 
-    static void declare(Declaration declaration, LeasedOperationBuilder<?, ?> operation) {
+    static void declare(MethodDeclaration declaration, LeasedOperationBuilder<?, ?> operation) {
         for (Class<? extends Throwable> type : declaration.annotation().harmless()) {
             if (ALSO_FOR_TIMEOUTS.contains(type.getName())) {
                 throw declaration.refusal(

@@ -3,19 +3,20 @@ package dev.semel.spring.internal.method;
 import dev.semel.Call;
 import dev.semel.Outcome;
 import dev.semel.RefusedException;
+import dev.semel.spring.internal.context.CallScope;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 /** An annotated method, ready to be called. */
-record IdempotentMethod(String operation, Calls calls, Guarantee guarantee, ObservationRegistry observations) {
+record IdempotentMethod(String operation, CallFactory calls, Guarantee guarantee, ObservationRegistry observations) {
 
     @Nullable
     Object invoke(MethodInvocation invocation) throws Throwable {
         Call call = calls.from(invocation.getArguments());
         try (CallScope.Exit scope = CallScope.enterEmpty()) {
-            return call == null ? guarantee.runUnprotected(invocation) : Endings.valueOf(observe(call, invocation));
+            return call == null ? guarantee.runUnprotected(invocation) : Outcomes.valueOf(observe(call, invocation));
         }
     }
 

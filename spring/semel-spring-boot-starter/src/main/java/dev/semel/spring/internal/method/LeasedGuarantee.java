@@ -5,6 +5,10 @@ import dev.semel.Call;
 import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.SteppedOperation;
+import dev.semel.spring.internal.context.CallScope;
+import dev.semel.spring.internal.context.InDoubtMarker;
+import dev.semel.spring.internal.context.MethodSteps;
+import dev.semel.spring.internal.declaration.MethodDeclaration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -21,12 +25,13 @@ import org.jspecify.annotations.Nullable;
  * @param inOpenTransaction whether a call made now could be rolled back after its record has been completed
  * @param body runs the method, with its transaction
  */
-record LeasedGuarantee(Declaration declaration, BooleanSupplier inOpenTransaction, MethodInterceptor body, Form form)
+record LeasedGuarantee(
+        MethodDeclaration declaration, BooleanSupplier inOpenTransaction, MethodInterceptor body, Form form)
         implements Guarantee {
 
     /** What differs between plain methods, those with steps, and those that return a future. */
     interface Form {
-        Outcome<Object> run(Call call, Endings.Body method, CallObservation observation);
+        Outcome<Object> run(Call call, Outcomes.Body method, CallObservation observation);
     }
 
     static Form plain(Operation<Object> operation) {
@@ -38,7 +43,7 @@ record LeasedGuarantee(Declaration declaration, BooleanSupplier inOpenTransactio
         return (call, method, observation) -> ended(
                 operation.tryRun(call, steps -> {
                     try (CallScope.Exit scope = CallScope.enter(new MethodSteps(steps, dataSources))) {
-                        return Endings.run(method);
+                        return Outcomes.run(method);
                     }
                 }),
                 observation);
@@ -46,7 +51,7 @@ record LeasedGuarantee(Declaration declaration, BooleanSupplier inOpenTransactio
 
     static Form future(Operation<Object> operation) {
         return (call, method, observation) -> {
-            CallerFirst executor = new CallerFirst();
+            CallerThreadExecutor executor = new CallerThreadExecutor();
             CompletionStage<Outcome<Object>> ending = operation.runAsync(
                     call,
                     attempt -> {
@@ -85,14 +90,14 @@ record LeasedGuarantee(Declaration declaration, BooleanSupplier inOpenTransactio
         return body.invoke(invocation);
     }
 
-    private static Object within(Attempt attempt, Endings.Body method) {
+    private static Object within(Attempt attempt, Outcomes.Body method) {
         try (CallScope.Exit scope = CallScope.enter(attempt)) {
-            return Endings.run(method);
+            return Outcomes.run(method);
         }
     }
 
     private static Outcome<Object> ended(Outcome<Object> outcome, CallObservation observation) {
-        LeftInDoubt.note(outcome);
+        InDoubtMarker.note(outcome);
         observation.end(outcome);
         return outcome;
     }
@@ -100,7 +105,7 @@ record LeasedGuarantee(Declaration declaration, BooleanSupplier inOpenTransactio
     private static void settle(
             CompletableFuture<@Nullable Object> result, Outcome<Object> outcome, CallObservation observation) {
         try {
-            result.complete(Endings.valueOf(ended(outcome, observation)));
+            result.complete(Outcomes.valueOf(ended(outcome, observation)));
         } catch (Throwable thrown) {
             result.completeExceptionally(thrown);
         }

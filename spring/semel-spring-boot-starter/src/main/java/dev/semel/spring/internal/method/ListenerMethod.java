@@ -4,6 +4,7 @@ import dev.semel.Delivery;
 import dev.semel.Inbox;
 import dev.semel.Operation;
 import dev.semel.Verdict;
+import dev.semel.spring.internal.context.CallScope;
 import dev.semel.spring.internal.kafka.GuardedConsumer;
 import dev.semel.spring.internal.kafka.IdempotentListener;
 import dev.semel.spring.internal.kafka.RecordMustWaitException;
@@ -20,7 +21,7 @@ import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.kafka.listener.BatchListenerFailedException;
 
 /** An annotated Kafka listener: its records go through an inbox, which calls the method with the new ones. */
-final class ListenerMethod implements MethodInterceptor, IdempotentListener {
+public final class ListenerMethod implements MethodInterceptor, IdempotentListener {
     /** One record, or for a listener of single records the whole call. */
     private record Item(ProxyMethodInvocation invocation, Object record) {}
 
@@ -57,7 +58,7 @@ final class ListenerMethod implements MethodInterceptor, IdempotentListener {
     private static void call(ListenerRecords records, List<Item> items, MethodInterceptor body) {
         ProxyMethodInvocation invocation = items.get(0).invocation();
         List<Object> fresh = items.stream().map(Item::record).toList();
-        Endings.run(
+        Outcomes.run(
                 () -> body.invoke(invocation.invocableClone(records.argumentsFor(invocation.getArguments(), fresh))));
     }
 

@@ -2,7 +2,12 @@ package dev.semel.spring.internal.method;
 
 import dev.semel.Delivery;
 import dev.semel.kafka.IdSource;
-import dev.semel.spring.internal.tenant.Tenants;
+import dev.semel.spring.internal.declaration.KeyExpression;
+import dev.semel.spring.internal.declaration.MethodDeclaration;
+import dev.semel.spring.internal.declaration.MethodExpressions;
+import dev.semel.spring.internal.fingerprint.MethodFingerprint;
+import dev.semel.spring.internal.fingerprint.Scheme1Digest;
+import dev.semel.spring.internal.tenant.TenantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -31,18 +36,18 @@ final class ListenerRecords {
     private static final String UNREADABLE = "springDeserializerException";
     private static final LogAccessor LOG = new LogAccessor(ListenerRecords.class);
 
-    private final Declaration declaration;
-    private final Expressions expressions;
+    private final MethodDeclaration declaration;
+    private final MethodExpressions expressions;
     private final @Nullable SpelExpression key;
     private final int batch;
     private final int single;
-    private final Payloads payloads;
-    private final Tenants tenants;
+    private final MethodFingerprint payloads;
+    private final TenantSource tenants;
 
-    ListenerRecords(Declaration declaration, BeanFactory beans) {
+    ListenerRecords(MethodDeclaration declaration, BeanFactory beans) {
         this.declaration = declaration;
-        expressions = new Expressions(declaration, beans);
-        tenants = beans.getBean(Tenants.class);
+        expressions = new MethodExpressions(declaration, beans);
+        tenants = beans.getBean(TenantSource.class);
         key = parseIfGiven("key", declaration.annotation().key());
         batch = indexOf(ListenerRecords::isBatch);
         single = indexOf(type -> type.toClass() == ConsumerRecord.class);
@@ -66,7 +71,7 @@ final class ListenerRecords {
             throw declaration.refusal("is a listener and @Async, so its record would be committed before it is handled."
                     + " Raise the listener's concurrency instead");
         }
-        payloads = Payloads.ofListener(declaration, expressions, isBatch() ? batch : single);
+        payloads = MethodFingerprint.ofListener(declaration, expressions, isBatch() ? batch : single);
         if (key == null ? batch == NONE && single == NONE : key.getAST() instanceof Literal) {
             throw declaration.refusal("cannot tell a record's ID. Take a ConsumerRecord, or give a key that varies");
         }
@@ -76,7 +81,7 @@ final class ListenerRecords {
         return type.toClass() == List.class && type.getGeneric(0).toClass() == ConsumerRecord.class;
     }
 
-    Declaration declaration() {
+    MethodDeclaration declaration() {
         return declaration;
     }
 
@@ -122,12 +127,12 @@ final class ListenerRecords {
         byte[] content = payloads.digest(arguments, context);
         // Such a tenant has no IDs of its own, so its message must not pass for a copy of another tenant's.
         String tenant = tenants.ofHibernate();
-        return bare.content(tenant == null ? content : Fingerprint.of(List.of(tenant, content)))
-                .scheme(Payloads.SCHEME, first -> payloads.firstDigest(arguments, context));
+        return bare.content(tenant == null ? content : Scheme1Digest.of(List.of(tenant, content)))
+                .scheme(MethodFingerprint.SCHEME, first -> payloads.firstDigest(arguments, context));
     }
 
     private @Nullable String keyIn(EvaluationContext context) {
-        return WholeText.of(Objects.requireNonNull(key), context);
+        return KeyExpression.of(Objects.requireNonNull(key), context);
     }
 
     private int indexOf(Predicate<ResolvableType> wanted) {

@@ -3,6 +3,7 @@ package dev.semel.spring.internal.method;
 import dev.semel.Call;
 import dev.semel.Outcome;
 import dev.semel.TransactionalOperation;
+import dev.semel.spring.internal.context.CallScope;
 import dev.semel.spring.internal.tx.JoinedCall;
 import java.util.List;
 import javax.sql.DataSource;
@@ -24,10 +25,10 @@ record TransactionalGuarantee(
         JoinedCall joined = new JoinedCall(dataSource, rejections);
         Outcome<Object> outcome = joined.run(operation, call, () -> {
             try (CallScope.Exit scope = CallScope.enterTransactional()) {
-                return Endings.run(invocation::proceed);
+                return Outcomes.run(invocation::proceed);
             }
         });
-        if (Endings.isFresh(outcome)) {
+        if (Outcomes.isFresh(outcome)) {
             joined.afterCompletion(() -> observation.end(outcome), observation::endRolledBack);
         } else {
             observation.end(outcome);

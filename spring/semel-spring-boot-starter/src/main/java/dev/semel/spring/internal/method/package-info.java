@@ -1,4 +1,4 @@
-/** Turns annotated methods into operations, and their invocations into calls. */
+/** Runs an annotated method in its mode. */
 @NullMarked
 package dev.semel.spring.internal.method;
 

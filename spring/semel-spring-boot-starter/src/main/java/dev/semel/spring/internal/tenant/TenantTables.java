@@ -21,13 +21,13 @@ public final class TenantTables implements AutoCloseable {
     private static final int SWEEPS_PER_PURGE = 100;
     private static final int BATCH = 500;
 
-    private final Databases databases;
+    private final TenantDatabases databases;
     private final Function<DataSource, Store> stores;
     private final long intervalMillis;
     private @Nullable ScheduledExecutorService purger;
 
     /** @param stores opens a store, which checks its database and creates its tables */
-    public TenantTables(Databases databases, Function<DataSource, Store> stores, Duration sweepInterval) {
+    public TenantTables(TenantDatabases databases, Function<DataSource, Store> stores, Duration sweepInterval) {
         this.databases = databases;
         this.stores = stores;
         this.intervalMillis = sweepInterval.toMillis() * SWEEPS_PER_PURGE;

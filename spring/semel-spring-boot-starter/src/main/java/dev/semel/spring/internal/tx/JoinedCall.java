@@ -32,7 +32,7 @@ public final class JoinedCall {
     private final TransactionStatus status = TransactionAspectSupport.currentTransactionStatus();
     private final @Nullable String transactionName = TransactionSynchronizationManager.getCurrentTransactionName();
     private final ConnectionHolder holder;
-    private final Sessions sessions;
+    private final OrmSessions sessions;
     private boolean worked;
     private boolean mustBeUndone;
 
@@ -41,7 +41,7 @@ public final class JoinedCall {
         this.dataSource = ManagedDataSource.behindProxy(dataSource);
         this.rejections = rejections;
         holder = ManagedDataSource.boundTo(this.dataSource);
-        sessions = new Sessions(this.dataSource);
+        sessions = new OrmSessions(this.dataSource);
     }
 
     static boolean isWorking() {
@@ -71,7 +71,7 @@ public final class JoinedCall {
         // What the caller has yet to write must come before the savepoint.
         sessions.flush(status);
         boolean callerHoldsEntities = !status.isNewTransaction() && sessions.holdEntities();
-        Callbacks before = Callbacks.registered();
+        TransactionCallbacks before = TransactionCallbacks.registered();
         Outcome<Object> outcome;
         try {
             outcome = operation.tryRun(holder.getConnection(), call, connection -> work(method));

@@ -3,7 +3,7 @@ package dev.semel.spring.internal.tx;
 import dev.semel.jdbc.Outbox;
 import dev.semel.jdbc.OutboxMessage;
 import dev.semel.spring.TransactionalOutbox;
-import dev.semel.spring.internal.tenant.Router;
+import dev.semel.spring.internal.tenant.DataSourceRouter;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -43,7 +43,7 @@ public final class JoinedOutbox implements TransactionalOutbox {
 
     @Override
     public void send(OutboxMessage message) {
-        Router router = ManagedDataSource.routerInUse(dataSource).orElse(null);
+        DataSourceRouter router = ManagedDataSource.routerInUse(dataSource).orElse(null);
         if (router == null) {
             add(message);
         } else {

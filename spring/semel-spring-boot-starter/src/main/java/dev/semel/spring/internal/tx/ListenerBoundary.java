@@ -58,7 +58,7 @@ public final class ListenerBoundary implements TransactionBoundary {
             throw new IllegalStateException("The listener sent in a Kafka transaction, which would commit after the"
                     + " database's. Should it fail then, what it sent would be lost. Send through the outbox");
         }
-        new Sessions(dataSource).flush(status);
+        new OrmSessions(dataSource).flush(status);
     }
 
     private void rollBackAfter(Throwable thrown, TransactionStatus status) {

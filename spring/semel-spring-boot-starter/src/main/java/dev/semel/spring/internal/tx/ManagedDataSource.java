@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.tx;
 
-import dev.semel.spring.internal.tenant.Router;
+import dev.semel.spring.internal.tenant.DataSourceRouter;
 import java.util.Objects;
 import java.util.Optional;
 import javax.sql.DataSource;
@@ -40,19 +40,19 @@ final class ManagedDataSource {
     }
 
     /** The router through which this thread's transaction can reach the store's database, if it is on one. */
-    static Optional<Router> routerInUse(DataSource store) {
+    static Optional<DataSourceRouter> routerInUse(DataSource store) {
         return TransactionSynchronizationManager.hasResource(store)
                 ? Optional.empty()
                 : TransactionSynchronizationManager.getResourceMap().keySet().stream()
                         .filter(DataSource.class::isInstance)
-                        .flatMap(bound -> Router.behind((DataSource) bound).stream())
+                        .flatMap(bound -> DataSourceRouter.behind((DataSource) bound).stream())
                         .filter(router -> router.reaches(store))
                         .findFirst();
     }
 
     private static boolean leadsTo(DataSource managed, DataSource store) {
         return behindProxy(store).equals(managed)
-                || Router.behind(managed)
+                || DataSourceRouter.behind(managed)
                         .filter(router -> router.reaches(store))
                         .isPresent();
     }

@@ -66,7 +66,7 @@ public final class StepTransaction extends AbstractPlatformTransactionManager {
         try {
             result = work.run(connection);
             // JPA takes the step for a transaction of its own, accepts changes, and then never writes them.
-            if (dataSources.stream().map(Sessions::new).anyMatch(Sessions::holdEntityChanges)) {
+            if (dataSources.stream().map(OrmSessions::new).anyMatch(OrmSessions::holdEntityChanges)) {
                 throw new IllegalStateException("A database step was rolled back, because JPA has changes and cannot"
                         + " join the step's transaction. Write with JdbcTemplate, JdbcClient or MyBatis");
             }
@@ -117,8 +117,8 @@ public final class StepTransaction extends AbstractPlatformTransactionManager {
 
     @Override
     protected void doCommit(DefaultTransactionStatus status) {
-        awaitingCommit = Callbacks.registered().all();
-        Callbacks.replaceWith(List.of());
+        awaitingCommit = TransactionCallbacks.registered().all();
+        TransactionCallbacks.replaceWith(List.of());
     }
 
     /** The engine rolls back when the exception reaches it. */

@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.value;
 
-import dev.semel.spring.internal.value.Content.Member;
+import dev.semel.spring.internal.value.ValueNode.Member;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -31,7 +31,7 @@ final class AvroValues {
 
     private AvroValues() {}
 
-    static Content contentOf(Object value) {
+    static ValueNode contentOf(Object value) {
         Schema schema = ((GenericContainer) value).getSchema();
         if (value instanceof IndexedRecord record) {
             List<Member> members = schema.getFields().stream()
@@ -41,10 +41,10 @@ final class AvroValues {
                             DECLARED.getOrDefault(field.schema().getType(), DeclaredType.ANY),
                             record.get(field.pos())))
                     .toList();
-            return new Content.Members(schema.getFullName(), members);
+            return new ValueNode.Members(schema.getFullName(), members);
         }
         return value instanceof GenericFixed fixed
-                ? new Content.Bytes(ByteBuffer.wrap(fixed.bytes()), schema.getFullName())
-                : new Content.Text(value.toString(), schema.getFullName());
+                ? new ValueNode.Bytes(ByteBuffer.wrap(fixed.bytes()), schema.getFullName())
+                : new ValueNode.Text(value.toString(), schema.getFullName());
     }
 }

@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.value;
 
-import dev.semel.spring.internal.value.Content.Member;
+import dev.semel.spring.internal.value.ValueNode.Member;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * where it is not the declared one. The order of fields, maps and sets makes no difference.
  */
 public final class CanonicalForm {
-    private final Path path = new Path();
+    private final Traversal path = new Traversal();
 
     /**
      * One of the values that make up a request.
@@ -63,15 +63,15 @@ public final class CanonicalForm {
             out.tag('0');
             return;
         }
-        Content content = Contents.of(value);
-        if (content instanceof Content.Text text) {
+        ValueNode content = ValueReader.of(value);
+        if (content instanceof ValueNode.Text text) {
             writeType(text.type(), declared, out);
             out.tag('s').text(text.value());
-        } else if (content instanceof Content.Numeric number) {
-            Numbers.write(number.value(), out);
-        } else if (content instanceof Content.Flag flag) {
+        } else if (content instanceof ValueNode.Numeric number) {
+            NumberValues.write(number.value(), out);
+        } else if (content instanceof ValueNode.Flag flag) {
             out.tag(flag.value() ? 't' : 'f');
-        } else if (content instanceof Content.Bytes bytes) {
+        } else if (content instanceof ValueNode.Bytes bytes) {
             // A schema's name stands by itself, whichever class carries it.
             writeType(bytes.type(), DeclaredType.ANY, out);
             out.tag('b').bytes(bytes.value());
@@ -87,24 +87,24 @@ public final class CanonicalForm {
         }
     }
 
-    private void writeHolder(Content content, DeclaredType declared, DigestWriter out) {
-        if (content instanceof Content.Members object) {
+    private void writeHolder(ValueNode content, DeclaredType declared, DigestWriter out) {
+        if (content instanceof ValueNode.Members object) {
             writeType(object.type(), declared, out);
             writeMembers(object.members(), out);
-        } else if (content instanceof Content.Entries map) {
+        } else if (content instanceof ValueNode.Entries map) {
             writeInAnyOrder(map.values().entrySet(), out.tag('m'), (entry, own) -> {
                 write(entry.getKey(), declared.key(), own);
                 write(entry.getValue(), declared.element(), own);
             });
-        } else if (content instanceof Content.Wrapped wrapper) {
+        } else if (content instanceof ValueNode.Wrapped wrapper) {
             write(wrapper.value(), declared.element(), out);
-        } else if (content instanceof Content.Items items && items.ordered()) {
+        } else if (content instanceof ValueNode.Items items && items.ordered()) {
             out.tag('[');
             items.values().forEach(item -> write(item, declared.element(), out));
             out.tag(']');
         } else {
             writeInAnyOrder(
-                    ((Content.Items) content).values(),
+                    ((ValueNode.Items) content).values(),
                     out.tag('u'),
                     (item, own) -> write(item, declared.element(), own));
         }

@@ -8,7 +8,7 @@ import org.springframework.core.ResolvableType;
 /** Finds at start-up the declared types whose values could not be compared. */
 public final class ComparableTypes {
     private final Set<String> seen = new HashSet<>();
-    private final Path path = new Path();
+    private final Traversal path = new Traversal();
 
     private ComparableTypes() {}
 
@@ -30,11 +30,11 @@ public final class ComparableTypes {
 
     private void check(ResolvableType type, int depth) {
         Class<?> raw = type.toClass();
-        if (raw.isPrimitive() || raw == Object.class || depth > Path.MAX_DEPTH || !seen.add(type.toString())) {
+        if (raw.isPrimitive() || raw == Object.class || depth > Traversal.MAX_DEPTH || !seen.add(type.toString())) {
             return;
         }
-        switch (Kind.of(raw)) {
-            case READ_ONCE -> throw IncomparableException.of(raw, Contents.READ_ONCE);
+        switch (ValueKind.of(raw)) {
+            case READ_ONCE -> throw IncomparableException.of(raw, ValueReader.READ_ONCE);
             case NOT_DATA -> checkNotData(type, depth);
             case ARRAY -> check(type.getComponentType(), depth + 1);
             case CONTAINER, OPTIONAL, ENTRY, HTTP_ENTITY, MESSAGE, KAFKA_RECORD -> checkArguments(type, depth);
@@ -49,7 +49,7 @@ public final class ComparableTypes {
         boolean function = raw == Runnable.class
                 || raw.getName().equals("java.util.concurrent.Callable")
                 || raw.getPackageName().equals("java.util.function");
-        if (function || !Kind.isFromJdk(raw) || !Modifier.isAbstract(raw.getModifiers())) {
+        if (function || !ValueKind.isFromJdk(raw) || !Modifier.isAbstract(raw.getModifiers())) {
             throw IncomparableException.of(raw, " by value");
         }
         checkArguments(type, depth);
@@ -69,7 +69,7 @@ public final class ComparableTypes {
             }
         }
         if (!Modifier.isAbstract(raw.getModifiers())) {
-            for (Fields.Counted counted : Fields.of(raw).counted()) {
+            for (ComparedFields.Counted counted : ComparedFields.of(raw).counted()) {
                 path.enterField(counted.field().getName());
                 check(ResolvableType.forField(counted.field(), type), depth + 1);
                 path.leaveField();

@@ -97,10 +97,10 @@ public final class DeclaredType {
     /** Whether a value is an empty collection, map or array, in a place that can hold nothing else. */
     boolean isEmptyContainer(@Nullable Object value) {
         if (value instanceof Collection<?> items) {
-            return Collection.class.isAssignableFrom(type) && items.isEmpty() && Kind.isPlainContainer(value);
+            return Collection.class.isAssignableFrom(type) && items.isEmpty() && ValueKind.isPlainContainer(value);
         }
         if (value instanceof Map<?, ?> entries) {
-            return Map.class.isAssignableFrom(type) && entries.isEmpty() && Kind.isPlainContainer(value);
+            return Map.class.isAssignableFrom(type) && entries.isEmpty() && ValueKind.isPlainContainer(value);
         }
         return value != null && type.isArray() && Array.getLength(value) == 0;
     }

@@ -12,10 +12,10 @@ final class JsonTrees {
 
     private JsonTrees() {}
 
-    static Content contentOf(Object tree) {
+    static ValueNode contentOf(Object tree) {
         try {
             String json = tree.toString();
-            return new Content.Wrapped(json.isEmpty() ? null : EXACT.readValue(json));
+            return new ValueNode.Wrapped(json.isEmpty() ? null : EXACT.readValue(json));
         } catch (IOException | RuntimeException e) {
             throw new IncomparableException("a JSON tree that cannot be read", e);
         }

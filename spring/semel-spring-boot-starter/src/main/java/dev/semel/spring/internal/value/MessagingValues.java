@@ -18,11 +18,11 @@ public final class MessagingValues {
         return Arrays.asList(record.key(), record.value());
     }
 
-    static Content contentOfMessage(Object message) {
-        return new Content.Wrapped(((Message<?>) message).getPayload());
+    static ValueNode contentOfMessage(Object message) {
+        return new ValueNode.Wrapped(((Message<?>) message).getPayload());
     }
 
-    static Content contentOfBytes(Object bytes) {
-        return new Content.Wrapped(((Bytes) bytes).get());
+    static ValueNode contentOfBytes(Object bytes) {
+        return new ValueNode.Wrapped(((Bytes) bytes).get());
     }
 }

@@ -24,16 +24,16 @@ final class ProtobufValues {
 
     private ProtobufValues() {}
 
-    static Content contentOf(Object value) {
+    static ValueNode contentOf(Object value) {
         if (value instanceof ByteString bytes) {
-            return new Content.Bytes(bytes.asReadOnlyByteBuffer(), null);
+            return new ValueNode.Bytes(bytes.asReadOnlyByteBuffer(), null);
         }
         MessageLite message =
                 value instanceof MessageLite.Builder builder ? builder.buildPartial() : (MessageLite) value;
         return DESCRIPTORS && Described.covers(message) ? Described.contentOf(message) : contentOfLite(message);
     }
 
-    private static Content contentOfLite(MessageLite message) {
+    private static ValueNode contentOfLite(MessageLite message) {
         byte[] wire = new byte[message.getSerializedSize()];
         CodedOutputStream out = CodedOutputStream.newInstance(wire);
         out.useDeterministicSerialization();
@@ -42,7 +42,7 @@ final class ProtobufValues {
         } catch (IOException e) {
             throw new UncheckedIOException("A protobuf message is larger than it says", e);
         }
-        return new Content.Bytes(ByteBuffer.wrap(wire), message.getClass().getName());
+        return new ValueNode.Bytes(ByteBuffer.wrap(wire), message.getClass().getName());
     }
 
     /** In a class of its own, because the lite runtime has no descriptors. */
@@ -51,16 +51,16 @@ final class ProtobufValues {
             return message instanceof Message;
         }
 
-        static Content contentOf(Object value) {
+        static ValueNode contentOf(Object value) {
             Message message = (Message) value;
-            return new Content.Bytes(
+            return new ValueNode.Bytes(
                     ByteBuffer.wrap(sorted(message, 0).toByteArray()),
                     message.getDescriptorForType().getFullName());
         }
 
         private static DynamicMessage sorted(Message message, int depth) {
-            if (depth > Path.MAX_DEPTH) {
-                throw Path.tooDeep();
+            if (depth > Traversal.MAX_DEPTH) {
+                throw Traversal.tooDeep();
             }
             DynamicMessage.Builder copy = DynamicMessage.newBuilder(message.getDescriptorForType());
             message.getAllFields().forEach((field, value) -> {

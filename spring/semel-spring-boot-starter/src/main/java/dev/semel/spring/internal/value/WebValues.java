@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.value;
 
 import dev.semel.http.internal.caller.RequestHeaders;
-import dev.semel.spring.internal.value.Content.Member;
+import dev.semel.spring.internal.value.ValueNode.Member;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.Part;
 import java.net.URI;
@@ -46,19 +46,19 @@ public final class WebValues {
         return lasting;
     }
 
-    static Content contentOfMultipartFile(Object upload) {
+    static ValueNode contentOfMultipartFile(Object upload) {
         MultipartFile file = (MultipartFile) upload;
-        return Resources.contentOf(file.getOriginalFilename(), file.getContentType(), file);
+        return FileValues.contentOf(file.getOriginalFilename(), file.getContentType(), file);
     }
 
-    static Content contentOfPart(Object upload) {
+    static ValueNode contentOfPart(Object upload) {
         Part part = (Part) upload;
-        return Resources.contentOf(part.getSubmittedFileName(), part.getContentType(), part::getInputStream);
+        return FileValues.contentOf(part.getSubmittedFileName(), part.getContentType(), part::getInputStream);
     }
 
-    static Content contentOfEntity(Object value) {
+    static ValueNode contentOfEntity(Object value) {
         HttpEntity<?> entity = (HttpEntity<?>) value;
-        return new Content.Members(
+        return new ValueNode.Members(
                 HttpEntity.class.getName(),
                 List.of(
                         Member.untyped("body", entity.getBody()),

@@ -24,7 +24,7 @@ import org.springframework.web.method.HandlerMethod;
 public final class ControllerProxies implements BeanPostProcessor, AopInfrastructureBean {
     private static final Advisor ENTRY = new DefaultPointcutAdvisor(
             new AnnotationMatchingPointcut(null, RequestMapping.class, true),
-            (MethodBeforeAdvice) (method, arguments, target) -> HandlerRun.enter());
+            (MethodBeforeAdvice) (method, arguments, target) -> HandlerProgress.enter());
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
@@ -40,7 +40,7 @@ public final class ControllerProxies implements BeanPostProcessor, AopInfrastruc
         return bean;
     }
 
-    /** Whether this handler cannot be entered without {@link HandlerRun#enter} being called. */
+    /** Whether this handler cannot be entered without {@link HandlerProgress#enter} being called. */
     static boolean reportEntryTo(HandlerMethod handler) {
         Method method = handler.getMethod();
         return (method.getModifiers() & (Modifier.FINAL | Modifier.PRIVATE | Modifier.STATIC)) == 0

@@ -47,7 +47,7 @@ record HandlerLookup(ListableBeanFactory beans) {
         }
     }
 
-    /** A servlet that is told to use one adapter would pass {@link HandlerEntry} by, and run the handler again. */
+    /** A servlet that is told to use one adapter would pass {@link ReplayHandlerAdapter} by, and run the handler again. */
     private boolean usesEveryAdapter() {
         return beans.getBeansOfType(DispatcherServlet.class).values().stream()
                 .allMatch(servlet -> Boolean.TRUE.equals(

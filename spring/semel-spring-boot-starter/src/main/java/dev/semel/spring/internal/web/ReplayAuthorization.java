@@ -3,8 +3,8 @@ package dev.semel.spring.internal.web;
 import dev.semel.RefusedException;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.servlet.ReplayCheck;
-import dev.semel.spring.internal.method.Principals;
-import dev.semel.spring.internal.tenant.Tenants;
+import dev.semel.spring.internal.context.Principals;
+import dev.semel.spring.internal.tenant.TenantSource;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -20,7 +20,7 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandl
 
 /**
  * Sends a retry the way that its first request went, through the later filters and the interceptors, as far as {@link
- * HandlerEntry}. Whatever stops it on the way answers in place of the replay.
+ * ReplayHandlerAdapter}. Whatever stops it on the way answers in place of the replay.
  */
 public final class ReplayAuthorization implements ReplayCheck {
     private static final Logger log = LoggerFactory.getLogger(ReplayAuthorization.class);
@@ -34,10 +34,10 @@ public final class ReplayAuthorization implements ReplayCheck {
     private static final int NOT_CARRIED_OUT = HttpServletResponse.SC_CONFLICT;
 
     private final HandlerLookup handlers;
-    private final Tenants tenants;
+    private final TenantSource tenants;
 
     /** For the handlers among these beans. */
-    public ReplayAuthorization(ListableBeanFactory beans, Tenants tenants) {
+    public ReplayAuthorization(ListableBeanFactory beans, TenantSource tenants) {
         this.handlers = new HandlerLookup(beans);
         this.tenants = tenants;
     }
@@ -118,7 +118,7 @@ public final class ReplayAuthorization implements ReplayCheck {
             throw Principals.denial("The user has lost an authority since the first request with this key");
         }
         if (handler instanceof HandlerMethod method && adapter instanceof RequestMappingHandlerAdapter mvc) {
-            MethodSecurity.check(method, mvc, request, response);
+            MethodSecurityCheck.check(method, mvc, request, response);
         }
         retry.allowed = true;
         response.setStatus(NOT_CARRIED_OUT);

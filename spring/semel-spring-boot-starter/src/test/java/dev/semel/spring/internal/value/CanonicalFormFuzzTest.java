@@ -50,7 +50,7 @@ class CanonicalFormFuzzTest {
             Batch result = new Batch(first, command(fuzz, 0), List.of());
             Batch replay = new Batch(fuzz.oneIn(2) ? first : command(fuzz, 0), result.second(), new ArrayList<>());
 
-            assertThat(Difference.between(result, replay).isEmpty()).isEqualTo(result.equals(replay));
+            assertThat(DifferenceFinder.between(result, replay).isEmpty()).isEqualTo(result.equals(replay));
             return result.equals(replay) ? "same" : "other";
         });
     }

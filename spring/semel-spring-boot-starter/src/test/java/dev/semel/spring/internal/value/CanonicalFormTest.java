@@ -204,7 +204,7 @@ class CanonicalFormTest {
         };
 
         assertThat(hex(filled)).isEqualTo(hex(Map.of("item", "1")));
-        assertThat(Difference.between(filled, Map.of("item", "1"))).isEmpty();
+        assertThat(DifferenceFinder.between(filled, Map.of("item", "1"))).isEmpty();
     }
 
     @Test
@@ -215,8 +215,9 @@ class CanonicalFormTest {
         Set<Line> changed = new HashSet<>(lines.subList(1, lines.size()));
         changed.add(new Line("tea", BigDecimal.ONE, 0));
 
-        assertThat(Difference.between(Set.copyOf(lines), new HashSet<>(lines))).isEmpty();
-        assertThat(Difference.between(Set.copyOf(lines), changed)).isPresent();
+        assertThat(DifferenceFinder.between(Set.copyOf(lines), new HashSet<>(lines)))
+                .isEmpty();
+        assertThat(DifferenceFinder.between(Set.copyOf(lines), changed)).isPresent();
     }
 
     static class MarkedAsInKotlin {

@@ -1,0 +1,86 @@
+package dev.semel.spring.internal.advice;
+
+import dev.semel.spring.Idempotent;
+import dev.semel.spring.internal.declaration.MethodDeclaration;
+import dev.semel.spring.internal.method.InterceptorFactory;
+import dev.semel.spring.internal.method.MethodDependencies;
+import dev.semel.spring.internal.tx.TransactionAdviceAdapter;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.MethodClassKey;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * The advice on annotated methods, and the operations behind them. It is made before ordinary beans, so it looks up
+ * whatever it needs only when it defines an operation.
+ */
+public final class IdempotentAdvisor extends StaticMethodMatcherPointcutAdvisor {
+    private static final boolean SPRING_TX = ClassUtils.isPresent(
+            "org.springframework.transaction.interceptor.TransactionInterceptor",
+            IdempotentAdvisor.class.getClassLoader());
+
+    private final ConfigurableListableBeanFactory beans;
+    private final @Nullable TransactionAdviceAdapter transactions;
+    private final Map<MethodClassKey, Optional<MethodDeclaration>> declarations = new ConcurrentHashMap<>();
+    private final Map<MethodDeclaration, MethodInterceptor> methods = new ConcurrentHashMap<>();
+
+    /** The advisor for the beans of this factory. */
+    public IdempotentAdvisor(ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
+        transactions = SPRING_TX
+                ? new TransactionAdviceAdapter(
+                        beans,
+                        (method, type) -> declarationOf(method, type).isPresent(),
+                        SingletonSupplier.of(
+                                () -> beans.getBean(MethodDependencies.class).dataSource() != null))
+                : null;
+        setAdvice((MethodInterceptor) this::invoke);
+        setClassFilter(type -> AnnotationUtils.isCandidateClass(type, Idempotent.class));
+    }
+
+    @Override
+    public boolean matches(Method method, Class<?> type) {
+        return MethodDeclaration.of(method, type) != null;
+    }
+
+    /** Prepares Spring's transaction advice for annotated methods. It must come before any call to one. */
+    void adaptTransactions() {
+        if (transactions != null) {
+            transactions.adapt();
+        }
+    }
+
+    /**
+     * The method's operation, defined on first need. No lock is held meanwhile, since that makes beans, and an
+     * operation that is defined twice behaves as one.
+     */
+    MethodInterceptor define(MethodDeclaration declaration) {
+        MethodInterceptor method = methods.get(declaration);
+        if (method == null) {
+            method = new InterceptorFactory(declaration, beans, transactions).define();
+            methods.put(declaration, method);
+        }
+        return method;
+    }
+
+    private @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        Class<?> type = AopUtils.getTargetClass(Objects.requireNonNull(invocation.getThis()));
+        return define(declarationOf(invocation.getMethod(), type).orElseThrow()).invoke(invocation);
+    }
+
+    private Optional<MethodDeclaration> declarationOf(Method method, Class<?> type) {
+        return declarations.computeIfAbsent(
+                new MethodClassKey(method, type), key -> Optional.ofNullable(MethodDeclaration.of(method, type)));
+    }
+}

@@ -1,0 +1,58 @@
+package dev.semel.spring.internal.boot;
+
+import dev.semel.spring.internal.declaration.DeclarationException;
+import dev.semel.store.StoreException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.UnboundConfigurationPropertiesException;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.boot.diagnostics.FailureAnalyzer;
+import org.springframework.core.annotation.Order;
+
+/** Reports Semel's start-up failures in a few lines, in place of a stack trace. */
+@Order(0)
+public final class StartupFailureAnalyzer implements FailureAnalyzer {
+
+    @Override
+    public @Nullable FailureAnalysis analyze(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof StoreSetupException noStore) {
+                return new FailureAnalysis(noStore.problem(), noStore.advice(), cause);
+            }
+            if (cause instanceof DeclarationException) {
+                return new FailureAnalysis(cause.getMessage(), "Correct that method's declaration.", cause);
+            }
+            if (cause instanceof StoreException) {
+                return new FailureAnalysis(
+                        "Semel cannot use its store. " + cause.getMessage(),
+                        "Check the server, and the semel.jdbc or semel.redis properties."
+                                + relaxationsIn(String.valueOf(cause.getMessage())),
+                        cause);
+            }
+            // Boot's own report would show each value, and one may be a password or a URL with one.
+            if (cause instanceof UnboundConfigurationPropertiesException unbound
+                    && unbound.getUnboundProperties().stream().anyMatch(StartupFailureAnalyzer::isSemels)) {
+                return new FailureAnalysis(
+                        unbound.getUnboundProperties().stream()
+                                .map(property -> property.getName() + " (" + property.getOrigin() + ")")
+                                .collect(Collectors.joining(", ", "Semel does not know these properties: ", ".")),
+                        "Correct their names, or take them out.",
+                        cause);
+            }
+        }
+        return null;
+    }
+
+    private static boolean isSemels(ConfigurationProperty property) {
+        return property.getName().toString().startsWith("semel.");
+    }
+
+    private static String relaxationsIn(String refusal) {
+        return Stream.of("allow-loss", "assume-durable")
+                .filter(refusal::contains)
+                .map(name -> " Here, " + name + " is semel." + name + "=true.")
+                .collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,166 @@
+package dev.semel.spring.internal.fingerprint;
+
+import dev.semel.spring.NotCompared;
+import dev.semel.spring.internal.TypeSet;
+import dev.semel.spring.internal.declaration.MethodDeclaration;
+import dev.semel.spring.internal.value.CanonicalForm.Argument;
+import dev.semel.spring.internal.value.DeclaredType;
+import dev.semel.spring.internal.value.WebValues;
+import java.security.Principal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.security.core.AuthenticatedPrincipal;
+import org.springframework.security.core.authority.AuthorityUtils;
+import org.springframework.security.core.userdetails.UserDetails;
+
+/** Says for each parameter of a method how it is compared, or that it holds no part of the request. */
+final class ComparedParameters {
+    /** The server's own state, what the method writes to, and what differs between the copies of a message. */
+    private static final TypeSet NO_PART_OF_REQUEST = new TypeSet(
+            "dev.semel.servlet.ProtectedRequest",
+            "jakarta.servlet.http.HttpSession",
+            "java.sql.Connection",
+            "org.apache.kafka.clients.consumer.Consumer",
+            "org.apache.kafka.clients.consumer.ShareConsumer",
+            "org.apache.kafka.common.header.Headers",
+            "org.springframework.kafka.listener.adapter.ConsumerRecordMetadata",
+            "org.springframework.messaging.MessageHeaders",
+            "org.springframework.messaging.support.MessageHeaderAccessor",
+            "org.springframework.security.web.csrf.CsrfToken",
+            "org.springframework.ui.Model",
+            "org.springframework.ui.ModelMap",
+            "org.springframework.validation.Errors",
+            "org.springframework.web.bind.support.SessionStatus",
+            "org.springframework.web.util.UriBuilder");
+
+    /** Spring Security fills these from the caller, who has keys of their own. */
+    private static final List<String> MARKS = List.of(
+            NotCompared.class.getName(),
+            "org.springframework.security.core.annotation.AuthenticationPrincipal",
+            "org.springframework.security.core.annotation.CurrentSecurityContext");
+
+    private static final List<String> LIBRARIES =
+            List.of("java.", "jakarta.", "org.apache.kafka.", "org.springframework.", "dev.semel.servlet.");
+    private static final TypeSet REQUEST =
+            new TypeSet("jakarta.servlet.ServletRequest", "org.springframework.web.context.request.WebRequest");
+    private static final TypeSet ENTITY = new TypeSet("org.springframework.http.HttpEntity");
+    private static final TypeSet USER = new TypeSet(
+            "org.springframework.security.core.AuthenticatedPrincipal",
+            "org.springframework.security.core.userdetails.UserDetails");
+    private static final TypeSet TOKEN = new TypeSet(
+            "org.springframework.security.core.context.SecurityContext",
+            "org.springframework.security.oauth2.core.OAuth2Token");
+    private static final String WEB = "org.springframework.web.bind.annotation.";
+
+    /** @param part gives what counts of a value that is present */
+    private record Compared(int index, String name, DeclaredType declared, UnaryOperator<Object> part) {
+        Argument in(@Nullable Object[] arguments) {
+            Object value = arguments[index];
+            return new Argument(name, declared, value == null ? null : part.apply(value));
+        }
+    }
+
+    private final MethodDeclaration declaration;
+    private final List<Compared> compared = new ArrayList<>();
+
+    /** Refuses a parameter that cannot be compared. */
+    ComparedParameters(MethodDeclaration declaration, boolean listener) {
+        this.declaration = declaration;
+        for (int i = 0; i < declaration.method().getParameterCount(); i++) {
+            boolean left = isLibraryType(i, NO_PART_OF_REQUEST)
+                    || hasAny(i, MARKS)
+                    || (listener && ListenerHeaders.differBetweenCopies(declaration, i));
+            if (!left) {
+                compared.add(compare(i));
+            }
+        }
+    }
+
+    List<Argument> in(@Nullable Object[] arguments) {
+        List<Argument> values = new ArrayList<>(compared.size());
+        compared.forEach(parameter -> values.add(parameter.in(arguments)));
+        return values;
+    }
+
+    private Compared compare(int index) {
+        String name = "#" + declaration.method().getParameters()[index].getName();
+        UnaryOperator<Object> part = partOf(index, name);
+        if (part != null) {
+            return new Compared(
+                    index,
+                    name,
+                    DeclaredType.ANY,
+                    value -> value instanceof Optional<?> optional ? optional.map(part) : part.apply(value));
+        }
+        return new Compared(
+                index,
+                name,
+                MethodFingerprint.comparable(declaration, name, declaration.parameterType(index)),
+                value -> value);
+    }
+
+    /** Null for a parameter that is compared whole. No method references: they would load absent libraries. */
+    @SuppressWarnings("UnnecessaryLambda")
+    private @Nullable UnaryOperator<Object> partOf(int index, String name) {
+        if (isLibraryType(index, REQUEST)) {
+            if (IntStream.range(0, declaration.method().getParameterCount()).noneMatch(this::takesBody)) {
+                throw MethodFingerprint.refusal(
+                        declaration,
+                        name + " gives it a request whose body no parameter takes, and which cannot be compared"
+                                + " without using it up");
+            }
+            return request -> WebValues.targetOf(request);
+        }
+        if (Map.class.isAssignableFrom(classOf(index)) && hasAny(index, List.of(WEB + "RequestHeader"))) {
+            return headers -> WebValues.lastingHeadersOf(headers);
+        }
+        if (isLibraryType(index, TOKEN)) {
+            throw MethodFingerprint.refusal(declaration, name + " holds a token, which may be renewed between tries");
+        }
+        if (isLibraryType(index, USER)) {
+            return ComparedParameters::identityOf;
+        }
+        return Principal.class.isAssignableFrom(classOf(index)) && isFromLibrary(classOf(index))
+                ? principal -> Optional.ofNullable(((Principal) principal).getName())
+                : null;
+    }
+
+    /** A password is salted afresh or erased, and attributes hold the times of a login. */
+    private static Object identityOf(Object user) {
+        return user instanceof UserDetails details
+                ? List.of(details.getUsername(), AuthorityUtils.authorityListToSet(details.getAuthorities()))
+                : ((AuthenticatedPrincipal) user).getName();
+    }
+
+    private boolean takesBody(int index) {
+        return ENTITY.cover(classOf(index)) || hasAny(index, List.of(WEB + "RequestBody"));
+    }
+
+    /** The application's own {@code Account implements UserDetails} is data like any other. */
+    private boolean isLibraryType(int index, TypeSet types) {
+        return types.cover(classOf(index)) && isFromLibrary(classOf(index));
+    }
+
+    private static boolean isFromLibrary(Class<?> type) {
+        return LIBRARIES.stream().anyMatch(type.getName()::startsWith);
+    }
+
+    private Class<?> classOf(int index) {
+        ResolvableType declared = declaration.parameterType(index);
+        return (declared.toClass() == Optional.class ? declared.getGeneric(0) : declared).toClass();
+    }
+
+    private boolean hasAny(int index, List<String> annotations) {
+        return Stream.of(declaration.method(), declaration.annotated())
+                .map(method -> MergedAnnotations.from(method.getParameterAnnotations()[index]))
+                .anyMatch(found -> annotations.stream().anyMatch(found::isPresent));
+    }
+}

@@ -1,0 +1,36 @@
+package dev.semel.spring.internal.fingerprint;
+
+import dev.semel.http.internal.caller.RequestHeaders;
+import dev.semel.spring.internal.declaration.MethodDeclaration;
+import java.lang.reflect.Parameter;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.kafka.support.KafkaHeaders;
+import org.springframework.messaging.handler.annotation.Header;
+import org.springframework.messaging.handler.annotation.Headers;
+
+/** Tells a listener's parameters that describe one delivery from those that take a header of the application's own. */
+final class ListenerHeaders {
+    private static final Pattern OF_DELIVERY = Pattern.compile("id|timestamp|(kafka_|retry_topic-|semel-|spring).*");
+
+    private ListenerHeaders() {}
+
+    /** True also for a parameter that takes all the headers, since those include the offset. */
+    static boolean differBetweenCopies(MethodDeclaration declaration, int index) {
+        return Stream.of(declaration.method(), declaration.annotated())
+                .anyMatch(method -> differBetweenCopies(method.getParameters()[index]));
+    }
+
+    private static boolean differBetweenCopies(Parameter parameter) {
+        MergedAnnotations marks = MergedAnnotations.from(parameter.getAnnotations());
+        MergedAnnotation<Header> header = marks.get(Header.class);
+        if (!header.isPresent()) {
+            return marks.isPresent(Headers.class);
+        }
+        String name = header.getString("name").isEmpty() ? parameter.getName() : header.getString("name");
+        return !name.equals(KafkaHeaders.RECEIVED_KEY)
+                && (OF_DELIVERY.matcher(name).matches() || !RequestHeaders.mayBePartOfRequest(name));
+    }
+}

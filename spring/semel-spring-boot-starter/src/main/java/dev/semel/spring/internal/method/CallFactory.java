@@ -1,0 +1,105 @@
+package dev.semel.spring.internal.method;
+
+import dev.semel.Call;
+import dev.semel.spring.Idempotent;
+import dev.semel.spring.UnusableKeyException;
+import dev.semel.spring.internal.context.Principals;
+import dev.semel.spring.internal.declaration.KeyExpression;
+import dev.semel.spring.internal.declaration.MethodDeclaration;
+import dev.semel.spring.internal.declaration.MethodExpressions;
+import dev.semel.spring.internal.fingerprint.MethodFingerprint;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.expression.EvaluationContext;
+import org.springframework.expression.spel.ast.Literal;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.scheduling.annotation.Async;
+
+/** Reads a {@link Call} from the arguments of one method. */
+final class CallFactory {
+    private final MethodDeclaration declaration;
+    private final MethodExpressions expressions;
+    private final SpelExpression key;
+    private final @Nullable SpelExpression caller;
+    private final @Nullable SpelExpression reference;
+    private final MethodFingerprint payloads;
+    private final CallerBinder callers;
+
+    CallFactory(MethodDeclaration declaration, BeanFactory beans) {
+        Idempotent annotation = declaration.annotation();
+        this.declaration = declaration;
+        expressions = new MethodExpressions(declaration, beans);
+        if (annotation.key().isEmpty()) {
+            throw declaration.refusal("has no key. Give it one, such as key = \"#orderId\"");
+        }
+        key = expressions.parse("key", annotation.key());
+        caller = parseIfGiven("caller", annotation.caller());
+        reference = parseIfGiven("reference", annotation.reference());
+        payloads = MethodFingerprint.ofMethod(declaration, expressions);
+        callers = beans.getBean(CallerBinder.class);
+        if (key.getAST() instanceof Literal) {
+            throw declaration.refusal("has a constant for a key, which every call would share. Use an argument");
+        }
+        if (caller == null && declaration.has(Async.class) && Principals.dependOnThread()) {
+            throw declaration.refusal("is @Async, and its thread may not know the principal, so that users would share"
+                    + " keys. Give it a caller, such as caller = \"#userId\"");
+        }
+        beans.getBean(MethodDependencies.class).semel().checkKeyScope(annotation.name(), keyScope());
+    }
+
+    /** The call, or null if it has no key and may run without one. */
+    @Nullable
+    Call from(@Nullable Object[] arguments) {
+        EvaluationContext context = expressions.bind(arguments);
+        String text = KeyExpression.of(key, context);
+        if (text == null && declaration.annotation().keyOptional()) {
+            return null;
+        }
+        Call bare = keyed(text);
+        Call call = bare.payload(payloads.digest(arguments, context))
+                .scheme(MethodFingerprint.SCHEME, first -> bare.payload(payloads.firstDigest(arguments, context)));
+        call = callers.identify(call, caller == null ? null : callerOf(caller, context), declaration);
+        String business = reference == null ? null : KeyExpression.of(reference, context);
+        return business == null ? call : call.reference(business);
+    }
+
+    /** Logs why a call's credential may have differed. */
+    void explainRefusal() {
+        if (caller == null) {
+            callers.explainRefusal(declaration);
+        }
+    }
+
+    /** Stored as a digest, so it must not change. An expression's text is left out, since parameters get renamed. */
+    private String keyScope() {
+        if (caller == null) {
+            return "the principal";
+        }
+        return caller.getAST() instanceof Literal ? "the caller " + caller.getValue() : "a caller expression";
+    }
+
+    private Call keyed(@Nullable String text) {
+        if (text == null) {
+            throw UnusableKeyException.missing(declaration + " was not run: its key " + key.getExpressionString()
+                    + ", or a part of it, is null or blank");
+        }
+        try {
+            return Call.of(text);
+        } catch (IllegalArgumentException e) {
+            throw UnusableKeyException.invalid(declaration + " was not run. " + e.getMessage());
+        }
+    }
+
+    private String callerOf(SpelExpression expression, EvaluationContext context) {
+        String who = KeyExpression.of(expression, context);
+        if (who == null) {
+            throw new IllegalArgumentException(declaration + " was not run: its caller "
+                    + expression.getExpressionString() + ", or a part of it, is null or blank");
+        }
+        return who;
+    }
+
+    private @Nullable SpelExpression parseIfGiven(String attribute, String text) {
+        return text.isEmpty() ? null : expressions.parse(attribute, text);
+    }
+}

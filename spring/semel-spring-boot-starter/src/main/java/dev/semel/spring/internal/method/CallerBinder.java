@@ -1,0 +1,118 @@
+package dev.semel.spring.internal.method;
+
+import dev.semel.Call;
+import dev.semel.CallContext;
+import dev.semel.RecordInfo;
+import dev.semel.Semel;
+import dev.semel.http.HttpRules;
+import dev.semel.http.internal.caller.Caller;
+import dev.semel.http.internal.caller.CallerIdentifier;
+import dev.semel.http.internal.limit.LogLimit;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Request;
+import dev.semel.spring.internal.context.Principals;
+import dev.semel.spring.internal.context.ResumedRecord;
+import dev.semel.spring.internal.context.ThreadOrigin;
+import dev.semel.spring.internal.declaration.MethodDeclaration;
+import dev.semel.spring.internal.tenant.TenantSource;
+import java.security.Principal;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.BeanFactory;
+
+/** Decides whose call an annotated method is making. In a web request it does so as the filter does. */
+public final class CallerBinder {
+    private static final Logger log = LoggerFactory.getLogger(CallerBinder.class);
+    private static final Request NO_REQUEST = new Request("POST", "/", null, Headers.NONE);
+
+    private final Semel semel;
+    private final CallerIdentifier identity;
+    private final TenantSource tenants;
+    private final boolean secured;
+    private final LogLimit refusalLines = new LogLimit();
+
+    /** For the application with these beans, whose requests are read by these rules. */
+    public CallerBinder(Semel semel, TenantSource tenants, HttpRules rules, BeanFactory beans) {
+        this.semel = semel;
+        this.tenants = tenants;
+        this.identity = new CallerIdentifier(rules);
+        this.secured = Stream.of(
+                        "springSecurityFilterChain",
+                        "preAuthorizeAuthorizationMethodInterceptor",
+                        "securedAuthorizationMethodInterceptor",
+                        "jsr250AuthorizationMethodInterceptor",
+                        "methodSecurityInterceptor")
+                .anyMatch(beans::containsBean);
+    }
+
+    /**
+     * The call with its caller and credential.
+     *
+     * @param named what the method's {@code caller} expression gave, if it has one
+     * @throws IllegalStateException if the call could be a retry of somebody else's
+     */
+    Call identify(Call call, @Nullable String named, MethodDeclaration method) {
+        RecordInfo resumed = ResumedRecord.current();
+        if (resumed != null && resumed.operation().equals(method.annotation().name())) {
+            return resume(call, resumed, method);
+        }
+        CallContext context = tenants.context();
+        String declared = named == null && context != null ? context.caller() : named;
+        if (declared != null) {
+            return bind(call.caller(declared), NO_REQUEST, new Caller(declared, true), null);
+        }
+        if (resumed != null) {
+            throw new IllegalStateException(method + " was not run: it is called while another method's record is"
+                    + " resumed, and the first caller's name is not stored. Give it a caller expression");
+        }
+        Principal principal = Principals.current();
+        Request request = Principals.request();
+        if (principal == null && request == null && secured && !ThreadOrigin.isMessageListener()) {
+            throw new IllegalStateException(method + " was not run: this thread has no request and no principal, so"
+                    + " the call would not find what a user's call has done. Give the method a caller, such as"
+                    + " caller = \"#order.customerId\", or finish a user's call with CurrentCall.resume");
+        }
+        // A principal without a name must be refused, not taken for an anonymous caller.
+        String name = principal == null ? null : Objects.requireNonNullElse(principal.getName(), "");
+        return bind(
+                name == null ? call : call.caller(name),
+                Objects.requireNonNullElse(request, NO_REQUEST),
+                Caller.of(null, name),
+                principal);
+    }
+
+    /** Logs what was compared, after a call without a {@code caller} expression was refused for its credential. */
+    void explainRefusal(MethodDeclaration method) {
+        Request request = Principals.request();
+        if (request != null && refusalLines.allows()) {
+            Principal principal = Principals.current();
+            CallContext context = tenants.context();
+            Caller caller = Caller.of(
+                    context == null ? null : context.caller(), principal == null ? null : principal.getName());
+            log.warn(
+                    "{} was refused as credential-changed. {} A method with a caller expression compares none.",
+                    method,
+                    identity.explainRefusal(request, caller));
+        }
+    }
+
+    private Call bind(Call call, Request request, Caller caller, @Nullable Principal principal) {
+        return identity.bind(
+                call, tenants.forCredential(principal).map(request::ofTenant).orElse(request), caller);
+    }
+
+    private Call resume(Call call, RecordInfo record, MethodDeclaration method) {
+        if (tenants.ofHibernate() != null) {
+            throw new IllegalStateException(method + " was not resumed: Hibernate's CurrentTenantIdentifierResolver"
+                    + " cannot restore the record's tenant. Add a CallContext bean");
+        }
+        // A record that has been finished and has expired since it was listed would otherwise run afresh.
+        return call.resuming(semel.records()
+                .find(record.id())
+                .orElseThrow(() -> new IllegalStateException(
+                        method + " was not resumed: record " + record.id() + " no longer exists")));
+    }
+}

@@ -1,0 +1,49 @@
+package dev.semel.spring.internal.method;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries an asynchronous call on its caller's thread until the method has been started, because the method may need
+ * that thread's principal and request. What is left goes where a {@link CompletableFuture} would send it.
+ */
+final class CallerThreadExecutor implements Executor {
+    private static final Executor AFTERWARDS = new CompletableFuture<>().defaultExecutor();
+
+    private final Queue<Runnable> tasks = new ArrayDeque<>();
+    private final Semaphore news = new Semaphore(0);
+    private boolean callerMayGo;
+
+    @Override
+    public synchronized void execute(Runnable task) {
+        if (callerMayGo) {
+            AFTERWARDS.execute(task);
+        } else {
+            tasks.add(task);
+            news.release();
+        }
+    }
+
+    synchronized void letCallerGo() {
+        callerMayGo = true;
+        news.release();
+    }
+
+    /** Runs tasks on this thread until it may go. The engine bounds every wait, so an interrupt can wait too. */
+    void work() {
+        for (Runnable task = next(); task != null; task = next()) {
+            task.run();
+        }
+    }
+
+    private @Nullable Runnable next() {
+        news.acquireUninterruptibly();
+        synchronized (this) {
+            return tasks.poll();
+        }
+    }
+}

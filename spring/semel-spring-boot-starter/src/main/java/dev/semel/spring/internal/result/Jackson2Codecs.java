@@ -1,0 +1,118 @@
+package dev.semel.spring.internal.result;
+
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.deser.AbstractDeserializer;
+import com.fasterxml.jackson.databind.deser.BeanDeserializerBase;
+import com.fasterxml.jackson.databind.deser.DefaultDeserializationContext;
+import com.fasterxml.jackson.databind.deser.SettableBeanProperty;
+import com.fasterxml.jackson.databind.deser.ValueInstantiator;
+import com.fasterxml.jackson.databind.deser.std.ContainerDeserializerBase;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.semel.Codec;
+import java.lang.reflect.Type;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.util.ClassUtils;
+
+/** Stores results with Jackson 2. {@link Jackson3Codecs} does the same with types that share no ancestor with these. */
+record Jackson2Codecs(ObjectMapper mapper, ObjectMapper keepingEmptyValues) implements MapperCodecs {
+
+    static MapperCodecs codecs(BeanFactory beans) {
+        ObjectMapper mapper = beans.getBeanProvider(ObjectMapper.class).getIfAvailable(Jackson2Codecs::standIn);
+        // A subclass need not be able to copy itself.
+        boolean copies = mapper.getClass() == ObjectMapper.class || mapper.getClass() == JsonMapper.class;
+        return new Jackson2Codecs(
+                mapper,
+                copies
+                                && LazyMapperCodecs.dropsValues(
+                                        mapper.getSerializationConfig().getDefaultPropertyInclusion())
+                        ? mapper.copy().setDefaultPropertyInclusion(LazyMapperCodecs.ALL_BUT_NULL)
+                        : mapper);
+    }
+
+    /** For an application that has no mapper, with the settings that Boot would give one. */
+    private static ObjectMapper standIn() {
+        return new ObjectMapper().findAndRegisterModules().disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS);
+    }
+
+    @Override
+    public Codec<Object> unchecked(Type type, boolean asSent) {
+        JavaType javaType = mapper.constructType(type);
+        ObjectMapper writing = asSent ? mapper : keepingEmptyValues;
+        // A replay keeps its offset and every digit, and its class may have gained or lost a field since.
+        ObjectReader reader = mapper.readerFor(javaType)
+                .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                .withoutFeatures(
+                        DeserializationFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE,
+                        DeserializationFeature.FAIL_ON_IGNORED_PROPERTIES,
+                        DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES,
+                        DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES,
+                        DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
+                        DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+        // Only a container is written by its declared type: a bean written so would lose its subclass's properties.
+        ObjectWriter writer = javaType.isContainerType() ? writing.writerFor(javaType) : writing.writer();
+        if (!asSent) {
+            writer = writer.without(SerializationFeature.WRITE_DATES_WITH_CONTEXT_TIME_ZONE)
+                    .without(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS);
+        }
+        return Codec.of(
+                writer.with(SerializationFeature.WRITE_DATES_WITH_ZONE_ID)::writeValueAsBytes, reader::readValue);
+    }
+
+    @Override
+    public Optional<Class<?>> unreadablePartOf(Type type) {
+        JavaType root = mapper.constructType(type);
+        DeserializationContext context = ((DefaultDeserializationContext) mapper.getDeserializationContext())
+                .createDummyInstance(mapper.getDeserializationConfig());
+        try {
+            return Optional.ofNullable(search(root, context.findRootValueDeserializer(root), new HashSet<>()));
+        } catch (JsonMappingException e) {
+            throw new IllegalArgumentException("The mapper cannot read its result: " + e.getOriginalMessage(), e);
+        }
+    }
+
+    /** A value that is stored with the name of its class is not followed. */
+    private @Nullable Class<?> search(JavaType type, @Nullable JsonDeserializer<?> reader, Set<Object> seen)
+            throws JsonMappingException {
+        if (reader == null || !seen.add(reader)) {
+            return null;
+        }
+        if (reader instanceof ContainerDeserializerBase<?> container) {
+            JavaType content = container.getContentType();
+            return content.getTypeHandler() != null
+                            || mapper.getDeserializationConfig().findTypeDeserializer(content) != null
+                    ? null
+                    : search(content, container.getContentDeserializer(), seen);
+        }
+        if (!(reader instanceof BeanDeserializerBase bean)) {
+            return reader instanceof AbstractDeserializer ? type.getRawClass() : null;
+        }
+        if (!canMake(bean.getValueInstantiator()) && !ClassUtils.isInnerClass(type.getRawClass())) {
+            return type.getRawClass();
+        }
+        Class<?> found = null;
+        for (Iterator<SettableBeanProperty> all = bean.properties(); found == null && all.hasNext(); ) {
+            SettableBeanProperty property = all.next();
+            if (!property.hasValueTypeDeserializer() && !property.isIgnorable()) {
+                found = search(property.getType(), property.getValueDeserializer(), seen);
+            }
+        }
+        return found;
+    }
+
+    private static boolean canMake(ValueInstantiator maker) {
+        return maker.canInstantiate() || maker.canCreateFromBigDecimal() || maker.canCreateFromBigInteger();
+    }
+}

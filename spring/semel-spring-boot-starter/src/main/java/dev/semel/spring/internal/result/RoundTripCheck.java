@@ -1,0 +1,44 @@
+package dev.semel.spring.internal.result;
+
+import dev.semel.Codec;
+import dev.semel.spring.internal.value.DifferenceFinder;
+import dev.semel.spring.internal.value.IncomparableException;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** Proves, before a result is stored, that decoding it gives all of it back. */
+public final class RoundTripCheck {
+    private RoundTripCheck() {}
+
+    /**
+     * Why a replay would not be the result, in words that quote nothing of it.
+     *
+     * @param bytes what the codec made of the value
+     */
+    public static Optional<String> fault(Codec<Object> codec, Object value, byte[] bytes) {
+        try {
+            Object replay = codec.decode(bytes);
+            try {
+                return DifferenceFinder.between(value, replay)
+                        .map(place -> "it reads back differently" + (place.isEmpty() ? "" : " in " + place)
+                                + ". Look for a property that is ignored, read-only or formatted with loss, and for a"
+                                + " subclass of the declared type. Mark a field that a replay may lack @NotCompared");
+            } catch (IncomparableException tooLarge) {
+                return encodesAlike(codec, bytes) ? Optional.empty() : Optional.of("it reads back differently");
+            }
+        } catch (Exception e) {
+            // The mapper's message may quote the result.
+            return Optional.of("it cannot be read back (" + e.getClass().getName()
+                    + "). Declare a concrete type that the mapper can construct");
+        }
+    }
+
+    /** Whether what these bytes decode to is written as the same bytes. */
+    public static boolean encodesAlike(Codec<Object> codec, byte[] bytes) {
+        try {
+            return Arrays.equals(bytes, codec.encode(codec.decode(bytes)));
+        } catch (Exception e) {
+            return false;
+        }
+    }
+}

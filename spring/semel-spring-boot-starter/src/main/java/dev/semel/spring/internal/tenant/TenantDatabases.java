@@ -1,0 +1,105 @@
+package dev.semel.spring.internal.tenant;
+
+import dev.semel.store.Store;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.util.ClassUtils;
+
+/**
+ * How the application's routing data sources, if it has any, stand to the store. The store's own threads have no tenant,
+ * so it works on one database: the default target, or the one that {@code semel.jdbc.data-source} names.
+ */
+public final class TenantDatabases {
+    private static final boolean SPRING_JDBC = ClassUtils.isPresent(
+            "org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource",
+            TenantDatabases.class.getClassLoader());
+
+    private final @Nullable DataSource store;
+    private final List<DataSourceRouter> toStore;
+    private final List<DataSourceRouter> inUse;
+    private final boolean byTenant;
+
+    /** For a store on this data source, or on none if it is not a SQL store. */
+    public TenantDatabases(ListableBeanFactory beans, TenantSource tenants, @Nullable DataSource store) {
+        this.store = store;
+        List<DataSourceRouter> routers = store == null ? List.of() : routersIn(beans);
+        DataSource primary = routers.isEmpty()
+                ? null
+                : beans.getBeanProvider(DataSource.class).getIfUnique();
+        toStore = routers.stream()
+                .filter(router -> store != null && router.reaches(store))
+                .toList();
+        inUse = routers.stream()
+                .filter(router -> toStore.contains(router) || router.outer().equals(primary))
+                .toList();
+        byTenant = tenants.canBeRestored();
+    }
+
+    /** Whether any of these beans routes. */
+    public static boolean hasRouter(ListableBeanFactory beans) {
+        return !routersIn(beans).isEmpty();
+    }
+
+    /** Whether this data source routes. */
+    public static boolean routes(DataSource dataSource) {
+        return routerBehind(dataSource).isPresent();
+    }
+
+    /** The one database that a store on this data source works on, or empty if it routes and has no default. */
+    public static Optional<DataSource> homeOf(DataSource dataSource) {
+        return routes(dataSource) ? routerBehind(dataSource).flatMap(DataSourceRouter::home) : Optional.of(dataSource);
+    }
+
+    /** Each data source through which the application reaches the store's database. */
+    public List<DataSource> leadingToStore() {
+        return Stream.concat(Stream.ofNullable(store), toStore.stream().map(router -> router.outer()))
+                .distinct()
+                .toList();
+    }
+
+    /** Whether the store's database is one of several that a router chooses among by tenant. */
+    public boolean isOnePerTenant() {
+        return byTenant && !toStore.isEmpty();
+    }
+
+    /** Whether a tenant's writes may go to another database than the store's. */
+    public boolean mayWriteElsewhere() {
+        return byTenant && !inUse.isEmpty();
+    }
+
+    /** The tenants' databases other than the store's, as they are now. */
+    List<DataSource> ofTenants() {
+        DataSource home = store;
+        return home == null || !byTenant
+                ? List.of()
+                : toStore.stream()
+                        .flatMap(router -> router.others(home).stream())
+                        .distinct()
+                        .toList();
+    }
+
+    /** The store, made to refuse a transaction of its own on a thread whose writes belong in another database. */
+    public Store guard(Store unguarded) {
+        DataSource home = store;
+        return home == null || inUse.isEmpty()
+                ? unguarded
+                : CheckedTransactions.of(
+                        unguarded,
+                        () -> inUse.forEach(
+                                router -> router.checkChooses(home, "A database step or transactional operation")));
+    }
+
+    private static List<DataSourceRouter> routersIn(ListableBeanFactory beans) {
+        return beans.getBeanProvider(DataSource.class).stream()
+                .flatMap(dataSource -> routerBehind(dataSource).stream())
+                .toList();
+    }
+
+    private static Optional<DataSourceRouter> routerBehind(DataSource dataSource) {
+        return SPRING_JDBC ? DataSourceRouter.behind(dataSource) : Optional.empty();
+    }
+}

@@ -1,0 +1,118 @@
+package dev.semel.spring.internal.tx;
+
+import jakarta.persistence.EntityManager;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import javax.sql.DataSource;
+import org.apache.ibatis.exceptions.PersistenceException;
+import org.apache.ibatis.session.SqlSession;
+import org.hibernate.Session;
+import org.mybatis.spring.MyBatisExceptionTranslator;
+import org.mybatis.spring.SqlSessionHolder;
+import org.springframework.orm.jpa.EntityManagerFactoryInfo;
+import org.springframework.orm.jpa.EntityManagerHolder;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
+
+/** The JPA and MyBatis sessions that this thread has on one data source, which delay writes and remember reads. */
+record OrmSessions(DataSource dataSource) {
+    private static final boolean JPA = isPresent("jakarta.persistence.EntityManager")
+            && isPresent("org.springframework.orm.jpa.EntityManagerHolder");
+    private static final boolean HIBERNATE = isPresent("org.hibernate.Session");
+    private static final boolean MYBATIS = isPresent("org.mybatis.spring.SqlSessionHolder");
+
+    /** Sends every delayed write to the database. */
+    void flush(TransactionStatus status) {
+        status.flush();
+        if (MYBATIS) {
+            MyBatis.flush(dataSource);
+        }
+    }
+
+    /** Drops delayed writes and remembered rows. */
+    void forget() {
+        if (JPA) {
+            Jpa.clear(dataSource);
+        }
+        if (MYBATIS) {
+            MyBatis.clear(dataSource);
+        }
+    }
+
+    /** Whether {@link #forget} might detach an entity. */
+    boolean holdEntities() {
+        return JPA && Jpa.holdsEntities(dataSource);
+    }
+
+    /** Whether JPA may have changes that it has not written. */
+    boolean holdEntityChanges() {
+        return JPA && Jpa.holdsChanges(dataSource);
+    }
+
+    private static boolean isPresent(String className) {
+        return ClassUtils.isPresent(className, OrmSessions.class.getClassLoader());
+    }
+
+    private static final class Jpa {
+        static void clear(DataSource dataSource) {
+            on(dataSource).forEach(EntityManager::clear);
+        }
+
+        static boolean holdsEntities(DataSource dataSource) {
+            return on(dataSource).stream()
+                    .anyMatch(entities -> !(HIBERNATE
+                            && entities.getDelegate() instanceof Session session
+                            && session.getStatistics().getEntityCount() == 0));
+        }
+
+        static boolean holdsChanges(DataSource dataSource) {
+            return on(dataSource).stream()
+                    .anyMatch(entities ->
+                            !(HIBERNATE && entities.getDelegate() instanceof Session session && !session.isDirty()));
+        }
+
+        private static List<EntityManager> on(DataSource dataSource) {
+            List<EntityManager> found = new ArrayList<>();
+            TransactionSynchronizationManager.getResourceMap().forEach((factory, resource) -> {
+                if (resource instanceof EntityManagerHolder holder && uses(factory, dataSource)) {
+                    found.add(holder.getEntityManager());
+                }
+            });
+            return found;
+        }
+
+        /** A factory that does not say is taken to be on this data source. */
+        private static boolean uses(Object factory, DataSource dataSource) {
+            return !(factory instanceof EntityManagerFactoryInfo info)
+                    || info.getDataSource() == null
+                    || dataSource.equals(ManagedDataSource.behindProxy(info.getDataSource()));
+        }
+    }
+
+    private static final class MyBatis {
+        static void flush(DataSource dataSource) {
+            try {
+                on(dataSource).forEach(SqlSession::flushStatements);
+            } catch (PersistenceException e) {
+                throw Objects.requireNonNullElse(
+                        new MyBatisExceptionTranslator(dataSource, true).translateExceptionIfPossible(e), e);
+            }
+        }
+
+        /** On a connection that Spring manages, this rollback touches only the session's batch and caches. */
+        static void clear(DataSource dataSource) {
+            on(dataSource).forEach(session -> session.rollback(true));
+        }
+
+        private static List<SqlSession> on(DataSource dataSource) {
+            return TransactionSynchronizationManager.getResourceMap().values().stream()
+                    .filter(SqlSessionHolder.class::isInstance)
+                    .map(holder -> ((SqlSessionHolder) holder).getSqlSession())
+                    .filter(session -> dataSource.equals(
+                            session.getConfiguration().getEnvironment().getDataSource()))
+                    .toList();
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package dev.semel.spring.internal.tx;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionSynchronizationUtils;
+
+/** The synchronizations that this thread's transaction had at one moment. Transactional event listeners are among them. */
+record TransactionCallbacks(List<TransactionSynchronization> all) {
+
+    static TransactionCallbacks registered() {
+        return new TransactionCallbacks(TransactionSynchronizationManager.getSynchronizations());
+    }
+
+    /** Tells those registered since that their work was rolled back, and drops them, so that no commit reaches them. */
+    void rollBackLaterOnes() {
+        List<TransactionSynchronization> later = new ArrayList<>(registered().all());
+        later.removeAll(all);
+        if (later.isEmpty()) {
+            return;
+        }
+        replaceWith(later);
+        TransactionSynchronizationUtils.triggerBeforeCompletion();
+        replaceWith(all);
+        TransactionSynchronizationUtils.invokeAfterCompletion(later, TransactionSynchronization.STATUS_ROLLED_BACK);
+    }
+
+    static void replaceWith(List<TransactionSynchronization> callbacks) {
+        TransactionSynchronizationManager.clearSynchronization();
+        TransactionSynchronizationManager.initSynchronization();
+        callbacks.forEach(TransactionSynchronizationManager::registerSynchronization);
+    }
+}

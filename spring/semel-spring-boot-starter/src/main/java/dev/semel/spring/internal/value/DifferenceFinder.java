@@ -1,0 +1,195 @@
+package dev.semel.spring.internal.value;
+
+import dev.semel.spring.internal.TypeSet;
+import dev.semel.spring.internal.value.ValueNode.Member;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds where a replay is not the result that it was read back from. Where a type does not say how to read a value, as
+ * in a {@code Map<String, Object>}, a number may come back in another width, an ID as its text and a set as a list.
+ */
+public final class DifferenceFinder {
+    private static final TypeSet LAZY =
+            new TypeSet("org.hibernate.collection.spi.PersistentCollection", "org.hibernate.proxy.HibernateProxy");
+
+    private final Traversal path = new Traversal();
+
+    private DifferenceFinder() {}
+
+    /**
+     * The fields that lead to the first difference. The text is empty if that is in the result itself.
+     *
+     * @throws IncomparableException if the result is too deep or too large to tell
+     */
+    public static Optional<String> between(Object first, @Nullable Object replay) {
+        DifferenceFinder difference = new DifferenceFinder();
+        return difference.same(first, replay) ? Optional.empty() : Optional.of(difference.path.toString());
+    }
+
+    private boolean same(@Nullable Object first, @Nullable Object replay) {
+        path.count();
+        if (replay == null) {
+            return first == null;
+        }
+        if (first != null && LAZY.cover(first.getClass())) {
+            // The mapper loads what it writes, so it has left out whatever is still not loaded.
+            return HibernateValues.isLoaded(first) && sameContent(HibernateValues.contentOf(first), replay);
+        }
+        return sameContent(first, replay);
+    }
+
+    private boolean sameContent(@Nullable Object first, Object replay) {
+        ValueNode one = contentOf(first);
+        ValueNode other = contentOf(replay);
+        if (one instanceof ValueNode.Wrapped wrapper) {
+            return same(wrapper.value(), other instanceof ValueNode.Wrapped same ? same.value() : replay);
+        }
+        if (other instanceof ValueNode.Wrapped wrapper) {
+            return same(first, wrapper.value());
+        }
+        if (first == null) {
+            return false;
+        }
+        if (one == null || other == null) {
+            return first.equals(replay);
+        }
+        if (one instanceof ValueNode.Text text) {
+            return other instanceof ValueNode.Text read
+                    && (text.value().equals(read.value()) || TimeValues.readsBackAs(text, read.value()));
+        }
+        if (one instanceof ValueNode.Numeric number) {
+            return other instanceof ValueNode.Numeric read && NumberValues.readsBackAs(number.value(), read.value());
+        }
+        if (one instanceof ValueNode.Flag || one instanceof ValueNode.Bytes) {
+            return one.equals(other);
+        }
+        if (path.levelsUpTo(first) > 0) {
+            return true;
+        }
+        path.enter(first);
+        boolean same = holdTheSame(one, other);
+        path.leave();
+        return same;
+    }
+
+    /** Null also for a value that has no canonical form, which is left to its own {@code equals}. */
+    private static @Nullable ValueNode contentOf(@Nullable Object value) {
+        try {
+            return value == null ? null : ValueReader.of(value);
+        } catch (IncomparableException e) {
+            return null;
+        }
+    }
+
+    private boolean holdTheSame(ValueNode one, ValueNode other) {
+        if (one instanceof ValueNode.Members object) {
+            return other instanceof ValueNode.Members read
+                    && object.type().equals(read.type())
+                    && sameMembers(object.members(), read.members());
+        }
+        if (one instanceof ValueNode.Entries map) {
+            return other instanceof ValueNode.Entries read && sameEntries(map.values(), read.values());
+        }
+        Collection<?> items = ((ValueNode.Items) one).values();
+        if (!(other instanceof ValueNode.Items read)
+                || items.size() != read.values().size()) {
+            return false;
+        }
+        return read.ordered() ? sameInOrder(items, read.values()) : sameInAnyOrder(items, read.values());
+    }
+
+    private boolean sameMembers(List<Member> first, List<Member> replay) {
+        if (first.size() != replay.size()) {
+            return false;
+        }
+        for (int i = 0; i < first.size(); i++) {
+            path.enterField(first.get(i).name());
+            if (!same(first.get(i).value(), replay.get(i).value())) {
+                return false;
+            }
+            path.leaveField();
+        }
+        return true;
+    }
+
+    private boolean sameEntries(Map<?, ?> first, Map<?, ?> replay) {
+        Map<String, @Nullable Object> byText = new HashMap<>();
+        replay.forEach((key, value) -> byText.put(String.valueOf(key), value));
+        for (Map.Entry<?, ?> entry : first.entrySet()) {
+            // A mapper may leave out an entry whose value is null, and reading it gives null all the same.
+            if (!same(entry.getValue(), byText.remove(String.valueOf(entry.getKey())))) {
+                return false;
+            }
+        }
+        return byText.isEmpty();
+    }
+
+    private boolean sameInOrder(Collection<?> first, Collection<?> replay) {
+        Iterator<?> read = replay.iterator();
+        for (Object item : first) {
+            if (!same(item, read.next())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** An entity's hash code is often its identity, so elements are paired by what they hold. */
+    private boolean sameInAnyOrder(Collection<?> first, Collection<?> replay) {
+        Map<Integer, List<@Nullable Object>> unpaired = new HashMap<>();
+        for (Object item : replay) {
+            unpaired.computeIfAbsent(hintOf(item), hint -> new ArrayList<>(1)).add(item);
+        }
+        for (Object item : first) {
+            List<?> likely = unpaired.get(hintOf(item));
+            if ((likely == null || !takeSame(item, likely))
+                    && unpaired.values().stream().noneMatch(others -> takeSame(item, others))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean takeSame(@Nullable Object item, List<?> candidates) {
+        int fields = path.fieldsEntered();
+        for (Iterator<?> all = candidates.iterator(); all.hasNext(); ) {
+            if (same(item, all.next())) {
+                all.remove();
+                return true;
+            }
+            path.leaveFieldsAfter(fields);
+        }
+        return false;
+    }
+
+    /** Usually alike for a value and its replay, which saves comparing every pair. */
+    private static int hintOf(@Nullable Object value) {
+        ValueNode content = contentOf(value);
+        if (content instanceof ValueNode.Members object) {
+            return object.members().stream()
+                    .map(member -> hintOfScalar(contentOf(member.value())))
+                    .reduce(0, (sum, hint) -> 31 * sum + hint);
+        }
+        return content instanceof ValueNode.Entries map
+                ? map.values().values().stream()
+                        .mapToInt(one -> hintOfScalar(contentOf(one)))
+                        .sum()
+                : hintOfScalar(content);
+    }
+
+    private static int hintOfScalar(@Nullable ValueNode content) {
+        if (content instanceof ValueNode.Text text) {
+            return text.value().hashCode();
+        }
+        return content instanceof ValueNode.Numeric number
+                ? Double.hashCode(number.value().doubleValue())
+                : 0;
+    }
+}

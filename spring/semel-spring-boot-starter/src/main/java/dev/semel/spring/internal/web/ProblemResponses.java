@@ -1,0 +1,114 @@
+package dev.semel.spring.internal.web;
+
+import dev.semel.CommitUnknownException;
+import dev.semel.RefusedException;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Response;
+import dev.semel.servlet.ProtectedRequest;
+import dev.semel.spring.UnusableKeyException;
+import dev.semel.spring.internal.context.InDoubtMarker;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.Ordered;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.method.annotation.ExceptionHandlerMethodResolver;
+import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.servlet.ModelAndView;
+
+/**
+ * Answers Semel's exceptions with its problem responses. It comes before controller advice, where a handler for every
+ * exception would turn "in progress" into a 500 for the filter to store. It is no advice itself, because advice also
+ * matches causes, and whatever wraps a refusal may have had an effect.
+ */
+public final class ProblemResponses implements HandlerExceptionResolver, Ordered {
+    private static final Logger log = LoggerFactory.getLogger(ProblemResponses.class);
+
+    private final Map<Class<?>, ExceptionHandlerMethodResolver> handlersByController = new ConcurrentHashMap<>();
+
+    @Override
+    public @Nullable ModelAndView resolveException(
+            HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception thrown) {
+        Response problem = problemFor(thrown);
+        if (problem == null || response.isCommitted() || isHandledByController(handler, thrown)) {
+            return null;
+        }
+        try {
+            send(asksToRetryAfterAnEffect(problem, request, handler, thrown) ? outcomeUnknown() : problem, response);
+        } catch (IOException clientGone) {
+            log.debug("Could not send a problem response", clientGone);
+        }
+        return new ModelAndView();
+    }
+
+    /** Just before Spring MVC's own resolvers. */
+    @Override
+    public int getOrder() {
+        return -1;
+    }
+
+    private boolean isHandledByController(@Nullable Object handler, Exception thrown) {
+        return handler instanceof HandlerMethod method
+                && handlersByController
+                                .computeIfAbsent(method.getBeanType(), ExceptionHandlerMethodResolver::new)
+                                .resolveMethod(thrown)
+                        != null;
+    }
+
+    private static @Nullable Response problemFor(Exception thrown) {
+        Response problem = asItStands(thrown);
+        return problem != null && InDoubtMarker.by(thrown) ? outcomeUnknown() : problem;
+    }
+
+    /** Under the filter's lease, a retry would run the whole handler again, and not only the call that was refused. */
+    private static boolean asksToRetryAfterAnEffect(
+            Response problem, HttpServletRequest request, @Nullable Object handler, Exception thrown) {
+        return problem.headers().first("Retry-After") != null
+                && ProtectedRequest.of(request)
+                        .filter(protection -> !protection.isTransactional() && !protection.hadNoEffect())
+                        .isPresent()
+                && HandlerProgress.mayHaveRun(request, handler, thrown);
+    }
+
+    private static Response outcomeUnknown() {
+        return ProblemException.of(RefusedException.Reason.IN_DOUBT).response();
+    }
+
+    /** The exceptions name methods, expressions and records, which are no business of the client's. */
+    private static @Nullable Response asItStands(Exception thrown) {
+        if (thrown instanceof RefusedException refused) {
+            if (refused.getCause() != null || refused.reason() == RefusedException.Reason.IN_DOUBT) {
+                log.warn("{}", refused.getMessage());
+            }
+            return ProblemException.of(refused.reason()).response();
+        }
+        if (thrown instanceof UnusableKeyException unusable) {
+            log.debug("{}", unusable.getMessage());
+            return unusable.isMissing()
+                    ? Problem.KEY_MISSING.response("This request needs an idempotency key, and nothing ran. Send it"
+                            + " again with one, and use the same key for every retry.")
+                    : Problem.KEY_INVALID.response("The idempotency key must be text of 1 to 255 bytes, and nothing"
+                            + " ran. Send the request again with such a key.");
+        }
+        if (thrown instanceof CommitUnknownException) {
+            log.warn("{}", thrown.getMessage());
+            return Problem.OUTCOME_UNKNOWN.response("The commit of this request was not confirmed. Send it again with"
+                    + " the same key: it will be carried out only if it has not been.");
+        }
+        return null;
+    }
+
+    private static void send(Response problem, HttpServletResponse response) throws IOException {
+        response.resetBuffer();
+        response.setStatus(problem.status());
+        problem.headers().fields().forEach(header -> response.setHeader(header.getKey(), header.getValue()));
+        response.setContentLengthLong(problem.body().size());
+        problem.body().open().transferTo(response.getOutputStream());
+    }
+}

@@ -1,7 +1,0 @@
-package dev.semel.spring;
-
-/** A sound bean, unless its class file lacks parameter names. */
-public class Unnamed {
-    @Idempotent(name = "place", key = "'order:' + #id")
-    public void place(String id) {}
-}
