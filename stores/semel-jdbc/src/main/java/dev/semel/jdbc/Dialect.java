@@ -1,5 +1,6 @@
 package dev.semel.jdbc;
 
+import dev.semel.jdbc.internal.dialect.UnsupportedProducts;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -39,7 +40,7 @@ public enum Dialect {
     }
 
     static Dialect of(String product, String version) throws SQLFeatureNotSupportedException {
-        Lookalikes.refuse(version);
+        UnsupportedProducts.refuse(version);
         // MySQL's driver calls every server MySQL, and shows the "5.5.5-" that MariaDB 10 puts before its version.
         if (version.contains(MARIADB.product)) {
             return MARIADB.require(version.replaceFirst("^5\\.5\\.5-", ""));
@@ -52,14 +53,14 @@ public enum Dialect {
         throw unsupported(product);
     }
 
-    static SQLFeatureNotSupportedException unsupported(String product) {
+    public static SQLFeatureNotSupportedException unsupported(String product) {
         return new SQLFeatureNotSupportedException(
                 "this database is " + product + ", which Semel does not support. Keep its records in SQLite,"
                         + " PostgreSQL, MySQL, MariaDB or Redis, or for tests in H2");
     }
 
     /** Whether the database usually runs inside the application's process. */
-    boolean isEmbedded() {
+    public boolean isEmbedded() {
         return this == SQLITE || this == H2;
     }
 
@@ -78,7 +79,7 @@ public enum Dialect {
     }
 
     /** SQL for the server's time in milliseconds since 1970, whatever the session's time zone. */
-    String now() {
+    public String now() {
         return switch (this) {
             case SQLITE -> "CAST(round((julianday('now') - 2440587.5) * 86400000) AS INTEGER)";
             case POSTGRESQL -> "floor(date_part('epoch', statement_timestamp()) * 1000)::bigint";

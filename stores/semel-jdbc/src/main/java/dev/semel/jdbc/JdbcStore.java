@@ -1,6 +1,20 @@
 package dev.semel.jdbc;
 
-import dev.semel.jdbc.Task.Purpose;
+import dev.semel.jdbc.internal.batch.BatchProtocol;
+import dev.semel.jdbc.internal.batch.RequestWorkers;
+import dev.semel.jdbc.internal.batch.SessionFactory;
+import dev.semel.jdbc.internal.batch.StoreRequest;
+import dev.semel.jdbc.internal.batch.StoreRequest.Purpose;
+import dev.semel.jdbc.internal.batch.WorkerConnection;
+import dev.semel.jdbc.internal.dialect.sqlite.SqliteFile;
+import dev.semel.jdbc.internal.durability.LossPolicy;
+import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.jdbc.internal.store.RecordListing;
+import dev.semel.jdbc.internal.store.Schema;
+import dev.semel.jdbc.internal.store.SqlCounters;
+import dev.semel.jdbc.internal.store.SqlLeases;
+import dev.semel.jdbc.internal.store.Startup;
+import dev.semel.jdbc.internal.transaction.SqlTransactions;
 import dev.semel.store.CounterStore;
 import dev.semel.store.LeaseStore;
 import dev.semel.store.Page;
@@ -35,10 +49,10 @@ public final class JdbcStore implements Store {
 
     private final DataSource dataSource;
     private final Tables tables;
-    private final Protocol protocol;
-    private final Lanes lanes;
-    private final Listing unfinished;
-    private final Listing completed;
+    private final BatchProtocol protocol;
+    private final RequestWorkers lanes;
+    private final RecordListing unfinished;
+    private final RecordListing completed;
     private final LeaseStore leases;
     private final CounterStore counters;
     private final SqlTransactions transactions;
@@ -52,14 +66,15 @@ public final class JdbcStore implements Store {
         dataSource = builder.dataSource;
         tables = database.tables();
         protocol = database.protocol();
-        Borrower.Terms usual = database.poolHasSpare() ? Borrower.Terms.keeping(dataSource) : Borrower.Terms.BRIEF;
-        lanes = new Lanes(
-                new Connector(dataSource, tables.dialect(), protocol, database.durability(), builder.timeout),
-                ownsFile ? Borrower.Terms.OWNED : Objects.requireNonNullElse(builder.terms, usual),
+        WorkerConnection.Terms usual =
+                database.poolHasSpare() ? WorkerConnection.Terms.keeping(dataSource) : WorkerConnection.Terms.BRIEF;
+        lanes = new RequestWorkers(
+                new SessionFactory(dataSource, tables.dialect(), protocol, database.durability(), builder.timeout),
+                ownsFile ? WorkerConnection.Terms.OWNED : Objects.requireNonNullElse(builder.terms, usual),
                 ownsFile,
                 database.poolHasSpare());
-        unfinished = Listing.ofUnfinished(tables, protocol);
-        completed = Listing.ofCompleted(tables, protocol);
+        unfinished = RecordListing.ofUnfinished(tables, protocol);
+        completed = RecordListing.ofCompleted(tables, protocol);
         leases = new SqlLeases(tables, protocol, lanes.writer);
         counters = new SqlCounters(tables, protocol, lanes.writer);
         transactions = new SqlTransactions(dataSource, tables, database.durability(), builder.timeout);
@@ -146,21 +161,21 @@ public final class JdbcStore implements Store {
         return tables;
     }
 
-    Protocol protocol() {
+    BatchProtocol protocol() {
         return protocol;
     }
 
     @Override
     public CompletionStage<Optional<StoredRecord>> claim(Write write) {
-        return submit(write, new Task.Claim(write));
+        return submit(write, new StoreRequest.Claim(write));
     }
 
     @Override
     public CompletionStage<Boolean> replace(long stamp, Write write) {
-        return submit(write, new Task.Replace(stamp, write));
+        return submit(write, new StoreRequest.Replace(stamp, write));
     }
 
-    private <T> CompletionStage<T> submit(Write write, Task<T> task) {
+    private <T> CompletionStage<T> submit(Write write, StoreRequest<T> task) {
         // Outside its strict mode, MySQL would cut the header short.
         if (write.header().length > Write.MAX_HEADER_BYTES) {
             return CompletableFuture.failedFuture(new StoreException(
@@ -172,12 +187,12 @@ public final class JdbcStore implements Store {
 
     @Override
     public CompletionStage<Boolean> remove(RecordId id, long stamp) {
-        return lanes.writer.submit(new Task.Remove(id, stamp));
+        return lanes.writer.submit(new StoreRequest.Remove(id, stamp));
     }
 
     @Override
     public CompletionStage<Optional<StoredRecord>> read(RecordId id) {
-        return lanes.reader.submit(new Task.Read(id));
+        return lanes.reader.submit(new StoreRequest.Read(id));
     }
 
     @Override
@@ -230,7 +245,7 @@ public final class JdbcStore implements Store {
         private String tablePrefix = Tables.DEFAULT_PREFIX;
         private boolean createSchema = true;
         private Duration timeout = DEFAULT_TIMEOUT;
-        private Borrower.@Nullable Terms terms;
+        private WorkerConnection.@Nullable Terms terms;
 
         private Builder(DataSource dataSource, @Nullable Path file) {
             this.file = file;
@@ -289,7 +304,7 @@ public final class JdbcStore implements Store {
             return this;
         }
 
-        Builder terms(Borrower.Terms terms) {
+        Builder terms(WorkerConnection.Terms terms) {
             this.terms = terms;
             return this;
         }

@@ -3,6 +3,11 @@ package dev.semel.jdbc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.Checks;
+import dev.semel.jdbc.internal.sql.Session;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.jdbc.internal.store.Startup;
 import dev.semel.store.Page;
 import dev.semel.store.StoreException;
 import java.sql.Connection;
@@ -233,7 +238,7 @@ public final class Outbox {
         try (Session session = Session.open(dataSource, TIMEOUT, connection -> () -> {})) {
             return session.run(tables.dialect(), work);
         } catch (SQLException e) {
-            throw Fault.of(tables.dialect(), e).report(what, e);
+            throw SqlFailure.of(tables.dialect(), e).report(what, e);
         }
     }
 

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.Digests;
 import dev.semel.internal.Text;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.Tables;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.joining;
 
+import dev.semel.jdbc.internal.batch.BatchProtocol;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.Tables;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -82,12 +85,12 @@ final class OutboxQueue {
     private record Due(long seq, long lane, boolean blocked, boolean rationed) {}
 
     private final Tables tables;
-    private final Protocol protocol;
+    private final BatchProtocol protocol;
     private final boolean innodb;
     private final boolean postgresql;
     private final String selectOldest;
 
-    OutboxQueue(Tables tables, Protocol protocol) {
+    OutboxQueue(Tables tables, BatchProtocol protocol) {
         this.tables = tables;
         this.protocol = protocol;
         innodb = tables.dialect() == Dialect.MYSQL || tables.dialect() == Dialect.MARIADB;

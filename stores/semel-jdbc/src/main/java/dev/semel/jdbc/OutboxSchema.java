@@ -1,5 +1,9 @@
 package dev.semel.jdbc;
 
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.jdbc.internal.store.Schema;
+import dev.semel.jdbc.internal.store.Startup;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Locale;

@@ -3,7 +3,7 @@ package dev.semel.jdbc;
 import dev.semel.testing.Server;
 
 /** The databases that tests run on. */
-enum Backend {
+public enum Backend {
     SQLITE,
     H2,
     POSTGRESQL,
@@ -11,7 +11,7 @@ enum Backend {
     MARIADB;
 
     /** A new, empty database. A test is skipped if it needs a server that is not there. */
-    Sandbox create() {
+    public Sandbox create() {
         return switch (this) {
             case SQLITE -> Sandbox.sqlite();
             case H2 -> Sandbox.h2();
@@ -19,11 +19,11 @@ enum Backend {
         };
     }
 
-    Server server() {
+    public Server server() {
         return Server.valueOf(name());
     }
 
-    Dialect dialect() {
+    public Dialect dialect() {
         return Dialect.valueOf(name());
     }
 }

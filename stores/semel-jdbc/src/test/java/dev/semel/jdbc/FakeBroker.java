@@ -14,12 +14,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 
 /** A publisher whose answers the test decides. It keeps the rule that nothing overtakes a failed message. */
-final class FakeBroker implements Publisher {
+public final class FakeBroker implements Publisher {
     private volatile String cluster;
 
     final List<String> received = Collections.synchronizedList(new ArrayList<>());
     final List<Integer> batches = new CopyOnWriteArrayList<>();
-    volatile Function<String, Exception> failureOf = value -> null;
+    public volatile Function<String, Exception> failureOf = value -> null;
 
     private final Set<String> failedKeys = new HashSet<>();
 
@@ -41,7 +41,7 @@ final class FakeBroker implements Publisher {
         return CompletableFuture.completedFuture(null);
     }
 
-    List<String> received() {
+    public List<String> received() {
         return List.copyOf(received);
     }
 

@@ -11,6 +11,7 @@ import dev.semel.Outcome;
 import dev.semel.RefusedException;
 import dev.semel.Semel;
 import dev.semel.TransactionalOperation;
+import dev.semel.jdbc.internal.sql.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -29,93 +30,93 @@ import java.util.stream.IntStream;
 import javax.sql.DataSource;
 
 /** An application whose one effect is a row in a table without a unique key, so that an effect made twice shows. */
-final class Ledger implements AutoCloseable {
-    static final class Declined extends Exception {
-        Declined(String message) {
+public final class Ledger implements AutoCloseable {
+    public static final class Declined extends Exception {
+        public Declined(String message) {
             super(message);
         }
     }
 
-    record Node(JdbcStore store, Semel semel, TransactionalOperation<String> post) {
-        TransactionalOperation.Builder<String> define() {
+    public record Node(JdbcStore store, Semel semel, TransactionalOperation<String> post) {
+        public TransactionalOperation.Builder<String> define() {
             return semel.transactional("post", Codec.string());
         }
 
         /** A batch of an operation without results, as an inbox has. */
-        List<Outcome<Void>> note(List<String> keys, BatchWork<String, Void, Exception> work) throws Exception {
+        public List<Outcome<Void>> note(List<String> keys, BatchWork<String, Void, Exception> work) throws Exception {
             return semel.transactional("note", Codec.none()).build().runBatch(keys, Call::of, work);
         }
 
-        Outcome<String> post(String key) {
+        public Outcome<String> post(String key) {
             return post.tryRun(Call.of(key), connection -> write(connection, key));
         }
 
-        Outcome<String> post(Connection transaction, String key) {
+        public Outcome<String> post(Connection transaction, String key) {
             return post.tryRun(transaction, Call.of(key), connection -> write(connection, key));
         }
 
-        List<Outcome<String>> postAll(List<String> keys) throws SQLException {
+        public List<Outcome<String>> postAll(List<String> keys) throws SQLException {
             return post.runBatch(keys, Call::of, Ledger::writeAll);
         }
 
-        List<Outcome<String>> postAll(Connection transaction, List<String> keys) throws SQLException {
+        public List<Outcome<String>> postAll(Connection transaction, List<String> keys) throws SQLException {
             return post.runBatch(transaction, keys, Call::of, Ledger::writeAll);
         }
     }
 
-    interface Racer<T> {
+    public interface Racer<T> {
         T run(int index) throws Exception;
     }
 
     /** Makes work wait in its transaction until the test lets it go. */
-    static final class Gate {
+    public static final class Gate {
         private final CompletableFuture<Boolean> reached = new CompletableFuture<>();
         private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
 
-        void pass() throws Exception {
+        public void pass() throws Exception {
             reached.complete(true);
             result(opened);
         }
 
-        void awaitArrival() throws Exception {
+        public void awaitArrival() throws Exception {
             result(reached);
         }
 
-        void open() {
+        public void open() {
             opened.complete(true);
         }
     }
 
-    final Sandbox sandbox;
+    public final Sandbox sandbox;
     private final Consumer<HikariConfig> settings;
     private final Connection auditor;
     private final AtomicInteger keys = new AtomicInteger();
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    Ledger(Sandbox sandbox) throws SQLException {
+    public Ledger(Sandbox sandbox) throws SQLException {
         this(sandbox, config -> {});
     }
 
-    Ledger(Sandbox sandbox, Consumer<HikariConfig> settings) throws SQLException {
+    public Ledger(Sandbox sandbox, Consumer<HikariConfig> settings) throws SQLException {
         this.sandbox = sandbox;
         this.settings = settings;
         auditor = sandbox.connect();
         Sql.execute(auditor, "CREATE TABLE ledger (entry VARCHAR(300) NOT NULL)");
     }
 
-    HikariDataSource pool(int size) {
+    public HikariDataSource pool(int size) {
         return sandbox.pool(size, settings);
     }
 
-    Node node(int connections) {
+    public Node node(int connections) {
         return node(pool(connections), Sandbox.PATIENT);
     }
 
-    Node node(DataSource dataSource, Duration timeout) {
+    public Node node(DataSource dataSource, Duration timeout) {
         return node(sandbox.own(JdbcStore.builder(dataSource).timeout(timeout).build()));
     }
 
-    Node node(JdbcStore store) {
+    public Node node(JdbcStore store) {
         Semel semel = sandbox.own(Semel.builder(store)
                 .storeTimeout(Sandbox.PATIENT)
                 .sweepInterval(Duration.ofDays(1))
@@ -124,12 +125,12 @@ final class Ledger implements AutoCloseable {
                 store, semel, semel.transactional("post", Codec.string()).build());
     }
 
-    static String write(Connection connection, String key) throws SQLException {
+    public static String write(Connection connection, String key) throws SQLException {
         Sql.update(connection, "INSERT INTO ledger (entry) VALUES (?)", key);
         return receipt(key);
     }
 
-    static List<String> writeAll(Connection connection, List<String> keys) throws SQLException {
+    public static List<String> writeAll(Connection connection, List<String> keys) throws SQLException {
         String rows = ", (?)".repeat(keys.size()).substring(1);
         try (PreparedStatement insert = connection.prepareStatement("INSERT INTO ledger (entry) VALUES" + rows)) {
             Sql.bind(insert, keys.toArray()).executeUpdate();
@@ -137,47 +138,47 @@ final class Ledger implements AutoCloseable {
         return keys.stream().map(Ledger::receipt).toList();
     }
 
-    static List<Void> noteAll(Connection connection, List<String> keys) throws SQLException {
+    public static List<Void> noteAll(Connection connection, List<String> keys) throws SQLException {
         writeAll(connection, keys);
         return List.of();
     }
 
-    static String receipt(String key) {
+    public static String receipt(String key) {
         return "receipt " + key;
     }
 
     /** The committed entries that start with this. */
-    synchronized List<String> entries(String start) throws SQLException {
+    public synchronized List<String> entries(String start) throws SQLException {
         return Sql.query(auditor, "SELECT entry FROM ledger WHERE entry LIKE ?", row -> row.getString(1), start + "%");
     }
 
     /** Not random, so that which keys share a lock slot is the same in every run. */
-    String newKey() {
+    public String newKey() {
         return "key-%03d".formatted(keys.incrementAndGet());
     }
 
-    static List<String> keys(String stem, int from, int to) {
+    public static List<String> keys(String stem, int from, int to) {
         return IntStream.range(from, to).mapToObj(i -> stem + "/" + i).toList();
     }
 
-    static Outcome<String> ran(String key) {
+    public static Outcome<String> ran(String key) {
         return new Outcome.Completed<>(receipt(key), false);
     }
 
-    static Outcome<String> replayed(String key) {
+    public static Outcome<String> replayed(String key) {
         return new Outcome.Completed<>(receipt(key), true);
     }
 
-    static boolean isInProgress(Outcome<?> outcome) {
+    public static boolean isInProgress(Outcome<?> outcome) {
         return outcome instanceof Outcome.Refused<?> refused && refused.reason() == RefusedException.Reason.IN_PROGRESS;
     }
 
-    <T> Future<T> inBackground(Callable<T> task) {
+    public <T> Future<T> inBackground(Callable<T> task) {
         return threads.submit(task);
     }
 
     /** Starts the racers at one moment, and returns their results in order. */
-    <T> List<T> race(int racers, Racer<T> racer) throws Exception {
+    public <T> List<T> race(int racers, Racer<T> racer) throws Exception {
         CyclicBarrier start = new CyclicBarrier(racers);
         List<Future<T>> results = IntStream.range(0, racers)
                 .mapToObj(index -> inBackground(() -> {
@@ -192,7 +193,7 @@ final class Ledger implements AutoCloseable {
         return values;
     }
 
-    static <T> T result(Future<T> future) throws Exception {
+    public static <T> T result(Future<T> future) throws Exception {
         return future.get(120, SECONDS);
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Semel;
+import dev.semel.jdbc.internal.transaction.SqlTransaction;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Page;
 import dev.semel.store.StoreException;

@@ -12,32 +12,32 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** A node that charges once for each key, and counts the charges that it really makes. */
-final class Payments {
-    final Map<String, Integer> charges = new ConcurrentHashMap<>();
-    final Semel semel;
-    final Operation<String> leased;
-    final TransactionalOperation<String> transactional;
+public final class Payments {
+    public final Map<String, Integer> charges = new ConcurrentHashMap<>();
+    public final Semel semel;
+    public final Operation<String> leased;
+    public final TransactionalOperation<String> transactional;
 
-    Payments(Sandbox sandbox, JdbcStore store) {
+    public Payments(Sandbox sandbox, JdbcStore store) {
         semel = sandbox.own(Semel.builder(store).storeTimeout(Sandbox.PATIENT).build());
         leased = semel.operation("pay", Codec.string()).build();
         transactional = semel.transactional("book", Codec.string()).build();
     }
 
-    String pay(String key) {
+    public String pay(String key) {
         return leased.run(Call.of(key), attempt -> charge(key));
     }
 
-    String book(String key) {
+    public String book(String key) {
         return transactional.run(Call.of(key), connection -> "booked " + key);
     }
 
     /** Retries until the call is answered, as a client would. */
-    String payInTheEnd(String key) {
+    public String payInTheEnd(String key) {
         return eventually().ignoreExceptions().until(() -> pay(key), Objects::nonNull);
     }
 
-    String bookInTheEnd(String key) {
+    public String bookInTheEnd(String key) {
         return eventually().ignoreExceptions().until(() -> book(key), Objects::nonNull);
     }
 

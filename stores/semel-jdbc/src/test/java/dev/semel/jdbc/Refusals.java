@@ -10,11 +10,11 @@ import dev.semel.store.StoreException;
 import java.util.UUID;
 
 /** What is expected of a database that can lose acknowledged writes. */
-final class Refusals {
+public final class Refusals {
     private Refusals() {}
 
     /** It is refused, also when it is assumed to be durable, and works once loss is allowed. */
-    static void assertLossy(Sandbox sandbox, String remedy) {
+    public static void assertLossy(Sandbox sandbox, String remedy) {
         try (HikariDataSource pool = sandbox.pool(2)) {
             for (boolean assumed : new boolean[] {false, true}) {
                 assertThatThrownBy(() -> JdbcStore.builder(pool)

@@ -2,6 +2,9 @@ package dev.semel.jdbc;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.jdbc.internal.batch.WorkerConnection;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.testing.Database;
 import dev.semel.testing.Server;
 import dev.semel.testkit.Relay;
@@ -20,9 +23,9 @@ import java.util.function.Consumer;
 import javax.sql.DataSource;
 
 /** A database that one test has to itself. Closing it closes all that was opened through it, last first. */
-final class Sandbox implements AutoCloseable {
+public final class Sandbox implements AutoCloseable {
     /** For tests that are not about time-outs, so that a loaded machine cannot fail them. */
-    static final Duration PATIENT = Duration.ofSeconds(60);
+    public static final Duration PATIENT = Duration.ofSeconds(60);
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
     private String url;
@@ -32,18 +35,18 @@ final class Sandbox implements AutoCloseable {
         this.url = url;
     }
 
-    static Sandbox on(Server server) {
+    public static Sandbox on(Server server) {
         Database database = server.freshDatabase();
         Sandbox sandbox = new Sandbox(database.jdbcUrl());
         sandbox.database = sandbox.own(database);
         return sandbox;
     }
 
-    static Sandbox at(String url) {
+    public static Sandbox at(String url) {
         return new Sandbox(url);
     }
 
-    static Sandbox sqlite() {
+    public static Sandbox sqlite() {
         try {
             Path file = Files.createTempFile("semel", ".db");
             Sandbox sandbox = new Sandbox("jdbc:sqlite:" + file + "?journal_mode=WAL&busy_timeout=30000");
@@ -57,28 +60,28 @@ final class Sandbox implements AutoCloseable {
         }
     }
 
-    static Sandbox h2() {
+    public static Sandbox h2() {
         Sandbox sandbox = new Sandbox("jdbc:h2:mem:" + UUID.randomUUID());
         sandbox.connect(); // The database lives as long as this connection.
         return sandbox;
     }
 
-    String url() {
+    public String url() {
         return url;
     }
 
-    Database database() {
+    public Database database() {
         return database;
     }
 
     /** Appends to the URL of the connections to come. */
-    Sandbox with(String options) {
+    public Sandbox with(String options) {
         url += options;
         return this;
     }
 
     /** Reaches the server through the driver of this name. */
-    Sandbox withDriver(String scheme, String options) {
+    public Sandbox withDriver(String scheme, String options) {
         url = "jdbc:%s://%s:%d/%s?user=%s&password=%s%s"
                 .formatted(
                         scheme,
@@ -92,17 +95,17 @@ final class Sandbox implements AutoCloseable {
     }
 
     /** Sends the connections to come through a relay. */
-    Relay relay() {
+    public Relay relay() {
         Relay relay = own(Relay.to(database.host(), database.port()));
         url = url.replace(":" + database.port() + "/", ":" + relay.port() + "/");
         return relay;
     }
 
-    HikariDataSource pool(int size) {
+    public HikariDataSource pool(int size) {
         return pool(size, config -> {});
     }
 
-    HikariDataSource pool(int size, Consumer<HikariConfig> settings) {
+    public HikariDataSource pool(int size, Consumer<HikariConfig> settings) {
         HikariConfig config = new HikariConfig();
         config.setJdbcUrl(url);
         config.setMaximumPoolSize(size);
@@ -111,24 +114,33 @@ final class Sandbox implements AutoCloseable {
         return own(new HikariDataSource(config));
     }
 
+    /** Starts to configure a store that holds its connection as the terms say. */
+    public static JdbcStore.Builder builder(DataSource dataSource, WorkerConnection.Terms terms) {
+        return JdbcStore.builder(dataSource).terms(terms);
+    }
+
+    public static Tables tablesOf(JdbcStore store) {
+        return store.tables();
+    }
+
     /** A node with a pool of its own. */
-    JdbcStore store() {
+    public JdbcStore store() {
         return store(pool(2));
     }
 
-    JdbcStore store(DataSource dataSource) {
+    public JdbcStore store(DataSource dataSource) {
         return own(JdbcStore.builder(dataSource).timeout(PATIENT).build());
     }
 
     /** A store that starts with no connection, so that shutting the tap holds up what is submitted to it. */
-    JdbcStore store(Tap tap) {
+    public JdbcStore store(Tap tap) {
         return own(JdbcStore.builder(tap.dataSource)
-                .terms(Borrower.Terms.BRIEF)
+                .terms(WorkerConnection.Terms.BRIEF)
                 .timeout(PATIENT)
                 .build());
     }
 
-    Connection connect() {
+    public Connection connect() {
         try {
             return own(DriverManager.getConnection(url));
         } catch (SQLException e) {
@@ -136,7 +148,7 @@ final class Sandbox implements AutoCloseable {
         }
     }
 
-    void execute(String... statements) throws SQLException {
+    public void execute(String... statements) throws SQLException {
         try (Connection connection = connect()) {
             for (String statement : statements) {
                 Sql.execute(connection, statement);
@@ -144,13 +156,13 @@ final class Sandbox implements AutoCloseable {
         }
     }
 
-    long number(String query) throws SQLException {
+    public long number(String query) throws SQLException {
         try (Connection connection = connect()) {
             return Sql.query(connection, query, row -> row.getLong(1)).get(0);
         }
     }
 
-    synchronized <T extends AutoCloseable> T own(T resource) {
+    public synchronized <T extends AutoCloseable> T own(T resource) {
         opened.push(resource);
         return resource;
     }

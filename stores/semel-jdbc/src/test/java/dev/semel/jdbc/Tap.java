@@ -12,20 +12,20 @@ import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 
 /** Stands between a store and its data source: counts what passes, and can make {@code getConnection} hang. */
-final class Tap implements AutoCloseable {
-    final DataSource dataSource;
-    final AtomicInteger borrowed = new AtomicInteger();
-    final AtomicInteger returned = new AtomicInteger();
-    final AtomicInteger commits = new AtomicInteger();
-    final AtomicInteger errors = new AtomicInteger();
+public final class Tap implements AutoCloseable {
+    public final DataSource dataSource;
+    public final AtomicInteger borrowed = new AtomicInteger();
+    public final AtomicInteger returned = new AtomicInteger();
+    public final AtomicInteger commits = new AtomicInteger();
+    public final AtomicInteger errors = new AtomicInteger();
 
     private volatile CompletableFuture<Void> open = CompletableFuture.completedFuture(null);
 
-    interface Handler {
+    public interface Handler {
         Object handle(Method method, Object[] arguments) throws Throwable;
     }
 
-    Tap(DataSource target) {
+    public Tap(DataSource target) {
         dataSource = proxy(DataSource.class, (method, arguments) -> {
             open.join();
             Connection connection = (Connection) call(target, method, arguments);
@@ -35,11 +35,11 @@ final class Tap implements AutoCloseable {
     }
 
     /** A store that has no connection now gets none, so what is submitted to it queues up. */
-    void shut() {
+    public void shut() {
         open = new CompletableFuture<>();
     }
 
-    void open() {
+    public void open() {
         open.complete(null);
     }
 
@@ -91,14 +91,14 @@ final class Tap implements AutoCloseable {
         }
     }
 
-    static <T> T proxy(Class<T> type, Handler handler) {
+    public static <T> T proxy(Class<T> type, Handler handler) {
         return type.cast(Proxy.newProxyInstance(
                 Tap.class.getClassLoader(),
                 new Class<?>[] {type},
                 (self, method, arguments) -> handler.handle(method, arguments)));
     }
 
-    static Object call(Object target, Method method, Object[] arguments) throws Throwable {
+    public static Object call(Object target, Method method, Object[] arguments) throws Throwable {
         try {
             return method.invoke(target, arguments);
         } catch (InvocationTargetException e) {

@@ -19,59 +19,59 @@ import java.util.stream.IntStream;
 import org.awaitility.core.ConditionFactory;
 
 /** Makes writes, and waits for a store's answers. */
-final class Writes {
-    static final Duration LONG = Duration.ofMinutes(10);
+public final class Writes {
+    public static final Duration LONG = Duration.ofMinutes(10);
 
     private static final int PATIENCE_SECONDS = 90;
 
     private Writes() {}
 
-    static RecordId id(String key) {
+    public static RecordId id(String key) {
         return RecordId.of(("0123456789abcdef" + key).getBytes(UTF_8));
     }
 
-    static Write claim(String key) {
+    public static Write claim(String key) {
         return new Write(id(key), ThreadLocalRandom.current().nextLong(), false, LONG, bytes(40), bytes(0));
     }
 
-    static List<Write> claims(String stem, int count) {
+    public static List<Write> claims(String stem, int count) {
         return IntStream.range(0, count).mapToObj(i -> claim(stem + i)).toList();
     }
 
-    static Write renewal(Write last) {
+    public static Write renewal(Write last) {
         return new Write(last.id(), last.stamp() + 1, false, LONG, last.header(), last.payload());
     }
 
-    static Write completion(Write last) {
+    public static Write completion(Write last) {
         return completion(last, LONG, bytes(200));
     }
 
-    static Write completion(Write last, Duration retention, byte[] payload) {
+    public static Write completion(Write last, Duration retention, byte[] payload) {
         return new Write(last.id(), last.stamp() + 1, true, retention, last.header(), payload);
     }
 
-    static byte[] bytes(int length) {
+    public static byte[] bytes(int length) {
         byte[] bytes = new byte[length];
         ThreadLocalRandom.current().nextBytes(bytes);
         return bytes;
     }
 
     /** Claims a key that must be free. */
-    static Write claimed(Store store, String key) {
+    public static Write claimed(Store store, String key) {
         Write claim = claim(key);
         assertThat(get(store.claim(claim))).isEmpty();
         return claim;
     }
 
     /** Claims and completes a key that must be free. */
-    static Write completed(Store store, String key, Duration retention, byte[] payload) {
+    public static Write completed(Store store, String key, Duration retention, byte[] payload) {
         Write claim = claimed(store, key);
         Write completion = completion(claim, retention, payload);
         assertThat(get(store.replace(claim.stamp(), completion))).isTrue();
         return completion;
     }
 
-    static <T> T get(CompletionStage<T> stage) {
+    public static <T> T get(CompletionStage<T> stage) {
         try {
             return stage.toCompletableFuture().get(PATIENCE_SECONDS, SECONDS);
         } catch (ExecutionException | InterruptedException | TimeoutException e) {
@@ -79,11 +79,11 @@ final class Writes {
         }
     }
 
-    static <T> List<T> getAll(List<? extends CompletionStage<T>> stages) {
+    public static <T> List<T> getAll(List<? extends CompletionStage<T>> stages) {
         return stages.stream().map(Writes::get).toList();
     }
 
-    static StoreException failureOf(CompletionStage<?> stage) {
+    public static StoreException failureOf(CompletionStage<?> stage) {
         try {
             throw new AssertionError(
                     "Expected a failure: " + stage.toCompletableFuture().get(PATIENCE_SECONDS, SECONDS));
@@ -95,7 +95,7 @@ final class Writes {
         }
     }
 
-    static ConditionFactory eventually() {
+    public static ConditionFactory eventually() {
         return await().atMost(PATIENCE_SECONDS, SECONDS)
                 .pollInSameThread()
                 .pollDelay(Duration.ZERO)

@@ -1,5 +1,6 @@
 package dev.semel.jdbc.guard;
 
+import dev.semel.jdbc.internal.guard.Identifier;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -64,16 +65,16 @@ public final class Columns {
         return new Columns(key);
     }
 
-    Columns without(Columns others) {
+    public Columns without(Columns others) {
         return new Columns(
                 columns.stream().filter(column -> !others.has(column.name())).toList());
     }
 
-    List<Identifier> names() {
+    public List<Identifier> names() {
         return columns.stream().map(Column::name).toList();
     }
 
-    List<@Nullable Object> values() {
+    public List<@Nullable Object> values() {
         List<@Nullable Object> values = new ArrayList<>();
         columns.forEach(column -> values.add(column.value()));
         return values;

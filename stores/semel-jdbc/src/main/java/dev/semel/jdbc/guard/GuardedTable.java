@@ -1,5 +1,10 @@
 package dev.semel.jdbc.guard;
 
+import dev.semel.jdbc.internal.guard.GuardedUpdate;
+import dev.semel.jdbc.internal.guard.Identifier;
+import dev.semel.jdbc.internal.guard.Inserts;
+import dev.semel.jdbc.internal.guard.TableWriter;
+import dev.semel.jdbc.internal.guard.UniqueKeys;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -96,7 +101,7 @@ public final class GuardedTable {
 
     private Inserts inserts(Connection connection, Columns row) throws SQLException {
         Columns keyValues = row.key(key);
-        Target target = new Target(connection, name);
+        TableWriter target = new TableWriter(connection, name);
         if (!keyIsUnique) {
             UniqueKeys.require(target, key);
             keyIsUnique = true;
@@ -104,12 +109,12 @@ public final class GuardedTable {
         return new Inserts(target, keyValues, row);
     }
 
-    private Updates updates(Connection connection, Columns row, Identifier guard) throws SQLException {
+    private GuardedUpdate updates(Connection connection, Columns row, Identifier guard) throws SQLException {
         Columns keyValues = row.key(key);
         if (row.has(guard)) {
             throw new IllegalArgumentException("The write itself sets " + guard + ", so leave it out of the columns");
         }
-        return new Updates(new Target(connection, name), keyValues, row.without(keyValues), guard);
+        return new GuardedUpdate(new TableWriter(connection, name), keyValues, row.without(keyValues), guard);
     }
 
     @Override

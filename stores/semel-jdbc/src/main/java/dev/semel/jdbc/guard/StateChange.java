@@ -1,5 +1,6 @@
 package dev.semel.jdbc.guard;
 
+import dev.semel.jdbc.internal.guard.Identifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

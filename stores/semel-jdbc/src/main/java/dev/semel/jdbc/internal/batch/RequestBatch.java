@@ -1,0 +1,202 @@
+package dev.semel.jdbc.internal.batch;
+
+import dev.semel.jdbc.internal.sql.RecordRows;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Write;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tasks that go to the database together. It writes each id at most once, and lists its claims in the order of
+ * their ids, so that the batches of two nodes take their locks in the same order.
+ */
+public final class RequestBatch {
+    public static final int MAX_TASKS = 128;
+
+    /** The most that a batch writes. A write that is larger goes in a batch of its own. */
+    static final int MAX_BYTES = 512 * 1024;
+
+    /** About the most payload that a batch reads. Records past it are left unread, and each then gets its own batch. */
+    public static final int MAX_READ_BYTES = 8 << 20;
+
+    private final boolean mixesWrites;
+    private final List<StoreRequest<?>> tasks = new ArrayList<>();
+    private final SortedMap<RecordId, StoreRequest.Claim> claims = new TreeMap<>();
+    private final Map<RecordId, StoreRequest.Replace> replacements = new TreeMap<>();
+    private final Map<RecordId, StoreRequest.Remove> removals = new TreeMap<>();
+    private final Set<RecordId> reads = new HashSet<>();
+    private @Nullable RecordId onlyId;
+    private long bytes;
+    private boolean full;
+
+    /** What a batch did: the ids that it wrote, the unexpired records that it then read, and those it left unread. */
+    public record Result(Set<RecordId> written, Map<RecordId, StoredRecord> found, Set<RecordId> unread) {
+        public Result() {
+            this(new HashSet<>(), new HashMap<>(), new HashSet<>());
+        }
+
+        public void add(StoredRecord record) {
+            if (!RecordRows.expired(record)) {
+                found.put(record.id(), record);
+            }
+        }
+
+        /** Adds a row of {@link RecordRows#LIMITED_COLUMNS}, and returns its record, whose payload may be missing. */
+        public StoredRecord addLimited(ResultSet row) throws SQLException {
+            StoredRecord record = RecordRows.record(row);
+            if (row.wasNull() && !RecordRows.expired(record)) {
+                unread.add(record.id());
+            } else {
+                add(record);
+            }
+            return record;
+        }
+    }
+
+    public RequestBatch(boolean mixesWrites) {
+        this.mixesWrites = mixesWrites;
+    }
+
+    /** The longest payload to read in a query for this many records. A longer one is a large task's to read. */
+    public int payloadLimit(int records) {
+        return onlyId != null ? Integer.MAX_VALUE : Math.min(MAX_BYTES, MAX_READ_BYTES / Math.max(1, records));
+    }
+
+    /** Takes the task unless it must wait for another batch. An empty batch takes any task. */
+    public boolean offer(StoreRequest<?> task) {
+        boolean alone = task.alone
+                || task instanceof StoreRequest.Solo
+                || (task instanceof StoreRequest.Remove && !mixesWrites);
+        if (tasks.isEmpty()) {
+            onlyId = task.readsMuch ? wantedBy(task) : null;
+        } else if (full || alone || bytes + task.bytes > MAX_BYTES) {
+            return false;
+        } else if (onlyId == null ? task.readsMuch : !onlyId.equals(wantedBy(task))) {
+            return false;
+        }
+        if (!place(task)) {
+            return false;
+        }
+        tasks.add(task);
+        bytes += task.bytes;
+        full = alone || tasks.size() == MAX_TASKS;
+        return true;
+    }
+
+    private static @Nullable RecordId wantedBy(StoreRequest<?> task) {
+        if (task instanceof StoreRequest.Claim claim) {
+            return claim.write.id();
+        }
+        return task instanceof StoreRequest.Read read ? read.id : null;
+    }
+
+    private boolean place(StoreRequest<?> task) {
+        if (task instanceof StoreRequest.Claim claim) {
+            if (!mixesWrites && !replacements.isEmpty()) {
+                return false;
+            }
+            if (writes(claim.write.id())) {
+                // It reads what the earlier write leaves, and goes round again if that is nothing.
+                reads.add(claim.write.id());
+            } else {
+                claims.put(claim.write.id(), claim);
+            }
+        } else if (task instanceof StoreRequest.Replace replace) {
+            if (writes(replace.write.id()) || (!mixesWrites && !claims.isEmpty())) {
+                return false;
+            }
+            replacements.put(replace.write.id(), replace);
+        } else if (task instanceof StoreRequest.Remove remove) {
+            if (writes(remove.id)) {
+                return false;
+            }
+            removals.put(remove.id, remove);
+        } else if (task instanceof StoreRequest.Read read) {
+            reads.add(read.id);
+        }
+        return true;
+    }
+
+    private boolean writes(RecordId id) {
+        return claims.containsKey(id) || replacements.containsKey(id) || removals.containsKey(id);
+    }
+
+    boolean isFull() {
+        return full;
+    }
+
+    boolean hasWrites() {
+        return !claims.isEmpty() || !replacements.isEmpty() || !removals.isEmpty();
+    }
+
+    List<StoreRequest<?>> tasks() {
+        return tasks;
+    }
+
+    public List<Write> claims() {
+        return claims.values().stream().map(claim -> claim.write).toList();
+    }
+
+    public Collection<StoreRequest.Replace> replacements() {
+        return replacements.values();
+    }
+
+    public Collection<StoreRequest.Remove> removals() {
+        return removals.values();
+    }
+
+    /** The ids to read after the writes, apart from those of {@link #claims}. */
+    public Set<RecordId> reads() {
+        return reads;
+    }
+
+    /** The ids whose records are wanted once {@code written} have been written. */
+    public Set<RecordId> wanted(Set<RecordId> written) {
+        Set<RecordId> wanted = new HashSet<>(claims.keySet());
+        wanted.removeAll(written);
+        wanted.addAll(reads);
+        return wanted;
+    }
+
+    /** Answers the tasks that the result settles, and returns the others. */
+    List<StoreRequest<?>> answer(Result result) {
+        List<StoreRequest<?>> again = new ArrayList<>();
+        for (StoreRequest<?> task : tasks) {
+            if (task instanceof StoreRequest.Replace replace) {
+                replace.answer.complete(result.written().contains(replace.write.id()));
+            } else if (task instanceof StoreRequest.Remove remove) {
+                remove.answer.complete(result.written().contains(remove.id));
+            } else if (task instanceof StoreRequest.Claim claim && stored(claim, result)) {
+                claim.answer.complete(Optional.empty());
+            } else if (result.unread().contains(wantedBy(task))) {
+                task.readsMuch = true;
+                again.add(task);
+            } else if (task instanceof StoreRequest.Read read) {
+                read.answer.complete(Optional.ofNullable(result.found().get(read.id)));
+            } else if (task instanceof StoreRequest.Claim claim
+                    && result.found().containsKey(claim.write.id())) {
+                claim.answer.complete(Optional.of(result.found().get(claim.write.id())));
+            } else {
+                task.postpone("an open transaction holds the lock for this key");
+                again.add(task);
+            }
+        }
+        return again;
+    }
+
+    private boolean stored(StoreRequest.Claim claim, Result result) {
+        return claim.equals(claims.get(claim.write.id())) && result.written().contains(claim.write.id());
+    }
+}

@@ -1,0 +1,75 @@
+package dev.semel.jdbc.internal.dialect;
+
+import dev.semel.jdbc.Dialect;
+import dev.semel.jdbc.internal.sql.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Products that pass for PostgreSQL or MySQL. Semel relies on how those lock rows and skip locked ones, and these
+ * differ: TiDB, for one, takes no lock for {@code SKIP LOCKED}. Each is known by a word in the version that it gives.
+ */
+public final class UnsupportedProducts {
+    private static final Map<String, String> RENAMED =
+            Map.of("-yb-", "YugabyteDB", "memsql", "SingleStore", "planetscale", "Vitess", "tddl", "PolarDB-X");
+
+    private static final List<String> NAMED = List.of(
+            "YugabyteDB",
+            "CockroachDB",
+            "TiDB",
+            "Vitess",
+            "OceanBase",
+            "SingleStore",
+            "Dolt",
+            "StarRocks",
+            "Doris",
+            "ClickHouse",
+            "ShardingSphere",
+            "MyCat",
+            "Greenplum",
+            "Cloudberry",
+            "Redshift",
+            "Materialize",
+            "RisingWave",
+            "CrateDB",
+            "QuestDB",
+            "openGauss",
+            "GaussDB",
+            "Postgres-XL",
+            "Spanner");
+
+    private UnsupportedProducts() {}
+
+    /** Asks the server itself, since some products name themselves only there. */
+    public static void refuse(Connection connection, Dialect dialect) throws SQLException {
+        List<String> versions = switch (dialect) {
+            case POSTGRESQL -> Sql.query(connection, "SELECT version()", row -> row.getString(1));
+            case MYSQL, MARIADB ->
+                Sql.query(
+                        connection,
+                        "SELECT @@version, @@version_comment",
+                        row -> row.getString(1) + " " + row.getString(2));
+            case SQLITE, H2 -> List.of();
+        };
+        refuse(String.join(" ", versions));
+    }
+
+    public static void refuse(String version) throws SQLFeatureNotSupportedException {
+        String words = version.toLowerCase(Locale.ROOT);
+        Optional<String> product = NAMED.stream()
+                .filter(name -> words.contains(name.toLowerCase(Locale.ROOT)))
+                .findFirst()
+                .or(() -> RENAMED.keySet().stream()
+                        .filter(words::contains)
+                        .findFirst()
+                        .map(RENAMED::get));
+        if (product.isPresent()) {
+            throw Dialect.unsupported(product.get());
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.semel.jdbc.internal.dialect.h2;
+
+import dev.semel.jdbc.internal.durability.Durability;
+import dev.semel.jdbc.internal.durability.LossPolicy;
+import dev.semel.jdbc.internal.durability.OpenFile;
+import dev.semel.jdbc.internal.sql.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** H2 writes its file in the background and never syncs a commit, so Semel does. A database in memory promises nothing. */
+public final class H2Durability implements Durability {
+    private static final int NOT_AN_ADMIN = 90040;
+    private static final String DELAYS =
+            "SELECT TRUE FROM information_schema.settings WHERE setting_name = 'WRITE_DELAY' AND setting_value <> '0'";
+
+    private final LossPolicy policy;
+    private volatile @Nullable OpenFile file;
+    private volatile boolean syncs;
+
+    public H2Durability(LossPolicy policy) {
+        this.policy = policy;
+    }
+
+    @Override
+    public void checkServer(Connection connection) throws SQLException {
+        String path = Sql.query(connection, "SELECT coalesce(DATABASE_PATH(), '')", row -> row.getString(1))
+                .get(0);
+        if (path.isEmpty()) {
+            return;
+        }
+        if (file == null && !String.valueOf(connection.getMetaData().getURL()).contains("://")) {
+            file = OpenFile.named(path + ".mv.db");
+        }
+        checkFiles();
+        if (!policy.allowLoss()) {
+            writeAtOnce(connection);
+        }
+    }
+
+    /** The delay is the whole database's, and is all that Semel can do about a commit that the application makes. */
+    private void writeAtOnce(Connection connection) throws SQLException {
+        try {
+            Sql.execute(connection, "SET WRITE_DELAY 0");
+            syncs = true;
+        } catch (SQLException e) {
+            if (e.getErrorCode() != NOT_AN_ADMIN) {
+                throw e;
+            }
+            policy.sawLoss("H2 delays its writes, and only an admin may sync them", "Connect as an admin");
+        }
+    }
+
+    @Override
+    public void checkFiles() throws SQLException {
+        OpenFile open = file;
+        if (open != null) {
+            open.check();
+        }
+    }
+
+    /** A URL that names a delay puts it back with each new connection, and changing it again would commit. */
+    @Override
+    public void beforeClaim(Connection connection, boolean joined) throws SQLException {
+        checkFiles();
+        if (joined && syncs && Sql.first(connection, DELAYS, row -> true).isPresent()) {
+            policy.sawLoss("H2 would delay the commit of the transaction to join", "Take WRITE_DELAY out of the URL");
+        }
+    }
+
+    @Override
+    public void afterCommit(Connection connection) throws SQLException {
+        if (syncs) {
+            Sql.execute(connection, "CHECKPOINT SYNC");
+        }
+        checkFiles();
+    }
+}

@@ -1,0 +1,5 @@
+/** H2. */
+@NullMarked
+package dev.semel.jdbc.internal.dialect.h2;
+
+import org.jspecify.annotations.NullMarked;

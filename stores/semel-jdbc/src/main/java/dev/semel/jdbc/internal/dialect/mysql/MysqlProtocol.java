@@ -1,0 +1,189 @@
+package dev.semel.jdbc.internal.dialect.mysql;
+
+import dev.semel.jdbc.Dialect;
+import dev.semel.jdbc.internal.batch.BatchProtocol;
+import dev.semel.jdbc.internal.batch.RequestBatch;
+import dev.semel.jdbc.internal.batch.StoreRequest;
+import dev.semel.jdbc.internal.dialect.mysql.MysqlStatements.Bound;
+import dev.semel.jdbc.internal.sql.RecordRows;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Write;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * MySQL and MariaDB. A batch is one statement that commits by itself, so it holds one kind of write. The server does
+ * not say which rows a statement changed: if the count is neither all nor none, the stamps that are read back do.
+ */
+public final class MysqlProtocol implements BatchProtocol {
+    /** The old settings wait in user variables, which saves the round trip that would read them. */
+    private static final String PREPARE = """
+            SET @semel_isolation = @@session.{isolation}, @semel_wait = @@session.innodb_lock_wait_timeout,
+                SESSION {isolation} = 'READ-COMMITTED', SESSION innodb_lock_wait_timeout = 1
+            """;
+
+    private static final String RESTORE = """
+            SET SESSION {isolation} = @semel_isolation, SESSION innodb_lock_wait_timeout = @semel_wait,
+                @semel_isolation = NULL, @semel_wait = NULL
+            """;
+
+    private final MysqlStatements statements;
+    private final MysqlCapabilities link;
+
+    public MysqlProtocol(Tables tables, MysqlCapabilities link) {
+        this.statements = new MysqlStatements(tables);
+        this.link = link;
+    }
+
+    @Override
+    public Restore prepare(Connection connection) throws SQLException {
+        Sql.update(connection, PREPARE.replace("{isolation}", link.isolationVariable()));
+        return () -> Sql.update(connection, RESTORE.replace("{isolation}", link.isolationVariable()));
+    }
+
+    @Override
+    public boolean mixesWrites() {
+        return false;
+    }
+
+    @Override
+    public RequestBatch.Result apply(Connection connection, RequestBatch batch) throws SQLException {
+        RequestBatch.Result result = new RequestBatch.Result();
+        if (!batch.claims().isEmpty()) {
+            claim(connection, batch, result);
+        } else if (!batch.replacements().isEmpty()) {
+            result.written().addAll(replace(connection, batch.replacements()));
+            SqlFailure.afterWrite(connection, same -> read(same, batch.wanted(Set.of()), batch, result));
+        } else {
+            read(connection, batch.wanted(Set.of()), batch, result);
+            for (StoreRequest.Remove task : batch.removals()) {
+                if (update(connection, statements.remove(task)) > 0) {
+                    result.written().add(task.id);
+                }
+            }
+        }
+        return result;
+    }
+
+    private void claim(Connection connection, RequestBatch batch, RequestBatch.Result result) throws SQLException {
+        Map<RecordId, Long> stamps = new HashMap<>();
+        batch.claims().forEach(write -> stamps.put(write.id(), write.stamp()));
+        Bound insert = statements.claim(batch.claims());
+        List<StoredRecord> seen = new ArrayList<>();
+        int inserted;
+        if (link.joinsStatements()) {
+            Bound read = statements.read(batch.wanted(Set.of()), batch);
+            inserted = insertAndRead(connection, insert, read, row -> seen.add(result.addLimited(row)));
+        } else {
+            inserted = update(connection, insert);
+            Set<RecordId> wanted = batch.wanted(inserted == stamps.size() ? stamps.keySet() : Set.of());
+            seen.addAll(SqlFailure.afterWrite(connection, same -> read(same, wanted, batch, result)));
+        }
+        if (inserted == stamps.size()) {
+            result.written().addAll(stamps.keySet());
+        } else if (inserted > 0) {
+            seen.stream()
+                    .filter(record -> Objects.equals(stamps.get(record.id()), record.stamp()))
+                    .forEach(record -> result.written().add(record.id()));
+        }
+        // An expired record already counts as absent, so deleting it changes nothing. Its claim goes round again.
+        List<RecordId> expired =
+                seen.stream().filter(RecordRows::expired).map(StoredRecord::id).toList();
+        if (!expired.isEmpty()) {
+            SqlFailure.afterWrite(connection, same -> update(same, statements.deleteExpired(expired)));
+        }
+    }
+
+    /** Sends both at once, and returns how many rows were inserted. The insert commits before the read begins. */
+    private int insertAndRead(Connection connection, Bound insert, Bound read, Sql.Row<?> reader) throws SQLException {
+        boolean compound = link.dialect() == Dialect.MARIADB;
+        String script = insert.sql() + ";\nSELECT ROW_COUNT();\n" + read.sql();
+        String sql = compound ? "BEGIN NOT ATOMIC\n" + script + ";\nEND" : script;
+        List<@Nullable Object> values = new ArrayList<>(insert.values());
+        values.addAll(read.values());
+        link.checkFits(sql, values);
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            Sql.bind(statement, values.toArray());
+            if (compound) {
+                statement.execute();
+            } else {
+                // For execute(), MySQL's driver would spend a round trip on asking whether the session is read-only.
+                statement.executeUpdate();
+            }
+            return SqlFailure.afterWrite(connection, same -> {
+                if (!compound) {
+                    statement.getMoreResults();
+                }
+                int inserted = Sql.readAll(statement.getResultSet(), row -> row.getInt(1))
+                        .get(0);
+                statement.getMoreResults();
+                Sql.readAll(statement.getResultSet(), reader);
+                return inserted;
+            });
+        }
+    }
+
+    private List<RecordId> replace(Connection connection, Collection<StoreRequest.Replace> tasks) throws SQLException {
+        int replaced = tasks.size() == 1
+                ? replaceOne(connection, tasks.iterator().next())
+                : update(connection, statements.replaceAll(tasks));
+        List<RecordId> ids = tasks.stream().map(task -> task.write.id()).toList();
+        if (replaced == 0 || replaced == ids.size()) {
+            return ids.subList(0, replaced);
+        }
+        Map<RecordId, Long> stamps = new HashMap<>();
+        Sql.Row<Boolean> note = row -> stamps.put(RecordId.of(row.getBytes(1)), row.getLong(2)) == null;
+        SqlFailure.afterWrite(connection, same -> query(same, statements.stamps(ids), note));
+        // A write that keeps the stamp leaves no proof, and false is the answer that is always safe.
+        return tasks.stream()
+                .filter(task -> task.write.stamp() != task.stamp)
+                .map(task -> task.write)
+                .filter(write -> Objects.equals(stamps.get(write.id()), write.stamp()))
+                .map(Write::id)
+                .toList();
+    }
+
+    private int replaceOne(Connection connection, StoreRequest.Replace task) throws SQLException {
+        try {
+            return update(connection, statements.replace(task));
+        } catch (SQLException e) {
+            if (link.dialect() == Dialect.MARIADB && SqlFailure.of(Dialect.MARIADB, e) == SqlFailure.BLOCKED) {
+                return 0;
+            }
+            throw e;
+        }
+    }
+
+    private List<StoredRecord> read(
+            Connection connection, Set<RecordId> ids, RequestBatch batch, RequestBatch.Result result)
+            throws SQLException {
+        return ids.isEmpty() ? List.of() : query(connection, statements.read(ids, batch), result::addLimited);
+    }
+
+    @Override
+    public int purge(Connection connection, int limit) throws SQLException {
+        return update(connection, statements.purge(limit));
+    }
+
+    private int update(Connection connection, Bound write) throws SQLException {
+        link.checkFits(write.sql(), write.values());
+        return Sql.update(connection, write.sql(), write.values().toArray());
+    }
+
+    private static <T> List<T> query(Connection connection, Bound query, Sql.Row<T> row) throws SQLException {
+        return Sql.query(connection, query.sql(), row, query.values().toArray());
+    }
+}

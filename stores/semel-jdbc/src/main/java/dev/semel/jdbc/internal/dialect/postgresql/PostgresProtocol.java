@@ -1,0 +1,236 @@
+package dev.semel.jdbc.internal.dialect.postgresql;
+
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresRows.booleans;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresRows.bytes;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresRows.longs;
+
+import dev.semel.jdbc.internal.batch.BatchProtocol;
+import dev.semel.jdbc.internal.batch.RequestBatch;
+import dev.semel.jdbc.internal.batch.StoreRequest;
+import dev.semel.jdbc.internal.sql.RecordRows;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.store.RecordId;
+import dev.semel.store.Write;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * PostgreSQL. A batch is one send: a whole transaction, with each kind of write as one statement. It sets
+ * nothing on the session, so it works through PgBouncer's transaction mode.
+ */
+public final class PostgresProtocol implements BatchProtocol {
+    /**
+     * The statements below rely on a fresh snapshot each. They want the same index plan whatever the statistics say,
+     * which also spares planning each batch anew. The lock time-out is a backstop.
+     */
+    private static final String SETTINGS = """
+                   set_config('lock_timeout', '250ms', true), set_config('plan_cache_mode', 'force_generic_plan', true),
+                   set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+                   set_config('enable_sort', 'off', true), set_config('jit', 'off', true)
+            """;
+
+    /**
+     * The primary key decides. The filter only keeps the insert from waiting: for a record that is there and may be
+     * locked, or for an uncommitted one, whose writer holds the advisory lock. It returns the bare ids of the claims
+     * that won and, unless all did, the records that were there before.
+     */
+    private static final String CLAIM = """
+            WITH c (id, stamp, term, header, payload, lock_key) AS NOT MATERIALIZED (%s),
+            won AS (
+                INSERT INTO {p}records AS r (id, stamp, completed, created_at, deadline, header, payload)
+                SELECT c.id, c.stamp, FALSE, {now}, {now} + c.term, c.header, c.payload FROM c
+                WHERE CASE WHEN (SELECT NOT completed OR deadline > {now} FROM {p}records WHERE id = c.id) THEN FALSE
+                           ELSE pg_try_advisory_xact_lock(c.lock_key) END
+                ON CONFLICT (id) DO UPDATE
+                SET stamp = excluded.stamp, completed = FALSE, created_at = excluded.created_at,
+                    deadline = excluded.deadline, header = excluded.header, payload = excluded.payload
+                WHERE r.completed AND r.deadline <= excluded.created_at
+                RETURNING r.id)
+            SELECT id, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM won
+            UNION ALL
+            SELECT {record, within a size} FROM {p}records r
+            WHERE (SELECT count(*) FROM won) < ? AND id = ANY (ARRAY(SELECT id FROM c))
+            """;
+
+    /**
+     * It finds each locked row again by its address, since the planner would turn a join by id into a scan if it last
+     * saw the table nearly empty. IS NOT TRUE keeps the planner off the index of unfinished records, which looks empty
+     * but is full of dead entries.
+     */
+    private static final String REPLACE = """
+            UPDATE {p}records r
+            SET stamp = w.stamp, completed = w.completed, deadline = coalesce({now} + w.term, r.deadline),
+                header = w.header, payload = w.payload
+            FROM (%s) AS w (id, old_stamp, stamp, completed, term, header, payload),
+                 LATERAL (SELECT ctid FROM {p}records WHERE id = w.id AND stamp = w.old_stamp AND completed IS NOT TRUE
+                          FOR UPDATE SKIP LOCKED) locked
+            WHERE r.ctid = locked.ctid AND r.stamp = w.old_stamp
+            RETURNING r.id
+            """;
+
+    private static final String REMOVE = """
+            DELETE FROM {p}records WHERE id = ANY (ARRAY(
+                SELECT (SELECT id FROM {p}records WHERE id = w.id AND stamp = w.stamp AND completed IS NOT TRUE
+                        FOR UPDATE SKIP LOCKED)
+                FROM (%s) AS w (id, stamp)))
+            RETURNING id
+            """;
+
+    private static final String READ = "SELECT {record, within a size} FROM {p}records r WHERE id = ANY (?::bytea[])";
+
+    /** By address, which spares a search of the primary key for each row. Partitions share addresses, hence the recheck. */
+    private static final String PURGE = """
+            DELETE FROM {p}records WHERE completed IS NOT FALSE AND deadline <= {now} AND ctid = ANY (ARRAY(
+                SELECT ctid FROM {p}records WHERE completed AND deadline <= {now}
+                ORDER BY deadline LIMIT ? FOR UPDATE SKIP LOCKED))
+            RETURNING TRUE
+            """;
+
+    private final PostgresDurability durability;
+    private final PostgresRows<Write> claim;
+    private final PostgresRows<StoreRequest.Replace> replace;
+    private final PostgresRows<StoreRequest.Remove> remove;
+    private final String read;
+    private final String purge;
+
+    public PostgresProtocol(Tables tables, PostgresDurability durability) {
+        this.durability = durability;
+        claim = new PostgresRows<>(
+                tables.sql(CLAIM),
+                List.of(
+                        bytes(write -> write.id().bytes()),
+                        longs(Write::stamp),
+                        longs(RecordRows::term),
+                        bytes(Write::header),
+                        bytes(Write::payload),
+                        longs(write -> tables.lockKey(write.id()))));
+        replace = new PostgresRows<>(
+                tables.sql(REPLACE),
+                List.of(
+                        bytes(task -> task.write.id().bytes()),
+                        longs(task -> task.stamp),
+                        longs(task -> task.write.stamp()),
+                        booleans(task -> task.write.completed()),
+                        longs(task -> RecordRows.term(task.write)),
+                        bytes(task -> task.write.header()),
+                        bytes(task -> task.write.payload())));
+        remove = new PostgresRows<>(
+                tables.sql(REMOVE), List.of(bytes(task -> task.id.bytes()), longs(task -> task.stamp)));
+        read = tables.sql(READ);
+        purge = tables.sql(PURGE);
+    }
+
+    @Override
+    public Restore prepare(Connection connection) {
+        return () -> {};
+    }
+
+    @Override
+    public boolean mixesWrites() {
+        return true;
+    }
+
+    @Override
+    public RequestBatch.Result apply(Connection connection, RequestBatch batch) throws SQLException {
+        RequestBatch.Result result = new RequestBatch.Result();
+        Sql.Row<?> written = row -> result.written().add(RecordId.of(row.getBytes(1)));
+        Send send = new Send(connection);
+        send.add(replace, batch.replacements(), written);
+        send.add(remove, batch.removals(), written);
+        // What reads comes last, so that the server has nothing large to say while the driver has much to send.
+        List<Write> claims = batch.claims();
+        Set<RecordId> reads = batch.reads();
+        int payloadLimit = batch.payloadLimit(batch.wanted(Set.of()).size());
+        Sql.Row<?> wonOrFound = row -> row.getObject(2) == null ? written.read(row) : result.addLimited(row);
+        send.add(claim, claims, wonOrFound, payloadLimit, claims.size());
+        if (!reads.isEmpty()) {
+            byte[][] ids = reads.stream().map(RecordId::bytes).toArray(byte[][]::new);
+            send.add(read, result::addLimited, payloadLimit, connection.createArrayOf("bytea", ids));
+        }
+        send.run();
+        return result;
+    }
+
+    @Override
+    public int purge(Connection connection, int limit) throws SQLException {
+        return query(connection, purge, row -> true, limit).size();
+    }
+
+    @Override
+    public int update(Connection connection, String sql, Object... values) throws SQLException {
+        return query(connection, sql + " RETURNING TRUE", row -> true, values).size();
+    }
+
+    @Override
+    public <T> List<T> query(Connection connection, String sql, Sql.Row<T> reader, Object... values)
+            throws SQLException {
+        List<T> rows = new ArrayList<>();
+        Send send = new Send(connection);
+        send.add(sql, row -> rows.add(reader.read(row)), values);
+        send.run();
+        return rows;
+    }
+
+    /** Statements that travel together with their BEGIN and COMMIT. After an error the server skips the rest. */
+    private final class Send {
+        private final Connection connection;
+        private final StringBuilder sql = new StringBuilder("BEGIN ISOLATION LEVEL READ COMMITTED;\n")
+                .append(durability.guard())
+                .append(",\n")
+                .append(SETTINGS);
+        private final List<@Nullable Object> values = new ArrayList<>();
+        private final List<Sql.Row<?>> readers = new ArrayList<>();
+
+        Send(Connection connection) {
+            this.connection = connection;
+        }
+
+        void add(String statement, Sql.Row<?> reader, Object... parameters) {
+            sql.append(";\n").append(statement);
+            readers.add(reader);
+            values.addAll(List.of(parameters));
+        }
+
+        /** Adds the statement unless it has no rows. The other parameters follow those of the rows. */
+        <T> void add(PostgresRows<T> statement, Collection<T> rows, Sql.Row<?> reader, Object... parameters)
+                throws SQLException {
+            if (!rows.isEmpty()) {
+                values.addAll(statement.values(connection, rows));
+                add(statement.sql(rows.size()), reader, parameters);
+            }
+        }
+
+        /** Sends it all, and gives each statement's rows to its reader. */
+        void run() throws SQLException {
+            try (PreparedStatement statement = connection.prepareStatement(sql + ";\nCOMMIT")) {
+                Sql.bind(statement, values.toArray());
+                try {
+                    statement.execute();
+                } catch (SQLException e) {
+                    Sql.rollBackAfter(e, connection);
+                    throw PostgresTimeline.explain(e);
+                }
+                SqlFailure.afterWrite(connection, same -> readResults(statement));
+            }
+        }
+
+        private int readResults(PreparedStatement statement) throws SQLException {
+            statement.getMoreResults(); // From the result of BEGIN to that of the settings.
+            int rows =
+                    Sql.readAll(statement.getResultSet(), durability::readGuard).size();
+            for (Sql.Row<?> reader : readers) {
+                statement.getMoreResults();
+                rows += Sql.readAll(statement.getResultSet(), reader).size();
+            }
+            return rows;
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.semel.jdbc.internal.dialect.postgresql;
+
+import static java.util.stream.Collectors.joining;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A PostgreSQL statement over any number of rows, in two texts that the server plans once each. Several rows travel as
+ * an array for each column, and one row as plain values, which cost the server less.
+ */
+final class PostgresRows<T> {
+    /** A column's type, and how to get its value from a row. */
+    record Column<T>(String type, IntFunction<Object[]> newArray, Function<T, ? extends @Nullable Object> value) {}
+
+    private final List<Column<T>> columns;
+    private final String forOne;
+    private final String forMany;
+
+    /** The statement has {@code %s} in the place of the query that gives the rows. */
+    PostgresRows(String statement, List<Column<T>> columns) {
+        this.columns = columns;
+        forOne = statement.formatted("SELECT " + parameters(columns, ""));
+        forMany = statement.formatted("SELECT * FROM unnest(" + parameters(columns, "[]") + ")");
+    }
+
+    private static <T> String parameters(List<Column<T>> columns, String suffix) {
+        return columns.stream().map(column -> "?::" + column.type() + suffix).collect(joining(", "));
+    }
+
+    static <T> Column<T> bytes(Function<T, byte[]> value) {
+        return new Column<>("bytea", byte[][]::new, value);
+    }
+
+    static <T> Column<T> longs(Function<T, @Nullable Long> value) {
+        return new Column<>("int8", Long[]::new, value);
+    }
+
+    static <T> Column<T> booleans(Function<T, Boolean> value) {
+        return new Column<>("bool", Boolean[]::new, value);
+    }
+
+    String sql(int rows) {
+        return rows == 1 ? forOne : forMany;
+    }
+
+    /** The parameters that give {@link #sql} these rows. */
+    List<@Nullable Object> values(Connection connection, Collection<T> rows) throws SQLException {
+        List<@Nullable Object> values = new ArrayList<>();
+        for (Column<T> column : columns) {
+            @Nullable Object[] cells = column.newArray().apply(rows.size());
+            int index = 0;
+            for (T row : rows) {
+                cells[index++] = column.value().apply(row);
+            }
+            values.add(cells.length == 1 ? cells[0] : connection.createArrayOf(column.type(), cells));
+        }
+        return values;
+    }
+}

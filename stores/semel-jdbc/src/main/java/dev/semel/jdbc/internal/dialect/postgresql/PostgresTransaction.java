@@ -1,0 +1,345 @@
+package dev.semel.jdbc.internal.dialect.postgresql;
+
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.BAR_COMMIT;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.CLAIM_MANY;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.CLAIM_ONE;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.COMPLETE_MANY;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.COMPLETE_ONE;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.DELETE_EXPIRED;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.INSERT_LAST;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.LIFT_BAR;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.LOCK;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.PROBE;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.RAISE_FLAGS;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.READ;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.READ_ONE;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.RESTORE_TIMEOUT;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.SAVE_TIMEOUT;
+import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.SHORTEN_TIMEOUT;
+
+import dev.semel.jdbc.internal.sql.RecordRows;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.transaction.SqlTransactions;
+import dev.semel.jdbc.internal.transaction.TransactionProtocol;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Transaction.Claim;
+import dev.semel.store.Transaction.Found;
+import dev.semel.store.Transaction.Won;
+import dev.semel.store.Write;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+
+/**
+ * PostgreSQL. The primary key decides every claim; advisory locks only keep a duplicate from waiting or working in
+ * vain. Nothing outlasts the transaction, so it works through PgBouncer's transaction mode. There are two protocols.
+ *
+ * <p><b>Record last</b> writes one row once. It locks the key, reads the record in a second statement, and after the
+ * work inserts the completed record and commits. The read needs a snapshot newer than the lock, so this is for READ
+ * COMMITTED; and it leaves no trace if the work commits, so it is for transactions of Semel's own.
+ *
+ * <p><b>Record first</b> serves the rest. It inserts an unfinished record, and overwrites it after the work.
+ *
+ * <p>A batch is record first, and holds no lock for each key, since that would fill the server's lock table. A
+ * record-last call could not see its uncommitted rows. So a batch raises a flag and then tests each key's lock, while
+ * the call takes its key's lock and then tests the flag: one of them sees the other. A call that sees the flag goes
+ * record first, and meets the batch's row.
+ *
+ * <p>If the records of a batch are known before its work, and the transaction is Semel's own, they are inserted
+ * completed and never overwritten. The work then cannot commit, since that would call it done when it is not.
+ */
+public final class PostgresTransaction extends TransactionProtocol {
+    /** A lock time-out, a row newer than the snapshot, and a deadlock. */
+    private static final Set<String> OBSTACLES = Set.of("55P03", "40001", "40P01");
+
+    /** The division by zero in a completion, and a savepoint or a cursor that is gone. */
+    private static final Set<String> ANOTHER_TRANSACTION = Set.of("22012", "3B001", "34000");
+
+    private static final String IN_FAILED_TRANSACTION = "25P02";
+    private static final int FLAGS = 32;
+    private static final int MAX_ROUNDS = 6;
+
+    /** The level that Semel's own transactions last had. It only picks what to try first. */
+    private final AtomicBoolean expectReadCommitted;
+
+    private final PostgresDurability durability;
+    private final Map<RecordId, Claim> met = new HashMap<>();
+    private final PostgresScript ending;
+    private long began;
+    private boolean readCommitted;
+    private boolean recordLast;
+    private boolean hasSavepoint;
+    private boolean barred;
+
+    private PostgresTransaction(
+            SqlTransactions store, Connection connection, boolean joined, AtomicBoolean expectReadCommitted) {
+        super(store, connection, joined);
+        this.expectReadCommitted = expectReadCommitted;
+        durability = (PostgresDurability) store.durability();
+        ending = script();
+    }
+
+    public static Factory factory(SqlTransactions store) {
+        AtomicBoolean expectReadCommitted = new AtomicBoolean(true);
+        return new Factory() {
+            @Override
+            public TransactionProtocol on(Connection connection, boolean joined) {
+                return new PostgresTransaction(store, connection, joined, expectReadCommitted);
+            }
+
+            @Override
+            public boolean acceptsCompletedClaims() {
+                return true;
+            }
+        };
+    }
+
+    @Override
+    protected Map<RecordId, Claim> claim(List<Write> claims, boolean undoable) throws SQLException {
+        begin();
+        boolean mayRecordLast =
+                !joined && claims.size() == 1 && !claims.get(0).completed() && expectReadCommitted.get();
+        if (!mayRecordLast || !claimByLock(claims.get(0), undoable)) {
+            claimByInsert(claims, undoable);
+        }
+        return met;
+    }
+
+    /** Record last. Says whether it could settle the claim. */
+    private boolean claimByLock(Write claim, boolean undoable) throws SQLException {
+        List<Boolean> flagDown = new ArrayList<>(1);
+        List<StoredRecord> records = new ArrayList<>(1);
+        Sql.Row<?> locked = row -> noteFacts(row) && row.getObject(3) != null && flagDown.add(row.getBoolean(3));
+        int flag = flag(claim);
+        PostgresScript script = script().query(LOCK, locked, lockKey(claim), flagSpace(), flag, flagSpace(), flag)
+                .query(store.sql(READ_ONE), row -> records.add(RecordRows.record(row)), (Object)
+                        claim.id().bytes());
+        (undoable ? script.add("SAVEPOINT semel_work") : script).run();
+        if (!records.isEmpty() && !RecordRows.expired(records.get(0))) {
+            met.put(claim.id(), new Found(records.get(0)));
+        } else if (readCommitted && records.isEmpty() && flagDown.contains(true)) {
+            met.put(claim.id(), new Won());
+            recordLast = true;
+        } else if (!flagDown.isEmpty()) {
+            if (!readCommitted) {
+                startOver(); // At SERIALIZABLE, the read would conflict with other keys.
+            }
+            return false;
+        }
+        return true;
+    }
+
+    /** Record first. It goes round again only after an expired record or an obstacle. */
+    private void claimByInsert(List<Write> claims, boolean undoable) throws SQLException {
+        List<Write> pending = claims;
+        Set<RecordId> blocked = new HashSet<>();
+        boolean clearExpired = false;
+        for (int round = 0; round < MAX_ROUNDS && !pending.isEmpty(); round++) {
+            try {
+                List<Write> open = without(pending, blocked);
+                Set<RecordId> passed = open.isEmpty() ? Set.of() : insert(open, clearExpired, undoable);
+                find(without(pending, met.keySet()));
+                pending = without(pending, met.keySet()).stream()
+                        .filter(claim -> passed.contains(claim.id()))
+                        .toList();
+                clearExpired = true;
+            } catch (SQLException e) {
+                if (!OBSTACLES.contains(String.valueOf(e.getSQLState()))) {
+                    throw e;
+                }
+                startOver();
+                blocked.addAll(probe(without(claims, blocked)));
+                startOver();
+                pending = claims;
+                clearExpired = false;
+            }
+        }
+    }
+
+    /** Notes the claims that it wins, and returns the ids whose locks were free. */
+    private Set<RecordId> insert(List<Write> claims, boolean clearExpired, boolean undoable) throws SQLException {
+        PostgresScript script = script();
+        boolean first = joined && !hasSavepoint;
+        if (first) {
+            script.add("SAVEPOINT semel_claim");
+        }
+        script.query(SAVE_TIMEOUT, this::noteFacts).add(SHORTEN_TIMEOUT);
+        boolean completed = claims.get(0).completed();
+        if (completed && !barred) {
+            script.add(BAR_COMMIT);
+            barred = true;
+        }
+        if (clearExpired) {
+            script.add(store.sql(DELETE_EXPIRED), script.ids(claims));
+        }
+        Set<RecordId> passed = new HashSet<>();
+        Sql.Row<?> reader = row -> {
+            RecordId id = RecordId.of(row.getBytes(1));
+            if (row.getBoolean(2)) {
+                met.put(id, new Won());
+            }
+            return passed.add(id);
+        };
+        List<Object> values = columns(script, claims);
+        if (claims.size() == 1) {
+            values.add(lockKey(claims.get(0)));
+        } else {
+            values.add(script.longs(claims, this::lockKey));
+            script.add(RAISE_FLAGS, flagSpace(), script.longs(claims, claim -> (long) flag(claim)));
+        }
+        values.add(completed);
+        script.query(store.sql(claims.size() == 1 ? CLAIM_ONE : CLAIM_MANY), reader, values.toArray())
+                .add(RESTORE_TIMEOUT);
+        hasSavepoint = joined;
+        try {
+            (undoable ? script.add("SAVEPOINT semel_work") : script).run();
+        } catch (SQLException e) {
+            // A transaction that had already failed took no savepoint, and an enclosing call's must not be mistaken.
+            hasSavepoint &= !(first && IN_FAILED_TRANSACTION.equals(e.getSQLState()));
+            throw e;
+        }
+        return passed;
+    }
+
+    private void find(List<Write> claims) throws SQLException {
+        if (!claims.isEmpty()) {
+            for (StoredRecord record :
+                    Sql.query(connection, store.sql(READ), RecordRows::record, script().ids(claims))) {
+                if (!RecordRows.expired(record)) {
+                    met.put(record.id(), new Found(record));
+                }
+            }
+        }
+    }
+
+    private Set<RecordId> probe(List<Write> claims) throws SQLException {
+        Set<RecordId> blocked = new HashSet<>();
+        String ids = claims.stream().map(claim -> claim.id().toString()).collect(Collectors.joining(" "));
+        script().add("SELECT set_config('semel.ids', ?, true) IS NULL", ids)
+                .add(store.sql(PROBE))
+                .query(
+                        "SELECT unnest(string_to_array(trim(current_setting('semel.ids')), ' '))",
+                        row -> blocked.add(RecordId.of(HexFormat.of().parseHex(row.getString(1)))))
+                .run();
+        return blocked;
+    }
+
+    /** Drops all that the claim has done. In Semel's own transaction, that also brings a new snapshot. */
+    private void startOver() throws SQLException {
+        met.clear();
+        barred = false;
+        if (joined) {
+            Sql.execute(connection, "ROLLBACK TO SAVEPOINT semel_claim");
+        } else {
+            connection.rollback();
+        }
+    }
+
+    private boolean noteFacts(ResultSet row) throws SQLException {
+        began = row.getLong(1);
+        readCommitted = row.getBoolean(2);
+        if (!joined && expectReadCommitted.get() != readCommitted) {
+            expectReadCommitted.set(readCommitted);
+        }
+        return true;
+    }
+
+    @Override
+    protected void undoWork() throws SQLException {
+        Sql.execute(connection, "ROLLBACK TO SAVEPOINT semel_work");
+    }
+
+    @Override
+    protected void record(List<Write> writes) throws SQLException {
+        if (barred) {
+            ending.add(LIFT_BAR);
+            return;
+        }
+        List<Object> values = columns(ending, writes);
+        values.add(0, began);
+        String statement = recordLast ? INSERT_LAST : writes.size() == 1 ? COMPLETE_ONE : COMPLETE_MANY;
+        ending.add(store.sql(statement), values.toArray());
+    }
+
+    @Override
+    protected void commit() throws SQLException {
+        endWith("COMMIT");
+    }
+
+    @Override
+    protected void release() throws SQLException {
+        endWith("RELEASE SAVEPOINT semel_claim");
+    }
+
+    private void endWith(String statement) throws SQLException {
+        try {
+            ending.query(durability.guard(), durability::readGuard)
+                    .add(statement)
+                    .run();
+        } catch (SQLException e) {
+            if (ANOTHER_TRANSACTION.contains(String.valueOf(e.getSQLState()))) {
+                throw endedByWork(e);
+            }
+            throw IN_FAILED_TRANSACTION.equals(e.getSQLState()) ? carriedOn() : PostgresTimeline.explain(e);
+        }
+    }
+
+    @Override
+    protected void undo() throws SQLException {
+        if (hasSavepoint) {
+            Sql.execute(connection, "ROLLBACK TO SAVEPOINT semel_claim; RELEASE SAVEPOINT semel_claim");
+        }
+    }
+
+    /** Id, stamp, term, header and payload: plain values for one write, and arrays for more. */
+    private static List<Object> columns(PostgresScript script, List<Write> writes) throws SQLException {
+        Write only = writes.get(0);
+        return new ArrayList<>(
+                writes.size() == 1
+                        ? List.of(
+                                only.id().bytes(),
+                                only.stamp(),
+                                Objects.requireNonNull(RecordRows.term(only)),
+                                only.header(),
+                                only.payload())
+                        : List.of(
+                                script.ids(writes),
+                                script.longs(writes, Write::stamp),
+                                script.longs(writes, RecordRows::term),
+                                script.bytes(writes, Write::header),
+                                script.bytes(writes, Write::payload)));
+    }
+
+    private static List<Write> without(List<Write> claims, Set<RecordId> ids) {
+        return claims.stream().filter(claim -> !ids.contains(claim.id())).toList();
+    }
+
+    private PostgresScript script() {
+        return new PostgresScript(connection);
+    }
+
+    private long lockKey(Write claim) {
+        return store.tables().lockKey(claim.id());
+    }
+
+    /** The first half of a flag's two-part lock key. Nodes of different versions must agree on both halves. */
+    private int flagSpace() {
+        return store.tables().prefix().hashCode();
+    }
+
+    /** An id starts with a digest of its operation and caller, so one operation's batches rarely slow another. */
+    private static int flag(Write claim) {
+        return Math.floorMod(claim.id().bytes()[0], FLAGS);
+    }
+}

@@ -1,0 +1,60 @@
+package dev.semel.jdbc.internal.dialect.sqlite;
+
+import dev.semel.jdbc.internal.sql.Sql;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteDataSource;
+
+/** Connections to a SQLite file. This is the only class that needs SQLite's driver. */
+public final class SqliteFile {
+    private static final int BUSY_MILLIS = 5_000;
+
+    /** Small, since commits get dearer as it grows, and the system's own cache has the pages anyway. */
+    private static final int CACHE_KIB = 2 * 1024;
+
+    /**
+     * Four times SQLite's default, so that a page that is written often is copied out of the log less often. With many
+     * more, a checkpoint on a slow disk could hold up the writer for as long as the store's time-out.
+     */
+    private static final int CHECKPOINT_PAGES = 4_000;
+
+    private static final int WAL_BYTES_KEPT = 64 << 20;
+
+    private SqliteFile() {}
+
+    public static DataSource dataSource(Path file) {
+        SQLiteConfig config = new SQLiteConfig();
+        config.setJournalMode(SQLiteConfig.JournalMode.WAL);
+        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+        config.setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
+        config.setBusyTimeout(BUSY_MILLIS);
+        config.setCacheSize(-CACHE_KIB);
+        config.setJournalSizeLimit(WAL_BYTES_KEPT);
+        SQLiteDataSource dataSource = new Source(config);
+        // As a URI, so that a "?" or a ":memory:" in the name is only part of the name.
+        dataSource.setUrl("jdbc:sqlite:" + file.toUri().toASCIIString());
+        return dataSource;
+    }
+
+    /** Makes the one setting for which the driver's configuration has no place in every version. */
+    private static final class Source extends SQLiteDataSource {
+        Source(SQLiteConfig config) {
+            super(config);
+        }
+
+        @Override
+        public Connection getConnection() throws SQLException {
+            Connection connection = super.getConnection();
+            try {
+                Sql.execute(connection, "PRAGMA wal_autocheckpoint = " + CHECKPOINT_PAGES);
+                return connection;
+            } catch (SQLException e) {
+                connection.close();
+                throw e;
+            }
+        }
+    }
+}

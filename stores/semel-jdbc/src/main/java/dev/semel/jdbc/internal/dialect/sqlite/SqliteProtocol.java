@@ -1,0 +1,200 @@
+package dev.semel.jdbc.internal.dialect.sqlite;
+
+import dev.semel.jdbc.internal.batch.BatchProtocol;
+import dev.semel.jdbc.internal.batch.RequestBatch;
+import dev.semel.jdbc.internal.sql.RecordRows;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.StatementCache;
+import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Write;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * SQLite has one writer at a time, so everything between {@code BEGIN IMMEDIATE} and the commit is atomic.
+ *
+ * <p>A batch first looks for the records of its claims, without the write lock. A claim that finds one has lost, so a
+ * batch of replays is one query. Finding none decides nothing: only the insert wins a claim.
+ */
+public final class SqliteProtocol implements BatchProtocol {
+    /** Short, since the lane tries again, and SQLite polls for the lock less often the longer it has waited. */
+    private static final int BUSY_MILLIS = 50;
+
+    private final Map<Connection, StatementCache> prepared = Collections.synchronizedMap(new IdentityHashMap<>());
+
+    /** The query at index n reads up to 2^n records, so that a few statements serve every batch. */
+    private final List<String> reads;
+
+    private final String claim;
+    private final String replace;
+    private final String remove;
+    private final String purge;
+
+    public SqliteProtocol(Tables tables) {
+        reads = IntStream.rangeClosed(0, doublingsFor(RequestBatch.MAX_TASKS))
+                .mapToObj(n -> tables.sql("""
+                        SELECT {record} FROM (VALUES %s) wanted CROSS JOIN {p}records r ON r.id = wanted.column1
+                        """.formatted(String.join(", ", Collections.nCopies(1 << n, "(?)")))))
+                .toList();
+        claim = tables.sql("""
+                INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
+                VALUES (?, ?, FALSE, {now}, {now} + ?, ?, ?)
+                ON CONFLICT (id) DO UPDATE
+                SET stamp = excluded.stamp, completed = FALSE, created_at = excluded.created_at,
+                    deadline = excluded.deadline, header = excluded.header, payload = excluded.payload
+                WHERE completed AND deadline <= excluded.created_at
+                """);
+        replace = tables.sql("""
+                UPDATE {p}records
+                SET stamp = ?, completed = ?, deadline = coalesce({now} + ?, deadline), header = ?, payload = ?
+                WHERE id = ? AND stamp = ? AND NOT completed
+                """);
+        remove = tables.sql("DELETE FROM {p}records WHERE id = ? AND stamp = ? AND NOT completed");
+        purge = tables.sql("""
+                DELETE FROM {p}records WHERE rowid IN (
+                    SELECT rowid FROM {p}records WHERE completed = TRUE AND deadline <= {now} LIMIT ?)
+                """);
+    }
+
+    @Override
+    public Restore prepare(Connection connection) throws SQLException {
+        Restore synchronous = SqliteDurability.syncCommits(connection);
+        int busyTimeout = pragma(connection, "busy_timeout");
+        setBusyTimeout(connection, BUSY_MILLIS);
+        StatementCache statements = new StatementCache(connection);
+        prepared.put(connection, statements);
+        return () -> {
+            prepared.remove(connection);
+            statements.clear();
+            synchronous.run();
+            setBusyTimeout(connection, busyTimeout);
+        };
+    }
+
+    static int pragma(Connection connection, String name) throws SQLException {
+        return Sql.query(connection, "PRAGMA " + name, row -> row.getInt(1)).get(0);
+    }
+
+    private static void setBusyTimeout(Connection connection, int busyTimeout) throws SQLException {
+        Sql.execute(connection, "PRAGMA busy_timeout = " + busyTimeout);
+    }
+
+    @Override
+    public boolean mixesWrites() {
+        return true;
+    }
+
+    @Override
+    public RequestBatch.Result apply(Connection connection, RequestBatch batch) throws SQLException {
+        StatementCache statements = Objects.requireNonNull(prepared.get(connection), "The connection is unprepared");
+        try {
+            return apply(connection, statements, batch);
+        } catch (SQLException | RuntimeException e) {
+            // After most errors, the driver has discarded the statement that met it.
+            statements.clear();
+            throw e;
+        }
+    }
+
+    private RequestBatch.Result apply(Connection connection, StatementCache statements, RequestBatch batch)
+            throws SQLException {
+        RequestBatch.Result result = new RequestBatch.Result();
+        List<Write> claims = new ArrayList<>(batch.claims());
+        read(statements, claims.stream().map(Write::id).toList(), result);
+        claims.removeIf(write -> result.found().containsKey(write.id()));
+        if (claims.isEmpty()
+                && batch.replacements().isEmpty()
+                && batch.removals().isEmpty()) {
+            readTheRest(statements, batch, result);
+            return result;
+        }
+        statements.get("BEGIN IMMEDIATE").execute();
+        try {
+            write(statements, claims, batch, result.written());
+            readTheRest(statements, batch, result);
+            statements.get("COMMIT").execute();
+            return result;
+        } catch (SQLException | RuntimeException e) {
+            Sql.rollBackAfter(e, connection);
+            throw e;
+        }
+    }
+
+    private void write(StatementCache statements, List<Write> claims, RequestBatch batch, Set<RecordId> written)
+            throws SQLException {
+        // Completions go first: their rows grow, which is cheapest while they are still the last in the table.
+        written.addAll(statements.write(
+                replace,
+                batch.replacements(),
+                task -> task.write.id(),
+                task -> RecordRows.replacement(task.stamp, task.write)));
+        written.addAll(statements.write(
+                remove, batch.removals(), task -> task.id, task -> new Object[] {task.id.bytes(), task.stamp}));
+        written.addAll(
+                statements.write(claim, claims, Write::id, write -> new Object[] {
+                    write.id().bytes(), write.stamp(), RecordRows.term(write), write.header(), write.payload()
+                }));
+    }
+
+    private void readTheRest(StatementCache statements, RequestBatch batch, RequestBatch.Result result)
+            throws SQLException {
+        Set<RecordId> wanted = batch.wanted(result.written());
+        wanted.removeAll(result.found().keySet());
+        if (!read(statements, wanted, result)) {
+            wanted.removeAll(result.found().keySet());
+            result.unread().addAll(wanted);
+        }
+    }
+
+    /** Adds these records to the result, and says false if it grew too large to take them all. */
+    private boolean read(StatementCache statements, Collection<RecordId> ids, RequestBatch.Result result)
+            throws SQLException {
+        if (ids.isEmpty()) {
+            return true;
+        }
+        PreparedStatement query = statements.get(reads.get(doublingsFor(ids.size())));
+        // The places left over stay null, which matches nothing.
+        query.clearParameters();
+        int place = 1;
+        for (RecordId id : ids) {
+            query.setBytes(place++, id.bytes());
+        }
+        long bytes = result.found().values().stream()
+                .mapToLong(record -> record.payload().length)
+                .sum();
+        try (ResultSet rows = query.executeQuery()) {
+            while (rows.next()) {
+                if (bytes >= RequestBatch.MAX_READ_BYTES) {
+                    return false;
+                }
+                StoredRecord record = RecordRows.record(rows);
+                result.add(record);
+                bytes += record.payload().length;
+            }
+            return true;
+        }
+    }
+
+    /** The least n for which 2^n is at least the count. */
+    private static int doublingsFor(int count) {
+        return Integer.SIZE - Integer.numberOfLeadingZeros(count - 1);
+    }
+
+    @Override
+    public int purge(Connection connection, int limit) throws SQLException {
+        return Sql.update(connection, purge, limit);
+    }
+}

@@ -1,0 +1,187 @@
+package dev.semel.jdbc.internal.dialect.sqlite;
+
+import dev.semel.jdbc.Dialect;
+import dev.semel.jdbc.internal.batch.BatchProtocol;
+import dev.semel.jdbc.internal.sql.RecordRows;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.jdbc.internal.transaction.RecordFirstProtocol;
+import dev.semel.jdbc.internal.transaction.SqlTransactions;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Write;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * SQLite has one writer at a time, so a claim is safe once the transaction has the write lock. Who holds that lock
+ * cannot be told, so a call that does not get it in time is busy, whatever the holder's key.
+ *
+ * <p>Semel's own transactions begin and end in SQL. The driver's commit begins the next transaction at once, and may
+ * fail for want of the lock after it has committed.
+ */
+public final class SqliteTransaction extends RecordFirstProtocol {
+    private static final String CLAIM = INSERT + "ON CONFLICT (id) DO NOTHING";
+
+    /** A write that changes nothing, which is the only way to take the lock in a transaction that is already open. */
+    private static final String LOCK = "DELETE FROM {p}records WHERE FALSE";
+
+    private static final int POLL_MILLIS = 3;
+    private static final int QUEUE_MILLIS = 20;
+
+    /** Waiters queue here and only the first polls, so none starves, and the lane has one rival rather than many. */
+    private final Semaphore queue;
+
+    private boolean touched;
+    private boolean foundAutoCommit;
+    private BatchProtocol.@Nullable Restore synchronous;
+
+    private SqliteTransaction(SqlTransactions store, Connection connection, boolean joined, Semaphore queue) {
+        super(store, connection, joined);
+        this.queue = queue;
+    }
+
+    public static Factory factory(SqlTransactions store) {
+        Semaphore queue = new Semaphore(1, true);
+        return (connection, joined) -> new SqliteTransaction(store, connection, joined, queue);
+    }
+
+    @Override
+    protected void place(List<Write> claims) throws SQLException {
+        // A replay needs no lock. In a caller's transaction, though, a read would fix a snapshot that cannot write.
+        if (!joined && readAll(claims)) {
+            return;
+        }
+        if (!lock(() -> claims.stream().allMatch(claim -> store.isRunning(claim.id())))) {
+            return;
+        }
+        for (Write claim : claims) {
+            if (update(store.sql(CLAIM), row(claim)) > 0) {
+                won(claim);
+            } else {
+                meet(claim, read(claim.id()).orElseThrow());
+            }
+        }
+    }
+
+    /** Says whether every id has a record. */
+    private boolean readAll(List<Write> claims) throws SQLException {
+        for (Write claim : claims) {
+            Optional<StoredRecord> record = read(claim.id());
+            record.filter(live -> !RecordRows.expired(live)).ifPresent(this::found);
+        }
+        return met.size() == claims.size();
+    }
+
+    @Override
+    protected void begin() throws SQLException {
+        if (!lock(() -> false)) {
+            throw SqlFailure.RACED.because("another transaction kept the database locked");
+        }
+    }
+
+    private boolean lock(BooleanSupplier pointless) throws SQLException {
+        long deadline = System.nanoTime() + store.timeout().toNanos() * 2 / 3;
+        BooleanSupplier hopeful = () -> deadline - System.nanoTime() > 0 && !pointless.getAsBoolean();
+        // A caller may hold the lock already, and must not queue behind those who wait for it.
+        if (joined) {
+            return poll(hopeful);
+        }
+        try {
+            while (!queue.tryAcquire(QUEUE_MILLIS, TimeUnit.MILLISECONDS)) {
+                if (!hopeful.getAsBoolean()) {
+                    return false;
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+        try {
+            return poll(hopeful);
+        } finally {
+            queue.release();
+        }
+    }
+
+    private boolean poll(BooleanSupplier hopeful) throws SQLException {
+        int usual = Sql.query(connection, "PRAGMA busy_timeout", row -> row.getInt(1))
+                .get(0);
+        Sql.execute(connection, "PRAGMA busy_timeout = " + POLL_MILLIS);
+        try {
+            while (true) {
+                try {
+                    takeLock();
+                    return true;
+                } catch (SQLException e) {
+                    if (SqlFailure.of(Dialect.SQLITE, e) != SqlFailure.RACED) {
+                        throw e;
+                    }
+                    boolean staleForGood = String.valueOf(e.getMessage()).contains("SQLITE_BUSY_SNAPSHOT");
+                    if (staleForGood || !hopeful.getAsBoolean() || !pause(1)) {
+                        return false;
+                    }
+                }
+            }
+        } finally {
+            Sql.execute(connection, "PRAGMA busy_timeout = " + usual);
+        }
+    }
+
+    private void takeLock() throws SQLException {
+        if (joined) {
+            update(store.sql(LOCK));
+            return;
+        }
+        if (!touched) {
+            touched = true;
+            foundAutoCommit = connection.getAutoCommit();
+        }
+        connection.setAutoCommit(false);
+        rollBackAnything();
+        if (synchronous == null) {
+            synchronous = SqliteDurability.syncCommits(connection);
+        }
+        Sql.execute(connection, "BEGIN IMMEDIATE");
+    }
+
+    @Override
+    protected boolean toleratesRenewals() {
+        return false;
+    }
+
+    @Override
+    protected void commit() throws SQLException {
+        Sql.execute(connection, "COMMIT");
+    }
+
+    /** With auto-commit off, the driver expects a transaction to be open. A deferred one holds no lock. */
+    @Override
+    protected void end(boolean committed) throws SQLException {
+        if (!connection.getAutoCommit()) {
+            if (!committed) {
+                rollBackAnything();
+            }
+            if (synchronous != null) {
+                synchronous.run();
+            }
+            Sql.execute(connection, "BEGIN DEFERRED");
+            connection.setAutoCommit(foundAutoCommit);
+        }
+    }
+
+    private void rollBackAnything() throws SQLException {
+        try {
+            Sql.execute(connection, "ROLLBACK");
+        } catch (SQLException e) {
+            if (!String.valueOf(e.getMessage()).contains("no transaction is active")) {
+                throw e;
+            }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package dev.semel.jdbc.internal.durability;
+
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Holds the store back while a commit that it gave up on still waits for a synchronous replica.
+ *
+ * <p>Such a commit is invisible until the replica returns, and then takes effect. A read in between would tell the
+ * engine that its refused claim never landed, and each further write would leave another session waiting. Cancelling
+ * the wait would be worse: it makes a write visible that no replica has.
+ */
+public final class AbandonedCommits {
+    private static final long NONE = Long.MIN_VALUE;
+
+    private final String countWaiting;
+    private final AtomicLong lastAt = new AtomicLong(NONE);
+
+    /** The query counts the user's sessions that wait for a replica, and have for at least the milliseconds given. */
+    public AbandonedCommits(String countWaiting) {
+        this.countWaiting = countWaiting;
+    }
+
+    public void add() {
+        lastAt.set(System.nanoTime());
+    }
+
+    /** Asks the server only if a commit has been abandoned since it last said that none is waiting. */
+    public void checkNoneWaits(Connection connection) throws SQLException {
+        long since = lastAt.get();
+        if (since == NONE) {
+            return;
+        }
+        long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since);
+        if (Sql.query(connection, countWaiting, row -> row.getLong(1), millis).get(0) > 0) {
+            throw SqlFailure.UNFIT.because(
+                    "an earlier commit is still waiting for a synchronous replica. Bring the replica"
+                            + " back, or tell the server to stop waiting for it");
+        }
+        lastAt.compareAndSet(since, NONE);
+    }
+}

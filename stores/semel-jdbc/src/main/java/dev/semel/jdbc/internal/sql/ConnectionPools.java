@@ -1,0 +1,98 @@
+package dev.semel.jdbc.internal.sql;
+
+import dev.semel.jdbc.internal.batch.RequestWorker;
+import dev.semel.jdbc.internal.dialect.postgresql.PostgresHosts;
+import dev.semel.jdbc.internal.transaction.SqlTransaction;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import javax.sql.DataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the store needs of a pool beyond JDBC. HikariCP is asked directly; with any other it finds out by trying. */
+public final class ConnectionPools {
+    private static final Logger log = LoggerFactory.getLogger(ConnectionPools.class);
+    private static final String HIKARI = "com.zaxxer.hikari.HikariDataSource";
+    private static final Duration SPARE_TIMEOUT = Duration.ofSeconds(2);
+
+    private ConnectionPools() {}
+
+    /** Whether the pool can give another connection while the caller holds this one. */
+    public static boolean hasSpare(DataSource source, Connection held) {
+        return askHikari(source, (type, pool) -> {
+                    Method getState = type.getMethod("getHikariPoolMXBean");
+                    Object active = getState.getReturnType()
+                            .getMethod("getActiveConnections")
+                            .invoke(getState.invoke(pool));
+                    return (Integer) active
+                            < (Integer) type.getMethod("getMaximumPoolSize").invoke(pool);
+                })
+                .orElseGet(() -> givesAnother(source, held));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A data source that lends one connection to all gives the same object.
+    private static boolean givesAnother(DataSource source, Connection held) {
+        CompletableFuture<Boolean> answer = new CompletableFuture<>();
+        Thread asker = RequestWorker.daemons("semel-jdbc-startup").newThread(() -> {
+            try {
+                Connection other = source.getConnection();
+                if (other != held) {
+                    other.close();
+                }
+                answer.complete(other != held);
+            } catch (SQLException | RuntimeException e) {
+                answer.complete(false);
+            }
+        });
+        asker.start();
+        return answer.completeOnTimeout(false, SPARE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+
+    /** How long a connection may be held before the pool reports a leak, if it is known to look for them. */
+    public static Optional<Duration> leakThreshold(DataSource source) {
+        return askHikari(source, (type, pool) ->
+                        (Long) type.getMethod("getLeakDetectionThreshold").invoke(pool))
+                .filter(millis -> millis > 0)
+                .map(Duration::ofMillis);
+    }
+
+    /** Keeps the pool from lending a connection to the wrong server again. The borrower must still close it. */
+    public static void evict(DataSource source, Connection connection) {
+        PostgresHosts.avoid(connection);
+        // Left to notice by itself, HikariCP would log a stack trace for each.
+        askHikari(source, (type, pool) -> {
+            type.getMethod("evictConnection", Connection.class).invoke(pool, connection);
+            return true;
+        });
+        sever(connection);
+    }
+
+    /** Embedded drivers ignore an abort, and a pool notices a dead connection only when a call on it fails. */
+    public static void sever(Connection connection) {
+        SqlTransaction.quietly(() -> connection.abort(Runnable::run));
+        SqlTransaction.quietly(() -> connection.unwrap(Connection.class).close());
+        SqlTransaction.quietly(connection::getAutoCommit);
+    }
+
+    private interface Question<T> {
+        T ask(Class<?> type, Object pool) throws ReflectiveOperationException;
+    }
+
+    private static <T> Optional<T> askHikari(DataSource source, Question<T> question) {
+        try {
+            Class<?> type = Class.forName(HIKARI, false, source.getClass().getClassLoader());
+            return source.isWrapperFor(type) ? Optional.of(question.ask(type, source.unwrap(type))) : Optional.empty();
+        } catch (ClassNotFoundException anotherPool) {
+            return Optional.empty();
+        } catch (SQLException | ReflectiveOperationException | RuntimeException e) {
+            log.debug("Could not ask the pool", e);
+            return Optional.empty();
+        }
+    }
+}

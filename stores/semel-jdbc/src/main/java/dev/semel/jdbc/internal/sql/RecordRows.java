@@ -1,0 +1,79 @@
+package dev.semel.jdbc.internal.sql;
+
+import dev.semel.jdbc.internal.batch.RequestBatch;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Write;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Maps records to and from rows of the {@code records} table. */
+public final class RecordRows {
+    /** What a listing selects from a table called {@code r}. */
+    public static final String SUMMARY_COLUMNS =
+            "r.id, r.stamp, r.completed, r.created_at, r.deadline, {now}, r.header";
+
+    /** As {@link #COLUMNS}, but a payload longer than the one parameter is null. See {@link RequestBatch#payloadLimit}. */
+    static final String LIMITED_COLUMNS =
+            SUMMARY_COLUMNS + ", CASE WHEN octet_length(r.payload) <= ? THEN r.payload END";
+
+    /** What a read selects from a table called {@code r}. */
+    static final String COLUMNS = SUMMARY_COLUMNS + ", r.payload";
+
+    private static final byte[] NONE = {};
+
+    private RecordRows() {}
+
+    /** The record in a row of {@link #COLUMNS}. It may have {@linkplain #expired expired}. */
+    public static StoredRecord record(ResultSet row) throws SQLException {
+        return read(row, true);
+    }
+
+    /** The record in a row of {@link #SUMMARY_COLUMNS}, with an empty payload. */
+    public static StoredRecord summary(ResultSet row) throws SQLException {
+        return read(row, false);
+    }
+
+    public static boolean expired(StoredRecord record) {
+        return record.completed() && record.deadline() <= record.readAt();
+    }
+
+    /** The write's term in milliseconds, or null if it keeps the deadline. */
+    public static @Nullable Long term(Write write) {
+        Duration term = write.term();
+        return term == null ? null : term.toMillis();
+    }
+
+    /** The parameters of every statement that overwrites one record if it still has {@code stamp}. */
+    public static @Nullable Object[] replacement(long stamp, Write write) {
+        return new Object[] {
+            write.stamp(),
+            write.completed(),
+            term(write),
+            write.header(),
+            write.payload(),
+            write.id().bytes(),
+            stamp
+        };
+    }
+
+    private static StoredRecord read(ResultSet row, boolean withPayload) throws SQLException {
+        return new StoredRecord(
+                RecordId.of(row.getBytes(1)),
+                row.getLong(2),
+                row.getBoolean(3),
+                row.getLong(4),
+                row.getLong(5),
+                row.getLong(6),
+                bytes(row, 7),
+                withPayload ? bytes(row, 8) : NONE);
+    }
+
+    // Some versions of SQLite's driver read an empty blob as null.
+    private static byte[] bytes(ResultSet row, int column) throws SQLException {
+        byte[] bytes = row.getBytes(column);
+        return bytes == null ? NONE : bytes;
+    }
+}

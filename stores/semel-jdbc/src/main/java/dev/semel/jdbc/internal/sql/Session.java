@@ -1,0 +1,122 @@
+package dev.semel.jdbc.internal.sql;
+
+import dev.semel.jdbc.Dialect;
+import dev.semel.jdbc.internal.batch.BatchProtocol;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import javax.sql.DataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A borrowed connection in auto-commit mode whose reads time out. Closing it puts every setting back. */
+public final class Session implements AutoCloseable {
+    private static final Logger log = LoggerFactory.getLogger(Session.class);
+
+    private final DataSource dataSource;
+    private final Connection connection;
+    private final Deque<BatchProtocol.Restore> restores = new ArrayDeque<>();
+
+    private Session(DataSource dataSource, Connection connection) {
+        this.dataSource = dataSource;
+        this.connection = connection;
+    }
+
+    public static Session open(DataSource dataSource, Duration timeout, Sql.Work<BatchProtocol.Restore> prepare)
+            throws SQLException {
+        return open(dataSource, connection -> true, timeout, prepare);
+    }
+
+    /** Runs {@code first} on the connection as it was lent, which may be another database's, without time-outs. */
+    public static Session open(
+            DataSource dataSource, Sql.Work<?> first, Duration timeout, Sql.Work<BatchProtocol.Restore> prepare)
+            throws SQLException {
+        Session session = new Session(dataSource, dataSource.getConnection());
+        try {
+            first.run(session.connection);
+            session.setUp(timeout, prepare);
+            return session;
+        } catch (SQLException | RuntimeException e) {
+            if (SqlFailure.isWrongServer(e)) {
+                session.evict();
+            }
+            session.close();
+            throw e;
+        }
+    }
+
+    private void setUp(Duration timeout, Sql.Work<BatchProtocol.Restore> prepare) throws SQLException {
+        int networkTimeout = connection.getNetworkTimeout();
+        connection.setNetworkTimeout(Runnable::run, Math.toIntExact(timeout.toMillis()));
+        restores.push(() -> connection.setNetworkTimeout(Runnable::run, networkTimeout));
+        if (!connection.getAutoCommit()) {
+            connection.setAutoCommit(true);
+            restores.push(() -> connection.setAutoCommit(false));
+        }
+        restores.push(prepare.run(connection));
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    /** Breaks the connection, which frees a thread that is stuck on it and keeps the pool from lending it again. */
+    public void abort() {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException | RuntimeException e) {
+            log.debug("Could not abort a connection", e);
+        }
+    }
+
+    /** Does the work, and evicts the connection if the work finds that it leads to the wrong server. */
+    public <T> T run(Dialect dialect, Sql.Work<T> work) throws SQLException {
+        try {
+            return work.run(connection);
+        } catch (SQLException e) {
+            if (SqlFailure.of(dialect, e) == SqlFailure.WRONG_SERVER) {
+                evict();
+            }
+            throw e;
+        }
+    }
+
+    /** Keeps the pool from lending the connection again, because it leads to the wrong server. */
+    public void evict() {
+        restores.clear();
+        ConnectionPools.evict(dataSource, connection);
+    }
+
+    /** Whether the server still answers on this connection. */
+    public boolean isAlive() {
+        try {
+            return connection.isValid(1);
+        } catch (SQLException | RuntimeException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public void close() {
+        try (connection) {
+            restore();
+        } catch (SQLException | RuntimeException e) {
+            log.debug("Could not return a connection cleanly", e);
+        }
+    }
+
+    private void restore() throws SQLException {
+        try {
+            while (!restores.isEmpty()) {
+                restores.pop().run();
+            }
+        } catch (SQLException | RuntimeException e) {
+            // The next borrower must not inherit the settings. Pools notice a dead connection when a call on it fails.
+            abort();
+            connection.getAutoCommit();
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package dev.semel.jdbc.internal.sql;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Runs single statements with bound values. */
+public final class Sql {
+    /** Something done on a connection. */
+    public interface Work<T> {
+        T run(Connection connection) throws SQLException;
+    }
+
+    /** Reads the current row. */
+    public interface Row<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    private Sql() {}
+
+    public static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    public static int update(Connection connection, String sql, @Nullable Object... values) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            return bind(statement, values).executeUpdate();
+        }
+    }
+
+    public static <T> List<T> query(Connection connection, String sql, Row<T> row, @Nullable Object... values)
+            throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            // Connector/J's executeQuery refuses whatever does not look like a query, as MariaDB's SET STATEMENT.
+            bind(statement, values).execute();
+            return readAll(statement.getResultSet(), row);
+        }
+    }
+
+    public static <T> Optional<T> first(Connection connection, String sql, Row<T> row, @Nullable Object... values)
+            throws SQLException {
+        return query(connection, sql, row, values).stream().findFirst();
+    }
+
+    /** Reads every row, and closes the result. */
+    public static <T> List<T> readAll(ResultSet result, Row<T> row) throws SQLException {
+        try (result) {
+            List<T> rows = new ArrayList<>();
+            while (result.next()) {
+                rows.add(row.read(result));
+            }
+            return rows;
+        }
+    }
+
+    /** Binds the values in order. A null is a BIGINT. */
+    public static PreparedStatement bind(PreparedStatement statement, @Nullable Object... values) throws SQLException {
+        // Every row is read at once. A default fetch size would open a cursor, which garbles a compound statement.
+        statement.setFetchSize(0);
+        int index = 1;
+        for (Object value : values) {
+            if (value == null) {
+                statement.setNull(index++, Types.BIGINT);
+            } else if (value instanceof byte[] bytes) {
+                statement.setBytes(index++, bytes);
+            } else {
+                statement.setObject(index++, value);
+            }
+        }
+        return statement;
+    }
+
+    /** Runs the work between {@code begin} and a commit, on a connection in auto-commit mode. */
+    public static <T> T inTransaction(Connection connection, String begin, Work<T> work) throws SQLException {
+        execute(connection, begin);
+        try {
+            T result = work.run(connection);
+            execute(connection, "COMMIT");
+            return result;
+        } catch (SQLException | RuntimeException e) {
+            rollBackAfter(e, connection);
+            throw e;
+        }
+    }
+
+    /** Rolls back a transaction that was begun in SQL. That fails if the first failure has already ended it. */
+    public static void rollBackAfter(Exception failure, Connection connection) {
+        try {
+            execute(connection, "ROLLBACK");
+        } catch (SQLException e) {
+            failure.addSuppressed(e);
+        }
+    }
+}

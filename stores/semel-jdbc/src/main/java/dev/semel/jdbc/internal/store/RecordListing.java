@@ -1,0 +1,64 @@
+package dev.semel.jdbc.internal.store;
+
+import dev.semel.jdbc.Dialect;
+import dev.semel.jdbc.internal.batch.BatchProtocol;
+import dev.semel.jdbc.internal.sql.RecordRows;
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.store.Page;
+import dev.semel.store.StoredRecord;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Pages through records by deadline and id. A cursor is the last pair seen, so every page starts with a seek. */
+public final class RecordListing {
+    private static final int MAX_LIMIT = 1_000;
+    private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})\\.((?:[0-9a-f]{2}){1,271})");
+
+    private final BatchProtocol protocol;
+    private final String sql;
+
+    private RecordListing(Tables tables, BatchProtocol protocol, String condition) {
+        this.protocol = protocol;
+        // H2 reads in index order only if told to sort by all of the index, which would make MySQL sort by itself.
+        String order = tables.dialect() == Dialect.H2 ? "completed, deadline, id" : "deadline, id";
+        sql = tables.sql("""
+                SELECT %s FROM {p}records r
+                WHERE %s AND deadline >= ? AND (deadline > ? OR id > ?)
+                ORDER BY %s LIMIT ?
+                """.formatted(RecordRows.SUMMARY_COLUMNS, condition, order));
+    }
+
+    public static RecordListing ofUnfinished(Tables tables, BatchProtocol protocol) {
+        return new RecordListing(tables, protocol, "completed = FALSE");
+    }
+
+    public static RecordListing ofCompleted(Tables tables, BatchProtocol protocol) {
+        return new RecordListing(tables, protocol, "completed = TRUE AND deadline > {now}");
+    }
+
+    public Page<StoredRecord> page(Connection connection, @Nullable String cursor, int limit) throws SQLException {
+        if (limit < 1 || limit > MAX_LIMIT) {
+            throw SqlFailure.REFUSED.because("a page has 1 to " + MAX_LIMIT + " records, not " + limit);
+        }
+        Matcher after = CURSOR.matcher(cursor == null ? "-1.00" : cursor);
+        if (!after.matches()) {
+            throw SqlFailure.REFUSED.because(
+                    "the cursor is not one that this store gave out. Start from the first page");
+        }
+        long deadline = Long.parseLong(after.group(1));
+        byte[] id = HexFormat.of().parseHex(after.group(2));
+        List<StoredRecord> records =
+                protocol.query(connection, sql, RecordRows::summary, deadline, deadline, id, limit + 1);
+        if (records.size() <= limit) {
+            return new Page<>(records, null);
+        }
+        StoredRecord last = records.get(limit - 1);
+        return new Page<>(records.subList(0, limit), last.deadline() + "." + last.id());
+    }
+}

@@ -1,0 +1,77 @@
+package dev.semel.jdbc.internal.store;
+
+import dev.semel.jdbc.internal.batch.BatchProtocol;
+import dev.semel.jdbc.internal.batch.RequestWorker;
+import dev.semel.jdbc.internal.batch.StoreRequest.Purpose;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.store.CounterStore;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * Counters, the same on every dialect: a read, then a compare-and-set that commits by itself. The sum is made in Java,
+ * because SQLite turns an integer that overflows into a float. An operation that loses a race goes round again.
+ */
+public final class SqlCounters implements CounterStore {
+    private final BatchProtocol protocol;
+    private final RequestWorker lane;
+    private final String read;
+    private final String create;
+    private final String advance;
+
+    public SqlCounters(Tables tables, BatchProtocol protocol, RequestWorker lane) {
+        this.protocol = protocol;
+        this.lane = lane;
+        read = tables.sql("SELECT total FROM {p}counters WHERE name = ?");
+        create = tables.sql("INSERT INTO {p}counters (name, total) VALUES (?, ?)");
+        advance = tables.sql("UPDATE {p}counters SET total = ? WHERE name = ? AND total = ?");
+    }
+
+    @Override
+    public CompletionStage<Long> initialize(String name, long value) {
+        return submit(connection -> {
+            byte[] key = StoredNames.encode(name);
+            Optional<Long> total = read(connection, key);
+            return total.isPresent() ? total.get() : create(connection, key, value);
+        });
+    }
+
+    @Override
+    public CompletionStage<Long> add(String name, long amount) {
+        return submit(connection -> {
+            if (amount <= 0) {
+                throw SqlFailure.REFUSED.because("a counter only grows, so the amount must be positive, not " + amount);
+            }
+            byte[] key = StoredNames.encode(name);
+            Optional<Long> total = read(connection, key);
+            return total.isPresent() ? advance(connection, key, total.get(), amount) : create(connection, key, amount);
+        });
+    }
+
+    private CompletionStage<Long> submit(Sql.Work<Long> work) {
+        return lane.submit(Purpose.START, work);
+    }
+
+    private Optional<Long> read(Connection connection, byte[] name) throws SQLException {
+        return Sql.first(connection, read, row -> row.getLong(1), (Object) name);
+    }
+
+    private long create(Connection connection, byte[] name, long total) throws SQLException {
+        protocol.update(connection, create, name, total);
+        return total;
+    }
+
+    private long advance(Connection connection, byte[] name, long total, long amount) throws SQLException {
+        if (total > Long.MAX_VALUE - amount) {
+            throw SqlFailure.REFUSED.because("adding " + amount + " to a counter at " + total + " would overflow it");
+        }
+        if (protocol.update(connection, advance, total + amount, name, total) == 0) {
+            throw SqlFailure.RACED.because("another node advanced the counter first");
+        }
+        return total + amount;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.semel.jdbc.internal.store;
+
+import dev.semel.jdbc.internal.batch.BatchProtocol;
+import dev.semel.jdbc.internal.batch.RequestWorker;
+import dev.semel.jdbc.internal.batch.StoreRequest.Purpose;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.store.LeaseStore;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * Named leases, the same on every dialect. Each change is one conditional statement that commits by itself, so a node
+ * that freezes leaves no row locked against its successor.
+ */
+public final class SqlLeases implements LeaseStore {
+    private record Held(String name, long holder) {}
+
+    private final BatchProtocol protocol;
+    private final RequestWorker lane;
+    private final String take;
+    private final String create;
+    private final String grant;
+    private final String renew;
+    private final String release;
+
+    public SqlLeases(Tables tables, BatchProtocol protocol, RequestWorker lane) {
+        this.protocol = protocol;
+        this.lane = lane;
+        // The token comes before the holder, because MySQL assigns from left to right.
+        take = tables.sql("""
+                UPDATE {p}leases
+                SET token = CASE WHEN holder = ? THEN token ELSE token + 1 END, holder = ?, deadline = {now} + ?
+                WHERE name = ? AND (holder IS NULL OR holder = ? OR deadline <= {now})
+                """);
+        create = tables.sql(
+                "INSERT INTO {p}leases (name, holder, token, mark, deadline) VALUES (?, ?, 1, 0, {now} + ?)");
+        grant = tables.sql("SELECT CASE WHEN holder = ? THEN 1 ELSE 0 END, token, mark FROM {p}leases WHERE name = ?");
+        renew = tables.sql("""
+                UPDATE {p}leases SET deadline = {now} + ?, mark = CASE WHEN mark < ? THEN ? ELSE mark END
+                WHERE name = ? AND holder = ? AND token = ?
+                """);
+        release = tables.sql("UPDATE {p}leases SET holder = NULL WHERE name = ? AND holder = ?");
+    }
+
+    @Override
+    public CompletionStage<Optional<Grant>> acquire(String name, long holder, Duration term) {
+        return lane.submit(Purpose.START, connection -> {
+            Optional<Grant> granted = acquire(connection, StoredNames.encode(name), holder, term.toMillis());
+            if (granted.isPresent()) {
+                lane.borrower().leaseStarted(new Held(name, holder), term);
+            }
+            return granted;
+        });
+    }
+
+    private Optional<Grant> acquire(Connection connection, byte[] name, long holder, long term) throws SQLException {
+        protocol.update(connection, take, holder, holder, term, name, holder);
+        Optional<Optional<Grant>> row = SqlFailure.afterWrite(connection, same -> grantOf(same, name, holder));
+        if (row.isPresent()) {
+            return row.get();
+        }
+        // If another node inserts first, the duplicate key sends this operation round again.
+        protocol.update(connection, create, name, holder, term);
+        return Optional.of(new Grant(1, 0));
+    }
+
+    /** Empty if the name has no row; otherwise the grant, if this holder has it. */
+    private Optional<Optional<Grant>> grantOf(Connection connection, byte[] name, long holder) throws SQLException {
+        return Sql.first(
+                connection,
+                grant,
+                row -> row.getInt(1) == 1 ? Optional.of(new Grant(row.getLong(2), row.getLong(3))) : Optional.empty(),
+                holder,
+                name);
+    }
+
+    @Override
+    public CompletionStage<Boolean> renew(String name, long holder, long token, Duration term, long mark) {
+        return lane.submit(Purpose.FOLLOW_UP, connection -> {
+            byte[] key = StoredNames.encode(name);
+            // With useAffectedRows, MySQL does not count a second renewal within one millisecond.
+            boolean renewed = protocol.update(connection, renew, term.toMillis(), mark, mark, key, holder, token) > 0
+                    || grantOf(connection, key, holder)
+                            .flatMap(held -> held)
+                            .filter(held -> held.token() == token)
+                            .isPresent();
+            lane.borrower().leaseStarted(new Held(name, holder), renewed ? term : Duration.ZERO);
+            return renewed;
+        });
+    }
+
+    @Override
+    public CompletionStage<Void> release(String name, long holder) {
+        return lane.submit(Purpose.FOLLOW_UP, connection -> {
+                    lane.borrower().leaseEnded(new Held(name, holder));
+                    return protocol.update(connection, release, StoredNames.encode(name), holder);
+                })
+                .thenAccept(count -> {});
+    }
+}

@@ -1,0 +1,24 @@
+package dev.semel.jdbc.internal.store;
+
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+
+/** The names of leases and counters, as they are stored. */
+final class StoredNames {
+    private static final int MAX_BYTES = 255;
+
+    private StoredNames() {}
+
+    /** Refuses a name that a database might cut short, or that UTF-8 would merge with another. */
+    static byte[] encode(String name) throws SQLException {
+        byte[] bytes = name.getBytes(StandardCharsets.UTF_8);
+        if (bytes.length == 0 || bytes.length > MAX_BYTES) {
+            throw SqlFailure.REFUSED.because("a name has 1 to " + MAX_BYTES + " bytes of UTF-8, not " + bytes.length);
+        }
+        if (!name.equals(new String(bytes, StandardCharsets.UTF_8))) {
+            throw SqlFailure.REFUSED.because("a name must be valid Unicode, and this one has half a surrogate pair");
+        }
+        return bytes;
+    }
+}

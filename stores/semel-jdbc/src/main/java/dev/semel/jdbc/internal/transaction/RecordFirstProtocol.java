@@ -1,0 +1,183 @@
+package dev.semel.jdbc.internal.transaction;
+
+import dev.semel.jdbc.internal.sql.RecordRows;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Transaction.Claim;
+import dev.semel.store.Transaction.Found;
+import dev.semel.store.Transaction.Won;
+import dev.semel.store.Write;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Claims by inserting an unfinished record, and completes by overwriting it under its stamp. If the database rolled
+ * the transaction back in between, the record went too, so the overwrite finds nothing and the call fails.
+ *
+ * <p>The savepoint comes after the claim, and a claim is undone by deleting it. Rolling an insert back to a savepoint
+ * would leave InnoDB holding a gap lock, and other keys waiting, until the caller's transaction ends.
+ */
+public abstract class RecordFirstProtocol extends TransactionProtocol {
+    protected static final String INSERT = """
+            INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
+            VALUES (?, ?, FALSE, {now}, {now} + ?, ?, ?)
+            """;
+
+    private static final String TAKE_EXPIRED = """
+            UPDATE {p}records
+            SET stamp = ?, completed = FALSE, created_at = {now}, deadline = {now} + ?, header = ?, payload = ?
+            WHERE id = ? AND stamp = ? AND completed
+            """;
+
+    private static final String READ = "SELECT {record} FROM {p}records r WHERE id = ?";
+    private static final String DELETE = "DELETE FROM {p}records WHERE id = ? AND stamp = ? AND NOT completed";
+
+    /** Names savepoints. In MySQL and H2, a nested call's would replace an enclosing one of the same name. */
+    private static final AtomicLong SAVEPOINTS = new AtomicLong();
+
+    protected final Map<RecordId, Claim> met = new HashMap<>();
+
+    /** The claims that are in the table, or may be. */
+    protected final Map<RecordId, Write> placed = new LinkedHashMap<>();
+
+    private @Nullable String savepoint;
+    private boolean mayBeLost;
+
+    protected RecordFirstProtocol(SqlTransactions store, Connection connection, boolean joined) {
+        super(store, connection, joined);
+    }
+
+    /** Begins if need be, and notes each id that is {@linkplain #won won} or {@linkplain #found found}. */
+    protected abstract void place(List<Write> claims) throws SQLException;
+
+    @Override
+    protected final Map<RecordId, Claim> claim(List<Write> claims, boolean undoable) throws SQLException {
+        try {
+            place(claims);
+            if (!placed.isEmpty() && (joined || undoable)) {
+                String name = "semel_" + SAVEPOINTS.incrementAndGet();
+                Sql.execute(connection, "SAVEPOINT " + name);
+                savepoint = name;
+            }
+            return met;
+        } catch (SQLException e) {
+            // Some drivers reconnect by themselves, so an open connection does not prove that the transaction lasted.
+            mayBeLost = SqlFailure.of(store.tables().dialect(), e) == SqlFailure.UNKNOWN
+                    || (reportsRollback(e) && !isOnlyAWait(e));
+            throw e;
+        }
+    }
+
+    /** Whether a statement gave up waiting for a lock, and the transaction goes on. */
+    protected boolean isOnlyAWait(SQLException e) {
+        return false;
+    }
+
+    protected final void won(Write claim) {
+        placed.put(claim.id(), claim);
+        met.put(claim.id(), new Won());
+    }
+
+    protected final void found(StoredRecord record) {
+        placed.remove(record.id());
+        met.put(record.id(), new Found(record));
+    }
+
+    protected final Optional<StoredRecord> read(RecordId id) throws SQLException {
+        return Sql.first(connection, store.sql(READ), RecordRows::record, (Object) id.bytes());
+    }
+
+    /** Settles a claim whose insert met this record. */
+    protected final void meet(Write claim, StoredRecord record) throws SQLException {
+        if (!RecordRows.expired(record)) {
+            found(record);
+        } else if (takeExpired(claim, record)) {
+            won(claim);
+        }
+    }
+
+    private boolean takeExpired(Write claim, StoredRecord expired) throws SQLException {
+        return update(
+                        store.sql(TAKE_EXPIRED),
+                        claim.stamp(),
+                        RecordRows.term(claim),
+                        claim.header(),
+                        claim.payload(),
+                        claim.id().bytes(),
+                        expired.stamp())
+                > 0;
+    }
+
+    /** The values of {@link #INSERT}. */
+    protected static @Nullable Object[] row(Write claim) {
+        return new @Nullable Object[] {
+            claim.id().bytes(), claim.stamp(), RecordRows.term(claim), claim.header(), claim.payload()
+        };
+    }
+
+    @Override
+    protected final void undoWork() throws SQLException {
+        Sql.execute(connection, "ROLLBACK TO SAVEPOINT " + savepoint);
+    }
+
+    @Override
+    protected final void record(List<Write> writes) throws SQLException {
+        if (overwrite(writes) != writes.size()) {
+            throw carriedOn();
+        }
+    }
+
+    /** Overwrites claims with completed records, and returns how many were still there. */
+    protected int overwrite(List<Write> writes) throws SQLException {
+        int overwritten = 0;
+        for (Write write : writes) {
+            overwritten += replace(claimStamp(write), write) ? 1 : 0;
+        }
+        return overwritten;
+    }
+
+    protected final long claimStamp(Write write) {
+        return Objects.requireNonNull(placed.get(write.id())).stamp();
+    }
+
+    @Override
+    protected final void release() throws SQLException {
+        try {
+            Sql.execute(connection, "RELEASE SAVEPOINT " + savepoint);
+        } catch (SQLException e) {
+            // The claim outlived the savepoint, so it was committed.
+            if (SqlFailure.of(store.tables().dialect(), e) == SqlFailure.REFUSED) {
+                throw endedByWork(e);
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    protected final void undo() throws SQLException {
+        if (mayBeLost) {
+            throw new SQLException("the whole transaction may have been lost during the claim");
+        }
+        if (savepoint != null) {
+            undoWork();
+            Sql.execute(connection, "RELEASE SAVEPOINT " + savepoint);
+        }
+        delete(List.copyOf(placed.values()));
+    }
+
+    protected void delete(List<Write> claims) throws SQLException {
+        for (Write claim : claims) {
+            update(store.sql(DELETE), claim.id().bytes(), claim.stamp());
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package dev.semel.jdbc.internal.transaction;
+
+import dev.semel.jdbc.internal.dialect.mysql.MysqlTransaction;
+import dev.semel.jdbc.internal.dialect.postgresql.PostgresTransaction;
+import dev.semel.jdbc.internal.dialect.sqlite.SqliteTransaction;
+import dev.semel.jdbc.internal.durability.Durability;
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoreException.Kind;
+import dev.semel.store.Transaction;
+import dev.semel.store.Transactions;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.sql.DataSource;
+
+/** The transactional side of one store: what its transactions have in common. */
+public final class SqlTransactions implements Transactions {
+    private final DataSource dataSource;
+    private final Tables tables;
+    private final Durability durability;
+    private final Duration timeout;
+    private final TransactionConnections lender;
+    private final TransactionProtocol.Factory protocols;
+    private final Map<String, String> statements = new ConcurrentHashMap<>();
+
+    /**
+     * The ids whose work is running in this process. A database lets a transaction take its own lock again, so this is
+     * what stops a call nested in itself. It also spares local duplicates a connection. It never grants a claim.
+     */
+    private final Map<RecordId, Transaction> running = new ConcurrentHashMap<>();
+
+    private volatile boolean closed;
+
+    public SqlTransactions(DataSource dataSource, Tables tables, Durability durability, Duration timeout) {
+        this.dataSource = dataSource;
+        this.durability = durability;
+        this.tables = tables;
+        this.timeout = timeout;
+        lender = new TransactionConnections(dataSource, timeout);
+        protocols = switch (tables.dialect()) {
+            case SQLITE -> SqliteTransaction.factory(this);
+            case POSTGRESQL -> PostgresTransaction.factory(this);
+            case MYSQL, MARIADB -> MysqlTransaction.factory(this);
+            case H2 -> (connection, joined) -> new RowByRowTransaction(this, connection, joined);
+        };
+    }
+
+    @Override
+    public Transaction begin() {
+        checkOpen();
+        return new SqlTransaction(this, null);
+    }
+
+    @Override
+    public Transaction join(Connection connection) {
+        Connection unguarded = WorkConnection.unguarded(Objects.requireNonNull(connection, "connection"));
+        checkOpen();
+        try {
+            if (unguarded.getAutoCommit()) {
+                throw new IllegalArgumentException("The connection is in auto-commit mode, so it has no transaction to"
+                        + " join. Turn auto-commit off, or leave the connection out and Semel opens a transaction");
+            }
+        } catch (SQLException e) {
+            throw SqlFailure.REFUSED.report("Could not join the transaction", e);
+        }
+        return new SqlTransaction(this, protocols.on(unguarded, true));
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new StoreException(Kind.NOT_APPLIED, "The store has been closed");
+        }
+    }
+
+    /** {@link Tables#sql} for a constant template, filled in once. */
+    public String sql(String template) {
+        return statements.computeIfAbsent(template, tables::sql);
+    }
+
+    DataSource dataSource() {
+        return dataSource;
+    }
+
+    public Durability durability() {
+        return durability;
+    }
+
+    TransactionConnections lender() {
+        return lender;
+    }
+
+    TransactionProtocol ownProtocol(Connection borrowed) {
+        return protocols.on(borrowed, false);
+    }
+
+    boolean acceptsCompletedClaims() {
+        return protocols.acceptsCompletedClaims();
+    }
+
+    public Tables tables() {
+        return tables;
+    }
+
+    public Duration timeout() {
+        return timeout;
+    }
+
+    public boolean isRunning(RecordId id) {
+        return running.containsKey(id);
+    }
+
+    void started(RecordId id, Transaction transaction) {
+        running.put(id, transaction);
+    }
+
+    void stopped(RecordId id, Transaction transaction) {
+        running.remove(id, transaction);
+    }
+
+    /** Refuses new transactions. Open ones go on to their end. */
+    public void close() {
+        closed = true;
+        lender.close();
+    }
+}

@@ -1,8 +1,0 @@
-package dev.semel.jdbc;
-
-class MysqlServerPreparedContractTest extends PooledContract {
-    @Override
-    Sandbox createSandbox() {
-        return Backend.MYSQL.create().with("&useServerPrepStmts=true&cachePrepStmts=true");
-    }
-}

@@ -1,8 +1,0 @@
-package dev.semel.jdbc;
-
-class MysqlTransactionalTest extends TransactionalContract {
-    @Override
-    Sandbox database() {
-        return Backend.MYSQL.create();
-    }
-}

@@ -1,8 +1,0 @@
-package dev.semel.jdbc;
-
-class PostgresContractTest extends PooledContract {
-    @Override
-    Sandbox createSandbox() {
-        return Backend.POSTGRESQL.create();
-    }
-}

@@ -1,0 +1,152 @@
+package dev.semel.jdbc.internal.batch;
+
+import static dev.semel.jdbc.Writes.LONG;
+import static dev.semel.jdbc.Writes.bytes;
+import static dev.semel.jdbc.Writes.claim;
+import static dev.semel.jdbc.Writes.claimed;
+import static dev.semel.jdbc.Writes.claims;
+import static dev.semel.jdbc.Writes.completion;
+import static dev.semel.jdbc.Writes.eventually;
+import static dev.semel.jdbc.Writes.failureOf;
+import static dev.semel.jdbc.Writes.get;
+import static dev.semel.jdbc.Writes.getAll;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.jdbc.JdbcStore;
+import dev.semel.jdbc.Sandbox;
+import dev.semel.jdbc.Tap;
+import dev.semel.jdbc.Writes;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoreException.Kind;
+import dev.semel.store.Write;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** What happens to operations that must wait. It is the same on every dialect. */
+class RequestQueueTest {
+    @AutoClose
+    private final Sandbox sandbox = Sandbox.sqlite();
+
+    private final Tap tap = sandbox.own(new Tap(sandbox.pool(2)));
+
+    @Test
+    void aFullQueueRefusesNewWorkAtOnceButStillTakesCompletions() {
+        Write running = claimed(sandbox.store(), "running");
+        JdbcStore store = sandbox.store(tap);
+        tap.shut();
+        var queued = claims("queued", RequestQueue.MAX_TASKS).stream()
+                .map(store::claim)
+                .toList();
+
+        var oneMore = store.claim(claim("one more")).toCompletableFuture();
+        var completion = store.replace(running.stamp(), completion(running));
+
+        assertThat(oneMore).isDone();
+        assertThat(failureOf(oneMore).kind()).isEqualTo(Kind.NOT_APPLIED);
+        tap.open();
+        assertThat(getAll(queued)).allMatch(Optional::isEmpty);
+        assertThat(get(completion)).isTrue();
+    }
+
+    @Test
+    void onceSwampedItShedsNewWorkAtHalfThePatienceUntilItHasCaughtUp() {
+        long patience = Duration.ofHours(1).toNanos();
+        RequestQueue backlog = new RequestQueue(patience);
+        StoreRequest<?> oldest = new StoreRequest.Claim(claim("oldest"));
+        backlog.add(oldest);
+        eventually().until(() -> System.nanoTime() - oldest.submittedAt > 0);
+        StoreRequest<?> completion = new StoreRequest.Replace(0, completion(claim("running")));
+        backlog.add(completion);
+        claims("crowd", RequestBatch.MAX_TASKS).forEach(write -> backlog.add(new StoreRequest.Claim(write)));
+        long late = oldest.submittedAt + patience;
+
+        assertThat(backlog.removeOverdue(late - 1)).isEmpty();
+        assertThat(backlog.removeOverdue(late))
+                .hasSize(1 + RequestBatch.MAX_TASKS)
+                .doesNotContain(completion);
+        backlog.add(new StoreRequest.Claim(claim("afterwards")));
+        assertThat(backlog.removeOverdue(late)).isEmpty();
+    }
+
+    @Test
+    void theQueueIsBoundedInBytes() {
+        JdbcStore store = sandbox.store(tap);
+        tap.shut();
+        Write large = completion(claim("absent"), LONG, bytes((8 << 20) - 40));
+
+        var answers = IntStream.range(0, 20)
+                .mapToObj(i -> store.replace(0, large).toCompletableFuture())
+                .toList();
+
+        assertThat(answers.subList(0, 16)).noneMatch(CompletableFuture::isDone);
+        assertThat(answers.subList(16, 20)).allMatch(CompletableFuture::isCompletedExceptionally);
+        tap.open();
+    }
+
+    @Test
+    void anOperationThatGetsNoConnectionInTimeFailsAndIsNeverSent() throws SQLException {
+        JdbcStore store = impatientStore();
+        tap.shut();
+
+        StoreException failure = failureOf(store.claim(claim("late")));
+        tap.open();
+        eventually()
+                .ignoreExceptions()
+                .until(() -> get(store.read(Writes.id("other"))).isEmpty());
+
+        assertThat(failure.kind()).isEqualTo(Kind.NOT_APPLIED);
+        assertThat(failure).hasMessageContaining("gave no connection");
+        assertThat(sandbox.number("SELECT count(*) FROM semel_records")).isZero();
+    }
+
+    @Test
+    void aContinuationThatBlocksTheLaneCannotMakeOthersWaitForEver() {
+        JdbcStore store = impatientStore();
+        tap.shut();
+
+        var inner = store.read(Writes.id("outer")).handle((found, late) -> failureOf(store.claim(claim("inner"))));
+        tap.open();
+
+        assertThat(get(inner).kind()).isEqualTo(Kind.NOT_APPLIED);
+    }
+
+    @Test
+    void aContinuationThatInterruptsTheLaneDoesNotStopIt() {
+        JdbcStore store = sandbox.store(tap);
+        tap.shut();
+
+        var interrupted =
+                store.claim(claim("first")).thenRun(() -> Thread.currentThread().interrupt());
+        tap.open();
+        get(interrupted);
+
+        eventually()
+                .pollDelay(Duration.ofMillis(200))
+                .until(() -> get(store.claim(claim("second"))).isEmpty());
+    }
+
+    @Test
+    void closingLetsWhatWasSubmittedFinishAndReturnsTheConnection() throws SQLException {
+        JdbcStore store = sandbox.store(tap);
+        var answers = claims("last", 500).stream()
+                .map(claim -> store.claim(claim).toCompletableFuture())
+                .toList();
+
+        store.close();
+
+        assertThat(answers).allMatch(CompletableFuture::isDone);
+        assertThat(sandbox.number("SELECT count(*) FROM semel_records")).isEqualTo(500);
+        assertThat(tap.returned).hasValue(tap.borrowed.get());
+    }
+
+    private JdbcStore impatientStore() {
+        return sandbox.own(Sandbox.builder(tap.dataSource, WorkerConnection.Terms.BRIEF)
+                .timeout(Duration.ofSeconds(1))
+                .build());
+    }
+}

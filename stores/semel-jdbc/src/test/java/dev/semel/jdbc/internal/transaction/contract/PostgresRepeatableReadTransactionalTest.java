@@ -1,0 +1,18 @@
+package dev.semel.jdbc.internal.transaction.contract;
+
+import com.zaxxer.hikari.HikariConfig;
+import dev.semel.jdbc.Backend;
+import dev.semel.jdbc.Sandbox;
+
+class PostgresRepeatableReadTransactionalTest extends TransactionalContract {
+    @Override
+    Sandbox database() {
+        return Backend.POSTGRESQL.create();
+    }
+
+    @Override
+    void configure(HikariConfig pool) {
+        pool.setTransactionIsolation("TRANSACTION_REPEATABLE_READ");
+        pool.setAutoCommit(false);
+    }
+}
