@@ -1,5 +1,9 @@
 package dev.semel.store;
 
+import dev.semel.internal.memory.MemoryCounters;
+import dev.semel.internal.memory.MemoryLeases;
+import dev.semel.internal.memory.MemoryLock;
+import dev.semel.internal.memory.MemoryRecords;
 import java.time.InstantSource;
 import java.util.Objects;
 import java.util.Optional;
@@ -14,15 +18,15 @@ import org.jspecify.annotations.Nullable;
  * claimed can always be renewed, put in doubt, or completed with a small result.
  */
 public final class MemoryStore implements Store {
-    private final MemoryGate gate = new MemoryGate();
+    private final MemoryLock lock = new MemoryLock();
     private final MemoryRecords records;
     private final LeaseStore leases;
     private final CounterStore counters;
 
     private MemoryStore(Builder builder) {
         records = new MemoryRecords(builder.clock, builder.maxRecords, builder.maxBytes);
-        leases = new MemoryLeases(gate, builder.clock, builder.maxNames);
-        counters = new MemoryCounters(gate, builder.maxNames);
+        leases = new MemoryLeases(lock, builder.clock, builder.maxNames);
+        counters = new MemoryCounters(lock, builder.maxNames);
     }
 
     /** An empty store with the default limits. */
@@ -37,37 +41,37 @@ public final class MemoryStore implements Store {
 
     @Override
     public CompletionStage<Optional<StoredRecord>> claim(Write write) {
-        return gate.run(() -> records.claim(write));
+        return lock.run(() -> records.claim(write));
     }
 
     @Override
     public CompletionStage<Boolean> replace(long stamp, Write write) {
-        return gate.run(() -> records.replace(stamp, write));
+        return lock.run(() -> records.replace(stamp, write));
     }
 
     @Override
     public CompletionStage<Boolean> remove(RecordId id, long stamp) {
-        return gate.run(() -> records.remove(id, stamp));
+        return lock.run(() -> records.remove(id, stamp));
     }
 
     @Override
     public CompletionStage<Optional<StoredRecord>> read(RecordId id) {
-        return gate.run(() -> records.read(id));
+        return lock.run(() -> records.read(id));
     }
 
     @Override
     public CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
-        return gate.run(() -> records.listUnfinished(cursor, limit));
+        return lock.run(() -> records.listUnfinished(cursor, limit));
     }
 
     @Override
     public CompletionStage<Page<StoredRecord>> listCompleted(@Nullable String cursor, int limit) {
-        return gate.run(() -> records.listCompleted(cursor, limit));
+        return lock.run(() -> records.listCompleted(cursor, limit));
     }
 
     @Override
     public CompletionStage<Integer> purge(int limit) {
-        return gate.run(() -> records.purge(limit));
+        return lock.run(() -> records.purge(limit));
     }
 
     @Override
@@ -82,7 +86,7 @@ public final class MemoryStore implements Store {
 
     @Override
     public void close() {
-        gate.close();
+        lock.close();
     }
 
     /** The settings of a {@link MemoryStore}. Each limit must be positive. */

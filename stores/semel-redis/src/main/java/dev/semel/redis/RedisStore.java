@@ -1,5 +1,20 @@
 package dev.semel.redis;
 
+import dev.semel.redis.internal.command.CallLimiter;
+import dev.semel.redis.internal.command.CommandQueues;
+import dev.semel.redis.internal.command.Listings;
+import dev.semel.redis.internal.command.RecordCommand;
+import dev.semel.redis.internal.command.RedisCounters;
+import dev.semel.redis.internal.command.RedisLeases;
+import dev.semel.redis.internal.command.StartupCheck;
+import dev.semel.redis.internal.protocol.Failures;
+import dev.semel.redis.internal.protocol.KeyLayout;
+import dev.semel.redis.internal.routing.ClusterTopology;
+import dev.semel.redis.internal.routing.Connections;
+import dev.semel.redis.internal.routing.DurabilityOptions;
+import dev.semel.redis.internal.routing.LettuceClients;
+import dev.semel.redis.internal.routing.Router;
+import dev.semel.redis.internal.routing.Topology;
 import dev.semel.store.CounterStore;
 import dev.semel.store.LeaseStore;
 import dev.semel.store.Page;
@@ -31,19 +46,19 @@ import org.jspecify.annotations.Nullable;
  * this at start-up, on each new connection and every second, and refuses calls while it does not hold.
  */
 public final class RedisStore implements Store {
-    private final Admission admission = new Admission();
+    private final CallLimiter limiter = new CallLimiter();
     private final Router router;
-    private final Lanes lanes;
+    private final CommandQueues queues;
     private final Listings listings;
     private final LeaseStore leases;
     private final CounterStore counters;
 
     private RedisStore(KeyLayout layout, Router router, Duration timeout) {
         this.router = router;
-        lanes = new Lanes(layout, router, timeout);
-        listings = new Listings(layout, router, lanes);
-        leases = new RedisLeases(admission, layout, router);
-        counters = new RedisCounters(admission, layout, router);
+        queues = new CommandQueues(layout, router, timeout);
+        listings = new Listings(layout, router, queues);
+        leases = new RedisLeases(limiter, layout, router);
+        counters = new RedisCounters(limiter, layout, router);
     }
 
     /** Short for {@link #builder(String)} and {@link Builder#build()}. */
@@ -87,39 +102,39 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletionStage<Optional<StoredRecord>> claim(Write write) {
-        return admission.admit(write.payload().length, () -> lanes.submit(RecordCommand.claim(write)));
+        return limiter.admit(write.payload().length, () -> queues.submit(RecordCommand.claim(write)));
     }
 
     @Override
     public CompletionStage<Boolean> replace(long stamp, Write write) {
-        return admission.admit(write.payload().length, () -> lanes.submit(RecordCommand.replace(stamp, write)));
+        return limiter.admit(write.payload().length, () -> queues.submit(RecordCommand.replace(stamp, write)));
     }
 
     @Override
     public CompletionStage<Boolean> remove(RecordId id, long stamp) {
-        return admission.admit(0, () -> lanes.submit(RecordCommand.remove(id, stamp)));
+        return limiter.admit(0, () -> queues.submit(RecordCommand.remove(id, stamp)));
     }
 
     @Override
     public CompletionStage<Optional<StoredRecord>> read(RecordId id) {
-        return admission.admit(0, () -> lanes.submit(RecordCommand.read(id)));
+        return limiter.admit(0, () -> queues.submit(RecordCommand.read(id)));
     }
 
     @Override
     public CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
-        return admission.admit(0, () -> listings.unfinished(cursor, limit));
+        return limiter.admit(0, () -> listings.unfinished(cursor, limit));
     }
 
     /** Walks every key of the database with {@code SCAN}, which now and then gives a record twice. */
     @Override
     public CompletionStage<Page<StoredRecord>> listCompleted(@Nullable String cursor, int limit) {
-        return admission.admit(0, () -> listings.completed(cursor, limit));
+        return limiter.admit(0, () -> listings.completed(cursor, limit));
     }
 
     /** Deletes nothing, because Redis drops expired records itself. */
     @Override
     public CompletionStage<Integer> purge(int limit) {
-        return admission.admit(0, () -> CompletableFuture.completedFuture(0));
+        return limiter.admit(0, () -> CompletableFuture.completedFuture(0));
     }
 
     @Override
@@ -134,7 +149,7 @@ public final class RedisStore implements Store {
 
     @Override
     public void close() {
-        if (admission.close()) {
+        if (limiter.close()) {
             router.close();
         }
     }
@@ -243,10 +258,10 @@ public final class RedisStore implements Store {
         public RedisStore build() {
             boolean cluster = topology instanceof ClusterTopology;
             KeyLayout layout = new KeyLayout(keyPrefix, cluster ? KeyLayout.CLUSTER_SHARDS : 1);
-            Clients clients = new Clients(topology.seeds(), clientOptions, clientResources);
+            LettuceClients clients = new LettuceClients(topology.seeds(), clientOptions, clientResources);
             Connections connections = new Connections(topology, clients, timeout.dividedBy(3));
-            Requirements requirements = new Requirements(allowLoss, assumeDurable, allowEviction, replicas);
-            Router router = new Router(topology, layout, connections, timeout, requirements);
+            DurabilityOptions options = new DurabilityOptions(allowLoss, assumeDurable, allowEviction, replicas);
+            Router router = new Router(topology, layout, connections, timeout, options);
             try {
                 router.start().join();
                 new StartupCheck(router, layout, cluster).run();

@@ -2,6 +2,9 @@ package dev.semel.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.redis.internal.routing.ClusterTopology;
+import dev.semel.redis.internal.routing.SentinelTopology;
+import dev.semel.redis.internal.routing.Topology;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;

@@ -8,6 +8,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.redis.internal.protocol.KeyLayout;
+import dev.semel.redis.internal.routing.Topology;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;

@@ -15,6 +15,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import dev.semel.redis.internal.protocol.KeyLayout;
 import dev.semel.store.LeaseStore;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;

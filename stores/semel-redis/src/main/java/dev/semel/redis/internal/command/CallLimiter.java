@@ -1,0 +1,71 @@
+package dev.semel.redis.internal.command;
+
+import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
+import static dev.semel.store.StoreException.Kind.NO_ROOM;
+
+import dev.semel.redis.internal.protocol.Failures;
+import dev.semel.store.StoreException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The door that every call passes. It bounds what waits for the server, and lets only store exceptions out. */
+public final class CallLimiter {
+    static final int MAX_PAYLOAD_BYTES = 64 << 20;
+    static final int MAX_WAITING_BYTES = 128 << 20;
+
+    /** What a call weighs beside its payload: the longest header. So at most 32,768 calls wait. */
+    static final int CALL_BYTES = 4096;
+
+    private final AtomicLong waitingBytes = new AtomicLong();
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    /** The call must throw, if at all, before it sends anything. */
+    public <T extends @Nullable Object> CompletionStage<T> admit(
+            int payloadBytes, Supplier<CompletableFuture<T>> call) {
+        if (closed.get()) {
+            return CompletableFuture.failedFuture(Failures.closed());
+        }
+        if (payloadBytes > MAX_PAYLOAD_BYTES) {
+            return refuse(NO_ROOM, "The Redis store keeps payloads of up to 64 MiB, not " + payloadBytes + " bytes");
+        }
+        long weight = (long) CALL_BYTES + payloadBytes;
+        if (waitingBytes.addAndGet(weight) > MAX_WAITING_BYTES) {
+            waitingBytes.addAndGet(-weight);
+            return refuse(NOT_APPLIED, "Too many calls are waiting for Redis. Check the server, and try again.");
+        }
+        CompletableFuture<T> result = new CompletableFuture<>();
+        start(call).whenComplete((value, failure) -> {
+            waitingBytes.addAndGet(-weight);
+            if (failure == null) {
+                result.complete(value);
+            } else {
+                result.completeExceptionally(Failures.classify(failure));
+            }
+        });
+        return result;
+    }
+
+    /** Returns false if it was closed already. */
+    public boolean close() {
+        return closed.compareAndSet(false, true);
+    }
+
+    private static <T extends @Nullable Object> CompletionStage<T> start(Supplier<CompletableFuture<T>> call) {
+        try {
+            return call.get();
+        } catch (StoreException e) {
+            return CompletableFuture.failedFuture(e);
+        } catch (RuntimeException e) {
+            return CompletableFuture.failedFuture(
+                    new StoreException(NOT_APPLIED, "The Redis store refused the call: " + e.getMessage(), e));
+        }
+    }
+
+    private static <T extends @Nullable Object> CompletionStage<T> refuse(StoreException.Kind kind, String message) {
+        return CompletableFuture.failedFuture(new StoreException(kind, message));
+    }
+}

@@ -1,0 +1,26 @@
+package dev.semel.redis.internal.command;
+
+import dev.semel.redis.internal.protocol.KeyLayout;
+import dev.semel.redis.internal.routing.Router;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/** The lane of each shard. */
+public final class CommandQueues {
+    private final KeyLayout layout;
+    private final List<ShardQueue> byShard;
+
+    public CommandQueues(KeyLayout layout, Router router, Duration timeout) {
+        this.layout = layout;
+        byShard = IntStream.range(0, layout.shards())
+                .mapToObj(shard -> new ShardQueue(shard, layout, router, timeout))
+                .toList();
+    }
+
+    public <T> CompletableFuture<T> submit(RecordCommand<T> command) {
+        byShard.get(layout.shardOf(command.id().bytes())).submit(command);
+        return command.result();
+    }
+}

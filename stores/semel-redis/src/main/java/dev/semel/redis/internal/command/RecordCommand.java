@@ -1,0 +1,185 @@
+package dev.semel.redis.internal.command;
+
+import dev.semel.redis.internal.protocol.KeyLayout;
+import dev.semel.redis.internal.protocol.Reply;
+import dev.semel.redis.internal.protocol.Request;
+import dev.semel.redis.internal.protocol.Script;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Write;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One command for {@code records.lua}, which describes the bytes, and the future of its answer. */
+public final class RecordCommand<T> {
+    /** The length of what {@link #describeTo} writes. */
+    private static final int BYTES = 17;
+
+    private static final byte CLAIM = 1;
+    private static final byte COMPLETE = 2;
+    private static final byte REPLACE = 3;
+    private static final byte REMOVE = 4;
+    private static final byte READ = 5;
+    private static final byte LIST = 6;
+    private static final long NO_TERM = -1;
+    private static final byte[] NO_BODY = {};
+    private static final int BODY_HEAD_BYTES = 11;
+
+    private interface Decoder<T> {
+        T decode(RecordCommand<T> command, Reply reply, int index);
+    }
+
+    private final CompletableFuture<T> result = new CompletableFuture<>();
+    private final long queuedAt = System.nanoTime();
+    private final byte verb;
+    private final RecordId id;
+    private final long quoted;
+    private final long term;
+    private final byte[] body;
+    private final Decoder<T> decoder;
+
+    private RecordCommand(byte verb, RecordId id, long quoted, @Nullable Write write, Decoder<T> decoder) {
+        this.verb = verb;
+        this.id = id;
+        this.quoted = quoted;
+        this.term = write == null || write.term() == null
+                ? NO_TERM
+                : Math.max(0, write.term().toMillis());
+        this.body = write == null ? NO_BODY : bodyOf(write);
+        this.decoder = decoder;
+    }
+
+    public static RecordCommand<Optional<StoredRecord>> claim(Write write) {
+        Objects.requireNonNull(write.term(), "a claim needs a term");
+        if (write.completed()) {
+            throw new IllegalArgumentException("a claim stores an unfinished record");
+        }
+        return new RecordCommand<>(CLAIM, write.id(), 0, write, (command, reply, index) -> {
+            Optional<StoredRecord> found = command.found(reply, index);
+            // A replay must not give an ending that a failover could take back. Whatever else Semel does about a
+            // record that it found is a write, which waits for the replicas itself.
+            if (found.isPresent() && found.get().completed()) {
+                reply.requireReplicated();
+            }
+            return found;
+        });
+    }
+
+    public static RecordCommand<Boolean> replace(long stamp, Write write) {
+        if (write.completed()) {
+            Objects.requireNonNull(write.term(), "a completion needs a term");
+        }
+        return new RecordCommand<>(
+                write.completed() ? COMPLETE : REPLACE, write.id(), stamp, write, RecordCommand::wrote);
+    }
+
+    public static RecordCommand<Boolean> remove(RecordId id, long stamp) {
+        return new RecordCommand<>(REMOVE, id, stamp, null, RecordCommand::wrote);
+    }
+
+    /**
+     * Reads a record, and fails unless the replicas have all that the read saw. Semel reads to learn the fate of a write
+     * that was not acknowledged, and the primary's copy alone must not pass for that acknowledgement.
+     */
+    public static RecordCommand<Optional<StoredRecord>> read(RecordId id) {
+        return new RecordCommand<>(READ, id, 0, null, (command, reply, index) -> {
+            reply.requireAcknowledged();
+            return command.found(reply, index);
+        });
+    }
+
+    /** Reads a record without its payload, and drops its index member of this deadline if that is stale. */
+    static RecordCommand<Optional<StoredRecord>> list(RecordId id, long indexedDeadline) {
+        return new RecordCommand<>(LIST, id, indexedDeadline, null, RecordCommand::found);
+    }
+
+    /** The script call that runs these commands of one shard, in order. */
+    static Request.Scripted request(KeyLayout layout, int shard, List<RecordCommand<?>> batch) {
+        List<byte[]> keys = new ArrayList<>(batch.size() + 1);
+        List<byte[]> arguments = new ArrayList<>(batch.size() + 1);
+        ByteBuffer commands = ByteBuffer.allocate(batch.size() * BYTES);
+        boolean confirmed = false;
+        keys.add(layout.index(shard));
+        arguments.add(commands.array());
+        for (RecordCommand<?> command : batch) {
+            keys.add(layout.record(shard, command.id.bytes()));
+            command.describeTo(commands);
+            arguments.add(command.body);
+            confirmed |= command.verb != LIST;
+        }
+        return new Request.Scripted(Script.RECORDS, keys, arguments, confirmed);
+    }
+
+    RecordId id() {
+        return id;
+    }
+
+    private void describeTo(ByteBuffer commands) {
+        commands.put(verb).putLong(term).putLong(quoted);
+    }
+
+    byte[] body() {
+        return body;
+    }
+
+    long queuedAt() {
+        return queuedAt;
+    }
+
+    CompletableFuture<T> result() {
+        return result;
+    }
+
+    void answer(Reply reply, int index) {
+        try {
+            result.complete(decoder.decode(this, reply, index));
+        } catch (RuntimeException e) {
+            result.completeExceptionally(e);
+        }
+    }
+
+    private boolean wrote(Reply reply, int index) {
+        return reply.wrote(index);
+    }
+
+    private Optional<StoredRecord> found(Reply reply, int index) {
+        if (!(reply.values().get(index) instanceof byte[] value)) {
+            // A claim that wrote and a read of nothing both found no record; any other status throws.
+            wrote(reply, index);
+            return Optional.empty();
+        }
+        // The script has checked the format byte.
+        ByteBuffer in = ByteBuffer.wrap(value).position(1);
+        long createdAt = in.getLong();
+        long deadline = in.getLong();
+        boolean completed = in.get() != 0;
+        long stamp = in.getLong();
+        int headerLength = Short.toUnsignedInt(in.getShort());
+        if (headerLength > in.remaining()) {
+            throw Reply.unreadable();
+        }
+        byte[] header = new byte[headerLength];
+        in.get(header);
+        byte[] payload = new byte[verb == LIST ? 0 : in.remaining()];
+        in.get(payload);
+        return Optional.of(new StoredRecord(id, stamp, completed, createdAt, deadline, reply.time(), header, payload));
+    }
+
+    private static byte[] bodyOf(Write write) {
+        if (write.header().length > Write.MAX_HEADER_BYTES) {
+            throw new IllegalArgumentException("a header has at most " + Write.MAX_HEADER_BYTES + " bytes");
+        }
+        return ByteBuffer.allocate(BODY_HEAD_BYTES + write.header().length + write.payload().length)
+                .put((byte) (write.completed() ? 1 : 0))
+                .putLong(write.stamp())
+                .putShort((short) write.header().length)
+                .put(write.header())
+                .put(write.payload())
+                .array();
+    }
+}

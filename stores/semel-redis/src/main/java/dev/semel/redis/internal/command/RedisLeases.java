@@ -1,0 +1,56 @@
+package dev.semel.redis.internal.command;
+
+import dev.semel.redis.internal.protocol.KeyLayout;
+import dev.semel.redis.internal.protocol.Reply;
+import dev.semel.redis.internal.protocol.Request;
+import dev.semel.redis.internal.protocol.Script;
+import dev.semel.redis.internal.routing.Router;
+import dev.semel.store.LeaseStore;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+
+/** Leases, by {@code lease.lua}. */
+public final class RedisLeases implements LeaseStore {
+    private final CallLimiter limiter;
+    private final KeyLayout layout;
+    private final Router router;
+
+    public RedisLeases(CallLimiter limiter, KeyLayout layout, Router router) {
+        this.limiter = limiter;
+        this.layout = layout;
+        this.router = router;
+    }
+
+    @Override
+    public CompletionStage<Optional<Grant>> acquire(String name, long holder, Duration term) {
+        return limiter.admit(
+                0,
+                () -> run("acquire", name, holder, 0, term, 0)
+                        .thenApply(reply -> reply.wrote(1)
+                                ? Optional.of(new Grant(reply.number(2), reply.number(3)))
+                                : Optional.empty()));
+    }
+
+    @Override
+    public CompletionStage<Boolean> renew(String name, long holder, long token, Duration term, long mark) {
+        return limiter.admit(
+                0, () -> run("renew", name, holder, token, term, mark).thenApply(reply -> reply.wrote(1)));
+    }
+
+    @Override
+    public CompletionStage<Void> release(String name, long holder) {
+        return limiter.admit(
+                0, () -> run("release", name, holder, 0, Duration.ZERO, 0).thenAccept(reply -> reply.wrote(1)));
+    }
+
+    private CompletableFuture<Reply> run(String verb, String name, long holder, long token, Duration term, long mark) {
+        String paddedMark = String.format(Locale.ROOT, "%019d", Math.max(0, mark));
+        List<byte[]> arguments = Request.encode(verb, holder, token, term.toMillis(), paddedMark);
+        return router.send(
+                layout.shardOf(name), new Request.Scripted(Script.LEASE, List.of(layout.lease(name)), arguments, true));
+    }
+}

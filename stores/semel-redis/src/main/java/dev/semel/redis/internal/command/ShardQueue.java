@@ -1,0 +1,138 @@
+package dev.semel.redis.internal.command;
+
+import dev.semel.redis.internal.protocol.KeyLayout;
+import dev.semel.redis.internal.protocol.Reply;
+import dev.semel.redis.internal.routing.Router;
+import dev.semel.store.StoreException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends the record commands of one shard. A command leaves at once while few script calls are under way; otherwise it
+ * waits for one to end, and shares the next with others that have gathered. No timer delays a lone caller.
+ *
+ * <p>A call takes only its share of all the commands in hand. Callers come back together as they were answered, so one
+ * large batch and one tiny one would stay that way, and the server and this side would take turns to stand idle.
+ */
+final class ShardQueue {
+    /** With two, the server runs one batch while this side answers the other. */
+    private static final int MAX_CALLS_UNDER_WAY = 2;
+
+    /** Fewer commands are not worth a second call, which may cost the server a sync to disk. */
+    private static final int MIN_SHARE = 8;
+
+    private static final int MAX_BATCH_COMMANDS = 128;
+    private static final int MAX_BATCH_BYTES = 256 * 1024;
+
+    private final int shard;
+    private final KeyLayout layout;
+    private final Router router;
+    private final Duration timeout;
+
+    // Guarded by this, which is held only to move commands in and out.
+    private final Deque<RecordCommand<?>> waiting = new ArrayDeque<>();
+    private int callsUnderWay;
+    private int commandsUnderWay;
+
+    ShardQueue(int shard, KeyLayout layout, Router router, Duration timeout) {
+        this.shard = shard;
+        this.layout = layout;
+        this.router = router;
+        this.timeout = timeout;
+    }
+
+    void submit(RecordCommand<?> command) {
+        List<RecordCommand<?>> batch;
+        synchronized (this) {
+            waiting.add(command);
+            batch = takeBatch();
+        }
+        send(batch);
+    }
+
+    /** Goes on with whatever may leave next. It loops where a callback would recurse. */
+    private void send(List<RecordCommand<?>> first) {
+        for (List<RecordCommand<?>> taken = first; !taken.isEmpty(); taken = takeBatchAfter(taken.size())) {
+            List<RecordCommand<?>> batch = withoutOverdue(taken);
+            if (batch.isEmpty()) {
+                continue;
+            }
+            CompletableFuture<?> settled = router.send(shard, RecordCommand.request(layout, shard, batch))
+                    .whenComplete((reply, failure) -> settle(batch, reply, failure));
+            if (!settled.isDone()) {
+                int size = taken.size();
+                settled.whenComplete((reply, failure) -> send(takeBatchAfter(size)));
+                return;
+            }
+        }
+    }
+
+    private synchronized List<RecordCommand<?>> takeBatchAfter(int commandsEnded) {
+        callsUnderWay--;
+        commandsUnderWay -= commandsEnded;
+        return takeBatch();
+    }
+
+    /** Empty if nothing should leave yet. */
+    private synchronized List<RecordCommand<?>> takeBatch() {
+        if (callsUnderWay == MAX_CALLS_UNDER_WAY || waiting.isEmpty()) {
+            return List.of();
+        }
+        int share = (waiting.size() + commandsUnderWay + MAX_CALLS_UNDER_WAY - 1) / MAX_CALLS_UNDER_WAY;
+        int limit = Math.min(Math.max(share, MIN_SHARE), MAX_BATCH_COMMANDS);
+        List<RecordCommand<?>> batch = new ArrayList<>();
+        long bytes = 0;
+        while (!waiting.isEmpty() && batch.size() < limit) {
+            bytes += waiting.element().body().length;
+            if (bytes > MAX_BATCH_BYTES && !batch.isEmpty()) {
+                break;
+            }
+            batch.add(waiting.remove());
+        }
+        callsUnderWay++;
+        commandsUnderWay += batch.size();
+        return batch;
+    }
+
+    private List<RecordCommand<?>> withoutOverdue(List<RecordCommand<?>> commands) {
+        List<RecordCommand<?>> timely = new ArrayList<>(commands.size());
+        long now = System.nanoTime();
+        for (RecordCommand<?> command : commands) {
+            if (now - command.queuedAt() < timeout.toNanos()) {
+                timely.add(command);
+            } else {
+                command.result()
+                        .completeExceptionally(new StoreException(
+                                StoreException.Kind.NOT_APPLIED,
+                                "Redis at " + router.primaryOf(shard) + " is not keeping up: the call waited "
+                                        + timeout.toMillis() + " ms for its turn"));
+            }
+        }
+        return timely;
+    }
+
+    private void settle(List<RecordCommand<?>> batch, Reply reply, @Nullable Throwable failure) {
+        if (failure != null) {
+            batch.forEach(command -> command.result().completeExceptionally(failure));
+            return;
+        }
+        int answered = reply.values().size() - 1;
+        if (answered < batch.size()) {
+            putBack(batch.subList(answered, batch.size()));
+        }
+        for (int i = 0; i < answered; i++) {
+            batch.get(i).answer(reply, i + 1);
+        }
+    }
+
+    private synchronized void putBack(List<RecordCommand<?>> notRun) {
+        for (int i = notRun.size() - 1; i >= 0; i--) {
+            waiting.addFirst(notRun.get(i));
+        }
+    }
+}

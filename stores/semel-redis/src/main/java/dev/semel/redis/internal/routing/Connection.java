@@ -1,0 +1,119 @@
+package dev.semel.redis.internal.routing;
+
+import dev.semel.redis.internal.protocol.Reply;
+import dev.semel.redis.internal.protocol.Request;
+import dev.semel.redis.internal.protocol.Script;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.NestedMultiOutput;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/** One socket to one server. It never reconnects, so a command is sent at most once and none waits in a buffer. */
+final class Connection {
+    private final StatefulRedisConnection<byte[], byte[]> socket;
+    private final Duration replicaTimeout;
+    private final Set<Script> cachedScripts = ConcurrentHashMap.newKeySet();
+
+    /** The server's clock less this JVM's monotonic one. It errs low, by the time that the last reply travelled. */
+    private volatile long clockOffset;
+
+    private volatile boolean closed;
+
+    Connection(StatefulRedisConnection<byte[], byte[]> socket, Duration replicaTimeout) {
+        this.socket = socket;
+        this.replicaTimeout = replicaTimeout;
+    }
+
+    /** Learns the server's clock, which must precede the first script. */
+    CompletableFuture<Connection> greet() {
+        return socket.async().time().toCompletableFuture().thenApply(time -> {
+            Reply reply = new Reply(List.copyOf(time));
+            noteServerTime(reply.number(0) * 1000 + reply.number(1) / 1000);
+            return this;
+        });
+    }
+
+    /** @param giveUpAt the {@link System#nanoTime()} after which a script that arrives must do nothing */
+    CompletableFuture<Reply> send(Request request, Quorum quorum, long giveUpAt) {
+        if (request instanceof Request.Scripted scripted) {
+            return run(scripted, quorum, giveUpAt);
+        }
+        Request.Plain plain = (Request.Plain) request;
+        CommandArgs<byte[], byte[]> arguments = arguments();
+        plain.arguments().forEach(arguments::add);
+        var command = command(plain.type(), arguments);
+        socket.dispatch(command);
+        return command.thenApply(Reply::new);
+    }
+
+    /** Makes the next call of each script carry its source. */
+    void forgetScripts() {
+        cachedScripts.clear();
+    }
+
+    boolean isOpen() {
+        return !closed && socket.isOpen();
+    }
+
+    synchronized void close() {
+        if (!closed) {
+            closed = true;
+            socket.closeAsync();
+        }
+    }
+
+    private CompletableFuture<Reply> run(Request.Scripted request, Quorum quorum, long giveUpAt) {
+        Script script = request.script();
+        boolean cached = cachedScripts.contains(script);
+        CommandArgs<byte[], byte[]> arguments = arguments()
+                .add(cached ? script.digest() : script.source())
+                .add(request.keys().size());
+        request.keys().forEach(arguments::add);
+        arguments.add(TimeUnit.NANOSECONDS.toMillis(giveUpAt) + clockOffset);
+        request.arguments().forEach(arguments::add);
+        arguments.add(quorum.required());
+
+        var eval = command(cached ? CommandType.EVALSHA : CommandType.EVAL, arguments);
+        CompletableFuture<Reply> reply = eval.thenApply(values -> {
+            if (!cached) {
+                cachedScripts.add(script);
+            }
+            noteServerTime((Long) values.get(0));
+            return new Reply(values);
+        });
+        if (quorum.required() == 0) {
+            socket.dispatch(eval);
+            return reply;
+        }
+        // WAIT covers the earlier writes of its own connection, and sent together the two cost one round trip.
+        var wait = command(
+                CommandType.WAIT, arguments().add(quorum.required()).add(Math.max(1, replicaTimeout.toMillis())));
+        socket.dispatch(List.of(eval, wait));
+        return reply.thenCompose(written -> wait.handle((count, failure) -> {
+            long copies = failure == null ? (Long) count.get(0) : 0;
+            return new Reply(written.values(), copies >= quorum.promotable(), copies >= quorum.required());
+        }));
+    }
+
+    private void noteServerTime(long millis) {
+        clockOffset = millis - TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+
+    private static CommandArgs<byte[], byte[]> arguments() {
+        return new CommandArgs<>(ByteArrayCodec.INSTANCE);
+    }
+
+    private static AsyncCommand<byte[], byte[], List<Object>> command(
+            CommandType type, CommandArgs<byte[], byte[]> arguments) {
+        return new AsyncCommand<>(new Command<>(type, new NestedMultiOutput<>(ByteArrayCodec.INSTANCE), arguments));
+    }
+}
