@@ -8,6 +8,8 @@ module dev.semel {
     exports dev.semel.store;
     exports dev.semel.internal to
             dev.semel.cli,
+            dev.semel.id,
             dev.semel.jdbc,
+            dev.semel.redis,
             dev.semel.spring;
 }

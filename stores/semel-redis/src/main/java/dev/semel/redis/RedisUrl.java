@@ -1,7 +1,6 @@
 package dev.semel.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.semel.internal.UrlSyntax;
 import dev.semel.redis.internal.routing.ClusterTopology;
 import dev.semel.redis.internal.routing.SentinelTopology;
 import dev.semel.redis.internal.routing.Topology;
@@ -9,10 +8,8 @@ import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
 import java.io.File;
-import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,6 +28,7 @@ final class RedisUrl {
     private static final Pattern HOST =
             Pattern.compile("(?:\\[(?<ipv6>[0-9a-fA-F:.]+)]|(?<name>[\\w.-]+))(?::(?<port>\\d{1,5}))?");
     private static final Pattern DURATION = Pattern.compile("(\\d{1,9})(ms|s)");
+    private static final UrlSyntax SYNTAX = new UrlSyntax(RedisUrl::invalid);
     private static final String SENTINEL_PASSWORD = "sentinel-password";
 
     private final Matcher url;
@@ -43,7 +41,7 @@ final class RedisUrl {
         this.url = url;
         tls = url.group("tls") != null;
         kind = part("kind").toLowerCase(Locale.ROOT);
-        options = options(part("query"));
+        options = SYNTAX.options(part("query"), SYNTAX::decode);
         sentinelPassword = kind.equals("sentinel") ? options.remove(SENTINEL_PASSWORD) : null;
     }
 
@@ -87,7 +85,7 @@ final class RedisUrl {
     }
 
     private RedisURI sentinelUri() {
-        RedisURI.Builder uri = RedisURI.builder().withSentinelMasterId(decode(part("primary")));
+        RedisURI.Builder uri = RedisURI.builder().withSentinelMasterId(SYNTAX.decode(part("primary")));
         for (RedisURI.Builder sentinel : hosts(RedisURI.DEFAULT_SENTINEL_PORT)) {
             if (sentinelPassword != null) {
                 sentinel.withPassword(sentinelPassword.toCharArray());
@@ -104,10 +102,7 @@ final class RedisUrl {
             if (!host.matches()) {
                 throw invalid("a server must be written as HOST or HOST:PORT");
             }
-            int port = host.group("port") == null ? defaultPort : Integer.parseInt(host.group("port"));
-            if (port < 1 || port > 65_535) {
-                throw invalid("a port is 1 to 65535");
-            }
+            int port = host.group("port") == null ? defaultPort : SYNTAX.port(host.group("port"));
             hosts.add(RedisURI.Builder.redis(host.group(host.group("name") == null ? "ipv6" : "name"), port));
         }
         return hosts;
@@ -116,9 +111,9 @@ final class RedisUrl {
     private RedisURI withSettings(RedisURI.Builder uri) {
         String credentials = part("credentials");
         int colon = credentials.indexOf(':');
-        char[] password = decode(credentials.substring(colon + 1)).toCharArray();
+        char[] password = SYNTAX.decode(credentials.substring(colon + 1)).toCharArray();
         if (colon > 0) {
-            uri.withAuthentication(decode(credentials.substring(0, colon)), password);
+            uri.withAuthentication(SYNTAX.decode(credentials.substring(0, colon)), password);
         } else if (password.length > 0) {
             uri.withPassword(password);
         }
@@ -133,9 +128,9 @@ final class RedisUrl {
             case "prefix" -> builder.keyPrefix(value);
             case "replicas" -> builder.waitForReplicas(number(name, value));
             case "timeout" -> builder.timeout(duration(value));
-            case "allow-loss" -> builder.allowLoss(flag(name, value));
-            case "assume-durable" -> builder.assumeDurable(flag(name, value));
-            case "allow-eviction" -> builder.allowEviction(flag(name, value));
+            case "allow-loss" -> builder.allowLoss(SYNTAX.flag(name, value));
+            case "assume-durable" -> builder.assumeDurable(SYNTAX.flag(name, value));
+            case "allow-eviction" -> builder.allowEviction(SYNTAX.flag(name, value));
             case "ca-file" -> builder.clientOptions(trusting(new File(value)));
             default ->
                 throw invalid("its options are prefix, replicas, timeout, allow-loss, assume-durable, allow-eviction,"
@@ -161,29 +156,11 @@ final class RedisUrl {
         return part == null ? "" : part;
     }
 
-    private static Map<String, String> options(String query) {
-        Map<String, String> options = new LinkedHashMap<>();
-        for (String option : query.split("&", -1)) {
-            String[] pair = option.split("=", 2);
-            if (!option.isEmpty() && (pair.length < 2 || options.put(pair[0], decode(pair[1])) != null)) {
-                throw invalid("each option must appear once, as NAME=VALUE");
-            }
-        }
-        return options;
-    }
-
     private static int number(String what, String text) {
         if (!text.matches("\\d{1,9}")) {
             throw invalid(what + " must be a number");
         }
         return Integer.parseInt(text);
-    }
-
-    private static boolean flag(String what, String text) {
-        if (!text.matches("(?i)true|false")) {
-            throw invalid(what + " must be true or false");
-        }
-        return Boolean.parseBoolean(text);
     }
 
     private static Duration duration(String text) {
@@ -193,14 +170,6 @@ final class RedisUrl {
         }
         return Duration.ofMillis(
                 Long.parseLong(duration.group(1)) * (duration.group(2).equals("s") ? 1000 : 1));
-    }
-
-    private static String decode(String text) {
-        try {
-            return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
-        } catch (IllegalArgumentException e) {
-            throw invalid("write a % that starts no escape as %25");
-        }
     }
 
     private static IllegalArgumentException invalid(String advice) {

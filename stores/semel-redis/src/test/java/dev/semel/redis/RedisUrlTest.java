@@ -2,6 +2,7 @@ package dev.semel.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import dev.semel.redis.internal.protocol.Address;
 import dev.semel.redis.internal.routing.Topology;
@@ -82,6 +83,11 @@ class RedisUrlTest {
                 .withMessageContaining(advice)
                 .withMessageNotContaining("hunter2")
                 .withNoCause();
+    }
+
+    @Test
+    void anOptionMayBeRepeatedWithTheSameValue() {
+        assertThatNoException().isThrownBy(() -> RedisStore.builder("redis://cache?replicas=1&replicas=1"));
     }
 
     @Test

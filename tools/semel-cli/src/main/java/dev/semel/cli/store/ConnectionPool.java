@@ -19,19 +19,19 @@ final class ConnectionPool extends HikariDataSource {
 
     private final @Nullable MysqlFailoverDataSource hosts;
     private final String address;
-    private final AtomicReference<String> lastComplaint = new AtomicReference<>("");
+    private final AtomicReference<String> lastWarning = new AtomicReference<>("");
 
     ConnectionPool(HikariConfig config, String address) {
         this(config, MysqlFailoverDataSource.of(config.getJdbcUrl(), config.getDataSourceProperties()), address);
     }
 
     private ConnectionPool(HikariConfig config, @Nullable MysqlFailoverDataSource hosts, String address) {
-        super(through(hosts, config));
+        super(withHosts(hosts, config));
         this.hosts = hosts;
         this.address = address;
     }
 
-    private static HikariConfig through(@Nullable MysqlFailoverDataSource hosts, HikariConfig config) {
+    private static HikariConfig withHosts(@Nullable MysqlFailoverDataSource hosts, HikariConfig config) {
         if (hosts != null) {
             config.setDataSource(hosts);
         }
@@ -41,7 +41,7 @@ final class ConnectionPool extends HikariDataSource {
     @Override
     public void evictConnection(Connection connection) {
         if (hosts != null) {
-            hosts.moveOn();
+            hosts.preferNextHost();
         }
         super.evictConnection(connection);
         getHikariPoolMXBean().softEvictConnections();
@@ -51,19 +51,19 @@ final class ConnectionPool extends HikariDataSource {
     public Connection getConnection() throws SQLException {
         try {
             Connection connection = super.getConnection();
-            lastComplaint.set("");
+            lastWarning.set("");
             return connection;
         } catch (SQLException e) {
-            String complaint = complaint(address, e);
-            if (!isClosed() && !complaint.equals(lastComplaint.getAndSet(complaint))) {
-                LOG.warning(complaint);
+            String warning = describeFailure(address, e);
+            if (!isClosed() && !warning.equals(lastWarning.getAndSet(warning))) {
+                LOG.warning(warning);
             }
             throw e;
         }
     }
 
-    /** The innermost cause is the one that says "Connection refused" or "Access denied". */
-    static String complaint(String address, Throwable failure) {
+    /** Describes the innermost cause, which is the one that says "Connection refused" or "Access denied". */
+    static String describeFailure(String address, Throwable failure) {
         Throwable cause = failure;
         while (cause.getCause() != null && cause.getCause().getMessage() != null) {
             cause = cause.getCause();

@@ -1,5 +1,7 @@
 package dev.semel.cli.store;
 
+import static dev.semel.cli.store.SqlUrl.SYNTAX;
+
 import dev.semel.cli.shell.Misuse;
 import java.sql.DriverManager;
 import java.sql.DriverPropertyInfo;
@@ -12,11 +14,11 @@ import java.util.Properties;
 import java.util.Set;
 
 /**
- * Turns a URL's options into its driver's properties. A driver skips a name that it does not know, so each option is
- * checked against the driver's own list, or translated from the spelling of the server's other clients, or refused.
+ * Turns a URL's options into its driver's properties. A driver ignores a name that it does not know. So an option
+ * must be on the driver's own list, or be a name that the server's other clients use. Any other is refused.
  */
 final class DriverOptions {
-    /** The drivers list these, but take the address from the URL, and no longer read the logger's settings. */
+    /** The drivers list these properties but ignore them: the address comes from the URL, and logging from elsewhere. */
     private static final Set<String> WITHOUT_EFFECT =
             Set.of("host", "port", "dbname", "database", "pghost", "pgport", "pgdbname", "loggerlevel", "loggerfile");
 
@@ -32,12 +34,12 @@ final class DriverOptions {
             "clientcertificatekeystorepassword", "keystorepassword",
             "sslca", "serversslcert");
 
-    private final String driver;
+    private final SqlDriver driver;
     private final Map<String, DriverPropertyInfo> known = new HashMap<>();
     private final Map<String, String> properties = new LinkedHashMap<>();
     private final TlsOptions tls;
 
-    private DriverOptions(String driver) {
+    private DriverOptions(SqlDriver driver) {
         this.driver = driver;
         tls = new TlsOptions(driver);
         String url = "jdbc:" + driver + "://localhost/semel";
@@ -52,8 +54,8 @@ final class DriverOptions {
         known.keySet().removeAll(WITHOUT_EFFECT);
     }
 
-    /** @param options in the order in which they were written */
-    static Map<String, String> propertiesOf(String driver, Map<String, String> options) {
+    /** Translates the options, which must be in the order in which they were written. */
+    static Map<String, String> propertiesOf(SqlDriver driver, Map<String, String> options) {
         if (options.isEmpty()) {
             return new LinkedHashMap<>();
         }
@@ -64,31 +66,32 @@ final class DriverOptions {
             String name = option.getKey();
             quotable &= name.matches("[\\w.-]{1,64}") && !name.matches("(?i).*(pass|pwd|secret|token).*");
             if (!reader.read(name, option.getValue())) {
-                throw new Misuse((quotable ? "The option " + name : "An option") + " means nothing to Semel or to the"
-                        + " driver for " + driver
-                        + ", so it would have no effect. Take it out, or use the JDBC driver's"
-                        + " name for it. Semel's own are " + String.join(", ", SemelOptions.NAMES));
+                throw new Misuse((quotable ? "The option " + name : "An option")
+                        + " is unknown to Semel and to the driver for " + driver
+                        + ", so it would have no effect. Remove it, or use the JDBC driver's name for it."
+                        + " Semel's own options are " + SemelOptions.NAMES);
             }
         }
         reader.tls.addTo(reader.properties);
         return reader.properties;
     }
 
-    /** Refuses a name that the driver would skip among the settings of one host, as in {@code (host=a,port=1)}. */
-    static void checkHostSetting(String driver, String name) {
+    /** Refuses a name that the driver would ignore among the settings of one host, as in {@code (host=a,port=1)}. */
+    static void checkHostSetting(SqlDriver driver, String name) {
         if (name.matches("(?i)host|port|type|protocol|path|address")) {
             return;
         }
         DriverPropertyInfo property = new DriverOptions(driver).known.get(keyOf(name));
         if (property == null || !property.name.equals(name)) {
-            throw new Misuse("The driver would skip a setting in a host's brackets. Write options after the ?");
+            throw new Misuse("The driver would ignore a setting in a host's brackets. Write options after the ?");
         }
     }
 
     private boolean read(String name, String value) {
         String key = keyOf(name);
         if (tls.read(key, value)
-                || (driver.equals("postgresql") ? readPostgresql(key, value) : readMysql(name, value))) {
+                || (driver == SqlDriver.POSTGRESQL && readPostgresql(key, value))
+                || ((driver == SqlDriver.MYSQL || driver == SqlDriver.MARIADB) && readMysql(name, value))) {
             return true;
         }
         DriverPropertyInfo property = known.getOrDefault(key, known.get(ALIASES.getOrDefault(key, key)));
@@ -96,8 +99,8 @@ final class DriverOptions {
             return false;
         }
         // PostgreSQL's driver takes any word that it does not know for false.
-        if (driver.equals("postgresql") && String.valueOf(property.value).matches("true|false")) {
-            SemelOptions.flag(property.name, value);
+        if (driver == SqlDriver.POSTGRESQL && String.valueOf(property.value).matches("true|false")) {
+            SYNTAX.flag(property.name, value);
         }
         set(property.name, value);
         return true;
@@ -109,13 +112,13 @@ final class DriverOptions {
             case "searchpath" -> set("currentSchema", value);
             case "pgbouncer" -> {
                 // Before 1.21, PgBouncer loses track of named statements in transaction mode.
-                if (SemelOptions.flag(key, value)) {
+                if (SYNTAX.flag(key, value)) {
                     set("prepareThreshold", "0");
                 }
             }
             case "targetsessionattrs" -> {
                 if (!value.matches("read-write|primary")) {
-                    throw new Misuse("Semel needs the primary, so target_session_attrs is read-write or primary");
+                    throw new Misuse("Semel needs the primary, so target_session_attrs must be read-write or primary");
                 }
                 set("targetServerType", "primary");
             }
@@ -129,9 +132,9 @@ final class DriverOptions {
     private boolean readMysql(String name, String value) {
         String key = keyOf(name);
         if (key.matches("(connect|socket)timeout") && name.length() > key.length()) {
-            // Written with punctuation it is the other clients' option, which counts seconds.
+            // With punctuation, as in connect_timeout, it is the option of other clients, which is in seconds.
             if (!value.matches("\\d{1,6}")) {
-                throw new Misuse("The option " + name + " is a number of seconds");
+                throw new Misuse("The option " + name + " must be a number of seconds");
             }
             set(key.replace("timeout", "Timeout"), String.valueOf(Integer.parseInt(value) * 1000));
             return true;
@@ -146,7 +149,7 @@ final class DriverOptions {
     private void set(String property, String value) {
         String earlier = properties.put(property, value);
         if (earlier != null && !earlier.equals(value)) {
-            throw new Misuse("Two options give " + property + " different values. Take one of them out");
+            throw new Misuse("Two options give " + property + " different values. Remove one of them");
         }
     }
 

@@ -15,11 +15,11 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Connects to one of the hosts of a MySQL or MariaDB URL, and moves on when told to. Their drivers would take the first
- * host that answers every time, although it is a replica.
+ * Connects to one of the hosts of a MySQL or MariaDB URL, and changes to the next when told to. The drivers would
+ * always take the first host that answers, even if it is a replica.
  */
 final class MysqlFailoverDataSource implements DataSource {
-    private static final Pattern SEVERAL =
+    private static final Pattern SEVERAL_HOSTS =
             Pattern.compile("(jdbc:(?:mysql|mariadb)://)([^/?(=]*,[^/?(=]*)(/.*)", Pattern.DOTALL);
 
     private final List<String> urls;
@@ -31,9 +31,9 @@ final class MysqlFailoverDataSource implements DataSource {
         this.properties = properties;
     }
 
-    /** Null unless the URL is a plain list of such hosts. */
+    /** Returns null unless the URL is a plain list of several MySQL or MariaDB hosts. */
     static @Nullable MysqlFailoverDataSource of(String url, Properties properties) {
-        Matcher parts = SEVERAL.matcher(url);
+        Matcher parts = SEVERAL_HOSTS.matcher(url);
         if (!parts.matches()) {
             return null;
         }
@@ -45,7 +45,7 @@ final class MysqlFailoverDataSource implements DataSource {
     }
 
     /** Prefers the host after the one that answered last. */
-    synchronized void moveOn() {
+    synchronized void preferNextHost() {
         preferred = (preferred + 1) % urls.size();
     }
 
@@ -100,7 +100,7 @@ final class MysqlFailoverDataSource implements DataSource {
 
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
-        throw new SQLException("It wraps nothing");
+        throw new SQLException("This data source wraps no other object");
     }
 
     @Override

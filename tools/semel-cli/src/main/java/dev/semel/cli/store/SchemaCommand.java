@@ -6,7 +6,10 @@ import dev.semel.cli.shell.Values;
 import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Outbox;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -25,13 +28,14 @@ public final class SchemaCommand implements Runnable {
             paramLabel = "NAME",
             required = true,
             converter = Dialects.class,
-            description = "postgresql, mysql, mariadb, sqlite or h2.")
+            completionCandidates = Dialects.class,
+            description = "One of ${COMPLETION-CANDIDATES}.")
     Dialect dialect;
 
     @Option(
             names = "--table-prefix",
             paramLabel = "PREFIX",
-            defaultValue = SqlDatabase.DEFAULT_PREFIX,
+            defaultValue = SemelOptions.DEFAULT_TABLE_PREFIX,
             description = "What the tables' names start with. Add the same to the store's URL, as"
                     + " ?table-prefix=PREFIX. Default: ${DEFAULT-VALUE}")
     String tablePrefix;
@@ -39,7 +43,6 @@ public final class SchemaCommand implements Runnable {
     @Option(names = "--outbox", description = "Print the outbox's tables instead of the store's.")
     boolean outbox;
 
-    /** The command, before its flags are read. */
     public SchemaCommand(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -53,7 +56,15 @@ public final class SchemaCommand implements Runnable {
                 .forEach(terminal::println);
     }
 
-    static final class Dialects implements ITypeConverter<Dialect> {
+    /** Lists and reads the names of the dialects. */
+    static final class Dialects implements Iterable<String>, ITypeConverter<Dialect> {
+        @Override
+        public Iterator<String> iterator() {
+            return Stream.of(Dialect.values())
+                    .map(dialect -> dialect.name().toLowerCase(Locale.ROOT))
+                    .iterator();
+        }
+
         @Override
         public Dialect convert(String name) {
             return name.equalsIgnoreCase("postgres")

@@ -22,59 +22,28 @@ import org.jspecify.annotations.Nullable;
  * @param address the URL without credentials or options
  */
 record SqlDatabase(
-        String driver,
         String jdbcUrl,
+        Map<String, String> defaults,
         Map<String, String> given,
         SemelOptions own,
         @Nullable PostgresSchema schema,
         String address)
         implements StoreLocation {
-    static final String DEFAULT_PREFIX = "semel_";
-
-    /** The store works through one connection, and another for large results. The third is to replace either. */
+    /** The store works through one connection, and another for large results. A third can replace either. */
     private static final int POOL_SIZE = 3;
 
-    /** The store refuses a call sooner by itself. These only keep a silent server from holding a thread for ever. */
-    private static final Duration CONNECT = Duration.ofSeconds(10);
+    /** The store refuses a call sooner by itself. This only keeps a silent server from holding a thread for ever. */
+    private static final Duration BORROW_TIMEOUT = Duration.ofSeconds(5);
 
-    private static final Duration BORROW = Duration.ofSeconds(5);
-    private static final Duration READ = Duration.ofSeconds(30);
-
-    /** The user's properties, and Semel's for whatever they leave open. */
+    /** Returns the user's properties, and the defaults for those that the user did not set. */
     Map<String, String> properties() {
         Map<String, String> properties = new HashMap<>(given);
-        defaults().forEach(properties::putIfAbsent);
+        defaults.forEach(properties::putIfAbsent);
         return properties;
     }
 
-    private Map<String, String> defaults() {
-        return switch (driver) {
-            case "postgresql" ->
-                Map.of(
-                        "ApplicationName",
-                        "semel",
-                        "tcpKeepAlive",
-                        "true",
-                        "connectTimeout",
-                        String.valueOf(CONNECT.toSeconds()),
-                        "socketTimeout",
-                        String.valueOf(READ.toSeconds()));
-            case "mysql", "mariadb" ->
-                Map.of(
-                        "allowMultiQueries",
-                        "true",
-                        "useLocalSessionState",
-                        "true",
-                        "connectTimeout",
-                        String.valueOf(CONNECT.toMillis()),
-                        "socketTimeout",
-                        String.valueOf(READ.toMillis()));
-            default -> Map.of();
-        };
-    }
-
     @Override
-    public OpenStore open(boolean create, @Nullable Duration timeout) {
+    public OpenStore open(boolean create, Optional<Duration> timeout) {
         ConnectionPool pool = connect();
         try {
             JdbcStore store = own.applyTo(JdbcStore.builder(pool), timeout)
@@ -100,28 +69,28 @@ record SqlDatabase(
         config.setJdbcUrl(jdbcUrl);
         config.setDataSourceProperties(properties);
         config.setMaximumPoolSize(POOL_SIZE);
-        config.setConnectionTimeout(BORROW.toMillis());
+        config.setConnectionTimeout(BORROW_TIMEOUT.toMillis());
         config.setInitializationFailTimeout(-1);
         return new ConnectionPool(config, address);
     }
 
-    /** The pool would take a second longer to fail, and quote the URL. */
+    /** Connects once without the pool, which would take a second longer to fail, and would quote the URL. */
     private void tryConnection(Properties properties) {
-        Driver taker;
+        Driver driver;
         try {
-            taker = DriverManager.getDriver(jdbcUrl);
+            driver = DriverManager.getDriver(jdbcUrl);
         } catch (SQLException e) {
-            throw new Misuse(StoreUrl.FLAG + ": No driver takes this jdbc: URL. Check its form; there are drivers for"
-                    + " PostgreSQL, MySQL, MariaDB, SQLite and H2");
+            throw new Misuse(StoreUrl.FLAG + ": No driver takes this jdbc: URL. Check its form. There are drivers for "
+                    + String.join(", ", new SchemaCommand.Dialects()));
         }
-        Optional<String> objection;
-        try (Connection connection = taker.connect(jdbcUrl, properties)) {
-            objection = schema == null ? Optional.empty() : schema.objection(connection, own.tablePrefix());
+        Optional<String> problem;
+        try (Connection connection = driver.connect(jdbcUrl, properties)) {
+            problem = schema == null ? Optional.empty() : schema.problem(connection, own.tablePrefix());
         } catch (SQLException | RuntimeException e) {
-            throw new Failure(ConnectionPool.complaint(address, e));
+            throw new Failure(ConnectionPool.describeFailure(address, e));
         }
-        if (objection.isPresent()) {
-            throw new Failure("Could not open " + address + ". " + objection.get());
+        if (problem.isPresent()) {
+            throw new Failure("Could not open " + address + ". " + problem.get());
         }
     }
 

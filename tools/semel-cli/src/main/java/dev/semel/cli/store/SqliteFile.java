@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /** A store in a SQLite file. */
 record SqliteFile(Path file, SemelOptions own) implements StoreLocation {
@@ -18,28 +18,28 @@ record SqliteFile(Path file, SemelOptions own) implements StoreLocation {
         this(file, SemelOptions.removeFrom(new HashMap<>()));
     }
 
-    /** Reads what follows {@code sqlite:}, which is a path as the shell knows it, not percent-encoded. */
+    /** Reads what follows {@code sqlite:}, which is a plain path, not percent-encoded. */
     static SqliteFile parse(String rest) {
         String[] parts = rest.replaceFirst("^(file:)?(//)?", "").split("\\?", 2);
         String path = parts[0];
         if (path.isEmpty() || path.equals(":memory:")) {
             throw new Misuse("Name a file, as in sqlite:semel.db. For a store in memory, give memory:");
         }
-        Map<String, String> options = SqlUrl.options(parts.length == 2 ? parts[1] : "", value -> value);
+        Map<String, String> options = SqlUrl.SYNTAX.options(parts.length == 2 ? parts[1] : "", value -> value);
         SemelOptions own = SemelOptions.removeFrom(options);
         if (!options.isEmpty()) {
-            throw new Misuse("A SQLite store takes no options but " + String.join(", ", SemelOptions.NAMES)
-                    + ": Semel chooses those that make it durable");
+            throw new Misuse("A SQLite store takes no options except " + SemelOptions.NAMES
+                    + ": Semel sets the others, to make it durable");
         }
         try {
             return new SqliteFile(Path.of(path), own);
         } catch (InvalidPathException e) {
-            throw new Misuse("This system cannot have such a path: " + e.getReason());
+            throw new Misuse("The path is not valid on this system: " + e.getReason());
         }
     }
 
     @Override
-    public OpenStore open(boolean create, @Nullable Duration timeout) {
+    public OpenStore open(boolean create, Optional<Duration> timeout) {
         if (!create && Files.notExists(file)) {
             throw new Failure("There is no SQLite file " + file.toAbsolutePath() + ". Name the store with --store");
         }

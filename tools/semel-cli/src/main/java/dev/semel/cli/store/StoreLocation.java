@@ -1,14 +1,14 @@
 package dev.semel.cli.store;
 
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
-/** Where a store is. Its {@code toString} is fit to print. */
+/** Where a store is. Its {@code toString} holds no password. */
 interface StoreLocation {
     /**
      * Connects. Unless {@code create} is set, a missing file or table is an error.
      *
-     * @param timeout how long the engine waits for the store, or null for the default
+     * @param timeout how long the engine waits for the store, or empty for the default
      */
-    OpenStore open(boolean create, @Nullable Duration timeout);
+    OpenStore open(boolean create, Optional<Duration> timeout);
 }

@@ -3,6 +3,7 @@ package dev.semel.cli.store;
 import dev.semel.cli.shell.Misuse;
 import dev.semel.cli.shell.Secrets;
 import dev.semel.cli.shell.Text;
+import dev.semel.internal.StoreTimeouts;
 import dev.semel.redis.RedisStore;
 import dev.semel.store.MemoryStore;
 import java.nio.file.Path;
@@ -11,14 +12,14 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The value of {@code --store}. Neither {@link #toString()} nor any error holds its password. */
 public final class StoreUrl {
-    /** The flag that takes one. */
     public static final String FLAG = "--store";
 
-    /** The forms, as the footer of a command's help. */
+    /** The forms of a URL, for the footer of a command's help. */
     public static final String HELP = "%nStore URLs:"
             + "%n  sqlite:PATH    memory:    jdbc:..."
             + "%n  postgresql://USER:PASSWORD@HOST:PORT/DATABASE    mysql://...    mariadb://..."
@@ -29,8 +30,7 @@ public final class StoreUrl {
     public static final String DEFAULT = "sqlite:semel.db";
 
     private static final Pattern SCHEME = Pattern.compile("(?i)((?:jdbc:)?[a-z][a-z0-9-]*):(.*)", Pattern.DOTALL);
-    private static final Pattern USER_ALONE =
-            Pattern.compile("(?i)(?:postgres|postgresql|mysql|mariadb)://[\\w.-]+@[^@]*");
+    private static final Pattern USER_WITHOUT_PASSWORD = Pattern.compile("(?i)[a-z0-9]+://[\\w.-]+@[^@]*");
 
     private final String text;
     private final StoreLocation location;
@@ -48,57 +48,60 @@ public final class StoreUrl {
         StoreLocation location = switch (scheme) {
             case "memory" -> Memory.parse(parts.group(2));
             case "sqlite", "jdbc:sqlite" -> SqliteFile.parse(parts.group(2));
-            case "postgresql", "postgres" -> SqlUrl.plain("postgresql", parts.group(2));
-            case "mysql", "mariadb" -> SqlUrl.plain(scheme, parts.group(2));
+            case "postgres" -> SqlUrl.plain(SqlDriver.POSTGRESQL, parts.group(2));
             case "redis", "rediss", "redis-cluster", "rediss-cluster", "redis-sentinel", "rediss-sentinel" ->
                 new Redis(text);
-            default -> {
-                if (!scheme.startsWith("jdbc:")) {
-                    throw new Misuse(
-                            "Give a URL that starts with sqlite:, memory:, postgresql://, mysql://, mariadb://,"
-                                    + " redis://, rediss://, redis-cluster://, redis-sentinel:// or jdbc:");
-                }
-                yield SqlUrl.jdbc(scheme.substring("jdbc:".length()), parts.group(2));
-            }
+            default ->
+                scheme.startsWith("jdbc:")
+                        ? SqlUrl.jdbc(scheme.substring("jdbc:".length()), parts.group(2))
+                        : SqlUrl.plain(SqlDriver.ofScheme(scheme).orElseThrow(StoreUrl::unknownScheme), parts.group(2));
         };
         return new StoreUrl(text, location);
     }
 
-    /** The URL of a SQLite file. */
+    private static Misuse unknownScheme() {
+        String servers =
+                Stream.of(SqlDriver.values()).map(driver -> driver + "://, ").collect(Collectors.joining());
+        return new Misuse("Give a URL that starts with sqlite:, memory:, " + servers
+                + "redis://, rediss://, redis-cluster://, redis-sentinel:// or jdbc:");
+    }
+
+    /** Returns the URL of a SQLite file. */
     public static StoreUrl of(Path file) {
         return new StoreUrl("sqlite:" + file, new SqliteFile(file));
     }
 
     /** Opens the store, and creates its file or tables if they are missing. */
     public OpenStore open() {
-        return Misuse.blaming(FLAG, () -> location.open(true, null));
+        return Misuse.blaming(FLAG, () -> location.open(true, Optional.empty()));
     }
 
-    /** As {@link #open()}, for an engine that waits so long for each answer. */
+    /** Opens the store as {@link #open()} does, for an engine with this store timeout. */
     public OpenStore open(Duration timeout) {
-        return Misuse.blaming(FLAG, () -> location.open(true, timeout));
+        return Misuse.blaming(FLAG, () -> location.open(true, Optional.of(timeout)));
     }
 
     /** Opens a store that must be there already, so that a mistyped name is not taken for an empty store. */
     public OpenStore openExisting() {
-        return Misuse.blaming(FLAG, () -> location.open(false, null));
+        return Misuse.blaming(FLAG, () -> location.open(false, Optional.empty()));
     }
 
-    /** Whether the store lives and dies with this process. */
+    /** Returns whether the store is in this process's memory. */
     public boolean isInMemory() {
         return location instanceof Memory;
     }
 
-    /** Whether this URL was read from {@code url}. */
+    /** Returns whether this URL was read from {@code url}. */
     public boolean isWritten(String url) {
         return text.equals(url.strip());
     }
 
-    /** The URL as a word of a shell command, unless it may hold a password. */
+    /** Returns the URL as a word of a shell command, unless it may hold a password. */
     public Optional<String> shellWord() {
         boolean credentials = text.contains("@")
                 && !(location instanceof SqliteFile)
-                && !USER_ALONE.matcher(text).matches();
+                && !(location instanceof SqlDatabase
+                        && USER_WITHOUT_PASSWORD.matcher(text).matches());
         return credentials || Secrets.areIn(text) ? Optional.empty() : Optional.of(Text.shellWord(text));
     }
 
@@ -106,7 +109,7 @@ public final class StoreUrl {
         return location;
     }
 
-    /** Where the store is, without credentials or options. */
+    /** Returns where the store is, without credentials or options. */
     @Override
     public String toString() {
         return location.toString();
@@ -115,13 +118,13 @@ public final class StoreUrl {
     private record Memory() implements StoreLocation {
         static Memory parse(String rest) {
             if (!rest.isEmpty() && !rest.equals("//")) {
-                throw new Misuse("Nothing follows memory:");
+                throw new Misuse("Write memory: with nothing after it");
             }
             return new Memory();
         }
 
         @Override
-        public OpenStore open(boolean create, @Nullable Duration timeout) {
+        public OpenStore open(boolean create, Optional<Duration> timeout) {
             return new OpenStore(MemoryStore.create());
         }
 
@@ -140,11 +143,9 @@ public final class StoreUrl {
                 + "(?:," + HOST + ")*+(?:/\\d*+)?)(?:\\?[^#]*+)?(#[\\w.-]+|)");
 
         @Override
-        public OpenStore open(boolean create, @Nullable Duration timeout) {
+        public OpenStore open(boolean create, Optional<Duration> timeout) {
             RedisStore.Builder store = RedisStore.builder(url);
-            if (timeout != null && !url.matches("(?s).*[?&]timeout=.*")) {
-                store.timeout(Duration.ofMillis(Math.max(3_000, Math.min(timeout.toMillis(), 60_000))));
-            }
+            timeout.flatMap(semels -> StoreTimeouts.forRedis(semels, url)).ifPresent(store::timeout);
             return new OpenStore(store.build());
         }
 

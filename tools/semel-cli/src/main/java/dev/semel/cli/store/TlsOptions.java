@@ -1,5 +1,7 @@
 package dev.semel.cli.store;
 
+import static dev.semel.cli.store.SqlUrl.SYNTAX;
+
 import dev.semel.cli.shell.Misuse;
 import java.util.List;
 import java.util.Locale;
@@ -7,36 +9,18 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the many ways in which a URL asks for TLS into the one property that its driver reads. Each option demands a
- * level, and the highest holds. Left to itself, a driver lets one option silence another.
+ * Turns the many ways in which a URL asks for TLS into the one property that its driver reads. Each option requires a
+ * level, and the highest one applies. A driver by itself would let one option override another.
  */
 final class TlsOptions {
-    private enum Level {
-        DISABLE("disable", "DISABLED", "disable"),
-        ALLOW("allow", "", ""),
-        PREFER("prefer", "PREFERRED", ""),
-        REQUIRE("require", "REQUIRED", "trust"),
-        VERIFY_CA("verify-ca", "VERIFY_CA", "verify-ca"),
-        VERIFY_FULL("verify-full", "VERIFY_IDENTITY", "verify-full");
-
-        private final String postgresql;
-        private final String mysql;
-        private final String mariadb;
-
-        Level(String postgresql, String mysql, String mariadb) {
-            this.postgresql = postgresql;
-            this.mysql = mysql;
-            this.mariadb = mariadb;
-        }
-
-        /** Empty if the driver has no such level. */
-        String wordOf(String driver) {
-            return switch (driver) {
-                case "postgresql" -> postgresql;
-                case "mysql" -> mysql;
-                default -> mariadb;
-            };
-        }
+    /** From the weakest to the strongest. */
+    enum Level {
+        DISABLE,
+        ALLOW,
+        PREFER,
+        REQUIRE,
+        VERIFY_CA,
+        VERIFY_FULL
     }
 
     private static final List<String> TRUSTED_CERTIFICATES =
@@ -44,48 +28,47 @@ final class TlsOptions {
     private static final List<String> CLIENT_CERTIFICATES =
             List.of("sslcert", "sslkey", "clientCertificateKeyStoreUrl", "keyStore");
 
-    private final String driver;
+    private final SqlDriver driver;
     private @Nullable Level highest;
     private boolean turnedOff;
 
-    /** Whether an option only turned TLS on, and whether another said how much to verify. */
     private boolean turnedOn;
+    /** Whether an option says how much to verify. If none does, turning TLS on means full verification. */
+    private boolean verificationChosen;
 
-    private boolean qualified;
-
-    TlsOptions(String driver) {
+    TlsOptions(SqlDriver driver) {
         this.driver = driver;
     }
 
     /**
-     * Takes an option if it is about TLS.
+     * Reads an option if it is about TLS.
      *
      * @param key the option's name in lower case, without punctuation
      * @return false if the option is not one of these
      */
     boolean read(String key, String value) {
         switch (key) {
-            case "sslmode" -> qualify(mode(value));
-            case "sslaccept" -> qualify(acceptance(value));
+            case "sslmode" -> chooseVerification(mode(value));
+            case "sslaccept" -> chooseVerification(acceptance(value));
             case "ssl", "tls", "usessl" -> {
-                boolean on = SemelOptions.flag(key, value);
-                demand(on ? Level.REQUIRE : Level.DISABLE);
+                boolean on = SYNTAX.flag(key, value);
+                require(on ? Level.REQUIRE : Level.DISABLE);
                 // To Connector/J, useSSL has never meant that the server is verified.
-                turnedOn |= on && !(key.equals("usessl") && driver.equals("mysql"));
+                turnedOn |= on && !(key.equals("usessl") && driver == SqlDriver.MYSQL);
             }
             case "requiressl" -> {
-                if (SemelOptions.flag(key, value)) {
-                    demand(Level.REQUIRE);
+                if (SYNTAX.flag(key, value)) {
+                    require(Level.REQUIRE);
                 }
             }
             case "verifyservercertificate", "trustservercertificate" -> {
-                qualified = true;
-                if (SemelOptions.flag(key, value) == key.startsWith("verify")) {
-                    demand(driver.equals("mysql") ? Level.VERIFY_CA : Level.VERIFY_FULL);
+                verificationChosen = true;
+                if (SYNTAX.flag(key, value) == key.startsWith("verify")) {
+                    require(driver == SqlDriver.MYSQL ? Level.VERIFY_CA : Level.VERIFY_FULL);
                 }
             }
             case "disablesslhostnameverification" ->
-                qualify(SemelOptions.flag(key, value) ? Level.VERIFY_CA : Level.VERIFY_FULL);
+                chooseVerification(SYNTAX.flag(key, value) ? Level.VERIFY_CA : Level.VERIFY_FULL);
             default -> {
                 return false;
             }
@@ -93,39 +76,41 @@ final class TlsOptions {
         return true;
     }
 
-    /** Adds the level to the driver's properties, among which a certificate demands that it be used. */
+    /** Adds the level to the driver's properties. A certificate among them requires a level at which it is used. */
     void addTo(Map<String, String> properties) {
-        if (turnedOn && !qualified) {
-            demand(Level.VERIFY_FULL);
+        if (turnedOn && !verificationChosen) {
+            require(Level.VERIFY_FULL);
         }
-        if (driver.equals("postgresql") && properties.remove("sslrootcert", "system")) {
+        if (driver == SqlDriver.POSTGRESQL && properties.remove("sslrootcert", "system")) {
             properties.putIfAbsent("sslfactory", "org.postgresql.ssl.DefaultJavaSSLFactory");
-            demand(Level.VERIFY_FULL);
+            require(Level.VERIFY_FULL);
         }
         if (TRUSTED_CERTIFICATES.stream().anyMatch(properties::containsKey)) {
-            demand(Level.VERIFY_CA);
+            require(Level.VERIFY_CA);
         }
         if (CLIENT_CERTIFICATES.stream().anyMatch(properties::containsKey)) {
-            demand(Level.REQUIRE);
+            require(Level.REQUIRE);
         }
         if (highest == null) {
             return;
         }
         if (turnedOff && highest != Level.DISABLE) {
-            throw new Misuse("One option turns TLS off and another needs it. Take one of them out");
+            throw new Misuse("One option turns TLS off and another needs it. Remove one of them");
         }
-        if (highest.wordOf(driver).isEmpty()) {
+        @SuppressWarnings("EnumOrdinal") // The driver lists its values in the order of the levels.
+        String value = driver.tlsValues.get(highest.ordinal());
+        if (value.isEmpty()) {
             throw new Misuse("This server's driver cannot use that sslmode. Give disable, require or verify-full");
         }
-        properties.put(driver.equals("postgresql") ? "sslmode" : "sslMode", highest.wordOf(driver));
+        properties.put(driver.tlsProperty, value);
     }
 
-    private void qualify(Level level) {
-        qualified = true;
-        demand(level);
+    private void chooseVerification(Level level) {
+        verificationChosen = true;
+        require(level);
     }
 
-    private void demand(Level level) {
+    private void require(Level level) {
         turnedOff |= level == Level.DISABLE;
         if (highest == null || level.compareTo(highest) > 0) {
             highest = level;
@@ -140,7 +125,8 @@ final class TlsOptions {
             case "require", "required", "trust" -> Level.REQUIRE;
             case "verify-ca" -> Level.VERIFY_CA;
             case "verify-full", "verify-identity", "true" -> Level.VERIFY_FULL;
-            default -> throw new Misuse("The option sslmode is disable, prefer, require, verify-ca or verify-full");
+            default ->
+                throw new Misuse("The option sslmode must be disable, prefer, require, verify-ca or verify-full");
         };
     }
 
@@ -148,7 +134,7 @@ final class TlsOptions {
         return switch (value) {
             case "strict" -> Level.VERIFY_FULL;
             case "accept_invalid_certs" -> Level.REQUIRE;
-            default -> throw new Misuse("The option sslaccept is strict or accept_invalid_certs");
+            default -> throw new Misuse("The option sslaccept must be strict or accept_invalid_certs");
         };
     }
 }

@@ -35,7 +35,7 @@ class SqlUrlTest {
             //u:p@h/shop?ApplicationName=a@b      | h/shop                | u       | p
             """)
     void credentialsReachTheDriverOutsideItsUrl(String url, String address, String user, String password) {
-        SqlDatabase server = SqlUrl.plain("postgresql", url);
+        SqlDatabase server = SqlUrl.plain(SqlDriver.POSTGRESQL, url);
 
         assertThat(server.jdbcUrl()).isEqualTo("jdbc:postgresql://" + address);
         assertThat(server.properties().get("user")).isEqualTo(user);
@@ -49,7 +49,7 @@ class SqlUrlTest {
             String password = awkward(random);
             String encoded = URLEncoder.encode(password, UTF_8).replace("+", "%20");
 
-            SqlDatabase server = SqlUrl.plain("mysql", "//u:" + encoded + "@h/db?tcpNoDelay=true");
+            SqlDatabase server = SqlUrl.plain(SqlDriver.MYSQL, "//u:" + encoded + "@h/db?tcpNoDelay=true");
 
             assertThat(server.properties()).containsEntry("password", password);
             assertThat(server).hasToString("mysql://h/db");
@@ -75,7 +75,7 @@ class SqlUrlTest {
 
     @Test
     void theUsersOptionsWinOverSemels() {
-        assertThat(SqlUrl.plain("mysql", "//h/db?socketTimeout=1&ssl-mode=REQUIRED")
+        assertThat(SqlUrl.plain(SqlDriver.MYSQL, "//h/db?socketTimeout=1&ssl-mode=REQUIRED")
                         .properties())
                 .containsEntry("socketTimeout", "1")
                 .containsEntry("sslMode", "REQUIRED")
@@ -134,8 +134,8 @@ class SqlUrlTest {
             mysql://u:100%@h/db      | %25
             mariadb://h/db?flag      | NAME=VALUE
             mysql://h/db&password=p  | NAME=VALUE
-            mysql://h/db?sslmod=require                   | The option sslmod means nothing
-            jdbc:mariadb://h/db?sslmod=require            | The option sslmod means nothing
+            mysql://h/db?sslmod=require                   | The option sslmod is unknown to Semel
+            jdbc:mariadb://h/db?sslmod=require            | The option sslmod is unknown to Semel
             jdbc:mysql://h/db;sslMode=REQUIRED            | ?NAME=VALUE
             jdbc:mysql://(host=h,sslmode=REQUIRED)/db     | after the ?
             mysql://h/db?pgbouncer=true                   | The option pgbouncer

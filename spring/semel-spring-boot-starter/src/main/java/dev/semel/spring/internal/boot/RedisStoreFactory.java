@@ -1,9 +1,9 @@
 package dev.semel.spring.internal.boot;
 
+import dev.semel.internal.StoreTimeouts;
 import dev.semel.redis.RedisStore;
 import dev.semel.store.Store;
 import io.lettuce.core.RedisURI;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -38,10 +38,7 @@ final class RedisStoreFactory {
         if (stores.properties().assumeDurable()) {
             store.assumeDurable(true);
         }
-        if (!String.valueOf(redis.url()).matches("(?s).*[?&]timeout=.*")) {
-            long millis = stores.properties().storeTimeout().toMillis();
-            store.timeout(Duration.ofMillis(Math.max(3_000, Math.min(millis, 60_000))));
-        }
+        StoreTimeouts.forRedis(stores.properties().storeTimeout(), redis.url()).ifPresent(store::timeout);
         return store.build();
     }
 

@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.boot;
 
+import dev.semel.internal.StoreTimeouts;
 import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.spring.internal.tenant.TenantDatabases;
@@ -8,7 +9,6 @@ import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -85,10 +85,7 @@ record StoreFactory(SemelProperties properties, ConfigurableListableBeanFactory 
                 .createSchema(properties.jdbc().createSchema())
                 .allowLoss(properties.allowLoss())
                 .assumeDurable(properties.assumeDurable());
-        // The engine enforces a shorter time itself. Within a longer one, the store ends first and says what happened.
-        if (properties.storeTimeout().compareTo(Duration.ofSeconds(5)) > 0) {
-            store.timeout(Duration.ofMillis(Math.min(properties.storeTimeout().toMillis() / 10 * 9, 3_600_000)));
-        }
+        StoreTimeouts.forSql(properties.storeTimeout()).ifPresent(store::timeout);
         return store.build();
     }
 
