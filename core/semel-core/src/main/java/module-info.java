@@ -8,8 +8,14 @@ module dev.semel {
     exports dev.semel.store;
     exports dev.semel.internal to
             dev.semel.cli,
+            dev.semel.gateway,
+            dev.semel.http,
             dev.semel.id,
             dev.semel.jdbc,
+            dev.semel.kafka,
+            dev.semel.micrometer,
             dev.semel.redis,
-            dev.semel.spring;
+            dev.semel.servlet,
+            dev.semel.spring,
+            dev.semel.testkit;
 }

@@ -1,6 +1,7 @@
 package dev.semel.internal;
 
 import java.time.Duration;
+import java.util.random.RandomGenerator;
 
 /** Pauses that double up to a ceiling, with jitter so that callers who met once do not meet again. Not thread-safe. */
 public final class BackOff {
@@ -10,6 +11,16 @@ public final class BackOff {
     private BackOff(Duration first, Duration ceiling) {
         this.nextNanos = first.toNanos();
         this.ceilingNanos = ceiling.toNanos();
+    }
+
+    /** Returns {@code first} doubled this many times, but not more than {@code max}. */
+    public static Duration doubled(Duration first, Duration max, int times) {
+        return Duration.ofNanos((long) Math.min((double) max.toNanos(), Math.scalb((double) first.toNanos(), times)));
+    }
+
+    /** Shortens a pause by up to half at random, so that callers that failed together do not retry together. */
+    public static Duration withJitter(Duration pause, RandomGenerator random) {
+        return Duration.ofNanos(random.nextLong(pause.toNanos() / 2, pause.toNanos() + 1));
     }
 
     /** For looking again at something that another holds. */
