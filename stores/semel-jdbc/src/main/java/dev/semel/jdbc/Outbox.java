@@ -3,6 +3,11 @@ package dev.semel.jdbc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.Checks;
+import dev.semel.jdbc.internal.outbox.NamespaceCheck;
+import dev.semel.jdbc.internal.outbox.OutboxFormat;
+import dev.semel.jdbc.internal.outbox.OutboxQueue;
+import dev.semel.jdbc.internal.outbox.OutboxSchema;
+import dev.semel.jdbc.internal.outbox.OutboxSignal;
 import dev.semel.jdbc.internal.sql.Session;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
@@ -51,9 +56,9 @@ public final class Outbox {
     private final Tables tables;
     private final String insert;
     private final OutboxQueue queue;
-    private final OutboxOwner owner;
+    private final NamespaceCheck owner;
     private volatile @Nullable String refusal;
-    private final OutboxBell bell = new OutboxBell();
+    private final OutboxSignal bell = new OutboxSignal();
 
     private Outbox(JdbcStore store, boolean createSchema, @Nullable String namespace) {
         dataSource = store.dataSource();
@@ -61,7 +66,7 @@ public final class Outbox {
                 .run((connection, found) -> OutboxSchema.open(connection, found, createSchema));
         insert = tables.sql(INSERT);
         queue = new OutboxQueue(tables, store.protocol());
-        owner = new OutboxOwner(store);
+        owner = new NamespaceCheck(store);
         Optional.ofNullable(namespace).or(owner::namespaceOfStore).ifPresent(this::claimFor);
     }
 
@@ -266,7 +271,7 @@ public final class Outbox {
         return queue;
     }
 
-    OutboxBell bell() {
+    OutboxSignal bell() {
         return bell;
     }
 

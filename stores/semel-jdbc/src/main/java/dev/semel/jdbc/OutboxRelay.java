@@ -1,5 +1,7 @@
 package dev.semel.jdbc;
 
+import dev.semel.jdbc.internal.outbox.BatchSender;
+import dev.semel.jdbc.internal.outbox.ClusterCheck;
 import dev.semel.HeldLock;
 import dev.semel.NamedLock;
 import dev.semel.Semel;
@@ -38,8 +40,8 @@ public final class OutboxRelay implements AutoCloseable {
     private final Publisher publisher;
     private final NamedLock lock;
     private final Duration pollInterval;
-    private final OutboxCluster cluster;
-    private final OutboxPump pump;
+    private final ClusterCheck cluster;
+    private final BatchSender pump;
     private final Thread thread;
     private final CountDownLatch closing = new CountDownLatch(1);
     private final CompletableFuture<@Nullable Void> stopped = new CompletableFuture<>();
@@ -54,8 +56,8 @@ public final class OutboxRelay implements AutoCloseable {
         publisher = builder.publisher;
         lock = builder.semel.lock(lockName(outbox.tableName()), builder.lease);
         pollInterval = builder.pollInterval;
-        cluster = new OutboxCluster(outbox, publisher, builder.clusterId);
-        pump = new OutboxPump(outbox, publisher, cluster, builder.sendTimeout, builder.retryBlockedAfter);
+        cluster = new ClusterCheck(outbox, publisher, builder.clusterId);
+        pump = new BatchSender(outbox, publisher, cluster, builder.sendTimeout, builder.retryBlockedAfter);
         thread = new Thread(this::run, "semel-outbox-relay");
     }
 
@@ -104,7 +106,7 @@ public final class OutboxRelay implements AutoCloseable {
             while (!isClosing()) {
                 try {
                     leadOrWait();
-                } catch (OutboxCluster.Changed e) {
+                } catch (ClusterCheck.Changed e) {
                     log.error("The relay has stopped, and no message is lost. {}", e.getMessage());
                     stopped.completeExceptionally(e);
                     return;
@@ -144,10 +146,10 @@ public final class OutboxRelay implements AutoCloseable {
     }
 
     private void turn(long heard) throws InterruptedException {
-        OutboxPump.Turn turn;
+        BatchSender.Turn turn;
         try {
             turn = pump.turn(this::isWorthWaiting);
-        } catch (OutboxCluster.Changed e) {
+        } catch (ClusterCheck.Changed e) {
             throw e;
         } catch (RuntimeException | Error e) {
             // Memory that ran short for a moment must not leave the outbox without a relay.

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Semel;
+import dev.semel.jdbc.internal.outbox.OutboxFormat;
+import dev.semel.jdbc.internal.outbox.OutboxQueue;
 import dev.semel.jdbc.internal.transaction.SqlTransaction;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Page;

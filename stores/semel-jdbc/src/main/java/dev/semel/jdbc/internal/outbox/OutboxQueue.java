@@ -1,9 +1,13 @@
-package dev.semel.jdbc;
+package dev.semel.jdbc.internal.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.joining;
 
+import dev.semel.jdbc.Dialect;
+import dev.semel.jdbc.Protocol;
+import dev.semel.jdbc.Sql;
+import dev.semel.jdbc.Tables;
 import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;

@@ -1,5 +1,7 @@
-package dev.semel.jdbc;
+package dev.semel.jdbc.internal.outbox;
 
+import dev.semel.jdbc.OutboxMessage;
+import dev.semel.jdbc.Publisher;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
@@ -15,8 +17,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One batch of rows that has been handed to a publisher. */
-final class OutboxFlight {
-    static final OutboxFlight NONE = new OutboxFlight(List.of(), List.of());
+final class InFlightBatch {
+    static final InFlightBatch NONE = new InFlightBatch(List.of(), List.of());
 
     private static final long CHECK_MILLIS = 50;
 
@@ -46,13 +48,13 @@ final class OutboxFlight {
     private final List<CompletableFuture<@Nullable Void>> answers;
     private final long startedAt = System.nanoTime();
 
-    private OutboxFlight(List<Long> seqs, List<CompletableFuture<@Nullable Void>> answers) {
+    private InFlightBatch(List<Long> seqs, List<CompletableFuture<@Nullable Void>> answers) {
         this.seqs = seqs;
         this.answers = answers;
     }
 
-    static OutboxFlight start(Publisher publisher, List<Long> seqs, List<OutboxMessage> messages) {
-        return messages.isEmpty() ? NONE : new OutboxFlight(seqs, publisher.send(messages));
+    static InFlightBatch start(Publisher publisher, List<Long> seqs, List<OutboxMessage> messages) {
+        return messages.isEmpty() ? NONE : new InFlightBatch(seqs, publisher.send(messages));
     }
 
     boolean isEmpty() {

@@ -1,9 +1,13 @@
-package dev.semel.jdbc;
+package dev.semel.jdbc.internal.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.StoreNamespaces;
 import dev.semel.internal.Text;
+import dev.semel.jdbc.Dialect;
+import dev.semel.jdbc.JdbcStore;
+import dev.semel.jdbc.OutboxRelay;
+import dev.semel.jdbc.Sql;
 import dev.semel.jdbc.internal.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps an outbox to one namespace. A row does not say whose it is, so a relay would send another application's
  * messages to its own broker. Thread-safe.
  */
-final class OutboxOwner {
+final class NamespaceCheck {
     private static final String DEFAULT_NAMESPACE = "default";
     private static final String NAME_IT = "Name it with Outbox.create(store, namespace)";
 
@@ -28,7 +32,7 @@ final class OutboxOwner {
     private volatile boolean admitted;
     private volatile @Nullable String claimedFor;
 
-    OutboxOwner(JdbcStore store) {
+    NamespaceCheck(JdbcStore store) {
         this.store = store;
         table = store.tables().sql("{p}outbox");
         binding = new OutboxBinding(store.tables(), "namespace");

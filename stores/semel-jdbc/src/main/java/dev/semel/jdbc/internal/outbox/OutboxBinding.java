@@ -1,9 +1,11 @@
-package dev.semel.jdbc;
+package dev.semel.jdbc.internal.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.Digests;
 import dev.semel.internal.Text;
+import dev.semel.jdbc.Sql;
+import dev.semel.jdbc.Tables;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import java.nio.ByteBuffer;

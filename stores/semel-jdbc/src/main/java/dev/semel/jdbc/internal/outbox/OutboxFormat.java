@@ -1,5 +1,7 @@
-package dev.semel.jdbc;
+package dev.semel.jdbc.internal.outbox;
 
+import dev.semel.jdbc.OutboxMessage;
+import dev.semel.jdbc.Publisher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.BufferUnderflowException;

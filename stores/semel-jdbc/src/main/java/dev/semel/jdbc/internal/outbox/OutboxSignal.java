@@ -1,4 +1,4 @@
-package dev.semel.jdbc;
+package dev.semel.jdbc.internal.outbox;
 
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
  * again and again, each time after a third of the time that has passed since. A commit that follows its message by 6 ms
  * is seen within 2 ms, and a transaction that stays open costs few reads.
  */
-final class OutboxBell {
+final class OutboxSignal {
     private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(2);
 
     private long rings;

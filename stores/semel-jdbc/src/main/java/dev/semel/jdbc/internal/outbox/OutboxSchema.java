@@ -1,5 +1,9 @@
-package dev.semel.jdbc;
+package dev.semel.jdbc.internal.outbox;
 
+import dev.semel.jdbc.Schema;
+import dev.semel.jdbc.Sql;
+import dev.semel.jdbc.Startup;
+import dev.semel.jdbc.Tables;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.jdbc.internal.store.Schema;

@@ -1,11 +1,13 @@
-package dev.semel.jdbc;
+package dev.semel.jdbc.internal.outbox;
 
+import dev.semel.jdbc.Outbox;
+import dev.semel.jdbc.Publisher;
 import dev.semel.internal.Text;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a relay to the broker cluster that the outbox's earlier messages went to. Used by one thread. */
-final class OutboxCluster {
+final class ClusterCheck {
     /** The broker is in another cluster, and trying again will not help. */
     static final class Changed extends IllegalStateException {
         private Changed(String message) {
@@ -21,7 +23,7 @@ final class OutboxCluster {
     private boolean everConfirmed;
 
     /** @param named the cluster that the outbox may move to */
-    OutboxCluster(Outbox outbox, Publisher publisher, @Nullable String named) {
+    ClusterCheck(Outbox outbox, Publisher publisher, @Nullable String named) {
         this.outbox = outbox;
         this.publisher = publisher;
         this.named = named;

@@ -1,5 +1,9 @@
-package dev.semel.jdbc;
+package dev.semel.jdbc.internal.outbox;
 
+import dev.semel.jdbc.Outbox;
+import dev.semel.jdbc.OutboxMessage;
+import dev.semel.jdbc.OutboxRelay;
+import dev.semel.jdbc.Publisher;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +17,7 @@ import org.slf4j.LoggerFactory;
  * Moves rows from the table to the broker, two batches at a time: while the broker has one, the one before is deleted
  * and the one after is read. Used by one thread.
  */
-final class OutboxPump {
+final class BatchSender {
     private static final Logger log = LoggerFactory.getLogger(OutboxRelay.class);
     private static final long RELEASE_EVERY = TimeUnit.SECONDS.toNanos(1);
     private static final long WARN_EVERY = TimeUnit.SECONDS.toNanos(30);
@@ -31,24 +35,24 @@ final class OutboxPump {
     private final Outbox outbox;
     private final OutboxQueue queue;
     private final Publisher publisher;
-    private final OutboxCluster cluster;
+    private final ClusterCheck cluster;
     private final Duration sendTimeout;
     private final Duration retryBlockedAfter;
 
     /** Kept through a failure of the database, so that one which refuses deletes does not cause a flood of copies. */
     private final List<Long> undeleted = new ArrayList<>();
 
-    private OutboxFlight flying = OutboxFlight.NONE;
+    private InFlightBatch flying = InFlightBatch.NONE;
     private long releasedAt = System.nanoTime() - RELEASE_EVERY;
     private long warnedAt = System.nanoTime() - WARN_EVERY;
     private long repairsSeen;
     /** A lasting refusal may cost a reconnection, so few such rows are retried a second until the refusals stop. */
     private int ration = 1;
 
-    OutboxPump(
+    BatchSender(
             Outbox outbox,
             Publisher publisher,
-            OutboxCluster cluster,
+            ClusterCheck cluster,
             Duration sendTimeout,
             Duration retryBlockedAfter) {
         this.outbox = outbox;
@@ -63,14 +67,14 @@ final class OutboxPump {
     Turn turn(BooleanSupplier worthWaiting) throws InterruptedException {
         deleteSent();
         OutboxQueue.Read read = read();
-        OutboxFlight earlier = flying;
+        InFlightBatch earlier = flying;
         flying = send(read.rows());
-        OutboxFlight.Landing first = land(earlier, worthWaiting);
+        InFlightBatch.Landing first = land(earlier, worthWaiting);
         if (first.isClean()) {
             deleteSent();
             return new Turn(read.progressed() || !earlier.isEmpty(), !earlier.isEmpty(), null);
         }
-        OutboxFlight.Landing second = land(flying, worthWaiting);
+        InFlightBatch.Landing second = land(flying, worthWaiting);
         abandon();
         deleteSent();
         first.unsendable().forEach(this::block);
@@ -89,7 +93,7 @@ final class OutboxPump {
 
     /** Forgets what is in flight. Its rows are still in the table. */
     void abandon() {
-        flying = OutboxFlight.NONE;
+        flying = InFlightBatch.NONE;
         publisher.reset();
     }
 
@@ -106,7 +110,7 @@ final class OutboxPump {
         });
     }
 
-    private OutboxFlight send(List<OutboxQueue.Row> rows) {
+    private InFlightBatch send(List<OutboxQueue.Row> rows) {
         if (!rows.isEmpty()) {
             cluster.check();
         }
@@ -118,15 +122,15 @@ final class OutboxPump {
                 seqs.add(row.seq());
             } catch (Publisher.Unsendable e) {
                 // The next read tells which of the later rows must wait for it.
-                block(OutboxFlight.Refusal.of(e), List.of(row.seq()));
+                block(InFlightBatch.Refusal.of(e), List.of(row.seq()));
                 break;
             }
         }
-        return OutboxFlight.start(publisher, seqs, messages);
+        return InFlightBatch.start(publisher, seqs, messages);
     }
 
-    private OutboxFlight.Landing land(OutboxFlight flight, BooleanSupplier worthWaiting) throws InterruptedException {
-        OutboxFlight.Landing landing =
+    private InFlightBatch.Landing land(InFlightBatch flight, BooleanSupplier worthWaiting) throws InterruptedException {
+        InFlightBatch.Landing landing =
                 flight.land(sendTimeout.toNanos(), () -> worthWaiting.getAsBoolean() && !publisher.isStuck());
         undeleted.addAll(landing.sent());
         return landing;
@@ -142,7 +146,7 @@ final class OutboxPump {
         }
     }
 
-    private void block(OutboxFlight.Refusal refusal, List<Long> seqs) {
+    private void block(InFlightBatch.Refusal refusal, List<Long> seqs) {
         outbox.call("Could not block a message", connection -> {
             Duration rest = refusal.passing() ? PASSING_REST : retryBlockedAfter;
             queue.block(connection, seqs, refusal.reason(), rest, !refusal.passing());
@@ -157,7 +161,7 @@ final class OutboxPump {
         }
     }
 
-    private void warn(OutboxFlight.Refusal refusal, List<Long> seqs) {
+    private void warn(InFlightBatch.Refusal refusal, List<Long> seqs) {
         log.warn(
                 "{} in {} cannot be sent, and later ones with the same key wait. See Outbox.blocked. {}",
                 seqs.size() == 1 ? "A message" : seqs.size() + " messages",
