@@ -1,53 +1,45 @@
 package dev.semel.jdbc;
 
+import dev.semel.jdbc.internal.outbox.OutboxAdmin;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** A message that could not be sent, and so holds back the later messages of its key. Immutable. */
 public final class BlockedMessage {
-    private final String id;
-    private final String topic;
-    private final byte @Nullable [] key;
-    private final Instant createdAt;
-    private final int failures;
-    private final String reason;
+    private final OutboxAdmin.BlockedRow row;
 
-    BlockedMessage(String id, String topic, byte @Nullable [] key, Instant createdAt, int failures, String reason) {
-        this.id = id;
-        this.topic = topic;
-        this.key = key;
-        this.createdAt = createdAt;
-        this.failures = failures;
-        this.reason = reason;
+    BlockedMessage(OutboxAdmin.BlockedRow row) {
+        this.row = row;
     }
 
-    /** The message's ID, for {@link Outbox#retry} and {@link Outbox#drop}. */
+    /** Returns the message's ID, for {@link Outbox#retry} and {@link Outbox#drop}. */
     public String id() {
-        return id;
+        return row.id();
     }
 
-    /** Where it should go. */
+    /** Returns the topic that it should be sent to. */
     public String topic() {
-        return topic;
+        return row.topic();
     }
 
-    /** Its key, or null if it has none or cannot be read. */
+    /** Returns its key, or null if it has none or cannot be read. */
     public byte @Nullable [] key() {
+        byte[] key = row.key();
         return key == null ? null : key.clone();
     }
 
-    /** When it was added, by the database's clock. */
+    /** Returns when it was added, by the database's clock. */
     public Instant createdAt() {
-        return createdAt;
+        return row.createdAt();
     }
 
-    /** How often it has been refused. */
+    /** Returns how often it has been refused. */
     public int failures() {
-        return failures;
+        return row.failures();
     }
 
-    /** Why it was last refused. */
+    /** Returns the reason for the last refusal. */
     public String reason() {
-        return reason;
+        return row.reason();
     }
 }

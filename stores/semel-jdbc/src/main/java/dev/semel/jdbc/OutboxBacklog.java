@@ -1,36 +1,34 @@
 package dev.semel.jdbc;
 
+import dev.semel.jdbc.internal.outbox.OutboxAdmin;
 import java.time.Duration;
 
-/** What an {@link Outbox} had yet to send at one moment. Immutable. */
+/** A count of the unsent messages of an {@link Outbox} at one moment. Immutable. */
 public final class OutboxBacklog {
-    private final long messages;
-    private final long blocked;
-    private final Duration oldestAge;
+    private final OutboxAdmin.Counts counts;
 
-    OutboxBacklog(long messages, long blocked, Duration oldestAge) {
-        this.messages = messages;
-        this.blocked = blocked;
-        this.oldestAge = oldestAge;
+    OutboxBacklog(OutboxAdmin.Counts counts) {
+        this.counts = counts;
     }
 
-    /** How many committed messages are unsent, the blocked ones and those behind them included. */
+    /** Returns how many committed messages are unsent, including blocked ones and those that wait behind them. */
     public long messages() {
-        return messages;
+        return counts.messages();
     }
 
-    /** How many of them are {@linkplain Outbox#blocked blocked}. */
+    /** Returns how many unsent messages are {@linkplain Outbox#blocked blocked}. */
     public long blocked() {
-        return blocked;
+        return counts.blocked();
     }
 
-    /** How long ago the oldest was added, by the database's clock. Zero if there is none. */
+    /** Returns the age of the oldest unsent message, by the database's clock, or zero if there is none. */
     public Duration oldestAge() {
-        return oldestAge;
+        return counts.oldestAge();
     }
 
     @Override
     public String toString() {
-        return messages + " unsent, " + blocked + " blocked, the oldest for " + oldestAge.toMillis() + " ms";
+        return messages() + " unsent, " + blocked() + " blocked, the oldest for "
+                + oldestAge().toMillis() + " ms";
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OutboxMessage {
     private static final Pattern TOPIC = Pattern.compile("[\\x21-\\x7e]{1,255}");
-    private static final int LONGEST_ID = 255;
+    private static final int MAX_ID_BYTES = 255;
 
     private final String id;
     private final String topic;
@@ -38,7 +38,7 @@ public final class OutboxMessage {
     }
 
     /**
-     * A message with a new ID, a random UUID. A null value is a tombstone.
+     * Creates a message whose ID is a random UUID. A null value is a tombstone.
      *
      * @throws IllegalArgumentException unless the topic is 1 to 255 visible ASCII characters
      */
@@ -49,21 +49,21 @@ public final class OutboxMessage {
         return new OutboxMessage(UUID.randomUUID().toString(), topic, key, value, List.of());
     }
 
-    /** The same as {@link #ofBytes}, with key and value in UTF-8. */
+    /** Does the same as {@link #ofBytes}, with key and value in UTF-8. */
     public static OutboxMessage of(String topic, @Nullable String key, @Nullable String value) {
         return ofBytes(topic, key == null ? null : key.getBytes(UTF_8), value == null ? null : value.getBytes(UTF_8));
     }
 
     /**
-     * Gives the message an ID of your own. Consumers handle each ID once, whatever its topic.
+     * Returns a copy with an ID of your own. Consumers handle each ID once, whatever its topic.
      *
      * @throws IllegalArgumentException unless it is 1 to 255 bytes of UTF-8 that neither start nor end with white space
      *     or a double quote, which consumers would strip
      */
     public OutboxMessage id(String id) {
         byte[] bytes = id.getBytes(UTF_8);
-        if (id.isEmpty() || bytes.length > LONGEST_ID || !id.equals(new String(bytes, UTF_8))) {
-            throw new IllegalArgumentException("A message ID is 1 to " + LONGEST_ID + " bytes of valid UTF-8");
+        if (id.isEmpty() || bytes.length > MAX_ID_BYTES || !id.equals(new String(bytes, UTF_8))) {
+            throw new IllegalArgumentException("A message ID is 1 to " + MAX_ID_BYTES + " bytes of valid UTF-8");
         }
         if (!id.equals(id.strip()) || id.startsWith("\"") || id.endsWith("\"")) {
             throw new IllegalArgumentException("A message ID may not start or end with white space or a double quote");
@@ -71,39 +71,39 @@ public final class OutboxMessage {
         return new OutboxMessage(id, topic, key, value, headers);
     }
 
-    /** Adds a header after those that it has. A name may repeat. */
+    /** Returns a copy with one more header, after the others. A name may repeat. */
     public OutboxMessage header(String name, byte[] content) {
         List<Map.Entry<String, byte[]>> more = new ArrayList<>(headers);
         more.add(Map.entry(name, content));
         return new OutboxMessage(id, topic, key, value, List.copyOf(more));
     }
 
-    /** The same as {@link #header(String, byte[])} with the text in UTF-8. */
+    /** Does the same as {@link #header(String, byte[])} with the text in UTF-8. */
     public OutboxMessage header(String name, String content) {
         return header(name, content.getBytes(UTF_8));
     }
 
-    /** The ID that every copy of this message carries. */
+    /** Returns the ID that every copy of this message carries. */
     public String id() {
         return id;
     }
 
-    /** Where it goes. */
+    /** Returns the topic that it is sent to. */
     public String topic() {
         return topic;
     }
 
-    /** What it is ordered by, if anything. */
+    /** Returns the key by which it is ordered, or null if it has none. */
     public byte @Nullable [] key() {
         return key;
     }
 
-    /** Its content, or null for a tombstone. */
+    /** Returns its content, or null for a tombstone. */
     public byte @Nullable [] value() {
         return value;
     }
 
-    /** Its headers, in order. */
+    /** Returns its headers, in order. */
     public List<Map.Entry<String, byte[]>> headers() {
         return headers;
     }

@@ -1,9 +1,9 @@
 package dev.semel.jdbc;
 
-import dev.semel.jdbc.internal.outbox.OutboxFormat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.semel.jdbc.internal.outbox.OutboxFormat;
 import dev.semel.testing.Fuzz;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -14,7 +14,7 @@ class OutboxFormatFuzzTest {
         Fuzz.run(300, fuzz -> {
             OutboxMessage message = message(fuzz);
 
-            assertThat(fieldsOf(OutboxFormat.decode(OutboxFormat.encode(message))))
+            assertThat(fieldsOf(OutboxFormat.decode(OutboxFormat.encode(message), OutboxMessage::new)))
                     .isEqualTo(fieldsOf(message));
         });
     }
@@ -24,7 +24,7 @@ class OutboxFormatFuzzTest {
         byte[] row = OutboxFormat.encode(OutboxMessage.of("t", null, null).id("m"));
         row[1 + Integer.BYTES] = (byte) 0xff;
 
-        assertThatThrownBy(() -> OutboxFormat.decode(row))
+        assertThatThrownBy(() -> OutboxFormat.decode(row, OutboxMessage::new))
                 .isInstanceOf(Publisher.Unsendable.class)
                 .hasMessageContaining("damaged");
     }
@@ -34,7 +34,8 @@ class OutboxFormatFuzzTest {
         Fuzz.run(6_000, Set.of("read", "refused"), fuzz -> {
             byte[] damaged = fuzz.mutate(OutboxFormat.encode(message(fuzz)));
             try {
-                assertThat(OutboxFormat.encode(OutboxFormat.decode(damaged))).isEqualTo(damaged);
+                assertThat(OutboxFormat.encode(OutboxFormat.decode(damaged, OutboxMessage::new)))
+                        .isEqualTo(damaged);
                 return "read";
             } catch (Publisher.Unsendable e) {
                 return "refused";

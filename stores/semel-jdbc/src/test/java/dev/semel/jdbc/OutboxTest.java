@@ -105,14 +105,14 @@ class OutboxTest {
     void aRowThatCommitsLateIsPublishedAndOneThatRollsBackIsNot(Backend backend) throws SQLException {
         open(backend);
         Connection late = begin("a1");
-        Connection doomed = begin("a2");
+        Connection rolledBack = begin("a2");
         broker.failureOf = value -> value.equals("b1") ? new Publisher.Unsendable("no", null) : null;
         commit("a3", "a4", "a5", "b1", "b2");
         startRelay();
         eventually(() -> assertThat(database.number("SELECT count(*) FROM semel_outbox WHERE held = TRUE"))
                 .isEqualTo(2));
 
-        doomed.rollback();
+        rolledBack.rollback();
         late.commit();
 
         eventually(() -> assertThat(broker.received()).containsExactly("a3", "a4", "a5", "a1"));
@@ -161,7 +161,7 @@ class OutboxTest {
 
     @ParameterizedTest
     @EnumSource
-    void aBlockedKeyWithMoreThanABatchBehindItStarvesNobodyAndKeepsItsOrder(Backend backend) throws SQLException {
+    void aBlockedKeyWithMoreThanABatchBehindItDelaysNoOtherKeyAndKeepsItsOrder(Backend backend) throws SQLException {
         open(backend);
         broker.failureOf = value -> value.equals("a0") ? new Publisher.Unsendable("too large ✗", null) : null;
         String[] held = series("a", 2 * OutboxQueue.BATCH_ROWS + 100);
@@ -190,7 +190,7 @@ class OutboxTest {
     }
 
     @Test
-    void aRelayOutlastsAnError() throws SQLException {
+    void aRelaySurvivesAnError() throws SQLException {
         open(Backend.SQLITE);
         broker.failureOf = value -> {
             broker.failureOf = later -> null;
@@ -233,31 +233,32 @@ class OutboxTest {
     }
 
     @Test
-    void aRelayThatWakesUpDeposedResendsButNeitherReordersNorDeletesWhatItDidNotSend() throws Exception {
+    void aPausedRelayThatLostItsLockResendsButNeitherReordersNorDeletesWhatItDidNotSend() throws Exception {
         open(Backend.SQLITE);
         commit("a1", "a2");
         CompletableFuture<Void> frozen = new CompletableFuture<>();
-        CompletableFuture<Void> thawed = new CompletableFuture<>();
+        CompletableFuture<Void> resumed = new CompletableFuture<>();
         broker.failureOf = value -> {
             if (frozen.complete(null)) {
-                thawed.join();
+                resumed.join();
             }
             return value.equals("a3") ? new Publisher.Unsendable("not yet", null) : null;
         };
         // Each has a lock of its own, so the first never learns that it is not alone.
-        OutboxRelay deposed = relay(Semel.builder(MemoryStore.create()), broker).start();
+        OutboxRelay paused = relay(Semel.builder(MemoryStore.create()), broker).start();
         frozen.get();
-        FakeBroker heirs = new FakeBroker();
-        try (OutboxRelay heir = relay(Semel.builder(store), heirs).start()) {
+        FakeBroker successorsBroker = new FakeBroker();
+        try (OutboxRelay successor =
+                relay(Semel.builder(store), successorsBroker).start()) {
             awaitEmpty();
         }
         commit("a3", "a4");
 
-        thawed.complete(null);
+        resumed.complete(null);
         eventually(() -> assertThat(outbox.backlog().blocked()).isEqualTo(1));
-        deposed.close();
+        paused.close();
 
-        assertThat(heirs.received()).containsExactly("a1", "a2");
+        assertThat(successorsBroker.received()).containsExactly("a1", "a2");
         assertThat(broker.received()).containsExactly("a1", "a2");
         assertThat(outbox.backlog().messages()).isEqualTo(2);
     }
@@ -313,13 +314,13 @@ class OutboxTest {
     }
 
     @Test
-    void theStoredFormAndTheLaneNeverChange() {
+    void theStoredFormAndTheKeyHashNeverChange() {
         OutboxMessage message = OutboxMessage.of("t", "k", null).id("i").header("h", "v");
 
         assertThat(HexFormat.of().formatHex(OutboxFormat.encode(message)))
                 .isEqualTo(
                         "01" + "0000000169" + "0000000174" + "000000016b" + "ffffffff" + "0000000168" + "0000000176");
-        assertThat(Long.toHexString(OutboxFormat.lane(message))).isEqualTo("cd051df7a2cd4647");
+        assertThat(Long.toHexString(OutboxFormat.keyHash(message))).isEqualTo("cd051df7a2cd4647");
     }
 
     @Test

@@ -1,11 +1,11 @@
 package dev.semel.jdbc.internal.outbox;
 
-import dev.semel.jdbc.Outbox;
 import dev.semel.jdbc.OutboxMessage;
 import dev.semel.jdbc.OutboxRelay;
 import dev.semel.jdbc.Publisher;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -14,148 +14,149 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Moves rows from the table to the broker, two batches at a time: while the broker has one, the one before is deleted
- * and the one after is read. Used by one thread.
+ * Moves rows from the table to the broker, two batches at a time: while the broker has one batch, the previous one is
+ * deleted and the next one is read. Used by one thread.
  */
 final class BatchSender {
+    static final long WARNING_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(30);
+
     private static final Logger log = LoggerFactory.getLogger(OutboxRelay.class);
-    private static final long RELEASE_EVERY = TimeUnit.SECONDS.toNanos(1);
-    private static final long WARN_EVERY = TimeUnit.SECONDS.toNanos(30);
-    private static final Duration PASSING_REST = Duration.ofSeconds(1);
+    private static final long RELEASE_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Duration TEMPORARY_REFUSAL_PAUSE = Duration.ofSeconds(1);
 
     /**
-     * What a turn came to.
+     * The result of {@link #sendNext}.
      *
-     * @param busy whether there is more to do at once
-     * @param delivered whether the broker took a whole batch
-     * @param trouble why the broker took less than it was given, unless a blocked message explains that
+     * @param delivered whether the broker accepted a whole batch
+     * @param failure why the broker accepted less than it was given, unless a blocked message explains that
      */
-    record Turn(boolean busy, boolean delivered, @Nullable String trouble) {}
+    record Progress(
+            boolean hasMoreWork,
+            boolean delivered,
+            @Nullable String failure) {}
 
-    private final Outbox outbox;
-    private final OutboxQueue queue;
+    private final OutboxTable table;
     private final Publisher publisher;
-    private final ClusterCheck cluster;
-    private final Duration sendTimeout;
-    private final Duration retryBlockedAfter;
+    private final OutboxFormat.Factory<OutboxMessage> messageFactory;
+    private final ClusterCheck clusterCheck;
+    private final RelayLoop.Settings settings;
 
-    /** Kept through a failure of the database, so that one which refuses deletes does not cause a flood of copies. */
-    private final List<Long> undeleted = new ArrayList<>();
+    /** Survives a failure of the database, so that a database that refuses deletes does not cause endless copies. */
+    private final List<Long> sentButNotDeleted = new ArrayList<>();
 
-    private InFlightBatch flying = InFlightBatch.NONE;
-    private long releasedAt = System.nanoTime() - RELEASE_EVERY;
-    private long warnedAt = System.nanoTime() - WARN_EVERY;
-    private long repairsSeen;
-    /** A lasting refusal may cost a reconnection, so few such rows are retried a second until the refusals stop. */
-    private int ration = 1;
+    private InFlightBatch inFlight = InFlightBatch.EMPTY;
+    private long releasedAt = System.nanoTime() - RELEASE_INTERVAL_NANOS;
+    private long warnedAt = System.nanoTime() - WARNING_INTERVAL_NANOS;
+    private long blockedRowChangesSeen;
+    /** How many permanently refused rows to retry in a second. It stays low while refusals go on, as each may reconnect. */
+    private int retryLimit = 1;
 
     BatchSender(
-            Outbox outbox,
+            OutboxTable table,
             Publisher publisher,
-            ClusterCheck cluster,
-            Duration sendTimeout,
-            Duration retryBlockedAfter) {
-        this.outbox = outbox;
-        this.queue = outbox.queue();
+            OutboxFormat.Factory<OutboxMessage> messageFactory,
+            ClusterCheck clusterCheck,
+            RelayLoop.Settings settings) {
+        this.table = table;
         this.publisher = publisher;
-        this.cluster = cluster;
-        this.sendTimeout = sendTimeout;
-        this.retryBlockedAfter = retryBlockedAfter;
+        this.messageFactory = messageFactory;
+        this.clusterCheck = clusterCheck;
+        this.settings = settings;
     }
 
-    /** Sends the next batch and settles the one before. After it throws, call {@link #abandon}. */
-    Turn turn(BooleanSupplier worthWaiting) throws InterruptedException {
+    /** Sends the next batch, and records the outcome of the previous one. If it throws, call {@link #abandon}. */
+    Progress sendNext(BooleanSupplier keepWaiting) throws InterruptedException {
         deleteSent();
         OutboxQueue.Read read = read();
-        InFlightBatch earlier = flying;
-        flying = send(read.rows());
-        InFlightBatch.Landing first = land(earlier, worthWaiting);
-        if (first.isClean()) {
+        InFlightBatch previous = inFlight;
+        inFlight = send(read.rows());
+        InFlightBatch.Outcome first = await(previous, keepWaiting);
+        if (first.allSent()) {
             deleteSent();
-            return new Turn(read.progressed() || !earlier.isEmpty(), !earlier.isEmpty(), null);
+            return new Progress(read.foundRows() || !previous.isEmpty(), !previous.isEmpty(), null);
         }
-        InFlightBatch.Landing second = land(flying, worthWaiting);
-        abandon();
-        deleteSent();
-        first.unsendable().forEach(this::block);
-        second.unsendable().forEach(this::block);
-        boolean explained =
-                !first.unsendable().isEmpty() || !second.unsendable().isEmpty();
-        return new Turn(true, false, explained ? null : first.trouble());
+        InFlightBatch.Outcome second = finish(keepWaiting);
+        first.refused().forEach(this::block);
+        second.refused().forEach(this::block);
+        boolean anyBlocked = !first.refused().isEmpty() || !second.refused().isEmpty();
+        return new Progress(true, false, anyBlocked ? null : first.failure());
     }
 
-    /** Settles what is in flight, and sends no more. */
-    void finish(BooleanSupplier worthWaiting) throws InterruptedException {
-        land(flying, worthWaiting);
+    /** Waits for the batch in flight, resets the publisher, and deletes the rows that were sent. */
+    InFlightBatch.Outcome finish(BooleanSupplier keepWaiting) throws InterruptedException {
+        InFlightBatch.Outcome outcome = await(inFlight, keepWaiting);
         abandon();
         deleteSent();
+        return outcome;
     }
 
-    /** Forgets what is in flight. Its rows are still in the table. */
+    /** Forgets the batch in flight. Its rows are still in the table. */
     void abandon() {
-        flying = InFlightBatch.NONE;
+        inFlight = InFlightBatch.EMPTY;
         publisher.reset();
     }
 
     private OutboxQueue.Read read() {
-        return outbox.call("Could not read the outbox", connection -> {
-            long repairs = outbox.bell().repairs();
-            if (repairs != repairsSeen || System.nanoTime() - releasedAt >= RELEASE_EVERY) {
-                queue.release(connection, ration);
-                ration = Math.min(2 * ration, OutboxQueue.BATCH_ROWS);
-                repairsSeen = repairs;
+        return table.call("Could not read the outbox", connection -> {
+            long changes = table.signal.blockedRowChanges();
+            if (changes != blockedRowChangesSeen || System.nanoTime() - releasedAt >= RELEASE_INTERVAL_NANOS) {
+                table.queue.release(connection, retryLimit);
+                retryLimit = Math.min(2 * retryLimit, OutboxQueue.BATCH_ROWS);
+                blockedRowChangesSeen = changes;
                 releasedAt = System.nanoTime();
             }
-            return queue.next(connection, flying.seqs());
+            return table.queue.next(connection, new HashSet<>(inFlight.seqs()));
         });
     }
 
     private InFlightBatch send(List<OutboxQueue.Row> rows) {
         if (!rows.isEmpty()) {
-            cluster.check();
+            clusterCheck.check();
         }
         List<Long> seqs = new ArrayList<>();
         List<OutboxMessage> messages = new ArrayList<>();
         for (OutboxQueue.Row row : rows) {
             try {
-                messages.add(OutboxFormat.decode(row.body()));
+                messages.add(OutboxFormat.decode(row.body(), messageFactory));
                 seqs.add(row.seq());
             } catch (Publisher.Unsendable e) {
-                // The next read tells which of the later rows must wait for it.
+                // The next read finds which of the later rows must wait for this one.
                 block(InFlightBatch.Refusal.of(e), List.of(row.seq()));
                 break;
             }
         }
-        return InFlightBatch.start(publisher, seqs, messages);
+        return messages.isEmpty()
+                ? InFlightBatch.EMPTY
+                : new InFlightBatch(seqs, publisher.send(messages), System.nanoTime());
     }
 
-    private InFlightBatch.Landing land(InFlightBatch flight, BooleanSupplier worthWaiting) throws InterruptedException {
-        InFlightBatch.Landing landing =
-                flight.land(sendTimeout.toNanos(), () -> worthWaiting.getAsBoolean() && !publisher.isStuck());
-        undeleted.addAll(landing.sent());
-        return landing;
+    private InFlightBatch.Outcome await(InFlightBatch batch, BooleanSupplier keepWaiting) throws InterruptedException {
+        InFlightBatch.Outcome outcome =
+                batch.await(settings.sendTimeout(), () -> keepWaiting.getAsBoolean() && !publisher.isStuck());
+        sentButNotDeleted.addAll(outcome.sent());
+        return outcome;
     }
 
     private void deleteSent() {
-        if (!undeleted.isEmpty()) {
-            outbox.call("Could not delete sent messages", connection -> {
-                queue.delete(connection, undeleted);
+        if (!sentButNotDeleted.isEmpty()) {
+            table.call("Could not delete sent messages", connection -> {
+                table.queue.delete(connection, sentButNotDeleted);
                 return true;
             });
-            undeleted.clear();
+            sentButNotDeleted.clear();
         }
     }
 
     private void block(InFlightBatch.Refusal refusal, List<Long> seqs) {
-        outbox.call("Could not block a message", connection -> {
-            Duration rest = refusal.passing() ? PASSING_REST : retryBlockedAfter;
-            queue.block(connection, seqs, refusal.reason(), rest, !refusal.passing());
+        table.call("Could not block a message", connection -> {
+            Duration pause = refusal.temporary() ? TEMPORARY_REFUSAL_PAUSE : settings.retryBlockedAfter();
+            table.queue.block(connection, seqs, refusal.reason(), pause, !refusal.temporary());
             return true;
         });
-        if (!refusal.passing()) {
-            ration = 1;
+        if (!refusal.temporary()) {
+            retryLimit = 1;
             warn(refusal, seqs);
-        } else if (System.nanoTime() - warnedAt >= WARN_EVERY) {
+        } else if (System.nanoTime() - warnedAt >= WARNING_INTERVAL_NANOS) {
             warnedAt = System.nanoTime();
             warn(refusal, seqs);
         }
@@ -165,7 +166,7 @@ final class BatchSender {
         log.warn(
                 "{} in {} cannot be sent, and later ones with the same key wait. See Outbox.blocked. {}",
                 seqs.size() == 1 ? "A message" : seqs.size() + " messages",
-                outbox.tableName(),
+                table.name(),
                 refusal.reason());
     }
 }

@@ -1,14 +1,11 @@
 package dev.semel.jdbc.internal.outbox;
 
-import dev.semel.jdbc.OutboxMessage;
 import dev.semel.jdbc.Publisher;
-import static java.util.stream.Collectors.toSet;
-
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
@@ -16,86 +13,68 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** One batch of rows that has been handed to a publisher. */
-final class InFlightBatch {
-    static final InFlightBatch NONE = new InFlightBatch(List.of(), List.of());
+/** A batch of rows that was given to a publisher at {@code sentAtNanos}, with the broker's answer for each row. */
+record InFlightBatch(List<Long> seqs, List<CompletableFuture<@Nullable Void>> answers, long sentAtNanos) {
+    static final InFlightBatch EMPTY = new InFlightBatch(List.of(), List.of(), 0);
 
-    private static final long CHECK_MILLIS = 50;
+    private static final long CHECK_INTERVAL_MILLIS = 50;
 
-    /** What is kept of an {@link Publisher.Unsendable}. */
-    record Refusal(String reason, boolean passing) {
+    /** The content of a {@link Publisher.Unsendable}, by which refused rows are grouped. */
+    record Refusal(String reason, boolean temporary) {
         static Refusal of(Publisher.Unsendable e) {
-            return new Refusal(String.valueOf(e.getMessage()), e.isPassing());
+            return new Refusal(String.valueOf(e.getMessage()), e.isTemporary());
         }
     }
 
     /**
-     * How it ended.
+     * What happened to the rows.
      *
-     * @param unsendable the rows to block
-     * @param trouble why some other row has to be sent again, if any has
+     * @param refused the rows to block
+     * @param failure why some other row must be sent again, or null if none must
      */
-    record Landing(
+    record Outcome(
             List<Long> sent,
-            Map<Refusal, List<Long>> unsendable,
-            @Nullable String trouble) {
-        boolean isClean() {
-            return unsendable.isEmpty() && trouble == null;
+            Map<Refusal, List<Long>> refused,
+            @Nullable String failure) {
+        boolean allSent() {
+            return refused.isEmpty() && failure == null;
         }
-    }
-
-    private final List<Long> seqs;
-    private final List<CompletableFuture<@Nullable Void>> answers;
-    private final long startedAt = System.nanoTime();
-
-    private InFlightBatch(List<Long> seqs, List<CompletableFuture<@Nullable Void>> answers) {
-        this.seqs = seqs;
-        this.answers = answers;
-    }
-
-    static InFlightBatch start(Publisher publisher, List<Long> seqs, List<OutboxMessage> messages) {
-        return messages.isEmpty() ? NONE : new InFlightBatch(seqs, publisher.send(messages));
     }
 
     boolean isEmpty() {
         return seqs.isEmpty();
     }
 
-    Set<Long> seqs() {
-        return seqs.stream().collect(toSet());
-    }
-
-    /** Waits for the broker's answers, while there is time and it is still worth it. */
-    Landing land(long timeoutNanos, BooleanSupplier worthWaiting) throws InterruptedException {
-        CountDownLatch open = new CountDownLatch(answers.size());
-        answers.forEach(answer -> answer.whenComplete((sent, failure) -> open.countDown()));
+    /** Waits until the broker has answered for every row, the timeout has passed, or {@code keepWaiting} is false. */
+    Outcome await(Duration timeout, BooleanSupplier keepWaiting) throws InterruptedException {
+        CountDownLatch unanswered = new CountDownLatch(answers.size());
+        answers.forEach(answer -> answer.whenComplete((sent, failure) -> unanswered.countDown()));
         boolean waiting = true;
         while (waiting) {
-            waiting = !open.await(CHECK_MILLIS, TimeUnit.MILLISECONDS)
-                    && System.nanoTime() - startedAt < timeoutNanos
-                    && worthWaiting.getAsBoolean();
+            waiting = !unanswered.await(CHECK_INTERVAL_MILLIS, TimeUnit.MILLISECONDS)
+                    && System.nanoTime() - sentAtNanos < timeout.toNanos()
+                    && keepWaiting.getAsBoolean();
         }
         List<Long> sent = new ArrayList<>();
-        Map<Refusal, List<Long>> unsendable = new LinkedHashMap<>();
-        String trouble = null;
+        Map<Refusal, List<Long>> refused = new LinkedHashMap<>();
+        String firstFailure = null;
         for (int i = 0; i < seqs.size(); i++) {
             CompletableFuture<@Nullable Void> answer = answers.get(i);
             if (!answer.isDone()) {
-                trouble = trouble == null ? "The broker has not answered" : trouble;
+                firstFailure = firstFailure == null ? "The broker has not answered" : firstFailure;
                 continue;
             }
             Throwable failure = failureOf(answer);
             if (failure == null) {
                 sent.add(seqs.get(i));
             } else if (failure instanceof Publisher.Unsendable e) {
-                unsendable
-                        .computeIfAbsent(Refusal.of(e), refusal -> new ArrayList<>())
+                refused.computeIfAbsent(Refusal.of(e), refusal -> new ArrayList<>())
                         .add(seqs.get(i));
-            } else if (trouble == null) {
-                trouble = failure.toString();
+            } else if (firstFailure == null) {
+                firstFailure = failure.toString();
             }
         }
-        return new Landing(sent, unsendable, trouble);
+        return new Outcome(sent, refused, firstFailure);
     }
 
     private static @Nullable Throwable failureOf(CompletableFuture<@Nullable Void> answer) {

@@ -6,9 +6,8 @@ import dev.semel.internal.StoreNamespaces;
 import dev.semel.internal.Text;
 import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.JdbcStore;
-import dev.semel.jdbc.OutboxRelay;
-import dev.semel.jdbc.Sql;
 import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.Tables;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -19,26 +18,31 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps an outbox to one namespace. A row does not say whose it is, so a relay would send another application's
- * messages to its own broker. Thread-safe.
+ * Checks that only one namespace uses an outbox. A row does not name its namespace, so a relay would send another
+ * application's messages to its own broker. Thread-safe.
  */
 final class NamespaceCheck {
     private static final String DEFAULT_NAMESPACE = "default";
-    private static final String NAME_IT = "Name it with Outbox.create(store, namespace)";
 
     private final JdbcStore store;
+    private final Tables tables;
     private final String table;
     private final OutboxBinding binding;
-    private volatile boolean admitted;
+    private volatile boolean writerAllowed;
     private volatile @Nullable String claimedFor;
 
-    NamespaceCheck(JdbcStore store) {
+    NamespaceCheck(JdbcStore store, Tables tables) {
         this.store = store;
-        table = store.tables().sql("{p}outbox");
-        binding = new OutboxBinding(store.tables(), "namespace");
+        this.tables = tables;
+        table = tables.sql("{p}outbox");
+        binding = new OutboxBinding(tables, "namespace");
     }
 
-    /** The namespace of the Semels on the store, if there are any and they agree. */
+    static String relayLockName(String table) {
+        return "relay:" + table;
+    }
+
+    /** Returns the namespace of the Semels on the store, if there are any and they agree. */
     Optional<String> namespaceOfStore() {
         Set<String> namespaces = StoreNamespaces.of(store);
         return namespaces.size() == 1 ? namespaces.stream().findFirst() : Optional.empty();
@@ -49,71 +53,73 @@ final class NamespaceCheck {
     }
 
     /**
-     * Takes the outbox for the namespace, if it is nobody's. The connection must commit each statement.
+     * Claims the outbox for the namespace, if it has no owner. The connection must be in auto-commit mode.
      *
-     * @return the refusal, if it is another's
+     * @return an error message, if another namespace owns it
      */
     Optional<String> claim(Connection connection, String namespace) throws SQLException {
         if (!binding.isSet(connection)) {
-            Optional<String> other = otherThan(namespace, relayedBy(connection));
+            Optional<String> other = otherOwner(namespace, relayNamespaces(connection));
             if (other.isPresent()) {
                 return other.map(owner -> refusal(owner, namespace));
             }
             binding.setIfAbsent(connection, namespace);
         }
-        Optional<String> other = binding.otherThan(connection, namespace);
+        Optional<String> other = binding.valueIfNot(connection, namespace);
         if (other.isEmpty()) {
-            admitted = true;
+            writerAllowed = true;
             claimedFor = namespace;
         }
         return other.map(owner -> refusal(owner, namespace));
     }
 
-    /** For a writer whose namespace was not known when it opened the outbox. It only reads, in its transaction. */
+    /** Checks a writer whose namespace was unknown when it opened the outbox. Only reads, in the writer's transaction. */
     void checkWriter(Connection connection) throws SQLException {
-        if (admitted) {
+        if (writerAllowed) {
             return;
         }
         Set<String> ofStore = StoreNamespaces.of(store);
         boolean claimed = binding.isSet(connection);
-        List<String> relays = claimed ? List.of() : relayedBy(connection);
-        // The namespaces of one store object are one application's, so any of them may own its outbox.
+        List<String> relays = claimed ? List.of() : relayNamespaces(connection);
+        // The namespaces of one store object belong to one application, so any of them may own its outbox.
         String refusal = null;
         for (String namespace : ofStore.isEmpty() ? Set.of(DEFAULT_NAMESPACE) : ofStore) {
-            Optional<String> other = claimed ? binding.otherThan(connection, namespace) : otherThan(namespace, relays);
+            Optional<String> other =
+                    claimed ? binding.valueIfNot(connection, namespace) : otherOwner(namespace, relays);
             refusal = other.map(owner -> refusal(owner, namespace)).orElse(null);
             if (refusal == null) {
                 break;
             }
         }
         if (refusal != null) {
-            throw new IllegalStateException(
-                    refusal + (ofStore.isEmpty() ? ". If its namespace is wrong: " + NAME_IT : ""));
+            throw new IllegalStateException(refusal
+                    + (ofStore.isEmpty()
+                            ? ". If that is not its namespace, name the right one with Outbox.create(store, namespace)"
+                            : ""));
         }
-        admitted = claimed || !relays.isEmpty();
+        writerAllowed = claimed || !relays.isEmpty();
     }
 
-    /** Relays of release 0.1.0 claim nothing, but each leaves its lock behind, and that names its namespace. */
-    private List<String> relayedBy(Connection connection) throws SQLException {
-        String ending = ":" + OutboxRelay.lockName(table);
+    /** Finds the namespaces in the names of relay locks, because relays of release 0.1.0 do not claim the outbox. */
+    private List<String> relayNamespaces(Connection connection) throws SQLException {
+        String ending = ":" + relayLockName(table);
         Pattern lock = Pattern.compile("lock:\\d+:(.*)" + Pattern.quote(ending), Pattern.DOTALL);
-        boolean sqlite = store.dialect() == Dialect.SQLITE;
+        boolean sqlite = tables.dialect() == Dialect.SQLITE;
         String select = "SELECT name FROM {p}leases WHERE " + (sqlite ? "CAST(name AS TEXT)" : "name") + " LIKE ?";
         Object like = sqlite ? "%" + ending : ("%" + ending).getBytes(UTF_8);
-        return Sql.query(connection, store.tables().sql(select), row -> new String(row.getBytes(1), UTF_8), like)
-                .stream()
+        return Sql.query(connection, tables.sql(select), row -> new String(row.getBytes(1), UTF_8), like).stream()
                 .map(lock::matcher)
                 .filter(Matcher::matches)
                 .map(name -> name.group(1))
                 .toList();
     }
 
-    private static Optional<String> otherThan(String namespace, List<String> relays) {
+    private static Optional<String> otherOwner(String namespace, List<String> relays) {
         return relays.contains(namespace) ? Optional.empty() : relays.stream().findFirst();
     }
 
     private String refusal(String owner, String namespace) {
-        return table + " belongs to the namespace " + Text.quote(owner) + ", whose relay sends all that is in it to its"
+        return table + " belongs to the namespace " + Text.quote(owner) + ", whose relay sends all its messages to its"
                 + " own broker. Give the application in the namespace " + Text.quote(namespace) + " a table prefix of"
                 + " its own, with JdbcStore.Builder.tablePrefix or semel.jdbc.table-prefix";
     }

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.Digests;
 import dev.semel.internal.Text;
-import dev.semel.jdbc.Sql;
-import dev.semel.jdbc.Tables;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import java.nio.ByteBuffer;
@@ -14,15 +12,15 @@ import java.sql.SQLException;
 import java.util.Optional;
 
 /**
- * A name that an outbox is tied to: its namespace, or its broker's cluster.
+ * A name that an outbox is bound to: its namespace, or its broker's cluster.
  *
- * <p>It is kept in the counters table, which every schema has. The row {@code outbox:WHAT} holds a digest of the name,
- * and its primary key settles a race. The row {@code outbox:WHAT:NAME} holds the same digest, and spells the name out
- * for messages. Nodes of different versions must agree on both.
+ * <p>It is kept in the counters table, which every schema has. The row {@code outbox:PROPERTY} holds a digest of the
+ * name, and its primary key decides a race. The row {@code outbox:PROPERTY:NAME} holds the same digest, so that an error
+ * message can show the name. Nodes of different versions must agree on both.
  */
-record OutboxBinding(Tables tables, String what) {
-    /** So many characters fit a counter's name, whatever they are. */
-    private static final int MAX_SPELT_CHARS = 75;
+record OutboxBinding(Tables tables, String property) {
+    /** This many characters always fit in a counter's name. */
+    private static final int MAX_READABLE_CHARS = 75;
 
     private static final String READ = "SELECT total FROM {p}counters WHERE name = ?";
     private static final String CREATE = "INSERT INTO {p}counters (name, total) VALUES (?, ?)";
@@ -33,8 +31,8 @@ record OutboxBinding(Tables tables, String what) {
         return read(connection, row()).isPresent();
     }
 
-    /** The name that it is tied to, if that is not this one. */
-    Optional<String> otherThan(Connection connection, String name) throws SQLException {
+    /** Returns the stored name if it differs from the given one. */
+    Optional<String> valueIfNot(Connection connection, String name) throws SQLException {
         Optional<Long> other = read(connection, row()).filter(digest -> digest != digestOf(name));
         if (other.isEmpty()) {
             return Optional.empty();
@@ -48,22 +46,22 @@ record OutboxBinding(Tables tables, String what) {
                 .or(() -> Optional.of("unknown"));
     }
 
-    /** Ties it to the name, unless it is tied already. The connection must commit each statement. */
+    /** Stores the name, unless one is stored already. The connection must be in auto-commit mode. */
     void setIfAbsent(Connection connection, String name) throws SQLException {
         if (!isSet(connection)) {
-            spellOut(connection, name);
+            storeReadable(connection, name);
             createIfAbsent(connection, row(), name);
         }
     }
 
-    /** Ties it to the name in place of the one that it had. */
+    /** Replaces the stored name. */
     void change(Connection connection, String name) throws SQLException {
-        spellOut(connection, name);
+        storeReadable(connection, name);
         Sql.update(connection, tables.sql(CHANGE), digestOf(name), row().getBytes(UTF_8));
     }
 
-    private void spellOut(Connection connection, String name) throws SQLException {
-        createIfAbsent(connection, row() + ":" + Text.cut(name, MAX_SPELT_CHARS), name);
+    private void storeReadable(Connection connection, String name) throws SQLException {
+        createIfAbsent(connection, row() + ":" + Text.cut(name, MAX_READABLE_CHARS), name);
     }
 
     private void createIfAbsent(Connection connection, String row, String name) throws SQLException {
@@ -81,7 +79,7 @@ record OutboxBinding(Tables tables, String what) {
     }
 
     private String row() {
-        return "outbox:" + what;
+        return "outbox:" + property;
     }
 
     private static long digestOf(String name) {

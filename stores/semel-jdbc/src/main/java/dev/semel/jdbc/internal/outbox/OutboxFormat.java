@@ -1,33 +1,43 @@
 package dev.semel.jdbc.internal.outbox;
 
-import dev.semel.jdbc.OutboxMessage;
-import dev.semel.jdbc.Publisher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.Digests;
+import dev.semel.jdbc.OutboxMessage;
+import dev.semel.jdbc.Publisher;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message as it is stored: a version byte; the ID, topic, key and value; then each header's name and content. Each
+ * The stored form of a message: a version byte; the ID, topic, key and value; then each header's name and content. Each
  * field follows its length in four bytes, where -1 stands for null.
  */
-final class OutboxFormat {
+public final class OutboxFormat {
     static final int MAX_BYTES = 8 << 20;
 
     private static final byte VERSION = 1;
     private static final int NULL = -1;
 
+    /** Creates a message from its stored fields, without the checks that new messages get. */
+    public interface Factory<T> {
+        T create(
+                String id,
+                String topic,
+                byte @Nullable [] key,
+                byte @Nullable [] value,
+                List<Map.Entry<String, byte[]>> headers);
+    }
+
     private OutboxFormat() {}
 
-    static byte[] encode(OutboxMessage message) {
+    public static byte[] encode(OutboxMessage message) {
         List<byte @Nullable []> fields = new ArrayList<>(Arrays.asList(
                 message.id().getBytes(UTF_8), message.topic().getBytes(UTF_8), message.key(), message.value()));
         for (Map.Entry<String, byte[]> header : message.headers()) {
@@ -53,7 +63,7 @@ final class OutboxFormat {
         return body.array();
     }
 
-    static OutboxMessage decode(byte[] stored) throws Publisher.Unsendable {
+    public static <T> T decode(byte[] stored, Factory<T> factory) throws Publisher.Unsendable {
         try {
             ByteBuffer body = ByteBuffer.wrap(stored);
             int version = Byte.toUnsignedInt(body.get());
@@ -63,52 +73,61 @@ final class OutboxFormat {
                                 + VERSION + ". Upgrade the relay",
                         null);
             }
-            String id = text(body);
-            String topic = text(body);
-            byte[] key = optional(body);
-            byte[] value = optional(body);
+            String id = readText(body);
+            String topic = readText(body);
+            byte[] key = readNullable(body);
+            byte[] value = readNullable(body);
             List<Map.Entry<String, byte[]>> headers = new ArrayList<>();
             while (body.hasRemaining()) {
-                headers.add(Map.entry(text(body), required(body)));
+                headers.add(Map.entry(readText(body), readField(body)));
             }
-            return new OutboxMessage(id, topic, key, value, List.copyOf(headers));
+            return factory.create(id, topic, key, value, List.copyOf(headers));
         } catch (BufferUnderflowException | CharacterCodingException e) {
             throw new Publisher.Unsendable("The stored message is damaged. Drop it", e);
         }
     }
 
-    /**
-     * What the messages that must stay in order share. Should two keys ever share a lane, a blocked one would hold
-     * back the other, and nothing worse. Nodes of different versions must agree on it.
-     */
-    static long lane(OutboxMessage message) {
+    /** Returns the key of a stored message, or null if it has none or cannot be decoded. */
+    static byte @Nullable [] keyIfReadable(byte[] stored) {
         try {
-            byte[] key = message.key();
-            MessageDigest sha256 = MessageDigest.getInstance("SHA-256");
-            sha256.update(message.topic().getBytes(UTF_8));
-            sha256.update((byte) (key == null ? 0 : 1));
-            return ByteBuffer.wrap(sha256.digest(key == null ? message.id().getBytes(UTF_8) : key))
-                    .getLong();
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("Every Java platform has SHA-256", e);
+            return decode(stored, (id, topic, key, value, headers) -> Optional.ofNullable(key))
+                    .orElse(null);
+        } catch (Publisher.Unsendable e) {
+            return null;
         }
     }
 
-    /** A lenient decoder could give two damaged messages one ID, and consumers would drop the second. */
-    private static String text(ByteBuffer body) throws CharacterCodingException {
-        return UTF_8.newDecoder().decode(ByteBuffer.wrap(required(body))).toString();
+    /**
+     * Returns the value of the {@code lane} column, which is equal for messages that must stay in order. If two keys
+     * have the same hash, the only harm is that a blocked one holds back the other. Nodes of different versions must
+     * agree on it.
+     */
+    public static long keyHash(OutboxMessage message) {
+        byte[] topic = message.topic().getBytes(UTF_8);
+        byte[] key = message.key();
+        byte[] keyOrId = key == null ? message.id().getBytes(UTF_8) : key;
+        ByteBuffer input = ByteBuffer.allocate(topic.length + 1 + keyOrId.length)
+                .put(topic)
+                .put((byte) (key == null ? 0 : 1))
+                .put(keyOrId);
+        return ByteBuffer.wrap(Digests.sha256(input.array())).getLong();
     }
 
-    private static byte @Nullable [] optional(ByteBuffer body) {
+    /** Decodes strictly. A lenient decoder could give two damaged messages one ID, and consumers would drop the second. */
+    private static String readText(ByteBuffer body) throws CharacterCodingException {
+        return UTF_8.newDecoder().decode(ByteBuffer.wrap(readField(body))).toString();
+    }
+
+    private static byte @Nullable [] readNullable(ByteBuffer body) {
         int length = body.getInt();
-        return length == NULL ? null : take(body, length);
+        return length == NULL ? null : readBytes(body, length);
     }
 
-    private static byte[] required(ByteBuffer body) {
-        return take(body, body.getInt());
+    private static byte[] readField(ByteBuffer body) {
+        return readBytes(body, body.getInt());
     }
 
-    private static byte[] take(ByteBuffer body, int length) {
+    private static byte[] readBytes(ByteBuffer body, int length) {
         if (length < 0 || length > body.remaining()) {
             throw new BufferUnderflowException();
         }

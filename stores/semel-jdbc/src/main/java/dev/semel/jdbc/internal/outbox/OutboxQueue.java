@@ -5,9 +5,6 @@ import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.joining;
 
 import dev.semel.jdbc.Dialect;
-import dev.semel.jdbc.Protocol;
-import dev.semel.jdbc.Sql;
-import dev.semel.jdbc.Tables;
 import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
@@ -25,24 +22,25 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The statements with which a relay works through the outbox.
+ * The statements with which a relay reads, blocks and deletes the rows of the outbox.
  *
- * <p>There is no cursor: every read starts at the oldest row, so one that commits late is still found. A row that
- * cannot be sent is <em>held</em>, and so are the rows of its lane as they turn up, which takes them out of the index
- * that reads use. A row is sent only if its read saw no held row before it in its lane. That keeps the order whichever
- * rows are held, so each change is one statement, and a relay that freezes holds no lock and can spoil nothing.
+ * <p>There is no cursor: every read starts at the oldest row, so one that commits late is still found. Rows that must
+ * stay in order have the same {@linkplain OutboxFormat#keyHash key hash}, in the column {@code lane}. A row that cannot
+ * be sent is marked {@code held}, and so are the later rows with its key hash when a read finds them. That takes them
+ * out of the index that reads use. A row is sent only if its read saw no earlier held row with its key hash. This keeps
+ * the order whichever rows are held. So each change is one statement, and a frozen relay holds no lock and does no harm.
  */
-final class OutboxQueue {
-    static final int BATCH_ROWS = 2_000;
+public final class OutboxQueue {
+    public static final int BATCH_ROWS = 2_000;
 
     private static final int BATCH_BYTES = OutboxFormat.MAX_BYTES;
     /** Bodies up to this size come with the first read, which therefore cannot exceed a batch by much. */
     private static final int INLINE_BYTES = BATCH_BYTES / BATCH_ROWS;
 
-    private static final int LONGEST_REASON = 500;
-    private static final int SHORTEST_RANGE = 32;
+    private static final int MAX_REASON_CHARS = 500;
+    private static final int MIN_RANGE_SIZE = 32;
 
-    /** Usually nothing is held, and one look at the index then saves one for each row. */
+    /** Usually nothing is held. Then one index lookup shows that, and saves a lookup for each row. */
     private static final String OLDEST = """
             SELECT seq, {size}, CASE WHEN seq > %s AND {size} <= %s THEN {body} END,
                 CASE WHEN (SELECT lane FROM {p}outbox {by lane} WHERE held = TRUE ORDER BY lane LIMIT 1) IS NOT NULL THEN
@@ -56,15 +54,15 @@ final class OutboxQueue {
             WHERE h.held = TRUE AND h.lane = o.lane AND h.seq < o.seq ORDER BY h.seq LIMIT 1
             """;
 
-    /** PostgreSQL takes no hints, and could walk the primary key for the above. Only one index gives this order. */
+    /** PostgreSQL takes no hints, and could scan the primary key for the query above. Only one index gives this order. */
     private static final String HELD_BEFORE_ON_POSTGRESQL = """
             SELECT CASE WHEN h.lane = o.lane AND h.seq < o.seq THEN h.seq END FROM {p}outbox h
             WHERE h.held = TRUE AND h.lane >= o.lane ORDER BY h.lane, h.seq LIMIT 1
             """;
 
     /**
-     * The first held row of each lane, if its time has come. One that was only waiting has no time set. A row is
-     * <em>rationed</em> if trying it again is dear and nobody has asked for that.
+     * The first held row of each key hash, if it is due. A row that only waited for another is always due. The column
+     * {@code rationed} marks a rate-limited row: its retry is expensive, and nobody has asked for one.
      */
     private static final String DUE = """
             SELECT o.seq, o.lane, o.failures, o.rationed
@@ -80,13 +78,13 @@ final class OutboxQueue {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Row(long seq, byte[] body) {}
 
-    /** @param progressed whether it found rows, though it may have had to hold them all */
-    record Read(List<Row> rows, boolean progressed) {}
+    /** @param foundRows whether it found rows, even if it had to hold them all */
+    record Read(List<Row> rows, boolean foundRows) {}
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Found(long seq, int size, byte @Nullable [] body, boolean behindHeld) {}
+    private record Candidate(long seq, int size, byte @Nullable [] body, boolean behindHeld) {}
 
-    private record Due(long seq, long lane, boolean blocked, boolean rationed) {}
+    private record Due(long seq, long keyHash, boolean blocked, boolean rateLimited) {}
 
     private final Tables tables;
     private final BatchProtocol protocol;
@@ -104,12 +102,12 @@ final class OutboxQueue {
                 : sql(OLDEST.replace("{held before}", HELD_BEFORE));
     }
 
-    /** The oldest rows that may be sent and are not in flight, up to 2,000 of them and 8 MiB. */
+    /** Returns the oldest rows that may be sent and are not in flight, up to 2,000 of them and 8 MiB. */
     Read next(Connection connection, Set<Long> inFlight) throws SQLException {
-        List<Found> chosen = new ArrayList<>();
+        List<Candidate> chosen = new ArrayList<>();
         List<Long> behind = new ArrayList<>();
         long bytes = 0;
-        for (Found row : oldest(connection, inFlight)) {
+        for (Candidate row : oldest(connection, inFlight)) {
             if (inFlight.contains(row.seq())) {
                 continue;
             }
@@ -128,17 +126,17 @@ final class OutboxQueue {
     }
 
     /** Leaves out the longest range of the rows in flight, which is usually all of them, and the bodies of the rest. */
-    private List<Found> oldest(Connection connection, Set<Long> inFlight) throws SQLException {
+    private List<Candidate> oldest(Connection connection, Set<Long> inFlight) throws SQLException {
         List<SeqRange> ranges = SeqRange.of(inFlight);
         long newest = ranges.isEmpty() ? 0 : ranges.get(ranges.size() - 1).last();
         SeqRange skipped = ranges.stream().max(comparingLong(SeqRange::size)).orElse(SeqRange.EMPTY);
         Object[] values = {
             newest, INLINE_BYTES, skipped.first(), skipped.last(), BATCH_ROWS + inFlight.size() - skipped.size()
         };
-        Sql.Row<Found> reader =
-                row -> new Found(row.getLong(1), row.getInt(2), row.getBytes(3), row.getObject(4) != null);
+        Sql.Row<Candidate> reader =
+                row -> new Candidate(row.getLong(1), row.getInt(2), row.getBytes(3), row.getObject(4) != null);
         if (postgresql) {
-            // Only a prepared statement gets bytes as they are, and not in hexadecimal.
+            // Only a prepared statement receives bytes in binary instead of hexadecimal.
             return protocol.query(connection, selectOldest, reader, values);
         }
         if (innodb) {
@@ -148,19 +146,19 @@ final class OutboxQueue {
         return query(connection, selectOldest.formatted(values), reader);
     }
 
-    private List<Row> withBodies(Connection connection, List<Found> chosen) throws SQLException {
-        List<Long> lacking = chosen.stream()
+    private List<Row> withBodies(Connection connection, List<Candidate> chosen) throws SQLException {
+        List<Long> withoutBody = chosen.stream()
                 .filter(row -> row.body() == null)
-                .map(Found::seq)
+                .map(Candidate::seq)
                 .toList();
         Map<Long, byte[]> bodies = new HashMap<>();
-        if (!lacking.isEmpty()) {
-            String select = sql("SELECT seq, {body} FROM {p}outbox WHERE") + among(lacking);
+        if (!withoutBody.isEmpty()) {
+            String select = sql("SELECT seq, {body} FROM {p}outbox WHERE") + seqCondition(withoutBody);
             query(connection, select, row -> new Row(row.getLong(1), row.getBytes(2)))
                     .forEach(row -> bodies.put(row.seq(), row.body()));
         }
         List<Row> rows = new ArrayList<>();
-        for (Found row : chosen) {
+        for (Candidate row : chosen) {
             byte[] body = row.body() == null ? bodies.get(row.seq()) : row.body();
             // A row that has gone meanwhile was sent by another relay, or dropped.
             if (body != null) {
@@ -174,43 +172,46 @@ final class OutboxQueue {
         if (!seqs.isEmpty()) {
             Sql.execute(
                     connection,
-                    innodb ? "DELETE o FROM " + joined(seqs) : sql("DELETE FROM {p}outbox WHERE") + among(seqs));
+                    innodb
+                            ? "DELETE o FROM " + joinedToSeqs(seqs)
+                            : sql("DELETE FROM {p}outbox WHERE") + seqCondition(seqs));
         }
     }
 
-    void block(Connection connection, List<Long> seqs, String reason, Duration pause, boolean rationed)
+    void block(Connection connection, List<Long> seqs, String reason, Duration pause, boolean rateLimited)
             throws SQLException {
-        String line = reason.substring(0, Math.min(reason.length(), LONGEST_REASON));
+        String line = reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARS));
         String blocked = sql("held = TRUE, failures = failures + 1, reason = ?, retry_at = {now} + ?, rationed = ?");
-        Sql.update(connection, update(blocked, seqs), line.getBytes(UTF_8), pause.toMillis(), rationed);
+        Sql.update(connection, update(blocked, seqs), line.getBytes(UTF_8), pause.toMillis(), rateLimited);
     }
 
     /** Makes blocked rows due. */
-    void hasten(Connection connection, List<Long> seqs) throws SQLException {
+    void makeDue(Connection connection, List<Long> seqs) throws SQLException {
         set(connection, "retry_at = 0, rationed = FALSE", seqs);
     }
 
     /**
      * Releases the blocked rows that are due for another try, and the rows that have nothing left to wait for.
      *
-     * @param ration how many rationed rows to release
+     * @param retryLimit how many rate-limited rows to release
      */
-    void release(Connection connection, int ration) throws SQLException {
+    void release(Connection connection, int retryLimit) throws SQLException {
         List<Due> due = query(
                 connection,
                 sql(DUE).formatted(BATCH_ROWS),
                 row -> new Due(row.getLong(1), row.getLong(2), row.getInt(3) > 0, row.getBoolean(4)));
-        Stream<Due> free = due.stream().filter(row -> row.blocked() && !row.rationed());
-        Stream<Due> rationed = due.stream().filter(Due::rationed).limit(ration);
+        Stream<Due> unlimited = due.stream().filter(row -> row.blocked() && !row.rateLimited());
+        Stream<Due> limited = due.stream().filter(Due::rateLimited).limit(retryLimit);
         set(
                 connection,
                 "held = FALSE",
-                Stream.concat(free, rationed).map(Due::seq).toList());
-        String lanes =
-                commas(due.stream().filter(row -> !row.blocked()).map(Due::lane).toList());
-        boolean more = !lanes.isEmpty();
+                Stream.concat(unlimited, limited).map(Due::seq).toList());
+        String keyHashes = commas(
+                due.stream().filter(row -> !row.blocked()).map(Due::keyHash).toList());
+        boolean more = !keyHashes.isEmpty();
         while (more) {
-            List<Long> waiting = query(connection, sql(WAITING).formatted(lanes, BATCH_ROWS), row -> row.getLong(1));
+            List<Long> waiting =
+                    query(connection, sql(WAITING).formatted(keyHashes, BATCH_ROWS), row -> row.getLong(1));
             set(connection, "held = FALSE", waiting);
             more = waiting.size() == BATCH_ROWS;
         }
@@ -224,19 +225,19 @@ final class OutboxQueue {
 
     private String update(String assignments, List<Long> seqs) {
         return innodb
-                ? "UPDATE " + joined(seqs) + " SET " + assignments
-                : sql("UPDATE {p}outbox SET") + assignments + " WHERE " + among(seqs);
+                ? "UPDATE " + joinedToSeqs(seqs) + " SET " + assignments
+                : sql("UPDATE {p}outbox SET") + assignments + " WHERE " + seqCondition(seqs);
     }
 
-    /** A condition for exactly these rows. */
-    private String among(List<Long> seqs) {
+    /** Returns a condition for exactly these rows. */
+    private String seqCondition(List<Long> seqs) {
         if (!postgresql) {
             return "seq IN (" + commas(seqs) + ")";
         }
         StringJoiner terms = new StringJoiner(" OR ");
         List<Long> scattered = new ArrayList<>();
         for (SeqRange range : SeqRange.of(seqs)) {
-            if (range.size() >= SHORTEST_RANGE) {
+            if (range.size() >= MIN_RANGE_SIZE) {
                 terms.add("seq BETWEEN " + range.first() + " AND " + range.last());
             } else {
                 range.seqs().forEach(scattered::add);
@@ -248,8 +249,8 @@ final class OutboxQueue {
         return terms.toString();
     }
 
-    /** Given a list, InnoDB would rather scan a small table, and a write that scans waits for every uncommitted row. */
-    private String joined(List<Long> seqs) {
+    /** With an IN list, InnoDB prefers to scan a small table, and a write that scans waits for every uncommitted row. */
+    private String joinedToSeqs(List<Long> seqs) {
         return "JSON_TABLE('[" + commas(seqs) + "]', '$[*]' COLUMNS (n BIGINT PATH '$')) j "
                 + sql("STRAIGHT_JOIN {p}outbox o FORCE INDEX (PRIMARY) ON o.seq = j.n");
     }
@@ -266,7 +267,7 @@ final class OutboxQueue {
                 + " ";
     }
 
-    /** Unprepared, because a plan that was cached while the table was empty would scan a backlog for every batch. */
+    /** Does not prepare, because a plan that was cached while the table was empty would scan a backlog for every batch. */
     private static <T> List<T> query(Connection connection, String sql, Sql.Row<T> row) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             return Sql.readAll(statement.executeQuery(sql), row);

@@ -1,9 +1,5 @@
 package dev.semel.jdbc.internal.outbox;
 
-import dev.semel.jdbc.Schema;
-import dev.semel.jdbc.Sql;
-import dev.semel.jdbc.Startup;
-import dev.semel.jdbc.Tables;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.jdbc.internal.store.Schema;
@@ -14,9 +10,9 @@ import java.util.Locale;
 
 /**
  * The outbox's tables, per dialect. As in {@link Schema}, every statement can be repeated and the version row comes
- * last. A {@code seq} is never reused, so a relay that wakes up late cannot delete a newer message by mistake.
+ * last. A {@code seq} is never reused, so a relay that was paused cannot delete a newer message by mistake.
  */
-final class OutboxSchema {
+public final class OutboxSchema {
     private static final int VERSION = 1;
 
     private static final String SQLITE = """
@@ -103,7 +99,7 @@ final class OutboxSchema {
 
     private OutboxSchema() {}
 
-    static String script(Tables tables) {
+    public static String script(Tables tables) {
         String template = switch (tables.dialect()) {
             case SQLITE -> SQLITE;
             case POSTGRESQL -> POSTGRESQL;
@@ -113,7 +109,7 @@ final class OutboxSchema {
         return tables.sql(template) + "\n";
     }
 
-    /** Sees to it that this version's tables are there. A node that loses a race to create them runs this again. */
+    /** Checks or creates this version's tables. A node that loses a race to create them runs this again. */
     static Tables open(Connection connection, Tables tables, boolean create) throws SQLException {
         int version = Startup.version(connection, tables.sql("{p}outbox_version"));
         if (version > VERSION) {

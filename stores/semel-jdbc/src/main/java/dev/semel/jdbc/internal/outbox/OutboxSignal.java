@@ -4,51 +4,51 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Tells this process's relays when to look at the table.
+ * Tells this process's relays when to read the table.
  *
- * <p>JDBC does not say when a caller commits, only that it has added a message. So after an addition a relay looks
- * again and again, each time after a third of the time that has passed since. A commit that follows its message by 6 ms
- * is seen within 2 ms, and a transaction that stays open costs few reads.
+ * <p>JDBC does not report when a caller commits. So after a message is added, a relay reads repeatedly, and each pause
+ * is a third of the time since the addition. A commit 6 ms after its message is seen within 2 ms, and a transaction
+ * that stays open costs few reads.
  */
 final class OutboxSignal {
-    private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final long MIN_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
-    private long rings;
-    private long repairs;
+    private long wakeUps;
+    private long blockedRowChanges;
     private long addedAt = System.nanoTime() - TimeUnit.DAYS.toNanos(1);
 
-    /** A message has been added, and its commit should follow. */
-    synchronized void added() {
+    /** Reports that a message was added, so a commit should follow. */
+    synchronized void messageAdded() {
         addedAt = System.nanoTime();
         notifyAll();
     }
 
-    /** There is something to do now. */
-    synchronized void ring() {
-        rings++;
+    /** Ends the wait of every relay. */
+    synchronized void wake() {
+        wakeUps++;
         notifyAll();
     }
 
-    /** A blocked message is due, or gone. */
-    synchronized void repaired() {
-        repairs++;
-        ring();
+    /** Reports that a blocked message was made due or dropped. */
+    synchronized void blockedRowChanged() {
+        blockedRowChanges++;
+        wake();
     }
 
-    synchronized long rings() {
-        return rings;
+    synchronized long wakeUps() {
+        return wakeUps;
     }
 
-    synchronized long repairs() {
-        return repairs;
+    synchronized long blockedRowChanges() {
+        return blockedRowChanges;
     }
 
-    /** Waits until it is time to look again, unless the bell has rung since {@link #rings} gave {@code heard}. */
-    synchronized void await(long heard, Duration longest) throws InterruptedException {
-        long deadline = System.nanoTime() + longest.toNanos();
-        while (rings == heard) {
+    /** Waits until it is time to read again. Returns at once if {@link #wakeUps} has changed since it was seen. */
+    synchronized void await(long wakeUpsSeen, Duration timeout) throws InterruptedException {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        while (wakeUps == wakeUpsSeen) {
             long now = System.nanoTime();
-            long left = Math.min(deadline - now, Math.max(SHORTEST_PAUSE, (now - addedAt) / 3));
+            long left = Math.min(deadline - now, Math.max(MIN_PAUSE_NANOS, (now - addedAt) / 3));
             if (left <= 0) {
                 return;
             }

@@ -7,12 +7,12 @@ import java.util.stream.LongStream;
 
 /**
  * Consecutive rows of the outbox, which a database finds with one search. A range never spans a gap, because a row may
- * yet commit there.
+ * still commit there.
  */
 record SeqRange(long first, long last) {
     static final SeqRange EMPTY = new SeqRange(1, 0);
 
-    /** The fewest ranges that hold exactly these rows, in ascending order. */
+    /** Returns the fewest ranges that hold exactly these rows, in ascending order. */
     static List<SeqRange> of(Collection<Long> seqs) {
         long[] sorted = seqs.stream().mapToLong(seq -> seq).sorted().toArray();
         List<SeqRange> ranges = new ArrayList<>();

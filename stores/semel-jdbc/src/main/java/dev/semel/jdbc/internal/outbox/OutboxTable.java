@@ -1,0 +1,108 @@
+package dev.semel.jdbc.internal.outbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.jdbc.JdbcStore;
+import dev.semel.jdbc.OutboxMessage;
+import dev.semel.jdbc.internal.batch.BatchProtocol;
+import dev.semel.jdbc.internal.sql.Session;
+import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.jdbc.internal.store.Startup;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** An open outbox table, which the writers and relays of one process share. Thread-safe. */
+public final class OutboxTable {
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
+    private static final String INSERT =
+            "INSERT INTO {p}outbox (lane, created_at, message_id, topic, {body}) VALUES (?, {now}, ?, ?, ?)";
+
+    final Tables tables;
+    final OutboxQueue queue;
+    final OutboxSignal signal = new OutboxSignal();
+
+    private final DataSource dataSource;
+    private final String insert;
+    private final NamespaceCheck namespaceCheck;
+    private volatile @Nullable String insertRefusal;
+
+    /** Checks or creates the table, and claims it for the namespace, or else for that of the store's Semel. */
+    public OutboxTable(
+            JdbcStore store, Tables tables, BatchProtocol protocol, boolean createSchema, @Nullable String namespace) {
+        this.tables = tables;
+        dataSource = store.dataSource();
+        new Startup(dataSource, tables.prefix(), createSchema, "the outbox")
+                .run((connection, found) -> OutboxSchema.open(connection, found, createSchema));
+        insert = tables.sql(INSERT);
+        queue = new OutboxQueue(tables, protocol);
+        namespaceCheck = new NamespaceCheck(store, tables);
+        Optional.ofNullable(namespace).or(namespaceCheck::namespaceOfStore).ifPresent(this::claimFor);
+    }
+
+    /** Writes the messages in the transaction that is open on the connection. */
+    public void insert(Connection connection, List<OutboxMessage> messages) throws SQLException {
+        if (connection.getAutoCommit()) {
+            throw new IllegalArgumentException("The connection is in auto-commit mode, so the message would not commit"
+                    + " together with your writes. Turn auto-commit off");
+        }
+        String refusal = insertRefusal;
+        if (refusal != null) {
+            throw new IllegalStateException(refusal);
+        }
+        namespaceCheck.checkWriter(connection);
+        List<byte[]> bodies = messages.stream().map(OutboxFormat::encode).toList();
+        try (PreparedStatement statement = connection.prepareStatement(insert)) {
+            for (int i = 0; i < messages.size(); i++) {
+                OutboxMessage message = messages.get(i);
+                byte[] id = message.id().getBytes(UTF_8);
+                Sql.bind(statement, OutboxFormat.keyHash(message), id, message.topic(), bodies.get(i))
+                        .addBatch();
+            }
+            statement.executeBatch();
+        }
+        signal.messageAdded();
+    }
+
+    /** Makes this process's relays read the table now. */
+    public void wakeRelay() {
+        signal.wake();
+    }
+
+    /** Runs the work on a borrowed connection in auto-commit mode. */
+    <T> T call(String failureMessage, Sql.Work<T> work) {
+        try (Session session = Session.open(dataSource, TIMEOUT, connection -> () -> {})) {
+            return session.run(tables.dialect(), work);
+        } catch (SQLException e) {
+            throw SqlFailure.of(tables.dialect(), e).report(failureMessage, e);
+        }
+    }
+
+    /** @throws IllegalStateException if the outbox belongs to another namespace */
+    void claimFor(String namespace) {
+        if (namespaceCheck.isClaimedFor(namespace)) {
+            return;
+        }
+        new Startup(dataSource, tables.prefix(), false, "the outbox")
+                .run((connection, found) -> namespaceCheck.claim(connection, namespace))
+                .ifPresent(refusal -> {
+                    throw new IllegalStateException(refusal);
+                });
+    }
+
+    String name() {
+        return tables.sql("{p}outbox");
+    }
+
+    /** Makes {@link #insert} throw with this message. Null allows inserts again. */
+    void refuseInserts(@Nullable String message) {
+        insertRefusal = message;
+    }
+}
