@@ -37,9 +37,9 @@ class SettingsTest {
         refused(
                 "slots must be from 1 to 32",
                 Snowflake.builder(store).dataCentre(1).slots(33)::build);
-        refused("lease must be from 100ms to 600s, not 99ms.", () -> builder.lease(Duration.ofMillis(99)));
+        refused("lease must be from 100ms to 10m, not 99ms.", () -> builder.lease(Duration.ofMillis(99)));
         refused("from 0s to 300s, not -1s.", () -> builder.clockTolerance(Duration.ofSeconds(-1)));
-        refused("maxWait must be from 1ms to 600s", () -> builder.maxWait(Duration.ofSeconds(Long.MAX_VALUE, 1)));
+        refused("maxWait must be from 1ms to 10m", () -> builder.maxWait(Duration.ofSeconds(Long.MAX_VALUE, 1)));
     }
 
     @Test

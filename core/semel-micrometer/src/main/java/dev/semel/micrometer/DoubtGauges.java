@@ -2,6 +2,7 @@ package dev.semel.micrometer;
 
 import dev.semel.Records;
 import dev.semel.Survey;
+import dev.semel.internal.DaemonThreads;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -82,8 +83,6 @@ final class DoubtGauges implements MeterBinder {
     }
 
     private static void onOwnThread(Runnable task) {
-        Thread thread = new Thread(task, "semel-survey");
-        thread.setDaemon(true);
-        thread.start();
+        DaemonThreads.create("semel-survey", task).start();
     }
 }

@@ -2,10 +2,9 @@ package dev.semel.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.Sha256;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -69,13 +68,7 @@ final class Ids {
         if (bytes.length <= LONGEST) {
             return id;
         }
-        try {
-            return "sha256:"
-                    + HexFormat.of()
-                            .formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("Every Java platform has SHA-256", e);
-        }
+        return "sha256:" + HexFormat.of().formatHex(Sha256.of(bytes));
     }
 
     /** A binary ID is written in hexadecimal, because decoding or stripping it would merge it with others. */

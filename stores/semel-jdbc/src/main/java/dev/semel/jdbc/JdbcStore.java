@@ -1,5 +1,6 @@
 package dev.semel.jdbc;
 
+import dev.semel.internal.Checks;
 import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.batch.RequestWorkers;
 import dev.semel.jdbc.internal.batch.SessionFactory;
@@ -279,10 +280,7 @@ public final class JdbcStore implements Store {
          * @throws IllegalArgumentException unless it is from 100 milliseconds to an hour
          */
         public Builder timeout(Duration timeout) {
-            if (timeout.compareTo(MIN_TIMEOUT) < 0 || timeout.compareTo(MAX_TIMEOUT) > 0) {
-                throw new IllegalArgumentException("The time-out must be from 100 ms to an hour, not " + timeout);
-            }
-            this.timeout = timeout;
+            this.timeout = Checks.within("timeout", timeout, MIN_TIMEOUT, MAX_TIMEOUT);
             return this;
         }
 

@@ -1,5 +1,6 @@
 package dev.semel.redis;
 
+import dev.semel.internal.DurationText;
 import dev.semel.internal.UrlSyntax;
 import dev.semel.redis.internal.routing.ClusterTopology;
 import dev.semel.redis.internal.routing.SentinelTopology;
@@ -27,7 +28,6 @@ final class RedisUrl {
                     + "(?:/(?<database>[^?#]*))?(?:\\?(?<query>[^#]*))?(?:#(?<primary>.+))?");
     private static final Pattern HOST =
             Pattern.compile("(?:\\[(?<ipv6>[0-9a-fA-F:.]+)]|(?<name>[\\w.-]+))(?::(?<port>\\d{1,5}))?");
-    private static final Pattern DURATION = Pattern.compile("(\\d{1,9})(ms|s)");
     private static final UrlSyntax SYNTAX = new UrlSyntax(RedisUrl::invalid);
     private static final String SENTINEL_PASSWORD = "sentinel-password";
 
@@ -164,12 +164,7 @@ final class RedisUrl {
     }
 
     private static Duration duration(String text) {
-        Matcher duration = DURATION.matcher(text);
-        if (!duration.matches()) {
-            throw invalid("timeout must read like 500ms or 3s");
-        }
-        return Duration.ofMillis(
-                Long.parseLong(duration.group(1)) * (duration.group(2).equals("s") ? 1000 : 1));
+        return DurationText.parse(text).orElseThrow(() -> invalid("timeout must read like 500ms or 3s"));
     }
 
     private static IllegalArgumentException invalid(String advice) {

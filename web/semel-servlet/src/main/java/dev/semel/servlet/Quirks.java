@@ -3,6 +3,7 @@ package dev.semel.servlet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.Causes;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
@@ -14,7 +15,6 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.charset.Charset;
-import java.util.Objects;
 
 /** Where containers differ in a way that the filter cannot ignore. */
 final class Quirks {
@@ -51,7 +51,7 @@ final class Quirks {
             try {
                 return method.invoke(response, arguments);
             } catch (InvocationTargetException e) {
-                throw Objects.requireNonNullElse(e.getCause(), e);
+                throw Causes.causeOrSelf(e);
             }
         };
         Class<?> type = HttpServletResponse.class;

@@ -2,6 +2,7 @@ package dev.semel.servlet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.Sha256;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
@@ -103,13 +104,9 @@ final class Tokens {
 
     /** The start of a SHA-256 over the texts. */
     static byte[] hash(List<String> texts, int length) {
-        try {
-            MessageDigest sha256 = MessageDigest.getInstance("SHA-256");
-            texts.forEach(text -> sha256.update((text.length() + " " + text).getBytes(UTF_8)));
-            return Arrays.copyOf(sha256.digest(), length);
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("Every Java runtime must offer SHA-256", e);
-        }
+        MessageDigest sha256 = Sha256.newDigest();
+        texts.forEach(text -> sha256.update((text.length() + " " + text).getBytes(UTF_8)));
+        return Arrays.copyOf(sha256.digest(), length);
     }
 
     private static byte[] unsigned(String form, PageId page, List<String> place) {

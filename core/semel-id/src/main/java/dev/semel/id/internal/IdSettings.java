@@ -2,6 +2,7 @@ package dev.semel.id.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.DurationText;
 import java.time.Duration;
 
 /** Checks a setting, and refuses one that is out of range with the range that is valid. */
@@ -40,14 +41,6 @@ public final class IdSettings {
     }
 
     private static String show(Object value) {
-        if (value instanceof Duration duration) {
-            if (duration.getNano() == 0) {
-                return duration.toSeconds() + "s";
-            }
-            if (duration.getSeconds() == 0 && duration.getNano() % 1_000_000 == 0) {
-                return duration.toMillis() + "ms";
-            }
-        }
-        return value.toString();
+        return value instanceof Duration duration ? DurationText.format(duration) : value.toString();
     }
 }

@@ -1,5 +1,6 @@
 package dev.semel.kafka.internal;
 
+import dev.semel.internal.Causes;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -7,7 +8,6 @@ import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.nio.channels.ClosedChannelException;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
@@ -22,8 +22,6 @@ import org.apache.kafka.common.errors.RetriableException;
  * in one exception, so the causes decide. An {@link IOException} alone says nothing, since parsers throw it too.
  */
 public final class DecodingFailures {
-    private static final int MAX_CAUSES = 16;
-
     private static final List<Class<? extends Exception>> OUTAGES = List.of(
             RetriableException.class,
             AuthenticationException.class,
@@ -49,15 +47,10 @@ public final class DecodingFailures {
 
     /** Whether a deserializer failed through no fault of the record, which should therefore wait. */
     public static boolean isOutage(Throwable thrown) {
-        return causes(thrown)
+        return Causes.chain(thrown)
                 .anyMatch(cause -> OUTAGES.stream().anyMatch(type -> type.isInstance(cause))
                         || isFromHttpClient(cause)
                         || STATUS_GETTERS.stream().anyMatch(getter -> hasOutageStatus(cause, getter)));
-    }
-
-    /** The exception and its causes, outermost first. */
-    public static Stream<Throwable> causes(Throwable thrown) {
-        return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
     }
 
     /** The JDK's older client reports a 404 as a missing file. */

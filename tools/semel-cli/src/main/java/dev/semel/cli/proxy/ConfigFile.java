@@ -10,12 +10,12 @@ import dev.semel.cli.config.VariableNames;
 import dev.semel.cli.shell.Misuse;
 import dev.semel.cli.shell.Terminal;
 import dev.semel.gateway.Gateway;
+import dev.semel.internal.Causes;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -133,8 +133,7 @@ final class ConfigFile {
             gateway.describe();
             return Optional.empty();
         } catch (IllegalArgumentException e) {
-            return Optional.of(
-                    String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage()));
+            return Optional.of(String.valueOf(Causes.causeOrSelf(e).getMessage()));
         }
     }
 }

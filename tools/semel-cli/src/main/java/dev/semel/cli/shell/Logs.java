@@ -1,5 +1,7 @@
 package dev.semel.cli.shell;
 
+import dev.semel.internal.Causes;
+import dev.semel.internal.DaemonThreads;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +47,7 @@ public final class Logs extends Handler {
             0,
             TimeUnit.SECONDS,
             new ArrayBlockingQueue<>(MAX_WAITING_LINES),
-            Logs::newWriter,
+            DaemonThreads.named("semel-log"),
             (line, full) -> dropped.incrementAndGet());
     private final Terminal terminal;
     private final OutOfMemoryExit outOfMemory;
@@ -77,10 +79,9 @@ public final class Logs extends Handler {
     public void publish(LogRecord record) {
         outOfMemory.check(record.getThrown());
         StringBuilder message = new StringBuilder(String.valueOf(messages.formatMessage(record)));
-        Throwable cause = record.getThrown();
-        for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++, cause = cause.getCause()) {
-            message.append(": ").append(cause);
-        }
+        Causes.chain(record.getThrown())
+                .limit(MOST_CAUSES)
+                .forEach(cause -> message.append(": ").append(cause));
         Instant time = record.getInstant();
         String level = label(record.getLevel());
         String logger = String.valueOf(record.getLoggerName());
@@ -96,12 +97,6 @@ public final class Logs extends Handler {
             String message = "Left " + lines + " lines out of the log, because standard error was not being read";
             terminal.log(Instant.now(), "WARN", Logs.class.getName(), message);
         }
-    }
-
-    private static Thread newWriter(Runnable task) {
-        Thread thread = new Thread(task, "semel-log");
-        thread.setDaemon(true);
-        return thread;
     }
 
     private static String label(Level level) {

@@ -2,6 +2,7 @@ package dev.semel.cli.shell;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.semel.internal.DaemonThreads;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -45,13 +46,11 @@ public final class OutOfMemoryExit {
     /** Starts to watch this process's heap. */
     public static OutOfMemoryExit install() {
         OutOfMemoryExit exit = new OutOfMemoryExit();
-        Thread watcher = new Thread(exit::watch, "semel-memory");
-        watcher.setDaemon(true);
-        watcher.start();
+        DaemonThreads.create("semel-memory", exit::watch).start();
         return exit;
     }
 
-    /** Exits if this failure is, or was caused by, a lack of memory. */
+    /** Exits if this failure is, or was caused by, a lack of memory. Uses a plain loop, which needs no memory. */
     void check(@Nullable Throwable failure) {
         Throwable cause = failure;
         for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {

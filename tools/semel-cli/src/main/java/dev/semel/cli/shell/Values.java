@@ -1,34 +1,20 @@
 package dev.semel.cli.shell;
 
+import dev.semel.internal.DurationText;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Reads flags' values. A refusal says what is wanted and never quotes what was given, which may be a password. */
 public final class Values {
-    private static final Pattern DURATION = Pattern.compile("(\\d{1,12}) ?(ms|s|m|h|d)");
-
     private Values() {}
 
     /** A whole number with a unit, or a bare 0. */
     public static Duration duration(String text) {
-        String plain = plain(text);
-        Matcher duration = DURATION.matcher(plain.equals("0") ? "0s" : plain);
-        if (!duration.matches()) {
-            throw new Misuse("Give a duration, such as 500ms, 30s, 5m, 24h or 7d");
-        }
-        long amount = Long.parseLong(duration.group(1));
-        return switch (duration.group(2)) {
-            case "ms" -> Duration.ofMillis(amount);
-            case "s" -> Duration.ofSeconds(amount);
-            case "m" -> Duration.ofMinutes(amount);
-            case "h" -> Duration.ofHours(amount);
-            default -> Duration.ofDays(amount);
-        };
+        return DurationText.parse(text)
+                .orElseThrow(() -> new Misuse("Give a duration, such as 500ms, 30s, 5m, 24h or 7d"));
     }
 
     /** An absolute or relative URL. What it may lead to is for its user to check. */

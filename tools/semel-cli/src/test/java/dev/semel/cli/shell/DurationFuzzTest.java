@@ -2,7 +2,7 @@ package dev.semel.cli.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.internal.Checks;
+import dev.semel.internal.DurationText;
 import dev.semel.testing.Fuzz;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -43,7 +43,7 @@ class DurationFuzzTest {
             ChronoUnit unit = UNITS.get(fuzz.oneOf("ms", "s", "m", "h", "d"));
             Duration duration = Duration.of(fuzz.number(unit == ChronoUnit.MILLIS ? 39 : 30), unit);
 
-            assertThat(Values.duration(Checks.spell(duration))).isEqualTo(duration);
+            assertThat(Values.duration(DurationText.format(duration))).isEqualTo(duration);
         });
     }
 

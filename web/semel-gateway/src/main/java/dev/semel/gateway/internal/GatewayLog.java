@@ -2,6 +2,7 @@ package dev.semel.gateway.internal;
 
 import dev.semel.gateway.Gateway;
 import dev.semel.http.internal.message.Request;
+import dev.semel.internal.Causes;
 import java.util.Locale;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,10 +34,7 @@ public final class GatewayLog {
 
     /** For a failure to connect or listen, whose message names only addresses and certificates. */
     public static String reasonFor(Throwable failure) {
-        Throwable root = failure;
-        while (root.getCause() != null) {
-            root = root.getCause();
-        }
+        Throwable root = Causes.root(failure);
         String message = root.getMessage();
         return message == null ? kindOf(root) : message;
     }

@@ -29,7 +29,12 @@ public final class RetryingClient {
     private RetryingClient(Builder builder) {
         this.transport = new Transport(builder.http, builder.maxReplyBytes);
         this.schedule = new Schedule(
-                builder.deadline, builder.tryTimeout, builder.maxTries, builder.backoff, builder.timeSource);
+                builder.deadline,
+                builder.tryTimeout,
+                builder.maxTries,
+                builder.firstPause,
+                builder.maxPause,
+                builder.timeSource);
         this.keyHeader = builder.keyHeader;
         this.statusQuery = builder.statusQuery;
     }
@@ -118,7 +123,8 @@ public final class RetryingClient {
         private Duration deadline = Duration.ofSeconds(60);
         private Duration tryTimeout = Duration.ofSeconds(15);
         private int maxTries = Integer.MAX_VALUE;
-        private Backoff backoff = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(5));
+        private Duration firstPause = Duration.ofMillis(200);
+        private Duration maxPause = Duration.ofSeconds(5);
         private int maxReplyBytes = 16 * 1024 * 1024;
         private KeyField keyHeader = new KeyField("Idempotency-Key");
         private @Nullable StatusQuery statusQuery;
@@ -154,7 +160,8 @@ public final class RetryingClient {
             if (inRange("first", first).compareTo(inRange("longest", longest)) > 0) {
                 throw new IllegalArgumentException("The first pause, " + first + ", exceeds the longest, " + longest);
             }
-            this.backoff = new Backoff(first, longest);
+            this.firstPause = first;
+            this.maxPause = longest;
             return this;
         }
 

@@ -1,10 +1,13 @@
 package dev.semel.http.client;
 
+import dev.semel.internal.BackOff;
 import java.net.http.HttpRequest;
 import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** When a call may try, for how long, and when it must stop. */
-record Schedule(Duration deadline, Duration tryTimeout, int maxTries, Backoff backoff, TimeSource time) {
+record Schedule(
+        Duration deadline, Duration tryTimeout, int maxTries, Duration firstPause, Duration maxPause, TimeSource time) {
     Run begin() {
         return new Run();
     }
@@ -29,7 +32,8 @@ record Schedule(Duration deadline, Duration tryTimeout, int maxTries, Backoff ba
 
         /** Pauses before the next round. Returns false at once if there would be no time for that round. */
         boolean pause(Duration retryAfter) throws InterruptedException {
-            Duration pause = retryAfter.plus(backoff.pause(pauses++));
+            Duration backOff = BackOff.doubled(firstPause, maxPause, pauses++);
+            Duration pause = retryAfter.plus(BackOff.withJitter(backOff, ThreadLocalRandom.current()));
             if (!leavesTimeForATry(pause)) {
                 return false;
             }

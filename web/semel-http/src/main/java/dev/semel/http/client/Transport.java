@@ -1,5 +1,6 @@
 package dev.semel.http.client;
 
+import dev.semel.internal.Causes;
 import java.net.ConnectException;
 import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
@@ -15,7 +16,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +36,7 @@ final class Transport {
 
         boolean untrustedServer() {
             return error instanceof SSLHandshakeException
-                    && Stream.iterate(error, Objects::nonNull, Throwable::getCause)
-                            .limit(10)
-                            .anyMatch(CertificateException.class::isInstance);
+                    && Causes.chain(error).anyMatch(CertificateException.class::isInstance);
         }
     }
 
@@ -69,7 +67,7 @@ final class Transport {
         } catch (TimeoutException e) {
             error = new HttpTimeoutException("No complete answer within " + timeout.toMillis() + " ms");
         } catch (ExecutionException e) {
-            error = Objects.requireNonNullElse(e.getCause(), e);
+            error = Causes.causeOrSelf(e);
         } catch (RuntimeException e) {
             error = e;
         } finally {

@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,18 +27,6 @@ class ScheduleTest extends ClientFixture {
         for (int i = 0; i < ceilings.length; i++) {
             assertThat(pauses.get(i)).isBetween(ofMillis(ceilings[i] / 2), ofMillis(ceilings[i]));
         }
-    }
-
-    @Test
-    void pausesDifferAndDoNotOverflowAfterManyTries() {
-        Backoff backoff = new Backoff(ofSeconds(1), ofSeconds(8));
-
-        List<Duration> late =
-                IntStream.range(10, 2000).mapToObj(backoff::pause).distinct().toList();
-
-        assertThat(late)
-                .hasSizeGreaterThan(1900)
-                .allSatisfy(pause -> assertThat(pause).isBetween(ofSeconds(4), ofSeconds(8)));
     }
 
     @Test

@@ -6,6 +6,7 @@ import dev.semel.id.IdException;
 import dev.semel.id.IdException.Reason;
 import dev.semel.id.Snowflake;
 import dev.semel.id.internal.Deadline;
+import dev.semel.internal.DaemonThreads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,7 +31,7 @@ public final class LeasedSlots implements SlotSource {
     private final List<SlotLease> leases;
     private final List<Integer> lost = new ArrayList<>();
 
-    private final Thread thread = new Thread(this::keep, "semel-snowflake");
+    private final Thread thread = DaemonThreads.create("semel-snowflake", this::keep);
     private final Semaphore wakeUps = new Semaphore(0);
     private final CountDownLatch closing = new CountDownLatch(1);
     private volatile List<Reservation> reservations = List.of();
@@ -49,7 +50,6 @@ public final class LeasedSlots implements SlotSource {
             try {
                 LeasedSlots slots = new LeasedSlots(pool, pool.take(count, List.of()));
                 slots.publish();
-                slots.thread.setDaemon(true);
                 slots.thread.start();
                 return slots;
             } catch (RuntimeException e) {

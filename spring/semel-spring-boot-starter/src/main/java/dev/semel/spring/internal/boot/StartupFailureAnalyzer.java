@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.boot;
 
+import dev.semel.internal.Causes;
 import dev.semel.spring.internal.declaration.DeclarationException;
 import dev.semel.store.StoreException;
 import java.util.stream.Collectors;
@@ -17,7 +18,7 @@ public final class StartupFailureAnalyzer implements FailureAnalyzer {
 
     @Override
     public @Nullable FailureAnalysis analyze(Throwable failure) {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+        for (Throwable cause : Causes.chain(failure).toList()) {
             if (cause instanceof StoreSetupException noStore) {
                 return new FailureAnalysis(noStore.problem(), noStore.advice(), cause);
             }

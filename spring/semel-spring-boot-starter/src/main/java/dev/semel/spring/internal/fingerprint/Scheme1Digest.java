@@ -1,12 +1,12 @@
 package dev.semel.spring.internal.fingerprint;
 
+import dev.semel.internal.Sha256;
 import dev.semel.spring.internal.TypeSet;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -220,12 +220,8 @@ public final class Scheme1Digest {
     }
 
     static MessageDigest tagged(char tag) {
-        try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            digest.update((byte) tag);
-            return digest;
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JDK has SHA-256", e);
-        }
+        MessageDigest digest = Sha256.newDigest();
+        digest.update((byte) tag);
+        return digest;
     }
 }

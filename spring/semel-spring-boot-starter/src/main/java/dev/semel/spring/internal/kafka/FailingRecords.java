@@ -1,8 +1,8 @@
 package dev.semel.spring.internal.kafka;
 
 import dev.semel.KeyReusedException;
+import dev.semel.internal.Causes;
 import dev.semel.internal.Text;
-import dev.semel.kafka.internal.DecodingFailures;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,7 +26,7 @@ final class FailingRecords {
 
     /** Notes a failed try, and warns of it unless its partition was warned of lately. Says whether it is the first. */
     boolean add(TopicPartition partition, long offset, Throwable thrown) {
-        Throwable cause = DecodingFailures.causes(thrown)
+        Throwable cause = Causes.chain(thrown)
                 .filter(link -> !(link instanceof KafkaException || link instanceof RecordMustWaitException))
                 .findFirst()
                 .orElse(thrown);

@@ -1,10 +1,10 @@
 package dev.semel.spring.internal.kafka;
 
+import dev.semel.internal.Causes;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Wraps interfaces by proxy, since their methods differ between the versions of Kafka and of Spring. */
@@ -30,7 +30,7 @@ final class Forwarding {
         try {
             return method.invoke(target, arguments);
         } catch (InvocationTargetException e) {
-            throw Objects.requireNonNullElse(e.getCause(), e);
+            throw Causes.causeOrSelf(e);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.kafka;
 
+import dev.semel.internal.Causes;
 import dev.semel.kafka.internal.DecodingFailures;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,7 @@ final class WaitingErrorHandler {
     private static boolean mustWait(@Nullable Object[] arguments) {
         return arguments.length > 0
                 && arguments[0] instanceof Throwable thrown
-                && DecodingFailures.causes(thrown)
+                && Causes.chain(thrown)
                         .anyMatch(cause -> cause instanceof RecordMustWaitException
                                 || (isDecoding(cause) && DecodingFailures.isOutage(cause)));
     }

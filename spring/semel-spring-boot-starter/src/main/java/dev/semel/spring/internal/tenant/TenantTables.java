@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.tenant;
 
+import dev.semel.internal.DaemonThreads;
 import dev.semel.store.Store;
 import java.time.Duration;
 import java.util.concurrent.Executors;
@@ -10,7 +11,6 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
  * Semel's tables in the tenants' own databases, where transactional records commit with their writes. Each database is
@@ -39,9 +39,7 @@ public final class TenantTables implements AutoCloseable {
             return;
         }
         databases.ofTenants().forEach(database -> stores.apply(database).close());
-        CustomizableThreadFactory threads = new CustomizableThreadFactory("semel-tenant-purge-");
-        threads.setDaemon(true);
-        purger = Executors.newSingleThreadScheduledExecutor(threads);
+        purger = Executors.newSingleThreadScheduledExecutor(DaemonThreads.numbered("semel-tenant-purge-"));
         purger.scheduleWithFixedDelay(this::purge, intervalMillis, intervalMillis, TimeUnit.MILLISECONDS);
     }
 

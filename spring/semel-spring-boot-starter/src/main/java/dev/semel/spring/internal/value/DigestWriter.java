@@ -1,24 +1,16 @@
 package dev.semel.spring.internal.value;
 
+import dev.semel.internal.Sha256;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 
 /** Feeds SHA-256 through a small buffer. Whatever it writes shows where it ends, so no two sequences look alike. */
 final class DigestWriter {
     private static final int BUFFER_BYTES = 256;
 
-    private final MessageDigest digest = sha256();
+    private final MessageDigest digest = Sha256.newDigest();
     private final byte[] buffer = new byte[BUFFER_BYTES];
     private int size;
-
-    static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JDK has SHA-256", e);
-        }
-    }
 
     DigestWriter tag(char tag) {
         put(tag);

@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.value;
 
+import dev.semel.internal.Sha256;
 import dev.semel.spring.internal.TypeSet;
 import dev.semel.spring.internal.value.ValueNode.Member;
 import java.io.IOException;
@@ -33,7 +34,7 @@ final class FileValues {
     }
 
     static ValueNode contentOf(@Nullable String name, @Nullable String mediaType, InputStreamSource source) {
-        MessageDigest digest = DigestWriter.sha256();
+        MessageDigest digest = Sha256.newDigest();
         try (InputStream content = source.getInputStream()) {
             content.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
         } catch (IOException e) {

@@ -2,8 +2,7 @@ package dev.semel.spring.internal.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import dev.semel.internal.Sha256;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -59,11 +58,7 @@ record ReplayNote(String dispatch, String identity, List<String> authorities) {
     }
 
     private static String digest(String text, int bytes) {
-        try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-            return Base64.getUrlEncoder().encodeToString(Arrays.copyOf(digest, bytes));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java runtime must offer SHA-256", e);
-        }
+        byte[] digest = Sha256.of(text.getBytes(UTF_8));
+        return Base64.getUrlEncoder().encodeToString(Arrays.copyOf(digest, bytes));
     }
 }

@@ -1,5 +1,7 @@
 package dev.semel.jdbc.internal.batch;
 
+import dev.semel.internal.Causes;
+import dev.semel.internal.DaemonThreads;
 import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.internal.durability.Durability;
 import dev.semel.jdbc.internal.sql.Session;
@@ -19,7 +21,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -62,20 +63,12 @@ public final class RequestWorker implements AutoCloseable {
         this.durability = connector.durability();
         this.timeout = connector.timeout();
         this.backlog = new RequestQueue(timeout.toNanos() / 3 * 2);
-        this.background = Executors.newCachedThreadPool(daemons(name + "-background"));
+        this.background = Executors.newCachedThreadPool(DaemonThreads.named(name + "-background"));
         this.borrower = new WorkerConnection(connector::open, background, terms, timeout);
-        this.watchdog = Executors.newSingleThreadScheduledExecutor(daemons(name + "-watchdog"));
-        this.thread = daemons(name).newThread(this::run);
+        this.watchdog = Executors.newSingleThreadScheduledExecutor(DaemonThreads.named(name + "-watchdog"));
+        this.thread = DaemonThreads.create(name, this::run);
         watchdog.scheduleWithFixedDelay(this::watch, TICK_NANOS, TICK_NANOS, TimeUnit.NANOSECONDS);
         thread.start();
-    }
-
-    public static ThreadFactory daemons(String name) {
-        return work -> {
-            Thread thread = new Thread(null, work, name, 0, false);
-            thread.setDaemon(true);
-            return thread;
-        };
     }
 
     /** Passes large tasks to another lane, which passes them back if it can get no connection. */
@@ -151,7 +144,7 @@ public final class RequestWorker implements AutoCloseable {
         try {
             session = borrower.borrow(TICK_NANOS);
         } catch (ExecutionException e) {
-            Throwable cause = e.getCause() == null ? e : e.getCause();
+            Throwable cause = Causes.causeOrSelf(e);
             String what = SqlFailure.isFailedCheck(cause)
                     ? "Could not use the database"
                     : "Could not connect to the database";

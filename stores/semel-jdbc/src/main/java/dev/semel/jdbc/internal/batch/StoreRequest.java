@@ -1,19 +1,20 @@
 package dev.semel.jdbc.internal.batch;
 
+import dev.semel.internal.BackOff;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One store operation on its way through a {@link RequestWorker}. Times are those of {@link System#nanoTime}. */
 public abstract sealed class StoreRequest<T> {
-    private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(1);
-    private static final int MAX_DOUBLINGS = 6;
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(1);
+    private static final Duration MAX_PAUSE = Duration.ofMillis(64);
 
     final CompletableFuture<T> answer = new CompletableFuture<>();
     final long submittedAt = System.nanoTime();
@@ -53,8 +54,9 @@ public abstract sealed class StoreRequest<T> {
 
     /** Puts off the next try, for longer each time and at random, so that two nodes fall out of step. */
     void postpone(String obstacle) {
-        long pause = FIRST_PAUSE << Math.min(tries++, MAX_DOUBLINGS);
-        this.notBefore = System.nanoTime() + ThreadLocalRandom.current().nextLong(pause / 2, pause);
+        Duration pause = BackOff.doubled(FIRST_PAUSE, MAX_PAUSE, tries++);
+        this.notBefore = System.nanoTime()
+                + BackOff.withJitter(pause, ThreadLocalRandom.current()).toNanos();
         this.obstacle = obstacle;
     }
 

@@ -2,7 +2,7 @@ package dev.semel.jdbc.internal.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.internal.Digests;
+import dev.semel.internal.Sha256;
 import dev.semel.internal.Text;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
@@ -83,6 +83,6 @@ record OutboxBinding(Tables tables, String property) {
     }
 
     private static long digestOf(String name) {
-        return ByteBuffer.wrap(Digests.sha256(name.getBytes(UTF_8))).getLong() >>> 1;
+        return ByteBuffer.wrap(Sha256.of(name.getBytes(UTF_8))).getLong() >>> 1;
     }
 }

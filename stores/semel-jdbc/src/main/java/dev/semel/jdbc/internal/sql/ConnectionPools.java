@@ -1,6 +1,6 @@
 package dev.semel.jdbc.internal.sql;
 
-import dev.semel.jdbc.internal.batch.RequestWorker;
+import dev.semel.internal.DaemonThreads;
 import dev.semel.jdbc.internal.dialect.postgresql.PostgresHosts;
 import dev.semel.jdbc.internal.transaction.SqlTransaction;
 import java.lang.reflect.Method;
@@ -38,7 +38,7 @@ public final class ConnectionPools {
     @SuppressWarnings("ReferenceEquality") // A data source that lends one connection to all gives the same object.
     private static boolean givesAnother(DataSource source, Connection held) {
         CompletableFuture<Boolean> answer = new CompletableFuture<>();
-        Thread asker = RequestWorker.daemons("semel-jdbc-startup").newThread(() -> {
+        Thread asker = DaemonThreads.create("semel-jdbc-startup", () -> {
             try {
                 Connection other = source.getConnection();
                 if (other != held) {

@@ -1,5 +1,6 @@
 package dev.semel.jdbc.internal.sql;
 
+import dev.semel.internal.Causes;
 import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.internal.durability.Durability;
 import dev.semel.store.StoreException;
@@ -49,7 +50,6 @@ public enum SqlFailure {
     private static final String ALREADY_FAILED = "25P02";
 
     private static final Pattern PASSWORD = Pattern.compile("(?i)(?<=password=|pwd=)\\S+|(?<=://)\\S+(?=@)");
-    private static final int MAX_CAUSES = 16;
 
     private final Kind kind;
 
@@ -163,11 +163,9 @@ public enum SqlFailure {
 
     /** One line that ends with the driver's words. Drivers quote URLs, so a cause that shows a password is left out. */
     public StoreException report(String what, Throwable cause) {
-        boolean showsPassword = false;
-        Throwable link = cause;
-        for (int depth = 0; link != null && depth < MAX_CAUSES; depth++, link = link.getCause()) {
-            showsPassword |= PASSWORD.matcher(String.valueOf(link.getMessage())).find();
-        }
+        boolean showsPassword = Causes.chain(cause)
+                .anyMatch(link ->
+                        PASSWORD.matcher(String.valueOf(link.getMessage())).find());
         String words = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
         String line = PASSWORD.matcher(words.lines().findFirst().orElse("")).replaceAll("***");
         return new StoreException(kind, what + ": " + line, showsPassword ? null : cause);

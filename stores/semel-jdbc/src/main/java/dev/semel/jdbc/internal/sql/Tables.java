@@ -1,11 +1,11 @@
 package dev.semel.jdbc.internal.sql;
 
+import dev.semel.internal.Sha256;
 import dev.semel.jdbc.Dialect;
 import dev.semel.store.RecordId;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.regex.Pattern;
 
 /** One store's tables: how SQL names them, and which lock guards the creation of each record. */
@@ -49,13 +49,9 @@ public record Tables(Dialect dialect, String prefix) {
      * lock first, and so never wait for an uncommitted row. Nodes of different versions must agree on it.
      */
     public long lockKey(RecordId id) {
-        try {
-            MessageDigest sha256 = MessageDigest.getInstance("SHA-256");
-            sha256.update(prefix.getBytes(StandardCharsets.US_ASCII));
-            return ByteBuffer.wrap(sha256.digest(id.bytes())).getLong();
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError("Every Java platform has SHA-256", e);
-        }
+        MessageDigest sha256 = Sha256.newDigest();
+        sha256.update(prefix.getBytes(StandardCharsets.US_ASCII));
+        return ByteBuffer.wrap(sha256.digest(id.bytes())).getLong();
     }
 
     /** The row of the {@code slots} table that does for MySQL and MariaDB what {@link #lockKey} does for PostgreSQL. */

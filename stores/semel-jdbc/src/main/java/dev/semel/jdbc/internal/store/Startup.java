@@ -1,8 +1,9 @@
 package dev.semel.jdbc.internal.store;
 
+import dev.semel.internal.Causes;
+import dev.semel.internal.DaemonThreads;
 import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.internal.batch.BatchProtocol;
-import dev.semel.jdbc.internal.batch.RequestWorker;
 import dev.semel.jdbc.internal.batch.RowByRowProtocol;
 import dev.semel.jdbc.internal.dialect.UnsupportedProducts;
 import dev.semel.jdbc.internal.dialect.mysql.MysqlCapabilities;
@@ -81,11 +82,11 @@ public final class Startup {
     /** Works on another thread, which bounds the wait and keeps clear of any transaction bound to this one. */
     public <T> T run(Opening<T> opening) {
         FutureTask<T> work = new FutureTask<>(() -> openDespiteRaces(opening));
-        RequestWorker.daemons("semel-jdbc-startup").newThread(work).start();
+        DaemonThreads.create("semel-jdbc-startup", work).start();
         try {
             return work.get(2 * PATIENCE.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException e) {
-            Throwable cause = e.getCause() == null ? e : e.getCause();
+            Throwable cause = Causes.causeOrSelf(e);
             throw SqlFailure.REFUSED.report("Could not open " + description, cause);
         } catch (TimeoutException e) {
             throw new StoreException(Kind.NOT_APPLIED, "Could not open " + description + ": it does not answer");

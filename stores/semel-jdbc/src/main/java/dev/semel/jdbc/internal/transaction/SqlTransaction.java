@@ -1,5 +1,6 @@
 package dev.semel.jdbc.internal.transaction;
 
+import dev.semel.internal.Causes;
 import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.sql.ConnectionPools;
 import dev.semel.jdbc.internal.sql.SqlFailure;
@@ -24,7 +25,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class SqlTransaction implements Transaction {
     private static final Logger log = LoggerFactory.getLogger(SqlTransaction.class);
-    private static final int MAX_CAUSES = 16;
 
     private interface Query<T> {
         T run(TransactionProtocol protocol) throws SQLException;
@@ -99,8 +99,7 @@ public final class SqlTransaction implements Transaction {
 
     @Override
     public void workFailed(Throwable thrown) {
-        Throwable link = thrown;
-        for (int depth = 0; link != null && depth < MAX_CAUSES; depth++, link = link.getCause()) {
+        for (Throwable link : Causes.chain(thrown).toList()) {
             if (link instanceof SQLException e) {
                 callerKnowsOfRollback |= TransactionProtocol.reportsRollback(e);
                 classify(e);

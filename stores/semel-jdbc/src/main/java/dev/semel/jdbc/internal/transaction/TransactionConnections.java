@@ -4,7 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.semel.jdbc.internal.batch.RequestWorker;
+import dev.semel.internal.Causes;
+import dev.semel.internal.DaemonThreads;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoreException.Kind;
@@ -58,9 +59,9 @@ final class TransactionConnections {
             10,
             SECONDS,
             new LinkedBlockingQueue<>(),
-            RequestWorker.daemons("semel-jdbc-connect"));
+            DaemonThreads.named("semel-jdbc-connect"));
     private final ScheduledThreadPoolExecutor returner =
-            new ScheduledThreadPoolExecutor(1, RequestWorker.daemons("semel-jdbc-return"));
+            new ScheduledThreadPoolExecutor(1, DaemonThreads.named("semel-jdbc-return"));
 
     TransactionConnections(DataSource dataSource, Duration timeout) {
         this.dataSource = dataSource;
@@ -112,7 +113,7 @@ final class TransactionConnections {
             fetchers.execute(request);
             return arrival.get(timeout.toNanos(), NANOSECONDS);
         } catch (ExecutionException e) {
-            throw SqlFailure.REFUSED.report("Could not get a connection", e.getCause() == null ? e : e.getCause());
+            throw SqlFailure.REFUSED.report("Could not get a connection", Causes.causeOrSelf(e));
         } catch (RejectedExecutionException e) {
             throw new StoreException(Kind.NOT_APPLIED, "The store has been closed");
         } catch (TimeoutException e) {

@@ -1,5 +1,6 @@
 package dev.semel.jdbc.internal.transaction;
 
+import dev.semel.internal.Causes;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -95,7 +96,7 @@ final class WorkConnection implements InvocationHandler {
             }
             return result;
         } catch (InvocationTargetException e) {
-            throw e.getCause() == null ? e : e.getCause();
+            throw Causes.causeOrSelf(e);
         }
     }
 

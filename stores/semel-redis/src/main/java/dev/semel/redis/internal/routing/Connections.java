@@ -3,6 +3,7 @@ package dev.semel.redis.internal.routing;
 import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.semel.internal.Causes;
 import dev.semel.redis.internal.protocol.Address;
 import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.store.StoreException;
@@ -89,7 +90,7 @@ public final class Connections {
                     // Lettuce sometimes reports a refused login only as a connection that closed in its handshake.
                     if (failure == null
                             || Failures.isAnswer(failure)
-                            || Failures.root(failure) instanceof RedisConnectionException) {
+                            || Causes.root(failure) instanceof RedisConnectionException) {
                         link.hasAnswered = true;
                     }
                     if (failure == null) {
@@ -103,7 +104,7 @@ public final class Connections {
                     link.connection.completeExceptionally(new StoreException(
                             NOT_APPLIED,
                             "Cannot connect to Redis at " + address + ": " + Failures.describe(failure),
-                            ended ? Failures.root(failure) : null));
+                            ended ? Causes.root(failure) : null));
                 });
     }
 

@@ -6,6 +6,7 @@ import static dev.semel.store.StoreException.Kind.UNKNOWN;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.semel.internal.Causes;
 import dev.semel.redis.internal.protocol.Address;
 import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.redis.internal.protocol.Reply;
@@ -101,7 +102,7 @@ final class Exchange {
                 .handle((reply, failure) -> {
                     if (failure == null) {
                         onReply(reply);
-                    } else if (Failures.unwrap(failure) instanceof RedisCommandExecutionException error) {
+                    } else if (Causes.unwrap(failure) instanceof RedisCommandExecutionException error) {
                         onError(address, connection, error);
                     } else {
                         connection.close();

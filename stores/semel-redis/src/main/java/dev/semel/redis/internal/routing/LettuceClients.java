@@ -2,6 +2,7 @@ package dev.semel.redis.internal.routing;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.semel.internal.Causes;
 import dev.semel.redis.internal.protocol.Address;
 import dev.semel.redis.internal.protocol.Failures;
 import io.lettuce.core.ClientOptions;
@@ -79,7 +80,7 @@ public final class LettuceClients {
 
     private CompletableFuture<StatefulRedisConnection<byte[], byte[]>> connectByName(int index, RedisURI uri) {
         return connect(named.get(index), uri, 3).exceptionallyCompose(failure -> {
-            if (!(Failures.root(failure) instanceof CertificateException)) {
+            if (!(Causes.root(failure) instanceof CertificateException)) {
                 return CompletableFuture.failedFuture(failure);
             }
             return index + 1 < named.size()

@@ -2,9 +2,9 @@ package dev.semel.gateway.internal.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.Sha256;
 import io.vertx.core.MultiMap;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
@@ -83,10 +83,6 @@ final class Access {
     }
 
     private static byte[] digest(String token) {
-        try {
-            return MessageDigest.getInstance("SHA-256").digest(token.getBytes(UTF_8));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JVM has SHA-256", e);
-        }
+        return Sha256.of(token.getBytes(UTF_8));
     }
 }

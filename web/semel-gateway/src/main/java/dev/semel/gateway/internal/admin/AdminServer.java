@@ -1,6 +1,7 @@
 package dev.semel.gateway.internal.admin;
 
 import dev.semel.gateway.internal.ConnectionSlots;
+import dev.semel.internal.Causes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -54,7 +55,7 @@ public final class AdminServer {
             close();
             throw new UncheckedIOException(
                     "Cannot open the admin port on " + address.getHostString() + ":" + address.getPort() + ": "
-                            + (e.getCause() == null ? e : e.getCause()).getMessage()
+                            + Causes.causeOrSelf(e).getMessage()
                             + ". Choose another address, or stop what is using this one.",
                     new IOException(e.getCause()));
         }

@@ -1,5 +1,6 @@
 package dev.semel.gateway.internal.admin;
 
+import dev.semel.internal.DaemonThreads;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -18,11 +19,7 @@ final class Workers {
 
     Workers(String name, int count) {
         threads = new ThreadPoolExecutor(
-                count, count, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MOST_WAITING), task -> {
-                    Thread thread = new Thread(task, name);
-                    thread.setDaemon(true);
-                    return thread;
-                });
+                count, count, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MOST_WAITING), DaemonThreads.named(name));
     }
 
     /** The future ends on the calling event loop. */

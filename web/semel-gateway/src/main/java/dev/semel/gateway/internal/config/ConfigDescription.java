@@ -2,7 +2,7 @@ package dev.semel.gateway.internal.config;
 
 import dev.semel.http.HttpRules;
 import dev.semel.http.internal.admission.BodyKey;
-import java.time.Duration;
+import dev.semel.internal.DurationText;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -21,9 +21,9 @@ public final class ConfigDescription {
         lines.add(row(
                 "timeouts",
                 "client %s, keep-alive %s, drain %s",
-                time(settings.clientTimeout()),
-                time(settings.keepAlive()),
-                time(settings.drainTimeout())));
+                DurationText.format(settings.clientTimeout()),
+                DurationText.format(settings.keepAlive()),
+                DurationText.format(settings.drainTimeout())));
         List<RouteConfig> plans = settings.plans();
         for (RouteConfig plan : plans.subList(0, plans.size() - 1)) {
             String methods = plan.methods().isEmpty() ? "" : String.join(",", new TreeSet<>(plan.methods())) + " ";
@@ -45,7 +45,7 @@ public final class ConfigDescription {
                         "%s, with %s Host, within %s",
                         plan.upstream(),
                         plan.preserveHost() ? "the client's" : "its own",
-                        time(timing.upstreamTimeout())),
+                        DurationText.format(timing.upstreamTimeout())),
                 row(
                         "key",
                         "%s, %s; key space: %s",
@@ -61,12 +61,12 @@ public final class ConfigDescription {
                         "request",
                         "up to %s bytes; duplicates wait %s",
                         rules.maxRequestBytes(),
-                        time(timing.duplicateWait())),
+                        DurationText.format(timing.duplicateWait())),
                 row(
                         "stored",
                         "%s, for %s",
                         rules.storesBody() ? "up to " + rules.maxResponseBytes() + " bytes" : "no body",
-                        time(timing.retention())),
+                        DurationText.format(timing.retention())),
                 row(
                         "declined",
                         "%s%s",
@@ -78,7 +78,7 @@ public final class ConfigDescription {
                         "%s%s; settles in %s",
                         plan.onDoubt().name().toLowerCase(Locale.ROOT),
                         plan.resolver() == null ? "" : " " + plan.resolver(),
-                        time(timing.settle())));
+                        DurationText.format(timing.settle())));
     }
 
     private static String credentials(HttpRules rules) {
@@ -117,16 +117,6 @@ public final class ConfigDescription {
             }
         }
         return list(ranges);
-    }
-
-    private static String time(Duration time) {
-        if (time.toMillisPart() != 0) {
-            return time.toMillis() + "ms";
-        }
-        boolean days = time.toDays() > 1 && time.equals(Duration.ofDays(time.toDays()));
-        return days
-                ? time.toDays() + "d"
-                : time.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
     }
 
     private static String list(Collection<String> items) {

@@ -1,24 +1,24 @@
 package dev.semel.http.internal.message;
 
+import dev.semel.internal.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 
 /** SHA-256 over a sequence of values. Each is framed by its length, so that no two sequences run together. */
 public final class Digest {
-    private final MessageDigest sha256 = sha256();
+    private final MessageDigest sha256 = Sha256.newDigest();
     private final ByteBuffer pending = ByteBuffer.allocate(512);
 
     public static byte[] of(Body body) {
-        MessageDigest sha256 = sha256();
+        MessageDigest sha256 = Sha256.newDigest();
         body.blocks().forEach(sha256::update);
         return sha256.digest();
     }
 
     public static byte[] of(InputStream bytes) throws IOException {
-        MessageDigest sha256 = sha256();
+        MessageDigest sha256 = Sha256.newDigest();
         byte[] buffer = new byte[4096];
         for (int count = bytes.read(buffer); count >= 0; count = bytes.read(buffer)) {
             sha256.update(buffer, 0, count);
@@ -67,13 +67,5 @@ public final class Digest {
     private void flush() {
         sha256.update(pending.flip());
         pending.clear();
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every Java runtime must offer SHA-256", e);
-        }
     }
 }

@@ -1,7 +1,7 @@
 package dev.semel.http.internal.message;
 
 import dev.semel.RefusedException;
-import java.util.concurrent.CompletionException;
+import dev.semel.internal.Causes;
 import org.jspecify.annotations.Nullable;
 
 /** Ends a request with one of Semel's own problem responses. The message is the problem's detail. */
@@ -26,8 +26,7 @@ public final class ProblemException extends RuntimeException {
 
     /** The problem for the failure of a stage if that is one of the engine's refusals, or else the failure itself. */
     public static Throwable translate(Throwable failure) {
-        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-        return cause instanceof RefusedException refused ? of(refused) : failure;
+        return Causes.unwrap(failure) instanceof RefusedException refused ? of(refused) : failure;
     }
 
     /** The problem that stands for one of the engine's refusals. */
