@@ -3,6 +3,7 @@ package dev.semel.store;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Named leases with fencing tokens. A name is 1 to 255 bytes of UTF-8, compared as bytes. A holder is a random number
@@ -17,6 +18,13 @@ public interface LeaseStore {
      * @param mark the highest mark that any holder has set, or 0
      */
     record Grant(long token, long mark) {}
+
+    /**
+     * A lease, as a listing shows it.
+     *
+     * @param held whether it has a holder whose term has not ended
+     */
+    record Lease(String name, long token, long mark, boolean held) {}
 
     /**
      * Takes the lease for {@code term} if it is free or has run out. A holder that already has it gets the same token
@@ -39,4 +47,15 @@ public interface LeaseStore {
 
     /** Frees the lease if {@code holder} has it, and otherwise does nothing. */
     CompletionStage<Void> release(String name, long holder);
+
+    /** Lists the leases in any order, possibly some twice. Paged as {@link Store#listUnfinished} is. */
+    CompletionStage<Page<Lease>> list(@Nullable String cursor, int limit);
+
+    /**
+     * Raises the token and the mark to those that the lease has in another store, and never lowers either. A new name
+     * is free. A holder keeps the rest of its term, but cannot renew with a token that was raised.
+     *
+     * @param token positive, and below 2<sup>52</sup>
+     */
+    CompletionStage<Void> raise(String name, long token, long mark);
 }

@@ -1,10 +1,12 @@
 package dev.semel.store;
 
 import dev.semel.internal.memory.MemoryCounters;
+import dev.semel.internal.memory.MemoryHistory;
 import dev.semel.internal.memory.MemoryLeases;
 import dev.semel.internal.memory.MemoryLock;
 import dev.semel.internal.memory.MemoryRecords;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -20,11 +22,13 @@ import org.jspecify.annotations.Nullable;
 public final class MemoryStore implements Store {
     private final MemoryLock lock = new MemoryLock();
     private final MemoryRecords records;
+    private final MemoryHistory history;
     private final LeaseStore leases;
     private final CounterStore counters;
 
     private MemoryStore(Builder builder) {
         records = new MemoryRecords(builder.clock, builder.maxRecords, builder.maxBytes);
+        history = new MemoryHistory(lock, builder.clock, builder.maxHistoryBytes);
         leases = new MemoryLeases(lock, builder.clock, builder.maxNames);
         counters = new MemoryCounters(lock, builder.maxNames);
     }
@@ -75,6 +79,24 @@ public final class MemoryStore implements Store {
     }
 
     @Override
+    public CompletionStage<Boolean> edit(Edit edit) {
+        return lock.run(() -> records.edit(edit, history));
+    }
+
+    @Override
+    public CompletionStage<Void> putIfAbsent(List<StoredRecord> copies) {
+        return lock.run(() -> {
+            copies.forEach(records::putIfAbsent);
+            return null;
+        });
+    }
+
+    @Override
+    public HistoryStore history() {
+        return history;
+    }
+
+    @Override
     public LeaseStore leases() {
         return leases;
     }
@@ -93,6 +115,7 @@ public final class MemoryStore implements Store {
     public static final class Builder {
         private int maxRecords = 1_000_000;
         private long maxBytes = Runtime.getRuntime().maxMemory() / 4;
+        private long maxHistoryBytes = Runtime.getRuntime().maxMemory() / 16;
         private int maxNames = 100_000;
         private InstantSource clock = InstantSource.system();
 
@@ -112,6 +135,13 @@ public final class MemoryStore implements Store {
         public Builder maxBytes(long maxBytes) {
             requirePositive("maxBytes", maxBytes);
             this.maxBytes = maxBytes;
+            return this;
+        }
+
+        /** Sets how much heap the history may take. The default is a sixteenth of the JVM's maximum. */
+        public Builder maxHistoryBytes(long maxHistoryBytes) {
+            requirePositive("maxHistoryBytes", maxHistoryBytes);
+            this.maxHistoryBytes = maxHistoryBytes;
             return this;
         }
 

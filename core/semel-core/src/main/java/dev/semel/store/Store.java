@@ -1,5 +1,6 @@
 package dev.semel.store;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps records, and changes each one atomically. A store knows nothing of owners, fingerprints or doubt: it offers
  * insert-if-absent and compare-and-set, and Semel builds the state machine on those.
  *
- * <p>Rules for every method, here and in {@link LeaseStore} and {@link CounterStore}:
+ * <p>Rules for every method, here and in {@link HistoryStore}, {@link LeaseStore} and {@link CounterStore}:
  *
  * <ul>
  *   <li>It is thread-safe, returns without blocking and never throws: a failure fails the stage with a
@@ -24,7 +25,10 @@ import org.jspecify.annotations.Nullable;
 public interface Store extends AutoCloseable {
 
     /**
-     * Stores an unfinished record unless its id already has one, in one atomic operation.
+     * Stores a record, unfinished or completed, unless its id already has one, in one atomic operation.
+     *
+     * <p>While an open {@link Transaction} has claimed the id, this claim never stores its record. It waits for the
+     * transaction to end, and fails as not applied if that takes too long.
      *
      * @return empty if this claim stored the record, else the record that was there. A claim that is sent twice may
      *     find its own record, which Semel knows by the stamp.
@@ -42,6 +46,21 @@ public interface Store extends AutoCloseable {
 
     /** Deletes an unfinished record if it still has {@code stamp}. Answers as {@link #replace} does. */
     CompletionStage<Boolean> remove(RecordId id, long stamp);
+
+    /**
+     * Overwrites or deletes a record, <em>even a completed one</em>, if it still has the edit's stamp. The edit's history
+     * entry is {@linkplain HistoryStore#add added} in the same atomic operation, and only if the record is changed.
+     * Answers as {@link #replace} does.
+     */
+    CompletionStage<Boolean> edit(Edit edit);
+
+    /**
+     * Stores copies of another store's records, with their stamps, creation times and deadlines. It skips each id that
+     * already has a record. After a failure some copies may be stored, and the call can be repeated.
+     *
+     * @param records up to 1,000 records with different ids and their payloads, few enough to send within a timeout
+     */
+    CompletionStage<Void> putIfAbsent(List<StoredRecord> records);
 
     /** Reads a record, seeing every write that completed before this call. */
     CompletionStage<Optional<StoredRecord>> read(RecordId id);
@@ -64,6 +83,9 @@ public interface Store extends AutoCloseable {
      * @return how many this call deleted; always 0 for a store whose server drops them itself
      */
     CompletionStage<Integer> purge(int limit);
+
+    /** Returns the history of the records. */
+    HistoryStore history();
 
     /** The named leases kept beside the records. */
     LeaseStore leases();

@@ -3,6 +3,8 @@ package dev.semel.simulation;
 import static dev.semel.simulation.Scheduler.MILLISECOND;
 
 import dev.semel.store.CounterStore;
+import dev.semel.store.Edit;
+import dev.semel.store.HistoryStore;
 import dev.semel.store.LeaseStore;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Page;
@@ -14,6 +16,7 @@ import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -136,6 +139,21 @@ final class Network implements Store {
     @Override
     public CompletionStage<Integer> purge(int limit) {
         return store.purge(limit);
+    }
+
+    @Override
+    public CompletionStage<Boolean> edit(Edit edit) {
+        return send(new Request<>("edit", edit.id(), () -> store.edit(edit), applied -> applied, false, false));
+    }
+
+    @Override
+    public CompletionStage<Void> putIfAbsent(List<StoredRecord> records) {
+        return store.putIfAbsent(records);
+    }
+
+    @Override
+    public HistoryStore history() {
+        return store.history();
     }
 
     @Override

@@ -1,6 +1,9 @@
 package dev.semel.testkit;
 
 import dev.semel.store.CounterStore;
+import dev.semel.store.Edit;
+import dev.semel.store.HistoryEntry;
+import dev.semel.store.HistoryStore;
 import dev.semel.store.LeaseStore;
 import dev.semel.store.Page;
 import dev.semel.store.RecordId;
@@ -12,6 +15,7 @@ import dev.semel.store.Write;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
@@ -32,7 +36,7 @@ public final class FaultyStore implements Store {
         CLAIM,
         /** A write that leaves a record unfinished: a renewal, a takeover, a step, a doubt. */
         UPDATE,
-        /** The write that completes a record. */
+        /** A write that leaves a record completed, other than a claim. */
         COMPLETE,
         /** The deletion that frees a key. */
         REMOVE,
@@ -40,7 +44,7 @@ public final class FaultyStore implements Store {
         READ,
         /** Anything about a named lease. */
         LEASE,
-        /** Listings, purges and counters. */
+        /** Listings, purges, copies, history and counters. */
         OTHER
     }
 
@@ -124,7 +128,7 @@ public final class FaultyStore implements Store {
 
     @Override
     public CompletionStage<Boolean> replace(long stamp, Write write) {
-        return send(write.completed() ? Request.COMPLETE : Request.UPDATE, () -> store.replace(stamp, write));
+        return send(kindOf(write), () -> store.replace(stamp, write));
     }
 
     @Override
@@ -153,6 +157,43 @@ public final class FaultyStore implements Store {
     }
 
     @Override
+    public CompletionStage<Boolean> edit(Edit edit) {
+        Write write = edit.write();
+        return send(write == null ? Request.REMOVE : kindOf(write), () -> store.edit(edit));
+    }
+
+    @Override
+    public CompletionStage<Void> putIfAbsent(List<StoredRecord> records) {
+        return send(Request.OTHER, () -> store.putIfAbsent(records));
+    }
+
+    @Override
+    public HistoryStore history() {
+        return new HistoryStore() {
+            @Override
+            public boolean isAvailable() {
+                return store.history().isAvailable();
+            }
+
+            @Override
+            public CompletionStage<Void> add(HistoryEntry entry) {
+                return send(Request.OTHER, () -> store.history().add(entry));
+            }
+
+            @Override
+            public CompletionStage<Page<HistoryEntry>> list(
+                    @Nullable RecordId recordId, @Nullable String cursor, int limit) {
+                return send(Request.OTHER, () -> store.history().list(recordId, cursor, limit));
+            }
+
+            @Override
+            public CompletionStage<Integer> purge(int limit) {
+                return send(Request.OTHER, () -> store.history().purge(limit));
+            }
+        };
+    }
+
+    @Override
     public LeaseStore leases() {
         return new LeaseStore() {
             @Override
@@ -169,6 +210,16 @@ public final class FaultyStore implements Store {
             public CompletionStage<Void> release(String name, long holder) {
                 return send(Request.LEASE, () -> store.leases().release(name, holder));
             }
+
+            @Override
+            public CompletionStage<Page<Lease>> list(@Nullable String cursor, int limit) {
+                return send(Request.LEASE, () -> store.leases().list(cursor, limit));
+            }
+
+            @Override
+            public CompletionStage<Void> raise(String name, long token, long mark) {
+                return send(Request.LEASE, () -> store.leases().raise(name, token, mark));
+            }
         };
     }
 
@@ -184,6 +235,11 @@ public final class FaultyStore implements Store {
             public CompletionStage<Long> add(String name, long amount) {
                 return send(Request.OTHER, () -> store.counters().add(name, amount));
             }
+
+            @Override
+            public CompletionStage<Page<Counter>> list(@Nullable String cursor, int limit) {
+                return send(Request.OTHER, () -> store.counters().list(cursor, limit));
+            }
         };
     }
 
@@ -195,6 +251,10 @@ public final class FaultyStore implements Store {
     @Override
     public void close() {
         store.close();
+    }
+
+    private static Request kindOf(Write write) {
+        return write.completed() ? Request.COMPLETE : Request.UPDATE;
     }
 
     private <V> CompletionStage<V> send(Request request, Supplier<CompletionStage<V>> real) {

@@ -4,8 +4,8 @@ import dev.semel.internal.Checks;
 import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.batch.RequestWorkers;
 import dev.semel.jdbc.internal.batch.SessionFactory;
-import dev.semel.jdbc.internal.batch.StoreRequest;
 import dev.semel.jdbc.internal.batch.StoreRequest.Purpose;
+import dev.semel.jdbc.internal.batch.StoreRequest;
 import dev.semel.jdbc.internal.batch.WorkerConnection;
 import dev.semel.jdbc.internal.dialect.sqlite.SqliteFile;
 import dev.semel.jdbc.internal.durability.LossPolicy;
@@ -17,18 +17,21 @@ import dev.semel.jdbc.internal.store.SqlLeases;
 import dev.semel.jdbc.internal.store.Startup;
 import dev.semel.jdbc.internal.transaction.SqlTransactions;
 import dev.semel.store.CounterStore;
+import dev.semel.store.Edit;
+import dev.semel.store.HistoryStore;
 import dev.semel.store.LeaseStore;
 import dev.semel.store.Page;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
-import dev.semel.store.StoreException;
 import dev.semel.store.StoreException.Kind;
+import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Transactions;
 import dev.semel.store.Write;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -210,6 +213,21 @@ public final class JdbcStore implements Store {
     public CompletionStage<Integer> purge(int limit) {
         // SQLite reads a negative limit as none.
         return lanes.writer.submit(Purpose.START, connection -> limit > 0 ? protocol.purge(connection, limit) : 0);
+    }
+
+    @Override
+    public CompletionStage<Boolean> edit(Edit edit) {
+        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+    }
+
+    @Override
+    public CompletionStage<Void> putIfAbsent(List<StoredRecord> records) {
+        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+    }
+
+    @Override
+    public HistoryStore history() {
+        throw new UnsupportedOperationException();
     }
 
     @Override

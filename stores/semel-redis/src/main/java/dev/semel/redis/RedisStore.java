@@ -16,6 +16,8 @@ import dev.semel.redis.internal.routing.LettuceClients;
 import dev.semel.redis.internal.routing.Router;
 import dev.semel.redis.internal.routing.Topology;
 import dev.semel.store.CounterStore;
+import dev.semel.store.Edit;
+import dev.semel.store.HistoryStore;
 import dev.semel.store.LeaseStore;
 import dev.semel.store.Page;
 import dev.semel.store.RecordId;
@@ -135,6 +137,21 @@ public final class RedisStore implements Store {
     @Override
     public CompletionStage<Integer> purge(int limit) {
         return limiter.admit(0, () -> CompletableFuture.completedFuture(0));
+    }
+
+    @Override
+    public CompletionStage<Boolean> edit(Edit edit) {
+        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+    }
+
+    @Override
+    public CompletionStage<Void> putIfAbsent(List<StoredRecord> records) {
+        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+    }
+
+    @Override
+    public HistoryStore history() {
+        throw new UnsupportedOperationException();
     }
 
     @Override

@@ -4,14 +4,16 @@ import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static dev.semel.store.StoreException.Kind.NO_ROOM;
 
 import dev.semel.store.CounterStore;
+import dev.semel.store.Page;
 import dev.semel.store.StoreException;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 
 /** The counters of a memory store. */
 public final class MemoryCounters implements CounterStore {
-    private final Map<String, Long> byName = new HashMap<>();
+    private final NavigableMap<String, Long> byName = new TreeMap<>();
     private final MemoryLock lock;
     private final int maxNames;
 
@@ -42,6 +44,11 @@ public final class MemoryCounters implements CounterStore {
             byName.put(name, value + amount);
             return value + amount;
         });
+    }
+
+    @Override
+    public CompletionStage<Page<Counter>> list(@Nullable String cursor, int limit) {
+        return lock.run(() -> MemoryPages.byName(byName, cursor, limit, Counter::new));
     }
 
     private void requireRoomFor(String name) {

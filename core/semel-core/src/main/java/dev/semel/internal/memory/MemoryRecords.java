@@ -1,8 +1,8 @@
 package dev.semel.internal.memory;
 
-import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static dev.semel.store.StoreException.Kind.NO_ROOM;
 
+import dev.semel.store.Edit;
 import dev.semel.store.Page;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
@@ -10,16 +10,15 @@ import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a memory store, and the room that they take. {@link MemoryLock} admits one caller at a time. */
@@ -50,41 +49,53 @@ public final class MemoryRecords {
         long now = clock.millis();
         Entry found = live(write.id(), now);
         if (found != null) {
-            return Optional.of(found.readAt(now, found.write.payload()));
+            return Optional.of(found.readAt(now, found.write.requirePayload()));
         }
         Duration term = Objects.requireNonNull(write.term(), "a claim needs a term");
-        Entry entry = new Entry(write, now, now + term.toMillis());
-        makeRoom(1, entry.bytes(), now);
-        add(entry);
+        insert(new Entry(write, now, now + term.toMillis()), now);
         return Optional.empty();
     }
 
     public boolean replace(long stamp, Write write) {
         Entry old = byId.get(write.id());
-        if (old == null || !old.yieldsTo(stamp)) {
+        if (old == null || !old.isUnfinishedWith(stamp)) {
             return false;
         }
-        long now = clock.millis();
-        Duration term = write.term();
-        Entry entry = new Entry(write, old.createdAt, term == null ? old.deadline : now + term.toMillis());
-        makeRoom(0, entry.bytes() - old.bytes(), now);
-        drop(old);
-        add(entry);
+        overwrite(old, write, clock.millis());
         return true;
     }
 
     public boolean remove(RecordId id, long stamp) {
         Entry old = byId.get(id);
-        if (old == null || !old.yieldsTo(stamp)) {
+        if (old == null || !old.isUnfinishedWith(stamp)) {
             return false;
         }
         drop(old);
         return true;
     }
 
+    public boolean edit(Edit edit, MemoryHistory history) {
+        long now = clock.millis();
+        Entry old = live(edit.id(), now);
+        if (old == null || old.write.stamp() != edit.stamp()) {
+            return false;
+        }
+        Write write = edit.write();
+        history.addWith(edit.entry(), write == null ? () -> drop(old) : () -> overwrite(old, write, now));
+        return true;
+    }
+
+    public void putIfAbsent(StoredRecord copy) {
+        long now = clock.millis();
+        if (live(copy.id(), now) == null) {
+            Write write = new Write(copy.id(), copy.stamp(), copy.completed(), null, copy.header(), copy.payload());
+            insert(new Entry(write, copy.createdAt(), copy.deadline()), now);
+        }
+    }
+
     public Optional<StoredRecord> read(RecordId id) {
         long now = clock.millis();
-        return Optional.ofNullable(live(id, now)).map(found -> found.readAt(now, found.write.payload()));
+        return Optional.ofNullable(live(id, now)).map(found -> found.readAt(now, found.write.requirePayload()));
     }
 
     public Page<StoredRecord> listUnfinished(@Nullable String cursor, int limit) {
@@ -106,21 +117,28 @@ public final class MemoryRecords {
     }
 
     private Page<StoredRecord> page(NavigableMap<Position, Entry> index, @Nullable String cursor, int limit) {
-        if (limit < 1 || limit > 1000) {
-            throw new StoreException(NOT_APPLIED, "A page holds 1 to 1,000 records, not " + limit);
-        }
         long now = clock.millis();
-        List<StoredRecord> items = new ArrayList<>();
-        for (Entry entry : (cursor == null ? index : index.tailMap(Position.of(cursor), false)).values()) {
-            if (entry.isExpired(now)) {
-                break;
-            }
-            items.add(entry.readAt(now, NO_PAYLOAD));
-            if (items.size() == limit) {
-                return new Page<>(items, entry.position().cursor());
-            }
-        }
-        return new Page<>(items, null);
+        Stream<StoredRecord> rest = (cursor == null ? index : index.tailMap(Position.of(cursor), false))
+                .values().stream()
+                        .takeWhile(entry -> !entry.isExpired(now))
+                        .map(entry -> entry.readAt(now, NO_PAYLOAD));
+        return MemoryPages.first(rest, limit, last -> last.deadline() + "." + last.id());
+    }
+
+    private void insert(Entry entry, long now) {
+        makeRoom(1, entry.bytes(), now);
+        add(entry);
+    }
+
+    private void overwrite(Entry old, Write write, long now) {
+        Duration term = write.term();
+        Write whole = write.payload() != null
+                ? write
+                : new Write(write.id(), write.stamp(), write.completed(), term, write.header(), old.write.payload());
+        Entry entry = new Entry(whole, old.createdAt, term == null ? old.deadline : now + term.toMillis());
+        makeRoom(0, entry.bytes() - old.bytes(), now);
+        drop(old);
+        add(entry);
     }
 
     private @Nullable Entry live(RecordId id, long now) {
@@ -170,14 +188,14 @@ public final class MemoryRecords {
             return write.completed() && deadline <= now;
         }
 
-        boolean yieldsTo(long stamp) {
+        boolean isUnfinishedWith(long stamp) {
             return !write.completed() && write.stamp() == stamp;
         }
 
         /** An unfinished record is charged for the small write that will end it, so that this write always fits. */
         long bytes() {
             long header = write.header().length;
-            long payload = write.payload().length;
+            long payload = write.requirePayload().length;
             return write.completed()
                     ? OVERHEAD_BYTES + header + payload
                     : OVERHEAD_BYTES + Write.MAX_HEADER_BYTES + Math.max(payload, RESERVED_PAYLOAD_BYTES);
@@ -195,18 +213,10 @@ public final class MemoryRecords {
 
     private record Position(long deadline, RecordId id) {
         static Position of(String cursor) {
-            try {
-                int dot = cursor.indexOf('.');
-                return new Position(
-                        Long.parseLong(cursor.substring(0, dot)),
-                        RecordId.of(HexFormat.of().parseHex(cursor.substring(dot + 1))));
-            } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-                throw new StoreException(NOT_APPLIED, "The cursor is not from this listing. Start again without one.");
-            }
-        }
-
-        String cursor() {
-            return deadline + "." + id;
+            return MemoryPages.parse(
+                    cursor,
+                    (deadline, id) ->
+                            new Position(deadline, RecordId.of(HexFormat.of().parseHex(id))));
         }
     }
 }

@@ -1,6 +1,8 @@
 package dev.semel.testing.http;
 
 import dev.semel.store.CounterStore;
+import dev.semel.store.Edit;
+import dev.semel.store.HistoryStore;
 import dev.semel.store.LeaseStore;
 import dev.semel.store.Page;
 import dev.semel.store.RecordId;
@@ -8,6 +10,7 @@ import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -36,7 +39,7 @@ final class GatedStore implements Store {
     @Override
     public CompletionStage<Boolean> replace(long stamp, Write write) {
         replacements.incrementAndGet();
-        if (write.payload().length > maxPayloadBytes) {
+        if (write.payloadLength() > maxPayloadBytes) {
             return CompletableFuture.failedStage(new StoreException(StoreException.Kind.NO_ROOM, "The store is full"));
         }
         return down ? outage() : mayReplace.thenCompose(go -> store.replace(stamp, write));
@@ -65,6 +68,21 @@ final class GatedStore implements Store {
     @Override
     public CompletionStage<Integer> purge(int limit) {
         return store.purge(limit);
+    }
+
+    @Override
+    public CompletionStage<Boolean> edit(Edit edit) {
+        return down ? outage() : store.edit(edit);
+    }
+
+    @Override
+    public CompletionStage<Void> putIfAbsent(List<StoredRecord> records) {
+        return store.putIfAbsent(records);
+    }
+
+    @Override
+    public HistoryStore history() {
+        return store.history();
     }
 
     @Override

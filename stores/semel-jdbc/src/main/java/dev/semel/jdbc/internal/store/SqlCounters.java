@@ -7,10 +7,14 @@ import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.CounterStore;
+import dev.semel.store.Page;
+import dev.semel.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counters, the same on every dialect: a read, then a compare-and-set that commits by itself. The sum is made in Java,
@@ -73,5 +77,10 @@ public final class SqlCounters implements CounterStore {
             throw SqlFailure.RACED.because("another node advanced the counter first");
         }
         return total + amount;
+    }
+
+    @Override
+    public CompletionStage<Page<Counter>> list(@Nullable String cursor, int limit) {
+        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
     }
 }

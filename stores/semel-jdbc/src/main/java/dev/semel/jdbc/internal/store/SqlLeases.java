@@ -7,11 +7,15 @@ import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.LeaseStore;
+import dev.semel.store.Page;
+import dev.semel.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Named leases, the same on every dialect. Each change is one conditional statement that commits by itself, so a node
@@ -101,5 +105,15 @@ public final class SqlLeases implements LeaseStore {
                     return protocol.update(connection, release, StoredNames.encode(name), holder);
                 })
                 .thenAccept(count -> {});
+    }
+
+    @Override
+    public CompletionStage<Page<Lease>> list(@Nullable String cursor, int limit) {
+        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+    }
+
+    @Override
+    public CompletionStage<Void> raise(String name, long token, long mark) {
+        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
     }
 }

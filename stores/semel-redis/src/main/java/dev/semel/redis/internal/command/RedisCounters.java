@@ -7,10 +7,12 @@ import dev.semel.redis.internal.protocol.Request;
 import dev.semel.redis.internal.protocol.Script;
 import dev.semel.redis.internal.routing.Router;
 import dev.semel.store.CounterStore;
+import dev.semel.store.Page;
 import dev.semel.store.StoreException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 
 /** Counters, by {@code counter.lua}. */
 public final class RedisCounters implements CounterStore {
@@ -48,5 +50,10 @@ public final class RedisCounters implements CounterStore {
             }
             return reply.number(2);
         });
+    }
+
+    @Override
+    public CompletionStage<Page<Counter>> list(@Nullable String cursor, int limit) {
+        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
     }
 }

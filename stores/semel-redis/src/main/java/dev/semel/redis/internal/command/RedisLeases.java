@@ -6,12 +6,15 @@ import dev.semel.redis.internal.protocol.Request;
 import dev.semel.redis.internal.protocol.Script;
 import dev.semel.redis.internal.routing.Router;
 import dev.semel.store.LeaseStore;
+import dev.semel.store.Page;
+import dev.semel.store.StoreException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 
 /** Leases, by {@code lease.lua}. */
 public final class RedisLeases implements LeaseStore {
@@ -52,5 +55,15 @@ public final class RedisLeases implements LeaseStore {
         List<byte[]> arguments = Request.encode(verb, holder, token, term.toMillis(), paddedMark);
         return router.send(
                 layout.shardOf(name), new Request.Scripted(Script.LEASE, List.of(layout.lease(name)), arguments, true));
+    }
+
+    @Override
+    public CompletionStage<Page<Lease>> list(@Nullable String cursor, int limit) {
+        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+    }
+
+    @Override
+    public CompletionStage<Void> raise(String name, long token, long mark) {
+        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
     }
 }
