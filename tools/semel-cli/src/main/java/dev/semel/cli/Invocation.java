@@ -4,7 +4,7 @@ import dev.semel.NotInDoubtException;
 import dev.semel.RefusedException;
 import dev.semel.cli.shell.Failure;
 import dev.semel.cli.shell.Misuse;
-import dev.semel.cli.shell.ReaderGone;
+import dev.semel.cli.shell.OutputClosedException;
 import dev.semel.cli.shell.Terminal;
 import dev.semel.id.IdException;
 import dev.semel.store.StoreException;
@@ -23,7 +23,7 @@ final class Invocation {
 
     static int run(List<String> arguments, Terminal terminal) {
         CommandLine root = SemelCommand.tree(terminal);
-        Variables variables = new Variables(root, arguments, terminal.environment());
+        EnvironmentFlags variables = new EnvironmentFlags(root, arguments, terminal.environment());
         try {
             try {
                 execute(root.parseArgs(variables.arguments()), terminal);
@@ -31,10 +31,10 @@ final class Invocation {
                 terminal.flush();
             }
             return ExitCode.OK;
-        } catch (ReaderGone e) {
+        } catch (OutputClosedException e) {
             return ExitCode.OK;
         } catch (ParameterException e) {
-            terminal.tell(variables.explain(Complaints.about(e)));
+            terminal.tell(variables.explain(UsageErrors.about(e)));
             return ExitCode.USAGE;
         } catch (Misuse e) {
             terminal.tell(variables.explain(String.valueOf(e.getMessage())));
@@ -63,10 +63,10 @@ final class Invocation {
         } else if (parsed.isVersionHelpRequested()) {
             path.get(0).printVersionHelp(new PrintWriter(help));
         } else if (command.getCommandSpec().userObject() instanceof Runnable action) {
-            Variables.refuseNearMisses(command, terminal.environment());
+            EnvironmentFlags.refuseNearMisses(command, terminal.environment());
             action.run();
         } else {
-            throw new Misuse(Complaints.commandNeeded(command));
+            throw new Misuse(UsageErrors.commandNeeded(command));
         }
         help.toString().lines().forEach(terminal::println);
     }

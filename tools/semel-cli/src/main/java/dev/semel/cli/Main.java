@@ -1,6 +1,6 @@
 package dev.semel.cli;
 
-import dev.semel.cli.shell.Logs;
+import dev.semel.cli.shell.LogHandler;
 import dev.semel.cli.shell.OutOfMemoryExit;
 import dev.semel.cli.shell.Terminal;
 import java.util.List;
@@ -13,7 +13,7 @@ public final class Main {
     public static void main(String[] args) {
         List<String> arguments = List.of(args);
         Terminal terminal = Terminal.ofProcess(arguments);
-        Logs logs = Logs.sendTo(terminal, OutOfMemoryExit.install());
+        LogHandler logs = LogHandler.sendTo(terminal, OutOfMemoryExit.install());
         int exitCode = Invocation.run(arguments, terminal);
         logs.close();
         System.exit(exitCode);

@@ -8,7 +8,7 @@ import dev.semel.check.Report;
 import dev.semel.check.Verdict;
 import dev.semel.cli.shell.Failure;
 import dev.semel.cli.shell.Misuse;
-import dev.semel.cli.shell.ReaderGone;
+import dev.semel.cli.shell.OutputClosedException;
 import dev.semel.cli.shell.Terminal;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -182,7 +182,7 @@ public final class CheckCommand implements Runnable {
                 terminal.println(json ? report.toJson() : "\n" + report);
             }
             terminal.flush();
-        } catch (ReaderGone e) {
+        } catch (OutputClosedException e) {
             // The exit code must still tell the verdict.
         }
     }

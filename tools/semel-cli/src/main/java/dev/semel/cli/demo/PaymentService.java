@@ -8,7 +8,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.semel.cli.shell.Facts;
+import dev.semel.cli.shell.OutputFields;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ final class PaymentService implements AutoCloseable {
 
     record Charge(String id, String customer, int amount) {
         String json() {
-            return new Facts()
+            return new OutputFields()
                     .add("id", id)
                     .add("customer", customer)
                     .add("amount", amount)
@@ -114,7 +114,7 @@ final class PaymentService implements AutoCloseable {
     }
 
     private static void refuse(HttpExchange exchange, int status, String advice) throws IOException {
-        reply(exchange, status, new Facts().add("error", advice).json());
+        reply(exchange, status, new OutputFields().add("error", advice).json());
     }
 
     private static void reply(HttpExchange exchange, int status, String json) throws IOException {

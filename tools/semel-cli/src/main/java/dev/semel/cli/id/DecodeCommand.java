@@ -1,7 +1,7 @@
 package dev.semel.cli.id;
 
-import dev.semel.cli.shell.Facts;
 import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.OutputFields;
 import dev.semel.cli.shell.Terminal;
 import dev.semel.id.SnowflakeLayout;
 import dev.semel.id.Uuids;
@@ -44,7 +44,7 @@ final class DecodeCommand implements Runnable {
     @Override
     public void run() {
         String text = id.strip();
-        Facts facts = UUID_FORM.matcher(text).matches() ? uuid(UUID.fromString(text)) : snowflake(text);
+        OutputFields facts = UUID_FORM.matcher(text).matches() ? uuid(UUID.fromString(text)) : snowflake(text);
         if (json) {
             terminal.println(facts.json());
         } else {
@@ -52,18 +52,21 @@ final class DecodeCommand implements Runnable {
         }
     }
 
-    private static Facts uuid(UUID uuid) {
+    private static OutputFields uuid(UUID uuid) {
         Instant time = Misuse.blaming("ID", () -> Uuids.timeOf(uuid));
-        return new Facts().add("id", uuid.toString()).add("kind", "uuid7").add("time", time);
+        return new OutputFields()
+                .add("id", uuid.toString())
+                .add("kind", "uuid7")
+                .add("time", time);
     }
 
-    private Facts snowflake(String text) {
+    private OutputFields snowflake(String text) {
         if (!text.matches("\\d{1,19}") || new BigInteger(text).bitLength() >= Long.SIZE) {
             throw new Misuse("ID: Give a Snowflake, which is 0 to " + Long.MAX_VALUE + ", or a version 7 UUID");
         }
         long number = Long.parseLong(text);
         SnowflakeLayout.Parts parts = layout.decode(number);
-        return new Facts()
+        return new OutputFields()
                 .add("id", Long.toString(number))
                 .add("kind", "snowflake")
                 .add("time", parts.time())

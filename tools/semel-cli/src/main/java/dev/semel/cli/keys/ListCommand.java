@@ -45,7 +45,7 @@ final class ListCommand implements Runnable {
 
     @Override
     public void run() {
-        Table table = new Table(terminal, "STATE", "CREATED", "OPERATION", "KEY", "ID");
+        TablePrinter table = new TablePrinter(terminal, "STATE", "CREATED", "OPERATION", "KEY", "ID");
         try (OpenStore open = keys.open();
                 Semel semel = KeysCommand.semel(open).build()) {
             for (State wanted : state == null ? STATES : List.of(state)) {
@@ -58,7 +58,7 @@ final class ListCommand implements Runnable {
         }
     }
 
-    private void list(Records records, State wanted, Table table) {
+    private void list(Records records, State wanted, TablePrinter table) {
         String cursor = null;
         do {
             Page<RecordInfo> page = records.list(wanted, cursor, PAGE);

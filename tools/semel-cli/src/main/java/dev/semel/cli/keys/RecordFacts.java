@@ -1,15 +1,15 @@
 package dev.semel.cli.keys;
 
 import dev.semel.RecordInfo;
-import dev.semel.cli.shell.Facts;
+import dev.semel.cli.shell.OutputFields;
 import dev.semel.cli.shell.Text;
 
 /** What is shown of a record. Scripts rely on these names. A fact that does not apply is left out. */
 final class RecordFacts {
     private RecordFacts() {}
 
-    static Facts of(RecordInfo record) {
-        Facts facts = new Facts()
+    static OutputFields of(RecordInfo record) {
+        OutputFields facts = new OutputFields()
                 .add("id", record.id())
                 .add("key", record.key())
                 .add("state", Text.word(record.state()))

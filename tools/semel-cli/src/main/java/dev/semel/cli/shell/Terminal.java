@@ -105,7 +105,7 @@ public final class Terminal {
         String line = switch (format) {
             case TEXT -> "%s %-5s %s".formatted(Text.time(time), level, oneLine(message));
             case JSON ->
-                new Facts()
+                new OutputFields()
                         .add("time", time)
                         .add("level", level)
                         .add("logger", logger)
@@ -121,7 +121,7 @@ public final class Terminal {
 
     private static RuntimeException cannotWrite(IOException cause) {
         return String.valueOf(cause.getMessage()).contains("pipe") || outputIsPipe()
-                ? new ReaderGone()
+                ? new OutputClosedException()
                 : new Failure("Could not write to standard output: " + cause.getMessage());
     }
 

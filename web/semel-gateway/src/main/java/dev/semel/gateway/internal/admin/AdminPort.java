@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** An address that is fit for an admin port, and the parts that are to be served on it. */
 public final class AdminPort {
     private final InetSocketAddress address;
-    private final Access access;
-    private final Metrics metrics = new Metrics();
+    private final AccessControl access;
+    private final GatewayMeters metrics = new GatewayMeters();
 
     public AdminPort(String host, int port, @Nullable String token) {
         // The address that is judged is the one that is bound: a name is looked up once.
@@ -22,7 +22,7 @@ public final class AdminPort {
             throw new IllegalArgumentException("Other machines can reach " + host
                     + ", so the admin port needs a token there. Give one, or listen on 127.0.0.1");
         }
-        access = new Access(host, token);
+        access = new AccessControl(host, token);
     }
 
     private static InetAddress lookUp(String host) {
@@ -47,9 +47,12 @@ public final class AdminPort {
 
     public AdminServer open(Semel semel, GatewayStats gateway, boolean showBodies) {
         metrics.watch(semel, gateway);
-        Traffic traffic = new Traffic(metrics::totals);
-        Endpoints endpoints = new Endpoints(
-                access, metrics, new Readiness(semel, gateway), new ConsoleApi(semel, gateway, traffic, showBodies));
+        TrafficHistory traffic = new TrafficHistory(metrics::totals);
+        AdminRoutes endpoints = new AdminRoutes(
+                access,
+                metrics,
+                new ReadinessProbe(semel, gateway),
+                new ConsoleApi(semel, gateway, traffic, showBodies));
         return new AdminServer(address, endpoints, traffic);
     }
 }

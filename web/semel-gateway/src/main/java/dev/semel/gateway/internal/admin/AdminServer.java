@@ -34,10 +34,10 @@ public final class AdminServer {
                     new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false)));
     private final ConnectionSlots slots = new ConnectionSlots(MOST_CONNECTIONS);
     private final Map<HttpConnection, ConnectionSlots.Slot> open = new HashMap<>();
-    private final Endpoints endpoints;
+    private final AdminRoutes endpoints;
     private final int port;
 
-    AdminServer(InetSocketAddress address, Endpoints endpoints, Traffic traffic) {
+    AdminServer(InetSocketAddress address, AdminRoutes endpoints, TrafficHistory traffic) {
         this.endpoints = endpoints;
         HttpServerOptions options = new HttpServerOptions()
                 .setHttp2ClearTextEnabled(false)
@@ -59,7 +59,7 @@ public final class AdminServer {
                             + ". Choose another address, or stop what is using this one.",
                     new IOException(e.getCause()));
         }
-        vertx.setPeriodic(Traffic.STEP.toMillis(), timer -> traffic.endStep());
+        vertx.setPeriodic(TrafficHistory.STEP.toMillis(), timer -> traffic.endStep());
     }
 
     public int port() {
@@ -91,8 +91,8 @@ public final class AdminServer {
         if (slot == null || !slot.requestBegan()) {
             return;
         }
-        Future.<Answer>future(answer -> endpoints.answer(request).onComplete(answer))
-                .otherwise(Answer::error)
+        Future.<AdminResponse>future(answer -> endpoints.answer(request).onComplete(answer))
+                .otherwise(AdminResponse::error)
                 .onSuccess(answer -> {
                     if (!request.response().closed()) {
                         answer.writeTo(request.response());

@@ -33,20 +33,20 @@ final class ConsoleApi {
 
     private final Semel semel;
     private final GatewayStats gateway;
-    private final Traffic traffic;
+    private final TrafficHistory traffic;
     private final boolean showBodies;
     private final Operation<StoredResponse> http;
-    private final Surveys surveys;
-    private final Search search;
+    private final SurveyCache surveys;
+    private final RecordSearch search;
 
-    ConsoleApi(Semel semel, GatewayStats gateway, Traffic traffic, boolean showBodies) {
+    ConsoleApi(Semel semel, GatewayStats gateway, TrafficHistory traffic, boolean showBodies) {
         this.semel = semel;
         this.gateway = gateway;
         this.traffic = traffic;
         this.showBodies = showBodies;
         this.http = StoredResponse.operation(semel).build();
-        this.surveys = new Surveys(semel.records());
-        this.search = new Search(semel.records(), surveys, semel.namespace(), gateway);
+        this.surveys = new SurveyCache(semel.records());
+        this.search = new RecordSearch(semel.records(), surveys, semel.namespace(), gateway);
     }
 
     JsonObject traffic() {
@@ -58,15 +58,15 @@ final class ConsoleApi {
                 .put("namespace", semel.namespace())
                 .put("draining", gateway.isDraining())
                 .put("conflicts", semel.conflicts())
-                .put("stepSeconds", Traffic.STEP.toSeconds())
-                .put("mostSteps", Traffic.STEPS)
+                .put("stepSeconds", TrafficHistory.STEP.toSeconds())
+                .put("mostSteps", TrafficHistory.STEPS)
                 .put("steps", steps);
     }
 
     JsonObject doubts(String limit) {
         int wanted = limit.matches("[0-9]{1,3}") ? Integer.parseInt(limit) : 0;
         if (wanted < 1 || wanted > MOST_LISTED) {
-            throw new Denial(400, "The limit is 1 to " + MOST_LISTED);
+            throw new AdminRequestException(400, "The limit is 1 to " + MOST_LISTED);
         }
         Survey survey = surveys.current();
         return new JsonObject()
@@ -80,8 +80,8 @@ final class ConsoleApi {
                                 .toList());
     }
 
-    JsonObject search(Form form) {
-        Search.Result found = search.find(form.text("key"), form.text("caller"), form.text("path"));
+    JsonObject search(JsonRequest form) {
+        RecordSearch.Result found = search.find(form.text("key"), form.text("caller"), form.text("path"));
         return new JsonObject()
                 .put("count", found.records().size())
                 .put("complete", found.complete())
@@ -93,7 +93,7 @@ final class ConsoleApi {
                                 .toList());
     }
 
-    JsonObject resolve(Form form, String peer) {
+    JsonObject resolve(JsonRequest form, String peer) {
         String id = form.text("id");
         String outcome = form.text("outcome");
         String source = source(form.text("note").strip(), peer);
@@ -104,33 +104,37 @@ final class ConsoleApi {
             }
             case "not-happened" -> {
                 if (form.has("status") || form.has("headers") || form.has("body")) {
-                    throw new Denial(400, "A status, headers and a body go with \"happened\" alone");
+                    throw new AdminRequestException(400, "A status, headers and a body go with \"happened\" alone");
                 }
                 yield form.isTrue("force")
                         ? record -> semel.records().forceNotHappened(id, source)
                         : record -> semel.records().resolveNotHappened(id, source);
             }
-            default -> throw new Denial(400, "\"outcome\" must be \"happened\" or \"not-happened\"");
+            default -> throw new AdminRequestException(400, "\"outcome\" must be \"happened\" or \"not-happened\"");
         };
         RecordInfo found = search.byId(id)
-                .orElseThrow(() -> new Denial(409, "Nothing was resolved: this namespace has no such record now"));
+                .orElseThrow(() ->
+                        new AdminRequestException(409, "Nothing was resolved: this namespace has no such record now"));
         try {
             resolution.accept(found);
         } catch (StoreUnavailableException e) {
-            throw new Denial(503, "The resolution may or may not be stored: look the record up. " + e.getMessage());
+            throw new AdminRequestException(
+                    503, "The resolution may or may not be stored: look the record up. " + e.getMessage());
         } finally {
             surveys.forget();
         }
         return JsonObject.of("resolved", outcome);
     }
 
-    JsonObject body(Form form, String peer) {
+    JsonObject body(JsonRequest form, String peer) {
         if (!showBodies) {
-            throw new Denial(403, "Response bodies are not shown. Start the gateway with --admin-show-bodies");
+            throw new AdminRequestException(
+                    403, "Response bodies are not shown. Start the gateway with --admin-show-bodies");
         }
-        RecordInfo record = search.byId(form.text("id")).orElseThrow(() -> new Denial(404, "There is no such record"));
+        RecordInfo record = search.byId(form.text("id"))
+                .orElseThrow(() -> new AdminRequestException(404, "There is no such record"));
         ByteBuffer body = responseOf(record)
-                .orElseThrow(() -> new Denial(404, "The record has no stored response"))
+                .orElseThrow(() -> new AdminRequestException(404, "The record has no stored response"))
                 .body();
         LOG.info("Showed the response of record {} to the console at {}", record.id(), peer);
         boolean cut = body.remaining() > MOST_BYTES_SHOWN;
@@ -140,16 +144,16 @@ final class ConsoleApi {
 
     private static String source(String note, String peer) {
         if (note.getBytes(UTF_8).length > LONGEST_NOTE) {
-            throw new Denial(400, "A note has at most " + LONGEST_NOTE + " bytes");
+            throw new AdminRequestException(400, "A note has at most " + LONGEST_NOTE + " bytes");
         }
         return "console at " + peer + (note.isEmpty() ? "" : ": " + note);
     }
 
-    private static StoredResponse response(Form form) {
+    private static StoredResponse response(JsonRequest form) {
         int status = form.number("status");
         byte[] body = form.text("body").getBytes(UTF_8);
         if (body.length > 0 && BODILESS.contains(status)) {
-            throw new Denial(400, "A response with status " + status + " has no body");
+            throw new AdminRequestException(400, "A response with status " + status + " has no body");
         }
         return StoredResponse.of(
                 status, form.texts("headers").stream().map(ConsoleApi::field).toList(), body);
@@ -158,7 +162,7 @@ final class ConsoleApi {
     private static Map.Entry<String, String> field(String header) {
         String[] parts = header.split(":", 2);
         if (parts.length < 2) {
-            throw new Denial(400, "Write each header as Name: value");
+            throw new AdminRequestException(400, "Write each header as Name: value");
         }
         return Map.entry(parts[0].strip(), parts[1].strip());
     }

@@ -140,14 +140,14 @@ class ProbesTest extends AdminFixture {
     @Test
     void theChartKeepsFiveMinutesOfStepsAndTheOneThatIsFilling() {
         AtomicLong total = new AtomicLong();
-        Traffic traffic = new Traffic(() -> new Traffic.Counts(total.get(), 0, 0));
+        TrafficHistory traffic = new TrafficHistory(() -> new TrafficHistory.Counts(total.get(), 0, 0));
         for (int step = 1; step <= 100; step++) {
             total.addAndGet(step);
             traffic.endStep();
         }
         total.addAndGet(7);
         assertThat(traffic.steps())
-                .extracting(Traffic.Counts::firstRuns)
+                .extracting(TrafficHistory.Counts::firstRuns)
                 .hasSize(60)
                 .startsWith(42L, 43L)
                 .endsWith(100L, 7L);

@@ -15,11 +15,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
  * Words for a command line that does not parse. Picocli's own quote the arguments, and a slip such as a missing flag or
  * an unquoted space can make any argument a password. These quote only what has the shape of a flag or a command.
  */
-final class Complaints {
+final class UsageErrors {
     private static final Pattern FLAG = Pattern.compile("--[a-z][a-z-]{0,30}|-[a-zA-Z]");
     private static final Pattern WORD = Pattern.compile("[a-z]{1,20}");
 
-    private Complaints() {}
+    private UsageErrors() {}
 
     static String about(ParameterException problem) {
         String seeHelp = seeHelp(problem.getCommandLine());

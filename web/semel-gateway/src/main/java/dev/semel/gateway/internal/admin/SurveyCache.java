@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Shares a costly survey between the open consoles for a while. Many records are in doubt just when the store has least
  * to spare. A cheap survey is always fresh. Thread-safe.
  */
-final class Surveys {
+final class SurveyCache {
     private static final int MANY = 1_000;
     private static final Duration KEPT = Duration.ofSeconds(10);
 
@@ -17,7 +17,7 @@ final class Surveys {
     private @Nullable Survey costly;
     private long takenAt;
 
-    Surveys(Records records) {
+    SurveyCache(Records records) {
         this.records = records;
     }
 

@@ -12,31 +12,32 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Threads for what blocks, behind a short queue. Vert.x's own workers queue without limit. */
-final class Workers {
+final class WorkerPool {
     private static final int MOST_WAITING = 16;
 
     private final ExecutorService threads;
 
-    Workers(String name, int count) {
+    WorkerPool(String name, int count) {
         threads = new ThreadPoolExecutor(
                 count, count, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MOST_WAITING), DaemonThreads.named(name));
     }
 
     /** The future ends on the calling event loop. */
-    Future<Answer> run(Supplier<Answer> task) {
+    Future<AdminResponse> run(Supplier<AdminResponse> task) {
         try {
             return Future.fromCompletionStage(
                     CompletableFuture.supplyAsync(() -> answerOf(task), threads), Vertx.currentContext());
         } catch (RejectedExecutionException e) {
-            return Future.failedFuture(new Denial(503, "The admin port is busy, and did nothing. Try again"));
+            return Future.failedFuture(
+                    new AdminRequestException(503, "The admin port is busy, and did nothing. Try again"));
         }
     }
 
-    private static Answer answerOf(Supplier<Answer> task) {
+    private static AdminResponse answerOf(Supplier<AdminResponse> task) {
         try {
             return task.get();
         } catch (RuntimeException e) {
-            return Answer.error(e);
+            return AdminResponse.error(e);
         }
     }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** The last five minutes of calls, so that the chart is full as soon as it is opened. Confined to the event loop. */
-final class Traffic {
+final class TrafficHistory {
     static final Duration STEP = Duration.ofSeconds(5);
     static final int STEPS = 60;
 
@@ -22,7 +22,7 @@ final class Traffic {
     private final Deque<Counts> ended = new ArrayDeque<>();
     private Counts before = new Counts(0, 0, 0);
 
-    Traffic(Supplier<Counts> totals) {
+    TrafficHistory(Supplier<Counts> totals) {
         this.totals = totals;
     }
 

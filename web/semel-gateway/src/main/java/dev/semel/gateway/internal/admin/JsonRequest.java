@@ -12,12 +12,12 @@ import java.util.List;
 import java.util.Locale;
 
 /** The JSON object that a request to the API carries. */
-final class Form {
+final class JsonRequest {
     private static final int MOST_BYTES = 256 * 1024;
 
     private final JsonObject fields;
 
-    private Form(JsonObject fields) {
+    private JsonRequest(JsonObject fields) {
         this.fields = fields;
     }
 
@@ -25,7 +25,7 @@ final class Form {
     static Future<Buffer> receive(HttpServerRequest request) {
         String type = request.getHeader("Content-Type");
         if (type == null || !type.toLowerCase(Locale.ROOT).matches("application/json\\s*(;.*)?")) {
-            throw new Denial(415, "Send a JSON object, with Content-Type: application/json");
+            throw new AdminRequestException(415, "Send a JSON object, with Content-Type: application/json");
         }
         Promise<Buffer> whole = Promise.promise();
         Buffer body = Buffer.buffer();
@@ -33,24 +33,24 @@ final class Form {
                     if (body.length() + piece.length() <= MOST_BYTES) {
                         body.appendBuffer(piece);
                     } else {
-                        whole.tryFail(new Denial(
+                        whole.tryFail(new AdminRequestException(
                                 413, "A request has at most 256 KiB. For a larger response, use `semel keys resolve`"));
                     }
                 })
-                .exceptionHandler(failure -> whole.tryFail(new Denial(400, "The request broke off")))
+                .exceptionHandler(failure -> whole.tryFail(new AdminRequestException(400, "The request broke off")))
                 .endHandler(end -> whole.tryComplete(body));
         return whole.future();
     }
 
-    static Form parse(Buffer body) {
+    static JsonRequest parse(Buffer body) {
         try {
             if (Json.decodeValue(body) instanceof JsonObject object) {
-                return new Form(object);
+                return new JsonRequest(object);
             }
         } catch (DecodeException e) {
-            throw new Denial(400, "The request's body is not JSON");
+            throw new AdminRequestException(400, "The request's body is not JSON");
         }
-        throw new Denial(400, "The request's body must be a JSON object");
+        throw new AdminRequestException(400, "The request's body must be a JSON object");
     }
 
     boolean has(String name) {
@@ -80,7 +80,7 @@ final class Form {
 
     private static <T> T cast(String name, Object value, Class<T> type, String expected) {
         if (!type.isInstance(value)) {
-            throw new Denial(400, "\"" + name + "\" must be " + expected);
+            throw new AdminRequestException(400, "\"" + name + "\" must be " + expected);
         }
         return type.cast(value);
     }

@@ -1,10 +1,10 @@
 package dev.semel.gateway.internal.admin;
 
 /** Ends a request with an error status. The message is for the person who sent it. */
-final class Denial extends RuntimeException {
+final class AdminRequestException extends RuntimeException {
     private final int status;
 
-    Denial(int status, String message) {
+    AdminRequestException(int status, String message) {
         super(message, null, false, false);
         this.status = status;
     }

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  * Finds records by key without a scan. A record's id starts with a digest of its caller and key space, so each place that
  * the routes could have put the key is read. Those in doubt are found wherever they are, because a survey lists them.
  */
-final class Search {
+final class RecordSearch {
     private static final int LONGEST_KEY = 255;
     private static final Pattern ID =
             Pattern.compile("\\p{XDigit}{32}-\\p{XDigit}{8}-([\\w.-]|%\\p{XDigit}{2}){1,255}");
@@ -26,11 +26,11 @@ final class Search {
     record Result(List<RecordInfo> records, boolean complete) {}
 
     private final Records records;
-    private final Surveys surveys;
+    private final SurveyCache surveys;
     private final String namespace;
     private final GatewayStats gateway;
 
-    Search(Records records, Surveys surveys, String namespace, GatewayStats gateway) {
+    RecordSearch(Records records, SurveyCache surveys, String namespace, GatewayStats gateway) {
         this.surveys = surveys;
         this.gateway = gateway;
         this.records = records;
@@ -44,7 +44,8 @@ final class Search {
         if (ID.matcher(typed).matches()) {
             byId(typed).ifPresent(found::add);
         } else if (typed.isEmpty() || !fits(unquoted(typed))) {
-            throw new Denial(400, "Give a key of 1 to " + LONGEST_KEY + " bytes, or a record's whole id");
+            throw new AdminRequestException(
+                    400, "Give a key of 1 to " + LONGEST_KEY + " bytes, or a record's whole id");
         }
         List<String> keys = List.of(text, typed, unquoted(typed)).stream()
                 .distinct()

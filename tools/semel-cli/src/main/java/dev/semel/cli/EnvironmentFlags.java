@@ -14,11 +14,11 @@ import picocli.CommandLine.Model.OptionSpec;
  * Fills in the flags that a command line lacks from {@code SEMEL_*} variables. They join the arguments rather than
  * become picocli's defaults, because it would show a default in the help and expand a <code>${</code> in a password.
  */
-final class Variables {
+final class EnvironmentFlags {
     private final List<String> arguments;
     private final Map<String, String> variableOfFlag = new LinkedHashMap<>();
 
-    Variables(CommandLine root, List<String> given, Map<String, String> environment) {
+    EnvironmentFlags(CommandLine root, List<String> given, Map<String, String> environment) {
         arguments = new ArrayList<>(given);
         CommandLine command = root;
         int afterName = 0;
@@ -80,7 +80,7 @@ final class Variables {
 
     private static boolean isAmong(List<String> arguments, OptionSpec option) {
         List<String> names = List.of(option.names());
-        return arguments.stream().map(Variables::flagOf).anyMatch(names::contains);
+        return arguments.stream().map(EnvironmentFlags::flagOf).anyMatch(names::contains);
     }
 
     /** A value may be joined to its flag, as in {@code --count=2} and {@code -XPUT}. */

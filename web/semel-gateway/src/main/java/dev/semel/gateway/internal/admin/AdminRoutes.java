@@ -8,40 +8,40 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** What each path of the admin port does, and who may ask. Runs on the event loop, and hands on what blocks. */
-final class Endpoints {
-    private final Answer page = Answer.file("console.html", "text/html");
-    private final Map<String, Answer> assets = Map.of(
-            "/console.css", Answer.file("console.css", "text/css"),
-            "/console.js", Answer.file("console.js", "text/javascript"),
-            "/chart.js", Answer.file("chart.js", "text/javascript"),
-            "/records.js", Answer.file("records.js", "text/javascript"),
-            "/page.js", Answer.file("page.js", "text/javascript"),
-            "/icon.svg", Answer.file("icon.svg", "image/svg+xml"));
+final class AdminRoutes {
+    private final AdminResponse page = AdminResponse.file("console.html", "text/html");
+    private final Map<String, AdminResponse> assets = Map.of(
+            "/console.css", AdminResponse.file("console.css", "text/css"),
+            "/console.js", AdminResponse.file("console.js", "text/javascript"),
+            "/chart.js", AdminResponse.file("chart.js", "text/javascript"),
+            "/records.js", AdminResponse.file("records.js", "text/javascript"),
+            "/page.js", AdminResponse.file("page.js", "text/javascript"),
+            "/icon.svg", AdminResponse.file("icon.svg", "image/svg+xml"));
 
     // Apart, so that a console which waits for a slow store never costs a scrape.
-    private final Workers scrapers = new Workers("semel-metrics", 1);
-    private final Workers clerks = new Workers("semel-console", 3);
+    private final WorkerPool scrapers = new WorkerPool("semel-metrics", 1);
+    private final WorkerPool clerks = new WorkerPool("semel-console", 3);
 
-    private final Access access;
-    private final Metrics metrics;
-    private final Readiness readiness;
+    private final AccessControl access;
+    private final GatewayMeters metrics;
+    private final ReadinessProbe readiness;
     private final ConsoleApi api;
 
-    Endpoints(Access access, Metrics metrics, Readiness readiness, ConsoleApi api) {
+    AdminRoutes(AccessControl access, GatewayMeters metrics, ReadinessProbe readiness, ConsoleApi api) {
         this.access = access;
         this.metrics = metrics;
         this.readiness = readiness;
         this.api = api;
     }
 
-    Future<Answer> answer(HttpServerRequest request) {
+    Future<AdminResponse> answer(HttpServerRequest request) {
         String path = String.valueOf(request.path());
         if (path.startsWith("/api/")) {
             return api(request, path);
         }
         expect(request, HttpMethod.GET);
         return switch (path) {
-            case "/healthz" -> Future.succeededFuture(Answer.text(200, "ok"));
+            case "/healthz" -> Future.succeededFuture(AdminResponse.text(200, "ok"));
             case "/readyz" -> readiness.check();
             default -> document(request, path);
         };
@@ -52,7 +52,7 @@ final class Endpoints {
         clerks.close();
     }
 
-    private Future<Answer> document(HttpServerRequest request, String path) {
+    private Future<AdminResponse> document(HttpServerRequest request, String path) {
         access.checkHost(request.headers());
         if (path.equals("/metrics")) {
             return scrapers.run(metrics::scrape);
@@ -61,47 +61,48 @@ final class Endpoints {
             // The page holds no data, and asks for the token itself.
             return Future.succeededFuture(access.admits(request.headers()) ? page : page.withStatus(401));
         }
-        Answer asset = assets.get(path);
+        AdminResponse asset = assets.get(path);
         if (asset == null) {
-            throw new Denial(404, "There is /healthz, /readyz, /metrics, and the console at /");
+            throw new AdminRequestException(404, "There is /healthz, /readyz, /metrics, and the console at /");
         }
         return Future.succeededFuture(asset);
     }
 
-    private Future<Answer> api(HttpServerRequest request, String path) {
+    private Future<AdminResponse> api(HttpServerRequest request, String path) {
         access.checkHost(request.headers());
         access.checkOrigin(request.headers());
         if (!access.admits(request.headers())) {
-            throw new Denial(401, "Send the admin token, as Authorization: Bearer TOKEN");
+            throw new AdminRequestException(401, "Send the admin token, as Authorization: Bearer TOKEN");
         }
         String peer = request.remoteAddress().hostAddress();
         return switch (path) {
             case "/api/traffic" -> {
                 expect(request, HttpMethod.GET);
-                yield Future.succeededFuture(Answer.json(api.traffic()));
+                yield Future.succeededFuture(AdminResponse.json(api.traffic()));
             }
             case "/api/doubts" -> {
                 expect(request, HttpMethod.GET);
                 String limit = request.getParam("limit", "50");
-                yield clerks.run(() -> Answer.json(api.doubts(limit)));
+                yield clerks.run(() -> AdminResponse.json(api.doubts(limit)));
             }
             case "/api/search" -> post(request, api::search);
             case "/api/resolve" -> post(request, form -> api.resolve(form, peer));
             case "/api/body" -> post(request, form -> api.body(form, peer));
-            default -> throw new Denial(404, "The API has traffic, doubts, search, resolve and body");
+            default -> throw new AdminRequestException(404, "The API has traffic, doubts, search, resolve and body");
         };
     }
 
-    private Future<Answer> post(HttpServerRequest request, Function<Form, JsonObject> action) {
+    private Future<AdminResponse> post(HttpServerRequest request, Function<JsonRequest, JsonObject> action) {
         expect(request, HttpMethod.POST);
-        return Form.receive(request).compose(body -> clerks.run(() -> Answer.json(action.apply(Form.parse(body)))));
+        return JsonRequest.receive(request)
+                .compose(body -> clerks.run(() -> AdminResponse.json(action.apply(JsonRequest.parse(body)))));
     }
 
     private static void expect(HttpServerRequest request, HttpMethod method) {
         HttpMethod used = request.method().equals(HttpMethod.HEAD) ? HttpMethod.GET : request.method();
         if (!used.equals(method)) {
             request.response().putHeader("Allow", method.name());
-            throw new Denial(405, "This path takes " + method);
+            throw new AdminRequestException(405, "This path takes " + method);
         }
     }
 }

@@ -22,7 +22,7 @@ import java.util.logging.SimpleFormatter;
  * Writes Semel's logs and every library's to standard error, one line each. A thread of its own does the
  * writing, since a pipe that nobody reads would otherwise stop the event loops and the store's threads.
  */
-public final class Logs extends Handler {
+public final class LogHandler extends Handler {
     private static final int MOST_CAUSES = 4;
     private static final int MAX_WAITING_LINES = 10_000;
     private static final int MAX_CLOSING_SECONDS = 5;
@@ -52,15 +52,15 @@ public final class Logs extends Handler {
     private final Terminal terminal;
     private final OutOfMemoryExit outOfMemory;
 
-    private Logs(Terminal terminal, OutOfMemoryExit outOfMemory) {
+    private LogHandler(Terminal terminal, OutOfMemoryExit outOfMemory) {
         this.terminal = terminal;
         this.outOfMemory = outOfMemory;
     }
 
     /** Takes over this process's logging. */
-    public static Logs sendTo(Terminal terminal, OutOfMemoryExit outOfMemory) {
+    public static LogHandler sendTo(Terminal terminal, OutOfMemoryExit outOfMemory) {
         LogManager.getLogManager().reset();
-        Logs logs = new Logs(terminal, outOfMemory);
+        LogHandler logs = new LogHandler(terminal, outOfMemory);
         LEVELS.forEach((name, level) -> {
             Logger logger = Logger.getLogger(name);
             logger.setLevel(level);
@@ -95,7 +95,7 @@ public final class Logs extends Handler {
         long lines = dropped.getAndSet(0);
         if (lines > 0) {
             String message = "Left " + lines + " lines out of the log, because standard error was not being read";
-            terminal.log(Instant.now(), "WARN", Logs.class.getName(), message);
+            terminal.log(Instant.now(), "WARN", LogHandler.class.getName(), message);
         }
     }
 

@@ -14,7 +14,7 @@ import io.vertx.core.buffer.Buffer;
 import java.util.Set;
 
 /** The engine's meters and the gateway's own, for Prometheus and for the chart. */
-final class Metrics {
+final class GatewayMeters {
     private static final String REFUSALS = "semel.gateway.refusals";
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
@@ -43,17 +43,17 @@ final class Metrics {
     }
 
     /** Blocks while the gauges survey the store. */
-    Answer scrape() {
-        return new Answer(200, "text/plain; version=0.0.4; charset=utf-8", Buffer.buffer(registry.scrape()));
+    AdminResponse scrape() {
+        return new AdminResponse(200, "text/plain; version=0.0.4; charset=utf-8", Buffer.buffer(registry.scrape()));
     }
 
-    Traffic.Counts totals() {
+    TrafficHistory.Counts totals() {
         // A status query that finds nothing has been answered, not refused.
         double refusals = registry.find(REFUSALS).functionCounters().stream()
                 .filter(counter -> !"key-not-found".equals(counter.getId().getTag("code")))
                 .mapToDouble(FunctionCounter::count)
                 .sum();
-        return new Traffic.Counts(
+        return new TrafficHistory.Counts(
                 calls(Set.of("completed", "rejected", "in-doubt")), calls(Set.of("replayed")), (long) refusals);
     }
 

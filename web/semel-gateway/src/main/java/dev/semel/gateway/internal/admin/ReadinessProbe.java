@@ -6,24 +6,24 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 
 /** {@code /readyz}. Confined to the event loop. Probes that overlap share one write to the store. */
-final class Readiness {
+final class ReadinessProbe {
     private final Semel semel;
     private final GatewayStats gateway;
-    private Future<Answer> latest = Future.succeededFuture();
+    private Future<AdminResponse> latest = Future.succeededFuture();
 
-    Readiness(Semel semel, GatewayStats gateway) {
+    ReadinessProbe(Semel semel, GatewayStats gateway) {
         this.semel = semel;
         this.gateway = gateway;
     }
 
-    Future<Answer> check() {
+    Future<AdminResponse> check() {
         if (gateway.isDraining()) {
-            return Future.succeededFuture(Answer.text(503, "draining"));
+            return Future.succeededFuture(AdminResponse.text(503, "draining"));
         }
         if (latest.isComplete()) {
             latest = Future.fromCompletionStage(semel.probeStore(), Vertx.currentContext())
-                    .map(Answer.text(200, "ready"))
-                    .otherwise(Answer.text(503, "the store is unavailable, or takes no writes"));
+                    .map(AdminResponse.text(200, "ready"))
+                    .otherwise(AdminResponse.text(503, "the store is unavailable, or takes no writes"));
         }
         return latest;
     }

@@ -13,29 +13,29 @@ import java.util.Objects;
 import org.slf4j.LoggerFactory;
 
 /** A response of the admin port. */
-record Answer(int status, String type, Buffer body) {
+record AdminResponse(int status, String type, Buffer body) {
     /** Nothing inline, nothing from elsewhere, no frames, and no way for a script to turn text into markup. */
     private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
             + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
             + " require-trusted-types-for 'script'; trusted-types 'none'";
 
-    static Answer text(int status, String line) {
-        return new Answer(status, "text/plain; charset=utf-8", Buffer.buffer(line + "\n"));
+    static AdminResponse text(int status, String line) {
+        return new AdminResponse(status, "text/plain; charset=utf-8", Buffer.buffer(line + "\n"));
     }
 
-    static Answer json(JsonObject json) {
-        return new Answer(200, "application/json", json.toBuffer());
+    static AdminResponse json(JsonObject json) {
+        return new AdminResponse(200, "application/json", json.toBuffer());
     }
 
-    static Answer file(String name, String type) {
-        try (InputStream in = Objects.requireNonNull(Answer.class.getResourceAsStream(name), name)) {
-            return new Answer(200, type + "; charset=utf-8", Buffer.buffer(in.readAllBytes()));
+    static AdminResponse file(String name, String type) {
+        try (InputStream in = Objects.requireNonNull(AdminResponse.class.getResourceAsStream(name), name)) {
+            return new AdminResponse(200, type + "; charset=utf-8", Buffer.buffer(in.readAllBytes()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    static Answer error(Throwable failure) {
+    static AdminResponse error(Throwable failure) {
         int status = statusOf(failure);
         if (status == 500) {
             LoggerFactory.getLogger(AdminPort.class).warn("A request to the admin port failed", failure);
@@ -45,7 +45,7 @@ record Answer(int status, String type, Buffer body) {
     }
 
     private static int statusOf(Throwable failure) {
-        if (failure instanceof Denial denial) {
+        if (failure instanceof AdminRequestException denial) {
             return denial.status();
         }
         if (failure instanceof NotInDoubtException || failure instanceof TooEarlyException) {
@@ -57,8 +57,8 @@ record Answer(int status, String type, Buffer body) {
         return failure instanceof IllegalArgumentException ? 400 : 500;
     }
 
-    Answer withStatus(int other) {
-        return new Answer(other, type, body);
+    AdminResponse withStatus(int other) {
+        return new AdminResponse(other, type, body);
     }
 
     void writeTo(HttpServerResponse response) {

@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Named values about one thing, to be shown to a person or as JSON. Names are in camel case, as JSON has them. */
-public final class Facts {
+public final class OutputFields {
     /** ASCII alone is exact for a program, and safe in a terminal too. */
     private static final JsonFactory JSON =
             JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
@@ -21,19 +21,19 @@ public final class Facts {
     private final Map<String, Object> values = new LinkedHashMap<>();
 
     /** Adds text, which may be a user's. */
-    public Facts add(String name, String text) {
+    public OutputFields add(String name, String text) {
         values.put(name, text);
         return this;
     }
 
     /** Adds a number. There is no form for a long, which JavaScript would round: add that as text. */
-    public Facts add(String name, int number) {
+    public OutputFields add(String name, int number) {
         values.put(name, number);
         return this;
     }
 
     /** Adds a time. */
-    public Facts add(String name, Instant time) {
+    public OutputFields add(String name, Instant time) {
         return add(name, Text.time(time));
     }
 

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Prints rows in columns, a thousand at a time. A column grows to fit the rows so far, and nothing is ever cut. */
-final class Table {
+final class TablePrinter {
     /** A longer cell sticks out, rather than push every other row aside. */
     private static final int WIDEST = 40;
 
@@ -18,7 +18,7 @@ final class Table {
     private final List<List<String>> held = new ArrayList<>();
     private boolean empty = true;
 
-    Table(Terminal terminal, String... headings) {
+    TablePrinter(Terminal terminal, String... headings) {
         this.terminal = terminal;
         this.headings = List.of(headings);
         this.widths = new int[headings.length];

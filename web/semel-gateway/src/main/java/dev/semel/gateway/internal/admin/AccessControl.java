@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Who may use the admin port. */
-final class Access {
+final class AccessControl {
     private static final Pattern TOKEN = Pattern.compile("[!-~]{16,1024}");
     private static final int MADE_TOKEN_BYTES = 24;
     private static final String BEARER = "Bearer ";
@@ -23,7 +23,7 @@ final class Access {
     private final byte[] tokenDigest;
 
     /** With no token given, it makes one: loopback is open to every user and process of the machine. */
-    Access(String host, @Nullable String given) {
+    AccessControl(String host, @Nullable String given) {
         if (given != null && !TOKEN.matcher(given.strip()).matches()) {
             throw new IllegalArgumentException("The admin token must be 16 to 1,024 visible ASCII characters."
                     + " `openssl rand -hex 24` makes one");
@@ -54,7 +54,7 @@ final class Access {
         List<String> hosts = headers.getAll("Host");
         if (madeToken != null
                 && (hosts.size() != 1 || !ownHosts.matcher(hosts.get(0)).matches())) {
-            throw new Denial(
+            throw new AdminRequestException(
                     403, "Unless it is given a token, the admin port answers only to localhost or a loopback address");
         }
     }
@@ -68,7 +68,7 @@ final class Access {
         boolean foreignSite = headers.getAll("Sec-Fetch-Site").stream()
                 .anyMatch(site -> !site.equals("same-origin") && !site.equals("none"));
         if (foreignOrigin || foreignSite) {
-            throw new Denial(
+            throw new AdminRequestException(
                     403, "Only the console's own page may call this API. A proxy in front must keep the Host header");
         }
     }
