@@ -18,4 +18,6 @@ module dev.semel {
             dev.semel.servlet,
             dev.semel.spring,
             dev.semel.testkit;
+    exports dev.semel.internal.record to
+            dev.semel.jdbc;
 }

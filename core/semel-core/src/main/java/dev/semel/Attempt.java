@@ -1,12 +1,13 @@
 package dev.semel;
 
-import dev.semel.internal.Digests;
-import dev.semel.internal.Hold;
-import dev.semel.internal.PrintedId;
-import dev.semel.internal.Stages;
-import dev.semel.internal.StateMachine;
 import dev.semel.internal.Text;
 import dev.semel.internal.Threads;
+import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.lease.LeaseHolder;
+import dev.semel.internal.record.Digests;
+import dev.semel.internal.record.PrintedId;
+import dev.semel.internal.record.StateMachine;
+import dev.semel.internal.runtime.Stages;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,14 +19,14 @@ public final class Attempt {
 
     private static final int LONGEST_CAUSE = 200;
 
-    private final Hold hold;
+    private final LeaseHolder hold;
     private final String step;
     private final boolean rerun;
     private final Duration patience;
     private volatile boolean nothingHappened;
     private volatile boolean over;
 
-    Attempt(Hold hold, String step, boolean rerun, Duration patience) {
+    public Attempt(LeaseHolder hold, String step, boolean rerun, Duration patience) {
         this.hold = hold;
         this.step = step;
         this.rerun = rerun;
@@ -85,17 +86,17 @@ public final class Attempt {
     }
 
     /** The cause to store for work that threw. It leaves out the exception's message, which may hold a secret. */
-    static String causeOf(Throwable thrown) {
+    public static String causeOf(Throwable thrown) {
         return Text.cut("the work threw " + thrown.getClass().getName(), LONGEST_CAUSE);
     }
 
     /** Ends the attempt. */
-    void end() {
+    public void end() {
         over = true;
     }
 
     /** Whether the key, or the step, may be run afresh after the work threw this. */
-    boolean hadNoEffect(Throwable thrown, Definition<?> operation) {
+    public boolean hadNoEffect(Throwable thrown, OperationDefinition<?> operation) {
         return !rerun && (nothingHappened || operation.harmless().test(thrown));
     }
 }

@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /** Waits for the store on the caller's thread. */
-final class Blocking {
+public final class Blocking {
     private Blocking() {}
 
     /**
@@ -14,7 +14,7 @@ final class Blocking {
      *
      * @throws StoreUnavailableException if the request failed
      */
-    static <V> V await(CompletableFuture<V> request) {
+    public static <V> V await(CompletableFuture<V> request) {
         Threads.beforeBlocking(request::isDone);
         try {
             return request.join();

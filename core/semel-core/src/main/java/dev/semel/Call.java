@@ -3,9 +3,9 @@ package dev.semel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.Checks;
-import dev.semel.internal.Digests;
-import dev.semel.internal.FormatException;
 import dev.semel.internal.Text;
+import dev.semel.internal.record.Digests;
+import dev.semel.internal.record.FormatException;
 import java.util.Objects;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -174,7 +174,7 @@ public final class Call {
     }
 
     @Nullable
-    RecordInfo resumed() {
+    public RecordInfo resumed() {
         return resumed;
     }
 
@@ -182,11 +182,11 @@ public final class Call {
         return caller;
     }
 
-    String tenantName() {
+    public String tenantName() {
         return tenant == null ? "" : tenant;
     }
 
-    int schemeVersion() {
+    public int schemeVersion() {
         return scheme.version();
     }
 
@@ -195,7 +195,7 @@ public final class Call {
      *
      * @throws FormatException if the version is later than this call's
      */
-    Call inScheme(int version) {
+    public Call inScheme(int version) {
         if (version > scheme.version()) {
             throw FormatException.newer("has scheme " + version);
         }
@@ -210,19 +210,19 @@ public final class Call {
         return where == null ? known : known.tenant(where);
     }
 
-    boolean hasPayload() {
+    public boolean hasPayload() {
         return fingerprint != null;
     }
 
-    byte[] fingerprint() {
+    public byte[] fingerprint() {
         return fingerprint == null ? NO_PAYLOAD : fingerprint;
     }
 
-    byte @Nullable [] credentialDigest() {
+    public byte @Nullable [] credentialDigest() {
         return credential;
     }
 
-    String referenceText() {
+    public String referenceText() {
         return reference;
     }
 

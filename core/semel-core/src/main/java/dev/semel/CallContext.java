@@ -1,5 +1,7 @@
 package dev.semel;
 
+import dev.semel.internal.call.SuppliedContext;
+import dev.semel.internal.call.ThreadTenant;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;

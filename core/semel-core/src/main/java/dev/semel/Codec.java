@@ -2,6 +2,7 @@ package dev.semel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.codec.NoResult;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.Objects;

@@ -5,7 +5,7 @@ package dev.semel;
  * at all, so a retry with the same key gives the truth.
  */
 public final class CommitUnknownException extends RuntimeException {
-    CommitUnknownException(String subject, Throwable cause) {
+    public CommitUnknownException(String subject, Throwable cause) {
         super(
                 "The call with " + subject + " may or may not have committed. Retry with the same key to find out: "
                         + cause.getMessage(),

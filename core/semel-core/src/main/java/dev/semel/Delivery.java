@@ -61,19 +61,19 @@ public final class Delivery<M> {
         return new Delivery<>(message, bare, call, Objects.requireNonNull(partition, "partition"));
     }
 
-    M message() {
+    public M message() {
         return message;
     }
 
-    Call call() {
+    public Call call() {
         return call;
     }
 
-    Call callWithoutContent() {
+    public Call callWithoutContent() {
         return bare;
     }
 
-    Object orderedBy() {
+    public Object orderedBy() {
         return partition;
     }
 }

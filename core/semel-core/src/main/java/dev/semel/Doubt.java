@@ -1,8 +1,8 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
-import dev.semel.internal.Contents.Request;
-import dev.semel.internal.StateMachine.Policy;
+import dev.semel.internal.record.RecordData.Request;
+import dev.semel.internal.record.StateMachine.Policy;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -83,16 +83,16 @@ public final class Doubt<T extends @Nullable Object> {
         return policy.kind() == Policy.Kind.ASK;
     }
 
-    Policy policy() {
+    public Policy policy() {
         return policy;
     }
 
     /** How long a request may still take effect after its record has fallen into doubt. */
-    Duration settle() {
+    public Duration settle() {
         return policy.kind() == Policy.Kind.ASK ? policy.span() : Request.DEFAULT_SETTLE;
     }
 
-    AsyncResolver<T> resolver() {
+    public AsyncResolver<T> resolver() {
         return resolver;
     }
 }

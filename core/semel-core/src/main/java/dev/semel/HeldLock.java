@@ -1,9 +1,10 @@
 package dev.semel;
 
-import dev.semel.internal.Node;
-import dev.semel.internal.Stages;
 import dev.semel.internal.Text;
 import dev.semel.internal.Threads;
+import dev.semel.internal.runtime.Events;
+import dev.semel.internal.runtime.Stages;
+import dev.semel.internal.runtime.StoreClient;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -18,7 +19,7 @@ public final class HeldLock implements AutoCloseable {
         CLOSED
     }
 
-    private final Node node;
+    private final StoreClient node;
     private final String name;
     private final String storedName;
     private final long holder;
@@ -30,7 +31,7 @@ public final class HeldLock implements AutoCloseable {
     /** When the last write that the store confirmed was sent: the store's term began no earlier. */
     private volatile long renewedAt;
 
-    HeldLock(Node node, String name, String storedName, long holder, Duration lease, long token, long sentAt) {
+    HeldLock(StoreClient node, String name, String storedName, long holder, Duration lease, long token, long sentAt) {
         this.node = node;
         this.name = name;
         this.storedName = storedName;

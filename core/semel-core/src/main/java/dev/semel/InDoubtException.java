@@ -9,7 +9,7 @@ import dev.semel.internal.Text;
 public final class InDoubtException extends RefusedException {
     private final String recordId;
 
-    InDoubtException(String subject, RecordInfo record) {
+    public InDoubtException(String subject, RecordInfo record) {
         super(Reason.IN_DOUBT, describe(subject, record), null);
         this.recordId = record.id();
     }

@@ -1,6 +1,11 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
+import dev.semel.internal.inbox.DuplicateLog;
+import dev.semel.internal.inbox.InboxBatch;
+import dev.semel.internal.inbox.InboxHorizon;
+import dev.semel.internal.inbox.LeasedReceiver;
+import dev.semel.internal.inbox.TransactionalReceiver;
 import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,21 +54,21 @@ public final class Inbox<M> {
     private final String group;
     private final Duration retention;
     private final boolean ignoresContent;
-    private final Consumer<Intake<M>> receiver;
+    private final Consumer<InboxBatch<M>> receiver;
     private final @Nullable Operation<@Nullable Void> leased;
-    private final InboxMemory memory;
-    private final DroppedCopies equalCopies;
-    private final DroppedCopies differingCopies;
+    private final InboxHorizon memory;
+    private final DuplicateLog equalCopies;
+    private final DuplicateLog differingCopies;
 
-    private Inbox(Builder builder, Consumer<Intake<M>> receiver, @Nullable Operation<@Nullable Void> leased) {
+    private Inbox(Builder builder, Consumer<InboxBatch<M>> receiver, @Nullable Operation<@Nullable Void> leased) {
         this.group = builder.group;
         this.retention = builder.retention;
         this.ignoresContent = builder.ignoresContent;
         this.receiver = receiver;
         this.leased = leased;
-        this.memory = new InboxMemory(builder.semel, PREFIX + group, retention);
-        this.equalCopies = DroppedCopies.withSameContent(group);
-        this.differingCopies = DroppedCopies.withOtherContent(group);
+        this.memory = new InboxHorizon(builder.semel, PREFIX + group, retention);
+        this.equalCopies = DuplicateLog.withSameContent(group);
+        this.differingCopies = DuplicateLog.withOtherContent(group);
     }
 
     /**
@@ -101,7 +106,7 @@ public final class Inbox<M> {
      *     true, the rest are not tried
      */
     public List<Verdict> receive(List<Delivery<M>> deliveries, BooleanSupplier enough) {
-        Intake<M> intake = new Intake<>(deliveries, ignoresContent, enough);
+        InboxBatch<M> intake = new InboxBatch<>(deliveries, ignoresContent, enough);
         receiver.accept(intake);
         List<Verdict> verdicts = intake.verdicts();
         for (int i = 0; i < verdicts.size(); i++) {

@@ -1,8 +1,12 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
-import dev.semel.internal.Contents.Kind;
-import dev.semel.internal.Contents.Request;
+import dev.semel.internal.call.Effect;
+import dev.semel.internal.call.HarmlessFailures;
+import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.codec.OutcomeCodec;
+import dev.semel.internal.record.RecordData.Kind;
+import dev.semel.internal.record.RecordData.Request;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.Map;
@@ -78,7 +82,7 @@ public abstract class LeasedOperationBuilder<T extends @Nullable Object, B exten
         return self();
     }
 
-    final Definition<T> define(Results<T> results, Kind kind, Map<String, Effect<?>> effects) {
+    final OperationDefinition<T> define(OutcomeCodec<T> results, Kind kind, Map<String, Effect<?>> effects) {
         Duration longest = effects.values().stream()
                 .map(effect -> effect.doubt().settle())
                 .max(Comparator.naturalOrder())

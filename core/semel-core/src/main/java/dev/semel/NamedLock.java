@@ -2,9 +2,9 @@ package dev.semel;
 
 import dev.semel.internal.BackOff;
 import dev.semel.internal.Checks;
-import dev.semel.internal.Node;
-import dev.semel.internal.Stages;
-import dev.semel.internal.Tokens;
+import dev.semel.internal.record.Tokens;
+import dev.semel.internal.runtime.Stages;
+import dev.semel.internal.runtime.StoreClient;
 import dev.semel.store.LeaseStore;
 import java.time.Duration;
 import java.util.Optional;
@@ -19,12 +19,12 @@ import java.util.concurrent.TimeUnit;
  * <p>It is neither reentrant nor fair, and belongs to no thread. Immutable and thread-safe.
  */
 public final class NamedLock {
-    private final Node node;
+    private final StoreClient node;
     private final String name;
     private final String storedName;
     private final Duration lease;
 
-    NamedLock(Node node, String namespace, String name, Duration lease) {
+    NamedLock(StoreClient node, String namespace, String name, Duration lease) {
         this.node = node;
         this.name = name;
         this.storedName = "lock:" + namespace.length() + ":" + namespace + ":" + name;

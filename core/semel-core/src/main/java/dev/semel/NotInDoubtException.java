@@ -2,7 +2,7 @@ package dev.semel;
 
 /** A resolution was not applied, because the attempt that it names is no longer in doubt. Nothing was changed. */
 public final class NotInDoubtException extends RuntimeException {
-    NotInDoubtException(String id, String why) {
+    public NotInDoubtException(String id, String why) {
         super("Record " + id + " was not resolved: " + why);
     }
 }

@@ -1,9 +1,18 @@
 package dev.semel;
 
-import dev.semel.internal.Contents.Kind;
-import dev.semel.internal.Hold;
-import dev.semel.internal.Stages;
 import dev.semel.internal.Threads;
+import dev.semel.internal.call.Effect;
+import dev.semel.internal.call.Lookups;
+import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.call.Outcomes;
+import dev.semel.internal.codec.OutcomeCodec;
+import dev.semel.internal.lease.LeaseHolder;
+import dev.semel.internal.record.RecordData.Kind;
+import dev.semel.internal.run.AsyncCallExecutor;
+import dev.semel.internal.run.CallExecutor;
+import dev.semel.internal.run.LeasedCall;
+import dev.semel.internal.run.RunEnd;
+import dev.semel.internal.runtime.Stages;
 import dev.semel.store.Page;
 import java.util.Map;
 import java.util.Objects;
@@ -31,9 +40,9 @@ import org.jspecify.annotations.Nullable;
  * after twice the store timeout, and Semel keeps trying. Immutable and thread-safe.
  */
 public final class Operation<T extends @Nullable Object> {
-    private final Definition<T> definition;
+    private final OperationDefinition<T> definition;
 
-    private Operation(Definition<T> definition) {
+    private Operation(OperationDefinition<T> definition) {
         this.definition = definition;
     }
 
@@ -71,7 +80,7 @@ public final class Operation<T extends @Nullable Object> {
      */
     public CompletionStage<Outcome<T>> runAsync(Call call, AsyncWork<T> work, Executor executor) {
         Objects.requireNonNull(work, "work");
-        Carrier carrier = ExecutorCarrier.of(executor, definition.patience());
+        CallExecutor carrier = AsyncCallExecutor.of(executor, definition.patience());
         return LeasedCall.start(definition, call, carrier, (hold, rerun) -> {
             Attempt attempt = new Attempt(hold, "", rerun, definition.patience());
             return Stages.start(() ->
@@ -92,7 +101,7 @@ public final class Operation<T extends @Nullable Object> {
      * @throws StoreUnavailableException if the store fails
      */
     public Status<T> status(Call call) {
-        return Answers.status(definition, call);
+        return Lookups.status(definition, call);
     }
 
     /** The same as {@link #status}, without blocking. */
@@ -102,7 +111,7 @@ public final class Operation<T extends @Nullable Object> {
 
     /** The same as {@link #status}, without blocking. The codec runs on {@code executor}. */
     public CompletionStage<Status<T>> statusAsync(Call call, Executor executor) {
-        return Answers.status(definition, call, ExecutorCarrier.of(executor, definition.patience()));
+        return Lookups.status(definition, call, AsyncCallExecutor.of(executor, definition.patience()));
     }
 
     /**
@@ -110,7 +119,7 @@ public final class Operation<T extends @Nullable Object> {
      * store answered on. Every call and renewal waits while that code runs, so it must never block or compute much.
      */
     public static Executor inline() {
-        return ExecutorCarrier.INLINE;
+        return AsyncCallExecutor.INLINE;
     }
 
     /** One page of this operation's records in doubt, oldest first. Paged as {@link Records#list} is. */
@@ -126,7 +135,7 @@ public final class Operation<T extends @Nullable Object> {
      * @throws StoreUnavailableException if the store fails
      */
     public Status<T> inspect(String id) {
-        return Answers.inspect(definition, id);
+        return Lookups.inspect(definition, id);
     }
 
     /**
@@ -165,14 +174,14 @@ public final class Operation<T extends @Nullable Object> {
         });
     }
 
-    private CompletableFuture<Outcome<T>> returned(Hold hold, Attempt attempt, T value) {
+    private CompletableFuture<Outcome<T>> returned(LeaseHolder hold, Attempt attempt, T value) {
         attempt.end();
-        return new Finish<>(definition, hold).complete(new Outcome.Completed<>(value, false));
+        return new RunEnd<>(definition, hold).complete(new Outcome.Completed<>(value, false));
     }
 
-    private CompletableFuture<Outcome<T>> threw(Hold hold, Attempt attempt, Throwable thrown) {
+    private CompletableFuture<Outcome<T>> threw(LeaseHolder hold, Attempt attempt, Throwable thrown) {
         attempt.end();
-        Finish<T> finish = new Finish<>(definition, hold);
+        RunEnd<T> finish = new RunEnd<>(definition, hold);
         if (definition.results().isRejection(thrown)) {
             return finish.complete(new Outcome.Rejected<>(thrown, false));
         }
@@ -211,8 +220,8 @@ public final class Operation<T extends @Nullable Object> {
          * @throws IllegalStateException if this Semel has a stepped operation under the name
          */
         public Operation<T> build() {
-            Results<T> results = results(standIn);
-            Definition<T> definition = define(results, Kind.LEASED, Map.of("", new Effect<>(results, doubt)));
+            OutcomeCodec<T> results = results(standIn);
+            OperationDefinition<T> definition = define(results, Kind.LEASED, Map.of("", new Effect<>(results, doubt)));
             return new Operation<>(semel.register(definition));
         }
     }

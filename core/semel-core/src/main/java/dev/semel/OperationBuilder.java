@@ -1,8 +1,13 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
-import dev.semel.internal.Contents.Kind;
 import dev.semel.internal.Text;
+import dev.semel.internal.call.Effect;
+import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.codec.OutcomeCodec;
+import dev.semel.internal.codec.Rejection;
+import dev.semel.internal.codec.RejectionCodec;
+import dev.semel.internal.record.RecordData.Kind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -88,12 +93,12 @@ public abstract class OperationBuilder<T extends @Nullable Object, B extends Ope
         return (B) this;
     }
 
-    final Results<T> results(@Nullable UnaryOperator<T> standIn) {
-        return new Results<>(codec, List.copyOf(rejections), maxResultBytes, standIn);
+    final OutcomeCodec<T> results(@Nullable UnaryOperator<T> standIn) {
+        return new OutcomeCodec<>(codec, List.copyOf(rejections), maxResultBytes, standIn);
     }
 
-    final Definition<T> define(
-            Results<T> results,
+    final OperationDefinition<T> define(
+            OutcomeCodec<T> results,
             Duration lease,
             Duration settle,
             Duration minSettle,
@@ -101,7 +106,7 @@ public abstract class OperationBuilder<T extends @Nullable Object, B extends Ope
             Predicate<Throwable> harmless,
             Kind kind,
             Map<String, Effect<?>> effects) {
-        return new Definition<>(
+        return new OperationDefinition<>(
                 semel,
                 name,
                 results,

@@ -1,7 +1,7 @@
 package dev.semel;
 
-import dev.semel.internal.Node;
-import dev.semel.internal.Stages;
+import dev.semel.internal.runtime.Stages;
+import dev.semel.internal.runtime.StoreClient;
 
 /** Deletes expired records, one small batch at a time so that calls pass between the batches. */
 final class Purge {
@@ -9,7 +9,7 @@ final class Purge {
 
     private Purge() {}
 
-    static long run(Node node) {
+    static long run(StoreClient node) {
         long total = 0;
         int deleted;
         do {

@@ -1,10 +1,10 @@
 package dev.semel;
 
-import dev.semel.internal.Contents;
-import dev.semel.internal.Digests;
-import dev.semel.internal.Entry;
-import dev.semel.internal.PrintedId;
-import dev.semel.internal.StateMachine;
+import dev.semel.internal.record.DecodedRecord;
+import dev.semel.internal.record.Digests;
+import dev.semel.internal.record.PrintedId;
+import dev.semel.internal.record.RecordData;
+import dev.semel.internal.record.StateMachine;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -13,16 +13,16 @@ import java.util.Optional;
  * the cause are users' text: escape them before showing them.
  */
 public final class RecordInfo {
-    private final Entry entry;
-    private final Contents.Request request;
-    private final Contents.Progress progress;
+    private final DecodedRecord entry;
+    private final RecordData.Request request;
+    private final RecordData.Progress progress;
 
     /** Describes what a read found. A record whose key was freed reads as absent. */
-    static Optional<RecordInfo> of(Optional<Entry> found) {
+    public static Optional<RecordInfo> of(Optional<DecodedRecord> found) {
         return found.map(RecordInfo::new).filter(record -> record.state() != State.ABSENT);
     }
 
-    RecordInfo(Entry entry) {
+    public RecordInfo(DecodedRecord entry) {
         this.entry = entry;
         this.request = entry.contents().request();
         this.progress = entry.contents().progress();
@@ -121,7 +121,7 @@ public final class RecordInfo {
         return Optional.of(progress.step()).filter(step -> !step.isEmpty());
     }
 
-    Entry entry() {
+    public DecodedRecord entry() {
         return entry;
     }
 

@@ -1,8 +1,11 @@
 package dev.semel;
 
-import dev.semel.internal.Node;
-import dev.semel.internal.PrintedId;
-import dev.semel.internal.StateMachine;
+import dev.semel.internal.doubt.ManualChange;
+import dev.semel.internal.record.PrintedId;
+import dev.semel.internal.record.StateMachine;
+import dev.semel.internal.runtime.Events;
+import dev.semel.internal.runtime.RecordScanner;
+import dev.semel.internal.runtime.StoreClient;
 import dev.semel.store.Page;
 import dev.semel.store.RecordId;
 import java.util.Optional;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Records {
     private final Semel semel;
-    private final Node node;
+    private final StoreClient node;
     private final Events events;
 
     Records(Semel semel) {
@@ -32,7 +35,7 @@ public final class Records {
      * @param limit the most records wanted, 1 to 1,000; a page may be short, or empty, without being the last
      */
     public Page<RecordInfo> list(State state, @Nullable String cursor, int limit) {
-        return new Listing(node).page(state, record -> true, cursor, limit);
+        return new RecordScanner(node).page(state, record -> true, cursor, limit);
     }
 
     /**
@@ -55,7 +58,7 @@ public final class Records {
      * oldest unfinished records, and at no completed one, so its cost is bounded however full the store is.
      */
     public Survey survey() {
-        return Survey.of(new Listing(node), semel.namespace());
+        return Survey.of(new RecordScanner(node), semel.namespace());
     }
 
     /**

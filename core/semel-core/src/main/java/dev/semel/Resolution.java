@@ -54,17 +54,17 @@ public final class Resolution<T extends @Nullable Object> {
     }
 
     /** The kind alone, for a log or a listener. */
-    Resolution<T> withoutEnding() {
+    public Resolution<T> withoutEnding() {
         return new Resolution<>(kind, null);
     }
 
-    boolean isKnown() {
+    public boolean isKnown() {
         return kind != Kind.UNKNOWN;
     }
 
     /** The result or the rejection, if the work reached either. */
     @Nullable
-    Outcome<T> ending() {
+    public Outcome<T> ending() {
         return ending;
     }
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * encoded, or the codec cannot read it now.
  */
 public final class ResultUnavailableException extends RefusedException {
-    ResultUnavailableException(String subject, String why, @Nullable Throwable cause) {
+    public ResultUnavailableException(String subject, String why, @Nullable Throwable cause) {
         super(Reason.RESULT_UNAVAILABLE, "The call with " + subject + " has been carried out, but " + why, cause);
     }
 }

@@ -1,12 +1,18 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
-import dev.semel.internal.Digests;
-import dev.semel.internal.Node;
 import dev.semel.internal.StoreNamespaces;
-import dev.semel.internal.StoreProbe;
 import dev.semel.internal.Text;
 import dev.semel.internal.Threads;
+import dev.semel.internal.call.Effect;
+import dev.semel.internal.call.KeyScopes;
+import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.record.Digests;
+import dev.semel.internal.runtime.Events;
+import dev.semel.internal.runtime.PeriodicTask;
+import dev.semel.internal.runtime.StoreClient;
+import dev.semel.internal.runtime.StoreProbe;
+import dev.semel.internal.sweep.Sweep;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.Transactions;
@@ -42,20 +48,20 @@ public final class Semel implements AutoCloseable {
     private static final Duration CLOSING_GRACE = Duration.ofSeconds(10);
     private static final int MAX_RESOLVER_THREADS = 32;
 
-    private final Node node;
+    private final StoreClient node;
     private final String namespace;
     private final Duration lease;
     private final Events events;
     private final @Nullable CallContext context;
     private final KeyScopes scopes;
     private final Sweep sweep;
-    private final List<Chore> chores;
+    private final List<PeriodicTask> chores;
     private final Map<String, Semaphore> resolverThreads = new ConcurrentHashMap<>();
     private final Map<String, Boolean> stepped = new ConcurrentHashMap<>();
 
     private Semel(Builder builder) {
         events = new Events(builder.listeners);
-        node = new Node(
+        node = new StoreClient(
                 builder.store,
                 builder.storeTimeout,
                 builder.maxInFlight,
@@ -70,10 +76,10 @@ public final class Semel implements AutoCloseable {
         }
         sweep = new Sweep(node, namespace);
         chores = List.of(
-                new Chore("sweep of records in doubt", builder.sweepInterval, sweep::round),
-                new Chore("purge of expired records", builder.sweepInterval, () -> Purge.run(node)),
-                new Chore("report of the store's timings", MAX_TIMING_DELAY, events::reportTimings));
-        chores.forEach(Chore::start);
+                new PeriodicTask("sweep of records in doubt", builder.sweepInterval, sweep::round),
+                new PeriodicTask("purge of expired records", builder.sweepInterval, () -> Purge.run(node)),
+                new PeriodicTask("report of the store's timings", MAX_TIMING_DELAY, events::reportTimings));
+        chores.forEach(PeriodicTask::start);
     }
 
     /** Starts to build a Semel that keeps its records in {@code store}. */
@@ -176,7 +182,7 @@ public final class Semel implements AutoCloseable {
      */
     @Override
     public void close() {
-        chores.forEach(Chore::stop);
+        chores.forEach(PeriodicTask::stop);
         int left = node.close(CLOSING_GRACE);
         events.reportTimings();
         if (left > 0) {
@@ -184,7 +190,7 @@ public final class Semel implements AutoCloseable {
         }
     }
 
-    <T extends @Nullable Object> Definition<T> register(Definition<T> operation) {
+    <T extends @Nullable Object> OperationDefinition<T> register(OperationDefinition<T> operation) {
         if (stepped.computeIfAbsent(operation.name(), name -> operation.stepped()) != operation.stepped()) {
             throw new IllegalStateException("The name " + Text.quote(operation.name()) + " is used both with steps and"
                     + " without, and neither can finish the other's records. Give this operation another name");
@@ -196,7 +202,7 @@ public final class Semel implements AutoCloseable {
     }
 
     /** The store's transactions, which {@code user} cannot do without. */
-    Transactions transactions(String user) {
+    public Transactions transactions(String user) {
         return node.store()
                 .transactions()
                 .orElseThrow(() -> new IllegalStateException(user + " needs a SQL store, since its record commits with"
@@ -205,27 +211,27 @@ public final class Semel implements AutoCloseable {
     }
 
     /** The call, with the caller and the tenant of the current thread where it names none. */
-    Call identify(Call call) {
+    public Call identify(Call call) {
         return context == null ? call : call.in(context);
     }
 
-    RecordId idOf(String operation, Call call) {
+    public RecordId idOf(String operation, Call call) {
         return Digests.recordId(namespace, operation, call.callerName(), call.tenantName(), call.key());
     }
 
     /** Runs a user's code as a call's tenant, which may be empty. */
-    <V extends @Nullable Object> V callAs(String tenant, Callable<V> code) throws Exception {
+    public <V extends @Nullable Object> V callAs(String tenant, Callable<V> code) throws Exception {
         return context == null || tenant.isEmpty() || tenant.equals(context.tenant())
                 ? code.call()
                 : context.callAs(tenant, code);
     }
 
     /** The permits for threads that are inside an operation's resolvers. */
-    Semaphore resolverThreads(String operation) {
+    public Semaphore resolverThreads(String operation) {
         return resolverThreads.computeIfAbsent(operation, name -> new Semaphore(MAX_RESOLVER_THREADS));
     }
 
-    Node node() {
+    public StoreClient node() {
         return node;
     }
 
@@ -233,7 +239,7 @@ public final class Semel implements AutoCloseable {
         return lease;
     }
 
-    Events events() {
+    public Events events() {
         return events;
     }
 

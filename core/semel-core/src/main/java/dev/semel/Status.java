@@ -8,7 +8,7 @@ public final class Status<T extends @Nullable Object> {
     private final State state;
     private final @Nullable Outcome<T> replay;
 
-    Status(State state, @Nullable Outcome<T> replay) {
+    public Status(State state, @Nullable Outcome<T> replay) {
         this.state = state;
         this.replay = replay;
     }

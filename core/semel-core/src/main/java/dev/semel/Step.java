@@ -1,6 +1,8 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
+import dev.semel.internal.call.Effect;
+import dev.semel.internal.codec.OutcomeCodec;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +34,7 @@ public abstract sealed class Step<R extends @Nullable Object> {
         return name;
     }
 
-    final Codec<R> codec() {
+    public final Codec<R> codec() {
         return codec;
     }
 
@@ -67,7 +69,7 @@ public abstract sealed class Step<R extends @Nullable Object> {
             return doubt.hasResolver();
         }
 
-        Effect<R> effect(Results<?> operation) {
+        Effect<R> effect(OutcomeCodec<?> operation) {
             return new Effect<>(operation.of(codec()), doubt);
         }
     }

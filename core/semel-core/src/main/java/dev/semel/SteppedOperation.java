@@ -1,8 +1,15 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
-import dev.semel.internal.Contents.Kind;
 import dev.semel.internal.Text;
+import dev.semel.internal.call.Effect;
+import dev.semel.internal.call.Lookups;
+import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.call.Outcomes;
+import dev.semel.internal.codec.OutcomeCodec;
+import dev.semel.internal.record.RecordData.Kind;
+import dev.semel.internal.run.LeasedCall;
+import dev.semel.internal.step.SteppedRun;
 import dev.semel.store.Page;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  * resumes an operation but a retry of its call. Immutable and thread-safe.
  */
 public final class SteppedOperation<T extends @Nullable Object> {
-    private final Definition<T> definition;
+    private final OperationDefinition<T> definition;
     private final Map<String, Step<?>> steps;
 
-    private SteppedOperation(Definition<T> definition, Map<String, Step<?>> steps) {
+    private SteppedOperation(OperationDefinition<T> definition, Map<String, Step<?>> steps) {
         this.definition = definition;
         this.steps = steps;
     }
@@ -38,7 +45,7 @@ public final class SteppedOperation<T extends @Nullable Object> {
 
     /** What has become of a call, as {@link Operation#status} tells it. */
     public Status<T> status(Call call) {
-        return Answers.status(definition, call);
+        return Lookups.status(definition, call);
     }
 
     /** One page of this operation's records that have a step in doubt. Paged as {@link Records#list} is. */
@@ -54,8 +61,7 @@ public final class SteppedOperation<T extends @Nullable Object> {
 
     private Outcome<T> await(Call call, SteppedWork<T, ?> work) {
         Objects.requireNonNull(work, "work");
-        return LeasedCall.await(
-                definition, call, (hold, rerun) -> new SteppedAttempt<>(definition, steps, hold).run(work));
+        return LeasedCall.await(definition, call, (hold, rerun) -> new SteppedRun<>(definition, steps, hold).run(work));
     }
 
     /** Defines a {@link SteppedOperation}. Get one from {@link Semel#stepped}. */
@@ -89,7 +95,7 @@ public final class SteppedOperation<T extends @Nullable Object> {
          */
         public SteppedOperation<T> build() {
             Checks.within("number of steps", steps.size(), 1, MOST_STEPS);
-            Results<T> results = results(null);
+            OutcomeCodec<T> results = results(null);
             Map<String, Effect<?>> effects = new HashMap<>();
             for (Step<?> step : steps.values()) {
                 if (step instanceof Step.Outside<?> outside) {

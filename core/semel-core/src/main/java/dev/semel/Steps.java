@@ -1,5 +1,7 @@
 package dev.semel;
 
+import dev.semel.internal.call.Outcomes;
+import dev.semel.internal.step.SteppedRun;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * attempt is over. No more steps run, and the call fails even if the work catches the exception.
  */
 public final class Steps {
-    private final SteppedAttempt<?> attempt;
+    private final SteppedRun<?> attempt;
 
-    Steps(SteppedAttempt<?> attempt) {
+    public Steps(SteppedRun<?> attempt) {
         this.attempt = attempt;
     }
 

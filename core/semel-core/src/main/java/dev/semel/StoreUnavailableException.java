@@ -1,6 +1,6 @@
 package dev.semel;
 
-import dev.semel.internal.Stages;
+import dev.semel.internal.runtime.Stages;
 import org.jspecify.annotations.Nullable;
 
 /** The store failed or did not answer in time, so no work was started. Retry with the same key. */
@@ -9,13 +9,13 @@ public final class StoreUnavailableException extends RefusedException {
         super(Reason.STORE_UNAVAILABLE, message, cause);
     }
 
-    static StoreUnavailableException of(Throwable failure) {
+    public static StoreUnavailableException of(Throwable failure) {
         Throwable cause = Stages.causeOf(failure);
         String why = cause.getMessage() == null ? cause.toString() : cause.getMessage();
         return new StoreUnavailableException("Semel's store is unavailable: " + why, cause);
     }
 
-    static StoreUnavailableException closed() {
+    public static StoreUnavailableException closed() {
         return new StoreUnavailableException("This Semel has been closed", null);
     }
 }

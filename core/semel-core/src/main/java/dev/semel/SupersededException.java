@@ -5,7 +5,7 @@ package dev.semel;
  * recorded. The effect may have happened twice, or happen again on a retry: see {@link Listener#conflict}.
  */
 public final class SupersededException extends RuntimeException {
-    SupersededException(String subject, String step) {
+    public SupersededException(String subject, String step) {
         super(step + " of the call with " + subject + " ran, but its attempt had been superseded, so it was not"
                 + " recorded. Check the downstream before retrying");
     }

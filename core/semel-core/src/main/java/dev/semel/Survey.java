@@ -1,7 +1,8 @@
 package dev.semel;
 
-import dev.semel.internal.Entry;
-import dev.semel.internal.StateMachine;
+import dev.semel.internal.record.DecodedRecord;
+import dev.semel.internal.record.StateMachine;
+import dev.semel.internal.runtime.RecordScanner;
 import dev.semel.store.Page;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,12 +25,12 @@ public final class Survey {
         this.complete = complete;
     }
 
-    static Survey of(Listing listing, String namespace) {
+    static Survey of(RecordScanner listing, String namespace) {
         List<RecordInfo> found = new ArrayList<>();
         AtomicBoolean allRead = new AtomicBoolean(true);
         String cursor = null;
         for (int pages = 0; pages < MOST_RECORDS / PAGE; pages++) {
-            Page<Entry> page = listing.entries(false, cursor, PAGE, () -> allRead.set(false));
+            Page<DecodedRecord> page = listing.entries(false, cursor, PAGE, () -> allRead.set(false));
             List<RecordInfo> records =
                     page.items().stream().map(RecordInfo::new).toList();
             records.stream()

@@ -10,7 +10,7 @@ import java.time.Duration;
 public final class TooEarlyException extends RuntimeException {
     private final Duration timeLeft;
 
-    TooEarlyException(String id, Duration timeLeft) {
+    public TooEarlyException(String id, Duration timeLeft) {
         super("Record " + id + " was not resolved: its request may still take effect for another "
                 + Checks.spell(Duration.ofSeconds(timeLeft.plusMillis(999).toSeconds()))
                 + ". Check again after that, or force it if you know that the request has ended");

@@ -1,8 +1,14 @@
 package dev.semel;
 
-import dev.semel.internal.Contents.Kind;
-import dev.semel.internal.Contents.Request;
 import dev.semel.internal.Text;
+import dev.semel.internal.call.HarmlessFailures;
+import dev.semel.internal.call.Lookups;
+import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.call.Outcomes;
+import dev.semel.internal.record.RecordData.Kind;
+import dev.semel.internal.record.RecordData.Request;
+import dev.semel.internal.transaction.TransactionalBatch;
+import dev.semel.internal.transaction.TransactionalCall;
 import dev.semel.store.Transaction;
 import dev.semel.store.Transactions;
 import java.sql.Connection;
@@ -28,10 +34,10 @@ import org.jspecify.annotations.Nullable;
  * whole transaction back. Immutable and thread-safe.
  */
 public final class TransactionalOperation<T extends @Nullable Object> {
-    private final Definition<T> definition;
+    private final OperationDefinition<T> definition;
     private final Transactions transactions;
 
-    private TransactionalOperation(Definition<T> definition, Transactions transactions) {
+    private TransactionalOperation(OperationDefinition<T> definition, Transactions transactions) {
         this.definition = definition;
         this.transactions = transactions;
     }
@@ -94,14 +100,14 @@ public final class TransactionalOperation<T extends @Nullable Object> {
 
     /** What has become of a call, as {@link Operation#status} tells it. Only committed calls show. */
     public Status<T> status(Call call) {
-        return Answers.status(definition, call);
+        return Lookups.status(definition, call);
     }
 
-    TransactionalCall<T> own() {
+    public TransactionalCall<T> own() {
         return new TransactionalCall<>(definition, transactions::begin, false);
     }
 
-    TransactionalCall<T> joined(Connection connection) {
+    public TransactionalCall<T> joined(Connection connection) {
         Supplier<Transaction> join = () -> transactions.join(connection);
         return new TransactionalCall<>(definition, join, true);
     }
@@ -119,7 +125,7 @@ public final class TransactionalOperation<T extends @Nullable Object> {
          *     under the name
          */
         public TransactionalOperation<T> build() {
-            Definition<T> definition = define(
+            OperationDefinition<T> definition = define(
                     results(null),
                     semel.lease(),
                     Request.DEFAULT_SETTLE,

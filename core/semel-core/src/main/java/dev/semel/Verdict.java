@@ -5,12 +5,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What an {@link Inbox} made of a delivery. Acknowledge it to the broker only if it {@link #isDone}. Immutable. */
 public final class Verdict {
-    static final Verdict HANDLED = new Verdict(Kind.HANDLED, null);
-    static final Verdict DUPLICATE = new Verdict(Kind.DUPLICATE, null);
+    public static final Verdict HANDLED = new Verdict(Kind.HANDLED, null);
+    public static final Verdict DUPLICATE = new Verdict(Kind.DUPLICATE, null);
     /** A duplicate only because its inbox ignores content. */
-    static final Verdict DIFFERING_DUPLICATE = new Verdict(Kind.DUPLICATE, null);
+    public static final Verdict DIFFERING_DUPLICATE = new Verdict(Kind.DUPLICATE, null);
 
-    static final Verdict NOT_TRIED = new Verdict(Kind.NOT_TRIED, null);
+    public static final Verdict NOT_TRIED = new Verdict(Kind.NOT_TRIED, null);
 
     /** The kinds of verdict. */
     public enum Kind {
@@ -34,7 +34,7 @@ public final class Verdict {
     private final Kind kind;
     private final @Nullable Throwable cause;
 
-    Verdict(Kind kind, @Nullable Throwable cause) {
+    public Verdict(Kind kind, @Nullable Throwable cause) {
         this.kind = kind;
         this.cause = cause;
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.internal.codec.RejectionCodec;
 import dev.semel.store.MemoryStore;
 import java.math.BigDecimal;
 import java.time.DayOfWeek;

@@ -29,7 +29,7 @@ public final class BackOff {
     }
 
     /** For trying again a store that failed. */
-    static BackOff forOutage() {
+    public static BackOff forOutage() {
         return new BackOff(Duration.ofMillis(20), Duration.ofSeconds(1));
     }
 

@@ -1,5 +1,6 @@
 package dev.semel.internal;
 
+import dev.semel.internal.runtime.Timer;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;

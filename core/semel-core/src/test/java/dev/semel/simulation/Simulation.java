@@ -5,7 +5,7 @@ import dev.semel.Outcome;
 import dev.semel.State;
 import dev.semel.StoreUnavailableException;
 import dev.semel.TooEarlyException;
-import dev.semel.internal.PrintedId;
+import dev.semel.internal.record.PrintedId;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
 import java.time.Duration;

@@ -3,20 +3,20 @@ package dev.semel.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.State;
-import dev.semel.internal.Contents;
-import dev.semel.internal.Digests;
-import dev.semel.internal.Ending;
-import dev.semel.internal.Entry;
-import dev.semel.internal.PrintedId;
+import dev.semel.internal.record.DecodedRecord;
+import dev.semel.internal.record.Digests;
+import dev.semel.internal.record.PrintedId;
+import dev.semel.internal.record.RecordData;
+import dev.semel.internal.record.StoredOutcome;
 import dev.semel.store.StoredRecord;
 import java.util.Arrays;
 
 /** A record as one write left it. The engine decodes the bytes, but what they mean is decided here. */
-record Snapshot(StoredRecord stored, Contents contents) {
+record Snapshot(StoredRecord stored, RecordData contents) {
     static final String NOT_STORED = "no result";
 
     static Snapshot of(StoredRecord stored) {
-        return new Snapshot(stored, Entry.of(stored).contents());
+        return new Snapshot(stored, DecodedRecord.of(stored).contents());
     }
 
     /** The state of a record, which may be null, at a time on the store's clock. */
@@ -82,8 +82,8 @@ record Snapshot(StoredRecord stored, Contents contents) {
 
     /** The result or the rejection's message of a completed record. */
     String ending() {
-        Ending ending = Ending.read(stored.payload());
-        return ending.kind() == Ending.Kind.NOT_STORED ? NOT_STORED : new String(ending.bytes(), UTF_8);
+        StoredOutcome ending = StoredOutcome.read(stored.payload());
+        return ending.kind() == StoredOutcome.Kind.NOT_STORED ? NOT_STORED : new String(ending.bytes(), UTF_8);
     }
 
     boolean isBoundLike(Snapshot other) {

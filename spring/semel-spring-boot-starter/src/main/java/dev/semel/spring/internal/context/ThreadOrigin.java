@@ -30,7 +30,7 @@ public final class ThreadOrigin {
                             "org.springframework.scheduling.support.DelegatingErrorHandlingRunnable",
                             "org.springframework.batch.",
                             "org.quartz.",
-                            "dev.semel.Question"))
+                            "dev.semel.internal.doubt.ResolverCall"))
             .toList();
 
     private ThreadOrigin() {}

@@ -2,7 +2,7 @@ package dev.semel.jdbc.internal.store;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.semel.internal.StateMachine;
+import dev.semel.internal.record.StateMachine;
 import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.batch.RequestBatch;
 import dev.semel.jdbc.internal.batch.StoreRequest;

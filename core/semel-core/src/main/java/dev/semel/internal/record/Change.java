@@ -1,0 +1,27 @@
+package dev.semel.internal.record;
+
+import dev.semel.store.RecordId;
+import dev.semel.store.Write;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** What a transition does to a record. */
+public sealed interface Change {
+
+    /** Stores these contents. The other components are those of a {@link Write}. */
+    record Put(
+            RecordData contents,
+            boolean completed,
+            @Nullable Duration term) implements Change {
+        /** The write that makes this change, under a new stamp. */
+        public Write toWrite(RecordId id) {
+            return new Write(id, Tokens.next(), completed, term, HeaderFormat.write(contents), contents.payload());
+        }
+    }
+
+    /** Deletes the record, which frees its key. */
+    record Delete() implements Change {}
+
+    /** Leaves the record as it is. */
+    record Keep() implements Change {}
+}

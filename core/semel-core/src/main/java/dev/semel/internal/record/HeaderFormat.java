@@ -1,0 +1,140 @@
+package dev.semel.internal.record;
+
+import dev.semel.internal.record.RecordData.Asking;
+import dev.semel.internal.record.RecordData.Kind;
+import dev.semel.internal.record.RecordData.Progress;
+import dev.semel.internal.record.RecordData.Request;
+import java.time.Duration;
+
+/**
+ * The stored form of a record's header. Its version also stands for the form of the payload.
+ *
+ * <p>Version 2 is the fields of version 1, then a set of bits that says which optional fields follow. A reader refuses
+ * a bit or a kind that it does not know, so a feature that gives a record a new meaning takes a new bit or kind: a node
+ * without the feature then answers "try again", and neither frees nor reruns the record.
+ */
+final class HeaderFormat {
+    private static final int VERSION = 2;
+    private static final byte[] NONE = {};
+
+    private static final int SCHEME = 1;
+    private static final int TENANT = 1 << 1;
+    private static final int SETTLE = 1 << 2;
+    private static final int DOWNSTREAM_SEED = 1 << 3;
+    private static final int FREED = 1 << 4;
+    private static final int WORK_TIME = 1 << 5;
+    private static final int KNOWN_FIELDS = SCHEME | TENANT | SETTLE | DOWNSTREAM_SEED | FREED | WORK_TIME;
+
+    private HeaderFormat() {}
+
+    static byte[] write(RecordData contents) {
+        Request request = contents.request();
+        Progress progress = contents.progress();
+        Asking asking = contents.asking();
+        int fields = optionalFields(request, progress);
+        ByteWriter out = new ByteWriter()
+                .number(VERSION)
+                .text(request.namespace())
+                .text(request.operation())
+                .bytes(request.fingerprint())
+                .bytes(request.credential())
+                .text(request.reference())
+                .number(request.retention().toMillis())
+                .number(request.kind().number)
+                .number(progress.owner())
+                .text(progress.step())
+                .number(progress.finishedSteps())
+                .text(progress.cause())
+                .number(progress.resumedAt())
+                .number(asking.asker())
+                .number(asking.until())
+                .number(asking.asks())
+                .number(fields);
+        if (has(fields, SCHEME)) {
+            out.number(request.scheme());
+        }
+        if (has(fields, TENANT)) {
+            out.text(request.tenant());
+        }
+        if (has(fields, SETTLE)) {
+            out.number(request.settle().toMillis());
+        }
+        if (has(fields, WORK_TIME)) {
+            out.number(request.workTime().toMillis());
+        }
+        if (has(fields, DOWNSTREAM_SEED)) {
+            out.bytes(request.downstreamSeed());
+        }
+        return out.toBytes();
+    }
+
+    static RecordData read(byte[] header, byte[] payload) {
+        ByteReader in = new ByteReader(header);
+        int version = in.count();
+        if (version > VERSION) {
+            throw FormatException.newer("has format version " + version);
+        }
+        String namespace = in.text();
+        String operation = in.text();
+        byte[] fingerprint = in.bytes();
+        byte[] credential = in.bytes();
+        String reference = in.text();
+        Duration retention = Duration.ofMillis(in.number());
+        Kind kind = version == VERSION ? kind(in.count()) : in.flag() ? Kind.STEPPED : Kind.LEASED;
+        long owner = in.number();
+        String step = in.text();
+        int finishedSteps = in.count();
+        String cause = in.text();
+        long resumedAt = in.number();
+        Asking asking = new Asking(in.number(), in.number(), in.count());
+
+        int fields = version == VERSION ? in.count() : 0;
+        if (has(fields, ~KNOWN_FIELDS)) {
+            throw FormatException.newer("has a field that this version does not know");
+        }
+        Progress progress = new Progress(owner, step, finishedSteps, cause, resumedAt, has(fields, FREED));
+        Request request = new Request(
+                namespace,
+                operation,
+                fingerprint,
+                credential,
+                reference,
+                retention,
+                kind,
+                has(fields, SCHEME) ? in.count() : 1,
+                has(fields, TENANT) ? in.text() : "",
+                has(fields, SETTLE) ? Duration.ofMillis(in.number()) : Request.DEFAULT_SETTLE,
+                has(fields, WORK_TIME) ? Duration.ofMillis(in.number()) : Duration.ZERO,
+                has(fields, DOWNSTREAM_SEED) ? in.bytes() : NONE);
+        if (version == 0 || in.hasMore() || fields != optionalFields(request, progress)) {
+            throw FormatException.damaged();
+        }
+        // Version 1 made downstream keys from the fingerprint alone.
+        boolean keepsOldKeys = version == 1 && credential.length > 0;
+        return new RecordData(
+                keepsOldKeys ? request.withDownstreamSeed(fingerprint) : request, progress, asking, payload);
+    }
+
+    /** A field is written only if it differs from its default. */
+    private static int optionalFields(Request request, Progress progress) {
+        return (request.scheme() == 1 ? 0 : SCHEME)
+                | (request.tenant().isEmpty() ? 0 : TENANT)
+                | (request.settle().toMillis() == Request.DEFAULT_SETTLE.toMillis() ? 0 : SETTLE)
+                | (request.workTime().toMillis() == 0 ? 0 : WORK_TIME)
+                | (request.downstreamSeed().length == 0 ? 0 : DOWNSTREAM_SEED)
+                | (progress.freed() ? FREED : 0);
+    }
+
+    private static boolean has(int fields, int field) {
+        return (fields & field) != 0;
+    }
+
+    private static Kind kind(int number) {
+        for (Kind kind : Kind.values()) {
+            if (kind.number == number) {
+                return kind;
+            }
+        }
+        throw FormatException.newer("is of a kind that this version does not know");
+    }
+}

@@ -1,0 +1,214 @@
+package dev.semel.internal.transaction;
+
+import dev.semel.BatchWork;
+import dev.semel.Call;
+import dev.semel.CommitFailedException;
+import dev.semel.Outcome;
+import dev.semel.RefusedException;
+import dev.semel.StoreUnavailableException;
+import dev.semel.internal.Checks;
+import dev.semel.internal.call.BoundCall;
+import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.codec.NoResult;
+import dev.semel.internal.codec.OutcomeCodec;
+import dev.semel.internal.record.RecordData.Request;
+import dev.semel.internal.record.StateMachine;
+import dev.semel.store.RecordId;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
+import dev.semel.store.Transaction;
+import dev.semel.store.Write;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Many transactional calls with one claim, one run of the work and one commit. */
+public final class TransactionalBatch<I, T extends @Nullable Object> {
+    public static final int LARGEST = 1_000;
+    private static final int MOST_RESULT_BYTES = 64 << 20;
+
+    private record Member<I>(int index, I item, BoundCall call) {
+        RecordId id() {
+            return call.id();
+        }
+
+        Request request() {
+            return call.request();
+        }
+    }
+
+    private final TransactionalCall<T> calls;
+    private final OperationDefinition<T> operation;
+    private final List<Member<I>> members = new ArrayList<>();
+    private final Map<RecordId, Transaction.Claim> claims = new HashMap<>();
+    private final Map<Integer, Outcome<T>> ran = new HashMap<>();
+
+    public TransactionalBatch(TransactionalCall<T> calls, List<I> items, Function<? super I, Call> callOf) {
+        Checks.within("size of a batch", items.size(), 0, LARGEST);
+        this.calls = calls;
+        this.operation = calls.operation();
+        for (I item : items) {
+            members.add(new Member<>(members.size(), item, BoundCall.of(operation, callOf.apply(item))));
+        }
+    }
+
+    public <X extends Exception> List<Outcome<T>> run(BatchWork<I, T, X> work) throws X {
+        if (members.isEmpty()) {
+            return List.of();
+        }
+        try (Transaction transaction = calls.open()) {
+            List<Member<I>> fresh = claim(transaction);
+            if (!fresh.isEmpty()) {
+                complete(transaction, fresh, work(transaction, fresh, work));
+            }
+        }
+        List<Outcome<T>> outcomes = members.stream().map(this::outcomeOf).toList();
+        outcomes.forEach(calls::announce);
+        return outcomes;
+    }
+
+    /**
+     * The same as {@link #run}, for items that must not overtake one another: if any is refused, none is run.
+     *
+     * @return the refusals, by the item's index
+     */
+    public <X extends Exception> SortedMap<Integer, RefusedException> runUnlessRefused(BatchWork<I, T, X> work)
+            throws X {
+        SortedMap<Integer, RefusedException> refusals = new TreeMap<>();
+        try (Transaction transaction = calls.open()) {
+            List<Member<I>> fresh = claim(transaction);
+            Map<RecordId, Member<I>> winners = new HashMap<>();
+            fresh.forEach(member -> winners.put(member.id(), member));
+            for (Member<I> member : members) {
+                // A copy that differs from the winner is "in progress" until the winner has committed.
+                Member<I> winner = winners.get(member.id());
+                boolean agreesWithWinner = winner != null
+                        && Arrays.equals(
+                                winner.request().fingerprint(), member.request().fingerprint());
+                if (!agreesWithWinner && outcomeOf(member) instanceof Outcome.Refused<T> refused) {
+                    refusals.put(member.index(), refused.exception());
+                    calls.announce(refused);
+                }
+            }
+            if (!refusals.isEmpty()) {
+                return refusals;
+            }
+            if (!fresh.isEmpty()) {
+                complete(transaction, fresh, work(transaction, fresh, work));
+            }
+        }
+        members.forEach(member -> calls.announce(outcomeOf(member)));
+        return refusals;
+    }
+
+    private <X extends Exception> List<T> work(Transaction transaction, List<Member<I>> fresh, BatchWork<I, T, X> work)
+            throws X {
+        try {
+            return work.run(
+                    transaction.connection(), fresh.stream().map(Member::item).toList());
+        } catch (Throwable thrown) {
+            transaction.workFailed(thrown);
+            throw thrown;
+        }
+    }
+
+    /** Claims each id once, and returns the first member of each that was won. */
+    private List<Member<I>> claim(Transaction transaction) {
+        Map<RecordId, Member<I>> firsts = new LinkedHashMap<>();
+        members.forEach(member -> firsts.putIfAbsent(member.id(), member));
+        // Without results, nothing in a record depends on the work.
+        boolean foreseen = hasNoResults() && transaction.acceptsCompletedClaims();
+        List<Write> wanted = firsts.values().stream()
+                .map(member -> foreseen ? emptyCompletionOf(member) : calls.claimOf(member.call()))
+                .toList();
+        try {
+            List<Transaction.Claim> met = transaction.claim(wanted, false);
+            for (int i = 0; i < wanted.size(); i++) {
+                claims.put(wanted.get(i).id(), met.get(i));
+            }
+        } catch (StoreException e) {
+            throw StoreUnavailableException.of(e);
+        }
+        return firsts.values().stream()
+                .filter(member -> claims.get(member.id()) instanceof Transaction.Won)
+                .toList();
+    }
+
+    private void complete(Transaction transaction, List<Member<I>> fresh, List<T> returned) {
+        List<T> results = onePerItem(returned, fresh.size());
+        List<Write> writes = new ArrayList<>();
+        int room = MOST_RESULT_BYTES;
+        for (int i = 0; i < fresh.size(); i++) {
+            Member<I> member = fresh.get(i);
+            Outcome<T> outcome = new Outcome.Completed<>(results.get(i), false);
+            Write write = completionOf(member, outcome, room);
+            room -= write.payload().length;
+            writes.add(write);
+            ran.put(member.index(), outcome);
+            // A later member with this id finds the record as any retry would.
+            claims.put(
+                    member.id(),
+                    new Transaction.Found(new StoredRecord(
+                            write.id(), write.stamp(), true, 0, 0, 0, write.header(), write.payload())));
+        }
+        try {
+            transaction.complete(writes);
+        } catch (StoreException e) {
+            String first = fresh.get(0).call().subject();
+            throw TransactionalCall.commitFailure(first + ", with the rest of its batch,", e);
+        }
+    }
+
+    private Write completionOf(Member<I> member, Outcome<T> outcome, int room) {
+        return StateMachine.commit(member.request(), encode(outcome, member, room))
+                .toWrite(member.id());
+    }
+
+    @SuppressWarnings("NullAway") // The result type of an operation without results allows null.
+    private Write emptyCompletionOf(Member<I> member) {
+        return completionOf(member, new Outcome.Completed<>(null, false), MOST_RESULT_BYTES);
+    }
+
+    private boolean hasNoResults() {
+        return operation.results().codec() == NoResult.CODEC;
+    }
+
+    @SuppressWarnings("NullAway") // The result type of an operation without results allows null.
+    private List<T> onePerItem(List<T> results, int items) {
+        if (results.isEmpty() && hasNoResults()) {
+            return Collections.nCopies(items, null);
+        }
+        if (results.size() != items) {
+            throw new IllegalStateException(
+                    "The work returned " + results.size() + " results for " + items + " items, and was rolled back");
+        }
+        return new ArrayList<>(results);
+    }
+
+    private byte[] encode(Outcome<T> outcome, Member<I> member, int room) {
+        try {
+            byte[] ending = operation.results().encode(outcome);
+            if (ending.length > room) {
+                throw new OutcomeCodec.Unstorable(
+                        "the results of a batch may take 64 MiB in all. Use smaller batches", null);
+            }
+            return ending;
+        } catch (OutcomeCodec.Unstorable e) {
+            throw new CommitFailedException(member.call().subject() + ", with the rest of its batch,", e);
+        }
+    }
+
+    private Outcome<T> outcomeOf(Member<I> member) {
+        Outcome<T> own = ran.get(member.index());
+        return own != null ? own : calls.answer(Objects.requireNonNull(claims.get(member.id())), member.call());
+    }
+}
