@@ -3,9 +3,11 @@ package dev.semel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.Checks;
+import dev.semel.internal.Sha256;
 import dev.semel.internal.Text;
-import dev.semel.internal.record.Digests;
-import dev.semel.internal.record.FormatException;
+import dev.semel.internal.call.BoundCall;
+import dev.semel.internal.call.CallData;
+import dev.semel.internal.call.OperationDefinition;
 import java.util.Objects;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +19,10 @@ import org.jspecify.annotations.Nullable;
  * stored.
  */
 public final class Call {
-    private static final int LONGEST_KEY = 255;
-    private static final int LONGEST_CALLER = 65_536;
-    private static final int LONGEST_REFERENCE = 200;
+    private static final int MAX_KEY_BYTES = 255;
+    private static final int MAX_CALLER_BYTES = 65_536;
+    private static final int MAX_REFERENCE_LENGTH = 200;
     private static final int MAX_TENANT_BYTES = 200;
-    private static final byte[] NO_PAYLOAD = Digests.sha256(new byte[0]);
 
     private final String key;
     private final String caller;
@@ -37,7 +38,7 @@ public final class Call {
 
     private record Scheme(int version, IntFunction<Call> earlier) {
         static final Scheme FIRST = new Scheme(1, version -> {
-            throw FormatException.newer("has scheme " + version);
+            throw new AssertionError("No scheme is earlier than the first");
         });
     }
 
@@ -67,7 +68,7 @@ public final class Call {
      */
     public static Call of(@Nullable String key) {
         return new Call(
-                Checks.identifier("idempotency key", key, LONGEST_KEY), "", null, null, null, "", Scheme.FIRST, null);
+                Checks.identifier("idempotency key", key, MAX_KEY_BYTES), "", null, null, null, "", Scheme.FIRST, null);
     }
 
     /**
@@ -78,7 +79,7 @@ public final class Call {
     public Call caller(@Nullable String caller) {
         return new Call(
                 key,
-                Checks.identifier("caller", caller, LONGEST_CALLER),
+                Checks.identifier("caller", caller, MAX_CALLER_BYTES),
                 tenant,
                 fingerprint,
                 credential,
@@ -112,7 +113,7 @@ public final class Call {
 
     /** Binds the key to what is being asked for. The same key with another payload is refused. */
     public Call payload(byte[] payload) {
-        return new Call(key, caller, tenant, Digests.sha256(payload), credential, reference, scheme, resumed);
+        return new Call(key, caller, tenant, Sha256.of(payload), credential, reference, scheme, resumed);
     }
 
     /** The same as {@link #payload(byte[])} with the text in UTF-8. */
@@ -125,7 +126,7 @@ public final class Call {
      * key with another credential is refused: it might be another person, or the same one with a refreshed token.
      */
     public Call credential(byte[] credential) {
-        return new Call(key, caller, tenant, fingerprint, Digests.sha256(credential), reference, scheme, resumed);
+        return new Call(key, caller, tenant, fingerprint, Sha256.of(credential), reference, scheme, resumed);
     }
 
     /**
@@ -135,7 +136,7 @@ public final class Call {
      * @throws IllegalArgumentException if it is longer than 200 characters
      */
     public Call reference(String reference) {
-        Checks.within("length of a reference", reference.length(), 0, LONGEST_REFERENCE);
+        Checks.within("length of a reference", reference.length(), 0, MAX_REFERENCE_LENGTH);
         return new Call(key, caller, tenant, fingerprint, credential, reference, scheme, resumed);
     }
 
@@ -173,57 +174,31 @@ public final class Call {
         return key;
     }
 
-    @Nullable
-    public RecordInfo resumed() {
-        return resumed;
+    /** Binds the call to an operation. This reads the {@link CallContext}, so it must run on the calling thread. */
+    BoundCall bindTo(OperationDefinition<?> operation) {
+        return BoundCall.of(operation, data(operation.engine().context()));
     }
 
-    String callerName() {
-        return caller;
+    /** Returns the call for the engine, with the context's caller and tenant where it names none of its own. */
+    CallData data(@Nullable CallContext context) {
+        Call known = context == null || resumed != null ? this : in(context);
+        return new CallData(
+                key,
+                known.caller,
+                Objects.requireNonNullElse(known.tenant, ""),
+                fingerprint,
+                credential,
+                reference,
+                scheme.version(),
+                version -> scheme.earlier().apply(version).data(null),
+                resumed == null ? null : resumed.decoded());
     }
 
-    public String tenantName() {
-        return tenant == null ? "" : tenant;
-    }
-
-    public int schemeVersion() {
-        return scheme.version();
-    }
-
-    /**
-     * This call as a version of its scheme derives it.
-     *
-     * @throws FormatException if the version is later than this call's
-     */
-    public Call inScheme(int version) {
-        if (version > scheme.version()) {
-            throw FormatException.newer("has scheme " + version);
-        }
-        return version == scheme.version() ? this : scheme.earlier().apply(version);
-    }
-
-    /** This call, with the context's caller and tenant where it names none of its own. */
-    Call in(CallContext context) {
+    private Call in(CallContext context) {
         String who = caller.isEmpty() ? context.caller() : null;
         String where = tenant == null ? context.tenant() : null;
         Call known = who == null ? this : caller(who);
         return where == null ? known : known.tenant(where);
-    }
-
-    public boolean hasPayload() {
-        return fingerprint != null;
-    }
-
-    public byte[] fingerprint() {
-        return fingerprint == null ? NO_PAYLOAD : fingerprint;
-    }
-
-    public byte @Nullable [] credentialDigest() {
-        return credential;
-    }
-
-    public String referenceText() {
-        return reference;
     }
 
     @Override

@@ -5,10 +5,8 @@ package dev.semel;
  * at all, so a retry with the same key gives the truth.
  */
 public final class CommitUnknownException extends RuntimeException {
-    public CommitUnknownException(String subject, Throwable cause) {
-        super(
-                "The call with " + subject + " may or may not have committed. Retry with the same key to find out: "
-                        + cause.getMessage(),
-                cause);
+    /** Creates the exception. Semel throws it; a test may make one. */
+    public CommitUnknownException(String message, Throwable cause) {
+        super(message, cause);
     }
 }

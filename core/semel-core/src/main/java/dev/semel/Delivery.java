@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.internal.inbox.Message;
 import java.util.Objects;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -61,19 +62,7 @@ public final class Delivery<M> {
         return new Delivery<>(message, bare, call, Objects.requireNonNull(partition, "partition"));
     }
 
-    public M message() {
-        return message;
-    }
-
-    public Call call() {
-        return call;
-    }
-
-    public Call callWithoutContent() {
-        return bare;
-    }
-
-    public Object orderedBy() {
-        return partition;
+    Message<M> toMessage() {
+        return new Message<>(message, call, bare, partition);
     }
 }

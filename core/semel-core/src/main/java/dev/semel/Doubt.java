@@ -1,6 +1,8 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
+import dev.semel.internal.call.Effect;
+import dev.semel.internal.codec.OutcomeCodec;
 import dev.semel.internal.record.RecordData.Request;
 import dev.semel.internal.record.StateMachine.Policy;
 import java.time.Duration;
@@ -83,16 +85,7 @@ public final class Doubt<T extends @Nullable Object> {
         return policy.kind() == Policy.Kind.ASK;
     }
 
-    public Policy policy() {
-        return policy;
-    }
-
-    /** How long a request may still take effect after its record has fallen into doubt. */
-    public Duration settle() {
-        return policy.kind() == Policy.Kind.ASK ? policy.span() : Request.DEFAULT_SETTLE;
-    }
-
-    public AsyncResolver<T> resolver() {
-        return resolver;
+    Effect<T> effect(OutcomeCodec<T> codec) {
+        return new Effect<>(codec, policy, record -> resolver.ask(Inquiry.about(new RecordInfo(record))));
     }
 }

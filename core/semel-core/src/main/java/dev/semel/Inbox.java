@@ -1,14 +1,16 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
+import dev.semel.internal.inbox.Decision;
 import dev.semel.internal.inbox.DuplicateLog;
 import dev.semel.internal.inbox.InboxBatch;
 import dev.semel.internal.inbox.InboxHorizon;
 import dev.semel.internal.inbox.LeasedReceiver;
-import dev.semel.internal.inbox.TransactionalReceiver;
+import dev.semel.internal.inbox.Message;
 import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -28,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Inbox<M> {
     private static final String PREFIX = "inbox:";
-    private static final int LONGEST_GROUP = 94;
+    private static final int MAX_GROUP_BYTES = 94;
 
     /** Handles one message by writing to the store's database, and in no other way. */
     @FunctionalInterface
@@ -56,7 +58,7 @@ public final class Inbox<M> {
     private final boolean ignoresContent;
     private final Consumer<InboxBatch<M>> receiver;
     private final @Nullable Operation<@Nullable Void> leased;
-    private final InboxHorizon memory;
+    private final InboxHorizon horizon;
     private final DuplicateLog equalCopies;
     private final DuplicateLog differingCopies;
 
@@ -66,7 +68,7 @@ public final class Inbox<M> {
         this.ignoresContent = builder.ignoresContent;
         this.receiver = receiver;
         this.leased = leased;
-        this.memory = new InboxHorizon(builder.semel, PREFIX + group, retention);
+        this.horizon = new InboxHorizon(builder.semel.engine(), PREFIX + group, retention);
         this.equalCopies = DuplicateLog.withSameContent(group);
         this.differingCopies = DuplicateLog.withOtherContent(group);
     }
@@ -87,7 +89,7 @@ public final class Inbox<M> {
      * @throws StoreUnavailableException if the message is older than the retention and the store does not answer
      */
     public boolean admits(Instant timestamp) {
-        return memory.admits(timestamp.toEpochMilli());
+        return horizon.admits(timestamp.toEpochMilli());
     }
 
     /**
@@ -106,14 +108,16 @@ public final class Inbox<M> {
      *     true, the rest are not tried
      */
     public List<Verdict> receive(List<Delivery<M>> deliveries, BooleanSupplier enough) {
-        InboxBatch<M> intake = new InboxBatch<>(deliveries, ignoresContent, enough);
-        receiver.accept(intake);
-        List<Verdict> verdicts = intake.verdicts();
-        for (int i = 0; i < verdicts.size(); i++) {
-            if (verdicts.get(i).kind() == Verdict.Kind.DUPLICATE) {
-                (verdicts.get(i).equals(Verdict.DUPLICATE) ? equalCopies : differingCopies)
-                        .add(intake.get(i).callWithoutContent().key());
+        List<Message<M>> messages = deliveries.stream().map(Delivery::toMessage).toList();
+        InboxBatch<M> batch = new InboxBatch<>(messages, ignoresContent, enough);
+        receiver.accept(batch);
+        List<Verdict> verdicts = new ArrayList<>();
+        for (Decision decision : batch.decisions()) {
+            if (decision.kind() == Verdict.Kind.DUPLICATE) {
+                (decision.contentDiffers() ? differingCopies : equalCopies)
+                        .add(messages.get(verdicts.size()).call().key());
             }
+            verdicts.add(new Verdict(decision));
         }
         return verdicts;
     }
@@ -150,7 +154,7 @@ public final class Inbox<M> {
 
         private Builder(Semel semel, String group) {
             this.semel = Objects.requireNonNull(semel, "semel");
-            this.group = Checks.identifier("consumer group", group, LONGEST_GROUP);
+            this.group = Checks.identifier("consumer group", group, MAX_GROUP_BYTES);
         }
 
         /**
@@ -220,7 +224,7 @@ public final class Inbox<M> {
             TransactionalOperation.Builder<@Nullable Void> builder = semel.transactional(PREFIX + group, Codec.none());
             return new Inbox<>(
                     this,
-                    new TransactionalReceiver<>(builder.retention(retention).build(), boundary, handler)::receive,
+                    TransactionalOperation.receiver(builder.retention(retention).build(), boundary, handler)::receive,
                     null);
         }
     }

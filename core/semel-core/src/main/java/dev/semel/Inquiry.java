@@ -22,7 +22,7 @@ public final class Inquiry {
         return new Inquiry(key, downstreamKey, reference, "");
     }
 
-    public static Inquiry about(RecordInfo record) {
+    static Inquiry about(RecordInfo record) {
         return new Inquiry(record.key(), record.downstreamKey(), record.reference(), record.tenant());
     }
 

@@ -3,9 +3,7 @@ package dev.semel;
 import dev.semel.internal.Checks;
 import dev.semel.internal.call.Effect;
 import dev.semel.internal.call.HarmlessFailures;
-import dev.semel.internal.call.OperationDefinition;
-import dev.semel.internal.codec.OutcomeCodec;
-import dev.semel.internal.record.RecordData.Kind;
+import dev.semel.internal.call.LeaseSettings;
 import dev.semel.internal.record.RecordData.Request;
 import java.time.Duration;
 import java.util.Comparator;
@@ -82,19 +80,17 @@ public abstract class LeasedOperationBuilder<T extends @Nullable Object, B exten
         return self();
     }
 
-    final OperationDefinition<T> define(OutcomeCodec<T> results, Kind kind, Map<String, Effect<?>> effects) {
+    final LeaseSettings leaseSettings(Map<String, Effect<?>> effects) {
         Duration longest = effects.values().stream()
-                .map(effect -> effect.doubt().settle())
+                .map(Effect::settle)
                 .max(Comparator.naturalOrder())
                 .orElse(Request.DEFAULT_SETTLE);
-        return define(
-                results,
+        return new LeaseSettings(
                 lease,
                 settle == null ? longest : settle,
                 settle == null ? Duration.ZERO : settle,
                 workTime,
                 harmless,
-                kind,
-                effects);
+                Map.copyOf(effects));
     }
 }

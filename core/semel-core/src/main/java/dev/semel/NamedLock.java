@@ -1,15 +1,11 @@
 package dev.semel;
 
-import dev.semel.internal.BackOff;
 import dev.semel.internal.Checks;
-import dev.semel.internal.record.Tokens;
-import dev.semel.internal.runtime.Stages;
-import dev.semel.internal.runtime.StoreClient;
-import dev.semel.store.LeaseStore;
+import dev.semel.internal.lock.LockLease;
+import dev.semel.internal.runtime.Engine;
+import dev.semel.internal.runtime.Polling;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
 /**
  * A lock that every node in a namespace shares. It is a lease: it is renewed while held, and passes on when its holder
@@ -19,15 +15,13 @@ import java.util.concurrent.TimeUnit;
  * <p>It is neither reentrant nor fair, and belongs to no thread. Immutable and thread-safe.
  */
 public final class NamedLock {
-    private final StoreClient node;
+    private final Engine engine;
     private final String name;
-    private final String storedName;
     private final Duration lease;
 
-    NamedLock(StoreClient node, String namespace, String name, Duration lease) {
-        this.node = node;
+    NamedLock(Engine engine, String name, Duration lease) {
+        this.engine = engine;
         this.name = name;
-        this.storedName = "lock:" + namespace.length() + ":" + namespace + ":" + name;
         this.lease = lease;
     }
 
@@ -38,23 +32,7 @@ public final class NamedLock {
      * @throws StoreUnavailableException if the store fails
      */
     public Optional<HeldLock> tryAcquire() {
-        if (node.isClosing()) {
-            throw StoreUnavailableException.closed();
-        }
-        LeaseStore leases = node.store().leases();
-        long holder = Tokens.next();
-        long sentAt = System.nanoTime();
-        CompletableFuture<Optional<LeaseStore.Grant>> answer =
-                Stages.start(() -> leases.acquire(storedName, holder, lease));
-        try {
-            return Blocking.await(Stages.within(node.timeout(), () -> answer))
-                    .map(grant ->
-                            new HeldLock(node, name, storedName, holder, lease, grant.token(), sentAt).startRenewing());
-        } catch (StoreUnavailableException e) {
-            // It may have been taken all the same. Should this fail too, it is free again after one lease.
-            answer.whenComplete((late, failure) -> leases.release(storedName, holder));
-            throw e;
-        }
+        return LockLease.tryAcquire(engine, name, lease).map(HeldLock::new);
     }
 
     /**
@@ -64,12 +42,11 @@ public final class NamedLock {
      * @throws StoreUnavailableException if the store fails
      */
     public Optional<HeldLock> tryAcquire(Duration longest) throws InterruptedException {
-        long deadline = System.nanoTime()
-                + Checks.within("wait", longest, Duration.ZERO, Checks.CENTURY).toNanos();
-        BackOff pauses = BackOff.forWaiting();
+        Polling polling =
+                new Polling(engine.scheduler(), Checks.within("wait", longest, Duration.ZERO, Checks.CENTURY));
         Optional<HeldLock> held = tryAcquire();
-        while (held.isEmpty() && deadline - System.nanoTime() > 0) {
-            TimeUnit.NANOSECONDS.sleep(pauses.nextBefore(deadline).toNanos());
+        while (held.isEmpty() && polling.hasTimeLeft()) {
+            engine.scheduler().sleep(polling.nextPause());
             held = tryAcquire();
         }
         return held;

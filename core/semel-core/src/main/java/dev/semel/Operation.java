@@ -1,22 +1,22 @@
 package dev.semel;
 
-import dev.semel.internal.Threads;
-import dev.semel.internal.call.Effect;
+import dev.semel.internal.call.BoundCall;
 import dev.semel.internal.call.Lookups;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
 import dev.semel.internal.codec.OutcomeCodec;
-import dev.semel.internal.lease.LeaseHolder;
-import dev.semel.internal.record.RecordData.Kind;
-import dev.semel.internal.run.AsyncCallExecutor;
+import dev.semel.internal.doubt.ManualChange;
+import dev.semel.internal.record.DecodedRecord;
+import dev.semel.internal.record.PrintedId;
+import dev.semel.internal.record.RecordKind;
 import dev.semel.internal.run.CallExecutor;
 import dev.semel.internal.run.LeasedCall;
-import dev.semel.internal.run.RunEnd;
-import dev.semel.internal.runtime.Stages;
+import dev.semel.internal.run.PlainRun;
+import dev.semel.internal.runtime.Errors;
 import dev.semel.store.Page;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.UnaryOperator;
@@ -68,7 +68,7 @@ public final class Operation<T extends @Nullable Object> {
      * thread of its own.
      */
     public CompletionStage<Outcome<T>> runAsync(Call call, AsyncWork<T> work) {
-        return runAsync(call, work, Threads.WORKERS);
+        return runAsync(call, work, definition.engine().scheduler().workers());
     }
 
     /**
@@ -80,18 +80,13 @@ public final class Operation<T extends @Nullable Object> {
      */
     public CompletionStage<Outcome<T>> runAsync(Call call, AsyncWork<T> work, Executor executor) {
         Objects.requireNonNull(work, "work");
-        CallExecutor carrier = AsyncCallExecutor.of(executor, definition.patience());
-        return LeasedCall.start(definition, call, carrier, (hold, rerun) -> {
-            Attempt attempt = new Attempt(hold, "", rerun, definition.patience());
-            return Stages.start(() ->
-                            definition.semel().callAs(hold.contents().request().tenant(), () -> work.start(attempt)))
-                    .handleAsync(
-                            (value, failure) -> failure == null
-                                    ? returned(hold, attempt, value)
-                                    : threw(hold, attempt, Stages.causeOf(failure)),
-                            carrier)
-                    .thenCompose(ending -> ending);
-        });
+        CallExecutor guarded = CallExecutor.of(executor, definition.store());
+        return LeasedCall.start(
+                definition,
+                call.bindTo(definition),
+                guarded,
+                (holder, rerun) -> new PlainRun<>(definition, holder, rerun)
+                        .start(attempt -> work.start(new Attempt(attempt)), guarded));
     }
 
     /**
@@ -101,17 +96,29 @@ public final class Operation<T extends @Nullable Object> {
      * @throws StoreUnavailableException if the store fails
      */
     public Status<T> status(Call call) {
-        return Lookups.status(definition, call);
+        return Status.of(definition, call);
     }
 
     /** The same as {@link #status}, without blocking. */
     public CompletionStage<Status<T>> statusAsync(Call call) {
-        return statusAsync(call, Threads.WORKERS);
+        return statusAsync(call, definition.engine().scheduler().workers());
     }
 
     /** The same as {@link #status}, without blocking. The codec runs on {@code executor}. */
     public CompletionStage<Status<T>> statusAsync(Call call, Executor executor) {
-        return Lookups.status(definition, call, AsyncCallExecutor.of(executor, definition.patience()));
+        CallExecutor guarded = CallExecutor.of(executor, definition.store());
+        BoundCall bound = call.bindTo(definition);
+        return definition
+                .store()
+                .read(bound.id())
+                .handleAsync(
+                        (found, failure) -> {
+                            if (failure != null) {
+                                throw Errors.storeUnavailable(failure);
+                            }
+                            return new Status<>(definition, Lookups.visibleTo(bound, found));
+                        },
+                        guarded);
     }
 
     /**
@@ -119,12 +126,12 @@ public final class Operation<T extends @Nullable Object> {
      * store answered on. Every call and renewal waits while that code runs, so it must never block or compute much.
      */
     public static Executor inline() {
-        return AsyncCallExecutor.INLINE;
+        return CallExecutor.Inline.EXECUTOR;
     }
 
     /** One page of this operation's records in doubt, oldest first. Paged as {@link Records#list} is. */
     public Page<RecordInfo> inDoubt(@Nullable String cursor, int limit) {
-        return new Doubts(definition).list(cursor, limit);
+        return new Records(definition.engine()).list(State.IN_DOUBT, definition::owns, cursor, limit);
     }
 
     /**
@@ -135,7 +142,10 @@ public final class Operation<T extends @Nullable Object> {
      * @throws StoreUnavailableException if the store fails
      */
     public Status<T> inspect(String id) {
-        return Lookups.inspect(definition, id);
+        Optional<DecodedRecord> found =
+                new Records(definition.engine()).read(PrintedId.parse(id).record());
+        found.ifPresent(definition::checkOwns);
+        return new Status<>(definition, found);
     }
 
     /**
@@ -149,7 +159,7 @@ public final class Operation<T extends @Nullable Object> {
      * @throws StoreUnavailableException if the store fails; look at the record again before repeating
      */
     public void resolve(String id, Resolution<T> resolution, String source) {
-        new Doubts(definition).resolve(id, "", definition.results(), resolution, source);
+        new ManualChange(definition.engine(), id, source).resolve(definition, "", definition.codec(), resolution);
     }
 
     /**
@@ -157,37 +167,17 @@ public final class Operation<T extends @Nullable Object> {
      * credentials. It is cheap enough to make for each call, and the background sweep never uses it.
      */
     public Operation<T> whenInDoubt(Doubt<T> doubt) {
-        return new Operation<>(definition.with(Objects.requireNonNull(doubt, "doubt")));
+        return new Operation<>(
+                definition.with(Objects.requireNonNull(doubt, "doubt").effect(definition.codec())));
     }
 
     private Outcome<T> await(Call call, Work<T, ?> work) {
         Objects.requireNonNull(work, "work");
-        return LeasedCall.await(definition, call, (hold, rerun) -> {
-            Attempt attempt = new Attempt(hold, "", rerun, definition.patience());
-            T value;
-            try {
-                value = definition.semel().callAs(hold.contents().request().tenant(), () -> work.run(attempt));
-            } catch (Throwable thrown) {
-                return threw(hold, attempt, thrown);
-            }
-            return returned(hold, attempt, value);
-        });
-    }
-
-    private CompletableFuture<Outcome<T>> returned(LeaseHolder hold, Attempt attempt, T value) {
-        attempt.end();
-        return new RunEnd<>(definition, hold).complete(new Outcome.Completed<>(value, false));
-    }
-
-    private CompletableFuture<Outcome<T>> threw(LeaseHolder hold, Attempt attempt, Throwable thrown) {
-        attempt.end();
-        RunEnd<T> finish = new RunEnd<>(definition, hold);
-        if (definition.results().isRejection(thrown)) {
-            return finish.complete(new Outcome.Rejected<>(thrown, false));
-        }
-        return attempt.hadNoEffect(thrown, definition)
-                ? finish.release(new Outcome.Failed<>(thrown, false))
-                : finish.doubt(thrown);
+        return LeasedCall.await(
+                definition,
+                call.bindTo(definition),
+                (holder, rerun) ->
+                        new PlainRun<>(definition, holder, rerun).run(attempt -> work.run(new Attempt(attempt))));
     }
 
     /** Defines an {@link Operation}. Get one from {@link Semel#operation}. */
@@ -220,9 +210,9 @@ public final class Operation<T extends @Nullable Object> {
          * @throws IllegalStateException if this Semel has a stepped operation under the name
          */
         public Operation<T> build() {
-            OutcomeCodec<T> results = results(standIn);
-            OperationDefinition<T> definition = define(results, Kind.LEASED, Map.of("", new Effect<>(results, doubt)));
-            return new Operation<>(semel.register(definition));
+            OutcomeCodec<T> codec = outcomeCodec(standIn);
+            return new Operation<>(
+                    semel.register(define(RecordKind.LEASED, codec, leaseSettings(Map.of("", doubt.effect(codec))))));
         }
     }
 }

@@ -2,19 +2,17 @@ package dev.semel;
 
 import dev.semel.internal.Checks;
 import dev.semel.internal.Text;
-import dev.semel.internal.call.Effect;
+import dev.semel.internal.call.LeaseSettings;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.codec.OutcomeCodec;
 import dev.semel.internal.codec.Rejection;
 import dev.semel.internal.codec.RejectionCodec;
-import dev.semel.internal.record.RecordData.Kind;
+import dev.semel.internal.record.RecordKind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +29,7 @@ public abstract class OperationBuilder<T extends @Nullable Object, B extends Ope
     private final Codec<T> codec;
     private final List<Rejection<?>> rejections = new ArrayList<>();
     private Duration retention = Duration.ofHours(24);
-    private Duration longestWait = Duration.ZERO;
+    private Duration maxWait = Duration.ZERO;
     private int maxResultBytes = 8 * MEBIBYTE;
 
     OperationBuilder(Semel semel, String name, Codec<T> codec) {
@@ -48,7 +46,7 @@ public abstract class OperationBuilder<T extends @Nullable Object, B extends Ope
 
     /** How long a duplicate waits for a running call's result before it is refused. The default is not at all. */
     public B waitFor(Duration longest) {
-        this.longestWait = Checks.within("wait", longest, Duration.ZERO, Duration.ofHours(1));
+        this.maxWait = Checks.within("wait", longest, Duration.ZERO, Duration.ofHours(1));
         return self();
     }
 
@@ -93,31 +91,11 @@ public abstract class OperationBuilder<T extends @Nullable Object, B extends Ope
         return (B) this;
     }
 
-    final OutcomeCodec<T> results(@Nullable UnaryOperator<T> standIn) {
+    final OutcomeCodec<T> outcomeCodec(@Nullable UnaryOperator<T> standIn) {
         return new OutcomeCodec<>(codec, List.copyOf(rejections), maxResultBytes, standIn);
     }
 
-    final OperationDefinition<T> define(
-            OutcomeCodec<T> results,
-            Duration lease,
-            Duration settle,
-            Duration minSettle,
-            Duration workTime,
-            Predicate<Throwable> harmless,
-            Kind kind,
-            Map<String, Effect<?>> effects) {
-        return new OperationDefinition<>(
-                semel,
-                name,
-                results,
-                retention,
-                longestWait,
-                lease,
-                settle,
-                minSettle,
-                workTime,
-                harmless,
-                kind,
-                Map.copyOf(effects));
+    final OperationDefinition<T> define(RecordKind kind, OutcomeCodec<T> outcomes, LeaseSettings leasing) {
+        return new OperationDefinition<>(semel.engine(), name, kind, outcomes, retention, maxWait, leasing);
     }
 }

@@ -2,7 +2,8 @@ package dev.semel;
 
 /** This node cannot take on another call now, so no work was started. Retry with the same key. */
 public final class OverloadedException extends RefusedException {
-    public OverloadedException(String why) {
-        super(Reason.OVERLOADED, why + ". Nothing ran; retry later with the same key", null);
+    /** Creates the exception. Semel throws it; a test may make one. */
+    public OverloadedException(String message) {
+        super(Reason.OVERLOADED, message, null);
     }
 }

@@ -3,7 +3,7 @@ package dev.semel;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.Digests;
 import dev.semel.internal.record.PrintedId;
-import dev.semel.internal.record.RecordData;
+import dev.semel.internal.record.RecordData.Request;
 import dev.semel.internal.record.StateMachine;
 import java.time.Instant;
 import java.util.Optional;
@@ -13,19 +13,12 @@ import java.util.Optional;
  * the cause are users' text: escape them before showing them.
  */
 public final class RecordInfo {
-    private final DecodedRecord entry;
-    private final RecordData.Request request;
-    private final RecordData.Progress progress;
+    private final DecodedRecord record;
+    private final Request request;
 
-    /** Describes what a read found. A record whose key was freed reads as absent. */
-    public static Optional<RecordInfo> of(Optional<DecodedRecord> found) {
-        return found.map(RecordInfo::new).filter(record -> record.state() != State.ABSENT);
-    }
-
-    public RecordInfo(DecodedRecord entry) {
-        this.entry = entry;
-        this.request = entry.contents().request();
-        this.progress = entry.contents().progress();
+    RecordInfo(DecodedRecord record) {
+        this.record = record;
+        this.request = record.request();
     }
 
     /**
@@ -33,18 +26,17 @@ public final class RecordInfo {
      * that quotes it settles that attempt or nothing.
      */
     public String id() {
-        return PrintedId.of(entry).toString();
+        return record.printedId().toString();
     }
 
     /** The idempotency key. */
     public String key() {
-        return PrintedId.keyOf(entry.id());
+        return PrintedId.keyOf(record.id());
     }
 
     /** Whether this is the record of that call's key, caller and tenant, whatever its payload and credential. */
     public boolean isOf(Call call) {
-        return entry.id()
-                .equals(Digests.recordId(namespace(), operation(), call.callerName(), call.tenantName(), call.key()));
+        return record.id().equals(call.data(null).idIn(namespace(), operation()));
     }
 
     /** The namespace. */
@@ -64,7 +56,7 @@ public final class RecordInfo {
 
     /** The state, which is never {@link State#ABSENT}. */
     public State state() {
-        return StateMachine.stateOf(entry);
+        return record.state();
     }
 
     /** The call's {@link Call#reference business reference}, or the empty string. */
@@ -74,17 +66,17 @@ public final class RecordInfo {
 
     /** The downstream key of the operation, or of its pending step. */
     public String downstreamKey() {
-        return Digests.downstreamKey(entry.id(), request, progress.step());
+        return Digests.downstreamKey(record.id(), request, record.progress().step());
     }
 
     /** When the key was claimed. */
     public Instant createdAt() {
-        return Instant.ofEpochMilli(entry.stored().createdAt());
+        return Instant.ofEpochMilli(record.stored().createdAt());
     }
 
     /** When the record was read, which is the time to measure its age from. */
     public Instant readAt() {
-        return Instant.ofEpochMilli(entry.stored().readAt());
+        return Instant.ofEpochMilli(record.stored().readAt());
     }
 
     /** When a completed record expires. Others never do. */
@@ -102,31 +94,25 @@ public final class RecordInfo {
      * happen" is refused unless it is forced.
      */
     public Optional<Instant> settlesAt() {
-        return inDoubtSince().map(since -> Instant.ofEpochMilli(StateMachine.settlesAt(entry, request.settle())));
+        return inDoubtSince().map(since -> Instant.ofEpochMilli(StateMachine.settlesAt(record, request.settle())));
     }
 
     /** Why the record is in doubt or interrupted, if it is. */
     public Optional<String> cause() {
-        if (state() != State.IN_DOUBT && state() != State.INTERRUPTED) {
-            return Optional.empty();
-        }
-        return Optional.of(
-                progress.cause().isEmpty()
-                        ? "its lease ran out: the owner died, froze or lost the store"
-                        : progress.cause());
+        return record.cause();
     }
 
     /** The outside step that is running or in doubt, if one is. */
     public Optional<String> step() {
-        return Optional.of(progress.step()).filter(step -> !step.isEmpty());
+        return record.progress().pendingStep();
     }
 
-    public DecodedRecord entry() {
-        return entry;
+    DecodedRecord decoded() {
+        return record;
     }
 
     private Instant deadline() {
-        return Instant.ofEpochMilli(entry.stored().deadline());
+        return Instant.ofEpochMilli(record.stored().deadline());
     }
 
     @Override

@@ -1,14 +1,17 @@
 package dev.semel;
 
+import dev.semel.internal.Checks;
 import dev.semel.internal.doubt.ManualChange;
+import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.PrintedId;
-import dev.semel.internal.record.StateMachine;
-import dev.semel.internal.runtime.Events;
+import dev.semel.internal.runtime.Engine;
 import dev.semel.internal.runtime.RecordScanner;
-import dev.semel.internal.runtime.StoreClient;
 import dev.semel.store.Page;
 import dev.semel.store.RecordId;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,14 +21,13 @@ import org.jspecify.annotations.Nullable;
  * <p>To resolve a record with a result, which takes a codec, use {@link Operation#resolve}.
  */
 public final class Records {
-    private final Semel semel;
-    private final StoreClient node;
-    private final Events events;
+    /** How many unfinished records, of any namespace, a survey looks at. */
+    private static final int MAX_SURVEYED = 10_000;
 
-    Records(Semel semel) {
-        this.semel = semel;
-        this.node = semel.node();
-        this.events = semel.events();
+    private final Engine engine;
+
+    Records(Engine engine) {
+        this.engine = engine;
     }
 
     /**
@@ -35,7 +37,16 @@ public final class Records {
      * @param limit the most records wanted, 1 to 1,000; a page may be short, or empty, without being the last
      */
     public Page<RecordInfo> list(State state, @Nullable String cursor, int limit) {
-        return new RecordScanner(node).page(state, record -> true, cursor, limit);
+        return list(state, record -> true, cursor, limit);
+    }
+
+    Page<RecordInfo> list(State state, Predicate<DecodedRecord> wanted, @Nullable String cursor, int limit) {
+        if (state == State.ABSENT) {
+            throw new IllegalArgumentException("Absent records cannot be listed");
+        }
+        Checks.within("size of a page", limit, 1, RecordScanner.MAX_PAGE_SIZE);
+        RecordScanner.Batch page = new RecordScanner(engine).read(state == State.COMPLETED, cursor, limit);
+        return new Page<>(describe(page, state, wanted), page.next());
     }
 
     /**
@@ -44,13 +55,13 @@ public final class Records {
      * @throws IllegalArgumentException if {@code id} is not a record's id
      */
     public Optional<RecordInfo> find(String id) {
-        return RecordInfo.of(Blocking.await(node.read(PrintedId.parse(id).record())));
+        return read(PrintedId.parse(id).record()).map(RecordInfo::new);
     }
 
     /** The record of this call's key, caller and tenant in this Semel's namespace, whatever its payload and credential. */
     public Optional<RecordInfo> find(String operation, Call call) {
-        RecordId id = semel.idOf(operation, semel.identify(call));
-        return RecordInfo.of(Blocking.await(node.read(id)));
+        return read(call.data(engine.context()).idIn(engine.namespace(), operation))
+                .map(RecordInfo::new);
     }
 
     /**
@@ -58,7 +69,20 @@ public final class Records {
      * oldest unfinished records, and at no completed one, so its cost is bounded however full the store is.
      */
     public Survey survey() {
-        return Survey.of(new RecordScanner(node), semel.namespace());
+        List<RecordInfo> inDoubt = new ArrayList<>();
+        boolean allReadable = true;
+        String cursor = null;
+        for (int read = 0; read < MAX_SURVEYED; read += RecordScanner.MAX_PAGE_SIZE) {
+            RecordScanner.Batch page = new RecordScanner(engine).read(false, cursor, RecordScanner.MAX_PAGE_SIZE);
+            inDoubt.addAll(describe(
+                    page, State.IN_DOUBT, record -> record.request().namespace().equals(engine.namespace())));
+            allReadable &= page.allReadable();
+            if (!page.mayHaveMoreOverdue()) {
+                return new Survey(inDoubt, allReadable);
+            }
+            cursor = page.next();
+        }
+        return new Survey(inDoubt, false);
     }
 
     /**
@@ -69,8 +93,7 @@ public final class Records {
      * @throws TooEarlyException if the request may still take effect; see {@link RecordInfo#settlesAt()}
      */
     public void resolveNotHappened(String id, String source) {
-        new ManualChange(node, events, id, source)
-                .resolve(record -> {}, Resolution.notHappened(), StateMachine.didNotHappen());
+        new ManualChange(engine, id, source).resolveNotHappened(false);
     }
 
     /**
@@ -78,7 +101,7 @@ public final class Records {
      * it and its retry may both take effect.
      */
     public void forceNotHappened(String id, String source) {
-        new ManualChange(node, events, id, source).forceNotHappened();
+        new ManualChange(engine, id, source).resolveNotHappened(true);
     }
 
     /**
@@ -89,7 +112,7 @@ public final class Records {
      * @throws IllegalStateException if the attempt that {@code id} names is not interrupted
      */
     public void abandon(String id, String source) {
-        new ManualChange(node, events, id, source).abandon();
+        new ManualChange(engine, id, source).abandon();
     }
 
     /**
@@ -98,6 +121,17 @@ public final class Records {
      * @return how many it deleted
      */
     public long purge() {
-        return Purge.run(node);
+        return new RecordScanner(engine).purge();
+    }
+
+    Optional<DecodedRecord> read(RecordId id) {
+        return engine.store().await(engine.store().read(id)).filter(DecodedRecord::isPresent);
+    }
+
+    private static List<RecordInfo> describe(RecordScanner.Batch page, State state, Predicate<DecodedRecord> wanted) {
+        return page.records().stream()
+                .filter(record -> record.state() == state && wanted.test(record))
+                .map(RecordInfo::new)
+                .toList();
     }
 }

@@ -2,6 +2,7 @@ package dev.semel;
 
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The answer to "did it happen?", from a {@link Resolver} or a person. Equal to one with the same kind and value. */
@@ -20,11 +21,11 @@ public final class Resolution<T extends @Nullable Object> {
     }
 
     private final Kind kind;
-    private final @Nullable Outcome<T> ending;
+    private final @Nullable Outcome<T> outcome;
 
-    private Resolution(Kind kind, @Nullable Outcome<T> ending) {
+    private Resolution(Kind kind, @Nullable Outcome<T> outcome) {
         this.kind = kind;
-        this.ending = ending;
+        this.outcome = outcome;
     }
 
     /** It happened, and retries are to get this result. */
@@ -53,29 +54,19 @@ public final class Resolution<T extends @Nullable Object> {
         return kind;
     }
 
-    /** The kind alone, for a log or a listener. */
-    public Resolution<T> withoutEnding() {
-        return new Resolution<>(kind, null);
-    }
-
-    public boolean isKnown() {
-        return kind != Kind.UNKNOWN;
-    }
-
-    /** The result or the rejection, if the work reached either. */
-    @Nullable
-    public Outcome<T> ending() {
-        return ending;
+    /** Returns the result as {@code Completed} or the rejection as {@code Rejected}. Empty for the other two kinds. */
+    public Optional<Outcome<T>> outcome() {
+        return Optional.ofNullable(outcome);
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Resolution<?> that && kind == that.kind && Objects.equals(ending, that.ending);
+        return other instanceof Resolution<?> that && kind == that.kind && Objects.equals(outcome, that.outcome);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(kind, ending);
+        return Objects.hash(kind, outcome);
     }
 
     /** The kind in words, without the result. */

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * encoded, or the codec cannot read it now.
  */
 public final class ResultUnavailableException extends RefusedException {
-    public ResultUnavailableException(String subject, String why, @Nullable Throwable cause) {
-        super(Reason.RESULT_UNAVAILABLE, "The call with " + subject + " has been carried out, but " + why, cause);
+    /** Creates the exception. Semel throws it; a test may make one. */
+    public ResultUnavailableException(String message, @Nullable Throwable cause) {
+        super(Reason.RESULT_UNAVAILABLE, message, cause);
     }
 }

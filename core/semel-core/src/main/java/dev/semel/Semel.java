@@ -3,29 +3,28 @@ package dev.semel;
 import dev.semel.internal.Checks;
 import dev.semel.internal.StoreNamespaces;
 import dev.semel.internal.Text;
-import dev.semel.internal.Threads;
-import dev.semel.internal.call.Effect;
 import dev.semel.internal.call.KeyScopes;
 import dev.semel.internal.call.OperationDefinition;
-import dev.semel.internal.record.Digests;
+import dev.semel.internal.record.RecordKind;
+import dev.semel.internal.runtime.Engine;
+import dev.semel.internal.runtime.Errors;
 import dev.semel.internal.runtime.Events;
-import dev.semel.internal.runtime.PeriodicTask;
+import dev.semel.internal.runtime.InFlight;
+import dev.semel.internal.runtime.ResolverLimit;
+import dev.semel.internal.runtime.Scheduler;
 import dev.semel.internal.runtime.StoreClient;
 import dev.semel.internal.runtime.StoreProbe;
-import dev.semel.internal.sweep.Sweep;
-import dev.semel.store.RecordId;
+import dev.semel.internal.runtime.SystemScheduler;
+import dev.semel.internal.sweep.BackgroundTasks;
 import dev.semel.store.Store;
-import dev.semel.store.Transactions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -44,42 +43,34 @@ import org.jspecify.annotations.Nullable;
  * 1 to 100 bytes, and operations with one name share their keys. Thread-safe, on virtual threads too.
  */
 public final class Semel implements AutoCloseable {
-    private static final Duration MAX_TIMING_DELAY = Duration.ofSeconds(1);
-    private static final Duration CLOSING_GRACE = Duration.ofSeconds(10);
-    private static final int MAX_RESOLVER_THREADS = 32;
 
-    private final StoreClient node;
-    private final String namespace;
+    private static final Duration CLOSING_GRACE = Duration.ofSeconds(10);
+
+    private final Engine engine;
     private final Duration lease;
-    private final Events events;
-    private final @Nullable CallContext context;
     private final KeyScopes scopes;
-    private final Sweep sweep;
-    private final List<PeriodicTask> chores;
-    private final Map<String, Semaphore> resolverThreads = new ConcurrentHashMap<>();
-    private final Map<String, Boolean> stepped = new ConcurrentHashMap<>();
+    private final BackgroundTasks background;
+    private final Map<String, Boolean> steppedByName = new ConcurrentHashMap<>();
+    private volatile boolean contextChecked;
 
     private Semel(Builder builder) {
-        events = new Events(builder.listeners);
-        node = new StoreClient(
-                builder.store,
-                builder.storeTimeout,
-                builder.maxInFlight,
-                events.timings().orElse(null));
-        namespace = builder.namespace;
-        StoreNamespaces.add(builder.store, namespace);
+        Events events = new Events(builder.listeners, RecordInfo::new);
+        StoreClient store = new StoreClient(builder.store, builder.storeTimeout, builder.scheduler, events);
+        engine = new Engine(
+                builder.namespace,
+                builder.context,
+                store,
+                new InFlight(builder.maxInFlight),
+                events,
+                new ResolverLimit());
+        StoreNamespaces.add(builder.store, builder.namespace);
         lease = builder.lease;
-        context = builder.context;
-        scopes = new KeyScopes(node, namespace, builder.allowKeyChange);
-        if (context != null) {
-            scopes.checkContext(context);
+        scopes = new KeyScopes(engine, builder.allowKeyChange);
+        if (builder.context != null) {
+            checkContext();
         }
-        sweep = new Sweep(node, namespace);
-        chores = List.of(
-                new PeriodicTask("sweep of records in doubt", builder.sweepInterval, sweep::round),
-                new PeriodicTask("purge of expired records", builder.sweepInterval, () -> Purge.run(node)),
-                new PeriodicTask("report of the store's timings", MAX_TIMING_DELAY, events::reportTimings));
-        chores.forEach(PeriodicTask::start);
+        background = new BackgroundTasks(engine, builder.sweepInterval);
+        background.start();
     }
 
     /** Starts to build a Semel that keeps its records in {@code store}. */
@@ -109,22 +100,22 @@ public final class Semel implements AutoCloseable {
 
     /** The same as {@link #lock(String)}, for a lock that passes on {@code lease} after its holder goes silent. */
     public NamedLock lock(String name, Duration lease) {
-        return new NamedLock(node, namespace, Checks.name("lock's name", name), Checks.lease(lease));
+        return new NamedLock(engine, Checks.name("lock's name", name), Checks.lease(lease));
     }
 
     /** The records in the store, to list, resolve and purge. */
     public Records records() {
-        return new Records(this);
+        return new Records(engine);
     }
 
     /** The namespace that its calls and locks are in. */
     public String namespace() {
-        return namespace;
+        return engine.namespace();
     }
 
     /** The context that {@link Builder#callContext} was given, if any. */
     public Optional<CallContext> callContext() {
-        return Optional.ofNullable(context);
+        return Optional.ofNullable(engine.context());
     }
 
     /**
@@ -138,7 +129,7 @@ public final class Semel implements AutoCloseable {
      * @throws StoreUnavailableException if the store fails
      */
     public void checkKeyScope(String operation, String scope) {
-        scopes.checkContext(context);
+        checkContext();
         scopes.checkOperation(Checks.name("operation's name", operation), scope);
     }
 
@@ -151,8 +142,11 @@ public final class Semel implements AutoCloseable {
      *     remembers none, and is then shown 100,000 completed and 100,000 unfinished records at most.
      */
     public void checkKeyScope(String operation, String scope, Function<@Nullable String, Predicate<RecordInfo>> moves) {
-        scopes.checkContext(context);
-        scopes.checkEachRecord(Checks.name("operation's name", operation), scope, moves);
+        checkContext();
+        scopes.checkEachRecord(
+                Checks.name("operation's name", operation),
+                scope,
+                moves.andThen(moved -> record -> moved.test(new RecordInfo(record))));
     }
 
     /**
@@ -160,20 +154,20 @@ public final class Semel implements AutoCloseable {
      * StoreUnavailableException} if the store refuses it, as a read-only one does, or exceeds the store timeout.
      */
     public CompletionStage<@Nullable Void> probeStore() {
-        return StoreProbe.run(node)
+        return StoreProbe.run(engine.store())
                 .handleAsync(
                         (written, failure) -> {
                             if (failure != null) {
-                                throw StoreUnavailableException.of(failure);
+                                throw Errors.storeUnavailable(failure);
                             }
                             return null;
                         },
-                        Threads.WORKERS);
+                        engine.scheduler().workers());
     }
 
     /** How many attempts of this Semel have finished after being superseded. See {@link Listener#conflict}. */
     public long conflicts() {
-        return events.conflicts();
+        return engine.events().conflicts();
     }
 
     /**
@@ -182,65 +176,37 @@ public final class Semel implements AutoCloseable {
      */
     @Override
     public void close() {
-        chores.forEach(PeriodicTask::stop);
-        int left = node.close(CLOSING_GRACE);
-        events.reportTimings();
+        background.stop();
+        int left = engine.inFlight().close(engine.scheduler(), CLOSING_GRACE);
+        engine.events().reportTimings();
         if (left > 0) {
             Events.LOG.warn("Semel closed with {} calls or writes unfinished; their records may fall into doubt", left);
         }
     }
 
     <T extends @Nullable Object> OperationDefinition<T> register(OperationDefinition<T> operation) {
-        if (stepped.computeIfAbsent(operation.name(), name -> operation.stepped()) != operation.stepped()) {
+        boolean stepped = operation.kind() == RecordKind.STEPPED;
+        if (steppedByName.computeIfAbsent(operation.name(), name -> stepped) != stepped) {
             throw new IllegalStateException("The name " + Text.quote(operation.name()) + " is used both with steps and"
                     + " without, and neither can finish the other's records. Give this operation another name");
         }
-        if (operation.effects().values().stream().anyMatch(Effect::asks)) {
-            sweep.watch(operation);
-        }
+        background.add(operation);
         return operation;
     }
 
-    /** The store's transactions, which {@code user} cannot do without. */
-    public Transactions transactions(String user) {
-        return node.store()
-                .transactions()
-                .orElseThrow(() -> new IllegalStateException(user + " needs a SQL store, since its record commits with"
-                        + " its writes, and this Semel's store is a "
-                        + node.store().getClass().getSimpleName()));
-    }
-
-    /** The call, with the caller and the tenant of the current thread where it names none. */
-    public Call identify(Call call) {
-        return context == null ? call : call.in(context);
-    }
-
-    public RecordId idOf(String operation, Call call) {
-        return Digests.recordId(namespace, operation, call.callerName(), call.tenantName(), call.key());
-    }
-
-    /** Runs a user's code as a call's tenant, which may be empty. */
-    public <V extends @Nullable Object> V callAs(String tenant, Callable<V> code) throws Exception {
-        return context == null || tenant.isEmpty() || tenant.equals(context.tenant())
-                ? code.call()
-                : context.callAs(tenant, code);
-    }
-
-    /** The permits for threads that are inside an operation's resolvers. */
-    public Semaphore resolverThreads(String operation) {
-        return resolverThreads.computeIfAbsent(operation, name -> new Semaphore(MAX_RESOLVER_THREADS));
-    }
-
-    public StoreClient node() {
-        return node;
+    Engine engine() {
+        return engine;
     }
 
     Duration lease() {
         return lease;
     }
 
-    public Events events() {
-        return events;
+    private void checkContext() {
+        if (!contextChecked) {
+            scopes.checkContext();
+            contextChecked = true;
+        }
     }
 
     /** Builds a {@link Semel}. A setting out of range is refused with its range. Not thread-safe. */
@@ -254,6 +220,7 @@ public final class Semel implements AutoCloseable {
         private int maxInFlight = 65_536;
         private @Nullable CallContext context;
         private boolean allowKeyChange;
+        private Scheduler scheduler = SystemScheduler.SHARED;
 
         private Builder(Store store) {
             this.store = Objects.requireNonNull(store, "store");
@@ -304,6 +271,12 @@ public final class Semel implements AutoCloseable {
          */
         public Builder allowKeyChange(boolean allowed) {
             this.allowKeyChange = allowed;
+            return this;
+        }
+
+        /** Replaces the real clock and threads. */
+        Builder scheduler(Scheduler scheduler) {
+            this.scheduler = scheduler;
             return this;
         }
 

@@ -1,5 +1,10 @@
 package dev.semel;
 
+import dev.semel.internal.call.BoundCall;
+import dev.semel.internal.call.Lookups;
+import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.record.DecodedRecord;
+import dev.semel.internal.record.StateMachine.Next;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -8,9 +13,18 @@ public final class Status<T extends @Nullable Object> {
     private final State state;
     private final @Nullable Outcome<T> replay;
 
-    public Status(State state, @Nullable Outcome<T> replay) {
-        this.state = state;
-        this.replay = replay;
+    Status(OperationDefinition<T> operation, Optional<DecodedRecord> found) {
+        state = found.map(DecodedRecord::state).orElse(State.ABSENT);
+        replay = state == State.COMPLETED ? Lookups.outcome(operation, found.orElseThrow(), Next.REPLAY) : null;
+    }
+
+    /** Looks a call up, on the calling thread. */
+    static <T extends @Nullable Object> Status<T> of(OperationDefinition<T> operation, Call call) {
+        BoundCall bound = call.bindTo(operation);
+        return new Status<>(
+                operation,
+                Lookups.visibleTo(
+                        bound, operation.store().await(operation.store().read(bound.id()))));
     }
 
     /** The state of the call's record. */

@@ -34,7 +34,7 @@ public abstract sealed class Step<R extends @Nullable Object> {
         return name;
     }
 
-    public final Codec<R> codec() {
+    final Codec<R> codec() {
         return codec;
     }
 
@@ -70,7 +70,7 @@ public abstract sealed class Step<R extends @Nullable Object> {
         }
 
         Effect<R> effect(OutcomeCodec<?> operation) {
-            return new Effect<>(operation.of(codec()), doubt);
+            return doubt.effect(operation.forStep(codec()));
         }
     }
 }

@@ -3,11 +3,11 @@ package dev.semel;
 import dev.semel.internal.Checks;
 import dev.semel.internal.Text;
 import dev.semel.internal.call.Effect;
-import dev.semel.internal.call.Lookups;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
 import dev.semel.internal.codec.OutcomeCodec;
-import dev.semel.internal.record.RecordData.Kind;
+import dev.semel.internal.doubt.ManualChange;
+import dev.semel.internal.record.RecordKind;
 import dev.semel.internal.run.LeasedCall;
 import dev.semel.internal.step.SteppedRun;
 import dev.semel.store.Page;
@@ -45,28 +45,32 @@ public final class SteppedOperation<T extends @Nullable Object> {
 
     /** What has become of a call, as {@link Operation#status} tells it. */
     public Status<T> status(Call call) {
-        return Lookups.status(definition, call);
+        return Status.of(definition, call);
     }
 
     /** One page of this operation's records that have a step in doubt. Paged as {@link Records#list} is. */
     public Page<RecordInfo> inDoubt(@Nullable String cursor, int limit) {
-        return new Doubts(definition).list(cursor, limit);
+        return new Records(definition.engine()).list(State.IN_DOUBT, definition::owns, cursor, limit);
     }
 
     /** Settles a doubt about a step, as {@link Operation#resolve} does. The next retry goes on from there. */
     public <R extends @Nullable Object> void resolve(
             String id, Step.Outside<R> step, Resolution<R> resolution, String source) {
-        new Doubts(definition).resolve(id, step.name(), definition.results().of(step.codec()), resolution, source);
+        new ManualChange(definition.engine(), id, source)
+                .resolve(definition, step.name(), definition.codec().forStep(step.codec()), resolution);
     }
 
     private Outcome<T> await(Call call, SteppedWork<T, ?> work) {
         Objects.requireNonNull(work, "work");
-        return LeasedCall.await(definition, call, (hold, rerun) -> new SteppedRun<>(definition, steps, hold).run(work));
+        return LeasedCall.await(definition, call.bindTo(definition), (holder, rerun) -> {
+            SteppedRun<T> run = new SteppedRun<>(definition, steps, holder);
+            return run.run(() -> work.run(new Steps(run)));
+        });
     }
 
     /** Defines a {@link SteppedOperation}. Get one from {@link Semel#stepped}. */
     public static final class Builder<T extends @Nullable Object> extends LeasedOperationBuilder<T, Builder<T>> {
-        private static final int MOST_STEPS = 100;
+        private static final int MAX_STEPS = 100;
 
         private final Map<String, Step<?>> steps = new LinkedHashMap<>();
 
@@ -94,17 +98,18 @@ public final class SteppedOperation<T extends @Nullable Object> {
          *     another kind of operation under the name
          */
         public SteppedOperation<T> build() {
-            Checks.within("number of steps", steps.size(), 1, MOST_STEPS);
-            OutcomeCodec<T> results = results(null);
+            Checks.within("number of steps", steps.size(), 1, MAX_STEPS);
+            OutcomeCodec<T> codec = outcomeCodec(null);
             Map<String, Effect<?>> effects = new HashMap<>();
             for (Step<?> step : steps.values()) {
                 if (step instanceof Step.Outside<?> outside) {
-                    effects.put(step.name(), outside.effect(results));
+                    effects.put(step.name(), outside.effect(codec));
                 } else {
-                    semel.transactions("The database step " + Text.quote(step.name()));
+                    semel.engine().transactions("The database step " + Text.quote(step.name()));
                 }
             }
-            return new SteppedOperation<>(semel.register(define(results, Kind.STEPPED, effects)), Map.copyOf(steps));
+            return new SteppedOperation<>(
+                    semel.register(define(RecordKind.STEPPED, codec, leaseSettings(effects))), Map.copyOf(steps));
         }
     }
 }

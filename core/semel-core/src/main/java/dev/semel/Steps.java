@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Steps {
     private final SteppedRun<?> attempt;
 
-    public Steps(SteppedRun<?> attempt) {
+    Steps(SteppedRun<?> attempt) {
         this.attempt = attempt;
     }
 
@@ -29,7 +29,7 @@ public final class Steps {
      */
     public <R extends @Nullable Object, X extends Exception> R run(Step.Database<R> step, TransactionalWork<R, X> work)
             throws X {
-        return Outcomes.valueOf(attempt.run(step, work));
+        return Outcomes.valueOf(attempt.runInDatabase(step, step.codec(), work));
     }
 
     /**
@@ -40,6 +40,6 @@ public final class Steps {
      * @throws IllegalStateException if the step is not declared, has been run already, or is off the recorded path
      */
     public <R extends @Nullable Object, X extends Exception> R run(Step.Outside<R> step, Work<R, X> work) throws X {
-        return Outcomes.valueOf(attempt.run(step, work));
+        return Outcomes.valueOf(attempt.runOutside(step, step.codec(), running -> work.run(new Attempt(running))));
     }
 }

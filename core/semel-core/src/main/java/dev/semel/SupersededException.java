@@ -5,8 +5,8 @@ package dev.semel;
  * recorded. The effect may have happened twice, or happen again on a retry: see {@link Listener#conflict}.
  */
 public final class SupersededException extends RuntimeException {
-    public SupersededException(String subject, String step) {
-        super(step + " of the call with " + subject + " ran, but its attempt had been superseded, so it was not"
-                + " recorded. Check the downstream before retrying");
+    /** Creates the exception. Semel throws it; a test may make one. */
+    public SupersededException(String message) {
+        super(message);
     }
 }

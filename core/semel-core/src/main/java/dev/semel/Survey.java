@@ -1,48 +1,17 @@
 package dev.semel;
 
-import dev.semel.internal.record.DecodedRecord;
-import dev.semel.internal.record.StateMachine;
-import dev.semel.internal.runtime.RecordScanner;
-import dev.semel.store.Page;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The records that one namespace has in doubt, as far as a {@linkplain Records#survey bounded look} found them. */
 public final class Survey {
-    /** How many unfinished records, of any namespace, a survey looks at. */
-    private static final int MOST_RECORDS = 10_000;
-
-    private static final int PAGE = 1_000;
-
     private final List<RecordInfo> inDoubt;
     private final boolean complete;
 
-    private Survey(List<RecordInfo> inDoubt, boolean complete) {
+    Survey(List<RecordInfo> inDoubt, boolean complete) {
         this.inDoubt = List.copyOf(inDoubt);
         this.complete = complete;
-    }
-
-    static Survey of(RecordScanner listing, String namespace) {
-        List<RecordInfo> found = new ArrayList<>();
-        AtomicBoolean allRead = new AtomicBoolean(true);
-        String cursor = null;
-        for (int pages = 0; pages < MOST_RECORDS / PAGE; pages++) {
-            Page<DecodedRecord> page = listing.entries(false, cursor, PAGE, () -> allRead.set(false));
-            List<RecordInfo> records =
-                    page.items().stream().map(RecordInfo::new).toList();
-            records.stream()
-                    .filter(record -> record.state() == State.IN_DOUBT
-                            && record.namespace().equals(namespace))
-                    .forEach(found::add);
-            cursor = page.next();
-            if (cursor == null || page.items().stream().anyMatch(StateMachine::isBeforeDeadline)) {
-                return new Survey(found, allRead.get());
-            }
-        }
-        return new Survey(found, false);
     }
 
     /** The records, oldest first. */

@@ -1,6 +1,5 @@
 package dev.semel;
 
-import dev.semel.internal.Checks;
 import java.time.Duration;
 
 /**
@@ -10,10 +9,9 @@ import java.time.Duration;
 public final class TooEarlyException extends RuntimeException {
     private final Duration timeLeft;
 
-    public TooEarlyException(String id, Duration timeLeft) {
-        super("Record " + id + " was not resolved: its request may still take effect for another "
-                + Checks.spell(Duration.ofSeconds(timeLeft.plusMillis(999).toSeconds()))
-                + ". Check again after that, or force it if you know that the request has ended");
+    /** Creates the exception. Semel throws it; a test may make one. */
+    public TooEarlyException(String message, Duration timeLeft) {
+        super(message);
         this.timeLeft = timeLeft;
     }
 

@@ -1,22 +1,18 @@
 package dev.semel;
 
 import dev.semel.internal.Text;
-import dev.semel.internal.call.HarmlessFailures;
-import dev.semel.internal.call.Lookups;
+import dev.semel.internal.call.CallData;
+import dev.semel.internal.call.LeaseSettings;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
-import dev.semel.internal.record.RecordData.Kind;
-import dev.semel.internal.record.RecordData.Request;
+import dev.semel.internal.inbox.TransactionalReceiver;
+import dev.semel.internal.record.RecordKind;
 import dev.semel.internal.transaction.TransactionalBatch;
 import dev.semel.internal.transaction.TransactionalCall;
-import dev.semel.store.Transaction;
 import dev.semel.store.Transactions;
 import java.sql.Connection;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +49,7 @@ public final class TransactionalOperation<T extends @Nullable Object> {
      * @throws java.util.concurrent.CancellationException if the thread is interrupted while it waits for a duplicate
      */
     public <X extends Exception> T run(Call call, TransactionalWork<T, X> work) throws X {
-        return Outcomes.valueOf(own().run(call, work));
+        return Outcomes.valueOf(own().run(call.bindTo(definition), work));
     }
 
     /**
@@ -62,17 +58,17 @@ public final class TransactionalOperation<T extends @Nullable Object> {
      * @throws IllegalArgumentException if the connection is in auto-commit mode
      */
     public <X extends Exception> T run(Connection connection, Call call, TransactionalWork<T, X> work) throws X {
-        return Outcomes.valueOf(joined(connection).run(call, work));
+        return Outcomes.valueOf(joined(connection).run(call.bindTo(definition), work));
     }
 
     /** The same as {@link #run(Call, TransactionalWork)}, with the ending as a value. */
     public Outcome<T> tryRun(Call call, TransactionalWork<T, ?> work) {
-        return Outcomes.unlessError(own().run(call, work));
+        return Outcomes.unlessError(own().run(call.bindTo(definition), work));
     }
 
     /** The same as {@link #run(Connection, Call, TransactionalWork)}, with the ending as a value. */
     public Outcome<T> tryRun(Connection connection, Call call, TransactionalWork<T, ?> work) {
-        return Outcomes.unlessError(joined(connection).run(call, work));
+        return Outcomes.unlessError(joined(connection).run(call.bindTo(definition), work));
     }
 
     /**
@@ -89,27 +85,44 @@ public final class TransactionalOperation<T extends @Nullable Object> {
      */
     public <I, X extends Exception> List<Outcome<T>> runBatch(
             List<I> items, Function<? super I, Call> callOf, BatchWork<I, T, X> work) throws X {
-        return new TransactionalBatch<>(own(), items, callOf).run(work);
+        return new TransactionalBatch<>(own(), items, callOf.andThen(this::identify)).run(work);
     }
 
     /** The same as {@link #runBatch(List, Function, BatchWork)}, inside the caller's transaction. */
     public <I, X extends Exception> List<Outcome<T>> runBatch(
             Connection connection, List<I> items, Function<? super I, Call> callOf, BatchWork<I, T, X> work) throws X {
-        return new TransactionalBatch<>(joined(connection), items, callOf).run(work);
+        return new TransactionalBatch<>(joined(connection), items, callOf.andThen(this::identify)).run(work);
     }
 
     /** What has become of a call, as {@link Operation#status} tells it. Only committed calls show. */
     public Status<T> status(Call call) {
-        return Lookups.status(definition, call);
+        return Status.of(definition, call);
     }
 
-    public TransactionalCall<T> own() {
-        return new TransactionalCall<>(definition, transactions::begin, false);
+    /** Returns the engine of an inbox that keeps its records under this operation. */
+    static <M> TransactionalReceiver<M> receiver(
+            TransactionalOperation<@Nullable Void> operation,
+            @Nullable TransactionBoundary boundary,
+            Inbox.BatchHandler<M> handler) {
+        return new TransactionalReceiver<>(
+                operation.definition,
+                operation.transactions,
+                operation::identify,
+                operation::status,
+                boundary,
+                handler);
     }
 
-    public TransactionalCall<T> joined(Connection connection) {
-        Supplier<Transaction> join = () -> transactions.join(connection);
-        return new TransactionalCall<>(definition, join, true);
+    private CallData identify(Call call) {
+        return call.data(definition.engine().context());
+    }
+
+    private TransactionalCall<T> own() {
+        return TransactionalCall.own(definition, transactions);
+    }
+
+    private TransactionalCall<T> joined(Connection connection) {
+        return TransactionalCall.joined(definition, transactions, connection);
     }
 
     /** Defines a {@link TransactionalOperation}. Get one from {@link Semel#transactional}. */
@@ -125,17 +138,10 @@ public final class TransactionalOperation<T extends @Nullable Object> {
          *     under the name
          */
         public TransactionalOperation<T> build() {
-            OperationDefinition<T> definition = define(
-                    results(null),
-                    semel.lease(),
-                    Request.DEFAULT_SETTLE,
-                    Duration.ZERO,
-                    Duration.ZERO,
-                    HarmlessFailures.NONE,
-                    Kind.TRANSACTIONAL,
-                    Map.of());
+            OperationDefinition<T> definition =
+                    define(RecordKind.TRANSACTIONAL, outcomeCodec(null), LeaseSettings.ofTransactions(semel.lease()));
             Transactions transactions =
-                    semel.transactions("The transactional operation " + Text.quote(definition.name()));
+                    semel.engine().transactions("The transactional operation " + Text.quote(definition.name()));
             return new TransactionalOperation<>(semel.register(definition), transactions);
         }
     }

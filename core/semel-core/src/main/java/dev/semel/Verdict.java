@@ -1,16 +1,10 @@
 package dev.semel;
 
+import dev.semel.internal.inbox.Decision;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** What an {@link Inbox} made of a delivery. Acknowledge it to the broker only if it {@link #isDone}. Immutable. */
 public final class Verdict {
-    public static final Verdict HANDLED = new Verdict(Kind.HANDLED, null);
-    public static final Verdict DUPLICATE = new Verdict(Kind.DUPLICATE, null);
-    /** A duplicate only because its inbox ignores content. */
-    public static final Verdict DIFFERING_DUPLICATE = new Verdict(Kind.DUPLICATE, null);
-
-    public static final Verdict NOT_TRIED = new Verdict(Kind.NOT_TRIED, null);
 
     /** The kinds of verdict. */
     public enum Kind {
@@ -31,31 +25,29 @@ public final class Verdict {
         NOT_TRIED
     }
 
-    private final Kind kind;
-    private final @Nullable Throwable cause;
+    private final Decision decision;
 
-    public Verdict(Kind kind, @Nullable Throwable cause) {
-        this.kind = kind;
-        this.cause = cause;
+    Verdict(Decision decision) {
+        this.decision = decision;
     }
 
     /** Which verdict it is. */
     public Kind kind() {
-        return kind;
+        return decision.kind();
     }
 
     /** Whether the message has had its effect, now or before. */
     public boolean isDone() {
-        return kind == Kind.HANDLED || kind == Kind.DUPLICATE;
+        return decision.isDone();
     }
 
     /** What went wrong, for {@code FAILED}, {@code KEY_REUSED} and {@code WAIT}. */
     public Optional<Throwable> cause() {
-        return Optional.ofNullable(cause);
+        return Optional.ofNullable(decision.cause());
     }
 
     @Override
     public String toString() {
-        return cause == null ? kind.name() : kind + ": " + cause;
+        return kind() + cause().map(cause -> ": " + cause).orElse("");
     }
 }

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks on what users pass in. Each returns its argument, or throws {@link IllegalArgumentException}. */
 public final class Checks {
-    private static final int LONGEST_NAME = 100;
-    private static final Duration SHORTEST_LEASE = Duration.ofMillis(100);
+    private static final int MAX_NAME_BYTES = 100;
+    private static final Duration MIN_LEASE = Duration.ofMillis(100);
 
     /** The longest that anything is kept or waited for. */
     public static final Duration CENTURY = Duration.ofDays(36_500);
@@ -17,7 +17,7 @@ public final class Checks {
 
     /** The name of a namespace, an operation, a step or a lock. */
     public static String name(String what, @Nullable String name) {
-        return identifier(what, name, LONGEST_NAME);
+        return identifier(what, name, MAX_NAME_BYTES);
     }
 
     /** Text that tells one thing from another, and so may be neither blank nor changed by being stored. */
@@ -38,14 +38,14 @@ public final class Checks {
 
     /** The term of a lease. */
     public static Duration lease(Duration lease) {
-        return within("lease", lease, SHORTEST_LEASE, Duration.ofDays(1));
+        return within("lease", lease, MIN_LEASE, Duration.ofDays(1));
     }
 
     /** A duration from {@code least} to {@code most}. */
     public static Duration within(String what, Duration value, Duration least, Duration most) {
         if (value.compareTo(least) < 0 || value.compareTo(most) > 0) {
-            throw new IllegalArgumentException(
-                    "The " + what + " must be from " + spell(least) + " to " + spell(most) + ", not " + spell(value));
+            throw new IllegalArgumentException("The " + what + " must be from " + DurationText.format(least) + " to "
+                    + DurationText.format(most) + ", not " + DurationText.format(value));
         }
         return value;
     }
@@ -57,17 +57,5 @@ public final class Checks {
                     "The " + what + " must be from " + least + " to " + most + ", not " + value);
         }
         return value;
-    }
-
-    /** A duration as the command line takes it. */
-    public static String spell(Duration duration) {
-        long seconds = duration.getSeconds();
-        if (duration.getNano() != 0 && Math.abs(seconds) < CENTURY.toSeconds()) {
-            return duration.toMillis() + "ms";
-        }
-        if (seconds == 0 || seconds % 3600 != 0) {
-            return seconds + "s";
-        }
-        return seconds > 86_400 && seconds % 86_400 == 0 ? seconds / 86_400 + "d" : seconds / 3600 + "h";
     }
 }

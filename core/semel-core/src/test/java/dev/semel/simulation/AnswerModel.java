@@ -11,13 +11,13 @@ import java.util.function.Predicate;
 final class AnswerModel {
     private record Moment(State state, Snapshot record, Order order) {}
 
-    private final Scheduler scheduler;
+    private final EventLoop loop;
     private final Plan plan;
-    private final Visit call;
+    private final CallTrace call;
     private final List<Moment> moments = new ArrayList<>();
 
-    AnswerModel(Scheduler scheduler, Plan plan, Visit call, List<RecordModel.Era> history, long now) {
-        this.scheduler = scheduler;
+    AnswerModel(EventLoop loop, Plan plan, CallTrace call, List<RecordModel.Era> history, long now) {
+        this.loop = loop;
         this.plan = plan;
         this.call = call;
         long until = now;
@@ -42,23 +42,23 @@ final class AnswerModel {
             hears(
                     failed.inDoubt() ? "failed in doubt" : "failed harmlessly",
                     failed.cause().getClass().getSimpleName());
-            scheduler.require(call.ran, "A call that ran nothing has failed");
-            scheduler.require(failed.inDoubt() || !call.unanswered, "A call whose effect may come hears that it won't");
+            loop.require(call.ran, "A call that ran nothing has failed");
+            loop.require(failed.inDoubt() || !call.unanswered, "A call whose effect may come hears that it won't");
         } else if (outcome instanceof Outcome.Refused<String> refused) {
             hears(refused.reason().name(), "");
-            scheduler.require(!call.ran, "A call that ran its work is refused");
-            scheduler.require(allows(refused.reason()), "Nothing gave the call cause to hear " + refused.reason());
+            loop.require(!call.ran, "A call that ran its work is refused");
+            loop.require(allows(refused.reason()), "Nothing gave the call cause to hear " + refused.reason());
         }
     }
 
     private void checkEnding(String kind, String ending, boolean replayed) {
         hears((replayed ? "replayed " : "fresh ") + kind, ending);
-        scheduler.require(kind.equals("rejection") == Bank.isDecline(ending), "A result and a rejection are mixed up");
+        loop.require(kind.equals("rejection") == Bank.isDecline(ending), "A result and a rejection are mixed up");
         if (replayed) {
-            scheduler.require(!call.ran && wasCompletedWith(ending), "[6, 7] The replay is not this request's record");
+            loop.require(!call.ran && wasCompletedWith(ending), "[6, 7] The replay is not this request's record");
         } else {
-            scheduler.require(ending.equals(call.ending), "The call hears another ending than its work's");
-            scheduler.require(
+            loop.require(ending.equals(call.ending), "The call hears another ending than its work's");
+            loop.require(
                     call.committed || call.lostItsRecord() || call.troubles() > 0,
                     "[6] A result is handed out before its record is committed");
         }
@@ -85,7 +85,7 @@ final class AnswerModel {
 
     /** Invariant 8. */
     private boolean isInTime() {
-        long waited = scheduler.now() - call.lastRequestAt;
+        long waited = loop.now() - call.lastRequestAt;
         return call.wasFrozen() || waited <= plan.storeTimeout().toNanos() * 2;
     }
 
@@ -100,7 +100,7 @@ final class AnswerModel {
     }
 
     private void hears(String answer, String detail) {
-        scheduler.reach("answer " + answer);
-        scheduler.log("hears " + answer + " " + detail);
+        loop.reach("answer " + answer);
+        loop.log("hears " + answer + " " + detail);
     }
 }

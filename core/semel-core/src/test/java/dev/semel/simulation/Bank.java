@@ -27,15 +27,15 @@ final class Bank {
 
     private record Charge(String downstreamKey, String receipt) {}
 
-    private final Scheduler scheduler;
+    private final EventLoop loop;
     private final boolean honoursKeys;
     private final Map<Effect, Charge> sinceExpiry = new HashMap<>();
     private final Map<String, String> byDownstreamKey = new HashMap<>();
     private final Set<Charge> ledger = new HashSet<>();
     private int inFlight;
 
-    Bank(Scheduler scheduler, Plan plan) {
-        this.scheduler = scheduler;
+    Bank(EventLoop loop, Plan plan) {
+        this.loop = loop;
         this.honoursKeys = plan.policy() == Plan.Policy.RERUN;
     }
 
@@ -46,8 +46,8 @@ final class Bank {
     /** Sends a request, which arrives within the leeway. */
     void charge(String key, String step, String downstreamKey, Duration leeway, Consumer<String> reply) {
         inFlight++;
-        Duration flight = scheduler.upTo(scheduler.chance(0.3) ? LONGEST_FLIGHT : Duration.ofMillis(5));
-        scheduler.after(flight.compareTo(leeway) < 0 ? flight : leeway, scheduler.world, () -> {
+        Duration flight = loop.upTo(loop.chance(0.3) ? LONGEST_FLIGHT : Duration.ofMillis(5));
+        loop.after(flight.compareTo(leeway) < 0 ? flight : leeway, loop.world, () -> {
             inFlight--;
             boolean known = honoursKeys && byDownstreamKey.containsKey(downstreamKey);
             reply.accept(known ? byDownstreamKey.get(downstreamKey) : book(new Effect(key, step), downstreamKey));
@@ -77,9 +77,9 @@ final class Bank {
     }
 
     private String book(Effect effect, String downstreamKey) {
-        Charge charge = new Charge(downstreamKey, (scheduler.chance(0.15) ? "declined-" : "paid-") + ledger.size());
-        scheduler.log("the bank books " + charge.receipt() + " for " + effect.key() + " " + effect.step());
-        scheduler.require(sinceExpiry.put(effect, charge) == null, "The effect happens twice (" + effect.key() + ")");
+        Charge charge = new Charge(downstreamKey, (loop.chance(0.15) ? "declined-" : "paid-") + ledger.size());
+        loop.log("the bank books " + charge.receipt() + " for " + effect.key() + " " + effect.step());
+        loop.require(sinceExpiry.put(effect, charge) == null, "The effect happens twice (" + effect.key() + ")");
         ledger.add(charge);
         byDownstreamKey.put(downstreamKey, charge.receipt());
         return charge.receipt();

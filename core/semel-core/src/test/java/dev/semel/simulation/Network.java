@@ -1,6 +1,6 @@
 package dev.semel.simulation;
 
-import static dev.semel.simulation.Scheduler.MILLISECOND;
+import static dev.semel.simulation.EventLoop.MILLISECOND;
 
 import dev.semel.store.CounterStore;
 import dev.semel.store.Edit;
@@ -63,15 +63,15 @@ final class Network implements Store {
     private record Request<V>(
             String name, RecordId id, Supplier<CompletionStage<V>> run, Predicate<V> wrote, V locked, boolean large) {}
 
-    private final Scheduler scheduler;
+    private final EventLoop loop;
     private final Plan plan;
     private final Witness witness;
     private final MemoryStore store;
     private long clockJumps;
     private boolean calm;
 
-    Network(Scheduler scheduler, Plan plan, Witness witness) {
-        this.scheduler = scheduler;
+    Network(EventLoop loop, Plan plan, Witness witness) {
+        this.loop = loop;
         this.plan = plan;
         this.witness = witness;
         this.store = MemoryStore.builder()
@@ -81,7 +81,7 @@ final class Network implements Store {
 
     /** The store's clock. */
     long millis() {
-        return EPOCH + clockJumps + scheduler.now() / MILLISECOND;
+        return EPOCH + clockJumps + loop.now() / MILLISECOND;
     }
 
     void jumpClock(Duration ahead) {
@@ -188,30 +188,30 @@ final class Network implements Store {
         if (calm) {
             return null;
         }
-        if (sender.cutOffUntil > scheduler.now()) {
+        if (sender.cutOffUntil > loop.now()) {
             return Fault.LOSE_REQUEST;
         }
-        if (plan.faults().isEmpty() || !scheduler.chance(plan.faultRate())) {
+        if (plan.faults().isEmpty() || !loop.chance(plan.faultRate())) {
             return null;
         }
-        Fault fault = scheduler.oneOf(plan.faults());
+        Fault fault = loop.oneOf(plan.faults());
         boolean fits = fault == Fault.LOCKED ? request.locked() != null : fault != Fault.NO_ROOM || request.large();
         return fits ? fault : null;
     }
 
     private Duration hop() {
-        return scheduler.upTo(HOP);
+        return loop.upTo(HOP);
     }
 
     private Duration delay() {
-        return scheduler.upTo(scheduler.chance(0.5) ? LONGEST_DELAY : LONGEST_DELAY.dividedBy(10));
+        return loop.upTo(loop.chance(0.5) ? LONGEST_DELAY : LONGEST_DELAY.dividedBy(10));
     }
 
     /** One request's way to the store and back. */
     private final class Trip<V> {
-        final Actor sender = scheduler.current();
+        final Actor sender = loop.current();
         final CompletableFuture<V> answer = new CompletableFuture<>();
-        private final long sentAt = scheduler.now();
+        private final long sentAt = loop.now();
         private final Request<V> request;
 
         Trip(Request<V> request) {
@@ -225,8 +225,8 @@ final class Network implements Store {
                 return;
             }
             sender.faults++;
-            scheduler.reach("fault " + fault);
-            scheduler.log("sends a " + request.name() + ": " + fault);
+            loop.reach("fault " + fault);
+            loop.log("sends a " + request.name() + ": " + fault);
             switch (fault) {
                 case REFUSE -> fail(hop(), Kind.NOT_APPLIED);
                 case LOSE_REQUEST -> fail(delay(), Kind.UNKNOWN);
@@ -255,24 +255,24 @@ final class Network implements Store {
         }
 
         private void arrive(Duration delay, boolean echo, Consumer<V> then) {
-            scheduler.after(delay, scheduler.world, () -> {
+            loop.after(delay, loop.world, () -> {
                 V value = request.run().get().toCompletableFuture().join();
                 if (request.wrote().test(value)) {
                     Optional<StoredRecord> after =
                             store.read(request.id()).toCompletableFuture().join();
                     witness.wrote(
-                            sender, request.id(), after, new Arrival(Duration.ofNanos(scheduler.now() - sentAt), echo));
+                            sender, request.id(), after, new Arrival(Duration.ofNanos(loop.now() - sentAt), echo));
                 }
                 then.accept(value);
             });
         }
 
         private void reply(Duration delay, V value) {
-            scheduler.after(delay, sender, () -> answer.complete(value));
+            loop.after(delay, sender, () -> answer.complete(value));
         }
 
         private void fail(Duration delay, Kind kind) {
-            scheduler.after(delay, sender, () -> answer.completeExceptionally(new StoreException(kind, "A fault")));
+            loop.after(delay, sender, () -> answer.completeExceptionally(new StoreException(kind, "A fault")));
         }
     }
 }

@@ -9,6 +9,7 @@ import dev.semel.Listener;
 import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.Resolution;
+import dev.semel.Schedulers;
 import dev.semel.Semel;
 import dev.semel.Step;
 import dev.semel.SteppedOperation;
@@ -36,7 +37,7 @@ final class Node {
     final Machine machine;
 
     private final Simulation run;
-    private final Scheduler scheduler;
+    private final EventLoop loop;
     private final Semel semel;
     private final List<Step.Outside<String>> steps;
     private final Operation<String> plain;
@@ -44,9 +45,9 @@ final class Node {
 
     Node(Simulation run, Machine machine) {
         this.run = run;
-        this.scheduler = run.scheduler;
+        this.loop = run.loop;
         this.machine = machine;
-        semel = Semel.builder(run.network)
+        semel = Schedulers.builder(run.network, new SimulatedScheduler(loop))
                 .lease(Plan.LEASE)
                 .storeTimeout(run.plan.storeTimeout())
                 .sweepInterval(Duration.ofMillis(900))
@@ -54,8 +55,8 @@ final class Node {
                 .listener(new Listener() {
                     @Override
                     public void conflict(String operation, String key) {
-                        scheduler.reach("conflict");
-                        scheduler.current().reportedConflict = true;
+                        loop.reach("conflict");
+                        loop.current().reportedConflict = true;
                     }
                 })
                 .build();
@@ -76,14 +77,14 @@ final class Node {
     }
 
     /** Makes the call in one of the ways that the API offers. */
-    CompletionStage<Outcome<String>> call(Visit call) {
-        if (run.plan.stepped() || scheduler.chance(0.3)) {
+    CompletionStage<Outcome<String>> call(CallTrace call) {
+        if (run.plan.stepped() || loop.chance(0.3)) {
             return CompletableFuture.completedFuture(
                     run.plan.stepped()
                             ? stepped.tryRun(call.order.call(), each -> runSteps(call, each))
                             : plain.tryRun(call.order.call(), attempt -> await(call, work(call, "", attempt))));
         }
-        return scheduler.chance(0.5)
+        return loop.chance(0.5)
                 ? plain.runAsync(call.order.call(), attempt -> work(call, "", attempt))
                 : plain.runAsync(call.order.call(), attempt -> work(call, "", attempt), Operation.inline());
     }
@@ -92,7 +93,7 @@ final class Node {
     void settle(Snapshot record, String word) {
         if (word.equals(RecordModel.GIVE_UP)) {
             semel.records().abandon(record.printedId(), "a person");
-        } else if (word.equals(RecordModel.NOTHING) && (run.network.isCalm() || scheduler.chance(0.5))) {
+        } else if (word.equals(RecordModel.NOTHING) && (run.network.isCalm() || loop.chance(0.5))) {
             semel.records().forceNotHappened(record.printedId(), "a person");
         } else if (run.plan.stepped()) {
             Step.Outside<String> step = steps.get(record.finishedSteps());
@@ -110,14 +111,14 @@ final class Node {
                 .harmless(Harmless.class);
     }
 
-    private String runSteps(Visit call, Steps each) throws Exception {
+    private String runSteps(CallTrace call, Steps each) throws Exception {
         call.ran = true;
         List<String> receipts = new ArrayList<>();
         try {
             for (Step.Outside<String> step : steps) {
-                scheduler.sleep(thinkingTime());
+                loop.sleep(thinkingTime());
                 String receipt = runStep(call, each, step);
-                scheduler.require(
+                loop.require(
                         run.bank.issued(call.claimed.downstreamKey(step.name()), receipt),
                         "A step gives a receipt that the bank did not issue for it");
                 receipts.add(receipt);
@@ -130,7 +131,7 @@ final class Node {
         return call.ending;
     }
 
-    private String runStep(Visit call, Steps each, Step.Outside<String> step) throws Exception {
+    private String runStep(CallTrace call, Steps each, Step.Outside<String> step) throws Exception {
         boolean[] rerun = {false};
         try {
             return each.run(step, attempt -> {
@@ -138,7 +139,7 @@ final class Node {
                 return await(call, work(call, step.name(), attempt));
             });
         } catch (Harmless failure) {
-            if (rerun[0] || scheduler.chance(0.5)) {
+            if (rerun[0] || loop.chance(0.5)) {
                 throw failure;
             }
             return runStep(call, each, step);
@@ -146,21 +147,21 @@ final class Node {
     }
 
     /** The work of the plain operation, or of a step. */
-    private CompletableFuture<String> work(Visit call, String step, Attempt attempt) {
+    private CompletableFuture<String> work(CallTrace call, String step, Attempt attempt) {
         CompletableFuture<String> receipt = new CompletableFuture<>();
         RecordModel model = run.model(call.order.key());
-        scheduler.log("starts its work " + step);
+        loop.log("starts its work " + step);
         call.ran = true;
         model.workStarts(call, step, attempt.isRerun());
         if (goesWrong(run.plan.stallRate())) {
-            scheduler.after(scheduler.upTo(QUICK), scheduler.world, this::stall);
+            loop.after(loop.upTo(QUICK), loop.world, this::stall);
         }
-        scheduler.after(thinkingTime(), () -> {
+        loop.after(thinkingTime(), () -> {
             if (goesWrong(0.2)
                     || (run.plan.careful()
                             ? !attempt.holdsLease()
                             : leeway(call).isNegative())) {
-                scheduler.log("gives up before its effect");
+                loop.log("gives up before its effect");
                 model.workDidNothing(call);
                 receipt.completeExceptionally(saysNothingHappened(attempt));
             } else {
@@ -172,9 +173,9 @@ final class Node {
 
     private void stall() {
         if (!run.network.isCalm()) {
-            Duration length = Plan.LEASE.plus(scheduler.upTo(Plan.LEASE));
-            scheduler.log("freeze at " + machine.name + ", " + length.toMillis() + " ms");
-            machine.freezeUntil(scheduler.now() + length.toNanos());
+            Duration length = Plan.LEASE.plus(loop.upTo(Plan.LEASE));
+            loop.log("freeze at " + machine.name + ", " + length.toMillis() + " ms");
+            machine.freezeUntil(loop.now() + length.toNanos());
         }
     }
 
@@ -182,7 +183,7 @@ final class Node {
      * How long an effect may yet take to land. With a resolver, the guarantee ends a lease and a settle delay after the
      * store last heard from the owner. Careless work cannot know when that is, so the simulation keeps it within that.
      */
-    private Duration leeway(Visit call) {
+    private Duration leeway(CallTrace call) {
         if (run.plan.careful() || run.plan.policy() != Plan.Policy.ASK) {
             return Plan.SETTLE;
         }
@@ -190,35 +191,35 @@ final class Node {
     }
 
     private Exception saysNothingHappened(Attempt attempt) {
-        if (scheduler.chance(0.7)) {
+        if (loop.chance(0.7)) {
             return new Harmless();
         }
         attempt.nothingHappened();
         return new IOException("The bank refused the connection");
     }
 
-    private void charge(Visit call, String step, Attempt attempt, CompletableFuture<String> receipt) {
+    private void charge(CallTrace call, String step, Attempt attempt, CompletableFuture<String> receipt) {
         boolean timesOut = goesWrong(0.35);
         call.unanswered = true;
         if (timesOut) {
-            scheduler.after(scheduler.upTo(QUICK), () -> receipt.completeExceptionally(new IOException("Timed out")));
+            loop.after(loop.upTo(QUICK), () -> receipt.completeExceptionally(new IOException("Timed out")));
         } else if (goesWrong(0.1)) {
             attempt.markInDoubt("The bank is slow");
         }
-        if (timesOut && scheduler.chance(0.5)) {
+        if (timesOut && loop.chance(0.5)) {
             return;
         }
         if (run.plan.policy() == Plan.Policy.ASK && run.network.millis() > call.heardAt + Plan.LEASE.toMillis()) {
-            scheduler.reach("careless work acts after its lease");
+            loop.reach("careless work acts after its lease");
         }
         run.bank.charge(call.order.key(), step, attempt.downstreamKey(), leeway(call), issued -> {
             if (!timesOut) {
-                scheduler.after(thinkingTime(), call, () -> hear(call, issued, receipt));
+                loop.after(thinkingTime(), call, () -> hear(call, issued, receipt));
             }
         });
     }
 
-    private void hear(Visit call, String issued, CompletableFuture<String> receipt) {
+    private void hear(CallTrace call, String issued, CompletableFuture<String> receipt) {
         call.unanswered = false;
         call.ending = run.plan.stepped() ? null : issued;
         if (Bank.isDecline(issued)) {
@@ -231,19 +232,19 @@ final class Node {
     private CompletionStage<Resolution<String>> askTheBank(Inquiry inquiry) {
         RecordModel model = run.model(inquiry.key());
         String word = run.bank.lookUp(inquiry.downstreamKey()).orElse(RecordModel.NOTHING);
-        scheduler.log("asks about " + inquiry.key() + ": " + word);
+        loop.log("asks about " + inquiry.key() + ": " + word);
         CompletableFuture<Resolution<String>> answer = new CompletableFuture<>();
         if (goesWrong(0.02)) {
-            scheduler.reach("resolver hangs");
+            loop.reach("resolver hangs");
         } else if (goesWrong(0.1)) {
             answer.complete(Resolution.unknown());
         } else if (goesWrong(0.1)) {
             answer.completeExceptionally(new IOException("The bank is down"));
         } else {
             if (!word.equals(RecordModel.NOTHING) || model.hasSettled()) {
-                model.told(scheduler.current(), model.lastWrite(), word);
+                model.told(loop.current(), model.lastWrite(), word);
             }
-            scheduler.after(thinkingTime(), () -> answer.complete(resolution(word)));
+            loop.after(thinkingTime(), () -> answer.complete(resolution(word)));
         }
         return answer;
     }
@@ -255,12 +256,12 @@ final class Node {
         return Bank.isDecline(word) ? Resolution.rejected(new Bank.Declined(word)) : Resolution.happened(word);
     }
 
-    private String await(Visit call, CompletableFuture<String> receipt) throws Exception {
+    private String await(CallTrace call, CompletableFuture<String> receipt) throws Exception {
         call.atWork = true;
-        scheduler.runUntil(receipt::isDone);
+        loop.runUntil(receipt::isDone);
         call.atWork = false;
         if (call.superseded && run.model(call.order.key()).ownerIsAtWork()) {
-            scheduler.reach("an owner wakes while its successor works");
+            loop.reach("an owner wakes while its successor works");
         }
         try {
             return receipt.get();
@@ -270,10 +271,10 @@ final class Node {
     }
 
     private Duration thinkingTime() {
-        return scheduler.upTo(goesWrong(0.25) ? SLOW : QUICK);
+        return loop.upTo(goesWrong(0.25) ? SLOW : QUICK);
     }
 
     private boolean goesWrong(double probability) {
-        return !run.network.isCalm() && scheduler.chance(probability);
+        return !run.network.isCalm() && loop.chance(probability);
     }
 }

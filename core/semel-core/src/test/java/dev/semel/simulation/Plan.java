@@ -40,7 +40,7 @@ record Plan(
         RERUN
     }
 
-    static Plan draw(Scheduler dice) {
+    static Plan draw(EventLoop dice) {
         Policy policy = dice.oneOf(List.of(Policy.values()));
         return new Plan(
                 policy,

@@ -27,17 +27,17 @@ final class RecordModel {
     final String key;
     final List<Era> history = new ArrayList<>(List.of(new Era(0, null, null)));
 
-    private final Scheduler scheduler;
+    private final EventLoop loop;
     private final Plan plan;
     private final Network network;
     private final Bank bank;
     private final Set<Word> words = new HashSet<>();
     private final Set<Long> stamps = new HashSet<>();
-    private final List<Visit> owners = new ArrayList<>();
+    private final List<CallTrace> owners = new ArrayList<>();
 
     private Snapshot record;
     private Order order;
-    private Visit owner;
+    private CallTrace owner;
     private Actor asker;
     private int ownersWrites;
     private long windowOpenedAt;
@@ -61,9 +61,9 @@ final class RecordModel {
     /** Whether the owner's bid came so late that it may have stopped watching for it. */
     private boolean overdue;
 
-    RecordModel(String key, Scheduler scheduler, Plan plan, Network network, Bank bank) {
+    RecordModel(String key, EventLoop loop, Plan plan, Network network, Bank bank) {
         this.key = key;
-        this.scheduler = scheduler;
+        this.loop = loop;
         this.plan = plan;
         this.network = network;
         this.bank = bank;
@@ -84,7 +84,7 @@ final class RecordModel {
 
     /** Whether no call that has ever owned the record can still act. */
     boolean ownersAreOver() {
-        return owners.stream().allMatch(Visit::isOver);
+        return owners.stream().allMatch(CallTrace::isOver);
     }
 
     boolean ownerIsAtWork() {
@@ -127,7 +127,7 @@ final class RecordModel {
                 ? Move.of(strayWrite ? record.stateWithoutOwner() : from, record, after, writer == owner)
                 : repeated || arrival.echo() ? Move.STRAY_CLAIM : Move.CLAIM;
         if (strayWrite) {
-            scheduler.log(key + ": " + move + " of a stray claim by " + writer);
+            loop.log(key + ": " + move + " of a stray claim by " + writer);
             checkRequestAndPolicy(move, writer, after);
         } else {
             // A stray claim names no step, but its owner may be in one, and is then as much in doubt as before.
@@ -145,7 +145,7 @@ final class RecordModel {
         history.add(new Era(now, after, order));
     }
 
-    void workStarts(Visit call, String step, boolean saysRerun) {
+    void workStarts(CallTrace call, String step, boolean saysRerun) {
         require(call.announced.contains(step), "[8] Work starts without the store's word");
         boolean live = call == owner && state() == State.RUNNING;
         // An owner whose lease is stale renews it first, but the answer to that can be late too.
@@ -159,7 +159,7 @@ final class RecordModel {
         }
     }
 
-    void workDidNothing(Visit call) {
+    void workDidNothing(CallTrace call) {
         call.acted = false;
         acted &= call != owner;
     }
@@ -178,8 +178,8 @@ final class RecordModel {
 
     private void follow(Move move, State from, State to, String by) {
         String arrow = move + " " + Move.arrow(from, to);
-        scheduler.log(key + ": " + arrow + " by " + by);
-        scheduler.reach(arrow);
+        loop.log(key + ": " + arrow + " by " + by);
+        loop.reach(arrow);
         require(move.leads(from, to), "There is no move " + arrow);
     }
 
@@ -187,7 +187,7 @@ final class RecordModel {
     private void checkRequestAndPolicy(Move move, Actor writer, Snapshot after) {
         require(after == null || after.isBoundLike(record), "[7] The record is bound to another request");
         switch (move) {
-            case RESUME, RERUN -> checkTakeover(move, (Visit) writer, after);
+            case RESUME, RERUN -> checkTakeover(move, (CallTrace) writer, after);
             case ASK, STOP_ASKING ->
                 require(plan.policy() == Plan.Policy.ASK, "A resolver is asked against the policy");
             default -> {}
@@ -240,7 +240,7 @@ final class RecordModel {
             if (samePayload && network.millis() < keptUntil) {
                 require(after.downstreamKey("").equals(kept.downstreamKey("")), "A freed key loses its downstream key");
                 if (!after.isBoundLike(kept)) {
-                    scheduler.reach("another credential inherits a downstream key");
+                    loop.reach("another credential inherits a downstream key");
                 }
             } else {
                 kept = null;
@@ -253,7 +253,7 @@ final class RecordModel {
             require(after.downstreamKey("").equals(record.downstreamKey("")), "A record changes its downstream key");
         }
         if (move == Move.CLAIM || move == Move.STRAY_CLAIM || move == Move.RESUME || move == Move.RERUN) {
-            ((Visit) writer).claimed = after;
+            ((CallTrace) writer).claimed = after;
         }
     }
 
@@ -264,7 +264,7 @@ final class RecordModel {
                 "[4] " + writer + " finds that the lease of a healthy owner has run out");
     }
 
-    private void checkTakeover(Move move, Visit call, Snapshot after) {
+    private void checkTakeover(Move move, CallTrace call, Snapshot after) {
         require(call.order.equals(order), "[7] Another request takes the record over");
         require(
                 after.finishedSteps() == record.finishedSteps() && after.step().equals(record.step()),
@@ -278,15 +278,16 @@ final class RecordModel {
 
     private void checkAsking(Actor writer, Snapshot after) {
         boolean ownTurn = writer == asker;
-        boolean free = record.askerToken() == 0 || record.contents().asking().until() <= network.millis();
+        boolean free =
+                record.askerToken() == 0 || record.contents().resolverTurn().until() <= network.millis();
         require(ownTurn || (free && after.askerToken() != 0), "[2] A write by one who neither owns nor may ask");
         require(after.deadline() == record.deadline(), "Asking moves the time at which the doubt began");
     }
 
     private void apply(Move move, Actor writer, Snapshot after, Duration sinceSent) {
-        Visit before = state() == State.ABSENT ? null : owner;
+        CallTrace before = state() == State.ABSENT ? null : owner;
         switch (move) {
-            case CLAIM, STRAY_CLAIM, RESUME, RERUN -> newOwner(move, (Visit) writer, sinceSent);
+            case CLAIM, STRAY_CLAIM, RESUME, RERUN -> newOwner(move, (CallTrace) writer, sinceSent);
             case RENEW -> owner.renewed = true;
             case COMPLETE -> owner.committed = true;
             case FINISH_STEP -> {
@@ -310,7 +311,7 @@ final class RecordModel {
         }
     }
 
-    private void newOwner(Move move, Visit call, Duration sinceSent) {
+    private void newOwner(Move move, CallTrace call, Duration sinceSent) {
         if (record != null && record.isCompleted()) {
             bank.expired(key);
         }
@@ -340,7 +341,7 @@ final class RecordModel {
 
     private void require(boolean holds, String otherwise) {
         if (!holds) {
-            scheduler.require(false, otherwise + " (" + key + ")");
+            loop.require(false, otherwise + " (" + key + ")");
         }
     }
 }

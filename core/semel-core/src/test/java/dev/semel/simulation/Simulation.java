@@ -32,24 +32,24 @@ final class Simulation {
     private static final Duration LONGEST_RUN = Duration.ofMinutes(2);
 
     final long seed;
-    final Scheduler scheduler;
+    final EventLoop loop;
     final Plan plan;
     final Network network;
     final Bank bank;
 
     private final Map<String, RecordModel> models = new TreeMap<>();
     private final List<Node> nodes = new ArrayList<>();
-    private final List<Visit> calls = new ArrayList<>();
+    private final List<CallTrace> calls = new ArrayList<>();
     private int machines;
 
     private Simulation(long seed) {
         this.seed = seed;
-        scheduler = new Scheduler(seed);
-        plan = Plan.draw(scheduler);
-        network = new Network(scheduler, plan, this::wrote);
-        bank = new Bank(scheduler, plan);
+        loop = new EventLoop(seed);
+        plan = Plan.draw(loop);
+        network = new Network(loop, plan, this::wrote);
+        bank = new Bank(loop, plan);
         for (int i = 1; i <= plan.keys(); i++) {
-            models.put("k" + i, new RecordModel("k" + i, scheduler, plan, network, bank));
+            models.put("k" + i, new RecordModel("k" + i, loop, plan, network, bank));
         }
     }
 
@@ -57,7 +57,7 @@ final class Simulation {
     static Simulation of(long seed) throws InterruptedException {
         Simulation run = new Simulation(seed);
         try {
-            run.scheduler.play(run::acts).get(LONGEST_RUN.toSeconds(), TimeUnit.SECONDS);
+            run.loop.play(run::acts).get(LONGEST_RUN.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException | TimeoutException e) {
             throw new AssertionError(
                     "The run loops, or blocks without telling the scheduler\nRun it again with -Dsemel.seed=" + seed,
@@ -72,7 +72,7 @@ final class Simulation {
 
     /** The plan and all that happened, for a person to read. */
     String story() {
-        return plan + "\n" + String.join("\n", scheduler.trace);
+        return plan + "\n" + String.join("\n", loop.trace);
     }
 
     private void acts() {
@@ -86,20 +86,20 @@ final class Simulation {
             nodes.add(startNode());
         }
         scatter(plan.calls(), () -> call(anyOrder()));
-        scatter(plan.calls() / scheduler.oneOf(List.of(1, 4, 40)), () -> lookInto(anyModel()));
+        scatter(plan.calls() / loop.oneOf(List.of(1, 4, 40)), () -> lookInto(anyModel()));
         scatter(plan.disasters(), this::disaster);
-        scheduler.sleep(Plan.STORM);
+        loop.sleep(Plan.STORM);
     }
 
     private void lull() {
-        scheduler.log("the faults stop");
+        loop.log("the faults stop");
         network.calmDown();
-        nodes.forEach(node -> node.machine.frozenUntil = Math.min(node.machine.frozenUntil, scheduler.now()));
-        await(() -> calls.stream().allMatch(Visit::isOver), "A call never gets an answer");
-        scheduler.sleep(Network.LONGEST_LIFE.plus(Plan.LEASE));
+        nodes.forEach(node -> node.machine.frozenUntil = Math.min(node.machine.frozenUntil, loop.now()));
+        await(() -> calls.stream().allMatch(CallTrace::isOver), "A call never gets an answer");
+        loop.sleep(Network.LONGEST_LIFE.plus(Plan.LEASE));
         models.values().forEach(RecordModel::checkAtRest);
-        for (Visit call : calls) {
-            scheduler.require(
+        for (CallTrace call : calls) {
+            loop.require(
                     call.ending == null || call.committed || call.lostItsRecord() || call.machine.crashed,
                     "[3] The ending of " + call + " is neither stored nor reported as a conflict");
         }
@@ -108,7 +108,7 @@ final class Simulation {
                     () -> models.values().stream().noneMatch(model -> model.state() == State.IN_DOUBT),
                     "The sweep leaves a record in doubt");
             // Until they are answered, the sweep's last writes count against a node's limit on calls in flight.
-            scheduler.sleep(Plan.LEASE);
+            loop.sleep(Plan.LEASE);
         }
     }
 
@@ -119,28 +119,27 @@ final class Simulation {
             if (tries > 0 && model.state() == State.IN_DOUBT) {
                 lookInto(model);
             }
-            Visit call = call(order);
-            scheduler.runUntil(call::isOver);
+            CallTrace call = call(order);
+            loop.runUntil(call::isOver);
         }
-        scheduler.require(model.state() == State.COMPLETED, "Retries bring " + model.key + " to no ending");
+        loop.require(model.state() == State.COMPLETED, "Retries bring " + model.key + " to no ending");
     }
 
-    private Visit call(Order order) {
+    private CallTrace call(Order order) {
         Node node = awakeNode();
-        Visit call = new Visit(node.machine, "call" + (calls.size() + 1), order, network.millis());
+        CallTrace call = new CallTrace(node.machine, "call" + (calls.size() + 1), order, network.millis());
         calls.add(call);
-        scheduler.as(call, () -> {
-            scheduler.log("asks for " + order);
-            node.call(call)
-                    .whenComplete((outcome, failure) -> scheduler.as(call, () -> answer(call, outcome, failure)));
+        loop.as(call, () -> {
+            loop.log("asks for " + order);
+            node.call(call).whenComplete((outcome, failure) -> loop.as(call, () -> answer(call, outcome, failure)));
         });
         return call;
     }
 
-    private void answer(Visit call, Outcome<String> outcome, Throwable failure) {
+    private void answer(CallTrace call, Outcome<String> outcome, Throwable failure) {
         call.answered = true;
-        scheduler.require(failure == null, "A call fails with " + failure);
-        new AnswerModel(scheduler, plan, call, model(call.order.key()).history, network.millis()).check(outcome);
+        loop.require(failure == null, "A call fails with " + failure);
+        new AnswerModel(loop, plan, call, model(call.order.key()).history, network.millis()).check(outcome);
     }
 
     /** A person looks at a record and at the bank, says only what is true, and may take a while to say it. */
@@ -151,21 +150,21 @@ final class Simulation {
             Actor person = new Actor(node.machine, "person");
             model.told(person, record.attempt(), word);
             Runnable settle = () -> {
-                scheduler.log("says of " + model.key + ": " + word);
+                loop.log("says of " + model.key + ": " + word);
                 try {
                     node.settle(record, word);
                 } catch (NotInDoubtException
                         | TooEarlyException
                         | IllegalStateException
                         | StoreUnavailableException refused) {
-                    scheduler.reach("person refused");
-                    scheduler.log("hears " + refused.getClass().getSimpleName());
+                    loop.reach("person refused");
+                    loop.log("hears " + refused.getClass().getSimpleName());
                 }
             };
             if (network.isCalm()) {
-                scheduler.as(person, settle);
+                loop.as(person, settle);
             } else {
-                scheduler.start(scheduler.upTo(Duration.ofMillis(scheduler.oneOf(List.of(5, 2_000)))), person, settle);
+                loop.start(loop.upTo(Duration.ofMillis(loop.oneOf(List.of(5, 2_000)))), person, settle);
             }
         });
     }
@@ -176,18 +175,17 @@ final class Simulation {
             return bank.lookUp(model.record().downstreamKey(model.record().step()))
                     .or(() -> Optional.of(RecordModel.NOTHING).filter(word -> cannotHappen));
         }
-        return Optional.of(RecordModel.GIVE_UP)
-                .filter(word -> model.state() == State.INTERRUPTED && scheduler.chance(0.3));
+        return Optional.of(RecordModel.GIVE_UP).filter(word -> model.state() == State.INTERRUPTED && loop.chance(0.3));
     }
 
     private void disaster() {
-        int victim = scheduler.random.nextInt(nodes.size());
+        int victim = loop.random.nextInt(nodes.size());
         Machine machine = nodes.get(victim).machine;
-        Duration length = scheduler.upTo(Plan.LEASE.multipliedBy(3));
-        long until = scheduler.now() + length.toNanos();
-        String disaster = scheduler.oneOf(List.of("crash", "freeze", "freeze", "partition", "clock jump"));
-        scheduler.reach("fault " + disaster);
-        scheduler.log(disaster + " at " + machine.name + ", " + length.toMillis() + " ms");
+        Duration length = loop.upTo(Plan.LEASE.multipliedBy(3));
+        long until = loop.now() + length.toNanos();
+        String disaster = loop.oneOf(List.of("crash", "freeze", "freeze", "partition", "clock jump"));
+        loop.reach("fault " + disaster);
+        loop.log(disaster + " at " + machine.name + ", " + length.toMillis() + " ms");
         switch (disaster) {
             case "crash" -> {
                 machine.crashed = true;
@@ -202,49 +200,49 @@ final class Simulation {
 
     private Node startNode() {
         // Some clocks wrap round during the run.
-        long offset = scheduler.chance(0.2) ? Long.MAX_VALUE - Plan.STORM.toNanos() / 2 : scheduler.random.nextLong();
+        long offset = loop.chance(0.2) ? Long.MAX_VALUE - Plan.STORM.toNanos() / 2 : loop.random.nextLong();
         Machine machine = new Machine("node" + ++machines, offset);
         List<Node> started = new ArrayList<>();
-        scheduler.as(new Actor(machine, "sweep"), () -> started.add(new Node(this, machine)));
+        loop.as(new Actor(machine, "sweep"), () -> started.add(new Node(this, machine)));
         return started.get(0);
     }
 
     /** A node that is not frozen, started if need be. */
     private Node awakeNode() {
         List<Node> awake = nodes.stream()
-                .filter(node -> node.machine.frozenUntil <= scheduler.now())
+                .filter(node -> node.machine.frozenUntil <= loop.now())
                 .toList();
         if (awake.isEmpty()) {
             nodes.add(startNode());
             return nodes.get(nodes.size() - 1);
         }
-        return scheduler.oneOf(awake);
+        return loop.oneOf(awake);
     }
 
     private RecordModel anyModel() {
-        return scheduler.oneOf(List.copyOf(models.values()));
+        return loop.oneOf(List.copyOf(models.values()));
     }
 
     private Order anyOrder() {
         String key = anyModel().key;
-        return scheduler.chance(0.85)
+        return loop.chance(0.85)
                 ? Order.usual(key)
-                : scheduler.oneOf(List.of(new Order(key, "coffee", "alice"), new Order(key, "tea", "bob")));
+                : loop.oneOf(List.of(new Order(key, "coffee", "alice"), new Order(key, "tea", "bob")));
     }
 
     /** Spreads events over the storm, many of them in bursts. */
     private void scatter(int count, Runnable event) {
         Duration at = Duration.ZERO;
         for (int i = 0; i < count; i++) {
-            at = scheduler.chance(0.3) ? at : scheduler.upTo(Plan.STORM.minusMillis(1));
-            scheduler.start(at, scheduler.world, event);
+            at = loop.chance(0.3) ? at : loop.upTo(Plan.STORM.minusMillis(1));
+            loop.start(at, loop.world, event);
         }
     }
 
     private void await(BooleanSupplier condition, String otherwise) {
-        long deadline = scheduler.now() + PATIENCE.toNanos();
-        scheduler.runUntil(() -> condition.getAsBoolean() || scheduler.now() > deadline);
-        scheduler.require(condition.getAsBoolean(), otherwise);
+        long deadline = loop.now() + PATIENCE.toNanos();
+        loop.runUntil(() -> condition.getAsBoolean() || loop.now() > deadline);
+        loop.require(condition.getAsBoolean(), otherwise);
     }
 
     private void wrote(Actor writer, RecordId id, Optional<StoredRecord> after, Network.Arrival arrival) {

@@ -29,7 +29,7 @@ class SimulationTest {
         for (long i = 0; i < count; i++) {
             Simulation run = Simulation.of(only == null ? i : only);
             failIfBroken(run);
-            run.scheduler.reached.forEach(what -> runsThatReached.merge(what, 1, Integer::sum));
+            run.loop.reached.forEach(what -> runsThatReached.merge(what, 1, Integer::sum));
             if (only != null) {
                 System.out.println(run.story());
             }
@@ -55,7 +55,7 @@ class SimulationTest {
     }
 
     private static void failIfBroken(Simulation run) {
-        String violation = run.scheduler.violation();
+        String violation = run.loop.violation();
         if (violation != null) {
             throw new AssertionError(violation + "\nRun it again with -Dsemel.seed=" + run.seed + "\n" + run.story());
         }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.semel.State;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.Digests;
+import dev.semel.internal.record.Phase;
 import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.record.RecordData;
 import dev.semel.internal.record.StoredOutcome;
@@ -16,7 +17,7 @@ record Snapshot(StoredRecord stored, RecordData contents) {
     static final String NOT_STORED = "no result";
 
     static Snapshot of(StoredRecord stored) {
-        return new Snapshot(stored, DecodedRecord.of(stored).contents());
+        return new Snapshot(stored, DecodedRecord.of(stored, 0).data());
     }
 
     /** The state of a record, which may be null, at a time on the store's clock. */
@@ -51,7 +52,7 @@ record Snapshot(StoredRecord stored, RecordData contents) {
     }
 
     long askerToken() {
-        return contents.asking().asker();
+        return contents.resolverTurn().token();
     }
 
     String step() {
@@ -69,7 +70,7 @@ record Snapshot(StoredRecord stored, RecordData contents) {
 
     /** Whether the record is kept only to pass its downstream key on. */
     boolean isFreed() {
-        return contents.progress().freed();
+        return contents.progress().phase() == Phase.FREED;
     }
 
     String downstreamKey(String step) {

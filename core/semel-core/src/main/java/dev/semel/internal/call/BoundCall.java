@@ -1,76 +1,68 @@
 package dev.semel.internal.call;
 
-import dev.semel.Call;
-import dev.semel.CallContext;
-import dev.semel.RecordInfo;
 import dev.semel.StoreUnavailableException;
+import dev.semel.internal.Sha256;
 import dev.semel.internal.Text;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.Digests;
 import dev.semel.internal.record.FormatException;
 import dev.semel.internal.record.RecordData.Request;
+import dev.semel.internal.runtime.Errors;
 import dev.semel.store.RecordId;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A call to one operation, with its caller and tenant known: the id of its record, and the request to store there. */
-public record BoundCall(OperationDefinition<?> operation, Call call, RecordId id, Request request) {
+/** A call to one operation: the id of its record, and the request to store there. */
+public record BoundCall(OperationDefinition<?> operation, CallData call, RecordId id, Request request) {
     private static final byte[] NONE = {};
+    private static final byte[] EMPTY_PAYLOAD_DIGEST = Sha256.of(NONE);
 
-    /** Binds a call. This reads the {@link CallContext}, so it must run on the calling thread. */
-    public static BoundCall of(OperationDefinition<?> operation, Call given) {
-        RecordInfo resumed = given.resumed();
-        if (resumed != null) {
-            if (!operation.owns(resumed)) {
-                throw new IllegalArgumentException("Record " + resumed.id() + " is not one of operation "
-                        + Text.quote(operation.name()) + " in this namespace, so it cannot be resumed there");
-            }
-            RecordId id = resumed.entry().id();
-            return new BoundCall(operation, given, id, requestOf(operation, given, id, resumed));
+    public static BoundCall of(OperationDefinition<?> operation, CallData call) {
+        DecodedRecord resumed = call.resumed();
+        if (resumed != null && !operation.owns(resumed)) {
+            throw new IllegalArgumentException("Record " + resumed.printedId() + " is not one of operation "
+                    + Text.quote(operation.name()) + " in this namespace, so it cannot be resumed there");
         }
-        Call call = operation.semel().identify(given);
-        RecordId id = operation.semel().idOf(operation.name(), call);
-        return new BoundCall(operation, call, id, requestOf(operation, call, id, null));
+        RecordId id = resumed == null ? call.idIn(operation.engine().namespace(), operation.name()) : resumed.id();
+        return new BoundCall(operation, call, id, requestOf(operation, call, id, resumed));
     }
 
     /**
-     * The request to compare with a record: this one, in the record's scheme.
+     * Returns the request to compare with a record: this one, in the record's scheme.
      *
      * @throws StoreUnavailableException if that scheme is later than the call's
      */
     public Request comparableTo(DecodedRecord found) {
-        int scheme = found.contents().request().scheme();
-        try {
-            return scheme == call.schemeVersion()
-                    ? request
-                    : requestOf(operation, call.inScheme(scheme), id, call.resumed());
-        } catch (FormatException e) {
-            throw StoreUnavailableException.of(e);
+        int scheme = found.request().scheme();
+        if (scheme < 1 || scheme > call.scheme()) {
+            throw Errors.storeUnavailable(FormatException.newer("has scheme " + scheme));
         }
+        return scheme == call.scheme()
+                ? request
+                : requestOf(operation, call.inScheme().apply(scheme), id, call.resumed());
     }
 
     /** Names the call in a message. */
     public String subject() {
-        return operation.subject(call.key());
+        return operation.subject(id);
     }
 
     private static Request requestOf(
-            OperationDefinition<?> operation, Call call, RecordId id, @Nullable RecordInfo resumed) {
+            OperationDefinition<?> operation, CallData call, RecordId id, @Nullable DecodedRecord resumed) {
         byte[] digest = call.credentialDigest();
         byte[] credential = digest == null ? NONE : Digests.credential(id, digest);
         return new Request(
-                operation.semel().namespace(),
+                operation.engine().namespace(),
                 operation.name(),
-                call.fingerprint(),
-                resumed == null
-                        ? credential
-                        : resumed.entry().contents().request().credential(),
-                call.referenceText(),
+                Objects.requireNonNullElse(call.payloadDigest(), EMPTY_PAYLOAD_DIGEST),
+                resumed == null ? credential : resumed.request().credential(),
+                call.reference(),
                 operation.retention(),
                 operation.kind(),
-                call.schemeVersion(),
-                call.tenantName(),
-                operation.settle(),
-                operation.workTime(),
+                call.scheme(),
+                call.tenant(),
+                operation.leasing().settle(),
+                operation.leasing().workTime(),
                 NONE);
     }
 }

@@ -2,8 +2,6 @@ package dev.semel.internal.call;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.Blocking;
-import dev.semel.internal.runtime.Stages;
 import dev.semel.internal.runtime.StoreClient;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -15,7 +13,7 @@ import java.util.stream.IntStream;
  * A text that is written once, kept in counters: one for its length, and one for each eight of its bytes. A record
  * could hold it whole, but would then be among the users' own in every listing and count.
  */
-record CounterText(StoreClient node, String name) {
+record CounterText(StoreClient store, String name) {
     static final int MAX_BYTES = 1024 * 1024;
 
     /** How many requests the store gets at once. */
@@ -28,12 +26,12 @@ record CounterText(StoreClient node, String name) {
                 .asLongBuffer()
                 .get(words);
         initialize(words);
-        Blocking.await(initialize(name, bytes.length));
+        store.await(initialize(name, bytes.length));
     }
 
     /** Call it only once a write has ended. Counters have no plain read, so it would create those that are missing. */
     String read() {
-        int length = (int) Math.min(Blocking.await(initialize(name, 0)), MAX_BYTES);
+        int length = (int) Math.min(store.await(initialize(name, 0)), MAX_BYTES);
         long[] words = initialize(new long[wordsFor(length)]);
         ByteBuffer bytes = ByteBuffer.allocate(words.length * Long.BYTES);
         bytes.asLongBuffer().put(words);
@@ -47,14 +45,14 @@ record CounterText(StoreClient node, String name) {
                     .mapToObj(i -> initialize(name + ":" + i, words[i]))
                     .toList();
             for (int i = 0; i < batch.size(); i++) {
-                stored[first + i] = Blocking.await(batch.get(i));
+                stored[first + i] = store.await(batch.get(i));
             }
         }
         return stored;
     }
 
     private CompletableFuture<Long> initialize(String counter, long value) {
-        return Stages.within(node.timeout(), () -> node.store().counters().initialize(counter, value));
+        return store.send(() -> store.direct().counters().initialize(counter, value));
     }
 
     private static int wordsFor(int bytes) {

@@ -1,6 +1,7 @@
 package dev.semel.internal.call;
 
 import dev.semel.Outcome;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an outcome into what a synchronous caller sees. */
@@ -12,13 +13,9 @@ public final class Outcomes {
         if (outcome instanceof Outcome.Completed<T> completed) {
             return completed.value();
         }
-        if (outcome instanceof Outcome.Rejected<T> rejected) {
-            throw rethrow(rejected.rejection());
-        }
-        if (outcome instanceof Outcome.Failed<T> failed) {
-            throw rethrow(failed.cause());
-        }
-        throw ((Outcome.Refused<T>) outcome).exception();
+        throw outcome instanceof Outcome.Refused<T> refused
+                ? refused.exception()
+                : rethrow(thrownIn(outcome).orElseThrow());
     }
 
     /** The outcome, unless it holds an {@link Error}, which no caller should be able to overlook. */
@@ -32,6 +29,21 @@ public final class Outcomes {
             }
         }
         return outcome;
+    }
+
+    /** Returns what the work threw, if it threw. */
+    public static Optional<Throwable> thrownIn(Outcome<?> outcome) {
+        if (outcome instanceof Outcome.Rejected<?> rejected) {
+            return Optional.of(rejected.rejection());
+        }
+        return outcome instanceof Outcome.Failed<?> failed ? Optional.of(failed.cause()) : Optional.empty();
+    }
+
+    /** Returns whether the work of this very call returned or threw a rejection. */
+    public static boolean isFirstAnswer(Outcome<?> outcome) {
+        return outcome instanceof Outcome.Completed<?> completed
+                ? !completed.replayed()
+                : outcome instanceof Outcome.Rejected<?> rejected && !rejected.replayed();
     }
 
     /** Throws anything. The public signatures declare what the work throws, so the compiler's check still holds. */

@@ -10,11 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns what work ended with into a stored {@link StoredOutcome}, and that into a replay.
+ * Encodes the result or rejection of an operation or a step for the store, and decodes it for a replay.
  *
  * @param standIn makes a smaller result to store in place of one that does not fit
  */
@@ -24,19 +25,19 @@ public record OutcomeCodec<T extends @Nullable Object>(
         int maxBytes,
         @Nullable UnaryOperator<T> standIn) {
 
-    /** An ending cannot be stored. */
-    public static final class Unstorable extends Exception {
-        public Unstorable(String message, @Nullable Throwable cause) {
+    /** An outcome cannot be stored. */
+    public static final class UnstorableException extends Exception {
+        public UnstorableException(String message, @Nullable Throwable cause) {
             super(message, cause);
         }
     }
 
     /** The same rejections with another codec, for a step. */
-    public <R extends @Nullable Object> OutcomeCodec<R> of(Codec<R> stepCodec) {
+    public <R extends @Nullable Object> OutcomeCodec<R> forStep(Codec<R> stepCodec) {
         return new OutcomeCodec<>(stepCodec, rejections, maxBytes, null);
     }
 
-    /** These results with less room. */
+    /** Returns this codec with a lower size limit. */
     public OutcomeCodec<T> within(int bytes) {
         return new OutcomeCodec<>(codec, rejections, Math.max(0, bytes), standIn);
     }
@@ -45,41 +46,59 @@ public record OutcomeCodec<T extends @Nullable Object>(
         return rejectionOf(thrown).isPresent();
     }
 
-    /** The stored form of a result or a rejection. */
-    public byte[] encode(Outcome<T> outcome) throws Unstorable {
-        StoredOutcome ending;
+    /** Runs work, and returns what it returned or threw as an outcome. */
+    public Outcome<T> outcomeOf(Callable<T> work) {
         try {
-            ending = endingOf(outcome);
-        } catch (Unstorable undeclared) {
+            return new Outcome.Completed<>(work.call(), false);
+        } catch (Throwable thrown) {
+            return outcomeOf(thrown);
+        }
+    }
+
+    public Outcome<T> outcomeOf(Throwable thrown) {
+        return isRejection(thrown) ? new Outcome.Rejected<>(thrown, false) : new Outcome.Failed<>(thrown, false);
+    }
+
+    /** Returns the message for an exception that was given as a rejection and is none. */
+    public static String undeclared(Throwable thrown) {
+        return thrown.getClass().getName() + " is not declared with rejects(...) on the operation";
+    }
+
+    /** The stored form of a result or a rejection. */
+    public byte[] encode(Outcome<T> outcome) throws UnstorableException {
+        StoredOutcome encoded;
+        try {
+            encoded = toStored(outcome);
+        } catch (UnstorableException undeclared) {
             throw undeclared;
         } catch (Exception | Error e) {
-            throw new Unstorable(
+            throw new UnstorableException(
                     "its result could not be encoded (" + e.getClass().getName() + ")", e);
         }
-        if (ending.bytes().length > maxBytes) {
-            throw new Unstorable(
-                    "its result has " + ending.bytes().length + " bytes, and maxResultBytes leaves room for "
+        if (encoded.bytes().length > maxBytes) {
+            throw new UnstorableException(
+                    "its result has " + encoded.bytes().length + " bytes, and maxResultBytes leaves room for "
                             + maxBytes,
                     null);
         }
-        return ending.write();
+        return encoded.write();
     }
 
     /**
      * What to store for an effect that has happened, best first. The last choice always encodes, and is tiny, because
-     * nothing about a result may free its key.
+     * a result that cannot be stored must never free its key.
      */
     public List<byte[]> choices(Outcome<T> outcome, String subject) {
         List<byte[]> choices = new ArrayList<>(3);
         try {
             choices.add(encode(outcome));
-        } catch (Unstorable e) {
+        } catch (UnstorableException e) {
             Events.LOG.warn("The call with {} was carried out, but {}", subject, e.getMessage(), e.getCause());
         }
         if (standIn != null && outcome instanceof Outcome.Completed<T> completed && completed.value() != null) {
             try {
                 choices.add(encode(new Outcome.Completed<>(standIn.apply(completed.value()), false)));
-            } catch (Unstorable | RuntimeException | Error e) {
+            } catch (UnstorableException | RuntimeException | Error e) {
                 Events.LOG.warn("The stand-in for the result of the call with {} cannot be stored", subject, e);
             }
         }
@@ -87,15 +106,15 @@ public record OutcomeCodec<T extends @Nullable Object>(
         return choices;
     }
 
-    /** What a retry gets from a stored ending. */
+    /** What a retry gets from a stored outcome. */
     public @SuppressWarnings("NullAway") // Only work whose type allows null can have stored one.
     Outcome<T> replay(byte[] stored, String subject) {
         try {
-            StoredOutcome ending = StoredOutcome.read(stored);
-            return switch (ending.kind()) {
-                case VALUE -> new Outcome.Completed<>(codec.decode(ending.bytes()), true);
+            StoredOutcome encoded = StoredOutcome.read(stored);
+            return switch (encoded.kind()) {
+                case VALUE -> new Outcome.Completed<>(codec.decode(encoded.bytes()), true);
                 case NULL -> new Outcome.Completed<>(null, true);
-                case REJECTION -> replayRejection(ending, subject);
+                case REJECTION -> replayRejection(encoded, subject);
                 case NOT_STORED ->
                     unavailable(
                             subject,
@@ -107,12 +126,11 @@ public record OutcomeCodec<T extends @Nullable Object>(
         }
     }
 
-    private StoredOutcome endingOf(Outcome<T> outcome) throws Exception {
+    private StoredOutcome toStored(Outcome<T> outcome) throws Exception {
         if (outcome instanceof Outcome.Rejected<T> rejected) {
             Throwable thrown = rejected.rejection();
-            Rejection<?> declared = rejectionOf(thrown)
-                    .orElseThrow(() -> new Unstorable(
-                            thrown.getClass().getName() + " is not declared with rejects(...) on the operation", null));
+            Rejection<?> declared =
+                    rejectionOf(thrown).orElseThrow(() -> new UnstorableException(undeclared(thrown), null));
             return new StoredOutcome(StoredOutcome.Kind.REJECTION, declared.name(), nonNull(declared.encode(thrown)));
         }
         T value = ((Outcome.Completed<T>) outcome).value();
@@ -121,13 +139,13 @@ public record OutcomeCodec<T extends @Nullable Object>(
                 : new StoredOutcome(StoredOutcome.Kind.VALUE, "", nonNull(codec.encode(value)));
     }
 
-    private Outcome<T> replayRejection(StoredOutcome ending, String subject) throws Exception {
+    private Outcome<T> replayRejection(StoredOutcome encoded, String subject) throws Exception {
         for (Rejection<?> declared : rejections) {
-            if (declared.name().equals(ending.name())) {
-                return new Outcome.Rejected<>(nonNull(declared.codec().decode(ending.bytes())), true);
+            if (declared.name().equals(encoded.name())) {
+                return new Outcome.Rejected<>(nonNull(declared.codec().decode(encoded.bytes())), true);
             }
         }
-        return unavailable(subject, "its rejection " + Text.quote(ending.name()) + " is no longer declared", null);
+        return unavailable(subject, "its rejection " + Text.quote(encoded.name()) + " is no longer declared", null);
     }
 
     /** The most specific declaration that fits. */
@@ -138,7 +156,8 @@ public record OutcomeCodec<T extends @Nullable Object>(
     }
 
     private Outcome<T> unavailable(String subject, String why, @Nullable Throwable cause) {
-        return new Outcome.Refused<>(new ResultUnavailableException(subject, why, cause));
+        return new Outcome.Refused<>(new ResultUnavailableException(
+                "The call with " + subject + " has been carried out, but " + why, cause));
     }
 
     private static <V> V nonNull(V fromCodec) {

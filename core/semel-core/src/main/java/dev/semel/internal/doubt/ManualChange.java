@@ -1,132 +1,148 @@
 package dev.semel.internal.doubt;
 
-import dev.semel.Blocking;
 import dev.semel.NotInDoubtException;
-import dev.semel.RecordInfo;
+import dev.semel.Outcome;
 import dev.semel.Resolution;
 import dev.semel.State;
-import dev.semel.StoreUnavailableException;
 import dev.semel.TooEarlyException;
 import dev.semel.internal.Checks;
-import dev.semel.internal.record.Change;
+import dev.semel.internal.DurationText;
+import dev.semel.internal.Text;
+import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.codec.OutcomeCodec;
+import dev.semel.internal.lease.HeldRecord;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.record.Transition;
-import dev.semel.internal.runtime.Events;
+import dev.semel.internal.runtime.Engine;
+import dev.semel.internal.runtime.Errors;
 import dev.semel.internal.runtime.StoreClient;
 import dev.semel.store.StoreException;
-import dev.semel.store.Write;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A person's change to one attempt. Unlike an owner's write it is not pressed in the background: they are told. */
+/** A person's change to one attempt. A failed write is not retried in the background; the caller gets the error. */
 public final class ManualChange {
-    private static final int MOST_TRIES = 8;
-    private static final int LONGEST_SOURCE = 200;
+    private static final int MAX_TRIES = 8;
+    private static final int MAX_SOURCE_BYTES = 200;
 
-    private final StoreClient node;
-    private final Events events;
+    private final Engine engine;
     private final PrintedId id;
     private final String source;
 
-    public ManualChange(StoreClient node, Events events, String id, String source) {
-        this.node = node;
-        this.events = events;
+    public ManualChange(Engine engine, String id, String source) {
+        this.engine = engine;
         this.id = PrintedId.parse(id);
-        this.source = Checks.identifier("source", source, LONGEST_SOURCE);
+        this.source = Checks.identifier("source", source, MAX_SOURCE_BYTES);
     }
 
-    /** Applies {@code transition} if the attempt is still in doubt and {@code check} does not throw. */
-    public void resolve(Consumer<RecordInfo> check, Resolution<?> resolution, Transition transition) {
-        events.resolved(
-                apply(
-                        found -> {
-                            RecordInfo record = inDoubt(found);
-                            check.accept(record);
-                            if (resolution.kind() == Resolution.Kind.NOT_HAPPENED) {
-                                checkSettled(record);
-                            }
-                        },
-                        transition),
-                resolution,
-                source);
+    /** Resolves an operation's doubt about {@code step}, which is empty for an operation without steps. */
+    public <R extends @Nullable Object> void resolve(
+            OperationDefinition<?> operation, String step, OutcomeCodec<R> codec, Resolution<R> resolution) {
+        settle(Settlement.of(resolution, outcome -> List.of(encode(codec, outcome))), record -> {
+            operation.checkOwns(record);
+            checkStep(record, step);
+            checkNotTooEarly(record, resolution);
+        });
     }
 
-    /** Says that the attempt did not happen, if it is still in doubt, even while its request may take effect. */
-    public void forceNotHappened() {
-        events.resolved(apply(this::inDoubt, StateMachine.didNotHappen()), Resolution.notHappened(), source);
+    /** Resolves any operation's doubt as "it did not happen". If forced, it does not wait for the settle delay. */
+    public void resolveNotHappened(boolean forced) {
+        Resolution<?> resolution = Resolution.notHappened();
+        settle(Settlement.of(resolution, outcome -> List.of()), record -> {
+            if (!forced) {
+                checkNotTooEarly(record, resolution);
+            }
+        });
     }
 
     /** Completes the record without a result, if the attempt is still interrupted. */
     public void abandon() {
-        events.abandoned(apply(this::checkInterrupted, StateMachine.abandon()), source);
+        engine.events().abandoned(apply(StateMachine.abandon(), this::interrupted), source);
     }
 
-    /** Returns the record as it was just before. */
-    private RecordInfo apply(Consumer<Optional<RecordInfo>> check, Transition transition) {
-        Optional<DecodedRecord> found = read();
-        for (int tries = 0; tries < MOST_TRIES; tries++) {
-            check.accept(RecordInfo.of(found));
-            DecodedRecord entry = found.orElseThrow();
-            long stamp = entry.stored().stamp();
-            // A command that was sent twice answers false, so a false is checked against the record.
-            boolean applied;
-            if (transition.apply(entry.contents()) instanceof Change.Put put) {
-                Write write = put.toWrite(entry.id());
-                applied = Blocking.await(node.replace(stamp, write, node.timeout()));
-                found = applied ? found : read();
-                applied |= found.filter(now -> now.stored().stamp() == write.stamp())
-                        .isPresent();
-            } else {
-                applied = Blocking.await(node.remove(entry.id(), stamp));
-                found = applied ? found : read();
-                applied |= found.isEmpty();
-            }
-            if (applied) {
-                return new RecordInfo(entry);
+    private void settle(Settlement settlement, Consumer<DecodedRecord> check) {
+        DecodedRecord before = apply(settlement.choices().get(0), found -> {
+            DecodedRecord record = inDoubt(found);
+            check.accept(record);
+            return record;
+        });
+        settlement.report(engine.events(), before, source).run();
+    }
+
+    /** Makes a transition to the record that {@code check} accepts, and returns the record as it was just before. */
+    private DecodedRecord apply(Transition transition, Function<Optional<DecodedRecord>, DecodedRecord> check) {
+        StoreClient store = engine.store();
+        for (int tries = 0; tries < MAX_TRIES; tries++) {
+            DecodedRecord record =
+                    check.apply(store.await(store.read(id.record())).filter(DecodedRecord::isPresent));
+            if (store.await(HeldRecord.changeIfUnchanged(store, record, transition, MAX_TRIES))) {
+                return record;
             }
         }
-        throw StoreUnavailableException.of(
-                new StoreException(StoreException.Kind.NOT_APPLIED, "Another writer has record " + id + " locked"));
+        throw Errors.storeUnavailable(
+                new StoreException(StoreException.Kind.NOT_APPLIED, "Other writers keep changing record " + id));
     }
 
-    private Optional<DecodedRecord> read() {
-        return Blocking.await(node.read(id.record()));
-    }
-
-    private RecordInfo inDoubt(Optional<RecordInfo> found) {
-        RecordInfo record = found.orElseThrow(() -> notInDoubt("there is no such record"));
-        switch (record.state()) {
-            case COMPLETED -> throw notInDoubt("it is completed");
-            case RUNNING -> throw notInDoubt("it is running");
-            case INTERRUPTED -> throw notInDoubt("it is between two steps, and a retry resumes it");
-            default -> {}
+    private DecodedRecord inDoubt(Optional<DecodedRecord> found) {
+        String obstacle = switch (found.map(DecodedRecord::state).orElse(State.ABSENT)) {
+            case ABSENT -> "there is no such record";
+            case COMPLETED -> "it is completed";
+            case RUNNING -> "it is running";
+            case INTERRUPTED -> "it is between two steps, and a retry resumes it";
+            case IN_DOUBT ->
+                found.map(DecodedRecord::printedId)
+                        .filter(now -> !now.equals(id))
+                        .map(now -> "a later attempt, " + now + ", is the one in doubt now")
+                        .orElse(null);
+        };
+        if (obstacle != null) {
+            throw new NotInDoubtException("Record " + id + " was not resolved: " + obstacle);
         }
-        if (!record.id().equals(id.toString())) {
-            throw notInDoubt("a later attempt, " + record.id() + ", is the one in doubt now");
-        }
-        return record;
+        return found.orElseThrow();
     }
 
-    private static void checkSettled(RecordInfo record) {
-        Duration left = Duration.between(record.readAt(), record.settlesAt().orElseThrow());
-        if (left.compareTo(Duration.ZERO) > 0) {
-            throw new TooEarlyException(record.id(), left);
-        }
+    private DecodedRecord interrupted(Optional<DecodedRecord> found) {
+        return found.filter(record -> record.state() == State.INTERRUPTED
+                        && record.printedId().equals(id))
+                .orElseThrow(() -> new IllegalStateException("Record " + id + " was not abandoned: that attempt is not"
+                        + " interrupted. Now there is "
+                        + found.map(record -> record.printedId() + " " + record.state())
+                                .orElse("no such record")));
     }
 
-    private void checkInterrupted(Optional<RecordInfo> found) {
-        if (found.filter(record ->
-                        record.state() == State.INTERRUPTED && record.id().equals(id.toString()))
-                .isEmpty()) {
-            throw new IllegalStateException("Record " + id + " was not abandoned: that attempt is not interrupted. Now"
-                    + " there is " + found.map(RecordInfo::toString).orElse("no such record"));
+    private void checkStep(DecodedRecord record, String step) {
+        if (!record.progress().step().equals(step)) {
+            throw new IllegalArgumentException("Record " + id + " is in doubt about "
+                    + describe(record.progress().step()) + ", not " + describe(step));
         }
     }
 
-    private NotInDoubtException notInDoubt(String why) {
-        return new NotInDoubtException(id.toString(), why);
+    private void checkNotTooEarly(DecodedRecord record, Resolution<?> resolution) {
+        Settlement.timeUntilValid(resolution, record, record.request().settle()).ifPresent(left -> {
+            throw new TooEarlyException(
+                    "Record " + id + " was not resolved: its request may still take effect for another "
+                            + DurationText.format(
+                                    Duration.ofSeconds(left.plusMillis(999).toSeconds()))
+                            + ". Check again after that, or force it if you know that the request has ended",
+                    left);
+        });
+    }
+
+    private static String describe(String step) {
+        return step.isEmpty() ? "the whole operation" : "step " + Text.quote(step);
+    }
+
+    private static <R extends @Nullable Object> byte[] encode(OutcomeCodec<R> codec, Outcome<R> outcome) {
+        try {
+            return codec.encode(outcome);
+        } catch (OutcomeCodec.UnstorableException e) {
+            throw new IllegalArgumentException("The resolution cannot be stored: " + e.getMessage(), e);
+        }
     }
 }

@@ -1,21 +1,22 @@
 package dev.semel.internal.doubt;
 
-import dev.semel.Inquiry;
 import dev.semel.Outcome;
-import dev.semel.RecordInfo;
 import dev.semel.Resolution;
+import dev.semel.internal.Causes;
 import dev.semel.internal.Text;
-import dev.semel.internal.Threads;
 import dev.semel.internal.call.Effect;
 import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.codec.OutcomeCodec;
 import dev.semel.internal.lease.ClaimAttempt;
 import dev.semel.internal.lease.HolderRole;
 import dev.semel.internal.lease.LeaseHolder;
+import dev.semel.internal.record.Change;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.record.Tokens;
 import dev.semel.internal.record.Transition;
 import dev.semel.internal.runtime.Events;
+import dev.semel.internal.runtime.Scheduler;
 import dev.semel.internal.runtime.Stages;
 import java.time.Duration;
 import java.util.List;
@@ -26,70 +27,73 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One question to a resolver about one attempt. The asker first marks the record as its own to ask about, which keeps
- * other nodes from asking. Any write by an owner wipes that mark, so an answer that comes after the attempt has moved
- * on, or after a newer one began, changes nothing.
+ * Asks a resolver about one attempt, and stores its answer. It first marks the record with its token, which keeps other
+ * nodes from asking. Any write by an owner removes that mark, so an answer changes nothing if it comes after the attempt
+ * has moved on or a newer one has begun.
  *
- * @param found the record, with its payload, as read before the question was put
+ * @param found the record, with its payload, as it was read before the resolver was asked
  */
 public record ResolverCall<R extends @Nullable Object>(
         OperationDefinition<?> operation, Effect<R> effect, DecodedRecord found, String source) {
-    private static final Duration LONGEST_ANSWER = Duration.ofMinutes(1);
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
-    /** Runs a resolver on a thread of its own, and interrupts it if it hangs. */
-    public static void runInBackground(Runnable task) {
-        FutureTask<?> running = new FutureTask<>(task, null);
-        Threads.BACKGROUND.execute(running);
-        Threads.after(LONGEST_ANSWER, () -> running.cancel(true));
+    /** Returns an executor that gives each resolver a thread of its own, and interrupts one that hangs. */
+    public static Executor ownThreads(Scheduler scheduler) {
+        return task -> {
+            FutureTask<?> running = new FutureTask<>(task, null);
+            scheduler.background().execute(running);
+            scheduler.after(TIMEOUT, () -> running.cancel(true));
+        };
     }
 
-    /** Asks on {@code executor}, and stores the answer. Completes with whether it was stored; fails if the store does. */
-    public CompletableFuture<Boolean> put(Executor executor) {
-        long asker = Tokens.next();
-        Duration term = operation.lease();
+    /** Asks on {@code executor}. The stage says whether the answer was stored, and fails if the store does. */
+    public CompletableFuture<Boolean> start(Executor executor) {
+        HolderRole role = HolderRole.resolver(Tokens.next(), this::storeTime, operation.lease());
         return new ClaimAttempt(
-                        operation.node(),
+                        operation.engine(),
                         found.id(),
-                        HolderRole.asker(asker, found, term),
-                        StateMachine.ask(found, found.contents(), asker, term),
-                        StateMachine.stillUnknown(found))
+                        role,
+                        (Change.Put) role.renewal().apply(found.data()),
+                        stillUnknown())
                 .replace(found)
                 .thenCompose(result -> result instanceof ClaimAttempt.Won won
-                        ? ask(executor).thenCompose(answer -> store(answer, won.hold(), executor))
+                        ? ask(executor).thenCompose(answer -> store(answer, won.holder(), executor))
                         : CompletableFuture.completedFuture(false));
     }
 
     private CompletableFuture<Resolution<R>> ask(Executor executor) {
-        RecordInfo record = new RecordInfo(found);
-        Inquiry inquiry = Inquiry.about(record);
-        CompletableFuture<Resolution<R>> answer = CompletableFuture.supplyAsync(() -> callResolver(inquiry), executor)
-                .thenCompose(started -> started);
-        Future<?> timer = Threads.after(LONGEST_ANSWER, () -> answer.completeExceptionally(new TimeoutException()));
+        CompletableFuture<Resolution<R>> answer =
+                CompletableFuture.supplyAsync(this::callResolver, executor).thenCompose(started -> started);
+        Future<?> timer = operation
+                .engine()
+                .scheduler()
+                .after(TIMEOUT, () -> answer.completeExceptionally(new TimeoutException()));
         return answer.whenComplete((resolution, failure) -> timer.cancel(false))
                 .thenApply(this::checked)
                 .exceptionally(failure -> {
                     Events.LOG.warn(
                             "The resolver of operation {} failed, so record {} stays in doubt",
                             Text.quote(operation.name()),
-                            record.id(),
-                            Stages.causeOf(failure));
+                            found.printedId(),
+                            Causes.unwrap(failure));
                     return Resolution.unknown();
                 });
     }
 
-    /** A resolver that hangs holds its thread, so only so many of one operation's may run. The rest settle nothing. */
-    private CompletableFuture<Resolution<R>> callResolver(Inquiry inquiry) {
-        Semaphore threads = operation.semel().resolverThreads(operation.name());
+    /** Past the limit on an operation's resolver threads, the answer is "unknown". */
+    private CompletableFuture<Resolution<R>> callResolver() {
+        Semaphore threads = operation.engine().resolvers().of(operation.name());
         if (!threads.tryAcquire()) {
             return CompletableFuture.completedFuture(Resolution.unknown());
         }
         try {
             return Stages.start(() -> operation
-                    .semel()
-                    .callAs(inquiry.tenant(), () -> effect.doubt().resolver().ask(inquiry)));
+                    .engine()
+                    .callAs(found.request().tenant(), () -> effect.resolver().ask(found)));
         } finally {
             threads.release();
         }
@@ -97,50 +101,49 @@ public record ResolverCall<R extends @Nullable Object>(
 
     private Resolution<R> checked(Resolution<R> answer) {
         Objects.requireNonNull(answer, "The resolver answered null; it should answer Resolution.unknown()");
-        if (answer.ending() instanceof Outcome.Rejected<R> rejected
-                && !effect.results().isRejection(rejected.rejection())) {
-            throw new IllegalArgumentException(
-                    rejected.rejection().getClass().getName() + " is not declared with rejects(...) on the operation");
+        if (answer.outcome().orElse(null) instanceof Outcome.Rejected<R> rejected
+                && !effect.codec().isRejection(rejected.rejection())) {
+            throw new IllegalArgumentException(OutcomeCodec.undeclared(rejected.rejection()));
         }
         return answer;
     }
 
-    /** A resolver that has hung still has the executor, so a turn that settled nothing ends without it. */
-    private CompletableFuture<Boolean> store(Resolution<R> answer, LeaseHolder hold, Executor executor) {
-        Duration settle = operation.settleOf(effect);
-        Outcome<R> ending = answer.ending();
-        if (!answer.isKnown()) {
-            return end(hold.end(List.of(StateMachine.stillUnknown(found))));
+    /** Only encoding a result needs the executor. The other answers avoid it, since a hung resolver may still occupy it. */
+    private CompletableFuture<Boolean> store(Resolution<R> answer, LeaseHolder holder, Executor executor) {
+        Duration settle = operation.leasing().settleOf(effect);
+        if (answer.kind() == Resolution.Kind.UNKNOWN) {
+            return operation.store().send(() -> holder.end(List.of(stillUnknown())));
         }
-        if (ending == null) {
-            return StateMachine.hasSettled(found, settle)
-                    ? settle(answer, hold, List.of(StateMachine.didNotHappen()))
-                    : end(hold.end(List.of(StateMachine.askAgainOnceSettled(found, settle))));
+        if (Settlement.timeUntilValid(answer, found, settle).isPresent()) {
+            return operation.store().send(() -> holder.end(List.of(StateMachine.askAgainOnceSettled(found, settle))));
         }
-        String subject = operation.subject(new RecordInfo(found).key());
-        return CompletableFuture.supplyAsync(
-                        () -> effect.results().choices(ending, subject).stream()
-                                .map(StateMachine::happened)
-                                .toList(),
-                        executor)
-                .thenCompose(choices -> settle(answer, hold, choices));
+        Supplier<Settlement> settlement =
+                () -> Settlement.of(answer, outcome -> effect.codec().choices(outcome, operation.subject(found.id())));
+        return answer.outcome().isEmpty()
+                ? write(settlement.get(), holder)
+                : CompletableFuture.supplyAsync(settlement, executor).thenCompose(encoded -> write(encoded, holder));
     }
 
-    private CompletableFuture<Boolean> settle(Resolution<R> answer, LeaseHolder hold, List<Transition> choices) {
-        // The write may wait out an outage, and only it may keep the result, since it counts against a budget.
-        Resolution<R> kind = answer.withoutEnding();
-        return end(hold.end(choices)
+    private CompletableFuture<Boolean> write(Settlement settlement, LeaseHolder holder) {
+        // The write may wait out an outage. Only it may keep the result in memory, because it counts against a budget.
+        Runnable report = settlement.report(operation.events(), found, source);
+        CompletableFuture<Boolean> written = holder.end(settlement.choices())
                 .thenApplyAsync(
                         stored -> {
                             if (stored) {
-                                operation.events().resolved(new RecordInfo(found), kind, source);
+                                report.run();
                             }
                             return stored;
                         },
-                        Threads.BACKGROUND));
+                        operation.engine().scheduler().background());
+        return operation.store().send(() -> written);
     }
 
-    private CompletableFuture<Boolean> end(CompletableFuture<Boolean> write) {
-        return Stages.within(operation.node().timeout(), () -> write);
+    private Transition stillUnknown() {
+        return StateMachine.stillUnknown(found, this::storeTime);
+    }
+
+    private long storeTime() {
+        return found.storeTimeAt(operation.engine().scheduler().nanoTime());
     }
 }

@@ -1,6 +1,5 @@
 package dev.semel.internal.doubt;
 
-import dev.semel.internal.Threads;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.StateMachine;
@@ -41,7 +40,7 @@ public final class ResolverQueue {
             return;
         }
         operation
-                .node()
+                .store()
                 .read(id)
                 .thenCompose(found -> found.filter(this::isDue)
                         .map(this::ask)
@@ -51,16 +50,16 @@ public final class ResolverQueue {
                             finish(id);
                             askNext();
                         },
-                        Threads.BACKGROUND);
+                        operation.engine().scheduler().background());
     }
 
-    private CompletableFuture<Boolean> ask(DecodedRecord entry) {
-        return new ResolverCall<>(operation, operation.effectOf(entry), entry, "sweep")
-                .put(ResolverCall::runInBackground);
+    private CompletableFuture<Boolean> ask(DecodedRecord record) {
+        return new ResolverCall<>(operation, operation.effectOf(record), record, "sweep")
+                .start(ResolverCall.ownThreads(operation.engine().scheduler()));
     }
 
-    private boolean isDue(DecodedRecord entry) {
-        return StateMachine.isDueForAsking(entry) && operation.effectOf(entry).asks();
+    private boolean isDue(DecodedRecord record) {
+        return StateMachine.isDueForAsking(record) && operation.effectOf(record).hasResolver();
     }
 
     private synchronized boolean add(RecordId id) {
@@ -69,7 +68,7 @@ public final class ResolverQueue {
 
     private synchronized @Nullable RecordId takeNext() {
         int beingAsked = waitingOrAsked.size() - waiting.size();
-        return beingAsked < MAX_AT_ONCE && !operation.node().isClosing() ? waiting.poll() : null;
+        return beingAsked < MAX_AT_ONCE && !operation.engine().inFlight().isClosing() ? waiting.poll() : null;
     }
 
     private synchronized void finish(RecordId id) {

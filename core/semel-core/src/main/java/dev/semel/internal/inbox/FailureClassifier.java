@@ -3,21 +3,20 @@ package dev.semel.internal.inbox;
 import dev.semel.CommitUnknownException;
 import dev.semel.OverloadedException;
 import dev.semel.StoreUnavailableException;
+import dev.semel.internal.Causes;
 import dev.semel.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
-import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Tells a message that cannot be handled from a database that can handle none just now. Giving up on messages during
  * an outage would give up on all of them.
  */
 final class FailureClassifier {
-    private static final int MOST_CAUSES = 16;
+
     private static final int VALIDATION_SECONDS = 3;
 
     /** SQLSTATEs: connection, rolled back, out of resources, shut down, I/O, lock time-out, read-only. */
@@ -34,7 +33,7 @@ final class FailureClassifier {
 
     /** Whether what a handler threw says that a database or a store is failing, or too busy. */
     static boolean isOutage(Throwable thrown) {
-        return causes(thrown)
+        return Causes.chain(thrown)
                 .anyMatch(cause -> cause instanceof StoreUnavailableException
                         || cause instanceof OverloadedException
                         || (cause instanceof SQLException e && saysOutage(e)));
@@ -53,8 +52,9 @@ final class FailureClassifier {
         if (failure instanceof CommitUnknownException || isOutage(failure)) {
             return false;
         }
-        return causes(failure).noneMatch(cause -> cause instanceof SQLException || cause instanceof StoreException)
-                || causes(failure).anyMatch(cause -> cause instanceof SQLException e && namesAFault(e));
+        return Causes.chain(failure)
+                        .noneMatch(cause -> cause instanceof SQLException || cause instanceof StoreException)
+                || Causes.chain(failure).anyMatch(cause -> cause instanceof SQLException e && namesAFault(e));
     }
 
     private static boolean namesAFault(SQLException e) {
@@ -69,9 +69,5 @@ final class FailureClassifier {
         } catch (SQLException e) {
             return false;
         }
-    }
-
-    private static Stream<Throwable> causes(Throwable thrown) {
-        return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(MOST_CAUSES);
     }
 }

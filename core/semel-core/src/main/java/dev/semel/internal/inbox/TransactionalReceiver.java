@@ -1,40 +1,48 @@
 package dev.semel.internal.inbox;
 
+import dev.semel.Call;
 import dev.semel.Inbox;
 import dev.semel.RefusedException;
+import dev.semel.Status;
 import dev.semel.TransactionBoundary;
-import dev.semel.TransactionalOperation;
 import dev.semel.Verdict;
+import dev.semel.internal.call.CallData;
+import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.transaction.TransactionalBatch;
 import dev.semel.internal.transaction.TransactionalCall;
+import dev.semel.store.Transactions;
 import java.sql.Connection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Takes an inbox's deliveries in as few transactions as their failures allow. */
 public record TransactionalReceiver<M>(
-        TransactionalOperation<@Nullable Void> operation,
+        OperationDefinition<@Nullable Void> operation,
+        Transactions transactions,
+        Function<Call, CallData> identify,
+        Function<Call, Status<?>> status,
         @Nullable TransactionBoundary boundary,
         Inbox.BatchHandler<M> handler) {
-    public void receive(InboxBatch<M> intake) {
-        List<Integer> all = intake.all();
-        for (int from = 0; from < all.size(); from += TransactionalBatch.LARGEST) {
-            receive(intake, all.subList(from, Math.min(from + TransactionalBatch.LARGEST, all.size())));
+    public void receive(InboxBatch<M> inbox) {
+        List<Integer> all = inbox.all();
+        for (int from = 0; from < all.size(); from += TransactionalBatch.MAX_SIZE) {
+            receive(inbox, all.subList(from, Math.min(from + TransactionalBatch.MAX_SIZE, all.size())));
         }
     }
 
-    /** Halves a batch that fails until the message at fault stands alone. Only then is a message blamed. */
-    private void receive(InboxBatch<M> intake, List<Integer> indexes) {
-        for (List<Integer> batch = intake.open(indexes); !batch.isEmpty(); batch = intake.open(batch)) {
-            if (mustBeSplit(intake, batch)) {
-                if (intake.isLate()) {
-                    creep(intake, batch);
+    /** Halves a batch that fails until the message at fault stands alone. Only then does a message count as failed. */
+    private void receive(InboxBatch<M> inbox, List<Integer> indexes) {
+        for (List<Integer> batch = inbox.stillToTry(indexes); !batch.isEmpty(); batch = inbox.stillToTry(batch)) {
+            if (mustBeSplit(inbox, batch)) {
+                if (inbox.isLate()) {
+                    tryFromFront(inbox, batch);
                 } else {
-                    receive(intake, batch.subList(0, batch.size() / 2));
-                    receive(intake, batch.subList(batch.size() / 2, batch.size()));
+                    receive(inbox, batch.subList(0, batch.size() / 2));
+                    receive(inbox, batch.subList(batch.size() / 2, batch.size()));
                 }
             }
         }
@@ -44,25 +52,25 @@ public record TransactionalReceiver<M>(
      * Halving could meet a slow failure nine more times. This takes 1, 2, 4 and so on from the front and stops at the
      * first part that does not commit, so it meets it once at most and still decides something.
      */
-    private void creep(InboxBatch<M> intake, List<Integer> batch) {
+    private void tryFromFront(InboxBatch<M> inbox, List<Integer> batch) {
         boolean failed = false;
         for (int from = 0; from < batch.size() && !failed; from = 2 * from + 1) {
             List<Integer> part = batch.subList(from, Math.min(2 * from + 1, batch.size()));
-            failed = mustBeSplit(intake, part) || !part.stream().allMatch(intake::isDone);
+            failed = mustBeSplit(inbox, part) || !part.stream().allMatch(inbox::isDone);
         }
-        intake.end();
+        inbox.end();
     }
 
     /** Tries one transaction, and says whether it failed without showing which message is at fault. */
-    private boolean mustBeSplit(InboxBatch<M> intake, List<Integer> batch) {
-        Run run = new Run(intake, batch);
+    private boolean mustBeSplit(InboxBatch<M> inbox, List<Integer> batch) {
+        BatchTransaction run = new BatchTransaction(inbox, batch);
         try {
             run.commit();
         } catch (Exception e) {
-            if (run.isStoresFault(e)) {
-                intake.waitForStore(e);
+            if (run.isStoreFailure(e)) {
+                inbox.waitForStore(e);
             } else if (batch.size() == 1) {
-                intake.decide(batch.get(0), new Verdict(Verdict.Kind.FAILED, e));
+                inbox.decide(batch.get(0), new Decision(Verdict.Kind.FAILED, e));
             } else {
                 return true;
             }
@@ -71,18 +79,18 @@ public record TransactionalReceiver<M>(
     }
 
     /** Carries a handler's checked exception through the framework, which rolls back for it. */
-    private static final class Checked extends RuntimeException {
+    private static final class CheckedWrapper extends RuntimeException {
         private final Exception thrown;
 
-        Checked(Exception thrown) {
+        CheckedWrapper(Exception thrown) {
             super(thrown);
             this.thrown = thrown;
         }
     }
 
     /** One transaction. */
-    private final class Run {
-        private final InboxBatch<M> intake;
+    private final class BatchTransaction {
+        private final InboxBatch<M> inbox;
         private final List<Integer> batch;
         private final Set<Integer> handled = new HashSet<>();
         private Map<Integer, RefusedException> refusals = Map.of();
@@ -91,22 +99,22 @@ public record TransactionalReceiver<M>(
         private boolean returned;
         private @Nullable Exception thrown;
 
-        Run(InboxBatch<M> intake, List<Integer> batch) {
-            this.intake = intake;
+        BatchTransaction(InboxBatch<M> inbox, List<Integer> batch) {
+            this.inbox = inbox;
             this.batch = batch;
         }
 
         /** Decides about the whole batch, or else about those of it that are refused. */
         void commit() throws Exception {
             if (boundary == null) {
-                run(operation.own());
+                run(TransactionalCall.own(operation, transactions));
             } else {
                 commitWithin(boundary);
             }
-            refusals.forEach((position, refusal) -> intake.refuse(batch.get(position), refusal, operation::status));
+            refusals.forEach((position, refusal) -> inbox.refuse(batch.get(position), refusal, status));
             if (refusals.isEmpty()) {
                 batch.forEach(
-                        index -> intake.decide(index, handled.contains(index) ? Verdict.HANDLED : Verdict.DUPLICATE));
+                        index -> inbox.decide(index, handled.contains(index) ? Decision.HANDLED : Decision.DUPLICATE));
             }
         }
 
@@ -115,16 +123,16 @@ public record TransactionalReceiver<M>(
                 framework.run(connection -> {
                     returned = false;
                     try {
-                        run(operation.joined(connection));
+                        run(TransactionalCall.joined(operation, transactions, connection));
                         returned = true;
                     } catch (Exception e) {
                         thrown = e;
-                        throw e instanceof RuntimeException unchecked ? unchecked : new Checked(e);
+                        throw e instanceof RuntimeException unchecked ? unchecked : new CheckedWrapper(e);
                     }
                 });
-            } catch (Checked carrier) {
-                List.of(carrier.getSuppressed()).forEach(carrier.thrown::addSuppressed);
-                throw carrier.thrown;
+            } catch (CheckedWrapper wrapper) {
+                List.of(wrapper.getSuppressed()).forEach(wrapper.thrown::addSuppressed);
+                throw wrapper.thrown;
             }
             // Otherwise messages that nobody handled would pass for duplicates, and be acknowledged.
             if (!returned) {
@@ -136,7 +144,9 @@ public record TransactionalReceiver<M>(
 
         private void run(TransactionalCall<@Nullable Void> calls) throws Exception {
             refusals = new TransactionalBatch<Integer, @Nullable Void>(
-                            calls, batch, index -> intake.get(index).call())
+                            calls,
+                            batch,
+                            index -> identify.apply(inbox.get(index).call()))
                     .runUnlessRefused(this::handle);
         }
 
@@ -144,7 +154,7 @@ public record TransactionalReceiver<M>(
             try {
                 handler.handle(
                         connection,
-                        fresh.stream().map(index -> intake.get(index).message()).toList());
+                        fresh.stream().map(index -> inbox.get(index).value()).toList());
             } catch (Exception e) {
                 handlerThrew = true;
                 connectionLost = !FailureClassifier.isAlive(connection);
@@ -154,7 +164,7 @@ public record TransactionalReceiver<M>(
             return List.of();
         }
 
-        boolean isStoresFault(Exception failure) {
+        boolean isStoreFailure(Exception failure) {
             if (handlerThrew) {
                 return connectionLost || FailureClassifier.isOutage(failure);
             }

@@ -1,11 +1,12 @@
 package dev.semel.internal.lease;
 
-import dev.semel.internal.BackOff;
-import dev.semel.internal.Threads;
+import dev.semel.internal.Causes;
 import dev.semel.internal.record.Change;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.FormatException;
 import dev.semel.internal.record.Transition;
+import dev.semel.internal.runtime.Engine;
+import dev.semel.internal.runtime.InFlight;
 import dev.semel.internal.runtime.Stages;
 import dev.semel.internal.runtime.StoreClient;
 import dev.semel.store.RecordId;
@@ -20,149 +21,155 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One write that would give this node a {@link LeaseHolder}: a claim, a takeover, or the turn to ask.
+ * One write that would make this node a record's {@link LeaseHolder}: a claim, a takeover, or the turn to ask a resolver.
  *
- * <p>If its answer never comes, the caller is refused and nothing runs, yet the write may have landed, or may still.
- * So the bid watches the record, for a term after the store answers again, and takes the write back if it
- * shows up. Work that never started thus does not fall into doubt.
+ * <p>If the store's answer never comes, the caller is refused and nothing runs. But the write may have been applied, or
+ * may be applied later. So this watches the record for one term after the store answers again, and undoes the write if
+ * it appears. Work that never started thus does not fall into doubt.
  */
 public final class ClaimAttempt {
 
     private static final Duration FIRST_WATCH = Duration.ofMillis(20);
 
-    /** How a bid ended. */
+    /** How the attempt ended. */
     public sealed interface Result {}
 
     /** This node holds the record, and is renewing it. */
-    public record Won(LeaseHolder hold) implements Result {}
+    public record Won(LeaseHolder holder) implements Result {}
 
     /** Another write came first, and left this. */
     public record Lost(Optional<DecodedRecord> found) implements Result {}
 
-    private final StoreClient node;
+    private final Engine engine;
+    private final StoreClient store;
+    private final InFlight inFlight;
     private final RecordId id;
     private final HolderRole role;
     private final Change.Put change;
     private final Transition undo;
     private final Write write;
-    private final long sentAt = Threads.nanoTime();
-    private final BackOff pauses = BackOff.forOutage();
+    private final long sentAt;
 
-    /** A bid to make {@code change}, which {@code undo} takes back. */
-    public ClaimAttempt(StoreClient node, RecordId id, HolderRole role, Change.Put change, Transition undo) {
-        this.node = node;
+    /** Prepares to make {@code change}, which {@code undo} takes back. */
+    public ClaimAttempt(Engine engine, RecordId id, HolderRole role, Change.Put change, Transition undo) {
+        this.engine = engine;
+        this.store = engine.store();
+        this.inFlight = engine.inFlight();
         this.id = id;
         this.role = role;
         this.change = change;
         this.undo = undo;
         this.write = change.toWrite(id);
+        this.sentAt = store.scheduler().nanoTime();
     }
 
-    /** Bids for a record that is absent. */
-    public CompletableFuture<Result> claim() {
-        return place(() ->
-                node.claim(write).thenApply(found -> found.isEmpty() ? won() : judge(found.map(DecodedRecord::of))));
+    /** Makes the write if the record is absent. */
+    public CompletableFuture<Result> insert() {
+        return send(() ->
+                store.claim(write).thenApply(found -> found.isEmpty() ? won() : resultOf(found.map(store::decode))));
     }
 
-    /** Bids for a record that is as it was read. */
+    /** Makes the write if the record is still as it was read. */
     public CompletableFuture<Result> replace(DecodedRecord read) {
-        return place(() -> node.replace(read.stored().stamp(), write)
+        return send(() -> store.replace(read.stored().stamp(), write)
                 .thenCompose(applied -> applied
                         ? CompletableFuture.completedFuture(won())
-                        : node.read(id)
+                        : store.read(id)
                                 // A resent write answers false too, so until the record is read nothing is known.
                                 .exceptionallyCompose(ClaimAttempt::unknown)
-                                .thenApply(this::judge)));
+                                .thenApply(this::resultOf)));
     }
 
-    private CompletableFuture<Result> place(Callable<CompletionStage<Result>> send) {
-        CompletableFuture<Result> answer = Stages.start(send);
-        return Stages.within(node.timeout(), () -> answer).whenComplete((result, failure) -> {
+    /** Takes back a write that was won, and ends its lease. */
+    public CompletableFuture<Boolean> undo(LeaseHolder holder) {
+        return holder.end(List.of(undo));
+    }
+
+    private CompletableFuture<Result> send(Callable<CompletionStage<Result>> request) {
+        CompletableFuture<Result> answer = Stages.start(request);
+        return store.send(() -> answer).whenComplete((result, failure) -> {
             if (failure != null) {
-                node.enter();
+                inFlight.enter();
                 answer.whenComplete(this::cleanUp);
             } else if (result instanceof Won won) {
-                won.hold().startRenewing();
+                won.holder().startRenewing();
             }
         });
     }
 
     private void cleanUp(@Nullable Result late, @Nullable Throwable failure) {
         if (late instanceof Won won) {
-            takeBack(won);
+            undo(won.holder());
         }
         if (failure != null && mayHaveLanded(failure)) {
-            lookOnceTheStoreAnswers();
+            checkOnceTheStoreAnswers(0);
         } else {
-            node.leave();
+            inFlight.leave();
         }
     }
 
     /** Until the first answer, this counts as a call in flight. */
-    private void lookOnceTheStoreAnswers() {
-        look().whenComplete((landed, failure) -> {
-            if (failure != null && !node.isClosed()) {
-                Threads.after(pauses.next(), this::lookOnceTheStoreAnswers);
+    private void checkOnceTheStoreAnswers(int failures) {
+        undoIfLanded().whenComplete((landed, failure) -> {
+            if (failure != null && !inFlight.isClosed()) {
+                store.retryLater(failures, () -> checkOnceTheStoreAnswers(failures + 1));
                 return;
             }
-            node.leave();
-            if (failure == null && !landed && node.watchers().tryAcquire()) {
-                watchForALateArrival(FIRST_WATCH);
+            inFlight.leave();
+            if (failure == null && !landed && inFlight.lateClaimWatches().tryAcquire()) {
+                watchForLateArrival(FIRST_WATCH);
             }
         });
     }
 
     /** The pauses double up to the term, so a late write is found before its lease has run out. */
-    private void watchForALateArrival(Duration pause) {
-        if (node.isClosing() || pause.compareTo(role.term()) > 0) {
-            node.watchers().release();
+    private void watchForLateArrival(Duration pause) {
+        if (inFlight.isClosing() || pause.compareTo(role.term()) > 0) {
+            inFlight.lateClaimWatches().release();
             return;
         }
-        Threads.after(
-                pause,
-                () -> look().whenComplete((landed, failure) -> {
-                    if (failure == null && landed) {
-                        node.watchers().release();
-                    } else {
-                        watchForALateArrival(pause.multipliedBy(2));
-                    }
-                }));
+        store.scheduler()
+                .after(
+                        pause,
+                        () -> undoIfLanded().whenComplete((landed, failure) -> {
+                            if (failure == null && landed) {
+                                inFlight.lateClaimWatches().release();
+                            } else {
+                                watchForLateArrival(pause.multipliedBy(2));
+                            }
+                        }));
     }
 
     /** Takes the write back if it has landed, and tells whether it had. */
-    private CompletableFuture<Boolean> look() {
-        return node.readIfReadable(id).thenApply(found -> {
-            if (judge(found) instanceof Won won) {
-                takeBack(won);
+    private CompletableFuture<Boolean> undoIfLanded() {
+        return store.readIfDecodable(id).thenApply(found -> {
+            if (resultOf(found) instanceof Won won) {
+                undo(won.holder());
                 return true;
             }
             return false;
         });
     }
 
-    private void takeBack(Won won) {
-        won.hold().end(List.of(undo));
-    }
-
     /** A write that was sent twice finds its own token. */
-    private Result judge(Optional<DecodedRecord> found) {
-        return found.filter(role::holds)
+    private Result resultOf(Optional<DecodedRecord> found) {
+        return found.filter(record -> role.holds(record.data()))
                 .<Result>map(own ->
-                        new Won(new LeaseHolder(node, id, role, own.stored().stamp(), own.contents(), sentAt)))
+                        new Won(new LeaseHolder(engine, id, role, own.stored().stamp(), own.data(), sentAt)))
                 .orElseGet(() -> new Lost(found));
     }
 
     private Result won() {
-        return new Won(new LeaseHolder(node, id, role, write.stamp(), change.contents(), sentAt));
+        return new Won(new LeaseHolder(engine, id, role, write.stamp(), change.data(), sentAt));
     }
 
     private static boolean mayHaveLanded(Throwable failure) {
         return Stages.kindOf(failure) == StoreException.Kind.UNKNOWN
-                && !(Stages.causeOf(failure) instanceof FormatException);
+                && !(Causes.unwrap(failure) instanceof FormatException);
     }
 
     private static <V> CompletableFuture<V> unknown(Throwable failure) {
-        Throwable cause = Stages.causeOf(failure);
+        Throwable cause = Causes.unwrap(failure);
         return CompletableFuture.failedFuture(
                 new StoreException(StoreException.Kind.UNKNOWN, String.valueOf(cause.getMessage()), cause));
     }

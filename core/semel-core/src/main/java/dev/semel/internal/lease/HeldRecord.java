@@ -10,48 +10,66 @@ import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.Write;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiPredicate;
 
 /**
- * A holder's picture of its record, and the one way to change it: write under the last stamp seen, and after anything
- * but a clear yes, read the record and decide again. That makes a lost reply, a resent command and a late arrival all
- * harmless. {@link LeaseHolder} sees to it that only one change is under way at a time.
+ * A node's copy of a record, and the one way to change the record: write under the last stamp seen, and unless the store
+ * clearly confirms it, read the record and decide again. That makes a lost reply, a resent command and a late arrival
+ * all harmless. Only one change may be under way at a time.
  */
-final class HeldRecord {
-    private static final int MOST_ROUNDS = 3;
+public final class HeldRecord {
+    private static final int MAX_ROUNDS = 3;
 
     /** Stands for the stamp that a deletion leaves. No write has it. */
     private static final long ABSENT = 0;
 
-    private final StoreClient node;
+    private final StoreClient store;
     private final RecordId id;
-    private final HolderRole role;
+
+    /** Says, given the stamp and the data of the record, whether it is still this node's to change. */
+    private final BiPredicate<Long, RecordData> isHeld;
+
     private final long firstStamp;
     private volatile long stamp;
-    private volatile RecordData contents;
-    private volatile boolean unsure;
+    private volatile RecordData data;
+    private volatile boolean stale;
     private volatile boolean gone;
 
-    HeldRecord(StoreClient node, RecordId id, HolderRole role, long stamp, RecordData contents) {
-        this.node = node;
+    HeldRecord(StoreClient store, RecordId id, BiPredicate<Long, RecordData> isHeld, long stamp, RecordData data) {
+        this.store = store;
         this.id = id;
-        this.role = role;
+        this.isHeld = isHeld;
         this.firstStamp = stamp;
         this.stamp = stamp;
-        this.contents = contents;
+        this.data = data;
+    }
+
+    /**
+     * Makes one transition without holding the record, as a person's change does.
+     *
+     * @param rounds how often to try while another writer has the record locked
+     * @return true once it is made, false if the record has changed since it was read; fails if the store does
+     */
+    public static CompletableFuture<Boolean> changeIfUnchanged(
+            StoreClient store, DecodedRecord read, Transition transition, int rounds) {
+        long stamp = read.stored().stamp();
+        return new HeldRecord(store, read.id(), (now, data) -> now == stamp, stamp, read.data())
+                .tryOnce(transition, new HashSet<>(), store.timeout(), rounds);
     }
 
     long stamp() {
         return stamp;
     }
 
-    RecordData contents() {
-        return contents;
+    RecordData data() {
+        return data;
     }
 
-    /** Whether the record has passed out of this holder's hands, by its own write or another's. */
+    /** Whether the record is no longer this holder's, after its own write or another's. */
     boolean isGone() {
         return gone;
     }
@@ -63,33 +81,33 @@ final class HeldRecord {
      * @param limit how long to wait for the answer to a write
      * @return true once it is made, false if the record is no longer this holder's; fails if the store does
      */
-    CompletableFuture<Boolean> tryTo(Transition transition, Set<Long> sent, Duration limit) {
-        return tryTo(transition, sent, limit, MOST_ROUNDS);
+    CompletableFuture<Boolean> tryOnce(Transition transition, Set<Long> sent, Duration limit) {
+        return tryOnce(transition, sent, limit, MAX_ROUNDS);
     }
 
-    /** Reads the record again if the fate of a write is unknown. */
+    /** Reads the record again if it is unknown whether a write was applied. */
     CompletableFuture<?> refresh() {
-        return unsure ? reread() : CompletableFuture.completedFuture(null);
+        return stale ? reread() : CompletableFuture.completedFuture(null);
     }
 
     /** Notes a write that the store took. */
     void wrote(Write write, RecordData written) {
         stamp = write.stamp();
-        contents = written;
-        gone = write.completed() || !role.isMine().test(written);
+        data = written;
+        gone = !isHeld.test(stamp, written);
     }
 
-    /** Notes that the picture may be out of date. */
-    void doubtPicture() {
-        unsure = true;
+    /** Notes that this copy may be out of date. */
+    void markStale() {
+        stale = true;
     }
 
-    private CompletableFuture<Boolean> tryTo(Transition transition, Set<Long> sent, Duration limit, int rounds) {
-        if (unsure) {
+    private CompletableFuture<Boolean> tryOnce(Transition transition, Set<Long> sent, Duration limit, int rounds) {
+        if (stale) {
             return reread().thenCompose(found ->
-                    sent.contains(found.map(entry -> entry.stored().stamp()).orElse(ABSENT))
+                    sent.contains(found.map(record -> record.stored().stamp()).orElse(ABSENT))
                             ? CompletableFuture.completedFuture(true)
-                            : tryTo(transition, sent, limit, rounds));
+                            : tryOnce(transition, sent, limit, rounds));
         }
         if (gone) {
             return CompletableFuture.completedFuture(false);
@@ -98,41 +116,43 @@ final class HeldRecord {
             return CompletableFuture.failedFuture(
                     new StoreException(StoreException.Kind.NOT_APPLIED, "Another writer has the record locked"));
         }
-        return send(transition.apply(contents), sent, limit)
+        return send(transition.apply(data), sent, limit)
                 .whenComplete((applied, failure) ->
-                        unsure = failure == null ? !applied : Stages.kindOf(failure) == StoreException.Kind.UNKNOWN)
-                .thenCompose(applied ->
-                        applied ? CompletableFuture.completedFuture(true) : tryTo(transition, sent, limit, rounds - 1));
+                        stale = failure == null ? !applied : Stages.kindOf(failure) == StoreException.Kind.UNKNOWN)
+                .thenCompose(applied -> applied
+                        ? CompletableFuture.completedFuture(true)
+                        : tryOnce(transition, sent, limit, rounds - 1));
     }
 
     private CompletableFuture<Boolean> send(Change change, Set<Long> sent, Duration limit) {
         if (change instanceof Change.Put put) {
             Write write = put.toWrite(id);
             sent.add(write.stamp());
-            return node.replace(stamp, write, limit).thenApply(applied -> {
+            return store.send(limit, () -> store.replace(stamp, write)).thenApply(applied -> {
                 if (applied) {
-                    wrote(write, put.contents());
+                    wrote(write, put.data());
                 }
                 return applied;
             });
         }
         if (change instanceof Change.Delete) {
             sent.add(ABSENT);
-            return node.remove(id, stamp).thenApply(applied -> gone = applied);
+            return store.remove(id, stamp).thenApply(applied -> gone = applied);
         }
         return CompletableFuture.completedFuture(true);
     }
 
     private CompletableFuture<Optional<DecodedRecord>> reread() {
-        return node.readIfReadable(id).thenApply(found -> {
-            if (found.isPresent() && role.holds(found.get())) {
+        return store.readIfDecodable(id).thenApply(found -> {
+            if (found.isPresent()
+                    && isHeld.test(found.get().stored().stamp(), found.get().data())) {
                 stamp = found.get().stored().stamp();
                 // A late copy of the claim makes the record afresh, without the step that this holder may be in.
-                contents = stamp == firstStamp ? contents : found.get().contents();
+                data = stamp == firstStamp ? data : found.get().data();
             } else {
                 gone = true;
             }
-            unsure = false;
+            stale = false;
             return found;
         });
     }

@@ -1,34 +1,35 @@
 package dev.semel.internal.lease;
 
-import dev.semel.internal.record.DecodedRecord;
+import dev.semel.internal.record.Phase;
 import dev.semel.internal.record.RecordData;
 import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.record.Transition;
 import java.time.Duration;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
 /**
- * What it means to hold a record: as its owner, or as the one node that asks about it.
+ * What it means to hold a record: as its owner, or as the one node that asks its resolver.
  *
- * @param isMine whether an unfinished record still carries this holder's token
- * @param renewal what prolongs the hold by {@code term}
+ * @param hasToken whether an unfinished record still carries this holder's token
+ * @param renewal keeps the record for another {@code term}
  */
-public record HolderRole(Predicate<RecordData> isMine, Transition renewal, Duration term) {
+public record HolderRole(Predicate<RecordData> hasToken, Transition renewal, Duration term) {
 
-    /** The attempt with this token. */
+    /** Returns the role of the attempt with this token. */
     public static HolderRole owner(long token, Duration lease) {
-        return new HolderRole(contents -> contents.progress().owner() == token, StateMachine.renew(lease), lease);
+        return new HolderRole(data -> data.progress().owner() == token, StateMachine.renew(lease), lease);
     }
 
-    /** The asker with this token. */
-    public static HolderRole asker(long token, DecodedRecord found, Duration term) {
+    /** Returns the role of the resolver call with this token. */
+    public static HolderRole resolver(long token, LongSupplier storeTime, Duration term) {
         return new HolderRole(
-                contents -> contents.asking().asker() == token,
-                current -> StateMachine.ask(found, current, token, term),
+                data -> data.resolverTurn().token() == token,
+                current -> StateMachine.takeResolverTurn(current, token, storeTime.getAsLong() + term.toMillis()),
                 term);
     }
 
-    boolean holds(DecodedRecord entry) {
-        return !entry.stored().completed() && isMine.test(entry.contents());
+    boolean holds(RecordData data) {
+        return data.progress().phase() != Phase.COMPLETED && hasToken.test(data);
     }
 }

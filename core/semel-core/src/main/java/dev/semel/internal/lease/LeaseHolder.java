@@ -1,9 +1,10 @@
 package dev.semel.internal.lease;
 
-import dev.semel.internal.Threads;
 import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.record.RecordData;
 import dev.semel.internal.record.Transition;
+import dev.semel.internal.runtime.Engine;
+import dev.semel.internal.runtime.Events;
 import dev.semel.internal.runtime.StoreClient;
 import dev.semel.store.RecordId;
 import dev.semel.store.Write;
@@ -15,33 +16,31 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a record held: renews it until it ends, makes its holder's transitions one after another, and goes on trying
- * each until the store takes it or the record is somebody else's.
+ * Keeps a record held: renews it until it ends, makes its holder's transitions one after another, and retries
+ * each until the store accepts it or the record belongs to another.
  */
 public final class LeaseHolder {
-    private static final Logger LOG = LoggerFactory.getLogger(LeaseHolder.class);
-
-    private final StoreClient node;
+    private final Engine engine;
+    private final StoreClient store;
     private final RecordId id;
     private final HolderRole role;
     private final HeldRecord record;
-    private final AtomicReference<CompletableFuture<?>> lastTurn =
+    private final AtomicReference<CompletableFuture<?>> lastWrite =
             new AtomicReference<>(CompletableFuture.completedFuture(null));
     private volatile long renewedAt;
     private volatile boolean ended;
-    private volatile @Nullable Throwable givenUp;
+    private volatile @Nullable Throwable abandonedBy;
     private volatile @Nullable Future<?> nextRenewal;
 
-    /** A hold that began with a write sent at {@code sentAt} on {@link Threads#nanoTime()}. */
-    LeaseHolder(StoreClient node, RecordId id, HolderRole role, long stamp, RecordData contents, long sentAt) {
-        this.node = node;
+    /** Starts from a write sent at {@code sentAt} on the scheduler's clock. */
+    LeaseHolder(Engine engine, RecordId id, HolderRole role, long stamp, RecordData data, long sentAt) {
+        this.store = engine.store();
+        this.engine = engine;
         this.id = id;
         this.role = role;
-        this.record = new HeldRecord(node, id, role, stamp, contents);
+        this.record = new HeldRecord(store, id, (any, now) -> role.holds(now), stamp, data);
         this.renewedAt = sentAt;
     }
 
@@ -51,32 +50,29 @@ public final class LeaseHolder {
     }
 
     /** The record as this node last knew it. */
-    public RecordData contents() {
-        return record.contents();
+    public RecordData data() {
+        return record.data();
     }
 
     /** Whether the record is known to be held, with half a term or more to go. */
     public boolean isFresh() {
-        return !record.isGone() && Threads.nanoTime() - renewedAt < role.term().toNanos() / 2;
+        return !record.isGone()
+                && store.scheduler().nanoTime() - renewedAt < role.term().toNanos() / 2;
     }
 
     /** Whether the record is known to be held, under a term that has not run out or been given up. */
     public boolean isLive() {
-        return !record.isGone() && record.contents().progress().cause().isEmpty() && !mayHaveLapsed();
+        return !record.isGone() && !record.data().progress().phase().hasStopped() && !mayHaveLapsed();
     }
 
     /** Whether a whole term has passed since the last renewal that the store confirmed. */
     public boolean mayHaveLapsed() {
-        return Threads.nanoTime() - renewedAt >= role.term().toNanos();
+        return store.scheduler().nanoTime() - renewedAt >= role.term().toNanos();
     }
 
     /** Renews now. Answers as {@link #write} does. */
     public CompletableFuture<Boolean> renew() {
-        long sentAt = Threads.nanoTime();
-        return write(List.of(role.renewal())).thenApply(held -> {
-            renewedAt = held ? sentAt : renewedAt;
-            return held;
-        });
+        return noteRenewal(() -> write(List.of(role.renewal())));
     }
 
     /**
@@ -86,16 +82,17 @@ public final class LeaseHolder {
      *     first, so a caller that cannot wait out an outage sets its own limit.
      */
     public CompletableFuture<Boolean> write(List<Transition> choices) {
-        node.enter();
-        RetryingWrite write = new RetryingWrite(node, id, record, choices);
-        CompletableFuture<Boolean> made = inTurn(() -> {
-            // Each transition counts on those before it: to release after a step whose ending was lost would free it.
-            Throwable earlier = givenUp;
+        engine.inFlight().enter();
+        RetryingWrite write = new RetryingWrite(engine, id, record, choices);
+        CompletableFuture<Boolean> made = afterEarlierWrites(() -> {
+            // A transition relies on the earlier ones: a release after a step whose outcome was lost would free the
+            // key.
+            Throwable earlier = abandonedBy;
             return earlier == null
-                    ? write.start().whenComplete((applied, failure) -> givenUp = failure)
+                    ? write.start().whenComplete((applied, failure) -> abandonedBy = failure)
                     : CompletableFuture.failedFuture(earlier);
         });
-        return made.whenComplete((applied, failure) -> node.leave());
+        return made.whenComplete((applied, failure) -> engine.inFlight().leave());
     }
 
     /** Stops renewing, and makes a last transition as {@link #write} does. */
@@ -108,15 +105,15 @@ public final class LeaseHolder {
         return write(choices);
     }
 
-    /** Keeps this hold's own writes, renewals included, off the record until the pause is closed. */
+    /** Keeps this holder's own writes, renewals included, off the record until the pause is closed. */
     public CompletableFuture<Pause> pause() {
         CompletableFuture<Pause> paused = new CompletableFuture<>();
-        inTurn(() -> record.refresh().thenCompose(refreshed -> {
+        afterEarlierWrites(() -> record.refresh().thenCompose(refreshed -> {
                     Pause pause = new Pause();
                     paused.complete(pause);
-                    return pause.over;
+                    return pause.closed;
                 }))
-                .whenComplete((over, failure) -> {
+                .whenComplete((closed, failure) -> {
                     if (failure != null) {
                         paused.completeExceptionally(failure);
                     }
@@ -124,28 +121,32 @@ public final class LeaseHolder {
         return paused;
     }
 
-    LeaseHolder startRenewing() {
+    void startRenewing() {
         scheduleRenewal(untilNextRenewal());
-        return this;
     }
 
     private Duration untilNextRenewal() {
-        return Duration.ofNanos(renewedAt + role.term().toNanos() / 3 - Threads.nanoTime());
+        return Duration.ofNanos(
+                renewedAt + role.term().toNanos() / 3 - store.scheduler().nanoTime());
     }
 
     private void scheduleRenewal(Duration delay) {
         if (!ended && !record.isGone()) {
-            nextRenewal = Threads.after(
-                    delay,
-                    () -> inTurn(this::renewOnce).whenComplete((held, failure) -> {
-                        if (failure != null) {
-                            LOG.debug("A renewal of record {} failed, and will be tried again", printedId(), failure);
-                        }
-                        scheduleRenewal(
-                                failure == null
-                                        ? untilNextRenewal()
-                                        : role.term().dividedBy(20));
-                    }));
+            nextRenewal = store.scheduler()
+                    .after(
+                            delay,
+                            () -> afterEarlierWrites(this::renewOnce).whenComplete((held, failure) -> {
+                                if (failure != null) {
+                                    Events.LOG.debug(
+                                            "A renewal of record {} failed, and will be tried again",
+                                            printedId(),
+                                            failure);
+                                }
+                                scheduleRenewal(
+                                        failure == null
+                                                ? untilNextRenewal()
+                                                : role.term().dividedBy(20));
+                            }));
         }
     }
 
@@ -153,36 +154,40 @@ public final class LeaseHolder {
         if (ended) {
             return CompletableFuture.completedFuture(false);
         }
-        long sentAt = Threads.nanoTime();
         // A renewal that hangs must leave time for another.
         Duration third = role.term().dividedBy(3);
-        Duration limit = third.compareTo(node.timeout()) < 0 ? third : node.timeout();
-        return record.tryTo(role.renewal(), new HashSet<>(), limit).thenApply(held -> {
+        Duration limit = third.compareTo(store.timeout()) < 0 ? third : store.timeout();
+        return noteRenewal(() -> record.tryOnce(role.renewal(), new HashSet<>(), limit));
+    }
+
+    private CompletableFuture<Boolean> noteRenewal(Supplier<CompletableFuture<Boolean>> renewal) {
+        long sentAt = store.scheduler().nanoTime();
+        return renewal.get().thenApply(held -> {
             renewedAt = held ? sentAt : renewedAt;
             return held;
         });
     }
 
-    private <V> CompletableFuture<V> inTurn(Supplier<CompletableFuture<V>> task) {
-        CompletableFuture<@Nullable Void> turn = new CompletableFuture<>();
-        CompletableFuture<V> result = lastTurn.getAndSet(turn).thenCompose(before -> task.get());
-        result.whenComplete((value, failure) -> turn.complete(null));
+    private <V> CompletableFuture<V> afterEarlierWrites(Supplier<CompletableFuture<V>> task) {
+        CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
+        CompletableFuture<V> result = lastWrite.getAndSet(done).thenCompose(before -> task.get());
+        result.whenComplete((value, failure) -> done.complete(null));
         return result;
     }
 
     private PrintedId printedId() {
-        return PrintedId.of(id, record.contents());
+        return PrintedId.of(id, record.data());
     }
 
     /** A time in which the holder may write to the record by other means: inside a database transaction. */
     public final class Pause implements AutoCloseable {
-        private final CompletableFuture<@Nullable Void> over = new CompletableFuture<>();
+        private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
 
         private Pause() {}
 
         /** Whether the record is still this holder's, as far as it knows. */
         public boolean isHeld() {
-            return !record.isGone() && givenUp == null;
+            return !record.isGone() && abandonedBy == null;
         }
 
         /** The stamp that a write must quote. */
@@ -197,12 +202,12 @@ public final class LeaseHolder {
 
         /** Notes a write that failed, and may have been committed all the same. */
         public void failed() {
-            record.doubtPicture();
+            record.markStale();
         }
 
         @Override
         public void close() {
-            over.complete(null);
+            closed.complete(null);
         }
     }
 }

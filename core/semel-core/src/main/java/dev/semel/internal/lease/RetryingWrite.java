@@ -1,10 +1,12 @@
 package dev.semel.internal.lease;
 
-import dev.semel.internal.BackOff;
-import dev.semel.internal.Threads;
+import dev.semel.internal.Causes;
 import dev.semel.internal.record.Change;
 import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.record.Transition;
+import dev.semel.internal.runtime.Engine;
+import dev.semel.internal.runtime.Events;
+import dev.semel.internal.runtime.InFlight;
 import dev.semel.internal.runtime.Stages;
 import dev.semel.internal.runtime.StoreClient;
 import dev.semel.internal.runtime.StoreProbe;
@@ -18,8 +20,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Tries one transition of a held record until the store takes it or Semel is closed.
@@ -28,8 +28,6 @@ import org.slf4j.LoggerFactory;
  * larger would never be stored, or would take too much memory meanwhile: the record matters more than its result.
  */
 final class RetryingWrite {
-    private static final Logger LOG = LoggerFactory.getLogger(LeaseHolder.class);
-
     /** Below this size, a write that gets no answer says more about the store than about the write. */
     private static final int LARGE_BYTES = 64 * 1024;
 
@@ -39,35 +37,38 @@ final class RetryingWrite {
     private static final Semaphore WAITING_RESULT_BYTES =
             new Semaphore((int) Math.min(Runtime.getRuntime().maxMemory() / 8, Integer.MAX_VALUE));
 
-    private final StoreClient node;
+    private final StoreClient store;
+    private final InFlight inFlight;
     private final RecordId id;
     private final HeldRecord record;
     private final Deque<Transition> choices;
-    private final long createdAt = Threads.nanoTime();
+    private final long createdAt;
     private final CompletableFuture<Boolean> made = new CompletableFuture<>();
     private final Set<Long> sent = new HashSet<>();
-    private final BackOff pauses = BackOff.forOutage();
+    private int pauses;
     private int unanswered;
     private int reservedBytes;
     private boolean warned;
 
-    RetryingWrite(StoreClient node, RecordId id, HeldRecord record, List<Transition> choices) {
-        this.node = node;
+    RetryingWrite(Engine engine, RecordId id, HeldRecord record, List<Transition> choices) {
+        this.store = engine.store();
+        this.inFlight = engine.inFlight();
         this.id = id;
         this.record = record;
+        this.createdAt = store.scheduler().nanoTime();
         this.choices = new ArrayDeque<>(choices);
     }
 
     /** Completes as {@link LeaseHolder#write} does. */
     CompletableFuture<Boolean> start() {
         int sentBefore = sent.size();
-        Stages.start(() -> record.tryTo(choices.getFirst(), sent, node.timeout()))
+        Stages.start(() -> record.tryOnce(choices.getFirst(), sent, store.timeout()))
                 .whenComplete((applied, failure) -> {
                     if (failure == null) {
                         releaseMemory();
                         made.complete(applied);
                     } else {
-                        failed(Stages.causeOf(failure), sent.size() > sentBefore);
+                        failed(Causes.unwrap(failure), sent.size() > sentBefore);
                     }
                 });
         return made;
@@ -77,23 +78,24 @@ final class RetryingWrite {
         if (wasSent && Stages.kindOf(failure) == StoreException.Kind.UNKNOWN) {
             unanswered++;
         }
-        String obstacle = choices.size() > 1 ? obstacleToResult(failure) : null;
+        String obstacle = choices.size() > 1 ? whyResultCannotBeStored(failure) : null;
         if (obstacle != null) {
-            LOG.warn("Record {} is stored without its full result, because {}", printedId(), obstacle);
+            Events.LOG.warn("Record {} is stored without its full result, because {}", printedId(), obstacle);
             choices.removeFirst();
             unanswered = 0;
             releaseMemory();
             start();
-        } else if (node.isClosed()) {
-            LOG.error("Semel closed before record {} was written, so it may be left in doubt", printedId());
+        } else if (inFlight.isClosed()) {
+            Events.LOG.error("Semel closed before record {} was written, so it may be left in doubt", printedId());
             releaseMemory();
             made.completeExceptionally(failure);
         } else {
             if (!warned) {
                 warned = true;
-                LOG.warn("Record {} could not be written; Semel keeps trying: {}", printedId(), failure.toString());
+                Events.LOG.warn(
+                        "Record {} could not be written; Semel keeps trying: {}", printedId(), failure.toString());
             }
-            Threads.after(pauses.next(), this::retry);
+            store.retryLater(pauses++, this::retry);
         }
     }
 
@@ -106,9 +108,9 @@ final class RetryingWrite {
             start();
             return;
         }
-        StoreProbe.run(node).whenComplete((written, failure) -> {
+        StoreProbe.run(store).whenComplete((written, failure) -> {
             if (failure != null && Stages.kindOf(failure) == StoreException.Kind.UNKNOWN) {
-                failed(Stages.causeOf(failure), false);
+                failed(Causes.unwrap(failure), false);
             } else {
                 start();
             }
@@ -116,7 +118,7 @@ final class RetryingWrite {
     }
 
     /** Why the present choice must be given up, or null if it is to be tried again. */
-    private @Nullable String obstacleToResult(Throwable failure) {
+    private @Nullable String whyResultCannotBeStored(Throwable failure) {
         if (Stages.kindOf(failure) == StoreException.Kind.NO_ROOM) {
             return "the store has no room for it: " + failure.getMessage();
         }
@@ -125,7 +127,7 @@ final class RetryingWrite {
         }
         // Until its caller has stopped waiting, the result is in memory anyway.
         boolean callerHasGone =
-                Threads.nanoTime() - createdAt >= 2 * node.timeout().toNanos();
+                store.scheduler().nanoTime() - createdAt >= store.writeTimeout().toNanos();
         if (callerHasGone && reservedBytes == 0 && !reserveMemory()) {
             return "the results that wait for the store already take an eighth of the heap";
         }
@@ -133,8 +135,8 @@ final class RetryingWrite {
     }
 
     private int payloadBytes() {
-        return choices.getFirst().apply(record.contents()) instanceof Change.Put put
-                ? put.contents().payload().length
+        return choices.getFirst().apply(record.data()) instanceof Change.Put put
+                ? put.data().payload().length
                 : 0;
     }
 
@@ -153,6 +155,6 @@ final class RetryingWrite {
     }
 
     private PrintedId printedId() {
-        return PrintedId.of(id, record.contents());
+        return PrintedId.of(id, record.data());
     }
 }

@@ -6,14 +6,14 @@ import java.util.Arrays;
 
 /** Writes the fields of a stored format. {@link ByteReader} reads them. */
 final class ByteWriter {
-    private static final int LONGEST_NUMBER = 10;
+    private static final int MAX_NUMBER = 10;
 
     private byte[] out = new byte[128];
     private int size;
 
     /** Unsigned LEB128: seven bits a byte, lowest first. */
     ByteWriter number(long value) {
-        makeRoom(LONGEST_NUMBER);
+        makeRoom(MAX_NUMBER);
         long rest = value;
         while ((rest & ~0x7FL) != 0) {
             out[size++] = (byte) (rest | 0x80);

@@ -8,14 +8,12 @@ import org.jspecify.annotations.Nullable;
 /** What a transition does to a record. */
 public sealed interface Change {
 
-    /** Stores these contents. The other components are those of a {@link Write}. */
-    record Put(
-            RecordData contents,
-            boolean completed,
-            @Nullable Duration term) implements Change {
+    /** Stores this data. The term is that of a {@link Write}. */
+    record Put(RecordData data, @Nullable Duration term) implements Change {
         /** The write that makes this change, under a new stamp. */
         public Write toWrite(RecordId id) {
-            return new Write(id, Tokens.next(), completed, term, HeaderFormat.write(contents), contents.payload());
+            boolean completed = data.progress().phase() == Phase.COMPLETED;
+            return new Write(id, Tokens.next(), completed, term, HeaderFormat.write(data), data.payload());
         }
     }
 

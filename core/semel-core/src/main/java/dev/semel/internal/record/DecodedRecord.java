@@ -1,33 +1,69 @@
 package dev.semel.internal.record;
 
-import dev.semel.internal.Threads;
+import dev.semel.State;
+import dev.semel.internal.record.RecordData.Progress;
+import dev.semel.internal.record.RecordData.Request;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /**
  * A stored record with its header decoded.
  *
- * @param receivedAt {@link Threads#nanoTime()} when the store's answer arrived
+ * @param receivedAt this node's nanosecond time when the store's answer arrived
  */
-public record DecodedRecord(StoredRecord stored, RecordData contents, long receivedAt) {
-
-    /**
-     * Decodes a record.
-     *
-     * @throws FormatException if it is damaged or comes from a later version
-     */
-    public static DecodedRecord of(StoredRecord stored) {
-        return new DecodedRecord(stored, HeaderFormat.read(stored.header(), stored.payload()), Threads.nanoTime());
+public record DecodedRecord(StoredRecord stored, RecordData data, long receivedAt) {
+    /** Decodes a record, or throws {@link FormatException} if it is damaged or comes from a later version. */
+    public static DecodedRecord of(StoredRecord stored, long receivedAt) {
+        return new DecodedRecord(
+                stored, HeaderFormat.read(stored.header(), stored.payload(), stored.completed()), receivedAt);
     }
 
-    /** The record's id. */
     public RecordId id() {
         return stored.id();
     }
 
-    /** An estimate of the store's clock that is never ahead of it. */
-    long now() {
-        return stored.readAt() + TimeUnit.NANOSECONDS.toMillis(Threads.nanoTime() - receivedAt);
+    public Request request() {
+        return data.request();
+    }
+
+    public Progress progress() {
+        return data.progress();
+    }
+
+    public PrintedId printedId() {
+        return PrintedId.of(id(), data);
+    }
+
+    /** Returns the state when the store read the record. */
+    public State state() {
+        return StateMachine.stateOf(this);
+    }
+
+    /** Returns false for a record whose key was freed, which reads as absent. */
+    public boolean isPresent() {
+        return state() != State.ABSENT;
+    }
+
+    /** Returns whether the deadline was still ahead when the store read the record. */
+    public boolean isBeforeDeadline() {
+        return stored.deadline() > stored.readAt();
+    }
+
+    /** Returns why the record is in doubt or interrupted, if it is. */
+    public Optional<String> cause() {
+        if (state() != State.IN_DOUBT && state() != State.INTERRUPTED) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                progress().phase().hasStopped()
+                        ? progress().cause()
+                        : "its lease ran out: the owner died, froze or lost the store");
+    }
+
+    /** Estimates the store's clock at this node's {@code nanoTime}. The estimate is never ahead of that clock. */
+    public long storeTimeAt(long nanoTime) {
+        return stored.readAt() + TimeUnit.NANOSECONDS.toMillis(nanoTime - receivedAt);
     }
 }

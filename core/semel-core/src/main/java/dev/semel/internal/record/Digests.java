@@ -2,10 +2,10 @@ package dev.semel.internal.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.Sha256;
 import dev.semel.store.RecordId;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.UUID;
 
@@ -14,11 +14,6 @@ public final class Digests {
     private static final int CREDENTIAL_BYTES = 16;
 
     private Digests() {}
-
-    /** SHA-256. */
-    public static byte[] sha256(byte[] bytes) {
-        return newDigest().digest(bytes);
-    }
 
     /** The id of a record. The caller and the tenant are empty where there is none. */
     public static RecordId recordId(String namespace, String operation, String caller, String tenant, String key) {
@@ -67,20 +62,12 @@ public final class Digests {
 
     /** Each field follows its length, in four bytes, so that no two lists of fields hash the same bytes. */
     private static byte[] ofFields(byte[]... fields) {
-        MessageDigest digest = newDigest();
+        MessageDigest digest = Sha256.newDigest();
         for (byte[] field : fields) {
             digest.update(
                     ByteBuffer.allocate(Integer.BYTES).putInt(field.length).array());
             digest.update(field);
         }
         return digest.digest();
-    }
-
-    private static MessageDigest newDigest() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("This Java runtime lacks SHA-256", e);
-        }
     }
 }

@@ -1,9 +1,8 @@
 package dev.semel.internal.record;
 
-import dev.semel.internal.record.RecordData.Asking;
-import dev.semel.internal.record.RecordData.Kind;
 import dev.semel.internal.record.RecordData.Progress;
 import dev.semel.internal.record.RecordData.Request;
+import dev.semel.internal.record.RecordData.ResolverTurn;
 import java.time.Duration;
 
 /**
@@ -27,11 +26,11 @@ final class HeaderFormat {
 
     private HeaderFormat() {}
 
-    static byte[] write(RecordData contents) {
-        Request request = contents.request();
-        Progress progress = contents.progress();
-        Asking asking = contents.asking();
-        int fields = optionalFields(request, progress);
+    static byte[] write(RecordData data) {
+        Request request = data.request();
+        Progress progress = data.progress();
+        ResolverTurn resolverTurn = data.resolverTurn();
+        int fields = optionalFields(request) | (progress.phase() == Phase.FREED ? FREED : 0);
         ByteWriter out = new ByteWriter()
                 .number(VERSION)
                 .text(request.namespace())
@@ -46,9 +45,9 @@ final class HeaderFormat {
                 .number(progress.finishedSteps())
                 .text(progress.cause())
                 .number(progress.resumedAt())
-                .number(asking.asker())
-                .number(asking.until())
-                .number(asking.asks())
+                .number(resolverTurn.token())
+                .number(resolverTurn.until())
+                .number(resolverTurn.unknownAnswers())
                 .number(fields);
         if (has(fields, SCHEME)) {
             out.number(request.scheme());
@@ -68,7 +67,7 @@ final class HeaderFormat {
         return out.toBytes();
     }
 
-    static RecordData read(byte[] header, byte[] payload) {
+    static RecordData read(byte[] header, byte[] payload, boolean completed) {
         ByteReader in = new ByteReader(header);
         int version = in.count();
         if (version > VERSION) {
@@ -80,19 +79,24 @@ final class HeaderFormat {
         byte[] credential = in.bytes();
         String reference = in.text();
         Duration retention = Duration.ofMillis(in.number());
-        Kind kind = version == VERSION ? kind(in.count()) : in.flag() ? Kind.STEPPED : Kind.LEASED;
+        RecordKind kind = version == VERSION ? kind(in.count()) : in.flag() ? RecordKind.STEPPED : RecordKind.LEASED;
         long owner = in.number();
         String step = in.text();
         int finishedSteps = in.count();
         String cause = in.text();
         long resumedAt = in.number();
-        Asking asking = new Asking(in.number(), in.number(), in.count());
+        ResolverTurn resolverTurn = new ResolverTurn(in.number(), in.number(), in.count());
 
         int fields = version == VERSION ? in.count() : 0;
         if (has(fields, ~KNOWN_FIELDS)) {
             throw FormatException.newer("has a field that this version does not know");
         }
-        Progress progress = new Progress(owner, step, finishedSteps, cause, resumedAt, has(fields, FREED));
+        // The header has no field for the phase. A stopped owner always gives a cause, and a pending step has a name.
+        Phase unfinished = has(fields, FREED)
+                ? Phase.FREED
+                : Phase.of(!cause.isEmpty(), kind != RecordKind.STEPPED || !step.isEmpty());
+        Progress progress =
+                new Progress(completed ? Phase.COMPLETED : unfinished, owner, step, finishedSteps, cause, resumedAt);
         Request request = new Request(
                 namespace,
                 operation,
@@ -106,31 +110,30 @@ final class HeaderFormat {
                 has(fields, SETTLE) ? Duration.ofMillis(in.number()) : Request.DEFAULT_SETTLE,
                 has(fields, WORK_TIME) ? Duration.ofMillis(in.number()) : Duration.ZERO,
                 has(fields, DOWNSTREAM_SEED) ? in.bytes() : NONE);
-        if (version == 0 || in.hasMore() || fields != optionalFields(request, progress)) {
+        if (version == 0 || in.hasMore() || (fields & ~FREED) != optionalFields(request)) {
             throw FormatException.damaged();
         }
         // Version 1 made downstream keys from the fingerprint alone.
         boolean keepsOldKeys = version == 1 && credential.length > 0;
         return new RecordData(
-                keepsOldKeys ? request.withDownstreamSeed(fingerprint) : request, progress, asking, payload);
+                keepsOldKeys ? request.withDownstreamSeed(fingerprint) : request, progress, resolverTurn, payload);
     }
 
     /** A field is written only if it differs from its default. */
-    private static int optionalFields(Request request, Progress progress) {
+    private static int optionalFields(Request request) {
         return (request.scheme() == 1 ? 0 : SCHEME)
                 | (request.tenant().isEmpty() ? 0 : TENANT)
                 | (request.settle().toMillis() == Request.DEFAULT_SETTLE.toMillis() ? 0 : SETTLE)
                 | (request.workTime().toMillis() == 0 ? 0 : WORK_TIME)
-                | (request.downstreamSeed().length == 0 ? 0 : DOWNSTREAM_SEED)
-                | (progress.freed() ? FREED : 0);
+                | (request.downstreamSeed().length == 0 ? 0 : DOWNSTREAM_SEED);
     }
 
     private static boolean has(int fields, int field) {
         return (fields & field) != 0;
     }
 
-    private static Kind kind(int number) {
-        for (Kind kind : Kind.values()) {
+    private static RecordKind kind(int number) {
+        for (RecordKind kind : RecordKind.values()) {
             if (kind.number == number) {
                 return kind;
             }

@@ -8,10 +8,10 @@ import java.util.Map;
  * live exactly as long as their operation's record.
  */
 public final class Journal {
-    private final Map<String, byte[]> endings;
+    private final Map<String, byte[]> outcomes;
 
-    private Journal(Map<String, byte[]> endings) {
-        this.endings = endings;
+    private Journal(Map<String, byte[]> outcomes) {
+        this.outcomes = outcomes;
     }
 
     /**
@@ -20,34 +20,34 @@ public final class Journal {
      * @throws FormatException if it is damaged
      */
     public static Journal read(byte[] payload) {
-        Map<String, byte[]> endings = new LinkedHashMap<>();
+        Map<String, byte[]> outcomes = new LinkedHashMap<>();
         for (ByteReader in = new ByteReader(payload); in.hasMore(); ) {
-            if (endings.put(in.text(), in.bytes()) != null) {
+            if (outcomes.put(in.text(), in.bytes()) != null) {
                 throw FormatException.damaged();
             }
         }
-        return new Journal(endings);
+        return new Journal(outcomes);
     }
 
-    /** The stored endings by step, as a copy. */
-    public Map<String, byte[]> endings() {
-        return new LinkedHashMap<>(endings);
+    /** The stored outcomes by step, as a copy. */
+    public Map<String, byte[]> outcomes() {
+        return new LinkedHashMap<>(outcomes);
     }
 
-    /** This journal with one more step. A step that is there already keeps its first ending. */
-    Journal with(String step, byte[] ending) {
-        Map<String, byte[]> more = endings();
-        more.putIfAbsent(step, ending);
+    /** This journal with one more step. A step that is there already keeps its first outcome. */
+    Journal with(String step, byte[] outcome) {
+        Map<String, byte[]> more = outcomes();
+        more.putIfAbsent(step, outcome);
         return new Journal(more);
     }
 
     int size() {
-        return endings.size();
+        return outcomes.size();
     }
 
     byte[] write() {
         ByteWriter out = new ByteWriter();
-        endings.forEach((step, ending) -> out.text(step).bytes(ending));
+        outcomes.forEach((step, outcome) -> out.text(step).bytes(outcome));
         return out.toBytes();
     }
 }

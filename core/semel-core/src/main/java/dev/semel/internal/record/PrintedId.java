@@ -18,13 +18,13 @@ public record PrintedId(RecordId record, int attempt) {
     private static final Pattern FORM = Pattern.compile("(\\p{XDigit}{32})-(\\p{XDigit}{8})-([\\w.%-]{1,765})");
 
     /** The id of a record as it is now. */
-    public static PrintedId of(DecodedRecord entry) {
-        return of(entry.id(), entry.contents());
+    public static PrintedId of(DecodedRecord record) {
+        return of(record.id(), record.data());
     }
 
     /** The id of a record that holds these contents. */
-    public static PrintedId of(RecordId id, RecordData contents) {
-        return new PrintedId(id, Digests.attemptTag(contents.progress()));
+    public static PrintedId of(RecordId id, RecordData data) {
+        return new PrintedId(id, Digests.attemptTag(data.progress()));
     }
 
     /**

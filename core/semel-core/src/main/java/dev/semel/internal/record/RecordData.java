@@ -1,6 +1,8 @@
 package dev.semel.internal.record;
 
+import java.security.MessageDigest;
 import java.time.Duration;
+import java.util.Optional;
 
 /**
  * All that Semel keeps in a record. {@link HeaderFormat} turns the first three components into the record's header.
@@ -8,7 +10,7 @@ import java.time.Duration;
  * @param payload the {@link StoredOutcome} of a completed record, or the {@link Journal} of an unfinished one
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record RecordData(Request request, Progress progress, Asking asking, byte[] payload) {
+public record RecordData(Request request, Progress progress, ResolverTurn resolverTurn, byte[] payload) {
 
     /**
      * The call that a record is bound to. It never changes.
@@ -28,7 +30,7 @@ public record RecordData(Request request, Progress progress, Asking asking, byte
             byte[] credential,
             String reference,
             Duration retention,
-            Kind kind,
+            RecordKind kind,
             int scheme,
             String tenant,
             Duration settle,
@@ -40,7 +42,20 @@ public record RecordData(Request request, Progress progress, Asking asking, byte
 
         /** Whether the operation keeps all its effects inside steps. */
         public boolean stepped() {
-            return kind == Kind.STEPPED;
+            return kind == RecordKind.STEPPED;
+        }
+
+        /** Returns whether the other request has the same credential and payload. */
+        public boolean matches(Request other) {
+            return hasCredentialOf(other) && hasFingerprintOf(other);
+        }
+
+        boolean hasCredentialOf(Request other) {
+            return MessageDigest.isEqual(credential, other.credential);
+        }
+
+        boolean hasFingerprintOf(Request other) {
+            return MessageDigest.isEqual(fingerprint, other.fingerprint);
         }
 
         Request withDownstreamSeed(byte[] seed) {
@@ -60,58 +75,54 @@ public record RecordData(Request request, Progress progress, Asking asking, byte
         }
     }
 
-    /** The kind of operation that made a record. Format version 1 stored transactional records as leased. */
-    public enum Kind {
-        LEASED(0),
-        STEPPED(1),
-        TRANSACTIONAL(2);
-
-        final int number;
-
-        Kind(int number) {
-            this.number = number;
-        }
-    }
-
     /**
      * How far the work has got.
      *
      * @param owner the token of the attempt that may write, or 0 if none may
-     * @param step the outside step that has begun and not ended, or empty
-     * @param cause why the owner stopped, or empty if it has not said that it did
+     * @param step the name of the outside step whose effect is pending, or empty
+     * @param cause why the owner stopped, for people to read; never empty in a phase that has stopped
      * @param resumedAt when a retry last resumed between two steps, or 0: no pending step began before that
-     * @param freed whether the key is free, and the record is kept only to pass its downstream key to the next claim
      */
-    public record Progress(long owner, String step, int finishedSteps, String cause, long resumedAt, boolean freed) {
-        static final Progress NONE = new Progress(0, "", 0, "", 0);
-        static final Progress FREED = new Progress(0, "", 0, "", 0, true);
+    public record Progress(Phase phase, long owner, String step, int finishedSteps, String cause, long resumedAt) {
+        static final Progress COMPLETED = new Progress(Phase.COMPLETED, 0, "", 0, "", 0);
+        static final Progress FREED = new Progress(Phase.FREED, 0, "", 0, "", 0);
 
-        /** The progress of a record whose key is not free. */
-        public Progress(long owner, String step, int finishedSteps, String cause, long resumedAt) {
-            this(owner, step, finishedSteps, cause, resumedAt, false);
+        static Progress claimed(Request request, long owner, long resumedAt) {
+            return new Progress(request.stepped() ? Phase.BETWEEN_STEPS : Phase.WORKING, owner, "", 0, "", resumedAt);
         }
 
-        Progress ownedBy(long newOwner) {
-            return new Progress(newOwner, step, finishedSteps, cause, resumedAt);
+        /** Returns the outside step that has begun and not ended, if there is one. */
+        public Optional<String> pendingStep() {
+            return Optional.of(step).filter(name -> !name.isEmpty());
         }
 
-        Progress at(String newStep, int newFinishedSteps) {
-            return new Progress(owner, newStep, newFinishedSteps, "", resumedAt);
+        Progress takenOver(long newOwner, long newResumedAt) {
+            return new Progress(
+                    Phase.of(false, phase.hasPendingEffect()), newOwner, step, finishedSteps, "", newResumedAt);
+        }
+
+        Progress inStep(String name) {
+            return new Progress(Phase.WORKING, owner, name, finishedSteps, "", resumedAt);
+        }
+
+        Progress betweenSteps(int finished) {
+            return new Progress(Phase.BETWEEN_STEPS, owner, "", finished, "", resumedAt);
         }
 
         Progress stopped(String newCause) {
-            return new Progress(owner, step, finishedSteps, newCause, resumedAt);
+            return new Progress(
+                    Phase.of(true, phase.hasPendingEffect()), owner, step, finishedSteps, newCause, resumedAt);
         }
     }
 
     /**
-     * Who is asking the downstream about a record in doubt. Times are on the store's clock.
+     * Whose turn it is to ask the resolver about a record in doubt. Times are on the store's clock.
      *
-     * @param asker the token of the node that is asking, or 0
-     * @param until while there is an asker, when its turn runs out; otherwise, when the sweep may ask again
-     * @param asks how many answers have settled nothing
+     * @param token that of the node that is asking, or 0
+     * @param until while a node is asking, when its turn runs out; otherwise, when the sweep may ask again
+     * @param unknownAnswers how many answers have resolved nothing
      */
-    public record Asking(long asker, long until, int asks) {
-        static final Asking NONE = new Asking(0, 0, 0);
+    public record ResolverTurn(long token, long until, int unknownAnswers) {
+        static final ResolverTurn NONE = new ResolverTurn(0, 0, 0);
     }
 }

@@ -1,12 +1,12 @@
 package dev.semel.internal.record;
 
 import dev.semel.State;
-import dev.semel.internal.lease.LeaseHolder;
-import dev.semel.internal.record.RecordData.Asking;
+import dev.semel.internal.BackOff;
 import dev.semel.internal.record.RecordData.Progress;
 import dev.semel.internal.record.RecordData.Request;
-import java.security.MessageDigest;
+import dev.semel.internal.record.RecordData.ResolverTurn;
 import java.time.Duration;
+import java.util.function.LongSupplier;
 
 /**
  * Every state of a record, and every way from one to another. Nothing here does I/O or reads a node's time of day.
@@ -30,15 +30,15 @@ import java.time.Duration;
  *
  * <p>Why this is safe. A store changes a record only if the writer quotes the stamp of the last write, so each
  * transition acts on exactly the record that it was computed from. A writer whose stamp is stale reads the record
- * again, and goes on only if its token is still there ({@link LeaseHolder}). No write is needed to fall into doubt: a record
+ * again, and goes on only if its token is still there ({@code LeaseHolder}). No write is needed to fall into doubt: a record
  * is in doubt from the moment that the store's clock passes its deadline, so a dead owner cannot fail to say so. And
- * only two transitions free a key, {@link #release} and {@link #didNotHappen}, each on somebody's word that nothing
- * happened.
+ * only two transitions free a key, {@link #release} and {@link #didNotHappen}, each after the work, a resolver or
+ * a person has said that nothing happened.
  */
 public final class StateMachine {
     private static final byte[] NO_STEPS = {};
-    private static final long FIRST_BACK_OFF_MILLIS = 1_000;
-    private static final long LONGEST_BACK_OFF_MILLIS = 600_000;
+    private static final Duration FIRST_RESOLVER_PAUSE = Duration.ofSeconds(1);
+    private static final Duration MAX_RESOLVER_PAUSE = Duration.ofMinutes(10);
 
     private StateMachine() {}
 
@@ -49,14 +49,14 @@ public final class StateMachine {
         REFUSE_FINGERPRINT,
         REPLAY,
         WAIT_FOR_OWNER,
-        WAIT_FOR_ASKER,
+        WAIT_FOR_RESOLVER,
         TAKE_OVER,
         ASK,
         HOLD
     }
 
     /**
-     * The way out of doubt that an operation or a step has chosen.
+     * The doubt policy of an operation or a step.
      *
      * @param span the window of a rerun, or the settle delay of an ask
      */
@@ -74,24 +74,16 @@ public final class StateMachine {
 
     // Reading a record.
 
-    /** The state of a record when the store read it. */
-    public static State stateOf(DecodedRecord entry) {
-        if (entry.stored().completed()) {
-            return State.COMPLETED;
-        }
-        RecordData contents = entry.contents();
-        if (contents.progress().freed()) {
-            return State.ABSENT;
-        }
-        if (!hasStopped(contents) && isBeforeDeadline(entry)) {
-            return State.RUNNING;
-        }
-        return isBetweenSteps(contents) ? State.INTERRUPTED : State.IN_DOUBT;
-    }
-
-    /** Whether the deadline is still ahead. Listings go by deadline, so no record after such a one is in doubt. */
-    public static boolean isBeforeDeadline(DecodedRecord entry) {
-        return entry.stored().deadline() > entry.stored().readAt();
+    /** Returns the state of a record when the store read it. */
+    static State stateOf(DecodedRecord record) {
+        return switch (record.progress().phase()) {
+            case WORKING -> record.isBeforeDeadline() ? State.RUNNING : State.IN_DOUBT;
+            case BETWEEN_STEPS -> record.isBeforeDeadline() ? State.RUNNING : State.INTERRUPTED;
+            case IN_DOUBT -> State.IN_DOUBT;
+            case INTERRUPTED -> State.INTERRUPTED;
+            case FREED -> State.ABSENT;
+            case COMPLETED -> State.COMPLETED;
+        };
     }
 
     /**
@@ -100,17 +92,17 @@ public final class StateMachine {
      * @param call the call's request, in the scheme of the record
      */
     public static Next next(DecodedRecord found, Request call, Policy policy) {
-        if (stateOf(found) == State.ABSENT) {
+        State state = stateOf(found);
+        if (state == State.ABSENT) {
             return Next.CLAIM;
         }
-        Request bound = found.contents().request();
-        if (!MessageDigest.isEqual(bound.credential(), call.credential())) {
+        Request bound = found.request();
+        if (!bound.hasCredentialOf(call)) {
             return Next.REFUSE_CREDENTIAL;
         }
-        if (!MessageDigest.isEqual(bound.fingerprint(), call.fingerprint())) {
+        if (!bound.hasFingerprintOf(call)) {
             return Next.REFUSE_FINGERPRINT;
         }
-        State state = stateOf(found);
         if (state == State.COMPLETED) {
             return Next.REPLAY;
         }
@@ -126,56 +118,44 @@ public final class StateMachine {
         return switch (policy.kind()) {
             case HOLD -> Next.HOLD;
             case RERUN -> isWithin(policy.span(), found) ? Next.TAKE_OVER : Next.HOLD;
-            case ASK -> isBeingAsked(found) ? Next.WAIT_FOR_ASKER : Next.ASK;
+            case ASK -> isBeingAsked(found) ? Next.WAIT_FOR_RESOLVER : Next.ASK;
         };
     }
 
     /** Whether the sweep, which unlike a retry backs off, should ask about a record now. */
-    public static boolean isDueForAsking(DecodedRecord entry) {
-        return stateOf(entry) == State.IN_DOUBT
-                && entry.contents().asking().until() <= entry.stored().readAt();
+    public static boolean isDueForAsking(DecodedRecord record) {
+        return stateOf(record) == State.IN_DOUBT
+                && record.data().resolverTurn().until() <= record.stored().readAt();
     }
 
     /**
      * Whether an unfinished record can be deleted: its key was freed, or it stopped before its first step, and no retry
      * has come for as long as a result is kept.
      */
-    public static boolean isObsolete(DecodedRecord entry) {
-        RecordData contents = entry.contents();
-        if (contents.progress().freed()) {
-            return !isBeforeDeadline(entry);
+    public static boolean isObsolete(DecodedRecord record) {
+        if (record.progress().phase() == Phase.FREED) {
+            return !record.isBeforeDeadline();
         }
-        long idle = entry.stored().readAt() - entry.stored().deadline();
-        return stateOf(entry) == State.INTERRUPTED
-                && contents.progress().finishedSteps() == 0
-                && idle >= contents.request().retention().toMillis();
+        long idle = record.stored().readAt() - record.stored().deadline();
+        return stateOf(record) == State.INTERRUPTED
+                && record.progress().finishedSteps() == 0
+                && idle >= record.request().retention().toMillis();
     }
 
     /** The header of a record that stands for no call, as a store's trial at start-up does. It reads as absent. */
     public static byte[] headerOfNoCall() {
         byte[] none = {};
         Request nobody = new Request(
-                "",
-                "",
-                none,
-                none,
-                "",
-                Duration.ZERO,
-                RecordData.Kind.LEASED,
-                1,
-                "",
-                Duration.ZERO,
-                Duration.ZERO,
-                none);
-        return HeaderFormat.write(new RecordData(nobody, Progress.FREED, Asking.NONE, none));
+                "", "", none, none, "", Duration.ZERO, RecordKind.LEASED, 1, "", Duration.ZERO, Duration.ZERO, none);
+        return HeaderFormat.write(new RecordData(nobody, Progress.FREED, ResolverTurn.NONE, none));
     }
 
     // Beginning an attempt.
 
     /** Absent to running. */
     public static Change.Put claim(Request request, long owner, Duration lease) {
-        Progress first = new Progress(owner, "", 0, "", 0);
-        return new Change.Put(new RecordData(request, first, Asking.NONE, NO_STEPS), false, lease);
+        Progress first = Progress.claimed(request, owner, 0);
+        return new Change.Put(new RecordData(request, first, ResolverTurn.NONE, NO_STEPS), lease);
     }
 
     /**
@@ -186,46 +166,48 @@ public final class StateMachine {
      */
     public static Change.Put claimFreed(
             DecodedRecord freed, Request request, Request comparable, long owner, Duration lease) {
-        Request old = freed.contents().request();
-        boolean inherits =
-                isBeforeDeadline(freed) && MessageDigest.isEqual(old.fingerprint(), comparable.fingerprint());
+        Request old = freed.request();
+        boolean inherits = freed.isBeforeDeadline() && old.hasFingerprintOf(comparable);
         Request bound = inherits ? request.withDownstreamSeed(Digests.downstreamSeed(old)) : request;
         // A rerun's window opens here, and not at the creation time, which the store keeps.
         long opened = inherits
                 ? freed.stored().deadline() - old.retention().toMillis()
                 : freed.stored().readAt();
         return new Change.Put(
-                new RecordData(bound, new Progress(owner, "", 0, "", opened), Asking.NONE, NO_STEPS), false, lease);
+                new RecordData(bound, Progress.claimed(bound, owner, opened), ResolverTurn.NONE, NO_STEPS), lease);
     }
 
     /** In doubt or interrupted to running, under a new owner. A pending step stays pending. */
     public static Change.Put takeOver(DecodedRecord found, long owner, Duration lease) {
-        RecordData current = found.contents();
-        Progress old = current.progress();
-        long resumedAt = isBetweenSteps(current) ? found.stored().readAt() : old.resumedAt();
-        return put(current, new Progress(owner, old.step(), old.finishedSteps(), "", resumedAt), lease);
+        Progress old = found.progress();
+        long resumedAt = old.phase().hasPendingEffect()
+                ? old.resumedAt()
+                : found.stored().readAt();
+        return put(found.data(), old.takenOver(owner, resumedAt), lease);
     }
 
     /** Absent to completed, in the transaction that holds the work's own writes. */
-    public static Change.Put commit(Request request, byte[] ending) {
-        return new Change.Put(new RecordData(request, Progress.NONE, Asking.NONE, ending), true, request.retention());
+    public static Change.Put commit(Request request, byte[] outcome) {
+        return new Change.Put(
+                new RecordData(request, Progress.COMPLETED, ResolverTurn.NONE, outcome), request.retention());
     }
 
-    // The owner's transitions. Each ends an asker's turn, since an answer to an older question no longer counts.
+    // The owner's transitions. Each ends a resolver's turn, since an answer to an older question no longer counts.
 
     /** Starts a new lease, which also lifts a doubt that came only from the last one running out. */
     public static Transition renew(Duration lease) {
-        return current -> hasStopped(current) ? new Change.Keep() : put(current, current.progress(), lease);
+        return current ->
+                current.progress().phase().hasStopped() ? new Change.Keep() : put(current, current.progress(), lease);
     }
 
     /** To completed. */
-    public static Transition complete(byte[] ending) {
-        return current -> commit(current.request(), ending);
+    public static Transition complete(byte[] outcome) {
+        return current -> commit(current.request(), outcome);
     }
 
     /** To in doubt, or between steps to interrupted. The deadline becomes the time at which the doubt began. */
     public static Transition stop(String cause) {
-        return current -> hasStopped(current)
+        return current -> current.progress().phase().hasStopped()
                 ? new Change.Keep()
                 : put(current, current.progress().stopped(cause), Duration.ZERO);
     }
@@ -235,7 +217,7 @@ public final class StateMachine {
         return current -> {
             int finished = current.progress().finishedSteps();
             if (finished > 0) {
-                return put(current, current.progress().at("", finished).stopped(cause), Duration.ZERO);
+                return put(current, current.progress().betweenSteps(finished).stopped(cause), Duration.ZERO);
             }
             boolean inherited = current.request().downstreamSeed().length > 0;
             return inherited ? free(current) : new Change.Delete();
@@ -244,40 +226,34 @@ public final class StateMachine {
 
     /** Notes that an outside step is about to run: from here on, stopping means doubt. */
     public static Transition beginStep(String step, Duration lease) {
-        return current ->
-                put(current, current.progress().at(step, current.progress().finishedSteps()), lease);
+        return current -> put(current, current.progress().inStep(step), lease);
     }
 
     /** Takes back {@link #beginStep}, after a step that did nothing. */
     public static Transition cancelStep(Duration lease) {
-        return beginStep("", lease);
+        return current ->
+                put(current, current.progress().betweenSteps(current.progress().finishedSteps()), lease);
     }
 
     /** Records how a step ended, so that it never runs again. */
-    public static Transition finishStep(String step, byte[] ending, Duration lease) {
-        return current -> new Change.Put(withStep(current, step, ending), false, lease);
+    public static Transition finishStep(String step, byte[] outcome, Duration lease) {
+        return current -> new Change.Put(withStep(current, step, outcome), lease);
     }
 
-    // Settling a doubt.
+    // Resolving a record in doubt.
 
     /** Takes or prolongs the turn to ask. The deadline is kept, because the settle delay counts from it. */
-    public static Change.Put ask(DecodedRecord found, RecordData current, long asker, Duration term) {
+    public static Change.Put takeResolverTurn(RecordData current, long token, long until) {
         return put(
-                current,
-                new Asking(
-                        asker, found.now() + term.toMillis(), current.asking().asks()));
+                current, new ResolverTurn(token, until, current.resolverTurn().unknownAnswers()));
     }
 
-    /** Ends a turn that settled nothing, and tells the sweep to back off. */
-    public static Transition stillUnknown(DecodedRecord found) {
-        int asks = found.contents().asking().asks();
-        long backOff = Math.min(FIRST_BACK_OFF_MILLIS << Math.min(asks, 20), LONGEST_BACK_OFF_MILLIS);
-        return current -> put(current, new Asking(0, found.now() + backOff, asks + 1));
-    }
-
-    /** Whether "it did not happen" counts, given as the answer to a question put after this read. */
-    public static boolean hasSettled(DecodedRecord found, Duration settle) {
-        return found.stored().readAt() >= settlesAt(found, settle);
+    /** Ends a turn that resolved nothing, and tells the sweep to back off. */
+    public static Transition stillUnknown(DecodedRecord found, LongSupplier storeTime) {
+        int earlier = found.data().resolverTurn().unknownAnswers();
+        long pause = BackOff.doubled(FIRST_RESOLVER_PAUSE, MAX_RESOLVER_PAUSE, earlier)
+                .toMillis();
+        return current -> put(current, new ResolverTurn(0, storeTime.getAsLong() + pause, earlier + 1));
     }
 
     /**
@@ -285,23 +261,24 @@ public final class StateMachine {
      * has not said that it gave up, and may have sent its request just before its lease ran out.
      */
     public static long settlesAt(DecodedRecord found, Duration settle) {
-        RecordData contents = found.contents();
-        Duration stillAtWork =
-                hasStopped(contents) ? Duration.ZERO : contents.request().workTime();
+        Duration stillAtWork = found.progress().phase().hasStopped()
+                ? Duration.ZERO
+                : found.request().workTime();
         return found.stored().deadline() + stillAtWork.plus(settle).toMillis();
     }
 
     /** Ends a turn whose "it did not happen" came too early to count, and tells the sweep when it will. */
     public static Transition askAgainOnceSettled(DecodedRecord found, Duration settle) {
         long settledAt = settlesAt(found, settle);
-        return current -> put(current, new Asking(0, settledAt, current.asking().asks()));
+        return current -> put(
+                current, new ResolverTurn(0, settledAt, current.resolverTurn().unknownAnswers()));
     }
 
     /** In doubt to completed, or with a pending step to interrupted after it. The owner is superseded. */
-    public static Transition happened(byte[] ending) {
+    public static Transition happened(byte[] outcome) {
         return current -> current.request().stepped()
-                ? resolvedStep(withStep(current, current.progress().step(), ending))
-                : commit(current.request(), ending);
+                ? resolvedStep(withStep(current, current.progress().step(), outcome))
+                : commit(current.request(), outcome);
     }
 
     /** In doubt to absent, or with finished steps to interrupted after those. The owner is superseded. */
@@ -311,7 +288,7 @@ public final class StateMachine {
                 return resolvedStep(current);
             }
             // Transactional work has no downstream key to pass on.
-            return current.request().kind() == RecordData.Kind.TRANSACTIONAL ? new Change.Delete() : free(current);
+            return current.request().kind() == RecordKind.TRANSACTIONAL ? new Change.Delete() : free(current);
         };
     }
 
@@ -324,43 +301,40 @@ public final class StateMachine {
         return put(current, Progress.FREED, current.request().retention());
     }
 
-    private static Change.Put resolvedStep(RecordData contents) {
-        Progress old = contents.progress();
-        return put(contents, old.at("", old.finishedSteps()).ownedBy(0).stopped("a step was resolved"), Duration.ZERO);
+    private static Change.Put resolvedStep(RecordData data) {
+        Progress old = data.progress();
+        return put(
+                data,
+                old.betweenSteps(old.finishedSteps())
+                        .takenOver(0, old.resumedAt())
+                        .stopped("a step was resolved"),
+                Duration.ZERO);
     }
 
-    private static RecordData withStep(RecordData current, String step, byte[] ending) {
-        Journal journal = Journal.read(current.payload()).with(step, ending);
+    private static RecordData withStep(RecordData current, String step, byte[] outcome) {
+        Journal journal = Journal.read(current.payload()).with(step, outcome);
         return new RecordData(
-                current.request(), current.progress().at("", journal.size()), Asking.NONE, journal.write());
+                current.request(), current.progress().betweenSteps(journal.size()), ResolverTurn.NONE, journal.write());
     }
 
     private static Change.Put put(RecordData current, Progress progress, Duration term) {
-        return new Change.Put(new RecordData(current.request(), progress, Asking.NONE, current.payload()), false, term);
+        return new Change.Put(new RecordData(current.request(), progress, ResolverTurn.NONE, current.payload()), term);
     }
 
-    private static Change.Put put(RecordData current, Asking asking) {
+    private static Change.Put put(RecordData current, ResolverTurn resolverTurn) {
         return new Change.Put(
-                new RecordData(current.request(), current.progress(), asking, current.payload()), false, null);
+                new RecordData(current.request(), current.progress(), resolverTurn, current.payload()), null);
     }
 
-    private static boolean hasStopped(RecordData contents) {
-        return !contents.progress().cause().isEmpty();
-    }
-
-    private static boolean isBetweenSteps(RecordData contents) {
-        return contents.request().stepped() && contents.progress().step().isEmpty();
-    }
-
-    private static boolean isBeingAsked(DecodedRecord entry) {
-        Asking asking = entry.contents().asking();
-        return asking.asker() != 0 && asking.until() > entry.stored().readAt();
+    private static boolean isBeingAsked(DecodedRecord record) {
+        ResolverTurn resolverTurn = record.data().resolverTurn();
+        return resolverTurn.token() != 0
+                && resolverTurn.until() > record.stored().readAt();
     }
 
     /** The window opens when the downstream may first have seen the key, so reruns do not prolong it. */
-    private static boolean isWithin(Duration window, DecodedRecord entry) {
-        long opened =
-                Math.max(entry.stored().createdAt(), entry.contents().progress().resumedAt());
-        return entry.stored().readAt() - opened < window.toMillis();
+    private static boolean isWithin(Duration window, DecodedRecord record) {
+        long opened = Math.max(record.stored().createdAt(), record.progress().resumedAt());
+        return record.stored().readAt() - opened < window.toMillis();
     }
 }

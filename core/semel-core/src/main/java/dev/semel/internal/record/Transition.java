@@ -1,7 +1,7 @@
 package dev.semel.internal.record;
 
 /**
- * An arrow of the {@link StateMachine}. It is applied afresh whenever a write finds that the record has changed, even
+ * A change of state in the {@link StateMachine}. It is applied afresh whenever a write finds that the record has changed, even
  * if that change was its own, so it must be pure, and applying it twice must equal applying it once.
  */
 @FunctionalInterface

@@ -1,48 +1,30 @@
 package dev.semel.internal.run;
 
-import dev.semel.Operation;
-import dev.semel.internal.Threads;
 import dev.semel.internal.doubt.ResolverCall;
+import dev.semel.internal.runtime.Scheduler;
+import dev.semel.internal.runtime.StoreClient;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * The executor of an asynchronous call, trusted with as little as possible. A task that it rejects, drops or sits on
- * would leave a key claimed for good, so that task runs on Semel's threads, and the call gives up. A task that it runs
- * on the submitting thread, as a saturated pool may, would stall the store or the renewals, so that one is moved too.
+ * Guards against the executor that a user gave for an asynchronous call. A task that it rejects, drops or delays would
+ * leave a key claimed for ever, so that task runs on Semel's threads, and the call gives up. A task that it runs on the
+ * submitting thread, as a saturated pool may, would stall the store or the renewals, so that one is moved too.
  */
 public final class AsyncCallExecutor implements CallExecutor {
-    /** See {@link Operation#inline()}. */
-    public static final CallExecutor INLINE = new CallExecutor() {
-        @Override
-        public void execute(Runnable task) {
-            task.run();
-        }
-
-        @Override
-        public boolean hasGivenUp() {
-            return false;
-        }
-    };
-
     private final Thread caller = Thread.currentThread();
     private final Executor executor;
-    private final Duration patience;
+    private final Scheduler scheduler;
+    private final Duration timeout;
     private volatile boolean givenUp;
 
-    private AsyncCallExecutor(Executor executor, Duration patience) {
+    AsyncCallExecutor(Executor executor, StoreClient store) {
         this.executor = executor;
-        this.patience = patience;
-    }
-
-    public static CallExecutor of(Executor executor, Duration patience) {
-        return executor == INLINE
-                ? INLINE
-                : new AsyncCallExecutor(Objects.requireNonNull(executor, "executor"), patience);
+        this.scheduler = store.scheduler();
+        this.timeout = store.writeTimeout();
     }
 
     @Override
@@ -51,10 +33,10 @@ public final class AsyncCallExecutor implements CallExecutor {
         Runnable rescue = () -> {
             if (taken.compareAndSet(false, true)) {
                 givenUp = true;
-                Threads.FALLBACK.execute(task);
+                scheduler.fallback().execute(task);
             }
         };
-        Future<?> timer = Threads.after(patience, rescue);
+        Future<?> timer = scheduler.after(timeout, rescue);
         Thread submitter = Thread.currentThread();
         AtomicBoolean submitting = new AtomicBoolean(true);
         try {
@@ -64,7 +46,7 @@ public final class AsyncCallExecutor implements CallExecutor {
                     return;
                 }
                 if (submitting.get() && Thread.currentThread().equals(submitter) && !submitter.equals(caller)) {
-                    Threads.WORKERS.execute(task);
+                    scheduler.workers().execute(task);
                 } else {
                     task.run();
                 }
@@ -84,6 +66,6 @@ public final class AsyncCallExecutor implements CallExecutor {
 
     @Override
     public Executor forResolver() {
-        return executor == Threads.WORKERS ? ResolverCall::runInBackground : this;
+        return executor == scheduler.workers() ? ResolverCall.ownThreads(scheduler) : this;
     }
 }

@@ -1,68 +1,64 @@
 package dev.semel.internal.run;
 
-import dev.semel.Attempt;
 import dev.semel.Outcome;
-import dev.semel.internal.Threads;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.lease.LeaseHolder;
-import dev.semel.internal.record.PrintedId;
+import dev.semel.internal.record.RecordData;
 import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.record.Transition;
-import dev.semel.internal.runtime.Stages;
+import dev.semel.store.RecordId;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends an owner's hold once its work has ended. Each stage completes when the record is written or, if the store is
- * failing, when the caller has waited long enough: the write goes on in the background, and the caller still hears how
- * its own work ended.
+ * Makes an owner's last write, once its work has ended. Each stage completes when the record is written, or after the
+ * write timeout. In that case the write goes on in the background, and the caller still gets its own outcome.
  */
-public record RunEnd<T extends @Nullable Object>(OperationDefinition<T> operation, LeaseHolder hold) {
-
+public record RunEnd<T extends @Nullable Object>(OperationDefinition<T> operation, LeaseHolder holder) {
     private static final CompletableFuture<Void> DONE = CompletableFuture.allOf();
 
-    /** The work returned, or threw a rejection. */
+    /** Completes the record: the work returned, or threw a rejection. */
     public CompletableFuture<Outcome<T>> complete(Outcome<T> outcome) {
-        String subject = operation.subject(PrintedId.keyOf(hold.id()));
-        List<Transition> choices = operation.results().choices(outcome, subject).stream()
+        List<Transition> choices = operation.codec().choices(outcome, operation.subject(holder.id())).stream()
                 .map(StateMachine::complete)
                 .toList();
-        return answer(outcome, () -> hold.end(choices).thenCompose(stored -> stored ? DONE : conflict()));
+        return answer(outcome, () -> holder.end(choices).thenCompose(stored -> stored ? DONE : reportConflict()));
     }
 
-    /** The work threw, and has had no effect that its record could still be told of. */
+    /** Releases the record: the work threw, and had no effect that is still unrecorded. */
     public CompletableFuture<Outcome<T>> release(Outcome.Failed<T> failed) {
-        return answer(failed, () -> hold.end(List.of(StateMachine.release(Attempt.causeOf(failed.cause())))));
+        return answer(failed, () -> holder.end(List.of(StateMachine.release(RunningAttempt.causeOf(failed.cause())))));
     }
 
-    /** The work threw, and may have had its effect. */
-    public CompletableFuture<Outcome<T>> doubt(Throwable thrown) {
-        return doubt(thrown, thrown);
-    }
-
-    /** The work threw, after a step that may have had its effect threw {@code cause}. */
+    /** Leaves the record in doubt: the work threw {@code thrown}, after an effect had failed with {@code cause}. */
     public CompletableFuture<Outcome<T>> doubt(Throwable thrown, Throwable cause) {
-        Transition stop = StateMachine.stop(Attempt.causeOf(cause));
+        Transition stop = StateMachine.stop(RunningAttempt.causeOf(cause));
         return answer(
                 new Outcome.Failed<>(thrown, true),
-                () -> hold.end(List.of(stop)).thenCompose(stored -> {
+                () -> holder.end(List.of(stop)).thenCompose(stored -> {
                     if (stored) {
-                        return CompletableFuture.runAsync(
-                                () -> operation.events().fellIntoDoubt(hold), Threads.BACKGROUND);
+                        return report(operation.events()::fellIntoDoubt);
                     }
-                    // Under a live lease, only this very write can have let another in: its reply was lost.
-                    return hold.mayHaveLapsed() ? conflict() : DONE;
+                    // Under a live lease, another writer can have come in only after this write, whose reply was lost.
+                    return holder.mayHaveLapsed() ? reportConflict() : DONE;
                 }));
     }
 
-    /** Reports a conflict, off the store's thread. */
-    public CompletableFuture<Void> conflict() {
-        return CompletableFuture.runAsync(() -> operation.events().conflict(hold), Threads.BACKGROUND);
+    public CompletableFuture<Void> reportConflict() {
+        return report(operation.events()::conflict);
     }
 
-    private <V> CompletableFuture<Outcome<T>> answer(Outcome<T> outcome, Supplier<CompletableFuture<V>> write) {
-        return Stages.within(operation.patience(), write::get).handle((written, failure) -> outcome);
+    /** Listeners must not run on the store's thread. */
+    private CompletableFuture<Void> report(BiConsumer<RecordId, RecordData> event) {
+        return CompletableFuture.runAsync(
+                () -> event.accept(holder.id(), holder.data()),
+                operation.engine().scheduler().background());
+    }
+
+    private <V> CompletableFuture<Outcome<T>> answer(Outcome<T> outcome, Callable<CompletableFuture<V>> write) {
+        return operation.store().send(operation.store().writeTimeout(), write).handle((written, failure) -> outcome);
     }
 }

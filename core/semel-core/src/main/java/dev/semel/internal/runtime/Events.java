@@ -4,37 +4,39 @@ import dev.semel.Listener;
 import dev.semel.Outcome;
 import dev.semel.RecordInfo;
 import dev.semel.Resolution;
-import dev.semel.Semel;
 import dev.semel.internal.Text;
-import dev.semel.internal.lease.LeaseHolder;
+import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.record.RecordData;
+import dev.semel.store.RecordId;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs and counts what is worth knowing, and tells the listeners. */
+/** Logs and counts the engine's events, and passes them to the listeners. */
 public final class Events {
-    public static final Logger LOG = LoggerFactory.getLogger(Semel.class);
+    public static final Logger LOG = LoggerFactory.getLogger("dev.semel.Semel");
 
     private static final int MAX_WAITING_TIMINGS = 65_536;
 
     private record Timing(String request, Duration took, boolean failed) {}
 
-    /** The store's threads must not run a listener, so timings wait here for the thread of a call or of a chore. */
+    /** The store's threads must not run a listener, so timings wait here for the thread of a call or of a background task. */
     private final BlockingQueue<Timing> timings = new LinkedBlockingQueue<>(MAX_WAITING_TIMINGS);
 
     private final List<Listener> listeners;
+    private final Function<DecodedRecord, RecordInfo> describe;
     private final boolean mayBlock;
     private final LongAdder conflicts = new LongAdder();
 
-    public Events(List<Listener> listeners) {
+    public Events(List<Listener> listeners, Function<DecodedRecord, RecordInfo> describe) {
+        this.describe = describe;
         this.listeners = List.copyOf(listeners);
         this.mayBlock = listeners.stream().anyMatch(Listener::mayBlock);
     }
@@ -48,48 +50,49 @@ public final class Events {
         tell(listener -> listener.called(operation, outcome));
     }
 
-    public void fellIntoDoubt(LeaseHolder hold) {
-        RecordData contents = hold.contents();
+    public void fellIntoDoubt(RecordId id, RecordData data) {
         LOG.warn(
                 "Record {} of operation {} is in doubt: {}",
-                PrintedId.of(hold.id(), contents),
-                Text.quote(contents.request().operation()),
-                Text.escape(contents.progress().cause()));
+                PrintedId.of(id, data),
+                Text.quote(data.request().operation()),
+                Text.escape(data.progress().cause()));
     }
 
-    public void conflict(LeaseHolder hold) {
-        String operation = hold.contents().request().operation();
+    public void conflict(RecordId id, RecordData data) {
+        String operation = data.request().operation();
         conflicts.increment();
         LOG.error(
-                "Conflict: an attempt at record {} of operation {} ended after it had been superseded, so its ending"
+                "Conflict: an attempt at record {} of operation {} ended after it had been superseded, so its outcome"
                         + " was not stored. Check that the effect did not happen twice",
-                PrintedId.of(hold.id(), hold.contents()),
+                PrintedId.of(id, data),
                 Text.quote(operation));
-        tell(listener -> listener.conflict(operation, PrintedId.keyOf(hold.id())));
+        tell(listener -> listener.conflict(operation, PrintedId.keyOf(id)));
     }
 
-    public void resolved(RecordInfo record, Resolution<?> resolution, String source) {
+    public void resolved(DecodedRecord record, Resolution.Kind kind, String words, String source) {
         LOG.info(
                 "Resolved record {} of operation {}: {} (source: {})",
-                record.id(),
-                Text.quote(record.operation()),
-                resolution,
+                record.printedId(),
+                Text.quote(record.request().operation()),
+                words,
                 Text.escape(source));
-        tell(listener -> listener.resolved(record, resolution.kind(), source));
+        tell(listener -> listener.resolved(describe.apply(record), kind, source));
     }
 
-    public void abandoned(RecordInfo record, String source) {
+    public void abandoned(DecodedRecord record, String source) {
         LOG.info(
                 "Abandoned record {} of operation {} (source: {})",
-                record.id(),
-                Text.quote(record.operation()),
+                record.printedId(),
+                Text.quote(record.request().operation()),
                 Text.escape(source));
     }
 
-    /** Empty without a listener, so that requests are not timed for nobody. */
-    public Optional<StoreClient.Timings> timings() {
-        StoreClient.Timings keep = (request, took, failed) -> timings.offer(new Timing(request, took, failed));
-        return listeners.isEmpty() ? Optional.empty() : Optional.of(keep);
+    boolean hasListeners() {
+        return !listeners.isEmpty();
+    }
+
+    void storeAnswered(String request, Duration took, boolean failed) {
+        timings.offer(new Timing(request, took, failed));
     }
 
     /** Tells the listeners of the timings that are waiting now. */

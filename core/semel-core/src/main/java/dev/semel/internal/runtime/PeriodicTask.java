@@ -1,6 +1,5 @@
 package dev.semel.internal.runtime;
 
-import dev.semel.internal.Threads;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -8,21 +7,23 @@ import org.jspecify.annotations.Nullable;
 /** A background task that is repeated until it is stopped, whatever it throws. */
 public final class PeriodicTask {
     private final String name;
+    private final Scheduler scheduler;
     private final Duration interval;
     private final Runnable task;
     private volatile boolean stopped;
     private volatile boolean failing;
     private volatile @Nullable Future<?> next;
 
-    public PeriodicTask(String name, Duration interval, Runnable task) {
+    public PeriodicTask(String name, Scheduler scheduler, Duration interval, Runnable task) {
         this.name = name;
+        this.scheduler = scheduler;
         this.interval = interval;
         this.task = task;
     }
 
     public void start() {
         if (!stopped) {
-            next = Threads.after(interval, () -> Threads.BACKGROUND.execute(this::runOnce));
+            next = scheduler.after(interval, () -> scheduler.background().execute(this::runOnce));
         }
     }
 

@@ -1,20 +1,16 @@
 package dev.semel.internal.runtime;
 
-import dev.semel.internal.Checks;
-import dev.semel.internal.Threads;
+import dev.semel.internal.Causes;
 import dev.semel.store.StoreException;
-import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Future;
 
-/** The few things that {@link CompletionStage} leaves out. */
+/** Small additions to {@link CompletionStage}. */
 public final class Stages {
     private Stages() {}
 
-    /** The stage that {@code start} returns, or one that has failed with whatever it threw. */
+    /** Returns a copy of the stage that {@code start} returns, or a stage that has failed with whatever it threw. */
     public static <V> CompletableFuture<V> start(Callable<? extends CompletionStage<V>> start) {
         CompletableFuture<V> copy = new CompletableFuture<>();
         try {
@@ -31,27 +27,8 @@ public final class Stages {
         return copy;
     }
 
-    /** Starts a request to the store, and fails it as unknown if no answer comes in time. The request itself goes on. */
-    public static <V> CompletableFuture<V> within(Duration timeout, Callable<? extends CompletionStage<V>> request) {
-        CompletableFuture<V> answer = start(request);
-        if (!answer.isDone()) {
-            Future<?> timer = Threads.after(
-                    timeout,
-                    () -> answer.completeExceptionally(new StoreException(
-                            StoreException.Kind.UNKNOWN, "The store did not answer within " + Checks.spell(timeout))));
-            answer.whenComplete((value, failure) -> timer.cancel(false));
-        }
-        return answer;
-    }
-
-    /** The exception that a stage failed with, out of its wrappers. */
-    public static Throwable causeOf(Throwable failure) {
-        Throwable cause = failure.getCause();
-        return failure instanceof CompletionException && cause != null ? causeOf(cause) : failure;
-    }
-
-    /** What a failure says of the write that it ended. */
+    /** Returns what a failure says about the write that it ended. */
     public static StoreException.Kind kindOf(Throwable failure) {
-        return causeOf(failure) instanceof StoreException known ? known.kind() : StoreException.Kind.UNKNOWN;
+        return Causes.unwrap(failure) instanceof StoreException known ? known.kind() : StoreException.Kind.UNKNOWN;
     }
 }

@@ -22,12 +22,10 @@ public final class StoreProbe {
     private StoreProbe() {}
 
     /** The stage fails as the store does, and within its timeout. */
-    public static CompletableFuture<?> run(StoreClient node) {
-        Store store = node.store();
-        return Stages.within(
-                node.timeout(),
-                () -> store.leases()
-                        .acquire(LEASE, HOLDER, Duration.ofSeconds(1))
-                        .thenCombine(store.remove(ABSENT, HOLDER), (lease, removed) -> removed));
+    public static CompletableFuture<?> run(StoreClient client) {
+        Store store = client.direct();
+        return client.send(() -> store.leases()
+                .acquire(LEASE, HOLDER, Duration.ofSeconds(1))
+                .thenCombine(store.remove(ABSENT, HOLDER), (lease, removed) -> removed));
     }
 }

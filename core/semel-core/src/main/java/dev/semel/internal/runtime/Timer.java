@@ -16,71 +16,71 @@ import org.jspecify.annotations.Nullable;
  * <p>A scheduled executor takes a lock to add a task and again to drop it, and often wakes its thread. So a distant
  * task first waits on a lock-free stack, and goes to the executor, with its exact time, only if it outlives that wait.
  */
-public final class Timer {
-    static final Duration PROBATION = Duration.ofMillis(50);
+final class Timer {
+    static final Duration HOLDING_TIME = Duration.ofMillis(50);
 
     private final ScheduledExecutorService executor;
-    private final AtomicReference<@Nullable Alarm> newest = new AtomicReference<>();
-    private final AtomicBoolean sweepPlanned = new AtomicBoolean();
+    private final AtomicReference<@Nullable Timeout> newest = new AtomicReference<>();
+    private final AtomicBoolean flushPlanned = new AtomicBoolean();
 
-    public Timer(ScheduledExecutorService executor) {
+    Timer(ScheduledExecutorService executor) {
         this.executor = executor;
     }
 
-    public Future<?> after(Duration delay, Runnable task) {
-        if (delay.compareTo(PROBATION) <= 0) {
+    Future<?> after(Duration delay, Runnable task) {
+        if (delay.compareTo(HOLDING_TIME) <= 0) {
             return executor.schedule(task, delay.toNanos(), NANOSECONDS);
         }
-        Alarm alarm = new Alarm(task, System.nanoTime() + delay.toNanos());
-        push(alarm);
-        planSweep();
-        return alarm;
+        Timeout timeout = new Timeout(task, System.nanoTime() + delay.toNanos());
+        push(timeout);
+        planFlush();
+        return timeout;
     }
 
-    private void push(Alarm alarm) {
+    private void push(Timeout timeout) {
         do {
-            alarm.older = newest.get();
-        } while (!newest.compareAndSet(alarm.older, alarm));
+            timeout.older = newest.get();
+        } while (!newest.compareAndSet(timeout.older, timeout));
     }
 
-    /** If the executor fails, as it does when memory runs short, the next task plans the sweep. */
-    private void planSweep() {
-        if (!sweepPlanned.get() && sweepPlanned.compareAndSet(false, true)) {
+    /** If the executor fails, as it does when memory runs short, the next task plans the flush. */
+    private void planFlush() {
+        if (!flushPlanned.get() && flushPlanned.compareAndSet(false, true)) {
             try {
-                executor.schedule(this::sweep, PROBATION.toNanos(), NANOSECONDS);
+                executor.schedule(this::flush, HOLDING_TIME.toNanos(), NANOSECONDS);
             } catch (RuntimeException | Error e) {
-                sweepPlanned.set(false);
+                flushPlanned.set(false);
                 throw e;
             }
         }
     }
 
-    private void sweep() {
-        sweepPlanned.set(false);
-        Alarm next = newest.getAndSet(null);
+    private void flush() {
+        flushPlanned.set(false);
+        Timeout next = newest.getAndSet(null);
         boolean failed = false;
         while (next != null) {
-            Alarm alarm = next;
-            next = alarm.older;
-            alarm.older = null;
+            Timeout timeout = next;
+            next = timeout.older;
+            timeout.older = null;
             try {
-                alarm.scheduleUnlessCancelled();
+                timeout.scheduleUnlessCancelled();
             } catch (RuntimeException | Error e) {
-                push(alarm);
+                push(timeout);
                 failed = true;
             }
         }
         if (failed) {
-            planSweep();
+            planFlush();
         }
     }
 
-    private final class Alarm extends FutureTask<@Nullable Void> {
+    private final class Timeout extends FutureTask<@Nullable Void> {
         private final long dueAt;
-        private @Nullable Alarm older;
+        private @Nullable Timeout older;
         private volatile @Nullable Future<?> scheduled;
 
-        Alarm(Runnable task, long dueAt) {
+        Timeout(Runnable task, long dueAt) {
             super(task, null);
             this.dueAt = dueAt;
         }

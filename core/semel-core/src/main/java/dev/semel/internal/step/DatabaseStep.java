@@ -1,8 +1,5 @@
 package dev.semel.internal.step;
 
-import dev.semel.Blocking;
-import dev.semel.CommitFailedException;
-import dev.semel.InProgressException;
 import dev.semel.Outcome;
 import dev.semel.StoreUnavailableException;
 import dev.semel.TransactionalWork;
@@ -12,8 +9,7 @@ import dev.semel.internal.codec.OutcomeCodec;
 import dev.semel.internal.lease.LeaseHolder;
 import dev.semel.internal.record.Change;
 import dev.semel.internal.record.StateMachine;
-import dev.semel.internal.runtime.Stages;
-import dev.semel.internal.transaction.TransactionalCall;
+import dev.semel.internal.runtime.Errors;
 import dev.semel.store.StoreException;
 import dev.semel.store.Transaction;
 import dev.semel.store.Write;
@@ -27,43 +23,43 @@ import org.jspecify.annotations.Nullable;
  */
 final class DatabaseStep<R extends @Nullable Object> {
     private final OperationDefinition<?> operation;
-    private final LeaseHolder hold;
+    private final LeaseHolder holder;
     private final String step;
-    private final String subject;
-    private final OutcomeCodec<R> results;
+
+    private final OutcomeCodec<R> codec;
+    private final StepRecorder recorder;
     private LeaseHolder.@Nullable Pause pause;
-    private int recordedBytes;
 
     DatabaseStep(
-            OperationDefinition<?> operation, LeaseHolder hold, String step, String subject, OutcomeCodec<R> results) {
+            OperationDefinition<?> operation,
+            LeaseHolder holder,
+            String step,
+            OutcomeCodec<R> codec,
+            StepRecorder recorder) {
         this.operation = operation;
-        this.hold = hold;
+        this.holder = holder;
         this.step = step;
-        this.subject = subject;
-        this.results = results;
+        this.recorder = recorder;
+        this.codec = codec;
     }
 
     /** Runs the step. Unless the outcome is completed, or failed in doubt, its writes were rolled back. */
     Outcome<R> run(TransactionalWork<R, ?> work) {
         try (Transaction transaction =
-                operation.semel().transactions("A database step").begin()) {
+                operation.engine().transactions("A database step").begin()) {
             if (!transaction.toleratesRenewals() && !pause().isHeld()) {
                 return superseded();
             }
             Connection connection = transaction.connection();
-            Outcome<R> outcome;
-            try {
-                outcome = new Outcome.Completed<>(work.run(connection), false);
-            } catch (Throwable thrown) {
-                return results.isRejection(thrown)
-                        ? new Outcome.Rejected<>(thrown, false)
-                        : new Outcome.Failed<>(thrown, false);
+            Outcome<R> outcome = codec.outcomeOf(() -> work.run(connection));
+            if (!(outcome instanceof Outcome.Completed)) {
+                return outcome;
             }
             return pause().isHeld() ? commit(transaction, outcome) : superseded();
         } catch (StoreUnavailableException e) {
             return new Outcome.Refused<>(e);
         } catch (StoreException e) {
-            return new Outcome.Refused<>(StoreUnavailableException.of(e));
+            return new Outcome.Refused<>(Errors.storeUnavailable(e));
         } finally {
             if (pause != null) {
                 pause.close();
@@ -71,40 +67,36 @@ final class DatabaseStep<R extends @Nullable Object> {
         }
     }
 
-    /** How much the step added to the journal. */
-    int recordedBytes() {
-        return recordedBytes;
-    }
-
     private Outcome<R> commit(Transaction transaction, Outcome<R> outcome) {
-        String stepSubject = subject + ", at step " + Text.quote(step) + ",";
+        String stepSubject = operation.subject(holder.id()) + ", at step " + Text.quote(step) + ",";
         try {
-            byte[] ending = results.encode(outcome);
+            byte[] encoded = codec.encode(outcome);
             Change.Put finished = (Change.Put)
-                    StateMachine.finishStep(step, ending, operation.lease()).apply(hold.contents());
-            Write write = finished.toWrite(hold.id());
+                    StateMachine.finishStep(step, encoded, operation.lease()).apply(holder.data());
+            Write write = finished.toWrite(holder.id());
             if (!transaction.replace(pause().stamp(), write)) {
                 pause().failed();
                 return superseded();
             }
-            pause().wrote(write, finished.contents());
-            recordedBytes = ending.length;
+            pause().wrote(write, finished.data());
+            recorder.count(encoded.length);
             return outcome;
-        } catch (OutcomeCodec.Unstorable e) {
-            return new Outcome.Failed<>(new CommitFailedException(stepSubject, e), false);
+        } catch (OutcomeCodec.UnstorableException e) {
+            return new Outcome.Failed<>(Errors.rolledBack(stepSubject, e), false);
         } catch (StoreException e) {
             pause().failed();
-            return new Outcome.Failed<>(
-                    TransactionalCall.commitFailure(stepSubject, e), e.kind() == StoreException.Kind.UNKNOWN);
+            return new Outcome.Failed<>(Errors.commitFailed(stepSubject, e), e.kind() == StoreException.Kind.UNKNOWN);
         }
     }
 
     /** Stops renewals until the step ends, since each would change the stamp that the step must quote. */
     private LeaseHolder.Pause pause() {
         if (pause == null) {
-            CompletableFuture<LeaseHolder.Pause> coming = hold.pause();
+            CompletableFuture<LeaseHolder.Pause> coming = holder.pause();
             try {
-                pause = Blocking.await(Stages.within(operation.patience(), () -> coming));
+                pause = operation
+                        .store()
+                        .await(operation.store().send(operation.store().writeTimeout(), () -> coming));
             } catch (StoreUnavailableException e) {
                 coming.thenAccept(LeaseHolder.Pause::close);
                 throw e;
@@ -114,6 +106,6 @@ final class DatabaseStep<R extends @Nullable Object> {
     }
 
     private Outcome<R> superseded() {
-        return new Outcome.Refused<>(new InProgressException(subject));
+        return new Outcome.Refused<>(Errors.inProgress(operation.subject(holder.id())));
     }
 }

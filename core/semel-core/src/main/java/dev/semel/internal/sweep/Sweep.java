@@ -1,62 +1,44 @@
 package dev.semel.internal.sweep;
 
-import dev.semel.Blocking;
-import dev.semel.internal.call.OperationDefinition;
-import dev.semel.internal.doubt.ResolverQueue;
 import dev.semel.internal.record.DecodedRecord;
-import dev.semel.internal.record.RecordData.Request;
-import dev.semel.internal.record.StateMachine;
+import dev.semel.internal.runtime.Engine;
 import dev.semel.internal.runtime.RecordScanner;
-import dev.semel.internal.runtime.StoreClient;
-import dev.semel.store.Page;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the records in doubt whose client has not come back, and deletes obsolete ones. Each round looks at a bounded
- * number of records and the next goes on from there, so that records which nothing can settle starve no others.
+ * Finds the namespace's unfinished records whose deadline has passed, and gives them to handlers. Each round reads a
+ * bounded number and the next goes on from there, so records that no handler can settle do not hide the others.
  */
 public final class Sweep {
-    private static final int PAGE = 500;
-    private static final int PAGES_A_ROUND = 10;
+    private static final int PAGE_SIZE = 500;
+    private static final int PAGES_PER_ROUND = 10;
 
-    private final StoreClient node;
-    private final String namespace;
-    private final Map<String, ResolverQueue> operations = new ConcurrentHashMap<>();
-
+    private final Engine engine;
+    private final List<Consumer<DecodedRecord>> handlers;
     private volatile @Nullable String cursor;
 
-    public Sweep(StoreClient node, String namespace) {
-        this.node = node;
-        this.namespace = namespace;
+    /** @param handlers each is given every record, without its payload, and picks those that are due for it */
+    Sweep(Engine engine, List<Consumer<DecodedRecord>> handlers) {
+        this.engine = engine;
+        this.handlers = handlers;
     }
 
-    public void watch(OperationDefinition<?> operation) {
-        operations.put(operation.name(), new ResolverQueue(operation));
-    }
-
-    public void round() {
-        for (int pages = 0; pages < PAGES_A_ROUND; pages++) {
-            Page<DecodedRecord> page = new RecordScanner(node).entries(false, cursor, PAGE);
-            page.items().forEach(this::visit);
-            cursor = page.items().stream().anyMatch(StateMachine::isBeforeDeadline) ? null : page.next();
+    void round() {
+        for (int pages = 0; pages < PAGES_PER_ROUND; pages++) {
+            RecordScanner.Batch page = new RecordScanner(engine).read(false, cursor, PAGE_SIZE);
+            page.records().forEach(this::handle);
+            cursor = page.mayHaveMoreOverdue() ? page.next() : null;
             if (cursor == null) {
                 return;
             }
         }
     }
 
-    private void visit(DecodedRecord listed) {
-        Request request = listed.contents().request();
-        if (node.isClosing() || !request.namespace().equals(namespace)) {
-            return;
-        }
-        ResolverQueue questions = operations.get(request.operation());
-        if (StateMachine.isObsolete(listed)) {
-            Blocking.await(node.remove(listed.id(), listed.stored().stamp()));
-        } else if (questions != null) {
-            questions.offer(listed);
+    private void handle(DecodedRecord listed) {
+        if (!engine.inFlight().isClosing() && listed.request().namespace().equals(engine.namespace())) {
+            handlers.forEach(handler -> handler.accept(listed));
         }
     }
 }

@@ -1,25 +1,23 @@
 package dev.semel.internal.transaction;
 
 import dev.semel.BatchWork;
-import dev.semel.Call;
-import dev.semel.CommitFailedException;
 import dev.semel.Outcome;
 import dev.semel.RefusedException;
-import dev.semel.StoreUnavailableException;
 import dev.semel.internal.Checks;
 import dev.semel.internal.call.BoundCall;
+import dev.semel.internal.call.CallData;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.codec.NoResult;
 import dev.semel.internal.codec.OutcomeCodec;
 import dev.semel.internal.record.RecordData.Request;
 import dev.semel.internal.record.StateMachine;
+import dev.semel.internal.runtime.Errors;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Transaction;
 import dev.semel.store.Write;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Many transactional calls with one claim, one run of the work and one commit. */
 public final class TransactionalBatch<I, T extends @Nullable Object> {
-    public static final int LARGEST = 1_000;
-    private static final int MOST_RESULT_BYTES = 64 << 20;
+    public static final int MAX_SIZE = 1_000;
+    private static final int MAX_RESULT_BYTES = 64 << 20;
 
     private record Member<I>(int index, I item, BoundCall call) {
         RecordId id() {
@@ -52,8 +50,8 @@ public final class TransactionalBatch<I, T extends @Nullable Object> {
     private final Map<RecordId, Transaction.Claim> claims = new HashMap<>();
     private final Map<Integer, Outcome<T>> ran = new HashMap<>();
 
-    public TransactionalBatch(TransactionalCall<T> calls, List<I> items, Function<? super I, Call> callOf) {
-        Checks.within("size of a batch", items.size(), 0, LARGEST);
+    public TransactionalBatch(TransactionalCall<T> calls, List<I> items, Function<? super I, CallData> callOf) {
+        Checks.within("size of a batch", items.size(), 0, MAX_SIZE);
         this.calls = calls;
         this.operation = calls.operation();
         for (I item : items) {
@@ -91,9 +89,7 @@ public final class TransactionalBatch<I, T extends @Nullable Object> {
             for (Member<I> member : members) {
                 // A copy that differs from the winner is "in progress" until the winner has committed.
                 Member<I> winner = winners.get(member.id());
-                boolean agreesWithWinner = winner != null
-                        && Arrays.equals(
-                                winner.request().fingerprint(), member.request().fingerprint());
+                boolean agreesWithWinner = winner != null && winner.request().matches(member.request());
                 if (!agreesWithWinner && outcomeOf(member) instanceof Outcome.Refused<T> refused) {
                     refusals.put(member.index(), refused.exception());
                     calls.announce(refused);
@@ -126,17 +122,17 @@ public final class TransactionalBatch<I, T extends @Nullable Object> {
         Map<RecordId, Member<I>> firsts = new LinkedHashMap<>();
         members.forEach(member -> firsts.putIfAbsent(member.id(), member));
         // Without results, nothing in a record depends on the work.
-        boolean foreseen = hasNoResults() && transaction.acceptsCompletedClaims();
+        boolean completeAtOnce = hasNoResults() && transaction.acceptsCompletedClaims();
         List<Write> wanted = firsts.values().stream()
-                .map(member -> foreseen ? emptyCompletionOf(member) : calls.claimOf(member.call()))
+                .map(member -> completeAtOnce ? emptyCompletionOf(member) : calls.claimOf(member.call()))
                 .toList();
         try {
-            List<Transaction.Claim> met = transaction.claim(wanted, false);
+            List<Transaction.Claim> answers = transaction.claim(wanted, false);
             for (int i = 0; i < wanted.size(); i++) {
-                claims.put(wanted.get(i).id(), met.get(i));
+                claims.put(wanted.get(i).id(), answers.get(i));
             }
         } catch (StoreException e) {
-            throw StoreUnavailableException.of(e);
+            throw Errors.storeUnavailable(e);
         }
         return firsts.values().stream()
                 .filter(member -> claims.get(member.id()) instanceof Transaction.Won)
@@ -146,40 +142,40 @@ public final class TransactionalBatch<I, T extends @Nullable Object> {
     private void complete(Transaction transaction, List<Member<I>> fresh, List<T> returned) {
         List<T> results = onePerItem(returned, fresh.size());
         List<Write> writes = new ArrayList<>();
-        int room = MOST_RESULT_BYTES;
+        int room = MAX_RESULT_BYTES;
         for (int i = 0; i < fresh.size(); i++) {
             Member<I> member = fresh.get(i);
             Outcome<T> outcome = new Outcome.Completed<>(results.get(i), false);
-            Write write = completionOf(member, outcome, room);
-            room -= write.payload().length;
+            byte[] payload = encode(outcome, member, room);
+            Write write = completionOf(member, payload);
+            room -= payload.length;
             writes.add(write);
             ran.put(member.index(), outcome);
             // A later member with this id finds the record as any retry would.
             claims.put(
                     member.id(),
-                    new Transaction.Found(new StoredRecord(
-                            write.id(), write.stamp(), true, 0, 0, 0, write.header(), write.payload())));
+                    new Transaction.Found(
+                            new StoredRecord(write.id(), write.stamp(), true, 0, 0, 0, write.header(), payload)));
         }
         try {
             transaction.complete(writes);
         } catch (StoreException e) {
             String first = fresh.get(0).call().subject();
-            throw TransactionalCall.commitFailure(first + ", with the rest of its batch,", e);
+            throw Errors.commitFailed(first + ", with the rest of its batch,", e);
         }
     }
 
-    private Write completionOf(Member<I> member, Outcome<T> outcome, int room) {
-        return StateMachine.commit(member.request(), encode(outcome, member, room))
-                .toWrite(member.id());
+    private Write completionOf(Member<I> member, byte[] payload) {
+        return StateMachine.commit(member.request(), payload).toWrite(member.id());
     }
 
     @SuppressWarnings("NullAway") // The result type of an operation without results allows null.
     private Write emptyCompletionOf(Member<I> member) {
-        return completionOf(member, new Outcome.Completed<>(null, false), MOST_RESULT_BYTES);
+        return completionOf(member, encode(new Outcome.Completed<>(null, false), member, MAX_RESULT_BYTES));
     }
 
     private boolean hasNoResults() {
-        return operation.results().codec() == NoResult.CODEC;
+        return operation.codec().codec() == NoResult.CODEC;
     }
 
     @SuppressWarnings("NullAway") // The result type of an operation without results allows null.
@@ -196,14 +192,14 @@ public final class TransactionalBatch<I, T extends @Nullable Object> {
 
     private byte[] encode(Outcome<T> outcome, Member<I> member, int room) {
         try {
-            byte[] ending = operation.results().encode(outcome);
-            if (ending.length > room) {
-                throw new OutcomeCodec.Unstorable(
+            byte[] encoded = operation.codec().encode(outcome);
+            if (encoded.length > room) {
+                throw new OutcomeCodec.UnstorableException(
                         "the results of a batch may take 64 MiB in all. Use smaller batches", null);
             }
-            return ending;
-        } catch (OutcomeCodec.Unstorable e) {
-            throw new CommitFailedException(member.call().subject() + ", with the rest of its batch,", e);
+            return encoded;
+        } catch (OutcomeCodec.UnstorableException e) {
+            throw Errors.rolledBack(member.call().subject() + ", with the rest of its batch,", e);
         }
     }
 

@@ -1,14 +1,9 @@
 package dev.semel.internal.transaction;
 
-import dev.semel.Call;
-import dev.semel.CommitFailedException;
-import dev.semel.CommitUnknownException;
-import dev.semel.InProgressException;
 import dev.semel.Outcome;
 import dev.semel.RefusedException;
 import dev.semel.StoreUnavailableException;
 import dev.semel.TransactionalWork;
-import dev.semel.internal.BackOff;
 import dev.semel.internal.call.BoundCall;
 import dev.semel.internal.call.Lookups;
 import dev.semel.internal.call.OperationDefinition;
@@ -20,13 +15,16 @@ import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.record.StateMachine.Next;
 import dev.semel.internal.record.StateMachine.Policy;
 import dev.semel.internal.record.Tokens;
+import dev.semel.internal.runtime.Errors;
+import dev.semel.internal.runtime.Polling;
 import dev.semel.store.StoreException;
 import dev.semel.store.Transaction;
+import dev.semel.store.Transactions;
 import dev.semel.store.Write;
+import java.sql.Connection;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,24 +36,34 @@ import org.jspecify.annotations.Nullable;
 public record TransactionalCall<T extends @Nullable Object>(
         OperationDefinition<T> operation, Supplier<Transaction> opener, boolean joined) {
 
-    public Outcome<T> run(Call given, TransactionalWork<T, ?> work) {
+    /** Returns calls that each open and commit a transaction of their own. */
+    public static <T extends @Nullable Object> TransactionalCall<T> own(
+            OperationDefinition<T> operation, Transactions transactions) {
+        return new TransactionalCall<>(operation, transactions::begin, false);
+    }
+
+    /** Returns calls that take part in the transaction that is open on a connection. */
+    public static <T extends @Nullable Object> TransactionalCall<T> joined(
+            OperationDefinition<T> operation, Transactions transactions, Connection connection) {
+        return new TransactionalCall<>(operation, () -> transactions.join(connection), true);
+    }
+
+    public Outcome<T> run(BoundCall call, TransactionalWork<T, ?> work) {
         Objects.requireNonNull(work, "work");
-        BoundCall call = BoundCall.of(operation, given);
         try {
             // The tenant may choose the database, so it is restored before the transaction begins.
-            return operation.semel().callAs(call.request().tenant(), () -> run(call, work));
+            return operation.engine().callAs(call.request().tenant(), () -> runOrWait(call, work));
         } catch (Exception e) {
             throw Outcomes.rethrow(e);
         }
     }
 
-    private Outcome<T> run(BoundCall call, TransactionalWork<T, ?> work) {
-        long waitUntil = System.nanoTime() + operation.longestWait().toNanos();
-        BackOff pauses = BackOff.forWaiting();
+    private Outcome<T> runOrWait(BoundCall call, TransactionalWork<T, ?> work) {
+        Polling polling = new Polling(operation.engine().scheduler(), operation.maxWait());
         Outcome<T> outcome = tryOnce(call, work);
         // A waiter holds no connection of Semel's between tries, so waiters cannot drain the pool.
-        while (isInProgress(outcome) && waitUntil - System.nanoTime() > 0) {
-            sleep(pauses.nextBefore(waitUntil).toNanos(), call);
+        while (isInProgress(outcome) && polling.hasTimeLeft()) {
+            sleep(polling.nextPause(), call);
             outcome = tryOnce(call, work);
         }
         announce(outcome);
@@ -64,13 +72,11 @@ public record TransactionalCall<T extends @Nullable Object>(
 
     /** Opens the transaction, or throws {@link StoreUnavailableException}. */
     Transaction open() {
-        if (operation.node().isClosing()) {
-            throw StoreUnavailableException.closed();
-        }
+        operation.engine().checkOpen();
         try {
             return opener.get();
         } catch (StoreException e) {
-            throw StoreUnavailableException.of(e);
+            throw Errors.storeUnavailable(e);
         }
     }
 
@@ -83,38 +89,29 @@ public record TransactionalCall<T extends @Nullable Object>(
     /** The outcome of a call whose claim was not won. */
     Outcome<T> answer(Transaction.Claim claim, BoundCall call) {
         if (!(claim instanceof Transaction.Found found)) {
-            return new Outcome.Refused<>(new InProgressException(call.subject()));
+            return new Outcome.Refused<>(Errors.inProgress(call.subject()));
         }
         try {
-            DecodedRecord entry = DecodedRecord.of(found.record());
-            Next next = StateMachine.next(entry, call.comparableTo(entry), Policy.HOLD);
+            DecodedRecord record = operation.store().decode(found.record());
+            Next next = StateMachine.next(record, call.comparableTo(record), Policy.HOLD);
             if (next == Next.CLAIM) {
                 // A leased call left it. This transaction may hold a lock on it, so the removal is not waited for.
-                operation.node().remove(entry.id(), entry.stored().stamp());
+                operation.store().remove(record.id(), record.stored().stamp());
             }
-            return Lookups.outcome(operation, entry, next);
+            return Lookups.outcome(operation, record, next);
         } catch (StoreUnavailableException e) {
             return new Outcome.Refused<>(e);
         } catch (FormatException e) {
-            return new Outcome.Refused<>(StoreUnavailableException.of(e));
+            return new Outcome.Refused<>(Errors.storeUnavailable(e));
         }
     }
 
-    /** Inside a caller's transaction, a result is not a fact until that commits. */
+    /** Tells the listeners, unless the outcome is final only once the caller's own transaction commits. */
     void announce(Outcome<T> outcome) {
-        boolean awaitsCommit = outcome instanceof Outcome.Completed<T> completed
-                ? !completed.replayed()
-                : outcome instanceof Outcome.Rejected<T> rejected && !rejected.replayed();
-        if (!(joined && awaitsCommit)) {
+
+        if (!(joined && Outcomes.isFirstAnswer(outcome))) {
             operation.events().called(operation.name(), outcome);
         }
-    }
-
-    /** What the caller hears of a commit that failed. */
-    public static RuntimeException commitFailure(String subject, StoreException failure) {
-        return failure.kind() == StoreException.Kind.UNKNOWN
-                ? new CommitUnknownException(subject, failure)
-                : new CommitFailedException(subject, failure);
     }
 
     private Outcome<T> tryOnce(BoundCall call, TransactionalWork<T, ?> work) {
@@ -122,42 +119,38 @@ public record TransactionalCall<T extends @Nullable Object>(
             Transaction.Claim claim = transaction
                     .claim(
                             List.of(claimOf(call)),
-                            !operation.results().rejections().isEmpty())
+                            !operation.codec().rejections().isEmpty())
                     .get(0);
             return claim instanceof Transaction.Won ? work(transaction, call, work) : answer(claim, call);
         } catch (StoreUnavailableException e) {
             return new Outcome.Refused<>(e);
         } catch (StoreException e) {
-            return new Outcome.Refused<>(StoreUnavailableException.of(e));
+            return new Outcome.Refused<>(Errors.storeUnavailable(e));
         }
     }
 
     private Outcome<T> work(Transaction transaction, BoundCall call, TransactionalWork<T, ?> work) {
-        Outcome<T> outcome;
-        try {
-            outcome = new Outcome.Completed<>(work.run(transaction.connection()), false);
-        } catch (Throwable thrown) {
-            if (!operation.results().isRejection(thrown)) {
-                transaction.workFailed(thrown);
-                return new Outcome.Failed<>(thrown, false);
-            }
-            outcome = new Outcome.Rejected<>(thrown, false);
+        Outcome<T> outcome = operation.codec().outcomeOf(() -> work.run(transaction.connection()));
+        if (outcome instanceof Outcome.Failed<T> failed) {
+            transaction.workFailed(failed.cause());
+            return failed;
         }
         Write write;
         try {
-            write = StateMachine.commit(call.request(), operation.results().encode(outcome))
+            write = StateMachine.commit(call.request(), operation.codec().encode(outcome))
                     .toWrite(call.id());
             if (outcome instanceof Outcome.Rejected) {
                 transaction.undoWork();
             }
-        } catch (OutcomeCodec.Unstorable | StoreException e) {
-            return new Outcome.Failed<>(new CommitFailedException(call.subject(), e), false);
+        } catch (OutcomeCodec.UnstorableException | StoreException e) {
+            return new Outcome.Failed<>(Errors.rolledBack(call.subject(), e), false);
         }
         try {
             transaction.complete(List.of(write));
             return outcome;
         } catch (StoreException e) {
-            return new Outcome.Failed<>(commitFailure(call.subject(), e), e.kind() == StoreException.Kind.UNKNOWN);
+            return new Outcome.Failed<>(
+                    Errors.commitFailed(call.subject(), e), e.kind() == StoreException.Kind.UNKNOWN);
         }
     }
 
@@ -165,13 +158,12 @@ public record TransactionalCall<T extends @Nullable Object>(
         return outcome instanceof Outcome.Refused<?> refused && refused.reason() == RefusedException.Reason.IN_PROGRESS;
     }
 
-    private void sleep(long nanos, BoundCall call) {
+    private void sleep(Duration pause, BoundCall call) {
         try {
-            TimeUnit.NANOSECONDS.sleep(nanos);
+            operation.engine().scheduler().sleep(pause);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new CancellationException(
-                    "The thread was interrupted, so the call with " + call.subject() + " ran nothing");
+            throw Errors.interrupted(call.subject());
         }
     }
 }

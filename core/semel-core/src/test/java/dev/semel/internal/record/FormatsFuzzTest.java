@@ -2,9 +2,10 @@ package dev.semel.internal.record;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.internal.record.RecordData.Asking;
+import dev.semel.internal.Sha256;
 import dev.semel.internal.record.RecordData.Progress;
 import dev.semel.internal.record.RecordData.Request;
+import dev.semel.internal.record.RecordData.ResolverTurn;
 import dev.semel.store.RecordId;
 import dev.semel.testing.Fuzz;
 import java.time.Duration;
@@ -25,7 +26,10 @@ class FormatsFuzzTest {
         Fuzz.run(300, fuzz -> {
             RecordData contents = contents(fuzz);
 
-            assertThat(HeaderFormat.read(HeaderFormat.write(contents), NONE))
+            assertThat(HeaderFormat.read(
+                            HeaderFormat.write(contents),
+                            NONE,
+                            contents.progress().phase() == Phase.COMPLETED))
                     .usingRecursiveComparison()
                     .isEqualTo(contents);
         });
@@ -37,7 +41,7 @@ class FormatsFuzzTest {
                 10_000,
                 BOTH,
                 fuzz -> rewrite(fuzz.mutate(HeaderFormat.write(contents(fuzz))), bytes -> {
-                    RecordData read = HeaderFormat.read(bytes, NONE);
+                    RecordData read = HeaderFormat.read(bytes, NONE, false);
                     // Damage can leave a whole header of version 1, which is never written.
                     return bytes[0] == 1 ? bytes : HeaderFormat.write(read);
                 }));
@@ -69,7 +73,7 @@ class FormatsFuzzTest {
                 journal = journal.with(step, ending);
             }
 
-            Map<String, byte[]> read = Journal.read(journal.write()).endings();
+            Map<String, byte[]> read = Journal.read(journal.write()).outcomes();
 
             assertThat(read.keySet()).containsExactlyElementsOf(endings.keySet());
             read.forEach((step, ending) -> assertThat(ending).isEqualTo(endings.get(step)));
@@ -106,22 +110,29 @@ class FormatsFuzzTest {
     }
 
     private static RecordData contents(Fuzz fuzz) {
+        RecordKind kind = fuzz.oneOf(RecordKind.values());
+        Phase phase = fuzz.oneOf(
+                kind == RecordKind.STEPPED
+                        ? Phase.values()
+                        : new Phase[] {Phase.WORKING, Phase.IN_DOUBT, Phase.FREED, Phase.COMPLETED});
+        String step = phase.hasPendingEffect() ? (kind == RecordKind.STEPPED ? "s" : "") + text(fuzz) : "";
+        String cause = phase.hasStopped() ? "c" + text(fuzz) : "";
         return new RecordData(
                 new Request(
                         text(fuzz),
                         text(fuzz),
-                        Digests.sha256(fuzz.bytes(1)),
+                        Sha256.of(fuzz.bytes(1)),
                         fuzz.bytes(16),
                         text(fuzz),
                         Duration.ofMillis(fuzz.number(41)),
-                        fuzz.oneOf(RecordData.Kind.values()),
+                        kind,
                         fuzz.oneIn(2) ? 1 : count(fuzz),
                         text(fuzz),
                         fuzz.oneIn(2) ? Request.DEFAULT_SETTLE : Duration.ofMillis(fuzz.number(41)),
                         Duration.ofMillis(fuzz.oneIn(2) ? 0 : fuzz.number(41)),
                         fuzz.bytes(2)),
-                new Progress(fuzz.number(64), text(fuzz), count(fuzz), text(fuzz), fuzz.number(63), fuzz.oneIn(4)),
-                new Asking(fuzz.number(64), fuzz.number(63), count(fuzz)),
+                new Progress(phase, fuzz.number(64), step, count(fuzz), cause, fuzz.number(63)),
+                new ResolverTurn(fuzz.number(64), fuzz.number(63), count(fuzz)),
                 NONE);
     }
 

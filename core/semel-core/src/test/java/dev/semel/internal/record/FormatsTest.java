@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.semel.internal.record.RecordData.Asking;
-import dev.semel.internal.record.RecordData.Kind;
+import dev.semel.internal.Sha256;
 import dev.semel.internal.record.RecordData.Progress;
 import dev.semel.internal.record.RecordData.Request;
+import dev.semel.internal.record.RecordData.ResolverTurn;
 import dev.semel.store.RecordId;
 import java.time.Duration;
 import java.util.Arrays;
@@ -20,7 +20,7 @@ class FormatsTest {
     private static final HexFormat HEX = HexFormat.of();
     private static final byte[] NONE = {};
     private static final RecordId ID = Digests.recordId("default", "pay", "alice", "", "order-1");
-    private static final byte[] FINGERPRINT = Digests.sha256("100 EUR".getBytes(UTF_8));
+    private static final byte[] FINGERPRINT = Sha256.of("100 EUR".getBytes(UTF_8));
     private static final String HEADER = "01" + "026e73" + "03706179" + "020102" + "0103" + "0152" + "e807" + "01"
             + "ffffffffffffffffff01" + "0173" + "03" + "0163" + "04" + "05" + "8001" + "07";
     private static final RecordData CONTENTS = new RecordData(
@@ -31,14 +31,14 @@ class FormatsTest {
                     new byte[] {3},
                     "R",
                     Duration.ofSeconds(1),
-                    Kind.STEPPED,
+                    RecordKind.STEPPED,
                     1,
                     "",
                     Duration.ofSeconds(30),
                     Duration.ZERO,
                     new byte[] {1, 2}),
-            new Progress(-1, "s", 3, "c", 4),
-            new Asking(5, 128, 7),
+            new Progress(Phase.IN_DOUBT, -1, "s", 3, "c", 4),
+            new ResolverTurn(5, 128, 7),
             new byte[0]);
 
     @Test
@@ -48,13 +48,13 @@ class FormatsTest {
                 .isEqualTo("e1f71528-92d7-81a4-8dde-96271c1207f4");
         assertThat(Digests.downstreamKey(ID, request(FINGERPRINT, NONE), "charge"))
                 .isEqualTo("bee11564-7ec8-824b-94c2-81362554e856");
-        assertThat(Digests.credential(ID, Digests.sha256("token".getBytes(UTF_8))))
+        assertThat(Digests.credential(ID, Sha256.of("token".getBytes(UTF_8))))
                 .isEqualTo(HEX.parseHex("a32fc7331fff3fd10f0623814f099e54"));
     }
 
     @Test
     void anotherRequestUnderTheSameKeyHasAnotherDownstreamKey() {
-        assertThat(Digests.downstreamKey(ID, request(Digests.sha256(NONE), NONE), ""))
+        assertThat(Digests.downstreamKey(ID, request(Sha256.of(NONE), NONE), ""))
                 .isNotEqualTo(Digests.downstreamKey(ID, request(FINGERPRINT, NONE), ""));
     }
 
@@ -87,26 +87,26 @@ class FormatsTest {
                         new byte[] {3},
                         "R",
                         Duration.ofSeconds(1),
-                        Kind.STEPPED,
+                        RecordKind.STEPPED,
                         2,
                         "t",
                         Duration.ofMillis(10),
                         Duration.ofMillis(11),
                         new byte[] {9}),
-                new Progress(-1, "s", 3, "c", 4, true),
-                new Asking(5, 128, 7),
+                new Progress(Phase.FREED, -1, "s", 3, "c", 4),
+                new ResolverTurn(5, 128, 7),
                 NONE);
 
         assertThat(HEX.formatHex(HeaderFormat.write(contents))).isEqualTo(header);
-        assertThat(HeaderFormat.read(HEX.parseHex(header), NONE))
+        assertThat(HeaderFormat.read(HEX.parseHex(header), NONE, false))
                 .usingRecursiveComparison()
                 .isEqualTo(contents);
     }
 
     @Test
     void aVersionOneRecordKeepsItsDownstreamKeyWhenItIsWrittenAgain() {
-        RecordData rewritten =
-                HeaderFormat.read(HeaderFormat.write(HeaderFormat.read(HEX.parseHex(HEADER), NONE)), NONE);
+        RecordData rewritten = HeaderFormat.read(
+                HeaderFormat.write(HeaderFormat.read(HEX.parseHex(HEADER), NONE, false)), NONE, false);
 
         assertThat(Digests.downstreamKey(ID, rewritten.request(), ""))
                 .isEqualTo(Digests.downstreamKey(ID, request(new byte[] {1, 2}, NONE), ""));
@@ -114,7 +114,7 @@ class FormatsTest {
 
     @Test
     void versionOneHeadersAreRead() {
-        assertThat(HeaderFormat.read(HEX.parseHex(HEADER), new byte[0]))
+        assertThat(HeaderFormat.read(HEX.parseHex(HEADER), new byte[0], false))
                 .usingRecursiveComparison()
                 .isEqualTo(CONTENTS);
     }
@@ -131,7 +131,7 @@ class FormatsTest {
                 .write();
 
         assertThat(HEX.formatHex(journal)).isEqualTo("0161020007" + "01620101" + "01630502024e6f09" + "01640103");
-        assertThat(StoredOutcome.read(Journal.read(journal).endings().get("c")))
+        assertThat(StoredOutcome.read(Journal.read(journal).outcomes().get("c")))
                 .usingRecursiveComparison()
                 .isEqualTo(rejection);
     }
@@ -140,7 +140,7 @@ class FormatsTest {
     void aLaterVersionFieldOrKindIsRefusedWithAdvice() {
         String fields = HEADER.substring(2);
         assertThat(Arrays.asList("03" + fields, "02" + fields + "40", "02" + fields.replace("e80701", "e80703") + "00"))
-                .allSatisfy(later -> assertThatThrownBy(() -> HeaderFormat.read(HEX.parseHex(later), NONE))
+                .allSatisfy(later -> assertThatThrownBy(() -> HeaderFormat.read(HEX.parseHex(later), NONE, false))
                         .isInstanceOf(FormatException.class)
                         .hasMessageContaining("Upgrade"));
     }
@@ -151,7 +151,7 @@ class FormatsTest {
         for (int length = 0; length <= header.length + 1; length++) {
             byte[] damaged = Arrays.copyOf(header, length);
             if (length != header.length) {
-                assertThatThrownBy(() -> HeaderFormat.read(damaged, new byte[0]))
+                assertThatThrownBy(() -> HeaderFormat.read(damaged, new byte[0], false))
                         .isInstanceOf(FormatException.class);
             }
         }
@@ -164,7 +164,8 @@ class FormatsTest {
                         HEADER.replace("e807", "e88700"),
                         HEADER.replace("ffff01", "ffff03"),
                         HEADER.replace("026e73", "026eff")))
-                .allSatisfy(damaged -> assertThatThrownBy(() -> HeaderFormat.read(HEX.parseHex(damaged), new byte[0]))
+                .allSatisfy(damaged -> assertThatThrownBy(
+                                () -> HeaderFormat.read(HEX.parseHex(damaged), new byte[0], false))
                         .isInstanceOf(FormatException.class));
     }
 
@@ -207,7 +208,7 @@ class FormatsTest {
                 credential,
                 "",
                 Duration.ZERO,
-                Kind.LEASED,
+                RecordKind.LEASED,
                 1,
                 "",
                 Duration.ZERO,

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TimerTest {
-    private static final Duration SOON = Timer.PROBATION.plusMillis(1);
+    private static final Duration SOON = Timer.HOLDING_TIME.plusMillis(1);
     private static final Duration DISTANT = Duration.ofHours(1);
 
     private final AtomicInteger schedulingsUntilFailure = new AtomicInteger(-1);

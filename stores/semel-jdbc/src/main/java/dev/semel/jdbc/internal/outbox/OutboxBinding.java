@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.Sha256;
 import dev.semel.internal.Text;
-import dev.semel.internal.record.Digests;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import java.nio.ByteBuffer;

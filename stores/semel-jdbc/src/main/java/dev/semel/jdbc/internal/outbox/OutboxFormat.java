@@ -2,7 +2,7 @@ package dev.semel.jdbc.internal.outbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.internal.Digests;
+import dev.semel.internal.Sha256;
 import dev.semel.jdbc.OutboxMessage;
 import dev.semel.jdbc.Publisher;
 import java.nio.BufferUnderflowException;
@@ -110,7 +110,7 @@ public final class OutboxFormat {
                 .put(topic)
                 .put((byte) (key == null ? 0 : 1))
                 .put(keyOrId);
-        return ByteBuffer.wrap(Digests.sha256(input.array())).getLong();
+        return ByteBuffer.wrap(Sha256.of(input.array())).getLong();
     }
 
     /** Decodes strictly. A lenient decoder could give two damaged messages one ID, and consumers would drop the second. */

@@ -4,7 +4,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /** One call, and what really became of it. */
-final class Visit extends Actor {
+final class CallTrace extends Actor {
     final Order order;
 
     /** On the store's clock. */
@@ -39,7 +39,7 @@ final class Visit extends Actor {
     boolean committed;
     boolean answered;
 
-    Visit(Machine machine, String name, Order order, long startedAt) {
+    CallTrace(Machine machine, String name, Order order, long startedAt) {
         super(machine, name);
         this.order = order;
         this.startedAt = startedAt;

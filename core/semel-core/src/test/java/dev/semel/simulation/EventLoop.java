@@ -1,5 +1,6 @@
 package dev.semel.simulation;
 
+import dev.semel.internal.DaemonThreads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,6 +11,8 @@ import java.util.SortedSet;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
@@ -17,17 +20,19 @@ import java.util.function.BooleanSupplier;
 /**
  * Runs everything that happens in one simulation, one event at a time, on a clock of its own.
  *
- * <p>Each task that may block has a thread to itself, so blocked tasks go on in any order. Only the thread with the baton
+ * <p>Each task that may block has a thread to itself, so blocked tasks go on in any order. Only the thread with the permit
  * runs, and the order of events alone decides who gets it next, so a seed always gives the same run. Tasks that never
- * block run on whichever thread has the baton, which saves most of the hand-overs.
+ * block run on whichever thread has the permit, which saves most of the hand-overs.
  */
-final class Scheduler {
+final class EventLoop {
     static final long MILLISECOND = 1_000_000;
+
+    private static final Executor THREADS = Executors.newCachedThreadPool(DaemonThreads.numbered("simulation-"));
 
     /** Every event is late by up to this much, so that events which fall due together come in any order. */
     private static final long JITTER = MILLISECOND / 2;
 
-    private static final int MOST_EVENTS = 200_000;
+    private static final int MAX_EVENTS = 200_000;
 
     /** Unwinds code that was waiting when the run ended. */
     static final class Halt extends Error {
@@ -39,7 +44,7 @@ final class Scheduler {
     private enum Kind {
         SHORT,
         START,
-        /** Its task hands the baton to a blocked thread. */
+        /** Its task hands the permit to a blocked thread. */
         WAKE
     }
 
@@ -49,7 +54,7 @@ final class Scheduler {
     private static final class Waiter {
         final Actor actor;
         final BooleanSupplier ready;
-        final Semaphore baton = new Semaphore(0);
+        final Semaphore permit = new Semaphore(0);
         boolean woken;
 
         Waiter(Actor actor, BooleanSupplier ready) {
@@ -77,7 +82,7 @@ final class Scheduler {
     private int scheduled;
     private String violation;
 
-    Scheduler(long seed) {
+    EventLoop(long seed) {
         random = new SplittableRandom(seed);
     }
 
@@ -126,7 +131,7 @@ final class Scheduler {
             script.run();
             over = true;
         });
-        SimulatorThread.lend(this, () -> carry(runShortEvents()));
+        THREADS.execute(() -> runEvents(runShortEvents()));
         return ended;
     }
 
@@ -205,15 +210,15 @@ final class Scheduler {
             if (next.kind() == Kind.WAKE) {
                 next.task().run();
             } else {
-                SimulatorThread.lend(this, () -> carry(next));
+                THREADS.execute(() -> runEvents(next));
             }
-            waiter.baton.acquireUninterruptibly();
+            waiter.permit.acquireUninterruptibly();
         }
         waiters.remove(waiter);
     }
 
-    /** Runs events on a thread that has nothing else to do, until it can hand the baton to one that is blocked. */
-    private void carry(Event first) {
+    /** Runs events on a thread that has nothing else to do, until it can hand the permit to one that is blocked. */
+    private void runEvents(Event first) {
         Event next = first;
         while (next != null && next.kind() == Kind.START) {
             as(next.actor(), next.task());
@@ -225,7 +230,7 @@ final class Scheduler {
             ended.complete(null);
         } else {
             // It unwinds, and comes here in its turn.
-            waiters.get(0).baton.release();
+            waiters.get(0).permit.release();
         }
     }
 
@@ -234,7 +239,7 @@ final class Scheduler {
         while (!over) {
             wakeThoseReady();
             Event event = events.poll();
-            require(event != null && scheduled < MOST_EVENTS, "The run does not come to rest");
+            require(event != null && scheduled < MAX_EVENTS, "The run does not come to rest");
             if (over || !isDue(event)) {
                 continue;
             }
@@ -253,7 +258,7 @@ final class Scheduler {
         for (Waiter waiter : waiters) {
             if (!waiter.woken && waiter.ready.getAsBoolean()) {
                 waiter.woken = true;
-                schedule(Kind.WAKE, Duration.ZERO, waiter.actor, waiter.baton::release);
+                schedule(Kind.WAKE, Duration.ZERO, waiter.actor, waiter.permit::release);
             }
         }
     }

@@ -1,0 +1,30 @@
+package dev.semel.internal.runtime;
+
+import dev.semel.internal.BackOff;
+import java.time.Duration;
+
+/** The pauses between looks at something that another holds, up to a time limit. Not thread-safe. */
+public final class Polling {
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(5);
+    private static final Duration MAX_PAUSE = Duration.ofMillis(100);
+
+    private final Scheduler scheduler;
+    private final long deadline;
+    private int pauses;
+
+    public Polling(Scheduler scheduler, Duration limit) {
+        this.scheduler = scheduler;
+        this.deadline = scheduler.nanoTime() + limit.toNanos();
+    }
+
+    public boolean hasTimeLeft() {
+        return deadline - scheduler.nanoTime() > 0;
+    }
+
+    /** Returns the next pause, which ends at the time limit at the latest. */
+    public Duration nextPause() {
+        long pause = BackOff.withJitter(BackOff.doubled(FIRST_PAUSE, MAX_PAUSE, pauses++), scheduler.random())
+                .toNanos();
+        return Duration.ofNanos(Math.max(0, Math.min(pause, deadline - scheduler.nanoTime())));
+    }
+}

@@ -1,0 +1,65 @@
+package dev.semel.internal.sweep;
+
+import dev.semel.internal.call.Effect;
+import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.doubt.ResolverQueue;
+import dev.semel.internal.record.DecodedRecord;
+import dev.semel.internal.record.StateMachine;
+import dev.semel.internal.runtime.Engine;
+import dev.semel.internal.runtime.PeriodicTask;
+import dev.semel.internal.runtime.RecordScanner;
+import dev.semel.internal.runtime.Scheduler;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What a Semel does by itself: it asks resolvers about records in doubt, deletes old records, and reports timings. */
+public final class BackgroundTasks {
+    private static final Duration TIMINGS_INTERVAL = Duration.ofSeconds(1);
+
+    private final Engine engine;
+    private final Map<String, ResolverQueue> resolverQueues = new ConcurrentHashMap<>();
+    private final List<PeriodicTask> tasks;
+
+    public BackgroundTasks(Engine engine, Duration sweepInterval) {
+        this.engine = engine;
+        Scheduler scheduler = engine.scheduler();
+        Sweep sweep = new Sweep(engine, List.of(this::deleteIfObsolete, this::offerToResolver));
+        tasks = List.of(
+                new PeriodicTask("sweep of records in doubt", scheduler, sweepInterval, sweep::round),
+                new PeriodicTask(
+                        "purge of expired records", scheduler, sweepInterval, new RecordScanner(engine)::purge),
+                new PeriodicTask(
+                        "report of the store's timings", scheduler, TIMINGS_INTERVAL, engine.events()::reportTimings));
+    }
+
+    public void start() {
+        tasks.forEach(PeriodicTask::start);
+    }
+
+    public void stop() {
+        tasks.forEach(PeriodicTask::stop);
+    }
+
+    /** Makes the sweep ask the operation's resolvers, if it has any. */
+    public void add(OperationDefinition<?> operation) {
+        if (operation.leasing().effects().values().stream().anyMatch(Effect::hasResolver)) {
+            resolverQueues.put(operation.name(), new ResolverQueue(operation));
+        }
+    }
+
+    private void deleteIfObsolete(DecodedRecord listed) {
+        if (StateMachine.isObsolete(listed)) {
+            engine.store()
+                    .await(engine.store().remove(listed.id(), listed.stored().stamp()));
+        }
+    }
+
+    private void offerToResolver(DecodedRecord listed) {
+        ResolverQueue queue = resolverQueues.get(listed.request().operation());
+        if (queue != null) {
+            queue.offer(listed);
+        }
+    }
+}
