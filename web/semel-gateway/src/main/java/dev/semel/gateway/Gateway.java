@@ -7,14 +7,15 @@ import static dev.semel.gateway.internal.config.SettingChecks.zeroOrMore;
 import dev.semel.Semel;
 import dev.semel.gateway.internal.config.ConfigDescription;
 import dev.semel.gateway.internal.config.GatewayConfig;
-import dev.semel.gateway.internal.config.PathPattern;
 import dev.semel.gateway.internal.config.PemFiles;
+import dev.semel.gateway.internal.config.RequestPaths;
 import dev.semel.gateway.internal.config.RouteConfig;
 import dev.semel.gateway.internal.keys.KeyChangeCheck;
-import dev.semel.gateway.internal.request.Budget;
 import dev.semel.gateway.internal.request.GatewayState;
 import dev.semel.gateway.internal.server.GatewayServer;
 import dev.semel.gateway.internal.server.GatewayStats;
+import dev.semel.http.internal.limit.MemoryBudget;
+import dev.semel.http.internal.setting.PathPattern;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -41,7 +42,7 @@ public final class Gateway implements AutoCloseable {
     private final URI url;
     private boolean closed;
 
-    private Gateway(GatewayConfig settings, Budget budget) {
+    private Gateway(GatewayConfig settings, MemoryBudget budget) {
         GatewayState shared = new GatewayState(budget, settings.maxConnections());
         this.stats = new GatewayStats(settings, shared);
         this.server = new GatewayServer(settings, shared);
@@ -132,7 +133,7 @@ public final class Gateway implements AutoCloseable {
          */
         public Builder route(String path, Consumer<RouteBuilder> settings) {
             require(routes.size() < MOST_ROUTES, "There can be at most " + MOST_ROUTES + " routes");
-            routes.add(Map.entry(PathPattern.parse(path), settings));
+            routes.add(Map.entry(RequestPaths.pattern(path), settings));
             return this;
         }
 
@@ -225,7 +226,7 @@ public final class Gateway implements AutoCloseable {
         public Gateway start() {
             GatewayConfig settings = settings();
             KeyChangeCheck.check(semel, settings.plans());
-            return new Gateway(settings, new Budget(bufferBudget));
+            return new Gateway(settings, MemoryBudget.forGateway(bufferBudget));
         }
 
         /**
@@ -265,7 +266,7 @@ public final class Gateway implements AutoCloseable {
         private RouteConfig plan(PathPattern path, Consumer<RouteBuilder> settings) {
             RouteBuilder route = new RouteBuilder(path, this);
             settings.accept(route);
-            long needed = Budget.neededFor(route.rules.maxRequestBytes());
+            long needed = MemoryBudget.neededFor(route.rules.maxRequestBytes());
             require(
                     bufferBudget >= needed,
                     "A budget of " + bufferBudget + " bytes is too small for the request limit, which needs " + needed

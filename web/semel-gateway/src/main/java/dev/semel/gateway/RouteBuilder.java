@@ -5,12 +5,12 @@ import static dev.semel.gateway.internal.config.SettingChecks.require;
 import dev.semel.Doubt;
 import dev.semel.Operation;
 import dev.semel.gateway.internal.config.KeySpace;
-import dev.semel.gateway.internal.config.PathPattern;
 import dev.semel.gateway.internal.config.RouteConfig;
 import dev.semel.gateway.internal.config.RouteTimeouts;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.admission.BodyKey;
-import dev.semel.http.internal.recording.Statuses;
+import dev.semel.http.internal.recording.StatusRules;
+import dev.semel.http.internal.setting.PathPattern;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -100,7 +100,7 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
                         .fallbackCredentialHeaders()
                         .compareBody(false)
                         .declinedStatuses(IntStream.range(300, 500)
-                                .filter(status -> !Statuses.isAmbiguous(status))
+                                .filter(status -> !StatusRules.isAmbiguous(status))
                                 .toArray())
                         .doubtfulStatuses());
     }

@@ -3,8 +3,8 @@ package dev.semel.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.State;
-import dev.semel.gateway.internal.request.Budget;
 import dev.semel.http.HttpRules;
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.testing.http.Reply;
 import java.io.IOException;
 import java.time.Duration;
@@ -29,7 +29,7 @@ class LimitsTest extends GatewayFixture {
         start(serve(counting), builder -> builder.rules(SMALL).bufferBudget(3 * MIB));
         Wire hog = sendHead("POST /pay", "Idempotency-Key: hog", "Content-Length: " + MIB);
         hog.send(new byte[MIB - 1]);
-        until(() -> gateway.stats().bufferedBytes() == MIB - 1 + Budget.BASE_BYTES);
+        until(() -> gateway.stats().bufferedBytes() == MIB - 1 + MemoryBudget.BASE_BYTES);
 
         Reply refusal = post().key("large").body(new byte[MIB]).send();
         assertThat(refusal.summary()).isEqualTo("503 overloaded");
@@ -49,7 +49,7 @@ class LimitsTest extends GatewayFixture {
         for (int i = 0; i < 5; i++) {
             sendHead("POST /pay", "Idempotency-Key: k" + i, "Content-Length: " + MIB);
         }
-        until(() -> gateway.stats().bufferedBytes() == 5L * Budget.BASE_BYTES);
+        until(() -> gateway.stats().bufferedBytes() == 5L * MemoryBudget.BASE_BYTES);
         assertThat(post().key("k").body(new byte[MIB]).send().summary()).isEqualTo("201");
     }
 

@@ -1,7 +1,7 @@
 package dev.semel.http;
 
 import dev.semel.http.internal.message.Headers;
-import dev.semel.http.internal.recording.Statuses;
+import dev.semel.http.internal.recording.StatusRules;
 import dev.semel.http.internal.setting.HiddenCharacters;
 import dev.semel.http.internal.setting.JsonPointer;
 import java.util.Arrays;
@@ -52,7 +52,7 @@ public final class HttpRules {
         listedDoubtfulStatuses = builder.doubtfulStatuses;
         doubtfulStatuses = IntStream.rangeClosed(200, 999)
                 .filter(status -> listedDoubtfulStatuses.contains(status)
-                        || (Statuses.isAmbiguous(status) && !declinedStatuses.contains(status)))
+                        || (StatusRules.isAmbiguous(status) && !declinedStatuses.contains(status)))
                 .boxed()
                 .collect(Collectors.toUnmodifiableSet());
         declinesWithRetryAfter = builder.declinesWithRetryAfter;

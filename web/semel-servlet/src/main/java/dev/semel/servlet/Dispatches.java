@@ -130,7 +130,7 @@ final class Dispatches implements AsyncListener {
                     + " Map the filter to /* for IdempotencyFilter.dispatcherTypes()");
             ending.brokenOff("the request ended out of the filter's sight");
         });
-        exchange.close();
+        exchange.releaseBuffers();
     }
 
     @Override

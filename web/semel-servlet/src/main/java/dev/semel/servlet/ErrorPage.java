@@ -3,10 +3,10 @@ package dev.semel.servlet;
 import dev.semel.Call;
 import dev.semel.Outcome;
 import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Response;
-import dev.semel.http.internal.recording.ResponseRecorder;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
@@ -22,7 +22,7 @@ import java.util.Optional;
  * record holds the status, the message and a random name for the page, and a replay calls {@code sendError} again. The
  * page is a second record under that name: its first rendering is stored, and takes the place of every later one.
  */
-record ErrorPage(Route route, String id, Budget.Share share) {
+record ErrorPage(Route route, String id, MemoryBudget.Share share) {
     /** Holds the page's name in a stored response. It is never sent. */
     static final String HEADER = "Semel-Error-Page";
 
@@ -45,8 +45,7 @@ record ErrorPage(Route route, String id, Budget.Share share) {
 
     private void renderOnce(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        HeldResponse held =
-                new HeldResponse(response, new Spool(share, route.rules().maxResponseBytes()));
+        HeldResponse held = new HeldResponse(response, share, route.options().rules());
         try {
             Quirks.run(chain, request, held, held);
             Optional<StoredResponse> earlier = request.isAsyncStarted() ? Optional.empty() : store(held);
@@ -65,7 +64,7 @@ record ErrorPage(Route route, String id, Budget.Share share) {
 
     /** Returns the rendering that was stored before this one, if there is one and the store answers. */
     private Optional<StoredResponse> store(HeldResponse held) {
-        StoredResponse page = new ResponseRecorder(route.rules()).stored(held.finish(), held.isWhole());
+        StoredResponse page = route.recorder().stored(held.finish(), held.isWhole());
         Outcome<StoredResponse> outcome = route.errorPages().tryRun(Call.of(id).caller("error page"), attempt -> page);
         return outcome instanceof Outcome.Completed<StoredResponse> completed && completed.replayed()
                 ? Optional.of(completed.value()).filter(StoredResponse::isReplayable)

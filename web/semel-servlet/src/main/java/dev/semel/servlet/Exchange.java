@@ -1,13 +1,16 @@
 package dev.semel.servlet;
 
+import dev.semel.Attempt;
 import dev.semel.Call;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.caller.IdentifiedCall;
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.http.internal.message.Request;
 import dev.semel.http.internal.message.Response;
+import dev.semel.http.internal.recording.HandlerReport;
 import dev.semel.http.internal.recording.RefusedHeader;
 import dev.semel.http.internal.recording.Replay;
 import dev.semel.servlet.internal.RequestHeads;
@@ -16,11 +19,12 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.sql.Connection;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A protected request on its way to the handler, with its body read and its response held back. */
-final class Exchange {
+final class Exchange implements AutoCloseable {
     /** Holds a {@link ReplayCheck}'s note in a stored response. It is never sent. */
     private static final String NOTE_HEADER = "Semel-Replay-Note";
 
@@ -30,39 +34,34 @@ final class Exchange {
     private final BufferedRequest request;
     private final HeldResponse response;
     private final FilterChain chain;
-    private final Budget.Share share;
+    private final MemoryBudget.Share uploadShare;
+    private final MemoryBudget.Share responseShare;
     private volatile boolean outlivesDispatch;
 
-    private Exchange(
-            Route route,
-            Upload upload,
-            HttpServletRequest request,
-            HttpServletResponse response,
-            FilterChain chain,
-            Budget.Share share) {
-        this.route = route;
-        this.head = RequestHeads.of(request);
-        this.upload = upload;
-        this.request = new BufferedRequest(request, upload);
-        this.response =
-                new HeldResponse(response, new Spool(share, route.rules().maxResponseBytes()));
-        this.chain = chain;
-        this.share = share;
-    }
-
     /**
-     * Reads the request's body. The caller must {@link #leave} the exchange.
+     * Reads the request's body. The caller must close the exchange.
      *
      * @throws ProblemException if the body is too large, or there is no room for it
      */
-    static Exchange open(
-            Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain, Budget budget)
+    Exchange(
+            Route route,
+            HttpServletRequest request,
+            HttpServletResponse response,
+            FilterChain chain,
+            MemoryBudget budget)
             throws IOException, ServletException {
-        Budget.Share share = budget.share();
+        this.route = route;
+        this.chain = chain;
+        this.uploadShare = budget.forUpload();
+        this.responseShare = budget.forResponse();
         try {
-            return new Exchange(route, Upload.read(request, route.admission(), share), request, response, chain, share);
+            this.upload = Upload.read(request, route.admission(), uploadShare);
+            this.head = RequestHeads.of(request);
+            this.request = new BufferedRequest(request, upload);
+            this.response =
+                    new HeldResponse(response, responseShare, route.options().rules());
         } catch (Throwable failure) {
-            share.release();
+            uploadShare.release();
             throw failure;
         }
     }
@@ -80,19 +79,23 @@ final class Exchange {
         return head;
     }
 
-    boolean isForm() {
-        return route.isForm();
+    Route route() {
+        return route;
     }
 
-    /** Binds the call to this request, but for the form fields with these names. */
-    Call bind(Call call, Request head, Set<String> ignoredFields) throws IOException {
-        return bind(IdentifiedCall.of(call), head, ignoredFields);
+    /** Lets the handler find its {@code ProtectedRequest}, and returns the report that it fills in. */
+    HandlerReport attachContext(Call call, @Nullable Attempt attempt, @Nullable Connection connection) {
+        HandlerContext context =
+                new HandlerContext(call.key(), route.options(), attempt, connection, new HandlerReport());
+        request.setAttribute(HandlerContext.ATTRIBUTE, context);
+        return context.report();
     }
 
+    /** Binds the call to this request, ignoring the form fields with these names. */
     Call bind(IdentifiedCall call, Request head, Set<String> ignoredFields) throws IOException {
         Body sorted = upload.comparable(ignoredFields);
         Body body = ignoredFields.isEmpty() ? upload.body() : sorted;
-        return route.admission().bind(call, head, body, share::growForUpload, () -> sorted);
+        return route.admission().bind(call, head, body, uploadShare::growTo, () -> sorted);
     }
 
     /** Runs the rest of the chain. */
@@ -102,11 +105,11 @@ final class Exchange {
 
     /** What the handler answered. A form's redirect becomes a 303, the one that tells a browser to follow it with GET. */
     Response finish() {
-        if (isForm() && response.getStatus() == HttpServletResponse.SC_FOUND) {
+        if (route.isForm() && response.getStatus() == HttpServletResponse.SC_FOUND) {
             response.replaceStatus(HttpServletResponse.SC_SEE_OTHER);
         }
         if (response.getStatus() / 100 == 4) {
-            ProtectedRequest.of(request).ifPresent(ProtectedRequest::turnedDown);
+            HandlerContext.of(request).ifPresent(context -> context.report().inputRejected());
         }
         Response answer = response.finish();
         ReplayCheck check = route.replayCheck();
@@ -122,7 +125,7 @@ final class Exchange {
     void send(boolean recorded) throws IOException {
         String errorPage = response.errorPageId();
         if (recorded && errorPage != null) {
-            new ErrorPage(route, errorPage, share).expectOn(request);
+            new ErrorPage(route, errorPage, responseShare).expectOn(request);
         }
         response.release();
     }
@@ -133,13 +136,13 @@ final class Exchange {
             send(false);
             return;
         }
-        if (!share.growForResponse(stored.body().remaining())) {
+        if (!responseShare.growTo(stored.body().remaining())) {
             throw ProblemException.overloaded();
         }
-        Response replay = new Replay(stored, head).response(route.rules(), share::growForResponse);
+        Response replay = new Replay(stored, head).response(route.options().rules(), responseShare::growTo);
         String errorPage = replay.headers().first(ErrorPage.HEADER);
         if (errorPage != null) {
-            new ErrorPage(route, errorPage, share).expectOn(request);
+            new ErrorPage(route, errorPage, responseShare).expectOn(request);
         }
         Wire.send(
                 new Response(
@@ -154,7 +157,7 @@ final class Exchange {
         if (check == null) {
             return true;
         }
-        request.setAttribute(ProtectedRequest.REPLAY_ATTRIBUTE, true);
+        request.setAttribute(HandlerContext.REPLAY_ATTRIBUTE, true);
         try {
             boolean allowed = check.allows(note, request, response, (in, out) -> Quirks.run(chain, in, out, response));
             if (allowed) {
@@ -162,24 +165,26 @@ final class Exchange {
             }
             return allowed;
         } finally {
-            request.removeAttribute(ProtectedRequest.REPLAY_ATTRIBUTE);
+            request.removeAttribute(HandlerContext.REPLAY_ATTRIBUTE);
         }
     }
 
-    /** Keeps the buffers beyond {@link #leave}, until {@link #close}. */
+    /** Keeps the buffers after {@link #close}, until {@link #releaseBuffers}. */
     void suspend() {
         outlivesDispatch = true;
     }
 
     /** Ends the filter's part in the first dispatch. */
-    void leave() {
+    @Override
+    public void close() {
         if (!outlivesDispatch) {
-            close();
+            releaseBuffers();
         }
     }
 
-    void close() {
+    void releaseBuffers() {
         response.discard();
-        share.release();
+        uploadShare.release();
+        responseShare.release();
     }
 }

@@ -1,6 +1,7 @@
 package dev.semel.servlet;
 
 import dev.semel.CallContext;
+import dev.semel.http.internal.recording.HandlerReport;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
@@ -104,9 +105,10 @@ final class FormPage {
             beginForms(form);
         }
         String unused = submitted.get(form);
-        ProtectedRequest submission = ProtectedRequest.of(request).orElse(null);
+        HandlerReport submission =
+                HandlerContext.of(request).map(HandlerContext::report).orElse(null);
         if (unused != null && submission != null) {
-            submission.turnedDown();
+            submission.inputRejected();
             if (submission.hadNoEffect()) {
                 return unused;
             }

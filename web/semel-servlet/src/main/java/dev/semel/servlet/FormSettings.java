@@ -12,8 +12,8 @@ import java.util.function.Consumer;
  * IllegalArgumentException} for a value that cannot work.
  */
 public final class FormSettings {
-    private static final int SHORTEST_SECRET = 32;
-    private static final int MOST_SECRETS = 8;
+    private static final int MIN_SECRET_LENGTH = 32;
+    private static final int MAX_SECRETS = 8;
 
     private List<String> secrets = List.of();
     private Duration lifetime = Duration.ofHours(12);
@@ -34,10 +34,10 @@ public final class FormSettings {
      * By default there is one, which the first node makes and keeps in the store.
      */
     public FormSettings secrets(List<String> secrets) {
-        if (secrets.size() > MOST_SECRETS
-                || secrets.stream().anyMatch(it -> it.strip().length() < SHORTEST_SECRET)) {
-            throw new IllegalArgumentException("Forms take up to " + MOST_SECRETS + " secrets of at least "
-                    + SHORTEST_SECRET + " characters each. Make one with: openssl rand -base64 32");
+        if (secrets.size() > MAX_SECRETS
+                || secrets.stream().anyMatch(it -> it.strip().length() < MIN_SECRET_LENGTH)) {
+            throw new IllegalArgumentException("Forms take up to " + MAX_SECRETS + " secrets of at least "
+                    + MIN_SECRET_LENGTH + " characters each. Make one with: openssl rand -base64 32");
         }
         return with(copy -> copy.secrets = secrets.stream().map(String::strip).toList());
     }
@@ -74,28 +74,14 @@ public final class FormSettings {
         return with(copy -> copy.clock = Objects.requireNonNull(clock, "clock"));
     }
 
-    List<String> secrets() {
-        return secrets;
-    }
-
-    Duration lifetime() {
-        return lifetime;
-    }
-
-    Set<String> ignoredFields() {
-        return ignoredFields;
-    }
-
-    boolean keepsInHistory() {
-        return keepsInHistory;
-    }
-
-    FormNotice.Renderer renderer() {
-        return renderer;
-    }
-
-    InstantSource clock() {
-        return clock;
+    FormOptions options() {
+        return new FormOptions(
+                secrets, lifetime, ignoredFields, keepsInHistory, clock, (kind, location, request, response) -> {
+                    FormNotice notice = new FormNotice(kind, location);
+                    response.setStatus(notice.status());
+                    response.setHeader("Cache-Control", "no-store");
+                    renderer.render(notice, request, response);
+                });
     }
 
     private FormSettings with(Consumer<FormSettings> change) {

@@ -9,6 +9,8 @@ import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.Status;
 import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.caller.IdentifiedCall;
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
@@ -25,26 +27,30 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Serves submitted forms, which carry their key in a token and are refused with pages for people. */
 final class Forms {
 
-    private final FormSettings settings;
+    private final FormOptions settings;
     private final Routes routes;
     private final Function<HttpServletRequest, Optional<String>> caller;
-    private final Budget budget;
+    private final MemoryBudget budget;
     private final Tokens tokens;
     private final Set<String> ignoredFields = new HashSet<>();
     private final Optional<CallContext> context;
     private final RenderedPages renderedPages;
     private final PageRedirects redirects = new PageRedirects(IdempotencyFilter.LOG::error);
 
+    /** The reason for a notice, and the location that the first submission redirected to. */
+    private record Notice(Kind kind, @Nullable String location) {}
+
     Forms(
             Semel semel,
-            FormSettings settings,
+            FormOptions settings,
             Routes routes,
             Function<HttpServletRequest, Optional<String>> caller,
-            Budget budget) {
+            MemoryBudget budget) {
         this.settings = settings;
         this.routes = routes;
         this.caller = caller;
@@ -70,21 +76,14 @@ final class Forms {
             chain.doFilter(request, response);
             return;
         }
-        Optional<FormNotice> notice;
-        try {
-            Exchange exchange = Exchange.open(route, request, response, chain, budget);
-            try {
-                notice = submit(route, exchange);
-            } finally {
-                exchange.leave();
-            }
+        Optional<Notice> notice;
+        try (Exchange exchange = new Exchange(route, request, response, chain, budget)) {
+            notice = submit(route, exchange);
         } catch (ProblemException refusal) {
             notice = notice(kindOf(refusal.problem()));
         }
         if (notice.isPresent()) {
-            response.setStatus(notice.get().status());
-            response.setHeader("Cache-Control", "no-store");
-            settings.renderer().render(notice.get(), request, response);
+            settings.notices().send(notice.get().kind(), notice.get().location(), request, response);
         }
     }
 
@@ -110,7 +109,7 @@ final class Forms {
 
     /** What has become of the submission with this key, to a path that {@link #isAt} accepts. */
     State stateOf(String form, FormUser user, String key) {
-        return routes.find(form).orElseThrow().guard().status(user.call(key)).state();
+        return statusOf(routes.find(form).orElseThrow(), user.call(key)).state();
     }
 
     boolean isAt(String path) {
@@ -122,7 +121,7 @@ final class Forms {
     }
 
     /** Returns empty once the request has been answered, or will be. */
-    private Optional<FormNotice> submit(Route route, Exchange exchange) throws IOException, ServletException {
+    private Optional<Notice> submit(Route route, Exchange exchange) throws IOException, ServletException {
         HttpServletRequest request = exchange.request();
         String token = request.getParameter(FormToken.FIELD);
         if (token == null || token.isBlank()) {
@@ -143,10 +142,11 @@ final class Forms {
         return notice(Kind.FOREIGN);
     }
 
-    private Optional<FormNotice> run(Route route, Exchange exchange, Call call) throws IOException, ServletException {
+    private Optional<Notice> run(Route route, Exchange exchange, Call call) throws IOException, ServletException {
         Optional<StoredResponse> replay;
         try {
-            replay = route.guard().run(exchange.bind(call, headOf(exchange.request()), ignoredFields), exchange);
+            replay = route.guard()
+                    .run(exchange.bind(IdentifiedCall.of(call), headOf(exchange.request()), ignoredFields), exchange);
         } catch (ProblemException refusal) {
             if (refusal.problem() != Problem.KEY_REUSED) {
                 throw refusal;
@@ -163,9 +163,9 @@ final class Forms {
     }
 
     /** The token was first used with other values, so what became of that submission is all there is to tell. */
-    private static Optional<FormNotice> edited(Route route, Call call) {
+    private static Optional<Notice> edited(Route route, Call call) {
         try {
-            Status<StoredResponse> first = route.guard().status(call);
+            Status<StoredResponse> first = statusOf(route, call);
             return switch (first.state()) {
                 case COMPLETED -> alreadySubmitted(first.result());
                 case IN_DOUBT, INTERRUPTED -> notice(Kind.IN_DOUBT);
@@ -185,6 +185,10 @@ final class Forms {
         return new Request(request.getMethod(), Wire.ascii(Wire.pathOf(request)), new String(query, ISO_8859_1), type);
     }
 
+    private static Status<StoredResponse> statusOf(Route route, Call call) {
+        return route.guard().records().status(call).toCompletableFuture().join();
+    }
+
     private static Kind kindOf(Problem problem) {
         return switch (problem) {
             case IN_PROGRESS -> Kind.IN_PROGRESS;
@@ -195,13 +199,13 @@ final class Forms {
         };
     }
 
-    private static Optional<FormNotice> alreadySubmitted(Optional<StoredResponse> first) {
+    private static Optional<Notice> alreadySubmitted(Optional<StoredResponse> first) {
         String location =
                 first.map(it -> new Headers(it.headers()).first("Location")).orElse(null);
-        return Optional.of(new FormNotice(Kind.ALREADY_SUBMITTED, location));
+        return Optional.of(new Notice(Kind.ALREADY_SUBMITTED, location));
     }
 
-    private static Optional<FormNotice> notice(Kind kind) {
-        return Optional.of(new FormNotice(kind, null));
+    private static Optional<Notice> notice(Kind kind) {
+        return Optional.of(new Notice(kind, null));
     }
 }

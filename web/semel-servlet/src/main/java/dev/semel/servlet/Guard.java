@@ -3,8 +3,8 @@ package dev.semel.servlet;
 import dev.semel.Call;
 import dev.semel.Outcome;
 import dev.semel.RefusedException;
-import dev.semel.Status;
 import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.control.HttpRecords;
 import dev.semel.http.internal.message.ProblemException;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
@@ -21,8 +21,8 @@ interface Guard {
      */
     Optional<StoredResponse> run(Call call, Exchange exchange) throws IOException, ServletException;
 
-    /** What has become of a call. */
-    Status<StoredResponse> status(Call call);
+    /** Returns the records of all paths. */
+    HttpRecords records();
 
     /** The end of a call whose handler did not run. */
     static Optional<StoredResponse> replayOf(Outcome<StoredResponse> outcome) {

@@ -2,6 +2,8 @@ package dev.semel.servlet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.http.HttpRules;
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Response;
@@ -34,11 +36,11 @@ final class HeldResponse extends HttpServletResponseWrapper {
     private @Nullable String errorPageId;
     private @Nullable String errorMessage;
 
-    HeldResponse(HttpServletResponse target, Spool spool) {
+    HeldResponse(HttpServletResponse target, MemoryBudget.Share share, HttpRules rules) {
         super(target);
         this.target = target;
         this.changes = new HeaderChanges(target);
-        this.output = new HeldOutput(target, spool);
+        this.output = new HeldOutput(target, new Spool(share, rules.maxResponseBytes()));
     }
 
     /** Lets write listeners be called. */

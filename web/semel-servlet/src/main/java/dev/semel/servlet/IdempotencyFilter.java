@@ -4,6 +4,8 @@ import dev.semel.Semel;
 import dev.semel.TransactionBoundary;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.limit.MemoryBudget;
+import dev.semel.http.internal.setting.PathPattern;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -23,7 +25,6 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,15 +53,22 @@ public final class IdempotencyFilter implements Filter {
     private final @Nullable Forms forms;
     private final boolean statusRoute;
 
+    /** A pattern as it was declared. Without a protection, its paths are excluded. */
+    private record DeclaredPath(
+            PathPattern pattern, @Nullable Protection protection, boolean form) {}
+
     private IdempotencyFilter(Builder builder) {
-        Budget budget = new Budget(builder.bufferBudget);
-        routes = new Routes(builder.rulesOfPaths, builder.defaults, builder::route);
+        MemoryBudget budget = MemoryBudget.forFilter(builder.bufferBudget);
+        routes =
+                new Routes(builder.paths.stream().map(builder::entry).toList(), builder.route(builder.defaults, false));
         Callers callers = new Callers(
                 builder.declaresCaller ? builder.caller : null,
                 builder.semel.callContext().orElse(null),
                 builder.tenant);
         keyed = new KeyedRequests(builder.rules, callers, budget);
-        forms = routes.hasForms() ? new Forms(builder.semel, builder.forms, routes, builder.caller, budget) : null;
+        forms = builder.paths.stream().anyMatch(DeclaredPath::form)
+                ? new Forms(builder.semel, builder.forms.options(), routes, builder.caller, budget)
+                : null;
         statusRoute = builder.statusRoute;
         builder.semel.checkKeyScope(StoredResponse.OPERATION, builder.keyScope());
     }
@@ -117,11 +125,12 @@ public final class IdempotencyFilter implements Filter {
     private void serve(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         if (statusRoute
-                && keyed.answerStatusQuery(request, response, routes.fallback().guard())) {
+                && keyed.answerControlRequest(
+                        request, response, routes.fallback().guard().records())) {
             return;
         }
         Route route = routes.find(Wire.pathOf(request)).orElse(null);
-        if (route == null || ProtectedRequest.of(request).isPresent()) {
+        if (route == null || HandlerContext.of(request).isPresent()) {
             chain.doFilter(request, response);
         } else if (forms != null && route.isForm()) {
             forms.serve(route, request, response, chain);
@@ -139,7 +148,7 @@ public final class IdempotencyFilter implements Filter {
      */
     public static final class Builder {
         private final Semel semel;
-        private final List<Routes.Rule> rulesOfPaths = new ArrayList<>();
+        private final List<DeclaredPath> paths = new ArrayList<>();
         private HttpRules rules = HttpRules.defaults();
         private Protection defaults = Protection.leased();
         private FormSettings forms = FormSettings.defaults();
@@ -243,10 +252,8 @@ public final class IdempotencyFilter implements Filter {
 
         /** Whether any path so far has a resolver. */
         public boolean hasResolver() {
-            return Stream.concat(
-                            Stream.of(defaults),
-                            rulesOfPaths.stream().flatMap(rule -> Stream.ofNullable(rule.protection())))
-                    .anyMatch(protection -> protection.doubt().hasResolver());
+            return defaults.hasResolver()
+                    || paths.stream().map(DeclaredPath::protection).anyMatch(it -> it != null && it.hasResolver());
         }
 
         /**
@@ -269,19 +276,25 @@ public final class IdempotencyFilter implements Filter {
         }
 
         private Builder add(String pattern, @Nullable Protection protection, boolean form) {
-            PathPattern paths = PathPattern.of(pattern);
-            for (Routes.Rule earlier : rulesOfPaths) {
-                if (earlier.pattern().covers(paths)) {
+            PathPattern parsed = PathPattern.forFilter(pattern);
+            for (DeclaredPath earlier : paths) {
+                if (earlier.pattern().covers(pattern)) {
                     throw new IllegalArgumentException("The path pattern " + pattern + " would never apply, because "
-                            + earlier.pattern().text() + " comes first and covers it. Put the narrower one first");
+                            + earlier.pattern() + " comes first and covers it. Put the narrower one first");
                 }
             }
-            rulesOfPaths.add(new Routes.Rule(paths, protection, form));
+            paths.add(new DeclaredPath(parsed, protection, form));
             return this;
         }
 
+        private Routes.Entry entry(DeclaredPath path) {
+            return new Routes.Entry(
+                    path.pattern(), Optional.ofNullable(path.protection()).map(it -> route(it, path.form())));
+        }
+
         private Route route(Protection protection, boolean form) {
-            return Route.of(semel, rules, form ? protection.forForms(forms) : protection, form, boundary, replayCheck);
+            Protection applied = form ? protection.forForms(forms.options()) : protection;
+            return Route.of(semel, applied.options(rules, form), boundary, replayCheck);
         }
     }
 }

@@ -7,7 +7,9 @@ import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.caller.CallerIdentifier;
 import dev.semel.http.internal.caller.IdentifiedCall;
 import dev.semel.http.internal.control.ControlRequest;
+import dev.semel.http.internal.control.HttpRecords;
 import dev.semel.http.internal.limit.LogLimit;
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
@@ -20,21 +22,23 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 
 /** Serves API requests, which carry their key in a header and are refused with problem responses. */
 final class KeyedRequests {
     private final CallerIdentifier identity;
     private final Redirects redirects;
     private final Callers callers;
-    private final Budget budget;
+    private final MemoryBudget budget;
     private final LogLimit refusalLines = new LogLimit();
 
-    KeyedRequests(HttpRules rules, Callers callers, Budget budget) {
+    KeyedRequests(HttpRules rules, Callers callers, MemoryBudget budget) {
         this.identity = new CallerIdentifier(rules);
         this.redirects = new Redirects(rules);
         this.callers = callers;
@@ -54,14 +58,11 @@ final class KeyedRequests {
             IdentifiedCall call = key.isPresent()
                     ? identify(key.get(), request, head)
                     : IdentifiedCall.of(Call.of(UUID.randomUUID().toString()).caller("keyless"));
-            Exchange exchange = Exchange.open(route, request, response, chain, budget);
-            try {
+            try (Exchange exchange = new Exchange(route, request, response, chain, budget)) {
                 Optional<StoredResponse> replay = run(guard, call, exchange);
                 if (replay.isPresent()) {
                     exchange.replay(replay.get());
                 }
-            } finally {
-                exchange.leave();
             }
         } catch (ProblemException refusal) {
             if (refusal.problem() == Problem.CREDENTIAL_CHANGED && refusalLines.allows()) {
@@ -84,41 +85,37 @@ final class KeyedRequests {
             if (refusal.problem() != Problem.KEY_REUSED) {
                 throw refusal;
             }
-            String caller = callerAfterRedirects(guard, call, exchange.head()).orElseThrow(() -> refusal);
+            String caller = await(() -> redirects.callerAfterRedirects(call, exchange.head(), guard.records()::status))
+                    .orElseThrow(() -> refusal);
             return guard.run(bound.caller(caller), exchange);
         }
     }
 
-    private Optional<String> callerAfterRedirects(Guard guard, IdentifiedCall call, Request head) {
-        try {
-            return redirects
-                    .callerAfterRedirects(call, head, asked -> CompletableFuture.completedFuture(guard.status(asked)))
-                    .toCompletableFuture()
-                    .join();
-        } catch (RefusedException | CompletionException failure) {
-            throw ProblemException.translate(failure) instanceof ProblemException refusal ? refusal : failure;
-        }
-    }
-
-    /** Returns false, and does nothing, if the request is not a status query. Any guard sees the records of all paths. */
-    boolean answerStatusQuery(HttpServletRequest request, HttpServletResponse response, Guard guard)
+    /** Answers a request to one of Semel's own routes. For any other request it does nothing and returns false. */
+    boolean answerControlRequest(HttpServletRequest request, HttpServletResponse response, HttpRecords records)
             throws IOException {
-        String uri = request.getRequestURI();
-        String context = request.getContextPath();
-        String path = uri.startsWith(context) ? uri.substring(context.length()) : uri;
         try {
-            Optional<String> key = ControlRequest.key(new Request(request.getMethod(), path, null, Headers.NONE));
-            if (key.isEmpty()) {
+            ControlRequest control = ControlRequest.parse(
+                            new Request(request.getMethod(), Wire.rawPathOf(request), null, Headers.NONE))
+                    .orElse(null);
+            if (control == null) {
                 return false;
             }
-            Call call = identify(key.get(), request, RequestHeads.of(request)).call();
-            Wire.send(ControlRequest.response(guard.status(call)), response);
-        } catch (RefusedException refused) {
-            Wire.send(ProblemException.of(refused.reason()).response(), response);
+            Call call =
+                    identify(control.key(), request, RequestHeads.of(request)).call();
+            Wire.send(await(() -> control.answer(List.of(new ControlRequest.Candidate(records, call)))), response);
         } catch (ProblemException refusal) {
             Wire.send(refusal.response(), response);
         }
         return true;
+    }
+
+    private static <T> T await(Supplier<CompletionStage<T>> read) {
+        try {
+            return read.get().toCompletableFuture().join();
+        } catch (RefusedException | CompletionException failure) {
+            throw ProblemException.translate(failure) instanceof ProblemException refusal ? refusal : failure;
+        }
     }
 
     private IdentifiedCall identify(String key, HttpServletRequest request, Request head) {

@@ -4,7 +4,6 @@ import dev.semel.Doubt;
 import dev.semel.TransactionBoundary;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.admission.Admission;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -19,7 +18,7 @@ public final class Protection {
     private final boolean transactional;
     private Duration retention = Duration.ofHours(24);
     private Doubt<StoredResponse> doubt = HOLD;
-    private @Nullable Duration longestWait;
+    private @Nullable Duration maxWait;
     private @Nullable Boolean requiresKey;
     private @Nullable Integer maxRequestBytes;
 
@@ -52,11 +51,11 @@ public final class Protection {
     }
 
     /** How long a duplicate waits for the first response: by default not at all, but 30 seconds for a form. */
-    public Protection waitFor(Duration longest) {
-        if (longest.isNegative() || longest.compareTo(Duration.ofHours(1)) > 0) {
-            throw new IllegalArgumentException("A duplicate waits for 0 to 1 hour, not " + longest);
+    public Protection waitFor(Duration timeout) {
+        if (timeout.isNegative() || timeout.compareTo(Duration.ofHours(1)) > 0) {
+            throw new IllegalArgumentException("A duplicate waits for 0 to 1 hour, not " + timeout);
         }
-        return with(copy -> copy.longestWait = longest);
+        return with(copy -> copy.maxWait = timeout);
     }
 
     /** How long a response is kept: 24 hours by default, and for a form always an hour longer than its token lasts. */
@@ -77,44 +76,30 @@ public final class Protection {
         return with(copy -> copy.doubt = Objects.requireNonNull(doubt, "doubt"));
     }
 
-    Protection forForms(FormSettings forms) {
-        Duration least = forms.lifetime().plus(Tokens.CLOCK_SKEW.multipliedBy(2));
-        return waitFor(longestWait == null ? FORM_WAIT : longestWait)
-                .retention(retention.compareTo(least) < 0 ? least : retention);
+    Protection forForms(FormOptions forms) {
+        Duration minimum = forms.lifetime().plus(Tokens.CLOCK_SKEW.multipliedBy(2));
+        return waitFor(maxWait == null ? FORM_WAIT : maxWait)
+                .retention(retention.compareTo(minimum) < 0 ? minimum : retention);
     }
 
-    Admission admission(HttpRules rules) {
-        return new Admission(rules.toBuilder()
-                .requireKey(requiresKey == null ? rules.requiresKey() : requiresKey)
-                .maxRequestBytes(maxRequestBytes == null ? rules.maxRequestBytes() : maxRequestBytes)
-                .build());
+    RouteOptions options(HttpRules filterRules, boolean form) {
+        HttpRules rules = filterRules.toBuilder()
+                .requireKey(Objects.requireNonNullElse(requiresKey, filterRules.requiresKey()))
+                .maxRequestBytes(Objects.requireNonNullElse(maxRequestBytes, filterRules.maxRequestBytes()))
+                .build();
+        Duration wait = Objects.requireNonNullElse(maxWait, Duration.ZERO);
+        return new RouteOptions(rules, form, transactional, retention, wait, doubt, !doubt.equals(HOLD));
     }
 
-    boolean isTransactional() {
-        return transactional;
-    }
-
-    Duration retention() {
-        return retention;
-    }
-
-    Duration longestWait() {
-        return longestWait == null ? Duration.ZERO : longestWait;
-    }
-
-    boolean hasDoubtPolicy() {
-        return !doubt.equals(HOLD);
-    }
-
-    Doubt<StoredResponse> doubt() {
-        return doubt;
+    boolean hasResolver() {
+        return doubt.hasResolver();
     }
 
     private Protection with(Consumer<Protection> change) {
         Protection copy = new Protection(transactional);
         copy.retention = retention;
         copy.doubt = doubt;
-        copy.longestWait = longestWait;
+        copy.maxWait = maxWait;
         copy.requiresKey = requiresKey;
         copy.maxRequestBytes = maxRequestBytes;
         change.accept(copy);

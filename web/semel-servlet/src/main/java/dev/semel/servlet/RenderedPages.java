@@ -1,5 +1,6 @@
 package dev.semel.servlet;
 
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Response;
 import java.time.Duration;
 import java.util.Iterator;
@@ -22,19 +23,20 @@ final class RenderedPages {
     /** A page is for one user, at one path. */
     record Key(PageId id, String user, String path) {}
 
-    private record Entry(CompletableFuture<Optional<Response>> page, Budget.Share share, long deadline) {}
+    private record Entry(CompletableFuture<Optional<Response>> page, MemoryBudget.Share share, long deadline) {}
 
-    private final Budget budget;
+    private final MemoryBudget budget;
     private final Map<Key, Entry> entries = new LinkedHashMap<>();
     private volatile boolean empty = true;
 
-    RenderedPages(Budget budget) {
+    RenderedPages(MemoryBudget budget) {
         this.budget = budget;
     }
 
     /** Announces a page that is still being rendered, since the browser may ask for it before it is finished. */
     synchronized void expect(Key key) {
-        entries.put(key, new Entry(new CompletableFuture<>(), budget.share(), System.nanoTime() + MAX_WAIT.toNanos()));
+        entries.put(
+                key, new Entry(new CompletableFuture<>(), budget.forCache(), System.nanoTime() + MAX_WAIT.toNanos()));
         empty = false;
         dropStale();
     }
@@ -44,7 +46,7 @@ final class RenderedPages {
         Entry entry = entries.get(key);
         if (entry != null) {
             entry.page()
-                    .complete(page.filter(it -> entry.share().holdPage(it.body().size())));
+                    .complete(page.filter(it -> entry.share().growTo(it.body().size())));
         }
     }
 

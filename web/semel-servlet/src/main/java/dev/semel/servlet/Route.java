@@ -7,41 +7,45 @@ import dev.semel.TransactionBoundary;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.admission.Admission;
+import dev.semel.http.internal.recording.ResponseRecorder;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What serves the requests to a path.
+ * The objects that serve the requests to a path.
  *
- * @param keyless on a transactional path, gives a request without a key its transaction and a record that expires at once
- * @param errorPages keeps the pages that the container renders for {@code sendError}
+ * @param keyless on a transactional path, runs a request that has no key. Its record expires at once
+ * @param errorPages stores the pages that the container renders for {@code sendError}
  */
 record Route(
-        HttpRules rules,
+        RouteOptions options,
         Admission admission,
+        ResponseRecorder recorder,
         Guard guard,
         @Nullable Guard keyless,
         Operation<StoredResponse> errorPages,
-        @Nullable ReplayCheck replayCheck,
-        boolean isForm) {
+        @Nullable ReplayCheck replayCheck) {
 
     static Route of(
             Semel semel,
-            HttpRules rules,
-            Protection protection,
-            boolean form,
+            RouteOptions options,
             @Nullable TransactionBoundary boundary,
             @Nullable ReplayCheck replayCheck) {
-        Guard guard = protection.isTransactional()
-                ? new TransactionalGuard(semel, rules, protection, boundary)
-                : new LeasedGuard(semel, rules, protection);
+        HttpRules rules = options.rules();
+        Guard guard = options.transactional()
+                ? new TransactionalGuard(semel, options, options.retention(), boundary)
+                : new LeasedGuard(semel, options);
         Operation<StoredResponse> errorPages = StoredResponse.operation(semel, rules)
-                .retention(protection.retention())
+                .retention(options.retention())
                 .whenInDoubt(Doubt.rerun())
                 .build();
-        Guard keyless = protection.isTransactional()
-                ? new TransactionalGuard(semel, rules, protection.retention(Duration.ofMillis(1)), boundary)
-                : null;
-        return new Route(rules, protection.admission(rules), guard, keyless, errorPages, replayCheck, form);
+        Guard keyless =
+                options.transactional() ? new TransactionalGuard(semel, options, Duration.ofMillis(1), boundary) : null;
+        return new Route(
+                options, new Admission(rules), new ResponseRecorder(rules), guard, keyless, errorPages, replayCheck);
+    }
+
+    boolean isForm() {
+        return options.form();
     }
 }

@@ -1,5 +1,6 @@
 package dev.semel.servlet;
 
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
 import java.io.BufferedOutputStream;
 import java.io.FileInputStream;
@@ -19,14 +20,14 @@ final class Spool {
     /** While it waits for the store, a body is held here, in its record, and by the store's driver. */
     private static final int COPIES = 3;
 
-    private final Budget.Share share;
+    private final MemoryBudget.Share share;
     private final int memoryLimit;
     private Body.Builder start = new Body.Builder();
     private long size;
     private @Nullable Path file;
     private @Nullable OutputStream rest;
 
-    Spool(Budget.Share share, int memoryLimit) {
+    Spool(MemoryBudget.Share share, int memoryLimit) {
         this.share = share;
         this.memoryLimit = memoryLimit;
     }
@@ -36,7 +37,7 @@ final class Spool {
         if (grown > MAX_BYTES) {
             throw new IOException("A protected response may have at most 1 GiB. Exclude this path from the filter");
         }
-        if (rest == null && grown <= memoryLimit && share.growForResponse(grown * COPIES)) {
+        if (rest == null && grown <= memoryLimit && share.growTo(grown * COPIES)) {
             start.append(Arrays.copyOfRange(bytes, offset, offset + length));
         } else {
             rest().write(bytes, offset, length);

@@ -4,15 +4,14 @@ import dev.semel.Call;
 import dev.semel.Outcome;
 import dev.semel.RefusedException;
 import dev.semel.Semel;
-import dev.semel.Status;
 import dev.semel.TransactionBoundary;
 import dev.semel.TransactionalOperation;
-import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.control.HttpRecords;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.http.internal.message.Response;
-import dev.semel.http.internal.recording.ResponseRecorder;
+import dev.semel.http.internal.recording.HandlerReport;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.sql.Connection;
@@ -26,18 +25,16 @@ import org.jspecify.annotations.Nullable;
 final class TransactionalGuard implements Guard {
     private static final long PAUSE_MILLIS = 50;
 
-    private final ResponseRecorder recorder;
     private final TransactionalOperation<StoredResponse> operation;
-    private final Duration longestWait;
+    private final Duration maxWait;
     private final @Nullable TransactionBoundary boundary;
 
-    TransactionalGuard(Semel semel, HttpRules rules, Protection protection, @Nullable TransactionBoundary boundary) {
-        this.recorder = new ResponseRecorder(rules);
-        this.longestWait = protection.longestWait();
+    TransactionalGuard(Semel semel, RouteOptions options, Duration retention, @Nullable TransactionBoundary boundary) {
+        this.maxWait = options.maxWait();
         this.boundary = boundary;
-        this.operation = StoredResponse.transactional(semel, rules)
-                .retention(protection.retention())
-                .waitFor(boundary == null ? longestWait : Duration.ZERO)
+        this.operation = StoredResponse.transactional(semel, options.rules())
+                .retention(retention)
+                .waitFor(boundary == null ? maxWait : Duration.ZERO)
                 .build();
     }
 
@@ -45,7 +42,7 @@ final class TransactionalGuard implements Guard {
     public Optional<StoredResponse> run(Call call, Exchange exchange) throws IOException, ServletException {
         Run run = new Run(call, exchange);
         Outcome<StoredResponse> outcome =
-                boundary == null ? operation.tryRun(call, run::handle) : waitingOutside(boundary, run);
+                boundary == null ? operation.tryRun(call, run::handle) : runWaitingBetweenTransactions(boundary, run);
         if (outcome instanceof Outcome.Failed<StoredResponse> failed) {
             run.failed(failed);
         } else if (run.started) {
@@ -57,15 +54,15 @@ final class TransactionalGuard implements Guard {
     }
 
     @Override
-    public Status<StoredResponse> status(Call call) {
-        return operation.status(call);
+    public HttpRecords records() {
+        return HttpRecords.blocking(operation);
     }
 
     /** A duplicate waits between transactions rather than in one, or a few duplicates would drain the pool. */
-    private Outcome<StoredResponse> waitingOutside(TransactionBoundary boundary, Run run) {
-        long deadline = System.nanoTime() + longestWait.toNanos();
+    private Outcome<StoredResponse> runWaitingBetweenTransactions(TransactionBoundary boundary, Run run) {
+        long deadline = System.nanoTime() + maxWait.toNanos();
         while (true) {
-            Outcome<StoredResponse> outcome = within(boundary, run);
+            Outcome<StoredResponse> outcome = runInTransaction(boundary, run);
             boolean inProgress = outcome instanceof Outcome.Refused<StoredResponse> refused
                     && refused.reason() == RefusedException.Reason.IN_PROGRESS;
             if (!inProgress || deadline - System.nanoTime() <= 0) {
@@ -80,7 +77,7 @@ final class TransactionalGuard implements Guard {
         }
     }
 
-    private Outcome<StoredResponse> within(TransactionBoundary boundary, Run run) {
+    private Outcome<StoredResponse> runInTransaction(TransactionBoundary boundary, Run run) {
         AtomicReference<@Nullable Outcome<StoredResponse>> joined = new AtomicReference<>();
         try {
             boundary.run(connection -> {
@@ -104,7 +101,7 @@ final class TransactionalGuard implements Guard {
     }
 
     /** One run of a handler. */
-    private final class Run {
+    private static final class Run {
         private final Call call;
         private final Exchange exchange;
         private boolean started;
@@ -117,19 +114,16 @@ final class TransactionalGuard implements Guard {
 
         StoredResponse handle(Connection connection) throws IOException, ServletException {
             started = true;
-            ProtectedRequest marks = new ProtectedRequest(call.key(), exchange.isForm(), false, null, connection);
-            marks.attachTo(exchange.request());
+            HandlerReport report = exchange.attachContext(call, null, connection);
             exchange.handle();
             Response response = exchange.finish();
             answer = response;
-            boolean undone = exchange.isForm()
-                    ? recorder.isUnfinished(exchange.head(), response)
-                    : recorder.rollsBack(exchange.head(), response);
-            if (undone || marks.hadNoEffect()) {
+            Route route = exchange.route();
+            if (route.recorder().rollsBack(exchange.head(), response, report, route.isForm())) {
                 throw new RollBack();
             }
-            return recorder.stored(
-                    exchange.head(), response, exchange.response().isWhole());
+            return route.recorder()
+                    .stored(exchange.head(), response, exchange.response().isWhole());
         }
 
         /** An error response is sent even so: it claims no success, and its cause is often what spoiled the commit. */

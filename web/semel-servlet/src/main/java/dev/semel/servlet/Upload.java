@@ -3,6 +3,7 @@ package dev.semel.servlet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.semel.http.internal.admission.Admission;
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
@@ -45,7 +46,7 @@ final class Upload {
         this.sink = sink;
     }
 
-    static Upload read(HttpServletRequest request, Admission admission, Budget.Share share)
+    static Upload read(HttpServletRequest request, Admission admission, MemoryBudget.Share share)
             throws IOException, ServletException {
         admission.checkSize(request.getContentLengthLong());
         Sink sink = new Sink(admission, share, 0);
@@ -76,8 +77,8 @@ final class Upload {
         return new Upload(sink, fields, parsed != null, null);
     }
 
-    private static void reserve(Budget.Share share, long bytes) {
-        if (!share.growForUpload(bytes)) {
+    private static void reserve(MemoryBudget.Share share, long bytes) {
+        if (!share.growTo(bytes)) {
             throw ProblemException.overloaded();
         }
     }
@@ -141,10 +142,10 @@ final class Upload {
     private static final class Sink extends OutputStream {
         private final Body.Builder bytes = new Body.Builder();
         private final Admission admission;
-        private final Budget.Share share;
+        private final MemoryBudget.Share share;
         private final long heldBefore;
 
-        Sink(Admission admission, Budget.Share share, long heldBefore) {
+        Sink(Admission admission, MemoryBudget.Share share, long heldBefore) {
             this.admission = admission;
             this.share = share;
             this.heldBefore = heldBefore;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.http.HttpRules;
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.testing.http.Reply;
 import dev.semel.testing.http.Sender;
 import jakarta.servlet.http.HttpServletRequest;
@@ -188,7 +189,7 @@ class BodiesTest extends InEachContainer {
         CompletableFuture<Reply> held = post("/held").body(new byte[530_000]).sendAsync();
         until(() -> runs.get() == 1);
         Sender large = request("POST", "/pay").key("large").body(new byte[40_000]);
-        Sender small = request("POST", "/pay").key("small").body(new byte[Budget.FREE_BYTES]);
+        Sender small = request("POST", "/pay").key("small").body(new byte[MemoryBudget.FILTER_FREE_BYTES]);
         assertThat(summaries(large, small)).containsExactly("503 overloaded", "200");
 
         release.countDown();

@@ -1,7 +1,7 @@
 package dev.semel.http.client;
 
 import dev.semel.http.internal.message.Problem;
-import dev.semel.http.internal.recording.Statuses;
+import dev.semel.http.internal.recording.StatusRules;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -51,7 +51,7 @@ enum Meaning {
 
     /** The meaning of a status that is the last word on a request, as a replayed one is. */
     static Meaning ofFinal(int status) {
-        if (Statuses.isAmbiguous(status)) {
+        if (StatusRules.isAmbiguous(status)) {
             return OBSCURE;
         }
         return switch (status) {

@@ -1,5 +1,11 @@
 package dev.semel.gateway.internal.config;
 
+import static dev.semel.gateway.internal.config.SettingChecks.require;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.http.internal.setting.HiddenCharacters;
+import dev.semel.http.internal.setting.PathPattern;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -7,8 +13,8 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /**
- * Reads a request's path as the most lenient server would, so that no spelling of it escapes its route. Escapes are
- * decoded to one character a byte; case, {@code ;parameters}, and empty and {@code .} segments are dropped.
+ * Normalizes a request's path as the most lenient server would, so that every spelling of it gets the same route.
+ * Escapes are decoded to one character for each byte; case, {@code ;parameters}, and empty and {@code .} segments are dropped.
  */
 public final class RequestPaths {
     public static final String PARENT = "..";
@@ -16,24 +22,48 @@ public final class RequestPaths {
     private static final Pattern ANY_SLASH = Pattern.compile("[/\\\\]|%2f|%5c", Pattern.CASE_INSENSITIVE);
     private static final Pattern SLASH = Pattern.compile("/");
 
-    /** What some servers count as a segment and others do not, so that a {@code ..} after it leads to two places. */
-    private static final Pattern DISPUTED = Pattern.compile("//|[;#\\\\]|%2f|%5c", Pattern.CASE_INSENSITIVE);
+    /** Text that only some servers count as a segment. After it, servers disagree on where {@code ..} leads. */
+    private static final Pattern AMBIGUOUS = Pattern.compile("//|[;#\\\\]|%2f|%5c", Pattern.CASE_INSENSITIVE);
+
+    private static final int MAX_PATTERN_LENGTH = 1024;
+    private static final Pattern NOT_PATH = Pattern.compile("[?#;\\s]");
+    private static final Pattern VARIABLE = Pattern.compile("[{}]|/:");
 
     private RequestPaths() {}
 
-    /** Whether every server that lets {@code ..} step up arrives at the same place. */
+    /** Parses a route's path, which is normalized like a request's. A {@code *} must be a whole segment. */
+    public static PathPattern pattern(String text) {
+        HiddenCharacters.refuseInPath("A route's path", text);
+        require(
+                text.startsWith("/")
+                        && text.length() <= MAX_PATTERN_LENGTH
+                        && !NOT_PATH.matcher(text).find(),
+                "A route's path starts with a slash, as in /payments/**, and has no query, space or semicolon and at"
+                        + " most " + MAX_PATTERN_LENGTH + " characters");
+        require(!VARIABLE.matcher(text).find(), "A route's path has no variables. Write * for any one segment");
+        List<String> segments = segments(new String(text.getBytes(UTF_8), ISO_8859_1));
+        boolean open = !segments.isEmpty() && segments.get(segments.size() - 1).equals("**");
+        List<String> fixed = List.copyOf(open ? segments.subList(0, segments.size() - 1) : segments);
+        require(!fixed.contains(PARENT), "A route's path has no .. segment. Write the path that it stands for");
+        require(
+                fixed.stream().allMatch(segment -> segment.equals("*") || !segment.contains("*")),
+                "In a route's path, * stands for a whole segment, and ** comes only at the end");
+        return new PathPattern(fixed, open);
+    }
+
+    /** Returns whether all servers that resolve {@code ..} segments get the same path. */
     public static boolean stepsUpOneWay(String path) {
         boolean mixedDots =
                 path.contains("/..") && path.toLowerCase(Locale.ROOT).contains("%2e");
-        return !mixedDots && !DISPUTED.matcher(path).find();
+        return !mixedDots && !AMBIGUOUS.matcher(path).find();
     }
 
-    /** The segments for a server that takes an escaped slash for part of a name. */
+    /** Splits the path as a server does that treats an escaped slash as part of a name. */
     public static List<String> segments(String path) {
         return split(path, SLASH);
     }
 
-    /** The segments for a server that takes an escaped slash, or a backslash, for a slash. */
+    /** Splits the path as a server does that treats an escaped slash, or a backslash, as a slash. */
     public static List<String> finestSegments(String path) {
         return split(path, ANY_SLASH);
     }
@@ -50,7 +80,7 @@ public final class RequestPaths {
         return resolved;
     }
 
-    /** One spelling for all that lead to the same place. */
+    /** Returns the normalized path, which is equal for all spellings of one path. */
     public static String canonical(String path) {
         return "/" + String.join("/", withoutParents(finestSegments(path)));
     }
@@ -71,7 +101,7 @@ public final class RequestPaths {
         return at < 0 ? text : text.substring(0, at);
     }
 
-    /** A malformed escape stays as it is: refusing it is the upstream's business. */
+    /** A malformed escape stays as it is: the upstream decides whether to refuse it. */
     private static String decode(String raw) {
         StringBuilder decoded = new StringBuilder(raw.length());
         int at = 0;

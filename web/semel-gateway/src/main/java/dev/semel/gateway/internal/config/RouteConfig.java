@@ -6,6 +6,7 @@ import dev.semel.gateway.RouteBuilder;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.admission.BodyKey;
+import dev.semel.http.internal.setting.PathPattern;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,10 @@
 package dev.semel.gateway.internal.keys;
 
 import dev.semel.gateway.internal.config.KeySpace;
-import dev.semel.gateway.internal.config.PathPattern;
 import dev.semel.gateway.internal.config.RequestPaths;
 import dev.semel.gateway.internal.config.RouteConfig;
 import dev.semel.gateway.internal.request.Router;
+import dev.semel.http.internal.setting.PathPattern;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;

@@ -15,12 +15,12 @@ import java.util.Optional;
 /** Sends each request its way: to the status route, through the engine, or straight to the upstream. */
 public final class Dispatcher {
     private final Router routes;
-    private final StatusQuery status;
+    private final ControlRoutes controlRoutes;
     private final GatewayState shared;
 
     public Dispatcher(Router routes, GatewayState shared) {
         this.routes = routes;
-        this.status = new StatusQuery(routes);
+        this.controlRoutes = new ControlRoutes(routes);
         this.shared = shared;
     }
 
@@ -33,9 +33,9 @@ public final class Dispatcher {
 
     private Future<Void> dispatch(ClientExchange exchange) {
         Request request = exchange.request();
-        Optional<String> queried = ControlRequest.key(request);
-        if (queried.isPresent()) {
-            return status.answer(queried.get(), request).compose(exchange::send);
+        Optional<ControlRequest> control = ControlRequest.parse(request);
+        if (control.isPresent()) {
+            return controlRoutes.answer(control.get()).compose(exchange::send);
         }
         Route route = routes.find(request.method(), request.path());
         route.forwarding().check(request);

@@ -5,6 +5,7 @@ import dev.semel.RefusedException;
 import dev.semel.gateway.internal.GatewayLog;
 import dev.semel.gateway.internal.transport.UpstreamCall;
 import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Problem;
@@ -30,7 +31,7 @@ final class FirstRun {
     private final Route route;
     private final ClientExchange exchange;
     private final Body body;
-    private final Budget.Share share;
+    private final MemoryBudget.Share share;
     private final Promise<Response> timedOut = Promise.promise();
     private Future<Void> upload = Future.succeededFuture();
     private boolean lapsed;
@@ -38,7 +39,7 @@ final class FirstRun {
     private @Nullable UpstreamCall call;
     private @Nullable BufferedResponse received;
 
-    FirstRun(Route route, ClientExchange exchange, Body body, Budget.Share share) {
+    FirstRun(Route route, ClientExchange exchange, Body body, MemoryBudget.Share share) {
         this.route = route;
         this.exchange = exchange;
         this.body = body;

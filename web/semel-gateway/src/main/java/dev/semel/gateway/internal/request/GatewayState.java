@@ -2,6 +2,7 @@ package dev.semel.gateway.internal.request;
 
 import dev.semel.gateway.internal.ConnectionSlots;
 import dev.semel.gateway.internal.ThrottledWarnings;
+import dev.semel.http.internal.limit.MemoryBudget;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -11,7 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * @param calls counts the protected requests whose records are unsettled, which a shutdown waits for
  */
 public record GatewayState(
-        Budget budget,
+        MemoryBudget budget,
         ConnectionSlots connections,
         InFlightCounter requests,
         InFlightCounter calls,
@@ -19,7 +20,7 @@ public record GatewayState(
         RefusalCounts refusals,
         ThrottledWarnings warnings) {
 
-    public GatewayState(Budget budget, int maxConnections) {
+    public GatewayState(MemoryBudget budget, int maxConnections) {
         this(
                 budget,
                 new ConnectionSlots(maxConnections),

@@ -12,6 +12,8 @@ import dev.semel.http.internal.admission.Admission;
 import dev.semel.http.internal.admission.BodyKey;
 import dev.semel.http.internal.caller.Caller;
 import dev.semel.http.internal.caller.IdentifiedCall;
+import dev.semel.http.internal.control.HttpRecords;
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
@@ -37,8 +39,8 @@ final class ProtectedRequest {
     private final Route route;
     private final ClientExchange exchange;
     private final InFlightCounter calls;
-    private final Budget.Share uploadShare;
-    private final Budget.Share responseShare;
+    private final MemoryBudget.Share uploadShare;
+    private final MemoryBudget.Share responseShare;
     private final Body.Builder upload = new Body.Builder();
     private Future<?> background = Future.succeededFuture();
     private long progressNanos = System.nanoTime();
@@ -87,7 +89,8 @@ final class ProtectedRequest {
     private Future<Body> buffer() {
         long declared = Math.max(0, exchange.length());
         route.admission().checkSize(declared);
-        if (!uploadShare.couldGrowTo(Budget.BASE_BYTES + declared) || !uploadShare.growTo(Budget.BASE_BYTES)) {
+        if (!uploadShare.couldGrowTo(MemoryBudget.BASE_BYTES + declared)
+                || !uploadShare.growTo(MemoryBudget.BASE_BYTES)) {
             throw ProblemException.overloaded();
         }
         return BodyCopier.copy(() -> exchange.read(patience()), piece -> append(piece.getBytes()))
@@ -105,7 +108,7 @@ final class ProtectedRequest {
     private Future<Void> append(byte[] piece) {
         long size = upload.size() + piece.length;
         route.admission().checkSize(size);
-        if (!uploadShare.growTo(Budget.BASE_BYTES + size)) {
+        if (!uploadShare.growTo(MemoryBudget.BASE_BYTES + size)) {
             throw ProblemException.overloaded();
         }
         upload.append(piece);
@@ -115,13 +118,13 @@ final class ProtectedRequest {
     private Future<Void> run(IdentifiedCall call, Body body) {
         Admission admission = route.admission();
         Request request = exchange.request();
-        LongPredicate room = bytes -> uploadShare.growTo(Budget.BASE_BYTES + bytes);
+        LongPredicate room = bytes -> uploadShare.growTo(MemoryBudget.BASE_BYTES + bytes);
         return route.loop()
                 .parse(
                         admission.bytesToRead(request, body),
                         () -> admission.bind(call, request, body, room, () -> body))
                 .compose(bound -> {
-                    uploadShare.shrinkTo(Budget.BASE_BYTES + body.size());
+                    uploadShare.shrinkTo(MemoryBudget.BASE_BYTES + body.size());
                     return runBound(bound, body).recover(failure -> afterRedirects(failure, call, bound, body));
                 });
     }
@@ -131,11 +134,9 @@ final class ProtectedRequest {
         if (!(failure instanceof ProblemException refusal && refusal.problem() == Problem.KEY_REUSED)) {
             return Future.failedFuture(failure);
         }
-        Operation<StoredResponse> operation = route.plan().operation();
+        HttpRecords records = HttpRecords.nonBlocking(route.plan().operation());
         return route.loop()
-                .adopt(route.redirects()
-                        .callerAfterRedirects(
-                                call, exchange.request(), asked -> operation.statusAsync(asked, Operation.inline())))
+                .adopt(route.redirects().callerAfterRedirects(call, exchange.request(), records::status))
                 .recover(unread -> Future.failedFuture(ProblemException.translate(unread)))
                 .compose(caller ->
                         caller.isPresent() ? runBound(bound.caller(caller.get()), body) : Future.failedFuture(failure));
@@ -195,7 +196,7 @@ final class ProtectedRequest {
             return () -> exchange.send(acknowledgement);
         }
         long size = stored.body().remaining();
-        if (size > Budget.FREE_RESPONSE_BYTES && !responseShare.growTo(size)) {
+        if (size > MemoryBudget.FREE_RESPONSE_BYTES && !responseShare.growTo(size)) {
             return () -> Future.failedFuture(ProblemException.overloaded());
         }
         HttpRules rules = route.plan().rules();

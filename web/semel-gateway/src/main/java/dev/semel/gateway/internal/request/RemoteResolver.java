@@ -12,6 +12,7 @@ import dev.semel.gateway.internal.transport.UpstreamCall;
 import dev.semel.gateway.internal.transport.UpstreamPool;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.caller.CallerIdentifier;
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Request;
 import dev.semel.http.internal.recording.ResolverAnswer;
@@ -42,7 +43,7 @@ final class RemoteResolver {
     }
 
     /** The policy for one retry, whose credentials and trace go with the question, and whose share holds the answer. */
-    Doubt<StoredResponse> onBehalfOf(Request retry, CallerIdentifier identity, Budget.Share share) {
+    Doubt<StoredResponse> onBehalfOf(Request retry, CallerIdentifier identity, MemoryBudget.Share share) {
         return Doubt.askAsync(
                 inquiry -> loop.start(() -> ask(inquiry, passedOn(retry, identity), share)
                         .otherwise(failure -> {
@@ -63,7 +64,7 @@ final class RemoteResolver {
         return headers;
     }
 
-    private Future<Resolution<StoredResponse>> ask(Inquiry inquiry, Headers fromRetry, Budget.Share share) {
+    private Future<Resolution<StoredResponse>> ask(Inquiry inquiry, Headers fromRetry, MemoryBudget.Share share) {
         Headers headers = fromRetry
                 .with("Host", origin.authority())
                 .with("Accept", "application/json")
@@ -85,7 +86,7 @@ final class RemoteResolver {
     }
 
     /** Stops reading as soon as the answer is too large, and waits for room for half of its time. */
-    private Future<BufferedResponse> fetch(UpstreamCall call, Budget.Share share) {
+    private Future<BufferedResponse> fetch(UpstreamCall call, MemoryBudget.Share share) {
         Duration timeout = plan.timing().resolverTimeout();
         ResponseBuffer buffer = new ResponseBuffer(loop, share, ResolverAnswer.MAX_BYTES, timeout.dividedBy(2));
         Future<BufferedResponse> answer = call.response().compose(buffer::read);

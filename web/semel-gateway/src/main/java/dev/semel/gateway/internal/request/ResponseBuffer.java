@@ -3,6 +3,7 @@ package dev.semel.gateway.internal.request;
 import dev.semel.gateway.internal.transport.BodyReader;
 import dev.semel.gateway.internal.transport.EventLoop;
 import dev.semel.gateway.internal.transport.UpstreamResponse;
+import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -20,18 +21,18 @@ final class ResponseBuffer {
     private static final Duration POLL = Duration.ofMillis(20);
 
     private final EventLoop loop;
-    private final Budget.Share share;
+    private final MemoryBudget.Share share;
     private final long limit;
     private final Duration patience;
     private final Body.Builder body = new Body.Builder();
     private boolean whole;
     private boolean stopped;
 
-    ResponseBuffer(EventLoop loop, Budget.Share share, int limit, Duration patience) {
+    ResponseBuffer(EventLoop loop, MemoryBudget.Share share, int limit, Duration patience) {
         this.loop = loop;
         this.share = share;
         // However low the limit, a small response is read whole, because it may be a refusal from further in.
-        this.limit = Math.max(limit, Budget.FREE_RESPONSE_BYTES);
+        this.limit = Math.max(limit, MemoryBudget.FREE_RESPONSE_BYTES);
         this.patience = patience;
     }
 
@@ -52,7 +53,7 @@ final class ResponseBuffer {
         if (stopped || size > limit) {
             return Future.succeededFuture(false);
         }
-        if (size > Budget.FREE_RESPONSE_BYTES && !reserve(declared)) {
+        if (size > MemoryBudget.FREE_RESPONSE_BYTES && !reserve(declared)) {
             return deadline - System.nanoTime() > 0 ? loop.pause(POLL).map(true) : Future.succeededFuture(false);
         }
         return chunks.next().map(piece -> {

@@ -26,7 +26,8 @@ public final class ProblemException extends RuntimeException {
 
     /** The problem for the failure of a stage if that is one of the engine's refusals, or else the failure itself. */
     public static Throwable translate(Throwable failure) {
-        return Causes.unwrap(failure) instanceof RefusedException refused ? of(refused) : failure;
+        Throwable cause = Causes.unwrap(failure);
+        return cause instanceof RefusedException refused ? of(refused) : cause;
     }
 
     /** The problem that stands for one of the engine's refusals. */

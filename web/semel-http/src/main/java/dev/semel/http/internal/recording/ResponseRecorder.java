@@ -11,50 +11,59 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Says what a handler's response means for its record. An adapter's work returns what {@link #record} returns, or lets
- * its exception through; either way the first caller gets the handler's own response.
+ * Decides what a handler's response means for its record. An adapter's work returns the result of {@link #record}, or
+ * throws its exception. In both cases the first caller gets the handler's own response.
  */
 public final class ResponseRecorder {
     private final HttpRules rules;
+    private final StatusRules statuses;
     private final Redirects redirects;
 
-    /** Reads responses by these rules. */
     public ResponseRecorder(HttpRules rules) {
         this.rules = rules;
+        this.statuses = new StatusRules(rules);
         this.redirects = new Redirects(rules);
     }
 
-    /** Ends the work of a request that provably had no effect, which frees its key. */
+    /** Returns the exception that ends work which provably had no effect. The key becomes free. */
     public static Unrecorded nothingHappened(Attempt attempt, String why) {
         attempt.nothingHappened();
         return new Unrecorded(why);
     }
 
-    /** Ends the work of a request that may have had its effect, which leaves it in doubt with this cause. */
+    /** Returns the exception that ends work which may have had its effect. The record is in doubt with this cause. */
     public static Unrecorded mayHaveHappened(Attempt attempt, String why) {
         attempt.markInDoubt(why);
         return new Unrecorded(why);
     }
 
+    /** Returns the exception that ends the work of a handler that threw. */
+    public static Throwable handlerThrew(Attempt attempt, Throwable thrown, HandlerReport report) {
+        String doubt = report.doubt;
+        if (report.hadNoEffect()) {
+            attempt.nothingHappened();
+        }
+        return doubt == null ? thrown : mayHaveHappened(attempt, doubt);
+    }
+
     /**
-     * What to store for this response.
+     * Returns what to store for this response.
      *
      * @param whole false if the adapter stopped buffering, so that the response has only the start of its body
-     * @throws Unrecorded if the response says that nothing was done, or leaves that open
+     * @throws Unrecorded if the response says that nothing was done, or leaves the outcome unknown
      */
     public StoredResponse record(Attempt attempt, Request request, Response response, boolean whole) {
         int status = response.status();
         Optional<InnerRefusal> inner = whole ? InnerRefusal.in(response) : Optional.empty();
         if (inner.isPresent()) {
             return RefusedHeader.isNamedIn(response, request)
-                    ? passOn(attempt, inner.get(), response)
-                    : relayed(attempt, inner.get(), request, response);
+                    ? refusalOfThisRequest(attempt, inner.get(), response)
+                    : refusalOfAnotherRequest(attempt, inner.get(), request, response);
         }
-        boolean asksToWait = status == 503 && response.headers().first("Retry-After") != null;
-        if (rules.declinedStatuses().contains(status) || (asksToWait && rules.declinesWithRetryAfter())) {
+        if (statuses.isDeclined(response)) {
             throw nothingHappened(attempt, "the service declined with " + status);
         }
-        if (rules.doubtfulStatuses().contains(status) || !StoredResponse.isFinalStatus(status)) {
+        if (statuses.isDoubtful(status)) {
             throw mayHaveHappened(attempt, "the service answered " + status);
         }
         if (redirects.asksToRepeat(request, response)) {
@@ -67,21 +76,44 @@ public final class ResponseRecorder {
         return stored(request, response, whole);
     }
 
-    /** Whether this response undoes transactional work, which frees its key. */
-    public boolean rollsBack(Request request, Response response) {
-        return isUnfinished(request, response) || rules.declinedStatuses().contains(response.status());
+    /** Does the same behind a filter, where the handler's report overrides the status. */
+    public StoredResponse record(
+            Attempt attempt, Request request, Response response, boolean whole, HandlerReport report, boolean form) {
+        int status = response.status();
+        String doubt = report.doubt;
+        HandlerReport.HandledException handled = report.handled;
+        if (doubt != null) {
+            throw mayHaveHappened(attempt, doubt);
+        }
+        if (report.hadNoEffect()) {
+            throw nothingHappened(attempt, "the handler said that nothing happened");
+        }
+        if (handled != null && statuses.isDoubtfulAfterException(status, handled.handlerRan())) {
+            // The exception's message is left out, because it may hold a secret.
+            String type = handled.thrown().getClass().getName();
+            throw mayHaveHappened(attempt, "the request threw " + type + ", which was answered with " + status);
+        }
+        if (!form) {
+            // An annotation on the handler refuses before the handler runs, so it refuses this very request.
+            boolean refused = handled != null && !handled.handlerRan() && isInnerRefusal(response);
+            return record(attempt, request, refused ? RefusedHeader.named(response, request) : response, whole);
+        }
+        // No error frees a form's token, because a person who sees an error page is likely to reload it.
+        if (statuses.isDoubtful(status) || isInnerRefusal(response)) {
+            throw mayHaveHappened(attempt, "the handler answered " + status);
+        }
+        return stored(request, response, whole);
     }
 
-    /** Whether this response is no answer to the request, whatever the lists of statuses say. */
-    public boolean isUnfinished(Request request, Response response) {
-        return response.status() >= 500
-                || Statuses.isAmbiguous(response.status())
+    /** Returns whether this response rolls back transactional work, which frees its key. */
+    public boolean rollsBack(Request request, Response response, HandlerReport report, boolean form) {
+        return report.hadNoEffect()
+                || statuses.rollsBack(response.status(), form)
                 || redirects.asksToRepeat(request, response)
                 || isInnerRefusal(response);
     }
 
-    /** Whether this is a refusal by another Semel further in, of this request or another. */
-    public static boolean isInnerRefusal(Response response) {
+    private static boolean isInnerRefusal(Response response) {
         return InnerRefusal.in(response).isPresent();
     }
 
@@ -117,7 +149,8 @@ public final class ResponseRecorder {
     }
 
     /** The service may have acted before its own call was refused. Only a refusal that is final can be its answer. */
-    private StoredResponse relayed(Attempt attempt, InnerRefusal inner, Request request, Response response) {
+    private StoredResponse refusalOfAnotherRequest(
+            Attempt attempt, InnerRefusal inner, Request request, Response response) {
         if (!inner.problem().isFinal()) {
             throw mayHaveHappened(
                     attempt,
@@ -128,7 +161,7 @@ public final class ResponseRecorder {
     }
 
     /** The inner Semel keeps guarding the key, so this one may free it whenever this request did not run there. */
-    private static StoredResponse passOn(Attempt attempt, InnerRefusal inner, Response response) {
+    private static StoredResponse refusalOfThisRequest(Attempt attempt, InnerRefusal inner, Response response) {
         String why = "a Semel further in answered " + inner.problem().code();
         if (inner.problem() == Problem.OUTCOME_UNKNOWN) {
             throw mayHaveHappened(attempt, why);

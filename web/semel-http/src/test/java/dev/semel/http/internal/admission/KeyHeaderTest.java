@@ -73,7 +73,7 @@ class KeyHeaderTest {
     void theStatusRouteRefusesAKeyThatNoRequestCouldHave() {
         for (String encoded : new String[] {"", "%", "%zz", "%-1", "%0a", "%C3%A9", "%20", "k".repeat(256)}) {
             Request query = new Request("GET", "/_semel/keys/" + encoded, null, Headers.NONE);
-            assertThatThrownBy(() -> ControlRequest.key(query), encoded.replace("%", "%%"))
+            assertThatThrownBy(() -> ControlRequest.parse(query), encoded.replace("%", "%%"))
                     .isInstanceOf(ProblemException.class);
         }
     }
