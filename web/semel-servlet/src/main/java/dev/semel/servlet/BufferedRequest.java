@@ -2,6 +2,7 @@ package dev.semel.servlet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.semel.servlet.internal.RequestHeads;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletRequest;
@@ -37,7 +38,7 @@ final class BufferedRequest extends HttpServletRequestWrapper {
     BufferedRequest(HttpServletRequest request, Upload upload) {
         super(request);
         this.upload = upload;
-        this.originalPath = Wire.rawPathOf(request);
+        this.originalPath = RequestHeads.rawPathOf(request);
         this.input = new BufferedInput(upload.body(), callback -> dispatches().callBack(callback));
     }
 

@@ -126,7 +126,7 @@ final class Dispatches implements AsyncListener {
     @Override
     public void onComplete(AsyncEvent event) {
         endQuietly(() -> {
-            IdempotencyFilter.LOG.error("An asynchronous request ended out of the filter's sight, so it is in doubt."
+            FilterLog.LOG.error("An asynchronous request ended out of the filter's sight, so it is in doubt."
                     + " Map the filter to /* for IdempotencyFilter.dispatcherTypes()");
             ending.brokenOff("the request ended out of the filter's sight");
         });
@@ -185,7 +185,7 @@ final class Dispatches implements AsyncListener {
             started.complete();
         } catch (IllegalStateException alreadyOver) {
             // A container completes the request itself when it finds that the client has gone.
-            IdempotencyFilter.LOG.debug("An asynchronous request was already over: {}", alreadyOver.toString());
+            FilterLog.LOG.debug("An asynchronous request was already over: {}", alreadyOver.toString());
         }
     }
 
@@ -193,7 +193,7 @@ final class Dispatches implements AsyncListener {
         try {
             end(how);
         } catch (IOException | ServletException e) {
-            IdempotencyFilter.LOG.debug("A response could not be sent: {}", e.toString());
+            FilterLog.LOG.debug("A response could not be sent: {}", e.toString());
         }
     }
 

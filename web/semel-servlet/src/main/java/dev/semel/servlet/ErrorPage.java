@@ -23,9 +23,6 @@ import java.util.Optional;
  * page is a second record under that name: its first rendering is stored, and takes the place of every later one.
  */
 record ErrorPage(Route route, String id, MemoryBudget.Share share) {
-    /** Holds the page's name in a stored response. It is never sent. */
-    static final String HEADER = "Semel-Error-Page";
-
     private static final String ATTRIBUTE = ErrorPage.class.getName();
 
     /** Runs an error dispatch, of a protected request or any other. */

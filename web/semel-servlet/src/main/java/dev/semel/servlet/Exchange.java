@@ -56,7 +56,7 @@ final class Exchange implements AutoCloseable {
         this.responseShare = budget.forResponse();
         try {
             this.upload = Upload.read(request, route.admission(), uploadShare);
-            this.head = RequestHeads.of(request);
+            this.head = RequestHeads.head(request);
             this.request = new BufferedRequest(request, upload);
             this.response =
                     new HeldResponse(response, responseShare, route.options().rules());
@@ -140,7 +140,7 @@ final class Exchange implements AutoCloseable {
             throw ProblemException.overloaded();
         }
         Response replay = new Replay(stored, head).response(route.options().rules(), responseShare::growTo);
-        String errorPage = replay.headers().first(ErrorPage.HEADER);
+        String errorPage = replay.headers().first(Wire.ERROR_PAGE_HEADER);
         if (errorPage != null) {
             new ErrorPage(route, errorPage, responseShare).expectOn(request);
         }

@@ -2,6 +2,7 @@ package dev.semel.servlet;
 
 import dev.semel.CallContext;
 import dev.semel.http.internal.recording.HandlerReport;
+import dev.semel.servlet.internal.RequestHeads;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
@@ -95,7 +96,7 @@ final class FormPage {
                 response.setBufferSize(PAGE_BUFFER_BYTES);
             }
         } catch (IllegalStateException alreadyWritten) {
-            IdempotencyFilter.LOG.debug("An earlier filter has begun the page, so its buffer stays as it is");
+            FilterLog.LOG.debug("An earlier filter has begun the page, so its buffer stays as it is");
         }
     }
 
@@ -121,7 +122,8 @@ final class FormPage {
     private void beginForms(String form) {
         if (response.isCommitted()) {
             throw new IllegalStateException("The response was committed before the page asked for the token of "
-                    + Wire.ascii(form) + ", so Back could submit that form twice. Get the page's first token before"
+                    + Wire.escapeToAscii(form)
+                    + ", so Back could submit that form twice. Get the page's first token before"
                     + " it flushes or has written " + response.getBufferSize() + " bytes");
         }
         if (forms.keepsInHistory() && !response.containsHeader("Cache-Control")) {
@@ -142,7 +144,7 @@ final class FormPage {
         return users();
     }
 
-    /** The path that {@link Wire#pathOf} will give when a browser submits to this action from this page. */
+    /** The path that {@link RequestHeads#pathOf} will give when a browser submits to this action from this page. */
     private Optional<String> pathOf(String action) {
         String target = action.strip().replaceFirst("(?s)[?#].*", "").replaceAll(";[^/]*", "");
         try {

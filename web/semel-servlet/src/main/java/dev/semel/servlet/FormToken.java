@@ -26,7 +26,7 @@ public final class FormToken {
      */
     public static String field(HttpServletRequest request, String action) {
         String token = issue(request, action)
-                .orElseThrow(() -> new IllegalStateException("No form is protected at " + Wire.ascii(action)
+                .orElseThrow(() -> new IllegalStateException("No form is protected at " + Wire.escapeToAscii(action)
                         + ". Declare its path as a form of the IdempotencyFilter, and map that filter to /*"));
         return "<input type=\"hidden\" name=\"" + FIELD + "\" value=\"" + token + "\">";
     }

@@ -16,6 +16,7 @@ import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.http.internal.message.Request;
 import dev.semel.servlet.FormNotice.Kind;
+import dev.semel.servlet.internal.RequestHeads;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -40,7 +41,7 @@ final class Forms {
     private final Set<String> ignoredFields = new HashSet<>();
     private final Optional<CallContext> context;
     private final RenderedPages renderedPages;
-    private final PageRedirects redirects = new PageRedirects(IdempotencyFilter.LOG::error);
+    private final PageRedirects redirects = new PageRedirects(FilterLog.LOG::error);
 
     /** The reason for a notice, and the location that the first submission redirected to. */
     private record Notice(Kind kind, @Nullable String location) {}
@@ -72,7 +73,7 @@ final class Forms {
 
     void serve(Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        if (Wire.isSafe(request)) {
+        if (RequestHeads.isSafe(request)) {
             chain.doFilter(request, response);
             return;
         }
@@ -128,7 +129,7 @@ final class Forms {
             return notice(Kind.MISSING);
         }
         FormPage page = FormPage.of(request).orElseThrow();
-        String form = Wire.pathOf(request);
+        String form = RequestHeads.pathOf(request);
         for (FormUser user : page.users()) {
             Tokens.Verdict verdict = tokens.check(token, user.name(), form);
             if (verdict instanceof Tokens.Valid valid) {
@@ -182,7 +183,11 @@ final class Forms {
                 .without(ignoredFields)
                 .encode();
         Headers type = Headers.NONE.with("Content-Type", Objects.requireNonNullElse(request.getContentType(), ""));
-        return new Request(request.getMethod(), Wire.ascii(Wire.pathOf(request)), new String(query, ISO_8859_1), type);
+        return new Request(
+                request.getMethod(),
+                Wire.escapeToAscii(RequestHeads.pathOf(request)),
+                new String(query, ISO_8859_1),
+                type);
     }
 
     private static Status<StoredResponse> statusOf(Route route, Call call) {

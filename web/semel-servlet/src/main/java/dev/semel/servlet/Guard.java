@@ -28,7 +28,7 @@ interface Guard {
     static Optional<StoredResponse> replayOf(Outcome<StoredResponse> outcome) {
         if (outcome instanceof Outcome.Refused<StoredResponse> refused) {
             if (refused.reason() == RefusedException.Reason.STORE_UNAVAILABLE) {
-                IdempotencyFilter.LOG.warn(
+                FilterLog.LOG.warn(
                         "A request was refused: {}", refused.exception().getMessage());
             }
             throw ProblemException.of(refused.reason());

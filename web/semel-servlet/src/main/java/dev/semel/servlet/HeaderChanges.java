@@ -52,7 +52,7 @@ final class HeaderChanges {
     void undo() {
         if (!response.isCommitted()) {
             response.reset();
-            Wire.set(fields(before), response);
+            Wire.setHeaders(fields(before), response);
         }
     }
 
@@ -69,8 +69,8 @@ final class HeaderChanges {
         List<Map.Entry<String, String>> fields = new ArrayList<>();
         headers.forEach((name, values) -> {
             if (Headers.isName(name)) {
-                values.forEach(
-                        value -> fields.add(Map.entry(name, Headers.isValue(value) ? value : Wire.ascii(value))));
+                values.forEach(value ->
+                        fields.add(Map.entry(name, Headers.isValue(value) ? value : Wire.escapeToAscii(value))));
             }
         });
         return new Headers(fields);

@@ -51,12 +51,12 @@ final class HeldResponse extends HttpServletResponseWrapper {
     /** The response as it is to be recorded. That of {@code sendError} names its page, and its body is the message. */
     Response finish() {
         output.close();
-        Headers headers = changes.made().without(ErrorPage.HEADER);
+        Headers headers = changes.made().without(Wire.ERROR_PAGE_HEADER);
         if (errorPageId == null) {
             return new Response(getStatus(), headers, output.start());
         }
         byte[] message = Objects.requireNonNullElse(errorMessage, "").getBytes(UTF_8);
-        return new Response(getStatus(), headers.with(ErrorPage.HEADER, errorPageId), Body.of(message));
+        return new Response(getStatus(), headers.with(Wire.ERROR_PAGE_HEADER, errorPageId), Body.of(message));
     }
 
     /** Whether {@link #finish()} has all of the body. */
@@ -227,7 +227,7 @@ final class HeldResponse extends HttpServletResponseWrapper {
             resetBuffer();
         }
         setStatus(status);
-        setHeader("Location", Wire.ascii(location));
+        setHeader("Location", Wire.escapeToAscii(location));
         output.close();
     }
 

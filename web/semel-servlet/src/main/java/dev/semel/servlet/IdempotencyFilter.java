@@ -6,6 +6,7 @@ import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.setting.PathPattern;
+import dev.semel.servlet.internal.RequestHeads;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -26,8 +27,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Makes a retried request take effect once: an API request by its {@code Idempotency-Key} header, and a browser form by
@@ -46,8 +45,6 @@ import org.slf4j.LoggerFactory;
  * Thread-safe.
  */
 public final class IdempotencyFilter implements Filter {
-    static final Logger LOG = LoggerFactory.getLogger(IdempotencyFilter.class);
-
     private final Routes routes;
     private final KeyedRequests keyed;
     private final @Nullable Forms forms;
@@ -129,7 +126,7 @@ public final class IdempotencyFilter implements Filter {
                         request, response, routes.fallback().guard().records())) {
             return;
         }
-        Route route = routes.find(Wire.pathOf(request)).orElse(null);
+        Route route = routes.find(RequestHeads.pathOf(request)).orElse(null);
         if (route == null || HandlerContext.of(request).isPresent()) {
             chain.doFilter(request, response);
         } else if (forms != null && route.isForm()) {

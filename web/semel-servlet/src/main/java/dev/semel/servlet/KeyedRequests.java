@@ -47,11 +47,11 @@ final class KeyedRequests {
 
     void serve(Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        Request head = RequestHeads.of(request);
+        Request head = RequestHeads.head(request);
         try {
             Optional<String> key = route.admission().key(head);
             Guard guard = key.isPresent() ? route.guard() : route.keyless();
-            if (guard == null || Wire.isSafe(request)) {
+            if (guard == null || RequestHeads.isSafe(request)) {
                 chain.doFilter(request, response);
                 return;
             }
@@ -66,9 +66,9 @@ final class KeyedRequests {
             }
         } catch (ProblemException refusal) {
             if (refusal.problem() == Problem.CREDENTIAL_CHANGED && refusalLines.allows()) {
-                IdempotencyFilter.LOG.warn(
+                FilterLog.LOG.warn(
                         "{} was refused as credential-changed. {}",
-                        Wire.ascii(head.toString()),
+                        Wire.escapeToAscii(head.toString()),
                         identity.explainRefusal(head, callers.of(request)));
             }
             Wire.send(RefusedHeader.nameIn(refusal.response(), head), response);
@@ -96,13 +96,13 @@ final class KeyedRequests {
             throws IOException {
         try {
             ControlRequest control = ControlRequest.parse(
-                            new Request(request.getMethod(), Wire.rawPathOf(request), null, Headers.NONE))
+                            new Request(request.getMethod(), RequestHeads.rawPathOf(request), null, Headers.NONE))
                     .orElse(null);
             if (control == null) {
                 return false;
             }
             Call call =
-                    identify(control.key(), request, RequestHeads.of(request)).call();
+                    identify(control.key(), request, RequestHeads.head(request)).call();
             Wire.send(await(() -> control.answer(List.of(new ControlRequest.Candidate(records, call)))), response);
         } catch (ProblemException refusal) {
             Wire.send(refusal.response(), response);

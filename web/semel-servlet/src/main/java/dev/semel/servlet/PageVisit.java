@@ -3,6 +3,7 @@ package dev.semel.servlet;
 import dev.semel.CallContext;
 import dev.semel.RefusedException;
 import dev.semel.http.internal.message.Response;
+import dev.semel.servlet.internal.RequestHeads;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -39,7 +40,7 @@ final class PageVisit {
         this.forms = forms;
         this.request = request;
         this.response = new PageResponse(response);
-        this.path = Wire.pathOf(request);
+        this.path = RequestHeads.pathOf(request);
         this.query = PageId.removeFrom(request.getQueryString());
         this.id = PageId.in(request.getQueryString()).orElse(null);
         // A script's fetch validates the cached page for Back too, so there that shows nothing.
@@ -136,7 +137,7 @@ final class PageVisit {
         }
         // Only a query, so that the browser keeps its own path and fragment, whatever a proxy has made of them.
         forms.redirects().sent();
-        response.redirectTo("?" + Wire.ascii(page.addTo(query)));
+        response.redirectTo("?" + Wire.escapeToAscii(page.addTo(query)));
         return page;
     }
 

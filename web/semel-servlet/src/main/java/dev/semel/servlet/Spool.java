@@ -75,7 +75,7 @@ final class Spool {
                 Files.deleteIfExists(file);
             }
         } catch (IOException e) {
-            IdempotencyFilter.LOG.warn("The temporary file {} could not be removed: {}", file, e.toString());
+            FilterLog.LOG.warn("The temporary file {} could not be removed: {}", file, e.toString());
         }
         start = new Body.Builder();
         size = 0;

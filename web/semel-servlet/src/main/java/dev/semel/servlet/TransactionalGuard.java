@@ -90,7 +90,7 @@ final class TransactionalGuard implements Guard {
         } catch (Exception e) {
             Outcome<StoredResponse> outcome = joined.get();
             if (outcome == null && !run.started) {
-                IdempotencyFilter.LOG.warn("A request was refused because its transaction could not begin", e);
+                FilterLog.LOG.warn("A request was refused because its transaction could not begin", e);
                 throw ProblemException.of(RefusedException.Reason.STORE_UNAVAILABLE);
             }
             if (outcome == null || (run.started && outcome instanceof Outcome.Completed)) {
@@ -135,7 +135,7 @@ final class TransactionalGuard implements Guard {
             }
             exchange.response().retract();
             if (failed.inDoubt()) {
-                IdempotencyFilter.LOG.warn("The commit of a request failed, or its outcome is unknown", cause);
+                FilterLog.LOG.warn("The commit of a request failed, or its outcome is unknown", cause);
                 throw Problem.OUTCOME_UNKNOWN.refusal("The commit of this request was not confirmed. Send it again with"
                         + " the same key: it will be carried out only if it has not been.");
             }

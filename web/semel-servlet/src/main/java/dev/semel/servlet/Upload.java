@@ -107,7 +107,7 @@ final class Upload {
         } catch (IOException e) {
             why.addSuppressed(e);
         }
-        IdempotencyFilter.LOG.debug("The container could not parse a multipart body", why);
+        FilterLog.LOG.debug("The container could not parse a multipart body", why);
         throw Problem.REQUEST_INVALID.refusal(
                 "The multipart body is malformed, or over one of the server's limits for uploads. Nothing ran.");
     }

@@ -4,43 +4,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Response;
-import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Translates between a container's requests and responses and those of the HTTP rules. */
 final class Wire {
-    private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD", "OPTIONS", "TRACE");
+    /** Holds the ID of a {@code sendError} page in a stored response. It is never sent. */
+    static final String ERROR_PAGE_HEADER = "Semel-Error-Page";
 
     private Wire() {}
 
-    /** Whether the request's method promises that it has no effect. */
-    static boolean isSafe(HttpServletRequest request) {
-        return SAFE_METHODS.contains(request.getMethod());
-    }
-
-    /** The decoded path within the application, by which the container chose the servlet. */
-    static String pathOf(HttpServletRequest request) {
-        return request.getServletPath() + Objects.requireNonNullElse(request.getPathInfo(), "");
-    }
-
-    /** The path within the application, as it was sent. */
-    static String rawPathOf(HttpServletRequest request) {
-        String uri = request.getRequestURI();
-        String context = request.getContextPath();
-        return uri.startsWith(context) ? uri.substring(context.length()) : uri;
-    }
-
     static void send(Response response, HttpServletResponse target) throws IOException {
-        set(response.headers().without(ErrorPage.HEADER), target);
-        if (response.headers().first(ErrorPage.HEADER) != null) {
+        setHeaders(response.headers().without(ERROR_PAGE_HEADER), target);
+        if (response.headers().first(ERROR_PAGE_HEADER) != null) {
             String message = new String(response.body().open().readAllBytes(), UTF_8);
             sendError(response.status(), message.isEmpty() ? null : message, target);
             return;
@@ -61,7 +43,7 @@ final class Wire {
     }
 
     /** Sets these headers, in place of any with the same names. */
-    static void set(Headers headers, HttpServletResponse target) {
+    static void setHeaders(Headers headers, HttpServletResponse target) {
         Set<String> seen = new HashSet<>();
         for (Map.Entry<String, String> field : headers.fields()) {
             if (seen.add(field.getKey().toLowerCase(Locale.ROOT))) {
@@ -73,7 +55,7 @@ final class Wire {
     }
 
     /** The text with all but printable ASCII percent-encoded. */
-    static String ascii(String text) {
+    static String escapeToAscii(String text) {
         StringBuilder ascii = new StringBuilder();
         for (byte unit : text.getBytes(UTF_8)) {
             if (unit >= ' ' && unit < 0x7f) {

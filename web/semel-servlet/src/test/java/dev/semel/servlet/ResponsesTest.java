@@ -41,7 +41,7 @@ class ResponsesTest extends InEachContainer {
         assertThat(first.status()).isEqualTo(404);
         assertThat(first.text()).startsWith("no 張 ");
         assertThat(first.headers("X-Own")).containsExactly("kept");
-        assertThat(post("/pay").send().headers(ErrorPage.HEADER)).isEmpty();
+        assertThat(post("/pay").send().headers(Wire.ERROR_PAGE_HEADER)).isEmpty();
         assertThat(state()).contains("completed", "404");
     }
 

@@ -11,6 +11,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** Translates a container's request for the HTTP rules. */
@@ -21,10 +22,29 @@ public final class RequestHeads {
     /** It counts like any unknown header, but no client can send this name. */
     private static final String CERTIFICATE_SUBJECT = "tls:subject";
 
+    private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD", "OPTIONS", "TRACE");
+
     private RequestHeads() {}
 
+    /** Whether the request's method promises that it has no effect. */
+    public static boolean isSafe(HttpServletRequest request) {
+        return SAFE_METHODS.contains(request.getMethod());
+    }
+
+    /** The decoded path within the application, by which the container chose the servlet. */
+    public static String pathOf(HttpServletRequest request) {
+        return request.getServletPath() + Objects.requireNonNullElse(request.getPathInfo(), "");
+    }
+
+    /** The path within the application, as it was sent. */
+    public static String rawPathOf(HttpServletRequest request) {
+        String uri = request.getRequestURI();
+        String context = request.getContextPath();
+        return uri.startsWith(context) ? uri.substring(context.length()) : uri;
+    }
+
     /** The request without its body. */
-    public static Request of(HttpServletRequest request) {
+    public static Request head(HttpServletRequest request) {
         List<Map.Entry<String, String>> fields = new ArrayList<>();
         Set<String> seen = new HashSet<>();
         for (String name : Collections.list(request.getHeaderNames())) {

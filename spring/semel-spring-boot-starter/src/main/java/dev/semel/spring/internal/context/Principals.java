@@ -94,7 +94,7 @@ public final class Principals {
     private static final class Container {
         static @Nullable Request head() {
             return RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes attributes
-                    ? RequestHeads.of(attributes.getRequest())
+                    ? RequestHeads.head(attributes.getRequest())
                     : null;
         }
 
