@@ -5,6 +5,6 @@ module dev.semel.servlet {
     requires org.slf4j;
 
     exports dev.semel.servlet;
-    exports dev.semel.servlet.internal to
+    exports dev.semel.servlet.internal.container to
             dev.semel.spring;
 }

@@ -1,5 +1,7 @@
 package dev.semel.servlet;
 
+import dev.semel.servlet.internal.form.DefaultNoticePage;
+import dev.semel.servlet.internal.form.FormOptions;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -19,7 +21,7 @@ public final class FormSettings {
     private Duration lifetime = Duration.ofHours(12);
     private Set<String> ignoredFields = Set.of("_csrf");
     private boolean keepsInHistory = true;
-    private FormNotice.Renderer renderer = PlainPage::render;
+    private FormNotice.Renderer renderer = DefaultNoticePage::render;
     private InstantSource clock = InstantSource.system();
 
     private FormSettings() {}

@@ -1,5 +1,7 @@
 package dev.semel.servlet;
 
+import dev.semel.servlet.internal.container.ServletResponses;
+import dev.semel.servlet.internal.form.FormContext;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Optional;
 
@@ -26,8 +28,9 @@ public final class FormToken {
      */
     public static String field(HttpServletRequest request, String action) {
         String token = issue(request, action)
-                .orElseThrow(() -> new IllegalStateException("No form is protected at " + Wire.escapeToAscii(action)
-                        + ". Declare its path as a form of the IdempotencyFilter, and map that filter to /*"));
+                .orElseThrow(() ->
+                        new IllegalStateException("No form is protected at " + ServletResponses.escapeToAscii(action)
+                                + ". Declare its path as a form of the IdempotencyFilter, and map that filter to /*"));
         return "<input type=\"hidden\" name=\"" + FIELD + "\" value=\"" + token + "\">";
     }
 
@@ -38,6 +41,6 @@ public final class FormToken {
      * @throws IllegalStateException if the response was committed before the page's first token
      */
     public static Optional<String> issue(HttpServletRequest request, String action) {
-        return FormPage.of(request).flatMap(page -> page.tokenFor(action));
+        return FormContext.of(request).flatMap(page -> page.tokenFor(action));
     }
 }

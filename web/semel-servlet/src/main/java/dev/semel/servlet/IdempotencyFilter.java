@@ -6,7 +6,15 @@ import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.setting.PathPattern;
-import dev.semel.servlet.internal.RequestHeads;
+import dev.semel.servlet.internal.container.ServletRequests;
+import dev.semel.servlet.internal.exchange.CallerLookup;
+import dev.semel.servlet.internal.exchange.DispatchTracker;
+import dev.semel.servlet.internal.exchange.ErrorPage;
+import dev.semel.servlet.internal.exchange.HandlerContext;
+import dev.semel.servlet.internal.exchange.KeyedRequests;
+import dev.semel.servlet.internal.exchange.Route;
+import dev.semel.servlet.internal.exchange.Routes;
+import dev.semel.servlet.internal.form.FormRequests;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -47,7 +55,7 @@ import org.jspecify.annotations.Nullable;
 public final class IdempotencyFilter implements Filter {
     private final Routes routes;
     private final KeyedRequests keyed;
-    private final @Nullable Forms forms;
+    private final @Nullable FormRequests forms;
     private final boolean statusRoute;
 
     /** A pattern as it was declared. Without a protection, its paths are excluded. */
@@ -58,13 +66,13 @@ public final class IdempotencyFilter implements Filter {
         MemoryBudget budget = MemoryBudget.forFilter(builder.bufferBudget);
         routes =
                 new Routes(builder.paths.stream().map(builder::entry).toList(), builder.route(builder.defaults, false));
-        Callers callers = new Callers(
+        CallerLookup callers = new CallerLookup(
                 builder.declaresCaller ? builder.caller : null,
                 builder.semel.callContext().orElse(null),
                 builder.tenant);
         keyed = new KeyedRequests(builder.rules, callers, budget);
         forms = builder.paths.stream().anyMatch(DeclaredPath::form)
-                ? new Forms(builder.semel, builder.forms.options(), routes, builder.caller, budget)
+                ? new FormRequests(builder.semel, builder.forms.options(), routes, builder.caller, budget)
                 : null;
         statusRoute = builder.statusRoute;
         builder.semel.checkKeyScope(StoredResponse.OPERATION, builder.keyScope());
@@ -103,7 +111,7 @@ public final class IdempotencyFilter implements Filter {
         }
         switch (request.getDispatcherType()) {
             case REQUEST -> enter(in, out, chain);
-            case ASYNC -> Dispatches.resume(in, out, chain);
+            case ASYNC -> DispatchTracker.resume(in, out, chain);
             case ERROR -> ErrorPage.render(in, out, chain);
             default -> chain.doFilter(request, response);
         }
@@ -126,7 +134,7 @@ public final class IdempotencyFilter implements Filter {
                         request, response, routes.fallback().guard().records())) {
             return;
         }
-        Route route = routes.find(RequestHeads.pathOf(request)).orElse(null);
+        Route route = routes.find(ServletRequests.pathOf(request)).orElse(null);
         if (route == null || HandlerContext.of(request).isPresent()) {
             chain.doFilter(request, response);
         } else if (forms != null && route.isForm()) {

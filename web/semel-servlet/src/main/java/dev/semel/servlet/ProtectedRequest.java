@@ -1,6 +1,7 @@
 package dev.semel.servlet;
 
 import dev.semel.Attempt;
+import dev.semel.servlet.internal.exchange.HandlerContext;
 import jakarta.servlet.ServletRequest;
 import java.sql.Connection;
 import java.util.Objects;

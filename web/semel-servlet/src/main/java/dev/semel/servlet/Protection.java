@@ -4,6 +4,9 @@ import dev.semel.Doubt;
 import dev.semel.TransactionBoundary;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
+import dev.semel.servlet.internal.exchange.RouteOptions;
+import dev.semel.servlet.internal.form.FormOptions;
+import dev.semel.servlet.internal.form.TokenSigner;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -77,7 +80,7 @@ public final class Protection {
     }
 
     Protection forForms(FormOptions forms) {
-        Duration minimum = forms.lifetime().plus(Tokens.CLOCK_SKEW.multipliedBy(2));
+        Duration minimum = forms.lifetime().plus(TokenSigner.CLOCK_SKEW.multipliedBy(2));
         return waitFor(maxWait == null ? FORM_WAIT : maxWait)
                 .retention(retention.compareTo(minimum) < 0 ? minimum : retention);
     }

@@ -2,7 +2,7 @@ package dev.semel.servlet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.servlet.internal.RequestHeads;
+import dev.semel.servlet.internal.container.ServletRequests;
 import dev.semel.testing.http.Reply;
 import dev.semel.testing.http.Sender;
 import jakarta.servlet.AsyncContext;
@@ -85,7 +85,7 @@ class AsyncTest extends InEachContainer {
     @Test
     void dispatchGoesWhereItWouldWithoutTheFilter() {
         deploy((request, response) -> {
-            String path = RequestHeads.pathOf(request);
+            String path = ServletRequests.pathOf(request);
             int turn = Objects.requireNonNullElse((Integer) request.getAttribute("turn"), 0);
             request.setAttribute("turn", turn + 1);
             if (turn == 2) {

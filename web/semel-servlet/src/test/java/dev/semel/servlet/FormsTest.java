@@ -8,6 +8,7 @@ import dev.semel.CallContext;
 import dev.semel.RefusedException;
 import dev.semel.Semel;
 import dev.semel.http.internal.message.ProblemException;
+import dev.semel.servlet.internal.container.ServletResponses;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
 import dev.semel.testing.http.Reply;
@@ -351,7 +352,7 @@ class FormsTest extends InEachContainer {
         String token = token();
         deploy(
                 filter().form("/checkout"),
-                (request, response) -> Wire.send(
+                (request, response) -> ServletResponses.send(
                         ProblemException.of(RefusedException.Reason.IN_PROGRESS).response(), response));
         assertThat(submit(token, "item=tea").send().summary()).isEqualTo("409 in-progress");
         assertNotice(submit(token, "item=tea"), FormNotice.Kind.IN_DOUBT);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.CallContext;
 import dev.semel.Semel;
+import dev.semel.servlet.internal.form.PageId;
 import dev.semel.testing.http.Reply;
 import dev.semel.testing.http.Sender;
 import jakarta.servlet.DispatcherType;

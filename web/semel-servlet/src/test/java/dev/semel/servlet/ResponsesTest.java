@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Doubt;
 import dev.semel.http.StoredResponse;
+import dev.semel.servlet.internal.container.ServletResponses;
 import dev.semel.testing.http.Reply;
 import dev.semel.testing.http.Sender;
 import jakarta.servlet.DispatcherType;
@@ -41,7 +42,8 @@ class ResponsesTest extends InEachContainer {
         assertThat(first.status()).isEqualTo(404);
         assertThat(first.text()).startsWith("no 張 ");
         assertThat(first.headers("X-Own")).containsExactly("kept");
-        assertThat(post("/pay").send().headers(Wire.ERROR_PAGE_HEADER)).isEmpty();
+        assertThat(post("/pay").send().headers(ServletResponses.ERROR_PAGE_HEADER))
+                .isEmpty();
         assertThat(state()).contains("completed", "404");
     }
 

@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.context;
 
 import dev.semel.http.internal.message.Request;
-import dev.semel.servlet.internal.RequestHeads;
+import dev.semel.servlet.internal.container.ServletRequests;
 import java.security.Principal;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -94,7 +94,7 @@ public final class Principals {
     private static final class Container {
         static @Nullable Request head() {
             return RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes attributes
-                    ? RequestHeads.head(attributes.getRequest())
+                    ? ServletRequests.head(attributes.getRequest())
                     : null;
         }
 

@@ -1,0 +1,190 @@
+package dev.semel.servlet.internal.exchange;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.semel.servlet.internal.buffer.BufferedInput;
+import dev.semel.servlet.internal.buffer.FormFields;
+import dev.semel.servlet.internal.buffer.RequestBody;
+import dev.semel.servlet.internal.container.ServletRequests;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.io.UnsupportedEncodingException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A request whose body the filter has read, as the handler sees it: as if nobody had. */
+final class BufferedRequest extends HttpServletRequestWrapper {
+    private final RequestBody upload;
+    private final BufferedInput input;
+    private final String originalPath;
+    private @Nullable BufferedReader reader;
+    private @Nullable String charset;
+    private @Nullable Map<String, List<String>> decodedFields;
+    private @Nullable DispatchTracker dispatches;
+
+    BufferedRequest(HttpServletRequest request, RequestBody upload) {
+        super(request);
+        this.upload = upload;
+        this.originalPath = ServletRequests.rawPathOf(request);
+        this.input = new BufferedInput(upload.body(), callback -> dispatches().callBack(callback));
+    }
+
+    void allowAsync(DispatchTracker dispatches) {
+        this.dispatches = dispatches;
+    }
+
+    @Override
+    public ServletInputStream getInputStream() {
+        return input;
+    }
+
+    /** A body that was put together again may differ in length from the one that was sent. */
+    @Override
+    public long getContentLengthLong() {
+        return super.getContentLengthLong() < 0 ? -1 : upload.body().size();
+    }
+
+    @Override
+    public int getContentLength() {
+        return (int) getContentLengthLong();
+    }
+
+    @Override
+    public BufferedReader getReader() throws UnsupportedEncodingException {
+        if (reader == null) {
+            String name = Objects.requireNonNullElse(getCharacterEncoding(), ISO_8859_1.name());
+            reader = new BufferedReader(new InputStreamReader(input, name));
+        }
+        return reader;
+    }
+
+    @Override
+    public @Nullable String getCharacterEncoding() {
+        return charset == null ? super.getCharacterEncoding() : charset;
+    }
+
+    /** Kept here, because a container ignores it once the body has been read. */
+    @Override
+    public void setCharacterEncoding(String name) throws UnsupportedEncodingException {
+        try {
+            setCharacterEncoding(Charset.forName(name));
+        } catch (IllegalArgumentException unknown) {
+            throw new UnsupportedEncodingException(name);
+        }
+    }
+
+    @Override
+    public void setCharacterEncoding(Charset encoding) {
+        charset = encoding.name();
+        decodedFields = null;
+    }
+
+    @Override
+    public @Nullable String getParameter(String name) {
+        String[] values = getParameterValues(name);
+        return values == null ? null : values[0];
+    }
+
+    @Override
+    public String @Nullable [] getParameterValues(String name) {
+        String[] first = super.getParameterValues(name);
+        List<String> more = fields().get(name);
+        if (more == null) {
+            return first;
+        }
+        List<String> values = new ArrayList<>(first == null ? List.of() : Arrays.asList(first));
+        if (upload.parts().isPresent()) {
+            values.subList(Math.max(0, values.size() - more.size()), values.size())
+                    .clear();
+        }
+        values.addAll(more);
+        return values.toArray(String[]::new);
+    }
+
+    @Override
+    public Enumeration<String> getParameterNames() {
+        return Collections.enumeration(getParameterMap().keySet());
+    }
+
+    @Override
+    public Map<String, String[]> getParameterMap() {
+        Map<String, String[]> all = new LinkedHashMap<>(super.getParameterMap());
+        fields().keySet().forEach(name -> all.put(name, getParameterValues(name)));
+        return Collections.unmodifiableMap(all);
+    }
+
+    @Override
+    public boolean isAsyncSupported() {
+        return dispatches != null && super.isAsyncSupported();
+    }
+
+    /**
+     * The container must be given the wrappers, and would then dispatch to wherever a forward has pointed them. Without
+     * arguments, the specification wants the original URI.
+     */
+    @Override
+    public AsyncContext startAsync() {
+        return dispatches().suspend(super.startAsync(this, dispatches().response()), originalPath);
+    }
+
+    @Override
+    public AsyncContext startAsync(ServletRequest request, ServletResponse response) {
+        return dispatches().suspend(super.startAsync(request, response), null);
+    }
+
+    @Override
+    public AsyncContext getAsyncContext() {
+        AsyncContext held = dispatches == null ? null : dispatches.context();
+        return held == null ? super.getAsyncContext() : held;
+    }
+
+    private DispatchTracker dispatches() {
+        if (dispatches == null) {
+            throw new IllegalStateException("A transactional path cannot be asynchronous, because its transaction"
+                    + " belongs to one thread. Answer on that thread, or give the path Protection.leased()");
+        }
+        return dispatches;
+    }
+
+    private Map<String, List<String>> fields() {
+        if (decodedFields == null) {
+            decodedFields = decodeFields();
+        }
+        return decodedFields;
+    }
+
+    /**
+     * The parameters that the container lacks or has wrong. It has not seen a form that the filter read, and it decoded
+     * the parts before the handler could choose their charset.
+     */
+    private Map<String, List<String>> decodeFields() {
+        if (upload.parts().isPresent() && charset != null) {
+            try {
+                return upload.parts().get().fields(Charset.forName(charset));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        // Every container makes parameters of a POST's form, and Jetty of a PUT's too.
+        return upload.unparsedFields()
+                .filter(fields -> getMethod().equals("POST") || getMethod().equals("PUT"))
+                .map(fields -> fields.decode(FormFields.charsetOf(this)))
+                .orElse(Map.of());
+    }
+}

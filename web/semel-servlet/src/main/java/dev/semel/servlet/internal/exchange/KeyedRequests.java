@@ -1,0 +1,127 @@
+package dev.semel.servlet.internal.exchange;
+
+import dev.semel.Call;
+import dev.semel.RefusedException;
+import dev.semel.http.HttpRules;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.caller.CallerIdentifier;
+import dev.semel.http.internal.caller.IdentifiedCall;
+import dev.semel.http.internal.control.ControlRequest;
+import dev.semel.http.internal.control.HttpRecords;
+import dev.semel.http.internal.limit.LogLimit;
+import dev.semel.http.internal.limit.MemoryBudget;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
+import dev.semel.http.internal.recording.Redirects;
+import dev.semel.http.internal.recording.RefusedHeader;
+import dev.semel.servlet.internal.container.FilterLog;
+import dev.semel.servlet.internal.container.ServletRequests;
+import dev.semel.servlet.internal.container.ServletResponses;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+
+/** Serves API requests, which carry their key in a header and are refused with problem responses. */
+public final class KeyedRequests {
+    private final CallerIdentifier identity;
+    private final Redirects redirects;
+    private final CallerLookup callers;
+    private final MemoryBudget budget;
+    private final LogLimit refusalLines = new LogLimit();
+
+    public KeyedRequests(HttpRules rules, CallerLookup callers, MemoryBudget budget) {
+        this.identity = new CallerIdentifier(rules);
+        this.redirects = new Redirects(rules);
+        this.callers = callers;
+        this.budget = budget;
+    }
+
+    public void serve(Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        Request head = ServletRequests.head(request);
+        try {
+            Optional<String> key = route.admission().key(head);
+            HandlerRunner guard = key.isPresent() ? route.guard() : route.keyless();
+            if (guard == null || ServletRequests.isSafe(request)) {
+                chain.doFilter(request, response);
+                return;
+            }
+            IdentifiedCall call = key.isPresent()
+                    ? identify(key.get(), request, head)
+                    : IdentifiedCall.of(Call.of(UUID.randomUUID().toString()).caller("keyless"));
+            try (ProtectedExchange exchange = new ProtectedExchange(route, request, response, chain, budget)) {
+                Optional<StoredResponse> replay = run(guard, call, exchange);
+                if (replay.isPresent()) {
+                    exchange.replay(replay.get());
+                }
+            }
+        } catch (ProblemException refusal) {
+            if (refusal.problem() == Problem.CREDENTIAL_CHANGED && refusalLines.allows()) {
+                FilterLog.LOG.warn(
+                        "{} was refused as credential-changed. {}",
+                        ServletResponses.escapeToAscii(head.toString()),
+                        identity.explainRefusal(head, callers.of(request)));
+            }
+            ServletResponses.send(RefusedHeader.nameIn(refusal.response(), head), response);
+        }
+    }
+
+    /** A key is not reused by the request that follows its stored redirect. */
+    private Optional<StoredResponse> run(HandlerRunner guard, IdentifiedCall call, ProtectedExchange exchange)
+            throws IOException, ServletException {
+        Call bound = exchange.bind(call, exchange.head(), Set.of());
+        try {
+            return guard.run(bound, exchange);
+        } catch (ProblemException refusal) {
+            if (refusal.problem() != Problem.KEY_REUSED) {
+                throw refusal;
+            }
+            String caller = await(() -> redirects.callerAfterRedirects(call, exchange.head(), guard.records()::status))
+                    .orElseThrow(() -> refusal);
+            return guard.run(bound.caller(caller), exchange);
+        }
+    }
+
+    /** Answers a request to one of Semel's own routes. For any other request it does nothing and returns false. */
+    public boolean answerControlRequest(HttpServletRequest request, HttpServletResponse response, HttpRecords records)
+            throws IOException {
+        try {
+            ControlRequest control = ControlRequest.parse(
+                            new Request(request.getMethod(), ServletRequests.rawPathOf(request), null, Headers.NONE))
+                    .orElse(null);
+            if (control == null) {
+                return false;
+            }
+            Call call = identify(control.key(), request, ServletRequests.head(request))
+                    .call();
+            ServletResponses.send(
+                    await(() -> control.answer(List.of(new ControlRequest.Candidate(records, call)))), response);
+        } catch (ProblemException refusal) {
+            ServletResponses.send(refusal.response(), response);
+        }
+        return true;
+    }
+
+    private static <T> T await(Supplier<CompletionStage<T>> read) {
+        try {
+            return read.get().toCompletableFuture().join();
+        } catch (RefusedException | CompletionException failure) {
+            throw ProblemException.translate(failure) instanceof ProblemException refusal ? refusal : failure;
+        }
+    }
+
+    private IdentifiedCall identify(String key, HttpServletRequest request, Request head) {
+        return identity.identify(Call.of(key), callers.withTenant(head, request), callers.of(request));
+    }
+}

@@ -1,0 +1,93 @@
+package dev.semel.servlet.internal.exchange;
+
+import dev.semel.Attempt;
+import dev.semel.Call;
+import dev.semel.Operation;
+import dev.semel.Outcome;
+import dev.semel.Semel;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.control.HttpRecords;
+import dev.semel.http.internal.message.Response;
+import dev.semel.http.internal.recording.HandlerReport;
+import dev.semel.http.internal.recording.ResponseRecorder;
+import jakarta.servlet.ServletException;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Holds a lease from before the handler starts until its response ends, on whichever thread that is. */
+final class LeasedRunner implements HandlerRunner {
+    private final Operation<StoredResponse> operation;
+
+    LeasedRunner(Semel semel, RouteOptions options) {
+        // The policy is added after build() to keep it from the background sweep. All paths share one operation's
+        // name, so the sweep would ask this path's resolver about the records of the others.
+        this.operation = StoredResponse.operation(semel, options.rules())
+                .retention(options.retention())
+                .waitFor(options.maxWait())
+                .build()
+                .whenInDoubt(options.doubt());
+    }
+
+    @Override
+    public Optional<StoredResponse> run(Call call, ProtectedExchange exchange) throws IOException, ServletException {
+        CompletableFuture<Attempt> claimed = new CompletableFuture<>();
+        CompletableFuture<StoredResponse> result = new CompletableFuture<>();
+        CompletableFuture<Outcome<StoredResponse>> outcome = operation
+                .runAsync(call, attempt -> {
+                    claimed.complete(attempt);
+                    return result;
+                })
+                .toCompletableFuture();
+        CompletableFuture.anyOf(claimed, outcome).join();
+        if (!claimed.isDone()) {
+            return HandlerRunner.replayOf(outcome.join());
+        }
+        Attempt attempt = claimed.join();
+        HandlerReport report = exchange.attachContext(call, attempt, null);
+        new DispatchTracker(exchange, new Run(exchange, attempt, report, result, outcome)).start();
+        return Optional.empty();
+    }
+
+    @Override
+    public HttpRecords records() {
+        return HttpRecords.blocking(operation);
+    }
+
+    /** One run of a handler. Each way of ending it waits for the record before anything is sent. */
+    private record Run(
+            ProtectedExchange exchange,
+            Attempt attempt,
+            HandlerReport report,
+            CompletableFuture<StoredResponse> result,
+            CompletableFuture<Outcome<StoredResponse>> outcome)
+            implements DispatchTracker.Ending {
+        @Override
+        public void answered() throws IOException {
+            try {
+                Response response = exchange.finish();
+                boolean whole = exchange.response().isWhole();
+                Route route = exchange.route();
+                result.complete(
+                        route.recorder().record(attempt, exchange.head(), response, whole, report, route.isForm()));
+            } catch (RuntimeException | Error unrecorded) {
+                result.completeExceptionally(unrecorded);
+            }
+            exchange.send(outcome.join() instanceof Outcome.Completed);
+        }
+
+        @Override
+        public void threw(Throwable thrown) {
+            result.completeExceptionally(ResponseRecorder.handlerThrew(attempt, thrown, report));
+            outcome.join();
+            exchange.response().discard();
+        }
+
+        @Override
+        public void brokenOff(String why) throws IOException {
+            result.completeExceptionally(ResponseRecorder.mayHaveHappened(attempt, why));
+            outcome.join();
+            exchange.send(false);
+        }
+    }
+}

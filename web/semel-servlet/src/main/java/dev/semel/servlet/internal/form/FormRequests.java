@@ -1,0 +1,224 @@
+package dev.semel.servlet.internal.form;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.semel.Call;
+import dev.semel.CallContext;
+import dev.semel.RefusedException;
+import dev.semel.Semel;
+import dev.semel.State;
+import dev.semel.Status;
+import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.caller.IdentifiedCall;
+import dev.semel.http.internal.limit.MemoryBudget;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Problem;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.http.internal.message.Request;
+import dev.semel.servlet.FormNotice.Kind;
+import dev.semel.servlet.FormToken;
+import dev.semel.servlet.internal.buffer.FormFields;
+import dev.semel.servlet.internal.container.FilterLog;
+import dev.semel.servlet.internal.container.ServletRequests;
+import dev.semel.servlet.internal.container.ServletResponses;
+import dev.semel.servlet.internal.exchange.ProtectedExchange;
+import dev.semel.servlet.internal.exchange.Route;
+import dev.semel.servlet.internal.exchange.Routes;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Serves submitted forms, which carry their key in a token and are refused with pages for people. */
+public final class FormRequests {
+
+    private final FormOptions settings;
+    private final Routes routes;
+    private final Function<HttpServletRequest, Optional<String>> caller;
+    private final MemoryBudget budget;
+    private final TokenSigner tokens;
+    private final Set<String> ignoredFields = new HashSet<>();
+    private final Optional<CallContext> context;
+    private final RenderedPages renderedPages;
+    private final RedirectLoopDetector redirects = new RedirectLoopDetector(FilterLog.LOG::error);
+
+    /** The reason for a notice, and the location that the first submission redirected to. */
+    private record Notice(Kind kind, @Nullable String location) {}
+
+    public FormRequests(
+            Semel semel,
+            FormOptions settings,
+            Routes routes,
+            Function<HttpServletRequest, Optional<String>> caller,
+            MemoryBudget budget) {
+        this.settings = settings;
+        this.routes = routes;
+        this.caller = caller;
+        this.budget = budget;
+        this.context = semel.callContext();
+        this.renderedPages = new RenderedPages(budget);
+        List<String> secrets = settings.secrets().isEmpty() ? List.of(StoredSecret.in(semel)) : settings.secrets();
+        this.tokens = new TokenSigner(secrets, settings.lifetime(), settings.clock());
+        ignoredFields.addAll(settings.ignoredFields());
+        ignoredFields.add(FormToken.FIELD);
+    }
+
+    /** Runs the chain, and lets the request's templates use {@link FormToken}. */
+    public void offerTokens(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        renderedPages.dropStale();
+        new FormContext(this, request, response).serve(chain);
+    }
+
+    public void serve(Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        if (ServletRequests.isSafe(request)) {
+            chain.doFilter(request, response);
+            return;
+        }
+        Optional<Notice> notice;
+        try (ProtectedExchange exchange = new ProtectedExchange(route, request, response, chain, budget)) {
+            notice = submit(route, exchange);
+        } catch (ProblemException refusal) {
+            notice = notice(kindOf(refusal.problem()));
+        }
+        if (notice.isPresent()) {
+            settings.notices().send(notice.get().kind(), notice.get().location(), request, response);
+        }
+    }
+
+    TokenSigner tokens() {
+        return tokens;
+    }
+
+    boolean keepsInHistory() {
+        return settings.keepsInHistory();
+    }
+
+    Optional<CallContext> context() {
+        return context;
+    }
+
+    RedirectLoopDetector redirects() {
+        return redirects;
+    }
+
+    RenderedPages renderedPages() {
+        return renderedPages;
+    }
+
+    /** What has become of the submission with this key, to a path that {@link #isAt} accepts. */
+    State stateOf(String form, FormUser user, String key) {
+        return statusOf(routes.find(form).orElseThrow(), user.call(key)).state();
+    }
+
+    boolean isAt(String path) {
+        return routes.find(path).filter(Route::isForm).isPresent();
+    }
+
+    Optional<String> callerOf(HttpServletRequest request) {
+        return caller.apply(request).filter(name -> !name.isBlank());
+    }
+
+    /** Returns empty once the request has been answered, or will be. */
+    private Optional<Notice> submit(Route route, ProtectedExchange exchange) throws IOException, ServletException {
+        HttpServletRequest request = exchange.request();
+        String token = request.getParameter(FormToken.FIELD);
+        if (token == null || token.isBlank()) {
+            return notice(Kind.MISSING);
+        }
+        FormContext page = FormContext.of(request).orElseThrow();
+        String form = ServletRequests.pathOf(request);
+        for (FormUser user : page.users()) {
+            TokenSigner.Verdict verdict = tokens.check(token, user.name(), form);
+            if (verdict instanceof TokenSigner.Valid valid) {
+                page.submitted(form, token);
+                return run(route, exchange, user.call(valid.key()));
+            }
+            if (verdict instanceof TokenSigner.Invalid invalid && invalid.kind() != Kind.FOREIGN) {
+                return notice(invalid.kind());
+            }
+        }
+        return notice(Kind.FOREIGN);
+    }
+
+    private Optional<Notice> run(Route route, ProtectedExchange exchange, Call call)
+            throws IOException, ServletException {
+        Optional<StoredResponse> replay;
+        try {
+            replay = route.guard()
+                    .run(exchange.bind(IdentifiedCall.of(call), headOf(exchange.request()), ignoredFields), exchange);
+        } catch (ProblemException refusal) {
+            if (refusal.problem() != Problem.KEY_REUSED) {
+                throw refusal;
+            }
+            return edited(route, call);
+        }
+        if (replay.isPresent()) {
+            if (!replay.get().isReplayable()) {
+                return alreadySubmitted(replay);
+            }
+            exchange.replay(replay.get());
+        }
+        return Optional.empty();
+    }
+
+    /** The token was first used with other values, so what became of that submission is all there is to tell. */
+    private static Optional<Notice> edited(Route route, Call call) {
+        try {
+            Status<StoredResponse> first = statusOf(route, call);
+            return switch (first.state()) {
+                case COMPLETED -> alreadySubmitted(first.result());
+                case IN_DOUBT, INTERRUPTED -> notice(Kind.IN_DOUBT);
+                case RUNNING, ABSENT -> notice(Kind.IN_PROGRESS);
+            };
+        } catch (RefusedException storeFailed) {
+            return notice(Kind.UNAVAILABLE);
+        }
+    }
+
+    /** A form with files may carry its CSRF value in the query, and a URL may carry a session's ID. */
+    private Request headOf(HttpServletRequest request) {
+        byte[] query = FormFields.parse(request.getQueryString())
+                .without(ignoredFields)
+                .encode();
+        Headers type = Headers.NONE.with("Content-Type", Objects.requireNonNullElse(request.getContentType(), ""));
+        return new Request(
+                request.getMethod(),
+                ServletResponses.escapeToAscii(ServletRequests.pathOf(request)),
+                new String(query, ISO_8859_1),
+                type);
+    }
+
+    private static Status<StoredResponse> statusOf(Route route, Call call) {
+        return route.guard().records().status(call).toCompletableFuture().join();
+    }
+
+    private static Kind kindOf(Problem problem) {
+        return switch (problem) {
+            case IN_PROGRESS -> Kind.IN_PROGRESS;
+            case OUTCOME_UNKNOWN -> Kind.IN_DOUBT;
+            case RESPONSE_NOT_STORED -> Kind.ALREADY_SUBMITTED;
+            case REQUEST_TOO_LARGE, REQUEST_INVALID -> Kind.UNREADABLE;
+            default -> Kind.UNAVAILABLE;
+        };
+    }
+
+    private static Optional<Notice> alreadySubmitted(Optional<StoredResponse> first) {
+        String location =
+                first.map(it -> new Headers(it.headers()).first("Location")).orElse(null);
+        return Optional.of(new Notice(Kind.ALREADY_SUBMITTED, location));
+    }
+
+    private static Optional<Notice> notice(Kind kind) {
+        return Optional.of(new Notice(kind, null));
+    }
+}
