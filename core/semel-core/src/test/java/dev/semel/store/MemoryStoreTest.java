@@ -102,6 +102,20 @@ class MemoryStoreTest {
     }
 
     @Test
+    void anEditAndItsEntryAreRefusedTogetherIfEitherDoesNotFit() {
+        Store store = builder.maxBytes(10_000).maxHistoryBytes(1000).build();
+        get(store.claim(claim(1)));
+        HistoryEntry small = new HistoryEntry(1, id(1), HistoryEntry.NOW, MINUTE, new byte[1]);
+        HistoryEntry large = new HistoryEntry(2, id(1), HistoryEntry.NOW, MINUTE, new byte[1000]);
+
+        assertNoRoom(store.edit(Edit.overwrite(1, completion(1, 10_000)).withHistory(small)));
+        assertNoRoom(store.edit(Edit.remove(id(1), 1).withHistory(large)));
+
+        assertThat(get(store.read(id(1))).orElseThrow().stamp()).isOne();
+        assertThat(get(store.history().list(null, null, 10)).items()).isEmpty();
+    }
+
+    @Test
     void aLimitMustBePositive() {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> builder.maxBytes(0))

@@ -5,6 +5,7 @@ import dev.semel.redis.internal.command.CommandQueues;
 import dev.semel.redis.internal.command.Listings;
 import dev.semel.redis.internal.command.RecordCommand;
 import dev.semel.redis.internal.command.RedisCounters;
+import dev.semel.redis.internal.command.RedisHistory;
 import dev.semel.redis.internal.command.RedisLeases;
 import dev.semel.redis.internal.command.StartupCheck;
 import dev.semel.redis.internal.protocol.Failures;
@@ -52,6 +53,7 @@ public final class RedisStore implements Store {
     private final Router router;
     private final CommandQueues queues;
     private final Listings listings;
+    private final RedisHistory history;
     private final LeaseStore leases;
     private final CounterStore counters;
 
@@ -59,6 +61,7 @@ public final class RedisStore implements Store {
         this.router = router;
         queues = new CommandQueues(layout, router, timeout);
         listings = new Listings(layout, router, queues);
+        history = new RedisHistory(limiter, layout, router);
         leases = new RedisLeases(limiter, layout, router);
         counters = new RedisCounters(limiter, layout, router);
     }
@@ -104,12 +107,12 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletionStage<Optional<StoredRecord>> claim(Write write) {
-        return limiter.admit(write.payload().length, () -> queues.submit(RecordCommand.claim(write)));
+        return limiter.admit(write.payloadLength(), () -> queues.submit(RecordCommand.claim(write)));
     }
 
     @Override
     public CompletionStage<Boolean> replace(long stamp, Write write) {
-        return limiter.admit(write.payload().length, () -> queues.submit(RecordCommand.replace(stamp, write)));
+        return limiter.admit(write.payloadLength(), () -> queues.submit(RecordCommand.replace(stamp, write)));
     }
 
     @Override
@@ -141,17 +144,19 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletionStage<Boolean> edit(Edit edit) {
-        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+        return history.edit(edit);
     }
 
     @Override
     public CompletionStage<Void> putIfAbsent(List<StoredRecord> records) {
-        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+        long bytes =
+                records.stream().mapToLong(record -> record.payload().length).sum();
+        return limiter.admit(bytes, () -> queues.putIfAbsent(records));
     }
 
     @Override
     public HistoryStore history() {
-        throw new UnsupportedOperationException();
+        return history;
     }
 
     @Override

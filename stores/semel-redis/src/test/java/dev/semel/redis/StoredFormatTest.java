@@ -16,6 +16,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.semel.redis.internal.protocol.KeyLayout;
+import dev.semel.store.Edit;
+import dev.semel.store.HistoryEntry;
 import dev.semel.store.LeaseStore;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
@@ -23,6 +25,7 @@ import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
@@ -73,6 +76,51 @@ class StoredFormatTest {
         assertThat(get(store.leases().acquire("lock", -3, LONG))).contains(new LeaseStore.Grant(8, 42));
         assertThat(get(store.counters().add("n", 1))).isEqualTo(42);
         assertThat(admin.redis.get(prefix + "{0}:layout")).isEqualTo("format=1 shards=1");
+    }
+
+    @Test
+    void aHistoryEntryIsInTheFirstFormatAndAPurgeLeavesNothing() {
+        String record = hex("0015") + "0123456789abcdef{key}";
+        String id = hex("8000000000000007");
+
+        get(store.history().add(new HistoryEntry(7, ID, 1000, Duration.ofSeconds(1), "hi".getBytes(UTF_8))));
+
+        assertThat(admin.redis.hgetall(prefix + "{0}:h"))
+                .isEqualTo(Map.of(id, hex("01 00000000000003e8 00000000000003e8") + record + "hi"));
+        assertThat(admin.redis.zrange(prefix + "{0}:i", 0, -1))
+                .containsExactly(
+                        "r" + record + hex("00000000000003e8") + id,
+                        "t" + hex("00000000000003e8") + id,
+                        "x" + hex("00000000000007d0") + id);
+        assertThat(get(store.history().purge(10))).isOne();
+        assertThat(admin.redis.exists(prefix + "{0}:h", prefix + "{0}:i")).isZero();
+    }
+
+    @Test
+    void anEditChangesNothingIfItsEntryCannotBeStored() {
+        get(store.claim(claim));
+        admin.redis.set(prefix + "{0}:i", "foreign");
+
+        failureOf(store.edit(
+                Edit.remove(ID, claim.stamp()).withHistory(new HistoryEntry(7, ID, HistoryEntry.NOW, LONG, bytes(1)))));
+
+        assertThat(get(store.read(ID))).isPresent();
+    }
+
+    @Test
+    void everyWayToACompletedRecordGivesItATimeToLive() {
+        get(store.claim(new Write(ID, 1, true, LONG, bytes(3), bytes(3))));
+        StoredRecord record = get(store.read(ID)).orElseThrow();
+        assertThat(admin.redis.pexpiretime(recordKey)).isEqualTo(record.deadline());
+
+        assertThat(get(store.edit(Edit.overwrite(1, new Write(ID, 2, true, null, bytes(3), null)))))
+                .isTrue();
+        assertThat(admin.redis.pexpiretime(recordKey)).isEqualTo(record.deadline());
+
+        admin.redis.del(recordKey);
+        get(store.putIfAbsent(List.of(record)));
+        assertThat(admin.redis.pexpiretime(recordKey)).isEqualTo(record.deadline());
+        assertThat(admin.redis.exists(indexKey)).isZero();
     }
 
     @Test

@@ -25,14 +25,14 @@ public final class CallLimiter {
 
     /** The call must throw, if at all, before it sends anything. */
     public <T extends @Nullable Object> CompletionStage<T> admit(
-            int payloadBytes, Supplier<CompletableFuture<T>> call) {
+            long payloadBytes, Supplier<CompletableFuture<T>> call) {
         if (closed.get()) {
             return CompletableFuture.failedFuture(Failures.closed());
         }
         if (payloadBytes > MAX_PAYLOAD_BYTES) {
             return refuse(NO_ROOM, "The Redis store keeps payloads of up to 64 MiB, not " + payloadBytes + " bytes");
         }
-        long weight = (long) CALL_BYTES + payloadBytes;
+        long weight = CALL_BYTES + payloadBytes;
         if (waitingBytes.addAndGet(weight) > MAX_WAITING_BYTES) {
             waitingBytes.addAndGet(-weight);
             return refuse(NOT_APPLIED, "Too many calls are waiting for Redis. Check the server, and try again.");

@@ -1,7 +1,10 @@
 package dev.semel.redis.internal.command;
 
+import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.redis.internal.protocol.KeyLayout;
 import dev.semel.redis.internal.routing.Router;
+import dev.semel.store.StoreException;
+import dev.semel.store.StoredRecord;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,5 +25,19 @@ public final class CommandQueues {
     public <T> CompletableFuture<T> submit(RecordCommand<T> command) {
         byShard.get(layout.shardOf(command.id().bytes())).submit(command);
         return command.result();
+    }
+
+    /** Makes every command before it sends one, so that a bad record fails the call with nothing applied. */
+    public CompletableFuture<Void> putIfAbsent(List<StoredRecord> copies) {
+        return Pages.all(copies.stream().map(RecordCommand::put).toList().stream()
+                        .map(this::submit))
+                .exceptionally(failure -> {
+                    // Another batch may have been stored, whatever became of the one that failed.
+                    throw new StoreException(
+                            StoreException.Kind.UNKNOWN,
+                            "Not every record was copied: " + Failures.describe(failure),
+                            failure);
+                })
+                .thenAccept(done -> {});
     }
 }

@@ -4,6 +4,7 @@ import dev.semel.redis.internal.protocol.KeyLayout;
 import dev.semel.redis.internal.protocol.Reply;
 import dev.semel.redis.internal.protocol.Request;
 import dev.semel.redis.internal.protocol.Script;
+import dev.semel.store.Edit;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
@@ -21,11 +22,12 @@ public final class RecordCommand<T> {
     private static final int BYTES = 17;
 
     private static final byte CLAIM = 1;
-    private static final byte COMPLETE = 2;
-    private static final byte REPLACE = 3;
+    private static final byte REPLACE = 2;
+    private static final byte REPLACE_HEADER = 3;
     private static final byte REMOVE = 4;
     private static final byte READ = 5;
     private static final byte LIST = 6;
+    private static final byte PUT = 7;
     private static final long NO_TERM = -1;
     private static final byte[] NO_BODY = {};
     private static final int BODY_HEAD_BYTES = 11;
@@ -44,21 +46,29 @@ public final class RecordCommand<T> {
     private final Decoder<T> decoder;
 
     private RecordCommand(byte verb, RecordId id, long quoted, @Nullable Write write, Decoder<T> decoder) {
+        this(
+                verb,
+                id,
+                quoted,
+                write == null || write.term() == null
+                        ? NO_TERM
+                        : Math.max(0, write.term().toMillis()),
+                write,
+                decoder);
+    }
+
+    private RecordCommand(byte verb, RecordId id, long quoted, long term, @Nullable Write write, Decoder<T> decoder) {
         this.verb = verb;
         this.id = id;
         this.quoted = quoted;
-        this.term = write == null || write.term() == null
-                ? NO_TERM
-                : Math.max(0, write.term().toMillis());
+        this.term = term;
         this.body = write == null ? NO_BODY : bodyOf(write);
         this.decoder = decoder;
     }
 
     public static RecordCommand<Optional<StoredRecord>> claim(Write write) {
         Objects.requireNonNull(write.term(), "a claim needs a term");
-        if (write.completed()) {
-            throw new IllegalArgumentException("a claim stores an unfinished record");
-        }
+        write.requirePayload();
         return new RecordCommand<>(CLAIM, write.id(), 0, write, (command, reply, index) -> {
             Optional<StoredRecord> found = command.found(reply, index);
             // A replay must not give an ending that a failover could take back. Whatever else Semel does about a
@@ -74,8 +84,27 @@ public final class RecordCommand<T> {
         if (write.completed()) {
             Objects.requireNonNull(write.term(), "a completion needs a term");
         }
+        return overwrite(stamp, write);
+    }
+
+    static RecordCommand<Boolean> edit(Edit edit) {
+        Write write = edit.write();
+        return write == null ? remove(edit.id(), edit.stamp()) : overwrite(edit.stamp(), write);
+    }
+
+    private static RecordCommand<Boolean> overwrite(long stamp, Write write) {
         return new RecordCommand<>(
-                write.completed() ? COMPLETE : REPLACE, write.id(), stamp, write, RecordCommand::wrote);
+                write.payload() == null ? REPLACE_HEADER : REPLACE, write.id(), stamp, write, RecordCommand::wrote);
+    }
+
+    /** Stores a copy. A record that is already there counts as stored, so the replicas must have that too. */
+    static RecordCommand<Boolean> put(StoredRecord copy) {
+        Write write = new Write(copy.id(), copy.stamp(), copy.completed(), null, copy.header(), copy.payload());
+        return new RecordCommand<>(
+                PUT, copy.id(), copy.createdAt(), copy.deadline(), write, (command, reply, index) -> {
+                    reply.requireAcknowledged();
+                    return reply.wrote(index);
+                });
     }
 
     public static RecordCommand<Boolean> remove(RecordId id, long stamp) {
@@ -112,7 +141,7 @@ public final class RecordCommand<T> {
             arguments.add(command.body);
             confirmed |= command.verb != LIST;
         }
-        return new Request.Scripted(Script.RECORDS, keys, arguments, confirmed);
+        return new Request.Scripted(Script.BATCH, keys, arguments, confirmed);
     }
 
     RecordId id() {
@@ -174,12 +203,12 @@ public final class RecordCommand<T> {
         if (write.header().length > Write.MAX_HEADER_BYTES) {
             throw new IllegalArgumentException("a header has at most " + Write.MAX_HEADER_BYTES + " bytes");
         }
-        return ByteBuffer.allocate(BODY_HEAD_BYTES + write.header().length + write.payload().length)
+        return ByteBuffer.allocate(BODY_HEAD_BYTES + write.header().length + write.payloadLength())
                 .put((byte) (write.completed() ? 1 : 0))
                 .putLong(write.stamp())
                 .putShort((short) write.header().length)
                 .put(write.header())
-                .put(write.payload())
+                .put(Objects.requireNonNullElse(write.payload(), NO_BODY))
                 .array();
     }
 }

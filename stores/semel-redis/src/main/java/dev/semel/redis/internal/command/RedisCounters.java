@@ -1,6 +1,7 @@
 package dev.semel.redis.internal.command;
 
 import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.redis.internal.protocol.KeyLayout;
 import dev.semel.redis.internal.protocol.Request;
@@ -10,6 +11,7 @@ import dev.semel.store.CounterStore;
 import dev.semel.store.Page;
 import dev.semel.store.StoreException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +56,17 @@ public final class RedisCounters implements CounterStore {
 
     @Override
     public CompletionStage<Page<Counter>> list(@Nullable String cursor, int limit) {
-        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+        return limiter.admit(
+                0,
+                () -> new KeyScan(layout, router, KeyLayout.Kind.COUNTER)
+                        .page(cursor, limit, name -> read(new String(name, UTF_8))));
+    }
+
+    private CompletableFuture<Optional<Counter>> read(String name) {
+        Request request =
+                new Request.Scripted(Script.COUNTER, List.of(layout.counter(name)), Request.encode("read"), false);
+        return router.send(layout.shardOf(name), request)
+                .thenApply(reply ->
+                        reply.checked().has(2) ? Optional.of(new Counter(name, reply.number(2))) : Optional.empty());
     }
 }

@@ -1,5 +1,7 @@
 package dev.semel.redis.internal.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.semel.redis.internal.protocol.KeyLayout;
 import dev.semel.redis.internal.protocol.Reply;
 import dev.semel.redis.internal.protocol.Request;
@@ -7,7 +9,6 @@ import dev.semel.redis.internal.protocol.Script;
 import dev.semel.redis.internal.routing.Router;
 import dev.semel.store.LeaseStore;
 import dev.semel.store.Page;
-import dev.semel.store.StoreException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -54,16 +55,33 @@ public final class RedisLeases implements LeaseStore {
         String paddedMark = String.format(Locale.ROOT, "%019d", Math.max(0, mark));
         List<byte[]> arguments = Request.encode(verb, holder, token, term.toMillis(), paddedMark);
         return router.send(
-                layout.shardOf(name), new Request.Scripted(Script.LEASE, List.of(layout.lease(name)), arguments, true));
+                layout.shardOf(name),
+                new Request.Scripted(Script.LEASE, List.of(layout.lease(name)), arguments, !verb.equals("read")));
     }
 
     @Override
     public CompletionStage<Page<Lease>> list(@Nullable String cursor, int limit) {
-        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+        return limiter.admit(
+                0,
+                () -> new KeyScan(layout, router, KeyLayout.Kind.LEASE)
+                        .page(cursor, limit, name -> read(new String(name, UTF_8))));
+    }
+
+    private CompletableFuture<Optional<Lease>> read(String name) {
+        return run("read", name, 0, 0, Duration.ZERO, 0)
+                .thenApply(reply -> reply.checked().has(2)
+                        ? Optional.of(new Lease(name, reply.number(2), reply.number(3), reply.number(4) == 1))
+                        : Optional.empty());
     }
 
     @Override
     public CompletionStage<Void> raise(String name, long token, long mark) {
-        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+        return limiter.admit(0, () -> {
+            // The script counts tokens in a Lua number, which has only 53 bits.
+            if (token <= 0 || token >= 1L << 52) {
+                throw new IllegalArgumentException("a token is positive and below 2^52, not " + token);
+            }
+            return run("raise", name, 0, token, Duration.ZERO, mark).thenAccept(Reply::checked);
+        });
     }
 }

@@ -19,10 +19,6 @@ public final class Failures {
         return new StoreException(NOT_APPLIED, "The Redis store is closed");
     }
 
-    public static StoreException badCursor() {
-        return new StoreException(NOT_APPLIED, "The cursor is not from this listing. Start again without one.");
-    }
-
     /** A failure that nothing has classified leaves the write unknown. */
     public static StoreException classify(Throwable failure) {
         Throwable cause = Causes.unwrap(failure);

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.semel.store.RecordId;
 import io.lettuce.core.cluster.SlotHash;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.zip.CRC32;
 
@@ -16,6 +17,23 @@ import java.util.zip.CRC32;
 public final class KeyLayout {
     /** Enough to spread over a large cluster, and few enough for a listing to visit them all. */
     public static final int CLUSTER_SHARDS = 64;
+
+    /** The kinds of key that end in an id or a name. */
+    public enum Kind {
+        RECORD("r:"),
+        LEASE("l:"),
+        COUNTER("c:");
+
+        private final String infix;
+
+        Kind(String infix) {
+            this.infix = infix;
+        }
+
+        public boolean allows(byte[] name) {
+            return this != RECORD || (name.length > RecordId.DIGEST_BYTES && name.length <= RecordId.MAX_BYTES);
+        }
+    }
 
     private final String prefix;
     private final String[] stems;
@@ -34,7 +52,9 @@ public final class KeyLayout {
             }
         }
         // The records script finds the id by the index key's length, so the two differ by exactly one byte.
-        recordStems = Arrays.stream(stems).map(stem -> ascii(stem + "r:")).toArray(byte[][]::new);
+        recordStems = Arrays.stream(stems)
+                .map(stem -> ascii(stem + Kind.RECORD.infix))
+                .toArray(byte[][]::new);
         indexes = Arrays.stream(stems).map(stem -> ascii(stem + "u")).toArray(byte[][]::new);
     }
 
@@ -75,11 +95,11 @@ public final class KeyLayout {
     }
 
     public byte[] lease(String name) {
-        return (stems[shardOf(name)] + "l:" + name).getBytes(UTF_8);
+        return (stems[shardOf(name)] + Kind.LEASE.infix + name).getBytes(UTF_8);
     }
 
     public byte[] counter(String name) {
-        return (stems[shardOf(name)] + "c:" + name).getBytes(UTF_8);
+        return (stems[shardOf(name)] + Kind.COUNTER.infix + name).getBytes(UTF_8);
     }
 
     /** The key that says which layout the data has. Its name is the same in every layout. */
@@ -95,19 +115,22 @@ public final class KeyLayout {
         return "format=1 shards=" + shards();
     }
 
-    /** Matches every record's key, and some others. */
-    public String recordPattern() {
-        return prefix + "{*}:r:*";
+    /** Returns the keys of the shard's history: its entries, and their index. */
+    public List<byte[]> history(int shard) {
+        return List.of(ascii(stems[shard] + "h"), ascii(stems[shard] + "i"));
     }
 
-    /** The id in a key that matched {@link #recordPattern()}, if it is a record's. */
-    public Optional<RecordId> idIn(byte[] key) {
-        int start = new String(key, US_ASCII).indexOf('}') + "}:r:".length();
-        byte[] id = Arrays.copyOfRange(key, start, key.length);
-        boolean isRecord = id.length > RecordId.DIGEST_BYTES
-                && id.length <= RecordId.MAX_BYTES
-                && Arrays.equals(key, record(shardOf(id), id));
-        return isRecord ? Optional.of(RecordId.of(id)) : Optional.empty();
+    /** Returns a pattern that matches every key of this kind, and some others. */
+    public String pattern(Kind kind) {
+        return prefix + "{*}:" + kind.infix + "*";
+    }
+
+    /** Returns the id or name in a key that matched the kind's {@link #pattern}, if the key is of that kind. */
+    public Optional<byte[]> nameIn(byte[] key, Kind kind) {
+        int start = new String(key, US_ASCII).indexOf('}') + "}:".length() + kind.infix.length();
+        byte[] name = Arrays.copyOfRange(key, start, key.length);
+        boolean matches = Arrays.equals(Arrays.copyOf(key, start), ascii(stems[shardOf(name)] + kind.infix));
+        return matches && kind.allows(name) ? Optional.of(name) : Optional.empty();
     }
 
     private static byte[] ascii(String text) {

@@ -38,8 +38,13 @@ public record Reply(List<Object> values, boolean replicated, boolean acknowledge
         return new String(bytes(index), UTF_8);
     }
 
-    byte[] bytes(int index) {
+    public byte[] bytes(int index) {
         return (byte[]) values.get(index);
+    }
+
+    /** Returns whether the value is there, which a missing key's or field's is not. */
+    public boolean has(int index) {
+        return values.get(index) != null;
     }
 
     /** The values, which must all be strings. */
@@ -112,6 +117,12 @@ public record Reply(List<Object> values, boolean replicated, boolean acknowledge
         throw status == FULL
                 ? new StoreException(NO_ROOM, "Redis is out of memory. Raise maxmemory or shorten the retention.")
                 : unreadable();
+    }
+
+    /** Returns this reply of a script with one status, or throws as {@link #wrote} does. */
+    public Reply checked() {
+        wrote(1);
+        return this;
     }
 
     /** The failure for a value that is damaged, foreign or from a later version. */

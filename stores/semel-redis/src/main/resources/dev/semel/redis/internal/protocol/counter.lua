@@ -1,17 +1,13 @@
--- Initializes or adds to one counter. Redis runs nothing else meanwhile, so the value read is the one written.
+-- Reads, initializes or adds to one counter. Redis runs nothing else meanwhile, so the value read is the one written.
 --
 -- KEYS[1]  a hash of format and value
 -- ARGV     the time at which the caller gives up, verb, number
 --
 -- Replies with the time, a status and the value. The value stays a string, because a Lua number has only 53 bits.
-local time = redis.call('TIME')
-local now = time[1] * 1000 + math.floor(time[2] / 1000)
-if now >= tonumber(ARGV[1]) then return {now} end
-
-local NOTHING, WRITTEN, UNREADABLE = 0, 1, 3
 local key, verb, number = KEYS[1], ARGV[2], ARGV[3]
 local format = redis.call('HGET', key, 'format')
 if format and format ~= '1' then return {now, UNREADABLE} end
+if verb == 'read' then return {now, NOTHING, redis.call('HGET', key, 'value')} end
 
 redis.call('HSET', key, 'format', '1')
 if verb == 'initialize' then

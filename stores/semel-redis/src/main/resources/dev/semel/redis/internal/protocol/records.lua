@@ -1,26 +1,15 @@
--- Runs a batch of record commands from one shard. Redis runs nothing else meanwhile, so each is atomic.
+-- The functions that read and change the records of one shard, for batch.lua and edit.lua.
 --
 -- KEYS[1]  the shard's index of unfinished records: members are deadline .. id, so they sort as bytes
--- ARGV[1]  the time at which the caller gives up
--- ARGV[2]  the commands, joined
--- KEYS[i], ARGV[i + 1]  the record that a command is about, and the body that it writes, if any
--- ARGV[#ARGV]  how many replicas the caller will wait for
 --
 -- command = verb(1) term(8) quoted(8)
 -- record  = format(1) createdAt(8) deadline(8) body
 -- body    = completed(1) stamp(8) headerLength(2) header payload
 --
--- Replies with the time and one answer a command: a record, or one of the numbers below. It stops early when the reply
--- has grown large, and the caller sends the rest again. Stamps stay strings, because a Lua number has only 53 bits.
---
--- Every call and every new string here is time that the whole server waits, so the usual case comes first and is short.
-local time = redis.call('TIME')
-local now = time[1] * 1000 + math.floor(time[2] / 1000)
-if now >= tonumber(ARGV[1]) then return {now} end
-
-local NOTHING, WRITTEN, FULL, UNREADABLE = 0, 1, 2, 3
-local CLAIM, COMPLETE, REPLACE, REMOVE, READ, LIST = 1, 2, 3, 4, 5, 6
-local SMALL_BODY, LARGE_REPLY, LONGEST_HEAD = 6144, 1048576, 4124
+-- Each function answers with a record or a status. Stamps stay strings, because a Lua number has only 53 bits.
+-- The whole server waits for every call and every new string here, so the usual case comes first and is short.
+local CLAIM, REPLACE, REPLACE_HEADER, REMOVE, READ, LIST, PUT = 1, 2, 3, 4, 5, 6, 7
+local SMALL_BODY, MAX_HEAD = 6144, 4124
 local call, try = redis.call, redis.pcall
 local sub, byte, encode, decode, type = string.sub, string.byte, struct.pack, struct.unpack, type
 local index, idStart = KEYS[1], #KEYS[1] + 2
@@ -43,7 +32,6 @@ local deadlines = setmetatable({}, {__index = function(known, term)
   known[term] = {bytes = encode('>i8', now + term), text = string.format('%d', now + term)}
   return known[term]
 end})
-local newRecord = encode('>Bi8', 1, now)
 
 local function isUnfinished(record)
   return byte(record, 18) == 0
@@ -55,9 +43,9 @@ local function answer(record)
   return (isUnfinished(record) or decode('>i8', record, 10) > now) and record or NOTHING
 end
 
-local function claim(key, term, body)
-  local deadline = deadlines[term].bytes
-  local record = newRecord .. deadline .. body
+-- Stores a record unless the key has one. The start is the record's format and creation time.
+local function insert(key, start, deadline, body)
+  local record = start .. deadline.bytes .. body
   local old
   if full then old = try('GET', key) else old = try('SET', key, record, 'NX', 'GET') end
   if old or full then
@@ -71,38 +59,51 @@ local function claim(key, term, body)
     -- Redis keeps a key through the millisecond of its deadline.
     call('SET', key, record)
   end
-  indexed[deadline .. sub(key, idStart)] = true
+  if byte(body) == 0 then
+    indexed[deadline.bytes .. sub(key, idStart)] = true
+  else
+    call('PEXPIREAT', key, deadline.text)
+  end
   return WRITTEN
 end
 
-local function change(key, verb, term, quoted, body)
-  local old = try('GET', key)
-  if not old then return NOTHING end
+-- Overwrites or deletes a record that has the quoted stamp. A negative term keeps the deadline.
+local function change(key, verb, term, quoted, body, evenIfCompleted)
+  local old
+  if verb == REPLACE_HEADER then old = try('GETRANGE', key, '0', '27') else old = try('GET', key) end
+  if not old or (old == '' and verb == REPLACE_HEADER) then return NOTHING end
   -- An error is a table, whose length is 0.
   if #old < 28 then return UNREADABLE end
   local format, createdAt, oldDeadline, completed, stamp = decode('c1c8c8c1c8', old)
   if format ~= '\1' then return UNREADABLE end
-  if completed ~= '\0' or stamp ~= quoted then return NOTHING end
+  if stamp ~= quoted or (completed ~= '\0' and not (evenIfCompleted and answer(old) ~= NOTHING)) then return NOTHING end
   if full and #body > SMALL_BODY then return FULL end
   local id = sub(key, idStart)
   indexed[oldDeadline .. id] = false
-  if verb == COMPLETE then
-    local deadline = deadlines[term]
-    call('SET', key, format .. createdAt .. deadline.bytes .. body, 'PXAT', deadline.text)
-  elseif verb == REMOVE then
+  if verb == REMOVE then
     call('DEL', key)
-  else
-    local deadline = term < 0 and oldDeadline or deadlines[term].bytes
-    call('SET', key, format .. createdAt .. deadline .. body)
-    indexed[deadline .. id] = true
+    return WRITTEN
   end
+  local deadline = deadlines[term < 0 and decode('>i8', oldDeadline) - now or term]
+  local unfinished = byte(body) == 0
+  if unfinished then indexed[deadline.bytes .. id] = true end
+  if verb == REPLACE_HEADER then
+    -- A header of the same length is written in place, so the payload reaches neither the log nor the replicas again.
+    if unfinished and completed == '\0' and sub(old, 27, 28) == sub(body, 10, 11) then
+      call('SETRANGE', key, '9', deadline.bytes .. body)
+      return WRITTEN
+    end
+    body = body .. call('GETRANGE', key, 28 + decode('>I2', old, 27), '-1')
+  end
+  local record = format .. createdAt .. deadline.bytes .. body
+  if unfinished then call('SET', key, record) else call('SET', key, record, 'PXAT', deadline.text) end
   return WRITTEN
 end
 
 -- Leaves out most of the payload. The command quotes the deadline under which the index listed the record: if the
 -- record was evicted or deleted by hand, that member would otherwise stay for ever.
 local function list(key, quoted)
-  local head = try('GETRANGE', key, 0, LONGEST_HEAD - 1)
+  local head = try('GETRANGE', key, 0, MAX_HEAD - 1)
   local found = answer(head ~= '' and head)
   if found == NOTHING or (found ~= UNREADABLE and not (isUnfinished(found) and sub(found, 10, 17) == quoted)) then
     indexed[quoted .. sub(key, idStart)] = false
@@ -110,38 +111,17 @@ local function list(key, quoted)
   return found
 end
 
--- WAIT covers only what precedes this connection's last write. Two that cancel out make it cover all that is read here.
-if ARGV[#ARGV] ~= '0' then
-  call('ZADD', index, 0, '')
-  call('ZREM', index, '')
-end
-
-local keys, bodies, commands, reply, size = KEYS, ARGV, ARGV[2], {now}, 0
-for i = 2, #keys do
-  local key, result = keys[i], nil
-  local verb, term, quoted = decode('>Bi8c8', commands, 1 + 17 * (i - 2))
-  if verb == CLAIM then result = claim(key, term, bodies[i + 1])
-  elseif verb <= REMOVE then result = change(key, verb, term, quoted, bodies[i + 1])
-  elseif verb == READ then result = answer(try('GET', key))
-  elseif verb == LIST then result = list(key, quoted)
+local function updateIndex()
+  local additions, added, removals, removed = {}, 0, {}, 0
+  for member, belongs in pairs(indexed) do
+    if belongs then
+      added = added + 2
+      additions[added - 1], additions[added] = '0', member
+    else
+      removed = removed + 1
+      removals[removed] = member
+    end
   end
-  reply[i] = result
-  if result ~= WRITTEN and type(result) == 'string' then
-    size = size + #result
-    if size > LARGE_REPLY then break end
-  end
+  if added > 0 then call('ZADD', index, unpack(additions)) end
+  if removed > 0 then call('ZREM', index, unpack(removals)) end
 end
-
-local additions, added, removals, removed = {}, 0, {}, 0
-for member, belongs in pairs(indexed) do
-  if belongs then
-    added = added + 2
-    additions[added - 1], additions[added] = '0', member
-  else
-    removed = removed + 1
-    removals[removed] = member
-  end
-end
-if added > 0 then call('ZADD', index, unpack(additions)) end
-if removed > 0 then call('ZREM', index, unpack(removals)) end
-return reply

@@ -1,0 +1,13 @@
+-- Changes one record, even a completed one, and adds its history entry. Redis runs nothing else meanwhile, and the
+-- history is in the record's shard, so the two are atomic on a cluster too.
+--
+-- KEYS[2]  the record
+-- ARGV     the time at which the caller gives up, command, body, the entry's id, the entry (empty for none)
+local verb, term, quoted = decode('>Bi8c8', ARGV[2])
+local entry = ARGV[5] ~= '' and entryToStore(ARGV[4], ARGV[5])
+if entry == nil then return {now, UNREADABLE} end
+
+local result = change(KEYS[2], verb, term, quoted, ARGV[3], true)
+updateIndex()
+if entry and result == WRITTEN then storeEntry(ARGV[4], entry) end
+return {now, result}
