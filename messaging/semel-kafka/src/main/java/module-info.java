@@ -9,4 +9,6 @@ module dev.semel.kafka {
     exports dev.semel.kafka;
     exports dev.semel.kafka.internal to
             dev.semel.spring;
+    exports dev.semel.kafka.internal.consumer to
+            dev.semel.spring;
 }

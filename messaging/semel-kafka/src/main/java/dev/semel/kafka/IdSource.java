@@ -1,5 +1,6 @@
 package dev.semel.kafka;
 
+import dev.semel.kafka.internal.MessageIds;
 import java.util.Objects;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -39,29 +40,29 @@ public interface IdSource<K extends @Nullable Object, V extends @Nullable Object
             String id = idOf(record);
             return id == null || id.isBlank()
                     ? null
-                    : Ids.derived(id, Objects.requireNonNull(part.apply(record), "the part of the ID"));
+                    : MessageIds.derived(id, Objects.requireNonNull(part.apply(record), "the part of the ID"));
         };
     }
 
     /** Semel's header, or else the {@linkplain #cloudEvents CloudEvents} ones, or else {@linkplain #debezium Debezium's}. */
     static <K extends @Nullable Object, V extends @Nullable Object> IdSource<K, V> standard() {
-        return record -> Ids.standard(record.headers());
+        return record -> MessageIds.standard(record.headers());
     }
 
     /** The header with this name. */
     static <K extends @Nullable Object, V extends @Nullable Object> IdSource<K, V> header(String name) {
         Objects.requireNonNull(name, "name");
-        return record -> Ids.header(record.headers(), name);
+        return record -> MessageIds.header(record.headers(), name);
     }
 
     /** The headers {@code ce_source} and {@code ce_id} together, as a CloudEvent in binary mode has them. */
     static <K extends @Nullable Object, V extends @Nullable Object> IdSource<K, V> cloudEvents() {
-        return record -> Ids.cloudEvent(record.headers());
+        return record -> MessageIds.cloudEvent(record.headers());
     }
 
     /** The header {@code id}, as Debezium's outbox event router sends it. */
     static <K extends @Nullable Object, V extends @Nullable Object> IdSource<K, V> debezium() {
-        return header(Ids.DEBEZIUM);
+        return header(MessageIds.DEBEZIUM);
     }
 
     /**
@@ -83,6 +84,6 @@ public interface IdSource<K extends @Nullable Object, V extends @Nullable Object
             throw new IllegalArgumentException("The record has no message ID. Send it with Semel's producer or outbox,"
                     + " or give the consumer an IdSource that fits, such as IdSource.offset()");
         }
-        return Ids.fitted(id);
+        return MessageIds.fitted(id);
     }
 }

@@ -1,5 +1,7 @@
 package dev.semel.kafka;
 
+import dev.semel.kafka.internal.ClientSettings;
+import dev.semel.kafka.internal.MessageIds;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.id.Uuids;
@@ -33,7 +35,7 @@ public final class IdempotentProducer {
      */
     public static <K extends @Nullable Object, V extends @Nullable Object> Producer<K, V> create(
             Map<String, ?> settings, Serializer<K> keys, Serializer<V> values) {
-        return new Stamping<>(Settings.ofProducer(settings), keys, values);
+        return new Stamping<>(ClientSettings.ofProducer(settings), keys, values);
     }
 
     /**
@@ -52,7 +54,7 @@ public final class IdempotentProducer {
                 record.timestamp(),
                 record.key(),
                 record.value(),
-                Ids.with(id, record.headers()));
+                MessageIds.with(id, record.headers()));
     }
 
     /**
@@ -62,18 +64,18 @@ public final class IdempotentProducer {
      * @throws IllegalArgumentException if the headers have no ID for {@link IdSource#standard()}
      */
     public static Headers derivedHeaders(Headers received, String part) {
-        String id = Ids.standard(received);
+        String id = MessageIds.standard(received);
         if (id == null) {
             throw new IllegalArgumentException(
                     "The record has no message ID to derive one from. Send it with Semel's producer or outbox");
         }
-        return Ids.with(Ids.derived(id, part), received);
+        return MessageIds.with(MessageIds.derived(id, part), received);
     }
 
     private static <K extends @Nullable Object, V extends @Nullable Object> ProducerRecord<K, V> stamped(
             ProducerRecord<K, V> record) {
         Headers headers = record.headers();
-        if (Ids.standard(headers) != null) {
+        if (MessageIds.standard(headers) != null) {
             return record;
         }
         if (headers.lastHeader(IdSource.HEADER) != null) {

@@ -1,8 +1,15 @@
 package dev.semel.kafka;
 
+import dev.semel.kafka.internal.ClientSettings;
+import dev.semel.kafka.internal.consumer.AssignedPartitions;
+import dev.semel.kafka.internal.consumer.ConsumerLoop;
+import dev.semel.kafka.internal.consumer.DeadLetterProducer;
+import dev.semel.kafka.internal.consumer.PartitionQueue;
+import dev.semel.kafka.internal.consumer.RecordDecoder;
+import dev.semel.kafka.internal.consumer.RetryPolicy;
 import dev.semel.Inbox;
-import dev.semel.kafka.internal.OffsetGuard;
-import dev.semel.kafka.internal.StartPolicy;
+import dev.semel.kafka.internal.consumer.OffsetGuard;
+import dev.semel.kafka.internal.consumer.StartPolicy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +41,8 @@ public final class InboxConsumer implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(InboxConsumer.class);
 
     private final Consumer<byte[], byte[]> consumer;
-    private final @Nullable DeadLetters deadLetters;
-    private final Assignment assignment;
+    private final @Nullable DeadLetterProducer deadLetters;
+    private final AssignedPartitions assignment;
     private final ConsumerLoop<?, ?> loop;
     private final Thread thread;
     private final CompletableFuture<@Nullable Void> stopped = new CompletableFuture<>();
@@ -43,19 +50,19 @@ public final class InboxConsumer implements AutoCloseable {
     private <K extends @Nullable Object, V extends @Nullable Object> InboxConsumer(Builder<K, V> builder) {
         String group = builder.inbox.group();
         List<String> topics = builder.topics;
-        Retries retries = builder.retries;
-        DeadLetters letters = builder.deadLetterTopic == null
+        RetryPolicy retries = builder.retries;
+        DeadLetterProducer letters = builder.deadLetterTopic == null
                 ? null
-                : new DeadLetters(builder.deadLetterTopic, group, builder.settings);
+                : new DeadLetterProducer(builder.deadLetterTopic, group, builder.settings);
         deadLetters = letters;
         consumer = new KafkaConsumer<>(builder.settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-        assignment = new Assignment(
+        assignment = new AssignedPartitions(
                 consumer,
                 new OffsetGuard<>(consumer, builder.start, builder.inbox::admits),
-                id -> new Partition(id, retries, letters));
+                id -> new PartitionQueue(id, retries, letters));
         loop = new ConsumerLoop<>(
                 builder.inbox,
-                new Decoder<>(builder.keys, builder.values, builder.ids),
+                new RecordDecoder<>(builder.keys, builder.values, builder.ids),
                 assignment,
                 timeBetweenPolls(builder.settings));
         thread = new Thread(() -> run(topics), "semel-consumer-" + group);
@@ -143,7 +150,7 @@ public final class InboxConsumer implements AutoCloseable {
         private final Deserializer<V> values;
         private List<String> topics = List.of();
         private IdSource<K, V> ids = IdSource.standard();
-        private Retries retries = new Retries(10, Duration.ofMillis(200), Duration.ofSeconds(30));
+        private RetryPolicy retries = new RetryPolicy(10, Duration.ofMillis(200), Duration.ofSeconds(30));
         private @Nullable String deadLetterTopic;
 
         private Builder(
@@ -152,7 +159,7 @@ public final class InboxConsumer implements AutoCloseable {
                 Deserializer<K> keys,
                 Deserializer<V> values) {
             this.inbox = inbox;
-            this.settings = Settings.ofConsumer(settings, inbox.group());
+            this.settings = ClientSettings.ofConsumer(settings, inbox.group());
             this.start = new StartPolicy(settings.get(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG));
             this.keys = Objects.requireNonNull(keys, "keys");
             this.values = Objects.requireNonNull(values, "values");
@@ -175,7 +182,7 @@ public final class InboxConsumer implements AutoCloseable {
             if (tries < 1) {
                 throw new IllegalArgumentException("A record needs at least 1 try, not " + tries);
             }
-            retries = new Retries(tries, retries.firstPause(), retries.longestPause());
+            retries = new RetryPolicy(tries, retries.firstPause(), retries.longestPause());
             return this;
         }
 
@@ -185,7 +192,7 @@ public final class InboxConsumer implements AutoCloseable {
                 throw new IllegalArgumentException(
                         "Pauses must grow, and lie between zero and a day. These go from " + first + " to " + longest);
             }
-            retries = new Retries(retries.tries(), first, longest);
+            retries = new RetryPolicy(retries.tries(), first, longest);
             return this;
         }
 

@@ -1,5 +1,9 @@
 package dev.semel.kafka;
 
+import dev.semel.kafka.internal.ClientSettings;
+import dev.semel.kafka.internal.publisher.OrderedProducer;
+import dev.semel.kafka.internal.publisher.PartitionAvailability;
+import dev.semel.kafka.internal.publisher.TopicBatch;
 import dev.semel.jdbc.OutboxMessage;
 import dev.semel.jdbc.Publisher;
 import java.util.ArrayList;
@@ -30,13 +34,13 @@ public final class KafkaPublisher implements Publisher {
 
     private final Map<String, Object> settings;
     private final Map<String, Long> missingSince = new HashMap<>();
-    private final Partitions partitions;
-    private final List<Route> unanswered = new ArrayList<>();
+    private final PartitionAvailability partitions;
+    private final List<TopicBatch> unanswered = new ArrayList<>();
     private @Nullable OrderedProducer producer;
 
     private KafkaPublisher(Map<String, Object> settings) {
         this.settings = settings;
-        this.partitions = new Partitions(settings);
+        this.partitions = new PartitionAvailability(settings);
         try {
             producer = new OrderedProducer(settings);
         } catch (KafkaException e) {
@@ -57,14 +61,14 @@ public final class KafkaPublisher implements Publisher {
      * @throws IllegalArgumentException if a setting would lose, repeat or reorder records
      */
     public static KafkaPublisher create(Map<String, ?> settings) {
-        return new KafkaPublisher(Settings.ofRelay(settings));
+        return new KafkaPublisher(ClientSettings.ofRelay(settings));
     }
 
     @Override
     public List<CompletableFuture<@Nullable Void>> send(List<OutboxMessage> messages) {
         OrderedProducer open = connect();
-        unanswered.removeIf(Route::isAnswered);
-        Map<String, Route> routes = new HashMap<>();
+        unanswered.removeIf(TopicBatch::isAnswered);
+        Map<String, TopicBatch> routes = new HashMap<>();
         List<CompletableFuture<@Nullable Void>> answers = messages.stream()
                 .map(message -> routes.computeIfAbsent(message.topic(), topic -> routeTo(topic, open))
                         .send(message))
@@ -86,13 +90,13 @@ public final class KafkaPublisher implements Publisher {
     }
 
     /** Asked once a batch, so that a missing topic does not cost a wait for each of its messages. */
-    private Route routeTo(String topic, OrderedProducer open) {
+    private TopicBatch routeTo(String topic, OrderedProducer open) {
         try {
-            Route route = Route.open(topic, open, partitions);
+            TopicBatch route = TopicBatch.open(topic, open, partitions);
             missingSince.remove(topic);
             return route;
         } catch (KafkaException | IllegalStateException e) {
-            return Route.closed(topic, open, partitions, problemWith(topic, e));
+            return TopicBatch.closed(topic, open, partitions, problemWith(topic, e));
         }
     }
 

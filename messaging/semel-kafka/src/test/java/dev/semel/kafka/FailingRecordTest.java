@@ -1,5 +1,6 @@
 package dev.semel.kafka;
 
+import dev.semel.kafka.internal.MessageIds;
 import static dev.semel.kafka.Eventually.eventually;
 import static dev.semel.kafka.Service.consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -40,7 +41,7 @@ class FailingRecordTest {
     }
 
     private static String header(ConsumerRecord<String, String> record, String name) {
-        return Ids.header(record.headers(), name);
+        return MessageIds.header(record.headers(), name);
     }
 
     @Test

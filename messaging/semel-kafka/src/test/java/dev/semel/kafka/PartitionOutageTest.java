@@ -1,5 +1,6 @@
 package dev.semel.kafka;
 
+import dev.semel.kafka.internal.publisher.PartitionAvailability;
 import static dev.semel.kafka.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
@@ -113,7 +114,7 @@ class PartitionOutageTest {
         Node[] node = {new Node(1, "127.0.0.1", 1)};
         List<PartitionInfo> layout = List.of(
                 new PartitionInfo(TOPIC, 0, node[0], node, node), new PartitionInfo(TOPIC, 1, null, node, node));
-        Partitions partitions = new Partitions(
+        PartitionAvailability partitions = new PartitionAvailability(
                 Map.of("bootstrap.servers", "127.0.0.1:1", "partitioner.class", ByLength.class.getName()));
 
         for (int length = 1; length < 20; length++) {

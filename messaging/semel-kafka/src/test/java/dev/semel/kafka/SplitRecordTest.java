@@ -1,5 +1,6 @@
 package dev.semel.kafka;
 
+import dev.semel.kafka.internal.MessageIds;
 import static dev.semel.kafka.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -101,8 +102,8 @@ class SplitRecordTest {
 
         Stream<String> derived = texts.stream()
                 .flatMap(id -> Stream.concat(texts.stream(), Stream.of("", " ", "a ", "\"a\""))
-                        .map(part -> IdempotentProducer.derivedHeaders(Ids.with(id, new RecordHeaders()), part)))
-                .map(Ids::standard);
+                        .map(part -> IdempotentProducer.derivedHeaders(MessageIds.with(id, new RecordHeaders()), part)))
+                .map(MessageIds::standard);
 
         assertThat(derived).hasSize(96).doesNotHaveDuplicates();
         assertThatIllegalArgumentException()

@@ -1,4 +1,4 @@
-/** What the consumer shares with Spring's listeners. Not for applications. */
+/** The client settings and message IDs that producers and consumers share. */
 @NullMarked
 package dev.semel.kafka.internal;
 

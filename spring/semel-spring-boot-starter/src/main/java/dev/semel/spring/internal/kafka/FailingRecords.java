@@ -3,6 +3,7 @@ package dev.semel.spring.internal.kafka;
 import dev.semel.KeyReusedException;
 import dev.semel.internal.Causes;
 import dev.semel.internal.Text;
+import dev.semel.kafka.internal.consumer.DecodingFailures;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

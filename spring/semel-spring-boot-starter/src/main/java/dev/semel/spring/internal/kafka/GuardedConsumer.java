@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.kafka;
 
-import dev.semel.kafka.internal.DecodingFailures;
-import dev.semel.kafka.internal.OffsetGuard;
+import dev.semel.kafka.internal.consumer.DecodingFailures;
+import dev.semel.kafka.internal.consumer.OffsetGuard;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Collection;

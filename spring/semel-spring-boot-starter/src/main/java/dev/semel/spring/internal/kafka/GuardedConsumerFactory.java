@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.kafka;
 
-import dev.semel.kafka.internal.OffsetGuard;
-import dev.semel.kafka.internal.StartPolicy;
+import dev.semel.kafka.internal.consumer.OffsetGuard;
+import dev.semel.kafka.internal.consumer.StartPolicy;
 import java.lang.reflect.Method;
 import java.time.Instant;
 import java.util.HashMap;

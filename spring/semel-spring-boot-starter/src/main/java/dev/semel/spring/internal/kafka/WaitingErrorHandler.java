@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.kafka;
 
 import dev.semel.internal.Causes;
-import dev.semel.kafka.internal.DecodingFailures;
+import dev.semel.kafka.internal.consumer.DecodingFailures;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.listener.CommonErrorHandler;

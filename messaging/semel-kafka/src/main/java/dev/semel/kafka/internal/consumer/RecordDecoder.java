@@ -1,5 +1,6 @@
-package dev.semel.kafka;
+package dev.semel.kafka.internal.consumer;
 
+import dev.semel.kafka.IdSource;
 import dev.semel.Delivery;
 import java.nio.ByteBuffer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Turns a record's bytes into a delivery. The consumer itself reads only bytes, so a record that cannot be decoded
  * fails like any other, and a dead letter is the record as it came.
  */
-record Decoder<K extends @Nullable Object, V extends @Nullable Object>(
+record RecordDecoder<K extends @Nullable Object, V extends @Nullable Object>(
         Deserializer<K> keys, Deserializer<V> values, IdSource<K, V> ids) {
     private static final byte[] NOTHING = {};
 

@@ -1,4 +1,4 @@
-package dev.semel.kafka;
+package dev.semel.kafka.internal.publisher;
 
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -10,7 +10,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Learns which cluster a producer has reached. A producer tells that to its serializers, so this is one. */
-final class ClusterWatch extends ByteArraySerializer implements ClusterResourceListener {
+final class ClusterIdListener extends ByteArraySerializer implements ClusterResourceListener {
     private static final long WAIT_MILLIS = 200;
 
     private final CountDownLatch heard = new CountDownLatch(1);
@@ -18,7 +18,7 @@ final class ClusterWatch extends ByteArraySerializer implements ClusterResourceL
     private volatile Optional<String> id = Optional.empty();
 
     /** @param onChange runs on the producer's network thread when another cluster answers than the first did */
-    ClusterWatch(Runnable onChange) {
+    ClusterIdListener(Runnable onChange) {
         this.onChange = onChange;
     }
 

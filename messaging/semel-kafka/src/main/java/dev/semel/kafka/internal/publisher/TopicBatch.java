@@ -1,4 +1,4 @@
-package dev.semel.kafka;
+package dev.semel.kafka.internal.publisher;
 
 import dev.semel.jdbc.OutboxMessage;
 import java.util.ArrayList;
@@ -13,16 +13,16 @@ import org.jspecify.annotations.Nullable;
  * One batch's way to one topic. A producer would keep a message for a partition that is down until it is back, and
  * the relay would wait with it. So such a message is refused before the producer has it.
  */
-final class Route {
+final class TopicBatch {
     private final String topic;
     private final OrderedProducer producer;
-    private final Partitions partitions;
+    private final PartitionAvailability partitions;
     private final List<PartitionInfo> layout;
     private final Map<Integer, Exception> down;
     private final @Nullable Exception problem;
     private final List<CompletableFuture<@Nullable Void>> answers = new ArrayList<>();
 
-    private Route(String topic, OrderedProducer producer, Partitions partitions, @Nullable Exception problem) {
+    private TopicBatch(String topic, OrderedProducer producer, PartitionAvailability partitions, @Nullable Exception problem) {
         this.topic = topic;
         this.producer = producer;
         this.partitions = partitions;
@@ -32,13 +32,13 @@ final class Route {
     }
 
     /** Throws what the producer does if it cannot learn of the topic. */
-    static Route open(String topic, OrderedProducer producer, Partitions partitions) {
-        return new Route(topic, producer, partitions, null);
+    static TopicBatch open(String topic, OrderedProducer producer, PartitionAvailability partitions) {
+        return new TopicBatch(topic, producer, partitions, null);
     }
 
     /** A route on which every message fails. */
-    static Route closed(String topic, OrderedProducer producer, Partitions partitions, Exception problem) {
-        return new Route(topic, producer, partitions, problem);
+    static TopicBatch closed(String topic, OrderedProducer producer, PartitionAvailability partitions, Exception problem) {
+        return new TopicBatch(topic, producer, partitions, problem);
     }
 
     CompletableFuture<@Nullable Void> send(OutboxMessage message) {

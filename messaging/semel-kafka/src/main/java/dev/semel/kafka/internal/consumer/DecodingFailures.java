@@ -1,4 +1,4 @@
-package dev.semel.kafka.internal;
+package dev.semel.kafka.internal.consumer;
 
 import dev.semel.internal.Causes;
 import java.io.FileNotFoundException;

@@ -1,5 +1,6 @@
-package dev.semel.kafka;
+package dev.semel.kafka.internal.publisher;
 
+import dev.semel.kafka.KafkaPublisher;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Each topic's {@code min.insync.replicas}, learnt in the background. It connects only once it is asked. */
-final class ReplicaMinimums {
+final class MinInSyncReplicas {
     private static final Logger log = LoggerFactory.getLogger(KafkaPublisher.class);
     private static final int FRESH_MILLIS = 2_000;
     private static final int MOST_TOPICS = 10_000;
@@ -29,7 +30,7 @@ final class ReplicaMinimums {
     private final Map<String, Minimum> topics = new HashMap<>();
     private @Nullable Admin admin;
 
-    ReplicaMinimums(Map<String, Object> settings) {
+    MinInSyncReplicas(Map<String, Object> settings) {
         this.settings = settings;
     }
 

@@ -1,7 +1,6 @@
-package dev.semel.kafka;
+package dev.semel.kafka.internal;
 
-import dev.semel.kafka.internal.ProducerLimits;
-import dev.semel.kafka.internal.StartPolicy;
+import dev.semel.kafka.internal.consumer.StartPolicy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -12,12 +11,12 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 
 /** Completes a user's client settings with those that the guarantees need, and refuses any that would undo them. */
-final class Settings {
+final class ClientSettings {
     private static final int MAX_FETCH_BYTES = 16 << 20;
 
     private final Map<String, Object> values;
 
-    private Settings(Map<String, ?> given) {
+    private ClientSettings(Map<String, ?> given) {
         values = new HashMap<>(given);
     }
 
@@ -26,8 +25,8 @@ final class Settings {
         return producer(given).values;
     }
 
-    private static Settings producer(Map<String, ?> given) {
-        Settings settings = new Settings(given)
+    private static ClientSettings producer(Map<String, ?> given) {
+        ClientSettings settings = new ClientSettings(given)
                 .require(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "a retry could write a record twice", "true")
                 .require(ProducerConfig.ACKS_CONFIG, "an acknowledged record could be lost", "all", "-1");
         if (settings.text(ProducerConfig.RETRIES_CONFIG).equals("0")) {
@@ -41,7 +40,7 @@ final class Settings {
      * The relay has a time-out of its own.
      */
     static Map<String, Object> ofRelay(Map<String, ?> given) {
-        Settings settings = producer(given)
+        ClientSettings settings = producer(given)
                 .forbid(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "the relay does not use Kafka's transactions")
                 .require(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, "a key would have no order", "false");
         if (settings.text(ProducerConfig.PARTITIONER_CLASS_CONFIG).endsWith(".roundrobinpartitioner")) {
@@ -66,7 +65,7 @@ final class Settings {
             throw new IllegalArgumentException("The inbox belongs to the group " + group + ", and group.id is "
                     + otherGroup + ". Remove group.id");
         }
-        Settings settings = new Settings(given)
+        ClientSettings settings = new ClientSettings(given)
                 .require(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "unhandled records could be skipped", "false")
                 .require(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "aborted records would be handled", "read_committed");
         settings.values.put(ConsumerConfig.GROUP_ID_CONFIG, group);
@@ -77,7 +76,7 @@ final class Settings {
 
     /** A dead letter is as large as its record, and its send must not keep the consumer from polling. */
     static Map<String, Object> ofDeadLetters(Map<String, ?> consumer) {
-        Settings settings = producer(connection(consumer, ConsumerConfig.configNames(), ProducerConfig.configNames()));
+        ClientSettings settings = producer(connection(consumer, ConsumerConfig.configNames(), ProducerConfig.configNames()));
         settings.values.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 200);
         settings.values.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, ProducerLimits.MAX_REQUEST_BYTES);
         settings.values.put(ProducerConfig.BUFFER_MEMORY_CONFIG, ProducerLimits.MAX_REQUEST_BYTES);
@@ -100,7 +99,7 @@ final class Settings {
         return shared;
     }
 
-    private Settings require(String name, String otherwise, String... allowed) {
+    private ClientSettings require(String name, String otherwise, String... allowed) {
         String given = text(name);
         if (!given.isEmpty() && !List.of(allowed).contains(given)) {
             throw new IllegalArgumentException(
@@ -110,7 +109,7 @@ final class Settings {
         return this;
     }
 
-    private Settings forbid(String name, String why) {
+    private ClientSettings forbid(String name, String why) {
         if (!text(name).isEmpty()) {
             throw new IllegalArgumentException("Remove the setting " + name + ": " + why);
         }

@@ -1,7 +1,7 @@
-package dev.semel.kafka;
+package dev.semel.kafka.internal.consumer;
 
-import dev.semel.kafka.internal.Hold;
-import dev.semel.kafka.internal.OffsetGuard;
+import dev.semel.kafka.InboxConsumer;
+import dev.semel.kafka.Stall;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * The partitions that a consumer has, and their offsets. A commit that fails is only logged: the records come again,
  * and the inbox knows them. Used by the consumer's thread, except for {@link #stalls}.
  */
-final class Assignment implements ConsumerRebalanceListener {
+final class AssignedPartitions implements ConsumerRebalanceListener {
     private static final Logger log = LoggerFactory.getLogger(InboxConsumer.class);
     private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(5);
 
@@ -36,32 +36,32 @@ final class Assignment implements ConsumerRebalanceListener {
 
     private final Consumer<byte[], byte[]> consumer;
     private final OffsetGuard<byte[], byte[]> guard;
-    private final Function<TopicPartition, Partition> newPartition;
-    private final Map<TopicPartition, Partition> partitions = new ConcurrentHashMap<>();
+    private final Function<TopicPartition, PartitionQueue> newPartition;
+    private final Map<TopicPartition, PartitionQueue> partitions = new ConcurrentHashMap<>();
     private final Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
     private final Set<TopicPartition> parked = new HashSet<>();
     private boolean committing;
 
-    Assignment(
+    AssignedPartitions(
             Consumer<byte[], byte[]> consumer,
             OffsetGuard<byte[], byte[]> guard,
-            Function<TopicPartition, Partition> newPartition) {
+            Function<TopicPartition, PartitionQueue> newPartition) {
         this.consumer = consumer;
         this.guard = guard;
         this.newPartition = newPartition;
     }
 
-    Collection<Partition> partitions() {
+    Collection<PartitionQueue> partitions() {
         return partitions.values();
     }
 
     /** For each partition, what comes first: its failing record or its hold. */
     List<Stall> stalls() {
         Map<TopicPartition, Stall> stalls = new LinkedHashMap<>();
-        for (Partition partition : partitions()) {
+        for (PartitionQueue partition : partitions()) {
             stalls.compute(partition.id(), (id, none) -> partition.stall());
         }
-        for (Hold hold : guard.holds()) {
+        for (PartitionStall hold : guard.holds()) {
             Stall failing = stalls.get(hold.partition());
             if (failing == null || failing.offset() >= hold.offset()) {
                 stalls.put(
@@ -83,7 +83,7 @@ final class Assignment implements ConsumerRebalanceListener {
         Set<TopicPartition> assigned = consumer.assignment();
         Set<TopicPartition> paused = new HashSet<>();
         boolean busy = false;
-        for (Partition partition : partitions()) {
+        for (PartitionQueue partition : partitions()) {
             if (assigned.contains(partition.id())) {
                 busy |= !partition.isEmpty() && partition.stall() == null;
                 setAside(partition, paused, MAX_PARKED_BYTES / assigned.size());
@@ -99,7 +99,7 @@ final class Assignment implements ConsumerRebalanceListener {
     }
 
     /** Pauses the first few partitions that stall, and parks the others with their share of the memory. */
-    private void setAside(Partition partition, Set<TopicPartition> paused, long share) {
+    private void setAside(PartitionQueue partition, Set<TopicPartition> paused, long share) {
         TopicPartition id = partition.id();
         if (partition.wantsRecords()) {
             if (parked.remove(id)) {
@@ -165,7 +165,7 @@ final class Assignment implements ConsumerRebalanceListener {
 
     private void forget(Collection<TopicPartition> gone) {
         for (TopicPartition id : gone) {
-            Partition partition = partitions.get(id);
+            PartitionQueue partition = partitions.get(id);
             // Should it come straight back, it must not go on from where it was parked or had read to.
             if (partition != null
                     && (parked.remove(id) || !partition.isEmpty())
@@ -180,7 +180,7 @@ final class Assignment implements ConsumerRebalanceListener {
     private Map<TopicPartition, OffsetAndMetadata> uncommitted(Collection<TopicPartition> ids) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
         for (TopicPartition id : ids) {
-            Partition partition = partitions.get(id);
+            PartitionQueue partition = partitions.get(id);
             OffsetAndMetadata done = partition == null ? null : partition.done();
             if (done != null && !done.equals(committed.get(id))) {
                 offsets.put(id, done);

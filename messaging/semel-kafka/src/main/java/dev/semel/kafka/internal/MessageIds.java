@@ -1,8 +1,9 @@
-package dev.semel.kafka;
+package dev.semel.kafka.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.Sha256;
+import dev.semel.kafka.IdSource;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HexFormat;
@@ -12,12 +13,12 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /** How message IDs are read from headers. What these methods return is stored, so it must never change. */
-final class Ids {
+final class MessageIds {
     static final String DEBEZIUM = "id";
 
     private static final int LONGEST = 255;
 
-    private Ids() {}
+    private MessageIds() {}
 
     /** The header's value, or null if it is absent or blank. */
     static @Nullable String header(Headers headers, String name) {

@@ -1,4 +1,4 @@
-package dev.semel.kafka.internal;
+package dev.semel.kafka.internal.consumer;
 
 import java.time.DateTimeException;
 import java.time.Duration;

@@ -1,5 +1,6 @@
-package dev.semel.kafka;
+package dev.semel.kafka.internal.publisher;
 
+import dev.semel.kafka.IdSource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.jdbc.OutboxMessage;
@@ -40,7 +41,7 @@ final class OrderedProducer {
     private record Key(String topic, ByteBuffer bytes) {}
 
     private final Producer<byte[], byte[]> kafka;
-    private final ClusterWatch cluster = new ClusterWatch(this::close);
+    private final ClusterIdListener cluster = new ClusterIdListener(this::close);
     private final Set<Key> failedKeys = new HashSet<>();
     private final AtomicInteger inFlight = new AtomicInteger();
     private final AtomicBoolean closed = new AtomicBoolean();

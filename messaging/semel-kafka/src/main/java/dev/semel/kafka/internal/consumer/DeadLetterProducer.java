@@ -1,5 +1,6 @@
-package dev.semel.kafka;
+package dev.semel.kafka.internal.consumer;
 
+import dev.semel.kafka.internal.ClientSettings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
@@ -14,7 +15,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /** The topic for records that a consumer has given up on. Used by one thread. */
-final class DeadLetters {
+final class DeadLetterProducer {
     private static final int LONGEST_REASON = 500;
 
     private final String topic;
@@ -22,10 +23,10 @@ final class DeadLetters {
     private final Map<String, Object> settings;
     private @Nullable Producer<byte[], byte[]> producer;
 
-    DeadLetters(String topic, String group, Map<String, ?> consumerSettings) {
+    DeadLetterProducer(String topic, String group, Map<String, ?> consumerSettings) {
         this.topic = topic;
         this.group = group;
-        this.settings = Settings.ofDeadLetters(consumerSettings);
+        this.settings = ClientSettings.ofDeadLetters(consumerSettings);
     }
 
     /** Sends the record as it came, its ID included, with headers that say where it came from and why it is here. */

@@ -1,4 +1,4 @@
-package dev.semel.kafka.internal;
+package dev.semel.kafka.internal.consumer;
 
 import dev.semel.StoreUnavailableException;
 import java.time.Duration;
@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Polls a consumer so that no record is skipped unnoticed, and none is returned that its inbox may have forgotten.
- * Either case puts a {@link Hold} on the partition. The client's {@code auto.offset.reset} must be {@link
+ * Either case puts a {@link PartitionStall} on the partition. The client's {@code auto.offset.reset} must be {@link
  * StartPolicy#OF_CLIENT}, and its owner must report each commit and seek.
  *
  * <p>A partition that must wait is <em>parked</em>: it reads at its end, and what it reads is dropped. Pausing it would
@@ -57,14 +57,14 @@ public final class OffsetGuard<K, V> {
         long skipsOldBefore = NONE;
 
         @Nullable
-        Hold reported;
+        PartitionStall reported;
     }
 
     private final Consumer<K, V> consumer;
     private final StartPolicy start;
     private final Predicate<Instant> admits;
     private final Map<TopicPartition, Offsets> partitions = new HashMap<>();
-    private final Map<TopicPartition, Hold> holds = new ConcurrentHashMap<>();
+    private final Map<TopicPartition, PartitionStall> holds = new ConcurrentHashMap<>();
     private long commitAt = System.nanoTime();
 
     /** @param admits is {@link dev.semel.Inbox#admits} */
@@ -157,13 +157,13 @@ public final class OffsetGuard<K, V> {
     }
 
     /** The partitions that are held. Any thread may ask. */
-    public Collection<Hold> holds() {
+    public Collection<PartitionStall> holds() {
         return List.copyOf(holds.values());
     }
 
     /** Goes on after the gap, or without the old records that the partition has now, if it is still held there. */
     public void skip(TopicPartition partition, long offset) {
-        Hold hold = holds.get(partition);
+        PartitionStall hold = holds.get(partition);
         if (hold == null
                 || !hold.needsPerson()
                 || hold.offset() != offset
@@ -172,7 +172,7 @@ public final class OffsetGuard<K, V> {
         }
         unlessBrokerIsAway(() -> {
             List<TopicPartition> one = List.of(partition);
-            if (hold.kind() == Hold.Kind.GAP) {
+            if (hold.kind() == PartitionStall.Kind.GAP) {
                 seek(partition, consumer.beginningOffsets(one, LOOKUP_TIMEOUT).getOrDefault(partition, offset));
             } else {
                 offsetsOf(partition).skipsOldBefore =
@@ -198,7 +198,7 @@ public final class OffsetGuard<K, V> {
     }
 
     /** The hold stays in sight until the record has been read and admitted. */
-    private void askStoreAgain(Hold hold) {
+    private void askStoreAgain(PartitionStall hold) {
         if (!hold.needsPerson()) {
             offsetsOf(hold.partition()).parkedAt = NONE;
             consumer.seek(hold.partition(), hold.offset());
@@ -235,11 +235,11 @@ public final class OffsetGuard<K, V> {
                 if (isAdmitted(record)) {
                     passed.add(record);
                 } else if (record.offset() >= offsets.skipsOldBefore) {
-                    hold(Hold.ofOld(partition, record));
+                    hold(PartitionStall.ofOld(partition, record));
                     return passed;
                 }
             } catch (StoreUnavailableException e) {
-                hold(Hold.ofStore(partition, record, e));
+                hold(PartitionStall.ofStore(partition, record, e));
                 return passed;
             }
         }
@@ -281,7 +281,7 @@ public final class OffsetGuard<K, V> {
         long offset = refusal.offsetOutOfRangePartitions().getOrDefault(partition, 0L);
         long beginning = consumer.beginningOffsets(one, LOOKUP_TIMEOUT).getOrDefault(partition, offset);
         if (offset < beginning) {
-            hold(Hold.ofGap(partition, offset, beginning));
+            hold(PartitionStall.ofGap(partition, offset, beginning));
             return;
         }
         OffsetAndMetadata divergent = refusal instanceof LogTruncationException truncation
@@ -293,11 +293,11 @@ public final class OffsetGuard<K, V> {
         seek(partition, again);
     }
 
-    private void hold(Hold hold) {
+    private void hold(PartitionStall hold) {
         park(hold.partition(), hold.offset());
         holds.put(hold.partition(), hold);
         Offsets offsets = offsetsOf(hold.partition());
-        Hold before = offsets.reported;
+        PartitionStall before = offsets.reported;
         if (before == null || before.offset() != hold.offset() || before.kind() != hold.kind()) {
             offsets.reported = hold;
             log.error("A partition has stopped. {}", hold.cause().getMessage());

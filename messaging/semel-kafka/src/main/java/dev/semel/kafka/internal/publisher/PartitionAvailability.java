@@ -1,5 +1,6 @@
-package dev.semel.kafka;
+package dev.semel.kafka.internal.publisher;
 
+import dev.semel.kafka.internal.ClientSettings;
 import dev.semel.jdbc.OutboxMessage;
 import dev.semel.jdbc.Publisher.Unsendable;
 import java.util.HashMap;
@@ -17,14 +18,14 @@ import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which partitions cannot be written, and to which a relay's producer would send a message. */
-final class Partitions {
-    private final ReplicaMinimums minimums;
+final class PartitionAvailability {
+    private final MinInSyncReplicas minimums;
 
     /** A second instance of the application's own, if it has one. */
     private final @Nullable Partitioner partitioner;
 
-    Partitions(Map<String, Object> settings) {
-        minimums = new ReplicaMinimums(Settings.ofRelaysAdmin(settings));
+    PartitionAvailability(Map<String, Object> settings) {
+        minimums = new MinInSyncReplicas(ClientSettings.ofRelaysAdmin(settings));
         Map<String, Object> complete = new HashMap<>(settings);
         complete.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
         complete.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);

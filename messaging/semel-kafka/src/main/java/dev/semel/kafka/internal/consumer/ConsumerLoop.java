@@ -1,5 +1,6 @@
-package dev.semel.kafka;
+package dev.semel.kafka.internal.consumer;
 
+import dev.semel.kafka.Stall;
 import dev.semel.Delivery;
 import dev.semel.Inbox;
 import dev.semel.Verdict;
@@ -23,8 +24,8 @@ final class ConsumerLoop<K extends @Nullable Object, V extends @Nullable Object>
     private static final Duration LONGEST_POLL = Duration.ofMillis(100);
 
     private final Inbox<ConsumerRecord<K, V>> inbox;
-    private final Decoder<K, V> decoder;
-    private final Assignment assignment;
+    private final RecordDecoder<K, V> decoder;
+    private final AssignedPartitions assignment;
     private final Duration timeBetweenPolls;
     private final AtomicBoolean retryAsked = new AtomicBoolean();
     private final Map<TopicPartition, Long> skipsAsked = new ConcurrentHashMap<>();
@@ -32,8 +33,8 @@ final class ConsumerLoop<K extends @Nullable Object, V extends @Nullable Object>
 
     ConsumerLoop(
             Inbox<ConsumerRecord<K, V>> inbox,
-            Decoder<K, V> decoder,
-            Assignment assignment,
+            RecordDecoder<K, V> decoder,
+            AssignedPartitions assignment,
             Duration timeBetweenPolls) {
         this.inbox = inbox;
         this.decoder = decoder;
@@ -45,14 +46,14 @@ final class ConsumerLoop<K extends @Nullable Object, V extends @Nullable Object>
         while (!stopping) {
             assignment.poll(pollTimeout());
             if (retryAsked.getAndSet(false)) {
-                assignment.partitions().forEach(Partition::retry);
+                assignment.partitions().forEach(PartitionQueue::retry);
             }
             skipsAsked.forEach((partition, offset) -> {
                 skipsAsked.remove(partition, offset);
                 assignment.skip(partition, offset);
             });
             offerWhatIsDue();
-            assignment.partitions().forEach(Partition::bury);
+            assignment.partitions().forEach(PartitionQueue::bury);
             assignment.commitInBackground();
         }
     }
@@ -71,7 +72,7 @@ final class ConsumerLoop<K extends @Nullable Object, V extends @Nullable Object>
 
     private Duration pollTimeout() {
         long nanos = assignment.partitions().stream()
-                .mapToLong(Partition::nanosOfRest)
+                .mapToLong(PartitionQueue::nanosOfRest)
                 .reduce(LONGEST_POLL.toNanos(), Math::min);
         return Duration.ofNanos(nanos);
     }
@@ -79,11 +80,11 @@ final class ConsumerLoop<K extends @Nullable Object, V extends @Nullable Object>
     private void offerWhatIsDue() {
         long deadline = System.nanoTime() + timeBetweenPolls.toNanos();
         List<Delivery<ConsumerRecord<K, V>>> deliveries = new ArrayList<>();
-        List<Partition> owners = new ArrayList<>();
+        List<PartitionQueue> owners = new ArrayList<>();
         // When time runs out, it must not always be the same partitions that go without.
-        List<Partition> partitions = new ArrayList<>(assignment.partitions());
+        List<PartitionQueue> partitions = new ArrayList<>(assignment.partitions());
         Collections.shuffle(partitions);
-        for (Partition partition : partitions) {
+        for (PartitionQueue partition : partitions) {
             for (Delivery<ConsumerRecord<K, V>> delivery : decodeDue(partition)) {
                 deliveries.add(delivery);
                 owners.add(partition);
@@ -96,7 +97,7 @@ final class ConsumerLoop<K extends @Nullable Object, V extends @Nullable Object>
     }
 
     /** Stops at a record that cannot be decoded, which fails once it is the first. */
-    private List<Delivery<ConsumerRecord<K, V>>> decodeDue(Partition partition) {
+    private List<Delivery<ConsumerRecord<K, V>>> decodeDue(PartitionQueue partition) {
         List<Delivery<ConsumerRecord<K, V>>> deliveries = new ArrayList<>();
         for (ConsumerRecord<byte[], byte[]> record : partition.due()) {
             try {

@@ -1,8 +1,9 @@
-package dev.semel.kafka;
+package dev.semel.kafka.internal.consumer;
 
+import dev.semel.kafka.InboxConsumer;
+import dev.semel.kafka.Stall;
 import dev.semel.KeyReusedException;
 import dev.semel.Verdict;
-import dev.semel.kafka.internal.DecodingFailures;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -24,11 +25,11 @@ import org.slf4j.LoggerFactory;
  * An assigned partition: the polled records that are not done, and how the first of them fares. The offset moves past
  * a record in two ways only: it is done, or the broker has acknowledged its dead letter. Used by one thread.
  */
-final class Partition {
+final class PartitionQueue {
     private static final Logger log = LoggerFactory.getLogger(InboxConsumer.class);
 
     /** What a record waits for is often over in a moment, and looking again costs no try. */
-    private static final Retries WAITS = new Retries(Integer.MAX_VALUE, Duration.ofMillis(20), Duration.ofSeconds(2));
+    private static final RetryPolicy WAITS = new RetryPolicy(Integer.MAX_VALUE, Duration.ofMillis(20), Duration.ofSeconds(2));
 
     private static final int QUIET_WAITS = 5;
     private static final int WAITS_BETWEEN_WARNINGS = 30;
@@ -36,8 +37,8 @@ final class Partition {
     private static final long RECORD_OVERHEAD_BYTES = 512;
 
     private final TopicPartition id;
-    private final Retries retries;
-    private final @Nullable DeadLetters deadLetters;
+    private final RetryPolicy retries;
+    private final @Nullable DeadLetterProducer deadLetters;
     private final Deque<ConsumerRecord<byte[], byte[]>> records = new ArrayDeque<>();
 
     private @Nullable OffsetAndMetadata done;
@@ -49,7 +50,7 @@ final class Partition {
     private @Nullable CompletableFuture<@Nullable Void> letter;
     private volatile @Nullable Stall stall;
 
-    Partition(TopicPartition id, Retries retries, @Nullable DeadLetters deadLetters) {
+    PartitionQueue(TopicPartition id, RetryPolicy retries, @Nullable DeadLetterProducer deadLetters) {
         this.id = id;
         this.retries = retries;
         this.deadLetters = deadLetters;
