@@ -1,11 +1,11 @@
 package dev.semel.kafka;
 
+import dev.semel.jdbc.OutboxMessage;
+import dev.semel.jdbc.Publisher;
 import dev.semel.kafka.internal.ClientSettings;
 import dev.semel.kafka.internal.publisher.OrderedProducer;
 import dev.semel.kafka.internal.publisher.PartitionAvailability;
 import dev.semel.kafka.internal.publisher.TopicBatch;
-import dev.semel.jdbc.OutboxMessage;
-import dev.semel.jdbc.Publisher;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,61 +19,61 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Kafka, for an {@link dev.semel.jdbc.OutboxRelay}. Each message becomes a record with its ID in {@link
- * IdSource#HEADER}.
+ * Sends the messages of an {@link dev.semel.jdbc.OutboxRelay} to Kafka. Each message becomes a record with its ID in
+ * {@link IdSource#HEADER}.
  *
  * <p>A message is unsendable if it is too large or invalid, or if the broker says that its topic does not exist or may
- * not be written. It is unsendable for now while its partition has no leader or too few replicas in sync. A broker that
- * says nothing is an outage, and blocks no message. Not thread-safe.
+ * not be written. It is temporarily unsendable while its partition has no leader or too few replicas in sync. A broker
+ * that does not answer is an outage, and blocks no message. Not thread-safe.
  */
 public final class KafkaPublisher implements Publisher {
     /** A topic that has just been created, by a person or on first use, is unknown for a moment. */
-    private static final long NEW_TOPIC_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long NEW_TOPIC_GRACE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    private static final int MOST_MISSING_TOPICS = 1_000;
+    private static final int MAX_MISSING_TOPICS = 1_000;
 
     private final Map<String, Object> settings;
     private final Map<String, Long> missingSince = new HashMap<>();
-    private final PartitionAvailability partitions;
+    private final PartitionAvailability availability;
     private final List<TopicBatch> unanswered = new ArrayList<>();
     private @Nullable OrderedProducer producer;
 
     private KafkaPublisher(Map<String, Object> settings) {
         this.settings = settings;
-        this.partitions = new PartitionAvailability(settings);
+        this.availability = new PartitionAvailability(settings);
         try {
             producer = new OrderedProducer(settings);
         } catch (KafkaException e) {
             // A name that does not resolve is an outage like any other, and the relay reports it.
             if (!(e.getCause() instanceof ConfigException cause
                     && String.valueOf(cause.getMessage()).startsWith("No resolvable bootstrap"))) {
-                partitions.close();
+                availability.close();
                 throw e;
             }
         }
     }
 
     /**
-     * A publisher with these producer settings. It sets the serializers, {@code max.block.ms}, {@code retries}, {@code
-     * delivery.timeout.ms}, {@code metadata.max.age.ms} and {@code max.in.flight.requests.per.connection} itself. Its
-     * {@code max.request.size} fits the outbox's largest message, unless you set it. No broker need be reachable yet.
+     * Creates a publisher with these producer settings. It sets the serializers, {@code max.block.ms}, {@code retries},
+     * {@code delivery.timeout.ms}, {@code metadata.max.age.ms} and {@code max.in.flight.requests.per.connection} itself.
+     * By default {@code max.request.size} fits the outbox's largest message. The broker may be down at this point.
      *
      * @throws IllegalArgumentException if a setting would lose, repeat or reorder records
      */
     public static KafkaPublisher create(Map<String, ?> settings) {
-        return new KafkaPublisher(ClientSettings.ofRelay(settings));
+        return new KafkaPublisher(ClientSettings.forRelay(settings));
     }
 
     @Override
     public List<CompletableFuture<@Nullable Void>> send(List<OutboxMessage> messages) {
-        OrderedProducer open = connect();
+        OrderedProducer connected = connect();
         unanswered.removeIf(TopicBatch::isAnswered);
-        Map<String, TopicBatch> routes = new HashMap<>();
+        Map<String, TopicBatch> batches = new HashMap<>();
         List<CompletableFuture<@Nullable Void>> answers = messages.stream()
-                .map(message -> routes.computeIfAbsent(message.topic(), topic -> routeTo(topic, open))
+                .map(message -> batches.computeIfAbsent(message.topic(), topic -> newBatch(topic, connected))
                         .send(message))
                 .toList();
-        unanswered.addAll(routes.values());
+        unanswered.addAll(batches.values());
         return answers;
     }
 
@@ -89,40 +89,40 @@ public final class KafkaPublisher implements Publisher {
         return producer;
     }
 
-    /** Asked once a batch, so that a missing topic does not cost a wait for each of its messages. */
-    private TopicBatch routeTo(String topic, OrderedProducer open) {
+    /** Looks up the topic once for each batch, so that a missing topic does not cost a wait for each message. */
+    private TopicBatch newBatch(String topic, OrderedProducer connected) {
         try {
-            TopicBatch route = TopicBatch.open(topic, open, partitions);
+            TopicBatch batch = new TopicBatch(topic, connected, availability, null);
             missingSince.remove(topic);
-            return route;
+            return batch;
         } catch (KafkaException | IllegalStateException e) {
-            return TopicBatch.closed(topic, open, partitions, problemWith(topic, e));
+            return new TopicBatch(topic, connected, availability, classifyTopicFailure(topic, e));
         }
     }
 
-    private Exception problemWith(String topic, RuntimeException failure) {
+    private Exception classifyTopicFailure(String topic, RuntimeException failure) {
         if (!(failure.getCause() instanceof UnknownTopicOrPartitionException)) {
-            return OrderedProducer.diagnose(failure);
+            return OrderedProducer.classify(failure);
         }
-        if (missingSince.size() > MOST_MISSING_TOPICS) {
+        if (missingSince.size() > MAX_MISSING_TOPICS) {
             missingSince.clear();
         }
         long since = missingSince.computeIfAbsent(topic, missing -> System.nanoTime());
-        return System.nanoTime() - since < NEW_TOPIC_NANOS
+        return System.nanoTime() - since < NEW_TOPIC_GRACE_NANOS
                 ? failure
                 : new Unsendable("The topic " + topic + " does not exist. Create it", failure);
     }
 
-    /** Whether a topic that has yet to answer has lost a partition since it was sent to. */
+    /** Returns whether a topic with unanswered messages has lost a partition since they were sent. */
     @Override
     public boolean isStuck() {
-        return unanswered.stream().anyMatch(route -> !route.isAnswered() && route.hasLostAPartition());
+        return unanswered.stream().anyMatch(batch -> !batch.isAnswered() && batch.hasLostPartition());
     }
 
     @Override
     public void reset() {
         unanswered.clear();
-        if (producer != null && !producer.startOver()) {
+        if (producer != null && !producer.tryReset()) {
             disconnect();
         }
     }
@@ -130,7 +130,7 @@ public final class KafkaPublisher implements Publisher {
     @Override
     public void close() {
         disconnect();
-        partitions.close();
+        availability.close();
     }
 
     private void disconnect() {

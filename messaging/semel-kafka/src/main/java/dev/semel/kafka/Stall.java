@@ -1,46 +1,41 @@
 package dev.semel.kafka;
 
+import dev.semel.kafka.internal.consumer.PartitionStall;
 import org.apache.kafka.common.TopicPartition;
 
 /** A record, or a gap where records were deleted, that is holding back its partition. Immutable. */
 public final class Stall {
-    private final TopicPartition partition;
-    private final long offset;
-    private final Throwable cause;
-    private final boolean givenUp;
+    private final PartitionStall stall;
 
-    Stall(TopicPartition partition, long offset, Throwable cause, boolean givenUp) {
-        this.partition = partition;
-        this.offset = offset;
-        this.cause = cause;
-        this.givenUp = givenUp;
+    Stall(PartitionStall stall) {
+        this.stall = stall;
     }
 
-    /** The partition that waits. */
+    /** Returns the partition that is stalled. */
     public TopicPartition partition() {
-        return partition;
+        return stall.partition();
     }
 
-    /** The record's offset, or the first that is missing. */
+    /** Returns the record's offset, or the first offset of the gap. */
     public long offset() {
-        return offset;
+        return stall.offset();
     }
 
-    /** Why its last try did not succeed. */
+    /** Returns the reason why the partition does not continue. */
     public Throwable cause() {
-        return cause;
+        return stall.cause();
     }
 
     /**
-     * Whether it waits for a person: for {@link InboxConsumer#retry} if its tries are used up, and otherwise for {@link
-     * InboxConsumer#skip}. If not, it is tried again.
+     * Returns whether a person must act: call {@link InboxConsumer#retry} for a record that has no tries left, and
+     * {@link InboxConsumer#skip} for a gap or an old record. If false, the consumer tries again by itself.
      */
     public boolean isGivenUp() {
-        return givenUp;
+        return stall.needsPerson();
     }
 
     @Override
     public String toString() {
-        return partition + " at offset " + offset + ": " + cause;
+        return partition() + " at offset " + offset() + ": " + cause();
     }
 }

@@ -1,6 +1,5 @@
 package dev.semel.kafka;
 
-import dev.semel.kafka.internal.MessageIds;
 import static dev.semel.kafka.Eventually.eventually;
 import static dev.semel.kafka.Service.consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -12,6 +11,7 @@ import dev.semel.RecordInfo;
 import dev.semel.Resolution;
 import dev.semel.Semel;
 import dev.semel.State;
+import dev.semel.kafka.internal.MessageIds;
 import dev.semel.redis.RedisStore;
 import dev.semel.testing.Database;
 import dev.semel.testing.Server;

@@ -1,6 +1,5 @@
 package dev.semel.kafka;
 
-import dev.semel.kafka.internal.publisher.PartitionAvailability;
 import static dev.semel.kafka.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
@@ -12,6 +11,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.semel.jdbc.BlockedMessage;
 import dev.semel.jdbc.OutboxMessage;
 import dev.semel.jdbc.OutboxRelay;
+import dev.semel.kafka.internal.publisher.PartitionAvailability;
 import dev.semel.testing.KafkaBroker;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -118,10 +118,10 @@ class PartitionOutageTest {
                 Map.of("bootstrap.servers", "127.0.0.1:1", "partitioner.class", ByLength.class.getName()));
 
         for (int length = 1; length < 20; length++) {
-            assertThat(partitions.foresee(
+            assertThat(partitions.predictPartition(
                             message("k".repeat(length), ""),
                             layout,
-                            partitions.down(layout).keySet()))
+                            partitions.unavailable(layout).keySet()))
                     .isEqualTo(length % 2);
         }
     }

@@ -1,6 +1,5 @@
 package dev.semel.kafka;
 
-import dev.semel.kafka.internal.MessageIds;
 import static dev.semel.kafka.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.semel.Delivery;
 import dev.semel.Inbox;
 import dev.semel.Semel;
+import dev.semel.kafka.internal.MessageIds;
 import dev.semel.store.MemoryStore;
 import dev.semel.testing.Child;
 import dev.semel.testing.ChildJvm;
@@ -102,7 +102,8 @@ class SplitRecordTest {
 
         Stream<String> derived = texts.stream()
                 .flatMap(id -> Stream.concat(texts.stream(), Stream.of("", " ", "a ", "\"a\""))
-                        .map(part -> IdempotentProducer.derivedHeaders(MessageIds.with(id, new RecordHeaders()), part)))
+                        .map(part -> IdempotentProducer.derivedHeaders(
+                                MessageIds.copyWithId(id, new RecordHeaders()), part)))
                 .map(MessageIds::standard);
 
         assertThat(derived).hasSize(96).doesNotHaveDuplicates();

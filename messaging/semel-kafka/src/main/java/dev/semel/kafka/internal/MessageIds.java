@@ -2,6 +2,7 @@ package dev.semel.kafka.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.KeyReusedException;
 import dev.semel.internal.Sha256;
 import dev.semel.kafka.IdSource;
 import java.nio.ByteBuffer;
@@ -12,16 +13,16 @@ import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
-/** How message IDs are read from headers. What these methods return is stored, so it must never change. */
-final class MessageIds {
-    static final String DEBEZIUM = "id";
+/** Reads and writes message IDs in headers. The IDs that it returns are stored, so they must never change. */
+public final class MessageIds {
+    public static final String DEBEZIUM_HEADER = "id";
 
-    private static final int LONGEST = 255;
+    private static final int MAX_BYTES = 255;
 
     private MessageIds() {}
 
-    /** The header's value, or null if it is absent or blank. */
-    static @Nullable String header(Headers headers, String name) {
+    /** Returns the header's value, or null if it is absent or blank. */
+    public static @Nullable String header(Headers headers, String name) {
         String found = null;
         for (Header header : headers) {
             String value = header.key().equalsIgnoreCase(name) ? text(header.value()) : "";
@@ -34,27 +35,27 @@ final class MessageIds {
         return found;
     }
 
-    /** Two sources may use the same id for different events. The length keeps the two parts apart. */
-    static @Nullable String cloudEvent(Headers headers) {
+    /** Joins source and id, because two sources may use the same id. The length makes the result unambiguous. */
+    public static @Nullable String cloudEvent(Headers headers) {
         String id = header(headers, "ce_id");
         String source = header(headers, "ce_source");
         return id == null || source == null ? null : "ce:" + source.length() + ":" + source + ":" + id;
     }
 
-    /** The length keeps ID and part apart, and comes last so that no white space is stripped from the part. */
-    static String derived(String id, String part) {
-        return fitted(id + "/" + part + "/" + part.length());
+    /** Joins ID and part. The length makes that unambiguous, and is last so that the part's white space is kept. */
+    public static String derived(String id, String part) {
+        return limitLength(id + "/" + part + "/" + part.length());
     }
 
-    /** What {@link IdSource#standard} finds. */
-    static @Nullable String standard(Headers headers) {
+    /** Implements {@link IdSource#standard}. */
+    public static @Nullable String standard(Headers headers) {
         String id = header(headers, IdSource.HEADER);
         id = id == null ? cloudEvent(headers) : id;
-        return id == null ? header(headers, DEBEZIUM) : id;
+        return id == null ? header(headers, DEBEZIUM_HEADER) : id;
     }
 
-    /** A copy of the headers with this ID in place of Semel's own. */
-    static Headers with(String id, Headers headers) {
+    /** Returns a copy of the headers in which Semel's header has this ID. */
+    public static Headers copyWithId(String id, Headers headers) {
         Headers copy = new RecordHeaders();
         for (Header header : headers) {
             if (!header.key().equalsIgnoreCase(IdSource.HEADER)) {
@@ -64,15 +65,20 @@ final class MessageIds {
         return copy.add(IdSource.HEADER, id.getBytes(UTF_8));
     }
 
-    static String fitted(String id) {
+    /** Returns the ID, or its digest if it is too long. */
+    public static String limitLength(String id) {
         byte[] bytes = id.getBytes(UTF_8);
-        if (bytes.length <= LONGEST) {
-            return id;
-        }
-        return "sha256:" + HexFormat.of().formatHex(Sha256.of(bytes));
+        return bytes.length <= MAX_BYTES ? id : "sha256:" + HexFormat.of().formatHex(Sha256.of(bytes));
     }
 
-    /** A binary ID is written in hexadecimal, because decoding or stripping it would merge it with others. */
+    /** Returns advice to add to a log message if the failure is a reused ID, and otherwise an empty string. */
+    public static String adviceIfReused(Throwable failure, String remedy) {
+        return failure instanceof KeyReusedException
+                ? ". If it was split from a record whose ID it inherited, " + remedy
+                : "";
+    }
+
+    /** Returns a binary ID in hexadecimal, because decoding or stripping it could make two IDs equal. */
     private static String text(byte @Nullable [] value) {
         if (value == null) {
             return "";

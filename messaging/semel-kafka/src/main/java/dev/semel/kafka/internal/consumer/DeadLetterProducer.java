@@ -1,8 +1,9 @@
 package dev.semel.kafka.internal.consumer;
 
-import dev.semel.kafka.internal.ClientSettings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.Text;
+import dev.semel.kafka.internal.ClientSettings;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -14,9 +15,9 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** The topic for records that a consumer has given up on. Used by one thread. */
+/** Sends the records that a consumer has given up to the dead-letter topic. Used by one thread. */
 final class DeadLetterProducer {
-    private static final int LONGEST_REASON = 500;
+    private static final int MAX_REASON_CHARS = 500;
 
     private final String topic;
     private final String group;
@@ -26,19 +27,18 @@ final class DeadLetterProducer {
     DeadLetterProducer(String topic, String group, Map<String, ?> consumerSettings) {
         this.topic = topic;
         this.group = group;
-        this.settings = ClientSettings.ofDeadLetters(consumerSettings);
+        this.settings = ClientSettings.forDeadLetters(consumerSettings);
     }
 
-    /** Sends the record as it came, its ID included, with headers that say where it came from and why it is here. */
+    /** Sends the record unchanged, including its ID, and adds headers with its origin and the failure. */
     CompletableFuture<@Nullable Void> send(ConsumerRecord<byte[], byte[]> record, Throwable cause) {
         ProducerRecord<byte[], byte[]> letter =
                 new ProducerRecord<>(topic, null, record.key(), record.value(), record.headers());
-        String reason = cause.toString();
-        note(letter, "group", group);
-        note(letter, "topic", record.topic());
-        note(letter, "partition", String.valueOf(record.partition()));
-        note(letter, "offset", String.valueOf(record.offset()));
-        note(letter, "reason", reason.substring(0, Math.min(reason.length(), LONGEST_REASON)));
+        setHeader(letter, "group", group);
+        setHeader(letter, "topic", record.topic());
+        setHeader(letter, "partition", String.valueOf(record.partition()));
+        setHeader(letter, "offset", String.valueOf(record.offset()));
+        setHeader(letter, "reason", Text.cut(cause.toString(), MAX_REASON_CHARS));
         CompletableFuture<@Nullable Void> answer = new CompletableFuture<>();
         try {
             producer().send(letter, (written, failure) -> {
@@ -49,14 +49,14 @@ final class DeadLetterProducer {
                 }
             });
         } catch (KafkaException e) {
-            // A producer that throws is in a state that it never leaves.
+            // A producer that throws never recovers.
             close();
             answer.completeExceptionally(e);
         }
         return answer;
     }
 
-    private static void note(ProducerRecord<byte[], byte[]> letter, String name, String text) {
+    private static void setHeader(ProducerRecord<byte[], byte[]> letter, String name, String text) {
         letter.headers().remove("semel-dead-" + name).add("semel-dead-" + name, text.getBytes(UTF_8));
     }
 

@@ -18,8 +18,8 @@ import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.RetriableException;
 
 /**
- * Tells a record that cannot be decoded from a schema registry that can decode none just now. Deserializers wrap both
- * in one exception, so the causes decide. An {@link IOException} alone says nothing, since parsers throw it too.
+ * Distinguishes a record that cannot be decoded from an outage of the schema registry. Deserializers wrap both in the
+ * same exception, so the causes decide. An {@link IOException} alone proves nothing, because parsers throw it too.
  */
 public final class DecodingFailures {
     private static final List<Class<? extends Exception>> OUTAGES = List.of(
@@ -37,15 +37,15 @@ public final class DecodingFailures {
     private static final List<String> HTTP_CLIENTS = List.of(
             "sun.net.www.", "jdk.internal.net.http.", "org.apache.hc.", "org.apache.http.", "okhttp3.", "io.netty.");
 
-    /** What the exceptions of registry clients call their HTTP status. */
+    /** The methods that return the HTTP status in the exceptions of registry clients. */
     private static final List<String> STATUS_GETTERS =
             List.of("getStatus", "getStatusCode", "getResponseStatusCode", "statusCode");
 
-    private static final Set<Integer> REFUSES_THE_CLIENT = Set.of(401, 403, 407, 408, 429);
+    private static final Set<Integer> CLIENT_REJECTED_STATUSES = Set.of(401, 403, 407, 408, 429);
 
     private DecodingFailures() {}
 
-    /** Whether a deserializer failed through no fault of the record, which should therefore wait. */
+    /** Returns whether a deserializer failed because of an outage, so that the record should wait. */
     public static boolean isOutage(Throwable thrown) {
         return Causes.chain(thrown)
                 .anyMatch(cause -> OUTAGES.stream().anyMatch(type -> type.isInstance(cause))
@@ -53,7 +53,7 @@ public final class DecodingFailures {
                         || STATUS_GETTERS.stream().anyMatch(getter -> hasOutageStatus(cause, getter)));
     }
 
-    /** The JDK's older client reports a 404 as a missing file. */
+    /** Excludes a missing file, which is how the JDK's older client reports a 404. */
     private static boolean isFromHttpClient(Throwable cause) {
         return cause instanceof IOException
                 && !(cause instanceof FileNotFoundException)
@@ -64,8 +64,8 @@ public final class DecodingFailures {
     private static boolean hasOutageStatus(Throwable cause, String getter) {
         try {
             return cause.getClass().getMethod(getter).invoke(cause) instanceof Integer status
-                    && (status / 100 == 5 || REFUSES_THE_CLIENT.contains(status));
-        } catch (ReflectiveOperationException hasNone) {
+                    && (status / 100 == 5 || CLIENT_REJECTED_STATUSES.contains(status));
+        } catch (ReflectiveOperationException noSuchGetter) {
             return false;
         }
     }

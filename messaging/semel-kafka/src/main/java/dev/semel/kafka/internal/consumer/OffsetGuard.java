@@ -27,27 +27,22 @@ import org.apache.kafka.common.errors.InvalidGroupIdException;
 import org.apache.kafka.common.errors.RecordDeserializationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Polls a consumer so that no record is skipped unnoticed, and none is returned that its inbox may have forgotten.
- * Either case puts a {@link PartitionStall} on the partition. The client's {@code auto.offset.reset} must be {@link
- * StartPolicy#OF_CLIENT}, and its owner must report each commit and seek.
+ * Polls a consumer, and stalls a partition where unread records were deleted, or at a record that the inbox may have
+ * forgotten. The client's {@code auto.offset.reset} must be {@code none}, and the caller must report each commit and seek.
  *
  * <p>A partition that must wait is <em>parked</em>: it reads at its end, and what it reads is dropped. Pausing it would
- * keep a whole response of the broker in the client's memory. Used by the consumer's thread, except for {@link #holds}.
+ * keep a whole broker response in the client's memory. Used by the consumer's thread, except for {@link #stalls}.
  */
 public final class OffsetGuard<K, V> {
-    private static final Logger log = LoggerFactory.getLogger("dev.semel.kafka.InboxConsumer");
-
     private static final long NONE = -1;
     private static final Duration LOOKUP_TIMEOUT = Duration.ofSeconds(5);
-    private static final long COMMIT_EVERY = TimeUnit.SECONDS.toNanos(1);
+    private static final long COMMIT_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final boolean HAS_NEXT_OFFSETS = ConsumerRecords.class.getConstructors().length > 1;
 
-    /** The offsets that matter in one partition. */
-    private static final class Offsets {
+    /** What the guard knows about one partition. */
+    private static final class PartitionOffsets {
         long startedAt = NONE;
         long parkedAt = NONE;
         /** The end of the records that were returned, until it is committed. */
@@ -57,37 +52,37 @@ public final class OffsetGuard<K, V> {
         long skipsOldBefore = NONE;
 
         @Nullable
-        PartitionStall reported;
+        PartitionStall lastLogged;
     }
 
     private final Consumer<K, V> consumer;
-    private final StartPolicy start;
+    private final StartPolicy startPolicy;
     private final Predicate<Instant> admits;
-    private final Map<TopicPartition, Offsets> partitions = new HashMap<>();
-    private final Map<TopicPartition, PartitionStall> holds = new ConcurrentHashMap<>();
-    private long commitAt = System.nanoTime();
+    private final Map<TopicPartition, PartitionOffsets> partitions = new HashMap<>();
+    private final Map<TopicPartition, PartitionStall> stalls = new ConcurrentHashMap<>();
+    private long nextCommitAt = System.nanoTime();
 
     /** @param admits is {@link dev.semel.Inbox#admits} */
-    public OffsetGuard(Consumer<K, V> consumer, StartPolicy start, Predicate<Instant> admits) {
+    public OffsetGuard(Consumer<K, V> consumer, StartPolicy startPolicy, Predicate<Instant> admits) {
         this.consumer = consumer;
-        this.start = start;
+        this.startPolicy = startPolicy;
         this.admits = admits;
     }
 
-    /** The records that may go to the inbox. */
+    /** Returns the records that may go to the inbox. */
     public ConsumerRecords<K, V> poll(Duration timeout) {
         Set<TopicPartition> assigned = consumer.assignment();
         partitions.keySet().retainAll(assigned);
-        holds.keySet().retainAll(assigned);
-        if (System.nanoTime() - commitAt >= 0) {
-            commitAt = System.nanoTime() + COMMIT_EVERY;
+        stalls.keySet().retainAll(assigned);
+        if (System.nanoTime() - nextCommitAt >= 0) {
+            nextCommitAt = System.nanoTime() + COMMIT_INTERVAL_NANOS;
             assigned.forEach(this::commitPosition);
-            holds.values().forEach(this::askStoreAgain);
+            stalls.values().forEach(this::askStoreAgain);
         }
         try {
-            return screen(consumer.poll(timeout));
+            return filter(consumer.poll(timeout));
         } catch (NoOffsetForPartitionException e) {
-            unlessBrokerIsAway(() -> start(e.partitions()));
+            ignoreTimeout(() -> seekToStart(e.partitions()));
         } catch (OffsetOutOfRangeException e) {
             recover(e);
         } catch (RecordDeserializationException e) {
@@ -99,7 +94,7 @@ public final class OffsetGuard<K, V> {
         return ConsumerRecords.empty();
     }
 
-    /** The offset of the next record that a poll may return. */
+    /** Returns the offset of the next record that a poll may return. */
     public long position(TopicPartition partition, Duration timeout) {
         long parkedAt = offsetsOf(partition).parkedAt;
         if (parkedAt != NONE) {
@@ -108,12 +103,12 @@ public final class OffsetGuard<K, V> {
         try {
             return consumer.position(partition, timeout);
         } catch (NoOffsetForPartitionException e) {
-            start(e.partitions());
+            seekToStart(e.partitions());
             return consumer.position(partition, timeout);
         }
     }
 
-    /** The same, if it is known without asking the broker. */
+    /** Returns the {@link #position}, if it is known without asking the broker. */
     public OptionalLong knownPosition(TopicPartition partition) {
         long parkedAt = offsetsOf(partition).parkedAt;
         try {
@@ -126,10 +121,10 @@ public final class OffsetGuard<K, V> {
         }
     }
 
-    /** The owner is committing these. */
-    public void committing(Map<TopicPartition, OffsetAndMetadata> commits) {
+    /** Reports that the caller is committing these offsets. */
+    public void onCommit(Map<TopicPartition, OffsetAndMetadata> commits) {
         commits.forEach((partition, commit) -> {
-            Offsets offsets = offsetsOf(partition);
+            PartitionOffsets offsets = offsetsOf(partition);
             offsets.committed = commit.offset();
             if (commit.offset() >= offsets.uncommitted) {
                 offsets.uncommitted = NONE;
@@ -137,54 +132,54 @@ public final class OffsetGuard<K, V> {
         });
     }
 
-    /** The owner is moving this partition, which ends its parking and its hold. */
-    public void seeking(TopicPartition partition) {
+    /** Reports that the caller is seeking in this partition. It is then neither parked nor stalled. */
+    public void onSeek(TopicPartition partition) {
         offsetsOf(partition).parkedAt = NONE;
-        holds.remove(partition);
+        stalls.remove(partition);
     }
 
-    /** Reads on from this offset. */
+    /** Continues from this offset. */
     public void seek(TopicPartition partition, long offset) {
-        seeking(partition);
+        onSeek(partition);
         consumer.seek(partition, offset);
     }
 
     /** Returns no more records of the partition until the next seek. They would start at this offset. */
-    public void park(TopicPartition partition, long offset) {
-        seeking(partition);
+    void park(TopicPartition partition, long offset) {
+        onSeek(partition);
         offsetsOf(partition).parkedAt = offset;
         consumer.seekToEnd(List.of(partition));
     }
 
-    /** The partitions that are held. Any thread may ask. */
-    public Collection<PartitionStall> holds() {
-        return List.copyOf(holds.values());
+    /** Returns the stalled partitions. Any thread may call it. */
+    public Collection<PartitionStall> stalls() {
+        return List.copyOf(stalls.values());
     }
 
-    /** Goes on after the gap, or without the old records that the partition has now, if it is still held there. */
-    public void skip(TopicPartition partition, long offset) {
-        PartitionStall hold = holds.get(partition);
-        if (hold == null
-                || !hold.needsPerson()
-                || hold.offset() != offset
+    /** Skips the gap, or the old records that the partition has now, if it is still stalled at this offset. */
+    void skip(TopicPartition partition, long offset) {
+        PartitionStall stall = stalls.get(partition);
+        if (stall == null
+                || !stall.needsPerson()
+                || stall.offset() != offset
                 || !consumer.assignment().contains(partition)) {
             return;
         }
-        unlessBrokerIsAway(() -> {
+        ignoreTimeout(() -> {
             List<TopicPartition> one = List.of(partition);
-            if (hold.kind() == PartitionStall.Kind.GAP) {
+            if (stall.kind() == PartitionStall.Kind.GAP) {
                 seek(partition, consumer.beginningOffsets(one, LOOKUP_TIMEOUT).getOrDefault(partition, offset));
             } else {
                 offsetsOf(partition).skipsOldBefore =
                         consumer.endOffsets(one, LOOKUP_TIMEOUT).getOrDefault(partition, NONE);
                 seek(partition, offset);
             }
-            log.warn("{} passes over the records that held it at offset {}, as it was told to", partition, offset);
+            ConsumerLoop.log.warn("{} skips the records that stalled it at offset {}, as requested", partition, offset);
         });
     }
 
-    /** Whether a record that a poll has returned would not be returned now. */
-    public boolean isTooOld(ConsumerRecord<?, ?> record) {
+    /** Returns whether a record that a poll has returned would not be returned now. */
+    boolean isTooOld(ConsumerRecord<?, ?> record) {
         try {
             return !isAdmitted(record);
         } catch (StoreUnavailableException e) {
@@ -197,19 +192,19 @@ public final class OffsetGuard<K, V> {
         return admits.test(record.timestamp() < 0 ? Instant.now() : Instant.ofEpochMilli(record.timestamp()));
     }
 
-    /** The hold stays in sight until the record has been read and admitted. */
-    private void askStoreAgain(PartitionStall hold) {
-        if (!hold.needsPerson()) {
-            offsetsOf(hold.partition()).parkedAt = NONE;
-            consumer.seek(hold.partition(), hold.offset());
+    /** The stall stays visible until the record has been read and admitted. */
+    private void askStoreAgain(PartitionStall stall) {
+        if (!stall.needsPerson()) {
+            offsetsOf(stall.partition()).parkedAt = NONE;
+            consumer.seek(stall.partition(), stall.offset());
         }
     }
 
-    private ConsumerRecords<K, V> screen(ConsumerRecords<K, V> polled) {
+    private ConsumerRecords<K, V> filter(ConsumerRecords<K, V> polled) {
         Map<TopicPartition, List<ConsumerRecord<K, V>>> passed = new LinkedHashMap<>();
         int count = 0;
         for (TopicPartition partition : polled.partitions()) {
-            List<ConsumerRecord<K, V>> records = screen(partition, polled.records(partition));
+            List<ConsumerRecord<K, V>> records = filter(partition, polled.records(partition));
             if (!records.isEmpty()) {
                 passed.put(partition, records);
                 count += records.size();
@@ -217,14 +212,16 @@ public final class OffsetGuard<K, V> {
                         records.get(records.size() - 1).offset() + 1;
             }
         }
-        return count == polled.count() && holds.isEmpty() ? polled : recordsOf(passed);
+        return count == polled.count() && stalls.isEmpty() ? polled : recordsOf(passed);
     }
 
-    private List<ConsumerRecord<K, V>> screen(TopicPartition partition, List<ConsumerRecord<K, V>> records) {
-        Offsets offsets = offsetsOf(partition);
-        if (holds.containsKey(partition) && !records.isEmpty() && records.get(0).offset() <= offsets.parkedAt) {
+    private List<ConsumerRecord<K, V>> filter(TopicPartition partition, List<ConsumerRecord<K, V>> records) {
+        PartitionOffsets offsets = offsetsOf(partition);
+        if (stalls.containsKey(partition)
+                && !records.isEmpty()
+                && records.get(0).offset() <= offsets.parkedAt) {
             // A rebalance has put it back at its committed offset.
-            seeking(partition);
+            onSeek(partition);
         }
         if (offsets.parkedAt != NONE || records.isEmpty()) {
             return List.of();
@@ -235,41 +232,41 @@ public final class OffsetGuard<K, V> {
                 if (isAdmitted(record)) {
                     passed.add(record);
                 } else if (record.offset() >= offsets.skipsOldBefore) {
-                    hold(PartitionStall.ofOld(partition, record));
+                    stop(PartitionStall.tooOld(partition, record));
                     return passed;
                 }
             } catch (StoreUnavailableException e) {
-                hold(PartitionStall.ofStore(partition, record, e));
+                stop(PartitionStall.storeUnavailable(partition, record, e));
                 return passed;
             }
         }
-        holds.remove(partition);
+        stalls.remove(partition);
         return passed;
     }
 
-    /** With no next offsets, which would lie beyond the records that were held back. */
+    /** Leaves out the next offsets, because they would be after the records that were held back. */
     @SuppressWarnings("removal") // The one constructor that kafka-clients 3 has.
     private static <K, V> ConsumerRecords<K, V> recordsOf(Map<TopicPartition, List<ConsumerRecord<K, V>>> records) {
         return HAS_NEXT_OFFSETS ? new ConsumerRecords<>(records, Map.of()) : new ConsumerRecords<>(records);
     }
 
-    /** The start is committed at once, or else the next owner could not tell that records were deleted after it. */
-    private void start(Set<TopicPartition> unread) {
+    /** Commits the first offset at once. Otherwise the next owner could not detect deleted records after it. */
+    private void seekToStart(Set<TopicPartition> unread) {
         Set<TopicPartition> assigned = new HashSet<>(unread);
         assigned.retainAll(consumer.assignment());
-        start.offsets(consumer, assigned, LOOKUP_TIMEOUT).forEach((partition, first) -> {
-            Offsets offsets = offsetsOf(partition);
+        startPolicy.offsets(consumer, assigned, LOOKUP_TIMEOUT).forEach((partition, first) -> {
+            PartitionOffsets offsets = offsetsOf(partition);
             offsets.startedAt = offsets.startedAt == NONE ? first : offsets.startedAt;
             seek(partition, offsets.startedAt);
             commit(partition, offsets.startedAt);
         });
     }
 
-    private void recover(OffsetOutOfRangeException refusal) {
-        unlessBrokerIsAway(() -> refusal.partitions().forEach(partition -> recover(partition, refusal)));
+    private void recover(OffsetOutOfRangeException outOfRange) {
+        ignoreTimeout(() -> outOfRange.partitions().forEach(partition -> recover(partition, outOfRange)));
     }
 
-    private void recover(TopicPartition partition, OffsetOutOfRangeException refusal) {
+    private void recover(TopicPartition partition, OffsetOutOfRangeException outOfRange) {
         List<TopicPartition> one = List.of(partition);
         if (!consumer.assignment().contains(partition)) {
             return;
@@ -278,35 +275,38 @@ public final class OffsetGuard<K, V> {
             consumer.seekToEnd(one);
             return;
         }
-        long offset = refusal.offsetOutOfRangePartitions().getOrDefault(partition, 0L);
+        long offset = outOfRange.offsetOutOfRangePartitions().getOrDefault(partition, 0L);
         long beginning = consumer.beginningOffsets(one, LOOKUP_TIMEOUT).getOrDefault(partition, offset);
         if (offset < beginning) {
-            hold(PartitionStall.ofGap(partition, offset, beginning));
+            stop(PartitionStall.gap(partition, offset, beginning));
             return;
         }
-        OffsetAndMetadata divergent = refusal instanceof LogTruncationException truncation
+        OffsetAndMetadata divergent = outOfRange instanceof LogTruncationException truncation
                 ? truncation.divergentOffsets().get(partition)
                 : null;
-        long again = divergent == null ? beginning : divergent.offset();
-        log.warn(
-                "{} was cut short or made again, so it is read from offset {} instead of {}", partition, again, offset);
-        seek(partition, again);
+        long restartAt = divergent == null ? beginning : divergent.offset();
+        ConsumerLoop.log.warn(
+                "{} was truncated or created again, so it is read from offset {} instead of {}",
+                partition,
+                restartAt,
+                offset);
+        seek(partition, restartAt);
     }
 
-    private void hold(PartitionStall hold) {
-        park(hold.partition(), hold.offset());
-        holds.put(hold.partition(), hold);
-        Offsets offsets = offsetsOf(hold.partition());
-        PartitionStall before = offsets.reported;
-        if (before == null || before.offset() != hold.offset() || before.kind() != hold.kind()) {
-            offsets.reported = hold;
-            log.error("A partition has stopped. {}", hold.cause().getMessage());
+    private void stop(PartitionStall stall) {
+        park(stall.partition(), stall.offset());
+        stalls.put(stall.partition(), stall);
+        PartitionOffsets offsets = offsetsOf(stall.partition());
+        PartitionStall before = offsets.lastLogged;
+        if (before == null || before.offset() != stall.offset() || before.kind() != stall.kind()) {
+            offsets.lastLogged = stall;
+            ConsumerLoop.log.error("A partition has stopped. {}", stall.cause().getMessage());
         }
     }
 
     /** Commits past the markers and aborted records of transactions. Once deleted, they would look like a gap. */
     private void commitPosition(TopicPartition partition) {
-        Offsets offsets = offsetsOf(partition);
+        PartitionOffsets offsets = offsetsOf(partition);
         if (offsets.uncommitted != NONE) {
             return;
         }
@@ -318,7 +318,7 @@ public final class OffsetGuard<K, V> {
     }
 
     private void commit(TopicPartition partition, long offset) {
-        Offsets offsets = offsetsOf(partition);
+        PartitionOffsets offsets = offsetsOf(partition);
         offsets.committed = offset;
         try {
             consumer.commitAsync(Map.of(partition, new OffsetAndMetadata(offset)), (sent, failure) -> {
@@ -327,20 +327,20 @@ public final class OffsetGuard<K, V> {
                 }
             });
         } catch (InvalidGroupIdException e) {
-            log.trace("A consumer without a group has no offsets to commit", e);
+            ConsumerLoop.log.trace("A consumer without a group has no offsets to commit", e);
         }
     }
 
-    /** The next poll meets the same problem, and tries again. */
-    private static void unlessBrokerIsAway(Runnable lookup) {
+    /** Only logs a timeout, because the next poll meets the same problem and tries again. */
+    private static void ignoreTimeout(Runnable lookup) {
         try {
             lookup.run();
         } catch (TimeoutException e) {
-            log.info("The broker has not told a partition's offsets: {}", e.getMessage());
+            ConsumerLoop.log.info("The broker did not return a partition's offsets in time: {}", e.getMessage());
         }
     }
 
-    private Offsets offsetsOf(TopicPartition partition) {
-        return partitions.computeIfAbsent(partition, unknown -> new Offsets());
+    private PartitionOffsets offsetsOf(TopicPartition partition) {
+        return partitions.computeIfAbsent(partition, unknown -> new PartitionOffsets());
     }
 }

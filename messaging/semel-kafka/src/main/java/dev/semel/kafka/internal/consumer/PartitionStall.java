@@ -5,55 +5,59 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
-/**
- * A partition that must not go on from an offset yet.
- */
-public record PartitionStall(TopicPartition partition, long offset, Kind kind, KafkaException cause) {
-    /** Why a partition is held. */
+/** A partition that cannot continue from an offset yet. */
+public record PartitionStall(TopicPartition partition, long offset, Kind kind, Throwable cause) {
+    /** Why a partition is stalled. */
     public enum Kind {
-        /** Records are missing there. A person must decide. */
+        /** The record failed or must wait, and is tried again or sent as a dead letter. */
+        RETRYING,
+        /** The record was given up, and there is no dead-letter topic. */
+        GIVEN_UP,
+        /** Records were deleted before they were read. */
         GAP,
-        /** The inbox may have forgotten the record there. A person must decide. */
-        OLD,
-        /** The store has not said whether that is so, and is asked again. */
-        STORE
+        /** The record is so old that the inbox may have forgotten it. */
+        TOO_OLD,
+        /** The store has not answered whether the record is too old, and is asked again. */
+        STORE_UNAVAILABLE
     }
 
-    private static final String GO_ON =
-            " call InboxConsumer.skip, or stop the group and run kafka-consumer-groups --reset-offsets --execute --topic ";
-
-    static PartitionStall ofGap(TopicPartition partition, long offset, long beginning) {
+    static PartitionStall gap(TopicPartition partition, long offset, long beginning) {
         String text = "The records at offsets " + offset + " to " + (beginning - 1) + " of " + partition
                 + " were deleted before this group had handled them. Recover their events from the producer."
-                + " To go on without them," + GO_ON + nameOf(partition) + " --to-earliest";
+                + " To continue without them, " + howToSkip(partition) + " --to-earliest";
         return new PartitionStall(partition, offset, Kind.GAP, new KafkaException(text));
     }
 
-    static PartitionStall ofOld(TopicPartition partition, ConsumerRecord<?, ?> record) {
-        String text = describe(partition, record) + ", older than the inbox's memory. It may have been handled and"
-                + " forgotten. If this group has never handled such old records, give the inbox a longer retention."
-                + " To pass over them," + GO_ON
-                + nameOf(partition) + " with a later offset or time";
-        return new PartitionStall(partition, record.offset(), Kind.OLD, new KafkaException(text));
+    static PartitionStall tooOld(TopicPartition partition, ConsumerRecord<?, ?> record) {
+        String text = describeAge(partition, record) + ", older than what the inbox remembers. It may have been handled"
+                + " and forgotten. If this group has never handled such old records, give the inbox a longer retention."
+                + " To skip them, " + howToSkip(partition) + " with a later offset or time";
+        return new PartitionStall(partition, record.offset(), Kind.TOO_OLD, new KafkaException(text));
     }
 
-    static PartitionStall ofStore(TopicPartition partition, ConsumerRecord<?, ?> record, RuntimeException failure) {
-        String text = describe(partition, record) + ", and waits for the store to say whether the inbox may have"
+    static PartitionStall storeUnavailable(TopicPartition partition, ConsumerRecord<?, ?> record, Exception failure) {
+        String text = describeAge(partition, record) + ", and waits for the store to say whether the inbox may have"
                 + " forgotten it: " + failure.getMessage();
-        return new PartitionStall(partition, record.offset(), Kind.STORE, new KafkaException(text, failure));
+        return new PartitionStall(
+                partition, record.offset(), Kind.STORE_UNAVAILABLE, new KafkaException(text, failure));
     }
 
-    /** Whether only a person can end it. */
+    /** Returns whether only a person can end it. */
     public boolean needsPerson() {
-        return kind != Kind.STORE;
+        return kind != Kind.RETRYING && kind != Kind.STORE_UNAVAILABLE;
     }
 
-    private static String describe(TopicPartition partition, ConsumerRecord<?, ?> record) {
-        return "The record at offset " + record.offset() + " of " + partition + " is from "
-                + Instant.ofEpochMilli(record.timestamp());
+    /** Returns the words with which a message about a record starts. */
+    public static String describeRecord(TopicPartition partition, long offset) {
+        return "The record at offset " + offset + " of " + partition;
     }
 
-    private static String nameOf(TopicPartition partition) {
-        return partition.topic() + ":" + partition.partition();
+    private static String describeAge(TopicPartition partition, ConsumerRecord<?, ?> record) {
+        return describeRecord(partition, record.offset()) + " is from " + Instant.ofEpochMilli(record.timestamp());
+    }
+
+    private static String howToSkip(TopicPartition partition) {
+        return "call InboxConsumer.skip, or stop the group and run kafka-consumer-groups --reset-offsets --execute"
+                + " --topic " + partition.topic() + ":" + partition.partition();
     }
 }

@@ -1,7 +1,7 @@
 package dev.semel.kafka.internal.consumer;
 
-import dev.semel.kafka.IdSource;
 import dev.semel.Delivery;
+import dev.semel.kafka.IdSource;
 import java.nio.ByteBuffer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a record's bytes into a delivery. The consumer itself reads only bytes, so a record that cannot be decoded
- * fails like any other, and a dead letter is the record as it came.
+ * fails like any other, and a dead letter has the original bytes.
  */
-record RecordDecoder<K extends @Nullable Object, V extends @Nullable Object>(
+public record RecordDecoder<K extends @Nullable Object, V extends @Nullable Object>(
         Deserializer<K> keys, Deserializer<V> values, IdSource<K, V> ids) {
-    private static final byte[] NOTHING = {};
+    private static final byte[] EMPTY = {};
 
     Delivery<ConsumerRecord<K, V>> decode(ConsumerRecord<byte[], byte[]> raw) {
         // Deserializers and handlers may remove headers, which a retry and a dead letter still need.
@@ -37,8 +37,8 @@ record RecordDecoder<K extends @Nullable Object, V extends @Nullable Object>(
 
     /** Its digest is stored, so this form must never change. Headers are left out, because tracing rewrites them. */
     private static byte[] contentOf(ConsumerRecord<byte[], byte[]> raw) {
-        byte[] key = raw.key() == null ? NOTHING : raw.key();
-        byte[] value = raw.value() == null ? NOTHING : raw.value();
+        byte[] key = raw.key() == null ? EMPTY : raw.key();
+        byte[] value = raw.value() == null ? EMPTY : raw.value();
         return ByteBuffer.allocate(Integer.BYTES + key.length + value.length)
                 .putInt(key.length)
                 .put(key)

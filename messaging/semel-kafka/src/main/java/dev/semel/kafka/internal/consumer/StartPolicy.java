@@ -13,26 +13,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where to start a partition that the group has never read: the user's {@code auto.offset.reset}. The client must not
- * have that setting, since it would also apply it, silently, to a partition whose unread records were deleted.
+ * have that setting, because it would also apply it silently to a partition whose unread records were deleted.
  */
 public final class StartPolicy {
-    /** The {@code auto.offset.reset} that the client gets instead. */
-    public static final String OF_CLIENT = "none";
-
     private static final String BY_DURATION = "by_duration:";
 
     private final String name;
-    private final @Nullable Duration back;
+    private final @Nullable Duration lookBack;
 
     /**
-     * The policy of this setting, or {@code earliest} for null.
+     * Parses the setting. Null means {@code earliest}.
      *
      * @throws IllegalArgumentException if Kafka has no such policy
      */
     public StartPolicy(@Nullable Object setting) {
         name = setting == null ? "earliest" : setting.toString().strip().toLowerCase(Locale.ROOT);
-        back = name.startsWith(BY_DURATION) ? parse(name.substring(BY_DURATION.length())) : null;
-        if (back == null && !Set.of("earliest", "latest", OF_CLIENT).contains(name)) {
+        lookBack = name.startsWith(BY_DURATION) ? parse(name.substring(BY_DURATION.length())) : null;
+        if (lookBack == null && !Set.of("earliest", "latest", "none").contains(name)) {
             throw new IllegalArgumentException("auto.offset.reset is " + setting
                     + ". Make it earliest, latest, none, or a duration as in by_duration:PT1H");
         }
@@ -48,15 +45,15 @@ public final class StartPolicy {
     }
 
     Map<TopicPartition, Long> offsets(Consumer<?, ?> consumer, Set<TopicPartition> partitions, Duration timeout) {
-        if (name.equals(OF_CLIENT)) {
+        if (name.equals("none")) {
             throw new NoOffsetForPartitionException(partitions);
         }
         if (name.equals("earliest")) {
             return consumer.beginningOffsets(partitions, timeout);
         }
         Map<TopicPartition, Long> offsets = new HashMap<>(consumer.endOffsets(partitions, timeout));
-        if (back != null) {
-            long since = Math.max(0, System.currentTimeMillis() - back.toMillis());
+        if (lookBack != null) {
+            long since = Math.max(0, System.currentTimeMillis() - lookBack.toMillis());
             Map<TopicPartition, Long> times = new HashMap<>();
             partitions.forEach(partition -> times.put(partition, since));
             consumer.offsetsForTimes(times, timeout).forEach((partition, first) -> {

@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Each topic's {@code min.insync.replicas}, learnt in the background. It connects only once it is asked. */
+/** Caches each topic's {@code min.insync.replicas}, and refreshes it in the background. It connects on first use. */
 final class MinInSyncReplicas {
     private static final Logger log = LoggerFactory.getLogger(KafkaPublisher.class);
-    private static final int FRESH_MILLIS = 2_000;
-    private static final int MOST_TOPICS = 10_000;
+    private static final int REFRESH_INTERVAL_MILLIS = 2_000;
+    private static final int MAX_TOPICS = 10_000;
 
     private static final class Minimum {
         volatile int replicas = 1;
@@ -34,30 +34,30 @@ final class MinInSyncReplicas {
         this.settings = settings;
     }
 
-    /** The broker's last answer, or 1 until there is one. It never waits. */
+    /** Returns the broker's last answer, or 1 until there is one. It never waits. */
     int of(String topic) {
-        if (topics.size() > MOST_TOPICS) {
+        if (topics.size() > MAX_TOPICS) {
             topics.clear();
         }
         Minimum minimum = topics.computeIfAbsent(topic, unknown -> new Minimum());
         if (System.nanoTime() - minimum.staleAt >= 0) {
-            minimum.staleAt = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(FRESH_MILLIS);
+            minimum.staleAt = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(REFRESH_INTERVAL_MILLIS);
             try {
                 refresh(topic, minimum);
             } catch (KafkaException e) {
-                report(topic, e);
+                logFailure(topic, e);
             }
         }
         return minimum.replicas;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Without an answer, the last one stands.
+    @SuppressWarnings("FutureReturnValueIgnored") // Without an answer, the last value stays.
     private void refresh(String topic, Minimum minimum) {
         if (admin == null) {
             admin = Admin.create(settings);
         }
         List<ConfigResource> wanted = List.of(new ConfigResource(ConfigResource.Type.TOPIC, topic));
-        admin.describeConfigs(wanted, new DescribeConfigsOptions().timeoutMs(5 * FRESH_MILLIS))
+        admin.describeConfigs(wanted, new DescribeConfigsOptions().timeoutMs(5 * REFRESH_INTERVAL_MILLIS))
                 .all()
                 .thenApply(configs -> configs.values().iterator().next())
                 .thenApply(config -> Integer.parseInt(
@@ -66,12 +66,12 @@ final class MinInSyncReplicas {
                     if (failure == null) {
                         minimum.replicas = replicas;
                     } else {
-                        report(topic, failure);
+                        logFailure(topic, failure);
                     }
                 });
     }
 
-    private static void report(String topic, Throwable failure) {
+    private static void logFailure(String topic, Throwable failure) {
         log.debug("Could not read min.insync.replicas of {}: {}", topic, failure.toString());
     }
 

@@ -1,10 +1,10 @@
 package dev.semel.kafka.internal.publisher;
 
-import dev.semel.kafka.IdSource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.jdbc.OutboxMessage;
 import dev.semel.jdbc.Publisher;
+import dev.semel.kafka.IdSource;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashSet;
@@ -31,13 +31,13 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A producer on which no message overtakes a failed one with its key. Kafka's own carries on after a failure.
+ * A producer that sends no message after a failed one with the same key. Kafka's own producer would continue.
  *
- * <p>A message that fails within {@code send} was never queued, so it is enough to withhold the later ones of its key.
+ * <p>A message that fails within {@code send} was never queued, so it is enough to refuse the later ones with its key.
  * One that the broker refuses may have later ones queued behind it. Then the producer is closed from the callback,
  * which runs on its network thread before that can send another request.
  */
-final class OrderedProducer {
+public final class OrderedProducer {
     private record Key(String topic, ByteBuffer bytes) {}
 
     private final Producer<byte[], byte[]> kafka;
@@ -46,29 +46,29 @@ final class OrderedProducer {
     private final AtomicInteger inFlight = new AtomicInteger();
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean broken;
-    /** Set when a send waited in vain, as every other would until the broker is back. */
-    private @Nullable Exception congestion;
+    /** Set when a send has timed out, because every other send would too until the broker is back. */
+    private @Nullable Exception sendTimeout;
 
-    OrderedProducer(Map<String, Object> settings) {
+    public OrderedProducer(Map<String, Object> settings) {
         kafka = new KafkaProducer<>(settings, cluster, new ByteArraySerializer());
     }
 
-    /** The one cluster that it sends to, since it closes if another answers. */
-    Optional<String> clusterId() {
+    /** Returns the ID of the only cluster that it sends to. It closes itself if another cluster answers. */
+    public Optional<String> clusterId() {
         return cluster.id();
     }
 
-    /** What it last heard of the topic. It waits briefly if that is nothing. */
+    /** Returns the topic's cached metadata, and waits briefly if there is none. */
     List<PartitionInfo> partitionsOf(String topic) {
         return kafka.partitionsFor(topic);
     }
 
-    /** Without a partition, the producer chooses one. */
+    /** Sends the message. If the partition is null, the producer chooses one. */
     CompletableFuture<@Nullable Void> send(OutboxMessage message, @Nullable Integer partition) {
-        if (congestion != null) {
-            return withhold(message, congestion);
+        if (sendTimeout != null) {
+            return refuse(message, sendTimeout);
         }
-        if (broken || isBehindFailure(message)) {
+        if (broken || hasFailedKey(message)) {
             return CompletableFuture.failedFuture(new KafkaException("An earlier message failed"));
         }
         CompletableFuture<@Nullable Void> answer = new CompletableFuture<>();
@@ -82,12 +82,12 @@ final class OrderedProducer {
                     return;
                 }
                 if (Thread.currentThread().equals(caller)) {
-                    noteFailure(message);
-                    congestion = failure instanceof TimeoutException ? failure : null;
+                    markKeyFailed(message);
+                    sendTimeout = failure instanceof TimeoutException ? failure : null;
                 } else {
                     close();
                 }
-                answer.completeExceptionally(diagnose(failure));
+                answer.completeExceptionally(classify(failure));
             });
         } catch (KafkaException | IllegalStateException e) {
             broken = true;
@@ -96,49 +96,49 @@ final class OrderedProducer {
         return answer;
     }
 
-    /** Fails a message without sending it. Only the first of a key is blamed; the others merely wait. */
-    CompletableFuture<@Nullable Void> withhold(OutboxMessage message, Exception why) {
-        boolean first = !isBehindFailure(message);
-        noteFailure(message);
-        return CompletableFuture.failedFuture(first ? why : new KafkaException("An earlier message failed"));
+    /** Fails a message without sending it. Only the first message of a key gets the reason, and can be blocked. */
+    CompletableFuture<@Nullable Void> refuse(OutboxMessage message, Exception reason) {
+        boolean first = !hasFailedKey(message);
+        markKeyFailed(message);
+        return CompletableFuture.failedFuture(first ? reason : new KafkaException("An earlier message failed"));
     }
 
-    /** Forgets the failures, if it can be used again. */
-    boolean startOver() {
+    /** Forgets the failures, and returns whether this producer can be used again. */
+    public boolean tryReset() {
         failedKeys.clear();
-        congestion = null;
+        sendTimeout = null;
         return !broken && inFlight.get() == 0;
     }
 
-    /** Fails whatever has not been sent. */
-    void close() {
+    /** Closes the producer, which fails every message that has not been sent. */
+    public void close() {
         broken = true;
         if (!closed.getAndSet(true)) {
             kafka.close(Duration.ZERO);
         }
     }
 
-    /** The failure as the relay should see it. */
-    static Exception diagnose(Exception failure) {
-        boolean messagesFault = failure instanceof RecordTooLargeException
+    /** Wraps the failure in {@link Publisher.Unsendable} if the message itself caused it. */
+    public static Exception classify(Exception failure) {
+        boolean causedByMessage = failure instanceof RecordTooLargeException
                 || failure instanceof RecordBatchTooLargeException
                 || failure instanceof InvalidRecordException
                 || failure instanceof InvalidTimestampException
                 || failure instanceof InvalidTopicException
                 || failure instanceof TopicAuthorizationException;
-        return messagesFault
+        return causedByMessage
                 ? new Publisher.Unsendable(failure.getClass().getSimpleName() + ": " + failure.getMessage(), failure)
                 : failure;
     }
 
-    private boolean isBehindFailure(OutboxMessage message) {
+    private boolean hasFailedKey(OutboxMessage message) {
         byte[] key = message.key();
         return key != null
                 && !failedKeys.isEmpty()
                 && failedKeys.contains(new Key(message.topic(), ByteBuffer.wrap(key)));
     }
 
-    private void noteFailure(OutboxMessage message) {
+    private void markKeyFailed(OutboxMessage message) {
         byte[] key = message.key();
         if (key != null) {
             failedKeys.add(new Key(message.topic(), ByteBuffer.wrap(key)));
@@ -149,7 +149,7 @@ final class OrderedProducer {
         ProducerRecord<byte[], byte[]> record =
                 new ProducerRecord<>(message.topic(), partition, message.key(), message.value());
         for (Map.Entry<String, byte[]> header : message.headers()) {
-            // A handler that passes on the headers it received must not pass on that message's identity.
+            // A handler may copy the headers that it received, but the new message must not get the received ID.
             if (!header.getKey().equalsIgnoreCase(IdSource.HEADER)) {
                 record.headers().add(header.getKey(), header.getValue());
             }

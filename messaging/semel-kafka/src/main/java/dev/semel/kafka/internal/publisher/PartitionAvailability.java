@@ -1,8 +1,8 @@
 package dev.semel.kafka.internal.publisher;
 
-import dev.semel.kafka.internal.ClientSettings;
 import dev.semel.jdbc.OutboxMessage;
 import dev.semel.jdbc.Publisher.Unsendable;
+import dev.semel.kafka.internal.ClientSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,14 +18,14 @@ import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which partitions cannot be written, and to which a relay's producer would send a message. */
-final class PartitionAvailability {
-    private final MinInSyncReplicas minimums;
+public final class PartitionAvailability {
+    private final MinInSyncReplicas minInSync;
 
-    /** A second instance of the application's own, if it has one. */
+    /** A second instance of the application's partitioner, if it has one. */
     private final @Nullable Partitioner partitioner;
 
-    PartitionAvailability(Map<String, Object> settings) {
-        minimums = new MinInSyncReplicas(ClientSettings.ofRelaysAdmin(settings));
+    public PartitionAvailability(Map<String, Object> settings) {
+        minInSync = new MinInSyncReplicas(ClientSettings.forAdmin(settings));
         Map<String, Object> complete = new HashMap<>(settings);
         complete.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
         complete.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
@@ -33,54 +33,56 @@ final class PartitionAvailability {
                 .getConfiguredInstance(ProducerConfig.PARTITIONER_CLASS_CONFIG, Partitioner.class);
     }
 
-    /** Those of a topic's partitions that are known to take no record, each with the refusal for its messages. */
-    Map<Integer, Exception> down(List<PartitionInfo> layout) {
-        Map<Integer, Exception> down = new HashMap<>();
-        for (PartitionInfo info : layout) {
+    /** Returns the partitions that are known to accept no record, each with the refusal for its messages. */
+    public Map<Integer, Exception> unavailable(List<PartitionInfo> partitions) {
+        Map<Integer, Exception> unavailable = new HashMap<>();
+        for (PartitionInfo info : partitions) {
             int inSync = info.inSyncReplicas().length;
             if (info.leader() == null || info.leader().isEmpty()) {
-                down.put(info.partition(), refusal(info, "has no leader"));
-            } else if (inSync < info.replicas().length && inSync < minimums.of(info.topic())) {
-                down.put(info.partition(), refusal(info, "has fewer replicas in sync than min.insync.replicas"));
+                unavailable.put(info.partition(), refusal(info, "has no leader"));
+            } else if (inSync < info.replicas().length && inSync < minInSync.of(info.topic())) {
+                unavailable.put(info.partition(), refusal(info, "has fewer replicas in sync than min.insync.replicas"));
             }
         }
-        return down;
+        return unavailable;
     }
 
-    private static Unsendable refusal(PartitionInfo info, String ailment) {
+    private static Unsendable refusal(PartitionInfo info, String problem) {
         return Unsendable.forNow(
-                "Partition " + info.partition() + " of " + info.topic() + " " + ailment
-                        + ". The message leaves by itself once the partition's brokers are back",
+                "Partition " + info.partition() + " of " + info.topic() + " " + problem
+                        + ". The message is sent automatically when the partition's brokers are back",
                 null);
     }
 
-    /** The message's partition. One that may go anywhere gets a partition that is up, if there is any. */
-    int foresee(OutboxMessage message, List<PartitionInfo> layout, Set<Integer> down) {
+    /** Returns the message's partition. A message that may go anywhere gets an available one, if there is any. */
+    public int predictPartition(OutboxMessage message, List<PartitionInfo> partitions, Set<Integer> unavailable) {
         byte[] key = message.key();
         if (partitioner != null) {
-            Cluster cluster = new Cluster(null, leadersOf(layout), layout, Set.of(), Set.of());
+            Cluster cluster = new Cluster(null, leadersOf(partitions), partitions, Set.of(), Set.of());
             return partitioner.partition(message.topic(), key, key, message.value(), message.value(), cluster);
         }
         if (key != null) {
-            return Utils.toPositive(Utils.murmur2(key)) % layout.size();
+            return Utils.toPositive(Utils.murmur2(key)) % partitions.size();
         }
-        List<Integer> up = layout.stream()
+        List<Integer> available = partitions.stream()
                 .map(PartitionInfo::partition)
-                .filter(partition -> !down.contains(partition))
+                .filter(partition -> !unavailable.contains(partition))
                 .toList();
-        return up.isEmpty() ? 0 : up.get(Math.floorMod(message.id().hashCode(), up.size()));
+        return available.isEmpty()
+                ? 0
+                : available.get(Math.floorMod(message.id().hashCode(), available.size()));
     }
 
-    private static List<Node> leadersOf(List<PartitionInfo> layout) {
-        return layout.stream()
+    private static List<Node> leadersOf(List<PartitionInfo> partitions) {
+        return partitions.stream()
                 .map(PartitionInfo::leader)
                 .filter(leader -> leader != null && !leader.isEmpty())
                 .distinct()
                 .toList();
     }
 
-    void close() {
-        minimums.close();
+    public void close() {
+        minInSync.close();
         if (partitioner != null) {
             partitioner.close();
         }

@@ -10,68 +10,70 @@ import org.apache.kafka.common.PartitionInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One batch's way to one topic. A producer would keep a message for a partition that is down until it is back, and
- * the relay would wait with it. So such a message is refused before the producer has it.
+ * Sends the messages that one batch has for one topic. A message for an unavailable partition is refused here, because
+ * the producer would keep it until the partition is back, and the whole relay would wait for it.
  */
-final class TopicBatch {
+public final class TopicBatch {
     private final String topic;
     private final OrderedProducer producer;
-    private final PartitionAvailability partitions;
-    private final List<PartitionInfo> layout;
-    private final Map<Integer, Exception> down;
-    private final @Nullable Exception problem;
+    private final PartitionAvailability availability;
+    private final List<PartitionInfo> partitions;
+    private final Map<Integer, Exception> unavailable;
+    private final @Nullable Exception topicFailure;
     private final List<CompletableFuture<@Nullable Void>> answers = new ArrayList<>();
 
-    private TopicBatch(String topic, OrderedProducer producer, PartitionAvailability partitions, @Nullable Exception problem) {
+    /**
+     * Looks up the topic's partitions, and throws the producer's exception if that fails.
+     *
+     * @param topicFailure if not null, there is no lookup and every message fails with this
+     */
+    public TopicBatch(
+            String topic,
+            OrderedProducer producer,
+            PartitionAvailability availability,
+            @Nullable Exception topicFailure) {
         this.topic = topic;
         this.producer = producer;
-        this.partitions = partitions;
-        this.problem = problem;
-        layout = problem == null ? producer.partitionsOf(topic) : List.of();
-        down = partitions.down(layout);
+        this.availability = availability;
+        this.topicFailure = topicFailure;
+        partitions = topicFailure == null ? producer.partitionsOf(topic) : List.of();
+        unavailable = availability.unavailable(partitions);
     }
 
-    /** Throws what the producer does if it cannot learn of the topic. */
-    static TopicBatch open(String topic, OrderedProducer producer, PartitionAvailability partitions) {
-        return new TopicBatch(topic, producer, partitions, null);
-    }
-
-    /** A route on which every message fails. */
-    static TopicBatch closed(String topic, OrderedProducer producer, PartitionAvailability partitions, Exception problem) {
-        return new TopicBatch(topic, producer, partitions, problem);
-    }
-
-    CompletableFuture<@Nullable Void> send(OutboxMessage message) {
-        CompletableFuture<@Nullable Void> answer = sendOrWithhold(message);
+    public CompletableFuture<@Nullable Void> send(OutboxMessage message) {
+        CompletableFuture<@Nullable Void> answer = sendOrRefuse(message);
         answers.add(answer);
         return answer;
     }
 
-    private CompletableFuture<@Nullable Void> sendOrWithhold(OutboxMessage message) {
-        if (problem != null) {
-            return producer.withhold(message, problem);
+    private CompletableFuture<@Nullable Void> sendOrRefuse(OutboxMessage message) {
+        if (topicFailure != null) {
+            return producer.refuse(message, topicFailure);
         }
-        if (down.isEmpty()) {
+        if (unavailable.isEmpty()) {
             return producer.send(message, null);
         }
-        int partition = partitions.foresee(message, layout, down.keySet());
-        Exception outage = down.get(partition);
+        int partition = availability.predictPartition(message, partitions, unavailable.keySet());
+        Exception outage = unavailable.get(partition);
         if (outage != null) {
-            return producer.withhold(message, outage);
+            return producer.refuse(message, outage);
         }
-        // Where a key goes is always the producer's choice, so a wrong guess cannot spoil the key's order.
+        // The producer always chooses the partition for a key, so a wrong prediction cannot break the key's order.
         return producer.send(message, message.key() == null ? partition : null);
     }
 
-    boolean isAnswered() {
+    public boolean isAnswered() {
         return answers.stream().allMatch(CompletableFuture::isDone);
     }
 
-    boolean hasLostAPartition() {
+    public boolean hasLostPartition() {
         try {
-            return !down.keySet()
-                    .containsAll(partitions.down(producer.partitionsOf(topic)).keySet());
-        } catch (KafkaException | IllegalStateException noNews) {
+            return !unavailable
+                    .keySet()
+                    .containsAll(availability
+                            .unavailable(producer.partitionsOf(topic))
+                            .keySet());
+        } catch (KafkaException | IllegalStateException lookupFailed) {
             return false;
         }
     }

@@ -7,25 +7,25 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
 
-/** Wraps interfaces by proxy, since their methods differ between the versions of Kafka and of Spring. */
+/** Wraps interfaces in proxies, because their methods differ between the versions of Kafka and of Spring. */
 final class Forwarding {
-    /** Answers a call to a proxy. */
+    /** Handles a call to a proxy. */
     interface Handler {
         @Nullable
-        Object answer(Method method, @Nullable Object[] arguments) throws Throwable;
+        Object handle(Method method, @Nullable Object[] arguments) throws Throwable;
     }
 
     private Forwarding() {}
 
-    /** A proxy that equals only itself. */
+    /** Creates a proxy that equals only itself. */
     static <T> T proxy(Class<T> type, Handler handler) {
         InvocationHandler calls = (proxy, method, arguments) -> method.getName().equals("equals")
                 ? Boolean.valueOf(proxy == arguments[0])
-                : handler.answer(method, arguments == null ? new Object[0] : arguments);
+                : handler.handle(method, arguments == null ? new Object[0] : arguments);
         return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, calls));
     }
 
-    /** Throws what the target throws. */
+    /** Calls the method, and throws the target's own exception. */
     static @Nullable Object call(Object target, Method method, @Nullable Object[] arguments) throws Throwable {
         try {
             return method.invoke(target, arguments);

@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.kafka;
 
+import dev.semel.kafka.internal.ClientSettings;
 import dev.semel.kafka.internal.consumer.OffsetGuard;
 import dev.semel.kafka.internal.consumer.StartPolicy;
 import java.lang.reflect.Method;
@@ -16,7 +17,7 @@ import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 
-/** Gives one container {@linkplain GuardedConsumer guarded consumers}, and leaves its factory as it is for others. */
+/** Gives one container {@linkplain GuardedConsumer guarded consumers}, and leaves its factory unchanged for other containers. */
 record GuardedConsumerFactory(
         ConsumerFactory<?, ?> factory, Predicate<Instant> admits, ListenerStalls stalls, Runnable beforeStart)
         implements Forwarding.Handler {
@@ -40,9 +41,9 @@ record GuardedConsumerFactory(
     }
 
     @Override
-    public @Nullable Object answer(Method method, @Nullable Object[] arguments) throws Throwable {
+    public @Nullable Object handle(Method method, @Nullable Object[] arguments) throws Throwable {
         if (method.getName().equals("getConfigurationProperties")) {
-            // A container that believes it starts at the latest offset would commit that one.
+            // If the container assumed the default, "latest", it would commit the latest offset.
             Map<String, Object> settings = new HashMap<>(factory.getConfigurationProperties());
             settings.putIfAbsent(RESET, "earliest");
             return settings;
@@ -57,7 +58,7 @@ record GuardedConsumerFactory(
         }
         StartPolicy start = new StartPolicy(overrides.getOrDefault(
                 RESET, factory.getConfigurationProperties().get(RESET)));
-        overrides.put(RESET, StartPolicy.OF_CLIENT);
+        overrides.put(RESET, ClientSettings.NO_OFFSET_RESET);
         Consumer<?, ?> consumer =
                 factory.createConsumer((String) arguments[0], (String) arguments[1], (String) arguments[2], overrides);
         return Forwarding.proxy(

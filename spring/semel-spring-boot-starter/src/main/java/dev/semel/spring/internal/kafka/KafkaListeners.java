@@ -4,13 +4,13 @@ import java.lang.reflect.Method;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.annotation.MergedAnnotations;
 
-/** Recognises Kafka listeners, also in an application that lacks their classes. */
+/** Recognises Kafka listeners, also in an application without Spring's Kafka classes. */
 public final class KafkaListeners {
     private static final String PACKAGE = "org.springframework.kafka.annotation.";
 
     private KafkaListeners() {}
 
-    /** Whether a listener container calls this method of the class. */
+    /** Returns whether a listener container calls this method of the class. */
     public static boolean isListener(Method method, Class<?> type) {
         MergedAnnotations annotations = MergedAnnotations.from(
                 AopUtils.getMostSpecificMethod(method, type), MergedAnnotations.SearchStrategy.TYPE_HIERARCHY);

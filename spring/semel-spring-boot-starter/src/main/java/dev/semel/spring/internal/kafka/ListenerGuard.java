@@ -1,13 +1,12 @@
 package dev.semel.spring.internal.kafka;
 
-import dev.semel.kafka.internal.ProducerLimits;
+import dev.semel.kafka.internal.ClientSettings;
 import java.lang.reflect.Method;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.aopalliance.intercept.MethodInterceptor;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.ProxyFactory;
@@ -28,8 +27,8 @@ import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.MessageListenerContainer;
 
 /**
- * Guards the container of each idempotent listener as a registry makes it, at start-up or later, and refuses one that
- * cannot be guarded. Left alone, Spring's error handler skips a record after ten quick tries, which would lose every
+ * Guards the container of each idempotent listener when a registry creates it, at start-up or later, and refuses one that
+ * cannot be guarded. Without this, Spring's error handler skips a record after ten quick tries, which would lose every
  * record of an outage.
  */
 public final class ListenerGuard implements BeanPostProcessor {
@@ -37,7 +36,7 @@ public final class ListenerGuard implements BeanPostProcessor {
     private final ObjectProvider<ListenerStalls> stalls;
     private final ObjectProvider<ProducerFactory<?, ?>> producers;
 
-    /** It is made before ordinary beans, so it looks them up only when it meets a container. */
+    /** This bean is created before ordinary beans, so it looks them up only when a container is created. */
     public ListenerGuard(
             IdempotentListener.Finder listeners,
             ObjectProvider<ListenerStalls> stalls,
@@ -56,24 +55,24 @@ public final class ListenerGuard implements BeanPostProcessor {
             @Nullable Object[] arguments = call.getArguments();
             if (call.getMethod().getName().equals("registerListenerContainer")
                     && arguments[1] instanceof KafkaListenerContainerFactory<?> factory) {
-                arguments[1] = guarding(factory);
+                arguments[1] = guardContainersOf(factory);
             }
             return call.proceed();
         });
     }
 
-    /** The factory that the registry is given has had the last word, also where retry topics decorate it. */
-    private Object guarding(KafkaListenerContainerFactory<?> factory) {
+    /** Wraps the factory that the registry gets, so the guard sees the finished container, also with retry topics. */
+    private Object guardContainersOf(KafkaListenerContainerFactory<?> factory) {
         return intercept(factory, false, call -> {
-            Object made = call.proceed();
-            if (made instanceof MessageListenerContainer container
+            Object created = call.proceed();
+            if (created instanceof MessageListenerContainer container
                     && call.getArguments()[0] instanceof KafkaListenerEndpoint endpoint) {
                 List<IdempotentListener> found = listenersOf(endpoint);
                 if (!found.isEmpty()) {
                     guard(container, found);
                 }
             }
-            return made;
+            return created;
         });
     }
 
@@ -101,21 +100,19 @@ public final class ListenerGuard implements BeanPostProcessor {
         IdempotentListener listener = found.get(0);
         if (!(container instanceof AbstractMessageListenerContainer<?, ?> guarded)) {
             throw listener.refusal("is in a " + container.getClass().getSimpleName() + ", which cannot make a record"
-                    + " wait for the store: a share group, for one, rejects it for good after a few deliveries. Use a"
+                    + " wait for the store: a share group, for example, rejects it permanently after a few deliveries. Use a"
                     + " ConcurrentKafkaListenerContainerFactory");
         }
         checkSettings(guarded.getContainerProperties(), listener);
-        CommonErrorHandler own = guarded.getCommonErrorHandler();
-        if (own != null) {
-            makeRoomForDeadLetters();
+        CommonErrorHandler applicationHandler = guarded.getCommonErrorHandler();
+        if (applicationHandler != null) {
+            allowLargeDeadLetters();
         }
-        CommonErrorHandler handler = WaitingErrorHandler.around(own);
+        CommonErrorHandler handler = WaitingErrorHandler.around(applicationHandler);
         guarded.setCommonErrorHandler(handler);
         guarded.getContainerProperties()
                 .getKafkaConsumerProperties()
-                .putAll(Map.of(
-                        ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed",
-                        ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false"));
+                .putAll(ClientSettings.withConsumerGuarantees(Map.of()));
         Predicate<Instant> admits = timestamp -> found.stream().allMatch(each -> each.admits(timestamp));
         GuardedConsumerFactory.install(guarded, admits, stalls.getObject(), () -> {
             checkSettings(guarded.getContainerProperties(), listener);
@@ -130,7 +127,7 @@ public final class ListenerGuard implements BeanPostProcessor {
     private static void checkSettings(ContainerProperties settings, IdempotentListener listener) {
         if (settings.getKafkaAwareTransactionManager() != null || settings.getTransactionManager() != null) {
             throw listener.refusal("is in a container with a transaction manager, which Boot adds for"
-                    + " spring.kafka.producer.transaction-id-prefix. Should that commit fail, the record would come"
+                    + " spring.kafka.producer.transaction-id-prefix. If its commit failed, the record would come"
                     + " again as a duplicate, and what the listener sent would be lost. Give the listener a container"
                     + " factory without one, and send through the outbox");
         }
@@ -140,12 +137,12 @@ public final class ListenerGuard implements BeanPostProcessor {
         }
     }
 
-    /** A dead letter is as large as its record, and one that the producer refuses blocks its partition. */
-    private void makeRoomForDeadLetters() {
+    /** Allows dead letters as large as their records. One that the producer refuses would block its partition. */
+    private void allowLargeDeadLetters() {
         producers.stream()
                 .filter(factory -> factory instanceof DefaultKafkaProducerFactory<?, ?>
                         && !factory.getConfigurationProperties().containsKey(ProducerConfig.MAX_REQUEST_SIZE_CONFIG))
                 .forEach(factory -> factory.updateConfigs(
-                        Map.of(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, ProducerLimits.MAX_REQUEST_BYTES)));
+                        Map.of(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, ClientSettings.MAX_REQUEST_BYTES)));
     }
 }

@@ -5,12 +5,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** The stalled partitions of all the application's idempotent listeners. It needs no class of Kafka's. Thread-safe. */
+/** The stalled partitions of all the application's idempotent listeners. It uses no Kafka class. Thread-safe. */
 public final class ListenerStalls {
     private final Set<Supplier<List<String>>> consumers = ConcurrentHashMap.newKeySet();
-
-    /** With no consumer yet. */
-    public ListenerStalls() {}
 
     void add(Supplier<List<String>> consumer) {
         consumers.add(consumer);
@@ -20,7 +17,7 @@ public final class ListenerStalls {
         consumers.remove(consumer);
     }
 
-    /** A line for each partition, with its offset and the cause. */
+    /** Returns a line for each partition, with its offset and the cause. */
     public List<String> list() {
         return consumers.stream()
                 .flatMap(consumer -> consumer.get().stream())

@@ -11,24 +11,25 @@ import org.springframework.kafka.support.serializer.DeserializationException;
 import org.springframework.messaging.converter.MessageConversionException;
 import org.springframework.util.backoff.ExponentialBackOff;
 
-/** The error handler of a guarded container. The application's own gets only the records that really failed. */
+/** The error handler of a guarded container. The application's handler gets only the records that really failed. */
 final class WaitingErrorHandler {
     private WaitingErrorHandler() {}
 
-    /** Without a handler of the application's, no record is ever given up. */
-    static CommonErrorHandler around(@Nullable CommonErrorHandler own) {
-        DefaultErrorHandler patient = patient();
-        if (own == null) {
-            return patient;
+    /** Wraps the application's handler. If there is none, no record is ever given up. */
+    static CommonErrorHandler around(@Nullable CommonErrorHandler applicationHandler) {
+        DefaultErrorHandler endlessRetry = newEndlessRetry();
+        if (applicationHandler == null) {
+            return endlessRetry;
         }
-        patient.setSeekAfterError(own.seeksAfterHandling());
+        endlessRetry.setSeekAfterError(applicationHandler.seeksAfterHandling());
         return Forwarding.proxy(
                 CommonErrorHandler.class,
-                (method, arguments) -> Forwarding.call(mustWait(arguments) ? patient : own, method, arguments));
+                (method, arguments) ->
+                        Forwarding.call(mustWait(arguments) ? endlessRetry : applicationHandler, method, arguments));
     }
 
-    /** Never gives up, whatever the exception. */
-    private static DefaultErrorHandler patient() {
+    /** Creates a handler that never gives up, for any exception. */
+    private static DefaultErrorHandler newEndlessRetry() {
         ExponentialBackOff pauses = new ExponentialBackOff(50, 2);
         pauses.setMaxInterval(2_000);
         DefaultErrorHandler handler = new DefaultErrorHandler(pauses);

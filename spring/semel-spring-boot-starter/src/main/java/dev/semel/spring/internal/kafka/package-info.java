@@ -1,4 +1,4 @@
-/** What Kafka listeners and the outbox need of Spring. */
+/** Guards the containers of Kafka listeners, so that they neither lose nor skip a record. */
 @NullMarked
 package dev.semel.spring.internal.kafka;
 
