@@ -2,6 +2,7 @@ package dev.semel.testing.http;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import java.io.IOException;
 import java.net.Socket;
@@ -70,6 +71,17 @@ abstract class FaultCases extends Cases {
             client.getOutputStream().write(chunk);
         }
         assertThat(statusLine(client)).isEqualTo("HTTP/1.1 413");
+        assertThat(arrivals).isEmpty();
+    }
+
+    /** Most clients read no answer until they have sent the whole body, and a closed connection would hide it. */
+    @Test
+    void aClientCanFinishSendingABodyThatWasRefused() throws Exception {
+        deploy(setup -> setup.maxRequestBytes = LIMIT, counting);
+        Socket client = sendHead("POST /pay HTTP/1.1", "Idempotency-Key: k", "Content-Length: " + 10 * LIMIT);
+        client.setSendBufferSize(4096);
+        assertThat(statusLine(client)).isEqualTo("HTTP/1.1 413");
+        assertThatNoException().isThrownBy(() -> client.getOutputStream().write(new byte[10 * LIMIT]));
         assertThat(arrivals).isEmpty();
     }
 

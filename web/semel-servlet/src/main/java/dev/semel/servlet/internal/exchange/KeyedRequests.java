@@ -34,6 +34,9 @@ import java.util.function.Supplier;
 
 /** Serves API requests, which carry their key in a header and are refused with problem responses. */
 public final class KeyedRequests {
+    /** How far over the request limit a refused body may be and still be read to its end. */
+    private static final long EXTRA_DISCARD_BYTES = 2 << 20;
+
     private final CallerIdentifier identity;
     private final Redirects redirects;
     private final CallerLookup callers;
@@ -74,6 +77,25 @@ public final class KeyedRequests {
                         identity.explainRefusal(head, callers.of(request)));
             }
             ServletResponses.send(RefusedHeader.nameIn(refusal.response(), head), response);
+            discardBody(request, response, route.options().rules().maxRequestBytes() + EXTRA_DISCARD_BYTES);
+        }
+    }
+
+    /**
+     * Reads what is left of a refused body. Jetty would close the connection instead, and a client that is still
+     * sending would get a broken pipe and not the refusal. A client that waits for 100 Continue sends no body.
+     */
+    private static void discardBody(HttpServletRequest request, HttpServletResponse response, long maxBytes) {
+        try {
+            if (request.getHeader("Expect") == null
+                    && request.getContentLengthLong() <= maxBytes
+                    && !request.getInputStream().isFinished()) {
+                response.flushBuffer();
+                long discarded = request.getInputStream().skip(maxBytes);
+                FilterLog.LOG.debug("Discarded {} bytes of a refused body", discarded);
+            }
+        } catch (IOException | IllegalStateException unreadable) {
+            FilterLog.LOG.debug("The rest of a refused body could not be read: {}", unreadable.toString());
         }
     }
 
