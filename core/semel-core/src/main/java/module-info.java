@@ -20,4 +20,8 @@ module dev.semel {
             dev.semel.testkit;
     exports dev.semel.internal.record to
             dev.semel.jdbc;
+    exports dev.semel.internal.admin to
+            dev.semel.cli,
+            dev.semel.gateway,
+            dev.semel.http;
 }

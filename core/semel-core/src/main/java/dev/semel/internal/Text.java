@@ -1,18 +1,26 @@
 package dev.semel.internal;
 
-/** Keeps users' text from acting as anything else in a log line or a message. */
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.util.Locale;
+
+/** Writes values for logs, messages and terminals, so that a user's text cannot add a line or a control code. */
 public final class Text {
-    private static final int LONGEST_QUOTE = 300;
+    private static final int MAX_QUOTE_LENGTH = 300;
+    private static final DateTimeFormatter TIMESTAMP =
+            new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
     private Text() {}
 
-    /** The text in quotes, escaped, and cut if it is long. */
+    /** Returns the text escaped and in quotes. Long text is cut. */
     public static String quote(String text) {
-        String escaped = escape(cut(text, LONGEST_QUOTE).replace("\\", "\\\\").replace("\"", "\\\""));
-        return '"' + escaped + (text.length() > LONGEST_QUOTE ? "\"..." : "\"");
+        String escaped =
+                escape(cut(text, MAX_QUOTE_LENGTH).replace("\\", "\\\\").replace("\"", "\\\""));
+        return '"' + escaped + (text.length() > MAX_QUOTE_LENGTH ? "\"..." : "\"");
     }
 
-    /** The text with line breaks, terminal escapes and invisible characters spelt out. */
+    /** Replaces line breaks, control codes and invisible characters with Unicode escapes. */
     public static String escape(String text) {
         if (isPrintableAscii(text)) {
             return text;
@@ -28,12 +36,22 @@ public final class Text {
         return escaped.toString();
     }
 
-    /** At most {@code length} chars of the text, never half a character. */
+    /** Returns at most {@code length} chars of the text. It never splits a surrogate pair. */
     public static String cut(String text, int length) {
         if (text.length() <= length) {
             return text;
         }
         return text.substring(0, Character.isHighSurrogate(text.charAt(length - 1)) ? length - 1 : length);
+    }
+
+    /** Returns the time as ISO 8601 in UTC. It always has milliseconds, so that times line up and sort as text. */
+    public static String timestamp(Instant time) {
+        return TIMESTAMP.format(time);
+    }
+
+    /** Returns the constant's name as flags, JSON and meters write it: {@code IN_DOUBT} is {@code in-doubt}. */
+    public static String kebabCase(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     private static boolean isPrintableAscii(String text) {

@@ -2,6 +2,7 @@ package dev.semel.micrometer;
 
 import dev.semel.Outcome;
 import dev.semel.RefusedException.Reason;
+import dev.semel.internal.Text;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Arrays;
@@ -14,8 +15,8 @@ import java.util.stream.Stream;
 
 /** {@code semel.calls}, by operation and outcome. */
 final class CallCounters {
-    /** Names come from code, but code can make them from data. Those past the limit share one tag. */
-    private static final int MOST_OPERATIONS = 200;
+    /** An application can build operation names from data, so their number has a limit. The rest share one tag. */
+    private static final int MAX_OPERATIONS = 200;
 
     private static final String OTHERS = "(other)";
 
@@ -41,7 +42,7 @@ final class CallCounters {
     }
 
     private synchronized Map<String, Counter> register(String operation) {
-        boolean fits = byOperation.size() < MOST_OPERATIONS || byOperation.containsKey(operation);
+        boolean fits = byOperation.size() < MAX_OPERATIONS || byOperation.containsKey(operation);
         return byOperation.computeIfAbsent(
                 fits ? operation : OTHERS,
                 name -> OUTCOMES.stream()
@@ -68,8 +69,8 @@ final class CallCounters {
         return nameOf(((Outcome.Refused<?>) outcome).reason());
     }
 
-    /** A retry that meets a doubt is told apart from the call that caused it. */
+    /** A retry that finds a record in doubt is "held". "in-doubt" is the call that caused the doubt. */
     private static String nameOf(Reason reason) {
-        return reason == Reason.IN_DOUBT ? "held" : SemelMeters.word(reason);
+        return reason == Reason.IN_DOUBT ? "held" : Text.kebabCase(reason);
     }
 }

@@ -15,21 +15,21 @@ import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The gauges of records in doubt. One survey serves all that are read together, and only one runs at a time. Without
- * an answer they read NaN: an old figure, or zero, would say that all is well.
+ * The gauges for records in doubt. Gauges that are read together share one survey, and only one survey runs at a time.
+ * If the store does not answer they read NaN, because an old value or zero would hide the problem.
  */
 final class DoubtGauges implements MeterBinder {
-    private static final Duration FRESH = Duration.ofSeconds(1);
+    private static final Duration MAX_AGE = Duration.ofSeconds(1);
 
-    /** Well inside a scraper's usual timeout, so that a silent store does not take the other meters with it. */
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    /** Much shorter than a scraper's usual timeout, so that the other meters are scraped while the store hangs. */
+    private static final Duration SURVEY_TIMEOUT = Duration.ofSeconds(3);
 
-    private record Figures(double count, double capped, double oldestSeconds, long takenAt) {}
+    private record Readings(double count, double capped, double oldestSeconds, long takenAt) {}
 
-    private record Round(CompletableFuture<Figures> figures, long deadline) {}
+    private record SurveyRun(CompletableFuture<Readings> readings, long deadline) {}
 
     private final Records records;
-    private @Nullable Round round;
+    private @Nullable SurveyRun run;
 
     DoubtGauges(Records records) {
         this.records = records;
@@ -37,23 +37,23 @@ final class DoubtGauges implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        Gauge.builder("semel.in.doubt", () -> read(Figures::count))
+        Gauge.builder("semel.in.doubt", () -> read(Readings::count))
                 .description("Records in doubt in this namespace; a lower bound while the count is capped")
                 .register(registry);
-        Gauge.builder("semel.in.doubt.capped", () -> read(Figures::capped))
+        Gauge.builder("semel.in.doubt.capped", () -> read(Readings::capped))
                 .description("1 if some unfinished records were too many to count or could not be read, else 0")
                 .register(registry);
-        Gauge.builder("semel.in.doubt.oldest.age", () -> read(Figures::oldestSeconds))
+        Gauge.builder("semel.in.doubt.oldest.age", () -> read(Readings::oldestSeconds))
                 .description("How long the oldest record has been in doubt; 0 if none is")
                 .baseUnit("seconds")
                 .register(registry);
     }
 
-    private double read(ToDoubleFunction<Figures> figure) {
-        Round current = current();
+    private double read(ToDoubleFunction<Readings> reading) {
+        SurveyRun current = current();
         try {
-            return figure.applyAsDouble(
-                    current.figures().get(current.deadline() - System.nanoTime(), TimeUnit.NANOSECONDS));
+            return reading.applyAsDouble(
+                    current.readings().get(current.deadline() - System.nanoTime(), TimeUnit.NANOSECONDS));
         } catch (ExecutionException | TimeoutException e) {
             return Double.NaN;
         } catch (InterruptedException e) {
@@ -62,27 +62,25 @@ final class DoubtGauges implements MeterBinder {
         }
     }
 
-    private synchronized Round current() {
-        if (round == null || isStale(round)) {
-            CompletableFuture<Figures> figures = CompletableFuture.supplyAsync(this::survey, DoubtGauges::onOwnThread)
-                    .exceptionally(failure -> new Figures(Double.NaN, Double.NaN, Double.NaN, System.nanoTime()));
-            round = new Round(figures, System.nanoTime() + PATIENCE.toNanos());
+    private synchronized SurveyRun current() {
+        if (run == null || isStale(run)) {
+            CompletableFuture<Readings> readings = CompletableFuture.supplyAsync(
+                            this::survey,
+                            task -> DaemonThreads.create("semel-survey", task).start())
+                    .exceptionally(failure -> new Readings(Double.NaN, Double.NaN, Double.NaN, System.nanoTime()));
+            run = new SurveyRun(readings, System.nanoTime() + SURVEY_TIMEOUT.toNanos());
         }
-        return round;
+        return run;
     }
 
-    private static boolean isStale(Round round) {
-        return round.figures().isDone()
-                && System.nanoTime() - round.figures().join().takenAt() > FRESH.toNanos();
+    private static boolean isStale(SurveyRun run) {
+        return run.readings().isDone()
+                && System.nanoTime() - run.readings().join().takenAt() > MAX_AGE.toNanos();
     }
 
-    private Figures survey() {
+    private Readings survey() {
         Survey survey = records.survey();
         double oldest = survey.oldestAge().map(age -> age.toMillis() / 1000.0).orElse(Double.NaN);
-        return new Figures(survey.inDoubt().size(), survey.isComplete() ? 0 : 1, oldest, System.nanoTime());
-    }
-
-    private static void onOwnThread(Runnable task) {
-        DaemonThreads.create("semel-survey", task).start();
+        return new Readings(survey.inDoubt().size(), survey.isComplete() ? 0 : 1, oldest, System.nanoTime());
     }
 }

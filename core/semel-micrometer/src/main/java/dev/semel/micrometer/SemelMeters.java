@@ -5,12 +5,12 @@ import dev.semel.Outcome;
 import dev.semel.RecordInfo;
 import dev.semel.Resolution.Kind;
 import dev.semel.Semel;
+import dev.semel.internal.Text;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,8 +25,8 @@ import java.util.stream.LongStream;
  * meters.watch(semel);
  * }</pre>
  *
- * <p>No tag holds a key, a caller or a path. Counters exist at zero before they first move, so that an alert on their
- * increase sees the first event. Thread-safe.
+ * <p>No tag holds a key, a caller or a path. Counters are registered at zero before their first event, so that an
+ * alert on their increase sees that event. Thread-safe.
  */
 public final class SemelMeters implements Listener {
     private static final Duration[] LATENCY_BUCKETS = LongStream.of(1, 2, 5, 10, 25, 50, 100, 250, 500, 1_000, 3_000)
@@ -50,21 +50,21 @@ public final class SemelMeters implements Listener {
         List.of("claim", "replace", "remove", "read").forEach(this::storeMeters);
     }
 
-    /** Registers the counters and timers. A registry takes the meters of one Semel. */
+    /** Registers the counters and timers. Use a registry for only one Semel. */
     public static SemelMeters create(MeterRegistry registry) {
         return new SemelMeters(Objects.requireNonNull(registry, "registry"));
     }
 
     /**
-     * Registers the gauges of what {@code semel}'s namespace has in doubt. Reading one {@linkplain
-     * dev.semel.Records#survey surveys} the store, at most once a second, and blocks for up to 3 seconds. They read
-     * NaN when the store does not answer.
+     * Registers the gauges for the records in doubt in {@code semel}'s namespace. Reading a gauge {@linkplain
+     * dev.semel.Records#survey surveys} the store, at most once a second, and blocks for up to 3 seconds. The gauges
+     * read NaN when the store does not answer.
      */
     public void watch(Semel semel) {
         new DoubtGauges(semel.records()).bindTo(registry);
     }
 
-    /** Makes an operation's counters exist at zero now, rather than from its first call. */
+    /** Registers an operation's counters at zero now. Otherwise they appear at its first call. */
     public void expect(String operation) {
         calls.of(operation);
     }
@@ -101,7 +101,7 @@ public final class SemelMeters implements Listener {
     private Counter resolutions(Kind kind) {
         return Counter.builder("semel.resolutions")
                 .description("Doubts settled by a resolver or a person")
-                .tag("outcome", word(kind))
+                .tag("outcome", Text.kebabCase(kind))
                 .register(registry);
     }
 
@@ -118,9 +118,5 @@ public final class SemelMeters implements Listener {
                                 .description("Requests about one record that the store failed")
                                 .tag("request", name)
                                 .register(registry)));
-    }
-
-    static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

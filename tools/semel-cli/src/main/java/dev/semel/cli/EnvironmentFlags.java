@@ -11,8 +11,8 @@ import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 
 /**
- * Fills in the flags that a command line lacks from {@code SEMEL_*} variables. They join the arguments rather than
- * become picocli's defaults, because it would show a default in the help and expand a <code>${</code> in a password.
+ * Adds flags from {@code SEMEL_*} variables to a command line that does not have them. They become arguments and not
+ * picocli's defaults, because picocli shows a default in the help, and expands a <code>${</code> in a password.
  */
 final class EnvironmentFlags {
     private final List<String> arguments;
@@ -30,7 +30,7 @@ final class EnvironmentFlags {
             }
         }
         List<OptionSpec> options = command.getCommandSpec().options();
-        if (options.stream().anyMatch(option -> isHelp(option) && isAmong(given, option))) {
+        if (options.stream().anyMatch(option -> isHelp(option) && isGiven(given, option))) {
             return;
         }
         for (OptionSpec option : options) {
@@ -39,8 +39,8 @@ final class EnvironmentFlags {
             String value = environment.get(variable);
             if (value != null
                     && !isHelp(option)
-                    && !isAmong(given, option)
-                    && counts(value, option)
+                    && !isGiven(given, option)
+                    && isSet(value, option)
                     && !isOverruled(flag, given)) {
                 variableOfFlag.put(flag, variable);
                 List<String> values = option.isMultiValue() ? value.lines().toList() : List.of(value);
@@ -50,8 +50,8 @@ final class EnvironmentFlags {
         }
     }
 
-    /** Refuses a variable that seems to be meant for one of this command's flags. */
-    static void refuseNearMisses(CommandLine command, Map<String, String> environment) {
+    /** Refuses a variable that looks like a misspelling of the variable for one of this command's flags. */
+    static void refuseMisspeltVariables(CommandLine command, Map<String, String> environment) {
         new VariableNames(environment, command)
                 .refuseNearMisses(
                         VariableNames.flagsOf(command),
@@ -59,8 +59,8 @@ final class EnvironmentFlags {
                         name -> "set " + VariableNames.of(name) + " if that is what you meant");
     }
 
-    /** An empty variable is unset. But an empty store is a secret that failed to arrive, and must not mean SQLite. */
-    private static boolean counts(String value, OptionSpec option) {
+    /** An empty variable counts as unset, except for the store: that is probably a missing secret, and must not select SQLite. */
+    private static boolean isSet(String value, OptionSpec option) {
         return !value.isBlank() || option.type() == StoreUrl.class;
     }
 
@@ -78,7 +78,7 @@ final class EnvironmentFlags {
         return option.usageHelp() || option.versionHelp();
     }
 
-    private static boolean isAmong(List<String> arguments, OptionSpec option) {
+    private static boolean isGiven(List<String> arguments, OptionSpec option) {
         List<String> names = List.of(option.names());
         return arguments.stream().map(EnvironmentFlags::flagOf).anyMatch(names::contains);
     }
@@ -88,13 +88,13 @@ final class EnvironmentFlags {
         return argument.matches("(?s)-[a-zA-Z].+") ? argument.substring(0, 2) : argument.split("=", 2)[0];
     }
 
-    /** The given arguments and those from variables. */
+    /** Returns the given arguments and those from variables. */
     String[] arguments() {
         return arguments.toArray(String[]::new);
     }
 
-    /** Adds, to a message that names flags, the variable behind each one that the user did not type. */
-    String explain(String message) {
+    /** For each flag in the message that came from a variable, appends the name of that variable. */
+    String addVariableNames(String message) {
         StringBuilder explained = new StringBuilder(message);
         variableOfFlag.forEach((flag, variable) -> {
             if (Pattern.compile(flag + "(?![\\w-])").matcher(message).find()) {

@@ -7,6 +7,7 @@ import dev.semel.cli.shell.Misuse;
 import dev.semel.cli.shell.OutputClosedException;
 import dev.semel.cli.shell.Terminal;
 import dev.semel.id.IdException;
+import dev.semel.internal.admin.RecordAdmin.ResolutionUnknownException;
 import dev.semel.store.StoreException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -17,7 +18,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 
-/** One run of the command, from its arguments to its exit code. Whatever goes wrong is one line on standard error. */
+/** Runs the command once and returns its exit code. Every error becomes one line on standard error. */
 final class Invocation {
     private Invocation() {}
 
@@ -34,15 +35,16 @@ final class Invocation {
         } catch (OutputClosedException e) {
             return ExitCode.OK;
         } catch (ParameterException e) {
-            terminal.tell(variables.explain(UsageErrors.about(e)));
+            terminal.tell(variables.addVariableNames(UsageErrors.describe(e)));
             return ExitCode.USAGE;
         } catch (Misuse e) {
-            terminal.tell(variables.explain(String.valueOf(e.getMessage())));
+            terminal.tell(variables.addVariableNames(String.valueOf(e.getMessage())));
             return ExitCode.USAGE;
         } catch (Failure
                 | StoreException
                 | RefusedException
                 | NotInDoubtException
+                | ResolutionUnknownException
                 | IdException
                 | UncheckedIOException e) {
             terminal.tell(String.valueOf(e.getMessage()));
@@ -63,7 +65,7 @@ final class Invocation {
         } else if (parsed.isVersionHelpRequested()) {
             path.get(0).printVersionHelp(new PrintWriter(help));
         } else if (command.getCommandSpec().userObject() instanceof Runnable action) {
-            EnvironmentFlags.refuseNearMisses(command, terminal.environment());
+            EnvironmentFlags.refuseMisspeltVariables(command, terminal.environment());
             action.run();
         } else {
             throw new Misuse(UsageErrors.commandNeeded(command));

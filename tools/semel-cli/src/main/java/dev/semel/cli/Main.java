@@ -9,7 +9,7 @@ import java.util.List;
 public final class Main {
     private Main() {}
 
-    /** Runs one command, and exits with 0 if it went well, 1 if it failed, 2 if it was used wrongly, 3 if memory ran out. */
+    /** Runs one command. The exit code is 0 for success, 1 for failure, 2 for wrong usage and 3 for out of memory. */
     public static void main(String[] args) {
         List<String> arguments = List.of(args);
         Terminal terminal = Terminal.ofProcess(arguments);

@@ -20,14 +20,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The tree of commands. A command added here gets help, {@code SEMEL_*} variables and one-line errors for free. */
+/** The tree of commands. Every command in it gets help, {@code SEMEL_*} variables and one-line errors. */
 @Command(
         name = "semel",
         description = "Makes a retried operation take effect once.",
         footer = {
             "%nFor a command's flags: semel COMMAND --help",
             "Every flag can also come from a variable: --upstream-timeout from SEMEL_UPSTREAM_TIMEOUT.",
-            "Exit codes: 0 fine, 1 failed, 2 wrong usage, 3 out of memory."
+            "Exit codes: 0 success, 1 failed, 2 wrong usage, 3 out of memory."
         })
 final class SemelCommand {
     private static final int HELP_WIDTH = 100;

@@ -12,8 +12,9 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /**
- * Words for a command line that does not parse. Picocli's own quote the arguments, and a slip such as a missing flag or
- * an unquoted space can make any argument a password. These quote only what has the shape of a flag or a command.
+ * Writes the message for a command line that cannot be parsed. Picocli's own messages quote the arguments, and after a
+ * mistake, such as a missing flag or an unquoted space, any argument can be a password. These messages quote only text
+ * that looks like a flag or a command.
  */
 final class UsageErrors {
     private static final Pattern FLAG = Pattern.compile("--[a-z][a-z-]{0,30}|-[a-zA-Z]");
@@ -21,7 +22,7 @@ final class UsageErrors {
 
     private UsageErrors() {}
 
-    static String about(ParameterException problem) {
+    static String describe(ParameterException problem) {
         String seeHelp = seeHelp(problem.getCommandLine());
         ArgSpec argument = problem.getArgSpec();
         if (problem instanceof UnmatchedArgumentException unmatched) {
@@ -31,7 +32,7 @@ final class UsageErrors {
             return name(repeated.getOverwritten()) + " is given twice. Give it once";
         }
         if (problem instanceof MissingParameterException missing) {
-            // Picocli reports what is missing before what it does not know, and a typing mistake causes both.
+            // Picocli reports missing arguments before unknown ones, and a typing mistake causes both.
             List<String> unknown = problem.getCommandLine().getUnmatchedArguments();
             return unknown.isEmpty() && !missing.getMissing().isEmpty()
                     ? usage(missing.getMissing().get(0)) + " is needed" + seeHelp

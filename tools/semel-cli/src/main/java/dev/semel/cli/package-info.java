@@ -1,4 +1,4 @@
-/** Reads the command line and the environment, runs a command, and turns its ending into an exit code. */
+/** Reads the command line and the environment, runs a command, and turns its outcome into an exit code. */
 @NullMarked
 package dev.semel.cli;
 

@@ -313,7 +313,7 @@ class KeysTest {
             --happened --status 4294967496           | 200 to 999
             --happened --status 200 --header Link    | 'Name: value'
             --happened --status 200 --header A(:b    | --header:
-            --happened --status 204 --body -         | allows no --body
+            --happened --status 204 --body -         | --body: A response with status 204 has no body
             """)
     void aWrongResolutionChangesNothing(String flags, String complaint) {
         String[] arguments = ("resolve " + requestInDoubt() + " " + flags).split(" ", -1);

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A gateway's admin port: {@code /healthz}, {@code /readyz}, {@code /metrics}, and at {@code /} the console. It has
- * threads of its own, so it neither slows the gateway's nor falls silent when they are busy. Close it after the
- * gateway, so that it reports the drain. Thread-safe.
+ * its own threads, so it does not slow the gateway, and it answers while the gateway is busy. Close it after the
+ * gateway, so that it can report that the gateway is shutting down. Thread-safe.
  */
 public final class Admin implements AutoCloseable {
     private final AdminServer server;
@@ -22,14 +22,14 @@ public final class Admin implements AutoCloseable {
     private Admin(AdminServer server, String host, AdminPort port) {
         this.server = server;
         this.url = URI.create("http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + server.port());
-        // In the fragment, which a browser sends to no server and puts in no Referer.
-        this.consoleUrl = port.madeToken()
+        // The token goes in the fragment, which a browser never sends, not even in a Referer header.
+        this.consoleUrl = port.generatedToken()
                 .map(token -> URI.create(url + "/#token=" + token))
                 .orElse(url);
     }
 
     /**
-     * Starts to define an admin port on loopback. It makes a token of its own, which {@link #consoleUrl()} holds.
+     * Returns a builder for an admin port on loopback. The port generates a token, which is in {@link #consoleUrl()}.
      *
      * @param port 0 lets the system choose
      * @throws IllegalArgumentException if {@code host} is not a loopback address
@@ -39,7 +39,7 @@ public final class Admin implements AutoCloseable {
     }
 
     /**
-     * Starts to define an admin port, on any address, whose console needs {@code token}.
+     * Returns a builder for an admin port on any address. Its console requires {@code token}.
      *
      * @param token 16 to 1,024 visible ASCII characters; white space around them is ignored
      * @throws IllegalArgumentException if the address or the token cannot be used
@@ -48,14 +48,15 @@ public final class Admin implements AutoCloseable {
         return new Builder(host, port, Objects.requireNonNull(token, "token"));
     }
 
-    /** The port's address, such as {@code http://127.0.0.1:8081}. */
+    /** Returns the port's address, such as {@code http://127.0.0.1:8081}. */
     public URI url() {
         return url;
     }
 
     /**
-     * The address to open in a browser. If the port made its own token, it ends in {@code /#token=TOKEN}: show it only
-     * to those who may settle records. A token that was given is left out, and the page asks for it.
+     * Returns the address to open in a browser. If the port generated its token, this ends in {@code /#token=TOKEN}, so
+     * show it only to people who may resolve records. A token that you gave is left out, and the page asks
+     * for it.
      */
     public URI consoleUrl() {
         return consoleUrl;
@@ -67,7 +68,7 @@ public final class Admin implements AutoCloseable {
         server.close();
     }
 
-    /** Defines one admin port. Not thread-safe. */
+    /** Configures an admin port. Not thread-safe. */
     public static final class Builder {
         private final String host;
         private final AdminPort port;
@@ -78,13 +79,13 @@ public final class Admin implements AutoCloseable {
             this.port = new AdminPort(this.host, port, token);
         }
 
-        /** Whether the console may show a stored response's body, on a click that is logged. By default, never. */
+        /** Sets whether the console may show a stored response's body. Each use is logged. The default is false. */
         public Builder showBodies(boolean show) {
             showBodies = show;
             return this;
         }
 
-        /** What feeds the counters and the chart. Give it to the builder of the gateway's {@link Semel}. */
+        /** Returns the listener that updates the counters and the chart. Give it to the builder of the gateway's {@link Semel}. */
         public Listener listener() {
             return port.listener();
         }

@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "decode", description = "Show the time in an ID, and a Snowflake's other parts.")
 @SuppressWarnings("NullAway.Init") // Picocli sets the flags.
 final class DecodeCommand implements Runnable {
-    private static final Pattern UUID_FORM = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final Pattern UUID_SYNTAX = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     private final Terminal terminal;
 
@@ -29,8 +29,8 @@ final class DecodeCommand implements Runnable {
     @Option(
             names = "--epoch",
             paramLabel = "EPOCH",
-            converter = Epochs.class,
-            description = "What a Snowflake's time counts from: twitter, discord, or milliseconds since 1970."
+            converter = EpochConverter.class,
+            description = "The start of a Snowflake's time: twitter, discord, or milliseconds since 1970."
                     + "%nDefault: the start of 2025, as for `semel id new`")
     SnowflakeLayout layout = SnowflakeLayout.classic();
 
@@ -44,12 +44,8 @@ final class DecodeCommand implements Runnable {
     @Override
     public void run() {
         String text = id.strip();
-        OutputFields facts = UUID_FORM.matcher(text).matches() ? uuid(UUID.fromString(text)) : snowflake(text);
-        if (json) {
-            terminal.println(facts.json());
-        } else {
-            facts.lines().forEach(terminal::println);
-        }
+        OutputFields fields = UUID_SYNTAX.matcher(text).matches() ? uuid(UUID.fromString(text)) : snowflake(text);
+        fields.print(terminal, json);
     }
 
     private static OutputFields uuid(UUID uuid) {
@@ -75,8 +71,8 @@ final class DecodeCommand implements Runnable {
                 .add("sequence", parts.sequence());
     }
 
-    static final class Epochs implements ITypeConverter<SnowflakeLayout> {
-        private static final long LATEST =
+    static final class EpochConverter implements ITypeConverter<SnowflakeLayout> {
+        private static final long MAX_EPOCH_MILLIS =
                 Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
 
         @Override
@@ -86,8 +82,9 @@ final class DecodeCommand implements Runnable {
                 case "twitter" -> SnowflakeLayout.twitter();
                 case "discord" -> SnowflakeLayout.discord();
                 default -> {
-                    if (!epoch.matches("\\d{1,18}") || Long.parseLong(epoch) > LATEST) {
-                        throw new Misuse("Give twitter, discord, or milliseconds since 1970, from 0 to " + LATEST);
+                    if (!epoch.matches("\\d{1,18}") || Long.parseLong(epoch) > MAX_EPOCH_MILLIS) {
+                        throw new Misuse(
+                                "Give twitter, discord, or milliseconds since 1970, from 0 to " + MAX_EPOCH_MILLIS);
                     }
                     yield SnowflakeLayout.classic().withEpoch(Instant.ofEpochMilli(Long.parseLong(epoch)));
                 }

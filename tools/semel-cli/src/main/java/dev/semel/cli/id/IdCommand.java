@@ -9,7 +9,7 @@ import picocli.CommandLine.Command;
 public final class IdCommand {
     private IdCommand() {}
 
-    /** The command and those under it. */
+    /** Returns this command with its subcommands. */
     public static CommandLine tree(Terminal terminal) {
         return new CommandLine(new IdCommand())
                 .addSubcommand(new NewCommand(terminal))

@@ -22,10 +22,10 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 
 /** {@code semel id new}. */
-@Command(name = "new", description = "Print new IDs, one a line.", footer = StoreUrl.HELP)
+@Command(name = "new", description = "Print new IDs, one per line.", footer = StoreUrl.HELP)
 final class NewCommand implements Runnable {
     private static final String SEQUENCE_NAME = "default";
-    private static final long LARGEST_SEGMENT = 1_000_000;
+    private static final long MAX_SEGMENT_SIZE = 1_000_000;
 
     enum Kind {
         SNOWFLAKE,
@@ -39,11 +39,11 @@ final class NewCommand implements Runnable {
     @Option(
             names = "--kind",
             paramLabel = "KIND",
-            converter = Kinds.class,
+            converter = KindConverter.class,
             description = "snowflake, uuid7, uuid4 or sequence. Default: snowflake")
     Kind kind = Kind.SNOWFLAKE;
 
-    @Option(names = "--count", paramLabel = "N", description = "How many. Default: 1")
+    @Option(names = "--count", paramLabel = "N", description = "How many IDs to print. Default: 1")
     long count = 1;
 
     @Option(
@@ -87,16 +87,16 @@ final class NewCommand implements Runnable {
         }
     }
 
-    /** What is fetched and not printed is lost, so a segment is no larger than the run. */
+    /** Numbers that are reserved but not printed are lost, so a segment is never larger than the count. */
     private Sequence sequence(Store store) {
         Sequence.Builder sequence = Sequence.builder(store, SEQUENCE_NAME);
-        long segment = Math.min(count, LARGEST_SEGMENT);
+        long segment = Math.min(count, MAX_SEGMENT_SIZE);
         return (count == 1 ? sequence.strict() : sequence.segmentSize(segment, segment)).build();
     }
 
     private OpenStore open() {
         if (store == null) {
-            return StoreUrl.of(usersFile()).open();
+            return StoreUrl.of(defaultStoreFile()).open();
         }
         if (store.isInMemory()) {
             terminal.tell("With memory: as the store, another run can print the same IDs");
@@ -104,8 +104,8 @@ final class NewCommand implements Runnable {
         return store.open();
     }
 
-    /** Not a file in the working directory: runs in two directories would print the same IDs. */
-    private Path usersFile() {
+    /** Returns a file that belongs to the user. With one file in each working directory, two runs could print the same IDs. */
+    private Path defaultStoreFile() {
         Map<String, String> environment = terminal.environment();
         Path state = Path.of(environment.getOrDefault("XDG_STATE_HOME", ""));
         if (!state.isAbsolute()) {
@@ -122,7 +122,7 @@ final class NewCommand implements Runnable {
         }
     }
 
-    static final class Kinds implements ITypeConverter<Kind> {
+    static final class KindConverter implements ITypeConverter<Kind> {
         @Override
         public Kind convert(String name) {
             return Values.choice(name, List.of(Kind.values()));

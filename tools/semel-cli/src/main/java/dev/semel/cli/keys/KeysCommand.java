@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** {@code semel keys}: the store that its commands share. */
+/** {@code semel keys}. It opens the store for its subcommands. */
 @Command(
         name = "keys",
         description = "List, inspect, resolve and purge records, also while the service runs.",
@@ -36,7 +36,7 @@ public final class KeysCommand {
         this.terminal = terminal;
     }
 
-    /** The command and those under it. */
+    /** Returns this command with its subcommands. */
     public static CommandLine tree(Terminal terminal) {
         KeysCommand keys = new KeysCommand(terminal);
         return new CommandLine(keys)
@@ -48,12 +48,13 @@ public final class KeysCommand {
 
     OpenStore open() {
         if (store.isInMemory()) {
-            terminal.tell("This memory: store is new and empty. Only its own process can see a gateway's");
+            terminal.tell(
+                    "This memory: store is new and empty. A gateway's memory: store cannot be read from another process");
         }
         return store.openExisting();
     }
 
-    /** A Semel that does only what it is told: no command lasts until its first background purge. */
+    /** Returns a builder for a Semel that does no background work, because every command ends before the first sweep. */
     static Semel.Builder semel(OpenStore open) {
         return Semel.builder(open.store()).sweepInterval(Duration.ofDays(1));
     }
@@ -64,7 +65,7 @@ public final class KeysCommand {
                         + ". It has expired, was resolved as not happened, or is in another store"));
     }
 
-    /** What a suggested command needs in order to reach this store from the same shell. */
+    /** Returns the flag that a suggested command needs to reach this store from the same shell, if it needs one. */
     String storeFlag() {
         String variable = terminal.environment().getOrDefault("SEMEL_STORE", StoreUrl.DEFAULT);
         return store.isWritten(variable)

@@ -1,41 +1,37 @@
 package dev.semel.cli.keys;
 
 import dev.semel.RecordInfo;
-import dev.semel.Records;
 import dev.semel.Semel;
 import dev.semel.State;
+import dev.semel.cli.shell.OutputFields;
 import dev.semel.cli.shell.Terminal;
-import dev.semel.cli.shell.Text;
 import dev.semel.cli.shell.Values;
 import dev.semel.cli.store.OpenStore;
-import dev.semel.store.Page;
+import dev.semel.internal.Text;
+import dev.semel.internal.admin.RecordAdmin;
+import dev.semel.internal.admin.RecordFields;
+import dev.semel.internal.admin.RecordFilter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 
-/** {@code semel keys list}. It holds one page at a time. */
+/** {@code semel keys list}. It keeps only one page in memory. */
 @Command(name = "list", description = "List the records of every namespace, unfinished ones first.")
 final class ListCommand implements Runnable {
-    /** In the order of a record's life, so that one that moves on meanwhile is listed twice rather than missed. */
-    private static final List<State> STATES =
-            List.of(State.RUNNING, State.IN_DOUBT, State.INTERRUPTED, State.COMPLETED);
-
-    private static final int PAGE = 1_000;
-
     private final KeysCommand keys;
     private final Terminal terminal;
 
     @Option(
             names = "--state",
             paramLabel = "STATE",
-            converter = States.class,
+            converter = StateConverter.class,
             description = "Only those that are running, in-doubt, interrupted or completed.")
     @Nullable
     State state;
 
-    @Option(names = "--json", description = "Print one JSON object a line.")
+    @Option(names = "--json", description = "Print one JSON object per line.")
     boolean json;
 
     ListCommand(KeysCommand keys, Terminal terminal) {
@@ -46,47 +42,42 @@ final class ListCommand implements Runnable {
     @Override
     public void run() {
         TablePrinter table = new TablePrinter(terminal, "STATE", "CREATED", "OPERATION", "KEY", "ID");
+        RecordFilter filter = state == null ? RecordFilter.ALL : RecordFilter.ALL.withState(state);
         try (OpenStore open = keys.open();
                 Semel semel = KeysCommand.semel(open).build()) {
-            for (State wanted : state == null ? STATES : List.of(state)) {
-                list(semel.records(), wanted, table);
-            }
+            new RecordAdmin(semel.records()).forEachPage(filter, page -> print(page, table));
         }
-        table.printHeld();
+        table.flush();
         if (!json && table.isEmpty()) {
-            terminal.tell("No " + (state == null ? "" : Text.word(state) + " ") + "records");
+            terminal.tell("No " + (state == null ? "" : Text.kebabCase(state) + " ") + "records");
         }
     }
 
-    private void list(Records records, State wanted, TablePrinter table) {
-        String cursor = null;
-        do {
-            Page<RecordInfo> page = records.list(wanted, cursor, PAGE);
+    private void print(List<RecordInfo> page, TablePrinter table) {
+        for (RecordInfo record : page) {
             if (json) {
-                page.items()
-                        .forEach(record ->
-                                terminal.println(RecordFacts.of(record).json()));
+                terminal.println(
+                        new OutputFields().addAll(RecordFields.of(record)).json());
             } else {
-                page.items().forEach(record -> table.add(row(record)));
+                table.add(row(record));
             }
-            terminal.flush();
-            cursor = page.next();
-        } while (cursor != null);
+        }
+        terminal.flush();
     }
 
     private static List<String> row(RecordInfo record) {
         return List.of(
-                "%-11s".formatted(Text.word(record.state())),
-                Text.time(record.createdAt()),
+                "%-11s".formatted(Text.kebabCase(record.state())),
+                Text.timestamp(record.createdAt()),
                 record.operation(),
                 record.key(),
                 record.id());
     }
 
-    static final class States implements ITypeConverter<State> {
+    static final class StateConverter implements ITypeConverter<State> {
         @Override
         public State convert(String name) {
-            return Values.choice(name, STATES);
+            return Values.choice(name, RecordFilter.ALL.states());
         }
     }
 }

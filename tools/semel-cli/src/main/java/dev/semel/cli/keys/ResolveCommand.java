@@ -1,15 +1,15 @@
 package dev.semel.cli.keys;
 
 import dev.semel.RecordInfo;
-import dev.semel.Resolution;
 import dev.semel.Semel;
-import dev.semel.StoreUnavailableException;
 import dev.semel.TooEarlyException;
 import dev.semel.cli.shell.Failure;
 import dev.semel.cli.shell.Misuse;
 import dev.semel.cli.shell.Terminal;
 import dev.semel.cli.store.OpenStore;
 import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.admin.HttpRecords;
+import dev.semel.internal.admin.RecordAdmin;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
 /** {@code semel keys resolve}. */
 @Command(
         name = "resolve",
-        description = "Settle a record in doubt, once you know what became of it.",
+        description = "Resolve a record in doubt, after you have found out whether it happened.",
         customSynopsis = {
             "semel keys resolve ID --not-happened [--force] [--store URL]",
             "       semel keys resolve ID --happened --status N [--body FILE] [--header H]... [--store URL]"
@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
 @SuppressWarnings("NullAway.Init") // Picocli sets the flags.
 final class ResolveCommand implements Runnable {
     static final String USE_JAVA =
-            "resolve it with the Java API (the operation's resolve method), which alone can encode its result";
+            "resolve it with the Java API (the operation's resolve method), because only that can encode its result";
 
     private final KeysCommand keys;
     private final Terminal terminal;
@@ -39,7 +39,7 @@ final class ResolveCommand implements Runnable {
 
     @Option(
             names = "--force",
-            description = "Take --not-happened even while the request may still take effect. If it then does, it"
+            description = "Accept --not-happened even if the request may still take effect. If it then does, it"
                     + " happens twice.")
     boolean force;
 
@@ -52,11 +52,6 @@ final class ResolveCommand implements Runnable {
     ResolveCommand(KeysCommand keys, Terminal terminal) {
         this.keys = keys;
         this.terminal = terminal;
-    }
-
-    static boolean isHttp(RecordInfo record) {
-        return record.operation().equals(StoredResponse.OPERATION)
-                && record.step().isEmpty();
     }
 
     @Override
@@ -81,11 +76,7 @@ final class ResolveCommand implements Runnable {
         try (OpenStore open = keys.open();
                 Semel semel = KeysCommand.semel(open).build()) {
             KeysCommand.find(semel, id);
-            if (force) {
-                write(() -> semel.records().forceNotHappened(id, source()));
-            } else {
-                write(() -> semel.records().resolveNotHappened(id, source()));
-            }
+            new RecordAdmin(semel.records()).resolveNotHappened(id, force, source());
         } catch (TooEarlyException e) {
             throw new Failure(e.getMessage() + ", with --force");
         }
@@ -95,25 +86,14 @@ final class ResolveCommand implements Runnable {
         try (OpenStore open = keys.open();
                 Semel semel = KeysCommand.semel(open).build()) {
             RecordInfo record = KeysCommand.find(semel, id);
-            if (!isHttp(record)) {
+            if (!HttpRecords.isHttp(record)) {
                 throw new Failure("The record belongs to the operation \"" + record.operation()
                         + "\", not to an HTTP request. If it happened, " + USE_JAVA);
             }
-            StoredResponse stored = given.forRecord(record);
-            try (Semel own =
+            try (Semel inNamespace =
                     KeysCommand.semel(open).namespace(record.namespace()).build()) {
-                write(() -> StoredResponse.operation(own).build().resolve(id, Resolution.happened(stored), source()));
+                return new HttpRecords(inNamespace).resolveHappened(id, record, given, source());
             }
-            return stored;
-        }
-    }
-
-    private static void write(Runnable resolution) {
-        try {
-            resolution.run();
-        } catch (StoreUnavailableException e) {
-            throw new Failure(
-                    "The resolution may or may not be stored: check with `semel keys show`. " + e.getMessage());
         }
     }
 

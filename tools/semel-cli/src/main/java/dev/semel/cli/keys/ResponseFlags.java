@@ -4,20 +4,17 @@ import dev.semel.cli.shell.Failure;
 import dev.semel.cli.shell.Misuse;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.admin.ManualResponse;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The response that a request which happened should have had. */
+/** The flags that describe the response for a request that happened. */
 final class ResponseFlags {
-    private static final Set<Long> BODILESS = Set.of(204L, 205L, 304L);
-
     @Option(names = "--status", paramLabel = "N", description = "The response's status.")
     @Nullable
     Long status;
@@ -42,28 +39,15 @@ final class ResponseFlags {
         if (status == null) {
             throw new Misuse("--happened needs --status N, the status that retries should get");
         }
-        int code = status.intValue();
-        if (code != status || !StoredResponse.isFinalStatus(code)) {
-            throw new Misuse("--status: A response's status is 200 to 999, not " + status);
+        try {
+            return ManualResponse.parse(
+                    status, headers, () -> body == null ? new byte[0] : readBody(body, standardInput));
+        } catch (ManualResponse.InvalidPartException e) {
+            throw new Misuse("--" + e.part() + ": " + e.getMessage());
         }
-        List<Map.Entry<String, String>> fields =
-                headers.stream().map(ResponseFlags::field).toList();
-        byte[] bytes = body == null ? new byte[0] : read(body, standardInput);
-        if (bytes.length > 0 && BODILESS.contains(status)) {
-            throw new Misuse("--status " + status + " allows no --body");
-        }
-        return Misuse.blaming("--header", () -> StoredResponse.of(code, fields, bytes));
     }
 
-    private static Map.Entry<String, String> field(String header) {
-        String[] parts = header.split(":", 2);
-        if (parts.length < 2) {
-            throw new Misuse("--header: Write it as 'Name: value'");
-        }
-        return Map.entry(parts[0].strip(), parts[1].strip());
-    }
-
-    private static byte[] read(String file, InputStream standardInput) {
+    private static byte[] readBody(String file, InputStream standardInput) {
         int limit = HttpRules.defaults().maxResponseBytes();
         try (InputStream in = file.equals("-") ? standardInput : new FileInputStream(file)) {
             byte[] bytes = in.readNBytes(limit + 1);

@@ -3,8 +3,11 @@ package dev.semel.cli.keys;
 import dev.semel.RecordInfo;
 import dev.semel.Semel;
 import dev.semel.State;
+import dev.semel.cli.shell.OutputFields;
 import dev.semel.cli.shell.Terminal;
 import dev.semel.cli.store.OpenStore;
+import dev.semel.http.internal.admin.HttpRecords;
+import dev.semel.internal.admin.RecordFields;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -34,12 +37,8 @@ final class ShowCommand implements Runnable {
                 Semel semel = KeysCommand.semel(open).build()) {
             record = KeysCommand.find(semel, id);
         }
-        if (json) {
-            terminal.println(RecordFacts.of(record).json());
-            return;
-        }
-        RecordFacts.of(record).lines().forEach(terminal::println);
-        if (record.state() == State.IN_DOUBT) {
+        new OutputFields().addAll(RecordFields.of(record)).print(terminal, json);
+        if (!json && record.state() == State.IN_DOUBT) {
             suggestResolutions(record);
         }
     }
@@ -49,7 +48,7 @@ final class ShowCommand implements Runnable {
         terminal.println("");
         terminal.println("If it did not happen, and no longer can, let the next retry run it:");
         terminal.println(resolve + " --not-happened");
-        if (ResolveCommand.isHttp(record)) {
+        if (HttpRecords.isHttp(record)) {
             terminal.println("If it happened, give the response that retries should get:");
             terminal.println(
                     resolve + " --happened --status 200 --header 'Content-Type: application/json' --body FILE");

@@ -1,21 +1,21 @@
 package dev.semel.cli.keys;
 
 import dev.semel.cli.shell.Terminal;
-import dev.semel.cli.shell.Text;
+import dev.semel.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Prints rows in columns, a thousand at a time. A column grows to fit the rows so far, and nothing is ever cut. */
+/** Prints rows in columns, a thousand at a time. A column grows to fit the rows so far. No cell is cut. */
 final class TablePrinter {
-    /** A longer cell sticks out, rather than push every other row aside. */
-    private static final int WIDEST = 40;
+    /** A longer cell is printed whole, but does not widen its column. */
+    private static final int MAX_COLUMN_WIDTH = 40;
 
-    private static final int MOST_HELD = 1_000;
+    private static final int MAX_BUFFERED_ROWS = 1_000;
 
     private final Terminal terminal;
     private final List<String> headings;
     private final int[] widths;
-    private final List<List<String>> held = new ArrayList<>();
+    private final List<List<String>> buffered = new ArrayList<>();
     private boolean empty = true;
 
     TablePrinter(Terminal terminal, String... headings) {
@@ -35,17 +35,17 @@ final class TablePrinter {
         }
         List<String> cells = row.stream().map(Text::escape).toList();
         for (int i = 0; i < widths.length; i++) {
-            widths[i] = Math.max(widths[i], Math.min(cells.get(i).length(), WIDEST));
+            widths[i] = Math.max(widths[i], Math.min(cells.get(i).length(), MAX_COLUMN_WIDTH));
         }
-        held.add(cells);
-        if (held.size() >= MOST_HELD) {
-            printHeld();
+        buffered.add(cells);
+        if (buffered.size() >= MAX_BUFFERED_ROWS) {
+            flush();
         }
     }
 
-    void printHeld() {
-        held.forEach(this::print);
-        held.clear();
+    void flush() {
+        buffered.forEach(this::print);
+        buffered.clear();
     }
 
     private void print(List<String> cells) {

@@ -7,21 +7,21 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Where to listen.
+ * An address to listen on.
  *
  * @param host a name or an address, without brackets
  * @param port 0 lets the system choose
  */
 public record Address(String host, int port) {
-    /** The host unless one is named, so that nothing is exposed by accident. */
+    /** The default host, so that nothing is exposed by accident. */
     public static final String LOOPBACK = "127.0.0.1";
 
-    private static final Pattern FORM =
+    private static final Pattern SYNTAX =
             Pattern.compile("(?:(?:\\[(?<ipv6>[\\w:.%]+)]|(?<name>[\\w.-]+))?:)?(?<port>\\d{1,9})");
 
     /** Reads {@code HOST:PORT}, {@code [IPv6]:PORT}, or a port alone. */
     public static Address parse(String text) {
-        Matcher address = FORM.matcher(text.strip());
+        Matcher address = SYNTAX.matcher(text.strip());
         if (!address.matches()) {
             throw new Misuse("Give HOST:PORT, such as 127.0.0.1:8080, 0.0.0.0:8080 or [::1]:8080");
         }
@@ -33,7 +33,7 @@ public record Address(String host, int port) {
         return new Address(host == null ? LOOPBACK : host, port);
     }
 
-    /** Whether only this machine can connect. A name that has no address here does not count as loopback. */
+    /** Returns whether only this machine can connect. Returns false for a name that cannot be resolved. */
     public boolean isLoopback() {
         try {
             return Arrays.stream(InetAddress.getAllByName(host)).allMatch(InetAddress::isLoopbackAddress);

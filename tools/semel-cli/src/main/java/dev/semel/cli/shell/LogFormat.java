@@ -4,6 +4,6 @@ package dev.semel.cli.shell;
 public enum LogFormat {
     /** For people. */
     TEXT,
-    /** One object a line, with {@code time}, {@code level}, {@code logger} and {@code message}. */
+    /** One object per line, with {@code time}, {@code level}, {@code logger} and {@code message}. */
     JSON
 }

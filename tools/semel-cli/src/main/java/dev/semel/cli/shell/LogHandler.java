@@ -19,15 +19,15 @@ import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 
 /**
- * Writes Semel's logs and every library's to standard error, one line each. A thread of its own does the
- * writing, since a pipe that nobody reads would otherwise stop the event loops and the store's threads.
+ * Writes Semel's logs and every library's to standard error, one line each. It writes on its own thread, because
+ * otherwise a pipe that nobody reads would block the event loops and the store's threads.
  */
 public final class LogHandler extends Handler {
-    private static final int MOST_CAUSES = 4;
+    private static final int MAX_CAUSES = 4;
     private static final int MAX_WAITING_LINES = 10_000;
     private static final int MAX_CLOSING_SECONDS = 5;
 
-    /** What is turned off logs failures that it also throws, and the store reports those in its own words. */
+    /** The libraries that are turned off log failures that they also throw, and the store reports those itself. */
     private static final Map<String, Level> LEVELS = Map.of(
             "", Level.WARNING,
             "dev.semel", Level.INFO,
@@ -36,7 +36,7 @@ public final class LogHandler extends Handler {
             "org.postgresql", Level.OFF,
             "org.sqlite", Level.OFF);
 
-    /** A logger that nothing refers to is collected, and its level with it. */
+    /** Keeps the loggers from being garbage-collected, which would lose their levels. */
     private final List<Logger> configured = new ArrayList<>();
 
     private final SimpleFormatter messages = new SimpleFormatter();
@@ -57,7 +57,7 @@ public final class LogHandler extends Handler {
         this.outOfMemory = outOfMemory;
     }
 
-    /** Takes over this process's logging. */
+    /** Replaces this process's log handlers with one that writes to the terminal. */
     public static LogHandler sendTo(Terminal terminal, OutOfMemoryExit outOfMemory) {
         LogManager.getLogManager().reset();
         LogHandler logs = new LogHandler(terminal, outOfMemory);
@@ -80,7 +80,7 @@ public final class LogHandler extends Handler {
         outOfMemory.check(record.getThrown());
         StringBuilder message = new StringBuilder(String.valueOf(messages.formatMessage(record)));
         Causes.chain(record.getThrown())
-                .limit(MOST_CAUSES)
+                .limit(MAX_CAUSES)
                 .forEach(cause -> message.append(": ").append(cause));
         Instant time = record.getInstant();
         String level = label(record.getLevel());
@@ -106,11 +106,11 @@ public final class LogHandler extends Handler {
         return level.intValue() >= Level.WARNING.intValue() ? "WARN" : "INFO";
     }
 
-    /** Each line is sent as soon as it can be. */
+    /** Does nothing, because each line is written as soon as possible. */
     @Override
     public void flush() {}
 
-    /** Waits a few seconds at most for the lines that are left. Standard error stays open. */
+    /** Waits up to 5 seconds for the remaining lines to be written. Standard error stays open. */
     @Override
     public void close() {
         writer.shutdown();

@@ -12,12 +12,12 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends a process that is out of memory, so that its supervisor starts another. Left alone it would keep its ports and
+ * Ends a process that is out of memory, so that its supervisor starts another. Otherwise it would keep its ports and
  * answer nothing. The launchers also set {@code -XX:+ExitOnOutOfMemoryError}, but a jar cannot ask for that, and it
  * does not cover direct memory or threads.
  *
- * <p>Network libraries and futures catch the error, and may have no memory left to log it. So besides hearing of those
- * that are logged, a thread checks that a nearly full heap still has room.
+ * <p>Network libraries and futures catch the error, and may have no memory left to log it. So this class checks the
+ * logged errors, and also has a thread that tries to allocate when the heap is nearly full.
  */
 public final class OutOfMemoryExit {
     /** The same as the JVM's own. */
@@ -33,13 +33,13 @@ public final class OutOfMemoryExit {
             "semel: Out of memory, so the process exits. Give it more, as with JAVA_OPTS=-Xmx1g or java -Xmx1g\n"
                     .getBytes(US_ASCII);
 
-    /** Given up at the end, since halting may have to load a class. */
+    /** Released before exiting, because halting may have to load a class. */
     @SuppressWarnings("UnusedVariable")
     private volatile byte @Nullable [] reserve = new byte[4 * BLOCK_BYTES];
 
     /** A field, so that the compiler cannot leave the allocation out. */
     @SuppressWarnings("UnusedVariable")
-    private volatile byte @Nullable [][] trial;
+    private volatile byte @Nullable [][] testAllocation;
 
     private OutOfMemoryExit() {}
 
@@ -66,8 +66,8 @@ public final class OutOfMemoryExit {
             while (true) {
                 LockSupport.parkNanos(CHECK_NANOS);
                 if (heap.totalMemory() - heap.freeMemory() > heap.maxMemory() / 4 * 3) {
-                    trial = new byte[BLOCKS_NEEDED][BLOCK_BYTES];
-                    trial = null;
+                    testAllocation = new byte[BLOCKS_NEEDED][BLOCK_BYTES];
+                    testAllocation = null;
                 }
             }
         } catch (OutOfMemoryError full) {

@@ -1,6 +1,6 @@
 package dev.semel.cli.shell;
 
-/** Whoever read standard output has had enough, as {@code head} does. The command ends quietly. */
+/** The reader of standard output, such as {@code head}, has closed the pipe. The command ends quietly. */
 public final class OutputClosedException extends RuntimeException {
     OutputClosedException() {}
 }

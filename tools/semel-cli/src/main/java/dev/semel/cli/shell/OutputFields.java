@@ -3,6 +3,7 @@ package dev.semel.cli.shell;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import dev.semel.internal.Text;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -12,21 +13,27 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Named values about one thing, to be shown to a person or as JSON. Names are in camel case, as JSON has them. */
+/** Named values, printed as aligned lines or as one JSON object. Names are in camel case. */
 public final class OutputFields {
-    /** ASCII alone is exact for a program, and safe in a terminal too. */
+    /** Writes only ASCII, which is exact for a program and also safe in a terminal. */
     private static final JsonFactory JSON =
             JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
 
     private final Map<String, Object> values = new LinkedHashMap<>();
 
-    /** Adds text, which may be a user's. */
+    /** Adds each entry as text. */
+    public OutputFields addAll(Map<String, String> texts) {
+        values.putAll(texts);
+        return this;
+    }
+
+    /** Adds text, which may come from a user. */
     public OutputFields add(String name, String text) {
         values.put(name, text);
         return this;
     }
 
-    /** Adds a number. There is no form for a long, which JavaScript would round: add that as text. */
+    /** Adds a number. Add a long as text, because JavaScript would round it. */
     public OutputFields add(String name, int number) {
         values.put(name, number);
         return this;
@@ -34,16 +41,21 @@ public final class OutputFields {
 
     /** Adds a time. */
     public OutputFields add(String name, Instant time) {
-        return add(name, Text.time(time));
+        return add(name, Text.timestamp(time));
     }
 
-    /** One object on one line. */
+    /** Prints one JSON object, or one line for each field. */
+    public void print(Terminal terminal, boolean asJson) {
+        (asJson ? List.of(json()) : lines()).forEach(terminal::println);
+    }
+
+    /** Returns one JSON object on one line. */
     public String json() {
         StringWriter line = new StringWriter();
         try (JsonGenerator json = JSON.createGenerator(line)) {
             json.writeStartObject();
-            for (Map.Entry<String, Object> fact : values.entrySet()) {
-                json.writeObjectField(fact.getKey(), fact.getValue());
+            for (Map.Entry<String, Object> field : values.entrySet()) {
+                json.writeObjectField(field.getKey(), field.getValue());
             }
             json.writeEndObject();
         } catch (IOException e) {
@@ -52,16 +64,15 @@ public final class OutputFields {
         return line.toString();
     }
 
-    /** A line for each fact, with the values lined up. */
-    public List<String> lines() {
+    private List<String> lines() {
         int width = values.keySet().stream()
                 .mapToInt(name -> label(name).length())
                 .max()
                 .orElse(1);
         String format = "%-" + width + "s  %s";
         return values.entrySet().stream()
-                .map(fact -> format.formatted(
-                        label(fact.getKey()), Text.escape(fact.getValue().toString())))
+                .map(field -> format.formatted(
+                        label(field.getKey()), Text.escape(field.getValue().toString())))
                 .toList();
     }
 

@@ -12,11 +12,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The passwords that a command was given. Semel's own messages never quote a URL; this is the net under those of
- * drivers, which may quote one that they cannot parse, and under a URL given where something else belongs.
+ * Hides the passwords that a command was given. Semel's own messages never quote a URL. But a driver may quote a URL that
+ * it cannot parse, and a user may give a URL where another value belongs.
  */
 public final class Secrets {
-    /** In a Redis URL alone, one word before the {@code @} is a password rather than a user. */
+    /** Only in a Redis URL, a single word before the {@code @} is a password and not a user name. */
     private static final Pattern BEFORE_HOST = Pattern.compile("(?is)(?:://[^:/]*:|redis[\\w-]*://(?=[^:]*@))(.+)@");
 
     private static final Pattern NAMED = Pattern.compile("(?i)(?:password\\d?|pwd|secret|token)=([^&;)]+)");
@@ -37,11 +37,11 @@ public final class Secrets {
                 .filter(password -> !password.isBlank())
                 .distinct()
                 .sorted(Comparator.comparingInt(String::length).reversed())
-                .map(Secrets::standingAlone)
+                .map(Secrets::asWholeWord)
                 .toList());
     }
 
-    /** Whether a URL may hold a password. */
+    /** Returns whether a URL may hold a password. */
     public static boolean areIn(String url) {
         return !passwordsIn(url).isEmpty();
     }
@@ -73,8 +73,8 @@ public final class Secrets {
         return found;
     }
 
-    /** A short password is left alone inside a longer word, where stars would give it away rather than hide it. */
-    private static Pattern standingAlone(String password) {
+    /** Does not match inside a longer word, because stars in a known word would reveal a short password. */
+    private static Pattern asWholeWord(String password) {
         return Pattern.compile("(?<!\\p{Alnum})" + Pattern.quote(password) + "(?!\\p{Alnum})");
     }
 

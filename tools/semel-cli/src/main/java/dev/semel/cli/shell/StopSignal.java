@@ -8,15 +8,15 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Turns SIGTERM, SIGINT and SIGHUP into something to wait for. A shutdown hook would not do: it races those that close
- * the log and the database drivers, and cannot make the exit code 0.
+ * Lets a command wait for SIGTERM, SIGINT or SIGHUP. A shutdown hook is not enough: it runs at the same time as the
+ * hooks that close the log and the database drivers, and it cannot set the exit code to 0.
  */
 public final class StopSignal {
     private final CompletableFuture<Void> received = new CompletableFuture<>();
 
     private StopSignal() {}
 
-    /** From now on, none of these signals ends the process by itself, except for a second Ctrl-C. */
+    /** Installs the handlers. After that, these signals do not end the process, except for a second Ctrl-C. */
     public static StopSignal intercept() {
         StopSignal stop = new StopSignal();
         for (String name : List.of("TERM", "HUP")) {
@@ -30,12 +30,12 @@ public final class StopSignal {
         return stop;
     }
 
-    /** Returns once a signal has come. */
+    /** Blocks until a signal arrives. */
     public void await() {
         received.join();
     }
 
-    /** By reflection, because the JDK's only way to handle a signal draws a warning that cannot be suppressed. */
+    /** Uses reflection, because the JDK's only signal API causes a warning that cannot be suppressed. */
     private static void handle(String name, Runnable action) {
         try {
             Class<?> signal = Class.forName("sun.misc.Signal");

@@ -2,6 +2,7 @@ package dev.semel.cli.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.Text;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -15,10 +16,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
-/** A command's surroundings: its variables, its input, results on standard output, and the rest on standard error. */
+/** A command's variables and standard streams. Results go to standard output, and everything else to standard error. */
 public final class Terminal {
     private static final int BUFFER_BYTES = 64 * 1024;
-    private static final int FILE_TYPE = 0xF000;
+    private static final int FILE_TYPE_MASK = 0xF000;
     private static final int PIPE = 0x1000;
 
     private final Map<String, String> environment;
@@ -28,7 +29,7 @@ public final class Terminal {
     private volatile Secrets secrets;
     private volatile LogFormat format = LogFormat.TEXT;
 
-    /** The arguments are searched for passwords, as the variables are, to keep those off standard error. */
+    /** Searches the arguments and the variables for passwords, and hides those on standard error. */
     public Terminal(
             List<String> arguments,
             Map<String, String> environment,
@@ -42,7 +43,7 @@ public final class Terminal {
         this.err = new PrintStream(err, true, UTF_8);
     }
 
-    /** This process's own. It avoids {@code System.out}, which hides a closed pipe and a full disk. */
+    /** Returns this process's terminal. It avoids {@code System.out}, which hides a closed pipe and a full disk. */
     public static Terminal ofProcess(List<String> arguments) {
         return new Terminal(
                 arguments,
@@ -52,17 +53,17 @@ public final class Terminal {
                 new FileOutputStream(FileDescriptor.err));
     }
 
-    /** The variables. */
+    /** Returns the environment variables. */
     public Map<String, String> environment() {
         return environment;
     }
 
-    /** Standard input. */
+    /** Returns standard input. */
     public InputStream in() {
         return in;
     }
 
-    /** Writes a line of the result as it is: pass users' text through {@link Text} first. Buffered. */
+    /** Writes a line to buffered standard output, unescaped. Pass a user's text through {@link Text#escape} first. */
     public void println(String line) {
         try {
             out.write(line.getBytes(UTF_8));
@@ -72,7 +73,7 @@ public final class Terminal {
         }
     }
 
-    /** Sends the result so far. */
+    /** Flushes standard output. */
     public void flush() {
         try {
             out.flush();
@@ -90,20 +91,20 @@ public final class Terminal {
         }
     }
 
-    /** Keeps the passwords in these settings off standard error too. Not for several threads at once. */
+    /** Also hides the passwords in these settings on standard error. Not thread-safe. */
     public void conceal(List<String> settings) {
         Secrets known = secrets;
         secrets = known.and(Secrets.in(settings, Map.of()));
     }
 
-    /** Sets the form of every later line on standard error. */
+    /** Sets the format of every later line on standard error. */
     public void logAs(LogFormat format) {
         this.format = format;
     }
 
     void log(Instant time, String level, String logger, String message) {
         String line = switch (format) {
-            case TEXT -> "%s %-5s %s".formatted(Text.time(time), level, oneLine(message));
+            case TEXT -> "%s %-5s %s".formatted(Text.timestamp(time), level, oneLine(message));
             case JSON ->
                 new OutputFields()
                         .add("time", time)
@@ -125,10 +126,10 @@ public final class Terminal {
                 : new Failure("Could not write to standard output: " + cause.getMessage());
     }
 
-    /** For a system that words "Broken pipe" in another language. */
+    /** Needed on a system that translates the message "Broken pipe". */
     private static boolean outputIsPipe() {
         try {
-            return ((Integer) Files.getAttribute(Path.of("/dev/stdout"), "unix:mode") & FILE_TYPE) == PIPE;
+            return ((Integer) Files.getAttribute(Path.of("/dev/stdout"), "unix:mode") & FILE_TYPE_MASK) == PIPE;
         } catch (IOException | RuntimeException e) {
             return false;
         }

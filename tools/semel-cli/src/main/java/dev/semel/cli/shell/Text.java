@@ -1,16 +1,10 @@
 package dev.semel.cli.shell;
 
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** How values are written for a terminal. */
 public final class Text {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern(
-                    "uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
     private static final Pattern PLAIN_TO_A_SHELL = Pattern.compile("[\\w@%+=:,./-]+");
 
     private Text() {}
@@ -25,11 +19,6 @@ public final class Text {
         return PLAIN_TO_A_SHELL.matcher(text).matches()
                 ? text
                 : "'" + escape(text).replace("'", "'\\''") + "'";
-    }
-
-    /** ISO 8601 in UTC, always with milliseconds, so that times line up and sort as text. */
-    public static String time(Instant time) {
-        return TIME.format(time);
     }
 
     /** A constant as the command line spells it: {@code IN_DOUBT} is {@code in-doubt}. */

@@ -9,14 +9,14 @@ import java.net.UnknownHostException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** An address that is fit for an admin port, and the parts that are to be served on it. */
+/** An admin port that has not started: its checked address, its token and its meters. */
 public final class AdminPort {
     private final InetSocketAddress address;
     private final AccessControl access;
     private final GatewayMeters metrics = new GatewayMeters();
 
     public AdminPort(String host, int port, @Nullable String token) {
-        // The address that is judged is the one that is bound: a name is looked up once.
+        // The name is looked up only once, so the address that is checked is the address that is bound.
         address = new InetSocketAddress(lookUp(host), port);
         if (token == null && !address.getAddress().isLoopbackAddress()) {
             throw new IllegalArgumentException("Other machines can reach " + host
@@ -36,9 +36,9 @@ public final class AdminPort {
         }
     }
 
-    /** The token that it made, if it was given none. */
-    public Optional<String> madeToken() {
-        return access.madeToken();
+    /** Returns the generated token, or empty if a token was given. */
+    public Optional<String> generatedToken() {
+        return access.generatedToken();
     }
 
     public Listener listener() {
@@ -48,11 +48,11 @@ public final class AdminPort {
     public AdminServer open(Semel semel, GatewayStats gateway, boolean showBodies) {
         metrics.watch(semel, gateway);
         TrafficHistory traffic = new TrafficHistory(metrics::totals);
-        AdminRoutes endpoints = new AdminRoutes(
+        AdminRoutes routes = new AdminRoutes(
                 access,
                 metrics,
                 new ReadinessProbe(semel, gateway),
                 new ConsoleApi(semel, gateway, traffic, showBodies));
-        return new AdminServer(address, endpoints, traffic);
+        return new AdminServer(address, routes, traffic);
     }
 }

@@ -3,6 +3,7 @@ package dev.semel.gateway.internal.admin;
 import dev.semel.NotInDoubtException;
 import dev.semel.RefusedException;
 import dev.semel.TooEarlyException;
+import dev.semel.internal.admin.RecordAdmin.ResolutionUnknownException;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.JsonObject;
@@ -14,10 +15,11 @@ import org.slf4j.LoggerFactory;
 
 /** A response of the admin port. */
 record AdminResponse(int status, String type, Buffer body) {
-    /** Nothing inline, nothing from elsewhere, no frames, and no way for a script to turn text into markup. */
-    private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
-            + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
-            + " require-trusted-types-for 'script'; trusted-types 'none'";
+    /** Forbids inline code, content from other origins, frames, and scripts that turn text into markup. */
+    private static final String CONTENT_SECURITY_POLICY =
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
+                    + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+                    + " require-trusted-types-for 'script'; trusted-types 'none'";
 
     static AdminResponse text(int status, String line) {
         return new AdminResponse(status, "text/plain; charset=utf-8", Buffer.buffer(line + "\n"));
@@ -45,13 +47,13 @@ record AdminResponse(int status, String type, Buffer body) {
     }
 
     private static int statusOf(Throwable failure) {
-        if (failure instanceof AdminRequestException denial) {
-            return denial.status();
+        if (failure instanceof AdminRequestException refused) {
+            return refused.status();
         }
         if (failure instanceof NotInDoubtException || failure instanceof TooEarlyException) {
             return 409;
         }
-        if (failure instanceof RefusedException) {
+        if (failure instanceof RefusedException || failure instanceof ResolutionUnknownException) {
             return 503;
         }
         return failure instanceof IllegalArgumentException ? 400 : 500;
@@ -68,7 +70,7 @@ record AdminResponse(int status, String type, Buffer body) {
         response.setStatusCode(status)
                 .putHeader("Content-Type", type)
                 .putHeader("Cache-Control", "no-store")
-                .putHeader("Content-Security-Policy", POLICY)
+                .putHeader("Content-Security-Policy", CONTENT_SECURITY_POLICY)
                 .putHeader("Cross-Origin-Resource-Policy", "same-origin")
                 .putHeader("X-Content-Type-Options", "nosniff")
                 .end(body);

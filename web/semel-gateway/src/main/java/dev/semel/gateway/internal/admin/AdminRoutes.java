@@ -7,7 +7,7 @@ import io.vertx.core.json.JsonObject;
 import java.util.Map;
 import java.util.function.Function;
 
-/** What each path of the admin port does, and who may ask. Runs on the event loop, and hands on what blocks. */
+/** Routes each request to the admin port and checks its access. Runs on the event loop, and passes blocking work to a pool. */
 final class AdminRoutes {
     private final AdminResponse page = AdminResponse.file("console.html", "text/html");
     private final Map<String, AdminResponse> assets = Map.of(
@@ -18,9 +18,9 @@ final class AdminRoutes {
             "/page.js", AdminResponse.file("page.js", "text/javascript"),
             "/icon.svg", AdminResponse.file("icon.svg", "image/svg+xml"));
 
-    // Apart, so that a console which waits for a slow store never costs a scrape.
-    private final WorkerPool scrapers = new WorkerPool("semel-metrics", 1);
-    private final WorkerPool clerks = new WorkerPool("semel-console", 3);
+    // Two pools, so that a console that waits for a slow store never delays a scrape.
+    private final WorkerPool metricsPool = new WorkerPool("semel-metrics", 1);
+    private final WorkerPool consolePool = new WorkerPool("semel-console", 3);
 
     private final AccessControl access;
     private final GatewayMeters metrics;
@@ -39,7 +39,7 @@ final class AdminRoutes {
         if (path.startsWith("/api/")) {
             return api(request, path);
         }
-        expect(request, HttpMethod.GET);
+        requireMethod(request, HttpMethod.GET);
         return switch (path) {
             case "/healthz" -> Future.succeededFuture(AdminResponse.text(200, "ok"));
             case "/readyz" -> readiness.check();
@@ -48,22 +48,23 @@ final class AdminRoutes {
     }
 
     void close() {
-        scrapers.close();
-        clerks.close();
+        metricsPool.close();
+        consolePool.close();
     }
 
     private Future<AdminResponse> document(HttpServerRequest request, String path) {
         access.checkHost(request.headers());
         if (path.equals("/metrics")) {
-            return scrapers.run(metrics::scrape);
+            return metricsPool.run(metrics::scrape);
         }
         if (path.equals("/")) {
             // The page holds no data, and asks for the token itself.
-            return Future.succeededFuture(access.admits(request.headers()) ? page : page.withStatus(401));
+            return Future.succeededFuture(access.hasValidToken(request.headers()) ? page : page.withStatus(401));
         }
         AdminResponse asset = assets.get(path);
         if (asset == null) {
-            throw new AdminRequestException(404, "There is /healthz, /readyz, /metrics, and the console at /");
+            throw new AdminRequestException(
+                    404, "There is no such path. Use /healthz, /readyz, /metrics, or / for the console");
         }
         return Future.succeededFuture(asset);
     }
@@ -71,34 +72,36 @@ final class AdminRoutes {
     private Future<AdminResponse> api(HttpServerRequest request, String path) {
         access.checkHost(request.headers());
         access.checkOrigin(request.headers());
-        if (!access.admits(request.headers())) {
+        if (!access.hasValidToken(request.headers())) {
             throw new AdminRequestException(401, "Send the admin token, as Authorization: Bearer TOKEN");
         }
         String peer = request.remoteAddress().hostAddress();
         return switch (path) {
             case "/api/traffic" -> {
-                expect(request, HttpMethod.GET);
+                requireMethod(request, HttpMethod.GET);
                 yield Future.succeededFuture(AdminResponse.json(api.traffic()));
             }
             case "/api/doubts" -> {
-                expect(request, HttpMethod.GET);
+                requireMethod(request, HttpMethod.GET);
                 String limit = request.getParam("limit", "50");
-                yield clerks.run(() -> AdminResponse.json(api.doubts(limit)));
+                yield consolePool.run(() -> AdminResponse.json(api.doubts(limit)));
             }
             case "/api/search" -> post(request, api::search);
-            case "/api/resolve" -> post(request, form -> api.resolve(form, peer));
-            case "/api/body" -> post(request, form -> api.body(form, peer));
-            default -> throw new AdminRequestException(404, "The API has traffic, doubts, search, resolve and body");
+            case "/api/resolve" -> post(request, json -> api.resolve(json, peer));
+            case "/api/body" -> post(request, json -> api.body(json, peer));
+            default ->
+                throw new AdminRequestException(
+                        404, "There is no such API call. Use traffic, doubts, search, resolve or body");
         };
     }
 
     private Future<AdminResponse> post(HttpServerRequest request, Function<JsonRequest, JsonObject> action) {
-        expect(request, HttpMethod.POST);
+        requireMethod(request, HttpMethod.POST);
         return JsonRequest.receive(request)
-                .compose(body -> clerks.run(() -> AdminResponse.json(action.apply(JsonRequest.parse(body)))));
+                .compose(body -> consolePool.run(() -> AdminResponse.json(action.apply(JsonRequest.parse(body)))));
     }
 
-    private static void expect(HttpServerRequest request, HttpMethod method) {
+    private static void requireMethod(HttpServerRequest request, HttpMethod method) {
         HttpMethod used = request.method().equals(HttpMethod.HEAD) ? HttpMethod.GET : request.method();
         if (!used.equals(method)) {
             request.response().putHeader("Allow", method.name());

@@ -21,31 +21,31 @@ import java.util.concurrent.TimeUnit;
 
 /** The admin port's socket and its one event loop. */
 public final class AdminServer {
-    private static final int MOST_CONNECTIONS = 128;
-    private static final int IDLE_SECONDS = 30;
-    private static final int CLOSING_SECONDS = 10;
+    private static final int MAX_CONNECTIONS = 128;
+    private static final int IDLE_TIMEOUT_SECONDS = 30;
+    private static final int CLOSE_TIMEOUT_SECONDS = 10;
 
-    /** A browser sends the cookies of everything else that runs on localhost. */
-    private static final int MOST_HEADER_BYTES = 32 * 1024;
+    /** Large, because a browser also sends the cookies of every other application on localhost. */
+    private static final int MAX_HEADER_BYTES = 32 * 1024;
 
     private final Vertx vertx = Vertx.vertx(new VertxOptions()
             .setEventLoopPoolSize(1)
             .setFileSystemOptions(
                     new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false)));
-    private final ConnectionSlots slots = new ConnectionSlots(MOST_CONNECTIONS);
+    private final ConnectionSlots slots = new ConnectionSlots(MAX_CONNECTIONS);
     private final Map<HttpConnection, ConnectionSlots.Slot> open = new HashMap<>();
-    private final AdminRoutes endpoints;
+    private final AdminRoutes routes;
     private final int port;
 
-    AdminServer(InetSocketAddress address, AdminRoutes endpoints, TrafficHistory traffic) {
-        this.endpoints = endpoints;
+    AdminServer(InetSocketAddress address, AdminRoutes routes, TrafficHistory traffic) {
+        this.routes = routes;
         HttpServerOptions options = new HttpServerOptions()
                 .setHttp2ClearTextEnabled(false)
                 .setHandle100ContinueAutomatically(true)
-                .setMaxHeaderSize(MOST_HEADER_BYTES)
-                .setIdleTimeout(IDLE_SECONDS);
+                .setMaxHeaderSize(MAX_HEADER_BYTES)
+                .setIdleTimeout(IDLE_TIMEOUT_SECONDS);
         try {
-            port = stageOf(vertx.createHttpServer(options)
+            port = toFuture(vertx.createHttpServer(options)
                             .connectionHandler(this::admit)
                             .requestHandler(this::serve)
                             .listen(SocketAddress.inetSocketAddress(address)))
@@ -67,14 +67,14 @@ public final class AdminServer {
     }
 
     public void close() {
-        stageOf(vertx.close().otherwiseEmpty().map(true))
-                .completeOnTimeout(false, CLOSING_SECONDS, TimeUnit.SECONDS)
+        toFuture(vertx.close().otherwiseEmpty().map(true))
+                .completeOnTimeout(false, CLOSE_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .join();
-        endpoints.close();
+        routes.close();
     }
 
     private void admit(HttpConnection connection) {
-        connection.exceptionHandler(hungUp -> connection.close());
+        connection.exceptionHandler(failure -> connection.close());
         slots.take(connection::close).ifPresentOrElse(slot -> watch(connection, slot), connection::close);
     }
 
@@ -91,7 +91,7 @@ public final class AdminServer {
         if (slot == null || !slot.requestBegan()) {
             return;
         }
-        Future.<AdminResponse>future(answer -> endpoints.answer(request).onComplete(answer))
+        Future.<AdminResponse>future(answer -> routes.answer(request).onComplete(answer))
                 .otherwise(AdminResponse::error)
                 .onSuccess(answer -> {
                     if (!request.response().closed()) {
@@ -101,7 +101,7 @@ public final class AdminServer {
                 });
     }
 
-    private static <T> CompletableFuture<T> stageOf(Future<T> future) {
+    private static <T> CompletableFuture<T> toFuture(Future<T> future) {
         return future.toCompletionStage().toCompletableFuture();
     }
 }

@@ -48,7 +48,7 @@ final class GatewayMeters {
     }
 
     TrafficHistory.Counts totals() {
-        // A status query that finds nothing has been answered, not refused.
+        // A status query that finds no record does not count as a refusal.
         double refusals = registry.find(REFUSALS).functionCounters().stream()
                 .filter(counter -> !"key-not-found".equals(counter.getId().getTag("code")))
                 .mapToDouble(FunctionCounter::count)

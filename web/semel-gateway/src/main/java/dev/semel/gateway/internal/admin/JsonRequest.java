@@ -13,7 +13,7 @@ import java.util.Locale;
 
 /** The JSON object that a request to the API carries. */
 final class JsonRequest {
-    private static final int MOST_BYTES = 256 * 1024;
+    private static final int MAX_BYTES = 256 * 1024;
 
     private final JsonObject fields;
 
@@ -21,7 +21,7 @@ final class JsonRequest {
         this.fields = fields;
     }
 
-    /** No page can send this media type to another origin without asking first, and that is never granted. */
+    /** Reads the body. It must be JSON: a page on another origin needs a CORS preflight for that, which is always refused. */
     static Future<Buffer> receive(HttpServerRequest request) {
         String type = request.getHeader("Content-Type");
         if (type == null || !type.toLowerCase(Locale.ROOT).matches("application/json\\s*(;.*)?")) {
@@ -30,14 +30,15 @@ final class JsonRequest {
         Promise<Buffer> whole = Promise.promise();
         Buffer body = Buffer.buffer();
         request.handler(piece -> {
-                    if (body.length() + piece.length() <= MOST_BYTES) {
+                    if (body.length() + piece.length() <= MAX_BYTES) {
                         body.appendBuffer(piece);
                     } else {
                         whole.tryFail(new AdminRequestException(
                                 413, "A request has at most 256 KiB. For a larger response, use `semel keys resolve`"));
                     }
                 })
-                .exceptionHandler(failure -> whole.tryFail(new AdminRequestException(400, "The request broke off")))
+                .exceptionHandler(failure ->
+                        whole.tryFail(new AdminRequestException(400, "The request ended before its body was complete")))
                 .endHandler(end -> whole.tryComplete(body));
         return whole.future();
     }
@@ -57,12 +58,12 @@ final class JsonRequest {
         return fields.getValue(name) != null;
     }
 
-    /** A field that is left out is empty. */
+    /** Returns the empty string if the field is missing. */
     String text(String name) {
         return has(name) ? cast(name, fields.getValue(name), String.class, "a string") : "";
     }
 
-    /** A field that is left out is false. */
+    /** Returns false if the field is missing. */
     boolean isTrue(String name) {
         return has(name) && cast(name, fields.getValue(name), Boolean.class, "true or false");
     }

@@ -6,15 +6,15 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares a costly survey between the open consoles for a while. Many records are in doubt just when the store has least
- * to spare. A cheap survey is always fresh. Thread-safe.
+ * Shares a large survey between the open consoles for 10 seconds, because many records are in doubt exactly when the
+ * store is under the most load. A small survey is never cached. Thread-safe.
  */
 final class SurveyCache {
-    private static final int MANY = 1_000;
-    private static final Duration KEPT = Duration.ofSeconds(10);
+    private static final int MIN_RECORDS_TO_CACHE = 1_000;
+    private static final Duration TIME_TO_LIVE = Duration.ofSeconds(10);
 
     private final Records records;
-    private @Nullable Survey costly;
+    private @Nullable Survey cached;
     private long takenAt;
 
     SurveyCache(Records records) {
@@ -22,17 +22,17 @@ final class SurveyCache {
     }
 
     synchronized Survey current() {
-        if (costly != null && System.nanoTime() - takenAt < KEPT.toNanos()) {
-            return costly;
+        if (cached != null && System.nanoTime() - takenAt < TIME_TO_LIVE.toNanos()) {
+            return cached;
         }
         Survey survey = records.survey();
-        costly = survey.inDoubt().size() >= MANY || !survey.isComplete() ? survey : null;
+        cached = survey.inDoubt().size() >= MIN_RECORDS_TO_CACHE || !survey.isComplete() ? survey : null;
         takenAt = System.nanoTime();
         return survey;
     }
 
-    /** For after a resolution, which its author must see at once. */
-    synchronized void forget() {
-        costly = null;
+    /** Drops the cached survey, so that the person who resolved a record sees the change at once. */
+    synchronized void invalidate() {
+        cached = null;
     }
 }

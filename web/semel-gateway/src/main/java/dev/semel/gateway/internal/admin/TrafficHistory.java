@@ -35,7 +35,7 @@ final class TrafficHistory {
         }
     }
 
-    /** Oldest first. The last is still filling. */
+    /** Returns the steps, oldest first. The last step has not ended yet. */
     List<Counts> steps() {
         List<Counts> steps = new ArrayList<>(ended);
         steps.add(totals.get().minus(before));

@@ -11,29 +11,29 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Threads for what blocks, behind a short queue. Vert.x's own workers queue without limit. */
+/** Runs blocking tasks, with a short queue. Vert.x's own worker pool has an unbounded queue. */
 final class WorkerPool {
-    private static final int MOST_WAITING = 16;
+    private static final int MAX_QUEUED = 16;
 
     private final ExecutorService threads;
 
     WorkerPool(String name, int count) {
         threads = new ThreadPoolExecutor(
-                count, count, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MOST_WAITING), DaemonThreads.named(name));
+                count, count, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(MAX_QUEUED), DaemonThreads.named(name));
     }
 
-    /** The future ends on the calling event loop. */
+    /** Runs the task on the pool. The future completes on the caller's event loop. */
     Future<AdminResponse> run(Supplier<AdminResponse> task) {
         try {
             return Future.fromCompletionStage(
-                    CompletableFuture.supplyAsync(() -> answerOf(task), threads), Vertx.currentContext());
+                    CompletableFuture.supplyAsync(() -> responseOf(task), threads), Vertx.currentContext());
         } catch (RejectedExecutionException e) {
             return Future.failedFuture(
                     new AdminRequestException(503, "The admin port is busy, and did nothing. Try again"));
         }
     }
 
-    private static AdminResponse answerOf(Supplier<AdminResponse> task) {
+    private static AdminResponse responseOf(Supplier<AdminResponse> task) {
         try {
             return task.get();
         } catch (RuntimeException e) {

@@ -1,5 +1,5 @@
 // The stacked bars of first runs, replays and refusals.
-import { element, number } from './page.js';
+import { element, formatNumber } from './page.js';
 
 const SERIES = { firstRuns: 'first runs', replays: 'replays', refusals: 'refusals' };
 const NAMES = Object.keys(SERIES);
@@ -10,8 +10,8 @@ function shape(tag, attributes) {
   return node;
 }
 
-/** The next round figure, so that the scale does not move with every step. */
-function ceiling(value) {
+/** Rounds up to 1, 2 or 5 times a power of ten, so that the scale does not change with every step. */
+function roundUp(value) {
   const unit = 10 ** Math.floor(Math.log10(value));
   return [1, 2, 5, 10].map(factor => factor * unit).find(round => round >= value);
 }
@@ -19,7 +19,7 @@ function ceiling(value) {
 function bar(step, column, top) {
   const group = shape('g', {});
   const title = shape('title', {});
-  title.textContent = NAMES.map(name => `${SERIES[name]}: ${number(step[name])}`).join('\n');
+  title.textContent = NAMES.map(name => `${SERIES[name]}: ${formatNumber(step[name])}`).join('\n');
   group.append(title);
   let y = top;
   for (const name of NAMES.filter(name => step[name] > 0)) {
@@ -31,12 +31,12 @@ function bar(step, column, top) {
 
 export function drawChart({ steps, mostSteps, stepSeconds }) {
   const busiest = Math.max(...steps.map(step => NAMES.reduce((sum, name) => sum + step[name], 0)));
-  const top = ceiling(Math.max(busiest, 5));
+  const top = roundUp(Math.max(busiest, 5));
   element('chart').setAttribute('viewBox', `0 0 ${mostSteps} ${top}`);
   element('chart').replaceChildren(...steps.map((step, i) => bar(step, mostSteps - steps.length + i, top)));
-  element('scale').textContent = `${number(top)} in ${stepSeconds} s`;
+  element('scale').textContent = `${formatNumber(top)} in ${stepSeconds} s`;
   element('no-traffic').hidden = busiest > 0;
   for (const name of NAMES) {
-    element(name).textContent = number(steps.reduce((sum, step) => sum + step[name], 0));
+    element(name).textContent = formatNumber(steps.reduce((sum, step) => sum + step[name], 0));
   }
 }

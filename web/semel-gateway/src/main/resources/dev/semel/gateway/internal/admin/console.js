@@ -1,14 +1,14 @@
 // Keeps the page current, and runs the search and the sign-in.
 import { drawChart } from './chart.js';
-import { api, element, number, say } from './page.js';
+import { api, element, formatNumber, showText } from './page.js';
 import { showRecords } from './records.js';
 
 const PAGE = 50;
-const MOST_LISTED = 500;
+const MAX_LISTED = 500;
 
-const state = { listed: PAGE, query: null, draining: false, gatewayTrouble: '', storeTrouble: null };
+const state = { listed: PAGE, query: null, draining: false, gatewayError: '', storeError: null };
 
-/** Wraps a request so that an answer which a later request has overtaken is dropped. */
+/** Wraps a request so that its answer is dropped if a later request has started. */
 function latestOnly(request, show, fail) {
   let latest = 0;
   return async () => {
@@ -26,20 +26,20 @@ function latestOnly(request, show, fail) {
 }
 
 function health() {
-  if (state.gatewayTrouble) return ['No contact', 'bad'];
-  if (state.storeTrouble) return ['Store unavailable', 'bad'];
-  if (state.draining) return ['Shutting down', 'wary'];
-  return state.storeTrouble === null ? ['Connecting', ''] : ['Ready', 'good'];
+  if (state.gatewayError) return ['No contact', 'bad'];
+  if (state.storeError) return ['Store unavailable', 'bad'];
+  if (state.draining) return ['Shutting down', 'warning'];
+  return state.storeError === null ? ['Connecting', ''] : ['Ready', 'good'];
 }
 
 function showHealth() {
   const [text, tone] = health();
-  say(element('health'), element('sign-in').hidden ? text : '');
+  showText(element('health'), element('sign-in').hidden ? text : '');
   element('health').className = `pill ${tone}`;
-  const trouble = state.gatewayTrouble || state.storeTrouble;
-  say(element('trouble'), trouble ? `${trouble.replace(/\.?$/, '.')} What is dimmed is out of date. Trying again.` : '');
-  element('chart').classList.toggle('stale', Boolean(state.gatewayTrouble));
-  ['doubts', 'doubts-note', 'count'].forEach(id => element(id).classList.toggle('stale', Boolean(trouble)));
+  const error = state.gatewayError || state.storeError;
+  showText(element('error'), error ? `${error.replace(/\.?$/, '.')} The dimmed parts are out of date. Trying again.` : '');
+  element('chart').classList.toggle('stale', Boolean(state.gatewayError));
+  ['doubts', 'doubts-note', 'count'].forEach(id => element(id).classList.toggle('stale', Boolean(error)));
 }
 
 function askForToken() {
@@ -52,34 +52,34 @@ function askForToken() {
 }
 
 const refreshTraffic = latestOnly(() => api('traffic'), traffic => {
-  Object.assign(state, { gatewayTrouble: '', draining: traffic.draining });
+  Object.assign(state, { gatewayError: '', draining: traffic.draining });
   document.querySelector('main').hidden = false;
-  say(element('namespace'), `namespace ${traffic.namespace}`);
-  say(element('conflicts'), traffic.conflicts === 0 ? '' : `Conflicts since this gateway started: ${number(traffic.conflicts)}.`
+  showText(element('namespace'), `namespace ${traffic.namespace}`);
+  showText(element('conflicts'), traffic.conflicts === 0 ? '' : `Conflicts since this gateway started: ${formatNumber(traffic.conflicts)}.`
     + ' Each may have taken effect twice. Search its log for "Conflict".');
   drawChart(traffic);
 }, failure => {
-  state.gatewayTrouble = failure.message;
+  state.gatewayError = failure.message;
   document.querySelector('main').hidden = false;
 });
 
 function doubtsNote({ count, complete, records }) {
-  if (!complete) return `Showing the oldest ${number(records.length)}. There may be more: the store has over 10,000 unfinished records, or some that this version cannot read.`;
+  if (!complete) return `Showing the oldest ${formatNumber(records.length)}. There may be more: the store has over 10,000 unfinished records, or some that this version cannot read.`;
   if (count === 0) return 'Nothing is in doubt.';
-  return count > records.length ? `Showing the oldest ${number(records.length)} of ${number(count)}.` : '';
+  return count > records.length ? `Showing the oldest ${formatNumber(records.length)} of ${formatNumber(count)}.` : '';
 }
 
 const refreshDoubts = latestOnly(() => api(`doubts?limit=${state.listed}`), doubts => {
-  state.storeTrouble = '';
-  const count = number(doubts.count) + (doubts.complete ? '' : '+');
+  state.storeError = '';
+  const count = formatNumber(doubts.count) + (doubts.complete ? '' : '+');
   document.title = count === '0' ? 'Semel' : `(${count}) Semel`;
-  say(element('count'), count === '0' ? '' : count);
+  showText(element('count'), count === '0' ? '' : count);
   showRecords(element('doubts'), doubts.records);
-  say(element('doubts-note'), doubtsNote(doubts));
-  element('more').hidden = doubts.count <= state.listed || state.listed >= MOST_LISTED;
+  showText(element('doubts-note'), doubtsNote(doubts));
+  element('more').hidden = doubts.count <= state.listed || state.listed >= MAX_LISTED;
 }, failure => {
-  state.storeTrouble = failure.message;
-  say(element('doubts-note'), 'Unknown for now: the records cannot be read.');
+  state.storeError = failure.message;
+  showText(element('doubts-note'), 'Unknown for now: the records cannot be read.');
 });
 
 function searchNote({ count, complete }) {
@@ -93,14 +93,14 @@ function searchNote({ count, complete }) {
 const search = latestOnly(() => api('search', state.query), found => {
   showRecords(element('found'), found.records);
   element('search-note').className = 'quiet';
-  say(element('search-note'), searchNote(found));
+  showText(element('search-note'), searchNote(found));
 }, failure => {
   showRecords(element('found'), []);
   element('search-note').className = 'alert';
-  say(element('search-note'), failure.message);
+  showText(element('search-note'), failure.message);
 });
 
-/** Waits for each round before it times the next, and rests while nobody looks. */
+/** Refreshes again after each answer and a pause. Skips the refresh while the page is hidden or signed out. */
 async function poll(refresh, milliseconds) {
   if (!document.hidden && element('sign-in').hidden) await refresh();
   setTimeout(poll, milliseconds, refresh, milliseconds);
@@ -119,13 +119,13 @@ element('search').onsubmit = event => {
 };
 
 function keepToken(token) {
-  // What a header cannot carry is not the token either, and would fail before it was sent.
+  // A token never has characters that a header cannot carry, and fetch would throw on them.
   sessionStorage.setItem('token', token.trim().replace(/[^!-~]/g, ' '));
   element('sign-in').reset();
   element('sign-in').hidden = element('sign-in-error').hidden = true;
 }
 
-/** Moves a token out of the address, so that it is not on the screen or in a copied link. Says whether there was one. */
+/** Moves a token out of the address, so that it is not on the screen or in a copied link. Returns whether there was one. */
 function takeTokenFromAddress() {
   const token = new URLSearchParams(location.hash.slice(1)).get('token');
   if (token === null) return false;

@@ -1,19 +1,19 @@
 // What every part of the console needs: elements, users' text, and the API.
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 export const element = id => document.getElementById(id);
 
-export const number = value => value.toLocaleString('en');
+export const formatNumber = value => value.toLocaleString('en');
 
-/** Shows a message, or hides its place when there is none. Leaves the same text alone, so that it can be selected. */
-export function say(place, text) {
+/** Shows the text, or hides the element if it is empty. Unchanged text is not set again, so a selection stays. */
+export function showText(place, text) {
   if (place.textContent !== text) place.textContent = text;
   place.hidden = !text;
 }
 
-/** Spells out what is invisible or reorders its neighbours, so that one key cannot pass for another. */
-export const visible = text =>
+/** Escapes invisible and text-direction characters, so that one key cannot look like another. */
+export const escapeInvisible = text =>
   text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, character => `\\u{${character.codePointAt(0).toString(16)}}`);
 
 /** Reads a path of the API, or posts to it. A failure has the HTTP status, or 0 if no answer came. */
@@ -26,7 +26,7 @@ export async function api(path, form) {
       method: form ? 'POST' : 'GET',
       body: JSON.stringify(form),
       headers,
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     answer = await response.json();
   } catch {

@@ -1,7 +1,7 @@
 // Records as rows, and the dialog that resolves one. Users' text only ever goes into textContent.
-import { api, element, number, say, visible } from './page.js';
+import { api, element, formatNumber, showText, escapeInvisible } from './page.js';
 
-const FACTS = {
+const FIELD_LABELS = {
   id: 'Record id',
   downstreamKey: 'Downstream key',
   operation: 'Operation',
@@ -36,25 +36,25 @@ function age(seconds) {
 }
 
 function summary(record) {
-  if (record.cause) return `Cause: ${visible(record.cause)}`;
+  if (record.cause) return `Cause: ${escapeInvisible(record.cause)}`;
   if (record.state === 'running') return 'The first request is still running.';
   if (!record.status) return 'Retries get its stored result.';
   return record.replayable
-    ? `Retries get status ${record.status} with a body of ${number(record.bodyBytes)} bytes.`
+    ? `Retries get status ${record.status} with a body of ${formatNumber(record.bodyBytes)} bytes.`
     : `It ended with status ${record.status}. The response was not stored.`;
 }
 
 function newRow(record) {
   const row = element('record').content.firstElementChild.cloneNode(true);
   const part = name => row.querySelector(`.${name}`);
-  part('key').textContent = visible(record.key);
-  part('reference').textContent = visible(record.reference || record.operation);
+  part('key').textContent = escapeInvisible(record.key);
+  part('reference').textContent = escapeInvisible(record.reference || record.operation);
   part('summary').textContent = summary(record);
   part('state').classList.add(record.state);
-  for (const [name, label] of Object.entries(FACTS).filter(([name]) => record[name])) {
-    part('facts').append(
+  for (const [name, label] of Object.entries(FIELD_LABELS).filter(([name]) => record[name])) {
+    part('fields').append(
       Object.assign(document.createElement('dt'), { textContent: label }),
-      Object.assign(document.createElement('dd'), { textContent: visible(record[name]) }));
+      Object.assign(document.createElement('dd'), { textContent: escapeInvisible(record[name]) }));
   }
   // Only the operation's own code can encode a result that is not an HTTP response.
   part('happened').hidden = record.state !== 'in-doubt' || !record.http;
@@ -65,11 +65,11 @@ function newRow(record) {
   }
   part('show-body').onclick = () => api('body', { id: record.id })
     .then(({ body, cut }) => body + (cut ? '\n[The rest is not shown.]' : ''), failure => failure.message)
-    .then(text => say(part('body'), text));
+    .then(text => showText(part('body'), text));
   return row;
 }
 
-/** Keeps the rows that stay, so that a refresh disturbs neither focus, a selection nor open details. */
+/** Reuses unchanged rows, so that a refresh keeps the focus, the selection and open details. */
 export function showRecords(list, records) {
   const identity = record => `${record.id} ${record.state} ${record.cause}`;
   const wanted = new Set(records.map(identity));
@@ -78,7 +78,7 @@ export function showRecords(list, records) {
   records.forEach((record, i) => {
     const row = kept.get(identity(record)) ?? newRow(record);
     shown.set(row, record);
-    say(row.querySelector('.state'), record.state === 'in-doubt' ? `in doubt for ${age(record.secondsInDoubt)}` : record.state);
+    showText(row.querySelector('.state'), record.state === 'in-doubt' ? `in doubt for ${age(record.secondsInDoubt)}` : record.state);
     if (list.children[i] !== row) list.insertBefore(row, list.children[i] ?? null);
   });
 }
@@ -90,20 +90,20 @@ function warning({ secondsToSettle, settlesAt, mayStillHappen }) {
   return mayStillHappen ? "The service may still be working on it: the gateway's longest timeout has not passed yet." : '';
 }
 
-/** The dialog holds on to the id that it was opened with, which names one attempt. */
+/** The dialog keeps the id that it was opened with, which names one attempt. */
 function askToResolve(record, outcome) {
   const { name, consequence } = OUTCOMES[outcome];
   element('resolution').reset();
   element('confirm-title').textContent = `Resolve as ${name}?`;
   element('resolve').textContent = `Resolve as ${name}`;
-  element('confirm-key').textContent = visible(record.key);
-  element('confirm-reference').textContent = visible(record.reference);
+  element('confirm-key').textContent = escapeInvisible(record.key);
+  element('confirm-reference').textContent = escapeInvisible(record.reference);
   element('consequence').textContent = consequence;
-  say(element('too-young'), outcome === 'happened' ? '' : warning(record));
+  showText(element('settle-warning'), outcome === 'happened' ? '' : warning(record));
   element('forcing').hidden = outcome === 'happened' || !record.secondsToSettle;
   element('response').hidden = element('response').disabled = outcome !== 'happened';
-  say(element('confirm-error'), '');
-  say(element('done'), '');
+  showText(element('confirm-error'), '');
+  showText(element('done'), '');
   element('cancel').onclick = () => element('confirm').close();
   element('confirm').oncancel = event => element('cancel').disabled && event.preventDefault();
   element('resolution').onsubmit = event => {
@@ -123,11 +123,11 @@ async function resolve(record, outcome) {
   try {
     await api('resolve', { id: record.id, outcome, note: element('note').value, ...details });
     element('confirm').close();
-    say(element('done'), `Resolved ${visible(record.key)} as ${OUTCOMES[outcome].name}. ${OUTCOMES[outcome].next}`);
+    showText(element('done'), `Resolved ${escapeInvisible(record.key)} as ${OUTCOMES[outcome].name}. ${OUTCOMES[outcome].next}`);
   } catch (failure) {
     const advice = failure.status === 0 ? ' The resolution may or may not be stored: look the record up.' : '';
-    say(element('confirm-error'), `${visible(record.key)}: ${failure.message}${advice}`);
-    // A second Escape closes a dialog whatever the page says.
+    showText(element('confirm-error'), `${escapeInvisible(record.key)}: ${failure.message}${advice}`);
+    // A second Escape closes a dialog even if the page prevents it.
     if (!element('confirm').open && failure.status !== 401) element('confirm').showModal();
   } finally {
     element('resolve').disabled = element('cancel').disabled = false;

@@ -87,7 +87,7 @@ class ConsoleApiTest extends AdminFixture {
                 Map.entry("[]", "a JSON object"),
                 Map.entry(happened("k").encode(), "not a record id"),
                 Map.entry(happened(id).put("outcome", "maybe").encode(), "outcome"),
-                Map.entry(happened(id).put("outcome", "not-happened").encode(), "alone"),
+                Map.entry(happened(id).put("outcome", "not-happened").encode(), "only with"),
                 Map.entry(happened(id).putNull("status").encode(), "whole number"),
                 Map.entry(happened(id).put("status", 4_294_967_497L).encode(), "whole number"),
                 Map.entry(happened(id).put("status", 100).encode(), "200 to 999"),

@@ -118,7 +118,7 @@ class ConsoleBrowserTest extends AdminFixture {
         assertThat(find("#doubts").getText()).contains("abc\\u{202e}def", "<i>path</i>");
         find("#doubts .not-happened").click();
         assertThat(find("#confirm-key").getText()).isEqualTo(key);
-        assertThat(find("#too-young").isDisplayed()).isTrue();
+        assertThat(find("#settle-warning").isDisplayed()).isTrue();
         find("#force").click();
         find("#resolve").click();
         awaitText("#done", key);

@@ -1,0 +1,73 @@
+package dev.semel.internal.admin;
+
+import dev.semel.Operation;
+import dev.semel.RecordInfo;
+import dev.semel.Records;
+import dev.semel.Resolution;
+import dev.semel.State;
+import dev.semel.StoreUnavailableException;
+import dev.semel.store.Page;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Finds, lists and resolves records for an operator. Every method blocks.
+ *
+ * <p>A resolution takes the id that the operator gave, and not the id of a record that was read later. The id names the
+ * attempt that the operator has checked, and the record may be at a later attempt by now.
+ */
+public final class RecordAdmin {
+    private static final int PAGE_SIZE = 1_000;
+
+    /** The store failed during a resolution, so the operator must look at the record before trying again. */
+    public static final class ResolutionUnknownException extends RuntimeException {
+        private ResolutionUnknownException(StoreUnavailableException cause) {
+            super(
+                    "The resolution may or may not be stored: check with `semel keys show` or in the console. "
+                            + cause.getMessage(),
+                    cause);
+        }
+    }
+
+    private final Records records;
+
+    public RecordAdmin(Records records) {
+        this.records = records;
+    }
+
+    /** Returns the record with this id, if there is one and the filter matches it. */
+    public Optional<RecordInfo> find(String id, RecordFilter filter) {
+        return records.find(id).filter(filter::matches);
+    }
+
+    /** Passes the matching records to {@code action}, one page at a time. A page may be empty. */
+    public void forEachPage(RecordFilter filter, Consumer<List<RecordInfo>> action) {
+        for (State state : filter.states()) {
+            String cursor = null;
+            do {
+                Page<RecordInfo> page = records.list(state, cursor, PAGE_SIZE);
+                action.accept(page.items().stream().filter(filter::matches).toList());
+                cursor = page.next();
+            } while (cursor != null);
+        }
+    }
+
+    /** Frees the record's key. With {@code force}, it does not wait until the settle delay has passed. */
+    public void resolveNotHappened(String id, boolean force, String source) {
+        resolve(force ? () -> records.forceNotHappened(id, source) : () -> records.resolveNotHappened(id, source));
+    }
+
+    /** Stores the result that retries get. The operation is the record's own, because its codec encodes the result. */
+    public static <T> void resolveHappened(Operation<T> operation, String id, T result, String source) {
+        resolve(() -> operation.resolve(id, Resolution.happened(result), source));
+    }
+
+    private static void resolve(Runnable write) {
+        try {
+            write.run();
+        } catch (StoreUnavailableException e) {
+            throw new ResolutionUnknownException(e);
+        }
+    }
+}
