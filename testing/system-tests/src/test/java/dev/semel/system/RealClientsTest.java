@@ -8,8 +8,8 @@ import dev.semel.jdbc.JdbcStore;
 import dev.semel.testing.Child;
 import dev.semel.testing.Chromium;
 import dev.semel.testing.Programs;
-import dev.semel.testing.http.Arrival;
 import dev.semel.testing.http.HandlerServer;
+import dev.semel.testing.http.ReceivedRequest;
 import dev.semel.testing.http.Reply;
 import dev.semel.testkit.Relay;
 import java.io.IOException;
@@ -86,7 +86,7 @@ class RealClientsTest {
     }
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
-    private final List<Arrival> effects = new CopyOnWriteArrayList<>();
+    private final List<ReceivedRequest> effects = new CopyOnWriteArrayList<>();
 
     @TempDir
     Path directory;
@@ -163,7 +163,7 @@ class RealClientsTest {
         return "http://" + LOOPBACK + ":" + before.port();
     }
 
-    private Reply serve(Arrival request) {
+    private Reply serve(ReceivedRequest request) {
         if (request.target().equals("/shop")) {
             return Reply.of(200, "<!doctype html><title>Shop</title>")
                     .with("Content-Type", "text/html")

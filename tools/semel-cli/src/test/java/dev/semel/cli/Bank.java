@@ -2,8 +2,8 @@ package dev.semel.cli;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.semel.testing.http.Arrival;
 import dev.semel.testing.http.HandlerServer;
+import dev.semel.testing.http.ReceivedRequest;
 import dev.semel.testing.http.Reply;
 import java.io.IOException;
 import java.net.URI;
@@ -29,7 +29,7 @@ final class Bank implements AutoCloseable {
         server = HandlerServer.start(this::charge);
     }
 
-    private Reply charge(Arrival request) throws IOException, InterruptedException {
+    private Reply charge(ReceivedRequest request) throws IOException, InterruptedException {
         String key = String.join("", request.headers("Idempotency-Key"));
         charges.merge(key, 1, Integer::sum);
         if (key.startsWith("lost")) {

@@ -11,8 +11,8 @@ import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
 import dev.semel.testing.Certificate;
 import dev.semel.testing.Ports;
-import dev.semel.testing.http.Arrival;
 import dev.semel.testing.http.HandlerServer;
+import dev.semel.testing.http.ReceivedRequest;
 import dev.semel.testing.http.Reply;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CheckTest {
-    private final List<Arrival> arrivals = new CopyOnWriteArrayList<>();
+    private final List<ReceivedRequest> arrivals = new CopyOnWriteArrayList<>();
     private final AtomicInteger charges = new AtomicInteger();
     private HandlerServer service;
 
@@ -65,7 +65,7 @@ class CheckTest {
     }
 
     /** What arrives for these flags. */
-    private Arrival sent(String... flags) {
+    private ReceivedRequest sent(String... flags) {
         arrivals.clear();
         Run run = semel(Stream.concat(Stream.of("check", url("/nowhere")), Stream.of(flags))
                 .toArray(String[]::new));
@@ -159,8 +159,8 @@ class CheckTest {
 
     @Test
     void dataIsAFormAndAPostUnlessSomethingSaysOtherwise() {
-        Arrival form = sent("-d", "a=1", "--data", "b=2", "--data-raw", "@c", "--data-urlencode", "d=é &");
-        Arrival json = sent("-XPATCH", "-H", "content-type:application/json", "-d", "{}");
+        ReceivedRequest form = sent("-d", "a=1", "--data", "b=2", "--data-raw", "@c", "--data-urlencode", "d=é &");
+        ReceivedRequest json = sent("-XPATCH", "-H", "content-type:application/json", "-d", "{}");
 
         assertThat(form.method()).isEqualTo("POST");
         assertThat(form.text()).isEqualTo("a=1&b=2&@c&d=%C3%A9+%26");
@@ -183,12 +183,12 @@ class CheckTest {
                 .extracting(a -> a.headers("X-A"), a -> a.headers("X-B"))
                 .containsExactly(List.of("1"), List.of(""));
         semel(Map.of(), "piped".getBytes(UTF_8), "check", url("/nowhere"), "-d", "@-");
-        assertThat(arrivals).last().extracting(Arrival::text).isEqualTo("piped");
+        assertThat(arrivals).last().extracting(ReceivedRequest::text).isEqualTo("piped");
     }
 
     @Test
     void aPastedLineMayKeepCurlsOtherFlagsAndItsKey() {
-        Arrival arrival = sent(
+        ReceivedRequest arrival = sent(
                 "-sSiL",
                 "--compressed",
                 "--request",
@@ -214,7 +214,7 @@ class CheckTest {
     void aJoinedFlagWinsOverItsVariable() {
         semel(Map.of("SEMEL_REQUEST", "PUT"), "check", url("/nowhere"), "-XPATCH");
 
-        assertThat(arrivals).extracting(Arrival::method).containsExactly("PATCH");
+        assertThat(arrivals).extracting(ReceivedRequest::method).containsExactly("PATCH");
     }
 
     @ParameterizedTest

@@ -2,7 +2,7 @@ package dev.semel.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.testing.http.Arrival;
+import dev.semel.testing.http.ReceivedRequest;
 import dev.semel.testing.http.Reply;
 import java.net.URI;
 import java.util.List;
@@ -28,7 +28,7 @@ class ForwardingTest extends GatewayFixture {
                         "X-Twice: 1",
                         "X-Twice: 2")
                 .readMessage();
-        Arrival arrival = arrivals.get(0);
+        ReceivedRequest arrival = arrivals.get(0);
         assertThat(arrival.headers("Host")).containsExactly("localhost");
         assertThat(arrival.headers("X-Forwarded-For")).containsExactly("192.0.2.1, 127.0.0.1");
         assertThat(arrival.headers("X-Forwarded-Host")).containsExactly("localhost");
@@ -88,7 +88,7 @@ class ForwardingTest extends GatewayFixture {
         sendHead("POST http://gateway.test/absolute?q", "Idempotency-Key: k").readMessage();
         sendHead("GET /caf\u00c3\u00a9").readMessage();
         assertThat(arrivals)
-                .map(Arrival::target)
+                .map(ReceivedRequest::target)
                 .containsExactly("/api/v1/a%2Fb//c..d?x=%20&x=../1", "/api/v1/absolute?q", "/api/v1/caf%C3%A9");
     }
 

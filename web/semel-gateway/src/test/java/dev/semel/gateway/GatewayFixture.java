@@ -6,9 +6,9 @@ import dev.semel.RecordInfo;
 import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.store.MemoryStore;
-import dev.semel.testing.http.Arrival;
 import dev.semel.testing.http.Handler;
 import dev.semel.testing.http.HandlerServer;
+import dev.semel.testing.http.ReceivedRequest;
 import dev.semel.testing.http.Reply;
 import dev.semel.testing.http.Sender;
 import java.io.IOException;
@@ -45,7 +45,7 @@ abstract class GatewayFixture {
                 }
             })
             .build());
-    final List<Arrival> arrivals = new CopyOnWriteArrayList<>();
+    final List<ReceivedRequest> arrivals = new CopyOnWriteArrayList<>();
     final CountDownLatch release = new CountDownLatch(1);
     final Handler counting = request -> Reply.of(201, "run " + arrivals.size());
     final Handler held = request -> {

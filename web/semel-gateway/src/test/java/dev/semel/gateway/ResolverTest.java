@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.State;
 import dev.semel.testing.Ports;
-import dev.semel.testing.http.Arrival;
 import dev.semel.testing.http.Handler;
 import dev.semel.testing.http.HandlerServer;
+import dev.semel.testing.http.ReceivedRequest;
 import dev.semel.testing.http.Reply;
 import dev.semel.testing.http.Sender;
 import java.io.IOException;
@@ -21,7 +21,7 @@ class ResolverTest extends GatewayFixture {
     private static final Reply HAPPENED = Reply.of(200, """
             {"outcome": "happened", "status": 201, "headers": {"Location": "/payments/7"}, "body": "found"}""");
 
-    private final List<Arrival> inquiries = new CopyOnWriteArrayList<>();
+    private final List<ReceivedRequest> inquiries = new CopyOnWriteArrayList<>();
     private final Handler doubtfulAtFirst =
             request -> arrivals.size() == 1 ? Reply.of(502, "") : counting.handle(request);
 

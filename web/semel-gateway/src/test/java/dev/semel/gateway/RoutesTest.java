@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.semel.State;
 import dev.semel.gateway.internal.config.RequestPaths;
-import dev.semel.testing.http.Arrival;
+import dev.semel.testing.http.ReceivedRequest;
 import dev.semel.testing.http.Reply;
 import dev.semel.testing.http.Sender;
 import java.io.IOException;
@@ -133,7 +133,7 @@ class RoutesTest extends GatewayFixture {
 
         assertThat(List.of(post().body(body), post().chunked(body)))
                 .allSatisfy(request -> assertThat(request.send().summary()).isEqualTo("201"));
-        assertThat(arrivals).map(Arrival::body).containsExactly(body, body);
+        assertThat(arrivals).map(ReceivedRequest::body).containsExactly(body, body);
         assertThat(records(State.COMPLETED)).isEmpty();
         until(() -> gateway.stats().bufferedBytes() == 0);
     }
@@ -185,7 +185,7 @@ class RoutesTest extends GatewayFixture {
         for (String path : List.of("/own", "/own", "/other", "/other")) {
             request("POST", path).key(path).send();
         }
-        assertThat(arrivals).map(Arrival::target).containsExactly("/own", "/own", "/other");
+        assertThat(arrivals).map(ReceivedRequest::target).containsExactly("/own", "/own", "/other");
     }
 
     @Test

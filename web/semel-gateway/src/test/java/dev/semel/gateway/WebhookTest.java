@@ -3,8 +3,8 @@ package dev.semel.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.State;
-import dev.semel.testing.http.Arrival;
 import dev.semel.testing.http.Handler;
+import dev.semel.testing.http.ReceivedRequest;
 import dev.semel.testing.http.Reply;
 import dev.semel.testing.http.Sender;
 import java.io.IOException;
@@ -183,7 +183,7 @@ class WebhookTest extends GatewayFixture {
         assertThat(delivery("a", " ", 0).send().summary()).isEqualTo("400 key-invalid");
         assertThat(request("PUT", "/hooks/a").json("{}").send().summary()).isEqualTo("400 key-missing");
         request("GET", "/hooks/a").send();
-        assertThat(arrivals).map(Arrival::method).containsExactly("GET");
+        assertThat(arrivals).map(ReceivedRequest::method).containsExactly("GET");
     }
 
     @Test

@@ -2,10 +2,10 @@ package dev.semel.servlet;
 
 import dev.semel.Doubt;
 import dev.semel.http.HttpRules;
-import dev.semel.testing.http.Arrival;
 import dev.semel.testing.http.Deployment;
 import dev.semel.testing.http.Handler;
 import dev.semel.testing.http.HttpContract;
+import dev.semel.testing.http.ReceivedRequest;
 import dev.semel.testing.http.Reply;
 import dev.semel.testing.http.Setup;
 import jakarta.servlet.http.HttpServletRequest;
@@ -46,12 +46,12 @@ abstract class FilterContract extends HttpContract {
         }));
     }
 
-    private static Arrival arrival(HttpServletRequest request) throws IOException {
+    private static ReceivedRequest arrival(HttpServletRequest request) throws IOException {
         Map<String, List<String>> headers = new LinkedHashMap<>();
         Collections.list(request.getHeaderNames())
                 .forEach(name -> headers.put(name, Collections.list(request.getHeaders(name))));
         String query = request.getQueryString() == null ? "" : "?" + request.getQueryString();
-        return Arrival.of(
+        return ReceivedRequest.of(
                 request.getMethod(),
                 request.getRequestURI() + query,
                 headers,

@@ -24,7 +24,7 @@ abstract class CallerCases extends Cases {
         assertThat(request.with("X-Token", "bob").send().summary()).isEqualTo(REFUSED);
         assertThat(request.send().summary()).isEqualTo(REFUSED);
         assertThat(request.with("X-Token", "ann").send().summary()).isEqualTo("201 replayed");
-        assertThat(arrivals).hasSize(1);
+        assertThat(received).hasSize(1);
     }
 
     @Test
@@ -54,7 +54,7 @@ abstract class CallerCases extends Cases {
         for (String host : List.of("10.0.0.1:8080", "10.0.0.2", "[::1]:8081", "localhost:8082")) {
             assertThat(statusAt(host, "unnamed")).isEqualTo("201");
         }
-        assertThat(arrivals).hasSize(2);
+        assertThat(received).hasSize(2);
     }
 
     @Test

@@ -20,13 +20,13 @@ import org.junit.jupiter.api.AfterEach;
 
 /** What every group of the {@link HttpContract} needs: a deployment, and a count of what reached its handler. */
 abstract class Cases {
-    final List<Arrival> arrivals = new CopyOnWriteArrayList<>();
+    final List<ReceivedRequest> received = new CopyOnWriteArrayList<>();
 
     /** The held handler answers once this is open. */
     final CountDownLatch release = new CountDownLatch(1);
 
     /** Answers 201 with the number of runs so far, so that a second run shows in the body. */
-    final Handler counting = request -> Reply.of(201, "run " + arrivals.size());
+    final Handler counting = request -> Reply.of(201, "run " + received.size());
 
     final Handler held = request -> {
         release.await();
@@ -45,7 +45,7 @@ abstract class Cases {
     static void until(Callable<Boolean> condition) {
         Awaitility.await()
                 .pollInterval(Duration.ofMillis(10))
-                .atMost(Sender.PATIENCE)
+                .atMost(Sender.TIMEOUT)
                 .until(condition);
     }
 
@@ -66,7 +66,7 @@ abstract class Cases {
         Setup setup = new Setup(semel);
         changes.accept(setup);
         Deployment deployment = contract.deploy(setup, request -> {
-            arrivals.add(request);
+            received.add(request);
             return handler.handle(request);
         });
         opened.addAll(0, deployment.parts());
@@ -107,7 +107,7 @@ abstract class Cases {
         URI address = Objects.requireNonNull(url);
         Socket socket = new Socket(address.getHost(), address.getPort());
         opened.add(0, socket);
-        socket.setSoTimeout((int) Sender.PATIENCE.toMillis());
+        socket.setSoTimeout((int) Sender.TIMEOUT.toMillis());
         String head = String.join("\r\n", lines) + "\r\nHost: " + host + "\r\n\r\n";
         socket.getOutputStream().write(head.getBytes(StandardCharsets.ISO_8859_1));
         return socket;

@@ -22,7 +22,7 @@ abstract class FaultCases extends Cases {
     void aRequestWhoseClientHangsUpIsStillRecorded() throws Exception {
         deploy(held);
         Socket client = sendHead("POST /pay HTTP/1.1", "Idempotency-Key: k", "Content-Length: 0");
-        until(() -> arrivals.size() == 1);
+        until(() -> received.size() == 1);
         client.setSoLinger(true, 0);
         client.close();
         assertThat(post().key("k").send().summary()).isEqualTo("409 in-progress");
@@ -41,7 +41,7 @@ abstract class FaultCases extends Cases {
             client.getOutputStream().write("01234".getBytes(US_ASCII));
         }
         assertThat(post().key("k").body("0123456789").send().summary()).isEqualTo("201");
-        assertThat(arrivals).map(Arrival::text).containsExactly("0123456789");
+        assertThat(received).map(ReceivedRequest::text).containsExactly("0123456789");
     }
 
     @Test
@@ -59,7 +59,7 @@ abstract class FaultCases extends Cases {
         deploy(counting);
         Socket client = sendHead("POST /pay HTTP/1.1", "Idempotency-Key: k", "Content-Length: 5000000000");
         assertThat(statusLine(client)).isEqualTo("HTTP/1.1 413");
-        assertThat(arrivals).isEmpty();
+        assertThat(received).isEmpty();
     }
 
     @Test
@@ -71,7 +71,7 @@ abstract class FaultCases extends Cases {
             client.getOutputStream().write(chunk);
         }
         assertThat(statusLine(client)).isEqualTo("HTTP/1.1 413");
-        assertThat(arrivals).isEmpty();
+        assertThat(received).isEmpty();
     }
 
     /** Most clients read no answer until they have sent the whole body, and a closed connection would hide it. */
@@ -82,7 +82,7 @@ abstract class FaultCases extends Cases {
         client.setSendBufferSize(4096);
         assertThat(statusLine(client)).isEqualTo("HTTP/1.1 413");
         assertThatNoException().isThrownBy(() -> client.getOutputStream().write(new byte[10 * LIMIT]));
-        assertThat(arrivals).isEmpty();
+        assertThat(received).isEmpty();
     }
 
     @Test

@@ -25,13 +25,13 @@ abstract class FingerprintCases extends Cases {
                 request("POST", "/pay?to=a").with("Content-Type", "text/plain").body(amount));
 
         var first = request("POST", "/pay?to=a").key("k").json(amount).sendAsync();
-        until(() -> arrivals.size() == 1);
+        until(() -> received.size() == 1);
         assertThat(others).map(other -> other.key("k").send().summary()).containsOnly("422 key-reused");
 
         release.countDown();
         first.join();
         assertThat(others).map(other -> other.key("k").send().summary()).containsOnly("422 key-reused");
-        assertThat(arrivals).hasSize(1);
+        assertThat(received).hasSize(1);
     }
 
     @Test
@@ -44,7 +44,7 @@ abstract class FingerprintCases extends Cases {
                 .body("{ \"a\": null,\r\n  \"b\": [1, {\"x\": \"\\u00e9\", \"y\": 2}] }\n")
                 .send();
         assertThat(retry.summary()).isEqualTo("201 replayed");
-        assertThat(arrivals).map(Arrival::text).containsExactly(original);
+        assertThat(received).map(ReceivedRequest::text).containsExactly(original);
     }
 
     @Test
@@ -83,7 +83,7 @@ abstract class FingerprintCases extends Cases {
         byte[] body = randomBytes(200_000);
         post().key("k").chunked(body).send();
         assertThat(post().key("k").body(body).send().summary()).isEqualTo("201 replayed");
-        assertThat(arrivals.get(0).body()).isEqualTo(body);
+        assertThat(received.get(0).body()).isEqualTo(body);
     }
 
     @Test
@@ -95,7 +95,7 @@ abstract class FingerprintCases extends Cases {
         assertThat(List.of("a=2&b=x%20y&a=1", "a=1&b=x%2By&a=2", "a=1&b=x%20y", "a=1&b=x%20y%26a%3D2"))
                 .map(query -> request("POST", "/pay?" + query).key("k").send().summary())
                 .containsOnly("422 key-reused");
-        assertThat(arrivals).map(Arrival::target).containsExactly("/pay?a=1&b=x%20y&a=2");
+        assertThat(received).map(ReceivedRequest::target).containsExactly("/pay?a=1&b=x%20y&a=2");
     }
 
     @Test
@@ -131,7 +131,7 @@ abstract class FingerprintCases extends Cases {
                 .map(this::gzipped)
                 .containsExactly("201", "201 replayed", "201 replayed", "422 key-reused");
         assertThat(post().key("k").json("{\"a\":1,\"b\":2}").send().summary()).isEqualTo("201 replayed");
-        assertThat(arrivals.get(0).body()).isEqualTo(first);
+        assertThat(received.get(0).body()).isEqualTo(first);
     }
 
     @Test

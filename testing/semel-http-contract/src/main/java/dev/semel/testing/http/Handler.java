@@ -5,5 +5,5 @@ package dev.semel.testing.http;
 public interface Handler {
 
     /** Answers a request. An exception must reach the server as an unhandled one. */
-    Reply handle(Arrival request) throws Exception;
+    Reply handle(ReceivedRequest request) throws Exception;
 }

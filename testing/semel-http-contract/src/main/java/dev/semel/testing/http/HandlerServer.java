@@ -47,8 +47,8 @@ public final class HandlerServer implements AutoCloseable {
         Reply reply;
         try {
             byte[] sent = exchange.getRequestBody().readAllBytes();
-            reply = handler.handle(
-                    Arrival.of(method, exchange.getRequestURI().toString(), exchange.getRequestHeaders(), sent));
+            reply = handler.handle(ReceivedRequest.of(
+                    method, exchange.getRequestURI().toString(), exchange.getRequestHeaders(), sent));
         } catch (Exception e) {
             throw new IOException("The handler threw", e);
         }

@@ -20,7 +20,7 @@ abstract class KeyCases extends Cases {
             assertThat(request.send().summary()).isEqualTo("201");
             assertThat(request.send().summary()).isEqualTo("201 replayed");
         }
-        assertThat(arrivals).extracting(Arrival::method).containsExactly("POST", "PATCH", "PUT", "DELETE");
+        assertThat(received).extracting(ReceivedRequest::method).containsExactly("POST", "PATCH", "PUT", "DELETE");
     }
 
     @Test
@@ -31,7 +31,7 @@ abstract class KeyCases extends Cases {
                 assertThat(request(method, "/pay").key(key).send().summary()).isEqualTo("201");
             }
         }
-        assertThat(arrivals).hasSize(9);
+        assertThat(received).hasSize(9);
     }
 
     @Test
@@ -47,7 +47,7 @@ abstract class KeyCases extends Cases {
         assertThat(List.of("POST", "PATCH", "PUT", "DELETE"))
                 .map(method -> request(method, "/pay").send().summary())
                 .containsExactly("400 key-missing", "400 key-missing", "201", "201");
-        assertThat(arrivals).hasSize(2);
+        assertThat(received).hasSize(2);
     }
 
     @Test
@@ -57,7 +57,7 @@ abstract class KeyCases extends Cases {
         assertThat(post().key("abc").send().summary()).isEqualTo("201 replayed");
         assertThat(post().key("abc").key("\"abc\"").send().summary()).isEqualTo("201 replayed");
         assertThat(post().key("Abc").send().summary()).isEqualTo("201");
-        assertThat(arrivals.get(0).headers("Idempotency-Key")).containsExactly("\"abc\";v=1");
+        assertThat(received.get(0).headers("Idempotency-Key")).containsExactly("\"abc\";v=1");
     }
 
     @Test
@@ -67,7 +67,7 @@ abstract class KeyCases extends Cases {
             assertThat(post().key(key).send().summary()).as(key).isEqualTo("400 key-invalid");
         }
         assertThat(post().key("a").key("b").send().summary()).isEqualTo("400 key-invalid");
-        assertThat(arrivals).isEmpty();
+        assertThat(received).isEmpty();
     }
 
     @Test
@@ -110,13 +110,13 @@ abstract class KeyCases extends Cases {
         assertThat(statusOf(encoded).status()).isEqualTo(404);
 
         var first = post().key("\"a/b c+d\"").json("{}").sendAsync();
-        until(() -> arrivals.size() == 1);
+        until(() -> received.size() == 1);
         assertThat(statusOf(encoded).text()).isEqualToIgnoringWhitespace("{\"state\":\"running\"}");
 
         release.countDown();
         first.join();
         assertThat(statusOf(encoded).text()).isEqualToIgnoringWhitespace("{\"state\":\"completed\",\"status\":201}");
-        assertThat(arrivals).hasSize(1);
+        assertThat(received).hasSize(1);
     }
 
     @Test

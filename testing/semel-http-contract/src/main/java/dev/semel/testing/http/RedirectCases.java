@@ -27,7 +27,7 @@ abstract class RedirectCases extends Cases {
                             .summary())
                     .containsExactly(status, "201", "201 replayed", "201 replayed");
         }
-        assertThat(arrivals).hasSize(4);
+        assertThat(received).hasSize(4);
     }
 
     @Test
@@ -52,7 +52,7 @@ abstract class RedirectCases extends Cases {
         assertThat(way).map(path -> pay(path, "100")).containsExactly("308 replayed", "308 replayed", "201 replayed");
         assertThat(way).map(path -> pay(path, "999")).containsOnly("422 key-reused");
         assertThat(pay("/refund", "100")).isEqualTo("422 key-reused");
-        assertThat(arrivals).map(Arrival::target).isEqualTo(way);
+        assertThat(received).map(ReceivedRequest::target).isEqualTo(way);
     }
 
     @Test
@@ -64,7 +64,7 @@ abstract class RedirectCases extends Cases {
             request.send();
             assertThat(request.send().summary()).isEqualTo(answer.substring(0, 3) + " replayed");
         }
-        assertThat(arrivals).hasSize(5);
+        assertThat(received).hasSize(5);
     }
 
     @Test
@@ -80,12 +80,12 @@ abstract class RedirectCases extends Cases {
                     .as(location)
                     .containsExactly("307", "307 replayed");
         }
-        assertThat(arrivals).hasSize(4);
+        assertThat(received).hasSize(4);
     }
 
     @Test
     void aRedirectToHttpsFreesTheKey() throws Exception {
-        deploy(request -> arrivals.size() == 1
+        deploy(request -> received.size() == 1
                 ? Reply.of(307, "").with("Location", "https://shop.example/pay")
                 : Reply.of(201, "paid"));
         Sender request = post().key("k").with("X-Forwarded-Host", "shop.example");
@@ -100,7 +100,7 @@ abstract class RedirectCases extends Cases {
         assertThat(List.of("/pay", "/pay?paid=1", "/refund?paid=1", "/pay"))
                 .map(target -> pay(target, "100"))
                 .containsExactly("307", "422 key-reused", "422 key-reused", "307 replayed");
-        assertThat(arrivals).hasSize(1);
+        assertThat(received).hasSize(1);
     }
 
     @Test

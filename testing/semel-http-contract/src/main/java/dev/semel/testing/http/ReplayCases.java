@@ -32,7 +32,7 @@ abstract class ReplayCases extends Cases {
             assertThat(reply.headers("Link")).containsExactly("</b>; rel=next", "</a>; title=\"one, two\"");
             assertThat(reply.body()).isEqualTo(body);
         });
-        assertThat(arrivals).hasSize(1);
+        assertThat(received).hasSize(1);
     }
 
     @Test
@@ -100,14 +100,14 @@ abstract class ReplayCases extends Cases {
         Reply retry = post().key("k").send();
         assertThat(retry.summary()).isEqualTo("303 replayed");
         assertThat(retry.headers("Location")).containsExactly("/receipt");
-        assertThat(arrivals).hasSize(1);
+        assertThat(received).hasSize(1);
     }
 
     @Test
     void duplicatesOfARunningRequestHearInProgress() throws Exception {
         deploy(held);
         var first = post().key("k").sendAsync();
-        until(() -> arrivals.size() == 1);
+        until(() -> received.size() == 1);
 
         assertThat(duplicates()).map(CompletableFuture::join).allSatisfy(reply -> {
             assertThat(reply.summary()).isEqualTo("409 in-progress");
@@ -115,12 +115,12 @@ abstract class ReplayCases extends Cases {
         });
         release.countDown();
         assertThat(first.join().text()).isEqualTo("run 1");
-        assertThat(arrivals).hasSize(1);
+        assertThat(received).hasSize(1);
     }
 
     @Test
     void duplicatesThatWaitGetTheFirstResponse() throws Exception {
-        deploy(setup -> setup.duplicateWait = Sender.PATIENCE, held);
+        deploy(setup -> setup.duplicateWait = Sender.TIMEOUT, held);
         List<CompletableFuture<Reply>> all = duplicates();
         until(() -> store().claims.get() >= DUPLICATES);
         release.countDown();
@@ -128,7 +128,7 @@ abstract class ReplayCases extends Cases {
         List<Reply> replies = all.stream().map(CompletableFuture::join).toList();
         assertThat(replies).map(Reply::text).containsOnly("run 1");
         assertThat(replies).map(Reply::summary).containsOnlyOnce("201").containsOnly("201", "201 replayed");
-        assertThat(arrivals).hasSize(1);
+        assertThat(received).hasSize(1);
     }
 
     @Test
@@ -167,7 +167,7 @@ abstract class ReplayCases extends Cases {
         assertThat(retry.text()).contains("\"firstStatus\":201");
         assertThat(retry.headers("Location")).containsExactly("/reports/7");
         assertThat(statusOf("k").text()).contains("\"completed\"", "201");
-        assertThat(arrivals).hasSize(1);
+        assertThat(received).hasSize(1);
     }
 
     private List<CompletableFuture<Reply>> duplicates() {

@@ -9,13 +9,13 @@ import java.util.regex.Pattern;
 /** A response, as a {@link Handler} gives it or a {@link Sender} got it. Immutable. */
 public final class Reply {
     private static final Pattern CODE = Pattern.compile("\"code\"\\s*:\\s*\"([^\"]*)\"");
-    private static final int LONGEST_SHOWN = 300;
+    private static final int MAX_SHOWN_BYTES = 300;
 
     private final int status;
-    private final Fields headers;
+    private final HeaderFields headers;
     private final byte[] body;
 
-    Reply(int status, Fields headers, byte[] body) {
+    Reply(int status, HeaderFields headers, byte[] body) {
         this.status = status;
         this.headers = headers;
         this.body = body;
@@ -23,12 +23,12 @@ public final class Reply {
 
     /** A response with no headers and this body in UTF-8. */
     public static Reply of(int status, String body) {
-        return new Reply(status, Fields.NONE, body.getBytes(StandardCharsets.UTF_8));
+        return new Reply(status, HeaderFields.NONE, body.getBytes(StandardCharsets.UTF_8));
     }
 
     /** A response with no headers and a copy of this body. */
     public static Reply of(int status, byte[] body) {
-        return new Reply(status, Fields.NONE, body.clone());
+        return new Reply(status, HeaderFields.NONE, body.clone());
     }
 
     /** This response with one more header. */
@@ -76,6 +76,6 @@ public final class Reply {
 
     @Override
     public String toString() {
-        return summary() + " " + new String(body, 0, Math.min(body.length, LONGEST_SHOWN), StandardCharsets.UTF_8);
+        return summary() + " " + new String(body, 0, Math.min(body.length, MAX_SHOWN_BYTES), StandardCharsets.UTF_8);
     }
 }

@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 /** A request that a test can send as often as it likes. Immutable: each method returns a changed copy. */
 public final class Sender {
     /** Long enough for a machine under heavy load. */
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private static final HttpClient CLIENT = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -24,10 +24,10 @@ public final class Sender {
 
     private final String method;
     private final URI url;
-    private final Fields headers;
+    private final HeaderFields headers;
     private final BodyPublisher body;
 
-    private Sender(String method, URI url, Fields headers, BodyPublisher body) {
+    private Sender(String method, URI url, HeaderFields headers, BodyPublisher body) {
         this.method = method;
         this.url = url;
         this.headers = headers;
@@ -36,7 +36,7 @@ public final class Sender {
 
     /** A request with no headers and no body. */
     public static Sender of(String method, URI url) {
-        return new Sender(method, url, Fields.NONE, BodyPublishers.noBody());
+        return new Sender(method, url, HeaderFields.NONE, BodyPublishers.noBody());
     }
 
     /** Adds an {@code Idempotency-Key} header. */
@@ -81,7 +81,9 @@ public final class Sender {
         headers.list().forEach(field -> request.header(field.getKey(), field.getValue()));
         return CLIENT.sendAsync(request.build(), BodyHandlers.ofByteArray())
                 .thenApply(response -> new Reply(
-                        response.statusCode(), Fields.of(response.headers().map()), response.body()))
-                .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+                        response.statusCode(),
+                        HeaderFields.of(response.headers().map()),
+                        response.body()))
+                .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     }
 }

@@ -23,14 +23,14 @@ abstract class StatusCases extends Cases {
         for (String status : List.of("401", "403", "425", "429")) {
             assertThat(twice(status)).containsExactly(status, status);
         }
-        assertThat(arrivals).hasSize(8);
+        assertThat(received).hasSize(8);
     }
 
     @Test
     void unavailableWithRetryAfterFreesTheKey() throws Exception {
         deploy(request -> Reply.of(503, "").with("Retry-After", "5"));
         assertThat(twice("k")).containsExactly("503", "503");
-        assertThat(arrivals).hasSize(2);
+        assertThat(received).hasSize(2);
     }
 
     @Test
@@ -40,7 +40,7 @@ abstract class StatusCases extends Cases {
             assertThat(twice(status)).containsExactly(status, "502 outcome-unknown");
             assertThat(statusOf(status).text()).contains("\"in-doubt\"");
         }
-        assertThat(arrivals).hasSize(3);
+        assertThat(received).hasSize(3);
     }
 
     @Test
@@ -50,7 +50,7 @@ abstract class StatusCases extends Cases {
         for (String status : statuses) {
             assertThat(twice(status)).containsExactly(status, "502 outcome-unknown");
         }
-        assertThat(arrivals).hasSameSizeAs(statuses);
+        assertThat(received).hasSameSizeAs(statuses);
     }
 
     @Test
@@ -59,7 +59,7 @@ abstract class StatusCases extends Cases {
         for (String status : List.of("200", "400", "402", "404", "409", "422", "500")) {
             assertThat(twice(status)).containsExactly(status, status + " replayed");
         }
-        assertThat(arrivals).hasSize(7);
+        assertThat(received).hasSize(7);
     }
 
     @Test
@@ -70,13 +70,13 @@ abstract class StatusCases extends Cases {
         assertThat(post().key("k").send().status()).isGreaterThanOrEqualTo(500);
         assertThat(post().key("k").send().summary()).isEqualTo("502 outcome-unknown");
         assertThat(post().key("k").body("other").send().summary()).isEqualTo("422 key-reused");
-        assertThat(arrivals).hasSize(1);
+        assertThat(received).hasSize(1);
     }
 
     @Test
     void aRerunThatIsDeclinedOrMeetsAConflictReturnsToDoubt() throws Exception {
         List<Integer> statuses = List.of(504, 429, 409, 201);
-        deploy(setup -> setup.reruns = true, request -> Reply.of(statuses.get(arrivals.size() - 1), ""));
+        deploy(setup -> setup.reruns = true, request -> Reply.of(statuses.get(received.size() - 1), ""));
         for (int status : statuses.subList(0, 3)) {
             assertThat(post().key("k").send().status()).isEqualTo(status);
             assertThat(statusOf("k").text()).contains("\"in-doubt\"");
@@ -99,7 +99,7 @@ abstract class StatusCases extends Cases {
         for (String refusal : refusals) {
             assertThat(twice(refusal.substring(4), refusal)).containsExactly(refusal, refusal);
         }
-        assertThat(arrivals).hasSize(2 * refusals.size());
+        assertThat(received).hasSize(2 * refusals.size());
     }
 
     @Test
@@ -108,7 +108,7 @@ abstract class StatusCases extends Cases {
         assertThat(twice("doubt", "504 outcome-unknown")).containsExactly("504 outcome-unknown", "502 outcome-unknown");
         assertThat(twice("lost", "410 response-not-stored")).containsOnly("410 response-not-stored");
         assertThat(statusOf("lost").text()).contains("\"completed\"", "201");
-        assertThat(arrivals).hasSize(2);
+        assertThat(received).hasSize(2);
     }
 
     @Test
@@ -119,7 +119,7 @@ abstract class StatusCases extends Cases {
         assertThat(twice("down", "503 store-unavailable"))
                 .containsExactly("503 store-unavailable", "502 outcome-unknown");
         assertThat(twice("reused", "422 key-reused")).containsExactly("422 key-reused", "422 key-reused replayed");
-        assertThat(arrivals).hasSize(3);
+        assertThat(received).hasSize(3);
     }
 
     @Test
@@ -151,7 +151,7 @@ abstract class StatusCases extends Cases {
         return List.of(request.send().summary(), request.send().summary());
     }
 
-    private static Reply refusalOf(Arrival request, String moreMembers) throws NoSuchAlgorithmException {
+    private static Reply refusalOf(ReceivedRequest request, String moreMembers) throws NoSuchAlgorithmException {
         String name = nameOf(
                 String.join(",", request.headers("Idempotency-Key")),
                 String.join(",", request.headers("Semel-Downstream-Key")));

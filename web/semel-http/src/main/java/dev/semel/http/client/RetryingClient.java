@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RetryingClient {
     private final Transport transport;
-    private final Schedule schedule;
-    private final KeyField keyHeader;
+    private final RetrySchedule schedule;
+    private final KeyHeaderField keyHeader;
     private final @Nullable StatusQuery statusQuery;
 
     private RetryingClient(Builder builder) {
         this.transport = new Transport(builder.http, builder.maxReplyBytes);
-        this.schedule = new Schedule(
+        this.schedule = new RetrySchedule(
                 builder.deadline,
                 builder.tryTimeout,
                 builder.maxTries,
@@ -62,7 +62,7 @@ public final class RetryingClient {
         if (key.isPresent()) {
             return send(request, key.get());
         }
-        if (!Method.of(request).needsKey()) {
+        if (!MethodKind.of(request).needsKey()) {
             return sendWithoutKey(request);
         }
         String fresh = UUID.randomUUID().toString();
@@ -107,12 +107,12 @@ public final class RetryingClient {
         return delivery(keyHeader.add(request, key), key).resume();
     }
 
-    private Delivery delivery(HttpRequest request, @Nullable String key) {
+    private RetryingCall delivery(HttpRequest request, @Nullable String key) {
         if (request.bodyPublisher().filter(body -> body.contentLength() < 0).isPresent()) {
             throw new IllegalArgumentException("A body of unknown length may not give the same bytes on a retry. "
                     + "Use BodyPublishers.ofString, ofByteArray or ofFile.");
         }
-        return new Delivery(request, key, transport, schedule.begin(), statusQuery);
+        return new RetryingCall(request, key, transport, schedule.begin(), statusQuery);
     }
 
     /** Settings for a {@link RetryingClient}. Each setter throws {@link IllegalArgumentException} for a bad value. */
@@ -126,7 +126,7 @@ public final class RetryingClient {
         private Duration firstPause = Duration.ofMillis(200);
         private Duration maxPause = Duration.ofSeconds(5);
         private int maxReplyBytes = 16 * 1024 * 1024;
-        private KeyField keyHeader = new KeyField("Idempotency-Key");
+        private KeyHeaderField keyHeader = new KeyHeaderField("Idempotency-Key");
         private @Nullable StatusQuery statusQuery;
         private TimeSource timeSource = TimeSource.SYSTEM;
 
@@ -173,7 +173,7 @@ public final class RetryingClient {
 
         /** The header that carries the key. Default {@code Idempotency-Key}. */
         public Builder keyHeader(String name) {
-            this.keyHeader = new KeyField(name);
+            this.keyHeader = new KeyHeaderField(name);
             return this;
         }
 

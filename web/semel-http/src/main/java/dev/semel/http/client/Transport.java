@@ -58,7 +58,7 @@ final class Transport {
         AtomicReference<HttpResponse.@Nullable ResponseInfo> head = new AtomicReference<>();
         Future<HttpResponse<Optional<byte[]>>> response = http.sendAsync(withoutTimeout(request), received -> {
             head.set(received);
-            return new BoundedBody(maxReplyBytes);
+            return new BoundedBodySubscriber(maxReplyBytes);
         });
         byte[] body = null;
         Throwable error = null;

@@ -109,7 +109,7 @@ class KeysAndMethodsTest extends ClientFixture {
 
     @Test
     void anyKeyReadsBackFromItsHeader() {
-        KeyField header = new KeyField("Idempotency-Key");
+        KeyHeaderField header = new KeyHeaderField("Idempotency-Key");
         Random random = new Random(1);
         for (int round = 0; round < 2000; round++) {
             String key = random.ints(1 + random.nextInt(8), 0, 7)

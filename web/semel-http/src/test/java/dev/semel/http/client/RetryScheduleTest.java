@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ScheduleTest extends ClientFixture {
+class RetryScheduleTest extends ClientFixture {
     @Test
     void pausesDoubleUpToTheLongestAndTriesStopAtTheLimit() {
         server.plays(answer(429));

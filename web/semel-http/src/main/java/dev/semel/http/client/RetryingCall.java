@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
  * <p>A key that the caller supplied may have been sent by an earlier call, or before a crash. So the same holds for it
  * from the start, except that the status query is not asked about tries that this call does not know of.
  */
-final class Delivery {
+final class RetryingCall {
     private final HttpRequest request;
     private final @Nullable String key;
-    private final Method method;
+    private final MethodKind method;
     private final Transport transport;
-    private final Schedule.Run schedule;
+    private final RetrySchedule.Run schedule;
     private final @Nullable StatusQuery statusQuery;
 
     private boolean mayHaveHappened;
@@ -38,15 +38,15 @@ final class Delivery {
     /** A write's success whose body broke off: worth a retry for the body, but a success whatever follows. */
     private @Nullable Reply bodilessSuccess;
 
-    Delivery(
+    RetryingCall(
             HttpRequest request,
             @Nullable String key,
             Transport transport,
-            Schedule.Run schedule,
+            RetrySchedule.Run schedule,
             @Nullable StatusQuery statusQuery) {
         this.request = request;
         this.key = key;
-        this.method = Method.of(request);
+        this.method = MethodKind.of(request);
         this.transport = transport;
         this.schedule = schedule;
         this.statusQuery = statusQuery;
@@ -59,7 +59,7 @@ final class Delivery {
     }
 
     Result startWithCallersKey() {
-        keyMayBeUsed = method != Method.READ;
+        keyMayBeUsed = method != MethodKind.READ;
         return start();
     }
 
@@ -154,12 +154,12 @@ final class Delivery {
             }
             return exchange.untrustedServer() ? giveUp("the server's certificate is not trusted") : null;
         }
-        if (exchange.brokeOff() && Meaning.ofFinal(reply.status()) == Meaning.DONE) {
+        if (exchange.brokeOff() && ReplyKind.ofFinal(reply.status()) == ReplyKind.DONE) {
             noteItMayHaveHappened();
-            bodilessSuccess = method == Method.READ ? null : reply;
+            bodilessSuccess = method == MethodKind.READ ? null : reply;
             return null;
         }
-        return weigh(Meaning.firstAnswerBehind(reply).orElse(reply));
+        return weigh(ReplyKind.firstAnswerBehind(reply).orElse(reply));
     }
 
     private @Nullable Result weigh(Reply reply) {
@@ -168,7 +168,7 @@ final class Delivery {
         }
         note(reply);
         retryAfter = RetryAfter.in(reply.headers(), Instant.now());
-        return switch (Meaning.ofFresh(reply, key != null && method != Method.READ)) {
+        return switch (ReplyKind.ofFresh(reply, key != null && method != MethodKind.READ)) {
             case DONE -> succeed(reply);
             case REJECTED -> confirm();
             case TURNED_AWAY -> giveUp("another try would fare no better");
@@ -196,18 +196,18 @@ final class Delivery {
     /** Ends on the answer that is recorded for the request, which holds for all its tries. */
     private Result settle(Reply reply) {
         note(reply);
-        Meaning meaning = Meaning.ofFinal(reply.status());
-        if (meaning == Meaning.DONE) {
+        ReplyKind meaning = ReplyKind.ofFinal(reply.status());
+        if (meaning == ReplyKind.DONE) {
             return succeed(reply);
         }
-        if (meaning == Meaning.REJECTED && bodilessSuccess == null) {
+        if (meaning == ReplyKind.REJECTED && bodilessSuccess == null) {
             return new Result.Failure(key, tries, lastEvent, reply, null);
         }
         return obscure();
     }
 
     private Result succeed(Reply reply) {
-        return method == Method.READ && !reply.isComplete()
+        return method == MethodKind.READ && !reply.isComplete()
                 ? giveUp("the body is over maxReplyBytes")
                 : new Result.Success(key, tries, reply);
     }
@@ -239,12 +239,12 @@ final class Delivery {
     }
 
     private void note(Reply reply) {
-        String code = Meaning.problemCode(reply);
+        String code = ReplyKind.problemCode(reply);
         lastReply = reply;
         lastEvent = "the answer was " + reply + (code.isEmpty() ? "" : " (" + code + ")");
     }
 
     private void noteItMayHaveHappened() {
-        mayHaveHappened = method != Method.READ;
+        mayHaveHappened = method != MethodKind.READ;
     }
 }

@@ -10,13 +10,13 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 
 /** Collects a body. Past the limit it stops reading, and yields nothing. */
-final class BoundedBody implements HttpResponse.BodySubscriber<Optional<byte[]>> {
+final class BoundedBodySubscriber implements HttpResponse.BodySubscriber<Optional<byte[]>> {
     private final int limit;
     private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     private final CompletableFuture<Optional<byte[]>> body = new CompletableFuture<>();
     private Runnable stopReading = () -> {};
 
-    BoundedBody(int limit) {
+    BoundedBodySubscriber(int limit) {
         this.limit = limit;
     }
 

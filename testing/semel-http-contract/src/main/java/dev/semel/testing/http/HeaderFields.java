@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.Map;
 
 /** Header fields in their order, with repeated ones apart. Immutable. */
-record Fields(List<Map.Entry<String, String>> list) {
-    static final Fields NONE = new Fields(List.of());
+record HeaderFields(List<Map.Entry<String, String>> list) {
+    static final HeaderFields NONE = new HeaderFields(List.of());
 
-    static Fields of(Map<String, List<String>> byName) {
+    static HeaderFields of(Map<String, List<String>> byName) {
         List<Map.Entry<String, String>> list = new ArrayList<>();
         byName.forEach((name, values) -> values.forEach(value -> list.add(Map.entry(name, value))));
-        return new Fields(List.copyOf(list));
+        return new HeaderFields(List.copyOf(list));
     }
 
     List<String> values(String name) {
@@ -21,9 +21,9 @@ record Fields(List<Map.Entry<String, String>> list) {
                 .toList();
     }
 
-    Fields with(String name, String value) {
+    HeaderFields with(String name, String value) {
         List<Map.Entry<String, String>> more = new ArrayList<>(list);
         more.add(Map.entry(name, value));
-        return new Fields(List.copyOf(more));
+        return new HeaderFields(List.copyOf(more));
     }
 }

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** When a call may try, for how long, and when it must stop. */
-record Schedule(
+record RetrySchedule(
         Duration deadline, Duration tryTimeout, int maxTries, Duration firstPause, Duration maxPause, TimeSource time) {
     Run begin() {
         return new Run();

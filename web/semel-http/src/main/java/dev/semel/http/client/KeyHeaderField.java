@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Optional;
 
 /** Puts a key in a request's header, and finds one that is already there. */
-final class KeyField {
+final class KeyHeaderField {
     private final String name;
 
-    KeyField(String name) {
+    KeyHeaderField(String name) {
         // The JDK refuses malformed and reserved names; better now than at the first request.
         HttpRequest.newBuilder().header(name, "key");
         this.name = name;
@@ -20,7 +20,7 @@ final class KeyField {
         if (values.size() > 1) {
             throw new IllegalArgumentException("The request has " + values.size() + " " + name + " headers; send one.");
         }
-        return values.stream().findFirst().map(KeyField::keyIn);
+        return values.stream().findFirst().map(KeyHeaderField::keyIn);
     }
 
     HttpRequest add(HttpRequest request, String key) {

@@ -3,7 +3,7 @@ package dev.semel.http.client;
 import java.net.http.HttpRequest;
 
 /** What a request's method promises about repeating it (RFC 9110, section 9.2). */
-enum Method {
+enum MethodKind {
     /** Has no effect, so its outcome is never unknown. */
     READ,
     /** Has the same effect however often it is sent. */
@@ -11,7 +11,7 @@ enum Method {
     /** Takes effect each time, unless it has a key. */
     WRITE;
 
-    static Method of(HttpRequest request) {
+    static MethodKind of(HttpRequest request) {
         return switch (request.method()) {
             case "GET", "HEAD", "OPTIONS", "TRACE" -> READ;
             case "PUT", "DELETE" -> IDEMPOTENT_WRITE;

@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.Map;
 
 /** A request as it reached a {@link Handler}. Immutable. */
-public final class Arrival {
+public final class ReceivedRequest {
     private final String method;
     private final String target;
-    private final Fields headers;
+    private final HeaderFields headers;
     private final byte[] body;
 
-    private Arrival(String method, String target, Fields headers, byte[] body) {
+    private ReceivedRequest(String method, String target, HeaderFields headers, byte[] body) {
         this.method = method;
         this.target = target;
         this.headers = headers;
@@ -19,8 +19,8 @@ public final class Arrival {
     }
 
     /** A request whose target is its path and query, still percent-encoded. */
-    public static Arrival of(String method, String target, Map<String, List<String>> headers, byte[] body) {
-        return new Arrival(method, target, Fields.of(headers), body.clone());
+    public static ReceivedRequest of(String method, String target, Map<String, List<String>> headers, byte[] body) {
+        return new ReceivedRequest(method, target, HeaderFields.of(headers), body.clone());
     }
 
     /** The method. */

@@ -6,8 +6,8 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 
-/** What an answer says about the one try that it answers. {@link Delivery} weighs that against the earlier tries. */
-enum Meaning {
+/** What an answer says about the one try that it answers. {@link RetryingCall} weighs that against the earlier tries. */
+enum ReplyKind {
     /** The request was carried out. */
     DONE,
     /** This try took no effect, and the server may have recorded that as the key's outcome. */
@@ -22,11 +22,11 @@ enum Meaning {
     OBSCURE;
 
     /** The meaning of an answer that the server made for this try. */
-    static Meaning ofFresh(Reply reply, boolean keyed) {
-        return refusalIn(reply).map(Meaning::ofRefusal).orElseGet(() -> ofStatus(reply, keyed));
+    static ReplyKind ofFresh(Reply reply, boolean keyed) {
+        return refusalIn(reply).map(ReplyKind::ofRefusal).orElseGet(() -> ofStatus(reply, keyed));
     }
 
-    private static Meaning ofRefusal(Problem refusal) {
+    private static ReplyKind ofRefusal(Problem refusal) {
         return switch (refusal) {
             case KEY_MISSING, KEY_INVALID, KEY_NOT_FOUND, KEY_REUSED, REQUEST_INVALID, REQUEST_TOO_LARGE -> TURNED_AWAY;
             case REQUEST_TIMEOUT, UPSTREAM_UNREACHABLE, STORE_UNAVAILABLE, OVERLOADED -> NOT_NOW;
@@ -35,7 +35,7 @@ enum Meaning {
         };
     }
 
-    private static Meaning ofStatus(Reply reply, boolean keyed) {
+    private static ReplyKind ofStatus(Reply reply, boolean keyed) {
         int status = reply.status();
         return switch (status) {
             case 401, 403, 407 -> TURNED_AWAY;
@@ -50,7 +50,7 @@ enum Meaning {
     }
 
     /** The meaning of a status that is the last word on a request, as a replayed one is. */
-    static Meaning ofFinal(int status) {
+    static ReplyKind ofFinal(int status) {
         if (StatusRules.isAmbiguous(status)) {
             return OBSCURE;
         }
