@@ -12,4 +12,6 @@ module dev.semel.gateway {
     requires org.slf4j;
 
     exports dev.semel.gateway;
+    exports dev.semel.gateway.internal.config to
+            dev.semel.cli;
 }

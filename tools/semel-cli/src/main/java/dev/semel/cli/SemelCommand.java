@@ -15,10 +15,10 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine;
 
 /** The tree of commands. Every command in it gets help, {@code SEMEL_*} variables and one-line errors. */
 @Command(
@@ -47,7 +47,7 @@ final class SemelCommand {
     static CommandLine tree(Terminal terminal) {
         CommandLine semel = new CommandLine(new SemelCommand())
                 .addSubcommand(new DemoCommand(terminal))
-                .addSubcommand(new ProxyCommand(terminal))
+                .addSubcommand(ProxyCommand.commandLine(terminal))
                 .addSubcommand(KeysCommand.tree(terminal))
                 .addSubcommand(new CheckCommand(terminal))
                 .addSubcommand(IdCommand.tree(terminal))

@@ -70,7 +70,7 @@ class UsageTest {
             --settle 2d                            | --settle:
             --namespace=                           | --namespace:
             --key-header a:b                       | --key-header:
-            --caller-header idempotency-key        | --key-header and --caller-header:
+            --caller-header idempotency-key        | --caller-header: The key header and the caller header must differ
             --on-doubt guess                       | --on-doubt: Give one of hold, ask, rerun
             --on-doubt ask                         | --on-doubt ask needs --resolver
             --on-doubt hold --resolver http://127.0.0.1 | --on-doubt hold never asks the --resolver

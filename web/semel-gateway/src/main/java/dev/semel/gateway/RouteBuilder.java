@@ -1,12 +1,18 @@
 package dev.semel.gateway;
 
 import static dev.semel.gateway.internal.config.SettingChecks.require;
+import static dev.semel.gateway.internal.config.SettingTable.KEY_SPACE;
+import static dev.semel.gateway.internal.config.SettingTable.ON_DOUBT;
+import static dev.semel.gateway.internal.config.SettingTable.RESOLVER;
+import static dev.semel.gateway.internal.config.SettingTable.UPSTREAM;
 
 import dev.semel.Doubt;
 import dev.semel.Operation;
 import dev.semel.gateway.internal.config.KeySpace;
 import dev.semel.gateway.internal.config.RouteConfig;
-import dev.semel.gateway.internal.config.RouteTimeouts;
+import dev.semel.gateway.internal.config.ServerUrl;
+import dev.semel.gateway.internal.config.SettingTable;
+import dev.semel.gateway.internal.config.SettingValues;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.admission.BodyKey;
 import dev.semel.http.internal.recording.StatusRules;
@@ -22,61 +28,56 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings of the requests to one path. It starts with the gateway's own, except that a route with another upstream
- * or its own keys holds its requests in doubt until it is given a policy or a resolver. See {@link Gateway.Builder#route}.
+ * The settings of the requests to one path. A route inherits the gateway's settings. But if it has another upstream or its
+ * own keys, it inherits no doubt policy and no resolver, and holds by default. See {@link Gateway.Builder#route}.
  */
 public final class RouteBuilder extends RouteSettings<RouteBuilder> {
-    private static final List<String> METHODS =
+    private static final List<String> KNOWN_METHODS =
             List.of("POST", "PUT", "PATCH", "DELETE", "GET", "HEAD", "OPTIONS", "TRACE");
 
     private final PathPattern path;
-    private final String gatewayKeyHeader;
-    private Set<String> methods = Set.of();
-    private boolean webhook;
-    private @Nullable BodyKey bodyKey;
-    private @Nullable String keySpace;
+    private final RouteSettings<?> gateway;
 
     RouteBuilder(PathPattern path, RouteSettings<?> gateway) {
-        super(gateway);
+        // chooseDoubtPolicy decides whether these two are inherited.
+        super(gateway.semel, gateway.values.with(ON_DOUBT, null).with(RESOLVER, null), gateway.rules);
         this.path = path;
-        this.gatewayKeyHeader = gateway.rules.keyHeader();
+        this.gateway = gateway;
     }
 
     /** Limits the route to these methods. By default it takes all. */
     public RouteBuilder methods(String... names) {
-        Set<String> upperCase =
+        Set<String> methods =
                 Arrays.stream(names).map(name -> name.toUpperCase(Locale.ROOT)).collect(Collectors.toUnmodifiableSet());
         require(
-                !upperCase.isEmpty() && METHODS.containsAll(upperCase),
-                "Name one or more of " + String.join(", ", METHODS));
-        methods = upperCase;
-        return this;
+                !methods.isEmpty() && KNOWN_METHODS.containsAll(methods),
+                "Name one or more of " + String.join(", ", KNOWN_METHODS));
+        return set(SettingTable.METHODS, methods);
     }
 
     /**
-     * Takes the key from a JSON body, in place of the key header. The route's bodies are then all buffered, within the
-     * request limit. A request that has the header and no key in its body is refused.
+     * Takes the key from a JSON body instead of the key header. All of the route's bodies are then buffered, within the
+     * request limit. A request that has the header but no key in its body is refused.
      *
-     * @param jsonPointer an RFC 6901 pointer to a string or a whole number, such as {@code /id}. A body in which it
-     *     leads into an array of several entries is refused.
+     * @param jsonPointer an RFC 6901 pointer to a string or a whole number, such as {@code /id}. A body is refused if
+     *     the pointer leads into an array of several entries.
      */
     public RouteBuilder keyPointer(String jsonPointer) {
-        bodyKey = new BodyKey(jsonPointer);
-        return this;
+        return set(SettingTable.KEY_POINTER, new BodyKey(jsonPointer));
     }
 
     /**
-     * Keeps this route's keys apart from those of every route without this name. A webhook, or a route whose key is
-     * not in the gateway's key header, has its keys apart anyway; with a name, they stay its own if its path changes.
+     * Names the route's key space, which separates its keys from those of every route without this name. A webhook, or
+     * a route whose key is not in the gateway's key header, has separate keys anyway. With a name, it keeps them when its
+     * path changes.
      */
     public RouteBuilder keySpace(String name) {
         require(name.matches("[\\w.-]{1,100}"), "A key space's name is 1 to 100 letters, digits, dots and dashes");
-        keySpace = name;
-        return this;
+        return set(KEY_SPACE, new KeySpace.Named(name));
     }
 
     /**
-     * Suits a sender that delivers an event again until it sees a 2xx. Call it first, and change what differs afterwards.
+     * Applies the settings for a sender that repeats an event until it gets a 2xx. Call it before changing any of them.
      *
      * <ul>
      *   <li>Only a 2xx is stored, for 7 days. A 3xx or a 4xx frees the key. A timeout's 408 or 499 puts it in doubt, as
@@ -85,15 +86,15 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
      *       who knows the event's ID can ask for it.
      *   <li>The key is required, and each path has its own keys.
      *   <li>Neither credentials nor the body are compared, since a redelivery may change both. A caller header
-     *       still applies, because it may be all that tells two senders apart.
+     *       still applies, because it may be the only difference between two senders.
      * </ul>
      *
-     * <p>The gateway checks no signature. The service must, and must refuse a forged delivery with a 4xx: a 2xx would
-     * be stored, and the real event with that ID would never reach it.
+     * <p>The gateway checks no signature. The service must check it, and must refuse a forged delivery with a 4xx. A 2xx
+     * would be stored, and the real event with that ID would never reach the service.
      */
     public RouteBuilder webhook() {
-        webhook = true;
-        return retention(Duration.ofDays(7))
+        return set(SettingTable.PRESET, SettingTable.Preset.WEBHOOK)
+                .retention(Duration.ofDays(7))
                 .rules(preset -> preset.requireKey(true)
                         .credentialHeaders()
                         .credentialCookies()
@@ -110,52 +111,56 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
         return this;
     }
 
-    @Override
-    boolean sharesKeys() {
-        return space().equals(KeySpace.SHARED);
-    }
-
-    RouteConfig plan(@Nullable Duration lease) {
+    RouteConfig build(@Nullable Duration lease) {
+        boolean webhook = values.find(SettingTable.PRESET) == SettingTable.Preset.WEBHOOK;
         if (webhook) {
-            // However the lists were changed, a failure that is in neither must not be stored: its event would be lost.
-            int[] unlisted = IntStream.rangeClosed(200, 999)
+            // A failure that is in neither list must not be stored, because its event would be lost.
+            int[] doubtful = IntStream.rangeClosed(200, 999)
                     .filter(status -> status < 300
                             ? rules.doubtfulStatuses().contains(status)
                             : !rules.declinedStatuses().contains(status))
                     .toArray();
-            rules(changed -> changed.doubtfulStatuses(unlisted));
+            rules(changed -> changed.doubtfulStatuses(doubtful));
         }
-        OnDoubt policy = policy();
-        // It holds even with a resolver: that needs a retry's credentials, so each retry brings the policy with it.
+        if (values.find(KEY_SPACE) == null) {
+            set(KEY_SPACE, webhook ? new KeySpace.OfEachPath() : defaultKeySpace());
+        }
+        chooseDoubtPolicy();
+        // With a resolver the operation still holds. A resolver needs the retry's credentials, so each retry adds it.
         Operation.Builder<StoredResponse> operation = StoredResponse.operation(semel, rules)
-                .retention(retention)
-                .waitFor(duplicateWait)
-                .settle(settle)
-                .workTime(upstreamTimeout)
-                .whenInDoubt(policy == OnDoubt.RERUN ? Doubt.rerun() : Doubt.hold());
-        return new RouteConfig(
-                path,
-                methods,
-                upstream,
-                Objects.requireNonNullElse(preserveHost, !upstream.secure()),
-                rules,
-                bodyKey,
-                space(),
-                webhook,
-                (lease == null ? operation : operation.lease(lease)).build(),
-                policy,
-                policy == OnDoubt.ASK ? resolverToAsk() : null,
-                new RouteTimeouts(retention, duplicateWait, upstreamTimeout, settle));
+                .retention(values.get(SettingTable.RETENTION))
+                .waitFor(values.get(SettingTable.WAIT))
+                .settle(values.get(SettingTable.SETTLE))
+                .workTime(values.get(SettingTable.UPSTREAM_TIMEOUT))
+                .whenInDoubt(values.get(ON_DOUBT) == OnDoubt.RERUN ? Doubt.rerun() : Doubt.hold());
+        return new RouteConfig(path, values, rules, (lease == null ? operation : operation.lease(lease)).build());
     }
 
-    private KeySpace space() {
-        if (keySpace != null) {
-            return new KeySpace.Named(keySpace);
-        }
-        if (webhook) {
-            return new KeySpace.OfEachPath();
-        }
-        boolean ownKeys = bodyKey != null || !rules.keyHeader().equalsIgnoreCase(gatewayKeyHeader);
+    private KeySpace defaultKeySpace() {
+        boolean ownKeys = values.find(SettingTable.KEY_POINTER) != null
+                || !rules.keyHeader().equalsIgnoreCase(gateway.rules.keyHeader());
         return ownKeys ? new KeySpace.Named(path.toString()) : KeySpace.SHARED;
+    }
+
+    /**
+     * A resolver knows only one service, and would answer "not happened" for all that another has done. That a request
+     * is safe to repeat is also true of only one service. So a route with its own upstream or keys inherits neither.
+     */
+    private void chooseDoubtPolicy() {
+        boolean inherits = values.get(UPSTREAM).equals(gateway.values.get(UPSTREAM))
+                && values.get(KEY_SPACE).equals(KeySpace.SHARED);
+        boolean hasOwn = values.find(ON_DOUBT) != null || values.find(RESOLVER) != null;
+        SettingValues given = inherits && !hasOwn ? gateway.values : values;
+        ServerUrl resolver = given.find(RESOLVER);
+        OnDoubt policy =
+                Objects.requireNonNullElse(given.find(ON_DOUBT), resolver == null ? OnDoubt.HOLD : OnDoubt.ASK);
+        if (policy == OnDoubt.ASK && resolver == null && inherits) {
+            resolver = gateway.values.find(RESOLVER);
+        }
+        require(
+                policy == OnDoubt.ASK || resolver == null,
+                "A resolver is used only when the doubt policy is ask. Change the policy, or drop the resolver.");
+        require(policy != OnDoubt.ASK || resolver != null, "To ask about a request in doubt, give a resolver URL");
+        values = values.with(ON_DOUBT, policy).with(RESOLVER, resolver);
     }
 }

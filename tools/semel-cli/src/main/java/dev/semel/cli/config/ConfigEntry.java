@@ -3,63 +3,38 @@ package dev.semel.cli.config;
 import dev.semel.cli.shell.Misuse;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** A name in the file, and its value. */
-public final class ConfigEntry {
+/** A name and its value, from the file or from a flag. */
+public record ConfigEntry(String name, FilePosition position, YamlNode value) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z_-]{0,29}");
 
-    private final String name;
-    private final FilePosition place;
-    private final YamlNode value;
-
-    ConfigEntry(String name, FilePosition place, YamlNode value) {
-        this.name = name;
-        this.place = place;
-        this.value = value;
+    /** Returns the entry for a flag, whose value is an array if the flag takes a list. */
+    public static ConfigEntry ofFlag(String name, Object value) {
+        return new ConfigEntry(name, FilePosition.NONE, nodeOf(value));
     }
 
-    /** The name as it was written. */
-    public String name() {
-        return name;
-    }
-
-    /** Runs the use, and blames this setting if a value is refused. */
-    public void use(Consumer<ConfigEntry> use) {
+    /** Returns the reader's result. If the reader refuses the value, the error names this entry and its line. */
+    public <T> T read(Function<ConfigEntry, T> reader) {
         try {
-            use.accept(this);
+            return reader.apply(this);
         } catch (Misuse | IllegalArgumentException e) {
-            throw refusal(label() + ": " + e.getMessage());
+            throw error(label() + ": " + e.getMessage());
         }
     }
 
-    /** An error at this setting's line. */
-    public Misuse refusal(String why) {
-        return place.refusal(why);
+    /** Returns an error at this entry's line. */
+    public Misuse error(String message) {
+        return position.error(message);
     }
 
-    /** The one value. Call it within {@link #use}, as the two below. */
+    /** Returns the single value. Call it within {@link #read}. */
     public String text() {
         return textOf(value);
     }
 
-    /** A list, or one value that stands for a list of one. */
-    public List<String> texts() {
-        return value instanceof YamlNode.Sequence list
-                ? list.items().stream().map(ConfigEntry::textOf).toList()
-                : List.of(text());
-    }
-
-    /** The same for words that cannot hold a comma, which may then separate them too. */
-    public String[] words() {
-        return texts().stream()
-                .flatMap(text -> Arrays.stream(text.split(",", -1)))
-                .map(String::strip)
-                .toArray(String[]::new);
-    }
-
-    /** A list of groups of settings, or one group, or none. */
+    /** Returns the value as a list of sections. It may also be one section, or empty. */
     public List<ConfigSection> sections() {
         if (value instanceof YamlNode.Sequence list) {
             return list.items().stream().map(ConfigSection::of).toList();
@@ -67,13 +42,26 @@ public final class ConfigEntry {
         return value instanceof YamlNode.Empty ? List.of() : List.of(ConfigSection.of(value));
     }
 
-    /** A slip can turn part of a password into a name, so only what has the shape of one is shown. */
-    String label() {
+    /** Returns the name for a message. A typing error can turn part of a password into a name, so an odd one is hidden. */
+    public String label() {
+        if (position.equals(FilePosition.NONE)) {
+            return "--" + name;
+        }
         return NAME.matcher(name).matches() ? name : "This name";
     }
 
-    int line() {
-        return place.line();
+    List<String> texts() {
+        return value instanceof YamlNode.Sequence list
+                ? list.items().stream().map(ConfigEntry::textOf).toList()
+                : List.of(text());
+    }
+
+    private static YamlNode nodeOf(Object value) {
+        return value instanceof String[] items
+                ? new YamlNode.Sequence(
+                        FilePosition.NONE,
+                        Arrays.stream(items).map(ConfigEntry::nodeOf).toList())
+                : new YamlNode.Scalar(FilePosition.NONE, value.toString());
     }
 
     private static String textOf(YamlNode node) {

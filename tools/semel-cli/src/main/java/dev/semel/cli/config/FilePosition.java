@@ -4,7 +4,10 @@ import dev.semel.cli.shell.Misuse;
 
 /** A line of a file, counted from 1. */
 record FilePosition(String file, int line) {
-    Misuse refusal(String why) {
-        return new Misuse(file + ", line " + line + ": " + why);
+    /** The position of what was given as a flag or a variable. */
+    static final FilePosition NONE = new FilePosition("", 0);
+
+    Misuse error(String message) {
+        return new Misuse(equals(NONE) ? message : file + ", line " + line + ": " + message);
     }
 }

@@ -58,7 +58,7 @@ final class Yaml {
                     .filter(c -> c == '\n')
                     .count();
             throw new FilePosition(file, (int) breaks + 1)
-                    .refusal("There is a control character here. Remove it, or save the file as UTF-8 text");
+                    .error("There is a control character here. Remove it, or save the file as UTF-8 text");
         } catch (YamlEngineException | IllegalArgumentException e) {
             throw new Misuse(file + " is not valid YAML. Check its escapes and its % directives");
         }
@@ -70,7 +70,7 @@ final class Yaml {
         int began = e.getContextMark().isPresent() ? lineOf(e.getContextMark()) : line;
         String written = text.lines().skip(began - 1).limit(line - began + 1).collect(Collectors.joining());
         return new FilePosition(file, line)
-                .refusal("This is not valid YAML" + (began == line ? "" : ", in what began on line " + began) + ". "
+                .error("This is not valid YAML" + (began == line ? "" : ", in what began on line " + began) + ". "
                         + adviceOn(written));
     }
 
@@ -101,7 +101,7 @@ final class Yaml {
             if (only instanceof YamlNode.Empty) {
                 only = document;
             } else if (!(document instanceof YamlNode.Empty)) {
-                throw document.place().refusal("A second document starts here. Remove the --- before it");
+                throw document.position().error("A second document starts here. Remove the --- before it");
             }
         }
         return only;
@@ -109,89 +109,92 @@ final class Yaml {
 
     private YamlNode node(int depth) {
         NodeEvent event = (NodeEvent) parser.next();
-        FilePosition place = new FilePosition(file, lineOf(event.getStartMark()));
+        FilePosition position = new FilePosition(file, lineOf(event.getStartMark()));
         if (depth > MAX_DEPTH) {
-            throw place.refusal("This is nested more than " + MAX_DEPTH + " levels deep");
+            throw position.error("This is nested more than " + MAX_DEPTH + " levels deep");
         }
         if (event instanceof AliasEvent alias) {
-            return aliased(alias, place);
+            return aliased(alias, position);
         }
         int before = values;
-        count(1, place);
+        count(1, position);
         YamlNode node = event instanceof ScalarEvent scalar
-                ? scalar(scalar, place)
-                : collection((CollectionStartEvent) event, place, depth);
+                ? scalar(scalar, position)
+                : collection((CollectionStartEvent) event, position, depth);
         event.getAnchor().ifPresent(anchor -> anchors.put(anchor.getValue(), new Anchored(node, values - before)));
         return node;
     }
 
     /** An anchor exists only once its value has ended, so nothing can hold itself. */
-    private YamlNode aliased(AliasEvent alias, FilePosition place) {
+    private YamlNode aliased(AliasEvent alias, FilePosition position) {
         Anchored anchored = anchors.get(alias.getAlias().getValue());
         if (anchored == null) {
-            throw place.refusal("No earlier anchor has this alias's name. Quote a value that starts with *");
+            throw position.error("No earlier anchor has this alias's name. Quote a value that starts with *");
         }
-        count(anchored.values(), place);
+        count(anchored.values(), position);
         return anchored.node();
     }
 
-    private void count(int more, FilePosition place) {
+    private void count(int more, FilePosition position) {
         values += more;
         if (values > MAX_VALUES) {
-            throw place.refusal("The file has more than " + MAX_VALUES + " values, counting all that aliases repeat");
+            throw position.error("The file has more than " + MAX_VALUES + " values, counting all that aliases repeat");
         }
     }
 
-    private static YamlNode scalar(ScalarEvent event, FilePosition place) {
-        refuseTag(event.getTag().filter(tag -> !tag.equals(STRING_TAG)), place);
+    private static YamlNode scalar(ScalarEvent event, FilePosition position) {
+        refuseTag(event.getTag().filter(tag -> !tag.equals(STRING_TAG)), position);
         String text = event.getValue();
         if (text.length() > MAX_TEXT_LENGTH) {
-            throw place.refusal("This value is longer than " + MAX_TEXT_LENGTH + " characters");
+            throw position.error("This value is longer than " + MAX_TEXT_LENGTH + " characters");
         }
         if (text.indexOf(YamlText.UNDECODABLE) >= 0) {
-            throw place.refusal("This is not UTF-8. Save the file as UTF-8");
+            throw position.error("This is not UTF-8. Save the file as UTF-8");
         }
         boolean isNull = event.isPlain() && event.getTag().isEmpty() && NULLS.contains(text);
-        return isNull ? new YamlNode.Empty(place) : new YamlNode.Scalar(place, text);
+        return isNull ? new YamlNode.Empty(position) : new YamlNode.Scalar(position, text);
     }
 
-    private YamlNode collection(CollectionStartEvent event, FilePosition place, int depth) {
-        refuseTag(event.getTag(), place);
-        YamlNode node = event instanceof MappingStartEvent ? mapping(place, depth) : sequence(place, depth);
+    private YamlNode collection(CollectionStartEvent event, FilePosition position, int depth) {
+        refuseTag(event.getTag(), position);
+        YamlNode node = event instanceof MappingStartEvent ? mapping(position, depth) : sequence(position, depth);
         parser.next();
         return node;
     }
 
-    private YamlNode sequence(FilePosition place, int depth) {
+    private YamlNode sequence(FilePosition position, int depth) {
         List<YamlNode> items = new ArrayList<>();
         while (!parser.checkEvent(Event.ID.SequenceEnd)) {
             items.add(node(depth + 1));
         }
-        return new YamlNode.Sequence(place, items);
+        return new YamlNode.Sequence(position, items);
     }
 
-    private YamlNode mapping(FilePosition place, int depth) {
+    private YamlNode mapping(FilePosition position, int depth) {
         Map<String, ConfigEntry> entries = new LinkedHashMap<>();
         while (!parser.checkEvent(Event.ID.MappingEnd)) {
             YamlNode key = node(depth + 1);
             if (!(key instanceof YamlNode.Scalar name)) {
-                throw key.place().refusal("A setting's name must be a word. Quote a value that starts with {");
+                throw key.position().error("A setting's name must be a word. Quote a value that starts with {");
             }
-            ConfigEntry earlier = entries.put(name.text(), new ConfigEntry(name.text(), name.place(), node(depth + 1)));
+            ConfigEntry earlier =
+                    entries.put(name.text(), new ConfigEntry(name.text(), name.position(), node(depth + 1)));
             if (earlier != null) {
-                throw name.place().refusal(earlier.label() + " is also set on line " + earlier.line() + ". Keep one");
+                throw name.position()
+                        .error(earlier.label() + " is also set on line "
+                                + earlier.position().line() + ". Keep one");
             }
         }
         ConfigEntry merge = entries.remove(MERGE);
         if (merge != null) {
             merge.sections().forEach(merged -> merged.all().forEach(one -> entries.putIfAbsent(one.name(), one)));
         }
-        return new YamlNode.Mapping(place, entries);
+        return new YamlNode.Mapping(position, entries);
     }
 
-    private static void refuseTag(Optional<String> tag, FilePosition place) {
+    private static void refuseTag(Optional<String> tag, FilePosition position) {
         if (tag.isPresent()) {
-            throw place.refusal("Tags have no meaning here. Quote a value that starts with !");
+            throw position.error("Tags have no meaning here. Quote a value that starts with !");
         }
     }
 

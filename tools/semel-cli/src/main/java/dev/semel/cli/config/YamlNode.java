@@ -5,13 +5,13 @@ import java.util.Map;
 
 /** A YAML value. Every scalar is text, and its setting says what that means: {@code no} can be a name. */
 sealed interface YamlNode {
-    FilePosition place();
+    FilePosition position();
 
-    record Empty(FilePosition place) implements YamlNode {}
+    record Empty(FilePosition position) implements YamlNode {}
 
-    record Scalar(FilePosition place, String text) implements YamlNode {}
+    record Scalar(FilePosition position, String text) implements YamlNode {}
 
-    record Sequence(FilePosition place, List<YamlNode> items) implements YamlNode {}
+    record Sequence(FilePosition position, List<YamlNode> items) implements YamlNode {}
 
-    record Mapping(FilePosition place, Map<String, ConfigEntry> entries) implements YamlNode {}
+    record Mapping(FilePosition position, Map<String, ConfigEntry> entries) implements YamlNode {}
 }

@@ -3,6 +3,7 @@ package dev.semel.cli.proxy;
 import dev.semel.Semel;
 import dev.semel.cli.config.VariableNames;
 import dev.semel.cli.shell.Failure;
+import dev.semel.cli.shell.LogFormat;
 import dev.semel.cli.shell.Misuse;
 import dev.semel.cli.shell.StopSignal;
 import dev.semel.cli.shell.Terminal;
@@ -11,22 +12,28 @@ import dev.semel.cli.store.OpenStore;
 import dev.semel.cli.store.StoreUrl;
 import dev.semel.gateway.Admin;
 import dev.semel.gateway.Gateway;
+import dev.semel.gateway.internal.config.ConfigDescription;
+import dev.semel.gateway.internal.config.Setting;
+import dev.semel.gateway.internal.config.Setting.Scope;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** {@code semel proxy}. */
+/** {@code semel proxy}. The gateway's own settings are not declared here, but in the {@link SettingTable}. */
 @Command(
         name = "proxy",
         description = {
-            "Stand in front of an HTTP service, so that retries take effect once.",
+            "Run a reverse proxy in front of an HTTP service, so that retries take effect once.",
             "A request with an Idempotency-Key reaches the service once, and its retries get the first response."
                     + " Everything else passes through. SIGTERM lets running requests finish."
         },
@@ -36,83 +43,107 @@ public final class ProxyCommand implements Runnable {
     private static final Logger LOG = Logger.getLogger(ProxyCommand.class.getName());
 
     private final Terminal terminal;
+    private final StoreFlags store = new StoreFlags();
+    private final AdminFlags adminFlags = new AdminFlags();
 
     @Spec
     @SuppressWarnings("NullAway.Init") // Picocli sets it.
     CommandSpec spec;
 
-    @Mixin
-    ProxyFlags flags = new ProxyFlags();
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            description = "A YAML file of routes and settings. Flags overrule it.")
+    @Nullable
+    Path file;
 
-    @Mixin
-    AdminFlags adminFlags = new AdminFlags();
+    @Option(names = "--check", description = "Check the settings, show what each route would do, and exit.")
+    boolean check;
 
-    /** The command, before its flags are read. */
-    public ProxyCommand(Terminal terminal) {
+    @Option(
+            names = "--log-format",
+            paramLabel = "FORMAT",
+            defaultValue = "text",
+            description = "Write logs as text or json. Default: ${DEFAULT-VALUE}")
+    LogFormat logFormat = LogFormat.TEXT;
+
+    private ProxyCommand(Terminal terminal) {
         this.terminal = terminal;
+    }
+
+    /** Returns the command, with a flag for each row of the {@link SettingTable} that has one. */
+    public static CommandLine commandLine(Terminal terminal) {
+        ProxyCommand proxy = new ProxyCommand(terminal);
+        CommandLine command = new CommandLine(proxy);
+        for (Setting<?> setting : SettingTable.rows(Scope.GATEWAY, Scope.INHERITED)) {
+            Setting.Flag flag = setting.flag();
+            if (flag != null) {
+                Object value = flag.type() == String.class ? setting.defaultValue() : null;
+                command.getCommandSpec()
+                        .addOption(OptionSpec.builder("--" + setting.name())
+                                .type(flag.type())
+                                .splitRegex(flag.type().isArray() ? "," : "")
+                                .paramLabel(flag.label())
+                                .description(flag.help()
+                                        + (value == null ? "" : " Default: " + ConfigDescription.text(value)))
+                                .build());
+            }
+        }
+        return command.addMixin("store", proxy.store).addMixin("admin", proxy.adminFlags);
     }
 
     @Override
     public void run() {
-        FileFlags fromFile = new FileFlags(spec.commandLine());
-        Path file = flags.config;
-        terminal.logAs(flags.logFormat);
-        ConfigFile.refuseVariables(fromFile, new VariableNames(terminal.environment(), spec.commandLine()));
+        FlagMerger flags = new FlagMerger(spec.commandLine());
+        terminal.logAs(logFormat);
+        ProxyConfig.refuseVariablesWithoutFlags(flags, new VariableNames(terminal.environment(), spec.commandLine()));
         try {
-            ConfigFile config = file == null ? ConfigFile.none() : ConfigFile.read(file, fromFile, terminal);
-            if (!fromFile.isGiven("store")) {
-                requireLoopback();
+            ProxyConfig config = ProxyConfig.read(file, flags, terminal);
+            terminal.logAs(logFormat);
+            if (!flags.isGiven("store")) {
+                config.requireLoopback();
             }
             run(config);
         } catch (Misuse e) {
-            throw fromFile.locate(e);
+            throw flags.locate(e);
         }
     }
 
-    /** The default file is lost with a container, and a second gateway has its own, so retries would run again. */
-    private void requireLoopback() {
-        if (!flags.listen.isLoopback()) {
-            throw new Misuse("--listen lets other machines reach this gateway, so it needs --store URL: a server that"
-                    + " every gateway shares, or for a single gateway sqlite:PATH on a disk that outlives it");
-        }
-    }
-
-    private void run(ConfigFile config) {
-        terminal.logAs(flags.logFormat);
-        List<String> routes = rehearse(config);
+    private void run(ProxyConfig config) {
+        List<String> description = dryRun(config);
         Admin.Builder admin = adminFlags.port();
-        if (flags.check) {
-            terminal.println(Text.escape("Records in %s, namespace %s".formatted(flags.store, flags.namespace)));
-            routes.forEach(line -> terminal.println(Text.escape(line)));
+        if (check) {
+            terminal.println(Text.escape("Records in %s, namespace %s".formatted(store.url, store.namespace)));
+            description.forEach(line -> terminal.println(Text.escape(line)));
             return;
         }
-        try (OpenStore open = flags.store.open(flags.storeTimeout);
-                Semel semel = flags.semel(open.store(), admin)) {
-            serve(config.applyTo(flags.gateway(semel)), semel, admin);
+        try (OpenStore open = store.url.open(store.timeout);
+                Semel semel = store.semel(open.store(), admin)) {
+            serve(config, semel, admin);
         }
         LOG.info("Stopped");
     }
 
-    /** Tries the settings on a store of no account, so that a wrong one neither waits for a server nor creates a file. */
-    private List<String> rehearse(ConfigFile config) {
-        try (Store store = MemoryStore.create();
-                Semel semel = flags.semel(store, null)) {
-            return config.applyTo(flags.gateway(semel)).describe();
+    /** Tries the settings on a store in memory, so that a wrong one neither waits for a server nor creates a file. */
+    private List<String> dryRun(ProxyConfig config) {
+        try (Store memory = MemoryStore.create();
+                Semel semel = store.semel(memory, null)) {
+            return config.gateway(semel).describe();
         }
     }
 
-    private void serve(Gateway.Builder builder, Semel semel, Admin.@Nullable Builder adminPort) {
-        // Before the port opens: from then on, there can be a request to finish.
+    private void serve(ProxyConfig config, Semel semel, Admin.@Nullable Builder adminPort) {
+        // Intercept the signal before the port opens, because from then on a request may be running.
         StopSignal stop = StopSignal.intercept();
         // The gateway is named twice so that it drains before the admin port closes, and also if that fails to open.
-        try (Gateway gateway = start(builder);
+        try (Gateway gateway = start(config.gateway(semel));
                 Admin admin = adminPort == null ? null : adminPort.start(semel, gateway);
                 gateway) {
-            if (flags.store.isInMemory()) {
+            if (store.url.isInMemory()) {
                 LOG.warning("The store is in memory: after a restart, retries of earlier requests will run again");
             }
             terminal.println(Text.escape("Listening on %s, in front of %s, with records in %s"
-                    .formatted(gateway.url(), flags.upstream, flags.store)));
+                    .formatted(gateway.url(), config.upstream().text(), store.url)));
             if (admin != null) {
                 terminal.println("The console is on " + admin.consoleUrl());
             }

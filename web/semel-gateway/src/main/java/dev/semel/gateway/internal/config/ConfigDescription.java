@@ -1,87 +1,70 @@
 package dev.semel.gateway.internal.config;
 
+import dev.semel.gateway.internal.config.Setting.Scope;
 import dev.semel.http.HttpRules;
 import dev.semel.http.internal.admission.BodyKey;
 import dev.semel.internal.DurationText;
+import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Says, for a person, what a gateway's settings come to once every route has inherited its own. */
+/** Writes the output of {@code --check}: the settings of the listener and of each route, as the table shows them. */
 public final class ConfigDescription {
     private ConfigDescription() {}
 
-    public static List<String> of(GatewayConfig settings, long budget) {
+    public static List<String> of(GatewayConfig gateway) {
         List<String> lines = new ArrayList<>();
-        lines.add("Listener %s://%s:%s".formatted(settings.scheme(), settings.host(), settings.port()));
-        lines.add(row("limits", "%s connections, %s bytes of buffers", settings.maxConnections(), budget));
-        lines.add(row(
-                "timeouts",
-                "client %s, keep-alive %s, drain %s",
-                DurationText.format(settings.clientTimeout()),
-                DurationText.format(settings.keepAlive()),
-                DurationText.format(settings.drainTimeout())));
-        List<RouteConfig> plans = settings.plans();
-        for (RouteConfig plan : plans.subList(0, plans.size() - 1)) {
-            String methods = plan.methods().isEmpty() ? "" : String.join(",", new TreeSet<>(plan.methods())) + " ";
-            lines.add("Route " + methods + plan.path() + (plan.webhook() ? " (webhook)" : ""));
-            lines.addAll(rows(plan));
+        lines.add("Listener " + gateway.scheme() + "://" + text(gateway.get(SettingTable.LISTEN)));
+        addSettings(lines, gateway.defaultRoute(), Scope.GATEWAY);
+        for (RouteConfig route : gateway.routes().subList(0, gateway.routes().size() - 1)) {
+            String methods = route.methods().isEmpty() ? "" : String.join(",", new TreeSet<>(route.methods())) + " ";
+            lines.add("Route " + methods + route.path() + (route.isWebhook() ? " (webhook)" : ""));
+            addSettings(lines, route, Scope.INHERITED, Scope.ROUTE);
         }
         lines.add("Every other request");
-        lines.addAll(rows(plans.get(plans.size() - 1)));
+        addSettings(lines, gateway.defaultRoute(), Scope.INHERITED, Scope.ROUTE);
         return List.copyOf(lines);
     }
 
-    private static List<String> rows(RouteConfig plan) {
-        HttpRules rules = plan.rules();
-        RouteTimeouts timing = plan.timing();
-        BodyKey bodyKey = plan.bodyKey();
-        return List.of(
-                row(
-                        "upstream",
-                        "%s, with %s Host, within %s",
-                        plan.upstream(),
-                        plan.preserveHost() ? "the client's" : "its own",
-                        DurationText.format(timing.upstreamTimeout())),
-                row(
-                        "key",
-                        "%s, %s; key space: %s",
-                        bodyKey == null ? "header " + rules.keyHeader() : bodyKey.pointer() + " in the body",
-                        rules.requiresKey() ? "required" : "optional",
-                        plan.keySpace()),
-                row(
-                        "caller",
-                        "%s",
-                        rules.callerHeader().map(name -> "header " + name).orElse(credentials(rules))),
-                row("compared", "%s", compared(rules)),
-                row(
-                        "request",
-                        "up to %s bytes; duplicates wait %s",
-                        rules.maxRequestBytes(),
-                        DurationText.format(timing.duplicateWait())),
-                row(
-                        "stored",
-                        "%s, for %s",
-                        rules.storesBody() ? "up to " + rules.maxResponseBytes() + " bytes" : "no body",
-                        DurationText.format(timing.retention())),
-                row(
-                        "declined",
-                        "%s%s",
-                        ranges(rules.declinedStatuses()),
-                        rules.declinesWithRetryAfter() ? "; 503 with Retry-After" : ""),
-                row("doubtful", "%s", ranges(rules.doubtfulStatuses())),
-                row(
-                        "in doubt",
-                        "%s%s; settles in %s",
-                        plan.onDoubt().name().toLowerCase(Locale.ROOT),
-                        plan.resolver() == null ? "" : " " + plan.resolver(),
-                        DurationText.format(timing.settle())));
+    /** Returns a setting's value as a user would write it. */
+    public static String text(Object value) {
+        if (value instanceof Duration duration) {
+            return DurationText.format(duration);
+        }
+        if (value instanceof InetSocketAddress address) {
+            return address.getHostString() + ":" + address.getPort();
+        }
+        return value instanceof Enum<?> choice ? choice.name().toLowerCase(Locale.ROOT) : value.toString();
     }
 
-    private static String credentials(HttpRules rules) {
+    private static void addSettings(List<String> lines, RouteConfig route, Scope... scopes) {
+        Map<String, String> texts = new LinkedHashMap<>();
+        for (Setting<?> setting : SettingTable.rows(scopes)) {
+            Setting.Display display = setting.display();
+            if (display != null) {
+                texts.merge(display.line(), display.text().apply(setting, route), String::concat);
+            }
+        }
+        texts.values().removeIf(String::isEmpty);
+        texts.forEach((name, text) -> lines.add("  %-9s %s".formatted(name, text)));
+    }
+
+    static String keySource(RouteConfig route) {
+        BodyKey bodyKey = route.find(SettingTable.KEY_POINTER);
+        return bodyKey == null ? "header " + route.rules().keyHeader() : bodyKey.pointer() + " in the body";
+    }
+
+    static String caller(HttpRules rules) {
+        if (rules.callerHeader().isPresent()) {
+            return "header " + rules.callerHeader().get();
+        }
         if (!rules.declaresCredential()) {
             boolean cookies = rules.fallbackCredentialHeaders().stream().anyMatch("Cookie"::equalsIgnoreCase);
             return "every header" + (cookies ? " and cookie" : "") + ", except those that change between tries";
@@ -93,7 +76,7 @@ public final class ConfigDescription {
         return "credential " + list(parts) + "; else " + list(fallback);
     }
 
-    private static String compared(HttpRules rules) {
+    static String compared(HttpRules rules) {
         List<String> parts = new ArrayList<>(List.of("method", "path"));
         if (rules.comparesQuery()) {
             parts.add("query");
@@ -105,7 +88,7 @@ public final class ConfigDescription {
         return list(parts);
     }
 
-    private static String ranges(Set<Integer> statuses) {
+    static String ranges(Set<Integer> statuses) {
         List<String> ranges = new ArrayList<>();
         for (int first : new TreeSet<>(statuses)) {
             if (!statuses.contains(first - 1)) {
@@ -121,10 +104,5 @@ public final class ConfigDescription {
 
     private static String list(Collection<String> items) {
         return items.isEmpty() ? "none" : String.join(", ", items);
-    }
-
-    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency.
-    private static String row(String name, String format, Object... values) {
-        return "  %-10s%s".formatted(name, format.formatted(values));
     }
 }

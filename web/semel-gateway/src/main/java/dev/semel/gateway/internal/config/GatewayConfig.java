@@ -1,44 +1,45 @@
 package dev.semel.gateway.internal.config;
 
-import dev.semel.gateway.Gateway;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@link Gateway.Builder} collected and checked, and the limits that follow from it.
+ * The checked settings of a gateway, and the limits that follow from them.
  *
- * @param plans the routes in their order, and last the one for every other request
+ * @param routes in the order of matching. The last is the default route, which matches every request.
  */
-public record GatewayConfig(
-        String host,
-        int port,
-        @Nullable KeyManagerFactory tls,
-        @Nullable TrustManagerFactory trust,
-        List<RouteConfig> plans,
-        Duration clientTimeout,
-        Duration keepAlive,
-        Duration drainTimeout,
-        int maxConnections) {
+public record GatewayConfig(SettingValues values, List<RouteConfig> routes) {
+    private static final Duration MIN_IDLE_TIMEOUT = Duration.ofMinutes(10);
 
-    private static final Duration QUIET_STREAM = Duration.ofMinutes(10);
+    /** Returns the value of a setting that always has one. */
+    public <T> T get(Setting<T> setting) {
+        return values.get(setting);
+    }
+
+    /** Returns the value, or null if the setting was not given and has no default. */
+    public <T> @Nullable T find(Setting<T> setting) {
+        return values.find(setting);
+    }
 
     public String scheme() {
-        return tls == null ? "http" : "https";
+        return find(SettingTable.TLS_CERTIFICATE) == null ? "http" : "https";
     }
 
-    /** How long a protected request on any route can take from its claim until its record is settled. */
-    public Duration longestCall() {
-        return Collections.max(
-                plans.stream().map(plan -> plan.timing().longestCall()).toList());
+    RouteConfig defaultRoute() {
+        return routes.get(routes.size() - 1);
     }
 
-    /** After this long without a byte either way a connection is cut, even one that cannot finish closing. */
-    public int silenceSeconds() {
-        return (int) Collections.max(List.of(QUIET_STREAM, longestCall(), clientTimeout, keepAlive))
-                .toSeconds();
+    /** Returns how long a protected request on the slowest route can take until its record is settled. */
+    public Duration maxCallTime() {
+        return Collections.max(routes.stream().map(RouteConfig::maxCallTime).toList());
+    }
+
+    /** Returns how long a connection may carry no bytes before it is cut, even one that cannot finish closing. */
+    public int idleTimeoutSeconds() {
+        List<Duration> timeouts = List.of(
+                MIN_IDLE_TIMEOUT, maxCallTime(), get(SettingTable.CLIENT_TIMEOUT), get(SettingTable.KEEP_ALIVE));
+        return (int) Collections.max(timeouts).toSeconds();
     }
 }

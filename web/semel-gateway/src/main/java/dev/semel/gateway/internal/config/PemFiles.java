@@ -27,7 +27,7 @@ public final class PemFiles {
 
     private PemFiles() {}
 
-    public static KeyStore trusted(Path file) {
+    public static KeyStore trustStore(Path file) {
         try {
             KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
             store.load(null, null);
@@ -41,7 +41,7 @@ public final class PemFiles {
     }
 
     /** A key that is not the certificate's would otherwise show only as clients' failed handshakes. */
-    public static KeyManagerFactory identity(Path certificateChain, Path privateKey) {
+    public static KeyManagerFactory keyManagers(Path certificateChain, Path privateKey) {
         PemKeyCertOptions pem = new PemKeyCertOptions()
                 .setCertValue(Buffer.buffer(read("certificate", certificateChain)))
                 .setKeyValue(Buffer.buffer(read("key", privateKey)));

@@ -2,6 +2,7 @@ package dev.semel.gateway.internal.keys;
 
 import dev.semel.gateway.internal.config.KeySpace;
 import dev.semel.gateway.internal.config.RouteConfig;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.http.internal.admission.BodyKey;
 import java.util.Locale;
 
@@ -14,7 +15,7 @@ import java.util.Locale;
 record KeyScope(String source, KeySpace space, String callerHeader) {
 
     static KeyScope of(RouteConfig plan) {
-        BodyKey bodyKey = plan.bodyKey();
+        BodyKey bodyKey = plan.find(SettingTable.KEY_POINTER);
         return new KeyScope(
                 bodyKey == null ? plan.rules().keyHeader().toLowerCase(Locale.ROOT) : bodyKey.pointer(),
                 plan.keySpace(),

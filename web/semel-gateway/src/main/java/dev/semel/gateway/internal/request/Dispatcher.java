@@ -1,6 +1,7 @@
 package dev.semel.gateway.internal.request;
 
 import dev.semel.gateway.internal.GatewayLog;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.transport.EventLoop;
 import dev.semel.http.internal.admission.Admission;
 import dev.semel.http.internal.admission.BodyKey;
@@ -39,7 +40,7 @@ public final class Dispatcher {
         }
         Route route = routes.find(request.method(), request.path());
         route.forwarding().check(request);
-        BodyKey bodyKey = route.plan().bodyKey();
+        BodyKey bodyKey = route.plan().find(SettingTable.KEY_POINTER);
         if (bodyKey != null && Admission.canProtect(request)) {
             return new ProtectedRequest(route, exchange, shared).serve(bodyKey);
         }

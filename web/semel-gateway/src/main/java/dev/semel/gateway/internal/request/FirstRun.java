@@ -3,6 +3,7 @@ package dev.semel.gateway.internal.request;
 import dev.semel.Attempt;
 import dev.semel.RefusedException;
 import dev.semel.gateway.internal.GatewayLog;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.transport.UpstreamCall;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.limit.MemoryBudget;
@@ -99,7 +100,7 @@ final class FirstRun {
                 ? Future.succeededFuture()
                 : Future.join(upload, response.incoming().body().discard()).mapEmpty();
         return route.loop()
-                .within(route.timing().upstreamTimeout(), rest, TimeoutException::new)
+                .within(route.plan().upstreamTimeout(), rest, TimeoutException::new)
                 .onComplete(over -> opened.release());
     }
 
@@ -111,14 +112,14 @@ final class FirstRun {
             throw ResponseRecorder.nothingHappened(attempt, "the lease ran out before the request was sent");
         }
         call = opened;
-        Duration timeout = route.timing().upstreamTimeout();
+        Duration timeout = route.plan().upstreamTimeout();
         int limit = route.plan().rules().maxResponseBytes();
         ResponseBuffer buffer = new ResponseBuffer(route.loop(), share, limit, timeout.dividedBy(2));
         Future<BufferedResponse> response = opened.response().compose(buffer::read);
         Runnable cancelTimeout = route.loop().after(timeout, () -> giveUpWaiting(attempt, timeout));
         upload = opened.send(body, exchange.length() >= 0 || exchange.isChunked());
         return route.loop()
-                .within(timeout.plus(route.timing().settle()), response, TimeoutException::new)
+                .within(timeout.plus(route.plan().get(SettingTable.SETTLE)), response, TimeoutException::new)
                 .onComplete(over -> cancelTimeout.run())
                 .recover(failure -> {
                     buffer.stop();

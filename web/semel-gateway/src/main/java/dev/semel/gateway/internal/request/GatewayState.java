@@ -2,6 +2,8 @@ package dev.semel.gateway.internal.request;
 
 import dev.semel.gateway.internal.ConnectionSlots;
 import dev.semel.gateway.internal.ThrottledWarnings;
+import dev.semel.gateway.internal.config.GatewayConfig;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.http.internal.limit.MemoryBudget;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -20,10 +22,10 @@ public record GatewayState(
         RefusalCounts refusals,
         ThrottledWarnings warnings) {
 
-    public GatewayState(MemoryBudget budget, int maxConnections) {
+    public GatewayState(GatewayConfig config) {
         this(
-                budget,
-                new ConnectionSlots(maxConnections),
+                MemoryBudget.forGateway(config.get(SettingTable.BUFFER_BUDGET)),
+                new ConnectionSlots(config.get(SettingTable.MAX_CONNECTIONS)),
                 new InFlightCounter(),
                 new InFlightCounter(),
                 new AtomicBoolean(),

@@ -4,6 +4,7 @@ import dev.semel.Call;
 import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.RefusedException;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.transport.BodyCopier;
 import dev.semel.gateway.internal.transport.EventLoop;
 import dev.semel.http.HttpRules;
@@ -102,7 +103,7 @@ final class ProtectedRequest {
             progressBytes = upload.size();
             progressNanos = System.nanoTime();
         }
-        return route.settings().clientTimeout().minusNanos(System.nanoTime() - progressNanos);
+        return route.plan().get(SettingTable.CLIENT_TIMEOUT).minusNanos(System.nanoTime() - progressNanos);
     }
 
     private Future<Void> append(byte[] piece) {
@@ -191,7 +192,7 @@ final class ProtectedRequest {
     }
 
     private Supplier<Future<Void>> replay(StoredResponse stored) {
-        if (route.plan().webhook()) {
+        if (route.plan().isWebhook()) {
             Response acknowledgement = WebhookAcknowledgement.of(stored);
             return () -> exchange.send(acknowledgement);
         }

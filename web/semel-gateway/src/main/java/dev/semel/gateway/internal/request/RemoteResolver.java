@@ -7,6 +7,7 @@ import dev.semel.gateway.internal.GatewayLog;
 import dev.semel.gateway.internal.ThrottledWarnings;
 import dev.semel.gateway.internal.config.RouteConfig;
 import dev.semel.gateway.internal.config.ServerUrl;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.transport.EventLoop;
 import dev.semel.gateway.internal.transport.UpstreamCall;
 import dev.semel.gateway.internal.transport.UpstreamPool;
@@ -51,7 +52,7 @@ final class RemoteResolver {
                                     retry, "stays in doubt", "key " + inquiry.key() + ": " + failure.getMessage());
                             return Resolution.unknown();
                         })),
-                plan.timing().settle());
+                plan.get(SettingTable.SETTLE));
     }
 
     private static Headers passedOn(Request retry, CallerIdentifier identity) {
@@ -87,7 +88,7 @@ final class RemoteResolver {
 
     /** Stops reading as soon as the answer is too large, and waits for room for half of its time. */
     private Future<BufferedResponse> fetch(UpstreamCall call, MemoryBudget.Share share) {
-        Duration timeout = plan.timing().resolverTimeout();
+        Duration timeout = plan.resolverTimeout();
         ResponseBuffer buffer = new ResponseBuffer(loop, share, ResolverAnswer.MAX_BYTES, timeout.dividedBy(2));
         Future<BufferedResponse> answer = call.response().compose(buffer::read);
         call.end();

@@ -2,6 +2,7 @@ package dev.semel.gateway.internal.request;
 
 import dev.semel.gateway.internal.config.RouteConfig;
 import dev.semel.gateway.internal.config.ServerUrl;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.http.HttpRules;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Problem;
@@ -32,9 +33,9 @@ final class RequestRewriter {
     private final List<String> reliedOn = new ArrayList<>();
 
     RequestRewriter(RouteConfig plan, String scheme) {
-        this.upstream = plan.upstream();
+        this.upstream = plan.get(SettingTable.UPSTREAM);
         this.basePath = upstream.basePath();
-        this.preserveHost = plan.preserveHost();
+        this.preserveHost = plan.preservesHost();
         this.scheme = scheme;
         HttpRules rules = plan.rules();
         reliedOn.add(rules.keyHeader());

@@ -4,8 +4,8 @@ import dev.semel.Call;
 import dev.semel.gateway.internal.ThrottledWarnings;
 import dev.semel.gateway.internal.config.GatewayConfig;
 import dev.semel.gateway.internal.config.RouteConfig;
-import dev.semel.gateway.internal.config.RouteTimeouts;
 import dev.semel.gateway.internal.config.ServerUrl;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.transport.EventLoop;
 import dev.semel.gateway.internal.transport.UpstreamPool;
 import dev.semel.http.internal.admission.Admission;
@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** Where one event loop sends the requests of one route, and by which rules. */
 record Route(
         EventLoop loop,
-        GatewayConfig settings,
         ThrottledWarnings warnings,
         RouteConfig plan,
         Admission admission,
@@ -39,11 +38,11 @@ record Route(
             ThrottledWarnings warnings,
             RouteConfig plan,
             Function<UpstreamPool.Pool, UpstreamPool> pools) {
-        ServerUrl resolver = plan.resolver();
-        Duration connectTimeout = plan.timing().connectTimeout();
+        ServerUrl resolver = plan.find(SettingTable.RESOLVER);
+        ServerUrl upstream = plan.get(SettingTable.UPSTREAM);
+        Duration connectTimeout = plan.connectTimeout();
         return new Route(
                 loop,
-                settings,
                 warnings,
                 plan,
                 new Admission(plan.rules()),
@@ -51,8 +50,8 @@ record Route(
                 new ResponseRecorder(plan.rules()),
                 new Redirects(plan.rules()),
                 new RequestRewriter(plan, settings.scheme()),
-                pools.apply(new UpstreamPool.Pool(plan.upstream(), connectTimeout, true)),
-                pools.apply(new UpstreamPool.Pool(plan.upstream(), connectTimeout, false)),
+                pools.apply(new UpstreamPool.Pool(upstream, connectTimeout, true)),
+                pools.apply(new UpstreamPool.Pool(upstream, connectTimeout, false)),
                 resolver == null
                         ? null
                         : new RemoteResolver(
@@ -61,10 +60,6 @@ record Route(
                                 resolver,
                                 plan,
                                 warnings));
-    }
-
-    RouteTimeouts timing() {
-        return plan.timing();
     }
 
     /** The call that this key names, for the sender of this request at this path. */

@@ -27,7 +27,7 @@ public final class Router {
         Map<UpstreamPool.Pool, UpstreamPool> pools = new HashMap<>();
         Function<UpstreamPool.Pool, UpstreamPool> pool =
                 wanted -> pools.computeIfAbsent(wanted, absent -> new UpstreamPool(loop, client, sockets, wanted));
-        all = settings.plans().stream()
+        all = settings.routes().stream()
                 .map(plan -> Route.of(loop, settings, warnings, plan, pool))
                 .toList();
         rest = all.get(all.size() - 1);

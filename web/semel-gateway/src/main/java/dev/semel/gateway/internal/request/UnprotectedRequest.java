@@ -1,6 +1,7 @@
 package dev.semel.gateway.internal.request;
 
 import dev.semel.gateway.internal.GatewayLog;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.transport.BodyCopier;
 import dev.semel.gateway.internal.transport.BodyReader;
 import dev.semel.gateway.internal.transport.UpstreamCall;
@@ -39,7 +40,7 @@ final class UnprotectedRequest {
     }
 
     Future<Void> serve() {
-        if (route.plan().webhook() && route.plan().rules().requiresKey() && Admission.canProtect(request)) {
+        if (route.plan().isWebhook() && route.plan().rules().requiresKey() && Admission.canProtect(request)) {
             throw Problem.KEY_MISSING.refusal("This delivery has no event ID where the gateway's route looks for one.");
         }
         return route.unprotected()
@@ -66,7 +67,7 @@ final class UnprotectedRequest {
         Future<Void> upload = upload(call).otherwiseEmpty();
         // The upstream may answer before the upload ends, but its time starts to run only then.
         upload.compose(sent ->
-                        route.loop().within(route.timing().upstreamTimeout(), call.response(), TimeoutException::new))
+                        route.loop().within(route.plan().upstreamTimeout(), call.response(), TimeoutException::new))
                 .onFailure(failure -> breakOff(call, failure));
         return call.response()
                 .transform(response -> response.succeeded() ? answer(response.result()) : unanswered(response.cause()))
@@ -87,13 +88,13 @@ final class UnprotectedRequest {
     }
 
     private Future<Optional<Buffer>> read(UpstreamCall call) {
-        Future<Optional<Buffer>> piece = exchange.read(route.settings().clientTimeout());
+        Future<Optional<Buffer>> piece = exchange.read(route.plan().get(SettingTable.CLIENT_TIMEOUT));
         return piece.onFailure(failure -> breakOff(call, failure));
     }
 
     /** A write that fails needs nothing done: the upstream has closed, and may have answered first. */
     private Future<Void> write(UpstreamCall call, Buffer piece) {
-        return route.loop().within(route.timing().upstreamTimeout(), call.write(piece), () -> {
+        return route.loop().within(route.plan().upstreamTimeout(), call.write(piece), () -> {
             TimeoutException stalled = new TimeoutException();
             breakOff(call, stalled);
             return stalled;
@@ -140,7 +141,7 @@ final class UnprotectedRequest {
                     .warn(
                             request,
                             "the upstream did not answer in time",
-                            "waited " + route.timing().upstreamTimeout().toMillis() + " ms");
+                            "waited " + route.plan().upstreamTimeout().toMillis() + " ms");
             return exchange.send(Problem.timedOut("The service did not answer in time." + advice));
         }
         route.warnings().warn(request, "the upstream did not answer", GatewayLog.kindOf(failure));

@@ -3,6 +3,7 @@ package dev.semel.gateway.internal.server;
 import dev.semel.gateway.internal.ConnectionSlots;
 import dev.semel.gateway.internal.ThrottledWarnings;
 import dev.semel.gateway.internal.config.GatewayConfig;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.request.GatewayState;
 import dev.semel.gateway.internal.transport.EventLoop;
 import dev.semel.gateway.internal.transport.SocketRegistry;
@@ -37,7 +38,9 @@ final class ClientConnections {
     private void opened(HttpConnection connection, Channel socket) {
         Optional<ConnectionSlots.Slot> slot = slots.take(() -> loop.soon(() -> close(connection)));
         if (slot.isEmpty()) {
-            warnings.warn("Closed a new connection", settings.maxConnections() + " are busy, which is the limit");
+            warnings.warn(
+                    "Closed a new connection",
+                    settings.get(SettingTable.MAX_CONNECTIONS) + " are busy, which is the limit");
             connection.close();
             return;
         }
@@ -49,7 +52,7 @@ final class ClientConnections {
         });
         // A request in progress hears of a failure by itself, and may still answer.
         connection.exceptionHandler(failure -> loop.soon(() -> close(connection)));
-        awaitRequest(connection, watch, settings.clientTimeout());
+        awaitRequest(connection, watch, settings.get(SettingTable.CLIENT_TIMEOUT));
     }
 
     /** False if the connection is already closing. */
@@ -67,7 +70,7 @@ final class ClientConnections {
         if (!reusable) {
             close(connection);
         } else if (watch != null && watch.slot.requestEnded()) {
-            awaitRequest(connection, watch, settings.keepAlive());
+            awaitRequest(connection, watch, settings.get(SettingTable.KEEP_ALIVE));
         }
     }
 

@@ -1,7 +1,8 @@
 package dev.semel.gateway.internal.server;
 
 import dev.semel.gateway.internal.config.GatewayConfig;
-import dev.semel.gateway.internal.config.RouteTimeouts;
+import dev.semel.gateway.internal.config.RouteConfig;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.request.ClientExchange;
 import dev.semel.gateway.internal.request.Dispatcher;
 import dev.semel.gateway.internal.request.GatewayState;
@@ -20,6 +21,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.core.net.TrustOptions;
+import java.net.InetSocketAddress;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
 
@@ -58,14 +60,15 @@ final class EventLoopServer {
                 .setPerMessageWebSocketCompressionSupported(false)
                 .setMaxInitialLineLength(MAX_LINE_BYTES)
                 .setMaxHeaderSize(MAX_REQUEST_HEADER_BYTES)
-                .setIdleTimeout(settings.silenceSeconds());
-        KeyManagerFactory tls = settings.tls();
+                .setIdleTimeout(settings.idleTimeoutSeconds());
+        KeyManagerFactory tls = settings.find(SettingTable.TLS_CERTIFICATE);
         if (tls != null) {
             options.setSsl(true).setUseAlpn(false).setKeyCertOptions(KeyCertOptions.wrap(tls));
         }
-        SocketAddress address = settings.port() == 0
-                ? SocketAddress.sharedRandomPort(1, settings.host())
-                : SocketAddress.inetSocketAddress(settings.port(), settings.host());
+        InetSocketAddress listen = settings.get(SettingTable.LISTEN);
+        SocketAddress address = listen.getPort() == 0
+                ? SocketAddress.sharedRandomPort(1, listen.getHostString())
+                : SocketAddress.inetSocketAddress(listen.getPort(), listen.getHostString());
         return context.owner()
                 .createHttpServer(options)
                 .connectionHandler(connections::opened)
@@ -76,10 +79,10 @@ final class EventLoopServer {
     private HttpClientAgent client() {
         HttpClientOptions options = new HttpClientOptions()
                 .setVerifyHost(true)
-                .setConnectTimeout((int) RouteTimeouts.LONGEST_CONNECT.toMillis())
+                .setConnectTimeout((int) RouteConfig.MAX_CONNECT_TIMEOUT.toMillis())
                 .setMaxHeaderSize(MAX_RESPONSE_HEADER_BYTES)
-                .setIdleTimeout(settings.silenceSeconds());
-        TrustManagerFactory trust = settings.trust();
+                .setIdleTimeout(settings.idleTimeoutSeconds());
+        TrustManagerFactory trust = settings.find(SettingTable.TRUST);
         return context.owner()
                 .createHttpClient(trust == null ? options : options.setTrustOptions(TrustOptions.wrap(trust)));
     }
@@ -90,8 +93,8 @@ final class EventLoopServer {
             connections.requestEnded(connection, false);
             return;
         }
-        ClientExchange exchange =
-                new ClientExchange(loop, request, settings.clientTimeout(), shared.draining()::get, shared.refusals());
+        ClientExchange exchange = new ClientExchange(
+                loop, request, settings.get(SettingTable.CLIENT_TIMEOUT), shared.draining()::get, shared.refusals());
         Future<Void> answered = dispatcher.serve(exchange);
         Future.any(answered.otherwiseEmpty(), exchange.endless())
                 .onComplete(over -> shared.requests().leave());

@@ -1,7 +1,9 @@
 package dev.semel.gateway.internal.server;
 
 import dev.semel.gateway.internal.GatewayLog;
+import dev.semel.gateway.internal.config.ConfigDescription;
 import dev.semel.gateway.internal.config.GatewayConfig;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.request.GatewayState;
 import dev.semel.gateway.internal.transport.SmallReadTransport;
 import dev.semel.gateway.internal.transport.SocketRegistry;
@@ -76,11 +78,12 @@ public final class GatewayServer {
     /** Stops listening, lets what is running end, and frees everything. */
     public void drain() {
         shared.draining().set(true);
-        Duration longest = settings.drainTimeout().plus(settings.longestCall()).plus(LAST_RESPONSES);
+        Duration drainTimeout = settings.get(SettingTable.DRAIN_TIMEOUT);
+        Duration longest = drainTimeout.plus(settings.maxCallTime()).plus(LAST_RESPONSES);
         listeners.forEach(listener -> listener.shutdown(longest));
-        shared.requests().awaitEmpty(settings.drainTimeout());
+        shared.requests().awaitEmpty(drainTimeout);
         shared.calls().shut();
-        int unsettled = shared.calls().awaitEmpty(settings.longestCall());
+        int unsettled = shared.calls().awaitEmpty(settings.maxCallTime());
         int unanswered = shared.requests().awaitEmpty(LAST_RESPONSES);
         if (unsettled + unanswered > 0) {
             GatewayLog.LOG.warn("Stopping with {} requests unanswered and {} records unsettled", unanswered, unsettled);
@@ -91,7 +94,7 @@ public final class GatewayServer {
     }
 
     private UncheckedIOException cannotListen(CompletionException failure) {
-        String message = "Cannot listen on " + settings.host() + ":" + settings.port() + ": "
+        String message = "Cannot listen on " + ConfigDescription.text(settings.get(SettingTable.LISTEN)) + ": "
                 + GatewayLog.reasonFor(failure) + ". Choose another address, or stop what is using this one.";
         return new UncheckedIOException(GatewayLog.escape(message), new IOException(failure.getCause()));
     }

@@ -17,7 +17,7 @@ public final class GatewayStats {
     public GatewayStats(GatewayConfig settings, GatewayState shared) {
         this.settings = settings;
         this.shared = shared;
-        this.places = new KeyLookup(settings.plans());
+        this.places = new KeyLookup(settings.routes());
     }
 
     public long bufferedBytes() {
@@ -33,7 +33,7 @@ public final class GatewayStats {
     }
 
     public Duration longestCall() {
-        return settings.longestCall();
+        return settings.maxCallTime();
     }
 
     public boolean isDraining() {
