@@ -28,14 +28,20 @@ public final class IdempotentProducer {
     private IdempotentProducer() {}
 
     /**
-     * Creates a producer with these settings. Its {@code send} throws {@link IllegalArgumentException} for a record whose ID
-     * headers are blank or disagree.
+     * Creates a producer with these settings. Its {@code send} throws {@link IllegalArgumentException} for a record
+     * whose ID headers are blank or disagree.
      *
      * @throws IllegalArgumentException if a setting would turn off Kafka's idempotence
      */
     public static <K extends @Nullable Object, V extends @Nullable Object> Producer<K, V> create(
             Map<String, ?> settings, Serializer<K> keys, Serializer<V> values) {
-        return new IdAddingProducer<>(ClientSettings.forProducer(settings), keys, values);
+        // A subclass, because the producer would swallow the exceptions of an interceptor.
+        return new KafkaProducer<K, V>(ClientSettings.forProducer(settings), keys, values) {
+            @Override
+            public Future<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback) {
+                return super.send(ensureId(record), callback);
+            }
+        };
     }
 
     /**
@@ -92,18 +98,5 @@ public final class IdempotentProducer {
 
     private static IllegalArgumentException blankId() {
         return new IllegalArgumentException("The message ID is blank. Give one, or leave it out and Semel makes one");
-    }
-
-    /** A subclass rather than an interceptor, whose exceptions the producer would swallow. */
-    private static final class IdAddingProducer<K extends @Nullable Object, V extends @Nullable Object>
-            extends KafkaProducer<K, V> {
-        IdAddingProducer(Map<String, Object> settings, Serializer<K> keys, Serializer<V> values) {
-            super(settings, keys, values);
-        }
-
-        @Override
-        public Future<RecordMetadata> send(ProducerRecord<K, V> record, @Nullable Callback callback) {
-            return super.send(ensureId(record), callback);
-        }
     }
 }

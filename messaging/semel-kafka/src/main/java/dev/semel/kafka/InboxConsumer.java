@@ -127,9 +127,8 @@ public final class InboxConsumer implements AutoCloseable {
         /** Sets the pause after a first failure. It doubles up to {@code longest}. The default is 200 ms to 30 s. */
         public Builder<K, V> backOff(Duration first, Duration longest) {
             if (first.isNegative() || first.compareTo(longest) > 0 || longest.compareTo(Duration.ofDays(1)) > 0) {
-                throw new IllegalArgumentException(
-                        "The pauses must be from zero to a day, and the first may not be longer than the longest. They are "
-                                + first + " and " + longest);
+                throw new IllegalArgumentException("The pauses must be from zero to a day, the shorter one first, not "
+                        + first + " and " + longest);
             }
             retries = new RetryPolicy(retries.maxTries(), first, longest);
             return this;
@@ -148,8 +147,7 @@ public final class InboxConsumer implements AutoCloseable {
          */
         public InboxConsumer start() {
             if (topics.isEmpty() || topics.stream().anyMatch(String::isBlank)) {
-                throw new IllegalStateException(
-                        "A topic is missing or blank. Name the topics to read with topics(...)");
+                throw new IllegalStateException("A topic is missing or blank. Name the topics to read");
             }
             if (deadLetterTopic != null && topics.contains(deadLetterTopic)) {
                 throw new IllegalStateException("The consumer reads its own dead-letter topic, " + deadLetterTopic

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -55,8 +56,9 @@ public final class KafkaPublisher implements Publisher {
 
     /**
      * Creates a publisher with these producer settings. It sets the serializers, {@code max.block.ms}, {@code retries},
-     * {@code delivery.timeout.ms}, {@code metadata.max.age.ms} and {@code max.in.flight.requests.per.connection} itself.
-     * By default {@code max.request.size} fits the outbox's largest message. The broker may be down at this point.
+     * {@code delivery.timeout.ms}, {@code metadata.max.age.ms} and {@code max.in.flight.requests.per.connection}
+     * itself. By default {@code max.request.size} fits the outbox's largest message. The broker may be down at this
+     * point.
      *
      * @throws IllegalArgumentException if a setting would lose, repeat or reorder records
      */
@@ -68,13 +70,11 @@ public final class KafkaPublisher implements Publisher {
     public List<CompletableFuture<@Nullable Void>> send(List<OutboxMessage> messages) {
         OrderedProducer connected = connect();
         unanswered.removeIf(TopicBatch::isAnswered);
-        Map<String, TopicBatch> batches = new HashMap<>();
-        List<CompletableFuture<@Nullable Void>> answers = messages.stream()
-                .map(message -> batches.computeIfAbsent(message.topic(), topic -> newBatch(topic, connected))
-                        .send(message))
+        Map<String, Function<OutboxMessage, CompletableFuture<@Nullable Void>>> senders = new HashMap<>();
+        return messages.stream()
+                .map(message -> senders.computeIfAbsent(message.topic(), topic -> senderFor(topic, connected))
+                        .apply(message))
                 .toList();
-        unanswered.addAll(batches.values());
-        return answers;
     }
 
     @Override
@@ -90,13 +90,15 @@ public final class KafkaPublisher implements Publisher {
     }
 
     /** Looks up the topic once for each batch, so that a missing topic does not cost a wait for each message. */
-    private TopicBatch newBatch(String topic, OrderedProducer connected) {
+    private Function<OutboxMessage, CompletableFuture<@Nullable Void>> senderFor(String topic, OrderedProducer kafka) {
         try {
-            TopicBatch batch = new TopicBatch(topic, connected, availability, null);
+            TopicBatch batch = new TopicBatch(topic, kafka, availability);
             missingSince.remove(topic);
-            return batch;
+            unanswered.add(batch);
+            return batch::send;
         } catch (KafkaException | IllegalStateException e) {
-            return new TopicBatch(topic, connected, availability, classifyTopicFailure(topic, e));
+            Exception failure = classifyTopicFailure(topic, e);
+            return message -> kafka.refuse(message, failure);
         }
     }
 

@@ -102,8 +102,7 @@ class ConsumerTest {
         InboxConsumer consumer = consumer(
                         service.inbox((connection, value) -> {
                             running.countDown();
-                            Eventually.patiently()
-                                    .until(() -> closing.get() && closer.getState() == Thread.State.WAITING);
+                            Eventually.await().until(() -> closing.get() && closer.getState() == Thread.State.WAITING);
                         }),
                         topic,
                         "group.protocol",

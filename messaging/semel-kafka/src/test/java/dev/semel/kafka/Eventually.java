@@ -5,11 +5,11 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ThrowingRunnable;
 
-/** Waits that a loaded machine cannot fail. */
+/** Waits with timeouts that are long enough for a loaded machine. */
 final class Eventually {
     private Eventually() {}
 
-    static ConditionFactory patiently() {
+    static ConditionFactory await() {
         return Awaitility.await()
                 .dontCatchUncaughtExceptions()
                 .pollInSameThread()
@@ -18,6 +18,6 @@ final class Eventually {
     }
 
     static void eventually(ThrowingRunnable assertion) {
-        patiently().untilAsserted(assertion);
+        await().untilAsserted(assertion);
     }
 }

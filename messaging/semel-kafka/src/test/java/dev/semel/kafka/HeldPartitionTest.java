@@ -31,7 +31,7 @@ class HeldPartitionTest {
 
     /** The stall that says this. It fails at once if the consumer goes on to the given effect instead. */
     private Stall awaitStall(InboxConsumer consumer, String cause, String tooFar) throws Exception {
-        Eventually.patiently()
+        Eventually.await()
                 .until(() -> consumer.stalls().toString().contains(cause)
                         || service.effects().contains(tooFar));
         assertThat(service.effects()).doesNotContain(tooFar);
@@ -132,7 +132,7 @@ class HeldPartitionTest {
         Duration old = Duration.ofDays(400);
         topic.send(List.of(aged(topic, "a", old), topic.event(0, "b"), aged(topic, "c", old)));
         try (InboxConsumer first = consumer(service.inbox(), topic).start()) {
-            Eventually.patiently().until(() -> !first.stalls().isEmpty() || topic.committed(service.group) == 3);
+            Eventually.await().until(() -> !first.stalls().isEmpty() || topic.committed(service.group) == 3);
             assertThat(service.effects()).containsExactly("a", "b", "c");
         }
         rewind(topic);

@@ -34,7 +34,7 @@ class LargeRecordTest {
 
             service.own(service.relay().start());
 
-            Eventually.patiently().until(service.outbox()::backlog, backlog -> backlog.messages() == backlog.blocked());
+            Eventually.await().until(service.outbox()::backlog, backlog -> backlog.messages() == backlog.blocked());
             assertThat(service.outbox().blocked(null, 1).items()).isEmpty();
             assertThat(topic.size()).isEqualTo(1);
         }
@@ -60,7 +60,7 @@ class LargeRecordTest {
                     .deadLetterTopic(dead.name())
                     .start());
 
-            Eventually.patiently()
+            Eventually.await()
                     .until(() -> topic.committed(service.group) == 1
                             || consumer.stalls().stream()
                                     .anyMatch(stall -> String.valueOf(

@@ -152,7 +152,7 @@ class RelayTest {
             KafkaPublisher publisher =
                     KafkaPublisher.create(Map.of("bootstrap.servers", "127.0.0.1:" + silent.getLocalPort()));
             // For longer than an unknown topic is given.
-            Eventually.patiently().during(Duration.ofMillis(2_500)).untilAsserted(() -> {
+            Eventually.await().during(Duration.ofMillis(2_500)).untilAsserted(() -> {
                 publisher.reset();
                 assertThatThrownBy(publisher
                                 .send(List.of(OutboxMessage.of("orders", "A", "1")))

@@ -55,7 +55,7 @@ record Topic(String name) {
                 .createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(settings)))
                 .all());
         // A first batch that arrives before its partition is ready can be overtaken by the second.
-        Eventually.patiently().ignoreExceptions().until(() -> ends().size() == partitions);
+        Eventually.await().ignoreExceptions().until(() -> ends().size() == partitions);
         return this;
     }
 

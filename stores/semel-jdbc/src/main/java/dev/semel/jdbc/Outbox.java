@@ -17,10 +17,11 @@ import org.jspecify.annotations.Nullable;
  * once, always under the same ID, and then deletes it.
  *
  * <p>Messages with one topic and key are published in the order in which they were added, provided that their
- * transactions did not overlap. If they can overlap, add the message after locking or updating the row that it is about.
+ * transactions did not overlap. If they can overlap, add the message after locking or updating the row that it is
+ * about.
  *
- * <p>An outbox belongs to the first namespace that uses it. Another application in the same database needs a {@linkplain
- * JdbcStore.Builder#tablePrefix table prefix} of its own.
+ * <p>An outbox belongs to the first namespace that uses it. Another application in the same database needs a
+ * {@linkplain JdbcStore.Builder#tablePrefix table prefix} of its own.
  *
  * <p>The methods that take no connection borrow one, and throw {@link StoreException} if the database fails.
  * Thread-safe.

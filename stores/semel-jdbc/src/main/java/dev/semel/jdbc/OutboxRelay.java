@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Publishes an {@link Outbox} on its own thread, and keeps running through failures of the database and the broker.
  *
  * <p>Run one on as many nodes as you like. They share a lock, and its holder does the work. The lock only avoids
- * duplicates: a relay that was paused and has lost the lock may resend two batches. It loses nothing, and the first copy
- * of each message still arrives after the earlier messages with its key.
+ * duplicates: a relay that was paused and has lost the lock may resend two batches. It loses nothing, and the first
+ * copy of each message still arrives after the earlier messages with its key.
  *
  * <p>The outbox remembers the broker cluster that its messages went to. A relay that finds another {@linkplain #stopped
  * stops}. If it finds that at its start, its {@link Outbox} also refuses new messages. Thread-safe.
@@ -109,7 +109,9 @@ public final class OutboxRelay implements AutoCloseable {
          */
         public OutboxRelay start() {
             var settings = new RelayLoop.Settings(pollInterval, lease, sendTimeout, retryBlockedAfter, clusterId);
-            return new OutboxRelay(RelayLoop.start(semel, outbox.table(), publisher, OutboxMessage::new, settings));
+            RelayLoop loop = new RelayLoop(semel, outbox.table(), publisher, OutboxMessage::new, settings);
+            loop.start(semel.namespace());
+            return new OutboxRelay(loop);
         }
 
         private static Duration checked(String setting, Duration value) {

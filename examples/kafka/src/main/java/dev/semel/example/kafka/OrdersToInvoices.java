@@ -78,7 +78,7 @@ public final class OrdersToInvoices {
         System.out.println("The shop placed " + order);
     }
 
-    /** What a relay does that dies after the broker's acknowledgement. */
+    /** Sends a duplicate, as happens when a relay dies just after the broker has acknowledged a message. */
     private static void sendACopy(Map<String, Object> kafka, String order) throws Exception {
         try (Producer<String, String> producer =
                 IdempotentProducer.create(kafka, new StringSerializer(), new StringSerializer())) {

@@ -1,9 +1,5 @@
 package dev.semel.kafka.internal.consumer;
 
-import static java.util.Comparator.comparingLong;
-import static java.util.function.BinaryOperator.minBy;
-import static java.util.stream.Collectors.toMap;
-
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -56,16 +52,16 @@ final class AssignedPartitions implements ConsumerRebalanceListener {
 
     /** Returns the earliest stall of each partition. At the same offset, that of the guard counts. */
     Collection<PartitionStall> stalls() {
-        Stream<PartitionStall> ofQueues =
-                queues().stream().map(PartitionQueue::stall).filter(Objects::nonNull);
-        return Stream.concat(guard.stalls().stream(), ofQueues)
-                .collect(toMap(PartitionStall::partition, stall -> stall, minBy(comparingLong(PartitionStall::offset))))
-                .values();
+        Map<TopicPartition, PartitionStall> earliest = new HashMap<>();
+        Stream.concat(guard.stalls().stream(), queues().stream().map(PartitionQueue::stall))
+                .filter(Objects::nonNull)
+                .forEach(stall -> earliest.merge(stall.partition(), stall, (a, b) -> a.offset() <= b.offset() ? a : b));
+        return earliest.values();
     }
 
     /**
-     * Polls, but fetches nothing while a partition that is not stalled still has records. So memory holds the records of
-     * one poll, and a bounded amount for the stalled partitions.
+     * Polls, but fetches nothing while a partition that is not stalled still has records. So memory holds the records
+     * of one poll, and a bounded amount for the stalled partitions.
      */
     void poll(Duration timeout) {
         Set<TopicPartition> assigned = consumer.assignment();
@@ -86,7 +82,7 @@ final class AssignedPartitions implements ConsumerRebalanceListener {
         }
     }
 
-    /** Pauses the first few partitions that stall, and parks the others with their maxBytes of the memory. */
+    /** Pauses the first few partitions that stall, and parks the others with up to {@code maxBytes} of records each. */
     private void pauseOrPark(PartitionQueue queue, Set<TopicPartition> paused, long maxBytes) {
         TopicPartition id = queue.id();
         if (queue.wantsRecords()) {
@@ -133,8 +129,7 @@ final class AssignedPartitions implements ConsumerRebalanceListener {
                 consumer.commitSync(offsets, COMMIT_TIMEOUT);
             }
         } catch (KafkaException e) {
-            ConsumerLoop.log.info(
-                    "Could not commit {}, so some handled records will come again: {}", offsets, e.toString());
+            ConsumerLoop.log.info("Could not commit {}, so some records will come again: {}", offsets, e.toString());
         }
         forget(revoked);
     }

@@ -41,7 +41,10 @@ final class DeadLetterProducer {
         setHeader(letter, "reason", Text.cut(cause.toString(), MAX_REASON_CHARS));
         CompletableFuture<@Nullable Void> answer = new CompletableFuture<>();
         try {
-            producer().send(letter, (written, failure) -> {
+            if (producer == null) {
+                producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+            }
+            producer.send(letter, (written, failure) -> {
                 if (failure == null) {
                     answer.complete(null);
                 } else {
@@ -58,13 +61,6 @@ final class DeadLetterProducer {
 
     private static void setHeader(ProducerRecord<byte[], byte[]> letter, String name, String text) {
         letter.headers().remove("semel-dead-" + name).add("semel-dead-" + name, text.getBytes(UTF_8));
-    }
-
-    private Producer<byte[], byte[]> producer() {
-        if (producer == null) {
-            producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
-        }
-        return producer;
     }
 
     void close() {

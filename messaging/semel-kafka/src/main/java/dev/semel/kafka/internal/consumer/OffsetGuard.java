@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Polls a consumer, and stalls a partition where unread records were deleted, or at a record that the inbox may have
- * forgotten. The client's {@code auto.offset.reset} must be {@code none}, and the caller must report each commit and seek.
+ * forgotten. The client's {@code auto.offset.reset} must be {@code none}. The caller must report each commit and seek.
  *
  * <p>A partition that must wait is <em>parked</em>: it reads at its end, and what it reads is dropped. Pausing it would
  * keep a whole broker response in the client's memory. Used by the consumer's thread, except for {@link #stalls}.
@@ -285,11 +285,7 @@ public final class OffsetGuard<K, V> {
                 ? truncation.divergentOffsets().get(partition)
                 : null;
         long restartAt = divergent == null ? beginning : divergent.offset();
-        ConsumerLoop.log.warn(
-                "{} was truncated or created again, so it is read from offset {} instead of {}",
-                partition,
-                restartAt,
-                offset);
+        ConsumerLoop.log.warn("{} was truncated or recreated. Reading offset {}, not {}", partition, restartAt, offset);
         seek(partition, restartAt);
     }
 
@@ -307,14 +303,10 @@ public final class OffsetGuard<K, V> {
     /** Commits past the markers and aborted records of transactions. Once deleted, they would look like a gap. */
     private void commitPosition(TopicPartition partition) {
         PartitionOffsets offsets = offsetsOf(partition);
-        if (offsets.uncommitted != NONE) {
-            return;
+        long position = offsets.uncommitted == NONE ? knownPosition(partition).orElse(NONE) : NONE;
+        if (position != NONE && position != offsets.committed) {
+            commit(partition, position);
         }
-        knownPosition(partition).ifPresent(position -> {
-            if (position != offsets.committed) {
-                commit(partition, position);
-            }
-        });
     }
 
     private void commit(TopicPartition partition, long offset) {

@@ -97,7 +97,7 @@ public final class OrderedProducer {
     }
 
     /** Fails a message without sending it. Only the first message of a key gets the reason, and can be blocked. */
-    CompletableFuture<@Nullable Void> refuse(OutboxMessage message, Exception reason) {
+    public CompletableFuture<@Nullable Void> refuse(OutboxMessage message, Exception reason) {
         boolean first = !hasFailedKey(message);
         markKeyFailed(message);
         return CompletableFuture.failedFuture(first ? reason : new KafkaException("An earlier message failed"));

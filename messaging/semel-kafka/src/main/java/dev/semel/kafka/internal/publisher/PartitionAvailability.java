@@ -58,7 +58,12 @@ public final class PartitionAvailability {
     public int predictPartition(OutboxMessage message, List<PartitionInfo> partitions, Set<Integer> unavailable) {
         byte[] key = message.key();
         if (partitioner != null) {
-            Cluster cluster = new Cluster(null, leadersOf(partitions), partitions, Set.of(), Set.of());
+            List<Node> leaders = partitions.stream()
+                    .map(PartitionInfo::leader)
+                    .filter(leader -> leader != null && !leader.isEmpty())
+                    .distinct()
+                    .toList();
+            Cluster cluster = new Cluster(null, leaders, partitions, Set.of(), Set.of());
             return partitioner.partition(message.topic(), key, key, message.value(), message.value(), cluster);
         }
         if (key != null) {
@@ -68,17 +73,8 @@ public final class PartitionAvailability {
                 .map(PartitionInfo::partition)
                 .filter(partition -> !unavailable.contains(partition))
                 .toList();
-        return available.isEmpty()
-                ? 0
-                : available.get(Math.floorMod(message.id().hashCode(), available.size()));
-    }
-
-    private static List<Node> leadersOf(List<PartitionInfo> partitions) {
-        return partitions.stream()
-                .map(PartitionInfo::leader)
-                .filter(leader -> leader != null && !leader.isEmpty())
-                .distinct()
-                .toList();
+        int hash = message.id().hashCode();
+        return available.isEmpty() ? 0 : available.get(Math.floorMod(hash, available.size()));
     }
 
     public void close() {

@@ -19,24 +19,14 @@ public final class TopicBatch {
     private final PartitionAvailability availability;
     private final List<PartitionInfo> partitions;
     private final Map<Integer, Exception> unavailable;
-    private final @Nullable Exception topicFailure;
     private final List<CompletableFuture<@Nullable Void>> answers = new ArrayList<>();
 
-    /**
-     * Looks up the topic's partitions, and throws the producer's exception if that fails.
-     *
-     * @param topicFailure if not null, there is no lookup and every message fails with this
-     */
-    public TopicBatch(
-            String topic,
-            OrderedProducer producer,
-            PartitionAvailability availability,
-            @Nullable Exception topicFailure) {
+    /** Looks up the topic's partitions, and throws the producer's exception if that fails. */
+    public TopicBatch(String topic, OrderedProducer producer, PartitionAvailability availability) {
         this.topic = topic;
         this.producer = producer;
         this.availability = availability;
-        this.topicFailure = topicFailure;
-        partitions = topicFailure == null ? producer.partitionsOf(topic) : List.of();
+        partitions = producer.partitionsOf(topic);
         unavailable = availability.unavailable(partitions);
     }
 
@@ -47,9 +37,6 @@ public final class TopicBatch {
     }
 
     private CompletableFuture<@Nullable Void> sendOrRefuse(OutboxMessage message) {
-        if (topicFailure != null) {
-            return producer.refuse(message, topicFailure);
-        }
         if (unavailable.isEmpty()) {
             return producer.send(message, null);
         }
@@ -68,11 +55,8 @@ public final class TopicBatch {
 
     public boolean hasLostPartition() {
         try {
-            return !unavailable
-                    .keySet()
-                    .containsAll(availability
-                            .unavailable(producer.partitionsOf(topic))
-                            .keySet());
+            Map<Integer, Exception> unavailableNow = availability.unavailable(producer.partitionsOf(topic));
+            return !unavailable.keySet().containsAll(unavailableNow.keySet());
         } catch (KafkaException | IllegalStateException lookupFailed) {
             return false;
         }

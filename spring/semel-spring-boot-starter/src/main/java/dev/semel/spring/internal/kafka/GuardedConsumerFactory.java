@@ -17,7 +17,7 @@ import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 
-/** Gives one container {@linkplain GuardedConsumer guarded consumers}, and leaves its factory unchanged for other containers. */
+/** Gives one container {@linkplain GuardedConsumer guarded consumers}, and does not change its shared factory. */
 record GuardedConsumerFactory(
         ConsumerFactory<?, ?> factory, Predicate<Instant> admits, ListenerStalls stalls, Runnable beforeStart)
         implements Forwarding.Handler {

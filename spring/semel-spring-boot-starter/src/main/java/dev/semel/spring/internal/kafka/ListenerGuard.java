@@ -27,9 +27,9 @@ import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.MessageListenerContainer;
 
 /**
- * Guards the container of each idempotent listener when a registry creates it, at start-up or later, and refuses one that
- * cannot be guarded. Without this, Spring's error handler skips a record after ten quick tries, which would lose every
- * record of an outage.
+ * Guards the container of each idempotent listener when a registry creates it, at start-up or later, and refuses one
+ * that cannot be guarded. Without this, Spring's error handler skips a record after ten quick tries, which would lose
+ * every record of an outage.
  */
 public final class ListenerGuard implements BeanPostProcessor {
     private final IdempotentListener.Finder listeners;

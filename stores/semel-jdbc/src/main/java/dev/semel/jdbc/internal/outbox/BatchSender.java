@@ -48,7 +48,7 @@ final class BatchSender {
     private long releasedAt = System.nanoTime() - RELEASE_INTERVAL_NANOS;
     private long warnedAt = System.nanoTime() - WARNING_INTERVAL_NANOS;
     private long blockedRowChangesSeen;
-    /** How many permanently refused rows to retry in a second. It stays low while refusals go on, as each may reconnect. */
+    /** How many permanently refused rows to retry a second. A refusal resets it, because it may cost a reconnect. */
     private int retryLimit = 1;
 
     BatchSender(

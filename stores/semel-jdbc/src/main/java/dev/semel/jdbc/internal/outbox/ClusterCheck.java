@@ -44,7 +44,7 @@ final class ClusterCheck {
         }
     }
 
-    /** Runs before each send. Throws {@link WrongClusterException}, or the error of a broker or database that is down. */
+    /** Runs before each send. Throws {@link WrongClusterException}, or the error of a failed broker or database. */
     void check() {
         Optional<String> found = publisher.clusterId();
         if (found.isEmpty() || found.get().equals(confirmedId)) {
@@ -64,7 +64,8 @@ final class ClusterCheck {
                             + ", but this relay's broker is in the cluster " + Text.quote(id)
                             + ". Correct the broker's address."
                             + " If they are meant to go there, name that ID with OutboxRelay.Builder.clusterId or"
-                            + " semel.outbox.cluster-id. If another application uses this outbox, give yours its own table prefix");
+                            + " semel.outbox.cluster-id. If another application uses this outbox,"
+                            + " give yours its own table prefix");
             if (!everConfirmed) {
                 // Another application's relay would send this one's messages to its own cluster.
                 table.refuseInserts(wrongCluster.getMessage());

@@ -1,5 +1,6 @@
 package dev.semel.jdbc.internal.outbox;
 
+import dev.semel.internal.Causes;
 import dev.semel.jdbc.Publisher;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -7,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -64,10 +64,13 @@ record InFlightBatch(List<Long> seqs, List<CompletableFuture<@Nullable Void>> an
                 firstFailure = firstFailure == null ? "The broker has not answered" : firstFailure;
                 continue;
             }
-            Throwable failure = failureOf(answer);
-            if (failure == null) {
+            if (!answer.isCompletedExceptionally()) {
                 sent.add(seqs.get(i));
-            } else if (failure instanceof Publisher.Unsendable e) {
+                continue;
+            }
+            Throwable failure =
+                    Causes.unwrap(answer.handle((none, thrown) -> thrown).join());
+            if (failure instanceof Publisher.Unsendable e) {
                 refused.computeIfAbsent(Refusal.of(e), refusal -> new ArrayList<>())
                         .add(seqs.get(i));
             } else if (firstFailure == null) {
@@ -75,13 +78,5 @@ record InFlightBatch(List<Long> seqs, List<CompletableFuture<@Nullable Void>> an
             }
         }
         return new Outcome(sent, refused, firstFailure);
-    }
-
-    private static @Nullable Throwable failureOf(CompletableFuture<@Nullable Void> answer) {
-        if (!answer.isCompletedExceptionally()) {
-            return null;
-        }
-        Throwable failure = answer.handle((sent, thrown) -> thrown).join();
-        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 }

@@ -15,8 +15,8 @@ import java.util.Optional;
  * A name that an outbox is bound to: its namespace, or its broker's cluster.
  *
  * <p>It is kept in the counters table, which every schema has. The row {@code outbox:PROPERTY} holds a digest of the
- * name, and its primary key decides a race. The row {@code outbox:PROPERTY:NAME} holds the same digest, so that an error
- * message can show the name. Nodes of different versions must agree on both.
+ * name, and its primary key decides a race. The row {@code outbox:PROPERTY:NAME} holds the same digest, so that an
+ * error message can show the name. Nodes of different versions must agree on both.
  */
 record OutboxBinding(Tables tables, String property) {
     /** This many characters always fit in a counter's name. */

@@ -113,7 +113,9 @@ public final class OutboxFormat {
         return ByteBuffer.wrap(Sha256.of(input.array())).getLong();
     }
 
-    /** Decodes strictly. A lenient decoder could give two damaged messages one ID, and consumers would drop the second. */
+    /**
+     * Decodes strictly. A lenient decoder could give two damaged messages one ID, and consumers would drop the second.
+     */
     private static String readText(ByteBuffer body) throws CharacterCodingException {
         return UTF_8.newDecoder().decode(ByteBuffer.wrap(readField(body))).toString();
     }

@@ -49,7 +49,7 @@ public final class RelayLoop {
     private long pauseMillis = MIN_PAUSE_MILLIS;
     private long nextWarningAt;
 
-    private RelayLoop(
+    public RelayLoop(
             Semel semel,
             OutboxTable table,
             Publisher publisher,
@@ -63,22 +63,15 @@ public final class RelayLoop {
         sender = new BatchSender(table, publisher, messages, clusterCheck, settings);
     }
 
-    /** Claims the outbox for the Semel's namespace and starts the thread. Closes the publisher if the claim fails. */
-    public static RelayLoop start(
-            Semel semel,
-            OutboxTable table,
-            Publisher publisher,
-            OutboxFormat.Factory<OutboxMessage> messages,
-            Settings settings) {
+    /** Claims the outbox for the namespace and starts the thread. Closes the publisher if the claim fails. */
+    public void start(String namespace) {
         try {
-            table.claimFor(semel.namespace());
+            table.claimFor(namespace);
         } catch (RuntimeException e) {
             publisher.close();
             throw e;
         }
-        RelayLoop loop = new RelayLoop(semel, table, publisher, messages, settings);
-        loop.thread.start();
-        return loop;
+        thread.start();
     }
 
     public CompletionStage<@Nullable Void> stopped() {
