@@ -24,4 +24,6 @@ module dev.semel {
             dev.semel.cli,
             dev.semel.gateway,
             dev.semel.http;
+
+    uses dev.semel.internal.VendorErrors;
 }

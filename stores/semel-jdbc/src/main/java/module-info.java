@@ -7,4 +7,7 @@ module dev.semel.jdbc {
 
     exports dev.semel.jdbc;
     exports dev.semel.jdbc.guard;
+
+    provides dev.semel.internal.VendorErrors with
+            dev.semel.jdbc.internal.dialect.DialectRegistry;
 }

@@ -4,12 +4,16 @@ import dev.semel.internal.Checks;
 import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.batch.RequestWorkers;
 import dev.semel.jdbc.internal.batch.SessionFactory;
-import dev.semel.jdbc.internal.batch.StoreRequest.Purpose;
 import dev.semel.jdbc.internal.batch.StoreRequest;
+import dev.semel.jdbc.internal.batch.StoreRequest.Purpose;
 import dev.semel.jdbc.internal.batch.WorkerConnection;
+import dev.semel.jdbc.internal.dialect.DialectRegistry;
+import dev.semel.jdbc.internal.dialect.SqlDialect;
 import dev.semel.jdbc.internal.dialect.sqlite.SqliteFile;
 import dev.semel.jdbc.internal.durability.LossPolicy;
+import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.jdbc.internal.store.Database;
 import dev.semel.jdbc.internal.store.RecordListing;
 import dev.semel.jdbc.internal.store.Schema;
 import dev.semel.jdbc.internal.store.SqlCounters;
@@ -23,8 +27,8 @@ import dev.semel.store.LeaseStore;
 import dev.semel.store.Page;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
-import dev.semel.store.StoreException.Kind;
 import dev.semel.store.StoreException;
+import dev.semel.store.StoreException.Kind;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Transactions;
 import dev.semel.store.Write;
@@ -52,7 +56,7 @@ public final class JdbcStore implements Store {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofMillis(4_500);
 
     private final DataSource dataSource;
-    private final Tables tables;
+    private final Database database;
     private final BatchProtocol protocol;
     private final RequestWorkers lanes;
     private final RecordListing unfinished;
@@ -64,11 +68,11 @@ public final class JdbcStore implements Store {
     private JdbcStore(Builder builder) {
         boolean ownsFile = builder.file != null;
         String description = ownsFile ? "the SQLite file " + builder.file : "the database";
-        Startup.Result database = new Startup(
-                        builder.dataSource, builder.tablePrefix, builder.createSchema, description)
-                .run(new LossPolicy(builder.allowLoss, builder.assumeDurable));
+        Startup startup = new Startup(builder.dataSource, builder.detect, description);
+        LossPolicy policy = new LossPolicy(builder.allowLoss, builder.assumeDurable);
+        database = Database.open(startup, builder.tablePrefix, builder.createSchema, policy);
         dataSource = builder.dataSource;
-        tables = database.tables();
+        Tables tables = database.tables();
         protocol = database.protocol();
         WorkerConnection.Terms usual =
                 database.poolHasSpare() ? WorkerConnection.Terms.keeping(dataSource) : WorkerConnection.Terms.BRIEF;
@@ -81,7 +85,8 @@ public final class JdbcStore implements Store {
         completed = RecordListing.ofCompleted(tables, protocol);
         leases = new SqlLeases(tables, protocol, lanes.writer);
         counters = new SqlCounters(tables, protocol, lanes.writer);
-        transactions = new SqlTransactions(dataSource, tables, database.durability(), builder.timeout);
+        transactions = new SqlTransactions(
+                dataSource, tables, database.durability(), builder.timeout, database.dialect()::transactionProtocols);
     }
 
     /**
@@ -148,12 +153,12 @@ public final class JdbcStore implements Store {
      * @throws IllegalArgumentException if the prefix is not valid
      */
     public static String schema(Dialect dialect, String tablePrefix) {
-        return Schema.script(new Tables(dialect, tablePrefix));
+        return Schema.STORE.script(DialectRegistry.get(dialect), tablePrefix);
     }
 
     /** The database that the store found behind its data source. */
     public Dialect dialect() {
-        return tables.dialect();
+        return DialectRegistry.nameOf(database.dialect());
     }
 
     /** The data source that the store was opened on, whose transactions its records can join. */
@@ -161,12 +166,8 @@ public final class JdbcStore implements Store {
         return dataSource;
     }
 
-    Tables tables() {
-        return tables;
-    }
-
-    BatchProtocol protocol() {
-        return protocol;
+    Database database() {
+        return database;
     }
 
     @Override
@@ -265,6 +266,7 @@ public final class JdbcStore implements Store {
         private boolean createSchema = true;
         private Duration timeout = DEFAULT_TIMEOUT;
         private WorkerConnection.@Nullable Terms terms;
+        private Sql.Work<SqlDialect> detect = DialectRegistry::detect;
 
         private Builder(DataSource dataSource, @Nullable Path file) {
             this.file = file;
@@ -317,6 +319,12 @@ public final class JdbcStore implements Store {
          */
         public Builder assumeDurable(boolean assumeDurable) {
             this.assumeDurable = assumeDurable;
+            return this;
+        }
+
+        /** For tests: uses a dialect that is not registered. */
+        Builder dialect(SqlDialect dialect) {
+            detect = connection -> dialect;
             return this;
         }
 

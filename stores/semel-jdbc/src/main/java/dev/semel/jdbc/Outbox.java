@@ -1,10 +1,10 @@
 package dev.semel.jdbc;
 
 import dev.semel.internal.Checks;
+import dev.semel.jdbc.internal.dialect.DialectRegistry;
 import dev.semel.jdbc.internal.outbox.OutboxAdmin;
-import dev.semel.jdbc.internal.outbox.OutboxSchema;
 import dev.semel.jdbc.internal.outbox.OutboxTable;
-import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.jdbc.internal.store.Schema;
 import dev.semel.store.Page;
 import dev.semel.store.StoreException;
 import java.sql.Connection;
@@ -31,7 +31,7 @@ public final class Outbox {
     private final OutboxAdmin admin;
 
     private Outbox(JdbcStore store, boolean createSchema, @Nullable String namespace) {
-        table = new OutboxTable(store, store.tables(), store.protocol(), createSchema, namespace);
+        table = new OutboxTable(store, store.database(), createSchema, namespace);
         admin = new OutboxAdmin(table);
     }
 
@@ -65,7 +65,7 @@ public final class Outbox {
 
     /** Returns the script that creates the outbox's tables, in the same form as {@link JdbcStore#schema}. */
     public static String schema(Dialect dialect, String tablePrefix) {
-        return OutboxSchema.script(new Tables(dialect, tablePrefix));
+        return Schema.OUTBOX.script(DialectRegistry.get(dialect), tablePrefix);
     }
 
     /**

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.semel.jdbc.internal.dialect.DialectRegistry;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import java.sql.SQLException;
@@ -68,7 +69,7 @@ class DialectTest {
         "H2, 2.3.232 (2024-08-11), H2"
     })
     void versionsAreReadAsServersWriteThem(String product, String version, Dialect dialect) throws SQLException {
-        assertThat(Dialect.of(product, version)).isEqualTo(dialect);
+        assertThat(DialectRegistry.detect(product, version)).isEqualTo(dialect);
     }
 
     @ParameterizedTest
@@ -79,6 +80,6 @@ class DialectTest {
         "Oracle, Oracle Database 19c, this database is Oracle"
     })
     void anOldOrUnknownDatabaseIsRefusedByName(String product, String version, String message) {
-        assertThatThrownBy(() -> Dialect.of(product, version)).hasMessageContaining(message);
+        assertThatThrownBy(() -> DialectRegistry.detect(product, version)).hasMessageContaining(message);
     }
 }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.semel.Semel;
 import dev.semel.jdbc.internal.outbox.OutboxFormat;
 import dev.semel.jdbc.internal.outbox.OutboxQueue;
-import dev.semel.jdbc.internal.transaction.SqlTransaction;
+import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Page;
 import dev.semel.store.StoreException;
@@ -127,7 +127,7 @@ class OutboxTest {
         commit(series("c", 100));
         broker.failureOf = value -> {
             if (value.equals("a0")) {
-                SqlTransaction.quietly(late::commit);
+                Sql.quietly(late::commit);
             }
             return null;
         };

@@ -120,7 +120,7 @@ public final class Sandbox implements AutoCloseable {
     }
 
     public static Tables tablesOf(JdbcStore store) {
-        return store.tables();
+        return store.database().tables();
     }
 
     /** A node with a pool of its own. */
@@ -158,7 +158,7 @@ public final class Sandbox implements AutoCloseable {
 
     public long number(String query) throws SQLException {
         try (Connection connection = connect()) {
-            return Sql.query(connection, query, row -> row.getLong(1)).get(0);
+            return Sql.one(connection, query, row -> row.getLong(1));
         }
     }
 

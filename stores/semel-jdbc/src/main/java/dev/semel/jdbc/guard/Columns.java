@@ -1,5 +1,7 @@
 package dev.semel.jdbc.guard;
 
+import dev.semel.jdbc.internal.guard.ColumnValues;
+import dev.semel.jdbc.internal.guard.ColumnValues.Column;
 import dev.semel.jdbc.internal.guard.Identifier;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,14 +12,12 @@ import org.jspecify.annotations.Nullable;
  * anything else as {@link java.sql.PreparedStatement#setObject(int, Object)} takes it. Immutable.
  */
 public final class Columns {
-    private static final int MOST = 1_000;
+    private static final int MAX_COLUMNS = 1_000;
 
-    record Column(Identifier name, @Nullable Object value) {}
-
-    private final List<Column> columns;
+    final ColumnValues values;
 
     private Columns(List<Column> columns) {
-        this.columns = columns;
+        values = new ColumnValues(columns);
     }
 
     /**
@@ -36,53 +36,20 @@ public final class Columns {
      */
     public Columns and(String column, @Nullable Object value) {
         Identifier name = Identifier.of(column);
-        if (has(name)) {
+        if (values.has(name)) {
             throw new IllegalArgumentException("The column " + name + " is given twice");
         }
-        if (columns.size() == MOST) {
-            throw new IllegalArgumentException("A guarded write has at most " + MOST + " columns");
+        if (values.columns().size() == MAX_COLUMNS) {
+            throw new IllegalArgumentException("A guarded write has at most " + MAX_COLUMNS + " columns");
         }
-        List<Column> more = new ArrayList<>(columns);
+        List<Column> more = new ArrayList<>(values.columns());
         more.add(new Column(name, value));
         return new Columns(more);
-    }
-
-    boolean has(Identifier name) {
-        return columns.stream().anyMatch(column -> column.name().isSameAs(name));
-    }
-
-    /** The columns with these names, each of which must have a value. A null would equal no row, not even its own. */
-    Columns key(List<Identifier> names) {
-        List<Column> key = new ArrayList<>();
-        for (Identifier name : names) {
-            key.add(columns.stream()
-                    .filter(column -> column.name().isSameAs(name) && column.value() != null)
-                    .findFirst()
-                    .map(column -> new Column(name, column.value()))
-                    .orElseThrow(() -> new IllegalArgumentException(
-                            "The key column " + name + " needs a value that is not null")));
-        }
-        return new Columns(key);
-    }
-
-    public Columns without(Columns others) {
-        return new Columns(
-                columns.stream().filter(column -> !others.has(column.name())).toList());
-    }
-
-    public List<Identifier> names() {
-        return columns.stream().map(Column::name).toList();
-    }
-
-    public List<@Nullable Object> values() {
-        List<@Nullable Object> values = new ArrayList<>();
-        columns.forEach(column -> values.add(column.value()));
-        return values;
     }
 
     /** The names alone, since values may be personal. */
     @Override
     public String toString() {
-        return "Columns " + names();
+        return "Columns " + values.names();
     }
 }

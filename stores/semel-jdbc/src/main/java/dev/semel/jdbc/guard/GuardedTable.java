@@ -1,10 +1,10 @@
 package dev.semel.jdbc.guard;
 
+import dev.semel.jdbc.internal.dialect.DialectRegistry;
+import dev.semel.jdbc.internal.guard.ColumnValues;
 import dev.semel.jdbc.internal.guard.GuardedUpdate;
 import dev.semel.jdbc.internal.guard.Identifier;
-import dev.semel.jdbc.internal.guard.Inserts;
 import dev.semel.jdbc.internal.guard.TableWriter;
-import dev.semel.jdbc.internal.guard.UniqueKeys;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -65,7 +65,10 @@ public final class GuardedTable {
      *     such as another unique key or a value that is too long
      */
     public Insertion insertOnce(Connection connection, Columns row) throws SQLException {
-        return inserts(connection, row).insertOnce();
+        ColumnValues keyValues = row.values.key(key);
+        return writerForInsert(connection).insertOnce(keyValues, row.values)
+                ? Insertion.INSERTED
+                : Insertion.ALREADY_THERE;
     }
 
     /**
@@ -75,7 +78,12 @@ public final class GuardedTable {
      * @throws SQLException as {@link #insertOnce} does
      */
     public void upsert(Connection connection, Columns row) throws SQLException {
-        inserts(connection, row).upsert();
+        ColumnValues keyValues = row.values.key(key);
+        if (row.values.columns().size() == key.size()) {
+            insertOnce(connection, row);
+        } else {
+            writerForInsert(connection).upsert(keyValues, row.values);
+        }
     }
 
     /**
@@ -99,22 +107,25 @@ public final class GuardedTable {
         return updates(connection, row, Identifier.of(versionColumn)).updateIfVersion(version);
     }
 
-    private Inserts inserts(Connection connection, Columns row) throws SQLException {
-        Columns keyValues = row.key(key);
-        TableWriter target = new TableWriter(connection, name);
+    private TableWriter writer(Connection connection) throws SQLException {
+        return DialectRegistry.detect(connection).tableWriter(connection, name);
+    }
+
+    private TableWriter writerForInsert(Connection connection) throws SQLException {
+        TableWriter writer = writer(connection);
         if (!keyIsUnique) {
-            UniqueKeys.require(target, key);
+            writer.requireUnique(key);
             keyIsUnique = true;
         }
-        return new Inserts(target, keyValues, row);
+        return writer;
     }
 
     private GuardedUpdate updates(Connection connection, Columns row, Identifier guard) throws SQLException {
-        Columns keyValues = row.key(key);
-        if (row.has(guard)) {
+        ColumnValues keyValues = row.values.key(key);
+        if (row.values.has(guard)) {
             throw new IllegalArgumentException("The write itself sets " + guard + ", so leave it out of the columns");
         }
-        return new GuardedUpdate(new TableWriter(connection, name), keyValues, row.without(keyValues), guard);
+        return new GuardedUpdate(writer(connection), keyValues, row.values.without(keyValues), guard);
     }
 
     @Override

@@ -10,16 +10,16 @@ import java.util.List;
  * passes over a record that another transaction has locked rather than wait for it.
  */
 public interface BatchProtocol {
-    /** Puts back what {@link #prepare} changed. */
-    interface Restore {
-        void run() throws SQLException;
-    }
 
     /** Makes the session settings that the other methods rely on. */
-    Restore prepare(Connection connection) throws SQLException;
+    default Sql.Action prepare(Connection connection) throws SQLException {
+        return () -> {};
+    }
 
     /** Whether {@link #apply} commits any mix of writes together. If not, it gets claims, replacements or one removal. */
-    boolean mixesWrites();
+    default boolean mixesWrites() {
+        return true;
+    }
 
     /**
      * Makes all of the batch's writes that can be made, or fails and makes none. Then reads the records of its reads

@@ -2,8 +2,8 @@ package dev.semel.jdbc.internal.batch;
 
 import dev.semel.internal.Causes;
 import dev.semel.internal.DaemonThreads;
-import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.internal.durability.Durability;
+import dev.semel.jdbc.internal.sql.DatabaseTraits;
 import dev.semel.jdbc.internal.sql.Session;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
@@ -43,7 +43,7 @@ public final class RequestWorker implements AutoCloseable {
 
     private record Flight(List<StoreRequest<?>> tasks, Session session, long sentAt) {}
 
-    private final Dialect dialect;
+    private final DatabaseTraits dialect;
     private final BatchProtocol protocol;
     private final Durability durability;
     private final Duration timeout;
@@ -180,7 +180,7 @@ public final class RequestWorker implements AutoCloseable {
             } else {
                 RequestBatch.Result result = protocol.apply(session.connection(), batch);
                 if (!result.written().isEmpty()) {
-                    confirm(session);
+                    SqlFailure.runAfterWrite(() -> durability.afterCommit(session.connection()));
                 }
                 flight.set(null);
                 if (fallback == null) {
@@ -197,17 +197,10 @@ public final class RequestWorker implements AutoCloseable {
     private <T> void sendSolo(StoreRequest.Solo<T> solo, Session session) throws SQLException {
         T result = solo.work.run(session.connection());
         if (solo.purpose != StoreRequest.Purpose.READ) {
-            confirm(session);
+            SqlFailure.runAfterWrite(() -> durability.afterCommit(session.connection()));
         }
         flight.set(null);
         solo.answer.complete(result);
-    }
-
-    private void confirm(Session session) throws SQLException {
-        SqlFailure.afterWrite(session.connection(), connection -> {
-            durability.afterCommit(connection);
-            return true;
-        });
     }
 
     private void noteLeases(RequestBatch batch, Set<RecordId> written) {
@@ -232,7 +225,7 @@ public final class RequestWorker implements AutoCloseable {
             durability.commitAbandoned();
             borrower.discard();
             failInDoubt(tasks, "The database did not confirm the operation", failure);
-        } else if (fault == SqlFailure.WRONG_SERVER || fault == SqlFailure.UNFIT) {
+        } else if (fault == SqlFailure.WRONG_SERVER || fault == SqlFailure.NOT_DURABLE) {
             if (fault == SqlFailure.WRONG_SERVER) {
                 borrower.evict();
             } else {

@@ -1,8 +1,9 @@
 package dev.semel.jdbc.internal.batch;
 
-import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.internal.durability.Durability;
+import dev.semel.jdbc.internal.sql.DatabaseTraits;
 import dev.semel.jdbc.internal.sql.Session;
+import dev.semel.jdbc.internal.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -10,18 +11,18 @@ import javax.sql.DataSource;
 
 /** Opens the sessions of a store's lanes, each on a connection that has passed the store's checks. */
 public record SessionFactory(
-        DataSource source, Dialect dialect, BatchProtocol protocol, Durability durability, Duration timeout) {
+        DataSource source, DatabaseTraits dialect, BatchProtocol protocol, Durability durability, Duration timeout) {
 
     Session open() throws SQLException {
         // Connecting would make an empty file in the place of one that was deleted.
         durability.checkFiles();
-        return Session.open(source, timeout, this::prepare);
+        return Session.open(source, dialect, timeout, this::prepare);
     }
 
-    private BatchProtocol.Restore prepare(Connection connection) throws SQLException {
+    private Sql.Action prepare(Connection connection) throws SQLException {
         durability.check(connection);
-        BatchProtocol.Restore settings = protocol.prepare(connection);
-        BatchProtocol.Restore hold = durability.holdOpen();
+        Sql.Action settings = protocol.prepare(connection);
+        Sql.Action hold = durability.holdOpen();
         return () -> {
             hold.run();
             settings.run();

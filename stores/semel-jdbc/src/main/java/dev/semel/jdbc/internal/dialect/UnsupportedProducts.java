@@ -1,9 +1,5 @@
 package dev.semel.jdbc.internal.dialect;
 
-import dev.semel.jdbc.Dialect;
-import dev.semel.jdbc.internal.sql.Sql;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.List;
 import java.util.Locale;
@@ -45,20 +41,6 @@ public final class UnsupportedProducts {
 
     private UnsupportedProducts() {}
 
-    /** Asks the server itself, since some products name themselves only there. */
-    public static void refuse(Connection connection, Dialect dialect) throws SQLException {
-        List<String> versions = switch (dialect) {
-            case POSTGRESQL -> Sql.query(connection, "SELECT version()", row -> row.getString(1));
-            case MYSQL, MARIADB ->
-                Sql.query(
-                        connection,
-                        "SELECT @@version, @@version_comment",
-                        row -> row.getString(1) + " " + row.getString(2));
-            case SQLITE, H2 -> List.of();
-        };
-        refuse(String.join(" ", versions));
-    }
-
     public static void refuse(String version) throws SQLFeatureNotSupportedException {
         String words = version.toLowerCase(Locale.ROOT);
         Optional<String> product = NAMED.stream()
@@ -69,7 +51,7 @@ public final class UnsupportedProducts {
                         .findFirst()
                         .map(RENAMED::get));
         if (product.isPresent()) {
-            throw Dialect.unsupported(product.get());
+            throw DialectRegistry.unsupported(product.get());
         }
     }
 }

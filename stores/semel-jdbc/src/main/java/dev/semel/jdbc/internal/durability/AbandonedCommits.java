@@ -36,8 +36,8 @@ public final class AbandonedCommits {
             return;
         }
         long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since);
-        if (Sql.query(connection, countWaiting, row -> row.getLong(1), millis).get(0) > 0) {
-            throw SqlFailure.UNFIT.because(
+        if (Sql.one(connection, countWaiting, row -> row.getLong(1), millis) > 0) {
+            throw SqlFailure.NOT_DURABLE.exception(
                     "an earlier commit is still waiting for a synchronous replica. Bring the replica"
                             + " back, or tell the server to stop waiting for it");
         }

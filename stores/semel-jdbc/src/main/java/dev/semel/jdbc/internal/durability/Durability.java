@@ -1,29 +1,15 @@
 package dev.semel.jdbc.internal.durability;
 
-import dev.semel.jdbc.internal.batch.BatchProtocol;
-import dev.semel.jdbc.internal.dialect.h2.H2Durability;
-import dev.semel.jdbc.internal.dialect.mysql.MysqlDurability;
-import dev.semel.jdbc.internal.dialect.postgresql.PostgresDurability;
-import dev.semel.jdbc.internal.dialect.sqlite.SqliteDurability;
+import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
-import dev.semel.jdbc.internal.sql.Tables;
 import java.sql.Connection;
 import java.sql.SQLException;
 
 /**
  * Sees to it that what one store acknowledges is kept: the database syncs each commit, and is still the one that holds
- * the records. A check fails as {@link SqlFailure#WRONG_SERVER} if a new connection might pass it, else as {@link SqlFailure#UNFIT}.
+ * the records. A check fails as {@link SqlFailure#WRONG_SERVER} if a new connection might pass it, else as {@link SqlFailure#NOT_DURABLE}.
  */
 public interface Durability {
-
-    static Durability of(Tables tables, LossPolicy policy) {
-        return switch (tables.dialect()) {
-            case SQLITE -> new SqliteDurability(tables, policy);
-            case POSTGRESQL -> new PostgresDurability(tables, policy);
-            case MYSQL, MARIADB -> new MysqlDurability(tables, policy);
-            case H2 -> new H2Durability(policy);
-        };
-    }
 
     /** The checks that need no tables. */
     void checkServer(Connection connection) throws SQLException;
@@ -38,7 +24,7 @@ public interface Durability {
     }
 
     /** Hears that a lane holds a connection, until the result is run. */
-    default BatchProtocol.Restore holdOpen() {
+    default Sql.Action holdOpen() {
         return () -> {};
     }
 

@@ -58,7 +58,7 @@ public final class OpenFile {
         if (lost.compareAndSet(false, true)) {
             log.error("Refusing all calls. {}", message);
         }
-        throw SqlFailure.REFUSED.because(message);
+        throw SqlFailure.REFUSED.exception(message);
     }
 
     private boolean isInPlace() throws SQLException {
@@ -67,7 +67,7 @@ public final class OpenFile {
         } catch (NoSuchFileException e) {
             return false;
         } catch (IOException e) {
-            throw SqlFailure.REFUSED.because("could not check that the file is in place (" + e + ")");
+            throw SqlFailure.REFUSED.exception("could not check that the file is in place (" + e + ")");
         }
     }
 

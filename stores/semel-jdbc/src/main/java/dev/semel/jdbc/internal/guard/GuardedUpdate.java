@@ -1,8 +1,8 @@
 package dev.semel.jdbc.internal.guard;
 
-import dev.semel.jdbc.guard.Columns;
 import dev.semel.jdbc.guard.Transition;
 import dev.semel.jdbc.guard.Update;
+import dev.semel.jdbc.internal.sql.Sql;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.List;
@@ -18,16 +18,16 @@ public final class GuardedUpdate {
     private static final int EXPECTED = 1;
     private static final int REACHED = 2;
 
-    private final TableWriter target;
-    private final Columns key;
-    private final Columns others;
+    private final TableWriter writer;
+    private final ColumnValues key;
+    private final ColumnValues others;
     private final String guard;
 
-    public GuardedUpdate(TableWriter target, Columns key, Columns others, Identifier guard) {
-        this.target = target;
+    public GuardedUpdate(TableWriter writer, ColumnValues key, ColumnValues others, Identifier guard) {
+        this.writer = writer;
         this.key = key;
         this.others = others;
-        this.guard = target.quote(guard);
+        this.guard = writer.quote(guard);
     }
 
     public Update updateIfVersion(long version) throws SQLException {
@@ -43,43 +43,38 @@ public final class GuardedUpdate {
 
     /** In auto-commit mode it opens a transaction, so that a write to several rows can be taken back. */
     public Transition transition(List<?> from, Object to) throws SQLException {
-        if (!target.connection.getAutoCommit()) {
-            return apply(from, to);
-        }
-        target.execute("BEGIN");
-        try {
-            Transition transition = apply(from, to);
-            target.execute("COMMIT");
-            return transition;
-        } catch (SQLException | RuntimeException failure) {
-            try {
-                target.execute("ROLLBACK");
-            } catch (SQLException e) {
-                failure.addSuppressed(e);
-            }
-            throw failure;
-        }
+        return writer.connection.getAutoCommit()
+                ? writer.dialect.inTransaction(writer.connection, open -> apply(from, to))
+                : apply(from, to);
     }
 
     private Transition apply(List<?> from, Object to) throws SQLException {
-        String expected = guard + " IN (" + TableWriter.marks(from.size()) + ")";
+        String expected = guard + " IN (" + Sql.repeat("?", from.size()) + ")";
         String update = "UPDATE %s SET %s%s = ? WHERE %s AND %s"
-                .formatted(target.table(), target.each(others, "%s = ?, ", ""), guard, target.matching(key), expected);
+                .formatted(writer.table(), writer.each(others, "%s = ?, ", ""), guard, writer.matching(key), expected);
         String look = "SELECT CASE WHEN %s = ? THEN %s WHEN %s THEN %s ELSE %s END FROM %s WHERE %s%s"
-                .formatted(guard, REACHED, expected, EXPECTED, OTHER, target.table(), target.matching(key), locking());
+                .formatted(
+                        guard,
+                        REACHED,
+                        expected,
+                        EXPECTED,
+                        OTHER,
+                        writer.table(),
+                        writer.matching(key),
+                        writer.lockingClause());
         // It goes round again if the row came to an expected value between the two statements.
         for (int tries = 0; tries < MAX_TRIES; tries++) {
-            int changed = target.update(update, others.values(), List.of(to), key.values(), from);
+            int changed = writer.update(update, others.values(), List.of(to), key.values(), from);
             if (changed > 1) {
                 throw new SQLException(
-                        "The write met " + changed + " rows of " + target.table() + ", so " + key.names()
+                        "The write met " + changed + " rows of " + writer.table() + ", so " + key.names()
                                 + " is not a unique key. If you have a transaction open, roll it back",
                         "21000");
             }
             if (changed == 1) {
                 return Transition.APPLIED;
             }
-            Integer seen = target.number(look, List.of(to), from, key.values());
+            Integer seen = writer.number(look, List.of(to), from, key.values());
             if (seen == null) {
                 return Transition.NO_SUCH_ROW;
             }
@@ -87,15 +82,7 @@ public final class GuardedUpdate {
                 return seen == REACHED ? Transition.ALREADY_THERE : Transition.IN_ANOTHER_STATE;
             }
         }
-        throw new SQLTransientException("The row of " + target.table() + " has the expected " + guard + ", but "
+        throw new SQLTransientException("The row of " + writer.table() + " has the expected " + guard + ", but "
                 + MAX_TRIES + " updates did not change it. Look for a trigger or a policy that skips them");
-    }
-
-    private String locking() {
-        return switch (target.dialect) {
-            case SQLITE -> ""; // The update took the database's write lock.
-            case POSTGRESQL -> " FOR NO KEY UPDATE";
-            case MYSQL, MARIADB, H2 -> " FOR UPDATE";
-        };
     }
 }

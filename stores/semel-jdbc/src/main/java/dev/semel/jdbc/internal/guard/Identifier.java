@@ -1,6 +1,5 @@
 package dev.semel.jdbc.internal.guard;
 
-import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Pattern;
 
@@ -13,15 +12,15 @@ public record Identifier(String name, boolean exact) {
     /** PostgreSQL cuts a name after 63 bytes, which could make it another name. */
     private static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,62}");
 
-    private static final int LONGEST_SHOWN = 80;
+    private static final int MAX_SHOWN_CHARS = 80;
 
     public static Identifier of(String given) {
         Objects.requireNonNull(given, "name");
         boolean exact = given.length() > 2 && given.startsWith("\"") && given.endsWith("\"");
         String name = exact ? given.substring(1, given.length() - 1) : given;
         if (!NAME.matcher(name).matches()) {
-            String shown =
-                    given.substring(0, Math.min(given.length(), LONGEST_SHOWN)).replaceAll("[^ -~]", "?");
+            String shown = given.substring(0, Math.min(given.length(), MAX_SHOWN_CHARS))
+                    .replaceAll("[^ -~]", "?");
             throw new IllegalArgumentException("The name of a table or column is 1 to 63 ASCII letters, digits and"
                     + " underscores, and does not start with a digit. This is not one: " + shown);
         }
@@ -31,14 +30,6 @@ public record Identifier(String name, boolean exact) {
     /** Most databases ignore the case of a column's name, so two that differ only in case count as one. */
     public boolean isSameAs(Identifier other) {
         return name.equalsIgnoreCase(other.name);
-    }
-
-    /** The name in a database that turns unquoted names to upper case, to lower case, or to neither. */
-    String folded(boolean upper, boolean lower) {
-        if (exact || !(upper || lower)) {
-            return name;
-        }
-        return upper ? name.toUpperCase(Locale.ROOT) : name.toLowerCase(Locale.ROOT);
     }
 
     @Override

@@ -4,9 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.StoreNamespaces;
 import dev.semel.internal.Text;
-import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.JdbcStore;
-import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.dialect.OutboxSql;
 import dev.semel.jdbc.internal.sql.Tables;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -25,15 +24,15 @@ final class NamespaceCheck {
     private static final String DEFAULT_NAMESPACE = "default";
 
     private final JdbcStore store;
-    private final Tables tables;
+    private final OutboxSql statements;
     private final String table;
     private final OutboxBinding binding;
     private volatile boolean writerAllowed;
     private volatile @Nullable String claimedFor;
 
-    NamespaceCheck(JdbcStore store, Tables tables) {
+    NamespaceCheck(JdbcStore store, Tables tables, OutboxSql statements) {
         this.store = store;
-        this.tables = tables;
+        this.statements = statements;
         table = tables.sql("{p}outbox");
         binding = new OutboxBinding(tables, "namespace");
     }
@@ -104,10 +103,8 @@ final class NamespaceCheck {
     private List<String> relayNamespaces(Connection connection) throws SQLException {
         String ending = ":" + relayLockName(table);
         Pattern lock = Pattern.compile("lock:\\d+:(.*)" + Pattern.quote(ending), Pattern.DOTALL);
-        boolean sqlite = tables.dialect() == Dialect.SQLITE;
-        String select = "SELECT name FROM {p}leases WHERE " + (sqlite ? "CAST(name AS TEXT)" : "name") + " LIKE ?";
-        Object like = sqlite ? "%" + ending : ("%" + ending).getBytes(UTF_8);
-        return Sql.query(connection, tables.sql(select), row -> new String(row.getBytes(1), UTF_8), like).stream()
+        return statements.leaseNamesLike(connection, "%" + ending).stream()
+                .map(name -> new String(name, UTF_8))
                 .map(lock::matcher)
                 .filter(Matcher::matches)
                 .map(name -> name.group(1))

@@ -21,7 +21,7 @@ public record OutboxAdmin(OutboxTable table) {
     private static final String COUNT =
             "SELECT count(*), count(CASE WHEN failures > 0 THEN 1 END), {now} - min(created_at) FROM {p}outbox";
     private static final String BLOCKED_PAGE =
-            "SELECT seq FROM {p}outbox WHERE failures > 0 AND seq > ? ORDER BY seq LIMIT ?";
+            "SELECT seq FROM {p}outbox WHERE failures > 0 AND seq > ? ORDER BY seq {limit:?}";
     private static final String BLOCKED_BY_ID = "SELECT seq FROM {p}outbox WHERE failures > 0 AND message_id = ?";
     private static final String DETAILS =
             "SELECT message_id, topic, {body}, created_at, failures, reason FROM {p}outbox WHERE seq = ?";

@@ -1,23 +1,21 @@
 package dev.semel.jdbc.internal.outbox;
 
+import static dev.semel.jdbc.internal.dialect.OutboxSql.queryUnprepared;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingLong;
-import static java.util.stream.Collectors.joining;
 
-import dev.semel.jdbc.Dialect;
-import dev.semel.jdbc.internal.batch.BatchProtocol;
+import dev.semel.jdbc.internal.dialect.OutboxSql;
+import dev.semel.jdbc.internal.dialect.SeqRange;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,26 +36,14 @@ public final class OutboxQueue {
     private static final int INLINE_BYTES = BATCH_BYTES / BATCH_ROWS;
 
     private static final int MAX_REASON_CHARS = 500;
-    private static final int MIN_RANGE_SIZE = 32;
 
     /** Usually nothing is held. Then one index lookup shows that, and saves a lookup for each row. */
     private static final String OLDEST = """
             SELECT seq, {size}, CASE WHEN seq > %s AND {size} <= %s THEN {body} END,
-                CASE WHEN (SELECT lane FROM {p}outbox {by lane} WHERE held = TRUE ORDER BY lane LIMIT 1) IS NOT NULL THEN
+                CASE WHEN (SELECT lane FROM {p}outbox {by lane} WHERE held = TRUE ORDER BY lane {limit:1}) IS NOT NULL THEN
                     ({held before})
                 END AS behind
-            FROM {p}outbox o {by seq} WHERE held = FALSE AND seq NOT BETWEEN %s AND %s ORDER BY seq LIMIT %s
-            """;
-
-    private static final String HELD_BEFORE = """
-            SELECT h.seq FROM {p}outbox h {by lane}
-            WHERE h.held = TRUE AND h.lane = o.lane AND h.seq < o.seq ORDER BY h.seq LIMIT 1
-            """;
-
-    /** PostgreSQL takes no hints, and could scan the primary key for the query above. Only one index gives this order. */
-    private static final String HELD_BEFORE_ON_POSTGRESQL = """
-            SELECT CASE WHEN h.lane = o.lane AND h.seq < o.seq THEN h.seq END FROM {p}outbox h
-            WHERE h.held = TRUE AND h.lane >= o.lane ORDER BY h.lane, h.seq LIMIT 1
+            FROM {p}outbox o {by seq} WHERE held = FALSE AND seq NOT BETWEEN %s AND %s ORDER BY seq {limit:%s}
             """;
 
     /**
@@ -67,12 +53,12 @@ public final class OutboxQueue {
     private static final String DUE = """
             SELECT o.seq, o.lane, o.failures, o.rationed
             FROM (SELECT min(seq) AS seq FROM {p}outbox {by lane} WHERE held = TRUE GROUP BY lane) f
-            JOIN {p}outbox o ON o.seq = f.seq WHERE o.retry_at <= {now} ORDER BY o.rationed, o.retry_at, o.seq LIMIT %s
+            JOIN {p}outbox o ON o.seq = f.seq WHERE o.retry_at <= {now} ORDER BY o.rationed, o.retry_at, o.seq {limit:%s}
             """;
 
     private static final String WAITING = """
             SELECT seq FROM {p}outbox {by lane}
-            WHERE held = TRUE AND lane IN (%s) AND failures = 0 ORDER BY lane, seq LIMIT %s
+            WHERE held = TRUE AND lane IN (%s) AND failures = 0 ORDER BY lane, seq {limit:%s}
             """;
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -87,19 +73,11 @@ public final class OutboxQueue {
     private record Due(long seq, long keyHash, boolean blocked, boolean rateLimited) {}
 
     private final Tables tables;
-    private final BatchProtocol protocol;
-    private final boolean innodb;
-    private final boolean postgresql;
-    private final String selectOldest;
+    private final OutboxSql statements;
 
-    OutboxQueue(Tables tables, BatchProtocol protocol) {
+    OutboxQueue(Tables tables, OutboxSql statements) {
         this.tables = tables;
-        this.protocol = protocol;
-        innodb = tables.dialect() == Dialect.MYSQL || tables.dialect() == Dialect.MARIADB;
-        postgresql = tables.dialect() == Dialect.POSTGRESQL;
-        selectOldest = postgresql
-                ? sql(OLDEST.replace("{held before}", HELD_BEFORE_ON_POSTGRESQL).replace("%s", "?"))
-                : sql(OLDEST.replace("{held before}", HELD_BEFORE));
+        this.statements = statements;
     }
 
     /** Returns the oldest rows that may be sent and are not in flight, up to 2,000 of them and 8 MiB. */
@@ -135,15 +113,7 @@ public final class OutboxQueue {
         };
         Sql.Row<Candidate> reader =
                 row -> new Candidate(row.getLong(1), row.getInt(2), row.getBytes(3), row.getObject(4) != null);
-        if (postgresql) {
-            // Only a prepared statement receives bytes in binary instead of hexadecimal.
-            return protocol.query(connection, selectOldest, reader, values);
-        }
-        if (innodb) {
-            // For the next statement alone. A pool that reads uncommitted rows would publish what is rolled back.
-            Sql.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
-        }
-        return query(connection, selectOldest.formatted(values), reader);
+        return statements.readOldest(connection, tables.sql(OLDEST), reader, values);
     }
 
     private List<Row> withBodies(Connection connection, List<Candidate> chosen) throws SQLException {
@@ -153,8 +123,9 @@ public final class OutboxQueue {
                 .toList();
         Map<Long, byte[]> bodies = new HashMap<>();
         if (!withoutBody.isEmpty()) {
-            String select = sql("SELECT seq, {body} FROM {p}outbox WHERE") + seqCondition(withoutBody);
-            query(connection, select, row -> new Row(row.getLong(1), row.getBytes(2)))
+            String select =
+                    tables.sql("SELECT seq, {body} FROM {p}outbox WHERE") + " " + statements.condition(withoutBody);
+            queryUnprepared(connection, select, row -> new Row(row.getLong(1), row.getBytes(2)))
                     .forEach(row -> bodies.put(row.seq(), row.body()));
         }
         List<Row> rows = new ArrayList<>();
@@ -170,19 +141,16 @@ public final class OutboxQueue {
 
     void delete(Connection connection, List<Long> seqs) throws SQLException {
         if (!seqs.isEmpty()) {
-            Sql.execute(
-                    connection,
-                    innodb
-                            ? "DELETE o FROM " + joinedToSeqs(seqs)
-                            : sql("DELETE FROM {p}outbox WHERE") + seqCondition(seqs));
+            Sql.execute(connection, statements.delete(seqs));
         }
     }
 
     void block(Connection connection, List<Long> seqs, String reason, Duration pause, boolean rateLimited)
             throws SQLException {
         String line = reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARS));
-        String blocked = sql("held = TRUE, failures = failures + 1, reason = ?, retry_at = {now} + ?, rationed = ?");
-        Sql.update(connection, update(blocked, seqs), line.getBytes(UTF_8), pause.toMillis(), rateLimited);
+        String blocked =
+                tables.sql("held = TRUE, failures = failures + 1, reason = ?, retry_at = {now} + ?, rationed = ?");
+        Sql.update(connection, statements.update(blocked, seqs), line.getBytes(UTF_8), pause.toMillis(), rateLimited);
     }
 
     /** Makes blocked rows due. */
@@ -196,9 +164,9 @@ public final class OutboxQueue {
      * @param retryLimit how many rate-limited rows to release
      */
     void release(Connection connection, int retryLimit) throws SQLException {
-        List<Due> due = query(
+        List<Due> due = queryUnprepared(
                 connection,
-                sql(DUE).formatted(BATCH_ROWS),
+                tables.sql(DUE).formatted(BATCH_ROWS),
                 row -> new Due(row.getLong(1), row.getLong(2), row.getInt(3) > 0, row.getBoolean(4)));
         Stream<Due> unlimited = due.stream().filter(row -> row.blocked() && !row.rateLimited());
         Stream<Due> limited = due.stream().filter(Due::rateLimited).limit(retryLimit);
@@ -206,12 +174,12 @@ public final class OutboxQueue {
                 connection,
                 "held = FALSE",
                 Stream.concat(unlimited, limited).map(Due::seq).toList());
-        String keyHashes = commas(
+        String keyHashes = OutboxSql.commas(
                 due.stream().filter(row -> !row.blocked()).map(Due::keyHash).toList());
         boolean more = !keyHashes.isEmpty();
         while (more) {
-            List<Long> waiting =
-                    query(connection, sql(WAITING).formatted(keyHashes, BATCH_ROWS), row -> row.getLong(1));
+            List<Long> waiting = queryUnprepared(
+                    connection, tables.sql(WAITING).formatted(keyHashes, BATCH_ROWS), row -> row.getLong(1));
             set(connection, "held = FALSE", waiting);
             more = waiting.size() == BATCH_ROWS;
         }
@@ -219,58 +187,7 @@ public final class OutboxQueue {
 
     private void set(Connection connection, String assignment, List<Long> seqs) throws SQLException {
         if (!seqs.isEmpty()) {
-            Sql.execute(connection, update(assignment, seqs));
-        }
-    }
-
-    private String update(String assignments, List<Long> seqs) {
-        return innodb
-                ? "UPDATE " + joinedToSeqs(seqs) + " SET " + assignments
-                : sql("UPDATE {p}outbox SET") + assignments + " WHERE " + seqCondition(seqs);
-    }
-
-    /** Returns a condition for exactly these rows. */
-    private String seqCondition(List<Long> seqs) {
-        if (!postgresql) {
-            return "seq IN (" + commas(seqs) + ")";
-        }
-        StringJoiner terms = new StringJoiner(" OR ");
-        List<Long> scattered = new ArrayList<>();
-        for (SeqRange range : SeqRange.of(seqs)) {
-            if (range.size() >= MIN_RANGE_SIZE) {
-                terms.add("seq BETWEEN " + range.first() + " AND " + range.last());
-            } else {
-                range.seqs().forEach(scattered::add);
-            }
-        }
-        if (!scattered.isEmpty()) {
-            terms.add("seq = ANY ('{" + commas(scattered) + "}'::bigint[])");
-        }
-        return terms.toString();
-    }
-
-    /** With an IN list, InnoDB prefers to scan a small table, and a write that scans waits for every uncommitted row. */
-    private String joinedToSeqs(List<Long> seqs) {
-        return "JSON_TABLE('[" + commas(seqs) + "]', '$[*]' COLUMNS (n BIGINT PATH '$')) j "
-                + sql("STRAIGHT_JOIN {p}outbox o FORCE INDEX (PRIMARY) ON o.seq = j.n");
-    }
-
-    private static String commas(List<Long> numbers) {
-        return numbers.stream().map(String::valueOf).collect(joining(","));
-    }
-
-    private String sql(String template) {
-        return tables.sql(template.replace("{by seq}", innodb ? "FORCE INDEX (by_seq)" : "")
-                        .replace("{by lane}", innodb ? "FORCE INDEX (by_lane)" : "")
-                        .replace(
-                                "{size}", tables.dialect() == Dialect.SQLITE ? "length(body)" : "octet_length({body})"))
-                + " ";
-    }
-
-    /** Does not prepare, because a plan that was cached while the table was empty would scan a backlog for every batch. */
-    private static <T> List<T> query(Connection connection, String sql, Sql.Row<T> row) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            return Sql.readAll(statement.executeQuery(sql), row);
+            Sql.execute(connection, statements.update(assignment, seqs));
         }
     }
 }

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.OutboxMessage;
-import dev.semel.jdbc.internal.batch.BatchProtocol;
+import dev.semel.jdbc.internal.dialect.OutboxSql;
 import dev.semel.jdbc.internal.sql.Session;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.jdbc.internal.store.Database;
+import dev.semel.jdbc.internal.store.Schema;
 import dev.semel.jdbc.internal.store.Startup;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -16,7 +18,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** An open outbox table, which the writers and relays of one process share. Thread-safe. */
@@ -29,21 +30,23 @@ public final class OutboxTable {
     final OutboxQueue queue;
     final OutboxSignal signal = new OutboxSignal();
 
-    private final DataSource dataSource;
+    private final Startup startup;
     private final String insert;
     private final NamespaceCheck namespaceCheck;
     private volatile @Nullable String insertRefusal;
 
     /** Checks or creates the table, and claims it for the namespace, or else for that of the store's Semel. */
-    public OutboxTable(
-            JdbcStore store, Tables tables, BatchProtocol protocol, boolean createSchema, @Nullable String namespace) {
-        this.tables = tables;
-        dataSource = store.dataSource();
-        new Startup(dataSource, tables.prefix(), createSchema, "the outbox")
-                .run((connection, found) -> OutboxSchema.open(connection, found, createSchema));
+    public OutboxTable(JdbcStore store, Database database, boolean createSchema, @Nullable String namespace) {
+        tables = database.tables();
+        startup = new Startup(store.dataSource(), connection -> database.dialect(), "the outbox");
+        startup.run((connection, dialect) -> {
+            Schema.OUTBOX.open(connection, dialect, tables, createSchema);
+            return true;
+        });
+        OutboxSql statements = database.dialect().outboxSql(tables, database.protocol());
         insert = tables.sql(INSERT);
-        queue = new OutboxQueue(tables, protocol);
-        namespaceCheck = new NamespaceCheck(store, tables);
+        queue = new OutboxQueue(tables, statements);
+        namespaceCheck = new NamespaceCheck(store, tables, statements);
         Optional.ofNullable(namespace).or(namespaceCheck::namespaceOfStore).ifPresent(this::claimFor);
     }
 
@@ -78,8 +81,8 @@ public final class OutboxTable {
 
     /** Runs the work on a borrowed connection in auto-commit mode. */
     <T> T call(String failureMessage, Sql.Work<T> work) {
-        try (Session session = Session.open(dataSource, TIMEOUT, connection -> () -> {})) {
-            return session.run(tables.dialect(), work);
+        try (Session session = Session.open(startup.dataSource(), tables.dialect(), TIMEOUT, connection -> () -> {})) {
+            return session.run(work);
         } catch (SQLException e) {
             throw SqlFailure.of(tables.dialect(), e).report(failureMessage, e);
         }
@@ -90,8 +93,7 @@ public final class OutboxTable {
         if (namespaceCheck.isClaimedFor(namespace)) {
             return;
         }
-        new Startup(dataSource, tables.prefix(), false, "the outbox")
-                .run((connection, found) -> namespaceCheck.claim(connection, namespace))
+        startup.run((connection, dialect) -> namespaceCheck.claim(connection, namespace))
                 .ifPresent(refusal -> {
                     throw new IllegalStateException(refusal);
                 });

@@ -1,8 +1,6 @@
 package dev.semel.jdbc.internal.sql;
 
 import dev.semel.internal.DaemonThreads;
-import dev.semel.jdbc.internal.dialect.postgresql.PostgresHosts;
-import dev.semel.jdbc.internal.transaction.SqlTransaction;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,9 +16,29 @@ import org.slf4j.LoggerFactory;
 public final class ConnectionPools {
     private static final Logger log = LoggerFactory.getLogger(ConnectionPools.class);
     private static final String HIKARI = "com.zaxxer.hikari.HikariDataSource";
+    private static final String DRUID_WALL = "com.alibaba.druid.wall.WallFilter";
     private static final Duration SPARE_TIMEOUT = Duration.ofSeconds(2);
 
     private ConnectionPools() {}
+
+    /** Refuses a pool that would block Semel's statements. It sends nothing, so it can run before the first of them. */
+    public static void checkAllowsStatements(DataSource pool) throws SQLException {
+        if (hasBlockingWall(pool)) {
+            throw new SQLException("Druid's wall filter would block some of Semel's statements, which it cannot parse."
+                    + " Take wall out of the pool's filters, or have it only log: set its throwException to false"
+                    + " (spring.datasource.druid.filter.wall.throw-exception)");
+        }
+    }
+
+    private static boolean hasBlockingWall(DataSource pool) throws SQLException {
+        try {
+            Class<?> wall = Class.forName(DRUID_WALL, false, pool.getClass().getClassLoader());
+            return pool.isWrapperFor(wall)
+                    && (Boolean) wall.getMethod("isThrowException").invoke(pool.unwrap(wall));
+        } catch (ReflectiveOperationException | RuntimeException noDruid) {
+            return false;
+        }
+    }
 
     /** Whether the pool can give another connection while the caller holds this one. */
     public static boolean hasSpare(DataSource source, Connection held) {
@@ -63,8 +81,8 @@ public final class ConnectionPools {
     }
 
     /** Keeps the pool from lending a connection to the wrong server again. The borrower must still close it. */
-    public static void evict(DataSource source, Connection connection) {
-        PostgresHosts.avoid(connection);
+    public static void evict(DataSource source, Connection connection, DatabaseTraits dialect) {
+        dialect.avoidHost(connection);
         // Left to notice by itself, HikariCP would log a stack trace for each.
         askHikari(source, (type, pool) -> {
             type.getMethod("evictConnection", Connection.class).invoke(pool, connection);
@@ -75,9 +93,9 @@ public final class ConnectionPools {
 
     /** Embedded drivers ignore an abort, and a pool notices a dead connection only when a call on it fails. */
     public static void sever(Connection connection) {
-        SqlTransaction.quietly(() -> connection.abort(Runnable::run));
-        SqlTransaction.quietly(() -> connection.unwrap(Connection.class).close());
-        SqlTransaction.quietly(connection::getAutoCommit);
+        Sql.quietly(() -> connection.abort(Runnable::run));
+        Sql.quietly(() -> connection.unwrap(Connection.class).close());
+        Sql.quietly(connection::getAutoCommit);
     }
 
     private interface Question<T> {

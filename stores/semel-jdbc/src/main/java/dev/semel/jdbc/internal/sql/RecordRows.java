@@ -1,6 +1,5 @@
 package dev.semel.jdbc.internal.sql;
 
-import dev.semel.jdbc.internal.batch.RequestBatch;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
@@ -15,12 +14,28 @@ public final class RecordRows {
     public static final String SUMMARY_COLUMNS =
             "r.id, r.stamp, r.completed, r.created_at, r.deadline, {now}, r.header";
 
-    /** As {@link #COLUMNS}, but a payload longer than the one parameter is null. See {@link RequestBatch#payloadLimit}. */
+    /** As {@link #COLUMNS}, but a payload longer than the one parameter is null.  */
     static final String LIMITED_COLUMNS =
             SUMMARY_COLUMNS + ", CASE WHEN octet_length(r.payload) <= ? THEN r.payload END";
 
     /** What a read selects from a table called {@code r}. */
     static final String COLUMNS = SUMMARY_COLUMNS + ", r.payload";
+
+    /** Inserts an unfinished record. Its values are those of {@link #insertion}. */
+    public static final String INSERT = """
+            INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
+            VALUES (?, ?, FALSE, {now}, {now} + ?, ?, ?)
+            """;
+
+    /** Overwrites an unfinished record if it still has a stamp. Its values are those of {@link #replacement}. */
+    public static final String REPLACE = """
+            UPDATE {p}records
+            SET stamp = ?, completed = ?, deadline = coalesce({now} + ?, deadline), header = ?, payload = ?
+            WHERE id = ? AND stamp = ? AND NOT completed
+            """;
+
+    public static final String REMOVE = "DELETE FROM {p}records WHERE id = ? AND stamp = ? AND NOT completed";
+    public static final String READ = "SELECT {record} FROM {p}records r WHERE id = ?";
 
     private static final byte[] NONE = {};
 
@@ -44,6 +59,11 @@ public final class RecordRows {
     public static @Nullable Long term(Write write) {
         Duration term = write.term();
         return term == null ? null : term.toMillis();
+    }
+
+    /** Returns the values for {@link #INSERT}. */
+    public static @Nullable Object[] insertion(Write write) {
+        return new @Nullable Object[] {write.id().bytes(), write.stamp(), term(write), write.header(), write.payload()};
     }
 
     /** The parameters of every statement that overwrites one record if it still has {@code stamp}. */

@@ -1,7 +1,5 @@
 package dev.semel.jdbc.internal.sql;
 
-import dev.semel.jdbc.Dialect;
-import dev.semel.jdbc.internal.batch.BatchProtocol;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -17,37 +15,45 @@ public final class Session implements AutoCloseable {
 
     private final DataSource dataSource;
     private final Connection connection;
-    private final Deque<BatchProtocol.Restore> restores = new ArrayDeque<>();
+    private final DatabaseTraits dialect;
+    private final Deque<Sql.Action> restores = new ArrayDeque<>();
 
-    private Session(DataSource dataSource, Connection connection) {
+    private Session(DataSource dataSource, Connection connection, DatabaseTraits dialect) {
+        this.dialect = dialect;
         this.dataSource = dataSource;
         this.connection = connection;
     }
 
-    public static Session open(DataSource dataSource, Duration timeout, Sql.Work<BatchProtocol.Restore> prepare)
+    /** Borrows a connection to a known database. {@code prepare} changes its settings, and returns how to restore them. */
+    public static Session open(
+            DataSource dataSource, DatabaseTraits dialect, Duration timeout, Sql.Work<Sql.Action> prepare)
             throws SQLException {
-        return open(dataSource, connection -> true, timeout, prepare);
+        return open(dataSource, connection -> dialect, timeout, prepare);
     }
 
-    /** Runs {@code first} on the connection as it was lent, which may be another database's, without time-outs. */
+    /** Runs {@code detect} before any setting is changed, because an unsupported database may not have the settings. */
     public static Session open(
-            DataSource dataSource, Sql.Work<?> first, Duration timeout, Sql.Work<BatchProtocol.Restore> prepare)
+            DataSource dataSource,
+            Sql.Work<? extends DatabaseTraits> detect,
+            Duration timeout,
+            Sql.Work<Sql.Action> prepare)
             throws SQLException {
-        Session session = new Session(dataSource, dataSource.getConnection());
+        Connection connection = dataSource.getConnection();
+        Session session = null;
         try {
-            first.run(session.connection);
+            session = new Session(dataSource, connection, detect.run(connection));
             session.setUp(timeout, prepare);
             return session;
         } catch (SQLException | RuntimeException e) {
-            if (SqlFailure.isWrongServer(e)) {
+            if (session != null && SqlFailure.isWrongServer(e)) {
                 session.evict();
             }
-            session.close();
+            Sql.quietly(session == null ? connection::close : session::close);
             throw e;
         }
     }
 
-    private void setUp(Duration timeout, Sql.Work<BatchProtocol.Restore> prepare) throws SQLException {
+    private void setUp(Duration timeout, Sql.Work<Sql.Action> prepare) throws SQLException {
         int networkTimeout = connection.getNetworkTimeout();
         connection.setNetworkTimeout(Runnable::run, Math.toIntExact(timeout.toMillis()));
         restores.push(() -> connection.setNetworkTimeout(Runnable::run, networkTimeout));
@@ -64,15 +70,11 @@ public final class Session implements AutoCloseable {
 
     /** Breaks the connection, which frees a thread that is stuck on it and keeps the pool from lending it again. */
     public void abort() {
-        try {
-            connection.abort(Runnable::run);
-        } catch (SQLException | RuntimeException e) {
-            log.debug("Could not abort a connection", e);
-        }
+        Sql.quietly(() -> connection.abort(Runnable::run));
     }
 
     /** Does the work, and evicts the connection if the work finds that it leads to the wrong server. */
-    public <T> T run(Dialect dialect, Sql.Work<T> work) throws SQLException {
+    public <T> T run(Sql.Work<T> work) throws SQLException {
         try {
             return work.run(connection);
         } catch (SQLException e) {
@@ -86,7 +88,7 @@ public final class Session implements AutoCloseable {
     /** Keeps the pool from lending the connection again, because it leads to the wrong server. */
     public void evict() {
         restores.clear();
-        ConnectionPools.evict(dataSource, connection);
+        ConnectionPools.evict(dataSource, connection, dialect);
     }
 
     /** Whether the server still answers on this connection. */

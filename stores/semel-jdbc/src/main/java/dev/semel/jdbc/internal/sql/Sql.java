@@ -7,12 +7,17 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs single statements with bound values. */
 public final class Sql {
+    private static final Logger log = LoggerFactory.getLogger(Sql.class);
+
     /** Something done on a connection. */
     public interface Work<T> {
         T run(Connection connection) throws SQLException;
@@ -23,7 +28,26 @@ public final class Sql {
         T read(ResultSet row) throws SQLException;
     }
 
+    /** A step without a result, such as restoring a setting. */
+    public interface Action {
+        void run() throws SQLException;
+    }
+
     private Sql() {}
+
+    /** Runs a clean-up step, and only logs its failure. */
+    public static void quietly(Action cleanUp) {
+        try {
+            cleanUp.run();
+        } catch (SQLException | RuntimeException e) {
+            log.debug("Could not clean up a connection", e);
+        }
+    }
+
+    /** Returns {@code count} copies of the text, separated by commas. */
+    public static String repeat(String text, int count) {
+        return String.join(", ", Collections.nCopies(count, text));
+    }
 
     public static void execute(Connection connection, String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
@@ -49,6 +73,12 @@ public final class Sql {
     public static <T> Optional<T> first(Connection connection, String sql, Row<T> row, @Nullable Object... values)
             throws SQLException {
         return query(connection, sql, row, values).stream().findFirst();
+    }
+
+    /** Runs a query that always returns one row. */
+    public static <T> T one(Connection connection, String sql, Row<T> row, @Nullable Object... values)
+            throws SQLException {
+        return query(connection, sql, row, values).get(0);
     }
 
     /** Reads every row, and closes the result. */
@@ -90,6 +120,25 @@ public final class Sql {
             rollBackAfter(e, connection);
             throw e;
         }
+    }
+
+    /** Runs the work and commits, with auto-commit turned off meanwhile. */
+    static <T> T inJdbcTransaction(Connection connection, Work<T> work) throws SQLException {
+        connection.setAutoCommit(false);
+        T result;
+        try {
+            result = work.run(connection);
+            connection.commit();
+        } catch (SQLException | RuntimeException e) {
+            // If this fails too, the outcome counts as unknown, and so the connection is dropped.
+            SqlFailure.runAfterWrite(() -> {
+                connection.rollback();
+                connection.setAutoCommit(true);
+            });
+            throw e;
+        }
+        SqlFailure.runAfterWrite(() -> connection.setAutoCommit(true));
+        return result;
     }
 
     /** Rolls back a transaction that was begun in SQL. That fails if the first failure has already ended it. */

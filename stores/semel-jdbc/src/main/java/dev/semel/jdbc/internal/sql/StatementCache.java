@@ -13,10 +13,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's prepared statements. SQLite's driver keeps none, and preparing one costs several times as much as
- * running it. For one thread at a time.
+ * One connection's prepared statements. Some drivers cache none, and preparing one can cost several times as much as
+ * running it. Not thread-safe.
  */
-public final class StatementCache {
+public final class StatementCache implements AutoCloseable {
     private final Connection connection;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
 
@@ -55,8 +55,9 @@ public final class StatementCache {
         return changed;
     }
 
-    /** Closes them all. They are prepared anew when next wanted. */
-    public void clear() throws SQLException {
+    /** Closes all statements. The cache stays usable, and prepares them again when they are needed. */
+    @Override
+    public void close() throws SQLException {
         List<PreparedStatement> all = List.copyOf(prepared.values());
         prepared.clear();
         for (PreparedStatement statement : all) {

@@ -1,25 +1,31 @@
 package dev.semel.jdbc.internal.sql;
 
 import dev.semel.internal.Sha256;
-import dev.semel.jdbc.Dialect;
 import dev.semel.store.RecordId;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One store's tables: how SQL names them, and which lock guards the creation of each record. */
-public record Tables(Dialect dialect, String prefix) {
+/** One store's tables: their names, the statements that use them, and the lock that guards each new record. */
+public final class Tables {
     public static final String DEFAULT_PREFIX = "semel_";
 
-    /** The rows of the {@code slots} table, which only MySQL and MariaDB have. */
-    public static final int SLOTS = 1 << 16;
-
-    // Lower case, because databases fold unquoted names in different directions.
+    // Lower case, because databases change the case of unquoted names in different ways.
     private static final Pattern PREFIX = Pattern.compile("[a-z][a-z0-9_]{0,39}");
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\{([a-z, ]+)(?::([^}]+))?}");
 
-    public Tables {
-        checkPrefix(prefix);
+    private final DatabaseTraits dialect;
+    private final String prefix;
+    private final Map<String, String> statements = new ConcurrentHashMap<>();
+
+    public Tables(DatabaseTraits dialect, String prefix) {
+        this.dialect = dialect;
+        this.prefix = checkPrefix(prefix);
     }
 
     public static String checkPrefix(String prefix) {
@@ -30,32 +36,42 @@ public record Tables(Dialect dialect, String prefix) {
         return prefix;
     }
 
-    /**
-     * Fills in a statement. {@code {p}} is the prefix, as in {@code {p}records}; {@code {now}} is the server's time in
-     * milliseconds; and {@code {record}} is the columns that {@link RecordRows#record} reads, from a table called {@code r}.
-     * {@code {body}} is the outbox's column, whose name MariaDB's Oracle mode reserves.
-     */
-    public String sql(String template) {
-        return template.replace("{record}", RecordRows.COLUMNS)
-                .replace("{record, within a size}", RecordRows.LIMITED_COLUMNS)
-                .replace("{now}", dialect.now())
-                .replace("{body}", dialect == Dialect.MYSQL || dialect == Dialect.MARIADB ? "`body`" : "body")
-                .replace("{p}", prefix)
-                .strip();
+    public DatabaseTraits dialect() {
+        return dialect;
+    }
+
+    public String prefix() {
+        return prefix;
     }
 
     /**
-     * The key of the PostgreSQL advisory lock that whoever inserts this record holds until it commits. Others try the
-     * lock first, and so never wait for an uncommitted row. Nodes of different versions must agree on it.
+     * Fills in a statement's placeholders: {@code {p}} with the prefix, and those that {@link DatabaseTraits} lists with
+     * the dialect's text. Others stay as they are. The result is cached, so the template must be a constant.
+     */
+    public String sql(String template) {
+        String known = statements.get(template);
+        return known != null
+                ? known
+                : statements.computeIfAbsent(
+                        template, same -> fill(template).replace("{p}", prefix).strip());
+    }
+
+    private String fill(String template) {
+        return PLACEHOLDER.matcher(template).replaceAll(found -> {
+            String text = dialect.fragments.get(found.group(1));
+            String argument = Objects.requireNonNullElse(found.group(2), "");
+            return Matcher.quoteReplacement(
+                    text == null ? found.group() : fill(text).replace("%s", argument));
+        });
+    }
+
+    /**
+     * Returns the key of a lock that a dialect may hold from inserting this record until the commit. Other writers try
+     * that lock first, and so never wait for an uncommitted row. Nodes of different versions must agree on the key.
      */
     public long lockKey(RecordId id) {
         MessageDigest sha256 = Sha256.newDigest();
         sha256.update(prefix.getBytes(StandardCharsets.US_ASCII));
         return ByteBuffer.wrap(sha256.digest(id.bytes())).getLong();
-    }
-
-    /** The row of the {@code slots} table that does for MySQL and MariaDB what {@link #lockKey} does for PostgreSQL. */
-    public int slot(RecordId id) {
-        return Math.floorMod(lockKey(id), SLOTS);
     }
 }

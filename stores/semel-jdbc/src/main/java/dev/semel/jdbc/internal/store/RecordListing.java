@@ -1,6 +1,5 @@
 package dev.semel.jdbc.internal.store;
 
-import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.SqlFailure;
@@ -25,13 +24,12 @@ public final class RecordListing {
 
     private RecordListing(Tables tables, BatchProtocol protocol, String condition) {
         this.protocol = protocol;
-        // H2 reads in index order only if told to sort by all of the index, which would make MySQL sort by itself.
-        String order = tables.dialect() == Dialect.H2 ? "completed, deadline, id" : "deadline, id";
+
         sql = tables.sql("""
                 SELECT %s FROM {p}records r
                 WHERE %s AND deadline >= ? AND (deadline > ? OR id > ?)
-                ORDER BY %s LIMIT ?
-                """.formatted(RecordRows.SUMMARY_COLUMNS, condition, order));
+                ORDER BY {listing order} {limit:?}
+                """.formatted(RecordRows.SUMMARY_COLUMNS, condition));
     }
 
     public static RecordListing ofUnfinished(Tables tables, BatchProtocol protocol) {
@@ -44,11 +42,11 @@ public final class RecordListing {
 
     public Page<StoredRecord> page(Connection connection, @Nullable String cursor, int limit) throws SQLException {
         if (limit < 1 || limit > MAX_LIMIT) {
-            throw SqlFailure.REFUSED.because("a page has 1 to " + MAX_LIMIT + " records, not " + limit);
+            throw SqlFailure.REFUSED.exception("a page has 1 to " + MAX_LIMIT + " records, not " + limit);
         }
         Matcher after = CURSOR.matcher(cursor == null ? "-1.00" : cursor);
         if (!after.matches()) {
-            throw SqlFailure.REFUSED.because(
+            throw SqlFailure.REFUSED.exception(
                     "the cursor is not one that this store gave out. Start from the first page");
         }
         long deadline = Long.parseLong(after.group(1));

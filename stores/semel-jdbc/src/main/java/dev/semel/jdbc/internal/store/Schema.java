@@ -1,141 +1,91 @@
 package dev.semel.jdbc.internal.store;
 
+import dev.semel.jdbc.internal.dialect.SqlDialect;
+import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
-import java.util.Arrays;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
 
-/**
- * The tables, per dialect. Every statement can be repeated, and the version row comes last, so a node that finds the
- * row finds everything else, and one that does not can run the script from the top.
- */
-public final class Schema {
-    static final int VERSION = 1;
+/** A group of tables that has its own version number. The dialect supplies the script that creates them. */
+public enum Schema {
+    STORE(
+            "",
+            "JdbcStore.schema",
+            "semel schema",
+            List.of(
+                    "SELECT {record} FROM {p}records r WHERE 1 = 0",
+                    "SELECT name, holder, token, mark, deadline FROM {p}leases WHERE 1 = 0",
+                    "SELECT name, total FROM {p}counters WHERE 1 = 0")),
+    OUTBOX(
+            "outbox",
+            "Outbox.schema",
+            "semel schema --outbox",
+            List.of("SELECT seq, lane, created_at, retry_at, failures, held, rationed,"
+                    + " message_id, topic, reason, {body} FROM {p}outbox WHERE 1 = 0"));
 
-    private static final String SQLITE = """
-            CREATE TABLE IF NOT EXISTS {p}records (
-                id         BLOB    NOT NULL PRIMARY KEY,
-                stamp      INTEGER NOT NULL,
-                completed  INTEGER NOT NULL,
-                created_at INTEGER NOT NULL,
-                deadline   INTEGER NOT NULL,
-                header     BLOB    NOT NULL,
-                payload    BLOB    NOT NULL
-            );
-            CREATE INDEX IF NOT EXISTS {p}records_unfinished ON {p}records (deadline, id) WHERE completed = FALSE;
-            CREATE INDEX IF NOT EXISTS {p}records_completed ON {p}records (deadline) WHERE completed = TRUE;
-            CREATE TABLE IF NOT EXISTS {p}leases (
-                name     BLOB    NOT NULL PRIMARY KEY,
-                holder   INTEGER,
-                token    INTEGER NOT NULL,
-                mark     INTEGER NOT NULL,
-                deadline INTEGER NOT NULL
-            );
-            CREATE TABLE IF NOT EXISTS {p}counters (
-                name  BLOB    NOT NULL PRIMARY KEY,
-                total INTEGER NOT NULL
-            );
-            CREATE TABLE IF NOT EXISTS {p}version (version INTEGER NOT NULL PRIMARY KEY);
-            INSERT INTO {p}version (version) VALUES (1) ON CONFLICT DO NOTHING;
-            """;
+    private static final int VERSION = 1;
 
-    private static final String POSTGRESQL = """
-            CREATE TABLE IF NOT EXISTS {p}records (
-                stamp      bigint  NOT NULL,
-                created_at bigint  NOT NULL,
-                deadline   bigint  NOT NULL,
-                completed  boolean NOT NULL,
-                id         bytea   PRIMARY KEY,
-                header     bytea   NOT NULL,
-                payload    bytea   NOT NULL
-            ) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 10000);
-            CREATE INDEX IF NOT EXISTS {p}records_unfinished ON {p}records (deadline) WHERE NOT completed;
-            CREATE INDEX IF NOT EXISTS {p}records_completed ON {p}records (deadline) WHERE completed;
-            CREATE TABLE IF NOT EXISTS {p}leases (
-                name     bytea  PRIMARY KEY,
-                holder   bigint,
-                token    bigint NOT NULL,
-                mark     bigint NOT NULL,
-                deadline bigint NOT NULL
-            );
-            CREATE TABLE IF NOT EXISTS {p}counters (
-                name  bytea  PRIMARY KEY,
-                total bigint NOT NULL
-            );
-            CREATE TABLE IF NOT EXISTS {p}version (version integer PRIMARY KEY);
-            INSERT INTO {p}version (version) VALUES (1) ON CONFLICT DO NOTHING;
-            """;
+    private final String stem;
+    private final String advice;
 
-    private static final String MYSQL = """
-            CREATE TABLE IF NOT EXISTS {p}records (
-                id         VARBINARY(271)  NOT NULL PRIMARY KEY,
-                stamp      BIGINT          NOT NULL,
-                completed  BOOLEAN         NOT NULL,
-                created_at BIGINT          NOT NULL,
-                deadline   BIGINT          NOT NULL,
-                header     VARBINARY(4096) NOT NULL,
-                payload    LONGBLOB        NOT NULL,
-                INDEX by_deadline (completed, deadline)
-            ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
-            CREATE TABLE IF NOT EXISTS {p}slots (slot SMALLINT UNSIGNED NOT NULL PRIMARY KEY) ENGINE = InnoDB;
-            INSERT IGNORE INTO {p}slots (slot)
-            WITH RECURSIVE byte (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM byte WHERE n < 255)
-            SELECT high.n * 256 + low.n FROM byte high CROSS JOIN byte low
-            WHERE (SELECT COUNT(*) FROM {p}slots) < 65536
-            ORDER BY 1;
-            CREATE TABLE IF NOT EXISTS {p}leases (
-                name     VARBINARY(255) NOT NULL PRIMARY KEY,
-                holder   BIGINT,
-                token    BIGINT         NOT NULL,
-                mark     BIGINT         NOT NULL,
-                deadline BIGINT         NOT NULL
-            ) ENGINE = InnoDB;
-            CREATE TABLE IF NOT EXISTS {p}counters (
-                name  VARBINARY(255) NOT NULL PRIMARY KEY,
-                total BIGINT         NOT NULL
-            ) ENGINE = InnoDB;
-            CREATE TABLE IF NOT EXISTS {p}version (version INTEGER NOT NULL PRIMARY KEY) ENGINE = InnoDB;
-            INSERT IGNORE INTO {p}version (version) VALUES (1);
-            """;
+    @SuppressWarnings("ImmutableEnumChecker") // From List.of.
+    private final List<String> probes;
 
-    private static final String H2 = """
-            CREATE TABLE IF NOT EXISTS {p}records (
-                id         VARBINARY(271)  NOT NULL PRIMARY KEY,
-                stamp      BIGINT          NOT NULL,
-                completed  BOOLEAN         NOT NULL,
-                created_at BIGINT          NOT NULL,
-                deadline   BIGINT          NOT NULL,
-                header     VARBINARY(4096) NOT NULL,
-                payload    VARBINARY       NOT NULL
-            );
-            CREATE INDEX IF NOT EXISTS {p}records_deadline ON {p}records (completed, deadline, id);
-            CREATE TABLE IF NOT EXISTS {p}leases (
-                name     VARBINARY(255) NOT NULL PRIMARY KEY,
-                holder   BIGINT,
-                token    BIGINT         NOT NULL,
-                mark     BIGINT         NOT NULL,
-                deadline BIGINT         NOT NULL
-            );
-            CREATE TABLE IF NOT EXISTS {p}counters (
-                name  VARBINARY(255) NOT NULL PRIMARY KEY,
-                total BIGINT         NOT NULL
-            );
-            CREATE TABLE IF NOT EXISTS {p}version (version INTEGER NOT NULL PRIMARY KEY);
-            MERGE INTO {p}version (version) KEY (version) VALUES (1);
-            """;
-
-    private Schema() {}
-
-    public static String script(Tables tables) {
-        String template = switch (tables.dialect()) {
-            case SQLITE -> SQLITE;
-            case POSTGRESQL -> POSTGRESQL;
-            case MYSQL, MARIADB -> MYSQL;
-            case H2 -> H2;
-        };
-        return tables.sql(template) + "\n";
+    /** The probes are queries that fail if a column is missing. */
+    Schema(String stem, String method, String command, List<String> probes) {
+        this.stem = stem;
+        this.advice = "Run the script that " + method + " returns, or that `" + command + " --dialect %s` prints";
+        this.probes = probes;
     }
 
-    public static List<String> statements(Tables tables) {
-        return Arrays.stream(script(tables).split(";\n")).toList();
+    /** Returns the script that creates the tables. Each statement ends with a semicolon and a line break. */
+    public String script(SqlDialect dialect, String prefix) {
+        return new Tables(dialect, prefix).sql(this == STORE ? dialect.storeTables() : dialect.outboxTables()) + "\n";
+    }
+
+    /** Checks the tables' version, and creates them if they are missing. A node that loses a race runs this again. */
+    public void open(Connection connection, SqlDialect dialect, Tables tables, boolean mayCreate) throws SQLException {
+        String subject = "its " + tables.prefix() + stem + "* tables";
+        int version = version(connection, tables);
+        if (version > VERSION) {
+            throw new SQLException(subject + " have schema version " + version
+                    + ", and this release of Semel knows only version " + VERSION + ". Upgrade Semel");
+        }
+        if (version < VERSION || (this == STORE && dialect.lacksInitialRows(connection, tables))) {
+            String remedy = advice.formatted(dialect.product().toLowerCase(Locale.ROOT));
+            if (!mayCreate) {
+                throw new SQLException(
+                        subject + " are missing or incomplete, and creating them is turned off. " + remedy);
+            }
+            try {
+                for (String statement : script(dialect, tables.prefix()).strip().split(";(\n|$)", 0)) {
+                    Sql.execute(connection, statement);
+                }
+            } catch (SQLException e) {
+                String reason =
+                        String.valueOf(e.getMessage()).lines().findFirst().orElse("");
+                throw Startup.lostRace(dialect, e)
+                        ? e
+                        : new SQLException(subject + " could not be created (" + reason + "). " + remedy, e);
+            }
+        }
+        for (String probe : probes) {
+            Sql.execute(connection, tables.sql(probe));
+        }
+    }
+
+    /** Returns the stored version, or 0 if the tables are missing or incomplete. */
+    private int version(Connection connection, Tables tables) throws SQLException {
+        String query = "SELECT max(version) FROM " + tables.prefix() + (stem.isEmpty() ? "" : stem + "_") + "version";
+        try {
+            return Sql.one(connection, query, row -> row.getInt(1));
+        } catch (SQLException e) {
+            if (tables.dialect().reportsMissingTable(e)) {
+                return 0;
+            }
+            throw e;
+        }
     }
 }

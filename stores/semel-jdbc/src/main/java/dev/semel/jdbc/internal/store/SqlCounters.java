@@ -48,7 +48,8 @@ public final class SqlCounters implements CounterStore {
     public CompletionStage<Long> add(String name, long amount) {
         return submit(connection -> {
             if (amount <= 0) {
-                throw SqlFailure.REFUSED.because("a counter only grows, so the amount must be positive, not " + amount);
+                throw SqlFailure.REFUSED.exception(
+                        "a counter only grows, so the amount must be positive, not " + amount);
             }
             byte[] key = StoredNames.encode(name);
             Optional<Long> total = read(connection, key);
@@ -71,10 +72,10 @@ public final class SqlCounters implements CounterStore {
 
     private long advance(Connection connection, byte[] name, long total, long amount) throws SQLException {
         if (total > Long.MAX_VALUE - amount) {
-            throw SqlFailure.REFUSED.because("adding " + amount + " to a counter at " + total + " would overflow it");
+            throw SqlFailure.REFUSED.exception("adding " + amount + " to a counter at " + total + " would overflow it");
         }
         if (protocol.update(connection, advance, total + amount, name, total) == 0) {
-            throw SqlFailure.RACED.because("another node advanced the counter first");
+            throw SqlFailure.RACED.exception("another node advanced the counter first");
         }
         return total + amount;
     }

@@ -14,10 +14,10 @@ final class StoredNames {
     static byte[] encode(String name) throws SQLException {
         byte[] bytes = name.getBytes(StandardCharsets.UTF_8);
         if (bytes.length == 0 || bytes.length > MAX_BYTES) {
-            throw SqlFailure.REFUSED.because("a name has 1 to " + MAX_BYTES + " bytes of UTF-8, not " + bytes.length);
+            throw SqlFailure.REFUSED.exception("a name has 1 to " + MAX_BYTES + " bytes of UTF-8, not " + bytes.length);
         }
         if (!name.equals(new String(bytes, StandardCharsets.UTF_8))) {
-            throw SqlFailure.REFUSED.because("a name must be valid Unicode, and this one has half a surrogate pair");
+            throw SqlFailure.REFUSED.exception("a name must be valid Unicode, and this one has half a surrogate pair");
         }
         return bytes;
     }

@@ -9,7 +9,6 @@ import dev.semel.jdbc.internal.batch.StoreRequest;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
-import dev.semel.jdbc.internal.transaction.SqlTransaction;
 import dev.semel.store.RecordId;
 import dev.semel.store.Write;
 import java.sql.Connection;
@@ -40,7 +39,7 @@ final class TrialRecord {
 
     /** Leaves no row behind, and deletes those of earlier trials that were cut short. */
     void run() throws SQLException {
-        BatchProtocol.Restore restore = protocol.prepare(connection);
+        Sql.Action restore = protocol.prepare(connection);
         try {
             claimAndComplete(RecordId.of(idOf(UUID.randomUUID().toString())));
             for (byte[] id :
@@ -53,7 +52,7 @@ final class TrialRecord {
                     ? e
                     : new SQLException("it did not take a trial record. " + e.getMessage(), e);
         } finally {
-            SqlTransaction.quietly(restore);
+            Sql.quietly(restore);
         }
     }
 
@@ -62,7 +61,7 @@ final class TrialRecord {
         try {
             send(new StoreRequest.Replace(1, new Write(id, 2, true, Duration.ZERO, HEADER, PAYLOAD)), id);
         } catch (SQLException e) {
-            SqlTransaction.quietly(() -> delete(id.bytes()));
+            Sql.quietly(() -> delete(id.bytes()));
             throw e;
         }
         delete(id.bytes());
@@ -73,7 +72,7 @@ final class TrialRecord {
         batch.offer(task);
         if (!protocol.apply(connection, batch).written().contains(id)) {
             // On MySQL, an open transaction can hold this id's slot. The next try has another id.
-            throw SqlFailure.RACED.because("it did not take a trial record, and gave no reason");
+            throw SqlFailure.RACED.exception("it did not take a trial record, and gave no reason");
         }
     }
 

@@ -28,19 +28,12 @@ import org.jspecify.annotations.Nullable;
  * would leave InnoDB holding a gap lock, and other keys waiting, until the caller's transaction ends.
  */
 public abstract class RecordFirstProtocol extends TransactionProtocol {
-    protected static final String INSERT = """
-            INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-            VALUES (?, ?, FALSE, {now}, {now} + ?, ?, ?)
-            """;
 
     private static final String TAKE_EXPIRED = """
             UPDATE {p}records
             SET stamp = ?, completed = FALSE, created_at = {now}, deadline = {now} + ?, header = ?, payload = ?
             WHERE id = ? AND stamp = ? AND completed
             """;
-
-    private static final String READ = "SELECT {record} FROM {p}records r WHERE id = ?";
-    private static final String DELETE = "DELETE FROM {p}records WHERE id = ? AND stamp = ? AND NOT completed";
 
     /** Names savepoints. In MySQL and H2, a nested call's would replace an enclosing one of the same name. */
     private static final AtomicLong SAVEPOINTS = new AtomicLong();
@@ -72,8 +65,8 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
             return met;
         } catch (SQLException e) {
             // Some drivers reconnect by themselves, so an open connection does not prove that the transaction lasted.
-            mayBeLost = SqlFailure.of(store.tables().dialect(), e) == SqlFailure.UNKNOWN
-                    || (reportsRollback(e) && !isOnlyAWait(e));
+            mayBeLost = SqlFailure.of(tables.dialect(), e) == SqlFailure.UNKNOWN
+                    || (tables.dialect().reportsRollback(e) && !isOnlyAWait(e));
             throw e;
         }
     }
@@ -94,7 +87,7 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
     }
 
     protected final Optional<StoredRecord> read(RecordId id) throws SQLException {
-        return Sql.first(connection, store.sql(READ), RecordRows::record, (Object) id.bytes());
+        return Sql.first(connection, tables.sql(RecordRows.READ), RecordRows::record, (Object) id.bytes());
     }
 
     /** Settles a claim whose insert met this record. */
@@ -108,7 +101,7 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
 
     private boolean takeExpired(Write claim, StoredRecord expired) throws SQLException {
         return update(
-                        store.sql(TAKE_EXPIRED),
+                        tables.sql(TAKE_EXPIRED),
                         claim.stamp(),
                         RecordRows.term(claim),
                         claim.header(),
@@ -116,13 +109,6 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
                         claim.id().bytes(),
                         expired.stamp())
                 > 0;
-    }
-
-    /** The values of {@link #INSERT}. */
-    protected static @Nullable Object[] row(Write claim) {
-        return new @Nullable Object[] {
-            claim.id().bytes(), claim.stamp(), RecordRows.term(claim), claim.header(), claim.payload()
-        };
     }
 
     @Override
@@ -156,7 +142,7 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
             Sql.execute(connection, "RELEASE SAVEPOINT " + savepoint);
         } catch (SQLException e) {
             // The claim outlived the savepoint, so it was committed.
-            if (SqlFailure.of(store.tables().dialect(), e) == SqlFailure.REFUSED) {
+            if (SqlFailure.of(tables.dialect(), e) == SqlFailure.REFUSED) {
                 throw endedByWork(e);
             }
             throw e;
@@ -177,7 +163,7 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
 
     protected void delete(List<Write> claims) throws SQLException {
         for (Write claim : claims) {
-            update(store.sql(DELETE), claim.id().bytes(), claim.stamp());
+            update(tables.sql(RecordRows.REMOVE), claim.id().bytes(), claim.stamp());
         }
     }
 }

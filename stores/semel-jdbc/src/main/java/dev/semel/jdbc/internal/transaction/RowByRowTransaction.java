@@ -1,6 +1,6 @@
 package dev.semel.jdbc.internal.transaction;
 
-import dev.semel.jdbc.Dialect;
+import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.store.StoredRecord;
@@ -9,57 +9,49 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 
-/** H2 cannot skip an uncommitted insert, so a claim waits for one, but only for the shortest lock time-out. */
-final class RowByRowTransaction extends RecordFirstProtocol {
-    private static final int DUPLICATE_KEY = 23505;
+/**
+ * The default protocol: standard SQL, with one insert for each claim. Standard SQL cannot skip an uncommitted insert,
+ * so a claim waits for one, but only for the shortest lock timeout.
+ */
+public class RowByRowTransaction extends RecordFirstProtocol {
 
-    /** Two batches that wait for each other, however briefly, are a deadlock to H2, which rolls one of them back. */
-    private static final Lock ONE_WAITER = new ReentrantLock(true);
-
-    RowByRowTransaction(SqlTransactions store, Connection connection, boolean joined) {
+    public RowByRowTransaction(SqlTransactions store, Connection connection, boolean joined) {
         super(store, connection, joined);
     }
 
     @Override
-    protected void place(List<Write> claims) throws SQLException {
+    protected final void place(List<Write> claims) throws SQLException {
         begin();
-        int usual = Sql.query(connection, "SELECT LOCK_TIMEOUT()", row -> row.getInt(1))
-                .get(0);
-        Sql.execute(connection, "SET LOCK_TIMEOUT 1");
+        Sql.Action restoreWait = tables.dialect().limitLockWait(connection, 1);
         try {
             for (Write claim : claims) {
-                placeUnlessLocked(claim);
+                insertUnlessLocked(claim);
             }
         } finally {
-            Sql.execute(connection, "SET LOCK_TIMEOUT " + usual);
+            restoreWait.run();
         }
     }
 
-    private void placeUnlessLocked(Write claim) throws SQLException {
-        ONE_WAITER.lock();
+    protected void insertUnlessLocked(Write claim) throws SQLException {
         try {
             // The second try is for a record that was purged between the insert and the read.
             for (int tries = 0; tries < 2 && !met.containsKey(claim.id()); tries++) {
-                place(claim);
+                insert(claim);
             }
         } catch (SQLException e) {
-            if (SqlFailure.of(Dialect.H2, e) != SqlFailure.BLOCKED) {
+            if (SqlFailure.of(tables.dialect(), e) != SqlFailure.BLOCKED) {
                 throw e;
             }
-        } finally {
-            ONE_WAITER.unlock();
         }
     }
 
-    private void place(Write claim) throws SQLException {
+    private void insert(Write claim) throws SQLException {
         try {
-            update(store.sql(INSERT), row(claim));
+            update(tables.sql(RecordRows.INSERT), RecordRows.insertion(claim));
             won(claim);
         } catch (SQLException e) {
-            if (e.getErrorCode() != DUPLICATE_KEY) {
+            if (!tables.dialect().reportsDuplicateKey(e)) {
                 throw e;
             }
             Optional<StoredRecord> record = read(claim.id());

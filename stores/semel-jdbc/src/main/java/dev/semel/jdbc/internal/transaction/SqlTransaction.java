@@ -1,8 +1,8 @@
 package dev.semel.jdbc.internal.transaction;
 
 import dev.semel.internal.Causes;
-import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.sql.ConnectionPools;
+import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
@@ -101,7 +101,7 @@ public final class SqlTransaction implements Transaction {
     public void workFailed(Throwable thrown) {
         for (Throwable link : Causes.chain(thrown).toList()) {
             if (link instanceof SQLException e) {
-                callerKnowsOfRollback |= TransactionProtocol.reportsRollback(e);
+                callerKnowsOfRollback |= store.tables().dialect().reportsRollback(e);
                 classify(e);
             }
         }
@@ -147,10 +147,7 @@ public final class SqlTransaction implements Transaction {
     private void commit(TransactionProtocol sql) {
         try {
             sql.commit();
-            SqlFailure.afterWrite(sql.connection, same -> {
-                store.durability().afterCommit(same);
-                return true;
-            });
+            SqlFailure.runAfterWrite(() -> store.durability().afterCommit(sql.connection));
         } catch (SQLException e) {
             SqlFailure fault = classify(e);
             if (fault == SqlFailure.UNKNOWN) {
@@ -185,9 +182,10 @@ public final class SqlTransaction implements Transaction {
     /** A connection that its user has made read-only gives the same errors as one to a standby. */
     private void evictIfOnWrongServer(Connection connection) {
         if (onWrongServer) {
-            quietly(() -> {
+            Sql.quietly(() -> {
                 if (!connection.isReadOnly()) {
-                    ConnectionPools.evict(store.dataSource(), connection);
+                    ConnectionPools.evict(
+                            store.dataSource(), connection, store.tables().dialect());
                 }
             });
         }
@@ -274,7 +272,7 @@ public final class SqlTransaction implements Transaction {
             try {
                 return query.run(sql);
             } finally {
-                quietly(() -> sql.connection.setNetworkTimeout(Runnable::run, usual));
+                Sql.quietly(() -> sql.connection.setNetworkTimeout(Runnable::run, usual));
             }
         } catch (SQLException e) {
             throw notApplied(what, e);
@@ -284,13 +282,5 @@ public final class SqlTransaction implements Transaction {
     private StoreException notApplied(String what, SQLException failure) {
         SqlFailure fault = classify(failure);
         return (fault == SqlFailure.UNKNOWN ? SqlFailure.REFUSED : fault).report(what, failure);
-    }
-
-    public static void quietly(BatchProtocol.Restore tidying) {
-        try {
-            tidying.run();
-        } catch (SQLException | RuntimeException e) {
-            log.debug("Could not tidy up a connection", e);
-        }
     }
 }

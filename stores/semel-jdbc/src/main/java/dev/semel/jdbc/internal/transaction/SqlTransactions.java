@@ -1,8 +1,5 @@
 package dev.semel.jdbc.internal.transaction;
 
-import dev.semel.jdbc.internal.dialect.mysql.MysqlTransaction;
-import dev.semel.jdbc.internal.dialect.postgresql.PostgresTransaction;
-import dev.semel.jdbc.internal.dialect.sqlite.SqliteTransaction;
 import dev.semel.jdbc.internal.durability.Durability;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
@@ -17,6 +14,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import javax.sql.DataSource;
 
 /** The transactional side of one store: what its transactions have in common. */
@@ -27,7 +25,6 @@ public final class SqlTransactions implements Transactions {
     private final Duration timeout;
     private final TransactionConnections lender;
     private final TransactionProtocol.Factory protocols;
-    private final Map<String, String> statements = new ConcurrentHashMap<>();
 
     /**
      * The ids whose work is running in this process. A database lets a transaction take its own lock again, so this is
@@ -37,18 +34,18 @@ public final class SqlTransactions implements Transactions {
 
     private volatile boolean closed;
 
-    public SqlTransactions(DataSource dataSource, Tables tables, Durability durability, Duration timeout) {
+    public SqlTransactions(
+            DataSource dataSource,
+            Tables tables,
+            Durability durability,
+            Duration timeout,
+            Function<SqlTransactions, TransactionProtocol.Factory> protocols) {
         this.dataSource = dataSource;
         this.durability = durability;
         this.tables = tables;
         this.timeout = timeout;
         lender = new TransactionConnections(dataSource, timeout);
-        protocols = switch (tables.dialect()) {
-            case SQLITE -> SqliteTransaction.factory(this);
-            case POSTGRESQL -> PostgresTransaction.factory(this);
-            case MYSQL, MARIADB -> MysqlTransaction.factory(this);
-            case H2 -> (connection, joined) -> new RowByRowTransaction(this, connection, joined);
-        };
+        this.protocols = protocols.apply(this);
     }
 
     @Override
@@ -76,11 +73,6 @@ public final class SqlTransactions implements Transactions {
         if (closed) {
             throw new StoreException(Kind.NOT_APPLIED, "The store has been closed");
         }
-    }
-
-    /** {@link Tables#sql} for a constant template, filled in once. */
-    public String sql(String template) {
-        return statements.computeIfAbsent(template, tables::sql);
     }
 
     DataSource dataSource() {

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.internal.Causes;
 import dev.semel.internal.DaemonThreads;
+import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoreException.Kind;
@@ -147,7 +148,7 @@ final class TransactionConnections {
     }
 
     private static void close(Connection connection) {
-        SqlTransaction.quietly(connection::close);
+        Sql.quietly(connection::close);
     }
 
     void close() {

@@ -3,6 +3,7 @@ package dev.semel.jdbc.internal.transaction;
 import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoreException.Kind;
@@ -35,21 +36,15 @@ public abstract class TransactionProtocol {
         }
     }
 
-    protected static final String REPLACE = """
-            UPDATE {p}records
-            SET stamp = ?, completed = ?, deadline = coalesce({now} + ?, deadline), header = ?, payload = ?
-            WHERE id = ? AND stamp = ? AND NOT completed
-            """;
-
-    private static final int MARIADB_CHANGED_SINCE_SNAPSHOT = 1020;
-
     protected final SqlTransactions store;
+    protected final Tables tables;
     protected final Connection connection;
     protected final boolean joined;
     private boolean turnedOffAutoCommit;
 
     protected TransactionProtocol(SqlTransactions store, Connection connection, boolean joined) {
         this.store = store;
+        this.tables = store.tables();
         this.connection = connection;
         this.joined = joined;
     }
@@ -97,13 +92,13 @@ public abstract class TransactionProtocol {
         try {
             Sql.execute(connection, "RELEASE SAVEPOINT semel_step");
         } catch (SQLException e) {
-            throw SqlFailure.of(store.tables().dialect(), e) == SqlFailure.REFUSED ? carriedOn() : e;
+            throw SqlFailure.of(tables.dialect(), e) == SqlFailure.REFUSED ? carriedOn() : e;
         }
         return replace(stamp, write);
     }
 
     protected final boolean replace(long stamp, Write write) throws SQLException {
-        return update(store.sql(REPLACE), RecordRows.replacement(stamp, write)) > 0;
+        return update(tables.sql(RecordRows.REPLACE), RecordRows.replacement(stamp, write)) > 0;
     }
 
     protected int update(String sql, @Nullable Object... values) throws SQLException {
@@ -124,13 +119,8 @@ public abstract class TransactionProtocol {
         }
     }
 
-    /** Whether this is how a database says that it has rolled back the whole transaction. */
-    protected static boolean reportsRollback(SQLException e) {
-        return String.valueOf(e.getSQLState()).startsWith("40") || e.getErrorCode() == MARIADB_CHANGED_SINCE_SNAPSHOT;
-    }
-
     protected static SQLException carriedOn() {
-        SQLException refusal = SqlFailure.REFUSED.because(
+        SQLException refusal = SqlFailure.REFUSED.exception(
                 "the work carried on after an error that had failed its whole transaction, as a"
                         + " deadlock does, and any error in PostgreSQL. Let such an error out of the work");
         refusal.initCause(new SQLException("The transaction has failed", "25P02"));

@@ -1,6 +1,7 @@
 package dev.semel.jdbc.internal.transaction;
 
 import dev.semel.internal.Causes;
+import dev.semel.jdbc.internal.sql.Sql;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -38,7 +39,7 @@ final class WorkConnection implements InvocationHandler {
     void end() {
         synchronized (statements) {
             ended = true;
-            statements.forEach(statement -> SqlTransaction.quietly(statement::close));
+            statements.forEach(statement -> Sql.quietly(statement::close));
             statements.clear();
         }
     }

@@ -16,6 +16,7 @@ import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
 import dev.semel.jdbc.Tap;
 import dev.semel.jdbc.Writes;
+import dev.semel.jdbc.internal.dialect.mysql.MysqlDialect;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.RecordId;
@@ -193,7 +194,9 @@ class LockedRowTest {
         if (withLock && backend == Backend.POSTGRESQL) {
             Sql.execute(transaction, "SELECT pg_advisory_xact_lock(" + tables.lockKey(id) + ")");
         } else if (withLock && backend != Backend.H2) {
-            Sql.execute(transaction, "SELECT slot FROM semel_slots WHERE slot = " + tables.slot(id) + " FOR UPDATE");
+            Sql.execute(
+                    transaction,
+                    "SELECT slot FROM semel_slots WHERE slot = " + MysqlDialect.slot(tables, id) + " FOR UPDATE");
         }
         String insert = """
                 INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)

@@ -110,8 +110,7 @@ class EmbeddedDurabilityTest {
     }
 
     private static String synchronous(Connection connection) throws SQLException {
-        return Sql.query(connection, "PRAGMA synchronous", row -> row.getString(1))
-                .get(0);
+        return Sql.one(connection, "PRAGMA synchronous", row -> row.getString(1));
     }
 
     @ParameterizedTest

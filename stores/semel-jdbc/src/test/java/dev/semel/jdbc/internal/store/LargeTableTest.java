@@ -13,6 +13,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.jdbc.Backend;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
+import dev.semel.jdbc.internal.dialect.DialectRegistry;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.Write;
@@ -129,8 +130,8 @@ class LargeTableTest {
             case MYSQL, MARIADB -> "concat('fedcba9876543210', n)";
         };
         String none = backend == Backend.POSTGRESQL ? "''" : "X''";
-        sandbox.execute(
-                new Tables(backend.dialect(), "semel_").sql("""
+        sandbox.execute(new Tables(DialectRegistry.get(backend.dialect()), "semel_")
+                .sql("""
                 INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
                 WITH RECURSIVE counting (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM counting WHERE i < 999)
                 SELECT %s, n, TRUE, 0, %s, %s, %s

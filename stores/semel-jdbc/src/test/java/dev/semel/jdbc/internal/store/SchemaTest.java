@@ -16,7 +16,6 @@ import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
 import dev.semel.jdbc.Tap;
-import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.sql.DriverManager;
@@ -101,7 +100,8 @@ class SchemaTest {
     @EnumSource
     void tablesLeftHalfMadeAreFinished(Backend backend) throws SQLException {
         try (Sandbox sandbox = backend.create()) {
-            List<String> statements = Schema.statements(new Tables(backend.dialect(), "semel_"));
+            List<String> statements =
+                    List.of(JdbcStore.schema(backend.dialect(), "semel_").split(";\n"));
             sandbox.execute(statements.get(0), statements.get(statements.size() - 2));
 
             useEveryTable(sandbox.store());

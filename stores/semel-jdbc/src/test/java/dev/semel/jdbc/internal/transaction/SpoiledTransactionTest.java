@@ -89,8 +89,8 @@ class SpoiledTransactionTest {
 
             assertThatThrownBy(() -> node.note(keys, (connection, fresh) -> {
                         write(connection, "before");
-                        SqlTransaction.quietly(() -> Sql.execute(connection, ending));
-                        SqlTransaction.quietly(() -> write(connection, "after"));
+                        Sql.quietly(() -> Sql.execute(connection, ending));
+                        Sql.quietly(() -> write(connection, "after"));
                         return List.of();
                     }))
                     .isInstanceOfAny(CommitFailedException.class, CommitUnknownException.class);

@@ -16,6 +16,7 @@ import dev.semel.jdbc.Ledger.Gate;
 import dev.semel.jdbc.Ledger.Node;
 import dev.semel.jdbc.Sandbox;
 import dev.semel.jdbc.Writes;
+import dev.semel.jdbc.internal.dialect.mysql.MysqlDialect;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.Transaction;
@@ -253,7 +254,7 @@ class TransactionalLocksTest {
         Map<Integer, Write> bySlot = new HashMap<>();
         while (true) {
             Write claim = claim("key" + bySlot.size());
-            Write twin = bySlot.put(tables.slot(claim.id()), claim);
+            Write twin = bySlot.put(MysqlDialect.slot(tables, claim.id()), claim);
             if (twin != null) {
                 return List.of(twin, claim);
             }

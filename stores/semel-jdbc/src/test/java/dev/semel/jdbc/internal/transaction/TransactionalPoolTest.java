@@ -21,7 +21,8 @@ import dev.semel.jdbc.Ledger.Node;
 import dev.semel.jdbc.Sandbox;
 import dev.semel.jdbc.Tap;
 import dev.semel.jdbc.Writes;
-import dev.semel.jdbc.internal.durability.Durability;
+import dev.semel.jdbc.internal.dialect.DialectRegistry;
+import dev.semel.jdbc.internal.dialect.SqlDialect;
 import dev.semel.jdbc.internal.durability.LossPolicy;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
@@ -139,13 +140,19 @@ class TransactionalPoolTest {
     @EnumSource
     void aConnectionGoesBackAsItWasFoundWithNoTransactionOpen(Backend backend) throws Exception {
         try (Ledger ledger = new Ledger(backend.create())) {
-            Tables tables = Sandbox.tablesOf(ledger.node(1).store());
+            JdbcStore store = ledger.node(1).store();
+            Tables tables = Sandbox.tablesOf(store);
+            SqlDialect dialect = DialectRegistry.get(store.dialect());
             for (boolean autoCommit : new boolean[] {true, false}) {
                 Connection connection = ledger.sandbox.connect();
                 connection.setNetworkTimeout(Runnable::run, 123_000);
                 List<Object> before = settings(backend, connection, autoCommit);
                 SqlTransactions transactions = new SqlTransactions(
-                        lending(connection), tables, Durability.of(tables, LossPolicy.STRICT), Sandbox.PATIENT);
+                        lending(connection),
+                        tables,
+                        dialect.durability(tables, new LossPolicy(false, false)),
+                        Sandbox.PATIENT,
+                        dialect::transactionProtocols);
                 for (boolean completes : new boolean[] {false, true}) {
                     String key = autoCommit + "/" + completes;
                     try (Transaction transaction = transactions.begin()) {
@@ -206,7 +213,7 @@ class TransactionalPoolTest {
             case POSTGRESQL -> "SHOW lock_timeout";
             case MYSQL, MARIADB -> "SELECT @@innodb_lock_wait_timeout";
         };
-        return Sql.query(connection, query, row -> row.getString(1)).get(0);
+        return Sql.one(connection, query, row -> row.getString(1));
     }
 
     /** A pool of one that, unlike a real one, resets nothing. */

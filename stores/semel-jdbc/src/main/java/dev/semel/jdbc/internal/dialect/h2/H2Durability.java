@@ -24,8 +24,7 @@ public final class H2Durability implements Durability {
 
     @Override
     public void checkServer(Connection connection) throws SQLException {
-        String path = Sql.query(connection, "SELECT coalesce(DATABASE_PATH(), '')", row -> row.getString(1))
-                .get(0);
+        String path = Sql.one(connection, "SELECT coalesce(DATABASE_PATH(), '')", row -> row.getString(1));
         if (path.isEmpty()) {
             return;
         }
@@ -47,7 +46,7 @@ public final class H2Durability implements Durability {
             if (e.getErrorCode() != NOT_AN_ADMIN) {
                 throw e;
             }
-            policy.sawLoss("H2 delays its writes, and only an admin may sync them", "Connect as an admin");
+            policy.reportLoss("H2 delays its writes, and only an admin may sync them", "Connect as an admin");
         }
     }
 
@@ -64,7 +63,8 @@ public final class H2Durability implements Durability {
     public void beforeClaim(Connection connection, boolean joined) throws SQLException {
         checkFiles();
         if (joined && syncs && Sql.first(connection, DELAYS, row -> true).isPresent()) {
-            policy.sawLoss("H2 would delay the commit of the transaction to join", "Take WRITE_DELAY out of the URL");
+            policy.reportLoss(
+                    "H2 would delay the commit of the transaction to join", "Take WRITE_DELAY out of the URL");
         }
     }
 

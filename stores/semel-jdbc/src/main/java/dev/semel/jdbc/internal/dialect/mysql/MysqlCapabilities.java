@@ -1,6 +1,5 @@
 package dev.semel.jdbc.internal.dialect.mysql;
 
-import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import java.sql.Connection;
@@ -16,19 +15,18 @@ import org.jspecify.annotations.Nullable;
  * @param writesHex whether the driver writes bytes as two hexadecimal digits each
  */
 public record MysqlCapabilities(
-        Dialect dialect, boolean joinsStatements, String isolationVariable, long maxPacket, boolean writesHex) {
+        boolean mariadb, boolean joinsStatements, String isolationVariable, long maxPacket, boolean writesHex) {
     /** More than the digits of any number, or the quotes and prefix around any bytes. */
     private static final int VALUE_OVERHEAD = 24;
 
-    public static MysqlCapabilities probe(Connection connection, Dialect dialect) throws SQLException {
+    public static MysqlCapabilities probe(Connection connection, boolean mariadb) throws SQLException {
         return new MysqlCapabilities(
-                dialect,
-                dialect == Dialect.MARIADB || accepts(connection, "DO 1; DO 2"),
-                dialect == Dialect.MYSQL || accepts(connection, "DO @@transaction_isolation")
+                mariadb,
+                mariadb || accepts(connection, "DO 1; DO 2"),
+                !mariadb || accepts(connection, "DO @@transaction_isolation")
                         ? "transaction_isolation"
                         : "tx_isolation",
-                Sql.query(connection, "SELECT @@max_allowed_packet", row -> row.getLong(1))
-                        .get(0),
+                Sql.one(connection, "SELECT @@max_allowed_packet", row -> row.getLong(1)),
                 !connection.getMetaData().getDriverName().contains("MariaDB"));
     }
 
@@ -51,7 +49,7 @@ public record MysqlCapabilities(
             size += VALUE_OVERHEAD + (value instanceof byte[] bytes ? sizeOf(bytes) : 0);
         }
         if (size > maxPacket) {
-            throw SqlFailure.NO_ROOM.because("the write takes " + size + " bytes to send, and max_allowed_packet is "
+            throw SqlFailure.NO_ROOM.exception("the write takes " + size + " bytes to send, and max_allowed_packet is "
                     + maxPacket + ". Raise that on the server, then restart this application");
         }
     }

@@ -1,6 +1,5 @@
 package dev.semel.jdbc.internal.dialect.mysql;
 
-import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.internal.durability.AbandonedCommits;
 import dev.semel.jdbc.internal.durability.Durability;
 import dev.semel.jdbc.internal.durability.LossPolicy;
@@ -76,13 +75,14 @@ public final class MysqlDurability implements Durability {
         Map<String, String> settings = show(connection, SETTINGS);
         for (String name : READ_ONLY) {
             if (!settings.getOrDefault(name, "OFF").equals("OFF")) {
-                throw SqlFailure.WRONG_SERVER.because(
+                throw SqlFailure.WRONG_SERVER.exception(
                         "the server is read-only (" + name + " is on). Connect to the primary");
             }
         }
         checkSyncing(settings);
-        if (tables.dialect() == Dialect.MYSQL && show(connection, REDO_LOG).containsValue("OFF")) {
-            policy.sawLoss("the redo log is disabled", "Run ALTER INSTANCE ENABLE INNODB REDO_LOG");
+        if (!MysqlDialect.isMariadb(tables.dialect())
+                && show(connection, REDO_LOG).containsValue("OFF")) {
+            policy.reportLoss("the redo log is disabled", "Run ALTER INSTANCE ENABLE INNODB REDO_LOG");
         }
         return Stream.of("server_uuid", "server_id", "hostname", "port")
                 .map(name -> settings.getOrDefault(name, ""))
@@ -93,22 +93,22 @@ public final class MysqlDurability implements Durability {
         String flush = settings.get(FLUSH);
         // With 3, which only MariaDB has, InnoDB syncs the commit itself and does not rely on the binary log.
         if (flush != null && !flush.equals("1") && !flush.equals("3")) {
-            policy.sawLoss(FLUSH + " is " + flush, "Set it to 1");
+            policy.reportLoss(FLUSH + " is " + flush, "Set it to 1");
         }
         String method = settings.getOrDefault("innodb_flush_method", "");
         if (method.equals("nosync") || method.equals("littlesync")) {
-            policy.sawLoss("innodb_flush_method is " + method, "Set it to fsync or O_DIRECT");
+            policy.reportLoss("innodb_flush_method is " + method, "Set it to fsync or O_DIRECT");
         }
         if (!"OFF".equals(settings.get("log_bin")) && !"3".equals(flush)) {
             String sync = settings.get("sync_binlog");
             if (sync == null) {
-                policy.couldNotSee("sync_binlog");
+                policy.reportUnverified("sync_binlog");
             } else if (!sync.equals("1")) {
-                policy.sawLoss("there is a binary log and sync_binlog is " + sync, "Set it to 1");
+                policy.reportLoss("there is a binary log and sync_binlog is " + sync, "Set it to 1");
             }
         }
         if (flush == null) {
-            policy.couldNotSee(FLUSH);
+            policy.reportUnverified(FLUSH);
         }
     }
 
@@ -118,7 +118,7 @@ public final class MysqlDurability implements Durability {
         try {
             Sql.query(connection, query, row -> values.put(row.getString(1), String.valueOf(row.getString(2))) == null);
         } catch (SQLException e) {
-            if (!SqlFailure.isDenial(e)) {
+            if (!SqlFailure.isServerError(e) || SqlFailure.hasState(e, "70")) { // 70: the query was killed
                 throw e;
             }
         }
@@ -135,7 +135,7 @@ public final class MysqlDurability implements Durability {
                         "%1$s is a %2$s table, which can lose records and cannot lock them. Run ALTER TABLE %1$s ENGINE = InnoDB"
                                 .formatted(row.getString(1), row.getString(2)));
         if (finding.isPresent()) {
-            throw SqlFailure.UNFIT.because(finding.get());
+            throw SqlFailure.NOT_DURABLE.exception(finding.get());
         }
     }
 

@@ -53,7 +53,7 @@ final class MysqlGeneration {
     /** The check for a connection that may be in a transaction. Only the server that last passed the other will do. */
     void checkIsCurrent(List<String> identity) throws SQLException {
         if (!identity.equals(server)) {
-            throw SqlFailure.WRONG_SERVER.because(
+            throw SqlFailure.WRONG_SERVER.exception(
                     "the server is not the one that this node writes to, and may be a former primary");
         }
     }
@@ -78,7 +78,7 @@ final class MysqlGeneration {
     }
 
     private static SQLException formerPrimary() {
-        return SqlFailure.WRONG_SERVER.because("the server lacks what this node has written to another, so it is a"
+        return SqlFailure.WRONG_SERVER.exception("the server lacks what this node has written to another, so it is a"
                 + " former primary. Stop it. If you went back to it on purpose, restart this node");
     }
 

@@ -1,6 +1,5 @@
 package dev.semel.jdbc.internal.dialect.mysql;
 
-import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.internal.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,7 +16,7 @@ import java.util.List;
  */
 record MysqlLockWaits(MysqlCapabilities link, String prefix, long waitSeconds, boolean rollsBackOnTimeout) {
 
-    static MysqlLockWaits probe(Connection connection, Dialect dialect, Duration timeout) throws SQLException {
+    static MysqlLockWaits probe(Connection connection, boolean mariadb, Duration timeout) throws SQLException {
         List<String> variables = Sql.query(connection, """
                 SHOW VARIABLES WHERE variable_name = 'innodb_snapshot_isolation'
                     OR (variable_name = 'innodb_rollback_on_timeout' AND value = 'ON')
@@ -26,25 +25,25 @@ record MysqlLockWaits(MysqlCapabilities link, String prefix, long waitSeconds, b
         String settings = "innodb_lock_wait_timeout = " + waitSeconds
                 + (variables.contains("innodb_snapshot_isolation") ? ", innodb_snapshot_isolation = OFF" : "");
         return new MysqlLockWaits(
-                MysqlCapabilities.probe(connection, dialect),
-                dialect == Dialect.MARIADB ? "SET STATEMENT " + settings + " FOR " : "",
+                MysqlCapabilities.probe(connection, mariadb),
+                mariadb ? "SET STATEMENT " + settings + " FOR " : "",
                 waitSeconds,
                 variables.contains("innodb_rollback_on_timeout"));
     }
 
     /** Whether a refused NOWAIT leaves the transaction alone. MariaDB treats it as a wait that ended. */
     boolean survivesNowait() {
-        return link.dialect() == Dialect.MYSQL || !rollsBackOnTimeout;
+        return !link.mariadb() || !rollsBackOnTimeout;
     }
 
     /** The clause for a shared lock that NOWAIT or SKIP LOCKED may follow. */
     String shareMode() {
-        return link.dialect() == Dialect.MYSQL ? "FOR SHARE" : "LOCK IN SHARE MODE";
+        return link.mariadb() ? "LOCK IN SHARE MODE" : "FOR SHARE";
     }
 
     /** MySQL can bound a wait only for the session. That is no help to a caller whose transaction would end with it. */
     boolean needsSessionWait(boolean joined) {
-        return link.dialect() == Dialect.MYSQL && !(joined && rollsBackOnTimeout);
+        return !link.mariadb() && !(joined && rollsBackOnTimeout);
     }
 
     void shortenWait(Connection connection) throws SQLException {

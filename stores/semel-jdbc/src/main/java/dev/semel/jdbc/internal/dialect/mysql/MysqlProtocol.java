@@ -1,10 +1,10 @@
 package dev.semel.jdbc.internal.dialect.mysql;
 
-import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.batch.RequestBatch;
 import dev.semel.jdbc.internal.batch.StoreRequest;
 import dev.semel.jdbc.internal.dialect.mysql.MysqlStatements.Bound;
+import dev.semel.jdbc.internal.sql.DatabaseTraits;
 import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
@@ -42,14 +42,16 @@ public final class MysqlProtocol implements BatchProtocol {
 
     private final MysqlStatements statements;
     private final MysqlCapabilities link;
+    private final DatabaseTraits dialect;
 
     public MysqlProtocol(Tables tables, MysqlCapabilities link) {
         this.statements = new MysqlStatements(tables);
         this.link = link;
+        this.dialect = tables.dialect();
     }
 
     @Override
-    public Restore prepare(Connection connection) throws SQLException {
+    public Sql.Action prepare(Connection connection) throws SQLException {
         Sql.update(connection, PREPARE.replace("{isolation}", link.isolationVariable()));
         return () -> Sql.update(connection, RESTORE.replace("{isolation}", link.isolationVariable()));
     }
@@ -109,7 +111,7 @@ public final class MysqlProtocol implements BatchProtocol {
 
     /** Sends both at once, and returns how many rows were inserted. The insert commits before the read begins. */
     private int insertAndRead(Connection connection, Bound insert, Bound read, Sql.Row<?> reader) throws SQLException {
-        boolean compound = link.dialect() == Dialect.MARIADB;
+        boolean compound = link.mariadb();
         String script = insert.sql() + ";\nSELECT ROW_COUNT();\n" + read.sql();
         String sql = compound ? "BEGIN NOT ATOMIC\n" + script + ";\nEND" : script;
         List<@Nullable Object> values = new ArrayList<>(insert.values());
@@ -160,7 +162,7 @@ public final class MysqlProtocol implements BatchProtocol {
         try {
             return update(connection, statements.replace(task));
         } catch (SQLException e) {
-            if (link.dialect() == Dialect.MARIADB && SqlFailure.of(Dialect.MARIADB, e) == SqlFailure.BLOCKED) {
+            if (link.mariadb() && SqlFailure.of(dialect, e) == SqlFailure.BLOCKED) {
                 return 0;
             }
             throw e;

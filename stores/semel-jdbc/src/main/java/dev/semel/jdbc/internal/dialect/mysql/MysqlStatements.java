@@ -1,9 +1,9 @@
 package dev.semel.jdbc.internal.dialect.mysql;
 
-import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.internal.batch.RequestBatch;
 import dev.semel.jdbc.internal.batch.StoreRequest;
 import dev.semel.jdbc.internal.sql.RecordRows;
+import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.RecordId;
 import dev.semel.store.Write;
@@ -110,7 +110,7 @@ final class MysqlStatements {
         if (claims.size() == 1) {
             Write write = claims.get(0);
             byte[] id = write.id().bytes();
-            int slot = tables.slot(write.id());
+            int slot = MysqlDialect.slot(tables, write.id());
             return Bound.of(
                     tables.sql(CLAIM_ONE),
                     id,
@@ -124,7 +124,7 @@ final class MysqlStatements {
         List<@Nullable Object> values = new ArrayList<>();
         for (Write write : claims) {
             Collections.addAll(values, write.id().bytes(), write.stamp(), RecordRows.term(write));
-            Collections.addAll(values, write.header(), write.payload(), tables.slot(write.id()));
+            Collections.addAll(values, write.header(), write.payload(), MysqlDialect.slot(tables, write.id()));
         }
         return new Bound(
                 tables.sql(CLAIM).formatted(tables.sql(NO_CLAIMS) + ANOTHER_CLAIM.repeat(claims.size())), values);
@@ -132,7 +132,7 @@ final class MysqlStatements {
 
     Bound replace(StoreRequest.Replace task) {
         return Bound.of(
-                tables.sql(tables.dialect() == Dialect.MYSQL ? REPLACE_ONE_MYSQL : REPLACE_ONE_MARIADB),
+                tables.sql(MysqlDialect.isMariadb(tables.dialect()) ? REPLACE_ONE_MARIADB : REPLACE_ONE_MYSQL),
                 RecordRows.replacement(task.stamp, task.write));
     }
 
@@ -147,9 +147,9 @@ final class MysqlStatements {
         tasks.forEach(task -> values.add(task.write.payload()));
         tasks.forEach(task -> values.add(task.stamp));
         String sql = tables.sql(REPLACE)
-                .replace("{ids}", list("?", tasks.size()))
-                .replace("{bytes}", list("CAST(? AS BINARY)", tasks.size()))
-                .replace("{numbers}", list("CAST(? AS SIGNED)", tasks.size()));
+                .replace("{ids}", Sql.repeat("?", tasks.size()))
+                .replace("{bytes}", Sql.repeat("CAST(? AS BINARY)", tasks.size()))
+                .replace("{numbers}", Sql.repeat("CAST(? AS SIGNED)", tasks.size()));
         return new Bound(sql, values);
     }
 
@@ -180,13 +180,9 @@ final class MysqlStatements {
         return withIds(STAMPS, ids);
     }
 
-    private static String list(String parameter, int count) {
-        return String.join(", ", Collections.nCopies(count, parameter));
-    }
-
     private Bound withIds(String template, Collection<RecordId> ids) {
         List<@Nullable Object> values = new ArrayList<>();
         ids.forEach(id -> values.add(id.bytes()));
-        return new Bound(tables.sql(template).formatted(list("?", ids.size())), values);
+        return new Bound(tables.sql(template).formatted(Sql.repeat("?", ids.size())), values);
     }
 }

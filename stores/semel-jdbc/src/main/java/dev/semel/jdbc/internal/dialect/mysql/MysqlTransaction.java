@@ -3,7 +3,6 @@ package dev.semel.jdbc.internal.dialect.mysql;
 import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.transaction.RecordFirstProtocol;
-import dev.semel.jdbc.internal.transaction.SqlTransaction;
 import dev.semel.jdbc.internal.transaction.SqlTransactions;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
@@ -91,18 +90,13 @@ public final class MysqlTransaction extends RecordFirstProtocol {
     private boolean sharesSlots;
     private boolean stalled;
 
-    private MysqlTransaction(
+    MysqlTransaction(
             SqlTransactions store,
             Connection connection,
             boolean joined,
             AtomicReference<@Nullable MysqlLockWaits> probed) {
         super(store, connection, joined);
         this.probed = probed;
-    }
-
-    public static Factory factory(SqlTransactions store) {
-        AtomicReference<@Nullable MysqlLockWaits> probed = new AtomicReference<>();
-        return (connection, joined) -> new MysqlTransaction(store, connection, joined, probed);
     }
 
     @Override
@@ -118,7 +112,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
             placeAll(claims);
         } catch (SQLException e) {
             if (shortensWait) {
-                SqlTransaction.quietly(() -> MysqlLockWaits.restoreWait(connection));
+                Sql.quietly(() -> MysqlLockWaits.restoreWait(connection));
             }
             throw e;
         }
@@ -136,7 +130,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
         try {
             placeBySlots(claims, deadline);
         } catch (SQLException e) {
-            if (!sharesSlots || !(reportsRollback(e) || e.getErrorCode() == LOCK_WAIT_TIMEOUT)) {
+            if (!sharesSlots || !(tables.dialect().reportsRollback(e) || e.getErrorCode() == LOCK_WAIT_TIMEOUT)) {
                 throw e;
             }
             connection.rollback();
@@ -170,10 +164,10 @@ public final class MysqlTransaction extends RecordFirstProtocol {
 
     /** One statement for a new key, and two for most replays. */
     private boolean placeAtOnce(Write claim) throws SQLException {
-        List<@Nullable Object> values = new ArrayList<>(Arrays.asList(row(claim)));
+        List<@Nullable Object> values = new ArrayList<>(Arrays.asList(RecordRows.insertion(claim)));
         values.add(slot(claim));
         try {
-            if (update(store.sql(CLAIM_ONE), values.toArray()) > 0) {
+            if (update(tables.sql(CLAIM_ONE), values.toArray()) > 0) {
                 won(claim);
                 return true;
             }
@@ -192,7 +186,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
     private Set<Integer> lockSlots(List<Write> claims, boolean allOrNone) throws SQLException {
         List<Integer> slots =
                 claims.stream().map(this::slot).distinct().sorted().toList();
-        String lock = store.sql(LOCK_SLOTS) + " "
+        String lock = tables.sql(LOCK_SLOTS) + " "
                 + (sharesSlots ? server().shareMode() : "FOR UPDATE")
                 + (allOrNone ? " NOWAIT" : " SKIP LOCKED");
         try {
@@ -208,7 +202,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
     private void insert(List<Write> claims) throws SQLException {
         int inserted;
         try {
-            inserted = updateRows(CLAIM, store.sql(CLAIM_ROW), ", ", claims, RecordFirstProtocol::row);
+            inserted = updateRows(CLAIM, tables.sql(CLAIM_ROW), ", ", claims, RecordRows::insertion);
         } catch (SQLException e) {
             stall(e);
             return;
@@ -218,7 +212,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
             claims.forEach(this::won);
             return;
         }
-        for (StoredRecord record : query(store.sql(READ_LATEST), ids(claims), RecordRows::record)) {
+        for (StoredRecord record : query(tables.sql(READ_LATEST), ids(claims), RecordRows::record)) {
             Write claim = Objects.requireNonNull(placed.get(record.id()));
             if (record.stamp() == claim.stamp()) {
                 won(claim);
@@ -248,7 +242,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
 
     /** A completed record never changes, so even an old snapshot of it is the truth until it expires. */
     private void findCompleted(List<Write> claims) throws SQLException {
-        String read = store.sql(READ_SNAPSHOT).formatted(server().link().isolationVariable());
+        String read = tables.sql(READ_SNAPSHOT).formatted(server().link().isolationVariable());
         for (StoredRecord record : query(read, ids(claims), RecordRows::record)) {
             if (record.completed() && !RecordRows.expired(record)) {
                 found(record);
@@ -306,7 +300,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
             throws SQLException {
         List<@Nullable Object> values = new ArrayList<>();
         writes.forEach(write -> Collections.addAll(values, valuesOf.apply(write)));
-        return update(store.sql(template).formatted(repeat(row, writes.size(), separator)), values.toArray());
+        return update(tables.sql(template).formatted(repeat(row, writes.size(), separator)), values.toArray());
     }
 
     /** Splits writes into as few statements as fit. */
@@ -340,14 +334,14 @@ public final class MysqlTransaction extends RecordFirstProtocol {
     private MysqlLockWaits server() throws SQLException {
         MysqlLockWaits server = probed.get();
         if (server == null) {
-            server = MysqlLockWaits.probe(connection, store.tables().dialect(), store.timeout());
+            server = MysqlLockWaits.probe(connection, MysqlDialect.isMariadb(tables.dialect()), store.timeout());
             probed.set(server);
         }
         return server;
     }
 
     private int slot(Write claim) {
-        return store.tables().slot(claim.id());
+        return MysqlDialect.slot(tables, claim.id());
     }
 
     private static long size(Write write) {

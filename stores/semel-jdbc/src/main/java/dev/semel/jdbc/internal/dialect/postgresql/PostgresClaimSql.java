@@ -13,7 +13,6 @@ final class PostgresClaimSql {
                    WHEN pg_try_advisory_lock(?, ?) THEN pg_advisory_unlock(?, ?) ELSE FALSE END
             """;
 
-    static final String READ_ONE = "SELECT {record} FROM {p}records r WHERE id = ?";
     static final String READ = "SELECT {record} FROM {p}records r WHERE id = ANY (?::bytea[])";
 
     static final String SAVE_TIMEOUT =

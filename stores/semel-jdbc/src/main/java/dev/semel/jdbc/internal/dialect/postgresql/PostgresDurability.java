@@ -64,22 +64,21 @@ public final class PostgresDurability implements Durability {
 
     @Override
     public void checkServer(Connection connection) throws SQLException {
-        Settings settings = Sql.query(
-                        connection,
-                        SETTINGS,
-                        row -> new Settings(row.getBoolean(1), "on".equals(row.getString(2)), row.getString(3)))
-                .get(0);
+        Settings settings = Sql.one(
+                connection,
+                SETTINGS,
+                row -> new Settings(row.getBoolean(1), "on".equals(row.getString(2)), row.getString(3)));
         if (settings.standby() || settings.readOnly()) {
-            throw SqlFailure.WRONG_SERVER.because(
+            throw SqlFailure.WRONG_SERVER.exception(
                     settings.standby()
                             ? "the server is a read-only standby. Connect to the primary"
                             : "the database is read-only. Turn default_transaction_read_only off");
         }
         timeline.check(connection);
         if (settings.fsync() == null) {
-            policy.couldNotSee("fsync");
+            policy.reportUnverified("fsync");
         } else if (!settings.fsync().equals("on")) {
-            policy.sawLoss("fsync is off", "Turn it on");
+            policy.reportLoss("fsync is off", "Turn it on");
         }
         abandoned.checkNoneWaits(connection);
     }
@@ -90,14 +89,14 @@ public final class PostgresDurability implements Durability {
         try {
             tables = Sql.query(connection, unlogged, row -> row.getString(1));
         } catch (SQLException e) {
-            if (!SqlFailure.isDenial(e)) {
+            if (!PostgresDialect.isDenial(e)) {
                 throw e;
             }
-            policy.couldNotSee("whether the tables are logged");
+            policy.reportUnverified("whether the tables are logged");
             return;
         }
         if (!tables.isEmpty()) {
-            policy.sawLoss(tables.get(0) + " is not logged", "Run ALTER TABLE " + tables.get(0) + " SET LOGGED");
+            policy.reportLoss(tables.get(0) + " is not logged", "Run ALTER TABLE " + tables.get(0) + " SET LOGGED");
         }
     }
 

@@ -9,18 +9,14 @@ import dev.semel.jdbc.internal.batch.RequestBatch;
 import dev.semel.jdbc.internal.batch.StoreRequest;
 import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.Sql;
-import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.RecordId;
 import dev.semel.store.Write;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * PostgreSQL. A batch is one send: a whole transaction, with each kind of write as one statement. It sets
@@ -103,15 +99,7 @@ public final class PostgresProtocol implements BatchProtocol {
 
     public PostgresProtocol(Tables tables, PostgresDurability durability) {
         this.durability = durability;
-        claim = new PostgresRows<>(
-                tables.sql(CLAIM),
-                List.of(
-                        bytes(write -> write.id().bytes()),
-                        longs(Write::stamp),
-                        longs(RecordRows::term),
-                        bytes(Write::header),
-                        bytes(Write::payload),
-                        longs(write -> tables.lockKey(write.id()))));
+        claim = new PostgresRows<>(tables.sql(CLAIM), PostgresRows.claimColumns(tables));
         replace = new PostgresRows<>(
                 tables.sql(REPLACE),
                 List.of(
@@ -129,33 +117,23 @@ public final class PostgresProtocol implements BatchProtocol {
     }
 
     @Override
-    public Restore prepare(Connection connection) {
-        return () -> {};
-    }
-
-    @Override
-    public boolean mixesWrites() {
-        return true;
-    }
-
-    @Override
     public RequestBatch.Result apply(Connection connection, RequestBatch batch) throws SQLException {
         RequestBatch.Result result = new RequestBatch.Result();
         Sql.Row<?> written = row -> result.written().add(RecordId.of(row.getBytes(1)));
-        Send send = new Send(connection);
-        send.add(replace, batch.replacements(), written);
-        send.add(remove, batch.removals(), written);
+        PostgresScript script = begin(connection);
+        script.query(replace, batch.replacements(), written);
+        script.query(remove, batch.removals(), written);
         // What reads comes last, so that the server has nothing large to say while the driver has much to send.
         List<Write> claims = batch.claims();
         Set<RecordId> reads = batch.reads();
         int payloadLimit = batch.payloadLimit(batch.wanted(Set.of()).size());
         Sql.Row<?> wonOrFound = row -> row.getObject(2) == null ? written.read(row) : result.addLimited(row);
-        send.add(claim, claims, wonOrFound, payloadLimit, claims.size());
+        script.query(claim, claims, wonOrFound, payloadLimit, claims.size());
         if (!reads.isEmpty()) {
-            byte[][] ids = reads.stream().map(RecordId::bytes).toArray(byte[][]::new);
-            send.add(read, result::addLimited, payloadLimit, connection.createArrayOf("bytea", ids));
+
+            script.query(read, result::addLimited, payloadLimit, script.ids(reads.stream()));
         }
-        send.run();
+        script.runAndCommit();
         return result;
     }
 
@@ -173,64 +151,15 @@ public final class PostgresProtocol implements BatchProtocol {
     public <T> List<T> query(Connection connection, String sql, Sql.Row<T> reader, Object... values)
             throws SQLException {
         List<T> rows = new ArrayList<>();
-        Send send = new Send(connection);
-        send.add(sql, row -> rows.add(reader.read(row)), values);
-        send.run();
+        PostgresScript script = begin(connection);
+        script.query(sql, row -> rows.add(reader.read(row)), values);
+        script.runAndCommit();
         return rows;
     }
 
-    /** Statements that travel together with their BEGIN and COMMIT. After an error the server skips the rest. */
-    private final class Send {
-        private final Connection connection;
-        private final StringBuilder sql = new StringBuilder("BEGIN ISOLATION LEVEL READ COMMITTED;\n")
-                .append(durability.guard())
-                .append(",\n")
-                .append(SETTINGS);
-        private final List<@Nullable Object> values = new ArrayList<>();
-        private final List<Sql.Row<?>> readers = new ArrayList<>();
-
-        Send(Connection connection) {
-            this.connection = connection;
-        }
-
-        void add(String statement, Sql.Row<?> reader, Object... parameters) {
-            sql.append(";\n").append(statement);
-            readers.add(reader);
-            values.addAll(List.of(parameters));
-        }
-
-        /** Adds the statement unless it has no rows. The other parameters follow those of the rows. */
-        <T> void add(PostgresRows<T> statement, Collection<T> rows, Sql.Row<?> reader, Object... parameters)
-                throws SQLException {
-            if (!rows.isEmpty()) {
-                values.addAll(statement.values(connection, rows));
-                add(statement.sql(rows.size()), reader, parameters);
-            }
-        }
-
-        /** Sends it all, and gives each statement's rows to its reader. */
-        void run() throws SQLException {
-            try (PreparedStatement statement = connection.prepareStatement(sql + ";\nCOMMIT")) {
-                Sql.bind(statement, values.toArray());
-                try {
-                    statement.execute();
-                } catch (SQLException e) {
-                    Sql.rollBackAfter(e, connection);
-                    throw PostgresTimeline.explain(e);
-                }
-                SqlFailure.afterWrite(connection, same -> readResults(statement));
-            }
-        }
-
-        private int readResults(PreparedStatement statement) throws SQLException {
-            statement.getMoreResults(); // From the result of BEGIN to that of the settings.
-            int rows =
-                    Sql.readAll(statement.getResultSet(), durability::readGuard).size();
-            for (Sql.Row<?> reader : readers) {
-                statement.getMoreResults();
-                rows += Sql.readAll(statement.getResultSet(), reader).size();
-            }
-            return rows;
-        }
+    private PostgresScript begin(Connection connection) {
+        return new PostgresScript(connection)
+                .add("BEGIN ISOLATION LEVEL READ COMMITTED")
+                .query(durability.guard() + ",\n" + SETTINGS, durability::readGuard);
     }
 }

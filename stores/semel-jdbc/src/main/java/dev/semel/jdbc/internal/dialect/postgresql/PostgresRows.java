@@ -2,6 +2,9 @@ package dev.semel.jdbc.internal.dialect.postgresql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.semel.jdbc.internal.sql.RecordRows;
+import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.store.Write;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -19,7 +22,15 @@ final class PostgresRows<T> {
     /** A column's type, and how to get its value from a row. */
     record Column<T>(String type, IntFunction<Object[]> newArray, Function<T, ? extends @Nullable Object> value) {}
 
-    private final List<Column<T>> columns;
+    /** A record's id, stamp, term, header and payload. */
+    static final List<Column<Write>> RECORD_COLUMNS = List.of(
+            bytes(write -> write.id().bytes()),
+            longs(Write::stamp),
+            longs(RecordRows::term),
+            bytes(Write::header),
+            bytes(Write::payload));
+
+    final List<Column<T>> columns;
     private final String forOne;
     private final String forMany;
 
@@ -46,12 +57,20 @@ final class PostgresRows<T> {
         return new Column<>("bool", Boolean[]::new, value);
     }
 
+    /** Returns {@link #RECORD_COLUMNS} and the record's lock key. */
+    static List<Column<Write>> claimColumns(Tables tables) {
+        List<Column<Write>> columns = new ArrayList<>(RECORD_COLUMNS);
+        columns.add(longs(write -> tables.lockKey(write.id())));
+        return columns;
+    }
+
     String sql(int rows) {
         return rows == 1 ? forOne : forMany;
     }
 
-    /** The parameters that give {@link #sql} these rows. */
-    List<@Nullable Object> values(Connection connection, Collection<T> rows) throws SQLException {
+    /** Returns one parameter for each column: a plain value for one row, and an array for several. */
+    static <T> List<@Nullable Object> values(Connection connection, List<Column<T>> columns, Collection<T> rows)
+            throws SQLException {
         List<@Nullable Object> values = new ArrayList<>();
         for (Column<T> column : columns) {
             @Nullable Object[] cells = column.newArray().apply(rows.size());

@@ -1,7 +1,8 @@
 package dev.semel.jdbc.internal.dialect.postgresql;
 
 import dev.semel.jdbc.internal.sql.Sql;
-import dev.semel.store.Write;
+import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.store.RecordId;
 import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -11,10 +12,10 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Statements that go to PostgreSQL in one round trip, inside a transaction. After an error the rest are skipped. */
+/** Statements that go to PostgreSQL in one round trip. After an error the rest are skipped. */
 public final class PostgresScript {
     private final Connection connection;
     private final StringJoiner sql = new StringJoiner(";\n");
@@ -36,27 +37,47 @@ public final class PostgresScript {
         return this;
     }
 
-    public void run() throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql.toString())) {
-            boolean hasRows = Sql.bind(statement, values.toArray()).execute();
-            for (Sql.Row<?> reader : readers) {
-                if (hasRows) {
-                    Sql.readAll(statement.getResultSet(), reader);
-                }
-                hasRows = statement.getMoreResults();
-            }
+    /** Adds the statement unless it has no rows. The other parameters follow those of the rows. */
+    <T> void query(PostgresRows<T> statement, Collection<T> rows, Sql.Row<?> reader, Object... parameters)
+            throws SQLException {
+        if (!rows.isEmpty()) {
+            values.addAll(PostgresRows.values(connection, statement.columns, rows));
+            query(statement.sql(rows.size()), reader, parameters);
         }
     }
 
-    Array ids(Collection<Write> writes) throws SQLException {
-        return bytes(writes, write -> write.id().bytes());
+    /** Sends the statements, and passes the rows of each to its reader. */
+    void run() throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql.toString())) {
+            readResults(statement, Sql.bind(statement, values.toArray()).execute());
+        }
     }
 
-    Array bytes(Collection<Write> writes, Function<Write, byte[]> column) throws SQLException {
-        return connection.createArrayOf("bytea", writes.stream().map(column).toArray(byte[][]::new));
+    /** Runs a script that starts with BEGIN, and commits it in the same round trip. */
+    void runAndCommit() throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql + ";\nCOMMIT")) {
+            Sql.bind(statement, values.toArray());
+            try {
+                statement.execute();
+            } catch (SQLException e) {
+                Sql.rollBackAfter(e, connection);
+                throw PostgresTimeline.explain(e);
+            }
+            SqlFailure.runAfterWrite(() -> readResults(statement, false));
+        }
     }
 
-    Array longs(Collection<Write> writes, Function<Write, @Nullable Long> column) throws SQLException {
-        return connection.createArrayOf("int8", writes.stream().map(column).toArray(Long[]::new));
+    private void readResults(PreparedStatement statement, boolean firstHasRows) throws SQLException {
+        boolean hasRows = firstHasRows;
+        for (Sql.Row<?> reader : readers) {
+            if (hasRows) {
+                Sql.readAll(statement.getResultSet(), reader);
+            }
+            hasRows = statement.getMoreResults();
+        }
+    }
+
+    Array ids(Stream<RecordId> ids) throws SQLException {
+        return connection.createArrayOf("bytea", ids.map(RecordId::bytes).toArray(byte[][]::new));
     }
 }

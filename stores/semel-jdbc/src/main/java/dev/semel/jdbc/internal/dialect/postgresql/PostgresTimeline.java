@@ -47,18 +47,17 @@ final class PostgresTimeline {
         Source known = source;
         for (Source candidate : known == null ? SOURCES : List.of(known)) {
             try {
-                String position = Sql.query(connection, "SELECT " + candidate.position(), row -> row.getString(1))
-                        .get(0);
+                String position = Sql.one(connection, "SELECT " + candidate.position(), row -> row.getString(1));
                 source = candidate;
                 if (!advance(position)) {
-                    throw SqlFailure.WRONG_SERVER.because(
+                    throw SqlFailure.WRONG_SERVER.exception(
                             "the server is on an older timeline than this node has used, so it"
                                     + " is a former primary and lacks records. Stop it. If you went back to it on purpose,"
                                     + " restart this node");
                 }
                 return;
             } catch (SQLException e) {
-                if (known != null || !SqlFailure.isDenial(e)) {
+                if (known != null || !PostgresDialect.isDenial(e)) {
                     throw e;
                 }
             }
@@ -89,7 +88,7 @@ final class PostgresTimeline {
         boolean refused = "42704".equals(failure.getSQLState())
                 && String.valueOf(failure.getMessage()).contains(REFUSAL);
         return refused
-                ? SqlFailure.WRONG_SERVER.because(
+                ? SqlFailure.WRONG_SERVER.exception(
                         "the server is a read-only standby, or a former primary on an older timeline")
                 : failure;
     }

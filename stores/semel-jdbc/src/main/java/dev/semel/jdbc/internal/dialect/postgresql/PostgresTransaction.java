@@ -12,7 +12,6 @@ import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.LOCK;
 import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.PROBE;
 import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.RAISE_FLAGS;
 import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.READ;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.READ_ONE;
 import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.RESTORE_TIMEOUT;
 import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.SAVE_TIMEOUT;
 import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.SHORTEN_TIMEOUT;
@@ -36,10 +35,10 @@ import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * PostgreSQL. The primary key decides every claim; advisory locks only keep a duplicate from waiting or working in
@@ -122,8 +121,9 @@ public final class PostgresTransaction extends TransactionProtocol {
         List<StoredRecord> records = new ArrayList<>(1);
         Sql.Row<?> locked = row -> noteFacts(row) && row.getObject(3) != null && flagDown.add(row.getBoolean(3));
         int flag = flag(claim);
-        PostgresScript script = script().query(LOCK, locked, lockKey(claim), flagSpace(), flag, flagSpace(), flag)
-                .query(store.sql(READ_ONE), row -> records.add(RecordRows.record(row)), (Object)
+        PostgresScript script = script().query(
+                        LOCK, locked, tables.lockKey(claim.id()), flagSpace(), flag, flagSpace(), flag)
+                .query(tables.sql(RecordRows.READ), row -> records.add(RecordRows.record(row)), (Object)
                         claim.id().bytes());
         (undoable ? script.add("SAVEPOINT semel_work") : script).run();
         if (!records.isEmpty() && !RecordRows.expired(records.get(0))) {
@@ -181,7 +181,7 @@ public final class PostgresTransaction extends TransactionProtocol {
             barred = true;
         }
         if (clearExpired) {
-            script.add(store.sql(DELETE_EXPIRED), script.ids(claims));
+            script.add(tables.sql(DELETE_EXPIRED), script.ids(claims.stream().map(Write::id)));
         }
         Set<RecordId> passed = new HashSet<>();
         Sql.Row<?> reader = row -> {
@@ -191,15 +191,13 @@ public final class PostgresTransaction extends TransactionProtocol {
             }
             return passed.add(id);
         };
-        List<Object> values = columns(script, claims);
-        if (claims.size() == 1) {
-            values.add(lockKey(claims.get(0)));
-        } else {
-            values.add(script.longs(claims, this::lockKey));
-            script.add(RAISE_FLAGS, flagSpace(), script.longs(claims, claim -> (long) flag(claim)));
+        List<@Nullable Object> values = PostgresRows.values(connection, PostgresRows.claimColumns(tables), claims);
+        if (claims.size() > 1) {
+            Long[] flags = claims.stream().map(claim -> (long) flag(claim)).toArray(Long[]::new);
+            script.add(RAISE_FLAGS, flagSpace(), connection.createArrayOf("int8", flags));
         }
         values.add(completed);
-        script.query(store.sql(claims.size() == 1 ? CLAIM_ONE : CLAIM_MANY), reader, values.toArray())
+        script.query(tables.sql(claims.size() == 1 ? CLAIM_ONE : CLAIM_MANY), reader, values.toArray())
                 .add(RESTORE_TIMEOUT);
         hasSavepoint = joined;
         try {
@@ -214,8 +212,11 @@ public final class PostgresTransaction extends TransactionProtocol {
 
     private void find(List<Write> claims) throws SQLException {
         if (!claims.isEmpty()) {
-            for (StoredRecord record :
-                    Sql.query(connection, store.sql(READ), RecordRows::record, script().ids(claims))) {
+            for (StoredRecord record : Sql.query(
+                    connection,
+                    tables.sql(READ),
+                    RecordRows::record,
+                    script().ids(claims.stream().map(Write::id)))) {
                 if (!RecordRows.expired(record)) {
                     met.put(record.id(), new Found(record));
                 }
@@ -227,7 +228,7 @@ public final class PostgresTransaction extends TransactionProtocol {
         Set<RecordId> blocked = new HashSet<>();
         String ids = claims.stream().map(claim -> claim.id().toString()).collect(Collectors.joining(" "));
         script().add("SELECT set_config('semel.ids', ?, true) IS NULL", ids)
-                .add(store.sql(PROBE))
+                .add(tables.sql(PROBE))
                 .query(
                         "SELECT unnest(string_to_array(trim(current_setting('semel.ids')), ' '))",
                         row -> blocked.add(RecordId.of(HexFormat.of().parseHex(row.getString(1)))))
@@ -266,10 +267,10 @@ public final class PostgresTransaction extends TransactionProtocol {
             ending.add(LIFT_BAR);
             return;
         }
-        List<Object> values = columns(ending, writes);
+        List<@Nullable Object> values = PostgresRows.values(connection, PostgresRows.RECORD_COLUMNS, writes);
         values.add(0, began);
         String statement = recordLast ? INSERT_LAST : writes.size() == 1 ? COMPLETE_ONE : COMPLETE_MANY;
-        ending.add(store.sql(statement), values.toArray());
+        ending.add(tables.sql(statement), values.toArray());
     }
 
     @Override
@@ -302,25 +303,6 @@ public final class PostgresTransaction extends TransactionProtocol {
         }
     }
 
-    /** Id, stamp, term, header and payload: plain values for one write, and arrays for more. */
-    private static List<Object> columns(PostgresScript script, List<Write> writes) throws SQLException {
-        Write only = writes.get(0);
-        return new ArrayList<>(
-                writes.size() == 1
-                        ? List.of(
-                                only.id().bytes(),
-                                only.stamp(),
-                                Objects.requireNonNull(RecordRows.term(only)),
-                                only.header(),
-                                only.payload())
-                        : List.of(
-                                script.ids(writes),
-                                script.longs(writes, Write::stamp),
-                                script.longs(writes, RecordRows::term),
-                                script.bytes(writes, Write::header),
-                                script.bytes(writes, Write::payload)));
-    }
-
     private static List<Write> without(List<Write> claims, Set<RecordId> ids) {
         return claims.stream().filter(claim -> !ids.contains(claim.id())).toList();
     }
@@ -329,13 +311,9 @@ public final class PostgresTransaction extends TransactionProtocol {
         return new PostgresScript(connection);
     }
 
-    private long lockKey(Write claim) {
-        return store.tables().lockKey(claim.id());
-    }
-
     /** The first half of a flag's two-part lock key. Nodes of different versions must agree on both halves. */
     private int flagSpace() {
-        return store.tables().prefix().hashCode();
+        return tables.prefix().hashCode();
     }
 
     /** An id starts with a digest of its operation and caller, so one operation's batches rarely slow another. */

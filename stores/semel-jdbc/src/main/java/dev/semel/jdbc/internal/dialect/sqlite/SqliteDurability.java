@@ -1,6 +1,5 @@
 package dev.semel.jdbc.internal.dialect.sqlite;
 
-import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.durability.Durability;
 import dev.semel.jdbc.internal.durability.LossPolicy;
 import dev.semel.jdbc.internal.durability.OpenFile;
@@ -31,8 +30,8 @@ public final class SqliteDurability implements Durability {
      * Makes a connection's commits durable until the result is run. Both must happen outside any transaction. Without a
      * write-ahead log, FULL does not sync the deletion of the journal, which is the commit.
      */
-    static BatchProtocol.Restore syncCommits(Connection connection) throws SQLException {
-        int usual = SqliteProtocol.pragma(connection, "synchronous");
+    static Sql.Action syncCommits(Connection connection) throws SQLException {
+        int usual = SqliteDialect.pragma(connection, "synchronous");
         int needed = journalMode(connection).equals("wal") ? FULL : EXTRA;
         if (usual >= needed) {
             return () -> {};
@@ -42,21 +41,19 @@ public final class SqliteDurability implements Durability {
     }
 
     private static String journalMode(Connection connection) throws SQLException {
-        return Sql.query(connection, "PRAGMA journal_mode", row -> row.getString(1))
-                .get(0);
+        return Sql.one(connection, "PRAGMA journal_mode", row -> row.getString(1));
     }
 
     @Override
     public void checkServer(Connection connection) throws SQLException {
-        String name = Sql.query(connection, "PRAGMA database_list", row -> row.getString("file"))
-                .get(0);
+        String name = Sql.one(connection, "PRAGMA database_list", row -> row.getString("file"));
         if (file == null && !name.isEmpty()) {
             file = OpenFile.named(name);
         }
         checkFiles();
         String journal = journalMode(connection);
         if (file != null && (journal.equals("off") || journal.equals("memory"))) {
-            policy.sawLoss("journal_mode is " + journal, "Set it to WAL");
+            policy.reportLoss("journal_mode is " + journal, "Set it to WAL");
         }
         logName = file != null && journal.equals("wal") ? name + "-wal" : null;
     }
@@ -69,7 +66,7 @@ public final class SqliteDurability implements Durability {
 
     /** The last connection to close deletes the log, so it is watched only while the store holds one. */
     @Override
-    public synchronized BatchProtocol.Restore holdOpen() {
+    public synchronized Sql.Action holdOpen() {
         if (connections++ == 0 && logName != null && writeAheadLog == null) {
             writeAheadLog = OpenFile.named(logName);
         }
@@ -96,8 +93,8 @@ public final class SqliteDurability implements Durability {
     @Override
     public void beforeClaim(Connection connection, boolean joined) throws SQLException {
         checkFiles();
-        if (joined && file != null && SqliteProtocol.pragma(connection, "synchronous") < FULL) {
-            policy.sawLoss(
+        if (joined && file != null && SqliteDialect.pragma(connection, "synchronous") < FULL) {
+            policy.reportLoss(
                     "the transaction to join has synchronous below FULL", "Set synchronous=FULL on the data source");
         }
     }

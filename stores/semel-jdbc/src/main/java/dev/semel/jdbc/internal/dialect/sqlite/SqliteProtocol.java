@@ -33,68 +33,46 @@ public final class SqliteProtocol implements BatchProtocol {
     /** Short, since the lane tries again, and SQLite polls for the lock less often the longer it has waited. */
     private static final int BUSY_MILLIS = 50;
 
+    private static final String CLAIM = RecordRows.INSERT + """
+            ON CONFLICT (id) DO UPDATE
+            SET stamp = excluded.stamp, completed = FALSE, created_at = excluded.created_at,
+                deadline = excluded.deadline, header = excluded.header, payload = excluded.payload
+            WHERE completed AND deadline <= excluded.created_at
+            """;
+
+    private static final String PURGE = """
+            DELETE FROM {p}records WHERE rowid IN (
+                SELECT rowid FROM {p}records WHERE completed = TRUE AND deadline <= {now} LIMIT ?)
+            """;
+
     private final Map<Connection, StatementCache> prepared = Collections.synchronizedMap(new IdentityHashMap<>());
 
     /** The query at index n reads up to 2^n records, so that a few statements serve every batch. */
     private final List<String> reads;
 
-    private final String claim;
-    private final String replace;
-    private final String remove;
-    private final String purge;
+    private final Tables tables;
 
     public SqliteProtocol(Tables tables) {
+        this.tables = tables;
         reads = IntStream.rangeClosed(0, doublingsFor(RequestBatch.MAX_TASKS))
                 .mapToObj(n -> tables.sql("""
                         SELECT {record} FROM (VALUES %s) wanted CROSS JOIN {p}records r ON r.id = wanted.column1
-                        """.formatted(String.join(", ", Collections.nCopies(1 << n, "(?)")))))
+                        """.formatted(Sql.repeat("(?)", 1 << n))))
                 .toList();
-        claim = tables.sql("""
-                INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-                VALUES (?, ?, FALSE, {now}, {now} + ?, ?, ?)
-                ON CONFLICT (id) DO UPDATE
-                SET stamp = excluded.stamp, completed = FALSE, created_at = excluded.created_at,
-                    deadline = excluded.deadline, header = excluded.header, payload = excluded.payload
-                WHERE completed AND deadline <= excluded.created_at
-                """);
-        replace = tables.sql("""
-                UPDATE {p}records
-                SET stamp = ?, completed = ?, deadline = coalesce({now} + ?, deadline), header = ?, payload = ?
-                WHERE id = ? AND stamp = ? AND NOT completed
-                """);
-        remove = tables.sql("DELETE FROM {p}records WHERE id = ? AND stamp = ? AND NOT completed");
-        purge = tables.sql("""
-                DELETE FROM {p}records WHERE rowid IN (
-                    SELECT rowid FROM {p}records WHERE completed = TRUE AND deadline <= {now} LIMIT ?)
-                """);
     }
 
     @Override
-    public Restore prepare(Connection connection) throws SQLException {
-        Restore synchronous = SqliteDurability.syncCommits(connection);
-        int busyTimeout = pragma(connection, "busy_timeout");
-        setBusyTimeout(connection, BUSY_MILLIS);
+    public Sql.Action prepare(Connection connection) throws SQLException {
+        Sql.Action synchronous = SqliteDurability.syncCommits(connection);
+        Sql.Action restoreWait = tables.dialect().limitLockWait(connection, BUSY_MILLIS);
         StatementCache statements = new StatementCache(connection);
         prepared.put(connection, statements);
         return () -> {
             prepared.remove(connection);
-            statements.clear();
+            statements.close();
             synchronous.run();
-            setBusyTimeout(connection, busyTimeout);
+            restoreWait.run();
         };
-    }
-
-    static int pragma(Connection connection, String name) throws SQLException {
-        return Sql.query(connection, "PRAGMA " + name, row -> row.getInt(1)).get(0);
-    }
-
-    private static void setBusyTimeout(Connection connection, int busyTimeout) throws SQLException {
-        Sql.execute(connection, "PRAGMA busy_timeout = " + busyTimeout);
-    }
-
-    @Override
-    public boolean mixesWrites() {
-        return true;
     }
 
     @Override
@@ -104,7 +82,7 @@ public final class SqliteProtocol implements BatchProtocol {
             return apply(connection, statements, batch);
         } catch (SQLException | RuntimeException e) {
             // After most errors, the driver has discarded the statement that met it.
-            statements.clear();
+            statements.close();
             throw e;
         }
     }
@@ -137,16 +115,13 @@ public final class SqliteProtocol implements BatchProtocol {
             throws SQLException {
         // Completions go first: their rows grow, which is cheapest while they are still the last in the table.
         written.addAll(statements.write(
-                replace,
+                tables.sql(RecordRows.REPLACE),
                 batch.replacements(),
                 task -> task.write.id(),
                 task -> RecordRows.replacement(task.stamp, task.write)));
-        written.addAll(statements.write(
-                remove, batch.removals(), task -> task.id, task -> new Object[] {task.id.bytes(), task.stamp}));
-        written.addAll(
-                statements.write(claim, claims, Write::id, write -> new Object[] {
-                    write.id().bytes(), write.stamp(), RecordRows.term(write), write.header(), write.payload()
-                }));
+        written.addAll(statements.write(tables.sql(RecordRows.REMOVE), batch.removals(), task -> task.id, task ->
+                new Object[] {task.id.bytes(), task.stamp}));
+        written.addAll(statements.write(tables.sql(CLAIM), claims, Write::id, RecordRows::insertion));
     }
 
     private void readTheRest(StatementCache statements, RequestBatch batch, RequestBatch.Result result)
@@ -195,6 +170,6 @@ public final class SqliteProtocol implements BatchProtocol {
 
     @Override
     public int purge(Connection connection, int limit) throws SQLException {
-        return Sql.update(connection, purge, limit);
+        return Sql.update(connection, tables.sql(PURGE), limit);
     }
 }

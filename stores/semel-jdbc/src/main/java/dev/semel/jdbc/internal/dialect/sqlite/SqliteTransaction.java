@@ -1,7 +1,5 @@
 package dev.semel.jdbc.internal.dialect.sqlite;
 
-import dev.semel.jdbc.Dialect;
-import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
@@ -26,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * fail for want of the lock after it has committed.
  */
 public final class SqliteTransaction extends RecordFirstProtocol {
-    private static final String CLAIM = INSERT + "ON CONFLICT (id) DO NOTHING";
+    private static final String CLAIM = RecordRows.INSERT + "ON CONFLICT (id) DO NOTHING";
 
     /** A write that changes nothing, which is the only way to take the lock in a transaction that is already open. */
     private static final String LOCK = "DELETE FROM {p}records WHERE FALSE";
@@ -39,16 +37,11 @@ public final class SqliteTransaction extends RecordFirstProtocol {
 
     private boolean touched;
     private boolean foundAutoCommit;
-    private BatchProtocol.@Nullable Restore synchronous;
+    private Sql.@Nullable Action synchronous;
 
-    private SqliteTransaction(SqlTransactions store, Connection connection, boolean joined, Semaphore queue) {
+    SqliteTransaction(SqlTransactions store, Connection connection, boolean joined, Semaphore queue) {
         super(store, connection, joined);
         this.queue = queue;
-    }
-
-    public static Factory factory(SqlTransactions store) {
-        Semaphore queue = new Semaphore(1, true);
-        return (connection, joined) -> new SqliteTransaction(store, connection, joined, queue);
     }
 
     @Override
@@ -61,7 +54,7 @@ public final class SqliteTransaction extends RecordFirstProtocol {
             return;
         }
         for (Write claim : claims) {
-            if (update(store.sql(CLAIM), row(claim)) > 0) {
+            if (update(tables.sql(CLAIM), RecordRows.insertion(claim)) > 0) {
                 won(claim);
             } else {
                 meet(claim, read(claim.id()).orElseThrow());
@@ -81,7 +74,7 @@ public final class SqliteTransaction extends RecordFirstProtocol {
     @Override
     protected void begin() throws SQLException {
         if (!lock(() -> false)) {
-            throw SqlFailure.RACED.because("another transaction kept the database locked");
+            throw SqlFailure.RACED.exception("another transaction kept the database locked");
         }
     }
 
@@ -110,32 +103,30 @@ public final class SqliteTransaction extends RecordFirstProtocol {
     }
 
     private boolean poll(BooleanSupplier hopeful) throws SQLException {
-        int usual = Sql.query(connection, "PRAGMA busy_timeout", row -> row.getInt(1))
-                .get(0);
-        Sql.execute(connection, "PRAGMA busy_timeout = " + POLL_MILLIS);
+        Sql.Action restoreWait = tables.dialect().limitLockWait(connection, POLL_MILLIS);
         try {
             while (true) {
                 try {
                     takeLock();
                     return true;
                 } catch (SQLException e) {
-                    if (SqlFailure.of(Dialect.SQLITE, e) != SqlFailure.RACED) {
+                    if (SqlFailure.of(tables.dialect(), e) != SqlFailure.RACED) {
                         throw e;
                     }
-                    boolean staleForGood = String.valueOf(e.getMessage()).contains("SQLITE_BUSY_SNAPSHOT");
+                    boolean staleForGood = SqliteDialect.mentions(e, "SQLITE_BUSY_SNAPSHOT");
                     if (staleForGood || !hopeful.getAsBoolean() || !pause(1)) {
                         return false;
                     }
                 }
             }
         } finally {
-            Sql.execute(connection, "PRAGMA busy_timeout = " + usual);
+            restoreWait.run();
         }
     }
 
     private void takeLock() throws SQLException {
         if (joined) {
-            update(store.sql(LOCK));
+            update(tables.sql(LOCK));
             return;
         }
         if (!touched) {
@@ -179,7 +170,7 @@ public final class SqliteTransaction extends RecordFirstProtocol {
         try {
             Sql.execute(connection, "ROLLBACK");
         } catch (SQLException e) {
-            if (!String.valueOf(e.getMessage()).contains("no transaction is active")) {
+            if (!SqliteDialect.mentions(e, "no transaction is active")) {
                 throw e;
             }
         }

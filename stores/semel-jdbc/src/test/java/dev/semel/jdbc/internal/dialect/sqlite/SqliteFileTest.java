@@ -147,8 +147,11 @@ class SqliteFileTest {
     @Test
     void theFileHasAWriteAheadLogAndIsSyncedAtEveryCommit() throws SQLException {
         try (JdbcStore store = JdbcStore.sqlite(file);
-                Session session =
-                        Session.open(store.dataSource(), LONG, new SqliteProtocol(Sandbox.tablesOf(store))::prepare)) {
+                Session session = Session.open(
+                        store.dataSource(),
+                        new SqliteDialect(),
+                        LONG,
+                        new SqliteProtocol(Sandbox.tablesOf(store))::prepare)) {
             String show = "SELECT journal_mode || ' ' || synchronous FROM pragma_journal_mode, pragma_synchronous";
 
             assertThat(Sql.query(session.connection(), show, row -> row.getString(1)))

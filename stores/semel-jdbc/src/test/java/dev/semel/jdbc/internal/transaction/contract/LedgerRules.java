@@ -6,7 +6,7 @@ import dev.semel.State;
 import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.Ledger;
 import dev.semel.jdbc.Ledger.Node;
-import dev.semel.jdbc.internal.transaction.SqlTransaction;
+import dev.semel.jdbc.internal.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -55,6 +55,6 @@ abstract class LedgerRules {
 
     @AfterEach
     final synchronized void endTransactions() {
-        borrowed.forEach(connection -> SqlTransaction.quietly(connection::close));
+        borrowed.forEach(connection -> Sql.quietly(connection::close));
     }
 }

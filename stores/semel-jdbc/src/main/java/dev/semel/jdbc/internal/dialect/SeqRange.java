@@ -1,4 +1,4 @@
-package dev.semel.jdbc.internal.outbox;
+package dev.semel.jdbc.internal.dialect;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -9,11 +9,11 @@ import java.util.stream.LongStream;
  * Consecutive rows of the outbox, which a database finds with one search. A range never spans a gap, because a row may
  * still commit there.
  */
-record SeqRange(long first, long last) {
-    static final SeqRange EMPTY = new SeqRange(1, 0);
+public record SeqRange(long first, long last) {
+    public static final SeqRange EMPTY = new SeqRange(1, 0);
 
     /** Returns the fewest ranges that hold exactly these rows, in ascending order. */
-    static List<SeqRange> of(Collection<Long> seqs) {
+    public static List<SeqRange> of(Collection<Long> seqs) {
         long[] sorted = seqs.stream().mapToLong(seq -> seq).sorted().toArray();
         List<SeqRange> ranges = new ArrayList<>();
         int start = 0;
@@ -26,11 +26,11 @@ record SeqRange(long first, long last) {
         return ranges;
     }
 
-    long size() {
+    public long size() {
         return last - first + 1;
     }
 
-    LongStream seqs() {
+    public LongStream seqs() {
         return LongStream.rangeClosed(first, last);
     }
 }
