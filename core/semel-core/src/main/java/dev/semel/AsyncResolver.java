@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 /** A {@link Resolver} that does not block. */
 @FunctionalInterface
 public interface AsyncResolver<T extends @Nullable Object> {
-    /** Answers an inquiry. A failure, or no answer within a minute, counts as {@link Resolution#unknown()}. */
+    /**
+     * Finds out whether the attempt happened. A failure, or no answer within a minute, counts as
+     * {@link Resolution#unknown()}.
+     */
     CompletionStage<Resolution<T>> ask(Inquiry inquiry) throws Exception;
 }

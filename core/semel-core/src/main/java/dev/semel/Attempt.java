@@ -13,48 +13,52 @@ public final class Attempt {
         this.attempt = attempt;
     }
 
-    /** The call's idempotency key. */
+    /** Returns the call's idempotency key. */
     public String key() {
         return attempt.key();
     }
 
     /**
-     * The key to give the downstream system, as its own idempotency key or as a reference that a resolver can look up.
-     * It is a UUID, the same for every attempt at one request and different for every other request, credential or step.
+     * Returns the key to send to the downstream system, either as its idempotency key or as a reference that a resolver
+     * can look up. It is a UUID. It is the same for every attempt at one request, and different for every other
+     * request, credential or step.
      */
     public String downstreamKey() {
         return attempt.downstreamKey();
     }
 
-    /** Whether an earlier attempt may have had the effect already, which only {@link Doubt#rerun()} allows. */
+    /**
+     * Returns whether an earlier attempt may already have had the effect. Only the policies {@link Doubt#rerun()} and
+     * {@link Doubt#rerunWithin} allow that.
+     */
     public boolean isRerun() {
         return attempt.isRerun();
     }
 
     /**
-     * Whether this attempt's lease is known to be live. It is not if the node has been frozen, or cut off from the
-     * store, for a whole lease; the record may then be resolved without it. Long work can check this just before its
-     * effect, and if it is false, call {@link #nothingHappened()} and throw.
+     * Returns whether this attempt's lease is known to be valid. It is false if this node was frozen, or could not
+     * reach the store, for a whole lease. Others may then resolve the record. Long work can check this just before its
+     * side effect, and if it is false, call {@link #nothingHappened()} and throw.
      */
     public boolean holdsLease() {
         return attempt.holdsLease();
     }
 
     /**
-     * Says that this attempt had no effect and will have none, so that if the work then throws, the key is freed for a
-     * fresh run. Work that returns is recorded all the same. A rerun returns to doubt, since it cannot speak for the
-     * attempt before it.
+     * Declares that this attempt had no effect and will have none. If the work then throws, the key is freed, and a
+     * retry runs the work again. If the work returns, its result is stored as usual. If this attempt is a rerun, the
+     * record goes back into doubt instead, because the earlier attempt may still have had the effect.
      */
     public void nothingHappened() {
         attempt.nothingHappened();
     }
 
     /**
-     * Puts the record in doubt now, while the work goes on waiting for a late answer. If the work then returns, and
-     * nobody has resolved the record, the result settles the doubt. The settle delay counts from this call.
+     * Puts the record in doubt now, while the work keeps waiting for a late answer. If the work then returns before
+     * anyone has resolved the record, its result resolves the record. The settle delay starts at this call.
      *
-     * @param cause what a person will read; stored as it is, up to 200 characters
-     * @return a stage that completes, never exceptionally, once that is stored or the store has been given enough time
+     * @param cause an explanation for an operator; up to 200 characters of it are stored, as plain text
+     * @return a stage that completes when the doubt is stored, or when the wait for the store times out; it never fails
      */
     public CompletionStage<@Nullable Void> markInDoubt(String cause) {
         return attempt.markInDoubt(cause);

@@ -15,7 +15,8 @@ public interface BatchWork<I, T extends @Nullable Object, X extends Exception> {
      * Writes the effects of the items that are new.
      *
      * @param fresh at least one item, in the batch's order
-     * @return a result for each, in that order; an operation with {@link Codec#none()} may return an empty list
+     * @return one result for each item, in the same order; an operation with {@link Codec#none()} may return an empty
+     *     list
      */
     List<T> run(Connection connection, List<I> fresh) throws X;
 }

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One logical request. Every retry of it is an equal call: the same key, caller, tenant, payload and credential.
  *
- * <p>Immutable: each method returns a changed copy. Of the caller, the payload and the credential, only digests are
- * stored.
+ * <p>Immutable: each method returns a changed copy. The caller, the payload and the credential are stored only as
+ * digests.
  */
 public final class Call {
     private static final int MAX_KEY_BYTES = 255;
@@ -27,7 +27,7 @@ public final class Call {
     private final String key;
     private final String caller;
 
-    /** Null leaves the tenant to the context, and empty means that there is none. */
+    /** Null means that the context gives the tenant. Empty means that there is none. */
     private final @Nullable String tenant;
 
     private final byte @Nullable [] fingerprint;
@@ -62,7 +62,7 @@ public final class Call {
     }
 
     /**
-     * A call with this idempotency key. Keys are compared exactly, as UTF-8 bytes.
+     * Creates a call with this idempotency key. Keys are compared exactly, as UTF-8 bytes.
      *
      * @throws IllegalArgumentException if the key is null, blank or longer than 255 bytes
      */
@@ -72,7 +72,7 @@ public final class Call {
     }
 
     /**
-     * Says who is calling. Each caller has keys of their own, so one never gets another's result.
+     * Sets who is calling. Each caller has separate keys, so one caller never gets another's result.
      *
      * @throws IllegalArgumentException if the caller is null, blank or longer than 65,536 bytes
      */
@@ -89,8 +89,8 @@ public final class Call {
     }
 
     /**
-     * Says whose data the call is about. Each tenant has keys of its own. The name is stored as it is, so that a {@link
-     * CallContext} can restore it for a resolver.
+     * Sets the tenant whose data the call uses. Each tenant has separate keys. The name is stored as plain text, so
+     * that a {@link CallContext} can restore it for a resolver.
      *
      * @throws IllegalArgumentException if the tenant is null, blank or longer than 200 bytes
      */
@@ -106,32 +106,33 @@ public final class Call {
                 resumed);
     }
 
-    /** Says that the call belongs to no tenant, whichever one the {@link CallContext} has on this thread. */
+    /** Sets the call to have no tenant, even if the {@link CallContext} has one on this thread. */
     public Call withoutTenant() {
         return new Call(key, caller, "", fingerprint, credential, reference, scheme, resumed);
     }
 
-    /** Binds the key to what is being asked for. The same key with another payload is refused. */
+    /** Sets the content of the request. A call with the same key and a different payload is refused. */
     public Call payload(byte[] payload) {
         return new Call(key, caller, tenant, Sha256.of(payload), credential, reference, scheme, resumed);
     }
 
-    /** The same as {@link #payload(byte[])} with the text in UTF-8. */
+    /** Sets the {@linkplain #payload(byte[]) payload} to this text in UTF-8. */
     public Call payload(String payload) {
         return payload(payload.getBytes(UTF_8));
     }
 
     /**
-     * Binds the key to a credential that has not been checked, for code that cannot tell who the caller is. The same
-     * key with another credential is refused: it might be another person, or the same one with a refreshed token.
+     * Sets a credential that has not been verified, for code that cannot find out who the caller is. A call with the
+     * same key and a different credential is refused. It may come from another person, or from the same person with a
+     * refreshed token.
      */
     public Call credential(byte[] credential) {
         return new Call(key, caller, tenant, fingerprint, Sha256.of(credential), reference, scheme, resumed);
     }
 
     /**
-     * Adds a business reference, such as an order number, for the resolver or the person who settles a doubt. It is
-     * stored as it is, so keep secrets out of it.
+     * Sets a business reference, such as an order number, for the resolver or the person who resolves a record in
+     * doubt. It is stored as plain text, so do not put secrets in it.
      *
      * @throws IllegalArgumentException if it is longer than 200 characters
      */
@@ -141,11 +142,13 @@ public final class Call {
     }
 
     /**
-     * Names the version of the way in which the payload and the credential are derived from a request, so that it can
-     * change while records are kept. The default is 1. A record stores its version. A retry that finds an earlier one
-     * is compared in that version, and one that finds a later version is told to try again.
+     * Sets the version of your method for deriving the payload and the credential from a request, so that you can
+     * change that method while records exist. The default is 1. Each record stores its version. If a retry finds a
+     * record of an earlier version, they are compared in that version. If it finds a later version, it is told to try
+     * again.
      *
-     * @param earlier gives this call as an earlier version derived it; only its payload and credential are used
+     * @param earlier returns this call as the given earlier version derives it; only its payload and credential are
+     *     used
      * @throws IllegalArgumentException if the version is not from 1 to 1,000
      */
     public Call scheme(int version, IntFunction<Call> earlier) {
@@ -155,21 +158,22 @@ public final class Call {
     }
 
     /**
-     * Makes this a retry of the call that made a record, for a job that finishes other people's calls. The record's
-     * caller, tenant and credential take the place of this call's, so never pass a record that a user has named. The
-     * payload is compared as usual.
+     * Makes this call a retry of the call that created a record, for a job that finishes the calls of other users. The
+     * record's caller, tenant and credential replace those of this call, so never pass a record that a user has chosen.
+     * The payload is compared as usual.
      *
-     * @throws IllegalArgumentException if the record has another key. Running it on another operation throws the same.
+     * @throws IllegalArgumentException if the record has a different key; running the call on a different operation
+     *     throws it too
      */
     public Call resuming(RecordInfo record) {
         if (!record.key().equals(key)) {
             throw new IllegalArgumentException("A call with key " + Text.quote(key) + " cannot resume record "
-                    + record.id() + ", which has another");
+                    + record.id() + ", which has a different key");
         }
         return new Call(key, caller, record.tenant(), fingerprint, credential, reference, scheme, record);
     }
 
-    /** The idempotency key. */
+    /** Returns the idempotency key. */
     public String key() {
         return key;
     }

@@ -9,15 +9,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells Semel who is calling and for which tenant, and restores the tenant on other threads. Give it to {@link
- * Semel.Builder#callContext}, or make it a bean in Spring:
+ * Tells Semel who is calling and for which tenant, and restores the tenant on other threads. Give it to
+ * {@link Semel.Builder#callContext}, or make it a bean in Spring:
  *
  * <pre>{@code
  * CallContext context = CallContext.ofTenant(TENANT::get, TENANT::set).withCaller(USER::get);
  * }</pre>
  *
- * <p>Semel reads it on the calling thread, for each call that names no caller or tenant itself. Each caller and each
- * tenant has keys of its own. Work, steps and resolvers run as the call's tenant, on whichever thread and node they run.
+ * <p>Semel reads it on the calling thread, for each call that does not set its own caller or tenant. Each caller and
+ * each tenant has separate keys. Work, steps and resolvers run as the call's tenant, on every thread and node.
  */
 public interface CallContext {
 
@@ -29,10 +29,16 @@ public interface CallContext {
     @Nullable
     String tenant();
 
-    /** Calls {@code work} on this thread with {@code tenant} as the current tenant, and then puts the earlier one back. */
+    /**
+     * Calls {@code work} on this thread with {@code tenant} as the current tenant, and then restores the previous
+     * tenant.
+     */
     <V extends @Nullable Object> V callAs(String tenant, Callable<V> work) throws Exception;
 
-    /** Returns false if this context never has a tenant, as one from {@link #ofCaller} does not. */
+    /**
+     * Returns whether this context can have a tenant. The default is true. It is false for a context from
+     * {@link #ofCaller}.
+     */
     default boolean hasTenants() {
         return true;
     }
@@ -45,7 +51,7 @@ public interface CallContext {
     /**
      * Returns a context for a tenant that is kept for each thread, such as in a {@link ThreadLocal}.
      *
-     * @param setter makes a tenant the current one; it is given null to leave the thread without a tenant
+     * @param setter sets the current tenant; it receives null to clear the tenant
      */
     static CallContext ofTenant(Supplier<@Nullable String> getter, Consumer<@Nullable String> setter) {
         return new ThreadTenant(Objects.requireNonNull(getter, "getter"), Objects.requireNonNull(setter, "setter"));

@@ -9,17 +9,19 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a result into bytes for the store, and back for a replay. Semel stores null by itself, so a codec never sees
- * one. What one release of an application writes, the next must read for as long as records are kept.
+ * Converts a result to bytes for the store, and back for a replay. Semel stores null itself, so a codec never receives
+ * null. A new release of your application must be able to read what the previous one wrote, for as long as records are
+ * kept.
  *
- * <p>Any JSON mapper fits: {@code Codec.of(mapper::writeValueAsBytes, json -> mapper.readValue(json, Receipt.class))}.
+ * <p>You can use any JSON mapper: {@code Codec.of(mapper::writeValueAsBytes, json -> mapper.readValue(json,
+ * Receipt.class))}.
  */
 public interface Codec<T extends @Nullable Object> {
 
-    /** The bytes to store. */
+    /** Returns the bytes to store. */
     byte[] encode(T value) throws Exception;
 
-    /** The value that {@code bytes} were made from. */
+    /** Returns the value that {@code bytes} encode. */
     T decode(byte[] bytes) throws Exception;
 
     /** One direction of a codec. */
@@ -29,7 +31,7 @@ public interface Codec<T extends @Nullable Object> {
         B convert(A from) throws Exception;
     }
 
-    /** A codec made of two functions. */
+    /** Creates a codec from two functions. */
     static <T extends @Nullable Object> Codec<T> of(Conversion<T, byte[]> encoder, Conversion<byte[], T> decoder) {
         Objects.requireNonNull(encoder, "encoder");
         Objects.requireNonNull(decoder, "decoder");
@@ -46,17 +48,20 @@ public interface Codec<T extends @Nullable Object> {
         };
     }
 
-    /** Stores bytes as they are. */
+    /** Returns a codec that stores bytes unchanged. */
     static Codec<byte[]> bytes() {
         return of(bytes -> bytes, bytes -> bytes);
     }
 
-    /** Stores text in UTF-8. Half a surrogate pair cannot be encoded, rather than being replayed as something else. */
+    /**
+     * Returns a codec that stores text in UTF-8. It fails on an unpaired surrogate, so that a replay never returns
+     * different text.
+     */
     static Codec<String> string() {
         return of(Codec::strictUtf8, bytes -> new String(bytes, UTF_8));
     }
 
-    /** For work that has no result, and returns null. */
+    /** Returns a codec for work that has no result and returns null. */
     static Codec<@Nullable Void> none() {
         return NoResult.CODEC;
     }

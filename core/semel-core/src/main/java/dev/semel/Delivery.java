@@ -26,7 +26,7 @@ public final class Delivery<M> {
     }
 
     /**
-     * A delivery of the message with this ID, which all its copies share.
+     * Creates a delivery of a message. All copies of the message have the same ID.
      *
      * @throws IllegalArgumentException if the ID is null, blank or longer than 255 bytes
      */
@@ -35,15 +35,15 @@ public final class Delivery<M> {
         return new Delivery<>(Objects.requireNonNull(message, "message"), call, call, ONE_PARTITION);
     }
 
-    /** Binds the ID to what the message says, so that another message under this ID is not taken for a copy. */
+    /** Sets the message's content, so that a different message with the same ID is not treated as a duplicate. */
     public Delivery<M> content(byte[] content) {
         return new Delivery<>(message, bare, call.payload(content), partition);
     }
 
     /**
-     * Names the version of the way in which the content is derived from the message, as {@link Call#scheme} does.
+     * Sets the version of your method for deriving the content from the message, as {@link Call#scheme} does.
      *
-     * @param earlier gives the content as an earlier version derived it
+     * @param earlier returns the content as the given earlier version derives it
      */
     public Delivery<M> scheme(int version, IntFunction<byte[]> earlier) {
         Objects.requireNonNull(earlier, "earlier");
@@ -56,7 +56,8 @@ public final class Delivery<M> {
     }
 
     /**
-     * Says which deliveries must stay in order: those with equal partitions. Those that name none share one.
+     * Sets the partition. Deliveries with equal partitions are handled in order. By default, all deliveries are in one
+     * partition.
      */
     public Delivery<M> partition(Object partition) {
         return new Delivery<>(message, bare, call, Objects.requireNonNull(partition, "partition"));

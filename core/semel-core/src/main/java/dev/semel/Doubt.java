@@ -11,8 +11,9 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to do when an attempt may or may not have had its effect: its owner died, or its work threw something that is
- * neither a rejection nor harmless. Semel never guesses.
+ * The policy for a record in doubt. A record is in doubt when an attempt may or may not have had its effect: the
+ * process that ran it died, or its work threw an exception that is neither a rejection nor harmless. Semel never
+ * guesses.
  */
 public final class Doubt<T extends @Nullable Object> {
     private static final Duration DEFAULT_WINDOW = Duration.ofHours(24);
@@ -25,51 +26,53 @@ public final class Doubt<T extends @Nullable Object> {
         this.resolver = resolver;
     }
 
-    /** Retries get {@link InDoubtException} until somebody resolves the record. The default. */
+    /** Returns the default policy: retries get {@link InDoubtException} until someone resolves the record. */
     public static <T extends @Nullable Object> Doubt<T> hold() {
         return withoutResolver(Policy.HOLD);
     }
 
-    /** The same as {@link #rerunWithin} 24 hours. */
+    /** Returns the policy {@link #rerunWithin} with a window of 24 hours. */
     public static <T extends @Nullable Object> Doubt<T> rerun() {
         return rerunWithin(DEFAULT_WINDOW);
     }
 
     /**
-     * A retry runs the work again. Only for work that is safe to repeat because the downstream system de-duplicates by
-     * {@link Attempt#downstreamKey()}.
+     * Returns a policy under which a retry runs the work again. Use it only if the work is safe to repeat, because the
+     * downstream system removes duplicates by {@link Attempt#downstreamKey()}.
      *
-     * @param window how long the downstream remembers a key; that long after the first attempt began, records are held
+     * @param window how long the downstream system remembers a key, counted from the start of the first attempt; after
+     *     that, this policy acts like {@link #hold()}
      */
     public static <T extends @Nullable Object> Doubt<T> rerunWithin(Duration window) {
         return withoutResolver(new Policy(
                 Policy.Kind.RERUN, Checks.within("rerun window", window, Duration.ofMillis(1), Checks.CENTURY)));
     }
 
-    /** The same as {@link #ask(Resolver, Duration)} with a settle delay of 30 seconds. */
+    /** Returns the policy {@link #ask(Resolver, Duration)} with a settle delay of 30 seconds. */
     public static <T extends @Nullable Object> Doubt<T> ask(Resolver<T> resolver) {
         return ask(resolver, Request.DEFAULT_SETTLE);
     }
 
     /**
-     * A resolver asks the downstream system what happened. One node at a time asks: on a retry, on the retry's thread,
-     * and from a background sweep.
+     * Returns a policy under which a resolver asks the downstream system what happened. Only one node asks at a time.
+     * It asks when a retry arrives, on that retry's thread, and also from a background sweep.
      *
-     * @param settle how long a record must have been in doubt before "it did not happen" counts. Make it longer than a
-     *     request to the downstream can stay in flight. An owner that is frozen, or cut off from the store, for
-     *     longer than lease plus settle can still act, and only a downstream that honours the downstream key closes that gap.
+     * @param settle how long a record must be in doubt before the answer "it did not happen" is accepted. Make it
+     *     longer than any request to the downstream system can stay in flight. A node that is frozen, or cannot reach
+     *     the store, for longer than the lease plus this delay can still send its request. Only a downstream system
+     *     that removes duplicates by the downstream key protects against that.
      */
     public static <T extends @Nullable Object> Doubt<T> ask(Resolver<T> resolver, Duration settle) {
         Objects.requireNonNull(resolver, "resolver");
         return askAsync(inquiry -> CompletableFuture.completedStage(resolver.ask(inquiry)), settle);
     }
 
-    /** The same as {@link #ask(Resolver)}, for a resolver that does not block. */
+    /** Works like {@link #ask(Resolver)}, for a resolver that does not block. */
     public static <T extends @Nullable Object> Doubt<T> askAsync(AsyncResolver<T> resolver) {
         return askAsync(resolver, Request.DEFAULT_SETTLE);
     }
 
-    /** The same as {@link #ask(Resolver, Duration)}, for a resolver that does not block. */
+    /** Works like {@link #ask(Resolver, Duration)}, for a resolver that does not block. */
     public static <T extends @Nullable Object> Doubt<T> askAsync(AsyncResolver<T> resolver, Duration settle) {
         return new Doubt<>(
                 new Policy(Policy.Kind.ASK, Checks.within("settle delay", settle, Duration.ZERO, Checks.CENTURY)),
@@ -80,7 +83,7 @@ public final class Doubt<T extends @Nullable Object> {
         return new Doubt<>(policy, inquiry -> CompletableFuture.completedStage(Resolution.unknown()));
     }
 
-    /** Whether this policy asks a resolver. */
+    /** Returns whether this policy asks a resolver. */
     public boolean hasResolver() {
         return policy.kind() == Policy.Kind.ASK;
     }

@@ -4,7 +4,10 @@ import dev.semel.internal.lock.LockLease;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** One holding of a {@link NamedLock}. It is renewed until it is closed or lost, and once lost it stays lost. Thread-safe. */
+/**
+ * An acquired {@link NamedLock}. It is renewed until it is closed or lost. A lost lock never becomes held again.
+ * Thread-safe.
+ */
 public final class HeldLock implements AutoCloseable {
     private final LockLease lease;
 
@@ -13,24 +16,31 @@ public final class HeldLock implements AutoCloseable {
     }
 
     /**
-     * A number greater than that of every earlier holder. Send it with each write, and have the receiver refuse a lower
-     * number than it has seen: that stops a former holder that has not noticed yet.
+     * Returns a number that is greater than that of every earlier holder. Send it with each write, and make the
+     * receiver refuse a number lower than one it has seen. That stops a former holder that does not yet know that it
+     * lost the lock.
      */
     public long fencingToken() {
         return lease.token();
     }
 
-    /** Whether the lock is still held. It turns false before the lock can pass on, even if the store is out of reach. */
+    /**
+     * Returns whether the lock is still held. It becomes false before anyone else can acquire the lock, even if the
+     * store cannot be reached.
+     */
     public boolean isHeld() {
         return lease.isHeld();
     }
 
-    /** A stage that completes if the lock is lost, and never if it is closed first. */
+    /** Returns a stage that completes if the lock is lost. It never completes if the lock is closed first. */
     public CompletionStage<@Nullable Void> lost() {
         return lease.lost();
     }
 
-    /** Frees the lock, unless another has it by now. If the store fails, the lock is free after one lease. */
+    /**
+     * Releases the lock, unless someone else holds it by now. If the store fails, the lock becomes free after one
+     * lease.
+     */
     @Override
     public void close() {
         lease.release();

@@ -18,11 +18,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands each message to a handler once per consumer group, however often a broker delivers it. It knows no broker.
+ * Passes each message to a handler once per consumer group, no matter how often a broker delivers it. It works with any
+ * broker.
  *
- * <p>Under the transactional guarantee a whole poll takes one claim and one commit. If the handler throws, that is
- * rolled back and run again in smaller parts until the failing message stands alone. No message is handled before the
- * earlier ones of its {@linkplain Delivery#partition partition} are done.
+ * <p>With a transactional handler, all the messages of a poll share one claim and one commit. If the handler throws,
+ * the transaction is rolled back and run again in smaller parts, until the failing message is found. A message is
+ * handled only after the earlier messages of its {@linkplain Delivery#partition partition} are done.
  *
  * <p>Its records belong to the operation {@code inbox:GROUP}, with the message ID as key. Thread-safe.
  *
@@ -32,14 +33,14 @@ public final class Inbox<M> {
     private static final String PREFIX = "inbox:";
     private static final int MAX_GROUP_BYTES = 94;
 
-    /** Handles one message by writing to the store's database, and in no other way. */
+    /** Handles one message by writing to the store's database. It must have no other effect. */
     @FunctionalInterface
     public interface Handler<M> {
         /** Writes the message's effects. It may be rolled back and run again. */
         void handle(Connection connection, M message) throws Exception;
     }
 
-    /** Handles many messages by writing to the store's database, and in no other way. */
+    /** Handles many messages by writing to the store's database. It must have no other effect. */
     @FunctionalInterface
     public interface BatchHandler<M> {
         /** Writes the effects of 1 to 1,000 new messages, which are in order. It may be rolled back and run again. */
@@ -49,7 +50,10 @@ public final class Inbox<M> {
     /** Handles one message with an effect outside the database, as the {@link Work} of an {@link Operation} does. */
     @FunctionalInterface
     public interface LeasedHandler<M> {
-        /** Has the message's effect. What it throws leaves the message in doubt, unless that is declared harmless. */
+        /**
+         * Performs the message's side effect. If it throws, the message is in doubt, unless the exception is declared
+         * harmless.
+         */
         void handle(Attempt attempt, M message) throws Exception;
     }
 
@@ -74,7 +78,7 @@ public final class Inbox<M> {
     }
 
     /**
-     * Starts to define the inbox of a consumer group. Each group handles every message once.
+     * Returns a builder for the inbox of a consumer group. Each group handles every message once.
      *
      * @throws IllegalArgumentException if the group is blank or longer than 94 bytes
      */
@@ -83,8 +87,9 @@ public final class Inbox<M> {
     }
 
     /**
-     * Whether a message with this timestamp may be offered, or is so old that the inbox may have handled and forgotten
-     * it. Ask before every message, since the answers rest on what was admitted before. Semel's Kafka consumers do.
+     * Returns whether a message with this timestamp may be passed to {@link #receive}. It is false if the message is so
+     * old that the inbox may have handled it and then forgotten it. Call this before every message, because each answer
+     * depends on the messages admitted before. Semel's Kafka consumers do that.
      *
      * @throws StoreUnavailableException if the message is older than the retention and the store does not answer
      */
@@ -93,19 +98,20 @@ public final class Inbox<M> {
     }
 
     /**
-     * Handles the deliveries that are new. Only an {@link Error} from the handler is thrown.
+     * Handles the deliveries that are new. An exception from the handler becomes a verdict, but an {@link Error} is
+     * thrown.
      *
-     * @return a verdict for each, in order. In each partition, those that are done come first.
+     * @return one verdict for each delivery, in order. In each partition, the deliveries that are done come first.
      */
     public List<Verdict> receive(List<Delivery<M>> deliveries) {
         return receive(deliveries, () -> false);
     }
 
     /**
-     * The same as {@link #receive(List)}, for a caller that must get back to its broker in time.
+     * Works like {@link #receive(List)}, but can stop early, for a caller that must poll its broker again in time.
      *
-     * @param enough is asked before each transaction or leased message, once there is a first verdict; when it says
-     *     true, the rest are not tried
+     * @param enough called before each transaction or leased message, after the first verdict; if it returns true, the
+     *     remaining deliveries are not tried
      */
     public List<Verdict> receive(List<Delivery<M>> deliveries, BooleanSupplier enough) {
         List<Message<M>> messages = deliveries.stream().map(Delivery::toMessage).toList();
@@ -123,9 +129,10 @@ public final class Inbox<M> {
     }
 
     /**
-     * Settles a leased message that is in doubt, as {@link Operation#resolve} does. {@link Records#list} finds them.
+     * Manually resolves a leased message that is in doubt, as {@link Operation#resolve} does. Find such messages with
+     * {@link Records#list}.
      *
-     * @throws IllegalStateException if this inbox is transactional, and so has no doubts
+     * @throws IllegalStateException if this inbox is transactional, because its messages are never in doubt
      */
     public void resolve(String recordId, Resolution<@Nullable Void> resolution, String source) {
         if (leased == null) {
@@ -134,17 +141,17 @@ public final class Inbox<M> {
         leased.resolve(recordId, resolution, source);
     }
 
-    /** The consumer group. */
+    /** Returns the consumer group. */
     public String group() {
         return group;
     }
 
-    /** How long a handled ID is remembered. */
+    /** Returns how long a handled ID is remembered. */
     public Duration retention() {
         return retention;
     }
 
-    /** Defines an {@link Inbox}: the settings first, and the handler last. Not thread-safe. */
+    /** Builds an {@link Inbox}. Give the settings first and the handler last. Not thread-safe. */
     public static final class Builder {
         private final Semel semel;
         private final String group;
@@ -158,8 +165,8 @@ public final class Inbox<M> {
         }
 
         /**
-         * How long a handled ID is remembered. The default is 14 days. A forgotten message would be taken for new, so
-         * offer only those that the inbox {@linkplain Inbox#admits admits}.
+         * Sets how long a handled ID is remembered. The default is 14 days. A forgotten message would be handled again,
+         * so pass in only the messages that the inbox {@linkplain Inbox#admits admits}.
          */
         public Builder retention(Duration retention) {
             this.retention = Checks.within("retention", retention, Duration.ofMillis(1), Checks.CENTURY);
@@ -167,22 +174,23 @@ public final class Inbox<M> {
         }
 
         /**
-         * Takes every message with a handled ID for a copy, even if its content differs, as it does when a producer
-         * writes the time of sending into it. By default such a message is a {@linkplain Verdict.Kind#KEY_REUSED reused key}.
+         * Treats every message with a handled ID as a duplicate, even if its content differs. Use it if a producer
+         * writes the time of sending into the message. By default, such a message is a
+         * {@linkplain Verdict.Kind#KEY_REUSED reused key}.
          */
         public Builder ignoreContent() {
             ignoresContent = true;
             return this;
         }
 
-        /** Has a framework open the transactions of a transactional handler. By default Semel opens its own. */
+        /** Lets a framework open the transactions of a transactional handler. By default Semel opens its own. */
         public Builder transactions(TransactionBoundary boundary) {
             this.boundary = Objects.requireNonNull(boundary, "boundary");
             return this;
         }
 
         /**
-         * The inbox, transactional, with a handler that takes one message at a time.
+         * Builds a transactional inbox whose handler takes one message at a time.
          *
          * @throws IllegalStateException if the store is not a SQL database
          */
@@ -195,21 +203,24 @@ public final class Inbox<M> {
             });
         }
 
-        /** The same as {@link #handleEach}, with a handler that takes all the new messages of a poll. */
+        /** Works like {@link #handleEach}, with a handler that takes all the new messages of a poll. */
         public <M> Inbox<M> handleBatch(BatchHandler<M> handler) {
             return transactional(Objects.requireNonNull(handler, "handler"));
         }
 
-        /** The inbox, leased, on any store. A message in doubt holds back its partition until it is resolved. */
+        /**
+         * Builds a leased inbox, which works on any store. A message in doubt blocks its partition until it is
+         * resolved.
+         */
         public <M> Inbox<M> handleLeased(LeasedHandler<M> handler) {
             return handleLeased(operation -> {}, handler);
         }
 
         /**
-         * The same as {@link #handleLeased(LeasedHandler)} with more settings.
+         * Works like {@link #handleLeased(LeasedHandler)}, with more settings.
          *
-         * @param settings sets the operation's doubt policy, lease, harmless exceptions and rejections. A rejection
-         *     is a final answer, so its message is done.
+         * @param settings sets the operation's doubt policy, lease, harmless exceptions and rejections. A rejection is
+         *     a final answer, so its message is done.
          */
         public <M> Inbox<M> handleLeased(
                 Consumer<Operation.Builder<@Nullable Void>> settings, LeasedHandler<M> handler) {

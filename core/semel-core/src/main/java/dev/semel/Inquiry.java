@@ -3,7 +3,10 @@ package dev.semel;
 import dev.semel.internal.Text;
 import java.util.Objects;
 
-/** What a {@link Resolver} has to go on. It may be asked long after the call, and on another node. */
+/**
+ * The facts that a {@link Resolver} receives about a call. The resolver may run long after the call, and on another
+ * node.
+ */
 public final class Inquiry {
     private final String key;
     private final String downstreamKey;
@@ -17,7 +20,7 @@ public final class Inquiry {
         this.reference = Objects.requireNonNull(reference, "reference");
     }
 
-    /** An inquiry, for calling a resolver yourself, as in a test. */
+    /** Creates an inquiry, so that you can call a resolver yourself, for example in a test. */
     public static Inquiry of(String key, String downstreamKey, String reference) {
         return new Inquiry(key, downstreamKey, reference, "");
     }
@@ -26,22 +29,25 @@ public final class Inquiry {
         return new Inquiry(record.key(), record.downstreamKey(), record.reference(), record.tenant());
     }
 
-    /** The call's idempotency key. */
+    /** Returns the call's idempotency key. */
     public String key() {
         return key;
     }
 
-    /** What {@link Attempt#downstreamKey()} gave the attempt in doubt. */
+    /** Returns the {@link Attempt#downstreamKey()} of the attempt that is in doubt. */
     public String downstreamKey() {
         return downstreamKey;
     }
 
-    /** The call's {@link Call#reference business reference}, or the empty string. */
+    /** Returns the call's {@link Call#reference business reference}, or the empty string. */
     public String reference() {
         return reference;
     }
 
-    /** The call's {@link Call#tenant tenant}, or the empty string. A {@link CallContext} has restored it already. */
+    /**
+     * Returns the call's {@link Call#tenant tenant}, or the empty string. If there is a {@link CallContext}, this is
+     * already its current tenant.
+     */
     public String tenant() {
         return tenant;
     }

@@ -30,8 +30,9 @@ public abstract class LeasedOperationBuilder<T extends @Nullable Object, B exten
     }
 
     /**
-     * How long after its owner's last sign of life a record falls into doubt. The lease is renewed at a third, so work
-     * may take far longer. The default is the {@link Semel.Builder#lease Semel's}.
+     * Sets the lease: how long after its last renewal a running record goes into doubt. Semel renews the lease each
+     * time a third of it has passed, so the work may take much longer. The default is the
+     * {@linkplain Semel.Builder#lease lease of the Semel}.
      */
     public B lease(Duration lease) {
         this.lease = Checks.lease(lease);
@@ -39,9 +40,9 @@ public abstract class LeasedOperationBuilder<T extends @Nullable Object, B exten
     }
 
     /**
-     * How long a request may still take effect after its record has fallen into doubt. Until then a person's "it did
-     * not happen" is refused, unless it is forced, and a resolver's does not count. The default is the settle delay of
-     * {@link Doubt#ask}, or 30 seconds.
+     * Sets the settle delay: how long a request may still take effect after its record has gone into doubt. During that
+     * time, a manual "it did not happen" is refused unless it is forced, and the same answer from a resolver is
+     * ignored. The default is the settle delay of {@link Doubt#ask}, or 30 seconds.
      */
     public B settle(Duration delay) {
         this.settle = Checks.within("settle delay", delay, Duration.ZERO, Checks.CENTURY);
@@ -49,9 +50,9 @@ public abstract class LeasedOperationBuilder<T extends @Nullable Object, B exten
     }
 
     /**
-     * How long the work waits for its downstream before it gives up; Semel does not enforce it. When a lease runs out,
-     * the request may have that long still to run, so the settle delay starts only afterwards, for a resolver as for a
-     * person. The default is zero.
+     * Tells Semel how long the work waits for the downstream system before it gives up. Semel does not enforce this
+     * time. When a lease expires, the request may still run for this long, so the settle delay starts only after it,
+     * both for a resolver and for a person. The default is zero.
      */
     public B workTime(Duration longest) {
         this.workTime = Checks.within("work time", longest, Duration.ZERO, Checks.CENTURY);
@@ -59,11 +60,12 @@ public abstract class LeasedOperationBuilder<T extends @Nullable Object, B exten
     }
 
     /**
-     * Declares that an exception, or a subclass, always means that nothing happened, so a retry runs afresh. A failure
-     * to connect qualifies, if nothing comes before it in the work. A timeout never does.
+     * Declares that an exception, or any subclass, always means that nothing happened, so a retry runs the work again.
+     * A failure to connect is harmless if the work had no effect before it. A timeout is never harmless.
      *
-     * <p>It also counts inside a wrapper that only carries it, such as {@code CompletionException} or Spring's {@code
-     * ResourceAccessException}. Inside any other exception it does not, since that may tell of earlier tries or effects.
+     * <p>The exception is also recognized inside a plain wrapper, such as {@code CompletionException} or Spring's
+     * {@code ResourceAccessException}. It is not recognized inside any other exception, because that exception may
+     * report earlier tries or effects.
      */
     public B harmless(Class<? extends Throwable> type) {
         harmless = harmless.with(Objects.requireNonNull(type, "type"));
@@ -71,9 +73,9 @@ public abstract class LeasedOperationBuilder<T extends @Nullable Object, B exten
     }
 
     /**
-     * The same as {@link #harmless}, for failures that their class alone does not tell apart.
+     * Works like {@link #harmless}, for failures that cannot be recognized by their class alone.
      *
-     * @param test is given what the work threw. If it throws, the failure is not harmless.
+     * @param test receives the exception that the work threw. If it throws, the failure is not harmless.
      */
     public B harmlessWhen(Predicate<? super Throwable> test) {
         harmless = harmless.with(Objects.requireNonNull(test, "test"));

@@ -3,42 +3,44 @@ package dev.semel;
 import java.time.Duration;
 
 /**
- * Hears what a {@link Semel} does, for metrics and audit. Methods are called on any thread, and hold up the call that they are about, so keep them quick. What
- * they throw is logged and changes nothing.
+ * Receives the events of a {@link Semel}, for metrics and auditing. Its methods are called on any thread and delay the
+ * call that they report, so keep them fast. An exception that they throw is logged and has no other effect.
  */
 public interface Listener {
 
     /**
-     * Whether its methods may block, which is assumed by default. A call on {@link Operation#inline()} is then announced
-     * on a shared thread, so that the listener cannot hold up the store's thread or an event loop.
+     * Returns whether this listener's methods may block. The default is true. In that case, a call that runs on
+     * {@link Operation#inline()} is reported on a shared thread, so that the listener cannot block the store's thread
+     * or an event loop.
      */
     default boolean mayBlock() {
         return true;
     }
 
     /**
-     * A call has ended. Work that ran in its caller's transaction is not announced, since that transaction may yet be
-     * rolled back.
+     * Reports that a call has ended. Work that ran in its caller's transaction is not reported, because that
+     * transaction may still be rolled back.
      */
     default void called(String operation, Outcome<?> outcome) {}
 
     /**
-     * An attempt returned, or failed in doubt, after its record had been resolved or taken over, so its ending was not
-     * stored. The effect may have happened twice.
+     * Reports that an attempt returned, or failed in doubt, after its record had been resolved or taken over. Its
+     * outcome was not stored, and the effect may have happened twice.
      */
     default void conflict(String operation, String key) {}
 
     /**
-     * A doubt was settled by a resolver or a person.
+     * Reports that a resolver or a person resolved a record that was in doubt.
      *
-     * @param record the record as it was before
-     * @param source {@code "retry"} or {@code "sweep"} for a resolver, else what the person's tool gave
+     * @param record the record before it was resolved
+     * @param source {@code "retry"} or {@code "sweep"} for a resolver; otherwise the source that was given with the
+     *     manual resolution
      */
     default void resolved(RecordInfo record, Resolution.Kind kind, String source) {}
 
     /**
-     * The store answered a request about one record, or failed it. Listings, purges, locks and the statements of
-     * transactional calls are not announced. It is told when the next call ends, or within about a second.
+     * Reports that the store answered or failed a request about one record. Listings, purges, locks and the statements
+     * of transactional calls are not reported. The report comes when the next call ends, or within about a second.
      *
      * @param request {@code "claim"}, {@code "replace"}, {@code "remove"} or {@code "read"}
      */

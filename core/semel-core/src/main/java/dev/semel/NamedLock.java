@@ -8,11 +8,11 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * A lock that every node in a namespace shares. It is a lease: it is renewed while held, and passes on when its holder
- * goes silent. A holder that is merely frozen can therefore wake up without it, so guard what matters with the
- * {@linkplain HeldLock#fencingToken() fencing token}.
+ * A lock that all nodes in a namespace share. It is a lease: it is renewed while it is held, and becomes free when its
+ * holder stops renewing it. A frozen holder can therefore lose the lock without knowing, so protect important writes
+ * with the {@linkplain HeldLock#fencingToken() fencing token}.
  *
- * <p>It is neither reentrant nor fair, and belongs to no thread. Immutable and thread-safe.
+ * <p>It is neither reentrant nor fair, and it is not tied to a thread. Immutable and thread-safe.
  */
 public final class NamedLock {
     private final Engine engine;
@@ -26,9 +26,9 @@ public final class NamedLock {
     }
 
     /**
-     * Takes the lock if it is free.
+     * Acquires the lock if it is free.
      *
-     * @return empty if another holds it
+     * @return empty if someone else holds it
      * @throws StoreUnavailableException if the store fails
      */
     public Optional<HeldLock> tryAcquire() {
@@ -36,7 +36,7 @@ public final class NamedLock {
     }
 
     /**
-     * Takes the lock, waiting up to {@code longest} for it.
+     * Acquires the lock, waiting up to {@code longest} for it.
      *
      * @return empty if others held it all that time
      * @throws StoreUnavailableException if the store fails

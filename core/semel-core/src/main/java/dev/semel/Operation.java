@@ -24,20 +24,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An operation with the <em>leased</em> guarantee, for effects outside the store's database. Semel claims the key,
- * renews a lease while the work runs, and records how it ended:
+ * renews a lease while the work runs, and stores how the work ended:
  *
  * <table>
- *   <caption>The first row that fits wins. The first caller always sees its own exception.</caption>
+ *   <caption>The first matching row applies. The first caller always gets its own exception.</caption>
  *   <tr><th>The work<th>A retry gets
  *   <tr><td>returns<td>the same result
  *   <tr><td>throws a declared {@linkplain OperationBuilder#rejects rejection}<td>the same rejection
  *   <tr><td>throws something {@linkplain LeasedOperationBuilder#harmless harmless}, or throws after
- *       {@link Attempt#nothingHappened()}<td>a fresh run
- *   <tr><td>throws anything else, or its process dies<td>what the {@link Doubt} policy says
+ *       {@link Attempt#nothingHappened()}<td>a new run
+ *   <tr><td>throws anything else, or its process dies<td>what the {@link Doubt} policy decides
  * </table>
  *
- * <p>A result is returned once its record is stored. If the store fails just then, the caller gets the result anyway
- * after twice the store timeout, and Semel keeps trying. Immutable and thread-safe.
+ * <p>A result is returned after its record is stored. If the store fails at that moment, the caller still gets the
+ * result after twice the store timeout, and Semel keeps trying to store it. Immutable and thread-safe.
  */
 public final class Operation<T extends @Nullable Object> {
     private final OperationDefinition<T> definition;
@@ -49,34 +49,37 @@ public final class Operation<T extends @Nullable Object> {
     /**
      * Runs the work on this thread, unless the call has been made before.
      *
-     * @return the result of the work, from this run or the record
+     * @return the result of the work, from this run or from the record
      * @throws X what the work threw, or the rejection that it threw for an earlier call
-     * @throws RefusedException if the work was not run and there is no result to give
+     * @throws RefusedException if the work was not run and there is no result to return
      * @throws java.util.concurrent.CancellationException if the thread is interrupted before the work starts
      */
     public <X extends Exception> T run(Call call, Work<T, X> work) throws X {
         return Outcomes.valueOf(await(call, work));
     }
 
-    /** The same as {@link #run}, with the ending as a value. Only an {@link Error} or a cancellation is thrown. */
+    /**
+     * Works like {@link #run}, but returns the outcome as a value. It throws only an {@link Error} or a cancellation.
+     */
     public Outcome<T> tryRun(Call call, Work<T, ?> work) {
         return Outcomes.unlessError(await(call, work));
     }
 
     /**
-     * The same as {@link #runAsync(Call, AsyncWork, Executor)}, on 16 threads that every Semel shares. A resolver gets a
-     * thread of its own.
+     * Works like {@link #runAsync(Call, AsyncWork, Executor)}, on a pool of 16 threads that all Semel instances share.
+     * A resolver runs on a separate thread.
      */
     public CompletionStage<Outcome<T>> runAsync(Call call, AsyncWork<T> work) {
         return runAsync(call, work, definition.engine().scheduler().workers());
     }
 
     /**
-     * The same as {@link #tryRun}, without blocking. Cancelling the stage stops nothing: the work ends and is recorded.
+     * Works like {@link #tryRun}, without blocking. Cancelling the stage does not stop the work, and its outcome is
+     * still stored.
      *
-     * @param executor starts the work, runs codecs and resolvers, and completes the stage. If, before the work has
-     *     started, it rejects a task or leaves one waiting for twice the store timeout, the call is refused as
-     *     overloaded. A task that it would run on one of Semel's or the store's own threads is moved to a shared one.
+     * @param executor starts the work, runs codecs and resolvers, and completes the stage. The call is refused as
+     *     overloaded if, before the work starts, the executor rejects a task or delays one for twice the store timeout.
+     *     If it would run a task on an internal thread of Semel or of the store, the task is moved to a shared thread.
      */
     public CompletionStage<Outcome<T>> runAsync(Call call, AsyncWork<T> work, Executor executor) {
         Objects.requireNonNull(work, "work");
@@ -90,21 +93,22 @@ public final class Operation<T extends @Nullable Object> {
     }
 
     /**
-     * What has become of a call. It runs nothing and asks no resolver. A call with another credential reads as absent.
+     * Returns the status of a call, without running the work or asking a resolver. A call with a different credential
+     * is reported as absent.
      *
-     * @throws KeyReusedException if the call has a payload, and the key is bound to another
+     * @throws KeyReusedException if the call has a payload, and the key was first used with a different one
      * @throws StoreUnavailableException if the store fails
      */
     public Status<T> status(Call call) {
         return Status.of(definition, call);
     }
 
-    /** The same as {@link #status}, without blocking. */
+    /** Works like {@link #status}, without blocking. */
     public CompletionStage<Status<T>> statusAsync(Call call) {
         return statusAsync(call, definition.engine().scheduler().workers());
     }
 
-    /** The same as {@link #status}, without blocking. The codec runs on {@code executor}. */
+    /** Works like {@link #status}, without blocking. The codec runs on {@code executor}. */
     public CompletionStage<Status<T>> statusAsync(Call call, Executor executor) {
         CallExecutor guarded = CallExecutor.of(executor, definition.store());
         BoundCall bound = call.bindTo(definition);
@@ -122,23 +126,24 @@ public final class Operation<T extends @Nullable Object> {
     }
 
     /**
-     * An executor for the asynchronous methods that saves a change of thread, by running code on whichever thread the
-     * store answered on. Every call and renewal waits while that code runs, so it must never block or compute much.
+     * Returns an executor for the asynchronous methods that avoids a thread switch: it runs code on the thread on which
+     * the store answered. All other calls and lease renewals wait while that code runs, so it must be short and must
+     * never block.
      */
     public static Executor inline() {
         return CallExecutor.Inline.EXECUTOR;
     }
 
-    /** One page of this operation's records in doubt, oldest first. Paged as {@link Records#list} is. */
+    /** Returns one page of this operation's records in doubt, oldest first. Paging works as in {@link Records#list}. */
     public Page<RecordInfo> inDoubt(@Nullable String cursor, int limit) {
         return new Records(definition.engine()).list(State.IN_DOUBT, definition::owns, cursor, limit);
     }
 
     /**
-     * The status of the record with this {@link RecordInfo#id()}, for the people who run the store. No credential is
-     * checked, so never answer a caller with it.
+     * Returns the status of the record with this {@link RecordInfo#id()}, for operators. It checks no credential, so
+     * never show the result to a caller.
      *
-     * @throws IllegalArgumentException if {@code id} is not a record's id, or the record is another operation's
+     * @throws IllegalArgumentException if {@code id} is not a record's id, or the record belongs to another operation
      * @throws StoreUnavailableException if the store fails
      */
     public Status<T> inspect(String id) {
@@ -155,16 +160,18 @@ public final class Operation<T extends @Nullable Object> {
      * @param source who or what decided, for the log
      * @throws NotInDoubtException if the attempt that {@code id} names is not in doubt
      * @throws TooEarlyException for "it did not happen", while the request may still take effect
-     * @throws IllegalArgumentException if the record is another operation's, or the resolution cannot be stored
-     * @throws StoreUnavailableException if the store fails; look at the record again before repeating
+     * @throws IllegalArgumentException if the record belongs to another operation, or the resolution cannot be stored
+     * @throws StoreUnavailableException if the store fails; the resolution may or may not be stored, so read the record
+     *     before you try again
      */
     public void resolve(String id, Resolution<T> resolution, String source) {
         new ManualChange(definition.engine(), id, source).resolve(definition, "", definition.codec(), resolution);
     }
 
     /**
-     * This operation with another doubt policy, for a resolver that needs something from the retry itself, such as its
-     * credentials. It is cheap enough to make for each call, and the background sweep never uses it.
+     * Returns a copy of this operation with a different doubt policy. Use it for a resolver that needs something from
+     * the retry, such as its credentials. It is cheap enough to call for each request. The background sweep never uses
+     * the copy.
      */
     public Operation<T> whenInDoubt(Doubt<T> doubt) {
         return new Operation<>(
@@ -189,15 +196,15 @@ public final class Operation<T extends @Nullable Object> {
             super(semel, name, codec);
         }
 
-        /** What happens to a record in doubt. The default is {@link Doubt#hold()}. */
+        /** Sets the policy for records in doubt. The default is {@link Doubt#hold()}. */
         public Builder<T> whenInDoubt(Doubt<T> doubt) {
             this.doubt = Objects.requireNonNull(doubt, "doubt");
             return this;
         }
 
         /**
-         * Makes a small stand-in to store when a result does not fit. The first caller gets the real result, and
-         * retries get the stand-in rather than {@link ResultUnavailableException}.
+         * Sets a function that creates a small substitute to store when a result is too large. The first caller gets
+         * the real result, and retries get the substitute. By default, retries get {@link ResultUnavailableException}.
          */
         public Builder<T> whenTooLarge(UnaryOperator<T> standIn) {
             this.standIn = Objects.requireNonNull(standIn, "standIn");
@@ -205,9 +212,9 @@ public final class Operation<T extends @Nullable Object> {
         }
 
         /**
-         * The operation.
+         * Builds the operation.
          *
-         * @throws IllegalStateException if this Semel has a stepped operation under the name
+         * @throws IllegalStateException if this Semel has a stepped operation with the same name
          */
         public Operation<T> build() {
             OutcomeCodec<T> codec = outcomeCodec(standIn);

@@ -38,33 +38,36 @@ public abstract class OperationBuilder<T extends @Nullable Object, B extends Ope
         this.codec = Objects.requireNonNull(codec, "codec");
     }
 
-    /** How long a completed record is kept, after which its key runs afresh. The default is 24 hours. */
+    /**
+     * Sets how long a completed record is kept. After that, a call with its key runs the work again. The default is 24
+     * hours.
+     */
     public B retention(Duration retention) {
         this.retention = Checks.within("retention", retention, Duration.ofMillis(1), Checks.CENTURY);
         return self();
     }
 
-    /** How long a duplicate waits for a running call's result before it is refused. The default is not at all. */
+    /** Sets how long a duplicate waits for a running call's result before it is refused. The default is zero. */
     public B waitFor(Duration longest) {
         this.maxWait = Checks.within("wait", longest, Duration.ZERO, Duration.ofHours(1));
         return self();
     }
 
-    /** The size of the largest encoded result that is stored. The default is 8 MiB, and the most is 64 MiB. */
+    /** Sets the maximum size of an encoded result that is stored. The default is 8 MiB, and the limit is 64 MiB. */
     public B maxResultBytes(int bytes) {
         this.maxResultBytes = Checks.within("maxResultBytes", bytes, 0, 64 * MEBIBYTE);
         return self();
     }
 
     /**
-     * Declares an exception to be a final answer, such as "card declined": it is stored, and retries get it again.
-     * Only its message is stored, under its class's simple name.
+     * Declares that an exception is a rejection: a final answer, such as "card declined". It is stored, and retries get
+     * it again. Only its message is stored, under the simple name of its class.
      *
-     * <p>A subclass is replayed as that subclass, so its class's name is stored too, with its fields that hold text,
-     * numbers, times, constants, or records and collections of those. One that holds anything else is replayed as the
-     * declared class. A {@code transient} field is never stored.
+     * <p>A subclass is replayed as that subclass. For this, Semel also stores its class name and its fields that hold
+     * text, numbers, times, enum constants, or records and collections of those. A subclass with a field of any other
+     * type is replayed as the declared class. A {@code transient} field is never stored.
      *
-     * @param fromMessage makes the exception for a replay, usually {@code CardDeclined::new}
+     * @param fromMessage creates the exception for a replay, usually {@code CardDeclined::new}
      */
     public <E extends Throwable> B rejects(Class<E> type, Function<String, E> fromMessage) {
         Objects.requireNonNull(fromMessage, "fromMessage");
@@ -72,10 +75,10 @@ public abstract class OperationBuilder<T extends @Nullable Object, B extends Ope
     }
 
     /**
-     * Declares a rejection that has more to it than a message, or whose class may be renamed. Subclasses count too;
-     * where two declarations fit, the more specific wins.
+     * Declares a rejection that has more data than a message, or whose class may be renamed. It also covers subclasses.
+     * If two declarations match an exception, the more specific one is used.
      *
-     * @param name what it is stored under, which must not change while records are kept
+     * @param name the name that is stored with it, which must not change while records are kept
      */
     public <E extends Throwable> B rejects(String name, Class<E> type, Codec<E> codec) {
         Checks.name("rejection's name", name);

@@ -1,8 +1,8 @@
 package dev.semel;
 
-/** This node cannot take on another call now, so no work was started. Retry with the same key. */
+/** This node cannot accept another call now, so no work was started. Retry with the same key. */
 public final class OverloadedException extends RefusedException {
-    /** Creates the exception. Semel throws it; a test may make one. */
+    /** Creates the exception. Semel throws it, and your tests can too. */
     public OverloadedException(String message) {
         super(Reason.OVERLOADED, message, null);
     }

@@ -9,8 +9,8 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * A record as it was when it was read, without its result. Times are on the store's clock. The key, the reference and
- * the cause are users' text: escape them before showing them.
+ * A snapshot of a record, without its result. Times are on the store's clock. The key, the reference and the cause come
+ * from users, so escape them before you show them.
  */
 public final class RecordInfo {
     private final DecodedRecord record;
@@ -22,87 +22,90 @@ public final class RecordInfo {
     }
 
     /**
-     * Names the record and its present attempt, in characters that are safe in a shell and a URL's query. A resolution
-     * that quotes it settles that attempt or nothing.
+     * Returns an id for the record and its current attempt. It is safe to use in a shell and in a URL's query. A
+     * resolution with this id applies only to that attempt.
      */
     public String id() {
         return record.printedId().toString();
     }
 
-    /** The idempotency key. */
+    /** Returns the idempotency key. */
     public String key() {
         return PrintedId.keyOf(record.id());
     }
 
-    /** Whether this is the record of that call's key, caller and tenant, whatever its payload and credential. */
+    /**
+     * Returns whether this record has the call's key, caller and tenant. The payload and the credential are not
+     * compared.
+     */
     public boolean isOf(Call call) {
         return record.id().equals(call.data(null).idIn(namespace(), operation()));
     }
 
-    /** The namespace. */
+    /** Returns the namespace. */
     public String namespace() {
         return request.namespace();
     }
 
-    /** The operation's name. */
+    /** Returns the operation's name. */
     public String operation() {
         return request.operation();
     }
 
-    /** The call's {@link Call#tenant tenant}, or the empty string. */
+    /** Returns the call's {@link Call#tenant tenant}, or the empty string. */
     public String tenant() {
         return request.tenant();
     }
 
-    /** The state, which is never {@link State#ABSENT}. */
+    /** Returns the state, which is never {@link State#ABSENT}. */
     public State state() {
         return record.state();
     }
 
-    /** The call's {@link Call#reference business reference}, or the empty string. */
+    /** Returns the call's {@link Call#reference business reference}, or the empty string. */
     public String reference() {
         return request.reference();
     }
 
-    /** The downstream key of the operation, or of its pending step. */
+    /** Returns the downstream key of the operation, or of its pending step. */
     public String downstreamKey() {
         return Digests.downstreamKey(record.id(), request, record.progress().step());
     }
 
-    /** When the key was claimed. */
+    /** Returns when the key was claimed. */
     public Instant createdAt() {
         return Instant.ofEpochMilli(record.stored().createdAt());
     }
 
-    /** When the record was read, which is the time to measure its age from. */
+    /** Returns when the record was read. Use this time to calculate its age. */
     public Instant readAt() {
         return Instant.ofEpochMilli(record.stored().readAt());
     }
 
-    /** When a completed record expires. Others never do. */
+    /** Returns when a completed record expires. It is empty for other records, which never expire. */
     public Optional<Instant> expiresAt() {
         return state() == State.COMPLETED ? Optional.of(deadline()) : Optional.empty();
     }
 
-    /** Since when the record has been in doubt, if it is. */
+    /** Returns when the record went into doubt, or empty if it is not in doubt. */
     public Optional<Instant> inDoubtSince() {
         return state() == State.IN_DOUBT ? Optional.of(deadline()) : Optional.empty();
     }
 
     /**
-     * If the record is in doubt, the time until which its request may still take effect. Before that, "it did not
-     * happen" is refused unless it is forced.
+     * Returns the time until which the request may still take effect, or empty if the record is not in doubt. Before
+     * that time, "it did not happen" is refused unless it is forced.
      */
     public Optional<Instant> settlesAt() {
         return inDoubtSince().map(since -> Instant.ofEpochMilli(StateMachine.settlesAt(record, request.settle())));
     }
 
-    /** Why the record is in doubt or interrupted, if it is. */
+    /** Returns why the record is in doubt or interrupted, or empty in any other state. */
     public Optional<String> cause() {
         return record.cause();
     }
 
-    /** The outside step that is running or in doubt, if one is. */
+    /** Returns the outside step that is running or in doubt, or empty if there is none. */
     public Optional<String> step() {
         return record.progress().pendingStep();
     }

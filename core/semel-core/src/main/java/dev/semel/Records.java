@@ -15,10 +15,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records in a store, for the people who run it. It sees every namespace, except where a method says so. Each method blocks, is safe while calls
- * are being served, and throws {@link StoreUnavailableException} if the store fails.
+ * Lets an operator list, resolve and purge the records in a store. It covers every namespace, unless a method says
+ * otherwise. Each method blocks, is safe to use while calls are running, and throws {@link StoreUnavailableException}
+ * if the store fails.
  *
- * <p>To resolve a record with a result, which takes a codec, use {@link Operation#resolve}.
+ * <p>To resolve a record with a result, use {@link Operation#resolve}, which has the codec.
  */
 public final class Records {
     /** How many unfinished records, of any namespace, a survey looks at. */
@@ -31,10 +32,10 @@ public final class Records {
     }
 
     /**
-     * One page of the records in a state. Those in doubt come oldest first.
+     * Returns one page of the records in a state. Records in doubt come oldest first.
      *
-     * @param cursor null for the first page, then the last page's {@link Page#next()}
-     * @param limit the most records wanted, 1 to 1,000; a page may be short, or empty, without being the last
+     * @param cursor null for the first page, then the previous page's {@link Page#next()}
+     * @param limit the maximum number of records, from 1 to 1,000; a short or empty page is not always the last
      */
     public Page<RecordInfo> list(State state, @Nullable String cursor, int limit) {
         return list(state, record -> true, cursor, limit);
@@ -50,7 +51,7 @@ public final class Records {
     }
 
     /**
-     * The record with this {@link RecordInfo#id()}, whichever attempt it is at now.
+     * Returns the record with this {@link RecordInfo#id()}, even if it is at a later attempt by now.
      *
      * @throws IllegalArgumentException if {@code id} is not a record's id
      */
@@ -58,15 +59,18 @@ public final class Records {
         return read(PrintedId.parse(id).record()).map(RecordInfo::new);
     }
 
-    /** The record of this call's key, caller and tenant in this Semel's namespace, whatever its payload and credential. */
+    /**
+     * Returns the record with this call's key, caller and tenant in this Semel's namespace. The payload and the
+     * credential are not compared.
+     */
     public Optional<RecordInfo> find(String operation, Call call) {
         return read(call.data(engine.context()).idIn(engine.namespace(), operation))
                 .map(RecordInfo::new);
     }
 
     /**
-     * What is in doubt in this Semel's namespace. It looks at no more than the store's 10,000
-     * oldest unfinished records, and at no completed one, so its cost is bounded however full the store is.
+     * Returns the records in doubt in this Semel's namespace. It reads at most the 10,000 oldest unfinished records of
+     * the store, and no completed ones, so its cost is limited even in a very large store.
      */
     public Survey survey() {
         List<RecordInfo> inDoubt = new ArrayList<>();
@@ -86,7 +90,7 @@ public final class Records {
     }
 
     /**
-     * Settles a doubt as "it did not happen", so that a retry runs the work, or the step, afresh.
+     * Manually resolves a record in doubt as "it did not happen", so that a retry runs the work, or the step, again.
      *
      * @param source who or what decided, for the log
      * @throws NotInDoubtException if the attempt that {@code id} names is not in doubt
@@ -97,7 +101,7 @@ public final class Records {
     }
 
     /**
-     * The same as {@link #resolveNotHappened}, without waiting for the settle delay. If the request is still on its way,
+     * Works like {@link #resolveNotHappened}, without waiting for the settle delay. If the request is still in flight,
      * it and its retry may both take effect.
      */
     public void forceNotHappened(String id, String source) {
@@ -106,7 +110,8 @@ public final class Records {
 
     /**
      * Gives up on an {@linkplain State#INTERRUPTED interrupted} call that no retry will finish. Its finished steps are
-     * not undone and the others never run: retries get {@link ResultUnavailableException} until the record expires.
+     * not undone, and its other steps never run. Retries get {@link ResultUnavailableException} until the record
+     * expires.
      *
      * @param source who or what decided, for the log
      * @throws IllegalStateException if the attempt that {@code id} names is not interrupted

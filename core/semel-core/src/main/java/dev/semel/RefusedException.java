@@ -3,8 +3,8 @@ package dev.semel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Semel did not run the work for this call, and has no result to give. That says nothing of earlier calls with the
- * key: only {@link #reason()} does. There is one subclass for each reason.
+ * Semel did not run the work for this call, and has no result to return. An earlier call with the same key may still
+ * have run it: see {@link #reason()}. There is one subclass for each reason.
  */
 public abstract class RefusedException extends RuntimeException {
 
@@ -33,7 +33,7 @@ public abstract class RefusedException extends RuntimeException {
         this.reason = reason;
     }
 
-    /** Why the call was refused. */
+    /** Returns the reason for the refusal. */
     public final Reason reason() {
         return reason;
     }

@@ -5,7 +5,10 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The answer to "did it happen?", from a {@link Resolver} or a person. Equal to one with the same kind and value. */
+/**
+ * The answer to "did it happen?", from a {@link Resolver} or a person. Two resolutions are equal if they have the same
+ * kind and value.
+ */
 public final class Resolution<T extends @Nullable Object> {
 
     /** The kinds of answer, one for each factory method. */
@@ -28,28 +31,31 @@ public final class Resolution<T extends @Nullable Object> {
         this.outcome = outcome;
     }
 
-    /** It happened, and retries are to get this result. */
+    /** Returns the answer "it happened". Retries get this result. */
     public static <T extends @Nullable Object> Resolution<T> happened(T result) {
         return new Resolution<>(Kind.HAPPENED, new Outcome.Completed<>(result, false));
     }
 
-    /** The downstream said no, and retries are to get this exception, which the operation declares a rejection. */
+    /**
+     * Returns the answer "the downstream system rejected it". Retries get this exception, which the operation must
+     * declare as a rejection.
+     */
     public static <T extends @Nullable Object> Resolution<T> rejected(Throwable rejection) {
         return new Resolution<>(
                 Kind.REJECTED, new Outcome.Rejected<>(Objects.requireNonNull(rejection, "rejection"), false));
     }
 
-    /** It did not happen and no longer can, so a retry may run it afresh. */
+    /** Returns the answer "it did not happen, and can no longer happen". A retry runs the work again. */
     public static <T extends @Nullable Object> Resolution<T> notHappened() {
         return new Resolution<>(Kind.NOT_HAPPENED, null);
     }
 
-    /** There is no telling yet. The record stays in doubt. */
+    /** Returns the answer "it is not known yet". The record stays in doubt. */
     public static <T extends @Nullable Object> Resolution<T> unknown() {
         return new Resolution<>(Kind.UNKNOWN, null);
     }
 
-    /** The kind of answer. */
+    /** Returns the kind of answer. */
     public Kind kind() {
         return kind;
     }
@@ -69,7 +75,7 @@ public final class Resolution<T extends @Nullable Object> {
         return Objects.hash(kind, outcome);
     }
 
-    /** The kind in words, without the result. */
+    /** Returns the kind in words, without the result. */
     @Override
     public String toString() {
         return kind == Kind.NOT_HAPPENED ? "did not happen" : kind.name().toLowerCase(Locale.ROOT);

@@ -2,9 +2,11 @@ package dev.semel;
 
 import org.jspecify.annotations.Nullable;
 
-/** Finds out from the downstream system what became of an attempt. It only looks: it never has the effect itself. */
+/**
+ * Asks the downstream system whether an attempt had its effect. It must only read, and never perform the effect itself.
+ */
 @FunctionalInterface
 public interface Resolver<T extends @Nullable Object> {
-    /** Answers an inquiry. Throwing is logged, and counts as {@link Resolution#unknown()}. */
+    /** Finds out whether the attempt happened. An exception is logged, and counts as {@link Resolution#unknown()}. */
     Resolution<T> ask(Inquiry inquiry) throws Exception;
 }

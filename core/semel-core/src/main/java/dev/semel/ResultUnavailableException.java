@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * encoded, or the codec cannot read it now.
  */
 public final class ResultUnavailableException extends RefusedException {
-    /** Creates the exception. Semel throws it; a test may make one. */
+    /** Creates the exception. Semel throws it, and your tests can too. */
     public ResultUnavailableException(String message, @Nullable Throwable cause) {
         super(Reason.RESULT_UNAVAILABLE, message, cause);
     }

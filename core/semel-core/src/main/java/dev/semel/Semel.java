@@ -39,8 +39,8 @@ import org.jspecify.annotations.Nullable;
  * Receipt receipt = pay.run(Call.of(key).caller(userId).payload(order), attempt -> bank.charge(order));
  * }</pre>
  *
- * <p>An operation's name is part of the identity of its records, so it must not change while they are kept. Names are
- * 1 to 100 bytes, and operations with one name share their keys. Thread-safe, on virtual threads too.
+ * <p>An operation's name is part of the identity of its records, so it must not change while they are kept. Names are 1
+ * to 100 bytes, and operations with the same name share their keys. Thread-safe, also on virtual threads.
  */
 public final class Semel implements AutoCloseable {
 
@@ -73,7 +73,7 @@ public final class Semel implements AutoCloseable {
         background.start();
     }
 
-    /** Starts to build a Semel that keeps its records in {@code store}. */
+    /** Returns a builder for a Semel that keeps its records in {@code store}. */
     public static Builder builder(Store store) {
         return new Builder(store);
     }
@@ -93,39 +93,42 @@ public final class Semel implements AutoCloseable {
         return new TransactionalOperation.Builder<>(this, name, codec);
     }
 
-    /** The lock with this name, shared by every node in the namespace, with this Semel's lease. */
+    /** Returns the lock with this name, which all nodes in the namespace share. It uses this Semel's lease. */
     public NamedLock lock(String name) {
         return lock(name, lease);
     }
 
-    /** The same as {@link #lock(String)}, for a lock that passes on {@code lease} after its holder goes silent. */
+    /**
+     * Works like {@link #lock(String)}, but the lock becomes free when its holder has not renewed it for {@code lease}.
+     */
     public NamedLock lock(String name, Duration lease) {
         return new NamedLock(engine, Checks.name("lock's name", name), Checks.lease(lease));
     }
 
-    /** The records in the store, to list, resolve and purge. */
+    /** Returns the records in the store, to list, resolve and purge. */
     public Records records() {
         return new Records(engine);
     }
 
-    /** The namespace that its calls and locks are in. */
+    /** Returns the namespace of this Semel's calls and locks. */
     public String namespace() {
         return engine.namespace();
     }
 
-    /** The context that {@link Builder#callContext} was given, if any. */
+    /** Returns the context that {@link Builder#callContext} was given, if any. */
     public Optional<CallContext> callContext() {
         return Optional.ofNullable(engine.context());
     }
 
     /**
-     * Checks that an operation's keys are scoped as they were when its live records were made, and remembers the scope
-     * in the store. Call it at start-up from code whose settings decide a call's key or caller. It also notices that a
-     * {@link CallContext} has been taken away.
+     * Checks that the settings that decide a call's key or caller have not changed since the operation's current
+     * records were created, and saves the scope in the store. After such a change, a retry would not find its record.
+     * Call this at start-up from code that has such settings. It also detects that a {@link CallContext} has been
+     * removed.
      *
-     * @param scope any text that changes when, and only when, those settings would give a retry another record
-     * @throws IllegalStateException if the scope has changed and the operation has records, unless {@link
-     *     Builder#allowKeyChange} is set
+     * @param scope any text that changes when, and only when, those settings would lead a retry to a different record
+     * @throws IllegalStateException if the scope has changed and the operation has records, unless
+     *     {@link Builder#allowKeyChange} is set
      * @throws StoreUnavailableException if the store fails
      */
     public void checkKeyScope(String operation, String scope) {
@@ -134,12 +137,14 @@ public final class Semel implements AutoCloseable {
     }
 
     /**
-     * The same for settings that scope some calls differently from others, so that a change need not touch every record.
-     * After a change it reads the store's records until it finds one that would be moved, or has read them all.
+     * Works like {@link #checkKeyScope(String, String)}, for settings that apply only to some calls, so that a change
+     * may affect only some records. After a change, it reads the store's records until it finds an affected one or has
+     * read them all.
      *
-     * @param scope describes all of those settings, in up to 1 MiB. The store keeps it as it is.
-     * @param moves says, given the earlier scope, which records a retry would now miss. It is given null if the store
-     *     remembers none, and is then shown 100,000 completed and 100,000 unfinished records at most.
+     * @param scope describes all of those settings, in up to 1 MiB. It is stored as plain text.
+     * @param moves receives the earlier scope, and returns a test for the records that a retry would no longer find. It
+     *     receives null if the store has no earlier scope. In that case, at most 100,000 completed and 100,000
+     *     unfinished records are tested.
      */
     public void checkKeyScope(String operation, String scope, Function<@Nullable String, Predicate<RecordInfo>> moves) {
         checkContext();
@@ -150,8 +155,9 @@ public final class Semel implements AutoCloseable {
     }
 
     /**
-     * Tries a small write that leaves no record, as for a readiness probe. The stage fails with {@link
-     * StoreUnavailableException} if the store refuses it, as a read-only one does, or exceeds the store timeout.
+     * Tries a small write that leaves no record, for example for a readiness probe. The stage fails with
+     * {@link StoreUnavailableException} if the store refuses the write, as a read-only store does, or exceeds the store
+     * timeout.
      */
     public CompletionStage<@Nullable Void> probeStore() {
         return StoreProbe.run(engine.store())
@@ -165,14 +171,17 @@ public final class Semel implements AutoCloseable {
                         engine.scheduler().workers());
     }
 
-    /** How many attempts of this Semel have finished after being superseded. See {@link Listener#conflict}. */
+    /**
+     * Returns how many of this Semel's attempts ended after their record had been resolved or taken over. See
+     * {@link Listener#conflict}.
+     */
     public long conflicts() {
         return engine.events().conflicts();
     }
 
     /**
      * Refuses new calls, stops the background tasks, and waits up to 10 seconds for running calls and unwritten
-     * records. It leaves the store open: close that afterwards.
+     * records. It does not close the store, so close the store afterwards.
      */
     @Override
     public void close() {
@@ -188,7 +197,7 @@ public final class Semel implements AutoCloseable {
         boolean stepped = operation.kind() == RecordKind.STEPPED;
         if (steppedByName.computeIfAbsent(operation.name(), name -> stepped) != stepped) {
             throw new IllegalStateException("The name " + Text.quote(operation.name()) + " is used both with steps and"
-                    + " without, and neither can finish the other's records. Give this operation another name");
+                    + " without, and the two kinds cannot share records. Give this operation a different name");
         }
         background.add(operation);
         return operation;
@@ -209,7 +218,10 @@ public final class Semel implements AutoCloseable {
         }
     }
 
-    /** Builds a {@link Semel}. A setting out of range is refused with its range. Not thread-safe. */
+    /**
+     * Builds a {@link Semel}. A value that is out of range causes an {@link IllegalArgumentException} that gives the
+     * valid range. Not thread-safe.
+     */
     public static final class Builder {
         private final Store store;
         private final List<Listener> listeners = new ArrayList<>();
@@ -226,48 +238,61 @@ public final class Semel implements AutoCloseable {
             this.store = Objects.requireNonNull(store, "store");
         }
 
-        /** Separates this application's keys and locks from others' in the store. The default is {@code default}. */
+        /**
+         * Sets the namespace, which separates this application's keys and locks from those of other applications in the
+         * same store. The default is {@code default}.
+         */
         public Builder namespace(String namespace) {
             this.namespace = Checks.name("namespace", namespace);
             return this;
         }
 
-        /** The lease of operations and locks that set none. The default is 30 seconds, and the least is 100 ms. */
+        /**
+         * Sets the lease for operations and locks that do not set their own. The default is 30 seconds, and the minimum
+         * is 100 ms.
+         */
         public Builder lease(Duration lease) {
             this.lease = Checks.lease(lease);
             return this;
         }
 
-        /** How long a call waits for one answer from the store before it is refused. The default is 3 seconds. */
+        /** Sets how long a call waits for one answer from the store before it is refused. The default is 3 seconds. */
         public Builder storeTimeout(Duration timeout) {
             this.storeTimeout = Checks.within("store timeout", timeout, Duration.ofMillis(10), Duration.ofMinutes(10));
             return this;
         }
 
-        /** How often to ask about records in doubt and to purge expired ones. The default is 5 seconds. */
+        /**
+         * Sets how often the background tasks ask resolvers about records in doubt and purge expired ones. The default
+         * is 5 seconds.
+         */
         public Builder sweepInterval(Duration interval) {
             this.sweepInterval = Checks.within("sweep interval", interval, Duration.ofMillis(10), Duration.ofDays(1));
             return this;
         }
 
         /**
-         * How many leased calls, and writes that the store has yet to take, there may be at once. More are refused
-         * with {@link OverloadedException}. The default is 65,536.
+         * Sets the maximum number of running leased calls plus writes that the store has not accepted yet. Further
+         * calls are refused with {@link OverloadedException}. The default is 65,536.
          */
         public Builder maxInFlight(int calls) {
             this.maxInFlight = Checks.within("maxInFlight", calls, 1, 10_000_000);
             return this;
         }
 
-        /** Says who is calling and for which tenant, for calls that do not say so themselves. */
+        /**
+         * Sets the context that gives the caller and the tenant for calls that do not set them. By default there is
+         * none.
+         */
         public Builder callContext(CallContext context) {
             this.context = Objects.requireNonNull(context, "context");
             return this;
         }
 
         /**
-         * Accepts a change that gives retries other records than their first calls made, such as a new {@link
-         * CallContext}. A call from before the change runs again if it is retried after it. It is needed for one start.
+         * Allows a change, such as a new {@link CallContext}, after which retries no longer find the records of their
+         * first calls. A call that was made before the change runs again if it is retried after the change. You need
+         * this for only one start. The default is false.
          */
         public Builder allowKeyChange(boolean allowed) {
             this.allowKeyChange = allowed;
@@ -287,10 +312,10 @@ public final class Semel implements AutoCloseable {
         }
 
         /**
-         * The Semel, with its background tasks running.
+         * Builds the Semel and starts its background tasks.
          *
-         * @throws IllegalStateException if the {@link CallContext} is new and the namespace has records, unless {@link
-         *     #allowKeyChange} is set
+         * @throws IllegalStateException if the {@link CallContext} is new and the namespace has records, unless
+         *     {@link #allowKeyChange} is set
          */
         public Semel build() {
             return new Semel(this);

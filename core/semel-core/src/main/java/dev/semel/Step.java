@@ -7,8 +7,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A named part of a {@link SteppedOperation}. Once it has finished, its result is recorded and it never runs again.
- * The name, 1 to 100 bytes, is stored, so it must not change while records are unfinished. Immutable.
+ * A named part of a {@link SteppedOperation}. After it has finished, its result is stored and it never runs again. The
+ * name, 1 to 100 bytes, is stored, so it must not change while records are unfinished. Immutable.
  */
 public abstract sealed class Step<R extends @Nullable Object> {
     private final String name;
@@ -19,17 +19,23 @@ public abstract sealed class Step<R extends @Nullable Object> {
         this.codec = Objects.requireNonNull(codec, "codec");
     }
 
-    /** A step whose writes are all in the store's SQL database. They commit with its record, so it is never in doubt. */
+    /**
+     * Creates a step whose writes are all in the store's SQL database. They commit together with its record, so the
+     * step is never in doubt.
+     */
     public static <R extends @Nullable Object> Database<R> database(String name, Codec<R> codec) {
         return new Database<>(name, codec);
     }
 
-    /** A step whose effect is anywhere else. It has its own downstream key, and is in doubt if it is interrupted. */
+    /**
+     * Creates a step whose effect is outside the store's database. It has its own downstream key, and is in doubt if it
+     * is interrupted.
+     */
     public static <R extends @Nullable Object> Outside<R> outside(String name, Codec<R> codec) {
         return new Outside<>(name, codec, Doubt.hold());
     }
 
-    /** The step's name. */
+    /** Returns the step's name. */
     public final String name() {
         return name;
     }
@@ -59,12 +65,12 @@ public abstract sealed class Step<R extends @Nullable Object> {
             this.doubt = doubt;
         }
 
-        /** This step with a doubt policy. The default is {@link Doubt#hold()}. */
+        /** Returns a copy of this step with the given doubt policy. The default is {@link Doubt#hold()}. */
         public Outside<R> whenInDoubt(Doubt<R> policy) {
             return new Outside<>(name(), codec(), Objects.requireNonNull(policy, "policy"));
         }
 
-        /** Whether its doubt policy asks a resolver. */
+        /** Returns whether its doubt policy asks a resolver. */
         public boolean hasResolver() {
             return doubt.hasResolver();
         }

@@ -18,11 +18,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A leased operation made of {@link Step}s. Since all its effects are inside steps, a retry after a crash or a failure
- * resumes at the first unfinished one, and only an interrupted outside step is in doubt.
+ * A leased operation made of {@link Step}s. All its effects are inside steps. So after a crash or a failure, a retry
+ * resumes at the first unfinished step, and only an interrupted outside step is in doubt.
  *
- * <p>Finished steps are kept in the operation's record, which does not expire until the operation completes. Nothing
- * resumes an operation but a retry of its call. Immutable and thread-safe.
+ * <p>Finished steps are kept in the operation's record, which does not expire until the operation completes. Only a
+ * retry of the call resumes an operation. Immutable and thread-safe.
  */
 public final class SteppedOperation<T extends @Nullable Object> {
     private final OperationDefinition<T> definition;
@@ -33,27 +33,37 @@ public final class SteppedOperation<T extends @Nullable Object> {
         this.steps = steps;
     }
 
-    /** Runs or resumes the work on this thread, unless the call has completed. Ends as {@link Operation#run} does. */
+    /**
+     * Runs or resumes the work on this thread, unless the call has completed. Returns and throws as
+     * {@link Operation#run} does.
+     */
     public <X extends Exception> T run(Call call, SteppedWork<T, X> work) throws X {
         return Outcomes.valueOf(await(call, work));
     }
 
-    /** The same as {@link #run}, with the ending as a value. Only an {@link Error} or a cancellation is thrown. */
+    /**
+     * Works like {@link #run}, but returns the outcome as a value. It throws only an {@link Error} or a cancellation.
+     */
     public Outcome<T> tryRun(Call call, SteppedWork<T, ?> work) {
         return Outcomes.unlessError(await(call, work));
     }
 
-    /** What has become of a call, as {@link Operation#status} tells it. */
+    /** Returns the status of a call, as {@link Operation#status} does. */
     public Status<T> status(Call call) {
         return Status.of(definition, call);
     }
 
-    /** One page of this operation's records that have a step in doubt. Paged as {@link Records#list} is. */
+    /**
+     * Returns one page of this operation's records that have a step in doubt. Paging works as in {@link Records#list}.
+     */
     public Page<RecordInfo> inDoubt(@Nullable String cursor, int limit) {
         return new Records(definition.engine()).list(State.IN_DOUBT, definition::owns, cursor, limit);
     }
 
-    /** Settles a doubt about a step, as {@link Operation#resolve} does. The next retry goes on from there. */
+    /**
+     * Manually resolves a step that is in doubt, as {@link Operation#resolve} does. The next retry continues from that
+     * step.
+     */
     public <R extends @Nullable Object> void resolve(
             String id, Step.Outside<R> step, Resolution<R> resolution, String source) {
         new ManualChange(definition.engine(), id, source)
@@ -79,8 +89,9 @@ public final class SteppedOperation<T extends @Nullable Object> {
         }
 
         /**
-         * Declares steps that the work may run, up to 100, so that the sweep can settle them without it. Their results
-         * together must fit in {@link #maxResultBytes}. The operation's rejections and harmless exceptions apply to each.
+         * Declares the steps that the work may run, up to 100, so that the background sweep can resolve them without
+         * running the work. Their results together must fit in {@link #maxResultBytes}. The operation's rejections and
+         * harmless exceptions apply to each step.
          */
         public Builder<T> steps(Step<?>... declared) {
             for (Step<?> step : declared) {
@@ -92,10 +103,10 @@ public final class SteppedOperation<T extends @Nullable Object> {
         }
 
         /**
-         * The operation.
+         * Builds the operation.
          *
-         * @throws IllegalStateException if it has a database step and the store is not a SQL database, or this Semel has
-         *     another kind of operation under the name
+         * @throws IllegalStateException if it has a database step and the store is not a SQL database, or this Semel
+         *     has another kind of operation with the same name
          */
         public SteppedOperation<T> build() {
             Checks.within("number of steps", steps.size(), 1, MAX_STEPS);

@@ -1,11 +1,11 @@
 package dev.semel;
 
 /**
- * An outside step ran, but by the time that it ended, its record had been resolved or taken over, so its result was not
- * recorded. The effect may have happened twice, or happen again on a retry: see {@link Listener#conflict}.
+ * An outside step ran, but its record was resolved or taken over before the step ended, so its result was not stored.
+ * The effect may have happened twice, or may happen again on a retry. See {@link Listener#conflict}.
  */
 public final class SupersededException extends RuntimeException {
-    /** Creates the exception. Semel throws it; a test may make one. */
+    /** Creates the exception. Semel throws it, and your tests can too. */
     public SupersededException(String message) {
         super(message);
     }

@@ -4,7 +4,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** The records that one namespace has in doubt, as far as a {@linkplain Records#survey bounded look} found them. */
+/**
+ * The records in doubt in one namespace, as found by {@link Records#survey}, which reads a limited number of records.
+ */
 public final class Survey {
     private final List<RecordInfo> inDoubt;
     private final boolean complete;
@@ -14,19 +16,22 @@ public final class Survey {
         this.complete = complete;
     }
 
-    /** The records, oldest first. */
+    /** Returns the records, oldest first. */
     public List<RecordInfo> inDoubt() {
         return inDoubt;
     }
 
-    /** False if the survey stopped at its limit or met a record that it cannot read, so that more may be in doubt. */
+    /**
+     * Returns false if more records may be in doubt, because the survey reached its limit or found a record that it
+     * cannot read.
+     */
     public boolean isComplete() {
         return complete;
     }
 
     /**
-     * How long the oldest record had been in doubt, on the store's clock. It is zero if none is, and empty if the survey
-     * is incomplete and found none.
+     * Returns how long the oldest record had been in doubt, on the store's clock. It is zero if no record is in doubt,
+     * and empty if the survey is incomplete and found none.
      */
     public Optional<Duration> oldestAge() {
         if (inDoubt.isEmpty()) {

@@ -3,13 +3,13 @@ package dev.semel;
 import java.time.Duration;
 
 /**
- * "It did not happen" was refused, because the request may still take effect. Nothing was changed. Look again once
+ * "It did not happen" was refused, because the request may still take effect. Nothing was changed. Check again after
  * {@link #timeLeft()} has passed, or use {@link Records#forceNotHappened}.
  */
 public final class TooEarlyException extends RuntimeException {
     private final Duration timeLeft;
 
-    /** Creates the exception. Semel throws it; a test may make one. */
+    /** Creates the exception. Semel throws it, and your tests can too. */
     public TooEarlyException(String message, Duration timeLeft) {
         super(message);
         this.timeLeft = timeLeft;

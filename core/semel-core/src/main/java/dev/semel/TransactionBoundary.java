@@ -14,7 +14,7 @@ public interface TransactionBoundary {
      * Begins a transaction on the store's database and calls {@code work} once, on this thread, with its connection.
      * Commits if the work returns. Rolls back and throws if the work throws.
      *
-     * @throws Exception also whenever the transaction did not commit, or may not have
+     * @throws Exception if the work throws, and also if the transaction did not commit or may not have committed
      */
     void run(Consumer<Connection> work) throws Exception;
 }

@@ -16,18 +16,18 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An operation with the <em>transactional</em> guarantee: its record commits with the work's own writes, so after any
- * crash both are there or neither is, and a retry simply works. Nothing is ever in doubt. The work must have no effect
- * outside the store's database.
+ * An operation with the <em>transactional</em> guarantee: its record commits together with the work's writes. After any
+ * crash, either both exist or neither does, so a retry is always safe and nothing is ever in doubt. The work must have
+ * no effect outside the store's database.
  *
- * <p>Work that throws is rolled back, and a retry runs it afresh. If it throws a declared rejection, its writes are
- * undone and the rejection is stored. An uncommitted call is invisible, so its duplicates hear "in progress" and its
- * status is absent.
+ * <p>If the work throws, it is rolled back, and a retry runs it again. If it throws a declared rejection, its writes
+ * are undone and the rejection is stored. Other connections cannot see an uncommitted call, so its duplicates are
+ * refused as in progress and its status is absent.
  *
- * <p>Each method has two forms. One opens and commits a transaction of its own. The other joins the transaction that
- * is open on a connection to the store's database: there the record, a stored rejection included, is kept only if the
- * caller commits, and no failure or refusal undoes what the caller wrote before, unless the database itself rolls the
- * whole transaction back. Immutable and thread-safe.
+ * <p>Each method has two forms. One opens and commits its own transaction. The other joins the caller's open
+ * transaction on a connection to the store's database. In that form, the record is kept only if the caller commits,
+ * even if it holds a rejection. A failure or a refusal does not undo the caller's earlier writes, unless the database
+ * itself rolls back the whole transaction. Immutable and thread-safe.
  */
 public final class TransactionalOperation<T extends @Nullable Object> {
     private final OperationDefinition<T> definition;
@@ -39,11 +39,11 @@ public final class TransactionalOperation<T extends @Nullable Object> {
     }
 
     /**
-     * Runs the work in a transaction of its own, unless the call has been made before.
+     * Runs the work in its own transaction, unless the call has been made before.
      *
-     * @return the result of the work, once it is committed
+     * @return the result of the work, after it is committed
      * @throws X what the work threw, or the rejection that it threw for an earlier call
-     * @throws RefusedException if the work was not run and there is no result to give
+     * @throws RefusedException if the work was not run and there is no result to return
      * @throws CommitFailedException if the commit failed or the result could not be stored
      * @throws CommitUnknownException if the connection was lost during the commit
      * @throws java.util.concurrent.CancellationException if the thread is interrupted while it waits for a duplicate
@@ -53,7 +53,7 @@ public final class TransactionalOperation<T extends @Nullable Object> {
     }
 
     /**
-     * The same as {@link #run(Call, TransactionalWork)}, inside the caller's transaction.
+     * Works like {@link #run(Call, TransactionalWork)}, inside the caller's transaction.
      *
      * @throws IllegalArgumentException if the connection is in auto-commit mode
      */
@@ -61,24 +61,24 @@ public final class TransactionalOperation<T extends @Nullable Object> {
         return Outcomes.valueOf(joined(connection).run(call.bindTo(definition), work));
     }
 
-    /** The same as {@link #run(Call, TransactionalWork)}, with the ending as a value. */
+    /** Works like {@link #run(Call, TransactionalWork)}, but returns the outcome as a value. */
     public Outcome<T> tryRun(Call call, TransactionalWork<T, ?> work) {
         return Outcomes.unlessError(own().run(call.bindTo(definition), work));
     }
 
-    /** The same as {@link #run(Connection, Call, TransactionalWork)}, with the ending as a value. */
+    /** Works like {@link #run(Connection, Call, TransactionalWork)}, but returns the outcome as a value. */
     public Outcome<T> tryRun(Connection connection, Call call, TransactionalWork<T, ?> work) {
         return Outcomes.unlessError(joined(connection).run(call.bindTo(definition), work));
     }
 
     /**
-     * Claims the keys of up to 1,000 items together, hands the new ones to the work, and commits once. It waits only
+     * Claims the keys of up to 1,000 items together, passes the new items to the work, and commits once. It waits only
      * briefly: an item that is running elsewhere is refused as in progress, and the items after it still run. An item
-     * whose key came earlier in the batch gets a replay. The results may take 64 MiB in all.
+     * whose key came earlier in the batch gets a replay. The results may take up to 64 MiB in total.
      *
-     * @param callOf gives an item's call
+     * @param callOf returns an item's call
      * @return each item's outcome, in order
-     * @throws X what the work threw, a rejection too; nothing was kept for any item
+     * @throws X what the work threw, even if it is a rejection; nothing was kept for any item
      * @throws StoreUnavailableException if the keys could not be claimed
      * @throws CommitFailedException if the commit failed or a result could not be stored
      * @throws CommitUnknownException if the connection was lost during the commit
@@ -88,13 +88,13 @@ public final class TransactionalOperation<T extends @Nullable Object> {
         return new TransactionalBatch<>(own(), items, callOf.andThen(this::identify)).run(work);
     }
 
-    /** The same as {@link #runBatch(List, Function, BatchWork)}, inside the caller's transaction. */
+    /** Works like {@link #runBatch(List, Function, BatchWork)}, inside the caller's transaction. */
     public <I, X extends Exception> List<Outcome<T>> runBatch(
             Connection connection, List<I> items, Function<? super I, Call> callOf, BatchWork<I, T, X> work) throws X {
         return new TransactionalBatch<>(joined(connection), items, callOf.andThen(this::identify)).run(work);
     }
 
-    /** What has become of a call, as {@link Operation#status} tells it. Only committed calls show. */
+    /** Returns the status of a call, as {@link Operation#status} does. It sees only committed calls. */
     public Status<T> status(Call call) {
         return Status.of(definition, call);
     }
@@ -132,10 +132,10 @@ public final class TransactionalOperation<T extends @Nullable Object> {
         }
 
         /**
-         * The operation.
+         * Builds the operation.
          *
-         * @throws IllegalStateException if the store is not a SQL database, or this Semel has a stepped operation
-         *     under the name
+         * @throws IllegalStateException if the store is not a SQL database, or this Semel has a stepped operation with
+         *     the same name
          */
         public TransactionalOperation<T> build() {
             OperationDefinition<T> definition =

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  */
 @FunctionalInterface
 public interface TransactionalWork<T extends @Nullable Object, X extends Exception> {
-    /** Writes, and returns the result that retries are to get. It must not commit or roll back the connection. */
+    /**
+     * Performs the writes. Its result is stored and returned to retries. It must not commit or roll back the
+     * connection.
+     */
     T run(Connection connection) throws X;
 }

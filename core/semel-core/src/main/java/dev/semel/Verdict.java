@@ -3,25 +3,28 @@ package dev.semel;
 import dev.semel.internal.inbox.Decision;
 import java.util.Optional;
 
-/** What an {@link Inbox} made of a delivery. Acknowledge it to the broker only if it {@link #isDone}. Immutable. */
+/**
+ * What an {@link Inbox} did with a delivery. Acknowledge the delivery to the broker only if {@link #isDone} is true.
+ * Immutable.
+ */
 public final class Verdict {
 
     /** The kinds of verdict. */
     public enum Kind {
-        /** The handler ran, and that is recorded. */
+        /** The handler ran, and the message is stored as handled. */
         HANDLED,
         /** The handler had already run for this ID. */
         DUPLICATE,
-        /** The handler failed on this message and left no effect. Offer it again, or give up on it. */
+        /** The handler failed on this message and left no effect. Deliver it again, or give up on it. */
         FAILED,
-        /** Another message has been handled under this ID. Offering this one again will not help. */
+        /** A different message was handled with this ID. Delivering this one again will not help. */
         KEY_REUSED,
         /**
-         * It cannot be handled yet, through no fault of its own: the store is failing, or its ID is running elsewhere
-         * or in doubt. Offer it again later, and never give up on it.
+         * The message is not at fault, but cannot be handled yet: the store is failing, or its ID is running elsewhere
+         * or is in doubt. Deliver it again later, and never give up on it.
          */
         WAIT,
-        /** It is behind a delivery that is not done, or the time ran out. Offer it again. */
+        /** An earlier delivery in its partition is not done, or the time ran out. Deliver it again. */
         NOT_TRIED
     }
 
@@ -31,17 +34,17 @@ public final class Verdict {
         this.decision = decision;
     }
 
-    /** Which verdict it is. */
+    /** Returns the kind of verdict. */
     public Kind kind() {
         return decision.kind();
     }
 
-    /** Whether the message has had its effect, now or before. */
+    /** Returns whether the message has had its effect, now or before. */
     public boolean isDone() {
         return decision.isDone();
     }
 
-    /** What went wrong, for {@code FAILED}, {@code KEY_REUSED} and {@code WAIT}. */
+    /** Returns what went wrong, for {@code FAILED}, {@code KEY_REUSED} and {@code WAIT}. */
     public Optional<Throwable> cause() {
         return Optional.ofNullable(decision.cause());
     }

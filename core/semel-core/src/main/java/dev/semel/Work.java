@@ -9,6 +9,6 @@ import org.jspecify.annotations.Nullable;
  */
 @FunctionalInterface
 public interface Work<T extends @Nullable Object, X extends Exception> {
-    /** Has the effect, and returns the result that retries are to get. */
+    /** Performs the side effect. Its result is stored and returned to retries. */
     T run(Attempt attempt) throws X;
 }

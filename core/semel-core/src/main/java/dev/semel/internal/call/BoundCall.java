@@ -20,7 +20,7 @@ public record BoundCall(OperationDefinition<?> operation, CallData call, RecordI
     public static BoundCall of(OperationDefinition<?> operation, CallData call) {
         DecodedRecord resumed = call.resumed();
         if (resumed != null && !operation.owns(resumed)) {
-            throw new IllegalArgumentException("Record " + resumed.printedId() + " is not one of operation "
+            throw new IllegalArgumentException("Record " + resumed.printedId() + " does not belong to operation "
                     + Text.quote(operation.name()) + " in this namespace, so it cannot be resumed there");
         }
         RecordId id = resumed == null ? call.idIn(operation.engine().namespace(), operation.name()) : resumed.id();

@@ -47,7 +47,7 @@ public record KeyScopes(Engine engine, boolean allowsChange) {
                 earlier -> anyRecord(
                         record -> !record.request().operation().equals(FORM_SECRET),
                         "This Semel has " + scope + ", and namespace " + Text.quote(engine.namespace())
-                                + " has records that were made with another"));
+                                + " has records that were made with a different CallContext, or with none"));
     }
 
     /** Checks an operation's scope. A store that remembers none is taken to have this one. */
@@ -86,7 +86,7 @@ public record KeyScopes(Engine engine, boolean allowsChange) {
     private String changeOf(String operation) {
         return "The settings that scope keys to callers have changed, and operation " + Text.quote(operation)
                 + " in namespace " + Text.quote(engine.namespace())
-                + " has records that were made with the earlier ones";
+                + " has records that were made with the earlier settings";
     }
 
     private String counter(String kind, String subject) {
@@ -115,8 +115,8 @@ public record KeyScopes(Engine engine, boolean allowsChange) {
                 return;
             }
             throw new IllegalStateException(change.get() + ". Their retries would not find them, and would run again."
-                    + " Undo the change, or wait until those records have expired or been resolved. If they are another"
-                    + " application's, take a namespace of your own. To accept the risk, start once with"
+                    + " Undo the change, or wait until those records have expired or been resolved. If they belong to"
+                    + " another application, use a separate namespace. To accept the risk, start once with"
                     + " allow-key-change");
         }
         long next = engine.store().call(() -> counters.add(name, 1));

@@ -42,13 +42,13 @@ public final class Lookups {
     }
 
     private static KeyReusedException keyReused(String subject) {
-        return new KeyReusedException("A call with " + subject + " had another payload. Retry with that payload, or use"
-                + " a new key for a new request");
+        return new KeyReusedException("A call with " + subject
+                + " had a different payload. Retry with that payload, or use" + " a new key for a new request");
     }
 
     private static CredentialChangedException credentialChanged(String subject) {
-        return new CredentialChangedException("A call with " + subject + " had another credential, and may have been"
-                + " carried out. Find out whether it was before using a new key");
+        return new CredentialChangedException("A call with " + subject + " had a different credential, and may have"
+                + " taken effect. Find out whether it did before you use a new key");
     }
 
     private static InDoubtException inDoubt(String subject, DecodedRecord record) {
@@ -60,7 +60,7 @@ public final class Lookups {
                                 .map(step -> " at step " + Text.quote(step))
                                 .orElse("")
                         + ": " + Text.escape(record.cause().orElse("it stopped"))
-                        + ". Retry with the same key once record " + id + " is resolved",
+                        + ". Retry with the same key after record " + id + " is resolved",
                 id);
     }
 }

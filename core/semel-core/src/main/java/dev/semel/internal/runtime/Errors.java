@@ -27,7 +27,7 @@ public final class Errors {
     }
 
     public static CancellationException interrupted(String subject) {
-        return new CancellationException("The thread was interrupted, so the call with " + subject + " ran nothing");
+        return new CancellationException("The thread was interrupted, so the call with " + subject + " did not run");
     }
 
     public static CommitFailedException rolledBack(String subject, Throwable cause) {

@@ -87,7 +87,8 @@ final class StepRecorder {
         return new Outcome.Failed<>(
                 new SupersededException(
                         "Step " + Text.quote(step.name()) + " of the call with " + subject + " ran, but its"
-                                + " attempt had been superseded, so it was not recorded. Check the downstream before retrying"),
+                                + " record had been resolved or taken over, so its result was not stored."
+                                + " Check the downstream system before you retry"),
                 true);
     }
 }
