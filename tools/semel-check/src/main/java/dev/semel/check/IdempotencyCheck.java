@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * <p><b>The requests have real effects</b>, so point it at a test system. It sends a bounded number, only to the URLs
  * that it was given, and follows no redirect. The method decides what is checked: the handling of idempotency keys for
  * POST and PATCH, the state after a repeat for PUT and DELETE, and for every method that GET, HEAD and OPTIONS at the
- * same URL keep their promises.
+ * same URL behave as HTTP requires.
  *
  * <p>Immutable. Every run uses new keys.
  */
@@ -46,7 +46,8 @@ public final class IdempotencyCheck {
     }
 
     /**
-     * Starts to describe a request that succeeds at this URL. A user and password in it are sent as Basic credentials.
+     * Returns a builder for a request that succeeds at this URL. A user and password in the URL are sent as Basic
+     * credentials.
      *
      * @throws IllegalArgumentException unless it is an http or https URL with a host
      */
@@ -55,9 +56,9 @@ public final class IdempotencyCheck {
     }
 
     /**
-     * Sends the requests and judges the answers, which takes a few seconds.
+     * Sends the requests and judges the responses, which takes a few seconds.
      *
-     * @throws java.io.UncheckedIOException if the request as given gets no answer
+     * @throws java.io.UncheckedIOException if the request as given gets no response
      * @throws java.util.concurrent.CancellationException if the thread is interrupted
      */
     public Report run() {
@@ -65,19 +66,19 @@ public final class IdempotencyCheck {
     }
 
     /**
-     * As {@link #run()}, with lines for people on the calling thread. The first comes before any request, and says how
-     * many there will be at most. One follows as each check starts.
+     * Runs as {@link #run()} does, and reports progress as lines of text on the calling thread. The first line comes
+     * before any request, and gives the maximum number of requests. Another follows as each check starts.
      */
     public Report run(Consumer<String> progress) {
         Supplier<SSLSocketFactory> sockets =
                 () -> tls == null ? (SSLSocketFactory) SSLSocketFactory.getDefault() : tls.getSocketFactory();
-        return new CheckRun(plan, new Client(plan.timeout(), sockets), progress).report();
+        return new Report(new CheckRun(plan, new Client(plan.timeout(), sockets), progress).run());
     }
 
-    /** A request, and how to test it. A method that refuses its argument throws {@link IllegalArgumentException}. */
+    /** Describes a request, and how to test it. An invalid argument causes an {@link IllegalArgumentException}. */
     public static final class Builder {
         private static final int MAX_BODY_BYTES = 1 << 20;
-        private static final Pattern OF_THE_CONNECTION = Pattern.compile(
+        private static final Pattern CONNECTION_HEADERS = Pattern.compile(
                 "content-length|transfer-encoding|connection|keep-alive|expect|te|upgrade|accept-encoding");
         private static final Pattern KEY_HEADER = Pattern.compile(".*idempoten.*");
         private static final Pattern USUAL_CREDENTIALS = Pattern.compile("authorization|cookie|x-api-key");
@@ -101,7 +102,7 @@ public final class IdempotencyCheck {
             this.url = checked(url);
         }
 
-        /** Sets the method, in any case. The default is POST if there is a body, and otherwise GET. */
+        /** Sets the method, in upper or lower case. The default is POST if there is a body, and otherwise GET. */
         public Builder method(String method) {
             String name = method.toUpperCase(Locale.ROOT);
             require(
@@ -112,7 +113,7 @@ public final class IdempotencyCheck {
         }
 
         /**
-         * Adds a header. The key's is sent with new keys in place of its value, in quotes if that was. Those that
+         * Adds a header. The value of the key's header is replaced by new keys, which are quoted if it is. Headers that
          * describe the connection, such as {@code Content-Length} and {@code Accept-Encoding}, are left out.
          */
         public Builder header(String name, String value) {
@@ -146,9 +147,9 @@ public final class IdempotencyCheck {
         }
 
         /**
-         * Adds a header of a second user, who must not get the first user's response. That user's requests have these
-         * in place of the first's of the same names, and of its {@code Authorization}, {@code Cookie} and {@code
-         * X-API-Key}.
+         * Adds a header of a second user, who must not get the first user's response. In that user's requests, these
+         * headers replace those with the same names, and the first user's {@code Authorization}, {@code Cookie} and
+         * {@code X-API-Key} are left out.
          */
         public Builder otherUserHeader(String name, String value) {
             otherUser.add(Header.checked(name, value));
@@ -166,7 +167,7 @@ public final class IdempotencyCheck {
 
         /**
          * Sets a URL whose GET gives a number, or a JSON array, that grows with each effect. Without one, only the
-         * answers are judged. It gets the request's headers if it has the same scheme, host and port.
+         * responses are judged. It gets the request's headers if it has the same scheme, host and port.
          */
         public Builder effects(URI url) {
             this.effects = checked(url);
@@ -188,35 +189,35 @@ public final class IdempotencyCheck {
 
         /** Sets how many races are run: 1 to 50, and by default 5. */
         public Builder rounds(int rounds) {
-            require(rounds >= 1 && rounds <= 50, "There are 1 to 50 rounds");
+            require(rounds >= 1 && rounds <= 50, "The number of rounds must be from 1 to 50");
             this.rounds = rounds;
             return this;
         }
 
         /** Sets how many copies of the request are in a race: 2 to 32, and by default 8. */
         public Builder racers(int racers) {
-            require(racers >= 2 && racers <= 32, "There are 2 to 32 racers");
+            require(racers >= 2 && racers <= 32, "The number of racers must be from 2 to 32");
             this.racers = racers;
             return this;
         }
 
-        /** Sets how long one request may take, from connecting to the answer's end: 100 ms to 10 min, by default 30 s. */
+        /** Sets how long one request may take, from connecting to the response's end: 100 ms to 10 min, by default 30 s. */
         public Builder timeout(Duration timeout) {
             require(
                     timeout.compareTo(Duration.ofMillis(100)) >= 0 && timeout.compareTo(Duration.ofMinutes(10)) <= 0,
-                    "The time-out must be from 100ms to 10m");
+                    "The timeout must be from 100ms to 10m");
             this.timeout = timeout;
             return this;
         }
 
-        /** Sets whom to trust over https, and any client certificate. The default is the JVM's. */
+        /** Sets the certificates to trust over https, and any client certificate. The default is the JVM's. */
         public Builder sslContext(SSLContext context) {
             this.tls = Objects.requireNonNull(context, "context");
             return this;
         }
 
         /**
-         * Sends nothing yet.
+         * Builds the check, without sending anything.
          *
          * @throws IllegalArgumentException if the changed body or the second user is the same as the first, or there
          *     are headers for an effects URL but no such URL
@@ -247,7 +248,7 @@ public final class IdempotencyCheck {
                     otherUser.isEmpty()
                             ? Optional.empty()
                             : Optional.of(request.without(USUAL_CREDENTIALS).with(otherUser)),
-                    Optional.ofNullable(effects).map(count -> reading(count, request)),
+                    Optional.ofNullable(effects).map(count -> effectsRequest(count, request)),
                     effectsLag,
                     rounds,
                     racers,
@@ -264,7 +265,7 @@ public final class IdempotencyCheck {
                     .orElse("Idempotency-Key");
         }
 
-        private Request reading(URI count, Request request) {
+        private Request effectsRequest(URI count, Request request) {
             Request own = request("GET", count, effectsHeaders, new byte[0]);
             List<Header> inherited =
                     own.sharesOriginWith(request) ? request.reading("GET").headers() : List.of();
@@ -283,7 +284,7 @@ public final class IdempotencyCheck {
                     .map(pair -> new Header(
                             "Authorization", "Basic " + Base64.getEncoder().encodeToString(pair)))
                     .toList();
-            return new Request(method, url, basic, body).with(headers).without(OF_THE_CONNECTION);
+            return new Request(method, url, basic, body).with(headers).without(CONNECTION_HEADERS);
         }
 
         private static boolean isAmong(List<Header> headers, Header header) {
@@ -296,13 +297,13 @@ public final class IdempotencyCheck {
         }
 
         private static byte[] checked(byte[] body) {
-            require(body.length <= MAX_BODY_BYTES, "A body has at most 1 MiB");
+            require(body.length <= MAX_BODY_BYTES, "A body may have at most 1 MiB");
             return body.clone();
         }
 
-        private static void require(boolean condition, String otherwise) {
+        private static void require(boolean condition, String error) {
             if (!condition) {
-                throw new IllegalArgumentException(otherwise);
+                throw new IllegalArgumentException(error);
             }
         }
     }

@@ -6,50 +6,46 @@ import static dev.semel.check.Verdict.PASSED;
 import static dev.semel.check.Verdict.SKIPPED;
 
 import dev.semel.check.internal.report.JsonReport;
+import dev.semel.check.internal.report.RunResult;
 import dev.semel.check.internal.report.TextReport;
 import dev.semel.check.internal.report.XmlReport;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 
 /** What a run found. Every form of it is safe to print or publish, as a {@link Finding} is. */
 public final class Report {
-    /** The checks that an endpoint which runs every retry again can pass. */
-    private static final Set<String> SIDE_CHECKS = Set.of("fresh-key", "safe-methods", "head", "options", "effects");
+    /** An endpoint can pass these checks even if it runs every retry again. */
+    private static final Set<String> NOT_ABOUT_RETRIES =
+            Set.of("fresh-key", "safe-methods", "head", "options", "effects");
 
-    private final String target;
-    private final int requests;
+    private final RunResult result;
     private final List<Finding> findings;
 
-    public Report(String target, int requests, List<Finding> findings) {
-        this.target = target;
-        this.requests = requests;
-        this.findings = List.copyOf(findings);
+    Report(RunResult result) {
+        this.result = result;
+        this.findings = result.checks().stream().map(Finding::new).toList();
     }
 
-    /** One for each check. */
+    /** Returns one finding for each check. */
     public List<Finding> findings() {
         return findings;
     }
 
-    /** The gravest verdict of any check: failed, then inconclusive, then warning, then passed. */
+    /** Returns the worst verdict of any check: failed, then inconclusive, then warning, then passed. */
     public Verdict verdict() {
-        return findings.stream()
-                .map(Finding::verdict)
-                .max(Comparator.naturalOrder())
-                .orElseThrow();
+        return result.verdict();
     }
 
     /**
-     * Whether the run showed anything about retries. It did not if nothing failed and every check that repeats the
-     * request was inconclusive, as with an expired token, or with answers that all look alike and no count of effects.
+     * Returns whether the run showed anything about retries. It did not if nothing failed and every check that repeats the
+     * request was inconclusive, as with an expired token, or with responses that all look alike and no count of effects.
      */
     public boolean isConclusive() {
         List<Finding> made = findings.stream()
                 .filter(finding -> finding.verdict() != SKIPPED)
                 .toList();
         List<Finding> ofRetries = made.stream()
-                .filter(finding -> !SIDE_CHECKS.contains(finding.check()))
+                .filter(finding -> !NOT_ABOUT_RETRIES.contains(finding.check()))
                 .toList();
         return verdict() == FAILED
                 || (ofRetries.isEmpty() ? made : ofRetries).stream().anyMatch(it -> it.verdict() != INCONCLUSIVE);
@@ -69,7 +65,7 @@ public final class Report {
     /**
      * Requires that no check has failed, and that the run {@linkplain #isConclusive() is conclusive}.
      *
-     * @throws AssertionError with the whole report, otherwise
+     * @throws AssertionError with the whole report, if a check failed or the run is not conclusive
      */
     public void assertNotFailed() {
         if (verdict() == FAILED || !isConclusive()) {
@@ -77,36 +73,24 @@ public final class Report {
         }
     }
 
-    /** One JSON object on one line, in ASCII. */
+    /** Returns the report as one JSON object on one line, in ASCII. */
     public String toJson() {
-        return JsonReport.of(this);
+        return JsonReport.of(result);
     }
 
     /**
-     * A JUnit XML document, to be stored as UTF-8, with a test case for each check.
+     * Returns a JUnit XML document, to be stored as UTF-8, with a test case for each check.
      *
      * @param strict whether a warning or an inconclusive check is a failure, rather than a skipped test. Both
      *     always are if the run is not {@linkplain #isConclusive() conclusive}
      */
     public String toJUnitXml(boolean strict) {
-        return XmlReport.of(this, strict || !isConclusive());
+        return XmlReport.of(result, strict || !isConclusive());
     }
 
-    /** A table of the findings, the evidence for each failure, and a summary. */
+    /** Returns a table of the findings, the evidence for each failure, and a summary. */
     @Override
     public String toString() {
-        return TextReport.of(this);
-    }
-
-    public String target() {
-        return target;
-    }
-
-    public int requests() {
-        return requests;
-    }
-
-    public long count(Verdict verdict) {
-        return findings.stream().filter(finding -> finding.verdict() == verdict).count();
+        return TextReport.of(result);
     }
 }

@@ -39,7 +39,7 @@ class DoubtsTest {
         assertThat(HttpRules.defaults().doubtfulStatuses())
                 .map(status -> new Response(status, List.of(), ""))
                 .isNotEmpty()
-                .noneMatch(answer -> answer.isRefusal() || answer.isTurnedAway());
+                .noneMatch(answer -> answer.isRefusal() || answer.isStoppedEarly());
     }
 
     @ParameterizedTest

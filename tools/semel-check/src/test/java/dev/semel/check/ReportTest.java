@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.semel.check.internal.report.CheckResult;
+import dev.semel.check.internal.report.RunResult;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -76,12 +78,12 @@ class ReportTest {
     @CsvSource({"false,1,3", "true,3,1"})
     void junitXmlHasACaseForEachCheckAndNeverShowsDoubtAsAPass(boolean strict, int failures, int skipped)
             throws Exception {
-        Report report = new Report(
+        Report report = new Report(new RunResult(
                 "POST /",
                 1,
                 Stream.of(Verdict.values())
-                        .map(verdict -> new Finding(verdict.word(), verdict, "Because.", List.of()))
-                        .toList());
+                        .map(verdict -> new CheckResult(CheckResult.word(verdict), verdict, "Because.", List.of()))
+                        .toList()));
 
         Element suite = xml(report, strict);
 

@@ -146,7 +146,7 @@ class WireTest {
 
             assertThat(lines.get(0))
                     .isEqualTo(
-                            "0 These requests have real effects: up to 12 operations if the endpoint is sound, and more if it is not."
+                            "0 These requests have real effects: up to 12 operations if the endpoint is correct, and more if it is not."
                                     + " Sending at most 54 to %s, and reading %s at most 108 times.",
                             payments.server.url("/payments"), payments.server.url("/count"));
             assertThat(payments.charges).hasValue(12);

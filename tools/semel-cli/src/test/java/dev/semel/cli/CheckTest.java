@@ -233,11 +233,11 @@ class CheckTest {
             $URL -H A:b --other-user a:b          | The second user's headers are the same
             $URL --effects /count                 | --effects: Give an http or https URL
             $URL --effects-header A:b             | no such URL
-            $URL --rounds 4294967297              | --rounds: There are 1 to 50
-            $URL --racers 1                       | --racers: There are 2 to 32
+            $URL --rounds 4294967297              | --rounds: The number of rounds must be from 1 to 50
+            $URL --racers 1                       | --racers: The number of racers must be from 2 to 32
             $URL --timeout 0s                     | --timeout:
             $URL --cacert pom.xml                 | --cacert: Could not read
-            $URL --json --junit -                 | both want standard output
+            $URL --json --junit -                 | both need standard output
             $URL --json {"password":"hunter2"}    | --json chooses the output
             """)
     void wrongUsageSendsNothing(String flags, String complaint) {

@@ -29,7 +29,7 @@ import picocli.CommandLine.Option;
         name = "check",
         description = {
             "Test whether any HTTP endpoint is safe to retry.",
-            "Give a request that succeeds, in curl's words. It is really carried out, many times."
+            "Give a request that succeeds, with curl's flags. It is really sent, many times."
         },
         footer = {
             "%nExample:",
@@ -69,7 +69,7 @@ public final class CheckCommand implements Runnable {
     @Option(
             names = "--other-user",
             paramLabel = "H",
-            description = "A header with a second user's credentials, to try with the first's key. Repeatable.")
+            description = "A header with a second user's credentials, to try with the first user's key. Repeatable.")
     List<String> otherUser = new ArrayList<>();
 
     @Option(
@@ -111,7 +111,6 @@ public final class CheckCommand implements Runnable {
     @Nullable
     String junit;
 
-    /** Prints to this terminal. */
     public CheckCommand(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -119,10 +118,10 @@ public final class CheckCommand implements Runnable {
     @Override
     public void run() {
         if (json && "-".equals(junit)) {
-            throw new Misuse("--json and --junit - both want standard output. Give --junit a file");
+            throw new Misuse("--json and --junit - both need standard output. Give --junit a file");
         }
         IdempotencyCheck check = check();
-        // Emptied first: a file that cannot be written costs no requests, and no old report outlives a run that fails.
+        // Emptied first, so that an unwritable file stops the run early, and a failed run leaves no old report.
         writeJUnit("");
         Report report = check.run(terminal::tell);
         writeJUnit(report.toJUnitXml(strict) + "\n");
@@ -153,8 +152,8 @@ public final class CheckCommand implements Runnable {
         set("--other-user", otherUser, lines -> syntax.headers(lines, check::otherUserHeader));
         set("--changed-data", changedData, data -> check.changedBody(syntax.binary(data)));
         set("--key-header", keyHeader, check::keyHeader);
-        set("--rounds", rounds, count -> check.rounds(nearestInt(count)));
-        set("--racers", racers, count -> check.racers(nearestInt(count)));
+        set("--rounds", rounds, count -> check.rounds(clampToInt(count)));
+        set("--racers", racers, count -> check.racers(clampToInt(count)));
         set("--timeout", timeout, check::timeout);
         try {
             return check.build();
@@ -163,14 +162,14 @@ public final class CheckCommand implements Runnable {
         }
     }
 
-    /** Uses a flag's value if it was given, and blames the flag if that is refused. */
+    /** Uses a flag's value if it was given. If the value is refused, the error names the flag. */
     static <T> void set(String flag, @Nullable T value, Function<T, Object> use) {
         if (value != null) {
             Misuse.blaming(flag, () -> use.apply(value));
         }
     }
 
-    private static int nearestInt(long number) {
+    private static int clampToInt(long number) {
         return (int) Math.max(Integer.MIN_VALUE, Math.min(number, Integer.MAX_VALUE));
     }
 

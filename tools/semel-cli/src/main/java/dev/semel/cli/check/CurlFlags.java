@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The request, in the flags that curl has for it. */
+/** The flags that describe the request, which are the same as curl's. */
 final class CurlFlags {
     @Parameters(index = "0", paramLabel = "URL", arity = "0..1", description = "The endpoint, over http or https.")
     @Nullable
     String url;
 
     @Parameters(index = "1..*", hidden = true)
-    List<String> strays = new ArrayList<>();
+    List<String> extraArguments = new ArrayList<>();
 
     @Option(names = "--url", paramLabel = "URL", hidden = true)
     @Nullable
@@ -46,7 +46,7 @@ final class CurlFlags {
             names = {"-d", "--data"},
             paramLabel = "BODY|@FILE",
             description =
-                    "The body: a form, unless a header says otherwise. --data-raw, --data-binary and --data-urlencode are curl's too.")
+                    "The body: a form, unless a header says otherwise. --data-raw, --data-binary and --data-urlencode work as in curl.")
     List<String> data = new ArrayList<>();
 
     @Option(names = "--data-raw", paramLabel = "BODY", hidden = true)
@@ -125,7 +125,7 @@ final class CurlFlags {
         if ("curl".equals(url)) {
             throw new Misuse("Put `semel check` in place of the word curl");
         }
-        List<String> given = Stream.of(Stream.ofNullable(url), Stream.ofNullable(urlFlag), strays.stream())
+        List<String> given = Stream.of(Stream.ofNullable(url), Stream.ofNullable(urlFlag), extraArguments.stream())
                 .flatMap(some -> some)
                 .toList();
         if (given.stream().anyMatch(argument -> argument.startsWith("{"))) {

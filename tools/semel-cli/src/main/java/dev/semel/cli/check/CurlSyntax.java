@@ -17,7 +17,7 @@ import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads flags' values as curl does. A refusal is an {@link IllegalArgumentException} that quotes no value. */
+/** Reads flags' values as curl does. An error is an {@link IllegalArgumentException} that quotes no value. */
 final class CurlSyntax {
     private static final int MAX_FILE_BYTES = 1 << 20;
     private static final Pattern LEFT_UNENCODED = Pattern.compile("[\"<>^`{|}]");
@@ -29,7 +29,7 @@ final class CurlSyntax {
         this.standardInput = standardInput;
     }
 
-    /** Without a scheme it is http. */
+    /** Reads a URL. The default scheme is http. */
     static URI url(String text) {
         String url = text.strip().matches("(?s)[\\w+.-]+://.*") ? text.strip() : "http://" + text.strip();
         try {
@@ -40,7 +40,8 @@ final class CurlSyntax {
     }
 
     /**
-     * Hands over each header. {@code Name;} is an empty one, and {@code Name:} is none, not even a default one.
+     * Passes each header to {@code use}. {@code Name;} means an empty value. {@code Name:} means no such header, not
+     * even a default one.
      *
      * @return every name that was mentioned, in lower case
      */
@@ -62,12 +63,12 @@ final class CurlSyntax {
         return names;
     }
 
-    /** As {@code --data-binary}: the text, or the file after an {@code @}. */
+    /** Reads a value as {@code --data-binary} does: the text, or the file after an {@code @}. */
     byte[] binary(String argument) {
         return argument.startsWith("@") ? read(argument.substring(1)) : argument.getBytes(UTF_8);
     }
 
-    /** As {@code --data}, which drops a file's line breaks. */
+    /** Reads a value as {@code --data} does, which drops a file's line breaks. */
     byte[] withoutLineBreaks(String argument) {
         byte[] bytes = binary(argument);
         return argument.startsWith("@")
@@ -75,7 +76,7 @@ final class CurlSyntax {
                 : bytes;
     }
 
-    /** As {@code --data-urlencode}: {@code VALUE}, {@code NAME=VALUE} or {@code NAME@FILE}. */
+    /** Reads a value as {@code --data-urlencode} does: {@code VALUE}, {@code NAME=VALUE} or {@code NAME@FILE}. */
     byte[] urlEncoded(String argument) {
         boolean fromFile = !argument.contains("=") && argument.contains("@");
         int end = argument.indexOf(fromFile ? '@' : '=');
@@ -102,7 +103,7 @@ final class CurlSyntax {
         try (InputStream in = file.equals("-") ? standardInput : new FileInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
             if (bytes.length > MAX_FILE_BYTES) {
-                throw new IllegalArgumentException("A file has at most 1 MiB");
+                throw new IllegalArgumentException("A file may have at most 1 MiB");
             }
             return bytes;
         } catch (IOException e) {

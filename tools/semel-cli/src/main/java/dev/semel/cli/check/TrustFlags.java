@@ -19,7 +19,7 @@ import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Whom to trust over https, in curl's flags. */
+/** The flags that choose which certificates to trust, which are the same as curl's. */
 final class TrustFlags {
     @Option(names = "--cacert", paramLabel = "FILE", description = "Trust these certificates, in PEM, and no others.")
     @Nullable
@@ -30,7 +30,7 @@ final class TrustFlags {
             description = "Accept any certificate.")
     boolean insecure;
 
-    /** Empty for the JVM's own trust. */
+    /** Returns empty if the JVM's default trust applies. */
     Optional<SSLContext> context() {
         try {
             if (insecure) {
@@ -42,9 +42,9 @@ final class TrustFlags {
         }
     }
 
-    private static SSLContext trusting(TrustManager... judges) throws GeneralSecurityException {
+    private static SSLContext trusting(TrustManager... managers) throws GeneralSecurityException {
         SSLContext context = SSLContext.getInstance("TLS");
-        context.init(null, judges, null);
+        context.init(null, managers, null);
         return context;
     }
 
@@ -65,7 +65,7 @@ final class TrustFlags {
         return factory.getTrustManagers();
     }
 
-    /** The extended kind, because the JDK adds its own check of the host's name to a plain one. */
+    /** Extends the extended class, because the JDK adds its own check of the host name to a plain trust manager. */
     private static final class AnyCertificate extends X509ExtendedTrustManager {
         @Override
         public void checkServerTrusted(X509Certificate[] chain, String type) {}

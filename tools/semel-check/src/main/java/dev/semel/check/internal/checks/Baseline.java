@@ -9,14 +9,15 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * The first request, and the same again under a fresh key. Those are two runs, so the fields in which their answers
+ * The first request, and the same again under a fresh key. Those are two runs, so the fields in which their responses
  * differ are the ones that tell a run from a replay.
  */
 final class Baseline {
-    static final String CONSTANT = "Answers to different keys look alike, so a replay cannot be told from a second run";
+    static final String ALL_RESPONSES_ALIKE =
+            "Answers to different keys look alike, so a replay cannot be told from a second run";
 
-    /** How a successful answer compares with an earlier one, from best to worst. */
-    enum Likeness {
+    /** How a successful response compares with an earlier one, from best to worst. */
+    enum Similarity {
         SAME,
         /** It has the same ID, but something else differs. */
         ALTERED,
@@ -28,9 +29,9 @@ final class Baseline {
     private final String keyHeader;
     private final Trial first;
     private final Trial fresh;
-    private final Set<String> telling;
-    /** The telling fields that have the same shape in both runs. */
-    private final Set<String> formulaic;
+    private final Set<String> distinguishing;
+    /** The distinguishing fields that have the same shape in both runs. */
+    private final Set<String> sameShape;
 
     Baseline(String keyHeader, Trial first, Trial fresh) {
         this.keyHeader = keyHeader;
@@ -38,8 +39,8 @@ final class Baseline {
         this.fresh = fresh;
         ResponseFields one = new ResponseFields(first.first(), keyHeader);
         ResponseFields other = new ResponseFields(fresh.first(), keyHeader);
-        this.telling = fresh.first().succeeded() ? one.differingFrom(other) : Set.of();
-        this.formulaic = telling.stream()
+        this.distinguishing = fresh.first().succeeded() ? one.differingFrom(other) : Set.of();
+        this.sameShape = distinguishing.stream()
                 .filter(field -> one.shape(field).equals(other.shape(field)))
                 .collect(Collectors.toSet());
     }
@@ -52,21 +53,21 @@ final class Baseline {
         return fresh;
     }
 
-    /** The fields that tell two runs apart. */
-    Set<String> telling() {
-        return telling;
+    /** Returns the fields in which two runs differ. */
+    Set<String> distinguishing() {
+        return distinguishing;
     }
 
     boolean hasNewId() {
-        return telling.stream().anyMatch(ResponseFields::isId);
+        return distinguishing.stream().anyMatch(ResponseFields::isId);
     }
 
-    /** Whether both answers are about one and the same thing. */
+    /** Returns whether both responses have the same top-level ID. */
     boolean keepsItsId() {
-        return new ResponseFields(first.first(), keyHeader).value("/id").isPresent() && !telling.contains("/id");
+        return new ResponseFields(first.first(), keyHeader).value("/id").isPresent() && !distinguishing.contains("/id");
     }
 
-    /** How long the endpoint takes to do its work. */
+    /** Returns how long the endpoint takes to do its work. */
     Duration latency() {
         return Collections.min(List.of(first.first().took(), fresh.first().took()));
     }
@@ -75,48 +76,49 @@ final class Baseline {
         return new ResponseFields(one, keyHeader).differingFrom(new ResponseFields(other, keyHeader));
     }
 
-    Likeness compare(Exchange earlier, Exchange later) {
+    Similarity compare(Exchange earlier, Exchange later) {
         ResponseFields before = new ResponseFields(earlier, keyHeader);
         ResponseFields after = new ResponseFields(later, keyHeader);
         Set<String> differing = before.differingFrom(after);
         if (differing.isEmpty()) {
-            return Likeness.SAME;
+            return Similarity.SAME;
         }
-        List<String> shared = telling.stream()
+        List<String> shared = distinguishing.stream()
                 .filter(field ->
                         before.value(field).isPresent() && after.value(field).isPresent())
                 .toList();
         if (shared.stream().anyMatch(field -> ResponseFields.isId(field) && !differing.contains(field))) {
-            return differing.stream().anyMatch(ResponseFields::isId) ? Likeness.UNCLEAR : Likeness.ALTERED;
+            return differing.stream().anyMatch(ResponseFields::isId) ? Similarity.UNCLEAR : Similarity.ALTERED;
         }
         // A notice such as "Already processed" differs from a result too, but not in the way that two results do.
         List<String> alike = shared.stream()
                 .filter(field ->
-                        !formulaic.contains(field) || before.shape(field).equals(after.shape(field)))
+                        !sameShape.contains(field) || before.shape(field).equals(after.shape(field)))
                 .toList();
-        boolean runsApart = earlier.answer().isDeferred() == later.answer().isDeferred()
-                && (alike.stream().anyMatch(ResponseFields::isId)
-                        || (!alike.isEmpty() && differing.containsAll(shared)));
-        // An endpoint that answers a duplicate with the present state, such as a balance, repeats its latest answer.
+        boolean differsLikeTwoRuns =
+                earlier.response().isDeferred() == later.response().isDeferred()
+                        && (alike.stream().anyMatch(ResponseFields::isId)
+                                || (!alike.isEmpty() && differing.containsAll(shared)));
+        // An endpoint that answers a duplicate with the present state, such as a balance, repeats its latest response.
         boolean presentState = Collections.disjoint(differences(fresh.first(), later), shared);
-        return runsApart && !presentState ? Likeness.NEW : Likeness.UNCLEAR;
+        return differsLikeTwoRuns && !presentState ? Similarity.NEW : Similarity.UNCLEAR;
     }
 
-    /** Whether the later answer holds the earlier one's JSON, or an ID from it that is too long to be there by chance. */
+    /** Returns whether the later response holds the earlier one's JSON, or an ID from it too long to match by chance. */
     boolean quotes(Exchange earlier, Exchange later) {
         ResponseFields fields = new ResponseFields(earlier, keyHeader);
-        String said = later.answer().header("Location").orElse("") + " "
-                + later.answer().body();
-        if (telling.stream().anyMatch(field -> field.startsWith("/"))
-                && said.contains(earlier.answer().body().strip())) {
+        String text = later.response().header("Location").orElse("") + " "
+                + later.response().body();
+        if (distinguishing.stream().anyMatch(field -> field.startsWith("/"))
+                && text.contains(earlier.response().body().strip())) {
             return true;
         }
-        return telling.stream()
+        return distinguishing.stream()
                 .filter(ResponseFields::isId)
                 .flatMap(field -> fields.value(field).stream())
                 .anyMatch(id -> id.length() >= 8
                         && Pattern.compile(Pattern.quote(id) + "(?!\\w)")
-                                .matcher(said)
+                                .matcher(text)
                                 .find());
     }
 }

@@ -13,13 +13,13 @@ import java.util.stream.Stream;
 
 /**
  * Changes one character of a body, so that it asks for something else and is still valid. It prefers an amount to any
- * other number, and a number to text. It leaves IDs alone, since the changed request is really carried out.
+ * other number, and a number to text. It never changes an ID, because the changed request is really carried out.
  */
 public final class ChangedBody {
     private static final Pattern AMOUNT = Pattern.compile("(?i).*(amount|quantity|qty|price|total|cents).*");
-    private static final Pattern PROSE =
+    private static final Pattern FREE_TEXT =
             Pattern.compile("(?i).*(description|note|memo|comment|message|text|title|name).*");
-    private static final Pattern NAMES_SOMETHING = Pattern.compile(
+    private static final Pattern IDENTIFYING = Pattern.compile(
             "(?i)to|from|.*(account|iban|phone|mail|recipient|customer|user|card|number|token|passw).*");
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
     private static final Pattern PLAIN = Pattern.compile("[\\w .-]*[a-zA-Z0-9]");
@@ -35,7 +35,7 @@ public final class ChangedBody {
             if (NUMBER.matcher(text).matches()) {
                 return AMOUNT.matcher(name).matches() ? 0 : 2;
             }
-            return PROSE.matcher(name).matches() ? 1 : 3;
+            return FREE_TEXT.matcher(name).matches() ? 1 : 3;
         }
     }
 
@@ -46,7 +46,7 @@ public final class ChangedBody {
         String text = new String(body, ISO_8859_1);
         return valuesIn(text)
                 .filter(value -> !ResponseFields.isId(value.name())
-                        && !NAMES_SOMETHING.matcher(value.name()).matches())
+                        && !IDENTIFYING.matcher(value.name()).matches())
                 .min(Comparator.comparingInt(Value::rank))
                 .flatMap(value -> placeToChange(text, value))
                 .map(place -> {
@@ -71,7 +71,7 @@ public final class ChangedBody {
         return values.filter(value -> placeToChange(body, value).isPresent());
     }
 
-    /** The items of an array go by the array's name, in the singular. */
+    /** An item of an array takes the array's name, in the singular. */
     private static Stream<Value> valueOf(JsonValues.Value value) {
         String path = value.path().replaceFirst("s?(/\\d+)+$", "");
         String name = path.substring(path.lastIndexOf('/') + 1);
@@ -81,7 +81,7 @@ public final class ChangedBody {
         return value.token().isNumeric() ? Stream.of(new Value(name, value.text(), value.start())) : Stream.empty();
     }
 
-    /** The end of the value's plain beginning, which stops short of any escape. */
+    /** Returns the place of the last letter or digit before any escape or other special character. */
     private static Optional<Integer> placeToChange(String body, Value value) {
         Matcher plain = PLAIN.matcher(body)
                 .region(value.start(), value.start() + value.text().length());

@@ -1,16 +1,14 @@
 package dev.semel.check.internal.checks;
 
-import static dev.semel.check.Verdict.INCONCLUSIVE;
-import static dev.semel.check.Verdict.SKIPPED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.check.Finding;
-import dev.semel.check.Report;
 import dev.semel.check.internal.http.Client;
 import dev.semel.check.internal.http.Exchange;
 import dev.semel.check.internal.http.Header;
 import dev.semel.check.internal.http.JsonValues;
 import dev.semel.check.internal.http.Request;
+import dev.semel.check.internal.report.CheckResult;
+import dev.semel.check.internal.report.RunResult;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
@@ -21,8 +19,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * One run: which checks apply, in what order. Each check sends its requests and returns a judgement to be made later,
- * once it is known how far the count of {@link EffectCounter} can be believed.
+ * Runs the checks that apply, in order. Each check sends its requests and returns a supplier of its judgement. The
+ * suppliers are called at the end, when it is known whether the {@link EffectCounter} can be trusted.
  */
 public final class CheckRun {
     private static final List<String> KEY_CHECKS =
@@ -44,7 +42,7 @@ public final class CheckRun {
         this.transcript = new Transcript(plan);
     }
 
-    public Report report() {
+    public RunResult run() {
         progress.accept(notice());
         effects.open();
         switch (plan.kind()) {
@@ -53,15 +51,14 @@ public final class CheckRun {
             case SAFE -> checkRead();
         }
         if (plan.kind() != Plan.Kind.KEYED && plan.otherUser().isPresent()) {
-            checks.put("other-user", () -> Judgement.of(SKIPPED, "Keys are checked for POST and PATCH."));
+            checks.put("other-user", () -> Judgement.skipped("Keys are checked for POST and PATCH."));
         }
         effects.close();
-        effects.trouble().ifPresent(trouble -> checks.put("effects", () -> trouble));
-        List<Finding> findings = checks.entrySet().stream()
-                .map(check ->
-                        transcript.finding(check.getKey(), check.getValue().get()))
+        effects.problem().ifPresent(problem -> checks.put("effects", () -> problem));
+        List<CheckResult> results = checks.entrySet().stream()
+                .map(check -> transcript.result(check.getKey(), check.getValue().get()))
                 .toList();
-        return new Report(transcript.name(plan.request()), client.requests(), findings);
+        return new RunResult(transcript.name(plan.request()), client.requests(), results);
     }
 
     private String notice() {
@@ -82,9 +79,9 @@ public final class CheckRun {
                     + changed
                     + DuplicateChecks.RETRIES
                     + plan.rounds() * plan.racers()
-                    + HangUpCheck.MOST_REQUESTS;
+                    + HangUpCheck.MAX_REQUESTS;
             trials += operations + changed + 1;
-            expected = ": up to " + operations + " operations if the endpoint is sound, and more if it is not";
+            expected = ": up to " + operations + " operations if the endpoint is correct, and more if it is not";
         }
         int readings = 3 + trials * EffectCounter.READINGS;
         return "These requests have real effects%s. Sending at most %s to %s%s."
@@ -116,7 +113,7 @@ public final class CheckRun {
         if (plan.otherUser().isPresent()) {
             checkIfRepeatable(freshKey, "other-user", reuse::otherUser);
         } else {
-            checks.put("other-user", () -> Judgement.of(SKIPPED, "No second user's credentials were given."));
+            checks.put("other-user", () -> Judgement.skipped("No second user's credentials were given."));
         }
         checkSafeMethods();
         if (effects.isReading() && freshKey.mayHaveRun()) {
@@ -162,21 +159,21 @@ public final class CheckRun {
         if (freshKey.mayHaveRun()) {
             check(name, check);
         } else {
-            checks.put(name, () -> Judgement.of(INCONCLUSIVE, "Not tried, because a fresh key did not run."));
+            checks.put(name, () -> Judgement.inconclusive("Not tried, because a fresh key did not run."));
         }
     }
 
     private Trial sendFresh(String label) {
-        Trial trial = effects.expectingOne(() -> List.of(client.send(label, plan.withFreshKey())));
+        Trial trial = effects.expectingOne(label, plan.withFreshKey());
         effects.calibrate(trial);
         return trial;
     }
 
-    /** If the request as given does not succeed, nothing can be learnt: every check is marked so, unless it failed. */
+    /** Returns whether the first request succeeded. If not, marks each check that has not failed as inconclusive. */
     private boolean isAccepted(Exchange first, Stream<String> names) {
-        if (!first.answer().arrived()) {
+        if (!first.response().arrived()) {
             String problem = transcript.name(first.request()) + " got "
-                    + transcript.safe(first.answer().summary());
+                    + transcript.safe(first.response().summary());
             throw new UncheckedIOException(problem, new IOException(problem));
         }
         if (first.succeeded()) {
@@ -185,25 +182,25 @@ public final class CheckRun {
         List<String> all = names.toList();
         for (String name : all) {
             Judgement refused = name.equals(all.get(0))
-                    ? Judgement.of(
-                            INCONCLUSIVE, first.outcome() + ". " + remedy(first), Trial.uncounted(List.of(first)))
-                    : Judgement.of(INCONCLUSIVE, "The request as given does not succeed.");
+                    ? Judgement.inconclusive(first.outcome() + ". " + adviceFor(first))
+                            .withEvidence(Trial.uncounted(first))
+                    : Judgement.inconclusive("The request as given does not succeed.");
             Supplier<Judgement> made = checks.getOrDefault(name, () -> refused);
-            checks.put(name, () -> Judgement.gravest(Stream.of(refused, made.get())));
+            checks.put(name, () -> Judgement.worst(Stream.of(refused, made.get())));
         }
         return false;
     }
 
-    private static String remedy(Exchange refused) {
+    private static String adviceFor(Exchange refused) {
         Request request = refused.request();
-        int status = refused.answer().status();
+        int status = refused.response().status();
         boolean mislabelled = !JsonValues.values(new String(request.body(), UTF_8))
                         .isEmpty()
                 && !Header.find(request.headers(), "Content-Type").orElse("").contains("json");
         return switch (status) {
             case 401, 403 -> "Give credentials that work.";
             case 404, 405 -> "Check the URL and the method.";
-            case 429 -> "Lift the rate limit for this user.";
+            case 429 -> "Remove the rate limit for this user.";
             case 301, 302, 303, 307, 308 -> "Redirects are not followed: give the final URL, and sign in first.";
             default ->
                 mislabelled

@@ -19,7 +19,7 @@ public record EffectCount(long value, boolean isLength) {
     private static final Pattern COUNT = Pattern.compile("(?i)/(meta/)?count");
     private static final Pattern MEMBER = Pattern.compile("/[^/]*");
 
-    /** A number or an array; or an object's total, its count, its only array, or its only number. */
+    /** Reads a number, an array's length, or an object's total, count, only array or only number. */
     public static Optional<EffectCount> in(String body) {
         List<JsonValues.Value> candidates = JsonValues.values(body).stream()
                 .filter(value -> WHOLE.matcher(value.text()).matches())
@@ -37,7 +37,7 @@ public record EffectCount(long value, boolean isLength) {
                 .findFirst();
     }
 
-    /** Page sizes are round numbers. */
+    /** Returns whether it may be the size of a page, which is usually a round number. */
     boolean mayBeAFullPage() {
         return isLength && value % 5 == 0;
     }

@@ -1,6 +1,5 @@
 package dev.semel.check.internal.checks;
 
-import static dev.semel.check.Verdict.INCONCLUSIVE;
 
 import dev.semel.check.internal.http.Client;
 import dev.semel.check.internal.http.Exchange;
@@ -14,23 +13,23 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The count of effects, and how far it can be believed. It may lag, move by itself, or stop at the end of a page, and
- * some of that shows only later. So every trial is made first, then this is {@linkplain #close closed}, and only then
- * is it asked for a {@linkplain #tally tally}.
+ * Reads the count of effects, and decides whether it can be trusted. The count may lag, move by itself, or stop at the
+ * end of a page, and some of that shows only later. So make every trial first, then call {@link #close}, and only then
+ * {@link #compare}.
  */
 final class EffectCounter {
     private static final Duration PAUSE = Duration.ofMillis(100);
-    private static final Duration LONGEST_VIGIL = Duration.ofSeconds(10);
+    private static final Duration MAX_IDLE_WATCH = Duration.ofSeconds(10);
     private static final int POLLS = 5;
 
     /** The most readings around one trial. */
     static final int READINGS = POLLS + 2;
 
-    /** How a trial's effects compare with those that were due. */
-    enum Tally {
+    /** How a trial's effects compare with the expected number. */
+    enum CountResult {
         EXACT,
-        SURPLUS,
-        /** One was due, and there was none. */
+        EXTRA,
+        /** One was expected, and there was none. */
         MISSING,
         UNKNOWN
     }
@@ -39,18 +38,20 @@ final class EffectCounter {
     private final Client client;
     private final long opened = System.nanoTime();
     private EffectCount count = new EffectCount(0, false);
+    /** How much one effect adds to the count, or 0 until that is known. */
     private long unit;
+
     private Duration lag = Duration.ZERO;
     private int missesInARow;
-    /** An effect that was due has not shown, so each trial since may have counted the one before's. */
+    /** An expected effect has not shown yet, so a later trial may count it as its own. */
     private boolean overdue;
     /** A fresh key has left the count as it was, so other requests may too. */
     private boolean stalled;
 
-    private boolean sawSurplus;
+    private boolean sawExtra;
     private boolean reading;
-    private boolean believed = true;
-    private @Nullable Judgement trouble;
+    private boolean trusted = true;
+    private @Nullable Judgement problem;
 
     EffectCounter(Plan plan, Client client) {
         this.plan = plan;
@@ -61,31 +62,35 @@ final class EffectCounter {
     /** Takes the first reading. */
     void open() {
         read();
-        requireStillFor(PAUSE);
+        requireUnchangedFor(PAUSE);
+    }
+
+    Trial expectingOne(String label, Request request) {
+        return expectingOne(() -> List.of(client.send(label, request)));
     }
 
     /** Makes a trial that should have one effect, if any of its requests succeeds. */
     Trial expectingOne(Supplier<List<Exchange>> requests) {
         long before = count.value();
         List<Exchange> exchanges = requests.get();
-        boolean due = exchanges.stream().anyMatch(Exchange::succeeded);
-        if (due && missesInARow < 2) {
+        boolean expected = exchanges.stream().anyMatch(Exchange::succeeded);
+        if (expected && missesInARow < 2) {
             awaitChangeFrom(before);
         }
-        Trial trial = settled(exchanges, before, 1);
-        missesInARow = due && unit > 0 && trial.growth() < unit ? missesInARow + 1 : 0;
+        Trial trial = finishTrial(exchanges, before, 1);
+        missesInARow = expected && unit > 0 && trial.growth() < unit ? missesInARow + 1 : 0;
         overdue |= missesInARow > 0;
         return trial;
     }
 
-    /** Makes a trial that should have no effect. Until one has been seen, nothing says how soon it would show. */
+    /** Makes a trial that should have no effect. Waits for the full lag if no effect has been timed yet. */
     Trial expectingNone(Supplier<List<Exchange>> requests) {
         long before = count.value();
         List<Exchange> exchanges = requests.get();
         if (unit == 0) {
             awaitChangeFrom(before);
         }
-        Trial trial = settled(exchanges, before, 0);
+        Trial trial = finishTrial(exchanges, before, 0);
         missesInARow = 0;
         overdue = false;
         return trial;
@@ -99,7 +104,7 @@ final class EffectCounter {
         if (unit == 0 && fresh.growth() > 0) {
             unit = fresh.growth();
         } else if (unit == 0) {
-            disbelieve(
+            distrust(
                     "The count did not grow after a request that succeeded. It may count something else, be one"
                             + " page of a longer list, or lag by more than "
                             + plan.effectsLag().toMillis() + " ms",
@@ -108,39 +113,39 @@ final class EffectCounter {
             stalled = true;
             note("The count stopped growing at " + fresh.after() + ", as one page of a longer list would", fresh);
         } else if (fresh.growth() != unit) {
-            disbelieve(
+            distrust(
                     "One request added " + unit + " to the count and another " + fresh.growth()
                             + ", so it lags or something else moves it",
                     fresh);
         }
     }
 
-    /** Before anything is blamed for a surplus, sends nothing for as long as the run took, to see if the count moves. */
+    /** After an extra effect, sends nothing for as long as the run took, to see whether the count moves by itself. */
     void close() {
-        if (sawSurplus) {
-            requireStillFor(Collections.min(List.of(Duration.ofNanos(System.nanoTime() - opened), LONGEST_VIGIL)));
+        if (sawExtra) {
+            requireUnchangedFor(Collections.min(List.of(Duration.ofNanos(System.nanoTime() - opened), MAX_IDLE_WATCH)));
         }
     }
 
-    /** A count that did not grow proves something only if it was still able to, so a later growth must vouch for it. */
-    Tally tally(Trial trial, int due) {
-        if (!isBelieved(trial)) {
-            return Tally.UNKNOWN;
+    /** Compares. A count that did not grow is evidence only if it grew later, since it may have reached its limit. */
+    CountResult compare(Trial trial, int expected) {
+        if (!isTrusted(trial)) {
+            return CountResult.UNKNOWN;
         }
-        if (isSurplus(trial, due)) {
-            return Tally.SURPLUS;
+        if (isExtra(trial, expected)) {
+            return CountResult.EXTRA;
         }
         if (unit > 0 && count.value() <= trial.after()) {
-            return Tally.UNKNOWN;
+            return CountResult.UNKNOWN;
         }
-        if (trial.growth() == due * unit) {
-            return Tally.EXACT;
+        if (trial.growth() == expected * unit) {
+            return CountResult.EXACT;
         }
-        return trial.growth() == 0 && !stalled ? Tally.MISSING : Tally.UNKNOWN;
+        return trial.growth() == 0 && !stalled ? CountResult.MISSING : CountResult.UNKNOWN;
     }
 
-    boolean isBelieved(Trial trial) {
-        return believed && trial.counted();
+    boolean isTrusted(Trial trial) {
+        return trusted && trial.counted();
     }
 
     boolean isReading() {
@@ -151,41 +156,41 @@ final class EffectCounter {
         return count.mayBeAFullPage();
     }
 
-    /** What was wrong with the count, if anything. */
-    Optional<Judgement> trouble() {
-        return Optional.ofNullable(trouble);
+    /** Returns what was wrong with the count, if anything. */
+    Optional<Judgement> problem() {
+        return Optional.ofNullable(problem);
     }
 
-    /** Ends a sentence that says why the answers alone settle nothing. */
+    /** Returns the end of a sentence that says why the responses alone decide nothing. */
     String advice() {
         return plan.effects().isEmpty()
                 ? ". An effects URL would tell."
                 : ", and the count of effects does not settle it.";
     }
 
-    /** States a surplus, to follow a colon. */
-    String surplus(Trial trial, int due) {
+    /** Describes an extra effect, in words that follow a colon. */
+    String describeExtra(Trial trial, int expected) {
         return "the count of effects went from %s to %s, not %s."
-                .formatted(trial.before(), trial.after(), trial.before() + due * unit);
+                .formatted(trial.before(), trial.after(), trial.before() + expected * unit);
     }
 
-    private Trial settled(List<Exchange> exchanges, long before, int due) {
+    private Trial finishTrial(List<Exchange> exchanges, long before, int expected) {
         if (reading) {
             Client.pause(PAUSE.plus(lag.multipliedBy(2)));
             read();
         }
-        Trial trial = reading ? new Trial(exchanges, true, before, count.value()) : Trial.uncounted(exchanges);
-        if (isSurplus(trial, due)) {
-            sawSurplus = true;
+        Trial trial = reading ? new Trial(exchanges, true, before, count.value()) : new Trial(exchanges, false, 0, 0);
+        if (isExtra(trial, expected)) {
+            sawExtra = true;
             if (overdue) {
-                disbelieve("An effect showed more than " + plan.effectsLag().toMillis() + " ms late", trial);
+                distrust("An effect showed more than " + plan.effectsLag().toMillis() + " ms late", trial);
             }
         }
         return trial;
     }
 
-    private boolean isSurplus(Trial trial, int due) {
-        return unit > 0 ? trial.growth() > due * unit : due == 0 && trial.growth() != 0;
+    private boolean isExtra(Trial trial, int expected) {
+        return unit > 0 ? trial.growth() > expected * unit : expected == 0 && trial.growth() != 0;
     }
 
     /** Polls at doubling intervals that add up to the lag allowed. */
@@ -204,13 +209,13 @@ final class EffectCounter {
         }
     }
 
-    private void requireStillFor(Duration time) {
+    private void requireUnchangedFor(Duration time) {
         if (reading) {
             long before = count.value();
             Client.pause(time);
             read();
             if (count.value() != before) {
-                disbelieve("The count moves by itself: it went from " + before + " to " + count.value()
+                distrust("The count moves by itself: it went from " + before + " to " + count.value()
                         + " while nothing was being sent. Count only what this user does");
             }
         }
@@ -222,28 +227,28 @@ final class EffectCounter {
         }
         Request request = plan.effects().orElseThrow();
         Exchange exchange = client.send("The effects URL", request);
-        Response answer = exchange.answer();
-        Optional<EffectCount> found = answer.isOk() ? EffectCount.in(answer.body()) : Optional.empty();
+        Response response = exchange.response();
+        Optional<EffectCount> found = response.isOk() ? EffectCount.in(response.body()) : Optional.empty();
         count = found.orElse(count);
         if (found.isEmpty()) {
             reading = false;
             boolean lacksCredentials =
-                    (answer.status() == 401 || answer.status() == 403) && !request.sharesOriginWith(plan.request());
-            String problem = answer.isOk()
+                    (response.status() == 401 || response.status() == 403) && !request.sharesOriginWith(plan.request());
+            String reason = response.isOk()
                     ? "The effects URL gave neither a whole number nor a JSON array"
-                    : "Reading the effects URL got " + answer.summary();
+                    : "Reading the effects URL got " + response.summary();
             String hint = lacksCredentials ? ". It is on another origin, so it needs headers of its own" : "";
-            note(problem + hint, Trial.uncounted(List.of(exchange)));
+            note(reason + hint, Trial.uncounted(exchange));
         }
     }
 
-    private void disbelieve(String why, Trial... evidence) {
-        believed = false;
+    private void distrust(String why, Trial... evidence) {
+        trusted = false;
         reading = false;
-        trouble = Judgement.of(INCONCLUSIVE, why + ".", evidence);
+        note(why, evidence);
     }
 
-    private void note(String why, Trial evidence) {
-        trouble = Judgement.of(INCONCLUSIVE, why + ".", evidence);
+    private void note(String why, Trial... evidence) {
+        problem = Judgement.inconclusive(why + ".").withEvidence(evidence);
     }
 }

@@ -12,7 +12,7 @@ import java.util.UUID;
  *
  * @param request without its key
  * @param givenKey the key that the user's request carried, if it did
- * @param changed the request with another body, if one can be had
+ * @param changed the request with another body, if one was given or could be made
  * @param otherUser the request with a second user's credentials
  * @param effects the request that reads the count of effects
  */
@@ -43,7 +43,7 @@ public record Plan(
         };
     }
 
-    /** A key that has never been used, in quotes if the user's was. */
+    /** Returns the header for a new key, in quotes if the user's key was. */
     List<Header> freshKey() {
         String quote = givenKey.orElse("").startsWith("\"") ? "\"" : "";
         return List.of(new Header(keyHeader, quote + UUID.randomUUID() + quote));

@@ -21,18 +21,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an answer says, as named values: its {@code Location}, and each value of a JSON body or word of any other. What
- * changes from one answer to the next without any effect is left out: times, request IDs, and the echo of the key.
+ * What a response says, as named values: its {@code Location}, and each value of a JSON body or word of any other. What
+ * changes from one response to the next without any effect is left out: times, request IDs, and the echo of the key.
  */
 final class ResponseFields {
     private static final String LOCATION = "Location";
     private static final String PER_REQUEST =
             "(?:x[-_]?)?(?:req(?:uest)?|trace|span|correlation|ray|debug|log)[-_ ]?(?:uu)?id";
-    private static final Pattern INCIDENTAL = Pattern.compile("(?i)" + PER_REQUEST
+    private static final Pattern IGNORED = Pattern.compile("(?i)" + PER_REQUEST
             + "|trace(parent)?|nonce|_?csrf.*|(server[-_]?)?time(stamp)?|ts|now|uptime"
             + "|(duration|elapsed|took|latency|(response|processing)[-_]?time)[-_]?(ms|millis)?"
             + "|(is[-_]?|idempoten(t|cy)[-_]?)?(replay(ed)?|duplicate|cached)");
-    private static final Pattern INCIDENTAL_TEXT = Pattern.compile("(?i)\\b" + PER_REQUEST + "\\W{1,4}[\\w-]+");
+    private static final Pattern IGNORED_TEXT = Pattern.compile("(?i)\\b" + PER_REQUEST + "\\W{1,4}[\\w-]+");
     private static final Pattern TIME = Pattern.compile("(?:(\\d{4}-\\d\\d-\\d\\d)[T ]|(?<![\\w:]))"
             + "\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?(?:Z|[+-]\\d\\d:?\\d\\d)?");
     private static final Pattern EPOCH = Pattern.compile("(\\d{10})(?:\\d{3}){0,3}(?:\\.\\d+)?");
@@ -46,29 +46,29 @@ final class ResponseFields {
     ResponseFields(Exchange exchange, String keyHeader) {
         Optional<String> key =
                 Header.find(exchange.request().headers(), keyHeader).map(k -> k.replace("\"", ""));
-        UnaryOperator<String> keyless =
+        UnaryOperator<String> withoutKey =
                 text -> key.map(k -> text.replace(k, "KEY")).orElse(text);
-        exchange.answer().header(LOCATION).map(keyless).ifPresent(location -> values.put(LOCATION, location));
-        String body = keyless.apply(exchange.answer().body());
+        exchange.response().header(LOCATION).map(withoutKey).ifPresent(location -> values.put(LOCATION, location));
+        String body = withoutKey.apply(exchange.response().body());
         List<JsonValues.Value> json = JsonValues.values(body);
         json.stream()
                 .filter(value -> !value.token().isStructStart()
-                        && !INCIDENTAL.matcher(value.name()).matches())
+                        && !IGNORED.matcher(value.name()).matches())
                 .forEach(value -> add(value.path().isEmpty() ? "the body" : value.path(), value.text()));
         if (json.isEmpty()) {
-            Matcher word = WORD.matcher(timeless(INCIDENTAL_TEXT.matcher(body).replaceAll("")));
+            Matcher word = WORD.matcher(withoutTimes(IGNORED_TEXT.matcher(body).replaceAll("")));
             for (int position = 1; word.find(); position++) {
                 add("word " + position, word.group());
             }
         }
     }
 
-    /** Whether the field, by its name, identifies something. */
+    /** Returns whether the field's name marks it as an ID. */
     static boolean isId(String field) {
         return ID.matcher(field.substring(field.lastIndexOf('/') + 1)).matches();
     }
 
-    /** The first few, for a sentence. */
+    /** Lists the first few fields, for a sentence. */
     static String list(Collection<String> fields) {
         return fields.stream().limit(3).collect(Collectors.joining(", ")) + (fields.size() > 3 ? " and more" : "");
     }
@@ -77,14 +77,14 @@ final class ResponseFields {
         return Optional.ofNullable(values.get(field));
     }
 
-    /** The value with a mark in place of each number or code: "Created order #". */
+    /** Returns the value with a mark in place of each number or code: "Created order #". */
     Optional<String> shape(String field) {
         return value(field)
                 .map(text -> TOKEN.matcher(text)
                         .replaceAll(token -> token.group().chars().anyMatch(Character::isDigit) ? "#" : "$0"));
     }
 
-    /** The fields whose values differ, or that only one has. */
+    /** Returns the fields whose values differ, or that only one has. */
     Set<String> differingFrom(ResponseFields other) {
         return Stream.concat(values.keySet().stream(), other.values.keySet().stream())
                 .filter(field -> !value(field).equals(other.value(field)))
@@ -92,17 +92,17 @@ final class ResponseFields {
     }
 
     private void add(String field, String value) {
-        values.put(field, isId(field) ? value : timeless(value));
+        values.put(field, isId(field) ? value : withoutTimes(value));
     }
 
-    private static String timeless(String text) {
+    private static String withoutTimes(String text) {
         Matcher epoch = EPOCH.matcher(text);
         boolean isNow = epoch.matches()
                 && Math.abs(Long.parseLong(epoch.group(1)) - Instant.now().getEpochSecond()) < DAY_SECONDS;
         return isNow ? "TIME" : TIME.matcher(text).replaceAll(time -> isAnotherDay(time.group(1)) ? "$1" : "TIME");
     }
 
-    /** A date that is not today's in any zone comes from no clock. It is state, such as the end of a subscription. */
+    /** A date that is not today's in any zone is not the current time, but state such as an expiry date. */
     private static boolean isAnotherDay(@Nullable String date) {
         LocalDate today = LocalDate.now(ZoneOffset.UTC);
         return date != null

@@ -1,12 +1,7 @@
 package dev.semel.check.internal.checks;
 
-import static dev.semel.check.Verdict.FAILED;
-import static dev.semel.check.Verdict.INCONCLUSIVE;
-import static dev.semel.check.Verdict.PASSED;
-import static dev.semel.check.Verdict.SKIPPED;
-import static dev.semel.check.Verdict.WARNING;
 
-import dev.semel.check.internal.checks.EffectCounter.Tally;
+import dev.semel.check.internal.checks.EffectCounter.CountResult;
 import dev.semel.check.internal.http.Client;
 import dev.semel.check.internal.http.Exchange;
 import dev.semel.check.internal.http.Header;
@@ -18,9 +13,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What GET, HEAD and OPTIONS promise, at the request's URL. */
+/** The checks that GET, HEAD and OPTIONS at the request's URL behave as HTTP requires. */
 final class SafeMethodChecks {
     static final int REQUESTS = 4;
+
+    private static final Judgement NO_GET = Judgement.skipped("The URL does not serve GET.");
 
     private final Plan plan;
     private final EffectCounter effects;
@@ -47,7 +44,7 @@ final class SafeMethodChecks {
         getAgain = trial.last();
     }
 
-    /** The first request with this one of the three methods. */
+    /** Returns the first exchange with this method. */
     Exchange exchange(String method) {
         return trial.exchanges().stream()
                 .filter(exchange -> exchange.request().method().equals(method))
@@ -56,90 +53,96 @@ final class SafeMethodChecks {
     }
 
     Judgement changeNothing() {
-        Tally tally = effects.tally(trial, 0);
-        if (tally == Tally.SURPLUS) {
-            return Judgement.of(FAILED, "GET, HEAD or OPTIONS had an effect: " + effects.surplus(trial, 0), trial);
+        return judgeEffects().withEvidence(trial);
+    }
+
+    Judgement headAgreesWithGet() {
+        return judgeHead().withEvidence(Trial.uncounted(get, head));
+    }
+
+    Judgement optionsGivesAllow() {
+        return judgeOptions().withEvidence(Trial.uncounted(options));
+    }
+
+    private Judgement judgeEffects() {
+        CountResult count = effects.compare(trial, 0);
+        if (count == CountResult.EXTRA) {
+            return Judgement.failed("GET, HEAD or OPTIONS had an effect: " + effects.describeExtra(trial, 0));
         }
-        if (get.answer().isOk()
-                && (getAgain.answer().status() == 404 || getAgain.answer().status() == 410)) {
-            return Judgement.of(FAILED, "Reading the resource removed it. " + getAgain.outcome() + ".", trial);
+        if (get.response().isOk()
+                && (getAgain.response().status() == 404 || getAgain.response().status() == 410)) {
+            return Judgement.failed("Reading the resource removed it. " + getAgain.outcome() + ".");
         }
         Optional<Exchange> blocked = trial.exchanges().stream()
                 .filter(exchange ->
-                        !exchange.answer().arrived() || exchange.answer().status() == 429)
+                        !exchange.response().arrived() || exchange.response().status() == 429)
                 .findFirst()
-                .or(() -> Optional.of(get).filter(exchange -> isBlocked(exchange.answer())));
+                .or(() -> Optional.of(get).filter(exchange -> isBlocked(exchange.response())));
         if (blocked.isPresent()) {
-            return Judgement.of(INCONCLUSIVE, blocked.get().outcome() + ".", trial);
+            return Judgement.inconclusive(blocked.get().outcome() + ".");
         }
-        if (tally == Tally.EXACT) {
-            return Judgement.of(PASSED, "GET, HEAD and OPTIONS left the count of effects as it was.");
+        if (count == CountResult.EXACT) {
+            return Judgement.passed("GET, HEAD and OPTIONS left the count of effects as it was.");
         }
-        if (get.answer().isUnserved()) {
-            return withoutGet();
+        if (get.response().isUnsupported()) {
+            return NO_GET;
         }
         Set<String> differing =
                 new ResponseFields(get, plan.keyHeader()).differingFrom(new ResponseFields(getAgain, plan.keyHeader()));
         String seen = differing.isEmpty()
                 ? "Two GETs agree, but an effect elsewhere would not show in them"
-                : "Two GETs differ in " + ResponseFields.list(differing) + ", which may or may not be their doing";
-        return Judgement.of(INCONCLUSIVE, seen + effects.advice(), trial);
+                : "Two GETs differ in " + ResponseFields.list(differing) + ", which they may or may not have caused";
+        return Judgement.inconclusive(seen + effects.advice());
     }
 
-    Judgement headAgreesWithGet() {
-        Trial evidence = Trial.uncounted(List.of(get, head));
-        if (get.answer().isUnserved()) {
-            return withoutGet();
+    private Judgement judgeHead() {
+        if (get.response().isUnsupported()) {
+            return NO_GET;
         }
-        if (!get.succeeded() || head.answer().isTurnedAway()) {
-            return Judgement.of(INCONCLUSIVE, get.outcome() + ", and " + head.outcome() + ".", evidence);
+        if (!get.succeeded() || head.response().isStoppedEarly()) {
+            return Judgement.inconclusive(get.outcome() + ", and " + head.outcome() + ".");
         }
-        if (head.answer().status() != get.answer().status()) {
-            return Judgement.of(WARNING, get.outcome() + ", but " + head.outcome() + ".", evidence);
+        if (head.response().status() != get.response().status()) {
+            return Judgement.warning(get.outcome() + ", but " + head.outcome() + ".");
         }
-        boolean steady = get.answer().body().equals(getAgain.answer().body());
+        boolean steady = get.response().body().equals(getAgain.response().body());
         return Stream.of("Content-Type", "Content-Length", "ETag", "Last-Modified")
                 .filter(name -> (steady || name.equals("Content-Type")) && disagreeOn(name))
                 .findFirst()
-                .map(name -> Judgement.of(WARNING, "HEAD and GET disagree on " + name + ".", evidence))
-                .orElse(Judgement.of(PASSED, "HEAD has the status and headers of GET."));
+                .map(name -> Judgement.warning("HEAD and GET disagree on " + name + "."))
+                .orElse(Judgement.passed("HEAD has the status and headers of GET."));
     }
 
-    Judgement optionsGivesAllow() {
-        Trial evidence = Trial.uncounted(List.of(options));
-        Response answer = options.answer();
-        Optional<String> allow = answer.header("Allow").filter(any -> answer.isOk() || answer.status() == 405);
+    private Judgement judgeOptions() {
+        Response response = options.response();
+        Optional<String> allow = response.header("Allow").filter(any -> response.isOk() || response.status() == 405);
         if (allow.isPresent()) {
             String method = plan.request().method();
-            String listed = answer.headers().stream()
+            String listed = response.headers().stream()
                     .filter(header -> header.is("Allow"))
                     .map(Header::value)
                     .collect(Collectors.joining(", "));
             return method.equals("OPTIONS")
                             || List.of(listed.split("\\s*,\\s*", -1)).contains(method)
-                    ? Judgement.of(PASSED, "OPTIONS gives Allow: " + listed + ".")
-                    : Judgement.of(WARNING, "The Allow header leaves out " + method + ".", evidence);
+                    ? Judgement.passed("OPTIONS gives Allow: " + listed + ".")
+                    : Judgement.warning("The Allow header leaves out " + method + ".");
         }
-        if (answer.isUnserved() && plan.kind() == Plan.Kind.KEYED) {
-            return Judgement.of(SKIPPED, "The URL does not serve OPTIONS.");
+        if (response.isUnsupported() && plan.kind() == Plan.Kind.KEYED) {
+            return Judgement.skipped("The URL does not serve OPTIONS.");
         }
-        return isBlocked(answer)
-                ? Judgement.of(INCONCLUSIVE, options.outcome() + ".", evidence)
-                : Judgement.of(WARNING, options.outcome() + ", with no Allow header.", evidence);
+        return isBlocked(response)
+                ? Judgement.inconclusive(options.outcome() + ".")
+                : Judgement.warning(options.outcome() + ", with no Allow header.");
     }
 
-    /** HEAD may leave out a header that only making the body would give. */
+    /** HEAD may leave out a header whose value depends on making the body. */
     private boolean disagreeOn(String name) {
-        Optional<String> ofHead = head.answer().header(name);
-        Optional<String> ofGet = get.answer().header(name);
+        Optional<String> ofHead = head.response().header(name);
+        Optional<String> ofGet = get.response().header(name);
         return ofHead.isPresent() && ofGet.isPresent() && !ofHead.get().equalsIgnoreCase(ofGet.get());
     }
 
-    private static boolean isBlocked(Response answer) {
-        return answer.isTurnedAway() || (answer.isDoubtful() && !answer.isUnserved());
-    }
-
-    private static Judgement withoutGet() {
-        return Judgement.of(SKIPPED, "The URL does not serve GET.");
+    private static boolean isBlocked(Response response) {
+        return response.isStoppedEarly() || (response.isDoubtful() && !response.isUnsupported());
     }
 }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the secrets in a run's requests, to mask them wherever they turn up: a server may echo one in its answer. */
+/** Finds the secrets in a run's requests, to mask them wherever they appear: a server may echo one in its response. */
 final class SecretMask {
     static final String MASK = "***";
 
@@ -20,28 +20,28 @@ final class SecretMask {
     private static final Pattern SECRET_HEADER = Pattern.compile(".*(" + SECRET + "|auth|key).*");
     private static final Pattern HARMLESS_HEADER =
             Pattern.compile("content-type|accept(-.*)?|user-agent|host|origin|if-.*|prefer|cache-control|sec-.*");
-    /** The first group leads up to a value, and the second is the value. */
+    /** In each, the first group is the text before a value, and the second is the value. */
     private static final List<Pattern> NAMED_VALUES = List.of(
             Pattern.compile("(?i)(" + SECRET + "[\\w-]{0,30}\"\\s{0,9}:\\s{0,9}\")((?:[^\"\\\\]++|\\\\.)*+)"),
             Pattern.compile("(?i)(" + SECRET + "[\\w-]{0,30}\"\\s{0,9}:\\s{0,9})(\\d++)"),
             Pattern.compile("(?i)((?:" + SECRET + "[\\w\\]%-]{0,30}|[?&](?:key|sig|auth|code))=)([^&\\s\"]++)"));
 
-    private static final int SHORTEST_SECRET = 4;
-    private static final int LONG_ENOUGH_FOR_A_TOKEN = 16;
+    private static final int MIN_SECRET_LENGTH = 4;
+    private static final int MIN_TOKEN_LENGTH = 16;
 
     private final List<String> secrets;
 
     SecretMask(List<Request> requests) {
         secrets = requests.stream()
                 .flatMap(SecretMask::secretsIn)
-                .filter(secret -> secret.length() >= SHORTEST_SECRET)
+                .filter(secret -> secret.length() >= MIN_SECRET_LENGTH)
                 .flatMap(secret -> Stream.of(secret, secret.replace("/", "\\/"), URLEncoder.encode(secret, UTF_8)))
                 .distinct()
                 .sorted(Comparator.comparingInt(String::length).reversed())
                 .toList();
     }
 
-    /** Any header may carry a credential, but for these. */
+    /** Returns whether the header is one of the few that never carry a credential. */
     static boolean isHarmless(Header header) {
         return header.matches(HARMLESS_HEADER);
     }
@@ -65,12 +65,12 @@ final class SecretMask {
         Stream<String> inHeaders = request.headers().stream()
                 .filter(header -> !isHarmless(header))
                 .filter(header ->
-                        header.matches(SECRET_HEADER) || header.value().length() >= LONG_ENOUGH_FOR_A_TOKEN)
+                        header.matches(SECRET_HEADER) || header.value().length() >= MIN_TOKEN_LENGTH)
                 .flatMap(SecretMask::partsOf);
         return Stream.concat(named, inHeaders);
     }
 
-    /** The value; and the token after its scheme, the password inside that, or each cookie's value. */
+    /** Returns the secret parts: the value, the token after a scheme, a Basic password, or each cookie's value. */
     private static Stream<String> partsOf(Header header) {
         String value = header.value();
         if (header.is("Cookie")) {

@@ -1,13 +1,12 @@
 package dev.semel.check.internal.checks;
 
-import static dev.semel.check.Verdict.PASSED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.check.Finding;
 import dev.semel.check.internal.http.Exchange;
 import dev.semel.check.internal.http.Header;
 import dev.semel.check.internal.http.Request;
 import dev.semel.check.internal.http.Response;
+import dev.semel.check.internal.report.CheckResult;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,28 +16,27 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Turns requests and answers into text that is safe to show. Whatever leaves a run as text passes through here. */
+/** Turns requests and responses into text that is safe to show. All of a report's text comes from here. */
 final class Transcript {
-    private static final int LONGEST_BODY = 400;
-    private static final int LONGEST_LINE = 600;
+    private static final int MAX_BODY_LENGTH = 400;
+    private static final int MAX_LINE_LENGTH = 600;
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\x{FFFE}\\x{FFFF}]");
-    private static final Pattern OF_INTEREST =
+    private static final Pattern SHOWN_HEADERS =
             Pattern.compile("location|allow|retry-after|content-(type|length)|etag|last-modified");
 
     private final String keyHeader;
-    private final SecretMask credentials;
+    private final SecretMask secrets;
 
     Transcript(Plan plan) {
         keyHeader = plan.keyHeader();
-        credentials =
+        secrets =
                 new SecretMask(Stream.of(Optional.of(plan.request()), plan.changed(), plan.otherUser(), plan.effects())
                         .flatMap(Optional::stream)
                         .toList());
     }
 
-    Finding finding(String check, Judgement judgement) {
-        List<String> evidence = judgement.verdict() == PASSED ? List.of() : lines(judgement.evidence());
-        return new Finding(check, judgement.verdict(), safe(judgement.reason()), evidence);
+    CheckResult result(String check, Judgement judgement) {
+        return new CheckResult(check, judgement.verdict(), safe(judgement.reason()), lines(judgement.evidence()));
     }
 
     String name(Request request) {
@@ -49,14 +47,14 @@ final class Transcript {
         return request.origin() + safe(request.target());
     }
 
-    /** Masked, cut and escaped, in that order, so that no part of a credential is left over. */
+    /** Masks, cuts and escapes the text. Masking comes first, so that a cut cannot leave part of a secret. */
     String safe(String text) {
-        return safe(text, LONGEST_LINE);
+        return safe(text, MAX_LINE_LENGTH);
     }
 
-    private String safe(String text, int longest) {
-        String masked = credentials.maskIn(text);
-        String cut = masked.length() > longest ? masked.substring(0, longest) + "..." : masked;
+    private String safe(String text, int maxLength) {
+        String masked = secrets.maskIn(text);
+        String cut = masked.length() > maxLength ? masked.substring(0, maxLength) + "..." : masked;
         return INVISIBLE
                 .matcher(cut)
                 .replaceAll(found ->
@@ -74,14 +72,14 @@ final class Transcript {
                 if (!repeated) {
                     addRequest(exchange.request(), lines);
                 }
-                addAnswer(exchange, lines);
+                addResponse(exchange, lines);
                 previous = sent;
             }
             if (trial.counted()) {
                 lines.add("Count of effects: " + trial.before() + " before, " + trial.after() + " after");
             }
         }
-        return lines;
+        return List.copyOf(lines);
     }
 
     private void addRequest(Request request, List<String> lines) {
@@ -93,25 +91,25 @@ final class Transcript {
         addBody("  > ", new String(request.body(), UTF_8), lines);
     }
 
-    private void addAnswer(Exchange exchange, List<String> lines) {
-        Response answer = exchange.answer();
+    private void addResponse(Exchange exchange, List<String> lines) {
+        Response response = exchange.response();
         boolean describesContent =
                 Set.of("GET", "HEAD").contains(exchange.request().method());
-        lines.add("  < " + safe(answer.summary()));
-        answer.headers().stream()
-                .filter(header -> header.matches(OF_INTEREST) || header.matches(Response.REPLAY_MARK))
+        lines.add("  < " + safe(response.summary()));
+        response.headers().stream()
+                .filter(header -> header.matches(SHOWN_HEADERS) || header.matches(Response.REPLAY_MARK))
                 .filter(header -> describesContent
                         || !header.name().toLowerCase(Locale.ROOT).startsWith("content-"))
                 .limit(8)
                 .forEach(header -> lines.add("  < " + safe(header.name() + ": " + header.value())));
-        if (answer.arrived()) {
-            addBody("  < ", answer.body(), lines);
+        if (response.arrived()) {
+            addBody("  < ", response.body(), lines);
         }
     }
 
     private void addBody(String prefix, String body, List<String> lines) {
         if (!body.isBlank()) {
-            lines.add(prefix + safe(body.strip().replaceAll("\\r?\\n[ \\t]*", " "), LONGEST_BODY));
+            lines.add(prefix + safe(body.strip().replaceAll("\\r?\\n[ \\t]*", " "), MAX_BODY_LENGTH));
         }
     }
 }

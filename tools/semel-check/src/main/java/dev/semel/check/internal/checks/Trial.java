@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Requests that belong together, and the count of effects on either side of them.
+ * Requests that belong together, and the count of effects before and after them.
  *
  * @param counted false if there was no count to read, and then both are 0
  */
 record Trial(List<Exchange> exchanges, boolean counted, long before, long after) {
-    static Trial uncounted(List<Exchange> exchanges) {
-        return new Trial(exchanges, false, 0, 0);
+    static Trial uncounted(Exchange... exchanges) {
+        return new Trial(List.of(exchanges), false, 0, 0);
     }
 
     long growth() {

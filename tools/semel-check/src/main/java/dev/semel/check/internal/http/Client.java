@@ -13,12 +13,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLSocketFactory;
 
-/** The ways in which a run sends requests. It follows no redirect, keeps no cookie and resends nothing. */
+/** Sends requests in the ways that the checks need. It follows no redirect, keeps no cookie and resends nothing. */
 public final class Client {
-    /** A server that takes one connection at a time never lets every racer reach the starting line. */
-    private static final long LONGEST_LINE_UP_MILLIS = 2000;
-    /** For the server to accept every racer and read what it has sent so far. */
-    private static final Duration CATCH_UP = Duration.ofMillis(25);
+    /** The limit on waiting for all racers to connect, which never happens if the server takes one at a time. */
+    private static final long MAX_CONNECT_WAIT_MILLIS = 2000;
+    /** Time for the server to accept every racer and read what it has sent so far. */
+    private static final Duration PAUSE_BEFORE_RELEASE = Duration.ofMillis(25);
 
     private final Duration timeout;
     private final Supplier<SSLSocketFactory> tls;
@@ -36,39 +36,39 @@ public final class Client {
     public Exchange send(String label, Request request) {
         Connection connection = open(request).sendAllBut(0);
         long start = System.nanoTime();
-        Response answer = connection.answer();
-        return new Exchange(label, request, answer, Duration.ofNanos(System.nanoTime() - start));
+        Response response = connection.response();
+        return new Exchange(label, request, response, Duration.ofNanos(System.nanoTime() - start));
     }
 
-    /** Sends all but the last so many bytes of each copy, then those from one thread, microseconds apart. */
+    /** Sends each copy without its last {@code heldBack} bytes, then those bytes from one thread, microseconds apart. */
     public List<Exchange> race(Request request, int copies, int heldBack) {
         ExecutorService threads = Executors.newCachedThreadPool();
         try {
-            List<CompletableFuture<Connection>> linedUp = Stream.generate(() ->
+            List<CompletableFuture<Connection>> prepared = Stream.generate(() ->
                             CompletableFuture.supplyAsync(() -> open(request).sendAllBut(heldBack), threads))
                     .limit(copies)
                     .toList();
-            CompletableFuture.allOf(linedUp.toArray(CompletableFuture<?>[]::new))
+            CompletableFuture.allOf(prepared.toArray(CompletableFuture<?>[]::new))
                     .completeOnTimeout(
-                            null, Math.min(LONGEST_LINE_UP_MILLIS, timeout.toMillis() / 4), TimeUnit.MILLISECONDS)
+                            null, Math.min(MAX_CONNECT_WAIT_MILLIS, timeout.toMillis() / 4), TimeUnit.MILLISECONDS)
                     .join();
-            pause(CATCH_UP);
-            List<CompletableFuture<Connection>> released = linedUp.stream()
+            pause(PAUSE_BEFORE_RELEASE);
+            List<CompletableFuture<Connection>> released = prepared.stream()
                     .map(racer -> racer.thenApply(connection -> connection.sendAllBut(0)))
                     .toList();
-            List<CompletableFuture<Response>> answers = released.stream()
-                    .map(racer -> racer.thenApplyAsync(Connection::answer, threads))
+            List<CompletableFuture<Response>> responses = released.stream()
+                    .map(racer -> racer.thenApplyAsync(Connection::response, threads))
                     .toList();
             return IntStream.range(0, copies)
                     .mapToObj(i -> new Exchange(
-                            "Racer " + (i + 1), request, answers.get(i).join(), Duration.ZERO))
+                            "Racer " + (i + 1), request, responses.get(i).join(), Duration.ZERO))
                     .toList();
         } finally {
             threads.shutdown();
         }
     }
 
-    /** Sends all but the last so many bytes, and closes the connection. */
+    /** Sends the request without its last {@code unsent} bytes, and closes the connection. */
     public Exchange sendAndClose(String label, Request request, int unsent) {
         return new Exchange(label, request, open(request).sendAllBut(unsent).hangUp(false), Duration.ZERO);
     }

@@ -18,8 +18,8 @@ import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request on a socket of its own, sent in as many steps as the caller likes. An HTTP client would not let it hold
- * back a byte or hang up, and may resend. No step throws: the first trouble becomes the answer.
+ * One request on a socket of its own, sent in any number of steps. An ordinary HTTP client cannot hold back a byte or
+ * hang up, and may resend. No step throws: the first failure is reported as the response.
  */
 final class Connection {
     private final Request request;
@@ -29,9 +29,9 @@ final class Connection {
     private Socket plain = new Socket(Proxy.NO_PROXY);
     private Socket socket = plain;
     private int sent;
-    private @Nullable IOException unreachable;
+    private @Nullable IOException connectFailure;
 
-    /** Connects. The socket is closed at the time-out, which ends a blocked write or a dribbled answer too. */
+    /** Connects. The socket is closed at the timeout, which also ends a blocked write or a very slow response. */
     Connection(Request request, Duration timeout, Supplier<SSLSocketFactory> tls) {
         this.request = request;
         this.bytes = request.bytes();
@@ -42,11 +42,11 @@ final class Connection {
             connect(List.of(InetAddress.getAllByName(host)));
             socket = request.origin().secure() ? secured(tls.get(), host) : plain;
         } catch (IOException e) {
-            unreachable = e;
+            connectFailure = e;
         }
     }
 
-    /** Tries each in turn, since a server on localhost may listen on either of its addresses. */
+    /** Tries each address in turn, since a server on localhost may listen on either of its addresses. */
     private void connect(List<InetAddress> addresses) throws IOException {
         Socket attempt = plain;
         timedOut.thenRun(() -> close(attempt));
@@ -73,26 +73,26 @@ final class Connection {
         return secure;
     }
 
-    /** Sends what is unsent, but for the last so many bytes. */
+    /** Sends what is not sent yet, except for the last {@code heldBack} bytes. */
     Connection sendAllBut(int heldBack) {
         int end = bytes.length - heldBack;
-        if (unreachable == null) {
+        if (connectFailure == null) {
             try {
                 socket.getOutputStream().write(bytes, sent, end - sent);
             } catch (IOException e) {
-                // A server may answer and close before it has read everything. Reading will tell.
+                // A server may answer and close before it has read everything. Reading the response will show that.
             }
         }
         sent = end;
         return this;
     }
 
-    /** Waits for the answer, and closes. */
-    Response answer() {
+    /** Waits for the response, and closes. */
+    Response response() {
         try {
-            return unreachable == null
+            return connectFailure == null
                     ? ResponseReader.read(socket.getInputStream(), request.method())
-                    : none(unreachable);
+                    : none(connectFailure);
         } catch (IOException e) {
             return none(e);
         } finally {
@@ -111,9 +111,9 @@ final class Connection {
         } catch (IOException e) {
             // The server hung up first, or was never reached.
         }
-        Response answer = unreachable == null ? Response.none("hung up") : none(unreachable);
+        Response response = connectFailure == null ? Response.none("hung up") : none(connectFailure);
         timedOut.complete(false);
-        return answer;
+        return response;
     }
 
     private Response none(IOException cause) {
@@ -130,7 +130,7 @@ final class Connection {
         try {
             socket.close();
         } catch (IOException e) {
-            // Nothing more was wanted of it.
+            // The socket is no longer needed, so the failure does not matter.
         }
     }
 }

@@ -3,18 +3,18 @@ package dev.semel.check.internal.http;
 import java.time.Duration;
 
 /**
- * A request and its answer.
+ * A request and its response.
  *
- * @param label the request's part in the story, such as "The retry"
+ * @param label what a report calls the request, such as "The retry"
  * @param took how long the server took to answer, or zero if that was not timed
  */
-public record Exchange(String label, Request request, Response answer, Duration took) {
+public record Exchange(String label, Request request, Response response, Duration took) {
     public boolean succeeded() {
-        return answer.isSuccess();
+        return response.isSuccess();
     }
 
-    /** To begin a sentence: "The retry got 409". */
+    /** Returns the start of a sentence, such as "The retry got 409". */
     public String outcome() {
-        return label + " got " + answer.summary();
+        return label + " got " + response.summary();
     }
 }

@@ -5,18 +5,18 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** One line of a request's or an answer's head. */
+/** One line of a request's or a response's head. */
 public record Header(String name, String value) {
     private static final Pattern TOKEN = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cntrl}&&[^\\t]]");
 
-    /** One that a user gave. A refusal does not quote it, since it may be a credential. */
+    /** Checks a header that a user gave. An error does not quote it, because it may be a credential. */
     public static Header checked(String name, String value) {
         if (!isToken(name)) {
-            throw new IllegalArgumentException("A header's name is letters, digits and hyphens, with no space");
+            throw new IllegalArgumentException("A header's name must be letters, digits and hyphens, with no space");
         }
         if (CONTROL.matcher(value).find()) {
-            throw new IllegalArgumentException("A header's value is one line, with no control character");
+            throw new IllegalArgumentException("A header's value must be one line, with no control character");
         }
         return new Header(name, value.strip());
     }

@@ -31,7 +31,7 @@ public final class JsonValues {
 
     private JsonValues() {}
 
-    /** The values, each container after its contents; or none if the text is not one JSON value. */
+    /** Returns the values, each container after its contents; or none if the text is not one JSON value. */
     public static List<Value> values(String text) {
         List<Value> values = new ArrayList<>();
         try (JsonParser parser = FACTORY.createParser(text.replaceFirst("^\\x{FEFF}", " "))) {

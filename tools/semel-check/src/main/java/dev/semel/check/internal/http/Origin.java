@@ -7,8 +7,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Where a URL leads. {@link URI} is not asked for the host, because it knows none with an underscore, as a container's
- * name often has.
+ * A URL's scheme, host and port. {@link URI#getHost} is not used, because it returns null for a name with an underscore,
+ * which containers often have.
  */
 public record Origin(boolean secure, String host, int port) {
     private static final Pattern AUTHORITY = Pattern.compile("(?:.*@)?(\\[[^]]+]|[\\w.-]+)(?::(\\d{1,5}))?");
@@ -19,7 +19,7 @@ public record Origin(boolean secure, String host, int port) {
         Matcher authority = AUTHORITY.matcher(Objects.requireNonNullElse(url.getRawAuthority(), ""));
         if (scheme.matches("https?") && authority.matches()) {
             boolean secure = scheme.equals("https");
-            int port = authority.group(2) == null ? usualPort(secure) : Integer.parseInt(authority.group(2));
+            int port = authority.group(2) == null ? defaultPort(secure) : Integer.parseInt(authority.group(2));
             if (port <= 65_535) {
                 return new Origin(secure, authority.group(1).toLowerCase(Locale.ROOT), port);
             }
@@ -28,9 +28,9 @@ public record Origin(boolean secure, String host, int port) {
                 "Give an http or https URL with a host, such as http://127.0.0.1:3000/payments");
     }
 
-    /** As the {@code Host} header has it. */
+    /** Returns the value for the {@code Host} header. */
     String authority() {
-        return port == usualPort(secure) ? host : host + ":" + port;
+        return port == defaultPort(secure) ? host : host + ":" + port;
     }
 
     @Override
@@ -38,7 +38,7 @@ public record Origin(boolean secure, String host, int port) {
         return (secure ? "https://" : "http://") + authority();
     }
 
-    private static int usualPort(boolean secure) {
+    private static int defaultPort(boolean secure) {
         return secure ? 443 : 80;
     }
 }

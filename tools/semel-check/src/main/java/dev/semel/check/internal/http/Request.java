@@ -12,32 +12,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** An HTTP request. Immutable. */
-public final class Request {
-    private static final Pattern FOR_A_WRITE = Pattern.compile("content-.*|if-.*|range|x-(http-)?method.*");
-    private static final Set<String> WITH_CONTENT = Set.of("POST", "PUT", "PATCH");
+@SuppressWarnings("ArrayRecordComponent") // The body is never changed, and requests are never compared.
+public record Request(String method, URI url, List<Header> headers, byte[] body) {
+    private static final Pattern WRITE_HEADERS = Pattern.compile("content-.*|if-.*|range|x-(http-)?method.*");
+    private static final Set<String> METHODS_WITH_BODY = Set.of("POST", "PUT", "PATCH");
 
-    private final String method;
-    private final URI url;
-    private final List<Header> headers;
-    private final byte[] body;
-
-    public Request(String method, URI url, List<Header> headers, byte[] body) {
-        this.method = method;
-        this.url = url;
-        this.headers = List.copyOf(headers);
-        this.body = body;
-    }
-
-    public String method() {
-        return method;
-    }
-
-    public List<Header> headers() {
-        return headers;
-    }
-
-    public byte[] body() {
-        return body;
+    public Request {
+        headers = List.copyOf(headers);
     }
 
     public Origin origin() {
@@ -48,14 +29,14 @@ public final class Request {
         return origin().equals(other.origin());
     }
 
-    /** The path and query. */
+    /** Returns the path and query. */
     public String target() {
         URI ascii = URI.create(url.toASCIIString());
         String path = ascii.getRawPath().isEmpty() ? "/" : ascii.getRawPath();
         return ascii.getRawQuery() == null ? path : path + "?" + ascii.getRawQuery();
     }
 
-    /** With these headers in place of any of the same names. */
+    /** Returns a copy with these headers in place of any of the same names. */
     public Request with(List<Header> replacements) {
         Stream<Header> kept = headers.stream()
                 .filter(header -> Header.find(replacements, header.name()).isEmpty());
@@ -75,12 +56,12 @@ public final class Request {
         return new Request(method, url, headers, other);
     }
 
-    /** The same caller's unconditional GET, HEAD or OPTIONS. */
+    /** Returns an unconditional GET, HEAD or OPTIONS of the same URL, with the same credentials. */
     public Request reading(String safeMethod) {
-        return new Request(safeMethod, url, without(FOR_A_WRITE).headers, new byte[0]);
+        return new Request(safeMethod, url, without(WRITE_HEADERS).headers, new byte[0]);
     }
 
-    /** As HTTP/1.1 sends it. */
+    /** Returns the request in HTTP/1.1. */
     public byte[] bytes() {
         List<Header> all = new ArrayList<>(List.of(
                 new Header("Host", Header.find(headers, "Host").orElse(origin().authority())),
@@ -90,7 +71,7 @@ public final class Request {
         all.addAll(headers.stream()
                 .filter(header -> Header.find(all, header.name()).isEmpty())
                 .toList());
-        if (body.length > 0 || WITH_CONTENT.contains(method)) {
+        if (body.length > 0 || METHODS_WITH_BODY.contains(method)) {
             all.add(new Header("Content-Length", String.valueOf(body.length)));
         }
         String head = all.stream()

@@ -6,16 +6,16 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * What came back for a request.
+ * The response to a request.
  *
- * @param status 0 if nothing did, and then the body says why
+ * @param status 0 if none arrived; the body then gives the reason
  */
 public record Response(int status, List<Header> headers, String body) {
     public static final Pattern REPLAY_MARK = Pattern.compile("(x-)?idempoten(t|cy)-replay(ed)?");
 
     private static final Pattern SIGN_IN = Pattern.compile("(?i)log[-_]?in|sign[-_]?in|\\b(o?auth|sso\\b)");
-    private static final Set<Integer> TURNED_AWAY = Set.of(0, 401, 403, 407, 429);
-    private static final String SEMELS_TIMEOUT = "urn:semel:problem:request-timeout";
+    private static final Set<Integer> STOPPED_EARLY = Set.of(0, 401, 403, 407, 429);
+    private static final String SEMEL_REQUEST_TIMEOUT = "urn:semel:problem:request-timeout";
 
     static Response none(String why) {
         return new Response(0, List.of(), why);
@@ -33,7 +33,7 @@ public record Response(int status, List<Header> headers, String body) {
         return status / 100 == 2;
     }
 
-    /** Whether it says that the work was done. A form says so with a redirect, unless that leads to a sign-in page. */
+    /** Returns whether the work was done. A form says so with a redirect, unless that leads to a sign-in page. */
     public boolean isSuccess() {
         return isOk()
                 || ((status == 302 || status == 303)
@@ -42,32 +42,32 @@ public record Response(int status, List<Header> headers, String body) {
                                 .isPresent());
     }
 
-    /** Whether it says that the work will be done later. */
+    /** Returns whether it says that the work will be done later. */
     public boolean isDeferred() {
         return status == 202;
     }
 
-    /** Whether the request may have been stopped before its key was looked at. */
-    public boolean isTurnedAway() {
-        return TURNED_AWAY.contains(status) || (status == 408 && !isDoubtful());
+    /** Returns whether the request may have been stopped before its key was looked at. */
+    public boolean isStoppedEarly() {
+        return STOPPED_EARLY.contains(status) || (status == 408 && !isDoubtful());
     }
 
-    /** Whether it is an error that may have come after the effect. A 408 or a 499 may leave the handler running. */
+    /** Returns whether it is an error that may follow the effect. A 408 or a 499 may leave the handler running. */
     public boolean isDoubtful() {
         return status >= 499
                 || (status == 408
                         && JsonValues.values(body).stream()
                                 .noneMatch(value -> value.path().equals("/type")
-                                        && value.text().equals(SEMELS_TIMEOUT)));
+                                        && value.text().equals(SEMEL_REQUEST_TIMEOUT)));
     }
 
-    /** Whether the endpoint looked at the request and said no. */
+    /** Returns whether the endpoint read the request and refused it. */
     public boolean isRefusal() {
-        return status / 100 == 4 && !isTurnedAway() && !isDoubtful();
+        return status / 100 == 4 && !isStoppedEarly() && !isDoubtful();
     }
 
-    /** Whether the URL does not take the method. */
-    public boolean isUnserved() {
+    /** Returns whether the URL does not support the method. */
+    public boolean isUnsupported() {
         return status == 404 || status == 405 || status == 501;
     }
 
@@ -77,7 +77,7 @@ public record Response(int status, List<Header> headers, String body) {
                         header -> header.matches(REPLAY_MARK) && header.value().equalsIgnoreCase("true"));
     }
 
-    /** To follow "got". */
+    /** Returns the status, or why there is none, in words that follow "got". */
     public String summary() {
         return arrived() ? String.valueOf(status) : "no answer (" + body + ")";
     }

@@ -29,7 +29,7 @@ public final class ResponseReader {
 
     private final InputStream in;
     private final ByteArrayOutputStream body = new ByteArrayOutputStream();
-    private int lineBudget = MAX_HEAD_BYTES;
+    private int headBytesLeft = MAX_HEAD_BYTES;
 
     private ResponseReader(InputStream in) {
         this.in = new BufferedInputStream(in);
@@ -37,10 +37,10 @@ public final class ResponseReader {
 
     /** Reads the final response to a request with this method. */
     public static Response read(InputStream in, String method) throws IOException {
-        return new ResponseReader(in).answer(method);
+        return new ResponseReader(in).response(method);
     }
 
-    private Response answer(String method) throws IOException {
+    private Response response(String method) throws IOException {
         int status;
         List<Header> headers;
         do {
@@ -91,7 +91,7 @@ public final class ResponseReader {
         }
     }
 
-    /** No request asks for gzip, but a server may use it all the same. */
+    /** No request asks for gzip, but a server may use it anyway. */
     private void decompress(List<Header> headers) throws IOException {
         if (body.size() > 0
                 && Header.find(headers, "Content-Encoding").orElse("").equalsIgnoreCase("gzip")) {
@@ -108,7 +108,7 @@ public final class ResponseReader {
     }
 
     private long chunkSize() throws IOException {
-        lineBudget = MAX_HEAD_BYTES;
+        headBytesLeft = MAX_HEAD_BYTES;
         return Long.parseLong(firstGroup(CHUNK_SIZE, "a chunk of the answer has no size"), 16);
     }
 
@@ -127,17 +127,17 @@ public final class ResponseReader {
         }
     }
 
-    private String firstGroup(Pattern ofNextLine, String otherwise) throws IOException {
+    private String firstGroup(Pattern ofNextLine, String error) throws IOException {
         Matcher line = ofNextLine.matcher(line());
         if (!line.matches()) {
-            throw new ProtocolException(otherwise);
+            throw new ProtocolException(error);
         }
         return line.group(1);
     }
 
     private String line() throws IOException {
         StringBuilder line = new StringBuilder();
-        while (lineBudget-- > 0) {
+        while (headBytesLeft-- > 0) {
             int next = in.read();
             if (next < 0) {
                 throw new EOFException("the connection was closed");

@@ -3,29 +3,27 @@ package dev.semel.check.internal.report;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import dev.semel.check.Finding;
-import dev.semel.check.Report;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 
-/** A report for programs. */
+/** Writes a report as JSON, for programs. */
 public final class JsonReport {
     private static final JsonFactory JSON =
             JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
 
     private JsonReport() {}
 
-    public static String of(Report report) {
+    public static String of(RunResult run) {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = JSON.createGenerator(text)) {
             json.writeStartObject();
-            json.writeStringField("target", report.target());
-            json.writeStringField("verdict", report.verdict().word());
-            json.writeNumberField("requests", report.requests());
+            json.writeStringField("target", run.target());
+            json.writeStringField("verdict", CheckResult.word(run.verdict()));
+            json.writeNumberField("requests", run.requests());
             json.writeArrayFieldStart("findings");
-            for (Finding finding : report.findings()) {
-                write(finding, json);
+            for (CheckResult result : run.checks()) {
+                write(result, json);
             }
             json.writeEndArray();
             json.writeEndObject();
@@ -35,13 +33,13 @@ public final class JsonReport {
         return text.toString();
     }
 
-    private static void write(Finding finding, JsonGenerator json) throws IOException {
+    private static void write(CheckResult result, JsonGenerator json) throws IOException {
         json.writeStartObject();
-        json.writeStringField("check", finding.check());
-        json.writeStringField("verdict", finding.verdict().word());
-        json.writeStringField("reason", finding.reason());
+        json.writeStringField("check", result.check());
+        json.writeStringField("verdict", CheckResult.word(result.verdict()));
+        json.writeStringField("reason", result.reason());
         json.writeArrayFieldStart("evidence");
-        for (String line : finding.evidence()) {
+        for (String line : result.evidence()) {
             json.writeString(line);
         }
         json.writeEndArray();

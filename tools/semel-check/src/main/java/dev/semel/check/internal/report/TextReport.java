@@ -6,52 +6,50 @@ import static dev.semel.check.Verdict.PASSED;
 import static dev.semel.check.Verdict.SKIPPED;
 import static dev.semel.check.Verdict.WARNING;
 
-import dev.semel.check.Finding;
-import dev.semel.check.Report;
 import dev.semel.check.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A report for people. */
+/** Writes a report as a table, for people. */
 public final class TextReport {
     private static final String ROW = "%-14s%-14s%s";
     private static final int REASON_WIDTH = 72;
 
     private TextReport() {}
 
-    public static String of(Report report) {
-        List<String> lines = new ArrayList<>(List.of(report.target(), "", ROW.formatted("CHECK", "VERDICT", "WHY")));
-        for (Finding finding : report.findings()) {
-            List<String> reason = wrapped(finding.reason());
-            Verdict verdict = finding.verdict();
-            lines.add(
-                    ROW.formatted(finding.check(), verdict == FAILED ? verdict.name() : verdict.word(), reason.get(0)));
+    public static String of(RunResult run) {
+        List<String> lines = new ArrayList<>(List.of(run.target(), "", ROW.formatted("CHECK", "VERDICT", "WHY")));
+        for (CheckResult result : run.checks()) {
+            List<String> reason = wrapped(result.reason());
+            Verdict verdict = result.verdict();
+            lines.add(ROW.formatted(
+                    result.check(), verdict == FAILED ? verdict.name() : CheckResult.word(verdict), reason.get(0)));
             reason.stream().skip(1).forEach(more -> lines.add(ROW.formatted("", "", more)));
         }
-        for (Finding finding : worthShowing(report)) {
-            lines.addAll(List.of("", "Evidence for " + finding.check() + ":"));
-            finding.evidence().forEach(line -> lines.add("  " + line));
+        for (CheckResult result : withEvidenceToShow(run)) {
+            lines.addAll(List.of("", "Evidence for " + result.check() + ":"));
+            result.evidence().forEach(line -> lines.add("  " + line));
         }
-        lines.addAll(List.of("", summary(report)));
+        lines.addAll(List.of("", summary(run)));
         return String.join("\n", lines);
     }
 
-    /** Every failure; and if nothing passed either, the first exchange, which shows what stood in the way. */
-    private static List<Finding> worthShowing(Report report) {
-        Stream<Finding> proven =
-                report.findings().stream().filter(finding -> !finding.evidence().isEmpty());
-        return report.count(FAILED) + report.count(PASSED) == 0
-                ? proven.limit(1).toList()
-                : proven.filter(finding -> finding.verdict() == FAILED).toList();
+    /** Returns the failures. If nothing failed or passed, returns the first result with evidence, which shows why. */
+    private static List<CheckResult> withEvidenceToShow(RunResult run) {
+        Stream<CheckResult> withEvidence =
+                run.checks().stream().filter(result -> !result.evidence().isEmpty());
+        return run.count(FAILED) + run.count(PASSED) == 0
+                ? withEvidence.limit(1).toList()
+                : withEvidence.filter(result -> result.verdict() == FAILED).toList();
     }
 
-    private static String summary(Report report) {
+    private static String summary(RunResult run) {
         return Stream.of(FAILED, INCONCLUSIVE, WARNING, PASSED, SKIPPED)
-                .filter(verdict -> report.count(verdict) > 0)
-                .map(verdict -> report.count(verdict) + " " + (verdict == WARNING ? "warned" : verdict.word()))
-                .collect(Collectors.joining(", ", "", ". Requests sent: " + report.requests() + "."));
+                .filter(verdict -> run.count(verdict) > 0)
+                .map(verdict -> run.count(verdict) + " " + (verdict == WARNING ? "warned" : CheckResult.word(verdict)))
+                .collect(Collectors.joining(", ", "", ". Requests sent: " + run.requests() + "."));
     }
 
     private static List<String> wrapped(String text) {
