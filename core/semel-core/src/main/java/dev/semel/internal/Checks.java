@@ -41,21 +41,16 @@ public final class Checks {
         return within("lease", lease, MIN_LEASE, Duration.ofDays(1));
     }
 
-    /** A duration from {@code least} to {@code most}. */
-    public static Duration within(String what, Duration value, Duration least, Duration most) {
-        if (value.compareTo(least) < 0 || value.compareTo(most) > 0) {
-            throw new IllegalArgumentException("The " + what + " must be from " + DurationText.format(least) + " to "
-                    + DurationText.format(most) + ", not " + DurationText.format(value));
+    /** Checks that a duration, a number or a time is from {@code min} to {@code max}. */
+    public static <T extends Comparable<? super T>> T within(String what, T value, T min, T max) {
+        if (value.compareTo(min) < 0 || value.compareTo(max) > 0) {
+            throw new IllegalArgumentException(
+                    "The " + what + " must be from " + show(min) + " to " + show(max) + ", not " + show(value));
         }
         return value;
     }
 
-    /** A number from {@code least} to {@code most}. */
-    public static int within(String what, int value, int least, int most) {
-        if (value < least || value > most) {
-            throw new IllegalArgumentException(
-                    "The " + what + " must be from " + least + " to " + most + ", not " + value);
-        }
-        return value;
+    private static String show(Object value) {
+        return value instanceof Duration duration ? DurationText.format(duration) : value.toString();
     }
 }

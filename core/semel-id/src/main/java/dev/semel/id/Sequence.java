@@ -2,18 +2,20 @@ package dev.semel.id;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.id.internal.IdErrors;
 import dev.semel.id.internal.IdSettings;
 import dev.semel.id.internal.sequence.NumberRange;
 import dev.semel.id.internal.sequence.SegmentAllocator;
 import dev.semel.id.internal.sequence.SegmentSizes;
 import dev.semel.id.internal.sequence.SequenceCounter;
+import dev.semel.internal.Checks;
 import dev.semel.store.Store;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
 
 /**
  * Issues positive numbers from one counter in a store. They are unique among all sequences of that name and namespace
- * for as long as the store loses no write. There can be gaps. Thread-safe, and with nothing to close.
+ * for as long as the store loses no write. There can be gaps. Thread-safe, and needs no closing.
  *
  * <pre>{@code
  * Sequence orders = Sequence.builder(store, "orders").build();
@@ -22,21 +24,20 @@ import java.util.concurrent.CompletionException;
  *
  * <p>By default numbers come from segments that are fetched ahead in the background. A call then takes no lock, numbers
  * rise within each thread, and a short store outage goes unnoticed. {@link Builder#strict()} gives one order across all
- * threads and nodes, for a round trip a call.
+ * threads and nodes, and costs one round trip for each call.
  */
 public final class Sequence {
-
-    /** A thread sets aside one number for every so many that it has used, which bounds what it can waste. */
+    /** A thread reserves one spare number for this many that it has used, which limits what it can waste. */
     private static final int USED_PER_SPARE = 256;
 
-    private static final int LONGEST_RUN = 1024;
+    private static final int MAX_THREAD_BATCH = 1024;
 
     private final SequenceCounter counter;
     private final SegmentAllocator segments;
     private final boolean strict;
 
-    @SuppressWarnings("ThreadLocalUsage") // Each sequence has its own runs.
-    private final ThreadLocal<Run> runs = ThreadLocal.withInitial(Run::new);
+    @SuppressWarnings("ThreadLocalUsage") // Each sequence has its own batches.
+    private final ThreadLocal<ThreadBatch> batches = ThreadLocal.withInitial(ThreadBatch::new);
 
     private Sequence(SequenceCounter counter, SegmentSizes sizes, Duration maxWait) {
         this.counter = counter;
@@ -45,7 +46,7 @@ public final class Sequence {
     }
 
     /**
-     * A sequence on a counter in {@code store}.
+     * Returns a builder of a sequence whose counter is in {@code store}.
      *
      * @param name 1 to 100 bytes
      */
@@ -56,41 +57,40 @@ public final class Sequence {
     /**
      * Issues a number. It stays used if the caller's transaction rolls back.
      *
-     * @throws IdException if nothing is in hand and the store supplies nothing within {@link Builder#maxWait}; if the
-     *     counter is at its end; and for good once the counter has been seen to go backwards
+     * @throws IdException if no number is in reserve and the store supplies none within {@link Builder#maxWait}; if
+     *     the counter is at its end; and on every call once the counter has been seen to go backwards
      */
     public long next() {
-        counter.requireSound();
+        counter.requireNotRewound();
         if (strict) {
             return segments.take(1).first();
         }
-        Run run = runs.get();
-        if (run.next < segments.floor()) {
-            // The rest of an older segment is dropped, so that a thread that sat idle issues nothing stale.
-            run.left = 0;
-            run.used = 0;
+        ThreadBatch batch = batches.get();
+        if (batch.next < segments.floor()) {
+            // The rest of an older segment is dropped, so that a thread that was idle issues no old numbers.
+            batch.left = 0;
+            batch.used = 0;
         }
-        if (run.left == 0) {
-            NumberRange numbers = segments.take(Math.min(LONGEST_RUN, 1 + run.used / USED_PER_SPARE));
-            run.next = numbers.first();
-            run.left = numbers.size();
-            run.used += numbers.size();
+        if (batch.left == 0) {
+            NumberRange numbers = segments.take(Math.min(MAX_THREAD_BATCH, 1 + batch.used / USED_PER_SPARE));
+            batch.next = numbers.first();
+            batch.left = numbers.size();
+            batch.used += numbers.size();
         }
-        run.left--;
-        return run.next++;
+        batch.left--;
+        return batch.next++;
     }
 
-    /** Numbers that a busy thread has set aside, so that busy threads do not fight over one cache line. */
-    private static final class Run {
+    /** The numbers that one thread has reserved, so that busy threads do not contend for one cache line. */
+    private static final class ThreadBatch {
         long next;
         long left;
         long used;
     }
 
-    /** Sets up a {@link Sequence}. A value out of range is an {@link IllegalArgumentException}. */
+    /** Sets up a {@link Sequence}. A value out of range causes an {@link IllegalArgumentException}. */
     public static final class Builder {
-
-        private static final long LARGEST_SEGMENT = 1_000_000_000;
+        private static final long MAX_SEGMENT_SIZE = 1_000_000_000;
 
         private final Store store;
         private final String name;
@@ -111,11 +111,11 @@ public final class Sequence {
         }
 
         /**
-         * The lowest number to issue, 1 by default. A counter below it is raised; one above it is left alone. Nodes that
-         * raise an existing counter at the same moment each add the difference, which leaves a gap.
+         * Sets the lowest number to issue, 1 by default. A lower counter is raised; a higher one is not changed. Nodes
+         * that raise an existing counter at the same moment each add the difference, which leaves a gap.
          */
         public Builder startAt(long first) {
-            this.startAt = IdSettings.within("startAt", first, 1L, Long.MAX_VALUE);
+            this.startAt = Checks.within("startAt", first, 1L, Long.MAX_VALUE);
             return this;
         }
 
@@ -130,18 +130,17 @@ public final class Sequence {
         }
 
         /**
-         * The bounds within which a segment's size follows demand, aiming at ten seconds' worth: 1 to 1,000,000,000,
-         * by default 100 and 10,000,000. A segment is larger only if more calls than that are waiting for it. A restart
-         * leaves a gap of up to two segments. Replaces {@link #strict()}.
+         * Sets the limits of a segment's size: 1 to 1,000,000,000, by default 100 and 10,000,000. Within them, a
+         * segment holds about ten seconds of demand. It exceeds {@code max} only if more calls than that are waiting.
+         * A restart leaves a gap of up to two segments. Replaces {@link #strict()}.
          */
         public Builder segmentSize(long min, long max) {
-            IdSettings.within("The smallest segment size", min, 1L, LARGEST_SEGMENT);
-            this.sizes =
-                    new SegmentSizes(min, IdSettings.within("The largest segment size", max, min, LARGEST_SEGMENT));
+            Checks.within("minimum segment size", min, 1L, MAX_SEGMENT_SIZE);
+            this.sizes = new SegmentSizes(min, Checks.within("maximum segment size", max, min, MAX_SEGMENT_SIZE));
             return this;
         }
 
-        /** How long a call with nothing in hand waits for the store: 1 millisecond to 10 minutes, 5 seconds by default. */
+        /** Sets how long a call may wait for the store: 1 millisecond to 10 minutes, 5 seconds by default. */
         public Builder maxWait(Duration maxWait) {
             this.maxWait = IdSettings.maxWait(maxWait);
             return this;
@@ -157,7 +156,7 @@ public final class Sequence {
             try {
                 counter.raiseTo(startAt - 1);
             } catch (CompletionException e) {
-                throw IdException.from(e);
+                throw IdErrors.from(e);
             }
             return new Sequence(counter, sizes, maxWait);
         }

@@ -11,6 +11,7 @@ import dev.semel.id.internal.snowflake.SlotPool;
 import dev.semel.id.internal.snowflake.SlotSource;
 import dev.semel.id.internal.snowflake.Tick;
 import dev.semel.id.internal.snowflake.TickClock;
+import dev.semel.internal.Checks;
 import dev.semel.store.Store;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -29,11 +30,10 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>Uniqueness does not rest on clocks. A generator leases a worker slot and issues only times that it has reserved
+ * <p>Uniqueness does not depend on clocks. A generator leases a worker slot and issues only times that it has reserved
  * for that slot in the store; the slot's next holder starts above them.
  */
 public final class Snowflake implements AutoCloseable {
-
     private static final Duration POLL = Duration.ofMillis(1);
 
     private final TickClock clock;
@@ -49,14 +49,14 @@ public final class Snowflake implements AutoCloseable {
         this.current = new AtomicReference<>(Tick.empty(clock.layout()));
     }
 
-    /** A generator that leases its worker slots from {@code store}. It never closes the store. */
+    /** Returns a builder of a generator that leases its worker slots from {@code store}, and never closes it. */
     public static Builder builder(Store store) {
         return new Builder(requireNonNull(store, "store"), 0, 0);
     }
 
     /**
-     * A generator that needs no store. Uniqueness then rests on you: no two generators may run with the same numbers,
-     * and after a restart the clock must be past the last ID issued.
+     * Returns a builder of a generator that needs no store. You must then ensure that no two generators run with the
+     * same numbers, and that after a restart the clock is past the last ID issued.
      */
     public static Builder fixedWorker(int dataCentre, int worker) {
         return new Builder(null, dataCentre, worker);
@@ -66,7 +66,7 @@ public final class Snowflake implements AutoCloseable {
      * Issues an ID. When a millisecond's IDs are used up, the call spins until the next.
      *
      * @throws IdException if, within {@link Builder#maxWait}, the clock does not come back within its tolerance or a
-     *     lease that ran out cannot be renewed or replaced; or if the layout's time is over
+     *     lease that expired cannot be renewed or replaced; or if the layout's time is over
      * @throws IllegalStateException if the generator is closed
      */
     public long next() {
@@ -84,7 +84,7 @@ public final class Snowflake implements AutoCloseable {
                 if (id != Tick.NONE_LEFT) {
                     return id;
                 }
-                // After a step back, real time sets the pace: there is no stall, and the lead does not grow.
+                // After the clock steps back, a tick lasts a real millisecond: no stall, and the lead cannot grow.
                 if (!tick.isOver(nanoTime)) {
                     Thread.onSpinWait();
                     continue;
@@ -97,8 +97,7 @@ public final class Snowflake implements AutoCloseable {
                 await(time, now, deadline);
                 continue;
             }
-            // Whoever opens a tick gets its first ID, or a clock that has moved on by every reading would starve all
-            // calls.
+            // The thread that opens a tick takes its first ID. Otherwise a fast clock could starve every call.
             long id = successor.take();
             if (current.compareAndSet(tick, successor)) {
                 return id;
@@ -106,14 +105,14 @@ public final class Snowflake implements AutoCloseable {
         }
     }
 
-    /** The layout, which decodes this generator's IDs. */
+    /** Returns the layout, which decodes this generator's IDs. */
     public SnowflakeLayout layout() {
-        return clock.layout();
+        return new SnowflakeLayout(clock.layout());
     }
 
     /**
      * Stops issuing and frees the slots for the next generator. Waits up to five seconds for the store; if that fails,
-     * the leases run out by themselves.
+     * the leases expire by themselves.
      */
     @Override
     public void close() {
@@ -123,7 +122,7 @@ public final class Snowflake implements AutoCloseable {
         }
     }
 
-    /** The first tick from {@code earliest} that is reserved, or null if there is none yet. It has an ID to take. */
+    /** Returns the first reserved tick from {@code earliest} on, or null if there is none yet. It is not full. */
     private @Nullable Tick successorOf(Tick tick, long earliest, long now) {
         clock.requireWithinLayout(earliest);
         List<Reservation> usable = new ArrayList<>(slots.reservations());
@@ -134,7 +133,7 @@ public final class Snowflake implements AutoCloseable {
             return null;
         }
         clock.requireWithinLayout(time);
-        usable.removeIf(reservation -> !reservation.covers(time));
+        usable.removeIf(reservation -> reservation.first() > time || reservation.last() < time);
         return tick.next(time, usable);
     }
 
@@ -142,12 +141,12 @@ public final class Snowflake implements AutoCloseable {
         long time = firstTick(slots.reservations(), earliest);
         long excess = time - now - clock.tolerance();
         if (excess > maxWait.toMillis() || (excess > 0 && deadline.hasPassed())) {
-            throw clock.behind(time);
+            throw clock.clockBehind(time);
         }
         if (excess <= 0) {
-            slots.ask(time);
+            slots.requestTick(time);
             if (deadline.hasPassed()) {
-                throw slots.trouble();
+                throw slots.failure();
             }
         }
         deadline.pause(POLL);
@@ -162,11 +161,10 @@ public final class Snowflake implements AutoCloseable {
     }
 
     /**
-     * Sets up a {@link Snowflake}. A value out of range is an {@link IllegalArgumentException}, and a setting for leased
-     * slots on a fixed worker an {@link IllegalStateException}.
+     * Sets up a {@link Snowflake}. A value out of range causes an {@link IllegalArgumentException}. On a fixed worker,
+     * a setting for leased slots causes an {@link IllegalStateException}.
      */
     public static final class Builder {
-
         private static final int MAX_SLOTS = 64;
 
         private final @Nullable Store store;
@@ -187,30 +185,30 @@ public final class Snowflake implements AutoCloseable {
             this.worker = worker;
         }
 
-        /** The bits and the epoch; {@link SnowflakeLayout#classic()} by default. A namespace keeps its first layout. */
+        /** Sets the layout, by default {@link SnowflakeLayout#classic()}. A namespace keeps its first layout. */
         public Builder layout(SnowflakeLayout layout) {
             this.layout = requireNonNull(layout, "layout");
             return this;
         }
 
-        /** Where the IDs' time comes from; the system clock by default. */
+        /** Sets the source of the IDs' time; the system clock by default. */
         public Builder clock(InstantSource clock) {
             this.clock = requireNonNull(clock, "clock");
             return this;
         }
 
         /**
-         * How far ahead of the clock an ID's time may be, and so the largest step back that costs nothing: 0 to 5
-         * minutes, 5 seconds by default.
+         * Sets how far an ID's time may be ahead of the clock: 0 to 5 minutes, 5 seconds by default. If the clock steps
+         * back by no more than this, calls neither wait nor fail.
          */
         public Builder clockTolerance(Duration tolerance) {
-            this.clockTolerance = IdSettings.within("clockTolerance", tolerance, Duration.ZERO, Duration.ofMinutes(5));
+            this.clockTolerance = Checks.within("clockTolerance", tolerance, Duration.ZERO, Duration.ofMinutes(5));
             return this;
         }
 
         /**
-         * How long a call waits for the clock or the store, and how long {@link #build()} keeps starting new searches
-         * for a slot: 1 millisecond to 10 minutes, 5 seconds by default.
+         * Sets how long a call waits for the clock or the store, and how long {@link #build()} keeps starting new
+         * searches for a slot: 1 millisecond to 10 minutes, 5 seconds by default.
          */
         public Builder maxWait(Duration maxWait) {
             this.maxWait = IdSettings.maxWait(maxWait);
@@ -218,7 +216,7 @@ public final class Snowflake implements AutoCloseable {
         }
 
         /**
-         * The set of slots to lease from: 1 to 100 bytes, {@code default} by default. IDs are unique within a
+         * Names the set of slots to lease from: 1 to 100 bytes, {@code default} by default. IDs are unique within a
          * namespace; two namespaces issue the same IDs.
          */
         public Builder namespace(String namespace) {
@@ -238,20 +236,20 @@ public final class Snowflake implements AutoCloseable {
             return this;
         }
 
-        /** How many slots to hold, each adding its IDs to every millisecond: 1 to 64, 1 by default. */
+        /** Sets how many slots to hold, each adding its IDs to every millisecond: 1 to 64, 1 by default. */
         public Builder slots(int slots) {
             requireStore("slots");
-            this.slots = IdSettings.within("slots", slots, 1, MAX_SLOTS);
+            this.slots = Checks.within("slots", slots, 1, MAX_SLOTS);
             return this;
         }
 
         /**
-         * How long a dead generator's slots stay taken: 100 milliseconds to 10 minutes, 30 seconds by default. Leases
-         * are renewed at a third of this, and a store outage of up to half of it goes unnoticed.
+         * Sets how long a dead generator's slots stay taken: 100 milliseconds to 10 minutes, 30 seconds by default. A
+         * lease is renewed after a third of this time, so a store outage of up to half of it has no effect.
          */
         public Builder lease(Duration lease) {
             requireStore("lease");
-            this.lease = IdSettings.within("lease", lease, Duration.ofMillis(100), Duration.ofMinutes(10));
+            this.lease = Checks.within("lease", lease, Duration.ofMillis(100), Duration.ofMinutes(10));
             return this;
         }
 
@@ -262,14 +260,14 @@ public final class Snowflake implements AutoCloseable {
          *     layout's time, or the namespace has another layout
          */
         public Snowflake build() {
-            TickClock ticks = new TickClock(clock, layout, clockTolerance.toMillis());
-            int firstSlot = layout.slot(dataCentre, worker);
+            TickClock ticks = new TickClock(clock, layout.bits, clockTolerance.toMillis());
+            int firstSlot = layout.bits.slot(dataCentre, worker);
             ticks.requireWithinLayout(ticks.now());
             if (store == null) {
                 return new Snowflake(ticks, new FixedSlot(firstSlot), maxWait);
             }
-            int size = oneDataCentre ? layout.workers() : layout.slots();
-            IdSettings.within("slots", slots, 1, Math.min(size, MAX_SLOTS));
+            int size = oneDataCentre ? layout.bits.workers() : layout.bits.slots();
+            Checks.within("slots", slots, 1, Math.min(size, MAX_SLOTS));
             SlotPool pool = new SlotPool(store, namespace, ticks, lease, firstSlot, size);
             return new Snowflake(ticks, LeasedSlots.open(pool, slots, Deadline.after(maxWait)), maxWait);
         }
@@ -277,7 +275,7 @@ public final class Snowflake implements AutoCloseable {
         private void requireStore(String setting) {
             if (store == null) {
                 throw new IllegalStateException(
-                        setting + " applies to leased slots. Drop it, or start from Snowflake.builder(store).");
+                        setting + " applies to leased slots. Remove it, or start from Snowflake.builder(store).");
             }
         }
     }

@@ -10,32 +10,31 @@ import java.util.function.Supplier;
 
 /** UUIDs as RFC 9562 defines them. They need no store. Thread-safe. */
 public final class Uuids {
-
     private static final Uuid7 SHARED = new Uuid7(InstantSource.system());
 
     private Uuids() {}
 
     /**
-     * A version 7 UUID, for keys. It is greater than every one that this method returned before the call began, even if
-     * the clock has stepped back: as a {@link UUID}, as text and as bytes. It shows its time, and has 58 bits that are
-     * secure random and new, so it cannot be guessed from its neighbours.
+     * Returns a version 7 UUID, for keys. It is greater than every one that this method returned before the call began,
+     * as a {@link UUID}, as text and as bytes, even if the clock has stepped back. It reveals its time. It has 58 new
+     * secure random bits, so it cannot be guessed from its neighbours.
      */
     public static UUID v7() {
         return SHARED.get();
     }
 
-    /** A thread-safe generator like {@link #v7()} on another clock. Its UUIDs rise among themselves. */
+    /** Returns a thread-safe generator like {@link #v7()} on another clock. Each UUID is greater than its last. */
     public static Supplier<UUID> v7Generator(InstantSource clock) {
         return new Uuid7(requireNonNull(clock, "clock"));
     }
 
-    /** A version 4 UUID, for tokens: 122 secure random bits, which show nothing. */
+    /** Returns a version 4 UUID, for tokens. It has 122 secure random bits, and reveals nothing. */
     public static UUID v4() {
         return UUID.randomUUID();
     }
 
     /**
-     * The millisecond that a version 7 UUID carries.
+     * Returns the millisecond that a version 7 UUID carries.
      *
      * @throws IllegalArgumentException if it is any other kind of UUID
      */

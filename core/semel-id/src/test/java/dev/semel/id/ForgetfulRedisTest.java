@@ -1,7 +1,7 @@
 package dev.semel.id;
 
 import static dev.semel.id.IdException.Reason.COUNTER_WENT_BACK;
-import static dev.semel.id.Ids.PATIENCE;
+import static dev.semel.id.Ids.TIMEOUT;
 import static dev.semel.id.Ids.assertRefused;
 import static dev.semel.id.Ids.assertRising;
 import static dev.semel.id.Ids.draw;
@@ -68,7 +68,7 @@ class ForgetfulRedisTest {
     void aSnowflakeWhoseLeaseVanishedTakesItsOwnSlotAgainAndNotThatOfAnUnawareNeighbour() {
         TestClock clock = new TestClock();
         Snowflake.Builder node =
-                Snowflake.builder(store).lease(Duration.ofMinutes(10)).maxWait(PATIENCE);
+                Snowflake.builder(store).lease(Duration.ofMinutes(10)).maxWait(TIMEOUT);
         try (Snowflake unaware = node.build();
                 Snowflake ids = node.clock(clock).build()) {
             long before = ids.next();
@@ -84,6 +84,6 @@ class ForgetfulRedisTest {
     }
 
     private Sequence.Builder orders() {
-        return Sequence.builder(store, "orders").maxWait(PATIENCE);
+        return Sequence.builder(store, "orders").maxWait(TIMEOUT);
     }
 }

@@ -23,9 +23,9 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 final class Ids {
 
     /** Long enough for a loaded machine. */
-    static final Duration PATIENCE = Duration.ofMinutes(1);
+    static final Duration TIMEOUT = Duration.ofMinutes(1);
     /** For a wait that is meant to run out. */
-    static final Duration BRIEFLY = Duration.ofMillis(50);
+    static final Duration SHORT_WAIT = Duration.ofMillis(50);
 
     private Ids() {}
 
@@ -56,7 +56,7 @@ final class Ids {
 
     /** Repeats a call that a short {@code maxWait} or a recent fault may make fail at first. */
     static <T> T eventually(Callable<T> call) {
-        return await().atMost(PATIENCE)
+        return await().atMost(TIMEOUT)
                 .pollDelay(Duration.ZERO)
                 .ignoreException(IdException.class)
                 .until(call, result -> true);
@@ -87,7 +87,7 @@ final class Ids {
 
     /** Calls at most 600 times. */
     static void awaitRefusal(IdException.Reason reason, ThrowingCallable call) {
-        await().atMost(PATIENCE).pollInterval(PATIENCE.dividedBy(600)).untilAsserted(() -> assertRefused(reason, call));
+        await().atMost(TIMEOUT).pollInterval(TIMEOUT.dividedBy(600)).untilAsserted(() -> assertRefused(reason, call));
     }
 
     /** Returns the message. */

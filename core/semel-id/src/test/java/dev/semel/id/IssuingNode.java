@@ -18,7 +18,7 @@ import java.time.InstantSource;
 /** A process that issues IDs flat out until it is killed. It writes them to mapped files, which a kill cannot lose. */
 final class IssuingNode {
 
-    static final int MOST_IDS = 3_000_000;
+    static final int MAX_IDS = 3_000_000;
     static final String KILL_ME = "far enough";
 
     private static final SnowflakeLayout FOUR_SLOTS =
@@ -45,7 +45,7 @@ final class IssuingNode {
         Sequence sequence =
                 Sequence.builder(store, "orders").maxWait(Duration.ofMinutes(2)).build();
 
-        for (int count = 1; count <= MOST_IDS; count++) {
+        for (int count = 1; count <= MAX_IDS; count++) {
             ids.put(snowflake.next());
             if (count % 8 == 0) {
                 numbers.put(sequence.next());
@@ -61,7 +61,7 @@ final class IssuingNode {
     static long[] read(Path file) throws IOException {
         LongBuffer mapped = map(file);
         int count = 0;
-        while (count < MOST_IDS && mapped.get(count) != 0) {
+        while (count < MAX_IDS && mapped.get(count) != 0) {
             count++;
         }
         long[] ids = new long[count];
@@ -77,7 +77,7 @@ final class IssuingNode {
 
     private static LongBuffer map(Path file) throws IOException {
         try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
-            return channel.map(FileChannel.MapMode.READ_WRITE, 0, (long) MOST_IDS * Long.BYTES)
+            return channel.map(FileChannel.MapMode.READ_WRITE, 0, (long) MAX_IDS * Long.BYTES)
                     .asLongBuffer();
         }
     }

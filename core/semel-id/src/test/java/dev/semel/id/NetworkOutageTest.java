@@ -1,7 +1,7 @@
 package dev.semel.id;
 
 import static dev.semel.id.IdException.Reason.STORE_UNAVAILABLE;
-import static dev.semel.id.Ids.BRIEFLY;
+import static dev.semel.id.Ids.SHORT_WAIT;
 import static dev.semel.id.Ids.assertRefused;
 import static dev.semel.id.Ids.assertRising;
 import static dev.semel.id.Ids.draw;
@@ -50,14 +50,14 @@ class NetworkOutageTest {
         Sequence sequence = Sequence.builder(store, "orders")
                 .namespace(namespace)
                 .segmentSize(10_000, 10_000)
-                .maxWait(BRIEFLY)
+                .maxWait(SHORT_WAIT)
                 .build();
         long first = eventually(sequence::next);
         try (Snowflake ids = Snowflake.builder(store)
                 .namespace(namespace)
                 .clock(clock)
                 .lease(Duration.ofMinutes(10))
-                .maxWait(BRIEFLY)
+                .maxWait(SHORT_WAIT)
                 .build()) {
             relay.refuse();
 

@@ -1,7 +1,7 @@
 package dev.semel.id;
 
 import static dev.semel.id.IdException.Reason.EXHAUSTED;
-import static dev.semel.id.Ids.PATIENCE;
+import static dev.semel.id.Ids.TIMEOUT;
 import static dev.semel.id.Ids.assertRefused;
 import static dev.semel.id.Ids.assertRising;
 import static dev.semel.id.Ids.assertUnique;
@@ -51,7 +51,7 @@ class SequenceOnEveryStoreTest extends OnEveryStore {
         try (Snowflake ids = Snowflake.builder(store())
                 .namespace(namespace)
                 .lease(Duration.ofSeconds(3))
-                .maxWait(PATIENCE)
+                .maxWait(TIMEOUT)
                 .build()) {
             assertUnique(inParallel(
                     20,
@@ -122,6 +122,6 @@ class SequenceOnEveryStoreTest extends OnEveryStore {
     }
 
     private Sequence.Builder orders(Store via) {
-        return Sequence.builder(via, "orders").namespace(namespace).maxWait(PATIENCE);
+        return Sequence.builder(via, "orders").namespace(namespace).maxWait(TIMEOUT);
     }
 }

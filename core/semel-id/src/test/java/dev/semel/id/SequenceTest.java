@@ -2,8 +2,8 @@ package dev.semel.id;
 
 import static dev.semel.id.IdException.Reason.INTERRUPTED;
 import static dev.semel.id.IdException.Reason.STORE_UNAVAILABLE;
-import static dev.semel.id.Ids.BRIEFLY;
-import static dev.semel.id.Ids.PATIENCE;
+import static dev.semel.id.Ids.SHORT_WAIT;
+import static dev.semel.id.Ids.TIMEOUT;
 import static dev.semel.id.Ids.assertRefused;
 import static dev.semel.id.Ids.assertRising;
 import static dev.semel.id.Ids.assertUnique;
@@ -29,7 +29,7 @@ class SequenceTest {
 
     private final StoreLink link = new StoreLink(MemoryStore.create());
     private final Sequence.Builder builder =
-            Sequence.builder(link.store(), "orders").maxWait(PATIENCE);
+            Sequence.builder(link.store(), "orders").maxWait(TIMEOUT);
 
     @Test
     void oneThreadGetsEveryNumberInOrder() {
@@ -66,7 +66,7 @@ class SequenceTest {
 
     @Test
     void anOutageIsRiddenOutOnWhatIsInHandThenRefusedAndThenOver() {
-        Sequence sequence = builder.segmentSize(100, 100).maxWait(BRIEFLY).build();
+        Sequence sequence = builder.segmentSize(100, 100).maxWait(SHORT_WAIT).build();
         draw(sequence::next, 20);
 
         link.cut();
@@ -84,7 +84,7 @@ class SequenceTest {
         FutureTask<Long> call = new FutureTask<>(sequence::next);
         new Thread(call).start();
 
-        await().atMost(PATIENCE).until(() -> link.additions().size() > 1);
+        await().atMost(TIMEOUT).until(() -> link.additions().size() > 1);
         link.restore();
 
         // Each lost reply left a gap, and was not taken for a counter that went back.
@@ -93,7 +93,7 @@ class SequenceTest {
 
     @Test
     void theWaitForASilentStoreIsBounded() {
-        Sequence sequence = builder.maxWait(BRIEFLY).build();
+        Sequence sequence = builder.maxWait(SHORT_WAIT).build();
         link.fallSilent();
 
         assertThat(assertRefused(STORE_UNAVAILABLE, sequence::next)).contains("did not answer in time");

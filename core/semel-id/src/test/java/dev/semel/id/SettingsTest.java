@@ -19,26 +19,26 @@ class SettingsTest {
     @Test
     void aLayoutOutOfRangeIsRefusedWithTheValidRange() {
         Instant epoch = Instant.EPOCH;
-        refused("timeBits must be from 30 to 42, not 43.", () -> SnowflakeLayout.of(epoch, 43, 0, 5, 7));
-        refused("dataCentreBits must be from 0 to 8, not -1.", () -> SnowflakeLayout.of(epoch, 41, -1, 5, 7));
-        refused("workerBits must be from 0 to 16, not 17.", () -> SnowflakeLayout.of(epoch, 41, 0, 17, 1));
-        refused("sequenceBits must be from 1 to 20, not 0.", () -> SnowflakeLayout.of(epoch, 41, 0, 5, 0));
-        refused("bits must be from 31 to 63, not 64.", () -> SnowflakeLayout.of(epoch, 42, 5, 5, 12));
+        refused("timeBits must be from 30 to 42, not 43", () -> SnowflakeLayout.of(epoch, 43, 0, 5, 7));
+        refused("dataCentreBits must be from 0 to 8, not -1", () -> SnowflakeLayout.of(epoch, 41, -1, 5, 7));
+        refused("workerBits must be from 0 to 16, not 17", () -> SnowflakeLayout.of(epoch, 41, 0, 17, 1));
+        refused("sequenceBits must be from 1 to 20, not 0", () -> SnowflakeLayout.of(epoch, 41, 0, 5, 0));
+        refused("bits must be from 31 to 63, not 64", () -> SnowflakeLayout.of(epoch, 42, 5, 5, 12));
         refused("epoch must be from 1970", () -> SnowflakeLayout.classic().withEpoch(Instant.MAX));
     }
 
     @Test
     void aSnowflakeSettingOutOfRangeIsRefusedWithTheValidRange() {
         Snowflake.Builder builder = Snowflake.builder(store);
-        refused("worker must be from 0 to 31, not 32.", Snowflake.fixedWorker(0, 32)::build);
-        refused("dataCentre must be from 0 to 31, not -1.", Snowflake.fixedWorker(-1, 0)::build);
+        refused("worker must be from 0 to 31, not 32", Snowflake.fixedWorker(0, 32)::build);
+        refused("dataCentre must be from 0 to 31, not -1", Snowflake.fixedWorker(-1, 0)::build);
         refused("dataCentre must be from 0 to 31", Snowflake.builder(store).dataCentre(32)::build);
-        refused("slots must be from 1 to 64, not 0.", () -> builder.slots(0));
+        refused("slots must be from 1 to 64, not 0", () -> builder.slots(0));
         refused(
                 "slots must be from 1 to 32",
                 Snowflake.builder(store).dataCentre(1).slots(33)::build);
-        refused("lease must be from 100ms to 10m, not 99ms.", () -> builder.lease(Duration.ofMillis(99)));
-        refused("from 0s to 300s, not -1s.", () -> builder.clockTolerance(Duration.ofSeconds(-1)));
+        refused("lease must be from 100ms to 10m, not 99ms", () -> builder.lease(Duration.ofMillis(99)));
+        refused("from 0s to 5m, not -1s", () -> builder.clockTolerance(Duration.ofSeconds(-1)));
         refused("maxWait must be from 1ms to 10m", () -> builder.maxWait(Duration.ofSeconds(Long.MAX_VALUE, 1)));
     }
 
@@ -46,8 +46,8 @@ class SettingsTest {
     void aSequenceSettingOutOfRangeIsRefusedWithTheValidRange() {
         Sequence.Builder builder = Sequence.builder(store, "orders");
         refused("startAt must be from 1 to", () -> builder.startAt(0));
-        refused("from 1 to 1000000000, not 0.", () -> builder.segmentSize(0, 10));
-        refused("from 10 to 1000000000, not 9.", () -> builder.segmentSize(10, 9));
+        refused("from 1 to 1000000000, not 0", () -> builder.segmentSize(0, 10));
+        refused("from 10 to 1000000000, not 9", () -> builder.segmentSize(10, 9));
     }
 
     @Test

@@ -2,8 +2,8 @@ package dev.semel.id;
 
 import static dev.semel.id.IdException.Reason.CLOCK_BEHIND;
 import static dev.semel.id.IdException.Reason.INTERRUPTED;
-import static dev.semel.id.Ids.BRIEFLY;
-import static dev.semel.id.Ids.PATIENCE;
+import static dev.semel.id.Ids.SHORT_WAIT;
+import static dev.semel.id.Ids.TIMEOUT;
 import static dev.semel.id.Ids.assertRefused;
 import static dev.semel.id.Ids.assertRising;
 import static dev.semel.id.Ids.assertUnique;
@@ -68,14 +68,14 @@ class SnowflakeClockTest {
 
     @Test
     void aStepJustPastTheToleranceIsWaitedOut() throws Exception {
-        Snowflake ids = builder.maxWait(PATIENCE).build();
+        Snowflake ids = builder.maxWait(TIMEOUT).build();
         long before = ids.next();
         clock.move(Duration.ofSeconds(-6));
 
         FutureTask<Long> call = new FutureTask<>(ids::next);
         Thread caller = new Thread(call);
         caller.start();
-        await().atMost(PATIENCE).until(() -> caller.getState() == Thread.State.TIMED_WAITING);
+        await().atMost(TIMEOUT).until(() -> caller.getState() == Thread.State.TIMED_WAITING);
         clock.move(Duration.ofSeconds(2));
 
         assertRising(before, call.get());
@@ -83,7 +83,7 @@ class SnowflakeClockTest {
 
     @Test
     void theWaitForAClockThatNeverCatchesUpIsBounded() {
-        Snowflake ids = builder.maxWait(BRIEFLY).build();
+        Snowflake ids = builder.maxWait(SHORT_WAIT).build();
         ids.next();
         clock.move(-5010);
 
@@ -105,7 +105,7 @@ class SnowflakeClockTest {
 
     @Test
     void anInterruptEndsTheWaitAndStaysSet() {
-        Snowflake ids = builder.maxWait(PATIENCE).build();
+        Snowflake ids = builder.maxWait(TIMEOUT).build();
         ids.next();
         clock.move(Duration.ofSeconds(-6));
 
@@ -198,7 +198,7 @@ class SnowflakeClockTest {
         try (Snowflake ids = Snowflake.builder(MemoryStore.create())
                 .clock(clock)
                 .clockTolerance(Duration.ofMinutes(5))
-                .maxWait(PATIENCE)
+                .maxWait(TIMEOUT)
                 .slots((int) seed)
                 .build()) {
             AtomicLong highestReturned = new AtomicLong();

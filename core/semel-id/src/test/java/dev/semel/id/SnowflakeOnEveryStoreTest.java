@@ -5,8 +5,8 @@ import static dev.semel.id.IdException.Reason.EXHAUSTED;
 import static dev.semel.id.IdException.Reason.LAYOUT_CHANGED;
 import static dev.semel.id.IdException.Reason.NO_FREE_SLOT;
 import static dev.semel.id.IdException.Reason.STORE_UNAVAILABLE;
-import static dev.semel.id.Ids.BRIEFLY;
-import static dev.semel.id.Ids.PATIENCE;
+import static dev.semel.id.Ids.SHORT_WAIT;
+import static dev.semel.id.Ids.TIMEOUT;
 import static dev.semel.id.Ids.assertRefused;
 import static dev.semel.id.Ids.assertRising;
 import static dev.semel.id.Ids.assertUnique;
@@ -56,7 +56,7 @@ class SnowflakeOnEveryStoreTest extends OnEveryStore {
     @Test
     void afterAKillASuccessorWithAnEarlierClockStartsAboveEveryIdOfTheSlot() {
         StoreLink link = new StoreLink(store());
-        Snowflake killed = start(node(link.store(), ONE_SLOT).maxWait(BRIEFLY));
+        Snowflake killed = start(node(link.store(), ONE_SLOT).maxWait(SHORT_WAIT));
         clock.move(LEASE);
         long last = killed.next();
         link.kill();
@@ -74,7 +74,7 @@ class SnowflakeOnEveryStoreTest extends OnEveryStore {
         }
 
         clock.move(Duration.ofHours(-1));
-        assertRefused(CLOCK_BEHIND, node(store(), ONE_SLOT).maxWait(BRIEFLY)::build);
+        assertRefused(CLOCK_BEHIND, node(store(), ONE_SLOT).maxWait(SHORT_WAIT)::build);
 
         clock.move(Duration.ofHours(1));
         assertRising(last, start(node(store(), ONE_SLOT)).next());
@@ -121,7 +121,7 @@ class SnowflakeOnEveryStoreTest extends OnEveryStore {
             start(node(store(), FOUR_SLOTS));
         }
 
-        assertThat(assertRefused(NO_FREE_SLOT, node(store(), FOUR_SLOTS).maxWait(BRIEFLY)::build))
+        assertThat(assertRefused(NO_FREE_SLOT, node(store(), FOUR_SLOTS).maxWait(SHORT_WAIT)::build))
                 .contains("4 worker slots", namespace);
 
         started.get(2).close();
@@ -134,7 +134,7 @@ class SnowflakeOnEveryStoreTest extends OnEveryStore {
         Duration lease = Duration.ofMillis(600);
         StoreLink link = new StoreLink(store());
         Snowflake cutOff =
-                eventually(() -> start(node(link.store(), ONE_SLOT).lease(lease).maxWait(BRIEFLY)));
+                eventually(() -> start(node(link.store(), ONE_SLOT).lease(lease).maxWait(SHORT_WAIT)));
         long before = eventually(cutOff::next);
 
         link.cut();
@@ -151,7 +151,7 @@ class SnowflakeOnEveryStoreTest extends OnEveryStore {
     @Test
     void aNodeThatIssuesOnAfterItsSlotMovedStillRepeatsNothing() {
         StoreLink link = new StoreLink(store());
-        Snowflake unaware = start(node(link.store(), ONE_SLOT).maxWait(BRIEFLY));
+        Snowflake unaware = start(node(link.store(), ONE_SLOT).maxWait(SHORT_WAIT));
         link.kill();
         clock.move(LEASE);
         Snowflake successor = start(node(store(), ONE_SLOT));
@@ -213,7 +213,7 @@ class SnowflakeOnEveryStoreTest extends OnEveryStore {
                 .layout(layout)
                 .clock(clock)
                 .lease(LEASE)
-                .maxWait(PATIENCE);
+                .maxWait(TIMEOUT);
     }
 
     private Snowflake start(Snowflake.Builder builder) {

@@ -3,8 +3,8 @@ package dev.semel.id;
 import static dev.semel.id.IdException.Reason.LAYOUT_CHANGED;
 import static dev.semel.id.IdException.Reason.NO_FREE_SLOT;
 import static dev.semel.id.IdException.Reason.STORE_UNAVAILABLE;
-import static dev.semel.id.Ids.BRIEFLY;
-import static dev.semel.id.Ids.PATIENCE;
+import static dev.semel.id.Ids.SHORT_WAIT;
+import static dev.semel.id.Ids.TIMEOUT;
 import static dev.semel.id.Ids.assertRefused;
 import static dev.semel.id.Ids.assertRising;
 import static dev.semel.id.Ids.assertUnique;
@@ -74,7 +74,7 @@ class SnowflakeSlotsTest {
     void aGeneratorThatCannotGetAllItsSlotsKeepsNone() {
         acquire(1);
 
-        assertRefused(NO_FREE_SLOT, node(store).slots(4).maxWait(BRIEFLY)::build);
+        assertRefused(NO_FREE_SLOT, node(store).slots(4).maxWait(SHORT_WAIT)::build);
         assertThat(start(node(store).slots(3)).next()).isPositive();
     }
 
@@ -82,24 +82,24 @@ class SnowflakeSlotsTest {
     void slotsAcquiredWithoutAnAnswerAreFreedAgain() {
         link.loseRepliesTo("acquire");
 
-        assertRefused(STORE_UNAVAILABLE, node(link.store()).slots(4).maxWait(BRIEFLY)::build);
-        assertThat(start(node(store).slots(4).maxWait(BRIEFLY)).next()).isPositive();
+        assertRefused(STORE_UNAVAILABLE, node(link.store()).slots(4).maxWait(SHORT_WAIT)::build);
+        assertThat(start(node(store).slots(4).maxWait(SHORT_WAIT)).next()).isPositive();
     }
 
     @Test
     void timeReservedWithoutAnAnswerIsHandedBack() {
         link.loseRepliesTo("renew");
 
-        assertRefused(STORE_UNAVAILABLE, node(link.store()).slots(4).maxWait(BRIEFLY)::build);
-        assertThat(start(node(store).slots(4).maxWait(BRIEFLY)).next()).isPositive();
+        assertRefused(STORE_UNAVAILABLE, node(link.store()).slots(4).maxWait(SHORT_WAIT)::build);
+        assertThat(start(node(store).slots(4).maxWait(SHORT_WAIT)).next()).isPositive();
     }
 
     @Test
     void aLateCopyOfAnAcquisitionDoesNotLetItsNodeHandBackAnotherHoldersTime() {
-        Snowflake cutOff = start(node(link.store()).maxWait(BRIEFLY));
+        Snowflake cutOff = start(node(link.store()).maxWait(SHORT_WAIT));
         link.cut();
         clock.move(LEASE.plusMillis(1));
-        await().atMost(PATIENCE)
+        await().atMost(TIMEOUT)
                 .until(() -> assertRefused(STORE_UNAVAILABLE, cutOff::next).contains("cut off"));
         storeClock.move(LEASE);
         long[] between = drawAndClose(start(node(store)));
@@ -135,7 +135,7 @@ class SnowflakeSlotsTest {
             wrong.close();
         }
 
-        long id = start(node(store).slots(3).maxWait(BRIEFLY)).next();
+        long id = start(node(store).slots(3).maxWait(SHORT_WAIT)).next();
 
         assertThat(FOUR_SLOTS.decode(id)).extracting("time", "worker").containsExactly(clock.instant(), 1);
     }
@@ -179,7 +179,7 @@ class SnowflakeSlotsTest {
 
     @Test
     void anOutageIsRiddenOutWithinTheReservationAndTheWaitBeyondItIsBounded() {
-        Snowflake ids = start(node(link.store()).maxWait(BRIEFLY));
+        Snowflake ids = start(node(link.store()).maxWait(SHORT_WAIT));
         link.cut();
 
         clock.move(LEASE);
@@ -210,7 +210,7 @@ class SnowflakeSlotsTest {
 
         ids.close();
 
-        await().atMost(PATIENCE).until(() -> renewalThreads() == 0);
+        await().atMost(TIMEOUT).until(() -> renewalThreads() == 0);
     }
 
     @Test
@@ -295,7 +295,7 @@ class SnowflakeSlotsTest {
 
     private void awaitRenewals(int more) {
         int wanted = link.renewals() + more;
-        await().atMost(PATIENCE).until(() -> link.renewals() >= wanted);
+        await().atMost(TIMEOUT).until(() -> link.renewals() >= wanted);
     }
 
     private Optional<Grant> acquire(int slot) {
@@ -321,7 +321,7 @@ class SnowflakeSlotsTest {
                 .layout(FOUR_SLOTS)
                 .clock(clock)
                 .lease(LEASE)
-                .maxWait(PATIENCE);
+                .maxWait(TIMEOUT);
     }
 
     private Snowflake start(Snowflake.Builder builder) {

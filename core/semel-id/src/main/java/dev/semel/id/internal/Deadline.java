@@ -1,12 +1,10 @@
 package dev.semel.id.internal;
 
-import dev.semel.id.IdException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
-/** The end of a bounded wait. It follows the monotonic clock, which no setting of the date can move. */
+/** The end of a wait, on the monotonic clock. Setting the system's date does not move it. */
 public record Deadline(long nanoTime) {
-
     public static Deadline after(Duration wait) {
         return new Deadline(System.nanoTime() + wait.toNanos());
     }
@@ -23,7 +21,7 @@ public record Deadline(long nanoTime) {
     public void pause(Duration pause) {
         LockSupport.parkNanos(Math.min(pause.toNanos(), nanosLeft()));
         if (Thread.currentThread().isInterrupted()) {
-            throw IdException.interrupted();
+            throw IdErrors.interrupted();
         }
     }
 }

@@ -2,12 +2,11 @@ package dev.semel.id.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.internal.DurationText;
+import dev.semel.internal.Checks;
 import java.time.Duration;
 
-/** Checks a setting, and refuses one that is out of range with the range that is valid. */
+/** The defaults and checks of the settings that Snowflake generators and sequences share. */
 public final class IdSettings {
-
     public static final String DEFAULT_NAMESPACE = "default";
     public static final Duration DEFAULT_MAX_WAIT = Duration.ofSeconds(5);
 
@@ -16,16 +15,8 @@ public final class IdSettings {
 
     private IdSettings() {}
 
-    public static <T extends Comparable<? super T>> T within(String setting, T value, T min, T max) {
-        if (value.compareTo(min) < 0 || value.compareTo(max) > 0) {
-            throw new IllegalArgumentException(
-                    setting + " must be from " + show(min) + " to " + show(max) + ", not " + show(value) + ".");
-        }
-        return value;
-    }
-
     public static Duration maxWait(Duration maxWait) {
-        return within("maxWait", maxWait, Duration.ofMillis(1), Duration.ofMinutes(10));
+        return Checks.within("maxWait", maxWait, Duration.ofMillis(1), Duration.ofMinutes(10));
     }
 
     public static String name(String setting, String name) {
@@ -38,9 +29,5 @@ public final class IdSettings {
                     + " bytes of UTF-8, not blank and without control characters.");
         }
         return name;
-    }
-
-    private static String show(Object value) {
-        return value instanceof Duration duration ? DurationText.format(duration) : value.toString();
     }
 }

@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.semel.id.IdException;
 import dev.semel.id.internal.Deadline;
+import dev.semel.id.internal.IdErrors;
+import dev.semel.internal.Causes;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -15,13 +17,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Shares a counter's allocations among threads, first come first served.
  *
- * <p>A caller draws <em>tickets</em>, which count up from 0. Each segment serves the next stretch of tickets and links
- * to its successor. A fetch always covers the tickets already drawn, so however small the segments and however many the
- * threads, nobody waits for more than the fetch under way and the one after it. A fetch of nothing but those tickets is
+ * <p>A caller draws <em>tickets</em>, which count up from 0. Each segment serves the next range of tickets and links
+ * to its successor. A fetch always covers the tickets already drawn, so whatever the size of the segments and the
+ * number of threads, a call waits for at most the current fetch and the next one. A fetch of only those tickets is
  * sent after their calls began, which is all that strict order needs.
  */
 public final class SegmentAllocator {
-
     private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
 
     private final SequenceCounter counter;
@@ -34,7 +35,7 @@ public final class SegmentAllocator {
         this.counter = counter;
         this.sizes = sizes;
         this.maxWait = maxWait;
-        this.current = new AtomicReference<>(new Segment(0, 0, 0, 0, System.nanoTime()));
+        this.current = new AtomicReference<>(new Segment(0, 0, 0, 0, System.nanoTime(), new AtomicReference<>()));
     }
 
     /** Takes from 1 to {@code wanted} consecutive numbers. */
@@ -53,7 +54,7 @@ public final class SegmentAllocator {
         return new NumberRange(segment.firstNumber + offset, Math.min(count, segment.size() - offset));
     }
 
-    /** The first number of the newest segment in use. */
+    /** Returns the first number of the newest segment in use. */
     public long floor() {
         return latest().firstNumber;
     }
@@ -79,7 +80,7 @@ public final class SegmentAllocator {
             try {
                 return fetchSuccessor(segment).get(deadline.nanosLeft(), NANOSECONDS);
             } catch (ExecutionException e) {
-                IdException refusal = IdException.from(e);
+                IdException refusal = IdErrors.from(Causes.causeOrSelf(e));
                 if (refusal.reason() != IdException.Reason.STORE_UNAVAILABLE) {
                     throw refusal;
                 }
@@ -88,15 +89,15 @@ public final class SegmentAllocator {
                     throw refusal;
                 }
             } catch (TimeoutException e) {
-                throw IdException.storeTooSlow();
+                throw IdErrors.storeTooSlow();
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
-                throw IdException.interrupted();
+                throw IdErrors.interrupted();
             }
         }
     }
 
-    /** Starts the fetch unless it has succeeded, is under way or has only just failed. */
+    /** Starts the fetch unless it has succeeded, is in progress or has only just failed. */
     private CompletableFuture<Segment> fetchSuccessor(Segment segment) {
         while (true) {
             Fetch known = segment.successor.get();
@@ -117,7 +118,8 @@ public final class SegmentAllocator {
         long ahead = sizes.after(last.size(), drawn - last.drawnAtFetch, now - last.fetchedAt);
         counter.allocate(Math.max(ahead, drawn - last.endTicket)).whenComplete((numbers, failure) -> {
             if (failure == null) {
-                result.complete(new Segment(last.endTicket, numbers.first(), numbers.size(), drawn, now));
+                long end = last.endTicket + numbers.size();
+                result.complete(new Segment(last.endTicket, end, numbers.first(), drawn, now, new AtomicReference<>()));
             } else {
                 result.completeExceptionally(failure);
             }
@@ -125,29 +127,19 @@ public final class SegmentAllocator {
     }
 
     private record Fetch(CompletableFuture<Segment> result, Deadline retryAt) {
-
         boolean isDueAgain() {
             return result.isCompletedExceptionally() && retryAt.hasPassed();
         }
     }
 
-    private static final class Segment {
-
-        final long firstTicket;
-        final long endTicket;
-        final long firstNumber;
-        final long drawnAtFetch;
-        final long fetchedAt;
-        final AtomicReference<@Nullable Fetch> successor = new AtomicReference<>();
-
-        Segment(long firstTicket, long firstNumber, long size, long drawnAtFetch, long fetchedAt) {
-            this.firstTicket = firstTicket;
-            this.endTicket = firstTicket + size;
-            this.firstNumber = firstNumber;
-            this.drawnAtFetch = drawnAtFetch;
-            this.fetchedAt = fetchedAt;
-        }
-
+    /** The tickets from {@code firstTicket} up to, but not including, {@code endTicket}. */
+    private record Segment(
+            long firstTicket,
+            long endTicket,
+            long firstNumber,
+            long drawnAtFetch,
+            long fetchedAt,
+            AtomicReference<@Nullable Fetch> successor) {
         long size() {
             return endTicket - firstTicket;
         }

@@ -2,16 +2,16 @@ package dev.semel.id.internal.sequence;
 
 import dev.semel.id.IdException;
 import dev.semel.id.IdException.Reason;
+import dev.semel.id.internal.IdErrors;
 import dev.semel.store.CounterStore;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sequence's counter in the store, watched for going backwards. A sequence has one allocation under way at a time,
- * so answers cannot overtake each other, and any that is not above the last one proves a lost write.
+ * A sequence's counter in the store. A sequence has one allocation in progress at a time, so answers arrive in order,
+ * and one that is not above the last proves that the store has lost a write.
  */
 public final class SequenceCounter {
-
     private final CounterStore store;
     private final String name;
     private final String storedName;
@@ -44,11 +44,11 @@ public final class SequenceCounter {
         return store.add(storedName, size).thenApply(sum -> accept(sum, size)).toCompletableFuture();
     }
 
-    /** Refuses for good: a counter that climbs past this node's numbers again may still be below another node's. */
-    public void requireSound() {
+    /** Refuses permanently: a counter that passes this node's numbers again may still be below another node's. */
+    public void requireNotRewound() {
         IdException refusal = wentBack;
         if (refusal != null) {
-            throw IdException.from(refusal);
+            throw IdErrors.from(refusal);
         }
     }
 
@@ -60,7 +60,7 @@ public final class SequenceCounter {
                             + ", so the store has lost writes and numbers could repeat. Stop every node, then start"
                             + " them with startAt above the highest number in use.");
         }
-        requireSound();
+        requireNotRewound();
         highest = sum;
         return new NumberRange(sum - size + 1, size);
     }

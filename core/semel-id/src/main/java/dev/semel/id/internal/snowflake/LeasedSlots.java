@@ -6,6 +6,7 @@ import dev.semel.id.IdException;
 import dev.semel.id.IdException.Reason;
 import dev.semel.id.Snowflake;
 import dev.semel.id.internal.Deadline;
+import dev.semel.id.internal.IdErrors;
 import dev.semel.internal.DaemonThreads;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,20 +19,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Slots leased from a store. One daemon thread renews them, replaces any that are lost, and hands them back. */
+/** Slots leased from a store. One daemon thread renews them, replaces any that are lost, and releases them. */
 public final class LeasedSlots implements SlotSource {
-
     private static final Logger log = LoggerFactory.getLogger(Snowflake.class);
-    private static final Duration LONGEST_RETRY_PAUSE = Duration.ofSeconds(1);
+    private static final Duration MAX_RETRY_PAUSE = Duration.ofSeconds(1);
     private static final Duration CLOSE_WAIT = Duration.ofSeconds(5);
 
     private final SlotPool pool;
 
-    // Only the thread touches these two, which together always have the number of slots wanted.
+    // Only the renewal thread uses these two lists. Together they always have the wanted number of slots.
     private final List<SlotLease> leases;
     private final List<Integer> lost = new ArrayList<>();
 
-    private final Thread thread = DaemonThreads.create("semel-snowflake", this::keep);
+    private final Thread thread = DaemonThreads.create("semel-snowflake", this::renewUntilClosed);
     private final Semaphore wakeUps = new Semaphore(0);
     private final CountDownLatch closing = new CountDownLatch(1);
     private volatile List<Reservation> reservations = List.of();
@@ -44,7 +44,7 @@ public final class LeasedSlots implements SlotSource {
         this.leases = new ArrayList<>(leases);
     }
 
-    /** Searches until the deadline, because a slot may look taken only while another node's search passes over it. */
+    /** Searches until the deadline, because another node's search may hold a free slot for a moment. */
     public static LeasedSlots open(SlotPool pool, int count, Deadline deadline) {
         while (true) {
             try {
@@ -53,7 +53,7 @@ public final class LeasedSlots implements SlotSource {
                 slots.thread.start();
                 return slots;
             } catch (RuntimeException e) {
-                IdException refusal = IdException.from(e);
+                IdException refusal = IdErrors.from(e);
                 Reason reason = refusal.reason();
                 if (reason == Reason.LAYOUT_CHANGED || reason == Reason.EXHAUSTED || deadline.hasPassed()) {
                     throw refusal;
@@ -69,7 +69,7 @@ public final class LeasedSlots implements SlotSource {
     }
 
     @Override
-    public void ask(long tick) {
+    public void requestTick(long tick) {
         wantedTick = tick;
         if (wakeUps.availablePermits() == 0) {
             wakeUps.release();
@@ -77,9 +77,9 @@ public final class LeasedSlots implements SlotSource {
     }
 
     @Override
-    public IdException trouble() {
+    public IdException failure() {
         RuntimeException last = failure;
-        return last == null ? IdException.storeTooSlow() : IdException.from(last);
+        return last == null ? IdErrors.storeTooSlow() : IdErrors.from(last);
     }
 
     @Override
@@ -94,9 +94,9 @@ public final class LeasedSlots implements SlotSource {
         }
     }
 
-    private void keep() {
+    private void renewUntilClosed() {
         long renewalPause = pool.term().toNanos() / 3;
-        long retryPause = Math.min(renewalPause / 3, LONGEST_RETRY_PAUSE.toNanos());
+        long retryPause = Math.min(renewalPause / 3, MAX_RETRY_PAUSE.toNanos());
         try {
             while (true) {
                 if (failure == null) {
@@ -108,12 +108,12 @@ public final class LeasedSlots implements SlotSource {
                 }
                 renewAndReplace();
             }
-            SlotPool.forAll(leases, lease -> lease.handBack(lastUsedTick));
+            SlotPool.runOnAll(leases, lease -> lease.returnUnusedAndRelease(lastUsedTick));
         } catch (InterruptedException e) {
             failure = new IdException(
                     Reason.INTERRUPTED, "The thread that renews the slots was interrupted. Build a new generator.");
         } catch (RuntimeException e) {
-            log.warn("Could not free {}; the leases will run out by themselves", leases, e);
+            log.warn("Could not release {}; the leases will expire by themselves", leases, e);
         }
     }
 
@@ -140,7 +140,7 @@ public final class LeasedSlots implements SlotSource {
     private void renew() {
         long from = tickToReserveFrom();
         try {
-            SlotPool.forAll(leases, lease -> lease.renew(from));
+            SlotPool.runOnAll(leases, lease -> lease.renew(from));
         } finally {
             for (SlotLease lease : List.copyOf(leases)) {
                 if (lease.reservation().isEmpty()) {
@@ -156,7 +156,7 @@ public final class LeasedSlots implements SlotSource {
     private long tickToReserveFrom() {
         TickClock clock = pool.clock();
         long now = clock.now();
-        // A clock past the layout's end issues nothing, so it need not spoil the slot.
+        // A clock past the layout's end issues nothing, so it must not reserve ticks that would block the slot.
         return now > clock.layout().lastTick() ? 0 : Math.max(now, Math.min(wantedTick, now + clock.tolerance()));
     }
 

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One holder's lease on one slot, from the attempt to acquire it to its release. One step runs at a time. */
 final class SlotLease {
-
     private final LeaseStore store;
     private final String name;
     private final int slot;
@@ -23,8 +22,8 @@ final class SlotLease {
 
     private volatile long token;
     private volatile long firstTick;
-    /** The furthest tick asked for. The store may have it even if its answer never came. */
-    private volatile long asked;
+    /** The highest tick requested. The store may have recorded it even if its answer never came. */
+    private volatile long requested;
 
     private volatile @Nullable Reservation reservation;
 
@@ -36,7 +35,7 @@ final class SlotLease {
         this.term = term;
     }
 
-    /** Answers whether the slot was free. Nothing may be issued before a renewal has reserved it. */
+    /** Takes the slot, and returns whether it was free. No ID may be issued until a renewal has reserved ticks. */
     CompletableFuture<Boolean> acquire() {
         return store.acquire(name, holder, term)
                 .thenApply(grant -> {
@@ -44,15 +43,15 @@ final class SlotLease {
                         SlotMark mark = SlotMark.decode(grant.get().mark());
                         token = grant.get().token();
                         firstTick = mark.firstFreeTick();
-                        // Only a higher reservation cancels what the last holder handed back.
-                        asked = mark.reserved() + 1;
+                        // Only a higher reservation cancels the last holder's unused ticks.
+                        requested = mark.reserved() + 1;
                     }
                     return grant.isPresent();
                 })
                 .toCompletableFuture();
     }
 
-    /** Starts a new term and reserves a term's worth of ticks after {@code now}. Answers whether the slot is kept. */
+    /** Starts a new term and reserves a term's worth of ticks after {@code now}. Returns whether the slot is kept. */
     CompletableFuture<Boolean> renew(long now) {
         Reservation current = reservation;
         if (current != null && now > current.last()) {
@@ -60,9 +59,9 @@ final class SlotLease {
             reservation = null;
             return release().thenApply(freed -> false);
         }
-        long last = Math.max(asked, Math.max(now, firstTick) + term.toMillis());
-        asked = last;
-        // Counted from before the store starts the term, less a tenth in case the store's clock runs faster.
+        long last = Math.max(requested, Math.max(now, firstTick) + term.toMillis());
+        requested = last;
+        // Counted from before the store starts the term, minus a tenth in case the store's clock runs faster.
         Deadline deadline = Deadline.after(term.minus(term.dividedBy(10)));
         return store.renew(name, holder, token, term, new SlotMark(last, 0).encode())
                 .thenCompose(kept -> {
@@ -73,9 +72,9 @@ final class SlotLease {
                 .toCompletableFuture();
     }
 
-    /** Hands back the ticks after {@code lastUsed}, then frees the slot whether or not that worked. */
-    CompletableFuture<Void> handBack(long lastUsed) {
-        return unbrokenGrant()
+    /** Marks the ticks after {@code lastUsed} as unused, then releases the slot whether or not that worked. */
+    CompletableFuture<Void> returnUnusedAndRelease(long lastUsed) {
+        return currentGrant()
                 .thenCompose(grant -> grant.isPresent() ? markUnused(grant.get(), lastUsed) : completedFuture(false))
                 .exceptionallyCompose(failure -> release().thenCompose(freed -> failedFuture(failure)))
                 .thenCompose(marked -> release())
@@ -88,8 +87,8 @@ final class SlotLease {
         return store.renew(name, holder, token, term, new SlotMark(reserved, unused).encode());
     }
 
-    /** The grant as it stands, unless the slot has had another holder since this one took it. */
-    private CompletionStage<Optional<Grant>> unbrokenGrant() {
+    /** Returns the current grant, or empty if the slot has had another holder since this one took it. */
+    private CompletionStage<Optional<Grant>> currentGrant() {
         return store.acquire(name, holder, term).thenApply(grant -> grant.filter(held -> held.token() == token));
     }
 
@@ -105,7 +104,7 @@ final class SlotLease {
         return firstTick;
     }
 
-    /** What the store last confirmed; empty before the first renewal and once the slot is lost. */
+    /** Returns what the store last confirmed; empty before the first renewal and once the slot is lost. */
     Optional<Reservation> reservation() {
         return Optional.ofNullable(reservation);
     }

@@ -2,7 +2,7 @@ package dev.semel.id.internal.snowflake;
 
 import dev.semel.id.IdException;
 import dev.semel.id.IdException.Reason;
-import dev.semel.id.SnowflakeLayout;
+import dev.semel.id.internal.IdErrors;
 import dev.semel.store.Store;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -10,18 +10,18 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
  * The {@code size} slots of a namespace from {@code firstSlot} on, and the search for free ones.
  *
- * <p>The search takes the lowest slots that the node's clock can use. A node whose clock is far ahead spoils its slot
- * for the others, who pass over it; after a restart that node finds the same slot again, where a random choice would
- * spoil a new one each time.
+ * <p>The search takes the lowest slots that the node's clock can use. A node whose clock is far ahead makes its
+ * slot unusable for the others, who skip it. After a restart that node finds the same slot again, whereas a random
+ * choice would block a new slot each time.
  */
 public record SlotPool(Store store, String namespace, TickClock clock, Duration term, int firstSlot, int size) {
-
     /** The version of the names and of {@link SlotMark}'s encoding, stored above the layout's widths. */
     private static final long FORMAT = 1;
 
@@ -32,15 +32,15 @@ public record SlotPool(Store store, String namespace, TickClock clock, Duration 
     /**
      * Leases and reserves {@code count} slots, all or none.
      *
-     * @param former slots that the caller has lost, to be tried first. If the store has forgotten all leases, any
+     * @param lost slots that the caller has lost, to be tried first. If the store has forgotten all leases, any
      *     other slot may have a holder who does not know yet.
      */
-    List<SlotLease> take(int count, List<Integer> former) {
+    List<SlotLease> take(int count, List<Integer> lost) {
         clock.requireWithinLayout(clock.now());
         pinLayout();
         List<SlotLease> taken = new ArrayList<>();
         try {
-            search(count, former, taken);
+            search(count, lost, taken);
         } catch (RuntimeException e) {
             taken.forEach(SlotLease::release);
             throw e;
@@ -48,28 +48,28 @@ public record SlotPool(Store store, String namespace, TickClock clock, Duration 
         try {
             long now = clock.now();
             clock.requireWithinLayout(now);
-            if (forAll(taken, lease -> lease.renew(now)).contains(false)) {
-                throw IdException.storeTooSlow();
+            if (runOnAll(taken, lease -> lease.renew(now)).contains(false)) {
+                throw IdErrors.storeTooSlow();
             }
             return taken;
         } catch (RuntimeException e) {
             // A reservation whose answer was lost would keep the slot from every node for a term.
-            taken.forEach(lease -> lease.handBack(0));
+            taken.forEach(lease -> lease.returnUnusedAndRelease(0));
             throw e;
         }
     }
 
     /** Runs one step of every lease at once, and waits until all have ended, even if one fails. */
-    static <T> List<T> forAll(List<SlotLease> leases, Function<SlotLease, CompletableFuture<T>> step) {
+    static <T> List<T> runOnAll(List<SlotLease> leases, Function<SlotLease, CompletableFuture<T>> step) {
         List<CompletableFuture<T>> steps = leases.stream().map(step).toList();
         CompletableFuture.allOf(steps.toArray(CompletableFuture<?>[]::new)).join();
         return steps.stream().map(CompletableFuture::join).toList();
     }
 
-    /** The batches double, so a small fleet touches few slots and a search of all 1,024 takes 22 round trips. */
-    private void search(int count, List<Integer> former, List<SlotLease> taken) {
+    /** The batches double, so a few nodes try only a few slots, and a search of all 1,024 takes 22 round trips. */
+    private void search(int count, List<Integer> lost, List<SlotLease> taken) {
         long earliestAhead = Long.MAX_VALUE;
-        List<Integer> batch = former;
+        List<Integer> batch = lost;
         int tried = 0;
         do {
             List<SlotLease> spare = new ArrayList<>();
@@ -80,13 +80,13 @@ public record SlotPool(Store store, String namespace, TickClock clock, Duration 
                 }
                 (ahead || taken.size() == count ? spare : taken).add(lease);
             }
-            forAll(spare, SlotLease::release);
+            runOnAll(spare, SlotLease::release);
             int end = Math.min(size, tried + Math.min(tried + count, MAX_BATCH));
             batch = IntStream.range(firstSlot + tried, firstSlot + end).boxed().toList();
             tried = end;
         } while (taken.size() < count && !batch.isEmpty());
         if (taken.size() < count) {
-            throw earliestAhead == Long.MAX_VALUE ? full(count) : clock.behind(earliestAhead);
+            throw earliestAhead == Long.MAX_VALUE ? noFreeSlot(count) : clock.clockBehind(earliestAhead);
         }
     }
 
@@ -95,7 +95,7 @@ public record SlotPool(Store store, String namespace, TickClock clock, Duration 
                 .map(slot -> new SlotLease(store.leases(), name("" + slot), slot, HOLDERS.nextLong(), term))
                 .toList();
         try {
-            List<Boolean> free = forAll(leases, SlotLease::acquire);
+            List<Boolean> free = runOnAll(leases, SlotLease::acquire);
             return IntStream.range(0, leases.size())
                     .filter(free::get)
                     .mapToObj(leases::get)
@@ -107,9 +107,9 @@ public record SlotPool(Store store, String namespace, TickClock clock, Duration 
         }
     }
 
-    /** The epoch is pinned second, so that two different first nodes cannot pin one half each. */
+    /** Stores or checks the layout. The epoch is second, so that two different layouts cannot store one half each. */
     private void pinLayout() {
-        SnowflakeLayout layout = clock.layout();
+        BitLayout layout = clock.layout();
         long pinned = pin("layout", FORMAT * FORMAT_UNIT + layout.widths());
         if (pinned / FORMAT_UNIT != FORMAT) {
             throw new IdException(
@@ -119,37 +119,34 @@ public record SlotPool(Store store, String namespace, TickClock clock, Duration 
         }
         int widths = (int) (pinned % FORMAT_UNIT);
         if (widths != layout.widths()) {
-            throw changed(SnowflakeLayout.describe(widths));
+            throw layoutChanged(BitLayout.describe(widths));
         }
-        Instant epoch = Instant.ofEpochMilli(pin("epoch", layout.epoch().toEpochMilli()));
-        if (!epoch.equals(layout.epoch())) {
-            throw changed("the epoch " + epoch);
+        long epoch = pin("epoch", layout.epochMillis());
+        if (epoch != layout.epochMillis()) {
+            throw layoutChanged("the epoch " + Instant.ofEpochMilli(epoch));
         }
     }
 
     private long pin(String what, long value) {
-        return store.counters()
-                .initialize(name(what), value)
-                .toCompletableFuture()
-                .join();
+        CompletionStage<Long> stored = store.counters().initialize(name(what), value);
+        return stored.toCompletableFuture().join();
     }
 
     private String name(String last) {
         return "snowflake/" + namespace + "/" + last;
     }
 
-    private IdException changed(String pinned) {
+    private IdException layoutChanged(String pinned) {
         return new IdException(
                 Reason.LAYOUT_CHANGED,
                 "Namespace '" + namespace + "' issues IDs with " + pinned + ", and IDs with " + clock.layout()
-                        + " could repeat them. Keep the layout, or use another namespace for IDs that never meet these.");
+                        + " could repeat them. Keep the layout, or use another namespace for unrelated IDs.");
     }
 
-    private IdException full(int count) {
+    private IdException noFreeSlot(int count) {
         return new IdException(
                 Reason.NO_FREE_SLOT,
-                "Other generators hold so many of the " + size + " worker slots of namespace '" + namespace
-                        + "' that this one cannot get " + count
-                        + ". Close one of them, or wait for the lease of one that died to run out.");
+                "Namespace '" + namespace + "' has " + size + " worker slots, and fewer than " + count
+                        + " are free. Close another generator, or wait until the lease of a dead one expires.");
     }
 }

@@ -5,16 +5,15 @@ import java.util.List;
 
 /** Where a Snowflake generator gets its worker slots. */
 public interface SlotSource {
-
-    /** What the generator may use, lowest slot first. Never blocks. */
+    /** Returns the reservations that the generator may use, lowest slot first. Never blocks. */
     List<Reservation> reservations();
 
-    /** Asks for a reservation that reaches {@code tick}, without waiting for it. */
-    void ask(long tick);
+    /** Requests a reservation that reaches {@code tick}, without waiting for it. */
+    void requestTick(long tick);
 
-    /** Why no such reservation has come. */
-    IdException trouble();
+    /** Returns the error that explains why the requested reservation has not come. */
+    IdException failure();
 
-    /** Gives the slots up. The generator has issued nothing after {@code lastTick}, and never will. */
+    /** Releases the slots. The generator has issued nothing after {@code lastTick}, and never will. */
     void close(long lastTick);
 }

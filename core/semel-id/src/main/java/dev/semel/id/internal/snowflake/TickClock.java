@@ -2,16 +2,14 @@ package dev.semel.id.internal.snowflake;
 
 import dev.semel.id.IdException;
 import dev.semel.id.IdException.Reason;
-import dev.semel.id.SnowflakeLayout;
 import java.time.InstantSource;
 
 /**
  * A node's clock, read in a layout's ticks.
  *
- * @param tolerance how many ticks ahead of the clock an ID may be
+ * @param tolerance how many ticks an ID's time may be ahead of the clock
  */
-public record TickClock(InstantSource source, SnowflakeLayout layout, long tolerance) {
-
+public record TickClock(InstantSource source, BitLayout layout, long tolerance) {
     public long now() {
         return layout.tickOf(source.millis());
     }
@@ -20,18 +18,18 @@ public record TickClock(InstantSource source, SnowflakeLayout layout, long toler
         if (tick < 0) {
             throw new IdException(
                     Reason.CLOCK_BEHIND,
-                    "The clock reads " + layout.timeOf(tick) + ", before the layout's epoch of " + layout.epoch()
+                    "The clock reads " + layout.timeOf(tick) + ", before the layout's epoch of " + layout.timeOf(0)
                             + ". Set the clock, or choose an earlier epoch.");
         }
         if (tick > layout.lastTick()) {
             throw new IdException(
                     Reason.EXHAUSTED,
-                    "The layout's time ended at " + layout.lastTime() + ", and the clock reads " + layout.timeOf(now())
-                            + ". If the clock is right, these IDs need a wider layout.");
+                    "The layout's time ended at " + layout.timeOf(layout.lastTick()) + ", and the clock reads "
+                            + layout.timeOf(now()) + ". If the clock is right, these IDs need a wider layout.");
         }
     }
 
-    public IdException behind(long tick) {
+    public IdException clockBehind(long tick) {
         return new IdException(
                 Reason.CLOCK_BEHIND,
                 "The clock reads " + layout.timeOf(now()) + ", but the next ID must carry " + layout.timeOf(tick)

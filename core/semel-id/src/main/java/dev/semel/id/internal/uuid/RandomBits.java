@@ -10,21 +10,20 @@ import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread's secure random numbers. {@link SecureRandom} is shared and costs many times the rest of a UUID, so it
- * supplies only a thread's first few numbers; a busy thread goes on with AES in counter mode under a key from it.
+ * One thread's secure random numbers. {@link SecureRandom} is shared and is far slower than the rest of a UUID, so it
+ * supplies only a thread's first few numbers; a busy thread continues with AES in counter mode, with a key from it.
  *
- * <p>Everything is drawn anew each second, so that copies of a process restored from one snapshot part ways.
+ * <p>Everything is drawn anew each second, so that copies of a process restored from one snapshot diverge.
  */
 final class RandomBits {
-
     private static final SecureRandom SEEDS = new SecureRandom();
     private static final ThreadLocal<RandomBits> OF_THREAD = ThreadLocal.withInitial(RandomBits::new);
     private static final long SEED_LIFE_MILLIS = 1_000;
-    private static final int FIRST_FEW = 8;
-    private static final int REFILL = 256;
-    private static final byte[] ZEROS = new byte[REFILL * Long.BYTES];
+    private static final int INITIAL_NUMBERS = 8;
+    private static final int REFILL_NUMBERS = 256;
+    private static final byte[] ZEROS = new byte[REFILL_NUMBERS * Long.BYTES];
 
-    private long[] numbers = new long[FIRST_FEW];
+    private long[] numbers = new long[INITIAL_NUMBERS];
     private int left;
     private long seededAt = Long.MIN_VALUE;
     private @Nullable Keystream keystream;
@@ -39,7 +38,7 @@ final class RandomBits {
         if (nowMillis < seededAt || nowMillis >= seededAt + SEED_LIFE_MILLIS) {
             seededAt = nowMillis;
             keystream = null;
-            load(seed(FIRST_FEW * Long.BYTES));
+            load(seed(INITIAL_NUMBERS * Long.BYTES));
         } else if (left == 0) {
             refill();
         }
@@ -50,7 +49,7 @@ final class RandomBits {
         try {
             if (keystream == null) {
                 keystream = new Keystream();
-                numbers = new long[REFILL];
+                numbers = new long[REFILL_NUMBERS];
             }
             load(keystream.next());
         } catch (GeneralSecurityException e) {
@@ -70,7 +69,6 @@ final class RandomBits {
     }
 
     private static final class Keystream {
-
         private final Cipher cipher = Cipher.getInstance("AES/CTR/NoPadding");
         private final byte[] block = new byte[ZEROS.length];
 
@@ -80,7 +78,7 @@ final class RandomBits {
 
         byte[] next() throws GeneralSecurityException {
             if (cipher.update(ZEROS, 0, ZEROS.length, block) != block.length) {
-                throw new GeneralSecurityException("The cipher held back part of its output.");
+                throw new GeneralSecurityException("The cipher returned fewer bytes than it was given.");
             }
             return block;
         }

@@ -9,16 +9,15 @@ import java.util.function.Supplier;
 
 /**
  * Version 7 UUIDs with a dedicated counter (RFC 9562, section 6.2, method 1): 48 bits of time, 16 of counter and 58
- * random. The counter gives the order and the random bits the secrecy, so neither is traded for the other.
+ * random. The counter gives the order and the random bits make a UUID hard to guess.
  */
 public final class Uuid7 implements Supplier<UUID> {
-
     private static final int COUNTER_BITS = 16;
     private static final int RANDOM_BITS = 58;
     private static final long VERSION = 0x7000L;
     private static final long VARIANT = 1L << 63;
     /** In the year 6429. From there on {@link UUID#compareTo}, which is signed, would lose the order. */
-    private static final long LAST_MILLI = (1L << 47) - 1;
+    private static final long MAX_MILLIS = (1L << 47) - 1;
 
     private final InstantSource clock;
     /** The last time and counter as one number, so that a full counter carries into the time. */
@@ -41,7 +40,7 @@ public final class Uuid7 implements Supplier<UUID> {
 
     private long nextStamp(long now, RandomBits random) {
         for (long seen = last.get(); seen >>> COUNTER_BITS < now; seen = last.get()) {
-            if (now >= LAST_MILLI) {
+            if (now >= MAX_MILLIS) {
                 throw new IdException(
                         IdException.Reason.EXHAUSTED,
                         "The clock reads " + Instant.ofEpochMilli(now) + ", too late for a UUID. Set the clock.");

@@ -6,13 +6,13 @@ import dev.semel.testing.Fuzz;
 import org.junit.jupiter.api.Test;
 
 class SlotMarkFuzzTest {
-    private static final int MOST_TIME_BITS = 42;
+    private static final int MAX_TIME_BITS = 42;
 
     @Test
     void aStoredMarkNeverFreesATickThatWasUsed() {
         Fuzz.run(5_000, fuzz -> {
-            long reserved = fuzz.number(MOST_TIME_BITS);
-            long unused = Math.min(reserved, fuzz.number(MOST_TIME_BITS));
+            long reserved = fuzz.number(MAX_TIME_BITS);
+            long unused = Math.min(reserved, fuzz.number(MAX_TIME_BITS));
 
             SlotMark read = SlotMark.decode(new SlotMark(reserved, unused).encode());
 
@@ -26,12 +26,12 @@ class SlotMarkFuzzTest {
     @Test
     void handingBackRaisesAMarkAndAnyLaterReservationRaisesItFurther() {
         Fuzz.run(5_000, fuzz -> {
-            long reserved = fuzz.number(MOST_TIME_BITS);
+            long reserved = fuzz.number(MAX_TIME_BITS);
 
             assertThat(new long[] {
                         0,
                         new SlotMark(reserved, 0).encode(),
-                        new SlotMark(reserved, fuzz.number(MOST_TIME_BITS)).encode(),
+                        new SlotMark(reserved, fuzz.number(MAX_TIME_BITS)).encode(),
                         new SlotMark(reserved + 1, 0).encode() - 1
                     })
                     .isSorted();
