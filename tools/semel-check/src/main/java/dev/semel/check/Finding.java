@@ -3,7 +3,7 @@ package dev.semel.check;
 import dev.semel.check.internal.report.CheckResult;
 import java.util.List;
 
-/** The outcome of one check. Its text is safe to print: credentials are masked, and control characters spelt out. */
+/** The outcome of one check. It is safe to print: credentials are masked, and control characters escaped. */
 public final class Finding {
     private final CheckResult result;
 
@@ -12,9 +12,9 @@ public final class Finding {
     }
 
     /**
-     * Returns the check's name: {@code fresh-key}, {@code retry}, {@code race}, {@code hang-up}, {@code changed-body}, {@code
-     * other-user}, {@code repeat}, {@code safe-methods}, {@code head}, {@code options} or {@code effects}. A later
-     * release may add others.
+     * Returns the check's name: {@code fresh-key}, {@code retry}, {@code race}, {@code hang-up}, {@code changed-body},
+     * {@code other-user}, {@code repeat}, {@code safe-methods}, {@code head}, {@code options} or {@code effects}. A
+     * later release may add others.
      */
     public String check() {
         return result.check();

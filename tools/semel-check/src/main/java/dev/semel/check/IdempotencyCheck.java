@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.semel.check.internal.checks.ChangedBody;
 import dev.semel.check.internal.checks.CheckRun;
 import dev.semel.check.internal.checks.Plan;
-import dev.semel.check.internal.http.Client;
 import dev.semel.check.internal.http.Header;
 import dev.semel.check.internal.http.Origin;
 import dev.semel.check.internal.http.Request;
@@ -38,11 +37,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IdempotencyCheck {
     private final Plan plan;
-    private final @Nullable SSLContext tls;
 
-    private IdempotencyCheck(Plan plan, @Nullable SSLContext tls) {
+    private IdempotencyCheck(Plan plan) {
         this.plan = plan;
-        this.tls = tls;
     }
 
     /**
@@ -70,9 +67,7 @@ public final class IdempotencyCheck {
      * before any request, and gives the maximum number of requests. Another follows as each check starts.
      */
     public Report run(Consumer<String> progress) {
-        Supplier<SSLSocketFactory> sockets =
-                () -> tls == null ? (SSLSocketFactory) SSLSocketFactory.getDefault() : tls.getSocketFactory();
-        return new Report(new CheckRun(plan, new Client(plan.timeout(), sockets), progress).run());
+        return new Report(new CheckRun(plan, progress).run());
     }
 
     /** Describes a request, and how to test it. An invalid argument causes an {@link IllegalArgumentException}. */
@@ -92,7 +87,7 @@ public final class IdempotencyCheck {
         private byte @Nullable [] body;
         private byte @Nullable [] changedBody;
         private @Nullable URI effects;
-        private @Nullable SSLContext tls;
+        private Supplier<SSLSocketFactory> tls = () -> (SSLSocketFactory) SSLSocketFactory.getDefault();
         private Duration effectsLag = Duration.ofSeconds(2);
         private Duration timeout = Duration.ofSeconds(30);
         private int rounds = 5;
@@ -201,7 +196,7 @@ public final class IdempotencyCheck {
             return this;
         }
 
-        /** Sets how long one request may take, from connecting to the response's end: 100 ms to 10 min, by default 30 s. */
+        /** Sets how long one request may take, connecting included: 100 ms to 10 min, by default 30 s. */
         public Builder timeout(Duration timeout) {
             require(
                     timeout.compareTo(Duration.ofMillis(100)) >= 0 && timeout.compareTo(Duration.ofMinutes(10)) <= 0,
@@ -212,7 +207,7 @@ public final class IdempotencyCheck {
 
         /** Sets the certificates to trust over https, and any client certificate. The default is the JVM's. */
         public Builder sslContext(SSLContext context) {
-            this.tls = Objects.requireNonNull(context, "context");
+            this.tls = Objects.requireNonNull(context, "context")::getSocketFactory;
             return this;
         }
 
@@ -226,18 +221,18 @@ public final class IdempotencyCheck {
             String key = keyHeaderName();
             byte[] content = body == null ? new byte[0] : body;
             String verb = Objects.requireNonNullElse(method, body == null ? "GET" : "POST");
-            Request request = request(
-                    verb,
-                    url,
-                    headers.stream().filter(header -> !header.is(key)).toList(),
-                    content);
+            List<Header> withoutKey =
+                    headers.stream().filter(header -> !header.is(key)).toList();
+            Request request = request(verb, url, withoutKey, content);
             require(!Arrays.equals(changedBody, content), "The changed body is the same as the body");
             require(
                     effects != null || effectsHeaders.isEmpty(),
                     "There are headers for an effects URL, but no such URL");
-            require(
-                    otherUser.isEmpty() || !otherUser.stream().allMatch(header -> isAmong(request.headers(), header)),
-                    "The second user's headers are the same as the first's");
+            boolean sameUser = !otherUser.isEmpty()
+                    && otherUser.stream()
+                            .allMatch(it ->
+                                    it.value().equals(request.header(it.name()).orElse(null)));
+            require(!sameUser, "The second user's headers are the same as the first's");
             Plan plan = new Plan(
                     request,
                     key,
@@ -252,8 +247,9 @@ public final class IdempotencyCheck {
                     effectsLag,
                     rounds,
                     racers,
-                    timeout);
-            return new IdempotencyCheck(plan, tls);
+                    timeout,
+                    tls);
+            return new IdempotencyCheck(plan);
         }
 
         private String keyHeaderName() {
@@ -285,10 +281,6 @@ public final class IdempotencyCheck {
                             "Authorization", "Basic " + Base64.getEncoder().encodeToString(pair)))
                     .toList();
             return new Request(method, url, basic, body).with(headers).without(CONNECTION_HEADERS);
-        }
-
-        private static boolean isAmong(List<Header> headers, Header header) {
-            return Header.find(headers, header.name()).equals(Optional.of(header.value()));
         }
 
         private static URI checked(URI url) {

@@ -37,8 +37,9 @@ public final class Report {
     }
 
     /**
-     * Returns whether the run showed anything about retries. It did not if nothing failed and every check that repeats the
-     * request was inconclusive, as with an expired token, or with responses that all look alike and no count of effects.
+     * Returns whether the run showed anything about retries. It did not if nothing failed and every check that repeats
+     * the request was inconclusive. That happens with an expired token, or with responses that all look alike and no
+     * count of effects.
      */
     public boolean isConclusive() {
         List<Finding> made = findings.stream()

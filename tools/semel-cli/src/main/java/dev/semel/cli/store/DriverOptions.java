@@ -18,7 +18,7 @@ import java.util.Set;
  * must be on the driver's own list, or be a name that the server's other clients use. Any other is refused.
  */
 final class DriverOptions {
-    /** The drivers list these properties but ignore them: the address comes from the URL, and logging from elsewhere. */
+    /** The drivers list these, but take the address from the URL and ignore the settings of the logger. */
     private static final Set<String> WITHOUT_EFFECT =
             Set.of("host", "port", "dbname", "database", "pghost", "pgport", "pgdbname", "loggerlevel", "loggerfile");
 

@@ -10,7 +10,8 @@ import java.util.stream.Stream;
 
 /**
  * The database servers that have a short URL, such as {@code mysql://HOST/DATABASE}, and whose options are checked. A
- * constant's name is its scheme. Any other database needs no constant: its {@code jdbc:} URL goes to its driver as it is.
+ * constant's name is its scheme. Any other database needs no constant: its {@code jdbc:} URL goes to its driver
+ * unchanged.
  */
 @SuppressWarnings("ImmutableEnumChecker") // The lists and maps are immutable.
 enum SqlDriver {

@@ -73,7 +73,7 @@ final class Baseline {
     }
 
     Set<String> differences(Exchange one, Exchange other) {
-        return new ResponseFields(one, keyHeader).differingFrom(new ResponseFields(other, keyHeader));
+        return ResponseFields.differences(one, other, keyHeader);
     }
 
     Similarity compare(Exchange earlier, Exchange later) {
@@ -104,7 +104,7 @@ final class Baseline {
         return differsLikeTwoRuns && !presentState ? Similarity.NEW : Similarity.UNCLEAR;
     }
 
-    /** Returns whether the later response holds the earlier one's JSON, or an ID from it too long to match by chance. */
+    /** Returns whether the later response holds the earlier one's JSON, or one of its IDs of 8 chars or more. */
     boolean quotes(Exchange earlier, Exchange later) {
         ResponseFields fields = new ResponseFields(earlier, keyHeader);
         String text = later.response().header("Location").orElse("") + " "

@@ -1,10 +1,7 @@
 package dev.semel.check.internal.checks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.semel.check.internal.http.Client;
 import dev.semel.check.internal.http.Exchange;
-import dev.semel.check.internal.http.Header;
 import dev.semel.check.internal.http.JsonValues;
 import dev.semel.check.internal.http.Request;
 import dev.semel.check.internal.report.CheckResult;
@@ -34,9 +31,9 @@ public final class CheckRun {
     private final Transcript transcript;
     private final Map<String, Supplier<Judgement>> checks = new LinkedHashMap<>();
 
-    public CheckRun(Plan plan, Client client, Consumer<String> progress) {
+    public CheckRun(Plan plan, Consumer<String> progress) {
         this.plan = plan;
-        this.client = client;
+        this.client = new Client(plan.timeout(), plan.tls());
         this.progress = progress;
         this.effects = new EffectCounter(plan, client);
         this.transcript = new Transcript(plan);
@@ -48,7 +45,7 @@ public final class CheckRun {
         switch (plan.kind()) {
             case KEYED -> checkKeys();
             case IDEMPOTENT -> checkRepeat();
-            case SAFE -> checkRead();
+            case SAFE -> isAccepted(checkSafeMethods().exchange(plan.request().method()), METHOD_CHECKS.stream());
         }
         if (plan.kind() != Plan.Kind.KEYED && plan.otherUser().isPresent()) {
             checks.put("other-user", () -> Judgement.skipped("Keys are checked for POST and PATCH."));
@@ -84,15 +81,11 @@ public final class CheckRun {
             expected = ": up to " + operations + " operations if the endpoint is correct, and more if it is not";
         }
         int readings = 3 + trials * EffectCounter.READINGS;
+        String reads = plan.effects()
+                .map(read -> ", and reading " + transcript.url(read) + " at most " + readings + " times")
+                .orElse("");
         return "These requests have real effects%s. Sending at most %s to %s%s."
-                .formatted(
-                        expected,
-                        requests,
-                        transcript.url(plan.request()),
-                        plan.effects()
-                                .map(read ->
-                                        ", and reading " + transcript.url(read) + " at most " + readings + " times")
-                                .orElse(""));
+                .formatted(expected, requests, transcript.url(plan.request()), reads);
     }
 
     private void checkKeys() {
@@ -135,10 +128,6 @@ public final class CheckRun {
                 checkSafeMethods();
             }
         }
-    }
-
-    private void checkRead() {
-        isAccepted(checkSafeMethods().exchange(plan.request().method()), METHOD_CHECKS.stream());
     }
 
     private SafeMethodChecks checkSafeMethods() {
@@ -193,11 +182,9 @@ public final class CheckRun {
 
     private static String adviceFor(Exchange refused) {
         Request request = refused.request();
-        int status = refused.response().status();
-        boolean mislabelled = !JsonValues.values(new String(request.body(), UTF_8))
-                        .isEmpty()
-                && !Header.find(request.headers(), "Content-Type").orElse("").contains("json");
-        return switch (status) {
+        boolean mislabelled = !JsonValues.values(request.text()).isEmpty()
+                && !request.header("Content-Type").orElse("").contains("json");
+        return switch (refused.status()) {
             case 401, 403 -> "Give credentials that work.";
             case 404, 405 -> "Check the URL and the method.";
             case 429 -> "Remove the rate limit for this user.";

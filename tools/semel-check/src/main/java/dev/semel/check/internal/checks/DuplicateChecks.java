@@ -73,15 +73,11 @@ record DuplicateChecks(Plan plan, Client client, EffectCounter effects, Baseline
         if (count == CountResult.MISSING && judgement.verdict() != Verdict.FAILED) {
             return Judgement.failed(winner.get().outcome() + ", but none of them took effect.");
         }
-        String passed = "%s copies at once had one %s, in %s%s"
-                .formatted(
-                        plan.racers(),
-                        count == CountResult.EXACT ? "effect" : "result",
-                        plan.rounds() == 1 ? "one round" : "each of " + plan.rounds() + " rounds",
-                        count == CountResult.EXACT
-                                ? "."
-                                : ". A second effect behind it would not show" + effects.advice());
-        return judgement.withReasonIfPassed(passed);
+        String rounds = plan.rounds() == 1 ? "one round" : "each of " + plan.rounds() + " rounds";
+        String passed = count == CountResult.EXACT
+                ? "effect, in " + rounds + "."
+                : "result, in " + rounds + ". A second effect behind it would not show" + effects.advice();
+        return judgement.withReasonIfPassed(plan.racers() + " copies at once had one " + passed);
     }
 
     private Judgement judge(Exchange original, Exchange duplicate, CountResult count, boolean racing) {
@@ -122,7 +118,7 @@ record DuplicateChecks(Plan plan, Client client, EffectCounter effects, Baseline
         if (similarity != Similarity.SAME) {
             return Judgement.warning("It ran once, but the first response is not replayed. " + differs + ".");
         }
-        return duplicate.response().status() == original.response().status()
+        return duplicate.status() == original.status()
                 ? Judgement.passed("")
                 : Judgement.warning("It ran once, but the status is not replayed. " + original.outcome() + ". "
                         + duplicate.outcome() + ".");

@@ -1,6 +1,5 @@
 package dev.semel.check.internal.checks;
 
-
 import dev.semel.check.internal.http.Exchange;
 
 /** The check that the same request under another key is another operation. */

@@ -1,6 +1,5 @@
 package dev.semel.check.internal.checks;
 
-
 import dev.semel.check.internal.checks.EffectCounter.CountResult;
 import dev.semel.check.internal.http.Client;
 import dev.semel.check.internal.http.Exchange;

@@ -1,6 +1,5 @@
 package dev.semel.check.internal.checks;
 
-
 import dev.semel.check.internal.checks.Baseline.Similarity;
 import dev.semel.check.internal.checks.EffectCounter.CountResult;
 import dev.semel.check.internal.http.Client;
@@ -58,7 +57,7 @@ record KeyReuseChecks(Plan plan, Client client, EffectCounter effects, Baseline 
             return Judgement.inconclusive(control.first().outcome()
                     + ", so its refusal under a used key proves nothing. Give a changed body that is valid.");
         }
-        return changed.response().status() == 422
+        return changed.status() == 422
                 ? Judgement.passed(
                         "A changed body was refused with 422 under a used key, and accepted under a fresh one.")
                 : Judgement.warning(changed.outcome() + " under a used key. That is safe, but the draft asks for 422.");
@@ -91,7 +90,7 @@ record KeyReuseChecks(Plan plan, Client client, EffectCounter effects, Baseline 
             return Judgement.failed("A second user who sent the same key was shown the first user's result.");
         }
         if (!other.succeeded()) {
-            return other.response().isRefusal() || other.response().status() == 403
+            return other.response().isRefusal() || other.status() == 403
                     ? Judgement.passed(other.outcome() + ", and not the first user's response.")
                     : Judgement.inconclusive(other.outcome() + ".");
         }

@@ -6,6 +6,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLSocketFactory;
 
 /**
  * What a run is to do.
@@ -26,7 +28,8 @@ public record Plan(
         Duration effectsLag,
         int rounds,
         int racers,
-        Duration timeout) {
+        Duration timeout,
+        Supplier<SSLSocketFactory> tls) {
 
     /** What a method promises, and so which checks apply. */
     enum Kind {

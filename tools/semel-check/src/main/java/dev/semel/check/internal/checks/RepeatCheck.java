@@ -1,7 +1,5 @@
 package dev.semel.check.internal.checks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.semel.check.internal.checks.EffectCounter.CountResult;
 import dev.semel.check.internal.http.Client;
 import dev.semel.check.internal.http.Exchange;
@@ -61,7 +59,9 @@ final class RepeatCheck {
         }
         Exchange twice = repeat.last();
         boolean visible = (original.response().isOk() || once.response().isOk())
-                && Stream.of(once, readAgain, twice).allMatch(RepeatCheck::showsState);
+                && Stream.of(once, readAgain, twice)
+                        .map(Exchange::response)
+                        .allMatch(it -> it.isOk() || it.isNotFound());
         Set<String> selfChanging = visible ? changes(once, readAgain) : Set.of();
         Set<String> changed = new LinkedHashSet<>(visible ? changes(readAgain, twice) : Set.of());
         changed.removeAll(selfChanging);
@@ -101,7 +101,7 @@ final class RepeatCheck {
 
     /** Returns whether the first request changed the state, or the state holds what an earlier run already sent. */
     private boolean reflectsTheRequest(Exchange state) {
-        String sent = new String(request.body(), UTF_8).strip();
+        String sent = request.text().strip();
         String held = state.response().body();
         return !changes(original, state).isEmpty()
                 || (!sent.isEmpty() && held.contains(sent))
@@ -115,19 +115,10 @@ final class RepeatCheck {
                 .collect(Collectors.toSet());
     }
 
-    private static boolean showsState(Exchange read) {
-        return read.response().isOk()
-                || read.response().status() == 404
-                || read.response().status() == 410;
-    }
-
     private Set<String> changes(Exchange earlier, Exchange later) {
         if (earlier.response().isOk() != later.response().isOk()) {
             return Set.of("whether the resource exists");
         }
-        return earlier.response().isOk()
-                ? new ResponseFields(earlier, plan.keyHeader())
-                        .differingFrom(new ResponseFields(later, plan.keyHeader()))
-                : Set.of();
+        return earlier.response().isOk() ? ResponseFields.differences(earlier, later, plan.keyHeader()) : Set.of();
     }
 }

@@ -1,7 +1,6 @@
 package dev.semel.check.internal.checks;
 
 import dev.semel.check.internal.http.Exchange;
-import dev.semel.check.internal.http.Header;
 import dev.semel.check.internal.http.JsonValues;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -44,8 +43,7 @@ final class ResponseFields {
     private final Map<String, String> values = new LinkedHashMap<>();
 
     ResponseFields(Exchange exchange, String keyHeader) {
-        Optional<String> key =
-                Header.find(exchange.request().headers(), keyHeader).map(k -> k.replace("\"", ""));
+        Optional<String> key = exchange.request().header(keyHeader).map(k -> k.replace("\"", ""));
         UnaryOperator<String> withoutKey =
                 text -> key.map(k -> text.replace(k, "KEY")).orElse(text);
         exchange.response().header(LOCATION).map(withoutKey).ifPresent(location -> values.put(LOCATION, location));
@@ -61,6 +59,10 @@ final class ResponseFields {
                 add("word " + position, word.group());
             }
         }
+    }
+
+    static Set<String> differences(Exchange one, Exchange other, String keyHeader) {
+        return new ResponseFields(one, keyHeader).differingFrom(new ResponseFields(other, keyHeader));
     }
 
     /** Returns whether the field's name marks it as an ID. */

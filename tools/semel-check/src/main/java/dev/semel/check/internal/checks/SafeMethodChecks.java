@@ -1,6 +1,5 @@
 package dev.semel.check.internal.checks;
 
-
 import dev.semel.check.internal.checks.EffectCounter.CountResult;
 import dev.semel.check.internal.http.Client;
 import dev.semel.check.internal.http.Exchange;
@@ -69,13 +68,11 @@ final class SafeMethodChecks {
         if (count == CountResult.EXTRA) {
             return Judgement.failed("GET, HEAD or OPTIONS had an effect: " + effects.describeExtra(trial, 0));
         }
-        if (get.response().isOk()
-                && (getAgain.response().status() == 404 || getAgain.response().status() == 410)) {
+        if (get.response().isOk() && getAgain.response().isNotFound()) {
             return Judgement.failed("Reading the resource removed it. " + getAgain.outcome() + ".");
         }
         Optional<Exchange> blocked = trial.exchanges().stream()
-                .filter(exchange ->
-                        !exchange.response().arrived() || exchange.response().status() == 429)
+                .filter(exchange -> !exchange.response().arrived() || exchange.status() == 429)
                 .findFirst()
                 .or(() -> Optional.of(get).filter(exchange -> isBlocked(exchange.response())));
         if (blocked.isPresent()) {
@@ -87,8 +84,7 @@ final class SafeMethodChecks {
         if (get.response().isUnsupported()) {
             return NO_GET;
         }
-        Set<String> differing =
-                new ResponseFields(get, plan.keyHeader()).differingFrom(new ResponseFields(getAgain, plan.keyHeader()));
+        Set<String> differing = ResponseFields.differences(get, getAgain, plan.keyHeader());
         String seen = differing.isEmpty()
                 ? "Two GETs agree, but an effect elsewhere would not show in them"
                 : "Two GETs differ in " + ResponseFields.list(differing) + ", which they may or may not have caused";
@@ -102,7 +98,7 @@ final class SafeMethodChecks {
         if (!get.succeeded() || head.response().isStoppedEarly()) {
             return Judgement.inconclusive(get.outcome() + ", and " + head.outcome() + ".");
         }
-        if (head.response().status() != get.response().status()) {
+        if (head.status() != get.status()) {
             return Judgement.warning(get.outcome() + ", but " + head.outcome() + ".");
         }
         boolean steady = get.response().body().equals(getAgain.response().body());

@@ -58,7 +58,7 @@ final class SecretMask {
     }
 
     private static Stream<String> secretsIn(Request request) {
-        String rest = request.target() + " " + new String(request.body(), UTF_8);
+        String rest = request.target() + " " + request.text();
         Stream<String> named = NAMED_VALUES.stream()
                 .flatMap(pattern -> pattern.matcher(rest).results())
                 .map(found -> found.group(2));

@@ -1,7 +1,5 @@
 package dev.semel.check.internal.checks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.semel.check.internal.http.Exchange;
 import dev.semel.check.internal.http.Header;
 import dev.semel.check.internal.http.Request;
@@ -88,7 +86,7 @@ final class Transcript {
             boolean shown = header.is(keyHeader) || SecretMask.isHarmless(header);
             lines.add("  > " + header.name() + ": " + (shown ? safe(header.value()) : SecretMask.MASK));
         }
-        addBody("  > ", new String(request.body(), UTF_8), lines);
+        addBody("  > ", request.text(), lines);
     }
 
     private void addResponse(Exchange exchange, List<String> lines) {

@@ -40,7 +40,7 @@ public final class Client {
         return new Exchange(label, request, response, Duration.ofNanos(System.nanoTime() - start));
     }
 
-    /** Sends each copy without its last {@code heldBack} bytes, then those bytes from one thread, microseconds apart. */
+    /** Sends each copy without its last {@code heldBack} bytes, then the rest from one thread, close together. */
     public List<Exchange> race(Request request, int copies, int heldBack) {
         ExecutorService threads = Executors.newCachedThreadPool();
         try {

@@ -13,6 +13,10 @@ public record Exchange(String label, Request request, Response response, Duratio
         return response.isSuccess();
     }
 
+    public int status() {
+        return response.status();
+    }
+
     /** Returns the start of a sentence, such as "The retry got 409". */
     public String outcome() {
         return label + " got " + response.summary();

@@ -7,8 +7,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A URL's scheme, host and port. {@link URI#getHost} is not used, because it returns null for a name with an underscore,
- * which containers often have.
+ * A URL's scheme, host and port. {@link URI#getHost} is not used, because it returns null for a name with an
+ * underscore, which containers often have.
  */
 public record Origin(boolean secure, String host, int port) {
     private static final Pattern AUTHORITY = Pattern.compile("(?:.*@)?(\\[[^]]+]|[\\w.-]+)(?::(\\d{1,5}))?");

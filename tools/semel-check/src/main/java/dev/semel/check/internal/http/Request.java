@@ -6,6 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -19,6 +20,14 @@ public record Request(String method, URI url, List<Header> headers, byte[] body)
 
     public Request {
         headers = List.copyOf(headers);
+    }
+
+    public String text() {
+        return new String(body, UTF_8);
+    }
+
+    public Optional<String> header(String name) {
+        return Header.find(headers, name);
     }
 
     public Origin origin() {
@@ -64,9 +73,9 @@ public record Request(String method, URI url, List<Header> headers, byte[] body)
     /** Returns the request in HTTP/1.1. */
     public byte[] bytes() {
         List<Header> all = new ArrayList<>(List.of(
-                new Header("Host", Header.find(headers, "Host").orElse(origin().authority())),
-                new Header("User-Agent", Header.find(headers, "User-Agent").orElse("semel-check")),
-                new Header("Accept", Header.find(headers, "Accept").orElse("*/*")),
+                new Header("Host", header("Host").orElse(origin().authority())),
+                new Header("User-Agent", header("User-Agent").orElse("semel-check")),
+                new Header("Accept", header("Accept").orElse("*/*")),
                 new Header("Connection", "close")));
         all.addAll(headers.stream()
                 .filter(header -> Header.find(all, header.name()).isEmpty())

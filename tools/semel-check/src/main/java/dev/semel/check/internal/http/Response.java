@@ -66,6 +66,10 @@ public record Response(int status, List<Header> headers, String body) {
         return status / 100 == 4 && !isStoppedEarly() && !isDoubtful();
     }
 
+    public boolean isNotFound() {
+        return status == 404 || status == 410;
+    }
+
     /** Returns whether the URL does not support the method. */
     public boolean isUnsupported() {
         return status == 404 || status == 405 || status == 501;
