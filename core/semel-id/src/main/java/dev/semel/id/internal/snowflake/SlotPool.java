@@ -146,7 +146,7 @@ public record SlotPool(Store store, String namespace, TickClock clock, Duration 
     private IdException noFreeSlot(int count) {
         return new IdException(
                 Reason.NO_FREE_SLOT,
-                "Namespace '" + namespace + "' has " + size + " worker slots, and fewer than " + count
-                        + " are free. Close another generator, or wait until the lease of a dead one expires.");
+                "Namespace '" + namespace + "' has " + size + " worker slots, and too few are free for the " + count
+                        + " that this generator needs. Close another one, or wait until a dead one's lease expires.");
     }
 }
