@@ -2,10 +2,10 @@ package dev.semel.cli;
 
 import dev.semel.NotInDoubtException;
 import dev.semel.RefusedException;
-import dev.semel.cli.shell.Failure;
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.CommandFailedException;
 import dev.semel.cli.shell.OutputClosedException;
 import dev.semel.cli.shell.Terminal;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.id.IdException;
 import dev.semel.internal.admin.RecordAdmin.ResolutionUnknownException;
 import dev.semel.store.StoreException;
@@ -35,23 +35,23 @@ final class Invocation {
         } catch (OutputClosedException e) {
             return ExitCode.OK;
         } catch (ParameterException e) {
-            terminal.tell(variables.addVariableNames(UsageErrors.describe(e)));
+            terminal.printMessage(variables.addVariableNames(UsageErrors.describe(e)));
             return ExitCode.USAGE;
-        } catch (Misuse e) {
-            terminal.tell(variables.addVariableNames(String.valueOf(e.getMessage())));
+        } catch (UsageException e) {
+            terminal.printMessage(variables.addVariableNames(String.valueOf(e.getMessage())));
             return ExitCode.USAGE;
-        } catch (Failure
+        } catch (CommandFailedException
                 | StoreException
                 | RefusedException
                 | NotInDoubtException
                 | ResolutionUnknownException
                 | IdException
                 | UncheckedIOException e) {
-            terminal.tell(String.valueOf(e.getMessage()));
+            terminal.printMessage(String.valueOf(e.getMessage()));
             return ExitCode.SOFTWARE;
         } catch (RuntimeException e) {
             StackTraceElement[] stack = e.getStackTrace();
-            terminal.tell("Unexpected " + e + (stack.length == 0 ? "" : " at " + stack[0]));
+            terminal.printMessage("Unexpected " + e + (stack.length == 0 ? "" : " at " + stack[0]));
             return ExitCode.SOFTWARE;
         }
     }
@@ -68,7 +68,7 @@ final class Invocation {
             EnvironmentFlags.refuseMisspeltVariables(command, terminal.environment());
             action.run();
         } else {
-            throw new Misuse(UsageErrors.commandNeeded(command));
+            throw new UsageException(UsageErrors.commandNeeded(command));
         }
         help.toString().lines().forEach(terminal::println);
     }

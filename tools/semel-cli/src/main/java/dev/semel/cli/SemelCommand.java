@@ -5,20 +5,20 @@ import dev.semel.cli.demo.DemoCommand;
 import dev.semel.cli.id.IdCommand;
 import dev.semel.cli.keys.KeysCommand;
 import dev.semel.cli.proxy.ProxyCommand;
-import dev.semel.cli.shell.Address;
+import dev.semel.cli.shell.FlagValues;
+import dev.semel.cli.shell.ListenAddress;
 import dev.semel.cli.shell.LogFormat;
 import dev.semel.cli.shell.Terminal;
-import dev.semel.cli.shell.Values;
 import dev.semel.cli.store.SchemaCommand;
 import dev.semel.cli.store.StoreUrl;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine;
 
 /** The tree of commands. Every command in it gets help, {@code SEMEL_*} variables and one-line errors. */
 @Command(
@@ -56,14 +56,14 @@ final class SemelCommand {
         semel.getCommandSpec().version("semel " + Objects.requireNonNullElse(version, "(unpackaged)"));
         layOutHelp(semel);
         return semel.setExpandAtFiles(false)
-                .registerConverter(Address.class, Address::parse)
+                .registerConverter(ListenAddress.class, ListenAddress::parse)
                 .registerConverter(StoreUrl.class, StoreUrl::parse)
-                .registerConverter(LogFormat.class, name -> Values.choice(name, List.of(LogFormat.values())))
-                .registerConverter(Duration.class, Values::duration)
-                .registerConverter(URI.class, Values::url)
-                .registerConverter(Long.class, Values::number)
-                .registerConverter(long.class, Values::number)
-                .registerConverter(boolean.class, Values::truth);
+                .registerConverter(LogFormat.class, name -> FlagValues.choice(name, List.of(LogFormat.values())))
+                .registerConverter(Duration.class, FlagValues::duration)
+                .registerConverter(URI.class, FlagValues::url)
+                .registerConverter(Long.class, FlagValues::number)
+                .registerConverter(long.class, FlagValues::number)
+                .registerConverter(boolean.class, FlagValues::bool);
     }
 
     private static void layOutHelp(CommandLine command) {

@@ -1,6 +1,6 @@
 package dev.semel.cli;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import java.util.List;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
@@ -38,7 +38,7 @@ final class UsageErrors {
                     ? usage(missing.getMissing().get(0)) + " is needed" + seeHelp
                     : unmatched(new UnmatchedArgumentException(problem.getCommandLine(), unknown));
         }
-        if (argument != null && problem.getCause() instanceof Misuse reason) {
+        if (argument != null && problem.getCause() instanceof UsageException reason) {
             return name(argument) + ": " + reason.getMessage();
         }
         return (argument == null ? "The arguments are" : name(argument) + " is") + " not valid" + seeHelp;

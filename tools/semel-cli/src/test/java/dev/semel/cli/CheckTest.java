@@ -240,10 +240,10 @@ class CheckTest {
             $URL --json --junit -                 | both need standard output
             $URL --json {"password":"hunter2"}    | --json chooses the output
             """)
-    void wrongUsageSendsNothing(String flags, String complaint) {
+    void wrongUsageSendsNothing(String flags, String message) {
         String command = "check " + flags.replace("$URL", url("/charges"));
 
-        assertThat(semel(command.split(" ")).misuse()).contains(complaint).doesNotContain("hunter2");
+        assertThat(semel(command.split(" ")).usageError()).contains(message).doesNotContain("hunter2");
         assertThat(arrivals).isEmpty();
     }
 

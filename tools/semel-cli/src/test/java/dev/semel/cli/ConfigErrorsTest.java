@@ -58,10 +58,10 @@ class ConfigErrorsTest extends ConfigFixture {
             x-a: &a [*a]                                 | 2: No earlier anchor
             ---¶wait: 1s                                 | 3: A second document
             """)
-    void aWrongSettingIsRefusedWithItsFileAndLine(String yaml, String complaint) {
+    void aWrongSettingIsRefusedWithItsFileAndLine(String yaml, String message) {
         assertThat(check(UPSTREAM + yaml.replace('¶', '\n').replace("\\t", "\t"))
-                        .misuse())
-                .contains(directory.resolve("semel.yaml") + ", line " + complaint);
+                        .usageError())
+                .contains(directory.resolve("semel.yaml") + ", line " + message);
     }
 
     @ParameterizedTest
@@ -84,7 +84,7 @@ class ConfigErrorsTest extends ConfigFixture {
                 "routes: [{path: /a, hunter2}]"
             })
     void noErrorQuotesAValue(String yaml) {
-        assertThat(check(UPSTREAM + yaml).misuse()).contains(", line ").doesNotContain("hunter2");
+        assertThat(check(UPSTREAM + yaml).usageError()).contains(", line ").doesNotContain("hunter2");
     }
 
     @Test
@@ -102,28 +102,28 @@ class ConfigErrorsTest extends ConfigFixture {
             bomb.append("x-%d: &a%d [*a%d, *a%d]\n".formatted(i, i, i - 1, i - 1));
         }
 
-        assertThat(check(bomb.toString()).misuse()).contains("more than 50000 values");
-        assertThat(check("routes: " + "[".repeat(100_000)).misuse()).contains("16 levels");
-        assertThat(check("#".repeat(1024 * 1024 + 1)).misuse()).contains("larger than 1 MiB");
-        assertThat(check("store: " + "a".repeat(9000)).misuse()).contains("longer than 8192");
+        assertThat(check(bomb.toString()).usageError()).contains("more than 50000 values");
+        assertThat(check("routes: " + "[".repeat(100_000)).usageError()).contains("16 levels");
+        assertThat(check("#".repeat(1024 * 1024 + 1)).usageError()).contains("larger than 1 MiB");
+        assertThat(check("store: " + "a".repeat(9000)).usageError()).contains("longer than 8192");
     }
 
     @Test
     void whatIsNotTextIsRefusedWithAdvice() {
-        assertThat(check((UPSTREAM + "namespace: Zoë").getBytes(ISO_8859_1)).misuse())
+        assertThat(check((UPSTREAM + "namespace: Zoë").getBytes(ISO_8859_1)).usageError())
                 .contains("line 2: This is not UTF-8");
-        assertThat(check(UPSTREAM + "wait:\u00a01s\nsettle: 1s").misuse()).contains("no-break spaces");
-        assertThat(check(UPSTREAM.getBytes(UTF_16LE)).misuse()).contains("line 1", "UTF-8");
-        assertThat(check(UPSTREAM + "\u00a0wait: 1s").misuse()).contains("no-break space", "Did you mean wait?");
+        assertThat(check(UPSTREAM + "wait:\u00a01s\nsettle: 1s").usageError()).contains("no-break spaces");
+        assertThat(check(UPSTREAM.getBytes(UTF_16LE)).usageError()).contains("line 1", "UTF-8");
+        assertThat(check(UPSTREAM + "\u00a0wait: 1s").usageError()).contains("no-break space", "Did you mean wait?");
     }
 
     @Test
     void aMissingFileOrUpstreamIsNamed() {
-        assertThat(Run.semel("proxy", "--config", directory + "/absent.yaml").misuse())
+        assertThat(Run.semel("proxy", "--config", directory + "/absent.yaml").usageError())
                 .contains("There is no file", "absent.yaml");
-        assertThat(Run.semel("proxy", "--config", directory.toString()).misuse())
+        assertThat(Run.semel("proxy", "--config", directory.toString()).usageError())
                 .contains("Cannot read");
-        assertThat(check("wait: 1s").misuse()).contains("--upstream URL is needed");
+        assertThat(check("wait: 1s").usageError()).contains("--upstream URL is needed");
     }
 
     @Test
@@ -137,7 +137,7 @@ class ConfigErrorsTest extends ConfigFixture {
             damaged.deleteCharAt(random.nextInt(clean.length()));
             Run run = check(damaged.toString());
             if (run.exit() != 0) {
-                assertThat(run.misuse()).as("%s", damaged).containsAnyOf("semel.yaml, line ", "URL is needed");
+                assertThat(run.usageError()).as("%s", damaged).containsAnyOf("semel.yaml, line ", "URL is needed");
             }
         }
     }

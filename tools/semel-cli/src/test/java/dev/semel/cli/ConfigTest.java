@@ -137,7 +137,7 @@ class ConfigTest extends ConfigFixture {
     @Test
     void aVariableForASettingWithoutAFlagIsNotIgnored() {
         variables.put("SEMEL_STORE_BODY", "false");
-        assertThat(check(UPSTREAM).misuse()).contains("SEMEL_STORE_BODY has no effect");
+        assertThat(check(UPSTREAM).usageError()).contains("SEMEL_STORE_BODY has no effect");
     }
 
     @Test
@@ -157,7 +157,7 @@ class ConfigTest extends ConfigFixture {
     @Test
     void credentialHeadersThatAnInheritedCallerHeaderWouldSwitchOffAreRefused() {
         assertThat(check(UPSTREAM + "caller-header: X-Tenant\nroutes: [{path: /a, credential-headers: A}]")
-                        .misuse())
+                        .usageError())
                 .contains("line 3: credential-headers: The inherited caller-header");
     }
 

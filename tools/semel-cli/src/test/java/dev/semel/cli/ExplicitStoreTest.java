@@ -15,8 +15,8 @@ class ExplicitStoreTest extends ConfigFixture {
     @ParameterizedTest
     @ValueSource(strings = {"0.0.0.0:8080", "[::]:8080", "192.0.2.7:8080"})
     void aGatewayOffLoopbackNeedsAStoreFromAFlagAVariableOrTheFile(String address) {
-        assertThat(check(UPSTREAM, "--listen", address).misuse()).contains("--store", "sqlite:");
-        assertThat(check(UPSTREAM + "listen: '" + address + "'").misuse()).contains("line 2", "--store");
+        assertThat(check(UPSTREAM, "--listen", address).usageError()).contains("--store", "sqlite:");
+        assertThat(check(UPSTREAM + "listen: '" + address + "'").usageError()).contains("line 2", "--store");
 
         assertThat(check(UPSTREAM, "--listen", address, "--store", "sqlite:semel.db")
                         .exit())
@@ -41,7 +41,7 @@ class ExplicitStoreTest extends ConfigFixture {
             String address = "0.0.0.0:" + taken.getLocalPort();
 
             assertThat(Run.semel("proxy", "--upstream", "http://127.0.0.1:1", "--listen", address)
-                            .misuse())
+                            .usageError())
                     .contains("--store");
         }
     }

@@ -28,7 +28,7 @@ class InvisibleCharactersTest extends ConfigFixture {
                 UPSTREAM + "caller-header: \"X-User%s\"");
 
         for (String file : files) {
-            assertThat(check(file.formatted(Character.toString(character))).misuse())
+            assertThat(check(file.formatted(Character.toString(character))).usageError())
                     .as(file)
                     .contains(", line ", "U+%04X".formatted(character), Character.getName(character));
         }
@@ -38,7 +38,7 @@ class InvisibleCharactersTest extends ConfigFixture {
     @ValueSource(ints = {0x2003, 0x3000, 0x2011, 0x2013, 0x201D, 0xFF0A, 0xFF0F})
     void aPathWithALookAlikeOfASpaceOrOfPunctuationIsRefused(int character) {
         assertThat(check(UPSTREAM + "routes:\n- path: /web" + Character.toString(character) + "hooks")
-                        .misuse())
+                        .usageError())
                 .contains("U+%04X".formatted(character));
     }
 
@@ -46,8 +46,8 @@ class InvisibleCharactersTest extends ConfigFixture {
     void aUrlIsRefusedToo() {
         String pasted = "http://127.0.0.1:1/api" + Character.toString(0x200B);
 
-        assertThat(check("upstream: " + pasted).misuse()).contains("U+200B");
-        assertThat(check(UPSTREAM, "--resolver", pasted).misuse()).contains("U+200B");
+        assertThat(check("upstream: " + pasted).usageError()).contains("U+200B");
+        assertThat(check(UPSTREAM, "--resolver", pasted).usageError()).contains("U+200B");
     }
 
     @Test

@@ -315,10 +315,10 @@ class KeysTest {
             --happened --status 200 --header A(:b    | --header:
             --happened --status 204 --body -         | --body: A response with status 204 has no body
             """)
-    void aWrongResolutionChangesNothing(String flags, String complaint) {
+    void aWrongResolutionChangesNothing(String flags, String message) {
         String[] arguments = ("resolve " + requestInDoubt() + " " + flags).split(" ", -1);
 
-        assertThat(keysReading(new byte[1], arguments).misuse()).contains(complaint);
+        assertThat(keysReading(new byte[1], arguments).usageError()).contains(message);
         assertThat(http.status(Call.of("k")).state()).isEqualTo(State.IN_DOUBT);
     }
 
@@ -330,14 +330,14 @@ class KeysTest {
                         .failure())
                 .contains("absent.json");
         assertThat(keysReading(new byte[(8 << 20) + 1], "resolve", id, "--happened", "--status", "200", "--body", "-")
-                        .misuse())
+                        .usageError())
                 .contains("8 MiB");
         assertThat(http.status(Call.of("k")).state()).isEqualTo(State.IN_DOUBT);
     }
 
     @Test
     void aKeyIsNotAnId() {
-        assertThat(keys("show", "order-1").misuse()).contains("a key alone is not enough");
+        assertThat(keys("show", "order-1").usageError()).contains("a key alone is not enough");
     }
 
     @Test

@@ -34,7 +34,7 @@ class MisspeltVariablesTest extends ConfigFixture {
     void aNearMissOfANameStopsStartUp(String variable, String meant) {
         variables.put(variable, "hunter2");
 
-        assertThat(check(UPSTREAM).misuse())
+        assertThat(check(UPSTREAM).usageError())
                 .startsWith("semel: " + variable)
                 .contains(meant)
                 .doesNotContain("hunter2");
@@ -85,7 +85,7 @@ class MisspeltVariablesTest extends ConfigFixture {
     void everyCommandChecksItsOwnNamesButStillGivesHelp() {
         Map<String, String> misspelt = Map.of("SEMEL_STOR", "memory:");
 
-        assertThat(Run.semel(misspelt, "keys", "list").misuse()).contains("SEMEL_STORE");
+        assertThat(Run.semel(misspelt, "keys", "list").usageError()).contains("SEMEL_STORE");
         assertThat(Run.semel(misspelt, "keys", "list", "--help").lines()).isNotEmpty();
         assertThat(Run.semel(misspelt, "id", "decode", "1").lines()).isNotEmpty();
     }

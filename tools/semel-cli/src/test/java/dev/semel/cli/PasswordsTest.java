@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class PasswordsTest {
     private static void assertSafe(Run run) {
-        assertThat(run.exit() == 1 ? run.failure() : run.misuse()).doesNotContain("hunter", "gatherer");
+        assertThat(run.exit() == 1 ? run.failure() : run.usageError()).doesNotContain("hunter", "gatherer");
     }
 
     /** Every address is a loopback port that nothing listens on. */

@@ -67,16 +67,16 @@ record Run(int exit, String out, String err) {
     }
 
     /** The one line of a run that was refused as wrong usage. */
-    String misuse() {
-        return complaint(2);
+    String usageError() {
+        return errorLine(2);
     }
 
     /** The one line of a run that failed. */
     String failure() {
-        return complaint(1);
+        return errorLine(1);
     }
 
-    private String complaint(int expectedExit) {
+    private String errorLine(int expectedExit) {
         assertThat(exit).as("the exit code of %s", this).isEqualTo(expectedExit);
         assertThat(out).isEmpty();
         assertThat(err).hasLineCount(1).startsWith("semel: ").doesNotContain("Unexpected", "Exception");

@@ -54,8 +54,8 @@ class UsageTest {
             id decode 1 --epoch 253402300800000    | from 0 to 253402300799999
             id decode 9f1c1d1e-6a1b-4c2d-8e3f-0a1b2c3d4e5f | is not a version 7 UUID
             """)
-    void wrongUsageGetsOneClearLine(String command, String complaint) {
-        assertThat(semel(NO_STORE, command.split(" ")).misuse()).contains(complaint);
+    void wrongUsageGetsOneClearLine(String command, String message) {
+        assertThat(semel(NO_STORE, command.split(" ")).usageError()).contains(message);
     }
 
     @ParameterizedTest
@@ -76,10 +76,10 @@ class UsageTest {
             --on-doubt hold --resolver http://127.0.0.1 | --on-doubt hold never asks the --resolver
             --resolver /outcome                    | --resolver:
             """)
-    void aWrongFlagOfTheProxyIsRefusedBeforeTheStoreIsOpened(String flags, String complaint) {
+    void aWrongFlagOfTheProxyIsRefusedBeforeTheStoreIsOpened(String flags, String message) {
         String command = "proxy --upstream http://127.0.0.1:1 " + flags;
 
-        assertThat(semel(NO_STORE, command.split(" ")).misuse()).contains(complaint);
+        assertThat(semel(NO_STORE, command.split(" ")).usageError()).contains(message);
     }
 
     @Test
@@ -116,21 +116,22 @@ class UsageTest {
         Map<String, String> variables = Map.of(
                 variable, value, "SEMEL_UPSTREAM", "http://127.0.0.1:1", "SEMEL_STORE", NO_STORE.get("SEMEL_STORE"));
 
-        assertThat(semel(variables, "proxy").misuse())
+        assertThat(semel(variables, "proxy").usageError())
                 .endsWith("(" + flag + " is set by " + variable + ")")
                 .containsOnlyOnce("is set by");
     }
 
     @Test
     void anEmptyStoreVariableDoesNotFallBackToSqlite() {
-        assertThat(semel(Map.of("SEMEL_STORE", ""), "keys", "list").misuse()).contains("SEMEL_STORE");
+        assertThat(semel(Map.of("SEMEL_STORE", ""), "keys", "list").usageError())
+                .contains("SEMEL_STORE");
     }
 
     @Test
     void anArgumentThatStartsWithAnAtSignIsNotReadAsAFile(@TempDir Path directory) throws IOException {
         Path file = Files.writeString(directory.resolve("arguments"), "1");
 
-        assertThat(semel("id", "decode", "@" + file).misuse()).contains("Give a Snowflake");
+        assertThat(semel("id", "decode", "@" + file).usageError()).contains("Give a Snowflake");
     }
 
     static Stream<CommandSpec> commands() {

@@ -6,10 +6,10 @@ import dev.semel.check.Finding;
 import dev.semel.check.IdempotencyCheck;
 import dev.semel.check.Report;
 import dev.semel.check.Verdict;
-import dev.semel.cli.shell.Failure;
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.CommandFailedException;
 import dev.semel.cli.shell.OutputClosedException;
 import dev.semel.cli.shell.Terminal;
+import dev.semel.cli.shell.UsageException;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -118,27 +118,28 @@ public final class CheckCommand implements Runnable {
     @Override
     public void run() {
         if (json && "-".equals(junit)) {
-            throw new Misuse("--json and --junit - both need standard output. Give --junit a file");
+            throw new UsageException("--json and --junit - both need standard output. Give --junit a file");
         }
         IdempotencyCheck check = check();
         // Emptied first, so that an unwritable file stops the run early, and a failed run leaves no old report.
         writeJUnit("");
-        Report report = check.run(terminal::tell);
+        Report report = check.run(terminal::printMessage);
         writeJUnit(report.toJUnitXml(strict) + "\n");
         print(report);
         if (report.verdict() == Verdict.FAILED) {
-            throw new Failure("Not safe to retry. Failed: " + names(report, Set.of(Verdict.FAILED)));
+            throw new CommandFailedException("Not safe to retry. Failed: " + names(report, Set.of(Verdict.FAILED)));
         }
         if (!report.isConclusive()) {
-            throw new Failure("Nothing was shown about retries. Give a request that succeeds, and --effects if its"
-                    + " answers all look alike. Inconclusive: " + names(report, Set.of(Verdict.INCONCLUSIVE)));
+            throw new CommandFailedException(
+                    "Nothing was shown about retries. Give a request that succeeds, and --effects if its"
+                            + " answers all look alike. Inconclusive: " + names(report, Set.of(Verdict.INCONCLUSIVE)));
         }
         String unproven = names(report, Set.of(Verdict.WARNING, Verdict.INCONCLUSIVE));
         if (strict && report.verdict() != Verdict.PASSED) {
-            throw new Failure("Warned or inconclusive, which --strict does not allow: " + unproven);
+            throw new CommandFailedException("Warned or inconclusive, which --strict does not allow: " + unproven);
         }
         if (!unproven.isEmpty()) {
-            terminal.tell("Warned or inconclusive: " + unproven);
+            terminal.printMessage("Warned or inconclusive: " + unproven);
         }
     }
 
@@ -158,14 +159,14 @@ public final class CheckCommand implements Runnable {
         try {
             return check.build();
         } catch (IllegalArgumentException e) {
-            throw new Misuse(String.valueOf(e.getMessage()));
+            throw new UsageException(String.valueOf(e.getMessage()));
         }
     }
 
     /** Uses a flag's value if it was given. If the value is refused, the error names the flag. */
     static <T> void set(String flag, @Nullable T value, Function<T, Object> use) {
         if (value != null) {
-            Misuse.blaming(flag, () -> use.apply(value));
+            UsageException.forFlag(flag, () -> use.apply(value));
         }
     }
 
@@ -191,7 +192,7 @@ public final class CheckCommand implements Runnable {
             try (OutputStream file = new FileOutputStream(junit)) {
                 file.write(xml.getBytes(UTF_8));
             } catch (IOException e) {
-                throw new Failure("Could not write the --junit file: " + e.getMessage());
+                throw new CommandFailedException("Could not write the --junit file: " + e.getMessage());
             }
         }
     }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.check.IdempotencyCheck;
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -101,10 +101,11 @@ final class CurlFlags {
     boolean[] ignored = {};
 
     IdempotencyCheck.Builder request(CurlSyntax syntax) {
-        IdempotencyCheck.Builder check = Misuse.blaming("URL", () -> IdempotencyCheck.builder(CurlSyntax.url(url())));
+        IdempotencyCheck.Builder check =
+                UsageException.forFlag("URL", () -> IdempotencyCheck.builder(CurlSyntax.url(url())));
         set("--request", method, check::method);
-        Set<String> named = Misuse.blaming("--header", () -> syntax.headers(headers, check::header));
-        Optional<byte[]> body = Misuse.blaming("--data", () -> body(syntax));
+        Set<String> named = UsageException.forFlag("--header", () -> syntax.headers(headers, check::header));
+        Optional<byte[]> body = UsageException.forFlag("--data", () -> body(syntax));
         body.ifPresent(bytes -> set("--data", bytes, check::body));
         if (body.isPresent() && !named.contains("content-type")) {
             check.header("Content-Type", "application/x-www-form-urlencoded");
@@ -123,16 +124,17 @@ final class CurlFlags {
 
     private String url() {
         if ("curl".equals(url)) {
-            throw new Misuse("Put `semel check` in place of the word curl");
+            throw new UsageException("Put `semel check` in place of the word curl");
         }
         List<String> given = Stream.of(Stream.ofNullable(url), Stream.ofNullable(urlFlag), extraArguments.stream())
                 .flatMap(some -> some)
                 .toList();
         if (given.stream().anyMatch(argument -> argument.startsWith("{"))) {
-            throw new Misuse("Give a JSON body with -d and a Content-Type header. Here --json chooses the output");
+            throw new UsageException(
+                    "Give a JSON body with -d and a Content-Type header. Here --json chooses the output");
         }
         if (given.size() != 1) {
-            throw new Misuse(
+            throw new UsageException(
                     given.isEmpty()
                             ? "URL is needed. See `semel check --help`"
                             : "Give one URL, and put quotes around a value that has spaces");

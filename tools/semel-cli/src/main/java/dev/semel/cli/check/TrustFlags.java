@@ -1,6 +1,6 @@
 package dev.semel.cli.check;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,7 +38,7 @@ final class TrustFlags {
             }
             return certificates == null ? Optional.empty() : Optional.of(trusting(read(certificates)));
         } catch (IOException | GeneralSecurityException e) {
-            throw new Misuse("--cacert: Could not read certificates in PEM: " + e.getMessage());
+            throw new UsageException("--cacert: Could not read certificates in PEM: " + e.getMessage());
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.semel.cli.config;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -19,13 +19,13 @@ public record ConfigEntry(String name, FilePosition position, YamlNode value) {
     public <T> T read(Function<ConfigEntry, T> reader) {
         try {
             return reader.apply(this);
-        } catch (Misuse | IllegalArgumentException e) {
+        } catch (UsageException | IllegalArgumentException e) {
             throw error(label() + ": " + e.getMessage());
         }
     }
 
     /** Returns an error at this entry's line. */
-    public Misuse error(String message) {
+    public UsageException error(String message) {
         return position.error(message);
     }
 
@@ -68,7 +68,7 @@ public record ConfigEntry(String name, FilePosition position, YamlNode value) {
         if (node instanceof YamlNode.Scalar scalar && !scalar.text().isBlank()) {
             return scalar.text().strip();
         }
-        throw new Misuse(
+        throw new UsageException(
                 node instanceof YamlNode.Scalar || node instanceof YamlNode.Empty
                         ? "It has no value. Give one, or remove the setting"
                         : "Give a plain value, not a list or a group of settings");

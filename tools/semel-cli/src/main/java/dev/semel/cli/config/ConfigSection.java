@@ -1,6 +1,6 @@
 package dev.semel.cli.config;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.gateway.internal.config.Setting;
 import dev.semel.gateway.internal.config.SettingInput;
 import java.nio.file.Path;
@@ -89,7 +89,7 @@ public final class ConfigSection {
     }
 
     /** Returns an error at this section's first line. */
-    public Misuse error(String message) {
+    public UsageException error(String message) {
         return position.error(message);
     }
 }

@@ -1,8 +1,8 @@
 package dev.semel.cli.config;
 
-import dev.semel.cli.shell.Address;
-import dev.semel.cli.shell.Misuse;
-import dev.semel.cli.shell.Values;
+import dev.semel.cli.shell.FlagValues;
+import dev.semel.cli.shell.ListenAddress;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.gateway.internal.config.Setting;
 import dev.semel.gateway.internal.config.SettingInput;
 import java.net.InetSocketAddress;
@@ -57,13 +57,13 @@ record EntryInput(ConfigSection section, ConfigEntry entry) implements SettingIn
 
     @Override
     public boolean bool() {
-        return Values.truth(text());
+        return FlagValues.bool(text());
     }
 
     @Override
     public int count() {
         if (!text().matches("0|[1-9]\\d{0,8}")) {
-            throw new Misuse("Give a whole number of at most 9 digits, with no leading zero");
+            throw new UsageException("Give a whole number of at most 9 digits, with no leading zero");
         }
         return Integer.parseInt(text());
     }
@@ -73,7 +73,8 @@ record EntryInput(ConfigSection section, ConfigEntry entry) implements SettingIn
         Matcher size = SIZE.matcher(text().toLowerCase(Locale.ROOT));
         Long unit = size.matches() ? UNITS.get(size.group(2)) : null;
         if (unit == null || Double.parseDouble(size.group(1)) * unit > MAX_SIZE) {
-            throw new Misuse("Give a size, such as 4096, 512KiB, 10MiB or 1GiB: a whole number with no leading zero");
+            throw new UsageException(
+                    "Give a size, such as 4096, 512KiB, 10MiB or 1GiB: a whole number with no leading zero");
         }
         return Long.parseLong(size.group(1)) * unit;
     }
@@ -81,7 +82,7 @@ record EntryInput(ConfigSection section, ConfigEntry entry) implements SettingIn
     @Override
     public int intSize() {
         if (size() > Integer.MAX_VALUE) {
-            throw new Misuse("That is over the limit: 1 GiB for a request, and 63 MiB for a response");
+            throw new UsageException("That is over the limit: 1 GiB for a request, and 63 MiB for a response");
         }
         return (int) size();
     }
@@ -96,17 +97,17 @@ record EntryInput(ConfigSection section, ConfigEntry entry) implements SettingIn
 
     @Override
     public Duration duration() {
-        return Values.duration(text());
+        return FlagValues.duration(text());
     }
 
     @Override
     public URI url() {
-        return Values.url(text());
+        return FlagValues.url(text());
     }
 
     @Override
     public InetSocketAddress address() {
-        Address address = Address.parse(text());
+        ListenAddress address = ListenAddress.parse(text());
         return InetSocketAddress.createUnresolved(address.host(), address.port());
     }
 
@@ -115,13 +116,13 @@ record EntryInput(ConfigSection section, ConfigEntry entry) implements SettingIn
         try {
             return Path.of(entry.position().file()).resolveSibling(text());
         } catch (InvalidPathException e) {
-            throw new Misuse("Give the name of a file");
+            throw new UsageException("Give the name of a file");
         }
     }
 
     @Override
     public <E extends Enum<E>> E choice(E[] choices) {
-        return Values.choice(text(), List.of(choices));
+        return FlagValues.choice(text(), List.of(choices));
     }
 
     @Override
@@ -142,6 +143,6 @@ record EntryInput(ConfigSection section, ConfigEntry entry) implements SettingIn
                 return IntStream.rangeClosed(first, last);
             }
         }
-        throw new Misuse("Give statuses from 200 to 999, such as [401, 4xx, 502-504]");
+        throw new UsageException("Give statuses from 200 to 999, such as [401, 4xx, 502-504]");
     }
 }

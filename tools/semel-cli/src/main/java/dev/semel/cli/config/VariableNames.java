@@ -1,6 +1,6 @@
 package dev.semel.cli.config;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -70,7 +70,7 @@ public final class VariableNames {
     }
 
     /**
-     * Throws {@link Misuse} for a variable that no command reads, and that seems to be meant for one of these settings.
+     * Throws {@link UsageException} for a variable that no command reads, and that seems to be meant for one of these settings.
      *
      * @param isGiven whether a setting has its value anyway. A longer name may then be a part of that value.
      * @param remedy says how to give a setting
@@ -85,7 +85,7 @@ public final class VariableNames {
                                 || (isRewording(variable, setting) && !isGiven.test(setting)))
                         .min(Comparator.comparingInt(setting -> Spelling.edits(variable, of(setting))));
                 if (meant.isPresent()) {
-                    throw new Misuse(variable + " has no effect. Unset it, and " + remedy.apply(meant.get()));
+                    throw new UsageException(variable + " has no effect. Unset it, and " + remedy.apply(meant.get()));
                 }
             }
         });

@@ -1,6 +1,6 @@
 package dev.semel.cli.config;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -60,12 +60,12 @@ final class Yaml {
             throw new FilePosition(file, (int) breaks + 1)
                     .error("There is a control character here. Remove it, or save the file as UTF-8 text");
         } catch (YamlEngineException | IllegalArgumentException e) {
-            throw new Misuse(file + " is not valid YAML. Check its escapes and its % directives");
+            throw new UsageException(file + " is not valid YAML. Check its escapes and its % directives");
         }
     }
 
     /** An unclosed quote or a missing colon shows only further on, so the line where that began is named too. */
-    private static Misuse malformed(String file, String text, MarkedYamlEngineException e) {
+    private static UsageException malformed(String file, String text, MarkedYamlEngineException e) {
         int line = lineOf(e.getProblemMark());
         int began = e.getContextMark().isPresent() ? lineOf(e.getContextMark()) : line;
         String written = text.lines().skip(began - 1).limit(line - began + 1).collect(Collectors.joining());

@@ -1,6 +1,6 @@
 package dev.semel.cli.config;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,13 +22,14 @@ final class YamlText {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
-                throw new Misuse(file + " is larger than 1 MiB, which is the limit for a file of settings");
+                throw new UsageException(file + " is larger than 1 MiB, which is the limit for a file of settings");
             }
             return decode(bytes).replaceFirst("^\ufeff", "").replaceAll("\r\n?", "\n");
         } catch (NoSuchFileException e) {
-            throw new Misuse("--config: There is no file " + file);
+            throw new UsageException("--config: There is no file " + file);
         } catch (IOException e) {
-            throw new Misuse("--config: Cannot read " + file + ". Check that it is a file, and its permissions");
+            throw new UsageException(
+                    "--config: Cannot read " + file + ". Check that it is a file, and its permissions");
         }
     }
 

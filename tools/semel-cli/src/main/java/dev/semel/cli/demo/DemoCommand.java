@@ -2,8 +2,8 @@ package dev.semel.cli.demo;
 
 import dev.semel.Semel;
 import dev.semel.cli.proxy.AdminFlags;
-import dev.semel.cli.shell.Address;
-import dev.semel.cli.shell.Failure;
+import dev.semel.cli.shell.CommandFailedException;
+import dev.semel.cli.shell.ListenAddress;
 import dev.semel.cli.shell.StopSignal;
 import dev.semel.cli.shell.Terminal;
 import dev.semel.gateway.Admin;
@@ -32,7 +32,7 @@ public final class DemoCommand implements Runnable {
             paramLabel = "HOST:PORT",
             description = "Where the gateway listens.%nDefault: 127.0.0.1:8080, or any free port if that one is taken")
     @Nullable
-    Address listen;
+    ListenAddress listen;
 
     @Mixin
     AdminFlags adminFlags = new AdminFlags();
@@ -44,7 +44,7 @@ public final class DemoCommand implements Runnable {
 
     @Override
     public void run() {
-        Admin.Builder port = adminFlags.portOr(new Address(Address.LOOPBACK, 0));
+        Admin.Builder port = adminFlags.portOr(new ListenAddress(ListenAddress.LOOPBACK, 0));
         StopSignal stop = StopSignal.intercept();
         try (PaymentService service = new PaymentService();
                 Store store = MemoryStore.create();
@@ -54,10 +54,10 @@ public final class DemoCommand implements Runnable {
             new DemoScript(terminal, service).tell(reachable(gateway.url()), reachable(admin.consoleUrl()));
             stop.await();
         } catch (IOException e) {
-            throw new Failure("The demo could not use the loopback network: " + e.getMessage());
+            throw new CommandFailedException("The demo could not use the loopback network: " + e.getMessage());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new Failure("The demo was interrupted");
+            throw new CommandFailedException("The demo was interrupted");
         }
     }
 
@@ -66,16 +66,16 @@ public final class DemoCommand implements Runnable {
             return gateway.listen(listen.host(), listen.port()).start();
         }
         try {
-            return gateway.listen(Address.LOOPBACK, USUAL_PORT).start();
+            return gateway.listen(ListenAddress.LOOPBACK, USUAL_PORT).start();
         } catch (UncheckedIOException taken) {
-            return gateway.listen(Address.LOOPBACK, 0).start();
+            return gateway.listen(ListenAddress.LOOPBACK, 0).start();
         }
     }
 
     /** "Every address" is something to listen on, not to connect to. */
     private static URI reachable(URI url) {
         return URI.create(url.toString()
-                .replace("//0.0.0.0:", "//" + Address.LOOPBACK + ":")
+                .replace("//0.0.0.0:", "//" + ListenAddress.LOOPBACK + ":")
                 .replace("//[::]:", "//[::1]:"));
     }
 }

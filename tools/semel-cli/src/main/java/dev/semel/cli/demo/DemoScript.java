@@ -1,8 +1,9 @@
 package dev.semel.cli.demo;
 
 import dev.semel.cli.demo.PaymentService.Charge;
+import dev.semel.cli.shell.ShellWords;
 import dev.semel.cli.shell.Terminal;
-import dev.semel.cli.shell.Text;
+import dev.semel.internal.Text;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -99,8 +100,8 @@ final class DemoScript {
         heading("Your turn. The gateway is listening on " + gateway);
         suggest("Pay. Send it as often as you like: it charges once.", curl(gateway, "order-1", order("you", 20)));
         suggest("The same key with another amount is refused.", curl(gateway, "order-1", order("you", 99)));
-        suggest("Ask what became of the key.", "curl " + Text.shellWord(gateway + "/_semel/keys/order-1"));
-        suggest("See the service's own ledger.", "curl " + Text.shellWord(gateway + "/ledger"));
+        suggest("Ask what became of the key.", "curl " + ShellWords.quote(gateway + "/_semel/keys/order-1"));
+        suggest("See the service's own ledger.", "curl " + ShellWords.quote(gateway + "/ledger"));
         suggest(
                 "Settle eve's payment in the console, then retry it.",
                 curl(gateway, "order-of-eve", order("eve", AMOUNT)));
@@ -110,8 +111,8 @@ final class DemoScript {
     }
 
     private static String curl(URI gateway, String key, String order) {
-        return "curl -i " + Text.shellWord(gateway + "/payments") + " -H 'Idempotency-Key: " + key + "'"
-                + " -H 'Content-Type: application/json' -d " + Text.shellWord(order);
+        return "curl -i " + ShellWords.quote(gateway + "/payments") + " -H 'Idempotency-Key: " + key + "'"
+                + " -H 'Content-Type: application/json' -d " + ShellWords.quote(order);
     }
 
     private static String order(String customer, int amount) {

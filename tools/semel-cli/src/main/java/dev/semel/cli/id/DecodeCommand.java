@@ -1,8 +1,8 @@
 package dev.semel.cli.id;
 
-import dev.semel.cli.shell.Misuse;
 import dev.semel.cli.shell.OutputFields;
 import dev.semel.cli.shell.Terminal;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.id.SnowflakeLayout;
 import dev.semel.id.Uuids;
 import java.math.BigInteger;
@@ -49,7 +49,7 @@ final class DecodeCommand implements Runnable {
     }
 
     private static OutputFields uuid(UUID uuid) {
-        Instant time = Misuse.blaming("ID", () -> Uuids.timeOf(uuid));
+        Instant time = UsageException.forFlag("ID", () -> Uuids.timeOf(uuid));
         return new OutputFields()
                 .add("id", uuid.toString())
                 .add("kind", "uuid7")
@@ -58,7 +58,7 @@ final class DecodeCommand implements Runnable {
 
     private OutputFields snowflake(String text) {
         if (!text.matches("\\d{1,19}") || new BigInteger(text).bitLength() >= Long.SIZE) {
-            throw new Misuse("ID: Give a Snowflake, which is 0 to " + Long.MAX_VALUE + ", or a version 7 UUID");
+            throw new UsageException("ID: Give a Snowflake, which is 0 to " + Long.MAX_VALUE + ", or a version 7 UUID");
         }
         long number = Long.parseLong(text);
         SnowflakeLayout.Parts parts = layout.decode(number);
@@ -83,7 +83,7 @@ final class DecodeCommand implements Runnable {
                 case "discord" -> SnowflakeLayout.discord();
                 default -> {
                     if (!epoch.matches("\\d{1,18}") || Long.parseLong(epoch) > MAX_EPOCH_MILLIS) {
-                        throw new Misuse(
+                        throw new UsageException(
                                 "Give twitter, discord, or milliseconds since 1970, from 0 to " + MAX_EPOCH_MILLIS);
                     }
                     yield SnowflakeLayout.classic().withEpoch(Instant.ofEpochMilli(Long.parseLong(epoch)));

@@ -1,9 +1,9 @@
 package dev.semel.cli.id;
 
-import dev.semel.cli.shell.Failure;
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.CommandFailedException;
+import dev.semel.cli.shell.FlagValues;
 import dev.semel.cli.shell.Terminal;
-import dev.semel.cli.shell.Values;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.cli.store.OpenStore;
 import dev.semel.cli.store.StoreUrl;
 import dev.semel.id.Sequence;
@@ -61,7 +61,7 @@ final class NewCommand implements Runnable {
     @Override
     public void run() {
         if (count < 1) {
-            throw new Misuse("--count: The count is 1 to " + Long.MAX_VALUE + ", not " + count);
+            throw new UsageException("--count: The count is 1 to " + Long.MAX_VALUE + ", not " + count);
         }
         switch (kind) {
             case UUID7 -> print(() -> Uuids.v7().toString());
@@ -99,7 +99,7 @@ final class NewCommand implements Runnable {
             return StoreUrl.of(defaultStoreFile()).open();
         }
         if (store.isInMemory()) {
-            terminal.tell("With memory: as the store, another run can print the same IDs");
+            terminal.printMessage("With memory: as the store, another run can print the same IDs");
         }
         return store.open();
     }
@@ -112,20 +112,22 @@ final class NewCommand implements Runnable {
             state = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")), ".local", "state");
         }
         if (!state.isAbsolute()) {
-            throw new Failure("This user has no home directory to keep the IDs' store in. Name a store with --store");
+            throw new CommandFailedException(
+                    "This user has no home directory to keep the IDs' store in. Name a store with --store");
         }
         Path directory = state.resolve("semel");
         try {
             return Files.createDirectories(directory).resolve("ids.db");
         } catch (IOException e) {
-            throw new Failure("Could not create " + directory + " for the IDs' store. Name another with --store");
+            throw new CommandFailedException(
+                    "Could not create " + directory + " for the IDs' store. Name another with --store");
         }
     }
 
     static final class KindConverter implements ITypeConverter<Kind> {
         @Override
         public Kind convert(String name) {
-            return Values.choice(name, List.of(Kind.values()));
+            return FlagValues.choice(name, List.of(Kind.values()));
         }
     }
 }

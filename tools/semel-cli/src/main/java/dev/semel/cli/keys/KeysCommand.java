@@ -2,9 +2,9 @@ package dev.semel.cli.keys;
 
 import dev.semel.RecordInfo;
 import dev.semel.Semel;
-import dev.semel.cli.shell.Failure;
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.CommandFailedException;
 import dev.semel.cli.shell.Terminal;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.cli.store.OpenStore;
 import dev.semel.cli.store.StoreUrl;
 import java.time.Duration;
@@ -48,7 +48,7 @@ public final class KeysCommand {
 
     OpenStore open() {
         if (store.isInMemory()) {
-            terminal.tell(
+            terminal.printMessage(
                     "This memory: store is new and empty. A gateway's memory: store cannot be read from another process");
         }
         return store.openExisting();
@@ -60,8 +60,8 @@ public final class KeysCommand {
     }
 
     static RecordInfo find(Semel semel, String id) {
-        return Misuse.blaming("ID", () -> semel.records().find(id))
-                .orElseThrow(() -> new Failure("There is no record " + id.strip()
+        return UsageException.forFlag("ID", () -> semel.records().find(id))
+                .orElseThrow(() -> new CommandFailedException("There is no record " + id.strip()
                         + ". It has expired, was resolved as not happened, or is in another store"));
     }
 

@@ -3,9 +3,9 @@ package dev.semel.cli.keys;
 import dev.semel.RecordInfo;
 import dev.semel.Semel;
 import dev.semel.State;
+import dev.semel.cli.shell.FlagValues;
 import dev.semel.cli.shell.OutputFields;
 import dev.semel.cli.shell.Terminal;
-import dev.semel.cli.shell.Values;
 import dev.semel.cli.store.OpenStore;
 import dev.semel.internal.Text;
 import dev.semel.internal.admin.RecordAdmin;
@@ -49,7 +49,7 @@ final class ListCommand implements Runnable {
         }
         table.flush();
         if (!json && table.isEmpty()) {
-            terminal.tell("No " + (state == null ? "" : Text.kebabCase(state) + " ") + "records");
+            terminal.printMessage("No " + (state == null ? "" : Text.kebabCase(state) + " ") + "records");
         }
     }
 
@@ -77,7 +77,7 @@ final class ListCommand implements Runnable {
     static final class StateConverter implements ITypeConverter<State> {
         @Override
         public State convert(String name) {
-            return Values.choice(name, RecordFilter.ALL.states());
+            return FlagValues.choice(name, RecordFilter.ALL.states());
         }
     }
 }

@@ -3,9 +3,9 @@ package dev.semel.cli.keys;
 import dev.semel.RecordInfo;
 import dev.semel.Semel;
 import dev.semel.TooEarlyException;
-import dev.semel.cli.shell.Failure;
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.CommandFailedException;
 import dev.semel.cli.shell.Terminal;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.cli.store.OpenStore;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.admin.HttpRecords;
@@ -57,7 +57,7 @@ final class ResolveCommand implements Runnable {
     @Override
     public void run() {
         if (happened == notHappened) {
-            throw new Misuse("Give either --happened or --not-happened");
+            throw new UsageException("Give either --happened or --not-happened");
         }
         if (happened) {
             StoredResponse stored = resolveAsHappened(response.read(terminal.in()));
@@ -78,7 +78,7 @@ final class ResolveCommand implements Runnable {
             KeysCommand.find(semel, id);
             new RecordAdmin(semel.records()).resolveNotHappened(id, force, source());
         } catch (TooEarlyException e) {
-            throw new Failure(e.getMessage() + ", with --force");
+            throw new CommandFailedException(e.getMessage() + ", with --force");
         }
     }
 
@@ -87,7 +87,7 @@ final class ResolveCommand implements Runnable {
                 Semel semel = KeysCommand.semel(open).build()) {
             RecordInfo record = KeysCommand.find(semel, id);
             if (!HttpRecords.isHttp(record)) {
-                throw new Failure("The record belongs to the operation \"" + record.operation()
+                throw new CommandFailedException("The record belongs to the operation \"" + record.operation()
                         + "\", not to an HTTP request. If it happened, " + USE_JAVA);
             }
             try (Semel inNamespace =

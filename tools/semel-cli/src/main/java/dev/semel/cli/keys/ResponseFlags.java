@@ -1,7 +1,7 @@
 package dev.semel.cli.keys;
 
-import dev.semel.cli.shell.Failure;
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.CommandFailedException;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.admin.ManualResponse;
@@ -31,19 +31,19 @@ final class ResponseFlags {
 
     void requireNone() {
         if (status != null || body != null || !headers.isEmpty()) {
-            throw new Misuse("--status, --body and --header go with --happened, not with --not-happened");
+            throw new UsageException("--status, --body and --header go with --happened, not with --not-happened");
         }
     }
 
     StoredResponse read(InputStream standardInput) {
         if (status == null) {
-            throw new Misuse("--happened needs --status N, the status that retries should get");
+            throw new UsageException("--happened needs --status N, the status that retries should get");
         }
         try {
             return ManualResponse.parse(
                     status, headers, () -> body == null ? new byte[0] : readBody(body, standardInput));
         } catch (ManualResponse.InvalidPartException e) {
-            throw new Misuse("--" + e.part() + ": " + e.getMessage());
+            throw new UsageException("--" + e.part() + ": " + e.getMessage());
         }
     }
 
@@ -52,11 +52,11 @@ final class ResponseFlags {
         try (InputStream in = file.equals("-") ? standardInput : new FileInputStream(file)) {
             byte[] bytes = in.readNBytes(limit + 1);
             if (bytes.length > limit) {
-                throw new Misuse("--body: A stored body has at most " + (limit >> 20) + " MiB");
+                throw new UsageException("--body: A stored body has at most " + (limit >> 20) + " MiB");
             }
             return bytes;
         } catch (IOException e) {
-            throw new Failure("Could not read the body: " + e.getMessage());
+            throw new CommandFailedException("Could not read the body: " + e.getMessage());
         }
     }
 }

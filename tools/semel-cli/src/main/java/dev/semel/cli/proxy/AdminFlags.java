@@ -1,7 +1,7 @@
 package dev.semel.cli.proxy;
 
-import dev.semel.cli.shell.Address;
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.ListenAddress;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.gateway.Admin;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -13,7 +13,7 @@ public final class AdminFlags {
             paramLabel = "HOST:PORT",
             description = "Serve the console, /metrics, /healthz and /readyz here.")
     @Nullable
-    Address address;
+    ListenAddress address;
 
     @Option(
             names = "--admin-token",
@@ -35,10 +35,10 @@ public final class AdminFlags {
     }
 
     /** The admin port, at {@code fallback} unless the flag says where. */
-    public Admin.Builder portOr(Address fallback) {
-        Address at = address == null ? fallback : address;
+    public Admin.Builder portOr(ListenAddress fallback) {
+        ListenAddress at = address == null ? fallback : address;
         String secret = token;
-        return Misuse.blaming(
+        return UsageException.forFlag(
                         "--admin and --admin-token",
                         () -> secret == null
                                 ? Admin.builder(at.host(), at.port())

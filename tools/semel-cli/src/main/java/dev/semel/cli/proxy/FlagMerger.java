@@ -5,8 +5,8 @@ import static dev.semel.gateway.internal.config.SettingTable.RESOLVER;
 
 import dev.semel.cli.config.ConfigEntry;
 import dev.semel.cli.config.ConfigSection;
-import dev.semel.cli.shell.Misuse;
 import dev.semel.cli.shell.Terminal;
+import dev.semel.cli.shell.UsageException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -61,7 +61,7 @@ final class FlagMerger {
             OptionSpec option = options.get(entry.name());
             if (option != null && !option.isMultiValue()) {
                 String argument = option.longestName() + "=" + entry.read(ConfigEntry::text);
-                terminal.conceal(List.of(argument));
+                terminal.hidePasswords(List.of(argument));
                 if (!gatewaySettings.contains(entry.name())) {
                     arguments.add(argument);
                     fromFile.put(entry.name(), entry);
@@ -80,7 +80,7 @@ final class FlagMerger {
     }
 
     /** Turns an error about an option that came from the file into an error at its line. */
-    Misuse locate(Misuse error) {
+    UsageException locate(UsageException error) {
         String message = String.valueOf(error.getMessage());
         Optional<ConfigEntry> first = FLAG.matcher(message)
                 .results()
@@ -108,8 +108,9 @@ final class FlagMerger {
             command.parseArgs(arguments.toArray(String[]::new));
         } catch (ParameterException e) {
             String name = e.getArgSpec() instanceof OptionSpec option ? option.longestName() : "A setting";
-            String why = e.getCause() instanceof Misuse reason ? reason.getMessage() : "That value is not valid";
-            throw new Misuse(name + ": " + why);
+            String why =
+                    e.getCause() instanceof UsageException reason ? reason.getMessage() : "That value is not valid";
+            throw new UsageException(name + ": " + why);
         }
     }
 

@@ -2,12 +2,11 @@ package dev.semel.cli.proxy;
 
 import dev.semel.Semel;
 import dev.semel.cli.config.VariableNames;
-import dev.semel.cli.shell.Failure;
+import dev.semel.cli.shell.CommandFailedException;
 import dev.semel.cli.shell.LogFormat;
-import dev.semel.cli.shell.Misuse;
 import dev.semel.cli.shell.StopSignal;
 import dev.semel.cli.shell.Terminal;
-import dev.semel.cli.shell.Text;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.cli.store.OpenStore;
 import dev.semel.cli.store.StoreUrl;
 import dev.semel.gateway.Admin;
@@ -16,6 +15,7 @@ import dev.semel.gateway.internal.config.ConfigDescription;
 import dev.semel.gateway.internal.config.Setting;
 import dev.semel.gateway.internal.config.Setting.Scope;
 import dev.semel.gateway.internal.config.SettingTable;
+import dev.semel.internal.Text;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
 import java.nio.file.Path;
@@ -95,16 +95,16 @@ public final class ProxyCommand implements Runnable {
     @Override
     public void run() {
         FlagMerger flags = new FlagMerger(spec.commandLine());
-        terminal.logAs(logFormat);
+        terminal.setLogFormat(logFormat);
         ProxyConfig.refuseVariablesWithoutFlags(flags, new VariableNames(terminal.environment(), spec.commandLine()));
         try {
             ProxyConfig config = ProxyConfig.read(file, flags, terminal);
-            terminal.logAs(logFormat);
+            terminal.setLogFormat(logFormat);
             if (!flags.isGiven("store")) {
                 config.requireLoopback();
             }
             run(config);
-        } catch (Misuse e) {
+        } catch (UsageException e) {
             throw flags.locate(e);
         }
     }
@@ -157,9 +157,10 @@ public final class ProxyCommand implements Runnable {
         try {
             return builder.start();
         } catch (IllegalArgumentException e) {
-            throw new Misuse(String.valueOf(e.getMessage()));
+            throw new UsageException(String.valueOf(e.getMessage()));
         } catch (IllegalStateException e) {
-            throw new Failure(String.valueOf(e.getMessage()).replace(" allow-key-change", " --allow-key-change"));
+            throw new CommandFailedException(
+                    String.valueOf(e.getMessage()).replace(" allow-key-change", " --allow-key-change"));
         }
     }
 }

@@ -18,11 +18,10 @@ import dev.semel.Semel;
 import dev.semel.cli.config.ConfigEntry;
 import dev.semel.cli.config.ConfigSection;
 import dev.semel.cli.config.VariableNames;
-import dev.semel.cli.shell.Address;
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.FlagValues;
+import dev.semel.cli.shell.ListenAddress;
 import dev.semel.cli.shell.Terminal;
-import dev.semel.cli.shell.Text;
-import dev.semel.cli.shell.Values;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.gateway.Gateway;
 import dev.semel.gateway.OnDoubt;
 import dev.semel.gateway.RouteBuilder;
@@ -32,6 +31,7 @@ import dev.semel.gateway.internal.config.Setting.Scope;
 import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.http.HttpRules;
 import dev.semel.internal.Causes;
+import dev.semel.internal.Text;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -77,13 +77,14 @@ record ProxyConfig(ConfigSection top, List<ConfigSection> routes) {
 
     ConfigEntry upstream() {
         return top.get(UPSTREAM.name())
-                .orElseThrow(() -> new Misuse("--upstream URL is needed, or upstream at the top of the --config file"));
+                .orElseThrow(() ->
+                        new UsageException("--upstream URL is needed, or upstream at the top of the --config file"));
     }
 
     /** The default store is a file. It is lost with a container and not shared, so retries would run again. */
     void requireLoopback() {
         top.get(LISTEN.name()).ifPresent(listen -> {
-            if (!listen.read(entry -> Address.parse(entry.text())).isLoopback()) {
+            if (!listen.read(entry -> ListenAddress.parse(entry.text())).isLoopback()) {
                 throw listen.error(
                         listen.label() + " lets other machines reach this gateway, so it needs --store URL: a"
                                 + " server that every gateway shares, or for a single gateway sqlite:PATH on a disk that outlives it");
@@ -93,12 +94,12 @@ record ProxyConfig(ConfigSection top, List<ConfigSection> routes) {
 
     /** Checks the gateway after each step, so that a contradiction is reported at the lines that caused it. */
     Gateway.Builder gateway(Semel semel) {
-        Gateway.Builder gateway = upstream().read(entry -> Gateway.builder(semel, Values.url(entry.text())));
+        Gateway.Builder gateway = upstream().read(entry -> Gateway.builder(semel, FlagValues.url(entry.text())));
         requireBothTlsFiles();
         apply(top, TOP_SETTINGS, gateway);
         top.get(ON_DOUBT.name()).ifPresent(this::requireMatchingResolver);
         Optional<ConfigEntry> size = top.get(BUFFER_BUDGET.name()).or(() -> top.get(MAX_REQUEST_SIZE.name()));
-        check(gateway, message -> size.map(entry -> entry.error(message)).orElse(new Misuse(message)));
+        check(gateway, message -> size.map(entry -> entry.error(message)).orElse(new UsageException(message)));
         for (ConfigSection route : routes) {
             route.get(PATH)
                     .orElseThrow(() -> route.error("This route needs a path, such as path: /payments/**"))
@@ -132,7 +133,7 @@ record ProxyConfig(ConfigSection top, List<ConfigSection> routes) {
 
     private static void requireNoCallerHeader(HttpRules.Builder rules) {
         if (rules.build().callerHeader().isPresent()) {
-            throw new Misuse("The inherited caller-header replaces the credential check. Give this route"
+            throw new UsageException("The inherited caller-header replaces the credential check. Give this route"
                     + " caller-header: none, or repeat the header's name to keep it");
         }
     }
@@ -146,7 +147,7 @@ record ProxyConfig(ConfigSection top, List<ConfigSection> routes) {
     }
 
     private void requireMatchingResolver(ConfigEntry onDoubt) {
-        OnDoubt policy = Values.choice(onDoubt.text(), List.of(OnDoubt.values()));
+        OnDoubt policy = FlagValues.choice(onDoubt.text(), List.of(OnDoubt.values()));
         Optional<ConfigEntry> resolver = top.get(RESOLVER.name());
         if (policy == OnDoubt.ASK && resolver.isEmpty()) {
             throw onDoubt.error(onDoubt.label() + " ask needs --resolver URL, the one to ask");
@@ -154,12 +155,14 @@ record ProxyConfig(ConfigSection top, List<ConfigSection> routes) {
         if (policy != OnDoubt.ASK && resolver.isPresent()) {
             throw onDoubt.error("%s %s never asks the %s. Drop one of the two"
                     .formatted(
-                            onDoubt.label(), Text.word(policy), resolver.get().label()));
+                            onDoubt.label(),
+                            Text.kebabCase(policy),
+                            resolver.get().label()));
         }
     }
 
     /** The message leaves out the route's path, which may hold a token. The line identifies the route. */
-    private static void check(Gateway.Builder gateway, Function<String, Misuse> error) {
+    private static void check(Gateway.Builder gateway, Function<String, UsageException> error) {
         try {
             gateway.describe();
         } catch (IllegalArgumentException e) {

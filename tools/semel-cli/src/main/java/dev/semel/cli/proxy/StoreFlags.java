@@ -1,6 +1,6 @@
 package dev.semel.cli.proxy;
 
-import static dev.semel.cli.shell.Misuse.blaming;
+import static dev.semel.cli.shell.UsageException.forFlag;
 
 import dev.semel.Semel;
 import dev.semel.cli.store.StoreUrl;
@@ -54,9 +54,9 @@ final class StoreFlags {
         if (admin != null) {
             semel.listener(admin.listener());
         }
-        blaming("--namespace", () -> semel.namespace(namespace));
-        blaming("--lease", () -> semel.lease(lease));
-        blaming("--store-timeout", () -> semel.storeTimeout(timeout));
+        forFlag("--namespace", () -> semel.namespace(namespace));
+        forFlag("--lease", () -> semel.lease(lease));
+        forFlag("--store-timeout", () -> semel.storeTimeout(timeout));
         return semel.build();
     }
 }

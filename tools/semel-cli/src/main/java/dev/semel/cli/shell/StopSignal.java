@@ -52,8 +52,9 @@ public final class StopSignal {
         } catch (ReflectiveOperationException e) {
             // Windows has no SIGHUP.
             if (!name.equals("HUP")) {
-                throw new Failure("This JVM cannot handle SIG" + name + ", so stopping would leave requests in doubt."
-                        + " Run it without -Xrs, and with the module jdk.unsupported");
+                throw new CommandFailedException(
+                        "This JVM cannot handle SIG" + name + ", so stopping would leave requests in doubt."
+                                + " Run it without -Xrs, and with the module jdk.unsupported");
             }
         }
     }

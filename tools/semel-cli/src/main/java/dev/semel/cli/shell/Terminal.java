@@ -26,7 +26,7 @@ public final class Terminal {
     private final InputStream in;
     private final OutputStream out;
     private final PrintStream err;
-    private volatile Secrets secrets;
+    private volatile PasswordFilter passwords;
     private volatile LogFormat format = LogFormat.TEXT;
 
     /** Searches the arguments and the variables for passwords, and hides those on standard error. */
@@ -37,7 +37,7 @@ public final class Terminal {
             OutputStream out,
             OutputStream err) {
         this.environment = environment;
-        this.secrets = Secrets.in(arguments, environment);
+        this.passwords = PasswordFilter.findIn(arguments, environment);
         this.in = in;
         this.out = new BufferedOutputStream(out, BUFFER_BYTES);
         this.err = new PrintStream(err, true, UTF_8);
@@ -83,7 +83,7 @@ public final class Terminal {
     }
 
     /** Writes an error or a notice to standard error: on one line, escaped, and without passwords. */
-    public void tell(String message) {
+    public void printMessage(String message) {
         if (format == LogFormat.JSON) {
             log(Instant.now(), "ERROR", "dev.semel.cli", message);
         } else {
@@ -92,13 +92,13 @@ public final class Terminal {
     }
 
     /** Also hides the passwords in these settings on standard error. Not thread-safe. */
-    public void conceal(List<String> settings) {
-        Secrets known = secrets;
-        secrets = known.and(Secrets.in(settings, Map.of()));
+    public void hidePasswords(List<String> settings) {
+        PasswordFilter known = passwords;
+        passwords = known.and(PasswordFilter.findIn(settings, Map.of()));
     }
 
     /** Sets the format of every later line on standard error. */
-    public void logAs(LogFormat format) {
+    public void setLogFormat(LogFormat format) {
         this.format = format;
     }
 
@@ -117,13 +117,13 @@ public final class Terminal {
     }
 
     private String oneLine(String message) {
-        return Text.escape(secrets.hideIn(message).strip().replaceAll("\\s*\\n\\s*", " "));
+        return Text.escape(passwords.hide(message).strip().replaceAll("\\s*\\n\\s*", " "));
     }
 
     private static RuntimeException cannotWrite(IOException cause) {
         return String.valueOf(cause.getMessage()).contains("pipe") || outputIsPipe()
                 ? new OutputClosedException()
-                : new Failure("Could not write to standard output: " + cause.getMessage());
+                : new CommandFailedException("Could not write to standard output: " + cause.getMessage());
     }
 
     /** Needed on a system that translates the message "Broken pipe". */

@@ -2,7 +2,7 @@ package dev.semel.cli.store;
 
 import static dev.semel.cli.store.SqlUrl.SYNTAX;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import java.sql.DriverManager;
 import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
@@ -66,7 +66,7 @@ final class DriverOptions {
             String name = option.getKey();
             quotable &= name.matches("[\\w.-]{1,64}") && !name.matches("(?i).*(pass|pwd|secret|token).*");
             if (!reader.read(name, option.getValue())) {
-                throw new Misuse((quotable ? "The option " + name : "An option")
+                throw new UsageException((quotable ? "The option " + name : "An option")
                         + " is unknown to Semel and to the driver for " + driver
                         + ", so it would have no effect. Remove it, or use the JDBC driver's name for it."
                         + " Semel's own options are " + SemelOptions.NAMES);
@@ -83,7 +83,8 @@ final class DriverOptions {
         }
         DriverPropertyInfo property = new DriverOptions(driver).known.get(keyOf(name));
         if (property == null || !property.name.equals(name)) {
-            throw new Misuse("The driver would ignore a setting in a host's brackets. Write options after the ?");
+            throw new UsageException(
+                    "The driver would ignore a setting in a host's brackets. Write options after the ?");
         }
     }
 
@@ -118,7 +119,8 @@ final class DriverOptions {
             }
             case "targetsessionattrs" -> {
                 if (!value.matches("read-write|primary")) {
-                    throw new Misuse("Semel needs the primary, so target_session_attrs must be read-write or primary");
+                    throw new UsageException(
+                            "Semel needs the primary, so target_session_attrs must be read-write or primary");
                 }
                 set("targetServerType", "primary");
             }
@@ -134,7 +136,7 @@ final class DriverOptions {
         if (key.matches("(connect|socket)timeout") && name.length() > key.length()) {
             // With punctuation, as in connect_timeout, it is the option of other clients, which is in seconds.
             if (!value.matches("\\d{1,6}")) {
-                throw new Misuse("The option " + name + " must be a number of seconds");
+                throw new UsageException("The option " + name + " must be a number of seconds");
             }
             set(key.replace("timeout", "Timeout"), String.valueOf(Integer.parseInt(value) * 1000));
             return true;
@@ -149,7 +151,7 @@ final class DriverOptions {
     private void set(String property, String value) {
         String earlier = properties.put(property, value);
         if (earlier != null && !earlier.equals(value)) {
-            throw new Misuse("Two options give " + property + " different values. Remove one of them");
+            throw new UsageException("Two options give " + property + " different values. Remove one of them");
         }
     }
 

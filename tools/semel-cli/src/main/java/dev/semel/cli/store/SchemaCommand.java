@@ -1,8 +1,8 @@
 package dev.semel.cli.store;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.FlagValues;
 import dev.semel.cli.shell.Terminal;
-import dev.semel.cli.shell.Values;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Outbox;
@@ -49,7 +49,7 @@ public final class SchemaCommand implements Runnable {
 
     @Override
     public void run() {
-        Misuse.blaming(
+        UsageException.forFlag(
                         "--table-prefix",
                         () -> outbox ? Outbox.schema(dialect, tablePrefix) : JdbcStore.schema(dialect, tablePrefix))
                 .lines()
@@ -69,7 +69,7 @@ public final class SchemaCommand implements Runnable {
         public Dialect convert(String name) {
             return name.equalsIgnoreCase("postgres")
                     ? Dialect.POSTGRESQL
-                    : Values.choice(name, List.of(Dialect.values()));
+                    : FlagValues.choice(name, List.of(Dialect.values()));
         }
     }
 }

@@ -1,8 +1,8 @@
 package dev.semel.cli.store;
 
 import com.zaxxer.hikari.HikariConfig;
-import dev.semel.cli.shell.Failure;
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.CommandFailedException;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.jdbc.JdbcStore;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -53,7 +53,7 @@ record SqlDatabase(
         } catch (RuntimeException e) {
             pool.close();
             if (!create && String.valueOf(e.getMessage()).contains("tables are missing")) {
-                throw new Failure(
+                throw new CommandFailedException(
                         "There are no " + own.tablePrefix() + "* tables in " + address + ". Check the database's name");
             }
             throw e;
@@ -80,17 +80,18 @@ record SqlDatabase(
         try {
             driver = DriverManager.getDriver(jdbcUrl);
         } catch (SQLException e) {
-            throw new Misuse(StoreUrl.FLAG + ": No driver takes this jdbc: URL. Check its form. There are drivers for "
-                    + String.join(", ", new SchemaCommand.Dialects()));
+            throw new UsageException(
+                    StoreUrl.FLAG + ": No driver takes this jdbc: URL. Check its form. There are drivers for "
+                            + String.join(", ", new SchemaCommand.Dialects()));
         }
         Optional<String> problem;
         try (Connection connection = driver.connect(jdbcUrl, properties)) {
             problem = schema == null ? Optional.empty() : schema.problem(connection, own.tablePrefix());
         } catch (SQLException | RuntimeException e) {
-            throw new Failure(ConnectionPool.describeFailure(address, e));
+            throw new CommandFailedException(ConnectionPool.describeFailure(address, e));
         }
         if (problem.isPresent()) {
-            throw new Failure("Could not open " + address + ". " + problem.get());
+            throw new CommandFailedException("Could not open " + address + ". " + problem.get());
         }
     }
 

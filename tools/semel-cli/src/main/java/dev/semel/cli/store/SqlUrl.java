@@ -2,7 +2,7 @@ package dev.semel.cli.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.internal.UrlSyntax;
 import java.net.URLEncoder;
 import java.util.LinkedHashMap;
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 
 /** Reads the URL of a SQL server. No error quotes it, because a typing mistake can put the password anywhere. */
 final class SqlUrl {
-    static final UrlSyntax SYNTAX = new UrlSyntax(Misuse::new);
+    static final UrlSyntax SYNTAX = new UrlSyntax(UsageException::new);
 
     private static final String HOST = "(?:\\[[\\w:.%]+]|[\\w.-]+)(?::\\d{1,5})?";
 
@@ -46,13 +46,13 @@ final class SqlUrl {
     static SqlDatabase plain(SqlDriver driver, String rest) {
         Matcher url = PLAIN.matcher(rest);
         if (rest.length() > MAX_LENGTH || !url.matches()) {
-            throw new Misuse("Write it as " + driver + "://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE");
+            throw new UsageException("Write it as " + driver + "://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE");
         }
         String hosts = url.group("hosts");
         PORT.matcher(hosts).results().forEach(port -> SYNTAX.port(port.group(1)));
         String database = SYNTAX.decode(part(url, "database"));
         if (database.isEmpty()) {
-            throw new Misuse("Name the database, as in " + driver + "://USER:PASSWORD@HOST:PORT/DATABASE");
+            throw new UsageException("Name the database, as in " + driver + "://USER:PASSWORD@HOST:PORT/DATABASE");
         }
         Map<String, String> options = SYNTAX.options(part(url, "options"), SYNTAX::decode);
         SemelOptions own = SemelOptions.removeFrom(options);
@@ -77,7 +77,7 @@ final class SqlUrl {
             return plain(driver.get(), rest);
         }
         if (rest.length() > MAX_LENGTH) {
-            throw new Misuse("A store's URL has at most " + MAX_LENGTH + " characters");
+            throw new UsageException("A store's URL has at most " + MAX_LENGTH + " characters");
         }
         String url = "jdbc:" + scheme + ":" + rest;
         String address = url.replaceFirst("(?s)[?;(].*", "");
@@ -90,7 +90,7 @@ final class SqlUrl {
         String[] parts = url.split("\\?", 2);
         HOST_SETTING.matcher(parts[0]).results().forEach(name -> DriverOptions.checkHostSetting(driver, name.group(1)));
         if (parts[0].matches("(?s).*/[^/]*[;&][^/]*=[^/]*")) {
-            throw new Misuse("Write the options as ?NAME=VALUE&NAME=VALUE");
+            throw new UsageException("Write the options as ?NAME=VALUE&NAME=VALUE");
         }
         // Each value is read as its driver would read it.
         Map<String, String> options = SYNTAX.options(
@@ -112,7 +112,7 @@ final class SqlUrl {
             rest = rest.substring(0, own.start()) + separator + rest.substring(own.end());
         }
         if (rest.matches("(?s)[^;]*\\?.*")) {
-            throw new Misuse("The options after ? are " + SemelOptions.NAMES + ". Write the driver's after ;");
+            throw new UsageException("The options after ? are " + SemelOptions.NAMES + ". Write the driver's after ;");
         }
         return new SqlDatabase(rest, Map.of(), Map.of(), SemelOptions.removeFrom(options), null, shown);
     }

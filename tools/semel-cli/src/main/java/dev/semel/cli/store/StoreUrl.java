@@ -1,8 +1,8 @@
 package dev.semel.cli.store;
 
-import dev.semel.cli.shell.Misuse;
-import dev.semel.cli.shell.Secrets;
-import dev.semel.cli.shell.Text;
+import dev.semel.cli.shell.PasswordFilter;
+import dev.semel.cli.shell.ShellWords;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.internal.StoreTimeouts;
 import dev.semel.redis.RedisStore;
 import dev.semel.store.MemoryStore;
@@ -59,10 +59,10 @@ public final class StoreUrl {
         return new StoreUrl(text, location);
     }
 
-    private static Misuse unknownScheme() {
+    private static UsageException unknownScheme() {
         String servers =
                 Stream.of(SqlDriver.values()).map(driver -> driver + "://, ").collect(Collectors.joining());
-        return new Misuse("Give a URL that starts with sqlite:, memory:, " + servers
+        return new UsageException("Give a URL that starts with sqlite:, memory:, " + servers
                 + "redis://, rediss://, redis-cluster://, redis-sentinel:// or jdbc:");
     }
 
@@ -73,17 +73,17 @@ public final class StoreUrl {
 
     /** Opens the store, and creates its file or tables if they are missing. */
     public OpenStore open() {
-        return Misuse.blaming(FLAG, () -> location.open(true, Optional.empty()));
+        return UsageException.forFlag(FLAG, () -> location.open(true, Optional.empty()));
     }
 
     /** Opens the store as {@link #open()} does, for an engine with this store timeout. */
     public OpenStore open(Duration timeout) {
-        return Misuse.blaming(FLAG, () -> location.open(true, Optional.of(timeout)));
+        return UsageException.forFlag(FLAG, () -> location.open(true, Optional.of(timeout)));
     }
 
     /** Opens a store that must be there already, so that a mistyped name is not taken for an empty store. */
     public OpenStore openExisting() {
-        return Misuse.blaming(FLAG, () -> location.open(false, Optional.empty()));
+        return UsageException.forFlag(FLAG, () -> location.open(false, Optional.empty()));
     }
 
     /** Returns whether the store is in this process's memory. */
@@ -102,7 +102,9 @@ public final class StoreUrl {
                 && !(location instanceof SqliteFile)
                 && !(location instanceof SqlDatabase
                         && USER_WITHOUT_PASSWORD.matcher(text).matches());
-        return credentials || Secrets.areIn(text) ? Optional.empty() : Optional.of(Text.shellWord(text));
+        return credentials || PasswordFilter.mayContainPassword(text)
+                ? Optional.empty()
+                : Optional.of(ShellWords.quote(text));
     }
 
     StoreLocation location() {
@@ -118,7 +120,7 @@ public final class StoreUrl {
     private record Memory() implements StoreLocation {
         static Memory parse(String rest) {
             if (!rest.isEmpty() && !rest.equals("//")) {
-                throw new Misuse("Write memory: with nothing after it");
+                throw new UsageException("Write memory: with nothing after it");
             }
             return new Memory();
         }

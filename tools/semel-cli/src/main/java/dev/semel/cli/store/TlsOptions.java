@@ -2,7 +2,7 @@ package dev.semel.cli.store;
 
 import static dev.semel.cli.store.SqlUrl.SYNTAX;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -95,12 +95,13 @@ final class TlsOptions {
             return;
         }
         if (turnedOff && highest != Level.DISABLE) {
-            throw new Misuse("One option turns TLS off and another needs it. Remove one of them");
+            throw new UsageException("One option turns TLS off and another needs it. Remove one of them");
         }
         @SuppressWarnings("EnumOrdinal") // The driver lists its values in the order of the levels.
         String value = driver.tlsValues.get(highest.ordinal());
         if (value.isEmpty()) {
-            throw new Misuse("This server's driver cannot use that sslmode. Give disable, require or verify-full");
+            throw new UsageException(
+                    "This server's driver cannot use that sslmode. Give disable, require or verify-full");
         }
         properties.put(driver.tlsProperty, value);
     }
@@ -126,7 +127,8 @@ final class TlsOptions {
             case "verify-ca" -> Level.VERIFY_CA;
             case "verify-full", "verify-identity", "true" -> Level.VERIFY_FULL;
             default ->
-                throw new Misuse("The option sslmode must be disable, prefer, require, verify-ca or verify-full");
+                throw new UsageException(
+                        "The option sslmode must be disable, prefer, require, verify-ca or verify-full");
         };
     }
 
@@ -134,7 +136,7 @@ final class TlsOptions {
         return switch (value) {
             case "strict" -> Level.VERIFY_FULL;
             case "accept_invalid_certs" -> Level.REQUIRE;
-            default -> throw new Misuse("The option sslaccept must be strict or accept_invalid_certs");
+            default -> throw new UsageException("The option sslaccept must be strict or accept_invalid_certs");
         };
     }
 }

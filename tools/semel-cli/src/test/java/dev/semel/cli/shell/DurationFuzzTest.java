@@ -27,8 +27,8 @@ class DurationFuzzTest {
                     fuzz.number(40) + fuzz.oneOf("ms", "s", "m", " h", "D"), "0", "9", "-", ".", " ", "m", "s", "1h");
             Optional<Duration> read;
             try {
-                read = Optional.of(Values.duration(text));
-            } catch (Misuse e) {
+                read = Optional.of(FlagValues.duration(text));
+            } catch (UsageException e) {
                 read = Optional.empty();
             }
 
@@ -43,7 +43,7 @@ class DurationFuzzTest {
             ChronoUnit unit = UNITS.get(fuzz.oneOf("ms", "s", "m", "h", "d"));
             Duration duration = Duration.of(fuzz.number(unit == ChronoUnit.MILLIS ? 39 : 30), unit);
 
-            assertThat(Values.duration(DurationText.format(duration))).isEqualTo(duration);
+            assertThat(FlagValues.duration(DurationText.format(duration))).isEqualTo(duration);
         });
     }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import java.net.URLEncoder;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -57,7 +57,7 @@ class SqlUrlTest {
     }
 
     @Test
-    void anyTextIsReadOrRefusedAsMisuse() {
+    void anyTextIsReadOrRefusedAsAUsageError() {
         Random random = new Random(2);
         int refused = 0;
         for (int i = 0; i < 5_000; i++) {
@@ -66,7 +66,7 @@ class SqlUrlTest {
                 assertThat(StoreUrl.parse(scheme + awkward(random) + awkward(random))
                                 .toString())
                         .isNotEmpty();
-            } catch (Misuse e) {
+            } catch (UsageException e) {
                 refused++;
             }
         }
@@ -157,7 +157,9 @@ class SqlUrlTest {
             semel.db                 | starts with sqlite:
             """)
     void aWrongUrlIsRefusedWithAdvice(String url, String advice) {
-        assertThatThrownBy(() -> StoreUrl.parse(url)).isInstanceOf(Misuse.class).hasMessageContaining(advice);
+        assertThatThrownBy(() -> StoreUrl.parse(url))
+                .isInstanceOf(UsageException.class)
+                .hasMessageContaining(advice);
     }
 
     @ParameterizedTest

@@ -3,7 +3,7 @@ package dev.semel.cli.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.cli.shell.Misuse;
+import dev.semel.cli.shell.UsageException;
 import dev.semel.testing.Fuzz;
 import java.net.URLEncoder;
 import java.util.Map;
@@ -110,7 +110,7 @@ class StoreUrlFuzzTest {
         StoreUrl read;
         try {
             read = StoreUrl.parse(url);
-        } catch (Misuse e) {
+        } catch (UsageException e) {
             assertThat(e).as(url).hasMessageNotContaining("hunter").hasNoCause();
             return "refused";
         }

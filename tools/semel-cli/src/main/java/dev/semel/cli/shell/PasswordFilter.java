@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * Hides the passwords that a command was given. Semel's own messages never quote a URL. But a driver may quote a URL that
  * it cannot parse, and a user may give a URL where another value belongs.
  */
-public final class Secrets {
+public final class PasswordFilter {
     /** Only in a Redis URL, a single word before the {@code @} is a password and not a user name. */
     private static final Pattern BEFORE_HOST = Pattern.compile("(?is)(?:://[^:/]*:|redis[\\w-]*://(?=[^:]*@))(.+)@");
 
@@ -23,38 +23,38 @@ public final class Secrets {
 
     private final List<Pattern> passwords;
 
-    private Secrets(List<Pattern> passwords) {
+    private PasswordFilter(List<Pattern> passwords) {
         this.passwords = passwords;
     }
 
-    static Secrets in(List<String> arguments, Map<String, String> environment) {
+    static PasswordFilter findIn(List<String> arguments, Map<String, String> environment) {
         Stream<String> variables = environment.entrySet().stream()
                 .filter(variable -> variable.getKey().startsWith("SEMEL_"))
                 .map(Map.Entry::getValue);
-        return new Secrets(Stream.concat(arguments.stream(), variables)
+        return new PasswordFilter(Stream.concat(arguments.stream(), variables)
                 .flatMap(text -> passwordsIn(text).stream())
                 .flatMap(password -> Stream.of(password, decoded(password)))
                 .filter(password -> !password.isBlank())
                 .distinct()
                 .sorted(Comparator.comparingInt(String::length).reversed())
-                .map(Secrets::asWholeWord)
+                .map(PasswordFilter::asWholeWord)
                 .toList());
     }
 
     /** Returns whether a URL may hold a password. */
-    public static boolean areIn(String url) {
+    public static boolean mayContainPassword(String url) {
         return !passwordsIn(url).isEmpty();
     }
 
-    Secrets and(Secrets more) {
-        return new Secrets(Stream.concat(passwords.stream(), more.passwords.stream())
+    PasswordFilter and(PasswordFilter more) {
+        return new PasswordFilter(Stream.concat(passwords.stream(), more.passwords.stream())
                 .sorted(Comparator.comparingInt(
                                 (Pattern password) -> password.pattern().length())
                         .reversed())
                 .toList());
     }
 
-    String hideIn(String text) {
+    String hide(String text) {
         String hidden = text;
         for (Pattern password : passwords) {
             hidden = password.matcher(hidden).replaceAll("***");

@@ -1,9 +1,9 @@
 package dev.semel.cli.shell;
 
 /** A command could not do its job. The message is shown, and the exit code is 1. */
-public final class Failure extends RuntimeException {
+public final class CommandFailedException extends RuntimeException {
     /** The message says what happened and what to do. */
-    public Failure(String message) {
+    public CommandFailedException(String message) {
         super(message);
     }
 }

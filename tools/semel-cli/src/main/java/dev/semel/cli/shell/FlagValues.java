@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Locale;
 
 /** Parses the values of flags. An error says what is expected. It never quotes the value, which may be a password. */
-public final class Values {
-    private Values() {}
+public final class FlagValues {
+    private FlagValues() {}
 
     /** Parses a whole number with a unit, or 0 alone. */
     public static Duration duration(String text) {
         return DurationText.parse(text)
-                .orElseThrow(() -> new Misuse("Give a duration, such as 500ms, 30s, 5m, 24h or 7d"));
+                .orElseThrow(() -> new UsageException("Give a duration, such as 500ms, 30s, 5m, 24h or 7d"));
     }
 
     /** Parses an absolute or relative URL. The caller checks its scheme and host. */
@@ -23,7 +23,7 @@ public final class Values {
         try {
             return new URI(text.strip());
         } catch (URISyntaxException e) {
-            throw new Misuse("Give a URL, such as http://127.0.0.1:3000");
+            throw new UsageException("Give a URL, such as http://127.0.0.1:3000");
         }
     }
 
@@ -32,16 +32,16 @@ public final class Values {
         try {
             return Long.parseLong(text.strip());
         } catch (NumberFormatException e) {
-            throw new Misuse("Give a whole number, at most " + Long.MAX_VALUE);
+            throw new UsageException("Give a whole number, at most " + Long.MAX_VALUE);
         }
     }
 
     /** Parses the usual words for on and off. */
-    public static boolean truth(String text) {
+    public static boolean bool(String text) {
         return switch (normalize(text)) {
             case "true", "yes", "on", "1" -> true;
             case "false", "no", "off", "0" -> false;
-            default -> throw new Misuse("Give true or false");
+            default -> throw new UsageException("Give true or false");
         };
     }
 
@@ -50,7 +50,7 @@ public final class Values {
         String wanted = normalize(text).replace('_', '-');
         List<String> words = choices.stream().map(Text::kebabCase).toList();
         if (!words.contains(wanted)) {
-            throw new Misuse("Give one of " + String.join(", ", words));
+            throw new UsageException("Give one of " + String.join(", ", words));
         }
         return choices.get(words.indexOf(wanted));
     }
