@@ -12,7 +12,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 
-/** The databases that Semel speaks to. Later versions may add more. */
+/** The databases that Semel supports. Later versions may add more. */
 public enum Dialect {
     /** SQLite 3.24 or later. */
     SQLITE(new SqliteDialect()),
@@ -30,7 +30,7 @@ public enum Dialect {
     }
 
     /**
-     * The dialect of the server behind a connection, whichever of MySQL's and MariaDB's drivers reaches it.
+     * Returns the dialect of the server behind a connection. It tells MySQL from MariaDB with either driver.
      *
      * @throws SQLFeatureNotSupportedException if it is another database, or too old a version
      */

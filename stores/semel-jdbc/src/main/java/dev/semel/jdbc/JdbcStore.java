@@ -44,13 +44,13 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A store in a SQL database: SQLite, PostgreSQL, MySQL, MariaDB or H2. The application supplies the driver.
+ * A store in a SQL database of any {@link Dialect}. The application supplies the driver.
  *
- * <p>The store works through one connection, on which concurrent callers share statements and commits. It keeps one from
- * the pool for as long as it is open, so that no call waits for a pool that the application has drained, and returns it
- * as it found it. A pool that the application also uses therefore needs one connection more than the application does.
+ * <p>The store works through one connection, on which concurrent callers share statements and commits. It keeps that
+ * connection for as long as it is open, so no call waits when the application has used up the pool. It returns the
+ * connection with its settings unchanged. A shared pool therefore needs one connection more than the application does.
  *
- * <p>Stages complete on the store's own thread, so whatever depends on them must not block.
+ * <p>Stages complete on the store's own thread, so code that depends on them must not block.
  */
 public final class JdbcStore implements Store {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofMillis(4_500);
@@ -58,7 +58,7 @@ public final class JdbcStore implements Store {
     private final DataSource dataSource;
     private final Database database;
     private final BatchProtocol protocol;
-    private final RequestWorkers lanes;
+    private final RequestWorkers workers;
     private final RecordListing unfinished;
     private final RecordListing completed;
     private final LeaseStore leases;
@@ -74,17 +74,18 @@ public final class JdbcStore implements Store {
         dataSource = builder.dataSource;
         Tables tables = database.tables();
         protocol = database.protocol();
-        WorkerConnection.Terms usual =
-                database.poolHasSpare() ? WorkerConnection.Terms.keeping(dataSource) : WorkerConnection.Terms.BRIEF;
-        lanes = new RequestWorkers(
+        WorkerConnection.HoldPolicy usual = database.poolHasSpare()
+                ? WorkerConnection.HoldPolicy.always(dataSource)
+                : WorkerConnection.HoldPolicy.BRIEF;
+        workers = new RequestWorkers(
                 new SessionFactory(dataSource, tables.dialect(), protocol, database.durability(), builder.timeout),
-                ownsFile ? WorkerConnection.Terms.OWNED : Objects.requireNonNullElse(builder.terms, usual),
+                ownsFile ? WorkerConnection.HoldPolicy.OWNED : Objects.requireNonNullElse(builder.holdPolicy, usual),
                 ownsFile,
                 database.poolHasSpare());
         unfinished = RecordListing.ofUnfinished(tables, protocol);
         completed = RecordListing.ofCompleted(tables, protocol);
-        leases = new SqlLeases(tables, protocol, lanes.writer);
-        counters = new SqlCounters(tables, protocol, lanes.writer);
+        leases = new SqlLeases(tables, protocol, workers.writer);
+        counters = new SqlCounters(tables, protocol, workers.writer);
         transactions = new SqlTransactions(
                 dataSource, tables, database.durability(), builder.timeout, database.dialect()::transactionProtocols);
     }
@@ -146,8 +147,8 @@ public final class JdbcStore implements Store {
     }
 
     /**
-     * The script that creates the store's tables, for a migration tool. Each statement ends with a semicolon and a line
-     * break. Running it again changes nothing.
+     * Returns the script that creates the store's tables, for a migration tool. Each statement ends with a semicolon
+     * and a line break. Running it again changes nothing.
      *
      * @param tablePrefix as for {@link Builder#tablePrefix}, where the default is {@code semel_}
      * @throws IllegalArgumentException if the prefix is not valid
@@ -156,12 +157,12 @@ public final class JdbcStore implements Store {
         return Schema.STORE.script(DialectRegistry.get(dialect), tablePrefix);
     }
 
-    /** The database that the store found behind its data source. */
+    /** Returns the kind of database that the store detected. */
     public Dialect dialect() {
         return DialectRegistry.nameOf(database.dialect());
     }
 
-    /** The data source that the store was opened on, whose transactions its records can join. */
+    /** Returns the store's data source. Calls can join the transactions of its connections. */
     public DataSource dataSource() {
         return dataSource;
     }
@@ -180,40 +181,40 @@ public final class JdbcStore implements Store {
         return submit(write, new StoreRequest.Replace(stamp, write));
     }
 
-    private <T> CompletionStage<T> submit(Write write, StoreRequest<T> task) {
-        // Outside its strict mode, MySQL would cut the header short.
+    private <T> CompletionStage<T> submit(Write write, StoreRequest<T> request) {
+        // Some databases would silently truncate the header.
         if (write.header().length > Write.MAX_HEADER_BYTES) {
             return CompletableFuture.failedFuture(new StoreException(
                     Kind.NO_ROOM,
                     "A header has at most " + Write.MAX_HEADER_BYTES + " bytes, not " + write.header().length));
         }
-        return lanes.writer.submit(task);
+        return workers.writer.submit(request);
     }
 
     @Override
     public CompletionStage<Boolean> remove(RecordId id, long stamp) {
-        return lanes.writer.submit(new StoreRequest.Remove(id, stamp));
+        return workers.writer.submit(new StoreRequest.Remove(id, stamp));
     }
 
     @Override
     public CompletionStage<Optional<StoredRecord>> read(RecordId id) {
-        return lanes.reader.submit(new StoreRequest.Read(id));
+        return workers.reader.submit(new StoreRequest.Read(id));
     }
 
     @Override
     public CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
-        return lanes.reader.submit(Purpose.READ, connection -> unfinished.page(connection, cursor, limit));
+        return workers.reader.submit(Purpose.READ, connection -> unfinished.page(connection, cursor, limit));
     }
 
     @Override
     public CompletionStage<Page<StoredRecord>> listCompleted(@Nullable String cursor, int limit) {
-        return lanes.reader.submit(Purpose.READ, connection -> completed.page(connection, cursor, limit));
+        return workers.reader.submit(Purpose.READ, connection -> completed.page(connection, cursor, limit));
     }
 
     @Override
     public CompletionStage<Integer> purge(int limit) {
-        // SQLite reads a negative limit as none.
-        return lanes.writer.submit(Purpose.START, connection -> limit > 0 ? protocol.purge(connection, limit) : 0);
+        // Some databases read a negative limit as no limit.
+        return workers.writer.submit(Purpose.START, connection -> limit > 0 ? protocol.purge(connection, limit) : 0);
     }
 
     @Override
@@ -246,11 +247,11 @@ public final class JdbcStore implements Store {
         return Optional.of(transactions);
     }
 
-    /** Lets the operations already submitted end, then returns the connection. The data source stays open. */
+    /** Waits for the submitted operations to end, then returns the connection. The data source stays open. */
     @Override
     public void close() {
         transactions.close();
-        lanes.close();
+        workers.close();
     }
 
     /** Configures a {@link JdbcStore}. Not thread-safe. */
@@ -265,7 +266,7 @@ public final class JdbcStore implements Store {
         private String tablePrefix = Tables.DEFAULT_PREFIX;
         private boolean createSchema = true;
         private Duration timeout = DEFAULT_TIMEOUT;
-        private WorkerConnection.@Nullable Terms terms;
+        private WorkerConnection.@Nullable HoldPolicy holdPolicy;
         private Sql.Work<SqlDialect> detect = DialectRegistry::detect;
 
         private Builder(DataSource dataSource, @Nullable Path file) {
@@ -274,7 +275,7 @@ public final class JdbcStore implements Store {
         }
 
         /**
-         * What the name of each table starts with. The default is {@code semel_}.
+         * Sets the text that each table's name starts with. The default is {@code semel_}.
          *
          * @throws IllegalArgumentException unless it is 1 to 40 lower-case ASCII letters, digits and underscores, and
          *     starts with a letter
@@ -285,8 +286,8 @@ public final class JdbcStore implements Store {
         }
 
         /**
-         * Whether to create the tables if they are missing, as it does by default. Several nodes may do so at once.
-         * Where the tables exist the store needs no right to create any, whatever this says.
+         * Sets whether to create missing tables. The default is true, and several nodes may create them at once. If the
+         * tables exist, the store needs no right to create tables.
          */
         public Builder createSchema(boolean createSchema) {
             this.createSchema = createSchema;
@@ -294,8 +295,8 @@ public final class JdbcStore implements Store {
         }
 
         /**
-         * How long an operation may take, its wait for a connection included. The default is 4.5 seconds. One that has
-         * not been sent after two thirds of that never is.
+         * Sets how long an operation may take, including its wait for a connection. The default is 4.5 seconds. An
+         * operation that has not been sent after two thirds of this time fails and is never sent.
          *
          * @throws IllegalArgumentException unless it is from 100 milliseconds to an hour
          */
@@ -305,8 +306,8 @@ public final class JdbcStore implements Store {
         }
 
         /**
-         * Whether to accept a database that can lose acknowledged writes in a crash. A call whose record is lost runs
-         * again when it is retried. By default such a database is refused.
+         * Sets whether to accept a database that can lose acknowledged writes in a crash. The default is false. A call
+         * whose record is lost runs again when it is retried.
          */
         public Builder allowLoss(boolean allowLoss) {
             this.allowLoss = allowLoss;
@@ -314,8 +315,8 @@ public final class JdbcStore implements Store {
         }
 
         /**
-         * Whether to accept a database that hides the settings that show it to be durable. By default it is refused.
-         * A database that is seen to lose writes is refused whatever this says.
+         * Sets whether to accept a database whose durability settings Semel cannot read. The default is false. This
+         * does not allow a database whose settings show that it can lose writes.
          */
         public Builder assumeDurable(boolean assumeDurable) {
             this.assumeDurable = assumeDurable;
@@ -328,8 +329,8 @@ public final class JdbcStore implements Store {
             return this;
         }
 
-        Builder terms(WorkerConnection.Terms terms) {
-            this.terms = terms;
+        Builder holdPolicy(WorkerConnection.HoldPolicy holdPolicy) {
+            this.holdPolicy = holdPolicy;
             return this;
         }
 

@@ -109,7 +109,7 @@ public final class Ledger implements AutoCloseable {
     }
 
     public Node node(int connections) {
-        return node(pool(connections), Sandbox.PATIENT);
+        return node(pool(connections), Sandbox.LONG_TIMEOUT);
     }
 
     public Node node(DataSource dataSource, Duration timeout) {
@@ -118,7 +118,7 @@ public final class Ledger implements AutoCloseable {
 
     public Node node(JdbcStore store) {
         Semel semel = sandbox.own(Semel.builder(store)
-                .storeTimeout(Sandbox.PATIENT)
+                .storeTimeout(Sandbox.LONG_TIMEOUT)
                 .sweepInterval(Duration.ofDays(1))
                 .build());
         return new Node(

@@ -28,7 +28,7 @@ class OutboxOwnerTest {
     private Semel semel(JdbcStore store, String namespace) {
         return database.own(Semel.builder(store)
                 .namespace(namespace)
-                .storeTimeout(Sandbox.PATIENT)
+                .storeTimeout(Sandbox.LONG_TIMEOUT)
                 .build());
     }
 

@@ -58,7 +58,7 @@ class OutboxTest {
 
     private OutboxRelay.Builder relay(Semel.Builder semel, Publisher publisher) {
         return OutboxRelay.builder(
-                        database.own(semel.storeTimeout(Sandbox.PATIENT).build()), outbox, publisher)
+                        database.own(semel.storeTimeout(Sandbox.LONG_TIMEOUT).build()), outbox, publisher)
                 .retryBlockedAfter(NEVER);
     }
 

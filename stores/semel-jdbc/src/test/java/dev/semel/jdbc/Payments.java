@@ -19,7 +19,8 @@ public final class Payments {
     public final TransactionalOperation<String> transactional;
 
     public Payments(Sandbox sandbox, JdbcStore store) {
-        semel = sandbox.own(Semel.builder(store).storeTimeout(Sandbox.PATIENT).build());
+        semel = sandbox.own(
+                Semel.builder(store).storeTimeout(Sandbox.LONG_TIMEOUT).build());
         leased = semel.operation("pay", Codec.string()).build();
         transactional = semel.transactional("book", Codec.string()).build();
     }

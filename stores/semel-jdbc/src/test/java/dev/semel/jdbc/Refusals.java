@@ -26,7 +26,7 @@ public final class Refusals {
             }
             try (JdbcStore store = JdbcStore.builder(pool)
                     .allowLoss(true)
-                    .timeout(Sandbox.PATIENT)
+                    .timeout(Sandbox.LONG_TIMEOUT)
                     .build()) {
                 completed(store, UUID.randomUUID().toString(), LONG, bytes(1));
             }

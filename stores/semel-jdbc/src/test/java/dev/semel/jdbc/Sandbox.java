@@ -25,7 +25,7 @@ import javax.sql.DataSource;
 /** A database that one test has to itself. Closing it closes all that was opened through it, last first. */
 public final class Sandbox implements AutoCloseable {
     /** For tests that are not about time-outs, so that a loaded machine cannot fail them. */
-    public static final Duration PATIENT = Duration.ofSeconds(60);
+    public static final Duration LONG_TIMEOUT = Duration.ofSeconds(60);
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
     private String url;
@@ -115,8 +115,8 @@ public final class Sandbox implements AutoCloseable {
     }
 
     /** Starts to configure a store that holds its connection as the terms say. */
-    public static JdbcStore.Builder builder(DataSource dataSource, WorkerConnection.Terms terms) {
-        return JdbcStore.builder(dataSource).terms(terms);
+    public static JdbcStore.Builder builder(DataSource dataSource, WorkerConnection.HoldPolicy holdPolicy) {
+        return JdbcStore.builder(dataSource).holdPolicy(holdPolicy);
     }
 
     public static Tables tablesOf(JdbcStore store) {
@@ -129,14 +129,14 @@ public final class Sandbox implements AutoCloseable {
     }
 
     public JdbcStore store(DataSource dataSource) {
-        return own(JdbcStore.builder(dataSource).timeout(PATIENT).build());
+        return own(JdbcStore.builder(dataSource).timeout(LONG_TIMEOUT).build());
     }
 
-    /** A store that starts with no connection, so that shutting the tap holds up what is submitted to it. */
-    public JdbcStore store(Tap tap) {
-        return own(JdbcStore.builder(tap.dataSource)
-                .terms(WorkerConnection.Terms.BRIEF)
-                .timeout(PATIENT)
+    /** A store that starts with no connection, so that blocking the data source holds up what is submitted to it. */
+    public JdbcStore store(BlockingDataSource source) {
+        return own(JdbcStore.builder(source.dataSource)
+                .holdPolicy(WorkerConnection.HoldPolicy.BRIEF)
+                .timeout(LONG_TIMEOUT)
                 .build());
     }
 

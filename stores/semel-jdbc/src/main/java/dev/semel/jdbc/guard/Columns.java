@@ -21,7 +21,7 @@ public final class Columns {
     }
 
     /**
-     * One column's value.
+     * Returns a value for one column.
      *
      * @throws IllegalArgumentException if the name is not valid; see {@link GuardedTable}
      */
@@ -30,7 +30,7 @@ public final class Columns {
     }
 
     /**
-     * These values and one more.
+     * Returns these values and one more.
      *
      * @throws IllegalArgumentException if the name is not valid or is here already, or there are 1,000 columns
      */
@@ -47,7 +47,7 @@ public final class Columns {
         return new Columns(more);
     }
 
-    /** The names alone, since values may be personal. */
+    /** Returns the names only, because values may be personal data. */
     @Override
     public String toString() {
         return "Columns " + values.names();

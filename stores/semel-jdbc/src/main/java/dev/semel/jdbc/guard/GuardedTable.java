@@ -22,14 +22,14 @@ import java.util.stream.Stream;
  * }</pre>
  *
  * <p>Each write runs in the connection's transaction, or commits by itself in auto-commit mode. Like any write, it
- * waits for a transaction that is changing the same row. Where a database will not show a transaction a change that
- * is newer than its snapshot, its serialization failure is thrown: run the transaction again.
+ * waits for a transaction that is changing the same row. If the row is newer than the transaction's snapshot, some
+ * databases throw a serialization failure. Then run the transaction again.
  *
  * <p>A name is 1 to 63 ASCII letters, digits and underscores, and does not start with a digit. It means what it would
  * mean unquoted in SQL, and may be a reserved word. Put it in double quotes to keep its case. Every method throws
  * {@link IllegalArgumentException} for any other name, and for columns that lack a value for part of the key.
  *
- * <p>Thread-safe, so define it once.
+ * <p>Thread-safe, so you can define it once.
  */
 public final class GuardedTable {
     private final List<Identifier> name;
@@ -42,7 +42,7 @@ public final class GuardedTable {
     }
 
     /**
-     * A table and the key by which its rows are known.
+     * Defines a table and the key that identifies its rows.
      *
      * @param table a name, or {@code schema.name}
      * @param keyColumn with {@code moreKeyColumns}, the columns of its primary key or of one of its unique keys
@@ -59,7 +59,7 @@ public final class GuardedTable {
     }
 
     /**
-     * Inserts the row unless its key is taken, which is no error and leaves the transaction usable.
+     * Inserts the row unless a row with its key exists. That case is not an error, and the transaction stays usable.
      *
      * @throws SQLException if the key is not unique in the table, and for whatever else would stop a plain insert,
      *     such as another unique key or a value that is too long
@@ -72,8 +72,8 @@ public final class GuardedTable {
     }
 
     /**
-     * Inserts the row or, if its key is taken, sets the other columns given. It never changes a row with another key.
-     * It does not say which it did, since not every database can tell; where that matters, use {@link #insertOnce}.
+     * Inserts the row or, if its key exists, sets the other columns given. It never changes a row with another key. It
+     * does not return which it did, because not every database can tell. If you need to know, use {@link #insertOnce}.
      *
      * @throws SQLException as {@link #insertOnce} does
      */
@@ -87,7 +87,8 @@ public final class GuardedTable {
     }
 
     /**
-     * Moves a row to a new state if it is in an allowed one. Of any number of racing calls, one is applied.
+     * Changes a row's state if the change is allowed from its current state. Of several concurrent calls, one is
+     * applied.
      *
      * @param row the key, and any other columns to set along with the state
      * @throws SQLException also if several rows have the key; roll back an open transaction, which has changed them

@@ -1,6 +1,6 @@
 package dev.semel.jdbc.guard;
 
-/** How {@link GuardedTable#insertOnce} ended. */
+/** The result of {@link GuardedTable#insertOnce}. */
 public enum Insertion {
     /** This call inserted the row. */
     INSERTED,

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * An allowed move of a state column, such as unpaid to paid. States are bound as the values of {@link Columns} are.
- * Immutable, so define it once.
+ * An allowed change of a state column, such as from unpaid to paid. States are bound like the values of {@link
+ * Columns}. Immutable, so you can define it once.
  *
  * @param <S> the type of the states
  */
@@ -27,7 +27,7 @@ public final class StateChange<S> {
     }
 
     /**
-     * The move of {@code column} from one state to another.
+     * Returns the change of {@code column} from one state to another.
      *
      * @throws IllegalArgumentException if the name is not valid, or the states are equal
      */
@@ -36,7 +36,7 @@ public final class StateChange<S> {
     }
 
     /**
-     * The same move, allowed from one more state.
+     * Returns the same change, allowed from one more state.
      *
      * @throws IllegalArgumentException if that is the state it leads to
      */

@@ -1,10 +1,10 @@
 package dev.semel.jdbc.guard;
 
-/** How {@link GuardedTable#updateIfVersion} ended. Only {@link #APPLIED} changed anything. */
+/** The result of {@link GuardedTable#updateIfVersion}. Only {@link #APPLIED} changed anything. */
 public enum Update {
     /** This call changed the row and added one to its version. */
     APPLIED,
-    /** The row has another version, as it has when a call is repeated. */
+    /** The row has another version, for example because the call is a retry. */
     STALE,
     /** No row has this key. */
     NO_SUCH_ROW

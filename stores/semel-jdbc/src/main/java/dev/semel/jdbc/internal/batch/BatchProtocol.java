@@ -6,24 +6,24 @@ import java.sql.SQLException;
 import java.util.List;
 
 /**
- * How one dialect changes records. Every method gets a connection in auto-commit mode, commits before it returns, and
- * passes over a record that another transaction has locked rather than wait for it.
+ * The statements with which a dialect changes records. Every method gets a connection in auto-commit mode and commits
+ * before it returns. It skips a record that another transaction has locked, and does not wait for it.
  */
 public interface BatchProtocol {
 
-    /** Makes the session settings that the other methods rely on. */
+    /** Changes the session settings that the other methods rely on, and returns how to restore them. */
     default Sql.Action prepare(Connection connection) throws SQLException {
         return () -> {};
     }
 
-    /** Whether {@link #apply} commits any mix of writes together. If not, it gets claims, replacements or one removal. */
+    /** Returns whether {@link #apply} takes any mix of writes. If not, it gets claims, replacements or one removal. */
     default boolean mixesWrites() {
         return true;
     }
 
     /**
-     * Makes all of the batch's writes that can be made, or fails and makes none. Then reads the records of its reads
-     * and of the claims that were not written, keeping to {@link RequestBatch#MAX_READ_BYTES}.
+     * Commits all the batch's writes that are possible, or fails and commits none. Then reads the records for its reads
+     * and for the claims that lost, up to {@link RequestBatch#MAX_READ_BYTES}.
      */
     RequestBatch.Result apply(Connection connection, RequestBatch batch) throws SQLException;
 
@@ -34,7 +34,7 @@ public interface BatchProtocol {
         return Sql.update(connection, sql, values);
     }
 
-    /** Runs a query that has an index made for it. */
+    /** Runs a query that should use an index. */
     default <T> List<T> query(Connection connection, String sql, Sql.Row<T> row, Object... values) throws SQLException {
         return Sql.query(connection, sql, row, values);
     }

@@ -19,20 +19,20 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tasks that go to the database together. It writes each id at most once, and lists its claims in the order of
+ * The requests that go to the database together. It writes each id at most once, and lists its claims in the order of
  * their ids, so that the batches of two nodes take their locks in the same order.
  */
 public final class RequestBatch {
-    public static final int MAX_TASKS = 128;
+    public static final int MAX_REQUESTS = 128;
 
-    /** The most that a batch writes. A write that is larger goes in a batch of its own. */
+    /** The most bytes that a batch writes. A larger write gets a batch of its own. */
     static final int MAX_BYTES = 512 * 1024;
 
-    /** About the most payload that a batch reads. Records past it are left unread, and each then gets its own batch. */
+    /** About the most payload bytes that a batch reads. Each record beyond that is read in a batch of its own. */
     public static final int MAX_READ_BYTES = 8 << 20;
 
     private final boolean mixesWrites;
-    private final List<StoreRequest<?>> tasks = new ArrayList<>();
+    private final List<StoreRequest<?>> requests = new ArrayList<>();
     private final SortedMap<RecordId, StoreRequest.Claim> claims = new TreeMap<>();
     private final Map<RecordId, StoreRequest.Replace> replacements = new TreeMap<>();
     private final Map<RecordId, StoreRequest.Remove> removals = new TreeMap<>();
@@ -69,61 +69,61 @@ public final class RequestBatch {
         this.mixesWrites = mixesWrites;
     }
 
-    /** The longest payload to read in a query for this many records. A longer one is a large task's to read. */
+    /** Returns the longest payload to read in a query for this many records. A longer one is read separately. */
     public int payloadLimit(int records) {
         return onlyId != null ? Integer.MAX_VALUE : Math.min(MAX_BYTES, MAX_READ_BYTES / Math.max(1, records));
     }
 
-    /** Takes the task unless it must wait for another batch. An empty batch takes any task. */
-    public boolean offer(StoreRequest<?> task) {
-        boolean alone = task.alone
-                || task instanceof StoreRequest.Solo
-                || (task instanceof StoreRequest.Remove && !mixesWrites);
-        if (tasks.isEmpty()) {
-            onlyId = task.readsMuch ? wantedBy(task) : null;
-        } else if (full || alone || bytes + task.bytes > MAX_BYTES) {
+    /** Adds the request and returns true, unless it must wait for another batch. An empty batch accepts any request. */
+    public boolean offer(StoreRequest<?> request) {
+        boolean alone = request.alone
+                || request instanceof StoreRequest.Standalone
+                || (request instanceof StoreRequest.Remove && !mixesWrites);
+        if (requests.isEmpty()) {
+            onlyId = request.readsLargeRecord ? idReadBy(request) : null;
+        } else if (full || alone || bytes + request.bytes > MAX_BYTES) {
             return false;
-        } else if (onlyId == null ? task.readsMuch : !onlyId.equals(wantedBy(task))) {
-            return false;
-        }
-        if (!place(task)) {
+        } else if (onlyId == null ? request.readsLargeRecord : !onlyId.equals(idReadBy(request))) {
             return false;
         }
-        tasks.add(task);
-        bytes += task.bytes;
-        full = alone || tasks.size() == MAX_TASKS;
+        if (!register(request)) {
+            return false;
+        }
+        requests.add(request);
+        bytes += request.bytes;
+        full = alone || requests.size() == MAX_REQUESTS;
         return true;
     }
 
-    private static @Nullable RecordId wantedBy(StoreRequest<?> task) {
-        if (task instanceof StoreRequest.Claim claim) {
+    private static @Nullable RecordId idReadBy(StoreRequest<?> request) {
+        if (request instanceof StoreRequest.Claim claim) {
             return claim.write.id();
         }
-        return task instanceof StoreRequest.Read read ? read.id : null;
+        return request instanceof StoreRequest.Read read ? read.id : null;
     }
 
-    private boolean place(StoreRequest<?> task) {
-        if (task instanceof StoreRequest.Claim claim) {
+    private boolean register(StoreRequest<?> request) {
+        if (request instanceof StoreRequest.Claim claim) {
             if (!mixesWrites && !replacements.isEmpty()) {
                 return false;
             }
             if (writes(claim.write.id())) {
-                // It reads what the earlier write leaves, and goes round again if that is nothing.
+                // This claim only reads the result of the earlier write. If it finds no record, it is tried again.
                 reads.add(claim.write.id());
             } else {
                 claims.put(claim.write.id(), claim);
             }
-        } else if (task instanceof StoreRequest.Replace replace) {
+        } else if (request instanceof StoreRequest.Replace replace) {
             if (writes(replace.write.id()) || (!mixesWrites && !claims.isEmpty())) {
                 return false;
             }
             replacements.put(replace.write.id(), replace);
-        } else if (task instanceof StoreRequest.Remove remove) {
+        } else if (request instanceof StoreRequest.Remove remove) {
             if (writes(remove.id)) {
                 return false;
             }
             removals.put(remove.id, remove);
-        } else if (task instanceof StoreRequest.Read read) {
+        } else if (request instanceof StoreRequest.Read read) {
             reads.add(read.id);
         }
         return true;
@@ -141,8 +141,8 @@ public final class RequestBatch {
         return !claims.isEmpty() || !replacements.isEmpty() || !removals.isEmpty();
     }
 
-    List<StoreRequest<?>> tasks() {
-        return tasks;
+    List<StoreRequest<?>> requests() {
+        return requests;
     }
 
     public List<Write> claims() {
@@ -157,12 +157,12 @@ public final class RequestBatch {
         return removals.values();
     }
 
-    /** The ids to read after the writes, apart from those of {@link #claims}. */
+    /** Returns the ids to read after the writes, apart from those of {@link #claims}. */
     public Set<RecordId> reads() {
         return reads;
     }
 
-    /** The ids whose records are wanted once {@code written} have been written. */
+    /** Returns the ids whose records must be read once {@code written} have been written. */
     public Set<RecordId> wanted(Set<RecordId> written) {
         Set<RecordId> wanted = new HashSet<>(claims.keySet());
         wanted.removeAll(written);
@@ -170,27 +170,27 @@ public final class RequestBatch {
         return wanted;
     }
 
-    /** Answers the tasks that the result settles, and returns the others. */
-    List<StoreRequest<?>> answer(Result result) {
+    /** Completes the requests that the result answers, and returns the others. */
+    List<StoreRequest<?>> complete(Result result) {
         List<StoreRequest<?>> again = new ArrayList<>();
-        for (StoreRequest<?> task : tasks) {
-            if (task instanceof StoreRequest.Replace replace) {
-                replace.answer.complete(result.written().contains(replace.write.id()));
-            } else if (task instanceof StoreRequest.Remove remove) {
-                remove.answer.complete(result.written().contains(remove.id));
-            } else if (task instanceof StoreRequest.Claim claim && stored(claim, result)) {
-                claim.answer.complete(Optional.empty());
-            } else if (result.unread().contains(wantedBy(task))) {
-                task.readsMuch = true;
-                again.add(task);
-            } else if (task instanceof StoreRequest.Read read) {
-                read.answer.complete(Optional.ofNullable(result.found().get(read.id)));
-            } else if (task instanceof StoreRequest.Claim claim
+        for (StoreRequest<?> request : requests) {
+            if (request instanceof StoreRequest.Replace replace) {
+                replace.future.complete(result.written().contains(replace.write.id()));
+            } else if (request instanceof StoreRequest.Remove remove) {
+                remove.future.complete(result.written().contains(remove.id));
+            } else if (request instanceof StoreRequest.Claim claim && stored(claim, result)) {
+                claim.future.complete(Optional.empty());
+            } else if (result.unread().contains(idReadBy(request))) {
+                request.readsLargeRecord = true;
+                again.add(request);
+            } else if (request instanceof StoreRequest.Read read) {
+                read.future.complete(Optional.ofNullable(result.found().get(read.id)));
+            } else if (request instanceof StoreRequest.Claim claim
                     && result.found().containsKey(claim.write.id())) {
-                claim.answer.complete(Optional.of(result.found().get(claim.write.id())));
+                claim.future.complete(Optional.of(result.found().get(claim.write.id())));
             } else {
-                task.postpone("an open transaction holds the lock for this key");
-                again.add(task);
+                request.postpone("an open transaction holds the lock for this key");
+                again.add(request);
             }
         }
         return again;

@@ -11,53 +11,54 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 
-/** The tasks that wait for a lane, oldest first. A task leaves by one door, so one that was given up is never sent. */
+/** The requests that wait for a worker, oldest first. Each is removed once, so one that timed out is never sent. */
 final class RequestQueue {
-    static final int MAX_TASKS = 10_000;
+    static final int MAX_REQUESTS = 10_000;
     static final long MAX_BYTES = 64L << 20;
 
-    private final long patienceNanos;
+    private final long timeoutNanos;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
-    private final Deque<StoreRequest<?>> tasks = new ArrayDeque<>();
+    private final Deque<StoreRequest<?>> requests = new ArrayDeque<>();
     private long bytes;
-    private boolean swamped;
+    private boolean overloaded;
     private boolean closed;
 
-    /** A backlog whose tasks are overdue once they are {@code patienceNanos} old. */
-    RequestQueue(long patienceNanos) {
-        this.patienceNanos = patienceNanos;
+    /** A request is overdue once it is {@code timeoutNanos} old. */
+    RequestQueue(long timeoutNanos) {
+        this.timeoutNanos = timeoutNanos;
     }
 
-    /** Queues the task, or fails it at once. Follow-ups have twice the room, so that work under way can finish. */
-    void add(StoreRequest<?> task) {
-        int room = task.purpose == StoreRequest.Purpose.FOLLOW_UP ? 2 : 1;
+    /** Queues the request, or fails it at once. Follow-ups have twice the limits, so that running calls can finish. */
+    void add(StoreRequest<?> request) {
+        int limitFactor = request.purpose == StoreRequest.Purpose.FOLLOW_UP ? 2 : 1;
         String refusal;
         lock.lock();
         try {
             if (closed) {
                 refusal = "The store is closed";
-            } else if (tasks.size() >= room * MAX_TASKS || (bytes > 0 && bytes + task.bytes > room * MAX_BYTES)) {
-                refusal = "The database is not keeping up: " + tasks.size() + " operations and " + bytes
+            } else if (requests.size() >= limitFactor * MAX_REQUESTS
+                    || (bytes > 0 && bytes + request.bytes > limitFactor * MAX_BYTES)) {
+                refusal = "The database is not keeping up: " + requests.size() + " operations and " + bytes
                         + " bytes are waiting for it. Try again later";
             } else {
-                tasks.addLast(task);
-                bytes += task.bytes;
+                requests.addLast(request);
+                bytes += request.bytes;
                 changed.signal();
                 return;
             }
         } finally {
             lock.unlock();
         }
-        task.answer.completeExceptionally(new StoreException(Kind.NOT_APPLIED, refusal));
+        request.future.completeExceptionally(new StoreException(Kind.NOT_APPLIED, refusal));
     }
 
-    /** Returns tasks that were not applied to the front, in their order. */
+    /** Puts requests that were not applied back at the front, in their order. */
     void putBack(List<StoreRequest<?>> again) {
         lock.lock();
         try {
             for (int i = again.size() - 1; i >= 0; i--) {
-                tasks.addFirst(again.get(i));
+                requests.addFirst(again.get(i));
                 bytes += again.get(i).bytes;
             }
         } finally {
@@ -65,13 +66,13 @@ final class RequestQueue {
         }
     }
 
-    /** Whether a task is ready to be sent. If none is, it first waits for a change, for up to {@code nanos}. */
+    /** Waits up to {@code nanos} for a request to be ready to send, and returns whether one is. */
     boolean awaitReady(long nanos) throws InterruptedException {
         lock.lock();
         try {
             long wait = Math.min(nanos, nanosUntilReady());
             long end = System.nanoTime() + wait;
-            while (wait > 0 && !(closed && tasks.isEmpty())) {
+            while (wait > 0 && !(closed && requests.isEmpty())) {
                 changed.awaitNanos(wait);
                 wait = Math.min(end - System.nanoTime(), nanosUntilReady());
             }
@@ -84,79 +85,75 @@ final class RequestQueue {
     private long nanosUntilReady() {
         long now = System.nanoTime();
         long soonest = Long.MAX_VALUE;
-        for (Iterator<StoreRequest<?>> queue = tasks.iterator(); soonest > 0 && queue.hasNext(); ) {
-            StoreRequest<?> task = queue.next();
-            if (!overdue(task, now)) {
-                soonest = Math.min(soonest, task.notBefore - now);
+        for (Iterator<StoreRequest<?>> queue = requests.iterator(); soonest > 0 && queue.hasNext(); ) {
+            StoreRequest<?> request = queue.next();
+            if (!overdue(request, now)) {
+                soonest = Math.min(soonest, request.notBefore - now);
             }
         }
         return soonest;
     }
 
-    /** Moves the ready tasks that the batch will take into it. */
+    /** Moves ready requests into the batch, as many as it accepts. */
     void fill(RequestBatch batch) {
         lock.lock();
         try {
             long now = System.nanoTime();
-            List<StoreRequest<?>> passedOver = new ArrayList<>();
-            while (!batch.isFull() && !tasks.isEmpty()) {
-                StoreRequest<?> task = tasks.removeFirst();
-                bytes -= task.bytes;
-                if (overdue(task, now) || task.notBefore - now > 0 || !batch.offer(task)) {
-                    passedOver.add(task);
+            List<StoreRequest<?>> skipped = new ArrayList<>();
+            while (!batch.isFull() && !requests.isEmpty()) {
+                StoreRequest<?> request = requests.removeFirst();
+                bytes -= request.bytes;
+                if (overdue(request, now) || request.notBefore - now > 0 || !batch.offer(request)) {
+                    skipped.add(request);
                 }
             }
-            putBack(passedOver);
+            putBack(skipped);
         } finally {
             lock.unlock();
         }
     }
 
     /**
-     * Takes out what has waited too long. Under lasting overload, every task would be sent at the very end of its
-     * patience and land after its caller had left, so nothing would succeed. From the first overdue task until the rest
-     * fit in one batch, new work therefore gets half the patience.
+     * Removes the requests that have waited too long. Under lasting overload, every request would be sent just before
+     * its timeout and finish after its caller had left, so nothing would succeed. New work therefore gets half the
+     * timeout, from the first overdue request until the rest fit in one batch.
      */
     List<StoreRequest<?>> removeOverdue(long now) {
         lock.lock();
         try {
-            swamped = tasks.size() > RequestBatch.MAX_TASKS
-                    && (swamped || tasks.stream().anyMatch(task -> overdue(task, now)));
-            return remove(task -> (swamped && task.purpose != StoreRequest.Purpose.FOLLOW_UP)
-                    ? now - task.submittedAt >= patienceNanos / 2
-                    : overdue(task, now));
+            overloaded = requests.size() > RequestBatch.MAX_REQUESTS
+                    && (overloaded || requests.stream().anyMatch(request -> overdue(request, now)));
+            return remove(request -> (overloaded && request.purpose != StoreRequest.Purpose.FOLLOW_UP)
+                    ? now - request.submittedAt >= timeoutNanos / 2
+                    : overdue(request, now));
         } finally {
             lock.unlock();
         }
     }
 
-    /** Takes out the tasks that were submitted at least {@code nanos} ago. */
+    /** Removes the requests that were submitted at least {@code nanos} ago. */
     List<StoreRequest<?>> removeOlderThan(long nanos) {
         long now = System.nanoTime();
-        return remove(task -> now - task.submittedAt >= nanos);
-    }
-
-    List<StoreRequest<?>> removeAll() {
-        return remove(task -> true);
+        return remove(request -> now - request.submittedAt >= nanos);
     }
 
     private List<StoreRequest<?>> remove(Predicate<StoreRequest<?>> unwanted) {
         lock.lock();
         try {
-            List<StoreRequest<?>> removed = tasks.stream().filter(unwanted).toList();
-            tasks.removeIf(unwanted);
-            bytes -= removed.stream().mapToLong(task -> task.bytes).sum();
+            List<StoreRequest<?>> removed = requests.stream().filter(unwanted).toList();
+            requests.removeIf(unwanted);
+            bytes -= removed.stream().mapToLong(request -> request.bytes).sum();
             return removed;
         } finally {
             lock.unlock();
         }
     }
 
-    private boolean overdue(StoreRequest<?> task, long now) {
-        return now - task.submittedAt >= patienceNanos;
+    private boolean overdue(StoreRequest<?> request, long now) {
+        return now - request.submittedAt >= timeoutNanos;
     }
 
-    /** Refuses new tasks. Those already here stay. */
+    /** Refuses new requests. Those already queued stay. */
     void close() {
         lock.lock();
         try {
@@ -170,9 +167,13 @@ final class RequestQueue {
     boolean isDrained() {
         lock.lock();
         try {
-            return closed && tasks.isEmpty();
+            return closed && requests.isEmpty();
         } finally {
             lock.unlock();
         }
+    }
+
+    List<StoreRequest<?>> removeAll() {
+        return remove(request -> true);
     }
 }

@@ -26,58 +26,58 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread and one connection that carry a store's operations to the database.
+ * One thread and one connection that send a store's requests to the database.
  *
- * <p>The thread sends whatever is waiting as one batch, so callers share statements and commits under load and a lone
- * caller waits for nobody. A batch that the database refuses is tried again task by task, so that a bad write fails
- * alone. A task that meets a lock steps aside and comes back, and the others go on.
+ * <p>The thread sends all waiting requests as one batch, so callers share statements and commits under load, and a
+ * single caller waits for nobody. If the database refuses a batch, each request is tried alone, so that only the bad
+ * write fails. A request that meets a lock is tried again later, and the others continue.
  *
- * <p>A watchdog bounds every task, whatever the thread is stuck in. A task still queued after two thirds of the
- * time-out fails as not applied and is never sent. One that was sent fails as unknown at the time-out.
+ * <p>A watchdog limits the time of every request, even if the thread is stuck. A request that is still queued after two
+ * thirds of the timeout fails as not applied and is never sent. One that was sent fails as unknown at the timeout.
  */
 public final class RequestWorker implements AutoCloseable {
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** The longest that a large task waits for a connection of its own. */
-    private static final long MAX_DETOUR_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** The longest that a large request waits for a connection of its own. */
+    private static final long MAX_LARGE_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private record Flight(List<StoreRequest<?>> tasks, Session session, long sentAt) {}
+    private record SentBatch(List<StoreRequest<?>> requests, Session session, long sentAt) {}
 
     private final DatabaseTraits dialect;
     private final BatchProtocol protocol;
     private final Durability durability;
     private final Duration timeout;
-    private final RequestQueue backlog;
-    private final WorkerConnection borrower;
+    private final RequestQueue queue;
+    private final WorkerConnection heldConnection;
     private final ExecutorService background;
     private final ScheduledExecutorService watchdog;
     private final Thread thread;
-    private final AtomicReference<@Nullable Flight> flight = new AtomicReference<>();
+    private final AtomicReference<@Nullable SentBatch> inFlight = new AtomicReference<>();
     private volatile boolean connecting;
-    private volatile @Nullable RequestWorker forLarge;
+    private volatile @Nullable RequestWorker largeWorker;
     private volatile @Nullable RequestWorker fallback;
 
-    RequestWorker(String name, SessionFactory connector, WorkerConnection.Terms terms) {
-        this.dialect = connector.dialect();
-        this.protocol = connector.protocol();
-        this.durability = connector.durability();
-        this.timeout = connector.timeout();
-        this.backlog = new RequestQueue(timeout.toNanos() / 3 * 2);
+    RequestWorker(String name, SessionFactory sessions, WorkerConnection.HoldPolicy holdPolicy) {
+        this.dialect = sessions.dialect();
+        this.protocol = sessions.protocol();
+        this.durability = sessions.durability();
+        this.timeout = sessions.timeout();
+        this.queue = new RequestQueue(timeout.toNanos() / 3 * 2);
         this.background = Executors.newCachedThreadPool(DaemonThreads.named(name + "-background"));
-        this.borrower = new WorkerConnection(connector::open, background, terms, timeout);
+        this.heldConnection = new WorkerConnection(sessions::open, background, holdPolicy, timeout);
         this.watchdog = Executors.newSingleThreadScheduledExecutor(DaemonThreads.named(name + "-watchdog"));
         this.thread = DaemonThreads.create(name, this::run);
         watchdog.scheduleWithFixedDelay(this::watch, TICK_NANOS, TICK_NANOS, TimeUnit.NANOSECONDS);
         thread.start();
     }
 
-    /** Passes large tasks to another lane, which passes them back if it can get no connection. */
+    /** Passes large requests to another worker, which passes them back if it cannot get a connection. */
     void sendLargeTo(RequestWorker other) {
         other.fallback = this;
-        forLarge = other;
+        largeWorker = other;
     }
 
-    /** Waits, within the time-out, until the lane has a connection or has failed to get one. */
+    /** Waits, within the timeout, until the worker has a connection or has failed to get one. */
     void awaitConnection() {
         submit(StoreRequest.Purpose.READ, connection -> true)
                 .exceptionally(failure -> false)
@@ -85,196 +85,197 @@ public final class RequestWorker implements AutoCloseable {
                 .join();
     }
 
-    public <T> CompletionStage<T> submit(StoreRequest<T> task) {
-        if (!divert(task)) {
-            backlog.add(task);
+    public <T> CompletionStage<T> submit(StoreRequest<T> request) {
+        if (!reroute(request)) {
+            queue.add(request);
         }
-        return task.answer;
+        return request.future;
     }
 
-    private boolean divert(StoreRequest<?> task) {
-        RequestWorker other = forLarge;
-        if (other == null || task.diverted || !task.isLarge()) {
+    private boolean reroute(StoreRequest<?> request) {
+        RequestWorker other = largeWorker;
+        if (other == null || request.rerouted || !request.isLarge()) {
             return false;
         }
-        task.diverted = true;
-        other.backlog.add(task);
+        request.rerouted = true;
+        other.queue.add(request);
         return true;
     }
 
     public <T> CompletionStage<T> submit(StoreRequest.Purpose purpose, Sql.Work<T> work) {
-        return submit(new StoreRequest.Solo<>(purpose, work));
+        return submit(new StoreRequest.Standalone<>(purpose, work));
     }
 
-    /** For submitted work only, since that runs on the lane's thread. */
-    public WorkerConnection borrower() {
-        return borrower;
+    /** Only submitted work may use the result, because that runs on the worker's thread. */
+    public WorkerConnection heldConnection() {
+        return heldConnection;
     }
 
     private void run() {
         try {
-            while (!backlog.isDrained()) {
+            while (!queue.isDrained()) {
                 try {
                     sendNext();
                 } catch (InterruptedException e) {
-                    // Only close() stops the lane. This came from a caller's continuation, which ran on this thread.
+                    // Only close() stops the worker. This interrupt came from a caller's callback, which ran on this
+                    // thread.
                 }
             }
         } finally {
-            backlog.close();
-            fail(backlog.removeAll(), new StoreException(Kind.NOT_APPLIED, "The store is closed"));
-            borrower.close();
+            queue.close();
+            fail(queue.removeAll(), new StoreException(Kind.NOT_APPLIED, "The store is closed"));
+            heldConnection.close();
             watchdog.shutdown();
             background.shutdown();
         }
     }
 
     private void sendNext() throws InterruptedException {
-        if (borrower.becameSuspect()) {
-            backlog.add(new StoreRequest.Solo<>(StoreRequest.Purpose.READ, connection -> {
+        if (heldConnection.takeRecheckFlag()) {
+            queue.add(new StoreRequest.Standalone<>(StoreRequest.Purpose.READ, connection -> {
                 durability.check(connection);
                 return true;
             }));
         }
-        if (!backlog.awaitReady(TICK_NANOS)) {
-            borrower.tend();
+        if (!queue.awaitReady(TICK_NANOS)) {
+            heldConnection.maintain();
             return;
         }
         Session session;
         try {
-            session = borrower.borrow(TICK_NANOS);
+            session = heldConnection.borrow(TICK_NANOS);
         } catch (ExecutionException e) {
             Throwable cause = Causes.causeOrSelf(e);
             String what = SqlFailure.isFailedCheck(cause)
                     ? "Could not use the database"
                     : "Could not connect to the database";
-            passBack(0);
-            fail(backlog.removeAll(), SqlFailure.REFUSED.report(what, cause));
+            returnToFallback(0);
+            fail(queue.removeAll(), SqlFailure.REFUSED.report(what, cause));
             return;
         }
         connecting = session == null;
         if (session == null) {
-            passBack(Math.min(timeout.toNanos() / 6, MAX_DETOUR_NANOS));
+            returnToFallback(Math.min(timeout.toNanos() / 6, MAX_LARGE_WAIT_NANOS));
         } else {
             RequestBatch batch = new RequestBatch(protocol.mixesWrites());
-            backlog.fill(batch);
-            if (!batch.tasks().isEmpty()) {
+            queue.fill(batch);
+            if (!batch.requests().isEmpty()) {
                 send(batch, session);
             }
         }
     }
 
-    private void passBack(long waitedNanos) {
+    private void returnToFallback(long waitedNanos) {
         RequestWorker other = fallback;
         if (other != null) {
-            backlog.removeOlderThan(waitedNanos).forEach(other.backlog::add);
+            queue.removeOlderThan(waitedNanos).forEach(other.queue::add);
         }
     }
 
     private void send(RequestBatch batch, Session session) {
-        flight.set(new Flight(batch.tasks(), session, System.nanoTime()));
+        inFlight.set(new SentBatch(batch.requests(), session, System.nanoTime()));
         try {
             durability.checkFiles();
-            if (batch.tasks().get(0) instanceof StoreRequest.Solo<?> solo) {
-                sendSolo(solo, session);
+            if (batch.requests().get(0) instanceof StoreRequest.Standalone<?> standalone) {
+                sendStandalone(standalone, session);
             } else {
                 RequestBatch.Result result = protocol.apply(session.connection(), batch);
                 if (!result.written().isEmpty()) {
                     SqlFailure.runAfterWrite(() -> durability.afterCommit(session.connection()));
                 }
-                flight.set(null);
+                inFlight.set(null);
                 if (fallback == null) {
-                    noteLeases(batch, result.written());
+                    trackLeases(batch, result.written());
                 }
-                putBack(batch.answer(result));
+                putBack(batch.complete(result));
             }
         } catch (SQLException | RuntimeException | Error e) {
-            flight.set(null);
-            recover(batch.tasks(), e);
+            inFlight.set(null);
+            recover(batch.requests(), e);
         }
     }
 
-    private <T> void sendSolo(StoreRequest.Solo<T> solo, Session session) throws SQLException {
-        T result = solo.work.run(session.connection());
-        if (solo.purpose != StoreRequest.Purpose.READ) {
+    private <T> void sendStandalone(StoreRequest.Standalone<T> standalone, Session session) throws SQLException {
+        T result = standalone.work.run(session.connection());
+        if (standalone.purpose != StoreRequest.Purpose.READ) {
             SqlFailure.runAfterWrite(() -> durability.afterCommit(session.connection()));
         }
-        flight.set(null);
-        solo.answer.complete(result);
+        inFlight.set(null);
+        standalone.future.complete(result);
     }
 
-    private void noteLeases(RequestBatch batch, Set<RecordId> written) {
-        batch.claims().forEach(write -> noteLease(write, written));
-        batch.replacements().forEach(replace -> noteLease(replace.write, written));
+    private void trackLeases(RequestBatch batch, Set<RecordId> written) {
+        batch.claims().forEach(write -> trackLease(write, written));
+        batch.replacements().forEach(replace -> trackLease(replace.write, written));
         batch.removals().stream()
                 .map(remove -> remove.id)
                 .filter(written::contains)
-                .forEach(borrower::leaseEnded);
+                .forEach(heldConnection::leaseEnded);
     }
 
-    private void noteLease(Write write, Set<RecordId> written) {
+    private void trackLease(Write write, Set<RecordId> written) {
         Duration term = write.completed() ? Duration.ZERO : write.term();
         if (term != null && written.contains(write.id())) {
-            borrower.leaseStarted(write.id(), term);
+            heldConnection.leaseStarted(write.id(), term);
         }
     }
 
-    private void recover(List<StoreRequest<?>> tasks, Throwable failure) {
-        SqlFailure fault = SqlFailure.of(dialect, failure);
-        if (fault == SqlFailure.UNKNOWN) {
+    private void recover(List<StoreRequest<?>> requests, Throwable failure) {
+        SqlFailure kind = SqlFailure.of(dialect, failure);
+        if (kind == SqlFailure.UNKNOWN) {
             durability.commitAbandoned();
-            borrower.discard();
-            failInDoubt(tasks, "The database did not confirm the operation", failure);
-        } else if (fault == SqlFailure.WRONG_SERVER || fault == SqlFailure.NOT_DURABLE) {
-            if (fault == SqlFailure.WRONG_SERVER) {
-                borrower.evict();
+            heldConnection.discard();
+            failUnconfirmed(requests, "The database did not confirm the operation", failure);
+        } else if (kind == SqlFailure.WRONG_SERVER || kind == SqlFailure.NOT_DURABLE) {
+            if (kind == SqlFailure.WRONG_SERVER) {
+                heldConnection.evict();
             } else {
-                borrower.giveBack();
+                heldConnection.giveBack();
             }
-            fail(tasks, fault.report("Could not use the database", failure));
-        } else if (fault != SqlFailure.RACED && tasks.size() > 1) {
-            tasks.forEach(task -> task.alone = true);
-            putBack(tasks);
-        } else if (fault == SqlFailure.RACED || fault == SqlFailure.BLOCKED) {
-            String obstacle = String.valueOf(
-                    fault.report("other writers were in the way", failure).getMessage());
-            tasks.forEach(task -> task.postpone(obstacle));
-            putBack(tasks);
+            fail(requests, kind.report("Could not use the database", failure));
+        } else if (kind != SqlFailure.RACED && requests.size() > 1) {
+            requests.forEach(request -> request.alone = true);
+            putBack(requests);
+        } else if (kind == SqlFailure.RACED || kind == SqlFailure.BLOCKED) {
+            String delayReason = String.valueOf(
+                    kind.report("it conflicted with other writers", failure).getMessage());
+            requests.forEach(request -> request.postpone(delayReason));
+            putBack(requests);
         } else {
-            fail(tasks, fault.report("The database refused the operation", failure));
+            fail(requests, kind.report("The database refused the operation", failure));
         }
     }
 
-    private void putBack(List<StoreRequest<?>> tasks) {
-        if (!tasks.isEmpty()) {
-            backlog.putBack(tasks.stream()
-                    .filter(task -> !task.answer.isDone() && !divert(task))
+    private void putBack(List<StoreRequest<?>> requests) {
+        if (!requests.isEmpty()) {
+            queue.putBack(requests.stream()
+                    .filter(request -> !request.future.isDone() && !reroute(request))
                     .toList());
         }
     }
 
-    /** Fails what is late. It does so on other threads, because a caller's continuation might block. */
+    /** Fails the requests that are late. It does so on other threads, because a caller's callback might block. */
     private void watch() {
-        List<StoreRequest<?>> overdue = backlog.removeOverdue(System.nanoTime());
+        List<StoreRequest<?>> overdue = queue.removeOverdue(System.nanoTime());
         if (!overdue.isEmpty()) {
-            String hindrance =
+            String defaultReason =
                     connecting ? "the data source gave no connection" : "the database is slow or unreachable";
-            inBackground(() -> overdue.forEach(task -> giveUp(task, hindrance)));
+            inBackground(() -> overdue.forEach(request -> failTimedOut(request, defaultReason)));
         }
-        Flight current = flight.get();
+        SentBatch current = inFlight.get();
         if (current == null) {
             return;
         }
         long now = System.nanoTime();
-        List<StoreRequest<?>> late = current.tasks().stream()
-                .filter(task -> now - task.submittedAt >= timeout.toNanos() && !task.answer.isDone())
+        List<StoreRequest<?>> late = current.requests().stream()
+                .filter(request -> now - request.submittedAt >= timeout.toNanos() && !request.future.isDone())
                 .toList();
         if (!late.isEmpty()) {
-            SQLException silence = new SQLException("no answer within " + timeout.toMillis() + " ms");
-            inBackground(() -> failInDoubt(late, "The database did not confirm the operation", silence));
+            SQLException timedOut = new SQLException("no answer within " + timeout.toMillis() + " ms");
+            inBackground(() -> failUnconfirmed(late, "The database did not confirm the operation", timedOut));
         }
-        // The socket's own time-out covers a read that hangs, but not a write.
-        if (now - current.sentAt() >= timeout.toNanos() + TICK_NANOS && flight.compareAndSet(current, null)) {
+        // The socket's own timeout covers a read that hangs, but not a write.
+        if (now - current.sentAt() >= timeout.toNanos() + TICK_NANOS && inFlight.compareAndSet(current, null)) {
             inBackground(current.session()::abort);
         }
     }
@@ -287,27 +288,27 @@ public final class RequestWorker implements AutoCloseable {
         }
     }
 
-    private static void giveUp(StoreRequest<?> task, String hindrance) {
-        String reason = task.obstacle == null ? hindrance : task.obstacle;
-        task.answer.completeExceptionally(
+    private static void failTimedOut(StoreRequest<?> request, String defaultReason) {
+        String reason = request.delayReason == null ? defaultReason : request.delayReason;
+        request.future.completeExceptionally(
                 new StoreException(Kind.NOT_APPLIED, "The operation timed out and was not applied: " + reason));
     }
 
-    private static void failInDoubt(List<StoreRequest<?>> tasks, String what, Throwable cause) {
-        for (StoreRequest<?> task : tasks) {
-            SqlFailure fault = task.purpose == StoreRequest.Purpose.READ ? SqlFailure.REFUSED : SqlFailure.UNKNOWN;
-            task.answer.completeExceptionally(fault.report(what, cause));
+    private static void failUnconfirmed(List<StoreRequest<?>> requests, String what, Throwable cause) {
+        for (StoreRequest<?> request : requests) {
+            SqlFailure kind = request.purpose == StoreRequest.Purpose.READ ? SqlFailure.REFUSED : SqlFailure.UNKNOWN;
+            request.future.completeExceptionally(kind.report(what, cause));
         }
     }
 
-    private static void fail(List<StoreRequest<?>> tasks, StoreException failure) {
-        tasks.forEach(task -> task.answer.completeExceptionally(failure));
+    private static void fail(List<StoreRequest<?>> requests, StoreException failure) {
+        requests.forEach(request -> request.future.completeExceptionally(failure));
     }
 
-    /** Refuses new tasks, lets the others end within their time, and gives the connection back. */
+    /** Refuses new requests, lets the others end within their timeout, and returns the connection. */
     @Override
     public void close() {
-        backlog.close();
+        queue.close();
         if (!Thread.currentThread().equals(thread)) {
             try {
                 thread.join(timeout.toMillis());

@@ -3,9 +3,9 @@ package dev.semel.jdbc.internal.batch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A store's lanes. One carries all writes. A SQLite file that the store opened is read on another, since its
- * write-ahead log lets reads pass a commit. With a server and a pool of more than one, large results travel on another,
- * so that a slow link holds up no small ones; that lane has a connection only while it has work.
+ * A store's workers. One sends all writes. A database file that the store opened itself is read by a second worker, so
+ * that reads do not wait for commits. With a server and a pool of several connections, another worker handles large
+ * results, so that they do not delay small ones on a slow network. That worker has a connection only while it has work.
  */
 public final class RequestWorkers {
     public final RequestWorker writer;
@@ -13,16 +13,16 @@ public final class RequestWorkers {
     private final @Nullable RequestWorker large;
 
     public RequestWorkers(
-            SessionFactory connector, WorkerConnection.Terms terms, boolean ownsFile, boolean poolHasSpare) {
-        writer = new RequestWorker("semel-jdbc", connector, terms);
-        reader = ownsFile ? new RequestWorker("semel-jdbc-reader", connector, terms) : writer;
-        large = poolHasSpare && !connector.dialect().isEmbedded()
-                ? new RequestWorker("semel-jdbc-large", connector, WorkerConnection.Terms.BRIEF)
+            SessionFactory sessions, WorkerConnection.HoldPolicy holdPolicy, boolean ownsFile, boolean poolHasSpare) {
+        writer = new RequestWorker("semel-jdbc", sessions, holdPolicy);
+        reader = ownsFile ? new RequestWorker("semel-jdbc-reader", sessions, holdPolicy) : writer;
+        large = poolHasSpare && !sessions.dialect().isEmbedded()
+                ? new RequestWorker("semel-jdbc-large", sessions, WorkerConnection.HoldPolicy.BRIEF)
                 : null;
         if (large != null) {
             writer.sendLargeTo(large);
         }
-        if (terms.keeps()) {
+        if (holdPolicy.alwaysHolds()) {
             writer.awaitConnection();
         }
     }

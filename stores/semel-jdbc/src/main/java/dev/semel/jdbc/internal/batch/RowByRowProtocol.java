@@ -63,18 +63,18 @@ public final class RowByRowProtocol implements BatchProtocol {
                     result.written().add(write.id());
                 }
             }
-            for (StoreRequest.Replace task : batch.replacements()) {
+            for (StoreRequest.Replace request : batch.replacements()) {
                 if (changeUnlessLocked(
                         statements,
-                        task.write.id(),
+                        request.write.id(),
                         RecordRows.REPLACE,
-                        RecordRows.replacement(task.stamp, task.write))) {
-                    result.written().add(task.write.id());
+                        RecordRows.replacement(request.stamp, request.write))) {
+                    result.written().add(request.write.id());
                 }
             }
-            for (StoreRequest.Remove task : batch.removals()) {
-                if (changeUnlessLocked(statements, task.id, RecordRows.REMOVE, task.id.bytes(), task.stamp)) {
-                    result.written().add(task.id);
+            for (StoreRequest.Remove request : batch.removals()) {
+                if (changeUnlessLocked(statements, request.id, RecordRows.REMOVE, request.id.bytes(), request.stamp)) {
+                    result.written().add(request.id);
                 }
             }
             read(statements, batch, result);

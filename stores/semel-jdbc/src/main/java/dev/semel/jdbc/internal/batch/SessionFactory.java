@@ -9,12 +9,12 @@ import java.sql.SQLException;
 import java.time.Duration;
 import javax.sql.DataSource;
 
-/** Opens the sessions of a store's lanes, each on a connection that has passed the store's checks. */
+/** Opens sessions for a store's workers, each on a connection that has passed the durability checks. */
 public record SessionFactory(
         DataSource source, DatabaseTraits dialect, BatchProtocol protocol, Durability durability, Duration timeout) {
 
     Session open() throws SQLException {
-        // Connecting would make an empty file in the place of one that was deleted.
+        // Connecting would create an empty file in the place of a deleted one.
         durability.checkFiles();
         return Session.open(source, dialect, timeout, this::prepare);
     }

@@ -11,34 +11,34 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** One store operation on its way through a {@link RequestWorker}. Times are those of {@link System#nanoTime}. */
+/** One store operation that a {@link RequestWorker} sends. Times are those of {@link System#nanoTime}. */
 public abstract sealed class StoreRequest<T> {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(1);
     private static final Duration MAX_PAUSE = Duration.ofMillis(64);
 
-    final CompletableFuture<T> answer = new CompletableFuture<>();
+    final CompletableFuture<T> future = new CompletableFuture<>();
     final long submittedAt = System.nanoTime();
     final Purpose purpose;
     final long bytes;
 
-    // The lane's thread writes these, and then hands the task to the backlog under its lock.
+    // The worker's thread writes these, and then passes the request to the queue under its lock.
     long notBefore = submittedAt;
     boolean alone;
-    boolean readsMuch;
-    boolean diverted;
+    boolean readsLargeRecord;
+    boolean rerouted;
 
     @Nullable
-    String obstacle;
+    String delayReason;
 
     private int tries;
 
-    /** Why the caller wants it. */
+    /** What kind of work the request does. */
     public enum Purpose {
         /** It changes nothing, so its failure is never in doubt. */
         READ,
         /** It starts something. */
         START,
-        /** It keeps or ends what has started, so it is the last to be refused under overload. */
+        /** It continues or ends something that has started, so it is the last to be refused under overload. */
         FOLLOW_UP
     }
 
@@ -47,17 +47,17 @@ public abstract sealed class StoreRequest<T> {
         this.bytes = bytes;
     }
 
-    /** Whether it sends or reads enough to keep a slow link busy. */
+    /** Returns whether it sends or reads enough bytes to keep a slow network busy. */
     boolean isLarge() {
-        return readsMuch || bytes > RequestBatch.MAX_BYTES;
+        return readsLargeRecord || bytes > RequestBatch.MAX_BYTES;
     }
 
-    /** Puts off the next try, for longer each time and at random, so that two nodes fall out of step. */
-    void postpone(String obstacle) {
+    /** Delays the next try. The delay grows and is random, so that two nodes do not collide again. */
+    void postpone(String delayReason) {
         Duration pause = BackOff.doubled(FIRST_PAUSE, MAX_PAUSE, tries++);
         this.notBefore = System.nanoTime()
                 + BackOff.withJitter(pause, ThreadLocalRandom.current()).toNanos();
-        this.obstacle = obstacle;
+        this.delayReason = delayReason;
     }
 
     public static final class Claim extends StoreRequest<Optional<StoredRecord>> {
@@ -101,10 +101,10 @@ public abstract sealed class StoreRequest<T> {
     }
 
     /** An operation that shares its statements with no other. */
-    static final class Solo<T> extends StoreRequest<T> {
+    static final class Standalone<T> extends StoreRequest<T> {
         final Sql.Work<T> work;
 
-        Solo(Purpose purpose, Sql.Work<T> work) {
+        Standalone(Purpose purpose, Sql.Work<T> work) {
             super(purpose, 0);
             this.work = work;
         }

@@ -1,5 +1,6 @@
 package dev.semel.jdbc.internal.batch;
 
+import dev.semel.internal.Causes;
 import dev.semel.jdbc.internal.sql.ConnectionPools;
 import dev.semel.jdbc.internal.sql.Session;
 import dev.semel.jdbc.internal.sql.SqlFailure;
@@ -19,54 +20,54 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when a lane has a connection. Usually it keeps one for good, so that no call queues behind a drained pool.
- * Otherwise it keeps one while any lease that the lane wrote is live, and gives it back once idle. It
- * swaps a long-held one for the pool's sake, but
- * only when the next is in hand. Borrowing and returning can block, so other threads do them.
+ * Decides when a worker holds a connection. Usually it always holds one, so that no call waits for an exhausted pool.
+ * Otherwise it holds one while any lease that the worker wrote is live, and returns it when idle. It replaces an old
+ * connection so that the pool can retire it, but only once the next one has arrived. Borrowing and returning can block,
+ * so other threads do both.
  *
- * <p>Only the lane's thread calls it.
+ * <p>Only the worker's thread calls it.
  */
 public final class WorkerConnection {
-    private static final Duration FOR_GOOD = Duration.ofDays(36_500);
+    private static final Duration FOREVER = Duration.ofDays(36_500);
 
-    /** How long an idle connection is kept, and how long any is kept before a swap. */
-    public record Terms(Duration linger, Duration swapAfter) {
-        public static final Terms BRIEF = new Terms(Duration.ofMillis(250), Duration.ofSeconds(10));
-        public static final Terms OWNED = new Terms(FOR_GOOD, FOR_GOOD);
+    /** How long an idle connection is kept, and how long any connection is kept before it is replaced. */
+    public record HoldPolicy(Duration idleTimeout, Duration swapAfter) {
+        public static final HoldPolicy BRIEF = new HoldPolicy(Duration.ofMillis(250), Duration.ofSeconds(10));
+        public static final HoldPolicy OWNED = new HoldPolicy(FOREVER, FOREVER);
 
-        /** Always holds a connection, but none for so long that the pool would take it for a leak. */
-        public static Terms keeping(DataSource pool) {
+        /** Always holds a connection, but replaces it before the pool would report a leak. */
+        public static HoldPolicy always(DataSource pool) {
             Duration swapAfter = ConnectionPools.leakThreshold(pool)
                     .map(threshold -> threshold.dividedBy(2))
                     .filter(half -> half.compareTo(BRIEF.swapAfter) < 0)
                     .orElse(BRIEF.swapAfter);
-            return new Terms(FOR_GOOD, swapAfter);
+            return new HoldPolicy(FOREVER, swapAfter);
         }
 
-        boolean keeps() {
-            return linger.equals(FOR_GOOD);
+        boolean alwaysHolds() {
+            return idleTimeout.equals(FOREVER);
         }
     }
 
     /** The most threads that may be stuck in {@code getConnection}. */
-    private static final int MAX_REQUESTS = 8;
+    private static final int MAX_PENDING_CONNECTS = 8;
 
     private static final long PRUNE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** A connection that has been idle for this long is tested before use, as a pool would test it. */
     private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    /** The least time between requests while the connections that come are refused, since each costs the pool one. */
+    /** The minimum time between requests while new connections fail their checks, since the pool loses each one. */
     private static final long REFUSED_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** The time between requests while no task is waiting. */
+    /** The time between requests for a connection while the worker is idle. */
     private static final long IDLE_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final Callable<Session> source;
     private final Executor background;
-    private final Terms terms;
+    private final HoldPolicy holdPolicy;
     private final long askAgainNanos;
-    private final Semaphore requests = new Semaphore(MAX_REQUESTS);
+    private final Semaphore pendingConnects = new Semaphore(MAX_PENDING_CONNECTS);
     private final Map<Object, Long> leaseEnds = new HashMap<>();
 
     private @Nullable Session current;
@@ -76,18 +77,18 @@ public final class WorkerConnection {
     private long prunedAt = askedAt;
     private long testedAt = askedAt;
     private boolean refused;
-    private boolean suspect;
+    private boolean recheck;
 
-    /** A request for a connection that has hung for {@code askAgain} is joined by another. */
-    WorkerConnection(Callable<Session> source, Executor background, Terms terms, Duration askAgain) {
+    /** If a request for a connection hangs for {@code askAgain}, another is made as well. */
+    WorkerConnection(Callable<Session> source, Executor background, HoldPolicy holdPolicy, Duration askAgain) {
         this.source = source;
         this.background = background;
-        this.terms = terms;
+        this.holdPolicy = holdPolicy;
         this.askAgainNanos = askAgain.toNanos();
     }
 
     /**
-     * The connection, or null if none comes within {@code nanos}.
+     * Returns the connection, or null if none arrives within {@code nanos}.
      *
      * @throws ExecutionException with the data source's failure
      */
@@ -97,7 +98,7 @@ public final class WorkerConnection {
         boolean idle = leaseEnds.isEmpty() && now - usedAt >= IDLE_NANOS && now - testedAt >= IDLE_NANOS;
         usedAt = now;
         Session held = current;
-        tend();
+        maintain();
         if (idle && held != null && held.equals(current) && !held.isAlive()) {
             discard();
         }
@@ -115,7 +116,7 @@ public final class WorkerConnection {
             return session;
         } catch (ExecutionException e) {
             next = null;
-            refused = e.getCause() != null && SqlFailure.isFailedCheck(e.getCause());
+            refused = SqlFailure.isFailedCheck(Causes.causeOrSelf(e));
             throw e;
         } catch (TimeoutException e) {
             return null;
@@ -127,33 +128,33 @@ public final class WorkerConnection {
         current = session;
         testedAt = System.nanoTime();
         refused = false;
-        suspect = false;
+        recheck = false;
     }
 
-    /** Says, once, that the connection in hand should be checked again, because the one to replace it was refused. */
-    boolean becameSuspect() {
-        boolean answer = suspect && current != null;
-        suspect = false;
-        return answer;
+    /** Returns true, once, if the current connection should be checked again because its replacement failed a check. */
+    boolean takeRecheckFlag() {
+        boolean needed = recheck && current != null;
+        recheck = false;
+        return needed;
     }
 
-    /** Swaps the connection, gives it back or asks for one, if any of those is due. */
-    void tend() {
+    /** Replaces, returns or requests a connection, if any of those is due. */
+    void maintain() {
         long now = System.nanoTime();
         if (now - prunedAt >= PRUNE_NANOS) {
             leaseEnds.values().removeIf(end -> end - now <= 0);
             prunedAt = now;
         }
         if (next != null && next.isDone()) {
-            // A failure that nobody was waiting for is stale, and a failed swap leaves the old connection in use.
+            // Nobody was waiting for this connection, so a failure is not reported. The old connection stays in use.
             try {
                 take(next.join());
             } catch (CompletionException e) {
-                suspect = e.getCause() != null && SqlFailure.isFailedCheck(e.getCause());
+                recheck = SqlFailure.isFailedCheck(Causes.causeOrSelf(e));
             }
             next = null;
         }
-        if (leaseEnds.isEmpty() && now - usedAt >= terms.linger().toNanos()) {
+        if (leaseEnds.isEmpty() && now - usedAt >= holdPolicy.idleTimeout().toNanos()) {
             giveBack();
         } else if (next == null && isTimeToAsk(now - askedAt)) {
             ask();
@@ -162,14 +163,14 @@ public final class WorkerConnection {
 
     private boolean isTimeToAsk(long sinceLast) {
         return current == null
-                ? terms.keeps() && sinceLast >= IDLE_PAUSE_NANOS
-                : sinceLast >= terms.swapAfter().toNanos();
+                ? holdPolicy.alwaysHolds() && sinceLast >= IDLE_PAUSE_NANOS
+                : sinceLast >= holdPolicy.swapAfter().toNanos();
     }
 
     private CompletableFuture<Session> ask() {
         CompletableFuture<Session> arrival = next == null ? new CompletableFuture<>() : next;
         next = arrival;
-        if (requests.tryAcquire()) {
+        if (pendingConnects.tryAcquire()) {
             askedAt = System.nanoTime();
             background.execute(() -> fetch(arrival));
         }
@@ -185,11 +186,11 @@ public final class WorkerConnection {
         } catch (Exception | LinkageError e) {
             arrival.completeExceptionally(e);
         } finally {
-            requests.release();
+            pendingConnects.release();
         }
     }
 
-    /** Notes that a lease, on a record or a name, will need renewing within its term. */
+    /** Records that a lease, on a record or a name, must be renewed within its term. */
     public void leaseStarted(Object lease, Duration term) {
         if (term.isZero() || term.isNegative()) {
             leaseEnded(lease);
@@ -213,8 +214,8 @@ public final class WorkerConnection {
         drop(Session::evict);
     }
 
-    /** A connection that is on its way goes too, since it was checked before the trouble began. */
-    private void drop(Consumer<Session> spoil) {
+    /** Also drops a connection that is still arriving, because it was checked before the failure. */
+    private void drop(Consumer<Session> invalidate) {
         if (next != null && !next.cancel(false)) {
             next.thenAcceptAsync(Session::close, background);
         }
@@ -223,7 +224,7 @@ public final class WorkerConnection {
         current = null;
         if (broken != null) {
             background.execute(() -> {
-                spoil.accept(broken);
+                invalidate.accept(broken);
                 broken.close();
             });
         }
@@ -236,7 +237,7 @@ public final class WorkerConnection {
         }
     }
 
-    /** Gives back the connection before it returns, and any that is still on its way when that arrives. */
+    /** Returns the current connection now, and a requested one when it arrives. */
     void close() {
         if (next != null && !next.cancel(false)) {
             next.thenAccept(Session::close);

@@ -7,37 +7,17 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Products that pass for PostgreSQL or MySQL. Semel relies on how those lock rows and skip locked ones, and these
- * differ: TiDB, for one, takes no lock for {@code SKIP LOCKED}. Each is known by a word in the version that it gives.
+ * Products that claim to be PostgreSQL or MySQL. Semel relies on how those two lock rows and skip locked ones, and
+ * these differ. For example, TiDB takes no lock for {@code SKIP LOCKED}. A word in the version identifies each.
  */
 public final class UnsupportedProducts {
     private static final Map<String, String> RENAMED =
             Map.of("-yb-", "YugabyteDB", "memsql", "SingleStore", "planetscale", "Vitess", "tddl", "PolarDB-X");
 
-    private static final List<String> NAMED = List.of(
-            "YugabyteDB",
-            "CockroachDB",
-            "TiDB",
-            "Vitess",
-            "OceanBase",
-            "SingleStore",
-            "Dolt",
-            "StarRocks",
-            "Doris",
-            "ClickHouse",
-            "ShardingSphere",
-            "MyCat",
-            "Greenplum",
-            "Cloudberry",
-            "Redshift",
-            "Materialize",
-            "RisingWave",
-            "CrateDB",
-            "QuestDB",
-            "openGauss",
-            "GaussDB",
-            "Postgres-XL",
-            "Spanner");
+    private static final List<String> NAMED = List.of("""
+            YugabyteDB CockroachDB TiDB Vitess OceanBase SingleStore Dolt StarRocks Doris ClickHouse ShardingSphere MyCat
+            Greenplum Cloudberry Redshift Materialize RisingWave CrateDB QuestDB openGauss GaussDB Postgres-XL Spanner
+            """.split("\\s+"));
 
     private UnsupportedProducts() {}
 

@@ -8,11 +8,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Holds the store back while a commit that it gave up on still waits for a synchronous replica.
+ * Refuses operations while a commit that timed out still waits for a synchronous replica.
  *
- * <p>Such a commit is invisible until the replica returns, and then takes effect. A read in between would tell the
- * engine that its refused claim never landed, and each further write would leave another session waiting. Cancelling
- * the wait would be worse: it makes a write visible that no replica has.
+ * <p>Such a commit is invisible until the replica returns, and then takes effect. A read in between would wrongly tell
+ * the engine that its claim was not stored, and each further write would leave another session waiting. Cancelling the
+ * wait would be worse: it makes a write visible that no replica has.
  */
 public final class AbandonedCommits {
     private static final long NONE = Long.MIN_VALUE;
@@ -20,7 +20,7 @@ public final class AbandonedCommits {
     private final String countWaiting;
     private final AtomicLong lastAt = new AtomicLong(NONE);
 
-    /** The query counts the user's sessions that wait for a replica, and have for at least the milliseconds given. */
+    /** The query counts the user's sessions that have waited for a replica for at least the given milliseconds. */
     public AbandonedCommits(String countWaiting) {
         this.countWaiting = countWaiting;
     }
@@ -29,7 +29,7 @@ public final class AbandonedCommits {
         lastAt.set(System.nanoTime());
     }
 
-    /** Asks the server only if a commit has been abandoned since it last said that none is waiting. */
+    /** Queries the server only if a commit has been abandoned since the last check that passed. */
     public void checkNoneWaits(Connection connection) throws SQLException {
         long since = lastAt.get();
         if (since == NONE) {

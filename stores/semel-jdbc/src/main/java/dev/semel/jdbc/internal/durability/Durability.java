@@ -6,15 +6,16 @@ import java.sql.Connection;
 import java.sql.SQLException;
 
 /**
- * Sees to it that what one store acknowledges is kept: the database syncs each commit, and is still the one that holds
- * the records. A check fails as {@link SqlFailure#WRONG_SERVER} if a new connection might pass it, else as {@link SqlFailure#NOT_DURABLE}.
+ * Checks that the database keeps what one store acknowledges: it syncs each commit, and it is still the database that
+ * holds the records. A check fails with {@link SqlFailure#WRONG_SERVER} if a new connection might pass it, and
+ * otherwise with {@link SqlFailure#NOT_DURABLE}.
  */
 public interface Durability {
 
-    /** The checks that need no tables. */
+    /** Runs the checks that need no tables. */
     void checkServer(Connection connection) throws SQLException;
 
-    /** The checks that follow those, once the tables exist. */
+    /** Runs the remaining checks, once the tables exist. */
     default void checkTables(Connection connection) throws SQLException {}
 
     /** Checks a connection in auto-commit mode before the store works through it. */
@@ -23,7 +24,7 @@ public interface Durability {
         checkTables(connection);
     }
 
-    /** Hears that a lane holds a connection, until the result is run. */
+    /** Records that a worker holds a connection, until the result is run. */
     default Sql.Action holdOpen() {
         return () -> {};
     }
@@ -31,16 +32,16 @@ public interface Durability {
     /** Checks that an embedded database's files are still in place. It is cheap enough for every operation. */
     default void checkFiles() throws SQLException {}
 
-    /** Precedes a transaction's claim. It makes no round trip to a healthy server. */
+    /** Runs before a transaction's claim. It makes no round trip to a healthy server. */
     default void beforeClaim(Connection connection, boolean joined) throws SQLException {
         checkFiles();
     }
 
-    /** Follows a commit of Semel's own, and precedes its acknowledgement. */
+    /** Runs after a commit that Semel made, before the write is acknowledged. */
     default void afterCommit(Connection connection) throws SQLException {
         checkFiles();
     }
 
-    /** Hears that the store has stopped waiting for a commit, which the server may still be making. */
+    /** Records that the store has stopped waiting for a commit, which may still succeed. */
     default void commitAbandoned() {}
 }

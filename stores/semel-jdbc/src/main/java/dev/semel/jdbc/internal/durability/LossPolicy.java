@@ -3,10 +3,10 @@ package dev.semel.jdbc.internal.durability;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import java.sql.SQLException;
 
-/** What the user has declared about a database's durability, and the refusals that follow from it. */
+/** The user's settings for accepting a database that may lose writes. */
 public record LossPolicy(boolean allowLoss, boolean assumeDurable) {
 
-    /** Refuses a database that was seen to be able to lose writes, unless that is allowed. */
+    /** Refuses a database whose settings can lose writes, unless {@code allowLoss} is set. */
     public void reportLoss(String finding, String remedy) throws SQLException {
         if (!allowLoss) {
             throw SqlFailure.NOT_DURABLE.exception(
@@ -15,7 +15,7 @@ public record LossPolicy(boolean allowLoss, boolean assumeDurable) {
         }
     }
 
-    /** Refuses a database that would not show something, unless the user has vouched for it. */
+    /** Refuses a database whose settings cannot be read, unless {@code assumeDurable} or {@code allowLoss} is set. */
     public void reportUnverified(String what) throws SQLException {
         if (!allowLoss && !assumeDurable) {
             throw SqlFailure.NOT_DURABLE.exception(

@@ -15,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A file that an embedded database has open. The system lets a process go on writing to one that has lost its name,
- * and all of that is gone when the process ends.
+ * A file that an embedded database has open. The operating system lets a process keep writing to a deleted file, and
+ * those writes are lost when the process ends.
  *
  * <p>It never opens the file, since closing any handle would drop the database's locks.
  */
@@ -32,7 +32,7 @@ public final class OpenFile {
         this.identity = identity;
     }
 
-    /** The file of this name, or null if this machine has none. */
+    /** Returns the file with this name, or null if it does not exist on this machine. */
     public static @Nullable OpenFile named(String name) {
         try {
             Path path = Path.of(name);
@@ -42,13 +42,13 @@ public final class OpenFile {
         }
     }
 
-    /** Where the system has no identities, as on Windows, an open file cannot be deleted. */
+    /** Returns the file key. Systems without file keys, such as Windows, do not let an open file be deleted. */
     private static Object identityOf(Path path) throws IOException {
         return Objects.requireNonNullElse(
                 Files.readAttributes(path, BasicFileAttributes.class).fileKey(), path);
     }
 
-    /** Fails for good once the name has led elsewhere, since a new file can be given the old one's identity. */
+    /** Once this has failed it always fails, because a new file can get the old file's key. */
     public void check() throws SQLException {
         if (!lost.get() && isInPlace()) {
             return;

@@ -8,9 +8,9 @@ import java.sql.SQLTransientException;
 import java.util.List;
 
 /**
- * Updates of one row that apply only while its guard column has an expected value. The update always changes that
- * column, so its count is the same whether a MySQL driver reports rows found or rows changed. If it applied to nothing,
- * a locking read says why, since a plain one could answer from an old snapshot.
+ * An update of one row that applies only if its guard column has an expected value. The update always changes that
+ * column, so its count is the same whether the driver reports rows found or rows changed. If it changes nothing, a
+ * locking read finds out why. A plain read could answer from an old snapshot.
  */
 public final class GuardedUpdate {
     private static final int MAX_TRIES = 100;
@@ -41,7 +41,7 @@ public final class GuardedUpdate {
         };
     }
 
-    /** In auto-commit mode it opens a transaction, so that a write to several rows can be taken back. */
+    /** In auto-commit mode, opens a transaction, so that a write that changed several rows can be rolled back. */
     public Transition transition(List<?> from, Object to) throws SQLException {
         return writer.connection.getAutoCommit()
                 ? writer.dialect.inTransaction(writer.connection, open -> apply(from, to))
@@ -62,7 +62,7 @@ public final class GuardedUpdate {
                         writer.table(),
                         writer.matching(key),
                         writer.lockingClause());
-        // It goes round again if the row came to an expected value between the two statements.
+        // Tries again if the row got an expected value between the two statements.
         for (int tries = 0; tries < MAX_TRIES; tries++) {
             int changed = writer.update(update, others.values(), List.of(to), key.values(), from);
             if (changed > 1) {

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
  * @param exact whether it was given in double quotes, and so keeps its case in every database
  */
 public record Identifier(String name, boolean exact) {
-    /** PostgreSQL cuts a name after 63 bytes, which could make it another name. */
+    /** Some databases truncate a name after 63 bytes, which could turn it into another name. */
     private static final Pattern NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,62}");
 
     private static final int MAX_SHOWN_CHARS = 80;

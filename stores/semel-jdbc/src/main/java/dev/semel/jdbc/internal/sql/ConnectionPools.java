@@ -12,7 +12,7 @@ import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What the store needs of a pool beyond JDBC. HikariCP is asked directly; with any other it finds out by trying. */
+/** What the store needs from a pool beyond JDBC. It calls HikariCP's API, and tests other pools by using them. */
 public final class ConnectionPools {
     private static final Logger log = LoggerFactory.getLogger(ConnectionPools.class);
     private static final String HIKARI = "com.zaxxer.hikari.HikariDataSource";
@@ -40,9 +40,9 @@ public final class ConnectionPools {
         }
     }
 
-    /** Whether the pool can give another connection while the caller holds this one. */
+    /** Returns whether the pool can give another connection while the caller holds this one. */
     public static boolean hasSpare(DataSource source, Connection held) {
-        return askHikari(source, (type, pool) -> {
+        return callHikari(source, (type, pool) -> {
                     Method getState = type.getMethod("getHikariPoolMXBean");
                     Object active = getState.getReturnType()
                             .getMethod("getActiveConnections")
@@ -56,7 +56,7 @@ public final class ConnectionPools {
     @SuppressWarnings("ReferenceEquality") // A data source that lends one connection to all gives the same object.
     private static boolean givesAnother(DataSource source, Connection held) {
         CompletableFuture<Boolean> answer = new CompletableFuture<>();
-        Thread asker = DaemonThreads.create("semel-jdbc-startup", () -> {
+        Thread thread = DaemonThreads.create("semel-jdbc-startup", () -> {
             try {
                 Connection other = source.getConnection();
                 if (other != held) {
@@ -67,45 +67,45 @@ public final class ConnectionPools {
                 answer.complete(false);
             }
         });
-        asker.start();
+        thread.start();
         return answer.completeOnTimeout(false, SPARE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
     }
 
-    /** How long a connection may be held before the pool reports a leak, if it is known to look for them. */
+    /** Returns how long a connection may be held before the pool reports a leak, if that is known. */
     public static Optional<Duration> leakThreshold(DataSource source) {
-        return askHikari(source, (type, pool) ->
+        return callHikari(source, (type, pool) ->
                         (Long) type.getMethod("getLeakDetectionThreshold").invoke(pool))
                 .filter(millis -> millis > 0)
                 .map(Duration::ofMillis);
     }
 
-    /** Keeps the pool from lending a connection to the wrong server again. The borrower must still close it. */
+    /** Removes a connection to the wrong server from the pool. The caller must still close it. */
     public static void evict(DataSource source, Connection connection, DatabaseTraits dialect) {
         dialect.avoidHost(connection);
-        // Left to notice by itself, HikariCP would log a stack trace for each.
-        askHikari(source, (type, pool) -> {
+        // Otherwise HikariCP would log a stack trace for each such connection.
+        callHikari(source, (type, pool) -> {
             type.getMethod("evictConnection", Connection.class).invoke(pool, connection);
             return true;
         });
-        sever(connection);
+        forceClose(connection);
     }
 
-    /** Embedded drivers ignore an abort, and a pool notices a dead connection only when a call on it fails. */
-    public static void sever(Connection connection) {
+    /** Closes the physical connection. Embedded drivers ignore an abort, and a pool notices only when a call fails. */
+    public static void forceClose(Connection connection) {
         Sql.quietly(() -> connection.abort(Runnable::run));
         Sql.quietly(() -> connection.unwrap(Connection.class).close());
         Sql.quietly(connection::getAutoCommit);
     }
 
-    private interface Question<T> {
-        T ask(Class<?> type, Object pool) throws ReflectiveOperationException;
+    private interface HikariCall<T> {
+        T run(Class<?> type, Object pool) throws ReflectiveOperationException;
     }
 
-    private static <T> Optional<T> askHikari(DataSource source, Question<T> question) {
+    private static <T> Optional<T> callHikari(DataSource source, HikariCall<T> call) {
         try {
             Class<?> type = Class.forName(HIKARI, false, source.getClass().getClassLoader());
-            return source.isWrapperFor(type) ? Optional.of(question.ask(type, source.unwrap(type))) : Optional.empty();
+            return source.isWrapperFor(type) ? Optional.of(call.run(type, source.unwrap(type))) : Optional.empty();
         } catch (ClassNotFoundException anotherPool) {
             return Optional.empty();
         } catch (SQLException | ReflectiveOperationException | RuntimeException e) {

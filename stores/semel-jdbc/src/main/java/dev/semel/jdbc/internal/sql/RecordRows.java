@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Maps records to and from rows of the {@code records} table. */
 public final class RecordRows {
-    /** What a listing selects from a table called {@code r}. */
+    /** The columns that a listing selects from a table called {@code r}. */
     public static final String SUMMARY_COLUMNS =
             "r.id, r.stamp, r.completed, r.created_at, r.deadline, {now}, r.header";
 
-    /** As {@link #COLUMNS}, but a payload longer than the one parameter is null.  */
+    /** The same as {@link #COLUMNS}, but a payload longer than the one parameter is null. */
     static final String LIMITED_COLUMNS =
             SUMMARY_COLUMNS + ", CASE WHEN octet_length(r.payload) <= ? THEN r.payload END";
 
-    /** What a read selects from a table called {@code r}. */
+    /** The columns that a read selects from a table called {@code r}. */
     static final String COLUMNS = SUMMARY_COLUMNS + ", r.payload";
 
     /** Inserts an unfinished record. Its values are those of {@link #insertion}. */
@@ -41,12 +41,12 @@ public final class RecordRows {
 
     private RecordRows() {}
 
-    /** The record in a row of {@link #COLUMNS}. It may have {@linkplain #expired expired}. */
+    /** Reads a row of {@link #COLUMNS}. The record may have {@linkplain #expired expired}. */
     public static StoredRecord record(ResultSet row) throws SQLException {
         return read(row, true);
     }
 
-    /** The record in a row of {@link #SUMMARY_COLUMNS}, with an empty payload. */
+    /** Reads a row of {@link #SUMMARY_COLUMNS}, as a record with an empty payload. */
     public static StoredRecord summary(ResultSet row) throws SQLException {
         return read(row, false);
     }
@@ -55,7 +55,7 @@ public final class RecordRows {
         return record.completed() && record.deadline() <= record.readAt();
     }
 
-    /** The write's term in milliseconds, or null if it keeps the deadline. */
+    /** Returns the write's term in milliseconds, or null if it keeps the deadline. */
     public static @Nullable Long term(Write write) {
         Duration term = write.term();
         return term == null ? null : term.toMillis();
@@ -66,7 +66,7 @@ public final class RecordRows {
         return new @Nullable Object[] {write.id().bytes(), write.stamp(), term(write), write.header(), write.payload()};
     }
 
-    /** The parameters of every statement that overwrites one record if it still has {@code stamp}. */
+    /** Returns the values for {@link #REPLACE}. */
     public static @Nullable Object[] replacement(long stamp, Write write) {
         return new Object[] {
             write.stamp(),
@@ -91,7 +91,7 @@ public final class RecordRows {
                 withPayload ? bytes(row, 8) : NONE);
     }
 
-    // Some versions of SQLite's driver read an empty blob as null.
+    // Some drivers read an empty blob as null.
     private static byte[] bytes(ResultSet row, int column) throws SQLException {
         byte[] bytes = row.getBytes(column);
         return bytes == null ? NONE : bytes;

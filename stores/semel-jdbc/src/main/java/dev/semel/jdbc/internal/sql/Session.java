@@ -9,7 +9,7 @@ import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A borrowed connection in auto-commit mode whose reads time out. Closing it puts every setting back. */
+/** A borrowed connection in auto-commit mode whose reads time out. Closing it restores every setting. */
 public final class Session implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Session.class);
 
@@ -68,7 +68,7 @@ public final class Session implements AutoCloseable {
         return connection;
     }
 
-    /** Breaks the connection, which frees a thread that is stuck on it and keeps the pool from lending it again. */
+    /** Aborts the connection. That frees a thread that is stuck on it, and the pool does not use it again. */
     public void abort() {
         Sql.quietly(() -> connection.abort(Runnable::run));
     }
@@ -85,13 +85,13 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** Keeps the pool from lending the connection again, because it leads to the wrong server. */
+    /** Removes the connection from the pool, because it leads to the wrong server. */
     public void evict() {
         restores.clear();
         ConnectionPools.evict(dataSource, connection, dialect);
     }
 
-    /** Whether the server still answers on this connection. */
+    /** Returns whether the server still answers on this connection. */
     public boolean isAlive() {
         try {
             return connection.isValid(1);

@@ -64,7 +64,7 @@ public final class Sql {
     public static <T> List<T> query(Connection connection, String sql, Row<T> row, @Nullable Object... values)
             throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            // Connector/J's executeQuery refuses whatever does not look like a query, as MariaDB's SET STATEMENT.
+            // Not executeQuery, for which some drivers refuse a statement that does not start like a query.
             bind(statement, values).execute();
             return readAll(statement.getResultSet(), row);
         }
@@ -94,7 +94,7 @@ public final class Sql {
 
     /** Binds the values in order. A null is a BIGINT. */
     public static PreparedStatement bind(PreparedStatement statement, @Nullable Object... values) throws SQLException {
-        // Every row is read at once. A default fetch size would open a cursor, which garbles a compound statement.
+        // Reads all rows at once. A default fetch size would open a cursor, which breaks a compound statement.
         statement.setFetchSize(0);
         int index = 1;
         for (Object value : values) {

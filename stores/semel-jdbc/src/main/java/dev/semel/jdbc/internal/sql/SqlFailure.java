@@ -1,7 +1,6 @@
 package dev.semel.jdbc.internal.sql;
 
 import dev.semel.internal.Causes;
-import dev.semel.jdbc.internal.durability.Durability;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoreException.Kind;
 import java.sql.Connection;
@@ -13,17 +12,17 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What a failed statement says about its write. Only an error known to be a refusal is taken for one. */
+/** What a failed statement means for its write. An error that is not recognized counts as {@link #UNKNOWN}. */
 public enum SqlFailure {
-    /** Not applied, because another writer got there first or has the whole database. Try again. */
+    /** Not applied, because another writer was first or has locked the whole database. Try again. */
     RACED(Kind.NOT_APPLIED),
-    /** Not applied, because one of its rows stayed locked. Try again, apart from other writes. */
+    /** Not applied, because one of its rows stayed locked. Try again, separately from other writes. */
     BLOCKED(Kind.NOT_APPLIED),
     /** Not applied, and trying again would not help. */
     REFUSED(Kind.NOT_APPLIED),
-    /** Not applied, because the connection leads to a read-only server or a former primary. A new one may not. */
+    /** Not applied, because the server is read-only or a former primary. A new connection may reach another. */
     WRONG_SERVER(Kind.NOT_APPLIED),
-    /** Not applied, because the database cannot be trusted to keep it just now, through any connection. */
+    /** Not applied, because the database might lose the write just now. A new connection would not help. */
     NOT_DURABLE(Kind.NOT_APPLIED),
     /** Not applied, because it is too large or the database is full. */
     NO_ROOM(Kind.NO_ROOM),
@@ -31,12 +30,12 @@ public enum SqlFailure {
     UNKNOWN(Kind.UNKNOWN);
 
     /** A failure that Semel's own code has diagnosed. */
-    static final class Diagnosed extends SQLException {
-        private final SqlFailure fault;
+    static final class ClassifiedException extends SQLException {
+        private final SqlFailure classification;
 
-        private Diagnosed(SqlFailure fault, String message) {
+        private ClassifiedException(SqlFailure classification, String message) {
             super(message);
-            this.fault = fault;
+            this.classification = classification;
         }
     }
 
@@ -49,8 +48,8 @@ public enum SqlFailure {
     }
 
     public static SqlFailure of(DatabaseTraits dialect, Throwable failure) {
-        if (failure instanceof Diagnosed diagnosed) {
-            return diagnosed.fault;
+        if (failure instanceof ClassifiedException classified) {
+            return classified.classification;
         }
         return failure instanceof SQLException e && !isAboutTheConnection(e) ? dialect.classify(e) : UNKNOWN;
     }
@@ -87,18 +86,18 @@ public enum SqlFailure {
                         || e instanceof SQLRecoverableException);
     }
 
-    /** Whether this is how Semel's own check says that the connection leads to the wrong server. */
+    /** Returns whether one of Semel's own checks found that the connection leads to the wrong server. */
     public static boolean isWrongServer(Throwable failure) {
-        return failure instanceof Diagnosed diagnosed && diagnosed.fault == WRONG_SERVER;
+        return failure instanceof ClassifiedException classified && classified.classification == WRONG_SERVER;
     }
 
-    /** Whether one of {@link Durability}'s checks has refused a connection. */
+    /** Returns whether a durability check has refused a connection. */
     public static boolean isFailedCheck(Throwable failure) {
-        return failure instanceof Diagnosed diagnosed
-                && (diagnosed.fault == WRONG_SERVER || diagnosed.fault == NOT_DURABLE);
+        return failure instanceof ClassifiedException classified
+                && (classified.classification == WRONG_SERVER || classified.classification == NOT_DURABLE);
     }
 
-    /** Runs the part of an operation that follows a committed write, so that no failure of it reads as a refusal. */
+    /** Runs the part of an operation that follows a commit. Any failure of it counts as {@link #UNKNOWN}. */
     public static <T> T afterWrite(Connection connection, Sql.Work<T> work) throws SQLException {
         try {
             return work.run(connection);
@@ -122,12 +121,14 @@ public enum SqlFailure {
         return unknown;
     }
 
-    /** An exception that {@link #of} reads as this fault. */
+    /** Returns an exception that {@link #of} classifies as this failure. */
     public SQLException exception(String message) {
-        return new Diagnosed(this, message);
+        return new ClassifiedException(this, message);
     }
 
-    /** One line that ends with the driver's words. Drivers quote URLs, so a cause that shows a password is left out. */
+    /**
+     * Returns an exception with a one-line message. Drivers quote URLs, so a cause that shows a password is left out.
+     */
     public StoreException report(String what, Throwable cause) {
         boolean showsPassword = Causes.chain(cause)
                 .anyMatch(link ->

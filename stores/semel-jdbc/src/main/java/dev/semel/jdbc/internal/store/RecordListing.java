@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Pages through records by deadline and id. A cursor is the last pair seen, so every page starts with a seek. */
+/** Lists records by deadline and id. A cursor is the last pair seen, so every page starts with an index seek. */
 public final class RecordListing {
     private static final int MAX_LIMIT = 1_000;
     private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})\\.((?:[0-9a-f]{2}){1,271})");
@@ -46,8 +46,7 @@ public final class RecordListing {
         }
         Matcher after = CURSOR.matcher(cursor == null ? "-1.00" : cursor);
         if (!after.matches()) {
-            throw SqlFailure.REFUSED.exception(
-                    "the cursor is not one that this store gave out. Start from the first page");
+            throw SqlFailure.REFUSED.exception("the cursor did not come from this store. Start from the first page");
         }
         long deadline = Long.parseLong(after.group(1));
         byte[] id = HexFormat.of().parseHex(after.group(2));

@@ -17,19 +17,19 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counters, the same on every dialect: a read, then a compare-and-set that commits by itself. The sum is made in Java,
- * because SQLite turns an integer that overflows into a float. An operation that loses a race goes round again.
+ * Counters, the same in every dialect: a read, then a compare-and-set that commits by itself. Java computes the sum,
+ * because some databases turn an integer that overflows into a float. An operation that loses a race is tried again.
  */
 public final class SqlCounters implements CounterStore {
     private final BatchProtocol protocol;
-    private final RequestWorker lane;
+    private final RequestWorker worker;
     private final String read;
     private final String create;
     private final String advance;
 
-    public SqlCounters(Tables tables, BatchProtocol protocol, RequestWorker lane) {
+    public SqlCounters(Tables tables, BatchProtocol protocol, RequestWorker worker) {
         this.protocol = protocol;
-        this.lane = lane;
+        this.worker = worker;
         read = tables.sql("SELECT total FROM {p}counters WHERE name = ?");
         create = tables.sql("INSERT INTO {p}counters (name, total) VALUES (?, ?)");
         advance = tables.sql("UPDATE {p}counters SET total = ? WHERE name = ? AND total = ?");
@@ -58,7 +58,7 @@ public final class SqlCounters implements CounterStore {
     }
 
     private CompletionStage<Long> submit(Sql.Work<Long> work) {
-        return lane.submit(Purpose.START, work);
+        return worker.submit(Purpose.START, work);
     }
 
     private Optional<Long> read(Connection connection, byte[] name) throws SQLException {

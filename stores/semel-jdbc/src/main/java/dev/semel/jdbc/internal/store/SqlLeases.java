@@ -18,24 +18,24 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Named leases, the same on every dialect. Each change is one conditional statement that commits by itself, so a node
- * that freezes leaves no row locked against its successor.
+ * Named leases, the same in every dialect. Each change is one conditional statement that commits by itself, so a frozen
+ * node holds no row lock that would block the next holder.
  */
 public final class SqlLeases implements LeaseStore {
     private record Held(String name, long holder) {}
 
     private final BatchProtocol protocol;
-    private final RequestWorker lane;
+    private final RequestWorker worker;
     private final String take;
     private final String create;
     private final String grant;
     private final String renew;
     private final String release;
 
-    public SqlLeases(Tables tables, BatchProtocol protocol, RequestWorker lane) {
+    public SqlLeases(Tables tables, BatchProtocol protocol, RequestWorker worker) {
         this.protocol = protocol;
-        this.lane = lane;
-        // The token comes before the holder, because MySQL assigns from left to right.
+        this.worker = worker;
+        // The token comes before the holder, because some databases assign from left to right.
         take = tables.sql("""
                 UPDATE {p}leases
                 SET token = CASE WHEN holder = ? THEN token ELSE token + 1 END, holder = ?, deadline = {now} + ?
@@ -53,10 +53,10 @@ public final class SqlLeases implements LeaseStore {
 
     @Override
     public CompletionStage<Optional<Grant>> acquire(String name, long holder, Duration term) {
-        return lane.submit(Purpose.START, connection -> {
+        return worker.submit(Purpose.START, connection -> {
             Optional<Grant> granted = acquire(connection, StoredNames.encode(name), holder, term.toMillis());
             if (granted.isPresent()) {
-                lane.borrower().leaseStarted(new Held(name, holder), term);
+                worker.heldConnection().leaseStarted(new Held(name, holder), term);
             }
             return granted;
         });
@@ -68,12 +68,12 @@ public final class SqlLeases implements LeaseStore {
         if (row.isPresent()) {
             return row.get();
         }
-        // If another node inserts first, the duplicate key sends this operation round again.
+        // If another node inserts first, the duplicate key makes the worker try this operation again.
         protocol.update(connection, create, name, holder, term);
         return Optional.of(new Grant(1, 0));
     }
 
-    /** Empty if the name has no row; otherwise the grant, if this holder has it. */
+    /** Returns empty if the name has no row. Otherwise returns the grant, if this holder has it. */
     private Optional<Optional<Grant>> grantOf(Connection connection, byte[] name, long holder) throws SQLException {
         return Sql.first(
                 connection,
@@ -85,23 +85,23 @@ public final class SqlLeases implements LeaseStore {
 
     @Override
     public CompletionStage<Boolean> renew(String name, long holder, long token, Duration term, long mark) {
-        return lane.submit(Purpose.FOLLOW_UP, connection -> {
+        return worker.submit(Purpose.FOLLOW_UP, connection -> {
             byte[] key = StoredNames.encode(name);
-            // With useAffectedRows, MySQL does not count a second renewal within one millisecond.
+            // A driver that counts only changed rows does not count a second renewal within one millisecond.
             boolean renewed = protocol.update(connection, renew, term.toMillis(), mark, mark, key, holder, token) > 0
                     || grantOf(connection, key, holder)
                             .flatMap(held -> held)
                             .filter(held -> held.token() == token)
                             .isPresent();
-            lane.borrower().leaseStarted(new Held(name, holder), renewed ? term : Duration.ZERO);
+            worker.heldConnection().leaseStarted(new Held(name, holder), renewed ? term : Duration.ZERO);
             return renewed;
         });
     }
 
     @Override
     public CompletionStage<Void> release(String name, long holder) {
-        return lane.submit(Purpose.FOLLOW_UP, connection -> {
-                    lane.borrower().leaseEnded(new Held(name, holder));
+        return worker.submit(Purpose.FOLLOW_UP, connection -> {
+                    worker.heldConnection().leaseEnded(new Held(name, holder));
                     return protocol.update(connection, release, StoredNames.encode(name), holder);
                 })
                 .thenAccept(count -> {});

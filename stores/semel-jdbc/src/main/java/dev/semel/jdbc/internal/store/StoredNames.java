@@ -10,7 +10,7 @@ final class StoredNames {
 
     private StoredNames() {}
 
-    /** Refuses a name that a database might cut short, or that UTF-8 would merge with another. */
+    /** Refuses a name that a database might truncate, or that has the same UTF-8 bytes as another name. */
     static byte[] encode(String name) throws SQLException {
         byte[] bytes = name.getBytes(StandardCharsets.UTF_8);
         if (bytes.length == 0 || bytes.length > MAX_BYTES) {

@@ -18,7 +18,7 @@ import java.util.UUID;
 
 /** Proves at start-up that calls can work, by claiming a record and completing it with the statements that they use. */
 final class TrialRecord {
-    private static final String STEM = "semel start-up: ";
+    private static final String ID_PREFIX = "semel start-up: ";
     private static final Duration LEASE = Duration.ofMinutes(1);
     private static final byte[] HEADER = StateMachine.headerOfNoCall();
     private static final byte[] PAYLOAD = {0};
@@ -47,8 +47,8 @@ final class TrialRecord {
                 delete(id);
             }
         } catch (SQLException e) {
-            SqlFailure fault = SqlFailure.of(tables.dialect(), e);
-            throw fault == SqlFailure.WRONG_SERVER || Startup.lostRace(tables.dialect(), e)
+            SqlFailure kind = SqlFailure.of(tables.dialect(), e);
+            throw kind == SqlFailure.WRONG_SERVER || Startup.lostRace(tables.dialect(), e)
                     ? e
                     : new SQLException("it did not take a trial record. " + e.getMessage(), e);
         } finally {
@@ -67,11 +67,11 @@ final class TrialRecord {
         delete(id.bytes());
     }
 
-    private void send(StoreRequest<?> task, RecordId id) throws SQLException {
+    private void send(StoreRequest<?> request, RecordId id) throws SQLException {
         RequestBatch batch = new RequestBatch(protocol.mixesWrites());
-        batch.offer(task);
+        batch.offer(request);
         if (!protocol.apply(connection, batch).written().contains(id)) {
-            // On MySQL, an open transaction can hold this id's slot. The next try has another id.
+            // An open transaction may hold a lock that this id shares with others. The next try has another id.
             throw SqlFailure.RACED.exception("it did not take a trial record, and gave no reason");
         }
     }
@@ -81,6 +81,6 @@ final class TrialRecord {
     }
 
     private static byte[] idOf(String suffix) {
-        return (STEM + suffix).getBytes(US_ASCII);
+        return (ID_PREFIX + suffix).getBytes(US_ASCII);
     }
 }

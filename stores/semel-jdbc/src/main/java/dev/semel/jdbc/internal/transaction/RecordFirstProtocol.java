@@ -21,11 +21,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Claims by inserting an unfinished record, and completes by overwriting it under its stamp. If the database rolled
- * the transaction back in between, the record went too, so the overwrite finds nothing and the call fails.
+ * Claims by inserting an unfinished record, and completes by overwriting it if it still has its stamp. If the database
+ * rolled the transaction back in between, the record is gone, so the overwrite finds nothing and the call fails.
  *
- * <p>The savepoint comes after the claim, and a claim is undone by deleting it. Rolling an insert back to a savepoint
- * would leave InnoDB holding a gap lock, and other keys waiting, until the caller's transaction ends.
+ * <p>The savepoint comes after the claim, and a claim is undone by deleting it. In some databases, rolling an insert
+ * back to a savepoint keeps a gap lock, so other keys would wait until the caller's transaction ends.
  */
 public abstract class RecordFirstProtocol extends TransactionProtocol {
 
@@ -35,13 +35,15 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
             WHERE id = ? AND stamp = ? AND completed
             """;
 
-    /** Names savepoints. In MySQL and H2, a nested call's would replace an enclosing one of the same name. */
+    /**
+     * Makes savepoint names unique. In some databases, a nested call's savepoint would replace one of the same name.
+     */
     private static final AtomicLong SAVEPOINTS = new AtomicLong();
 
-    protected final Map<RecordId, Claim> met = new HashMap<>();
+    protected final Map<RecordId, Claim> decided = new HashMap<>();
 
     /** The claims that are in the table, or may be. */
-    protected final Map<RecordId, Write> placed = new LinkedHashMap<>();
+    protected final Map<RecordId, Write> written = new LinkedHashMap<>();
 
     private @Nullable String savepoint;
     private boolean mayBeLost;
@@ -50,48 +52,48 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
         super(store, connection, joined);
     }
 
-    /** Begins if need be, and notes each id that is {@linkplain #won won} or {@linkplain #found found}. */
-    protected abstract void place(List<Write> claims) throws SQLException;
+    /** Begins the transaction if needed, and records each id as {@linkplain #won won} or {@linkplain #found found}. */
+    protected abstract void insertClaims(List<Write> claims) throws SQLException;
 
     @Override
     protected final Map<RecordId, Claim> claim(List<Write> claims, boolean undoable) throws SQLException {
         try {
-            place(claims);
-            if (!placed.isEmpty() && (joined || undoable)) {
+            insertClaims(claims);
+            if (!written.isEmpty() && (joined || undoable)) {
                 String name = "semel_" + SAVEPOINTS.incrementAndGet();
                 Sql.execute(connection, "SAVEPOINT " + name);
                 savepoint = name;
             }
-            return met;
+            return decided;
         } catch (SQLException e) {
             // Some drivers reconnect by themselves, so an open connection does not prove that the transaction lasted.
             mayBeLost = SqlFailure.of(tables.dialect(), e) == SqlFailure.UNKNOWN
-                    || (tables.dialect().reportsRollback(e) && !isOnlyAWait(e));
+                    || (tables.dialect().reportsRollback(e) && !isOnlyLockTimeout(e));
             throw e;
         }
     }
 
-    /** Whether a statement gave up waiting for a lock, and the transaction goes on. */
-    protected boolean isOnlyAWait(SQLException e) {
+    /** Returns whether the error is only a lock timeout, after which the transaction continues. */
+    protected boolean isOnlyLockTimeout(SQLException e) {
         return false;
     }
 
     protected final void won(Write claim) {
-        placed.put(claim.id(), claim);
-        met.put(claim.id(), new Won());
+        written.put(claim.id(), claim);
+        decided.put(claim.id(), new Won());
     }
 
     protected final void found(StoredRecord record) {
-        placed.remove(record.id());
-        met.put(record.id(), new Found(record));
+        written.remove(record.id());
+        decided.put(record.id(), new Found(record));
     }
 
     protected final Optional<StoredRecord> read(RecordId id) throws SQLException {
         return Sql.first(connection, tables.sql(RecordRows.READ), RecordRows::record, (Object) id.bytes());
     }
 
-    /** Settles a claim whose insert met this record. */
-    protected final void meet(Write claim, StoredRecord record) throws SQLException {
+    /** Decides a claim whose insert found this record. */
+    protected final void decideAgainst(Write claim, StoredRecord record) throws SQLException {
         if (!RecordRows.expired(record)) {
             found(record);
         } else if (takeExpired(claim, record)) {
@@ -100,15 +102,16 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
     }
 
     private boolean takeExpired(Write claim, StoredRecord expired) throws SQLException {
-        return update(
-                        tables.sql(TAKE_EXPIRED),
-                        claim.stamp(),
-                        RecordRows.term(claim),
-                        claim.header(),
-                        claim.payload(),
-                        claim.id().bytes(),
-                        expired.stamp())
-                > 0;
+        @Nullable
+        Object[] values = {
+            claim.stamp(),
+            RecordRows.term(claim),
+            claim.header(),
+            claim.payload(),
+            claim.id().bytes(),
+            expired.stamp()
+        };
+        return update(tables.sql(TAKE_EXPIRED), values) > 0;
     }
 
     @Override
@@ -119,7 +122,7 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
     @Override
     protected final void record(List<Write> writes) throws SQLException {
         if (overwrite(writes) != writes.size()) {
-            throw carriedOn();
+            throw continuedAfterFailure();
         }
     }
 
@@ -133,7 +136,7 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
     }
 
     protected final long claimStamp(Write write) {
-        return Objects.requireNonNull(placed.get(write.id())).stamp();
+        return Objects.requireNonNull(written.get(write.id())).stamp();
     }
 
     @Override
@@ -141,7 +144,7 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
         try {
             Sql.execute(connection, "RELEASE SAVEPOINT " + savepoint);
         } catch (SQLException e) {
-            // The claim outlived the savepoint, so it was committed.
+            // The claim exists but the savepoint does not, so the work has committed.
             if (SqlFailure.of(tables.dialect(), e) == SqlFailure.REFUSED) {
                 throw endedByWork(e);
             }
@@ -158,7 +161,7 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
             undoWork();
             Sql.execute(connection, "RELEASE SAVEPOINT " + savepoint);
         }
-        delete(List.copyOf(placed.values()));
+        delete(List.copyOf(written.values()));
     }
 
     protected void delete(List<Write> claims) throws SQLException {

@@ -21,7 +21,7 @@ public class RowByRowTransaction extends RecordFirstProtocol {
     }
 
     @Override
-    protected final void place(List<Write> claims) throws SQLException {
+    protected final void insertClaims(List<Write> claims) throws SQLException {
         begin();
         Sql.Action restoreWait = tables.dialect().limitLockWait(connection, 1);
         try {
@@ -36,7 +36,7 @@ public class RowByRowTransaction extends RecordFirstProtocol {
     protected void insertUnlessLocked(Write claim) throws SQLException {
         try {
             // The second try is for a record that was purged between the insert and the read.
-            for (int tries = 0; tries < 2 && !met.containsKey(claim.id()); tries++) {
+            for (int tries = 0; tries < 2 && !decided.containsKey(claim.id()); tries++) {
                 insert(claim);
             }
         } catch (SQLException e) {
@@ -56,7 +56,7 @@ public class RowByRowTransaction extends RecordFirstProtocol {
             }
             Optional<StoredRecord> record = read(claim.id());
             if (record.isPresent()) {
-                meet(claim, record.get());
+                decideAgainst(claim, record.get());
             }
         }
     }

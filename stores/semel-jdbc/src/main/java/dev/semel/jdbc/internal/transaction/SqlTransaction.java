@@ -19,9 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The course of a transaction, which is the same in every dialect: it bounds the time of Semel's own statements, says
- * what each failure means, and sees to it that nothing half done can be committed. The SQL is a
- * {@link TransactionProtocol}'s.
+ * The steps of a transaction, which are the same in every dialect. It limits the time of Semel's own statements,
+ * classifies each failure, and ensures that nothing half done can be committed. A {@link TransactionProtocol} has the
+ * SQL.
  */
 public final class SqlTransaction implements Transaction {
     private static final Logger log = LoggerFactory.getLogger(SqlTransaction.class);
@@ -38,15 +38,17 @@ public final class SqlTransaction implements Transaction {
 
     private final List<RecordId> won = new ArrayList<>();
     private @Nullable TransactionProtocol protocol;
-    private TransactionConnections.@Nullable Loan loan;
-    private @Nullable WorkConnection forWork;
+    private TransactionConnections.@Nullable Borrowed borrowed;
+    private @Nullable WorkConnection workConnection;
     private boolean begun;
     private boolean completed;
     private boolean closed;
     private boolean callerKnowsOfRollback;
     private boolean onWrongServer;
 
-    /** With none to join, it borrows at first use, so a call refused without asking the database takes no connection. */
+    /**
+     * Without a transaction to join, it borrows a connection at first use. A call that is refused earlier needs none.
+     */
     SqlTransaction(SqlTransactions store, @Nullable TransactionProtocol joined) {
         this.store = store;
         this.protocol = joined;
@@ -54,7 +56,7 @@ public final class SqlTransaction implements Transaction {
 
     @Override
     public boolean acceptsCompletedClaims() {
-        return store.acceptsCompletedClaims() && (protocol == null || !protocol.joined);
+        return store.protocols.acceptsCompletedClaims() && (protocol == null || !protocol.joined);
     }
 
     @Override
@@ -63,45 +65,45 @@ public final class SqlTransaction implements Transaction {
         List<Write> wanted = new ArrayList<>(claims);
         wanted.removeIf(claim -> store.isRunning(claim.id()));
         wanted.sort(Comparator.comparing(Write::id));
-        Map<RecordId, Claim> met = wanted.isEmpty()
+        Map<RecordId, Claim> decided = wanted.isEmpty()
                 ? Map.of()
-                : ask("Could not claim the key", sql -> {
-                    store.durability().beforeClaim(sql.connection, sql.joined);
+                : query("Could not claim the key", sql -> {
+                    store.durability.beforeClaim(sql.connection, sql.joined);
                     return sql.claim(wanted, undoable);
                 });
-        met.forEach((id, claim) -> {
+        decided.forEach((id, claim) -> {
             if (claim instanceof Won) {
                 won.add(id);
                 store.started(id, this);
             }
         });
         return claims.stream()
-                .map(claim -> met.getOrDefault(claim.id(), new Busy()))
+                .map(claim -> decided.getOrDefault(claim.id(), new Busy()))
                 .toList();
     }
 
     @Override
     public Connection connection() {
         if (!begun) {
-            tell("Could not begin a transaction", TransactionProtocol::beginStep);
+            execute("Could not begin a transaction", TransactionProtocol::beginStep);
             begun = true;
         }
-        if (forWork == null) {
-            forWork = new WorkConnection(protocol().connection);
+        if (workConnection == null) {
+            workConnection = new WorkConnection(protocol().connection);
         }
-        return forWork.guarded();
+        return workConnection.guarded();
     }
 
     @Override
     public void undoWork() {
-        tell("Could not undo the work", TransactionProtocol::undoWork);
+        execute("Could not undo the work", TransactionProtocol::undoWork);
     }
 
     @Override
     public void workFailed(Throwable thrown) {
         for (Throwable link : Causes.chain(thrown).toList()) {
             if (link instanceof SQLException e) {
-                callerKnowsOfRollback |= store.tables().dialect().reportsRollback(e);
+                callerKnowsOfRollback |= store.tables.dialect().reportsRollback(e);
                 classify(e);
             }
         }
@@ -109,9 +111,9 @@ public final class SqlTransaction implements Transaction {
 
     @Override
     public void complete(List<Write> writes) {
-        // From here the database answers duplicates, so none hears "in progress" after the commit.
+        // From here the database answers duplicates, so that none is told "in progress" after the commit.
         stopRunning();
-        tell("Could not store the record", sql -> {
+        execute("Could not store the record", sql -> {
             sql.record(writes);
             finish(sql);
         });
@@ -119,13 +121,13 @@ public final class SqlTransaction implements Transaction {
 
     @Override
     public boolean toleratesRenewals() {
-        return ask("Could not begin a transaction", TransactionProtocol::toleratesRenewals);
+        return query("Could not begin a transaction", TransactionProtocol::toleratesRenewals);
     }
 
     @Override
     public boolean replace(long stamp, Write write) {
         stopRunning();
-        return ask("Could not store the record", sql -> {
+        return query("Could not store the record", sql -> {
             boolean replaced = sql.endStep(stamp, write);
             if (replaced) {
                 finish(sql);
@@ -136,7 +138,7 @@ public final class SqlTransaction implements Transaction {
 
     private void finish(TransactionProtocol sql) throws SQLException {
         if (sql.joined) {
-            store.durability().checkFiles();
+            store.durability.checkFiles();
             sql.release();
         } else {
             commit(sql);
@@ -147,20 +149,20 @@ public final class SqlTransaction implements Transaction {
     private void commit(TransactionProtocol sql) {
         try {
             sql.commit();
-            SqlFailure.runAfterWrite(() -> store.durability().afterCommit(sql.connection));
+            SqlFailure.runAfterWrite(() -> store.durability.afterCommit(sql.connection));
         } catch (SQLException e) {
-            SqlFailure fault = classify(e);
-            if (fault == SqlFailure.UNKNOWN) {
-                store.durability().commitAbandoned();
+            SqlFailure kind = classify(e);
+            if (kind == SqlFailure.UNKNOWN) {
+                store.durability.commitAbandoned();
             }
-            throw fault.report("The commit failed", e);
+            throw kind.report("The commit failed", e);
         }
     }
 
     private SqlFailure classify(SQLException failure) {
-        SqlFailure fault = SqlFailure.of(store.tables().dialect(), failure);
-        onWrongServer |= fault == SqlFailure.WRONG_SERVER;
-        return fault;
+        SqlFailure kind = SqlFailure.of(store.tables.dialect(), failure);
+        onWrongServer |= kind == SqlFailure.WRONG_SERVER;
+        return kind;
     }
 
     @Override
@@ -171,10 +173,10 @@ public final class SqlTransaction implements Transaction {
             return;
         }
         closed = true;
-        if (loan != null) {
-            end(loan);
+        if (borrowed != null) {
+            end(borrowed);
         } else if (!completed) {
-            leave(sql.connection);
+            undoJoined(sql.connection);
             evictIfOnWrongServer(sql.connection);
         }
     }
@@ -184,49 +186,48 @@ public final class SqlTransaction implements Transaction {
         if (onWrongServer) {
             Sql.quietly(() -> {
                 if (!connection.isReadOnly()) {
-                    ConnectionPools.evict(
-                            store.dataSource(), connection, store.tables().dialect());
+                    ConnectionPools.evict(store.dataSource, connection, store.tables.dialect());
                 }
             });
         }
     }
 
-    private void end(TransactionConnections.Loan borrowed) {
-        boolean pristine = false;
+    private void end(TransactionConnections.Borrowed borrowed) {
+        boolean unchanged = false;
         try {
-            tell("Could not end the transaction", sql -> sql.end(completed));
-            pristine = !onWrongServer && (forWork == null || !forWork.mayHaveNewSettings());
+            execute("Could not end the transaction", sql -> sql.end(completed));
+            unchanged = !onWrongServer && (workConnection == null || !workConnection.mayHaveNewSettings());
             evictIfOnWrongServer(borrowed.connection());
         } catch (RuntimeException e) {
             // Turning auto-commit back on, as a pool would, commits whatever is still open.
             log.debug("Dropping a connection whose transaction may be open", e);
-            ConnectionPools.sever(borrowed.connection());
+            ConnectionPools.forceClose(borrowed.connection());
         } finally {
-            store.lender().giveBack(borrowed, pristine);
+            store.connections.giveBack(borrowed, unchanged);
         }
     }
 
     /**
-     * If Semel's part cannot be undone alone, the caller's transaction is no longer the one that was joined. What is
-     * open may be writes without their record, and a caller that has not been told must not go on to commit.
+     * Undoes Semel's part of a joined transaction. If that fails, the joined transaction has ended, and the open one
+     * may hold writes without their record. A caller that does not know this must not be able to commit them.
      */
-    private void leave(Connection connection) {
+    private void undoJoined(Connection connection) {
         try {
-            tell("Could not undo the call", TransactionProtocol::undo);
+            execute("Could not undo the call", TransactionProtocol::undo);
         } catch (RuntimeException e) {
-            if (store.tables().dialect().isEmbedded()) {
+            if (store.tables.dialect().isEmbedded()) {
                 // A pool does not notice that an embedded connection is closed, and would go on lending it.
                 rolledBack();
             } else if (!callerKnowsOfRollback || !rolledBack()) {
                 log.warn("Closing a connection so that the rest of its transaction cannot commit. {}", e.getMessage());
-                ConnectionPools.sever(connection);
+                ConnectionPools.forceClose(connection);
             }
         }
     }
 
     private boolean rolledBack() {
         try {
-            tell("Could not roll back", sql -> sql.connection.rollback());
+            execute("Could not roll back", sql -> sql.connection.rollback());
             return true;
         } catch (RuntimeException e) {
             return false;
@@ -234,8 +235,8 @@ public final class SqlTransaction implements Transaction {
     }
 
     private void stopRunning() {
-        if (forWork != null) {
-            forWork.end();
+        if (workConnection != null) {
+            workConnection.end();
         }
         won.forEach(id -> store.stopped(id, this));
         won.clear();
@@ -244,31 +245,30 @@ public final class SqlTransaction implements Transaction {
     private TransactionProtocol protocol() {
         if (protocol == null) {
             try {
-                // Connecting would make an empty file in the place of one that was deleted.
-                store.durability().checkFiles();
+                // Connecting would create an empty file in the place of a deleted one.
+                store.durability.checkFiles();
             } catch (SQLException e) {
                 throw notApplied("Could not begin a transaction", e);
             }
-            loan = store.lender().borrow();
-            protocol = store.ownProtocol(loan.connection());
+            borrowed = store.connections.borrow();
+            protocol = store.protocols.on(borrowed.connection(), false);
         }
         return protocol;
     }
 
-    private void tell(String what, Command command) {
-        ask(what, sql -> {
+    private void execute(String what, Command command) {
+        query(what, sql -> {
             command.run(sql);
             return true;
         });
     }
 
-    /** Runs Semel's own statements under the store's time-out. Short of a commit, no failure leaves a doubt. */
-    private <T> T ask(String what, Query<T> query) {
+    /** Runs Semel's own statements within the store's timeout. Before the commit, every failure means "not applied". */
+    private <T> T query(String what, Query<T> query) {
         TransactionProtocol sql = protocol();
         try {
             int usual = sql.connection.getNetworkTimeout();
-            sql.connection.setNetworkTimeout(
-                    Runnable::run, Math.toIntExact(store.timeout().toMillis()));
+            sql.connection.setNetworkTimeout(Runnable::run, Math.toIntExact(store.timeout.toMillis()));
             try {
                 return query.run(sql);
             } finally {
@@ -280,7 +280,7 @@ public final class SqlTransaction implements Transaction {
     }
 
     private StoreException notApplied(String what, SQLException failure) {
-        SqlFailure fault = classify(failure);
-        return (fault == SqlFailure.UNKNOWN ? SqlFailure.REFUSED : fault).report(what, failure);
+        SqlFailure kind = classify(failure);
+        return (kind == SqlFailure.UNKNOWN ? SqlFailure.REFUSED : kind).report(what, failure);
     }
 }

@@ -17,18 +17,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import javax.sql.DataSource;
 
-/** The transactional side of one store: what its transactions have in common. */
+/** Starts and joins one store's transactions, and holds what they share. */
 public final class SqlTransactions implements Transactions {
-    private final DataSource dataSource;
-    private final Tables tables;
-    private final Durability durability;
-    private final Duration timeout;
-    private final TransactionConnections lender;
-    private final TransactionProtocol.Factory protocols;
+    final DataSource dataSource;
+    final Tables tables;
+    final TransactionConnections connections;
+    final TransactionProtocol.Factory protocols;
+    public final Durability durability;
+    public final Duration timeout;
 
     /**
-     * The ids whose work is running in this process. A database lets a transaction take its own lock again, so this is
-     * what stops a call nested in itself. It also spares local duplicates a connection. It never grants a claim.
+     * The ids whose work is running in this process. A database lets a transaction take its own lock again, so only
+     * this stops a call that is nested in itself. Duplicates in this process also need no connection. It never grants a
+     * claim.
      */
     private final Map<RecordId, Transaction> running = new ConcurrentHashMap<>();
 
@@ -44,7 +45,7 @@ public final class SqlTransactions implements Transactions {
         this.durability = durability;
         this.tables = tables;
         this.timeout = timeout;
-        lender = new TransactionConnections(dataSource, timeout);
+        connections = new TransactionConnections(dataSource, timeout);
         this.protocols = protocols.apply(this);
     }
 
@@ -75,34 +76,6 @@ public final class SqlTransactions implements Transactions {
         }
     }
 
-    DataSource dataSource() {
-        return dataSource;
-    }
-
-    public Durability durability() {
-        return durability;
-    }
-
-    TransactionConnections lender() {
-        return lender;
-    }
-
-    TransactionProtocol ownProtocol(Connection borrowed) {
-        return protocols.on(borrowed, false);
-    }
-
-    boolean acceptsCompletedClaims() {
-        return protocols.acceptsCompletedClaims();
-    }
-
-    public Tables tables() {
-        return tables;
-    }
-
-    public Duration timeout() {
-        return timeout;
-    }
-
     public boolean isRunning(RecordId id) {
         return running.containsKey(id);
     }
@@ -115,9 +88,9 @@ public final class SqlTransactions implements Transactions {
         running.remove(id, transaction);
     }
 
-    /** Refuses new transactions. Open ones go on to their end. */
+    /** Refuses new transactions. Open ones can finish. */
     public void close() {
         closed = true;
-        lender.close();
+        connections.close();
     }
 }

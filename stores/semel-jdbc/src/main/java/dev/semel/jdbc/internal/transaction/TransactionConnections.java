@@ -28,31 +28,31 @@ import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 
 /**
- * Gets connections for Semel's own transactions in bounded time. {@code getConnection} can block for as long as the
- * pool or the driver likes, so other threads call it. That also keeps clear of a transaction that a framework has bound
- * to the caller's thread, which Semel must not commit.
+ * Gets connections for Semel's own transactions within a time limit. {@code getConnection} can block without limit, so
+ * other threads call it. That also avoids a transaction that a framework has bound to the caller's thread, which Semel
+ * must not commit.
  *
- * <p>Two thread switches are dear beside a short transaction. So while calls overlap, one that ends leaves its
- * connection for the next, though only briefly. A lone caller's goes straight back.
+ * <p>Two thread switches are slow compared with a short transaction. So while calls overlap, a call that ends briefly
+ * keeps its connection for the next. A single caller's connection goes straight back to the pool.
  */
 final class TransactionConnections {
     /** A connection, and when the data source gave it. */
-    record Loan(Connection connection, long since) {}
+    record Borrowed(Connection connection, long since) {}
 
-    /** The most threads that may be inside {@code getConnection}. Further callers queue, each for its own time. */
+    /** The most threads that may be inside {@code getConnection}. Further callers queue, each within its timeout. */
     private static final int MAX_REQUESTS = 64;
 
     private static final long SPARE_NANOS = MILLISECONDS.toNanos(5);
-    private static final long PASS_ON_NANOS = MILLISECONDS.toNanos(100);
+    private static final long MAX_REUSE_AGE_NANOS = MILLISECONDS.toNanos(100);
 
-    /** A wait this long means that the pool is drained, and then its own queue is the fair way to share. */
-    private static final long DRAINED_NANOS = MILLISECONDS.toNanos(20);
+    /** A wait this long means that the pool is exhausted. Then its own queue is the fair way to share connections. */
+    private static final long EXHAUSTED_NANOS = MILLISECONDS.toNanos(20);
 
     private final DataSource dataSource;
     private final Duration timeout;
-    private final Queue<Loan> spares = new ConcurrentLinkedQueue<>();
+    private final Queue<Borrowed> spares = new ConcurrentLinkedQueue<>();
     private final Queue<Long> waitingSince = new ConcurrentLinkedQueue<>();
-    private final AtomicInteger lent = new AtomicInteger();
+    private final AtomicInteger inUse = new AtomicInteger();
     private final AtomicBoolean returnIsDue = new AtomicBoolean();
     private final ThreadPoolExecutor fetchers = new ThreadPoolExecutor(
             MAX_REQUESTS,
@@ -70,25 +70,25 @@ final class TransactionConnections {
         fetchers.allowCoreThreadTimeOut(true);
     }
 
-    Loan borrow() {
-        Loan spare = spares.poll();
-        Loan loan = spare != null ? spare : new Loan(request(), System.nanoTime());
-        lent.incrementAndGet();
-        return loan;
+    Borrowed borrow() {
+        Borrowed spare = spares.poll();
+        Borrowed borrowed = spare != null ? spare : new Borrowed(request(), System.nanoTime());
+        inUse.incrementAndGet();
+        return borrowed;
     }
 
-    /** Ends a loan. A connection is {@code pristine} if a pool would find nothing on it to reset. */
+    /** Takes a connection back. It is {@code unchanged} if a pool would find nothing on it to reset. */
     @SuppressWarnings("FutureReturnValueIgnored") // Closing a connection reports its own failure.
-    void giveBack(Loan loan, boolean pristine) {
+    void giveBack(Borrowed borrowed, boolean unchanged) {
         long now = System.nanoTime();
-        boolean overlaps = lent.decrementAndGet() > 0;
+        boolean overlaps = inUse.decrementAndGet() > 0;
         Long longestWaiter = waitingSince.peek();
-        boolean drained = longestWaiter != null && now - longestWaiter > DRAINED_NANOS;
-        if (!pristine || !overlaps || drained || now - loan.since() > PASS_ON_NANOS) {
-            close(loan.connection());
+        boolean exhausted = longestWaiter != null && now - longestWaiter > EXHAUSTED_NANOS;
+        if (!unchanged || !overlaps || exhausted || now - borrowed.since() > MAX_REUSE_AGE_NANOS) {
+            close(borrowed.connection());
             return;
         }
-        spares.add(loan);
+        spares.add(borrowed);
         if (returnIsDue.compareAndSet(false, true)) {
             try {
                 returner.schedule(this::returnSpares, SPARE_NANOS, NANOSECONDS);
@@ -100,7 +100,7 @@ final class TransactionConnections {
 
     private void returnSpares() {
         returnIsDue.set(false);
-        for (Loan spare = spares.poll(); spare != null; spare = spares.poll()) {
+        for (Borrowed spare = spares.poll(); spare != null; spare = spares.poll()) {
             close(spare.connection());
         }
     }
@@ -118,13 +118,13 @@ final class TransactionConnections {
         } catch (RejectedExecutionException e) {
             throw new StoreException(Kind.NOT_APPLIED, "The store has been closed");
         } catch (TimeoutException e) {
-            withdraw(request, arrival);
+            cancel(request, arrival);
             throw new StoreException(
                     Kind.NOT_APPLIED,
                     "No connection came within " + timeout.toMillis()
                             + " ms. The database is down, or every connection of the pool is in use");
         } catch (InterruptedException e) {
-            withdraw(request, arrival);
+            cancel(request, arrival);
             Thread.currentThread().interrupt();
             throw new StoreException(Kind.NOT_APPLIED, "Interrupted while waiting for a connection", e);
         } finally {
@@ -141,7 +141,7 @@ final class TransactionConnections {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Closing a connection reports its own failure.
-    private void withdraw(FutureTask<Boolean> request, CompletableFuture<Connection> arrival) {
+    private void cancel(FutureTask<Boolean> request, CompletableFuture<Connection> arrival) {
         fetchers.remove(request);
         request.cancel(true);
         arrival.thenAccept(TransactionConnections::close);

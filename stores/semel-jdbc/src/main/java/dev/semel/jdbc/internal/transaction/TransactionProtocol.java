@@ -16,8 +16,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One dialect's statements in one transaction. {@link SqlTransaction} calls them in one of these orders, and after any
- * failure goes straight to the last.
+ * One dialect's statements in one transaction. {@link SqlTransaction} calls them in one of these orders. After any
+ * failure it skips to the last.
  *
  * <pre>
  *   own      claim, [undoWork], record, commit, end
@@ -26,11 +26,13 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public abstract class TransactionProtocol {
-    /** Makes the protocol for a connection, without using it. */
+    /** Creates the protocol for a connection, without using the connection. */
     public interface Factory {
         TransactionProtocol on(Connection connection, boolean joined);
 
-        /** Whether a transaction of Semel's own can claim with completed records, and keep its work from committing. */
+        /**
+         * Returns whether Semel's own transactions can claim with completed records, and stop the work from committing.
+         */
         default boolean acceptsCompletedClaims() {
             return false;
         }
@@ -44,23 +46,25 @@ public abstract class TransactionProtocol {
 
     protected TransactionProtocol(SqlTransactions store, Connection connection, boolean joined) {
         this.store = store;
-        this.tables = store.tables();
+        this.tables = store.tables;
         this.connection = connection;
         this.joined = joined;
     }
 
     /**
-     * Claims ids, given in ascending order. An id that is left out of the answer is busy.
+     * Claims ids, given in ascending order. An id that is missing from the result is busy.
      *
-     * @param claims unfinished records, which are what others find if the work commits behind Semel's back;
-     *     or completed ones, where the factory {@linkplain Factory#acceptsCompletedClaims allows} that
+     * @param claims unfinished records, which others find if the work wrongly commits; or completed ones, if the
+     *     factory {@linkplain Factory#acceptsCompletedClaims allows} that
      */
     protected abstract Map<RecordId, Claim> claim(List<Write> claims, boolean undoable) throws SQLException;
 
     /** Undoes all that was written since the claim. */
     protected abstract void undoWork() throws SQLException;
 
-    /** Writes the completed records, now or with what follows. Either fails unless the claim's transaction is open. */
+    /**
+     * Writes the completed records, now or with the next step. That fails unless the claim's transaction is still open.
+     */
     protected abstract void record(List<Write> writes) throws SQLException;
 
     /** Leaves the work and its records to the caller's transaction. */
@@ -69,12 +73,14 @@ public abstract class TransactionProtocol {
     /** Takes the claim and the work out of the caller's transaction, or fails if that has ended. */
     protected abstract void undo() throws SQLException;
 
-    /** Whether {@link #endStep} sees what other connections wrote during the step. */
+    /** Returns whether {@link #endStep} sees what other connections wrote during the step. */
     protected boolean toleratesRenewals() throws SQLException {
         return connection.getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED;
     }
 
-    /** Starts a transaction of Semel's own. A BEGIN would not do: after a deadlock, later writes would each commit. */
+    /**
+     * Starts a transaction of Semel's own. Not with BEGIN: after a deadlock, each later write would commit by itself.
+     */
     protected void begin() throws SQLException {
         if (!joined && connection.getAutoCommit()) {
             turnedOffAutoCommit = true;
@@ -82,7 +88,7 @@ public abstract class TransactionProtocol {
         }
     }
 
-    /** A step has no claim to lose, so a savepoint is the witness that its transaction lasted. */
+    /** A step inserts no claim, so a savepoint shows later whether its transaction is still the same. */
     protected void beginStep() throws SQLException {
         begin();
         Sql.execute(connection, "SAVEPOINT semel_step");
@@ -92,7 +98,7 @@ public abstract class TransactionProtocol {
         try {
             Sql.execute(connection, "RELEASE SAVEPOINT semel_step");
         } catch (SQLException e) {
-            throw SqlFailure.of(tables.dialect(), e) == SqlFailure.REFUSED ? carriedOn() : e;
+            throw SqlFailure.of(tables.dialect(), e) == SqlFailure.REFUSED ? continuedAfterFailure() : e;
         }
         return replace(stamp, write);
     }
@@ -119,10 +125,10 @@ public abstract class TransactionProtocol {
         }
     }
 
-    protected static SQLException carriedOn() {
+    protected static SQLException continuedAfterFailure() {
         SQLException refusal = SqlFailure.REFUSED.exception(
-                "the work carried on after an error that had failed its whole transaction, as a"
-                        + " deadlock does, and any error in PostgreSQL. Let such an error out of the work");
+                "the work carried on after an error that had failed its whole transaction. A"
+                        + " deadlock does that, and in some databases any error does. Let the work throw such an error");
         refusal.initCause(new SQLException("The transaction has failed", "25P02"));
         return refusal;
     }
@@ -135,7 +141,7 @@ public abstract class TransactionProtocol {
                 evidence);
     }
 
-    /** Sleeps, unless the thread is interrupted, and says whether it did. */
+    /** Sleeps, and returns false if the thread is interrupted. */
     protected static boolean pause(long millis) {
         try {
             Thread.sleep(millis);

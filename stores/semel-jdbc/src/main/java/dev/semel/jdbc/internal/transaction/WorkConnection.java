@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The connection as the work sees it: everything but the means to end the transaction. */
+/** The connection that the work gets. It allows everything except ending the transaction. */
 final class WorkConnection implements InvocationHandler {
     private static final String INVALID_TRANSACTION_TERMINATION = "2D000";
     private static final String NO_CONNECTION = "08003";
@@ -35,7 +35,7 @@ final class WorkConnection implements InvocationHandler {
                 Proxy.newProxyInstance(WorkConnection.class.getClassLoader(), new Class<?>[] {Connection.class}, this);
     }
 
-    /** Shuts the work out, since the connection may go straight on to another call's transaction. */
+    /** Refuses all further use by the work, because another call's transaction may get the connection next. */
     void end() {
         synchronized (statements) {
             ended = true;
@@ -44,12 +44,12 @@ final class WorkConnection implements InvocationHandler {
         }
     }
 
-    /** Whether the work may have called a setter, whose effect a pool would undo. */
+    /** Returns whether the work may have called a setter, whose effect a pool would undo. */
     boolean mayHaveNewSettings() {
         return mayHaveNewSettings;
     }
 
-    /** The connection behind the guard, for a nested call, whose work this guard will then not see. */
+    /** Returns the real connection, for a nested call. This guard does not see what that call's work does. */
     static Connection unguarded(Connection connection) {
         if (Proxy.isProxyClass(connection.getClass())
                 && Proxy.getInvocationHandler(connection) instanceof WorkConnection guard
@@ -68,7 +68,7 @@ final class WorkConnection implements InvocationHandler {
         }
         return switch (method.getName()) {
             case "close" -> null;
-            // H2 commits when the isolation level is set.
+            // Some databases commit when the isolation level is set.
             case "commit", "setTransactionIsolation" -> throw refusal(method);
             case "rollback" -> forwardIf(arguments.length > 0, method, arguments);
             case "setAutoCommit" -> forwardIf(arguments[0].equals(false), method, arguments);

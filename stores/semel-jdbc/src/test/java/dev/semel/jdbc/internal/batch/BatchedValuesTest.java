@@ -9,9 +9,9 @@ import static dev.semel.jdbc.Writes.getAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.jdbc.Backend;
+import dev.semel.jdbc.BlockingDataSource;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
-import dev.semel.jdbc.Tap;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import java.util.List;
@@ -45,20 +45,20 @@ class BatchedValuesTest {
                     new Write(claims.get(2).id(), -1, false, LONG, bytes(0), new byte[] {0, -1, ' '}),
                     completion(claims.get(3)));
             Write stale = claims.get(4);
-            Tap tap = new Tap(sandbox.pool(2));
-            JdbcStore store = sandbox.store(tap);
-            tap.shut();
-            tap.commits.set(0);
+            BlockingDataSource source = new BlockingDataSource(sandbox.pool(2));
+            JdbcStore store = sandbox.store(source);
+            source.block();
+            source.commits.set(0);
 
             var answers = IntStream.range(0, writes.size())
                     .mapToObj(i -> store.replace(claims.get(i).stamp(), writes.get(i)))
                     .toList();
             var refused = store.replace(stale.stamp() ^ 1, completion(stale));
-            tap.open();
+            source.open();
 
             assertThat(getAll(answers)).containsOnly(true);
             assertThat(get(refused)).isFalse();
-            assertThat(tap.commits).hasValue(1);
+            assertThat(source.commits).hasValue(1);
             Stream.concat(writes.stream(), Stream.of(stale)).forEach(write -> assertStored(other, write));
             assertThat(get(other.read(claims.get(0).id())).orElseThrow().deadline())
                     .isEqualTo(keptDeadline);

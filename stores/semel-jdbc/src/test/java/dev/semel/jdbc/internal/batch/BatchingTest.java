@@ -14,9 +14,9 @@ import static dev.semel.jdbc.Writes.renewal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.jdbc.Backend;
+import dev.semel.jdbc.BlockingDataSource;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
-import dev.semel.jdbc.Tap;
 import dev.semel.jdbc.Writes;
 import dev.semel.store.StoreException.Kind;
 import dev.semel.store.StoredRecord;
@@ -48,7 +48,7 @@ class BatchingTest {
     @Parameter
     Backend backend;
 
-    private Tap tap;
+    private BlockingDataSource source;
     private JdbcStore store;
 
     @BeforeParameterizedClassInvocation
@@ -66,25 +66,25 @@ class BatchingTest {
 
     @BeforeEach
     void openStore() {
-        tap = new Tap(sandbox.pool(2));
-        store = sandbox.store(tap);
-        tap.shut();
-        tap.commits.set(0);
+        source = new BlockingDataSource(sandbox.pool(2));
+        store = sandbox.store(source);
+        source.block();
+        source.commits.set(0);
     }
 
     @AfterEach
     void closeStore() {
-        tap.open();
+        source.open();
         store.close();
     }
 
     @Test
     void concurrentClaimsShareOneCommit() {
         var answers = claims("shared", 100).stream().map(store::claim).toList();
-        tap.open();
+        source.open();
 
         assertThat(getAll(answers)).hasSize(100).allMatch(Optional::isEmpty);
-        assertThat(tap.commits).hasValue(1);
+        assertThat(source.commits).hasValue(1);
     }
 
     @Test
@@ -95,24 +95,24 @@ class BatchingTest {
         var answers = claims.stream()
                 .map(claim -> store.replace(claim.stamp(), completion(claim)))
                 .toList();
-        tap.open();
+        source.open();
 
         assertThat(getAll(answers)).hasSize(100).containsOnly(true);
-        assertThat(tap.commits).hasValue(1);
+        assertThat(source.commits).hasValue(1);
     }
 
     @Test
     void ofManyClaimsOfOneKeyInABatchTheFirstWinsAndTheOthersSeeIt() {
         List<Write> claims = Stream.generate(() -> claim("twice")).limit(100).toList();
         var answers = claims.stream().map(store::claim).toList();
-        tap.open();
+        source.open();
 
         List<Optional<StoredRecord>> found = getAll(answers);
         assertThat(found.get(0)).isEmpty();
         assertThat(found.subList(1, 100))
                 .extracting(record -> record.orElseThrow().stamp())
                 .containsOnly(claims.get(0).stamp());
-        assertThat(tap.commits).hasValue(1);
+        assertThat(source.commits).hasValue(1);
     }
 
     @Test
@@ -123,7 +123,7 @@ class BatchingTest {
                 store.replace(claim.stamp(), renewal),
                 store.replace(claim.stamp(), completion(claim)),
                 store.remove(claim.id(), claim.stamp()));
-        tap.open();
+        source.open();
 
         assertThat(getAll(answers)).containsExactly(true, false, false);
         assertThat(get(other.read(claim.id())).orElseThrow().completed()).isFalse();
@@ -134,7 +134,7 @@ class BatchingTest {
         Write first = claimed(other, "freed");
         var removed = store.remove(first.id(), first.stamp());
         var second = store.claim(claim("freed"));
-        tap.open();
+        source.open();
 
         assertThat(get(removed)).isTrue();
         assertThat(get(second)).isEmpty();
@@ -146,7 +146,7 @@ class BatchingTest {
         IntStream.range(0, 10).forEach(i -> claimed(other, "mixed" + 2 * i));
 
         var answers = claims.stream().map(store::claim).toList();
-        tap.open();
+        source.open();
 
         for (int i = 0; i < 20; i++) {
             assertThat(get(answers.get(i)).isPresent()).isEqualTo(i % 2 == 0);
@@ -164,7 +164,7 @@ class BatchingTest {
 
         var refused = store.claim(bad);
         var mates = claims("mate", 10).stream().map(store::claim).toList();
-        tap.open();
+        source.open();
 
         assertThat(getAll(mates)).allMatch(Optional::isEmpty);
         assertThat(failureOf(refused).kind()).isEqualTo(Kind.NOT_APPLIED);
@@ -182,7 +182,7 @@ class BatchingTest {
             Write claim = claim("large" + i % 4);
             answers.add(i % 3 == 0 ? store.read(claim.id()) : store.claim(claim));
         }
-        tap.open();
+        source.open();
 
         for (int i = 0; i < 12; i++) {
             byte[] payload = get(answers.get(i)).orElseThrow().payload();

@@ -12,9 +12,9 @@ import static dev.semel.jdbc.Writes.getAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.jdbc.Backend;
+import dev.semel.jdbc.BlockingDataSource;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
-import dev.semel.jdbc.Tap;
 import dev.semel.jdbc.Writes;
 import dev.semel.jdbc.internal.dialect.mysql.MysqlDialect;
 import dev.semel.jdbc.internal.sql.Sql;
@@ -100,25 +100,25 @@ class LockedRowTest {
         if (backend != Backend.H2) {
             insert(Writes.id("uncommitted"), true);
         }
-        Tap tap = new Tap(sandbox.pool(2));
-        JdbcStore node = sandbox.store(tap);
-        tap.errors.set(0);
+        BlockingDataSource source = new BlockingDataSource(sandbox.pool(2));
+        JdbcStore node = sandbox.store(source);
+        source.errors.set(0);
 
-        tap.shut();
+        source.block();
         var waiting = node.claim(claim("uncommitted"));
         var duplicate = node.claim(claim("locked"));
         var fresh = node.claim(claim("fresh"));
         var replaced = running.subList(1, 3).stream()
                 .map(write -> node.replace(write.stamp(), completion(write)))
                 .toList();
-        tap.open();
+        source.open();
 
         assertThat(get(duplicate)).isPresent();
         assertThat(get(fresh)).isEmpty();
         assertThat(getAll(replaced)).containsExactly(false, true);
         transaction.rollback();
         assertThat(get(waiting)).isEmpty();
-        assertThat(tap.errors).hasValue(0);
+        assertThat(source.errors).hasValue(0);
     }
 
     @Test

@@ -10,9 +10,9 @@ import static dev.semel.jdbc.Writes.getAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.jdbc.Backend;
+import dev.semel.jdbc.BlockingDataSource;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
-import dev.semel.jdbc.Tap;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoreException.Kind;
 import dev.semel.store.Write;
@@ -34,16 +34,16 @@ class NoRoomTest {
                     .mapToObj(i -> claimed(other, "mate" + i))
                     .toList();
             Write large = claimed(other, "large");
-            Tap tap = new Tap(sandbox.pool(2));
-            JdbcStore store = sandbox.store(tap);
+            BlockingDataSource source = new BlockingDataSource(sandbox.pool(2));
+            JdbcStore store = sandbox.store(source);
 
-            tap.shut();
+            source.block();
             // It is under the limit, but each zero takes two bytes to send.
             var tooLarge = store.replace(large.stamp(), completion(large, LONG, new byte[100_000]));
             var answers = mates.stream()
                     .map(mate -> store.replace(mate.stamp(), completion(mate, LONG, bytes(30_000))))
                     .toList();
-            tap.open();
+            source.open();
 
             StoreException failure = failureOf(tooLarge);
             assertThat(failure.kind()).isEqualTo(Kind.NO_ROOM);

@@ -182,7 +182,8 @@ class OutageTest {
 
     /** The engine waits longer than the store, so it is the store's bound that these tests see. */
     private static Operation<String> operation(Sandbox sandbox, JdbcStore store) {
-        return sandbox.own(Semel.builder(store).storeTimeout(Sandbox.PATIENT).build())
+        return sandbox.own(
+                        Semel.builder(store).storeTimeout(Sandbox.LONG_TIMEOUT).build())
                 .operation("pay", Codec.string())
                 .build();
     }

@@ -8,10 +8,10 @@ import static dev.semel.jdbc.Writes.getAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.jdbc.BlockingDataSource;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Payments;
 import dev.semel.jdbc.Sandbox;
-import dev.semel.jdbc.Tap;
 import dev.semel.testing.Server;
 import dev.semel.testkit.Relay;
 import java.sql.Connection;
@@ -34,10 +34,11 @@ class OwnConnectionTest {
     void requestsThatHoldTheWholePoolCanStillMakeLeasedCalls(boolean poolIsVisible) {
         try (Sandbox sandbox = Sandbox.on(Server.POSTGRESQL)) {
             HikariDataSource pool = sandbox.pool(10, config -> config.setConnectionTimeout(120_000));
-            DataSource opaque = Tap.proxy(
+            DataSource opaque = BlockingDataSource.proxy(
                     DataSource.class,
-                    (method, arguments) ->
-                            method.getName().equals("isWrapperFor") ? false : Tap.call(pool, method, arguments));
+                    (method, arguments) -> method.getName().equals("isWrapperFor")
+                            ? false
+                            : BlockingDataSource.call(pool, method, arguments));
             Payments node = new Payments(
                     sandbox,
                     sandbox.own(JdbcStore.builder(poolIsVisible ? pool : opaque)
@@ -84,17 +85,17 @@ class OwnConnectionTest {
     void theConnectionGoesBackOftenEnoughForLeakDetectionAndRetirement() {
         try (Sandbox sandbox = Sandbox.h2()) {
             HikariDataSource pool = sandbox.pool(2, config -> config.setLeakDetectionThreshold(2_000));
-            Tap tap = new Tap(pool);
-            DataSource watched = Tap.proxy(
+            BlockingDataSource source = new BlockingDataSource(pool);
+            DataSource watched = BlockingDataSource.proxy(
                     DataSource.class,
-                    (method, arguments) -> Tap.call(
-                            method.getName().equals("getConnection") ? tap.dataSource : pool, method, arguments));
+                    (method, arguments) -> BlockingDataSource.call(
+                            method.getName().equals("getConnection") ? source.dataSource : pool, method, arguments));
             JdbcStore store = sandbox.store(watched);
-            int atStart = tap.returned.get();
+            int atStart = source.returned.get();
 
-            eventually().until(() -> tap.returned.get() >= atStart + 2);
+            eventually().until(() -> source.returned.get() >= atStart + 2);
 
-            assertThat(WorkerConnection.Terms.keeping(pool).swapAfter()).isLessThan(Duration.ofSeconds(2));
+            assertThat(WorkerConnection.HoldPolicy.always(pool).swapAfter()).isLessThan(Duration.ofSeconds(2));
             claimed(store, "key");
         }
     }

@@ -17,9 +17,9 @@ import dev.semel.Codec;
 import dev.semel.Operation;
 import dev.semel.Semel;
 import dev.semel.jdbc.Backend;
+import dev.semel.jdbc.BlockingDataSource;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
-import dev.semel.jdbc.Tap;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
@@ -40,22 +40,23 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** How the store shares a pool with the application. */
 class PoolTest {
-    private static final WorkerConnection.Terms HASTY =
-            new WorkerConnection.Terms(Duration.ZERO, Duration.ofMillis(50));
+    private static final WorkerConnection.HoldPolicy QUICK_SWAP =
+            new WorkerConnection.HoldPolicy(Duration.ZERO, Duration.ofMillis(50));
 
     @ParameterizedTest
     @EnumSource
     void twentyCallsOnAPoolOfTwoAreRenewedWhileTheyDrainItAndAllFinish(Backend backend) throws InterruptedException {
         try (Sandbox sandbox = backend.create()) {
             HikariDataSource pool = sandbox.pool(2, config -> config.setConnectionTimeout(120_000));
-            JdbcStore store = sandbox.own(Sandbox.builder(pool, new WorkerConnection.Terms(Duration.ofMillis(10), LONG))
-                    .timeout(Sandbox.PATIENT)
-                    .build());
+            JdbcStore store =
+                    sandbox.own(Sandbox.builder(pool, new WorkerConnection.HoldPolicy(Duration.ofMillis(10), LONG))
+                            .timeout(Sandbox.LONG_TIMEOUT)
+                            .build());
             // Asking the store itself would keep its connection busy, and so keep it from the pool.
             JdbcStore observer = sandbox.store();
             Operation<String> pay = sandbox.own(Semel.builder(store)
                             .lease(Duration.ofSeconds(2))
-                            .storeTimeout(Sandbox.PATIENT)
+                            .storeTimeout(Sandbox.LONG_TIMEOUT)
                             .build())
                     .operation("pay", Codec.string())
                     .build();
@@ -99,58 +100,59 @@ class PoolTest {
     @Test
     void theConnectionIsKeptWhileARecordOrANamedLeaseIsLiveAndThenGivenBack() {
         try (Sandbox sandbox = Sandbox.h2()) {
-            Tap tap = new Tap(sandbox.pool(2));
+            BlockingDataSource source = new BlockingDataSource(sandbox.pool(2));
             JdbcStore store =
-                    sandbox.own(Sandbox.builder(tap.dataSource, new WorkerConnection.Terms(Duration.ZERO, LONG))
+                    sandbox.own(Sandbox.builder(source.dataSource, new WorkerConnection.HoldPolicy(Duration.ZERO, LONG))
                             .build());
 
             Write claim = claimed(store, "key");
-            assertKeepsOne(tap);
+            assertKeepsOne(source);
             get(store.replace(claim.stamp(), completion(claim)));
-            eventually().until(() -> held(tap) == 0);
+            eventually().until(() -> held(source) == 0);
 
             get(store.leases().acquire("name", 1, LONG));
-            assertKeepsOne(tap);
+            assertKeepsOne(source);
             get(store.leases().release("name", 1));
-            eventually().until(() -> held(tap) == 0);
+            eventually().until(() -> held(source) == 0);
 
             Write released = claimed(store, "released");
             get(store.remove(released.id(), released.stamp()));
             get(store.leases().acquire("abandoned", 1, Duration.ofMillis(100)));
-            eventually().until(() -> held(tap) == 0);
+            eventually().until(() -> held(source) == 0);
         }
     }
 
     @Test
     void theConnectionIsKeptThoughNothingIsLive() {
         try (Sandbox sandbox = Sandbox.h2()) {
-            Tap tap = new Tap(sandbox.pool(2));
-            JdbcStore store = sandbox.store(tap.dataSource);
+            BlockingDataSource source = new BlockingDataSource(sandbox.pool(2));
+            JdbcStore store = sandbox.store(source.dataSource);
 
             get(store.counters().initialize("orders", 1));
 
-            assertKeepsOne(tap);
+            assertKeepsOne(source);
         }
     }
 
-    private static void assertKeepsOne(Tap tap) {
-        eventually().during(Duration.ofMillis(600)).until(() -> held(tap) == 1);
+    private static void assertKeepsOne(BlockingDataSource source) {
+        eventually().during(Duration.ofMillis(600)).until(() -> held(source) == 1);
     }
 
-    private static int held(Tap tap) {
-        return tap.borrowed.get() - tap.returned.get();
+    private static int held(BlockingDataSource source) {
+        return source.borrowed.get() - source.returned.get();
     }
 
     @Test
     void aConnectionHeldForLongIsSwappedButOnlyForOneInHand() {
         try (Sandbox sandbox = Sandbox.h2()) {
-            Tap tap = sandbox.own(new Tap(sandbox.pool(2)));
-            JdbcStore store = sandbox.own(Sandbox.builder(tap.dataSource, HASTY).build());
+            BlockingDataSource source = sandbox.own(new BlockingDataSource(sandbox.pool(2)));
+            JdbcStore store =
+                    sandbox.own(Sandbox.builder(source.dataSource, QUICK_SWAP).build());
             Write claim = claimed(store, "key");
 
-            eventually().until(() -> tap.returned.get() >= 4);
-            tap.shut();
-            assertKeepsOne(tap);
+            eventually().until(() -> source.returned.get() >= 4);
+            source.block();
+            assertKeepsOne(source);
 
             assertThat(get(store.replace(claim.stamp(), renewal(claim)))).isTrue();
         }
@@ -195,10 +197,11 @@ class PoolTest {
 
     /** A pool of one that resets nothing. */
     private static DataSource lending(Connection connection) {
-        Connection loan = Tap.proxy(
+        Connection loan = BlockingDataSource.proxy(
                 Connection.class,
-                (method, arguments) ->
-                        method.getName().equals("close") ? null : Tap.call(connection, method, arguments));
-        return Tap.proxy(DataSource.class, (method, arguments) -> loan);
+                (method, arguments) -> method.getName().equals("close")
+                        ? null
+                        : BlockingDataSource.call(connection, method, arguments));
+        return BlockingDataSource.proxy(DataSource.class, (method, arguments) -> loan);
     }
 }

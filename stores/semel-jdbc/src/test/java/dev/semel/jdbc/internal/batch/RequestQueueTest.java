@@ -12,9 +12,9 @@ import static dev.semel.jdbc.Writes.get;
 import static dev.semel.jdbc.Writes.getAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.jdbc.BlockingDataSource;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
-import dev.semel.jdbc.Tap;
 import dev.semel.jdbc.Writes;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoreException.Kind;
@@ -32,14 +32,14 @@ class RequestQueueTest {
     @AutoClose
     private final Sandbox sandbox = Sandbox.sqlite();
 
-    private final Tap tap = sandbox.own(new Tap(sandbox.pool(2)));
+    private final BlockingDataSource source = sandbox.own(new BlockingDataSource(sandbox.pool(2)));
 
     @Test
     void aFullQueueRefusesNewWorkAtOnceButStillTakesCompletions() {
         Write running = claimed(sandbox.store(), "running");
-        JdbcStore store = sandbox.store(tap);
-        tap.shut();
-        var queued = claims("queued", RequestQueue.MAX_TASKS).stream()
+        JdbcStore store = sandbox.store(source);
+        source.block();
+        var queued = claims("queued", RequestQueue.MAX_REQUESTS).stream()
                 .map(store::claim)
                 .toList();
 
@@ -48,7 +48,7 @@ class RequestQueueTest {
 
         assertThat(oneMore).isDone();
         assertThat(failureOf(oneMore).kind()).isEqualTo(Kind.NOT_APPLIED);
-        tap.open();
+        source.open();
         assertThat(getAll(queued)).allMatch(Optional::isEmpty);
         assertThat(get(completion)).isTrue();
     }
@@ -56,27 +56,27 @@ class RequestQueueTest {
     @Test
     void onceSwampedItShedsNewWorkAtHalfThePatienceUntilItHasCaughtUp() {
         long patience = Duration.ofHours(1).toNanos();
-        RequestQueue backlog = new RequestQueue(patience);
+        RequestQueue queue = new RequestQueue(patience);
         StoreRequest<?> oldest = new StoreRequest.Claim(claim("oldest"));
-        backlog.add(oldest);
+        queue.add(oldest);
         eventually().until(() -> System.nanoTime() - oldest.submittedAt > 0);
         StoreRequest<?> completion = new StoreRequest.Replace(0, completion(claim("running")));
-        backlog.add(completion);
-        claims("crowd", RequestBatch.MAX_TASKS).forEach(write -> backlog.add(new StoreRequest.Claim(write)));
+        queue.add(completion);
+        claims("crowd", RequestBatch.MAX_REQUESTS).forEach(write -> queue.add(new StoreRequest.Claim(write)));
         long late = oldest.submittedAt + patience;
 
-        assertThat(backlog.removeOverdue(late - 1)).isEmpty();
-        assertThat(backlog.removeOverdue(late))
-                .hasSize(1 + RequestBatch.MAX_TASKS)
+        assertThat(queue.removeOverdue(late - 1)).isEmpty();
+        assertThat(queue.removeOverdue(late))
+                .hasSize(1 + RequestBatch.MAX_REQUESTS)
                 .doesNotContain(completion);
-        backlog.add(new StoreRequest.Claim(claim("afterwards")));
-        assertThat(backlog.removeOverdue(late)).isEmpty();
+        queue.add(new StoreRequest.Claim(claim("afterwards")));
+        assertThat(queue.removeOverdue(late)).isEmpty();
     }
 
     @Test
     void theQueueIsBoundedInBytes() {
-        JdbcStore store = sandbox.store(tap);
-        tap.shut();
+        JdbcStore store = sandbox.store(source);
+        source.block();
         Write large = completion(claim("absent"), LONG, bytes((8 << 20) - 40));
 
         var answers = IntStream.range(0, 20)
@@ -85,16 +85,16 @@ class RequestQueueTest {
 
         assertThat(answers.subList(0, 16)).noneMatch(CompletableFuture::isDone);
         assertThat(answers.subList(16, 20)).allMatch(CompletableFuture::isCompletedExceptionally);
-        tap.open();
+        source.open();
     }
 
     @Test
     void anOperationThatGetsNoConnectionInTimeFailsAndIsNeverSent() throws SQLException {
         JdbcStore store = impatientStore();
-        tap.shut();
+        source.block();
 
         StoreException failure = failureOf(store.claim(claim("late")));
-        tap.open();
+        source.open();
         eventually()
                 .ignoreExceptions()
                 .until(() -> get(store.read(Writes.id("other"))).isEmpty());
@@ -107,22 +107,22 @@ class RequestQueueTest {
     @Test
     void aContinuationThatBlocksTheLaneCannotMakeOthersWaitForEver() {
         JdbcStore store = impatientStore();
-        tap.shut();
+        source.block();
 
         var inner = store.read(Writes.id("outer")).handle((found, late) -> failureOf(store.claim(claim("inner"))));
-        tap.open();
+        source.open();
 
         assertThat(get(inner).kind()).isEqualTo(Kind.NOT_APPLIED);
     }
 
     @Test
     void aContinuationThatInterruptsTheLaneDoesNotStopIt() {
-        JdbcStore store = sandbox.store(tap);
-        tap.shut();
+        JdbcStore store = sandbox.store(source);
+        source.block();
 
         var interrupted =
                 store.claim(claim("first")).thenRun(() -> Thread.currentThread().interrupt());
-        tap.open();
+        source.open();
         get(interrupted);
 
         eventually()
@@ -132,7 +132,7 @@ class RequestQueueTest {
 
     @Test
     void closingLetsWhatWasSubmittedFinishAndReturnsTheConnection() throws SQLException {
-        JdbcStore store = sandbox.store(tap);
+        JdbcStore store = sandbox.store(source);
         var answers = claims("last", 500).stream()
                 .map(claim -> store.claim(claim).toCompletableFuture())
                 .toList();
@@ -141,11 +141,11 @@ class RequestQueueTest {
 
         assertThat(answers).allMatch(CompletableFuture::isDone);
         assertThat(sandbox.number("SELECT count(*) FROM semel_records")).isEqualTo(500);
-        assertThat(tap.returned).hasValue(tap.borrowed.get());
+        assertThat(source.returned).hasValue(source.borrowed.get());
     }
 
     private JdbcStore impatientStore() {
-        return sandbox.own(Sandbox.builder(tap.dataSource, WorkerConnection.Terms.BRIEF)
+        return sandbox.own(Sandbox.builder(source.dataSource, WorkerConnection.HoldPolicy.BRIEF)
                 .timeout(Duration.ofSeconds(1))
                 .build());
     }

@@ -38,12 +38,13 @@ class RoundTripTest {
         try (Sandbox sandbox = Sandbox.on(server).with(options)) {
             Relay relay = sandbox.relay();
             JdbcStore store = sandbox.own(Sandbox.builder(
-                            sandbox.pool(1, config -> config.setAutoCommit(autoCommit)), WorkerConnection.Terms.OWNED)
-                    .timeout(Sandbox.PATIENT)
+                            sandbox.pool(1, config -> config.setAutoCommit(autoCommit)),
+                            WorkerConnection.HoldPolicy.OWNED)
+                    .timeout(Sandbox.LONG_TIMEOUT)
                     .build());
             Semel semel = sandbox.own(Semel.builder(store)
                     .lease(Duration.ofMinutes(10))
-                    .storeTimeout(Sandbox.PATIENT)
+                    .storeTimeout(Sandbox.LONG_TIMEOUT)
                     .sweepInterval(Duration.ofDays(1))
                     .build());
             Operation<String> pay = semel.operation("pay", Codec.string()).build();

@@ -47,7 +47,7 @@ class EmbeddedDurabilityTest {
         Path file = directory.resolve("semel.db");
         try (Sandbox sandbox = Sandbox.at("jdbc:sqlite:" + file)) {
             JdbcStore store = sandbox.own(
-                    JdbcStore.sqliteBuilder(file).timeout(Sandbox.PATIENT).build());
+                    JdbcStore.sqliteBuilder(file).timeout(Sandbox.LONG_TIMEOUT).build());
             Payments node = new Payments(sandbox, store);
             node.pay("before");
 

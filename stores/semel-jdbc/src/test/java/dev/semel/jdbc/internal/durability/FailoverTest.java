@@ -244,8 +244,8 @@ class FailoverTest {
             HikariDataSource pool = sandbox.pool(4);
             Payments node = new Payments(
                     sandbox,
-                    sandbox.own(Sandbox.builder(pool, WorkerConnection.Terms.OWNED)
-                            .timeout(Sandbox.PATIENT)
+                    sandbox.own(Sandbox.builder(pool, WorkerConnection.HoldPolicy.OWNED)
+                            .timeout(Sandbox.LONG_TIMEOUT)
                             .build()));
             old.kill();
             node.payInTheEnd("key");

@@ -30,8 +30,8 @@ class MysqlDurabilityTest {
         try (PrivateServer server = PrivateServer.start(kind, "--log-bin=binlog", "--sync-binlog=1");
                 Sandbox sandbox = Sandbox.at(server.endpoint().jdbcUrl())) {
             JdbcStore running = sandbox.own(
-                    Sandbox.builder(sandbox.pool(2), new WorkerConnection.Terms(LONG, Duration.ofMillis(100)))
-                            .timeout(Sandbox.PATIENT)
+                    Sandbox.builder(sandbox.pool(2), new WorkerConnection.HoldPolicy(LONG, Duration.ofMillis(100)))
+                            .timeout(Sandbox.LONG_TIMEOUT)
                             .build());
             Payments node = new Payments(sandbox, running);
 

@@ -133,7 +133,7 @@ class PostgresDurabilityTest {
                     .hasMessageContaining("assume-durable");
             JdbcStore store = sandbox.own(JdbcStore.builder(pool)
                     .assumeDurable(true)
-                    .timeout(Sandbox.PATIENT)
+                    .timeout(Sandbox.LONG_TIMEOUT)
                     .build());
             Payments node = new Payments(sandbox, store);
             assertThat(node.pay("key")).isEqualTo(node.pay("key"));

@@ -98,7 +98,7 @@ class DriverOptionsTest {
     }
 
     private static void useEverything(Ledger ledger, DataSource pool) throws Exception {
-        Node node = ledger.node(pool, Sandbox.PATIENT);
+        Node node = ledger.node(pool, Sandbox.LONG_TIMEOUT);
         useRecords(node.store());
         useLeasesAndCounters(node.store());
         useTransactions(ledger, node, pool);

@@ -12,10 +12,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.semel.jdbc.Backend;
+import dev.semel.jdbc.BlockingDataSource;
 import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
-import dev.semel.jdbc.Tap;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.sql.DriverManager;
@@ -35,13 +35,13 @@ class SchemaTest {
     @EnumSource
     void nodesThatCreateTheTablesAtOnceAllStart(Backend backend) {
         try (Sandbox sandbox = backend.create()) {
-            Tap tap = new Tap(sandbox.pool(6, config -> config.setMinimumIdle(6)));
-            tap.shut();
+            BlockingDataSource source = new BlockingDataSource(sandbox.pool(6, config -> config.setMinimumIdle(6)));
+            source.block();
             List<CompletableFuture<JdbcStore>> starting = IntStream.range(0, 6)
                     .mapToObj(i -> CompletableFuture.supplyAsync(
-                            () -> sandbox.store(tap.dataSource), work -> new Thread(work).start()))
+                            () -> sandbox.store(source.dataSource), work -> new Thread(work).start()))
                     .toList();
-            tap.open();
+            source.open();
 
             List<JdbcStore> nodes = getAll(starting);
 
@@ -178,7 +178,7 @@ class SchemaTest {
 
     @Test
     void aDriverThatQuotesItsUrlDoesNotLeakThePassword() {
-        DataSource misspelt = Tap.proxy(
+        DataSource misspelt = BlockingDataSource.proxy(
                 DataSource.class,
                 (method, arguments) ->
                         DriverManager.getConnection("jdbc:nosuch://app:hunter2@127.0.0.1/db?password=hunter2"));

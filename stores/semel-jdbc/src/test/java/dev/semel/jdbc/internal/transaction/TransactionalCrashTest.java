@@ -64,7 +64,7 @@ class TransactionalCrashTest {
             Node node = ledger.node(2);
             // The server takes a moment to notice that the victim is gone.
             TransactionalOperation<String> post =
-                    node.define().waitFor(Sandbox.PATIENT).build();
+                    node.define().waitFor(Sandbox.LONG_TIMEOUT).build();
             for (Moment moment : Moment.values()) {
                 String key = moment.name();
                 try (Child victim = ChildJvm.of(Victim.class)

@@ -14,12 +14,12 @@ import dev.semel.Outcome;
 import dev.semel.StoreUnavailableException;
 import dev.semel.TransactionalOperation;
 import dev.semel.jdbc.Backend;
+import dev.semel.jdbc.BlockingDataSource;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Ledger;
 import dev.semel.jdbc.Ledger.Gate;
 import dev.semel.jdbc.Ledger.Node;
 import dev.semel.jdbc.Sandbox;
-import dev.semel.jdbc.Tap;
 import dev.semel.jdbc.Writes;
 import dev.semel.jdbc.internal.dialect.DialectRegistry;
 import dev.semel.jdbc.internal.dialect.SqlDialect;
@@ -61,7 +61,7 @@ class TransactionalPoolTest {
 
     private static String postTwenty(Ledger ledger, Node node, String stem) throws Exception {
         TransactionalOperation<String> post =
-                node.define().waitFor(Sandbox.PATIENT).build();
+                node.define().waitFor(Sandbox.LONG_TIMEOUT).build();
         List<Outcome<String>> outcomes = ledger.race(20, caller -> {
             String key = stem + caller / 2;
             return post.tryRun(Call.of(key), connection -> write(connection, key));
@@ -101,7 +101,7 @@ class TransactionalPoolTest {
     void aConnectionThatIsPassedOnCarriesNoSettingsAndSoonReturnsToThePool() throws Exception {
         try (Ledger ledger = new Ledger(Backend.POSTGRESQL.create())) {
             HikariDataSource pool = ledger.pool(4);
-            Node node = ledger.node(pool, Sandbox.PATIENT);
+            Node node = ledger.node(pool, Sandbox.LONG_TIMEOUT);
             Gate gate = new Gate();
             Future<String> overlapping = ledger.inBackground(() -> node.post().run(Call.of("long"), connection -> {
                 gate.pass();
@@ -151,7 +151,7 @@ class TransactionalPoolTest {
                         lending(connection),
                         tables,
                         dialect.durability(tables, new LossPolicy(false, false)),
-                        Sandbox.PATIENT,
+                        Sandbox.LONG_TIMEOUT,
                         dialect::transactionProtocols);
                 for (boolean completes : new boolean[] {false, true}) {
                     String key = autoCommit + "/" + completes;
@@ -218,10 +218,11 @@ class TransactionalPoolTest {
 
     /** A pool of one that, unlike a real one, resets nothing. */
     private static DataSource lending(Connection connection) {
-        Connection lent = Tap.proxy(
+        Connection lent = BlockingDataSource.proxy(
                 Connection.class,
-                (method, arguments) ->
-                        method.getName().equals("close") ? null : Tap.call(connection, method, arguments));
-        return Tap.proxy(DataSource.class, (method, arguments) -> lent);
+                (method, arguments) -> method.getName().equals("close")
+                        ? null
+                        : BlockingDataSource.call(connection, method, arguments));
+        return BlockingDataSource.proxy(DataSource.class, (method, arguments) -> lent);
     }
 }

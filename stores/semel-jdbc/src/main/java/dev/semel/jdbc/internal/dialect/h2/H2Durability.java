@@ -8,7 +8,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** H2 writes its file in the background and never syncs a commit, so Semel does. A database in memory promises nothing. */
+/**
+ * H2 writes its file in the background and never syncs a commit, so Semel does. An in-memory database is not checked.
+ */
 public final class H2Durability implements Durability {
     private static final int NOT_AN_ADMIN = 90040;
     private static final String DELAYS =
@@ -33,12 +35,12 @@ public final class H2Durability implements Durability {
         }
         checkFiles();
         if (!policy.allowLoss()) {
-            writeAtOnce(connection);
+            disableWriteDelay(connection);
         }
     }
 
-    /** The delay is the whole database's, and is all that Semel can do about a commit that the application makes. */
-    private void writeAtOnce(Connection connection) throws SQLException {
+    /** The delay applies to the whole database. It is all that Semel can change about the application's own commits. */
+    private void disableWriteDelay(Connection connection) throws SQLException {
         try {
             Sql.execute(connection, "SET WRITE_DELAY 0");
             syncs = true;
@@ -58,7 +60,7 @@ public final class H2Durability implements Durability {
         }
     }
 
-    /** A URL that names a delay puts it back with each new connection, and changing it again would commit. */
+    /** A delay in the URL is set again with each new connection. Changing it here would commit the transaction. */
     @Override
     public void beforeClaim(Connection connection, boolean joined) throws SQLException {
         checkFiles();

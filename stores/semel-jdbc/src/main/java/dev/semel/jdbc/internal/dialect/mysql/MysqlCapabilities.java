@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one send to a MySQL or MariaDB server can carry, through the application's driver.
+ * What can be sent to a MySQL or MariaDB server in one round trip, through the application's driver.
  *
  * @param joinsStatements whether statements can travel together, as a compound one or by {@code allowMultiQueries}
  * @param isolationVariable what the server calls the session's isolation level
@@ -42,7 +42,9 @@ public record MysqlCapabilities(
         }
     }
 
-    /** Refuses a send that is too large. The server would hang up on it, which leaves the outcome unknown. */
+    /**
+     * Refuses a statement that is too large. The server would close the connection, and the outcome would be unknown.
+     */
     void checkFits(String sql, List<@Nullable Object> values) throws SQLException {
         long size = sql.length();
         for (Object value : values) {

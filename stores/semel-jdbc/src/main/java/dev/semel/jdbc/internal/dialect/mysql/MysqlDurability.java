@@ -41,14 +41,16 @@ public final class MysqlDurability implements Durability {
             WHERE state LIKE 'Waiting for semi-sync ACK%' AND time >= floor(? / 1000)
             """;
 
-    /** After a failed check, transactions check their connections too, for longer than the store takes to look again. */
-    private static final long WARY_NANOS = TimeUnit.SECONDS.toNanos(30);
+    /**
+     * After a failed check, transactions also check their connections, for longer than the store takes to check again.
+     */
+    private static final long RECHECK_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final Tables tables;
     private final LossPolicy policy;
     private final MysqlGeneration generation;
     private final AbandonedCommits abandoned = new AbandonedCommits(WAITING);
-    private volatile long waryUntil = System.nanoTime();
+    private volatile long recheckUntil = System.nanoTime();
 
     public MysqlDurability(Tables tables, LossPolicy policy) {
         this.tables = tables;
@@ -64,13 +66,13 @@ public final class MysqlDurability implements Durability {
             generation.check(connection, identity);
         } catch (SQLException e) {
             if (SqlFailure.isFailedCheck(e)) {
-                waryUntil = System.nanoTime() + WARY_NANOS;
+                recheckUntil = System.nanoTime() + RECHECK_NANOS;
             }
             throw e;
         }
     }
 
-    /** Returns what tells this server from others. */
+    /** Checks the settings, and returns the values that identify this server. */
     private List<String> checkSettings(Connection connection) throws SQLException {
         Map<String, String> settings = show(connection, SETTINGS);
         for (String name : READ_ONLY) {
@@ -112,7 +114,7 @@ public final class MysqlDurability implements Durability {
         }
     }
 
-    /** What the server will not show is left out. */
+    /** Returns the variables that the server shows, which is none if it refuses the query. */
     private static Map<String, String> show(Connection connection, String query) throws SQLException {
         Map<String, String> values = new HashMap<>();
         try {
@@ -125,7 +127,7 @@ public final class MysqlDurability implements Durability {
         return values;
     }
 
-    /** No declaration helps here: the other engines have no transactions or no row locks. */
+    /** No setting of Semel's allows other engines, because they have no transactions or no row locks. */
     @Override
     public void checkTables(Connection connection) throws SQLException {
         Optional<String> finding = Sql.first(
@@ -141,7 +143,7 @@ public final class MysqlDurability implements Durability {
 
     @Override
     public void beforeClaim(Connection connection, boolean joined) throws SQLException {
-        if (waryUntil - System.nanoTime() > 0) {
+        if (recheckUntil - System.nanoTime() > 0) {
             generation.checkIsCurrent(checkSettings(connection));
         } else {
             generation.checkHasCaughtUp(connection, this::checkSettings);

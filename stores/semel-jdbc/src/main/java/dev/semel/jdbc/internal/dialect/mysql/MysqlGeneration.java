@@ -14,11 +14,11 @@ import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a store off a former primary. MySQL has no timelines, so a store that moves to another server raises a counter
- * there. A server whose counter is lower has missed what was written since. One that replicated it has not.
+ * Stops a store from using a former primary. MySQL has no timelines, so a store that moves to another server increases
+ * a counter there. A server whose counter is lower has missed later writes. A server that replicated it has not.
  */
 final class MysqlGeneration {
-    /** No counter of a user's has this name, since it is not UTF-8. */
+    /** A user's counter cannot have this name, because it is not valid UTF-8. */
     private static final byte[] NAME = "\u00ffgeneration".getBytes(ISO_8859_1);
 
     private final String read;
@@ -35,7 +35,7 @@ final class MysqlGeneration {
                 "INSERT INTO {p}counters (name, total) VALUES (?, 1) ON DUPLICATE KEY UPDATE total = total + 1");
     }
 
-    /** Checks a writable server, which is known by its identity. It asks nothing while that stays the same. */
+    /** Checks a writable server. It sends no query while the server's identity stays the same. */
     synchronized void check(Connection connection, List<String> identity) throws SQLException {
         if (server != null && !server.equals(identity)) {
             if (generation(connection) < newest) {
@@ -50,7 +50,9 @@ final class MysqlGeneration {
         server = identity;
     }
 
-    /** The check for a connection that may be in a transaction. Only the server that last passed the other will do. */
+    /**
+     * Checks a connection that may be in a transaction. Only the server that last passed {@link #check} is accepted.
+     */
     void checkIsCurrent(List<String> identity) throws SQLException {
         if (!identity.equals(server)) {
             throw SqlFailure.WRONG_SERVER.exception(
@@ -59,8 +61,8 @@ final class MysqlGeneration {
     }
 
     /**
-     * The check for a transaction's connection, which a pool may have opened to a former primary. It asks once for each
-     * connection, and never if this store has not changed servers.
+     * Checks a transaction's connection, which a pool may have opened to a former primary. It queries each connection
+     * once, and none if this store has never changed servers.
      */
     void checkHasCaughtUp(Connection connection, Sql.Work<List<String>> identify) throws SQLException {
         long wanted = newest;

@@ -7,14 +7,14 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * What a transaction must know of a MySQL or MariaDB server.
+ * How a MySQL or MariaDB server waits for locks, and how a transaction can limit that wait.
  *
- * @param prefix on MariaDB, bounds a statement's wait for a lock, and keeps it from rolling everything back when it
+ * @param prefix on MariaDB, limits a statement's wait for a lock, and stops it from rolling everything back when it
  *     meets a row newer than the snapshot
- * @param waitSeconds a wait for a lock that ends well before the store's time-out
- * @param rollsBackOnTimeout whether the end of such a wait takes the whole transaction with it
+ * @param waitSeconds a lock timeout that is well below the store's timeout
+ * @param rollsBackOnTimeout whether a lock timeout rolls the whole transaction back
  */
-record MysqlLockWaits(MysqlCapabilities link, String prefix, long waitSeconds, boolean rollsBackOnTimeout) {
+record MysqlLockWaits(MysqlCapabilities capabilities, String prefix, long waitSeconds, boolean rollsBackOnTimeout) {
 
     static MysqlLockWaits probe(Connection connection, boolean mariadb, Duration timeout) throws SQLException {
         List<String> variables = Sql.query(connection, """
@@ -31,19 +31,22 @@ record MysqlLockWaits(MysqlCapabilities link, String prefix, long waitSeconds, b
                 variables.contains("innodb_rollback_on_timeout"));
     }
 
-    /** Whether a refused NOWAIT leaves the transaction alone. MariaDB treats it as a wait that ended. */
+    /** Returns whether the transaction continues after a failed NOWAIT. MariaDB treats that as a lock timeout. */
     boolean survivesNowait() {
-        return !link.mariadb() || !rollsBackOnTimeout;
+        return !capabilities.mariadb() || !rollsBackOnTimeout;
     }
 
-    /** The clause for a shared lock that NOWAIT or SKIP LOCKED may follow. */
+    /** Returns the clause for a shared lock that NOWAIT or SKIP LOCKED may follow. */
     String shareMode() {
-        return link.mariadb() ? "LOCK IN SHARE MODE" : "FOR SHARE";
+        return capabilities.mariadb() ? "LOCK IN SHARE MODE" : "FOR SHARE";
     }
 
-    /** MySQL can bound a wait only for the session. That is no help to a caller whose transaction would end with it. */
+    /**
+     * MySQL can limit a wait only for the whole session. That does not help if the timeout ends the caller's
+     * transaction.
+     */
     boolean needsSessionWait(boolean joined) {
-        return !link.mariadb() && !(joined && rollsBackOnTimeout);
+        return !capabilities.mariadb() && !(joined && rollsBackOnTimeout);
     }
 
     void shortenWait(Connection connection) throws SQLException {

@@ -26,10 +26,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * MySQL and MariaDB. A batch is one statement that commits by itself, so it holds one kind of write. The server does
- * not say which rows a statement changed: if the count is neither all nor none, the stamps that are read back do.
+ * not say which rows a statement changed. If it changed some but not all, reading the stamps back shows which.
  */
 public final class MysqlProtocol implements BatchProtocol {
-    /** The old settings wait in user variables, which saves the round trip that would read them. */
+    /** Saves the old settings in user variables, which avoids a round trip to read them. */
     private static final String PREPARE = """
             SET @semel_isolation = @@session.{isolation}, @semel_wait = @@session.innodb_lock_wait_timeout,
                 SESSION {isolation} = 'READ-COMMITTED', SESSION innodb_lock_wait_timeout = 1
@@ -41,19 +41,19 @@ public final class MysqlProtocol implements BatchProtocol {
             """;
 
     private final MysqlStatements statements;
-    private final MysqlCapabilities link;
+    private final MysqlCapabilities capabilities;
     private final DatabaseTraits dialect;
 
-    public MysqlProtocol(Tables tables, MysqlCapabilities link) {
+    public MysqlProtocol(Tables tables, MysqlCapabilities capabilities) {
         this.statements = new MysqlStatements(tables);
-        this.link = link;
+        this.capabilities = capabilities;
         this.dialect = tables.dialect();
     }
 
     @Override
     public Sql.Action prepare(Connection connection) throws SQLException {
-        Sql.update(connection, PREPARE.replace("{isolation}", link.isolationVariable()));
-        return () -> Sql.update(connection, RESTORE.replace("{isolation}", link.isolationVariable()));
+        Sql.update(connection, PREPARE.replace("{isolation}", capabilities.isolationVariable()));
+        return () -> Sql.update(connection, RESTORE.replace("{isolation}", capabilities.isolationVariable()));
     }
 
     @Override
@@ -71,9 +71,9 @@ public final class MysqlProtocol implements BatchProtocol {
             SqlFailure.afterWrite(connection, same -> read(same, batch.wanted(Set.of()), batch, result));
         } else {
             read(connection, batch.wanted(Set.of()), batch, result);
-            for (StoreRequest.Remove task : batch.removals()) {
-                if (update(connection, statements.remove(task)) > 0) {
-                    result.written().add(task.id);
+            for (StoreRequest.Remove request : batch.removals()) {
+                if (update(connection, statements.remove(request)) > 0) {
+                    result.written().add(request.id);
                 }
             }
         }
@@ -86,7 +86,7 @@ public final class MysqlProtocol implements BatchProtocol {
         Bound insert = statements.claim(batch.claims());
         List<StoredRecord> seen = new ArrayList<>();
         int inserted;
-        if (link.joinsStatements()) {
+        if (capabilities.joinsStatements()) {
             Bound read = statements.read(batch.wanted(Set.of()), batch);
             inserted = insertAndRead(connection, insert, read, row -> seen.add(result.addLimited(row)));
         } else {
@@ -101,7 +101,7 @@ public final class MysqlProtocol implements BatchProtocol {
                     .filter(record -> Objects.equals(stamps.get(record.id()), record.stamp()))
                     .forEach(record -> result.written().add(record.id()));
         }
-        // An expired record already counts as absent, so deleting it changes nothing. Its claim goes round again.
+        // An expired record already counts as absent, so deleting it changes nothing. Its claim is tried again.
         List<RecordId> expired =
                 seen.stream().filter(RecordRows::expired).map(StoredRecord::id).toList();
         if (!expired.isEmpty()) {
@@ -111,12 +111,12 @@ public final class MysqlProtocol implements BatchProtocol {
 
     /** Sends both at once, and returns how many rows were inserted. The insert commits before the read begins. */
     private int insertAndRead(Connection connection, Bound insert, Bound read, Sql.Row<?> reader) throws SQLException {
-        boolean compound = link.mariadb();
+        boolean compound = capabilities.mariadb();
         String script = insert.sql() + ";\nSELECT ROW_COUNT();\n" + read.sql();
         String sql = compound ? "BEGIN NOT ATOMIC\n" + script + ";\nEND" : script;
         List<@Nullable Object> values = new ArrayList<>(insert.values());
         values.addAll(read.values());
-        link.checkFits(sql, values);
+        capabilities.checkFits(sql, values);
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             Sql.bind(statement, values.toArray());
             if (compound) {
@@ -138,31 +138,33 @@ public final class MysqlProtocol implements BatchProtocol {
         }
     }
 
-    private List<RecordId> replace(Connection connection, Collection<StoreRequest.Replace> tasks) throws SQLException {
-        int replaced = tasks.size() == 1
-                ? replaceOne(connection, tasks.iterator().next())
-                : update(connection, statements.replaceAll(tasks));
-        List<RecordId> ids = tasks.stream().map(task -> task.write.id()).toList();
+    private List<RecordId> replace(Connection connection, Collection<StoreRequest.Replace> requests)
+            throws SQLException {
+        int replaced = requests.size() == 1
+                ? replaceOne(connection, requests.iterator().next())
+                : update(connection, statements.replaceAll(requests));
+        List<RecordId> ids =
+                requests.stream().map(request -> request.write.id()).toList();
         if (replaced == 0 || replaced == ids.size()) {
             return ids.subList(0, replaced);
         }
         Map<RecordId, Long> stamps = new HashMap<>();
         Sql.Row<Boolean> note = row -> stamps.put(RecordId.of(row.getBytes(1)), row.getLong(2)) == null;
         SqlFailure.afterWrite(connection, same -> query(same, statements.stamps(ids), note));
-        // A write that keeps the stamp leaves no proof, and false is the answer that is always safe.
-        return tasks.stream()
-                .filter(task -> task.write.stamp() != task.stamp)
-                .map(task -> task.write)
+        // A write that keeps the stamp cannot be detected, and reporting it as not applied is always safe.
+        return requests.stream()
+                .filter(request -> request.write.stamp() != request.stamp)
+                .map(request -> request.write)
                 .filter(write -> Objects.equals(stamps.get(write.id()), write.stamp()))
                 .map(Write::id)
                 .toList();
     }
 
-    private int replaceOne(Connection connection, StoreRequest.Replace task) throws SQLException {
+    private int replaceOne(Connection connection, StoreRequest.Replace request) throws SQLException {
         try {
-            return update(connection, statements.replace(task));
+            return update(connection, statements.replace(request));
         } catch (SQLException e) {
-            if (link.mariadb() && SqlFailure.of(dialect, e) == SqlFailure.BLOCKED) {
+            if (capabilities.mariadb() && SqlFailure.of(dialect, e) == SqlFailure.BLOCKED) {
                 return 0;
             }
             throw e;
@@ -181,7 +183,7 @@ public final class MysqlProtocol implements BatchProtocol {
     }
 
     private int update(Connection connection, Bound write) throws SQLException {
-        link.checkFits(write.sql(), write.values());
+        capabilities.checkFits(write.sql(), write.values());
         return Sql.update(connection, write.sql(), write.values().toArray());
     }
 

@@ -29,8 +29,8 @@ final class MysqlStatements {
     }
 
     /**
-     * The claims of a batch, as a table. A statement prepared on the server would take every value for text without
-     * the casts, and would silently cut a payload at 64 KiB without the typed and empty first row.
+     * The claims of a batch, as a table. Without the casts, a statement prepared on the server would treat every value
+     * as text. Without the empty first row, which sets the types, it would silently truncate a payload at 64 KiB.
      */
     private static final String NO_CLAIMS =
             "SELECT id, stamp, deadline AS term, header, payload, 0 AS slot FROM {p}records WHERE FALSE";
@@ -41,8 +41,8 @@ final class MysqlStatements {
             """;
 
     /**
-     * The primary key decides. The rest only keeps the insert from waiting: for a record that is there and may be
-     * locked, or for an uncommitted one, whose writer holds its slot.
+     * The primary key decides the claim. The rest only stops the insert from waiting for a record that exists and may
+     * be locked, or for an uncommitted one, whose writer holds its slot.
      */
     private static final String CLAIM = """
             INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
@@ -60,8 +60,8 @@ final class MysqlStatements {
             """;
 
     /**
-     * Each list in braces has a value for every write, and {@code n} is a record's place in the lists. The server takes
-     * far longer over a table of the writes.
+     * Each list in braces has a value for every write, and {@code n} is a record's position in the lists. A join with a
+     * table of the writes is much slower.
      */
     private static final String REPLACE = """
             UPDATE (SELECT id, FIELD(id, {bytes}) AS n FROM {p}records FORCE INDEX (PRIMARY)
@@ -109,53 +109,46 @@ final class MysqlStatements {
     Bound claim(List<Write> claims) {
         if (claims.size() == 1) {
             Write write = claims.get(0);
-            byte[] id = write.id().bytes();
-            int slot = MysqlDialect.slot(tables, write.id());
-            return Bound.of(
-                    tables.sql(CLAIM_ONE),
-                    id,
-                    write.stamp(),
-                    RecordRows.term(write),
-                    write.header(),
-                    write.payload(),
-                    slot,
-                    id);
+            List<@Nullable Object> values = new ArrayList<>(Arrays.asList(RecordRows.insertion(write)));
+            Collections.addAll(
+                    values, MysqlDialect.slot(tables, write.id()), write.id().bytes());
+            return new Bound(tables.sql(CLAIM_ONE), values);
         }
         List<@Nullable Object> values = new ArrayList<>();
         for (Write write : claims) {
-            Collections.addAll(values, write.id().bytes(), write.stamp(), RecordRows.term(write));
-            Collections.addAll(values, write.header(), write.payload(), MysqlDialect.slot(tables, write.id()));
+            Collections.addAll(values, RecordRows.insertion(write));
+            values.add(MysqlDialect.slot(tables, write.id()));
         }
         return new Bound(
                 tables.sql(CLAIM).formatted(tables.sql(NO_CLAIMS) + ANOTHER_CLAIM.repeat(claims.size())), values);
     }
 
-    Bound replace(StoreRequest.Replace task) {
+    Bound replace(StoreRequest.Replace request) {
         return Bound.of(
                 tables.sql(MysqlDialect.isMariadb(tables.dialect()) ? REPLACE_ONE_MARIADB : REPLACE_ONE_MYSQL),
-                RecordRows.replacement(task.stamp, task.write));
+                RecordRows.replacement(request.stamp, request.write));
     }
 
-    Bound replaceAll(Collection<StoreRequest.Replace> tasks) {
+    Bound replaceAll(Collection<StoreRequest.Replace> requests) {
         List<@Nullable Object> values = new ArrayList<>();
-        tasks.forEach(task -> values.add(task.write.id().bytes()));
-        tasks.forEach(task -> values.add(task.write.id().bytes()));
-        tasks.forEach(task -> values.add(task.write.stamp()));
-        tasks.forEach(task -> values.add(task.write.completed()));
-        tasks.forEach(task -> values.add(RecordRows.term(task.write)));
-        tasks.forEach(task -> values.add(task.write.header()));
-        tasks.forEach(task -> values.add(task.write.payload()));
-        tasks.forEach(task -> values.add(task.stamp));
+        requests.forEach(request -> values.add(request.write.id().bytes()));
+        requests.forEach(request -> values.add(request.write.id().bytes()));
+        requests.forEach(request -> values.add(request.write.stamp()));
+        requests.forEach(request -> values.add(request.write.completed()));
+        requests.forEach(request -> values.add(RecordRows.term(request.write)));
+        requests.forEach(request -> values.add(request.write.header()));
+        requests.forEach(request -> values.add(request.write.payload()));
+        requests.forEach(request -> values.add(request.stamp));
         String sql = tables.sql(REPLACE)
-                .replace("{ids}", Sql.repeat("?", tasks.size()))
-                .replace("{bytes}", Sql.repeat("CAST(? AS BINARY)", tasks.size()))
-                .replace("{numbers}", Sql.repeat("CAST(? AS SIGNED)", tasks.size()));
+                .replace("{ids}", Sql.repeat("?", requests.size()))
+                .replace("{bytes}", Sql.repeat("CAST(? AS BINARY)", requests.size()))
+                .replace("{numbers}", Sql.repeat("CAST(? AS SIGNED)", requests.size()));
         return new Bound(sql, values);
     }
 
-    Bound remove(StoreRequest.Remove task) {
+    Bound remove(StoreRequest.Remove request) {
         String sql = DELETE.formatted("WHERE id = ? AND stamp = ? AND NOT completed");
-        return Bound.of(tables.sql(sql), task.id.bytes(), task.stamp, 1);
+        return Bound.of(tables.sql(sql), request.id.bytes(), request.stamp, 1);
     }
 
     Bound deleteExpired(Collection<RecordId> ids) {

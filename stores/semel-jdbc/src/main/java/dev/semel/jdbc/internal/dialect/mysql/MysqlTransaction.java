@@ -21,15 +21,16 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * MySQL and MariaDB. An insert cannot skip an uncommitted duplicate, and those who wait for one deadlock when it rolls
- * back. So a record is inserted only by the transaction that has locked its row of the slots table, which can be
- * skipped. No statement locks an id that may be missing: that would lock a gap, and with it other keys.
+ * MySQL and MariaDB. An insert cannot skip an uncommitted duplicate, and inserts that wait for one deadlock when it
+ * rolls back. So a transaction inserts a record only after locking its row of the slots table, and that lock can be
+ * skipped. No statement locks an id that may be missing, because that would lock a gap, and with it other keys.
  *
- * <p>Different keys can share a slot, so a locked slot is tried for a while before it is taken for a duplicate.
+ * <p>Different keys can share a slot, so a locked slot is tried for a while before the call counts as a duplicate.
  *
  * <p>Two large batches nearly always share a slot. So a batch in a transaction of Semel's own first locks its slots in
- * shared mode, which keeps out all but its like. Those meet on the primary key, and only if they have a key in common.
- * That can end in a deadlock, which a caller's transaction must be spared, but here costs only a new start.
+ * shared mode, which excludes everything except other such batches. Those conflict only on the primary key, if they
+ * have a key in common. That can cause a deadlock. A caller's transaction must never meet one, but Semel's own can
+ * restart.
  */
 public final class MysqlTransaction extends RecordFirstProtocol {
     private static final String CLAIM_ONE = """
@@ -45,15 +46,15 @@ public final class MysqlTransaction extends RecordFirstProtocol {
 
     private static final String CLAIM_ROW = "(?, ?, FALSE, {now}, {now} + ?, ?, ?)";
 
-    /** A locking read sees past the snapshot. The insert has just locked each of these rows, so it never waits. */
+    /** A locking read sees rows newer than the snapshot. The insert has just locked these rows, so it never waits. */
     private static final String READ_LATEST =
             "SELECT {record} FROM {p}records r FORCE INDEX (PRIMARY) WHERE id IN (%s) LOCK IN SHARE MODE";
 
-    /** Reads nothing at the level where it would wait for the holder, or see what may yet be rolled back. */
+    /** Reads nothing at the isolation levels where it would wait for the holder, or see uncommitted rows. */
     private static final String READ_SNAPSHOT = "SELECT {record} FROM {p}records r FORCE INDEX (PRIMARY) WHERE "
             + "@@%s NOT IN ('SERIALIZABLE', 'READ-UNCOMMITTED') AND id IN (%%s)";
 
-    /** A statement prepared on the server needs the empty first row and the casts, or it cuts and recodes bytes. */
+    /** Without the empty first row and the casts, a statement prepared on the server truncates and re-encodes bytes. */
     private static final String COMPLETE = """
             UPDATE (SELECT id, stamp AS old_stamp, stamp, deadline AS term, header, payload FROM {p}records WHERE FALSE
                     UNION ALL %s) w
@@ -75,20 +76,20 @@ public final class MysqlTransaction extends RecordFirstProtocol {
 
     private static final String DELETE_ROW = "SELECT CAST(? AS BINARY) id, CAST(? AS SIGNED) stamp";
 
-    private static final Duration PATIENCE_OF_ONE = Duration.ofMillis(200);
-    private static final Duration PATIENCE_OF_BATCH = Duration.ofSeconds(1);
-    private static final long LONGEST_PAUSE_MILLIS = 16;
+    private static final Duration SINGLE_TIMEOUT = Duration.ofMillis(200);
+    private static final Duration BATCH_TIMEOUT = Duration.ofSeconds(1);
+    private static final long MAX_PAUSE_MILLIS = 16;
 
     /** MariaDB turns a list of 1,000 values into a join, which may scan and lock a whole table. */
-    private static final int ROWS_A_STATEMENT = 500;
+    private static final int MAX_STATEMENT_ROWS = 500;
 
-    private static final int BYTES_A_STATEMENT = 1 << 20;
+    private static final int MAX_STATEMENT_BYTES = 1 << 20;
     private static final int LOCK_WAIT_TIMEOUT = 1205;
     private static final Set<Integer> LOCKED = Set.of(3572, LOCK_WAIT_TIMEOUT); // NOWAIT on MySQL, and on MariaDB
 
     private final AtomicReference<@Nullable MysqlLockWaits> probed;
     private boolean sharesSlots;
-    private boolean stalled;
+    private boolean timedOut;
 
     MysqlTransaction(
             SqlTransactions store,
@@ -100,16 +101,16 @@ public final class MysqlTransaction extends RecordFirstProtocol {
     }
 
     @Override
-    protected void place(List<Write> claims) throws SQLException {
+    protected void insertClaims(List<Write> claims) throws SQLException {
         begin();
         sharesSlots = !joined && claims.size() > 1;
-        // The store's time-out would close the connection: too much for the caller's, or for meeting another batch.
-        boolean shortensWait = (joined || sharesSlots) && server().needsSessionWait(joined);
+        // The store's timeout would close the connection. That is too harsh for a caller's, or for a batch conflict.
+        boolean shortensWait = (joined || sharesSlots) && lockWaits().needsSessionWait(joined);
         if (shortensWait) {
-            server().shortenWait(connection);
+            lockWaits().shortenWait(connection);
         }
         try {
-            placeAll(claims);
+            insertAll(claims);
         } catch (SQLException e) {
             if (shortensWait) {
                 Sql.quietly(() -> MysqlLockWaits.restoreWait(connection));
@@ -121,49 +122,50 @@ public final class MysqlTransaction extends RecordFirstProtocol {
         }
     }
 
-    private void placeAll(List<Write> claims) throws SQLException {
+    private void insertAll(List<Write> claims) throws SQLException {
         boolean alone = claims.size() == 1;
-        if (alone && placeAtOnce(claims.get(0))) {
+        if (alone && tryInsertAtOnce(claims.get(0))) {
             return;
         }
-        long deadline = System.nanoTime() + (alone ? PATIENCE_OF_ONE : PATIENCE_OF_BATCH).toNanos();
+        long deadline = System.nanoTime() + (alone ? SINGLE_TIMEOUT : BATCH_TIMEOUT).toNanos();
         try {
-            placeBySlots(claims, deadline);
+            insertUnderSlotLocks(claims, deadline);
         } catch (SQLException e) {
             if (!sharesSlots || !(tables.dialect().reportsRollback(e) || e.getErrorCode() == LOCK_WAIT_TIMEOUT)) {
                 throw e;
             }
             connection.rollback();
-            met.clear();
-            placed.clear();
+            decided.clear();
+            written.clear();
             sharesSlots = false;
-            placeBySlots(claims, deadline);
+            insertUnderSlotLocks(claims, deadline);
         }
     }
 
-    private void placeBySlots(List<Write> claims, long deadline) throws SQLException {
+    private void insertUnderSlotLocks(List<Write> claims, long deadline) throws SQLException {
         boolean alone = claims.size() == 1;
         List<Write> pending = new ArrayList<>(claims);
-        for (long millis = 1; !pending.isEmpty(); millis = Math.min(2 * millis, LONGEST_PAUSE_MILLIS)) {
+        for (long millis = 1; !pending.isEmpty(); millis = Math.min(2 * millis, MAX_PAUSE_MILLIS)) {
             boolean last = deadline - System.nanoTime() <= 0;
-            Set<Integer> held = lockSlots(pending, !alone && !last && server().survivesNowait());
+            Set<Integer> held =
+                    lockSlots(pending, !alone && !last && lockWaits().survivesNowait());
             for (List<Write> part : parts(
                     pending.stream().filter(claim -> held.contains(slot(claim))).toList())) {
-                if (!stalled) {
+                if (!timedOut) {
                     insert(part);
                 }
             }
-            pending.removeIf(claim -> met.containsKey(claim.id()));
+            pending.removeIf(claim -> decided.containsKey(claim.id()));
             findCompleted(pending);
-            pending.removeIf(claim -> met.containsKey(claim.id()));
-            if (last || stalled || (!pending.isEmpty() && !pause(millis))) {
+            pending.removeIf(claim -> decided.containsKey(claim.id()));
+            if (last || timedOut || (!pending.isEmpty() && !pause(millis))) {
                 return;
             }
         }
     }
 
-    /** One statement for a new key, and two for most replays. */
-    private boolean placeAtOnce(Write claim) throws SQLException {
+    /** Needs one statement for a new key, and two for most replays. Returns whether the claim is decided. */
+    private boolean tryInsertAtOnce(Write claim) throws SQLException {
         List<@Nullable Object> values = new ArrayList<>(Arrays.asList(RecordRows.insertion(claim)));
         values.add(slot(claim));
         try {
@@ -172,10 +174,10 @@ public final class MysqlTransaction extends RecordFirstProtocol {
                 return true;
             }
         } catch (SQLException e) {
-            stall(e);
+            stopOnLockTimeout(e);
         }
         findCompleted(List.of(claim));
-        return stalled || !met.isEmpty();
+        return timedOut || !decided.isEmpty();
     }
 
     /**
@@ -187,7 +189,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
         List<Integer> slots =
                 claims.stream().map(this::slot).distinct().sorted().toList();
         String lock = tables.sql(LOCK_SLOTS) + " "
-                + (sharesSlots ? server().shareMode() : "FOR UPDATE")
+                + (sharesSlots ? lockWaits().shareMode() : "FOR UPDATE")
                 + (allOrNone ? " NOWAIT" : " SKIP LOCKED");
         try {
             return new HashSet<>(query(lock, slots, row -> row.getInt(1)));
@@ -204,45 +206,46 @@ public final class MysqlTransaction extends RecordFirstProtocol {
         try {
             inserted = updateRows(CLAIM, tables.sql(CLAIM_ROW), ", ", claims, RecordRows::insertion);
         } catch (SQLException e) {
-            stall(e);
+            stopOnLockTimeout(e);
             return;
         }
-        claims.forEach(claim -> placed.put(claim.id(), claim));
+        claims.forEach(claim -> written.put(claim.id(), claim));
         if (inserted == claims.size()) {
             claims.forEach(this::won);
             return;
         }
         for (StoredRecord record : query(tables.sql(READ_LATEST), ids(claims), RecordRows::record)) {
-            Write claim = Objects.requireNonNull(placed.get(record.id()));
+            Write claim = Objects.requireNonNull(written.get(record.id()));
             if (record.stamp() == claim.stamp()) {
                 won(claim);
-            } else if (!stalled || !RecordRows.expired(record)) {
+            } else if (!timedOut || !RecordRows.expired(record)) {
                 try {
-                    meet(claim, record);
+                    decideAgainst(claim, record);
                 } catch (SQLException e) {
-                    stall(e);
+                    stopOnLockTimeout(e);
                 }
             }
         }
     }
 
-    /** Another transaction has locked a gap in the records. Whatever is not yet claimed is then busy. */
-    private void stall(SQLException e) throws SQLException {
-        if (sharesSlots || !isOnlyAWait(e)) {
+    /** Handles a lock timeout: another transaction has locked a gap in the records. All remaining ids count as busy. */
+    private void stopOnLockTimeout(SQLException e) throws SQLException {
+        if (sharesSlots || !isOnlyLockTimeout(e)) {
             throw e;
         }
-        stalled = true;
+        timedOut = true;
     }
 
     @Override
-    protected boolean isOnlyAWait(SQLException e) {
-        MysqlLockWaits server = probed.get();
-        return e.getErrorCode() == LOCK_WAIT_TIMEOUT && server != null && !server.rollsBackOnTimeout();
+    protected boolean isOnlyLockTimeout(SQLException e) {
+        MysqlLockWaits lockWaits = probed.get();
+        return e.getErrorCode() == LOCK_WAIT_TIMEOUT && lockWaits != null && !lockWaits.rollsBackOnTimeout();
     }
 
-    /** A completed record never changes, so even an old snapshot of it is the truth until it expires. */
+    /** A completed record does not change, so even an old snapshot of it is correct until it expires. */
     private void findCompleted(List<Write> claims) throws SQLException {
-        String read = tables.sql(READ_SNAPSHOT).formatted(server().link().isolationVariable());
+        String read =
+                tables.sql(READ_SNAPSHOT).formatted(lockWaits().capabilities().isolationVariable());
         for (StoredRecord record : query(read, ids(claims), RecordRows::record)) {
             if (record.completed() && !RecordRows.expired(record)) {
                 found(record);
@@ -285,8 +288,8 @@ public final class MysqlTransaction extends RecordFirstProtocol {
 
     @Override
     protected int update(String sql, @Nullable Object... values) throws SQLException {
-        String statement = server().prefix() + sql;
-        server().link().checkFits(statement, Arrays.asList(values));
+        String statement = lockWaits().prefix() + sql;
+        lockWaits().capabilities().checkFits(statement, Arrays.asList(values));
         return super.update(statement, values);
     }
 
@@ -310,7 +313,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
         long bytes = 0;
         for (Write write : writes) {
             bytes += size(write);
-            if (parts.isEmpty() || part.size() == ROWS_A_STATEMENT || bytes > BYTES_A_STATEMENT) {
+            if (parts.isEmpty() || part.size() == MAX_STATEMENT_ROWS || bytes > MAX_STATEMENT_BYTES) {
                 part = new ArrayList<>();
                 parts.add(part);
                 bytes = size(write);
@@ -323,21 +326,21 @@ public final class MysqlTransaction extends RecordFirstProtocol {
     /** Runs a query whose {@code %s} is a list of the values. */
     private <T> List<T> query(String sql, List<?> values, Sql.Row<T> reader) throws SQLException {
         List<T> rows = new ArrayList<>();
-        for (int from = 0; from < values.size(); from += ROWS_A_STATEMENT) {
-            List<?> part = values.subList(from, Math.min(from + ROWS_A_STATEMENT, values.size()));
-            String statement = server().prefix() + sql.formatted(repeat("?", part.size(), ", "));
+        for (int from = 0; from < values.size(); from += MAX_STATEMENT_ROWS) {
+            List<?> part = values.subList(from, Math.min(from + MAX_STATEMENT_ROWS, values.size()));
+            String statement = lockWaits().prefix() + sql.formatted(repeat("?", part.size(), ", "));
             rows.addAll(Sql.query(connection, statement, reader, part.toArray()));
         }
         return rows;
     }
 
-    private MysqlLockWaits server() throws SQLException {
-        MysqlLockWaits server = probed.get();
-        if (server == null) {
-            server = MysqlLockWaits.probe(connection, MysqlDialect.isMariadb(tables.dialect()), store.timeout());
-            probed.set(server);
+    private MysqlLockWaits lockWaits() throws SQLException {
+        MysqlLockWaits lockWaits = probed.get();
+        if (lockWaits == null) {
+            lockWaits = MysqlLockWaits.probe(connection, MysqlDialect.isMariadb(tables.dialect()), store.timeout);
+            probed.set(lockWaits);
         }
-        return server;
+        return lockWaits;
     }
 
     private int slot(Write claim) {

@@ -2,13 +2,16 @@ package dev.semel.jdbc.internal.dialect.postgresql;
 
 /** The statements of {@link PostgresTransaction}, which says how they fit together. */
 final class PostgresClaimSql {
-    /** Tells this transaction from any later one on the connection. */
+    /** Distinguishes this transaction from any later one on the connection. */
     private static final String BEGAN = "(date_part('epoch', transaction_timestamp()) * 1000000)::bigint";
 
-    private static final String FACTS = BEGAN + ", current_setting('transaction_isolation') = 'read committed'";
+    private static final String TRANSACTION_STATE =
+            BEGAN + ", current_setting('transaction_isolation') = 'read committed'";
 
-    /** The third column: null if the key is locked, else whether the flag is down. Testing the flag holds nothing. */
-    static final String LOCK = "SELECT " + FACTS + """
+    /**
+     * The third column is null if the key is locked, and otherwise whether no batch holds the flag. It keeps no flag.
+     */
+    static final String LOCK = "SELECT " + TRANSACTION_STATE + """
             , CASE WHEN NOT pg_try_advisory_xact_lock(?) THEN NULL
                    WHEN pg_try_advisory_lock(?, ?) THEN pg_advisory_unlock(?, ?) ELSE FALSE END
             """;
@@ -16,19 +19,19 @@ final class PostgresClaimSql {
     static final String READ = "SELECT {record} FROM {p}records r WHERE id = ANY (?::bytea[])";
 
     static final String SAVE_TIMEOUT =
-            "SELECT " + FACTS + ", set_config('semel.lock_timeout', current_setting('lock_timeout'), true)";
+            "SELECT " + TRANSACTION_STATE + ", set_config('semel.lock_timeout', current_setting('lock_timeout'), true)";
     static final String SHORTEN_TIMEOUT = "SET LOCAL lock_timeout = '100ms'";
     static final String RESTORE_TIMEOUT =
             "SELECT set_config('lock_timeout', current_setting('semel.lock_timeout'), true)";
 
-    static final String RAISE_FLAGS =
+    static final String TAKE_FLAGS =
             "SELECT pg_advisory_xact_lock_shared(?, flag::integer) FROM unnest(?::bigint[]) AS flag GROUP BY flag";
 
     static final String DELETE_EXPIRED =
             "DELETE FROM {p}records WHERE id = ANY (?::bytea[]) AND completed AND deadline <= {now}";
 
     /**
-     * Returns the ids that passed the gate, and whether each was inserted. Sorted ids cannot deadlock. The last
+     * Returns the ids whose locks were free, and whether each was inserted. Sorted ids cannot deadlock. The last
      * parameter says whether the records are completed.
      */
     private static final String INSERT = """
@@ -48,7 +51,9 @@ final class PostgresClaimSql {
             "unnest(?::bytea[], ?::bigint[], ?::bigint[], ?::bytea[], ?::bytea[], ?::bigint[])",
             "CASE WHEN pg_try_advisory_lock(lock_key) THEN pg_advisory_unlock(lock_key) END");
 
-    /** Finds the ids in {@code semel.ids} whose rows are uncommitted or newer than the snapshot. Keeps nothing. */
+    /**
+     * Finds the ids in {@code semel.ids} whose rows are uncommitted or newer than the snapshot. Leaves no row or lock.
+     */
     static final String PROBE = """
             DO $$
             DECLARE
@@ -88,12 +93,14 @@ final class PostgresClaimSql {
     static final String COMPLETE_MANY =
             STORE.formatted("unnest(?::bytea[], ?::bigint[], ?::bigint[], ?::bytea[], ?::bytea[])") + OVER_CLAIM;
 
-    /** A commit runs the query of a cursor that is held, and this one fails. So nothing commits until it is closed. */
-    static final String BAR_COMMIT =
+    /**
+     * A commit runs the query of a held cursor, and this query fails. So nothing can commit until the cursor is closed.
+     */
+    static final String BLOCK_COMMIT =
             "DECLARE semel_bar CURSOR WITH HOLD FOR SELECT current_setting('semel.work_must_not_commit')";
 
-    /** Fails in any transaction but the one that was barred. */
-    static final String LIFT_BAR = "CLOSE semel_bar";
+    /** Fails in any transaction except the one whose commit was blocked. */
+    static final String ALLOW_COMMIT = "CLOSE semel_bar";
 
     private PostgresClaimSql() {}
 }

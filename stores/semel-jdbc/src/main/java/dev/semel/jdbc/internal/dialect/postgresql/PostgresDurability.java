@@ -22,7 +22,7 @@ public final class PostgresDurability implements Durability {
     private static final String SETTINGS =
             "SELECT pg_is_in_recovery(), current_setting('transaction_read_only'), current_setting('fsync', true)";
 
-    /** A partition counts as its table does. */
+    /** Also checks each partition of the tables. */
     private static final String UNLOGGED = """
             SELECT c.oid::regclass::text
             FROM unnest(ARRAY['{p}records', '{p}leases', '{p}counters']::regclass[]) AS own (id), pg_class c
@@ -49,9 +49,9 @@ public final class PostgresDurability implements Durability {
     }
 
     /**
-     * The start of a query that makes its transaction's commit synchronous, and fails on a server that is not the
-     * current primary. It travels with the writes, since a pooler may send each transaction to another server.
-     * Give its row to {@link #readGuard}, and a failure to {@link PostgresTimeline#explain}.
+     * Returns the start of a query that makes its transaction's commit synchronous, and fails on a server that is not
+     * the current primary. It is sent with the writes, because a pooler may send each transaction to another server.
+     * Pass its row to {@link #readGuard}, and a failure to {@link PostgresTimeline#explain}.
      */
     String guard() {
         return "SELECT " + timeline.guard() + ", " + SYNCHRONOUS;

@@ -8,11 +8,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Steers PostgreSQL's driver past a host that is not the primary. Given several hosts, the driver takes the first that
- * it does not remember as down, so a pool would otherwise replace each bad connection with another like it.
+ * Makes PostgreSQL's driver skip a host that is not the primary. Given several hosts, the driver takes the first that
+ * it does not remember as down, so a pool would otherwise replace each bad connection with another to the same host.
  *
- * <p>The driver has no API for this, hence the reflection. It forgets after {@code hostRecheckSeconds}, and still uses
- * the host when no other will do.
+ * <p>The driver has no API for this, so this class uses reflection. The driver forgets after {@code
+ * hostRecheckSeconds}, and still uses the host if no other works.
  */
 public final class PostgresHosts {
     private static final Logger log = LoggerFactory.getLogger(PostgresHosts.class);

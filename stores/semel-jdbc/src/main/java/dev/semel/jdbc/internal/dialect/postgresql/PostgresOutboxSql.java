@@ -37,18 +37,18 @@ final class PostgresOutboxSql extends OutboxSql {
 
     @Override
     public String condition(List<Long> seqs) {
-        StringJoiner terms = new StringJoiner(" OR ");
+        StringJoiner holdPolicy = new StringJoiner(" OR ");
         List<Long> scattered = new ArrayList<>();
         for (SeqRange range : SeqRange.of(seqs)) {
             if (range.size() >= MIN_RANGE_SIZE) {
-                terms.add("seq BETWEEN " + range.first() + " AND " + range.last());
+                holdPolicy.add("seq BETWEEN " + range.first() + " AND " + range.last());
             } else {
                 range.seqs().forEach(scattered::add);
             }
         }
         if (!scattered.isEmpty()) {
-            terms.add("seq = ANY ('{" + commas(scattered) + "}'::bigint[])");
+            holdPolicy.add("seq = ANY ('{" + commas(scattered) + "}'::bigint[])");
         }
-        return terms.toString();
+        return holdPolicy.toString();
     }
 }

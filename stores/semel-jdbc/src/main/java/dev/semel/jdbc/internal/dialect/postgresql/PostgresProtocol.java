@@ -19,13 +19,13 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * PostgreSQL. A batch is one send: a whole transaction, with each kind of write as one statement. It sets
- * nothing on the session, so it works through PgBouncer's transaction mode.
+ * PostgreSQL. A batch is one round trip: a whole transaction, with one statement for each kind of write. It changes no
+ * session setting, so it works through PgBouncer's transaction mode.
  */
 public final class PostgresProtocol implements BatchProtocol {
     /**
-     * The statements below rely on a fresh snapshot each. They want the same index plan whatever the statistics say,
-     * which also spares planning each batch anew. The lock time-out is a backstop.
+     * Each statement below needs a fresh snapshot. They should use the same index plan whatever the statistics say,
+     * which also avoids planning each batch again. The lock timeout is only a safety limit.
      */
     private static final String SETTINGS = """
                    set_config('lock_timeout', '250ms', true), set_config('plan_cache_mode', 'force_generic_plan', true),
@@ -34,9 +34,9 @@ public final class PostgresProtocol implements BatchProtocol {
             """;
 
     /**
-     * The primary key decides. The filter only keeps the insert from waiting: for a record that is there and may be
-     * locked, or for an uncommitted one, whose writer holds the advisory lock. It returns the bare ids of the claims
-     * that won and, unless all did, the records that were there before.
+     * The primary key decides the claim. The filter only stops the insert from waiting for a record that exists and may
+     * be locked, or for an uncommitted one, whose writer holds the advisory lock. It returns only the ids of the claims
+     * that won and, unless all did, the records that existed before.
      */
     private static final String CLAIM = """
             WITH c (id, stamp, term, header, payload, lock_key) AS NOT MATERIALIZED (%s),
@@ -82,7 +82,9 @@ public final class PostgresProtocol implements BatchProtocol {
 
     private static final String READ = "SELECT {record, within a size} FROM {p}records r WHERE id = ANY (?::bytea[])";
 
-    /** By address, which spares a search of the primary key for each row. Partitions share addresses, hence the recheck. */
+    /**
+     * Deletes by row address, which avoids a key lookup for each row. Partitions share addresses, so it checks again.
+     */
     private static final String PURGE = """
             DELETE FROM {p}records WHERE completed IS NOT FALSE AND deadline <= {now} AND ctid = ANY (ARRAY(
                 SELECT ctid FROM {p}records WHERE completed AND deadline <= {now}
@@ -103,15 +105,15 @@ public final class PostgresProtocol implements BatchProtocol {
         replace = new PostgresRows<>(
                 tables.sql(REPLACE),
                 List.of(
-                        bytes(task -> task.write.id().bytes()),
-                        longs(task -> task.stamp),
-                        longs(task -> task.write.stamp()),
-                        booleans(task -> task.write.completed()),
-                        longs(task -> RecordRows.term(task.write)),
-                        bytes(task -> task.write.header()),
-                        bytes(task -> task.write.payload())));
+                        bytes(request -> request.write.id().bytes()),
+                        longs(request -> request.stamp),
+                        longs(request -> request.write.stamp()),
+                        booleans(request -> request.write.completed()),
+                        longs(request -> RecordRows.term(request.write)),
+                        bytes(request -> request.write.header()),
+                        bytes(request -> request.write.payload())));
         remove = new PostgresRows<>(
-                tables.sql(REMOVE), List.of(bytes(task -> task.id.bytes()), longs(task -> task.stamp)));
+                tables.sql(REMOVE), List.of(bytes(request -> request.id.bytes()), longs(request -> request.stamp)));
         read = tables.sql(READ);
         purge = tables.sql(PURGE);
     }
@@ -123,7 +125,7 @@ public final class PostgresProtocol implements BatchProtocol {
         PostgresScript script = begin(connection);
         script.query(replace, batch.replacements(), written);
         script.query(remove, batch.removals(), written);
-        // What reads comes last, so that the server has nothing large to say while the driver has much to send.
+        // Reads come last, so that the server sends no large result while the driver is still sending.
         List<Write> claims = batch.claims();
         Set<RecordId> reads = batch.reads();
         int payloadLimit = batch.payloadLimit(batch.wanted(Set.of()).size());

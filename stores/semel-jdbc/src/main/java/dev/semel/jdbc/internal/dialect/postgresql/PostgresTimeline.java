@@ -11,8 +11,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a store off a former primary. Each promotion starts a timeline with a higher number, so a server on a lower one
- * than the store has seen lacks records. Numbers are compared within one cluster, since an upgrade starts again at 1.
+ * Stops a store from using a former primary. Each promotion starts a timeline with a higher number, so a server on a
+ * lower one than the store has seen lacks records. Numbers are compared within one cluster, since an upgrade resets
+ * them.
  */
 final class PostgresTimeline {
     /** The name of a file of the write-ahead log starts with its timeline. */
@@ -37,7 +38,10 @@ final class PostgresTimeline {
     private volatile @Nullable Source source;
     private volatile String guard = "NULL";
 
-    /** An expression that is null on the newest timeline, gives the position on a newer one, and otherwise fails. */
+    /**
+     * Returns an expression that is null on the newest timeline, gives the position on a newer one, and otherwise
+     * fails.
+     */
     String guard() {
         return guard;
     }
@@ -64,7 +68,7 @@ final class PostgresTimeline {
         }
     }
 
-    /** Notes a position, and says whether its timeline is the newest. */
+    /** Records a position, and returns whether its timeline is the newest. */
     boolean advance(@Nullable String position) {
         if (position == null) {
             return true;
@@ -83,7 +87,7 @@ final class PostgresTimeline {
         }
     }
 
-    /** Puts a failure of the guard into words, and returns any other as it is. */
+    /** Replaces a failure of the guard with a clear error, and returns any other failure unchanged. */
     static SQLException explain(SQLException failure) {
         boolean refused = "42704".equals(failure.getSQLState())
                 && String.valueOf(failure.getMessage()).contains(REFUSAL);

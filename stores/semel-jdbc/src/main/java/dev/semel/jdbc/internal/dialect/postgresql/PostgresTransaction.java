@@ -1,23 +1,8 @@
 package dev.semel.jdbc.internal.dialect.postgresql;
 
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.BAR_COMMIT;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.CLAIM_MANY;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.CLAIM_ONE;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.COMPLETE_MANY;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.COMPLETE_ONE;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.DELETE_EXPIRED;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.INSERT_LAST;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.LIFT_BAR;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.LOCK;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.PROBE;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.RAISE_FLAGS;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.READ;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.RESTORE_TIMEOUT;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.SAVE_TIMEOUT;
-import static dev.semel.jdbc.internal.dialect.postgresql.PostgresClaimSql.SHORTEN_TIMEOUT;
-
 import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.transaction.SqlTransactions;
 import dev.semel.jdbc.internal.transaction.TransactionProtocol;
 import dev.semel.store.RecordId;
@@ -41,8 +26,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * PostgreSQL. The primary key decides every claim; advisory locks only keep a duplicate from waiting or working in
- * vain. Nothing outlasts the transaction, so it works through PgBouncer's transaction mode. There are two protocols.
+ * PostgreSQL. The primary key decides every claim; advisory locks only keep a duplicate from waiting or doing useless
+ * work. Nothing lasts beyond the transaction, so it works through PgBouncer's transaction mode. There are two protocols.
  *
  * <p><b>Record last</b> writes one row once. It locks the key, reads the record in a second statement, and after the
  * work inserts the completed record and commits. The read needs a snapshot newer than the lock, so this is for READ
@@ -51,41 +36,36 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Record first</b> serves the rest. It inserts an unfinished record, and overwrites it after the work.
  *
  * <p>A batch is record first, and holds no lock for each key, since that would fill the server's lock table. A
- * record-last call could not see its uncommitted rows. So a batch raises a flag and then tests each key's lock, while
- * the call takes its key's lock and then tests the flag: one of them sees the other. A call that sees the flag goes
- * record first, and meets the batch's row.
+ * record-last call could not see its uncommitted rows. So a batch takes a shared advisory lock, the <em>flag</em>, and
+ * then tests each key's lock, while the call takes its key's lock and then tests the flag. One of them always sees the
+ * other. A call that sees the flag switches to record first, and finds the batch's row.
  *
  * <p>If the records of a batch are known before its work, and the transaction is Semel's own, they are inserted
- * completed and never overwritten. The work then cannot commit, since that would call it done when it is not.
+ * completed and never overwritten. The work then cannot commit, since that would record unfinished work as done.
  */
 public final class PostgresTransaction extends TransactionProtocol {
-    /** A lock time-out, a row newer than the snapshot, and a deadlock. */
-    private static final Set<String> OBSTACLES = Set.of("55P03", "40001", "40P01");
-
-    /** The division by zero in a completion, and a savepoint or a cursor that is gone. */
-    private static final Set<String> ANOTHER_TRANSACTION = Set.of("22012", "3B001", "34000");
 
     private static final String IN_FAILED_TRANSACTION = "25P02";
     private static final int FLAGS = 32;
     private static final int MAX_ROUNDS = 6;
 
-    /** The level that Semel's own transactions last had. It only picks what to try first. */
+    /** Whether Semel's own transactions last ran at READ COMMITTED. It only chooses what to try first. */
     private final AtomicBoolean expectReadCommitted;
 
     private final PostgresDurability durability;
-    private final Map<RecordId, Claim> met = new HashMap<>();
+    private final Map<RecordId, Claim> decided = new HashMap<>();
     private final PostgresScript ending;
     private long began;
     private boolean readCommitted;
     private boolean recordLast;
     private boolean hasSavepoint;
-    private boolean barred;
+    private boolean commitBlocked;
 
     private PostgresTransaction(
             SqlTransactions store, Connection connection, boolean joined, AtomicBoolean expectReadCommitted) {
         super(store, connection, joined);
         this.expectReadCommitted = expectReadCommitted;
-        durability = (PostgresDurability) store.durability();
+        durability = (PostgresDurability) store.durability;
         ending = script();
     }
 
@@ -112,26 +92,27 @@ public final class PostgresTransaction extends TransactionProtocol {
         if (!mayRecordLast || !claimByLock(claims.get(0), undoable)) {
             claimByInsert(claims, undoable);
         }
-        return met;
+        return decided;
     }
 
-    /** Record last. Says whether it could settle the claim. */
+    /** Claims by the record-last protocol, and returns whether that decided the claim. */
     private boolean claimByLock(Write claim, boolean undoable) throws SQLException {
-        List<Boolean> flagDown = new ArrayList<>(1);
+        List<Boolean> flagFree = new ArrayList<>(1);
         List<StoredRecord> records = new ArrayList<>(1);
-        Sql.Row<?> locked = row -> noteFacts(row) && row.getObject(3) != null && flagDown.add(row.getBoolean(3));
+        Sql.Row<?> locked =
+                row -> readTransactionState(row) && row.getObject(3) != null && flagFree.add(row.getBoolean(3));
         int flag = flag(claim);
         PostgresScript script = script().query(
-                        LOCK, locked, tables.lockKey(claim.id()), flagSpace(), flag, flagSpace(), flag)
+                        PostgresClaimSql.LOCK, locked, tables.lockKey(claim.id()), flagSpace(), flag, flagSpace(), flag)
                 .query(tables.sql(RecordRows.READ), row -> records.add(RecordRows.record(row)), (Object)
                         claim.id().bytes());
         (undoable ? script.add("SAVEPOINT semel_work") : script).run();
         if (!records.isEmpty() && !RecordRows.expired(records.get(0))) {
-            met.put(claim.id(), new Found(records.get(0)));
-        } else if (readCommitted && records.isEmpty() && flagDown.contains(true)) {
-            met.put(claim.id(), new Won());
+            decided.put(claim.id(), new Found(records.get(0)));
+        } else if (readCommitted && records.isEmpty() && flagFree.contains(true)) {
+            decided.put(claim.id(), new Won());
             recordLast = true;
-        } else if (!flagDown.isEmpty()) {
+        } else if (!flagFree.isEmpty()) {
             if (!readCommitted) {
                 startOver(); // At SERIALIZABLE, the read would conflict with other keys.
             }
@@ -140,7 +121,7 @@ public final class PostgresTransaction extends TransactionProtocol {
         return true;
     }
 
-    /** Record first. It goes round again only after an expired record or an obstacle. */
+    /** Claims by the record-first protocol. It repeats only after an expired record or a lock conflict. */
     private void claimByInsert(List<Write> claims, boolean undoable) throws SQLException {
         List<Write> pending = claims;
         Set<RecordId> blocked = new HashSet<>();
@@ -149,13 +130,14 @@ public final class PostgresTransaction extends TransactionProtocol {
             try {
                 List<Write> open = without(pending, blocked);
                 Set<RecordId> passed = open.isEmpty() ? Set.of() : insert(open, clearExpired, undoable);
-                find(without(pending, met.keySet()));
-                pending = without(pending, met.keySet()).stream()
+                find(without(pending, decided.keySet()));
+                pending = without(pending, decided.keySet()).stream()
                         .filter(claim -> passed.contains(claim.id()))
                         .toList();
                 clearExpired = true;
             } catch (SQLException e) {
-                if (!OBSTACLES.contains(String.valueOf(e.getSQLState()))) {
+                // A lock timeout, a row newer than the snapshot, or a deadlock.
+                if (!SqlFailure.hasState(e, "55P03", "40001", "40P01")) {
                     throw e;
                 }
                 startOver();
@@ -167,43 +149,48 @@ public final class PostgresTransaction extends TransactionProtocol {
         }
     }
 
-    /** Notes the claims that it wins, and returns the ids whose locks were free. */
+    /** Records the claims that it wins, and returns the ids whose locks were free. */
     private Set<RecordId> insert(List<Write> claims, boolean clearExpired, boolean undoable) throws SQLException {
         PostgresScript script = script();
         boolean first = joined && !hasSavepoint;
         if (first) {
             script.add("SAVEPOINT semel_claim");
         }
-        script.query(SAVE_TIMEOUT, this::noteFacts).add(SHORTEN_TIMEOUT);
+        script.query(PostgresClaimSql.SAVE_TIMEOUT, this::readTransactionState).add(PostgresClaimSql.SHORTEN_TIMEOUT);
         boolean completed = claims.get(0).completed();
-        if (completed && !barred) {
-            script.add(BAR_COMMIT);
-            barred = true;
+        if (completed && !commitBlocked) {
+            script.add(PostgresClaimSql.BLOCK_COMMIT);
+            commitBlocked = true;
         }
         if (clearExpired) {
-            script.add(tables.sql(DELETE_EXPIRED), script.ids(claims.stream().map(Write::id)));
+            script.add(
+                    tables.sql(PostgresClaimSql.DELETE_EXPIRED),
+                    script.ids(claims.stream().map(Write::id)));
         }
         Set<RecordId> passed = new HashSet<>();
         Sql.Row<?> reader = row -> {
             RecordId id = RecordId.of(row.getBytes(1));
             if (row.getBoolean(2)) {
-                met.put(id, new Won());
+                decided.put(id, new Won());
             }
             return passed.add(id);
         };
         List<@Nullable Object> values = PostgresRows.values(connection, PostgresRows.claimColumns(tables), claims);
         if (claims.size() > 1) {
             Long[] flags = claims.stream().map(claim -> (long) flag(claim)).toArray(Long[]::new);
-            script.add(RAISE_FLAGS, flagSpace(), connection.createArrayOf("int8", flags));
+            script.add(PostgresClaimSql.TAKE_FLAGS, flagSpace(), connection.createArrayOf("int8", flags));
         }
         values.add(completed);
-        script.query(tables.sql(claims.size() == 1 ? CLAIM_ONE : CLAIM_MANY), reader, values.toArray())
-                .add(RESTORE_TIMEOUT);
+        script.query(
+                        tables.sql(claims.size() == 1 ? PostgresClaimSql.CLAIM_ONE : PostgresClaimSql.CLAIM_MANY),
+                        reader,
+                        values.toArray())
+                .add(PostgresClaimSql.RESTORE_TIMEOUT);
         hasSavepoint = joined;
         try {
             (undoable ? script.add("SAVEPOINT semel_work") : script).run();
         } catch (SQLException e) {
-            // A transaction that had already failed took no savepoint, and an enclosing call's must not be mistaken.
+            // An already failed transaction made no savepoint, and an enclosing call's must not be used for it.
             hasSavepoint &= !(first && IN_FAILED_TRANSACTION.equals(e.getSQLState()));
             throw e;
         }
@@ -214,11 +201,11 @@ public final class PostgresTransaction extends TransactionProtocol {
         if (!claims.isEmpty()) {
             for (StoredRecord record : Sql.query(
                     connection,
-                    tables.sql(READ),
+                    tables.sql(PostgresClaimSql.READ),
                     RecordRows::record,
                     script().ids(claims.stream().map(Write::id)))) {
                 if (!RecordRows.expired(record)) {
-                    met.put(record.id(), new Found(record));
+                    decided.put(record.id(), new Found(record));
                 }
             }
         }
@@ -228,7 +215,7 @@ public final class PostgresTransaction extends TransactionProtocol {
         Set<RecordId> blocked = new HashSet<>();
         String ids = claims.stream().map(claim -> claim.id().toString()).collect(Collectors.joining(" "));
         script().add("SELECT set_config('semel.ids', ?, true) IS NULL", ids)
-                .add(tables.sql(PROBE))
+                .add(tables.sql(PostgresClaimSql.PROBE))
                 .query(
                         "SELECT unnest(string_to_array(trim(current_setting('semel.ids')), ' '))",
                         row -> blocked.add(RecordId.of(HexFormat.of().parseHex(row.getString(1)))))
@@ -236,10 +223,10 @@ public final class PostgresTransaction extends TransactionProtocol {
         return blocked;
     }
 
-    /** Drops all that the claim has done. In Semel's own transaction, that also brings a new snapshot. */
+    /** Undoes all that the claim has done. In Semel's own transaction, that also gives a new snapshot. */
     private void startOver() throws SQLException {
-        met.clear();
-        barred = false;
+        decided.clear();
+        commitBlocked = false;
         if (joined) {
             Sql.execute(connection, "ROLLBACK TO SAVEPOINT semel_claim");
         } else {
@@ -247,7 +234,7 @@ public final class PostgresTransaction extends TransactionProtocol {
         }
     }
 
-    private boolean noteFacts(ResultSet row) throws SQLException {
+    private boolean readTransactionState(ResultSet row) throws SQLException {
         began = row.getLong(1);
         readCommitted = row.getBoolean(2);
         if (!joined && expectReadCommitted.get() != readCommitted) {
@@ -263,13 +250,15 @@ public final class PostgresTransaction extends TransactionProtocol {
 
     @Override
     protected void record(List<Write> writes) throws SQLException {
-        if (barred) {
-            ending.add(LIFT_BAR);
+        if (commitBlocked) {
+            ending.add(PostgresClaimSql.ALLOW_COMMIT);
             return;
         }
         List<@Nullable Object> values = PostgresRows.values(connection, PostgresRows.RECORD_COLUMNS, writes);
         values.add(0, began);
-        String statement = recordLast ? INSERT_LAST : writes.size() == 1 ? COMPLETE_ONE : COMPLETE_MANY;
+        String statement = recordLast
+                ? PostgresClaimSql.INSERT_LAST
+                : writes.size() == 1 ? PostgresClaimSql.COMPLETE_ONE : PostgresClaimSql.COMPLETE_MANY;
         ending.add(tables.sql(statement), values.toArray());
     }
 
@@ -289,10 +278,11 @@ public final class PostgresTransaction extends TransactionProtocol {
                     .add(statement)
                     .run();
         } catch (SQLException e) {
-            if (ANOTHER_TRANSACTION.contains(String.valueOf(e.getSQLState()))) {
+            // The division by zero in a completion, or a savepoint or a cursor that is gone.
+            if (SqlFailure.hasState(e, "22012", "3B001", "34000")) {
                 throw endedByWork(e);
             }
-            throw IN_FAILED_TRANSACTION.equals(e.getSQLState()) ? carriedOn() : PostgresTimeline.explain(e);
+            throw IN_FAILED_TRANSACTION.equals(e.getSQLState()) ? continuedAfterFailure() : PostgresTimeline.explain(e);
         }
     }
 
@@ -311,7 +301,7 @@ public final class PostgresTransaction extends TransactionProtocol {
         return new PostgresScript(connection);
     }
 
-    /** The first half of a flag's two-part lock key. Nodes of different versions must agree on both halves. */
+    /** Returns the first half of a flag's two-part lock key. Nodes of different versions must agree on both halves. */
     private int flagSpace() {
         return tables.prefix().hashCode();
     }

@@ -9,7 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** SQLite. Semel's own commits are synced whatever the connection's setting. A database in memory promises nothing. */
+/** SQLite. Semel syncs its own commits whatever the connection's setting. An in-memory database is not checked. */
 public final class SqliteDurability implements Durability {
     private static final int FULL = 2;
     private static final int EXTRA = 3;
@@ -70,10 +70,10 @@ public final class SqliteDurability implements Durability {
         if (connections++ == 0 && logName != null && writeAheadLog == null) {
             writeAheadLog = OpenFile.named(logName);
         }
-        return this::letGo;
+        return this::connectionReleased;
     }
 
-    private synchronized void letGo() {
+    private synchronized void connectionReleased() {
         if (--connections == 0 && writeAheadLog != null && !writeAheadLog.isLost()) {
             writeAheadLog = null;
         }

@@ -12,7 +12,7 @@ import org.sqlite.SQLiteDataSource;
 public final class SqliteFile {
     private static final int BUSY_MILLIS = 5_000;
 
-    /** Small, since commits get dearer as it grows, and the system's own cache has the pages anyway. */
+    /** Small, because a larger cache makes commits slower, and the operating system caches the pages anyway. */
     private static final int CACHE_KIB = 2 * 1024;
 
     /**
@@ -39,7 +39,7 @@ public final class SqliteFile {
         return dataSource;
     }
 
-    /** Makes the one setting for which the driver's configuration has no place in every version. */
+    /** Applies the one setting that the driver's configuration does not have in every version. */
     private static final class Source extends SQLiteDataSource {
         Source(SQLiteConfig config) {
             super(config);

@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
  * batch of replays is one query. Finding none decides nothing: only the insert wins a claim.
  */
 public final class SqliteProtocol implements BatchProtocol {
-    /** Short, since the lane tries again, and SQLite polls for the lock less often the longer it has waited. */
+    /** Short, because the worker tries again, and SQLite polls for the lock less often the longer it has waited. */
     private static final int BUSY_MILLIS = 50;
 
     private static final String CLAIM = RecordRows.INSERT + """
@@ -54,7 +54,7 @@ public final class SqliteProtocol implements BatchProtocol {
 
     public SqliteProtocol(Tables tables) {
         this.tables = tables;
-        reads = IntStream.rangeClosed(0, doublingsFor(RequestBatch.MAX_TASKS))
+        reads = IntStream.rangeClosed(0, doublingsFor(RequestBatch.MAX_REQUESTS))
                 .mapToObj(n -> tables.sql("""
                         SELECT {record} FROM (VALUES %s) wanted CROSS JOIN {p}records r ON r.id = wanted.column1
                         """.formatted(Sql.repeat("(?)", 1 << n))))
@@ -113,14 +113,15 @@ public final class SqliteProtocol implements BatchProtocol {
 
     private void write(StatementCache statements, List<Write> claims, RequestBatch batch, Set<RecordId> written)
             throws SQLException {
-        // Completions go first: their rows grow, which is cheapest while they are still the last in the table.
+        // Completions go first: their rows grow, which is fastest while they are still the last in the table.
         written.addAll(statements.write(
                 tables.sql(RecordRows.REPLACE),
                 batch.replacements(),
-                task -> task.write.id(),
-                task -> RecordRows.replacement(task.stamp, task.write)));
-        written.addAll(statements.write(tables.sql(RecordRows.REMOVE), batch.removals(), task -> task.id, task ->
-                new Object[] {task.id.bytes(), task.stamp}));
+                request -> request.write.id(),
+                request -> RecordRows.replacement(request.stamp, request.write)));
+        written.addAll(
+                statements.write(tables.sql(RecordRows.REMOVE), batch.removals(), request -> request.id, request ->
+                        new Object[] {request.id.bytes(), request.stamp}));
         written.addAll(statements.write(tables.sql(CLAIM), claims, Write::id, RecordRows::insertion));
     }
 
@@ -134,14 +135,14 @@ public final class SqliteProtocol implements BatchProtocol {
         }
     }
 
-    /** Adds these records to the result, and says false if it grew too large to take them all. */
+    /** Adds these records to the result. Returns false if the result grew too large for all of them. */
     private boolean read(StatementCache statements, Collection<RecordId> ids, RequestBatch.Result result)
             throws SQLException {
         if (ids.isEmpty()) {
             return true;
         }
         PreparedStatement query = statements.get(reads.get(doublingsFor(ids.size())));
-        // The places left over stay null, which matches nothing.
+        // The unused parameters stay null, which matches nothing.
         query.clearParameters();
         int place = 1;
         for (RecordId id : ids) {
@@ -163,7 +164,7 @@ public final class SqliteProtocol implements BatchProtocol {
         }
     }
 
-    /** The least n for which 2^n is at least the count. */
+    /** Returns the smallest n for which 2^n is at least the count. */
     private static int doublingsFor(int count) {
         return Integer.SIZE - Integer.numberOfLeadingZeros(count - 1);
     }

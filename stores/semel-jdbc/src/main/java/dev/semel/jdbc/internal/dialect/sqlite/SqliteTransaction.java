@@ -17,11 +17,11 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * SQLite has one writer at a time, so a claim is safe once the transaction has the write lock. Who holds that lock
- * cannot be told, so a call that does not get it in time is busy, whatever the holder's key.
+ * SQLite has one writer at a time, so a claim is safe once the transaction has the write lock. SQLite does not say who
+ * holds that lock, so a call that does not get it in time is busy, whatever the holder's key.
  *
- * <p>Semel's own transactions begin and end in SQL. The driver's commit begins the next transaction at once, and may
- * fail for want of the lock after it has committed.
+ * <p>Semel's own transactions begin and end in SQL. The driver's commit begins the next transaction at once, and can
+ * fail to get the lock after it has committed.
  */
 public final class SqliteTransaction extends RecordFirstProtocol {
     private static final String CLAIM = RecordRows.INSERT + "ON CONFLICT (id) DO NOTHING";
@@ -32,10 +32,10 @@ public final class SqliteTransaction extends RecordFirstProtocol {
     private static final int POLL_MILLIS = 3;
     private static final int QUEUE_MILLIS = 20;
 
-    /** Waiters queue here and only the first polls, so none starves, and the lane has one rival rather than many. */
+    /** Waiters queue here and only the first polls. So none starves, and the worker competes with only one of them. */
     private final Semaphore queue;
 
-    private boolean touched;
+    private boolean savedAutoCommit;
     private boolean foundAutoCommit;
     private Sql.@Nullable Action synchronous;
 
@@ -45,7 +45,7 @@ public final class SqliteTransaction extends RecordFirstProtocol {
     }
 
     @Override
-    protected void place(List<Write> claims) throws SQLException {
+    protected void insertClaims(List<Write> claims) throws SQLException {
         // A replay needs no lock. In a caller's transaction, though, a read would fix a snapshot that cannot write.
         if (!joined && readAll(claims)) {
             return;
@@ -57,18 +57,18 @@ public final class SqliteTransaction extends RecordFirstProtocol {
             if (update(tables.sql(CLAIM), RecordRows.insertion(claim)) > 0) {
                 won(claim);
             } else {
-                meet(claim, read(claim.id()).orElseThrow());
+                decideAgainst(claim, read(claim.id()).orElseThrow());
             }
         }
     }
 
-    /** Says whether every id has a record. */
+    /** Returns whether every id has a record. */
     private boolean readAll(List<Write> claims) throws SQLException {
         for (Write claim : claims) {
             Optional<StoredRecord> record = read(claim.id());
             record.filter(live -> !RecordRows.expired(live)).ifPresent(this::found);
         }
-        return met.size() == claims.size();
+        return decided.size() == claims.size();
     }
 
     @Override
@@ -78,16 +78,16 @@ public final class SqliteTransaction extends RecordFirstProtocol {
         }
     }
 
-    private boolean lock(BooleanSupplier pointless) throws SQLException {
-        long deadline = System.nanoTime() + store.timeout().toNanos() * 2 / 3;
-        BooleanSupplier hopeful = () -> deadline - System.nanoTime() > 0 && !pointless.getAsBoolean();
+    private boolean lock(BooleanSupplier shouldGiveUp) throws SQLException {
+        long deadline = System.nanoTime() + store.timeout.toNanos() * 2 / 3;
+        BooleanSupplier keepWaiting = () -> deadline - System.nanoTime() > 0 && !shouldGiveUp.getAsBoolean();
         // A caller may hold the lock already, and must not queue behind those who wait for it.
         if (joined) {
-            return poll(hopeful);
+            return poll(keepWaiting);
         }
         try {
             while (!queue.tryAcquire(QUEUE_MILLIS, TimeUnit.MILLISECONDS)) {
-                if (!hopeful.getAsBoolean()) {
+                if (!keepWaiting.getAsBoolean()) {
                     return false;
                 }
             }
@@ -96,13 +96,13 @@ public final class SqliteTransaction extends RecordFirstProtocol {
             return false;
         }
         try {
-            return poll(hopeful);
+            return poll(keepWaiting);
         } finally {
             queue.release();
         }
     }
 
-    private boolean poll(BooleanSupplier hopeful) throws SQLException {
+    private boolean poll(BooleanSupplier keepWaiting) throws SQLException {
         Sql.Action restoreWait = tables.dialect().limitLockWait(connection, POLL_MILLIS);
         try {
             while (true) {
@@ -113,8 +113,8 @@ public final class SqliteTransaction extends RecordFirstProtocol {
                     if (SqlFailure.of(tables.dialect(), e) != SqlFailure.RACED) {
                         throw e;
                     }
-                    boolean staleForGood = SqliteDialect.mentions(e, "SQLITE_BUSY_SNAPSHOT");
-                    if (staleForGood || !hopeful.getAsBoolean() || !pause(1)) {
+                    boolean snapshotIsStale = SqliteDialect.mentions(e, "SQLITE_BUSY_SNAPSHOT");
+                    if (snapshotIsStale || !keepWaiting.getAsBoolean() || !pause(1)) {
                         return false;
                     }
                 }
@@ -129,8 +129,8 @@ public final class SqliteTransaction extends RecordFirstProtocol {
             update(tables.sql(LOCK));
             return;
         }
-        if (!touched) {
-            touched = true;
+        if (!savedAutoCommit) {
+            savedAutoCommit = true;
             foundAutoCommit = connection.getAutoCommit();
         }
         connection.setAutoCommit(false);

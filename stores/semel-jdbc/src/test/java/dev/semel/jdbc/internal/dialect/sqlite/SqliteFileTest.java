@@ -62,8 +62,9 @@ class SqliteFileTest {
         public static void main(String[] arguments) throws Exception {
             int limit = Integer.parseInt(arguments[1]);
             try (JdbcStore store = JdbcStore.sqlite(Path.of(arguments[0]));
-                    Semel semel =
-                            Semel.builder(store).storeTimeout(Sandbox.PATIENT).build()) {
+                    Semel semel = Semel.builder(store)
+                            .storeTimeout(Sandbox.LONG_TIMEOUT)
+                            .build()) {
                 Operation<String> pay = pay(semel);
                 System.out.println("ready");
                 System.in.read();

@@ -36,6 +36,6 @@ abstract class PooledContract extends StoreContract {
 
     @Override
     protected final Store openStore() {
-        return JdbcStore.builder(pool).timeout(Sandbox.PATIENT).build();
+        return JdbcStore.builder(pool).timeout(Sandbox.LONG_TIMEOUT).build();
     }
 }

@@ -38,7 +38,7 @@ abstract class BatchRules extends LedgerRules {
     void onlyNewKeysReachTheWorkAndEachOnce() throws Exception {
         node.post(b);
         node.define().retention(Duration.ofMillis(1)).build().run(call, connection -> "old");
-        await().pollInterval(Duration.ofMillis(5)).atMost(Sandbox.PATIENT).until(() -> state() == State.ABSENT);
+        await().pollInterval(Duration.ofMillis(5)).atMost(Sandbox.LONG_TIMEOUT).until(() -> state() == State.ABSENT);
 
         List<Outcome<String>> outcomes = node.post()
                 .runBatch(List.of(c, b, key, a, c), Call::of, (connection, fresh) -> {

@@ -153,7 +153,7 @@ abstract class JoinedTransactionRules extends LedgerRules {
     @Test
     void anExpiredRecordIsAbsent() throws Exception {
         node.define().retention(Duration.ofMillis(1)).build().run(call.payload("old"), connection -> "old");
-        await().pollInterval(Duration.ofMillis(5)).atMost(Sandbox.PATIENT).until(() -> state() == State.ABSENT);
+        await().pollInterval(Duration.ofMillis(5)).atMost(Sandbox.LONG_TIMEOUT).until(() -> state() == State.ABSENT);
         Connection caller = transaction();
 
         assertThat(node.post(caller, key)).isEqualTo(ran(key));

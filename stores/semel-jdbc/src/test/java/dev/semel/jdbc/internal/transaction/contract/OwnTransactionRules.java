@@ -115,7 +115,7 @@ abstract class OwnTransactionRules extends LedgerRules {
     @Test
     void anExpiredRecordIsAbsent() throws Exception {
         node.define().retention(Duration.ofMillis(1)).build().run(call.payload("old"), connection -> "old");
-        await().pollInterval(Duration.ofMillis(5)).atMost(Sandbox.PATIENT).until(() -> state() == State.ABSENT);
+        await().pollInterval(Duration.ofMillis(5)).atMost(Sandbox.LONG_TIMEOUT).until(() -> state() == State.ABSENT);
 
         assertThat(node.post(key)).isEqualTo(ran(key));
         assertThat(node.post(key)).isEqualTo(replayed(key));
@@ -140,7 +140,7 @@ abstract class OwnTransactionRules extends LedgerRules {
         Gate gate = new Gate();
         Future<String> first = postUntil(gate);
         TransactionalOperation<String> patient =
-                otherNode.define().waitFor(Sandbox.PATIENT).build();
+                otherNode.define().waitFor(Sandbox.LONG_TIMEOUT).build();
         Future<Outcome<String>> waiter =
                 ledger.inBackground(() -> patient.tryRun(call, connection -> write(connection, key)));
         assertThat(rival.post(key)).matches(Ledger::isInProgress);

@@ -35,8 +35,8 @@ abstract class RaceRules extends LedgerRules {
     void thirtyTwoThreadsOnOneKeyMakeOneEffectThoughTheFirstHoldersRollBack() throws Exception {
         AtomicInteger runs = new AtomicInteger();
         List<TransactionalOperation<String>> posts = List.of(
-                node.define().waitFor(Sandbox.PATIENT).build(),
-                otherNode.define().waitFor(Sandbox.PATIENT).build());
+                node.define().waitFor(Sandbox.LONG_TIMEOUT).build(),
+                otherNode.define().waitFor(Sandbox.LONG_TIMEOUT).build());
 
         List<Outcome<String>> outcomes = ledger.race(
                 32,
@@ -59,7 +59,7 @@ abstract class RaceRules extends LedgerRules {
         ledger.race(8, thread -> {
             TransactionalOperation<String> post = (thread % 2 == 0 ? node : otherNode)
                     .define()
-                    .waitFor(Sandbox.PATIENT)
+                    .waitFor(Sandbox.LONG_TIMEOUT)
                     .build();
             for (String each : keys(key + "/" + thread, 0, 10)) {
                 assertThat(post.tryRun(Call.of(each), connection -> write(connection, each)))

@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 
 /** Stands between a store and its data source: counts what passes, and can make {@code getConnection} hang. */
-public final class Tap implements AutoCloseable {
+public final class BlockingDataSource implements AutoCloseable {
     public final DataSource dataSource;
     public final AtomicInteger borrowed = new AtomicInteger();
     public final AtomicInteger returned = new AtomicInteger();
@@ -25,7 +25,7 @@ public final class Tap implements AutoCloseable {
         Object handle(Method method, Object[] arguments) throws Throwable;
     }
 
-    public Tap(DataSource target) {
+    public BlockingDataSource(DataSource target) {
         dataSource = proxy(DataSource.class, (method, arguments) -> {
             open.join();
             Connection connection = (Connection) call(target, method, arguments);
@@ -35,7 +35,7 @@ public final class Tap implements AutoCloseable {
     }
 
     /** A store that has no connection now gets none, so what is submitted to it queues up. */
-    public void shut() {
+    public void block() {
         open = new CompletableFuture<>();
     }
 
@@ -93,7 +93,7 @@ public final class Tap implements AutoCloseable {
 
     public static <T> T proxy(Class<T> type, Handler handler) {
         return type.cast(Proxy.newProxyInstance(
-                Tap.class.getClassLoader(),
+                BlockingDataSource.class.getClassLoader(),
                 new Class<?>[] {type},
                 (self, method, arguments) -> handler.handle(method, arguments)));
     }
