@@ -7,7 +7,6 @@ import dev.semel.Steps;
 import dev.semel.TransactionalWork;
 import dev.semel.Work;
 import dev.semel.spring.internal.context.CallScope;
-import dev.semel.spring.internal.context.DownstreamKey;
 import dev.semel.spring.internal.context.ResumedRecord;
 import java.util.Objects;
 import java.util.Optional;
@@ -45,7 +44,7 @@ public final class CurrentCall {
      * }</pre>
      */
     public static Executor carryTo(Executor executor) {
-        return CallScope.carryTo(Objects.requireNonNull(executor, "executor"), DownstreamKey.current());
+        return CallScope.carryTo(Objects.requireNonNull(executor, "executor"));
     }
 
     /**
@@ -74,7 +73,7 @@ public final class CurrentCall {
      */
     public static <R extends @Nullable Object, X extends Exception> R run(
             Step.Database<R> step, TransactionalWork<R, X> work) throws X {
-        return CallScope.current().steps().run(step, work);
+        return CallScope.current().requireSteps().run(step, work);
     }
 
     /**
@@ -84,6 +83,6 @@ public final class CurrentCall {
      */
     public static <R extends @Nullable Object, X extends Exception> R run(Step.Outside<R> step, Work<R, X> work)
             throws X {
-        return CallScope.current().steps().run(step, work);
+        return CallScope.current().requireSteps().run(step, work);
     }
 }

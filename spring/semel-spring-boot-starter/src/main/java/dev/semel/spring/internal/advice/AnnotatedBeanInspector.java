@@ -2,7 +2,7 @@ package dev.semel.spring.internal.advice;
 
 import dev.semel.http.StoredResponse;
 import dev.semel.spring.internal.declaration.MethodDeclaration;
-import dev.semel.spring.internal.method.MethodDependencies;
+import dev.semel.spring.internal.method.SemelBeans;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
@@ -56,8 +56,8 @@ public final class AnnotatedBeanInspector
             // A bean in a cycle shows its proxy only afterwards, and is seen again at the end of start-up.
             ProxyChecks.putLast(methods, bean, declarations);
             // So that it is destroyed while Semel can still record its calls.
-            Arrays.stream(beans.getBeanNamesForType(MethodDependencies.class, false, false))
-                    .forEach(engine -> beans.registerDependentBean(engine, name));
+            Arrays.stream(beans.getBeanNamesForType(SemelBeans.class, false, false))
+                    .forEach(semel -> beans.registerDependentBean(semel, name));
             if (started) {
                 declarations.forEach(declaration -> define(name, declaration));
             }

@@ -2,8 +2,9 @@ package dev.semel.spring.internal.advice;
 
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.internal.declaration.MethodDeclaration;
+import dev.semel.spring.internal.kafka.IdempotentListener;
 import dev.semel.spring.internal.method.InterceptorFactory;
-import dev.semel.spring.internal.method.MethodDependencies;
+import dev.semel.spring.internal.method.SemelBeans;
 import dev.semel.spring.internal.tx.TransactionAdviceAdapter;
 import java.lang.reflect.Method;
 import java.util.Map;
@@ -43,7 +44,7 @@ public final class IdempotentAdvisor extends StaticMethodMatcherPointcutAdvisor 
                         beans,
                         (method, type) -> declarationOf(method, type).isPresent(),
                         SingletonSupplier.of(
-                                () -> beans.getBean(MethodDependencies.class).dataSource() != null))
+                                () -> beans.getBean(SemelBeans.class).dataSource() != null))
                 : null;
         setAdvice((MethodInterceptor) this::invoke);
         setClassFilter(type -> AnnotationUtils.isCandidateClass(type, Idempotent.class));
@@ -52,6 +53,18 @@ public final class IdempotentAdvisor extends StaticMethodMatcherPointcutAdvisor 
     @Override
     public boolean matches(Method method, Class<?> type) {
         return MethodDeclaration.of(method, type) != null;
+    }
+
+    /** Returns the annotated listener that a Kafka container is made for, or empty if the method is not annotated. */
+    public Optional<IdempotentListener> findListener(Method method, Class<?> type) {
+        return declarationOf(method, type).map(declaration -> {
+            if (define(declaration) instanceof IdempotentListener listener) {
+                return listener;
+            }
+            throw declaration.refusal(
+                    "is called by a Kafka container, but has no inbox because it has no"
+                            + " @KafkaListener. Add that annotation. To make containers at run time, put it on a prototype bean");
+        });
     }
 
     /** Prepares Spring's transaction advice for annotated methods. It must come before any call to one. */
@@ -68,7 +81,7 @@ public final class IdempotentAdvisor extends StaticMethodMatcherPointcutAdvisor 
     MethodInterceptor define(MethodDeclaration declaration) {
         MethodInterceptor method = methods.get(declaration);
         if (method == null) {
-            method = new InterceptorFactory(declaration, beans, transactions).define();
+            method = InterceptorFactory.create(declaration, beans, transactions);
             methods.put(declaration, method);
         }
         return method;

@@ -12,10 +12,8 @@ import dev.semel.servlet.ReplayCheck;
 import dev.semel.spring.FilterCustomizer;
 import dev.semel.spring.internal.boot.SemelProperties.PathGuarantee;
 import dev.semel.spring.internal.boot.SemelProperties.PathRule;
-import dev.semel.spring.internal.method.MethodDependencies;
-import dev.semel.spring.internal.tenant.TenantDatabases;
+import dev.semel.spring.internal.method.SemelBeans;
 import dev.semel.spring.internal.tenant.TenantSource;
-import dev.semel.spring.internal.tenant.TenantTables;
 import dev.semel.spring.internal.tx.FilterBoundary;
 import dev.semel.spring.internal.web.LateTenantCheck;
 import jakarta.servlet.Filter;
@@ -29,15 +27,14 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Builds the filter from the properties and the application's beans. */
-record FilterFactory(SemelProperties properties, BeanFactory beans) {
+record FilterFactory(SemelProperties properties, SemelBeans starter, BeanFactory beans) {
     private static final boolean SPRING_JDBC =
             ClassUtils.isPresent("org.springframework.jdbc.core.JdbcTemplate", FilterFactory.class.getClassLoader());
 
     Filter build() {
         SemelProperties.Http http = properties.http();
-        MethodDependencies engine = beans.getBean(MethodDependencies.class);
-        TenantSource tenants = beans.getBean(TenantSource.class);
-        IdempotencyFilter.Builder filter = IdempotencyFilter.builder(engine.semel())
+        TenantSource tenants = starter.tenants();
+        IdempotencyFilter.Builder filter = IdempotencyFilter.builder(starter.semel())
                 .rules(HttpSettings.rules(http))
                 .defaults(Protection.leased().retention(properties.retention()).waitFor(http.waitFor()))
                 .tenant(request -> tenants.forCredential(request.getUserPrincipal()))
@@ -50,7 +47,7 @@ record FilterFactory(SemelProperties properties, BeanFactory beans) {
                 throw new IllegalStateException("semel.http.paths[" + i + "] cannot work. " + e.getMessage(), e);
             }
         }
-        DataSource dataSource = engine.dataSource();
+        DataSource dataSource = starter.dataSource();
         if (SPRING_JDBC && dataSource != null) {
             Supplier<TransactionBoundary> boundary = SingletonSupplier.of(() -> boundaryOn(dataSource));
             // An application with no transactional path need not have a fitting manager.
@@ -68,14 +65,13 @@ record FilterFactory(SemelProperties properties, BeanFactory beans) {
     }
 
     private TransactionBoundary boundaryOn(DataSource dataSource) {
-        if (beans.getBean(TenantDatabases.class).isOnePerTenant()
-                && properties.http().statusRoute()) {
+        if (starter.databases().isOnePerTenant() && properties.http().statusRoute()) {
             throw new IllegalStateException(
                     "A transactional path keeps its records in each tenant's database, where the"
                             + " status route would not find them. Set semel.http.status-route=false");
         }
         TransactionBoundary boundary = new FilterBoundary(beans, dataSource);
-        beans.getBean(TenantTables.class).prepare();
+        starter.tenantTables().prepare();
         return boundary;
     }
 

@@ -2,7 +2,6 @@ package dev.semel.spring.internal.boot;
 
 import dev.semel.kafka.KafkaPublisher;
 import dev.semel.spring.internal.advice.IdempotentAdvisor;
-import dev.semel.spring.internal.advice.ListenerFinder;
 import dev.semel.spring.internal.kafka.ListenerGuard;
 import dev.semel.spring.internal.kafka.ListenerStalls;
 import io.micrometer.core.instrument.Gauge;
@@ -27,7 +26,7 @@ final class KafkaConfiguration {
             ObjectProvider<IdempotentAdvisor> methods,
             ObjectProvider<ListenerStalls> stalls,
             ObjectProvider<ProducerFactory<?, ?>> producers) {
-        return new ListenerGuard(new ListenerFinder(methods::getObject), stalls, producers);
+        return new ListenerGuard((method, type) -> methods.getObject().findListener(method, type), stalls, producers);
     }
 
     @Bean

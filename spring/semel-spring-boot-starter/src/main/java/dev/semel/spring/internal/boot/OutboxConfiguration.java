@@ -7,7 +7,7 @@ import dev.semel.jdbc.OutboxBacklog;
 import dev.semel.jdbc.OutboxRelay;
 import dev.semel.jdbc.Publisher;
 import dev.semel.spring.TransactionalOutbox;
-import dev.semel.spring.internal.method.MethodDependencies;
+import dev.semel.spring.internal.method.SemelBeans;
 import dev.semel.spring.internal.tx.JoinedOutbox;
 import dev.semel.store.Store;
 import io.micrometer.core.instrument.Gauge;
@@ -70,8 +70,8 @@ final class OutboxConfiguration {
     }
 
     @Bean
-    TransactionalOutbox semelTransactionalOutbox(Outbox outbox, MethodDependencies engine) {
-        return new JoinedOutbox(outbox, Objects.requireNonNull(engine.dataSource(), "the store's DataSource"));
+    TransactionalOutbox semelTransactionalOutbox(Outbox outbox, SemelBeans starter) {
+        return new JoinedOutbox(outbox, Objects.requireNonNull(starter.dataSource(), "the store's DataSource"));
     }
 
     @Configuration(proxyBeanMethods = false)

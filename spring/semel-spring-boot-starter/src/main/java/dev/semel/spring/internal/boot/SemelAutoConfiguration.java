@@ -10,7 +10,7 @@ import dev.semel.spring.JsonCodecs;
 import dev.semel.spring.internal.advice.AnnotatedBeanInspector;
 import dev.semel.spring.internal.advice.IdempotentAdvisor;
 import dev.semel.spring.internal.method.CallerBinder;
-import dev.semel.spring.internal.method.MethodDependencies;
+import dev.semel.spring.internal.method.SemelBeans;
 import dev.semel.spring.internal.result.LazyMapperCodecs;
 import dev.semel.spring.internal.tenant.TenantDatabases;
 import dev.semel.spring.internal.tenant.TenantSource;
@@ -90,11 +90,6 @@ public final class SemelAutoConfiguration {
     }
 
     @Bean
-    CallerBinder semelCallers(Semel semel, TenantSource tenants, SemelProperties properties, BeanFactory beans) {
-        return new CallerBinder(semel, tenants, HttpSettings.rules(properties.http()), beans);
-    }
-
-    @Bean
     Semel semel(
             Store store,
             TenantDatabases databases,
@@ -122,15 +117,20 @@ public final class SemelAutoConfiguration {
     /** Never lazy, so that an application without a store fails at start-up. */
     @Bean
     @Lazy(false)
-    MethodDependencies semelEngine(
+    SemelBeans semelBeans(
             Semel semel,
-            Store store,
+            TenantSource tenants,
+            TenantDatabases databases,
+            TenantTables tenantTables,
             JsonCodecs codecs,
             SemelProperties properties,
-            ConfigurableListableBeanFactory beans) {
-        return new MethodDependencies(
+            BeanFactory beans) {
+        return new SemelBeans(
                 semel,
-                new StoreFactory(properties, beans, "semelEngine").dataSourceOf(store),
+                tenants,
+                databases,
+                tenantTables,
+                new CallerBinder(semel, tenants, HttpSettings.rules(properties.http()), beans),
                 codecs,
                 beans.getBeanProvider(ObservationRegistry.class).getIfUnique(() -> ObservationRegistry.NOOP),
                 properties.retention());

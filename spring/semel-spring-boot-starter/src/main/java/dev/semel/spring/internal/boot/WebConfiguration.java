@@ -2,6 +2,7 @@ package dev.semel.spring.internal.boot;
 
 import dev.semel.servlet.IdempotencyFilter;
 import dev.semel.spring.FilterCustomizer;
+import dev.semel.spring.internal.method.SemelBeans;
 import dev.semel.spring.internal.tenant.TenantSource;
 import dev.semel.spring.internal.web.ControllerProxies;
 import dev.semel.spring.internal.web.ExceptionReporter;
@@ -57,7 +58,8 @@ final class WebConfiguration {
 
         @Bean
         DeferredFilter semelFilter(SemelProperties properties, BeanFactory beans) {
-            return new DeferredFilter(() -> new FilterFactory(properties, beans).build());
+            return new DeferredFilter(
+                    () -> new FilterFactory(properties, beans.getBean(SemelBeans.class), beans).build());
         }
 
         /** After Spring Security, so that the principal is known and its URL rules apply to a replay. */

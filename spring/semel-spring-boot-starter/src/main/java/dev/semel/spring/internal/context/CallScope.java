@@ -5,40 +5,49 @@ import java.util.Objects;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** The attempt, or the steps, of the work that a thread is running. Scopes nest, and the inner one hides the outer. */
-public final class CallScope {
-    private static final CallScope NONE = new CallScope(null, null, null);
+/**
+ * What the work on a thread has: an attempt, steps and a downstream key. Scopes nest, and the inner one hides the outer.
+ */
+public record CallScope(
+        @Nullable Attempt attempt,
+        @Nullable MethodSteps steps,
+        @Nullable DownstreamKey downstreamKey) {
+    /** Has nothing. Entering it hides the enclosing call's attempt from a method that has none. */
+    public static final CallScope EMPTY = new CallScope(null, null, null);
+
     private static final ThreadLocal<CallScope> CURRENT = new ThreadLocal<>();
 
-    private final @Nullable Attempt attempt;
-    private final @Nullable MethodSteps steps;
-    private final @Nullable DownstreamKey downstreamKey;
-
-    private CallScope(@Nullable Attempt attempt, @Nullable MethodSteps steps, @Nullable DownstreamKey downstreamKey) {
-        this.attempt = attempt;
-        this.steps = steps;
-        this.downstreamKey = downstreamKey;
-    }
-
-    /** Puts the previous scope back. */
+    /** Restores the previous scope. */
     public interface Exit extends AutoCloseable {
         @Override
         void close();
     }
 
-    /** This thread's scope, which may have neither an attempt nor steps. */
-    public static CallScope current() {
-        return Objects.requireNonNullElse(CURRENT.get(), NONE);
+    public static CallScope of(Attempt attempt) {
+        return new CallScope(attempt, null, new DownstreamKey(attempt::downstreamKey));
     }
 
-    /** Whether the thread is in a scope at all, if only an empty one. */
-    public static boolean isEntered() {
+    public static CallScope of(MethodSteps steps) {
+        return new CallScope(null, steps, DownstreamKey.forbidden());
+    }
+
+    public static CallScope transactional() {
+        return new CallScope(null, null, DownstreamKey.forbidden());
+    }
+
+    /** Returns this thread's scope, or {@link #EMPTY}. */
+    public static CallScope current() {
+        return Objects.requireNonNullElse(CURRENT.get(), EMPTY);
+    }
+
+    /** Returns whether the thread has entered a scope, even the empty one. */
+    static boolean isEntered() {
         return CURRENT.get() != null;
     }
 
-    /** An executor whose tasks have this thread's attempt, and this downstream key. Steps stay on their own thread. */
-    public static Executor carryTo(Executor executor, @Nullable DownstreamKey downstreamKey) {
-        CallScope carried = new CallScope(current().attempt, null, downstreamKey);
+    /** Returns an executor whose tasks have this thread's attempt and downstream key. Steps stay on this thread. */
+    public static Executor carryTo(Executor executor) {
+        CallScope carried = new CallScope(current().attempt, null, DownstreamKey.current());
         return task -> executor.execute(() -> {
             try (Exit scope = carried.enter()) {
                 task.run();
@@ -46,46 +55,18 @@ public final class CallScope {
         });
     }
 
-    /** Makes this the thread's attempt. */
-    public static Exit enter(Attempt attempt) {
-        return new CallScope(attempt, null, new DownstreamKey(attempt::downstreamKey)).enter();
-    }
-
-    public static Exit enter(MethodSteps steps) {
-        return new CallScope(null, steps, DownstreamKey.none()).enter();
-    }
-
-    public static Exit enterTransactional() {
-        return new CallScope(null, null, DownstreamKey.none()).enter();
-    }
-
-    /** Hides the enclosing call's attempt from a method that has none. */
-    public static Exit enterEmpty() {
-        return NONE.enter();
-    }
-
-    private Exit enter() {
+    /** Makes this the thread's scope. */
+    public Exit enter() {
         CallScope outer = CURRENT.get();
         CURRENT.set(this);
         return outer == null ? CURRENT::remove : () -> CURRENT.set(outer);
     }
 
-    /** The attempt, if the work has one. */
-    public @Nullable Attempt attempt() {
-        return attempt;
-    }
-
-    /** The steps of the running method. */
-    public MethodSteps steps() {
+    public MethodSteps requireSteps() {
         if (steps == null) {
-            throw new IllegalStateException("Steps are run by an @Idempotent method that lists their beans in steps,"
-                    + " on its own thread, and not from inside another step");
+            throw new IllegalStateException("The step was not run. Run steps from an @Idempotent method that lists"
+                    + " their beans in steps, on that method's thread, and not from inside another step");
         }
         return steps;
-    }
-
-    /** The work's downstream key, or null outside any call. */
-    public @Nullable DownstreamKey downstreamKey() {
-        return downstreamKey;
     }
 }

@@ -20,7 +20,7 @@ public final class CurrentRequest {
         HttpServletRequest request = servlet.getRequest();
         if (request.getAttribute(ATTRIBUTE) == null) {
             ProtectedRequest.of(request)
-                    .map(it -> it.isTransactional() ? DownstreamKey.none() : new DownstreamKey(it::downstreamKey))
+                    .map(it -> it.isTransactional() ? DownstreamKey.forbidden() : new DownstreamKey(it::downstreamKey))
                     .ifPresent(key -> request.setAttribute(ATTRIBUTE, key));
         }
         return (DownstreamKey) request.getAttribute(ATTRIBUTE);

@@ -31,7 +31,7 @@ public final class DownstreamKey {
     }
 
     /** Stands where work has no key because it may have no outside effect, and refuses every request. */
-    public static DownstreamKey none() {
+    public static DownstreamKey forbidden() {
         return new DownstreamKey(() -> {
             throw new IllegalStateException(
                     "This request was not sent. It comes from transactional work, or from outside"

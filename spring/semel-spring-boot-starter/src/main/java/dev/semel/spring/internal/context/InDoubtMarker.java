@@ -14,7 +14,7 @@ public final class InDoubtMarker extends RuntimeException {
         super("This escaped from an @Idempotent method, whose own call is now in doubt", null, false, false);
     }
 
-    public static void note(Outcome<?> outcome) {
+    public static void addTo(Outcome<?> outcome) {
         if (outcome instanceof Outcome.Failed<?> failed
                 && failed.inDoubt()
                 && (failed.cause() instanceof RefusedException || failed.cause() instanceof UnusableKeyException)) {
@@ -23,7 +23,7 @@ public final class InDoubtMarker extends RuntimeException {
     }
 
     /** Whether this exception left a call in doubt on its way out. */
-    public static boolean by(Throwable thrown) {
+    public static boolean isOn(Throwable thrown) {
         return Arrays.stream(thrown.getSuppressed()).anyMatch(InDoubtMarker.class::isInstance);
     }
 }

@@ -34,7 +34,7 @@ public final class MethodSteps {
     /** Runs an outside step. */
     public <R extends @Nullable Object, X extends Exception> R run(Step.Outside<R> step, Work<R, X> work) throws X {
         return steps.run(step, attempt -> {
-            try (CallScope.Exit scope = CallScope.enter(attempt)) {
+            try (CallScope.Exit scope = CallScope.of(attempt).enter()) {
                 return work.run(attempt);
             }
         });

@@ -25,7 +25,7 @@ final class CallFactory {
     private final MethodFingerprint payloads;
     private final CallerBinder callers;
 
-    CallFactory(MethodDeclaration declaration, BeanFactory beans) {
+    CallFactory(MethodDeclaration declaration, SemelBeans starter, BeanFactory beans) {
         Idempotent annotation = declaration.annotation();
         this.declaration = declaration;
         expressions = new MethodExpressions(declaration, beans);
@@ -36,7 +36,7 @@ final class CallFactory {
         caller = parseIfGiven("caller", annotation.caller());
         reference = parseIfGiven("reference", annotation.reference());
         payloads = MethodFingerprint.ofMethod(declaration, expressions);
-        callers = beans.getBean(CallerBinder.class);
+        callers = starter.callers();
         if (key.getAST() instanceof Literal) {
             throw declaration.refusal("has a constant for a key, which every call would share. Use an argument");
         }
@@ -44,7 +44,7 @@ final class CallFactory {
             throw declaration.refusal("is @Async, and its thread may not know the principal, so that users would share"
                     + " keys. Give it a caller, such as caller = \"#userId\"");
         }
-        beans.getBean(MethodDependencies.class).semel().checkKeyScope(annotation.name(), keyScope());
+        starter.semel().checkKeyScope(annotation.name(), keyScope());
     }
 
     /** The call, or null if it has no key and may run without one. */

@@ -12,36 +12,36 @@ import org.jspecify.annotations.Nullable;
  * that thread's principal and request. What is left goes where a {@link CompletableFuture} would send it.
  */
 final class CallerThreadExecutor implements Executor {
-    private static final Executor AFTERWARDS = new CompletableFuture<>().defaultExecutor();
+    private static final Executor DEFAULT_EXECUTOR = new CompletableFuture<>().defaultExecutor();
 
     private final Queue<Runnable> tasks = new ArrayDeque<>();
-    private final Semaphore news = new Semaphore(0);
-    private boolean callerMayGo;
+    private final Semaphore wakeUps = new Semaphore(0);
+    private boolean callerReleased;
 
     @Override
     public synchronized void execute(Runnable task) {
-        if (callerMayGo) {
-            AFTERWARDS.execute(task);
+        if (callerReleased) {
+            DEFAULT_EXECUTOR.execute(task);
         } else {
             tasks.add(task);
-            news.release();
+            wakeUps.release();
         }
     }
 
-    synchronized void letCallerGo() {
-        callerMayGo = true;
-        news.release();
+    synchronized void releaseCaller() {
+        callerReleased = true;
+        wakeUps.release();
     }
 
     /** Runs tasks on this thread until it may go. The engine bounds every wait, so an interrupt can wait too. */
-    void work() {
+    void runUntilReleased() {
         for (Runnable task = next(); task != null; task = next()) {
             task.run();
         }
     }
 
     private @Nullable Runnable next() {
-        news.acquireUninterruptibly();
+        wakeUps.acquireUninterruptibly();
         synchronized (this) {
             return tasks.poll();
         }

@@ -21,7 +21,7 @@ import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.kafka.listener.BatchListenerFailedException;
 
 /** An annotated Kafka listener: its records go through an inbox, which calls the method with the new ones. */
-public final class ListenerMethod implements MethodInterceptor, IdempotentListener {
+final class ListenerMethod implements MethodInterceptor, IdempotentListener {
     /** One record, or for a listener of single records the whole call. */
     private record Item(ProxyMethodInvocation invocation, Object record) {}
 
@@ -35,9 +35,7 @@ public final class ListenerMethod implements MethodInterceptor, IdempotentListen
 
     static MethodInterceptor transactional(ListenerRecords records, Inbox.Builder inbox, ListenerBoundary boundary) {
         return new ListenerMethod(records, inbox.transactions(boundary).handleBatch((connection, items) -> {
-            try (CallScope.Exit scope = CallScope.enterTransactional()) {
-                call(records, items, MethodInvocation::proceed);
-            }
+            call(records, items, CallScope.transactional(), MethodInvocation::proceed);
             boundary.endWork();
         }));
     }
@@ -48,18 +46,17 @@ public final class ListenerMethod implements MethodInterceptor, IdempotentListen
             Inbox.Builder inbox,
             Consumer<Operation.Builder<@Nullable Void>> settings,
             MethodInterceptor body) {
-        return new ListenerMethod(records, inbox.handleLeased(settings, (attempt, item) -> {
-            try (CallScope.Exit scope = CallScope.enter(attempt)) {
-                call(records, List.of(item), body);
-            }
-        }));
+        return new ListenerMethod(
+                records,
+                inbox.handleLeased(
+                        settings, (attempt, item) -> call(records, List.of(item), CallScope.of(attempt), body)));
     }
 
-    private static void call(ListenerRecords records, List<Item> items, MethodInterceptor body) {
+    private static void call(ListenerRecords records, List<Item> items, CallScope scope, MethodInterceptor body) {
         ProxyMethodInvocation invocation = items.get(0).invocation();
         List<Object> fresh = items.stream().map(Item::record).toList();
-        Outcomes.run(
-                () -> body.invoke(invocation.invocableClone(records.argumentsFor(invocation.getArguments(), fresh))));
+        @Nullable Object[] arguments = records.argumentsFor(invocation.getArguments(), fresh);
+        Outcomes.runIn(scope, () -> body.invoke(invocation.invocableClone(arguments)));
     }
 
     @Override

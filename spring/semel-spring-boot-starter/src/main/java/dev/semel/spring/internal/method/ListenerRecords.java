@@ -44,10 +44,10 @@ final class ListenerRecords {
     private final MethodFingerprint payloads;
     private final TenantSource tenants;
 
-    ListenerRecords(MethodDeclaration declaration, BeanFactory beans) {
+    ListenerRecords(MethodDeclaration declaration, TenantSource tenants, BeanFactory beans) {
         this.declaration = declaration;
         expressions = new MethodExpressions(declaration, beans);
-        tenants = beans.getBean(TenantSource.class);
+        this.tenants = tenants;
         key = parseIfGiven("key", declaration.annotation().key());
         batch = indexOf(ListenerRecords::isBatch);
         single = indexOf(type -> type.toClass() == ConsumerRecord.class);

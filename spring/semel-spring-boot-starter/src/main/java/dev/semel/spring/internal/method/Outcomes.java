@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.method;
 
 import dev.semel.Outcome;
+import dev.semel.spring.internal.context.CallScope;
 import org.jspecify.annotations.Nullable;
 
 /** Passes results and exceptions unchanged between advice, which throws anything, and the engine. */
@@ -15,29 +16,24 @@ final class Outcomes {
 
     /** Runs a body as the engine's work, which stores null by itself and catches every throwable. */
     @SuppressWarnings("NullAway")
-    static Object run(Body body) {
-        try {
+    static Object runIn(CallScope scope, Body body) {
+        try (CallScope.Exit exit = scope.enter()) {
             return body.run();
         } catch (Throwable thrown) {
             throw Outcomes.<RuntimeException>rethrow(thrown);
         }
     }
 
-    /** What the caller is to catch, or null if there is a value. */
-    static @Nullable Throwable thrownIn(Outcome<?> outcome) {
-        if (outcome instanceof Outcome.Rejected<?> rejected) {
-            return rejected.rejection();
-        }
-        if (outcome instanceof Outcome.Refused<?> refused) {
-            return refused.exception();
-        }
-        return outcome instanceof Outcome.Failed<?> failed ? failed.cause() : null;
-    }
-
+    /** Returns the outcome's value, or throws the exception that the method's caller must get. */
     static @Nullable Object valueOf(Outcome<Object> outcome) throws Throwable {
-        Throwable thrown = thrownIn(outcome);
-        if (thrown != null) {
-            throw thrown;
+        if (outcome instanceof Outcome.Rejected<Object> rejected) {
+            throw rejected.rejection();
+        }
+        if (outcome instanceof Outcome.Refused<Object> refused) {
+            throw refused.exception();
+        }
+        if (outcome instanceof Outcome.Failed<Object> failed) {
+            throw failed.cause();
         }
         return ((Outcome.Completed<Object>) outcome).value();
     }

@@ -54,6 +54,11 @@ public final class TenantDatabases {
         return routes(dataSource) ? routerBehind(dataSource).flatMap(DataSourceRouter::home) : Optional.of(dataSource);
     }
 
+    /** Returns the store's database, or null if it is not a SQL store. */
+    public @Nullable DataSource ofStore() {
+        return store;
+    }
+
     /** Each data source through which the application reaches the store's database. */
     public List<DataSource> leadingToStore() {
         return Stream.concat(Stream.ofNullable(store), toStore.stream().map(router -> router.outer()))

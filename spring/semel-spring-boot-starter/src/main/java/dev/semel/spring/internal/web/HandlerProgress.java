@@ -78,7 +78,7 @@ final class HandlerProgress {
     /** An annotated handler guards its own effects, so its refusal is the whole request's. */
     private static boolean isRefusalOfHandler(@Nullable Object handler, Exception thrown) {
         return (thrown instanceof RefusedException || thrown instanceof UnusableKeyException)
-                && !InDoubtMarker.by(thrown)
+                && !InDoubtMarker.isOn(thrown)
                 && handler instanceof HandlerMethod method
                 && method.hasMethodAnnotation(Idempotent.class);
     }

@@ -63,7 +63,7 @@ public final class ProblemResponses implements HandlerExceptionResolver, Ordered
 
     private static @Nullable Response problemFor(Exception thrown) {
         Response problem = asItStands(thrown);
-        return problem != null && InDoubtMarker.by(thrown) ? outcomeUnknown() : problem;
+        return problem != null && InDoubtMarker.isOn(thrown) ? outcomeUnknown() : problem;
     }
 
     /** Under the filter's lease, a retry would run the whole handler again, and not only the call that was refused. */

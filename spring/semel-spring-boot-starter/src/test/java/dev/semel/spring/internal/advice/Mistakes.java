@@ -210,13 +210,13 @@ public final class Mistakes {
         void run(String id) {}
     }
 
-    @Says("also stands for a timeout")
+    @Says("also thrown for a timeout")
     static class HarmlessWrapper {
         @Idempotent(name = "n", key = "#id", harmless = ResourceAccessException.class)
         void run(String id) {}
     }
 
-    @Says(value = "no use for harmlessWhen", sql = true)
+    @Says(value = "cannot use harmlessWhen", sql = true)
     static class NeverHarmless {
         @Transactional
         @Idempotent(name = "n", key = "#id", harmlessWhen = "any")
@@ -267,7 +267,19 @@ public final class Mistakes {
         }
     }
 
-    @Says("no use for settle")
+    @Says("cannot use rerunWithin, because it has a resolver")
+    static class TwoDoubtPolicies {
+        @Idempotent(name = "n", key = "#id", resolver = "absent", rerunWithin = "1h")
+        void run(String id) {}
+    }
+
+    @Says("cannot use keyOptional, because it has steps")
+    static class StepsWithoutKey {
+        @Idempotent(name = "n", key = "#id", keyOptional = true, steps = "absent")
+        void run(String id) {}
+    }
+
+    @Says("cannot use settle")
     static class SettleAlone {
         @Idempotent(name = "n", key = "#id", settle = "1s")
         void run(String id) {}
@@ -287,7 +299,7 @@ public final class Mistakes {
         void run(String id) {}
     }
 
-    @Says(value = "no use for rerunWithin", sql = true)
+    @Says(value = "cannot use rerunWithin", sql = true)
     static class NeverInDoubt {
         @Transactional
         @Idempotent(name = "n", key = "#id", rerunWithin = "1h")

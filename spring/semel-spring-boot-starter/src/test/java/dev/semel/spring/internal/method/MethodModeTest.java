@@ -1,0 +1,43 @@
+package dev.semel.spring.internal.method;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.semel.spring.Idempotent;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class MethodModeTest {
+    private static final List<String> ATTRIBUTES = Stream.of(Idempotent.class.getDeclaredMethods())
+            .map(Method::getName)
+            .sorted()
+            .toList();
+
+    @Test
+    void theTableNamesEveryAttributeAndNothingElse() {
+        Stream<String> named = Stream.concat(
+                MethodMode.ALWAYS_ALLOWED.stream(),
+                MethodMode.ALL.stream().flatMap(mode -> mode.attributes().stream()));
+
+        assertThat(named).hasSameElementsAs(ATTRIBUTES);
+    }
+
+    @Test
+    void eachModeRefusesWhatWouldHaveNoEffectInIt() {
+        assertThat(MethodMode.ALL)
+                .extracting(MethodModeTest::refusedIn)
+                .containsExactly(
+                        "allowInTransaction caller harmless harmlessWhen keyOptional lease reference rejections"
+                                + " rerunWithin resolver settle steps waitFor",
+                        "allowInTransaction caller keyOptional reference steps waitFor",
+                        "allowInTransaction harmless harmlessWhen lease reference rerunWithin resolver settle steps",
+                        "keyOptional rerunWithin resolver settle",
+                        "steps");
+    }
+
+    private static String refusedIn(MethodMode mode) {
+        return String.join(
+                " ", ATTRIBUTES.stream().filter(name -> !mode.allows(name)).toList());
+    }
+}
