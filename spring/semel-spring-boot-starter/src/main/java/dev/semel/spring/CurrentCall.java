@@ -62,7 +62,7 @@ public final class CurrentCall {
      * @throws Exception what the method throws
      */
     public static <V extends @Nullable Object> V resume(RecordInfo record, Callable<V> call) throws Exception {
-        return ResumedRecord.of(record, call);
+        return ResumedRecord.runWith(record, call);
     }
 
     /**

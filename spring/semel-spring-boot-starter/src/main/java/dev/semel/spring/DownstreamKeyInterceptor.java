@@ -5,7 +5,6 @@ import dev.semel.http.internal.message.Headers;
 import dev.semel.spring.internal.context.DownstreamKey;
 import java.io.IOException;
 import java.net.URI;
-import java.util.List;
 import java.util.Set;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpRequest;
@@ -56,9 +55,7 @@ public final class DownstreamKeyInterceptor implements ClientHttpRequestIntercep
         DownstreamKey key = DownstreamKey.current();
         if (key != null) {
             URI uri = request.getURI();
-            String value = key.spendOn(
-                            uri.getHost() + ":" + uri.getPort(),
-                            List.of(request.getMethod().name(), uri, body))
+            String value = key.useFor(request.getMethod().name(), uri, body)
                     .orElseThrow(() -> new IllegalStateException("This attempt has sent its downstream key to "
                             + uri.getHost() + " with another request, so this " + request.getMethod() + " was not sent."
                             + " Give each request a step of its own, or set " + header + " yourself"));

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /** A set of types known by name, because the application need not have their libraries. */
 public final class TypeSet {
     private final Set<String> names;
-    private final ClassValue<Optional<String>> covering = new ClassValue<>() {
+    private final ClassValue<Optional<String>> listedSupertypes = new ClassValue<>() {
         @Override
         protected Optional<String> computeValue(Class<?> type) {
             if (names.contains(type.getName())) {
@@ -27,13 +27,20 @@ public final class TypeSet {
         this.names = Set.of(names);
     }
 
+    /** Returns whether a class is part of the JDK. Stored digests depend on this rule, so it must not change. */
+    public static boolean isFromJdk(Class<?> type) {
+        return type.getName().startsWith("java.")
+                || type.getClassLoader() == null
+                || type.getClassLoader() == ClassLoader.getPlatformClassLoader();
+    }
+
     /** Whether a type is one of these, or a subtype. */
-    public boolean cover(Class<?> type) {
-        return covering.get(type).isPresent();
+    public boolean includes(Class<?> type) {
+        return listedSupertypes.get(type).isPresent();
     }
 
     /** The name by which a type is covered. */
     public String nameOf(Class<?> type) {
-        return covering.get(type).orElseThrow();
+        return listedSupertypes.get(type).orElseThrow();
     }
 }

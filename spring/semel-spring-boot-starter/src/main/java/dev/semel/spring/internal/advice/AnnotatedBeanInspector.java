@@ -42,9 +42,7 @@ public final class AnnotatedBeanInspector
     /** Comes before a proxy is tried, whose own failure would not name the method. */
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
-        for (MethodDeclaration declaration : declarationsIn(bean.getClass())) {
-            ProxyChecks.checkInterceptable(declaration);
-        }
+        declarationsIn(bean.getClass()).forEach(ProxyChecks::checkInterceptable);
         return bean;
     }
 
@@ -85,11 +83,9 @@ public final class AnnotatedBeanInspector
         methods.adaptTransactions();
         declarations.forEach(ProxyChecks::checkInterceptable);
         if (!ProxyChecks.putLast(methods, bean, declarations)) {
-            throw declarations
-                    .get(0)
-                    .refusal(
-                            "is on the bean " + name + ", which has no proxy: it was registered as an instance, or made"
-                                    + " early for a post-processor. Make it an ordinary bean");
+            MethodDeclaration first = declarations.get(0);
+            throw first.refusal("is on the bean " + name + ", which has no proxy: it was registered as an instance, or"
+                    + " made early for a post-processor. Make it an ordinary bean");
         }
         declarations.forEach(declaration -> define(name, declaration));
     }

@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.advice;
 
 import dev.semel.spring.Idempotent;
+import dev.semel.spring.internal.Libraries;
 import dev.semel.spring.internal.declaration.MethodDeclaration;
 import dev.semel.spring.internal.kafka.IdempotentListener;
 import dev.semel.spring.internal.method.InterceptorFactory;
@@ -19,7 +20,6 @@ import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodClassKey;
 import org.springframework.core.annotation.AnnotationUtils;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -27,9 +27,6 @@ import org.springframework.util.function.SingletonSupplier;
  * whatever it needs only when it defines an operation.
  */
 public final class IdempotentAdvisor extends StaticMethodMatcherPointcutAdvisor {
-    private static final boolean SPRING_TX = ClassUtils.isPresent(
-            "org.springframework.transaction.interceptor.TransactionInterceptor",
-            IdempotentAdvisor.class.getClassLoader());
 
     private final ConfigurableListableBeanFactory beans;
     private final @Nullable TransactionAdviceAdapter transactions;
@@ -39,7 +36,7 @@ public final class IdempotentAdvisor extends StaticMethodMatcherPointcutAdvisor 
     /** The advisor for the beans of this factory. */
     public IdempotentAdvisor(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
-        transactions = SPRING_TX
+        transactions = Libraries.SPRING_TX
                 ? new TransactionAdviceAdapter(
                         beans,
                         (method, type) -> declarationOf(method, type).isPresent(),

@@ -23,12 +23,9 @@ final class ProxyChecks {
             throw declaration.refusal("is " + Modifier.toString(obstacles)
                     + ", so no proxy can intercept it. Make it an open instance method");
         }
+        String declaredIn = declaration.method().getDeclaringClass().getPackageName();
         if ((modifiers & (Modifier.PUBLIC | Modifier.PROTECTED)) == 0
-                && !declaration
-                        .method()
-                        .getDeclaringClass()
-                        .getPackageName()
-                        .equals(declaration.type().getPackageName())) {
+                && !declaredIn.equals(declaration.type().getPackageName())) {
             throw declaration.refusal(
                     "is package-private in another package, so no proxy can intercept it. Make it public");
         }
@@ -51,11 +48,9 @@ final class ProxyChecks {
         declarations.forEach(declaration -> checkReachable(declaration, bean));
         boolean last = proxy.indexOf(advisor) == proxy.getAdvisorCount() - 1;
         if (AopUtils.isAopProxy(AopProxyUtils.getSingletonTarget(proxy)) || (!last && proxy.isFrozen())) {
-            throw declarations
-                    .get(0)
-                    .refusal(
-                            "is behind a proxy that Semel cannot get inside, so a replay would skip that proxy's advice."
-                                    + " Move the annotation to a plain bean that calls it");
+            MethodDeclaration first = declarations.get(0);
+            throw first.refusal("is behind a proxy that Semel cannot get inside, so a replay would skip that proxy's"
+                    + " advice. Move the annotation to a plain bean that calls it");
         }
         if (!last) {
             proxy.removeAdvisor(advisor);

@@ -10,6 +10,7 @@ import dev.semel.servlet.IdempotencyFilter;
 import dev.semel.servlet.Protection;
 import dev.semel.servlet.ReplayCheck;
 import dev.semel.spring.FilterCustomizer;
+import dev.semel.spring.internal.Libraries;
 import dev.semel.spring.internal.boot.SemelProperties.PathGuarantee;
 import dev.semel.spring.internal.boot.SemelProperties.PathRule;
 import dev.semel.spring.internal.method.SemelBeans;
@@ -23,13 +24,10 @@ import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Builds the filter from the properties and the application's beans. */
 record FilterFactory(SemelProperties properties, SemelBeans starter, BeanFactory beans) {
-    private static final boolean SPRING_JDBC =
-            ClassUtils.isPresent("org.springframework.jdbc.core.JdbcTemplate", FilterFactory.class.getClassLoader());
 
     Filter build() {
         SemelProperties.Http http = properties.http();
@@ -48,7 +46,7 @@ record FilterFactory(SemelProperties properties, SemelBeans starter, BeanFactory
             }
         }
         DataSource dataSource = starter.dataSource();
-        if (SPRING_JDBC && dataSource != null) {
+        if (Libraries.SPRING_JDBC && dataSource != null) {
             Supplier<TransactionBoundary> boundary = SingletonSupplier.of(() -> boundaryOn(dataSource));
             // An application with no transactional path need not have a fitting manager.
             boolean needed = http.paths().stream().anyMatch(path -> path.guarantee() == PathGuarantee.TRANSACTIONAL);

@@ -3,23 +3,39 @@ package dev.semel.spring.internal.boot;
 import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.StoreUnavailableException;
+import dev.semel.jdbc.OutboxRelay;
+import dev.semel.spring.internal.kafka.ListenerStalls;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionException;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.boot.autoconfigure.condition.AnyNestedCondition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 
-/** The {@code semel} health indicator, once for each Boot line, since they keep its types in different packages. */
+/**
+ * The {@code semel} and {@code semelMessaging} health indicators, once for Boot 3 and once for Boot 4, whose health
+ * types are in different packages. A problem that a restart would not solve leaves the application up.
+ */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnExpression("${management.health.semel.enabled:${management.health.defaults.enabled:true}}")
 final class HealthConfiguration {
-    private static final int MOST_COUNTED = 1_000;
+    private static final int MAX_COUNTED = 1_000;
+    private static final int MAX_LISTED = 20;
 
-    /** Reads the store. Records in doubt need a person, not a restart, so they leave the application up. */
-    private static Report check(Semel semel, SemelProperties properties) {
+    private record Report(String status, Map<String, Object> details) {}
+
+    private static Report checkStore(Semel semel, SemelProperties properties) {
         try {
-            long inDoubt = semel.records().list(State.IN_DOUBT, null, MOST_COUNTED).items().stream()
+            long inDoubt = semel.records().list(State.IN_DOUBT, null, MAX_COUNTED).items().stream()
                     .filter(record -> record.namespace().equals(properties.namespace()))
                     .count();
             return new Report("UP", Map.of("inDoubt", inDoubt, "conflicts", semel.conflicts()));
@@ -28,7 +44,36 @@ final class HealthConfiguration {
         }
     }
 
-    private record Report(String status, Map<String, Object> details) {}
+    private static Report checkMessaging(BeanFactory beans) {
+        Map<String, Object> problems = new LinkedHashMap<>();
+        beans.getBeanProvider(ListenerStalls.class).ifAvailable(listeners -> {
+            List<String> stalls = listeners.list();
+            if (!stalls.isEmpty()) {
+                problems.put("stalledPartitions", stalls.size());
+                problems.put("stalls", stalls.subList(0, Math.min(stalls.size(), MAX_LISTED)));
+            }
+        });
+        for (OutboxRelay relay : beans.getBeanProvider(OutboxRelay.class)) {
+            try {
+                relay.stopped().toCompletableFuture().getNow(null);
+            } catch (CompletionException e) {
+                problems.put("relayStopped", String.valueOf(e.getMessage()));
+            }
+        }
+        return new Report(problems.isEmpty() ? "UP" : "STALLED", problems);
+    }
+
+    static final class HasMessaging extends AnyNestedCondition {
+        HasMessaging() {
+            super(ConfigurationPhase.REGISTER_BEAN);
+        }
+
+        @ConditionalOnClass(name = "org.springframework.kafka.core.ProducerFactory")
+        interface HasKafka {}
+
+        @ConditionalOnProperty("semel.outbox.enabled")
+        interface HasOutbox {}
+    }
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = "org.springframework.boot.actuate.health.HealthIndicator")
@@ -37,12 +82,20 @@ final class HealthConfiguration {
         @ConditionalOnMissingBean(name = "semelHealthIndicator")
         org.springframework.boot.actuate.health.HealthIndicator semelHealthIndicator(
                 Semel semel, SemelProperties properties) {
-            return () -> {
-                Report report = check(semel, properties);
-                return org.springframework.boot.actuate.health.Health.status(report.status())
-                        .withDetails(report.details())
-                        .build();
-            };
+            return () -> healthOf(checkStore(semel, properties));
+        }
+
+        @Bean
+        @Conditional(HasMessaging.class)
+        @ConditionalOnMissingBean(name = "semelMessagingHealthIndicator")
+        org.springframework.boot.actuate.health.HealthIndicator semelMessagingHealthIndicator(BeanFactory beans) {
+            return () -> healthOf(checkMessaging(beans));
+        }
+
+        private static org.springframework.boot.actuate.health.Health healthOf(Report report) {
+            return org.springframework.boot.actuate.health.Health.status(report.status())
+                    .withDetails(report.details())
+                    .build();
         }
     }
 
@@ -51,14 +104,19 @@ final class HealthConfiguration {
     static final class Boot4 {
         @Bean
         @ConditionalOnMissingBean(name = "semelHealthIndicator")
-        org.springframework.boot.health.contributor.HealthIndicator semelHealthIndicator(
-                Semel semel, SemelProperties properties) {
-            return () -> {
-                Report report = check(semel, properties);
-                return org.springframework.boot.health.contributor.Health.status(report.status())
-                        .withDetails(report.details())
-                        .build();
-            };
+        HealthIndicator semelHealthIndicator(Semel semel, SemelProperties properties) {
+            return () -> healthOf(checkStore(semel, properties));
+        }
+
+        @Bean
+        @Conditional(HasMessaging.class)
+        @ConditionalOnMissingBean(name = "semelMessagingHealthIndicator")
+        HealthIndicator semelMessagingHealthIndicator(BeanFactory beans) {
+            return () -> healthOf(checkMessaging(beans));
+        }
+
+        private static Health healthOf(Report report) {
+            return Health.status(report.status()).withDetails(report.details()).build();
         }
     }
 }

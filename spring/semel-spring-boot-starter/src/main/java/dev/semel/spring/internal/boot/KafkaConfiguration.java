@@ -13,13 +13,11 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.Import;
 import org.springframework.kafka.core.ProducerFactory;
 
 /** What an application with Spring for Apache Kafka gets. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(ProducerFactory.class)
-@Import(MessagingHealthConfiguration.class)
 final class KafkaConfiguration {
     @Bean
     static ListenerGuard semelListenerGuard(

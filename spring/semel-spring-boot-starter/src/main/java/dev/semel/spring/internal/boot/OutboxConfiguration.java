@@ -24,13 +24,11 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 
 /** The outbox in the store's database, its relay and its gauges. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnProperty("semel.outbox.enabled")
-@Import(MessagingHealthConfiguration.class)
 final class OutboxConfiguration {
     /** Makes the publisher for an application that has no {@link Publisher} bean. */
     interface DefaultPublisher {

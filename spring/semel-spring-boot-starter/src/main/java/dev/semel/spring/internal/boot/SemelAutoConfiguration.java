@@ -152,14 +152,8 @@ public final class SemelAutoConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static ConfigurationPropertiesBindHandlerAdvisor semelDurationsNeedUnits() {
+    static ConfigurationPropertiesBindHandlerAdvisor semelPropertyChecks() {
         return PropertyChecks::new;
-    }
-
-    @Bean
-    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static ConfigurationPropertiesBindHandlerAdvisor semelStoreIsNoUrl() {
-        return StoreIsNoUrl::new;
     }
 
     /** Lazy, because making it leases a worker slot. */

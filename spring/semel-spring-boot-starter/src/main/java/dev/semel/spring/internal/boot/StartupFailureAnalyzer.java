@@ -19,8 +19,8 @@ public final class StartupFailureAnalyzer implements FailureAnalyzer {
     @Override
     public @Nullable FailureAnalysis analyze(Throwable failure) {
         for (Throwable cause : Causes.chain(failure).toList()) {
-            if (cause instanceof StoreSetupException noStore) {
-                return new FailureAnalysis(noStore.problem(), noStore.advice(), cause);
+            if (cause instanceof StoreSetupException setup) {
+                return new FailureAnalysis(setup.problem, setup.advice, cause);
             }
             if (cause instanceof DeclarationException) {
                 return new FailureAnalysis(cause.getMessage(), "Correct that method's declaration.", cause);
@@ -29,12 +29,12 @@ public final class StartupFailureAnalyzer implements FailureAnalyzer {
                 return new FailureAnalysis(
                         "Semel cannot use its store. " + cause.getMessage(),
                         "Check the server, and the semel.jdbc or semel.redis properties."
-                                + relaxationsIn(String.valueOf(cause.getMessage())),
+                                + propertyHintsFor(String.valueOf(cause.getMessage())),
                         cause);
             }
             // Boot's own report would show each value, and one may be a password or a URL with one.
             if (cause instanceof UnboundConfigurationPropertiesException unbound
-                    && unbound.getUnboundProperties().stream().anyMatch(StartupFailureAnalyzer::isSemels)) {
+                    && unbound.getUnboundProperties().stream().anyMatch(StartupFailureAnalyzer::belongsToSemel)) {
                 return new FailureAnalysis(
                         unbound.getUnboundProperties().stream()
                                 .map(property -> property.getName() + " (" + property.getOrigin() + ")")
@@ -46,11 +46,11 @@ public final class StartupFailureAnalyzer implements FailureAnalyzer {
         return null;
     }
 
-    private static boolean isSemels(ConfigurationProperty property) {
+    private static boolean belongsToSemel(ConfigurationProperty property) {
         return property.getName().toString().startsWith("semel.");
     }
 
-    private static String relaxationsIn(String refusal) {
+    private static String propertyHintsFor(String refusal) {
         return Stream.of("allow-loss", "assume-durable")
                 .filter(refusal::contains)
                 .map(name -> " Here, " + name + " is semel." + name + "=true.")

@@ -1,21 +1,13 @@
 package dev.semel.spring.internal.boot;
 
-/** The application gives Semel no store. */
+/** The application's settings do not give Semel a store that it can use. */
 final class StoreSetupException extends IllegalStateException {
-    private final String problem;
-    private final String advice;
+    final String problem;
+    final String advice;
 
     StoreSetupException(String problem, String advice) {
         super(problem + " " + advice);
         this.problem = problem;
         this.advice = advice;
-    }
-
-    String problem() {
-        return problem;
-    }
-
-    String advice() {
-        return advice;
     }
 }

@@ -1,51 +1,49 @@
 package dev.semel.spring.internal.context;
 
-import dev.semel.spring.internal.fingerprint.Scheme1Digest;
-import java.util.Arrays;
-import java.util.List;
+import dev.semel.internal.Sha256;
+import dev.semel.spring.internal.Libraries;
+import java.net.URI;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An attempt's downstream key, and the request that it stands for at each host. Thread-safe. */
+/** An attempt's downstream key, and the one request that it was sent with to each host. Thread-safe. */
 public final class DownstreamKey {
     private final Supplier<String> value;
-    private final Map<String, byte[]> requestByHost = new ConcurrentHashMap<>();
+    private final Map<String, String> requestByHost = new ConcurrentHashMap<>();
 
-    /** A key that has yet to be sent. */
-    public DownstreamKey(Supplier<String> value) {
+    DownstreamKey(Supplier<String> value) {
         this.value = value;
     }
 
-    /** The key of this thread's method or step, or else of its protected request. It is null outside any of them. */
+    /** Returns the key of this thread's method or step, or else of its protected request, or else null. */
     public static @Nullable DownstreamKey current() {
         DownstreamKey ofMethod = CallScope.current().downstreamKey();
-        return ofMethod == null && Principals.isInRequest() ? CurrentRequest.current() : ofMethod;
+        return ofMethod == null && Libraries.SERVLETS ? CurrentRequest.downstreamKey() : ofMethod;
     }
 
-    /** Whether a thread without a key could be working for a call on another thread, which has one. */
+    /** Returns whether this thread, which has no key, could be running a task for a call that has one. */
     public static boolean mayBeLost() {
-        return !CallScope.isEntered() && !Principals.isInRequest() && !ThreadOrigin.isKnown();
+        return !CallScope.isEntered() && !(Libraries.SERVLETS && CurrentRequest.isPresent()) && !ThreadOrigin.isKnown();
     }
 
-    /** Stands where work has no key because it may have no outside effect, and refuses every request. */
-    public static DownstreamKey forbidden() {
+    /** Returns a key that refuses every request, for work that must have no outside effect. */
+    static DownstreamKey forbidden() {
         return new DownstreamKey(() -> {
-            throw new IllegalStateException(
-                    "This request was not sent. It comes from transactional work, or from outside"
-                            + " a method's outside steps, where it has no downstream key and a retry would send it again. Make"
-                            + " the work leased or an outside step, or set the key's header yourself");
+            throw new IllegalStateException("This request was not sent. It comes from transactional work, or from code"
+                    + " outside a method's outside steps. There it has no downstream key, and a retry would send it"
+                    + " again. Make the work leased or an outside step, or set the key's header yourself");
         });
     }
 
-    /** The key, if this is the first request to the host or a repeat of it. */
-    public Optional<String> spendOn(String host, List<Object> request) {
+    /** Returns the key if this is the first request to the host, or a repeat of it. Otherwise returns empty. */
+    public Optional<String> useFor(String method, URI uri, byte[] body) {
         String key = value.get();
-        byte[] digest = Scheme1Digest.of(request);
-        return Arrays.equals(digest, requestByHost.computeIfAbsent(host, first -> digest))
-                ? Optional.of(key)
-                : Optional.empty();
+        String request = method + " " + uri + " " + HexFormat.of().formatHex(Sha256.of(body));
+        String first = requestByHost.computeIfAbsent(uri.getHost() + ":" + uri.getPort(), host -> request);
+        return request.equals(first) ? Optional.of(key) : Optional.empty();
     }
 }

@@ -4,16 +4,14 @@ import dev.semel.Step;
 import dev.semel.Steps;
 import dev.semel.TransactionalWork;
 import dev.semel.Work;
+import dev.semel.spring.internal.Libraries;
 import dev.semel.spring.internal.tx.StepTransaction;
 import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ClassUtils;
 
 /** Runs steps so that Spring's own clients find the step's connection or downstream key. */
 public final class MethodSteps {
-    private static final boolean SPRING_JDBC =
-            ClassUtils.isPresent("org.springframework.jdbc.core.JdbcTemplate", MethodSteps.class.getClassLoader());
 
     private final Steps steps;
     private final List<DataSource> dataSources;
@@ -26,7 +24,7 @@ public final class MethodSteps {
     /** Runs a database step. */
     public <R extends @Nullable Object, X extends Exception> R run(Step.Database<R> step, TransactionalWork<R, X> work)
             throws X {
-        return SPRING_JDBC && !dataSources.isEmpty()
+        return Libraries.SPRING_JDBC && !dataSources.isEmpty()
                 ? StepTransaction.run(dataSources, steps, step, work)
                 : steps.run(step, work);
     }

@@ -1,7 +1,6 @@
 package dev.semel.spring.internal.context;
 
-import dev.semel.http.internal.message.Request;
-import dev.semel.servlet.internal.container.ServletRequests;
+import dev.semel.spring.internal.Libraries;
 import java.security.Principal;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -13,56 +12,31 @@ import org.springframework.security.authentication.AuthenticationTrustResolverIm
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.AuthenticationException;
 import org.springframework.security.core.context.SecurityContextHolder;
-import org.springframework.util.ClassUtils;
-import org.springframework.web.context.request.RequestContextHolder;
-import org.springframework.web.context.request.ServletRequestAttributes;
 
 /** Who is calling, according to Spring Security or else the servlet container. */
 public final class Principals {
-    private static final boolean SECURITY = isPresent("org.springframework.security.core.Authentication");
-    private static final boolean SERVLETS = isPresent("jakarta.servlet.http.HttpServletRequest")
-            && isPresent("org.springframework.web.context.request.ServletRequestAttributes");
 
     private Principals() {}
 
-    /** Whether the application has principals that a task on another thread would not see. */
-    public static boolean dependOnThread() {
-        return SECURITY || SERVLETS;
-    }
-
     /** The authenticated principal, if there is one. */
     public static @Nullable Principal current() {
-        Principal principal = SECURITY ? Security.principal() : null;
-        return principal == null && SERVLETS ? Container.principal() : principal;
-    }
-
-    /** Whether this thread is serving a servlet request. */
-    static boolean isInRequest() {
-        return SERVLETS && RequestContextHolder.getRequestAttributes() != null;
-    }
-
-    /** The head of the servlet request that this thread is serving, if there is one. */
-    public static @Nullable Request request() {
-        return SERVLETS ? Container.head() : null;
+        Principal principal = Libraries.SPRING_SECURITY ? Security.principal() : null;
+        return principal == null && Libraries.SERVLETS ? CurrentRequest.principal() : principal;
     }
 
     /** The authorities that Spring Security has granted to the principal, apart from how it logged in. */
     public static Set<String> authorities() {
-        return SECURITY ? Security.authorities() : Set.of();
+        return Libraries.SPRING_SECURITY ? Security.authorities() : Set.of();
     }
 
     /** Whether this is Spring Security's way of refusing a call. */
     public static boolean isDenial(Throwable thrown) {
-        return SECURITY && Security.isDenial(thrown);
+        return Libraries.SPRING_SECURITY && Security.isDenial(thrown);
     }
 
     /** An exception that Spring Security answers with 403. */
     public static RuntimeException denial(String reason) {
-        return SECURITY ? Security.denial(reason) : new IllegalStateException(reason);
-    }
-
-    private static boolean isPresent(String className) {
-        return ClassUtils.isPresent(className, Principals.class.getClassLoader());
+        return Libraries.SPRING_SECURITY ? Security.denial(reason) : new IllegalStateException(reason);
     }
 
     private static final class Security {
@@ -88,20 +62,6 @@ public final class Principals {
         static @Nullable Authentication principal() {
             Authentication authentication = SecurityContextHolder.getContext().getAuthentication();
             return TRUST.isAuthenticated(authentication) ? authentication : null;
-        }
-    }
-
-    private static final class Container {
-        static @Nullable Request head() {
-            return RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes attributes
-                    ? ServletRequests.head(attributes.getRequest())
-                    : null;
-        }
-
-        static @Nullable Principal principal() {
-            return RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes attributes
-                    ? attributes.getRequest().getUserPrincipal()
-                    : null;
         }
     }
 }

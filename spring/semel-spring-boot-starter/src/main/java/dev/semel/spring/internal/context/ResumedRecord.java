@@ -12,17 +12,13 @@ public final class ResumedRecord {
     private ResumedRecord() {}
 
     /** Calls {@code work} with this as the thread's record. */
-    public static <V extends @Nullable Object> V of(RecordInfo record, Callable<V> work) throws Exception {
+    public static <V extends @Nullable Object> V runWith(RecordInfo record, Callable<V> work) throws Exception {
         RecordInfo outer = CURRENT.get();
         CURRENT.set(Objects.requireNonNull(record, "record"));
         try {
             return work.call();
         } finally {
-            if (outer == null) {
-                CURRENT.remove();
-            } else {
-                CURRENT.set(outer);
-            }
+            CURRENT.set(outer);
         }
     }
 

@@ -47,7 +47,7 @@ public final class KeyExpression {
     }
 
     /** The text, or null if the expression or a part of it is null, blank or empty. */
-    public static @Nullable String of(SpelExpression expression, EvaluationContext context) {
+    public static @Nullable String evaluate(SpelExpression expression, EvaluationContext context) {
         Object value = new KeyExpression(context).valueOf(expression.getAST());
         return value == null || value.toString().isBlank() ? null : value.toString();
     }

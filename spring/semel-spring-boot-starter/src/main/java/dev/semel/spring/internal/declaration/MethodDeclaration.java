@@ -3,7 +3,11 @@ package dev.semel.spring.internal.declaration;
 import dev.semel.spring.Idempotent;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
+import java.lang.reflect.Parameter;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.MethodIntrospector;
@@ -27,11 +31,8 @@ public record MethodDeclaration(Class<?> type, Method method, Method annotated, 
         if (!AnnotationUtils.isCandidateClass(type, Idempotent.class)) {
             return List.of();
         }
-        return MethodIntrospector.selectMethods(
-                        type, (MethodIntrospector.MetadataLookup<MethodDeclaration>) method -> of(method, type))
-                .values()
-                .stream()
-                .toList();
+        MethodIntrospector.MetadataLookup<MethodDeclaration> lookup = method -> of(method, type);
+        return List.copyOf(MethodIntrospector.selectMethods(type, lookup).values());
     }
 
     /** The declaration behind a method of a class or of one of its interfaces, if it has one. */
@@ -55,6 +56,27 @@ public record MethodDeclaration(Class<?> type, Method method, Method annotated, 
 
     public ResolvableType parameterType(int index) {
         return ResolvableType.forMethodParameter(method, index, type);
+    }
+
+    /** Returns a parameter's class, or its content's class if it is an {@code Optional}. */
+    public Class<?> parameterClass(int index) {
+        ResolvableType declared = parameterType(index);
+        return (declared.toClass() == Optional.class ? declared.getGeneric(0) : declared).toClass();
+    }
+
+    public IntStream parameterIndexes() {
+        return IntStream.range(0, method.getParameterCount());
+    }
+
+    /** Returns a parameter of both {@link #method} and {@link #annotated}, since either may have its annotations. */
+    public Stream<Parameter> parametersAt(int index) {
+        return Stream.of(method.getParameters()[index], annotated.getParameters()[index]);
+    }
+
+    public boolean parameterHasAny(int index, String... annotations) {
+        return parametersAt(index)
+                .map(parameter -> MergedAnnotations.from(parameter.getAnnotations()))
+                .anyMatch(found -> Stream.of(annotations).anyMatch(found::isPresent));
     }
 
     /** The failure of a declaration that cannot work. The reason goes on from the method's name. */

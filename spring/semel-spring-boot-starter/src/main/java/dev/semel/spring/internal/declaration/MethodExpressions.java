@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.expression.BeanFactoryResolver;
 import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.core.ResolvableType;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.ast.BeanReference;
@@ -53,8 +54,11 @@ public final class MethodExpressions {
         shared.setTypeLocator(new StandardTypeLocator(declaration.type().getClassLoader()));
     }
 
-    /** Parses an attribute's expression, and refuses what is sure to fail or to give null on every call. */
-    public SpelExpression parse(String attribute, String text) {
+    /** Parses an attribute, or returns null if it is empty. Refuses what would fail or be null on every call. */
+    public @Nullable SpelExpression parse(String attribute, String text) {
+        if (text.isEmpty()) {
+            return null;
+        }
         try {
             SpelExpression expression = PARSER.parseRaw(text);
             check(expression.getAST(), false);
@@ -70,6 +74,24 @@ public final class MethodExpressions {
         shared.applyDelegatesTo(context);
         indexByName.forEach((name, index) -> context.setVariable(name, arguments[index]));
         return context;
+    }
+
+    /** Returns the declared type of an argument or of a chain of its getters, and {@code NONE} for anything else. */
+    public ResolvableType declaredTypeOf(SpelNode node) {
+        if (node instanceof VariableReference) {
+            return declaration.parameterType(indexOf(node, false));
+        }
+        if (!(node instanceof CompoundExpression)) {
+            return ResolvableType.NONE;
+        }
+        ResolvableType type = declaredTypeOf(node.getChild(0));
+        for (int i = 1; i < node.getChildCount(); i++) {
+            Method getter = node.getChild(i) instanceof PropertyOrFieldReference property
+                    ? getterOf(type.toClass(), property.getName())
+                    : null;
+            type = getter == null ? ResolvableType.NONE : ResolvableType.forMethodReturnType(getter, type.toClass());
+        }
+        return type;
     }
 
     /** A bare name means something only inside a selection or a projection, where it is the element's property. */
@@ -111,7 +133,7 @@ public final class MethodExpressions {
     }
 
     /** The index of the parameter that a variable names. */
-    public int indexOf(SpelNode variable, boolean hasElement) {
+    private int indexOf(SpelNode variable, boolean hasElement) {
         String name = variable.toStringAST().substring(1);
         Integer index = hasElement && name.equals("this") ? Integer.valueOf(-1) : indexByName.get(name);
         if (index != null) {
@@ -143,7 +165,7 @@ public final class MethodExpressions {
         return field.getType();
     }
 
-    public static @Nullable Method getterOf(Class<?> owner, String property) {
+    private static @Nullable Method getterOf(Class<?> owner, String property) {
         String capitalized = StringUtils.capitalize(property);
         for (String name :
                 List.of(property, "get" + property, "is" + property, "get" + capitalized, "is" + capitalized)) {

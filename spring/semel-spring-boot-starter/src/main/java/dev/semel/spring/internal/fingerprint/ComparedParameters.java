@@ -12,11 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.ResolvableType;
-import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.security.core.AuthenticatedPrincipal;
 import org.springframework.security.core.authority.AuthorityUtils;
 import org.springframework.security.core.userdetails.UserDetails;
@@ -24,7 +20,7 @@ import org.springframework.security.core.userdetails.UserDetails;
 /** Says for each parameter of a method how it is compared, or that it holds no part of the request. */
 final class ComparedParameters {
     /** The server's own state, what the method writes to, and what differs between the copies of a message. */
-    private static final TypeSet NO_PART_OF_REQUEST = new TypeSet(
+    private static final TypeSet IGNORED_TYPES = new TypeSet(
             "dev.semel.servlet.ProtectedRequest",
             "jakarta.servlet.http.HttpSession",
             "java.sql.Connection",
@@ -41,11 +37,12 @@ final class ComparedParameters {
             "org.springframework.web.bind.support.SessionStatus",
             "org.springframework.web.util.UriBuilder");
 
-    /** Spring Security fills these from the caller, who has keys of their own. */
-    private static final List<String> MARKS = List.of(
-            NotCompared.class.getName(),
-            "org.springframework.security.core.annotation.AuthenticationPrincipal",
-            "org.springframework.security.core.annotation.CurrentSecurityContext");
+    /** Spring Security fills its two from the caller, and each caller already has separate keys. */
+    private static final String[] IGNORED_ANNOTATIONS = {
+        NotCompared.class.getName(),
+        "org.springframework.security.core.annotation.AuthenticationPrincipal",
+        "org.springframework.security.core.annotation.CurrentSecurityContext"
+    };
 
     private static final List<String> LIBRARIES =
             List.of("java.", "jakarta.", "org.apache.kafka.", "org.springframework.", "dev.semel.servlet.");
@@ -75,10 +72,10 @@ final class ComparedParameters {
     ComparedParameters(MethodDeclaration declaration, boolean listener) {
         this.declaration = declaration;
         for (int i = 0; i < declaration.method().getParameterCount(); i++) {
-            boolean left = isLibraryType(i, NO_PART_OF_REQUEST)
-                    || hasAny(i, MARKS)
-                    || (listener && ListenerHeaders.differBetweenCopies(declaration, i));
-            if (!left) {
+            boolean ignored = isLibraryType(i, IGNORED_TYPES)
+                    || declaration.parameterHasAny(i, IGNORED_ANNOTATIONS)
+                    || (listener && declaration.parametersAt(i).anyMatch(ListenerHeaders::differsBetweenCopies));
+            if (!ignored) {
                 compared.add(compare(i));
             }
         }
@@ -110,8 +107,9 @@ final class ComparedParameters {
     /** Null for a parameter that is compared whole. No method references: they would load absent libraries. */
     @SuppressWarnings("UnnecessaryLambda")
     private @Nullable UnaryOperator<Object> partOf(int index, String name) {
+        Class<?> type = declaration.parameterClass(index);
         if (isLibraryType(index, REQUEST)) {
-            if (IntStream.range(0, declaration.method().getParameterCount()).noneMatch(this::takesBody)) {
+            if (declaration.parameterIndexes().noneMatch(this::takesBody)) {
                 throw MethodFingerprint.refusal(
                         declaration,
                         name + " gives it a request whose body no parameter takes, and which cannot be compared"
@@ -119,8 +117,8 @@ final class ComparedParameters {
             }
             return request -> WebValues.targetOf(request);
         }
-        if (Map.class.isAssignableFrom(classOf(index)) && hasAny(index, List.of(WEB + "RequestHeader"))) {
-            return headers -> WebValues.lastingHeadersOf(headers);
+        if (Map.class.isAssignableFrom(type) && declaration.parameterHasAny(index, WEB + "RequestHeader")) {
+            return headers -> WebValues.stableHeadersOf(headers);
         }
         if (isLibraryType(index, TOKEN)) {
             throw MethodFingerprint.refusal(declaration, name + " holds a token, which may be renewed between tries");
@@ -128,7 +126,7 @@ final class ComparedParameters {
         if (isLibraryType(index, USER)) {
             return ComparedParameters::identityOf;
         }
-        return Principal.class.isAssignableFrom(classOf(index)) && isFromLibrary(classOf(index))
+        return Principal.class.isAssignableFrom(type) && isFromLibrary(type)
                 ? principal -> Optional.ofNullable(((Principal) principal).getName())
                 : null;
     }
@@ -141,26 +139,16 @@ final class ComparedParameters {
     }
 
     private boolean takesBody(int index) {
-        return ENTITY.cover(classOf(index)) || hasAny(index, List.of(WEB + "RequestBody"));
+        return ENTITY.includes(declaration.parameterClass(index))
+                || declaration.parameterHasAny(index, WEB + "RequestBody");
     }
 
     /** The application's own {@code Account implements UserDetails} is data like any other. */
     private boolean isLibraryType(int index, TypeSet types) {
-        return types.cover(classOf(index)) && isFromLibrary(classOf(index));
+        return types.includes(declaration.parameterClass(index)) && isFromLibrary(declaration.parameterClass(index));
     }
 
     private static boolean isFromLibrary(Class<?> type) {
         return LIBRARIES.stream().anyMatch(type.getName()::startsWith);
-    }
-
-    private Class<?> classOf(int index) {
-        ResolvableType declared = declaration.parameterType(index);
-        return (declared.toClass() == Optional.class ? declared.getGeneric(0) : declared).toClass();
-    }
-
-    private boolean hasAny(int index, List<String> annotations) {
-        return Stream.of(declaration.method(), declaration.annotated())
-                .map(method -> MergedAnnotations.from(method.getParameterAnnotations()[index]))
-                .anyMatch(found -> annotations.stream().anyMatch(found::isPresent));
     }
 }

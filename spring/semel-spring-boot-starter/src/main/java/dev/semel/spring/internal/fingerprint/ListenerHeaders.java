@@ -1,10 +1,8 @@
 package dev.semel.spring.internal.fingerprint;
 
 import dev.semel.http.internal.caller.RequestHeaders;
-import dev.semel.spring.internal.declaration.MethodDeclaration;
 import java.lang.reflect.Parameter;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.kafka.support.KafkaHeaders;
@@ -17,13 +15,8 @@ final class ListenerHeaders {
 
     private ListenerHeaders() {}
 
-    /** True also for a parameter that takes all the headers, since those include the offset. */
-    static boolean differBetweenCopies(MethodDeclaration declaration, int index) {
-        return Stream.of(declaration.method(), declaration.annotated())
-                .anyMatch(method -> differBetweenCopies(method.getParameters()[index]));
-    }
-
-    private static boolean differBetweenCopies(Parameter parameter) {
+    /** Returns true also for a parameter that takes all the headers, since those include the offset. */
+    static boolean differsBetweenCopies(Parameter parameter) {
         MergedAnnotations marks = MergedAnnotations.from(parameter.getAnnotations());
         MergedAnnotation<Header> header = marks.get(Header.class);
         if (!header.isPresent()) {

@@ -2,10 +2,16 @@ package dev.semel.spring.internal.fingerprint;
 
 import dev.semel.internal.Sha256;
 import dev.semel.spring.internal.TypeSet;
+import dev.semel.spring.internal.value.JsonTrees;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -20,9 +26,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpEntity;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.CollectionUtils;
 import org.springframework.util.ReflectionUtils;
+import org.springframework.web.multipart.MultipartFile;
 
 /**
  * Digests arguments in scheme 1. Records that 0.1.0 stored are compared with what this gives, so its output must never
@@ -91,7 +99,7 @@ public final class Scheme1Digest {
         if (value instanceof Boolean flag) {
             return tagged(flag ? 't' : 'f').digest();
         }
-        if (value instanceof Number number && isFromJdk(number.getClass())) {
+        if (value instanceof Number number && TypeSet.isFromJdk(number.getClass())) {
             return text('n', exact(number));
         }
         if (value instanceof Enum<?> constant) {
@@ -101,25 +109,25 @@ public final class Scheme1Digest {
             Instant instant = date instanceof Timestamp ? date.toInstant() : Instant.ofEpochMilli(date.getTime());
             return text('s', instant.toString());
         }
-        return TEXT.cover(value.getClass()) ? text('s', value.toString()) : null;
+        return TEXT.includes(value.getClass()) ? text('s', value.toString()) : null;
     }
 
     private byte[] composite(Object value, int depth) {
         Class<?> type = value.getClass();
-        if (JSON_TREE.cover(type)) {
-            return digest(Scheme1Values.contentOfTree(value), depth);
+        if (JSON_TREE.includes(type)) {
+            return digest(JsonTrees.read(value), depth);
         }
-        if (UPLOAD.cover(type)) {
-            return digest(Scheme1Values.contentOfUpload(value), depth);
+        if (UPLOAD.includes(type)) {
+            return digest(contentOfUpload(value), depth);
         }
-        if (ENTITY.cover(type)) {
-            return digest(Scheme1Values.contentOfEntity(value), depth);
+        if (ENTITY.includes(type)) {
+            return digest(((HttpEntity<?>) value).getBody(), depth);
         }
         if (value instanceof Map<?, ?> map) {
             return members(map, depth);
         }
         if (value instanceof Set<?> set) {
-            return unordered('<', set, depth);
+            return sorted('<', set.stream().map(element -> digest(element, depth)));
         }
         if (value instanceof Collection<?> || type.isArray()) {
             MessageDigest digest = tagged('[');
@@ -140,8 +148,15 @@ public final class Scheme1Digest {
         return sorted('{', digests.stream());
     }
 
-    private byte[] unordered(char tag, Set<?> elements, int depth) {
-        return sorted(tag, elements.stream().map(element -> digest(element, depth)));
+    private static Object contentOfUpload(Object upload) {
+        MultipartFile file = (MultipartFile) upload;
+        MessageDigest digest = tagged('b');
+        try (InputStream content = file.getInputStream()) {
+            content.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+        } catch (IOException e) {
+            throw new UncheckedIOException("Could not read an uploaded file", e);
+        }
+        return Arrays.asList(file.getOriginalFilename(), file.getContentType(), digest.digest());
     }
 
     private static byte[] sorted(char tag, Stream<byte[]> digests) {
@@ -154,7 +169,7 @@ public final class Scheme1Digest {
         List<Field> state = new ArrayList<>();
         Class<?> type = value.getClass();
         do {
-            if (isFromJdk(type) || type.isSynthetic() || isProxy(type)) {
+            if (TypeSet.isFromJdk(type) || type.isSynthetic() || isProxy(type)) {
                 throw incomparable(value);
             }
             for (Field field : type.getDeclaredFields()) {
@@ -191,12 +206,6 @@ public final class Scheme1Digest {
         return value instanceof Optional<?> optional ? optional.orElse(null) : value;
     }
 
-    private static boolean isFromJdk(Class<?> type) {
-        return type.getName().startsWith("java.")
-                || type.getClassLoader() == null
-                || type.getClassLoader() == ClassLoader.getPlatformClassLoader();
-    }
-
     /** A lazy JPA reference keeps its state elsewhere, so all of one class would look alike. */
     private static boolean isProxy(Class<?> type) {
         return type.getName().contains("$HibernateProxy") || type.getName().contains(ClassUtils.CGLIB_CLASS_SEPARATOR);
@@ -219,7 +228,7 @@ public final class Scheme1Digest {
         return tagged(tag).digest(units.array());
     }
 
-    static MessageDigest tagged(char tag) {
+    private static MessageDigest tagged(char tag) {
         MessageDigest digest = Sha256.newDigest();
         digest.update((byte) tag);
         return digest;

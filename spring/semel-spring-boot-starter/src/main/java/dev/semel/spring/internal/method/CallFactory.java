@@ -3,7 +3,7 @@ package dev.semel.spring.internal.method;
 import dev.semel.Call;
 import dev.semel.spring.Idempotent;
 import dev.semel.spring.UnusableKeyException;
-import dev.semel.spring.internal.context.Principals;
+import dev.semel.spring.internal.Libraries;
 import dev.semel.spring.internal.declaration.KeyExpression;
 import dev.semel.spring.internal.declaration.MethodDeclaration;
 import dev.semel.spring.internal.declaration.MethodExpressions;
@@ -22,25 +22,26 @@ final class CallFactory {
     private final SpelExpression key;
     private final @Nullable SpelExpression caller;
     private final @Nullable SpelExpression reference;
-    private final MethodFingerprint payloads;
+    private final MethodFingerprint fingerprint;
     private final CallerBinder callers;
 
     CallFactory(MethodDeclaration declaration, SemelBeans starter, BeanFactory beans) {
         Idempotent annotation = declaration.annotation();
         this.declaration = declaration;
         expressions = new MethodExpressions(declaration, beans);
-        if (annotation.key().isEmpty()) {
+        SpelExpression parsed = expressions.parse("key", annotation.key());
+        if (parsed == null) {
             throw declaration.refusal("has no key. Give it one, such as key = \"#orderId\"");
         }
-        key = expressions.parse("key", annotation.key());
-        caller = parseIfGiven("caller", annotation.caller());
-        reference = parseIfGiven("reference", annotation.reference());
-        payloads = MethodFingerprint.ofMethod(declaration, expressions);
+        key = parsed;
+        caller = expressions.parse("caller", annotation.caller());
+        reference = expressions.parse("reference", annotation.reference());
+        fingerprint = MethodFingerprint.ofMethod(declaration, expressions);
         callers = starter.callers();
         if (key.getAST() instanceof Literal) {
             throw declaration.refusal("has a constant for a key, which every call would share. Use an argument");
         }
-        if (caller == null && declaration.has(Async.class) && Principals.dependOnThread()) {
+        if (caller == null && declaration.has(Async.class) && (Libraries.SPRING_SECURITY || Libraries.SERVLETS)) {
             throw declaration.refusal("is @Async, and its thread may not know the principal, so that users would share"
                     + " keys. Give it a caller, such as caller = \"#userId\"");
         }
@@ -51,15 +52,15 @@ final class CallFactory {
     @Nullable
     Call from(@Nullable Object[] arguments) {
         EvaluationContext context = expressions.bind(arguments);
-        String text = KeyExpression.of(key, context);
+        String text = KeyExpression.evaluate(key, context);
         if (text == null && declaration.annotation().keyOptional()) {
             return null;
         }
         Call bare = keyed(text);
-        Call call = bare.payload(payloads.digest(arguments, context))
-                .scheme(MethodFingerprint.SCHEME, first -> bare.payload(payloads.firstDigest(arguments, context)));
+        Call call = bare.payload(fingerprint.digest(arguments, context))
+                .scheme(MethodFingerprint.SCHEME, older -> bare.payload(fingerprint.scheme1Digest(arguments, context)));
         call = callers.identify(call, caller == null ? null : callerOf(caller, context), declaration);
-        String business = reference == null ? null : KeyExpression.of(reference, context);
+        String business = reference == null ? null : KeyExpression.evaluate(reference, context);
         return business == null ? call : call.reference(business);
     }
 
@@ -91,15 +92,11 @@ final class CallFactory {
     }
 
     private String callerOf(SpelExpression expression, EvaluationContext context) {
-        String who = KeyExpression.of(expression, context);
+        String who = KeyExpression.evaluate(expression, context);
         if (who == null) {
             throw new IllegalArgumentException(declaration + " was not run: its caller "
                     + expression.getExpressionString() + ", or a part of it, is null or blank");
         }
         return who;
-    }
-
-    private @Nullable SpelExpression parseIfGiven(String attribute, String text) {
-        return text.isEmpty() ? null : expressions.parse(attribute, text);
     }
 }

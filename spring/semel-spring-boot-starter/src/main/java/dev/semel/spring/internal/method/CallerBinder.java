@@ -10,6 +10,8 @@ import dev.semel.http.internal.caller.CallerIdentifier;
 import dev.semel.http.internal.limit.LogLimit;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Request;
+import dev.semel.spring.internal.Libraries;
+import dev.semel.spring.internal.context.CurrentRequest;
 import dev.semel.spring.internal.context.Principals;
 import dev.semel.spring.internal.context.ResumedRecord;
 import dev.semel.spring.internal.context.ThreadOrigin;
@@ -69,7 +71,7 @@ public final class CallerBinder {
                     + " resumed, and the first caller's name is not stored. Give it a caller expression");
         }
         Principal principal = Principals.current();
-        Request request = Principals.request();
+        Request request = Libraries.SERVLETS ? CurrentRequest.head() : null;
         if (principal == null && request == null && secured && !ThreadOrigin.isMessageListener()) {
             throw new IllegalStateException(method + " was not run: this thread has no request and no principal, so"
                     + " the call would not find what a user's call has done. Give the method a caller, such as"
@@ -86,7 +88,7 @@ public final class CallerBinder {
 
     /** Logs what was compared, after a call without a {@code caller} expression was refused for its credential. */
     void explainRefusal(MethodDeclaration method) {
-        Request request = Principals.request();
+        Request request = Libraries.SERVLETS ? CurrentRequest.head() : null;
         if (request != null && refusalLines.allows()) {
             Principal principal = Principals.current();
             CallContext context = tenants.context();

@@ -13,7 +13,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -41,14 +40,14 @@ final class ListenerRecords {
     private final @Nullable SpelExpression key;
     private final int batch;
     private final int single;
-    private final MethodFingerprint payloads;
+    private final MethodFingerprint fingerprint;
     private final TenantSource tenants;
 
     ListenerRecords(MethodDeclaration declaration, TenantSource tenants, BeanFactory beans) {
         this.declaration = declaration;
         expressions = new MethodExpressions(declaration, beans);
         this.tenants = tenants;
-        key = parseIfGiven("key", declaration.annotation().key());
+        key = expressions.parse("key", declaration.annotation().key());
         batch = indexOf(ListenerRecords::isBatch);
         single = indexOf(type -> type.toClass() == ConsumerRecord.class);
         if (declaration.method().getReturnType() != void.class
@@ -71,7 +70,7 @@ final class ListenerRecords {
             throw declaration.refusal("is a listener and @Async, so its record would be committed before it is handled."
                     + " Raise the listener's concurrency instead");
         }
-        payloads = MethodFingerprint.ofListener(declaration, expressions, isBatch() ? batch : single);
+        fingerprint = MethodFingerprint.ofListener(declaration, expressions, isBatch() ? batch : single);
         if (key == null ? batch == NONE && single == NONE : key.getAST() instanceof Literal) {
             throw declaration.refusal("cannot tell a record's ID. Take a ConsumerRecord, or give a key that varies");
         }
@@ -124,25 +123,22 @@ final class ListenerRecords {
     }
 
     private <M> Delivery<M> withContent(Delivery<M> bare, @Nullable Object[] arguments, EvaluationContext context) {
-        byte[] content = payloads.digest(arguments, context);
+        byte[] content = fingerprint.digest(arguments, context);
         // Such a tenant has no IDs of its own, so its message must not pass for a copy of another tenant's.
         String tenant = tenants.ofHibernate();
         return bare.content(tenant == null ? content : Scheme1Digest.of(List.of(tenant, content)))
-                .scheme(MethodFingerprint.SCHEME, first -> payloads.firstDigest(arguments, context));
+                .scheme(MethodFingerprint.SCHEME, older -> fingerprint.scheme1Digest(arguments, context));
     }
 
     private @Nullable String keyIn(EvaluationContext context) {
-        return KeyExpression.of(Objects.requireNonNull(key), context);
+        return KeyExpression.evaluate(Objects.requireNonNull(key), context);
     }
 
     private int indexOf(Predicate<ResolvableType> wanted) {
-        return IntStream.range(0, declaration.method().getParameterCount())
+        return declaration
+                .parameterIndexes()
                 .filter(index -> wanted.test(declaration.parameterType(index)))
                 .findFirst()
                 .orElse(NONE);
-    }
-
-    private @Nullable SpelExpression parseIfGiven(String attribute, String text) {
-        return text.isEmpty() ? null : expressions.parse(attribute, text);
     }
 }

@@ -3,11 +3,11 @@ package dev.semel.spring.internal.result;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.semel.Codec;
 import dev.semel.spring.JsonCodecs;
+import dev.semel.spring.internal.Libraries;
 import java.lang.reflect.Type;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Finds the application's JSON mapper: Jackson 3's on Boot 4, Jackson 2's on Boot 3.5. */
@@ -15,13 +15,10 @@ public record LazyMapperCodecs(Supplier<MapperCodecs> found) implements MapperCo
     static final JsonInclude.Value ALL_BUT_NULL =
             JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS);
 
-    private static final boolean JACKSON_3 =
-            ClassUtils.isPresent("tools.jackson.databind.json.JsonMapper", LazyMapperCodecs.class.getClassLoader());
-
     /** Looks only when the first codec is made, since a mapper's modules may depend on beans that depend on Semel. */
     public static JsonCodecs codecs(BeanFactory beans) {
         return new LazyMapperCodecs(SingletonSupplier.of(() -> {
-            MapperCodecs newer = JACKSON_3 ? Jackson3Codecs.codecs(beans) : null;
+            MapperCodecs newer = Libraries.JACKSON_3 ? Jackson3Codecs.codecs(beans) : null;
             return newer == null ? Jackson2Codecs.codecs(beans) : newer;
         }));
     }

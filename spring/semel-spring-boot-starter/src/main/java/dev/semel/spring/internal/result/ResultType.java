@@ -2,6 +2,7 @@ package dev.semel.spring.internal.result;
 
 import dev.semel.Codec;
 import dev.semel.spring.JsonCodecs;
+import dev.semel.spring.internal.Libraries;
 import dev.semel.spring.internal.TypeSet;
 import dev.semel.spring.internal.declaration.MethodDeclaration;
 import java.lang.reflect.Type;
@@ -25,8 +26,6 @@ import org.springframework.web.bind.annotation.ResponseBody;
  * @param value the result's type, which for a future is the type of its value
  */
 public record ResultType(ResolvableType value, boolean future) {
-    private static final boolean SPRING_WEB = ClassUtils.isPresent(
-            "org.springframework.web.bind.annotation.RequestMapping", ResultType.class.getClassLoader());
     private static final TypeSet ENTITY = new TypeSet("org.springframework.http.HttpEntity");
     private static final TypeSet UNFINISHED = new TypeSet(
             "java.util.concurrent.Callable",
@@ -52,7 +51,7 @@ public record ResultType(ResolvableType value, boolean future) {
 
     public static ResultType of(MethodDeclaration declaration) {
         for (Class<?> parameter : declaration.method().getParameterTypes()) {
-            if (OUTPUT.cover(parameter)) {
+            if (OUTPUT.includes(parameter)) {
                 throw declaration.refusal("takes a " + parameter.getSimpleName() + ", and what it writes there would be"
                         + " missing from a replay. Return a ResponseEntity, or protect the request with the filter");
             }
@@ -70,16 +69,16 @@ public record ResultType(ResolvableType value, boolean future) {
     /** Refuses what a replay could not give back as an equal value of the same type. */
     private static void check(MethodDeclaration declaration, ResolvableType returned, ResolvableType part) {
         Class<?> type = part.toClass();
-        if (UNFINISHED.cover(type)
+        if (UNFINISHED.includes(type)
                 || ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null) {
             throw declaration.refusal("returns " + returned + ", whose work goes on where Semel cannot see it end."
                     + " Return a value or a CompletableFuture, or protect the request with the filter");
         }
-        if (type == Object.class || NOT_DATA.cover(type)) {
+        if (type == Object.class || NOT_DATA.includes(type)) {
             throw declaration.refusal("returns " + returned + ", which cannot be read back from JSON. Declare a type"
                     + " of data, or protect the request with the filter");
         }
-        if (ENTITY.cover(type) && type != ResponseEntity.class) {
+        if (ENTITY.includes(type) && type != ResponseEntity.class) {
             throw declaration.refusal("returns " + returned + ". Declare a ResponseEntity");
         }
         // A map of Object is JSON as it stands. Any other unknown element would come back as a map.
@@ -90,8 +89,8 @@ public record ResultType(ResolvableType value, boolean future) {
 
     /** Refuses a type that the mapper could not read back. */
     public Codec<Object> codec(MethodDeclaration declaration, JsonCodecs json) {
-        boolean entity = ENTITY.cover(value.toClass());
-        boolean sentAsJson = SPRING_WEB && isHandler(declaration, entity);
+        boolean entity = ENTITY.includes(value.toClass());
+        boolean sentAsJson = Libraries.SPRING_WEB && isHandler(declaration, entity);
         JsonCodecs verified =
                 type -> new VerifiedCodec(declaration, readable(type, declaration, json, sentAsJson), sentAsJson);
         return entity ? new ResponseEntityCodec(codecOf(value.getGeneric(0), verified)) : codecOf(value, verified);

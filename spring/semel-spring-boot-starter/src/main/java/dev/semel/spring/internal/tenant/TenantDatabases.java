@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.tenant;
 
+import dev.semel.spring.internal.Libraries;
 import dev.semel.store.Store;
 import java.util.List;
 import java.util.Optional;
@@ -7,16 +8,12 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.util.ClassUtils;
 
 /**
  * How the application's routing data sources, if it has any, stand to the store. The store's own threads have no tenant,
  * so it works on one database: the default target, or the one that {@code semel.jdbc.data-source} names.
  */
 public final class TenantDatabases {
-    private static final boolean SPRING_JDBC = ClassUtils.isPresent(
-            "org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource",
-            TenantDatabases.class.getClassLoader());
 
     private final @Nullable DataSource store;
     private final List<DataSourceRouter> toStore;
@@ -51,7 +48,7 @@ public final class TenantDatabases {
 
     /** The one database that a store on this data source works on, or empty if it routes and has no default. */
     public static Optional<DataSource> homeOf(DataSource dataSource) {
-        return routes(dataSource) ? routerBehind(dataSource).flatMap(DataSourceRouter::home) : Optional.of(dataSource);
+        return routerBehind(dataSource).map(DataSourceRouter::home).orElse(Optional.of(dataSource));
     }
 
     /** Returns the store's database, or null if it is not a SQL store. */
@@ -105,6 +102,6 @@ public final class TenantDatabases {
     }
 
     private static Optional<DataSourceRouter> routerBehind(DataSource dataSource) {
-        return SPRING_JDBC ? DataSourceRouter.behind(dataSource) : Optional.empty();
+        return Libraries.SPRING_JDBC ? DataSourceRouter.behind(dataSource) : Optional.empty();
     }
 }

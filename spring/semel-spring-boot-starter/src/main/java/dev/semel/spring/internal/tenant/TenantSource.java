@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.tenant;
 
 import dev.semel.CallContext;
+import dev.semel.spring.internal.Libraries;
 import java.security.Principal;
 import java.util.List;
 import java.util.Objects;
@@ -9,13 +10,10 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** What the application says of the current thread's tenant: through its {@link CallContext}, or else Hibernate. */
 public final class TenantSource {
-    private static final boolean HIBERNATE =
-            ClassUtils.isPresent("org.hibernate.SessionFactory", TenantSource.class.getClassLoader());
 
     private final @Nullable CallContext context;
     private final Supplier<List<Supplier<String>>> hibernate;
@@ -23,7 +21,8 @@ public final class TenantSource {
     /** For the application with these beans. Hibernate is looked at on first need, since it starts late. */
     public TenantSource(ListableBeanFactory beans) {
         context = beans.getBeanProvider(CallContext.class).getIfAvailable();
-        hibernate = SingletonSupplier.of(() -> HIBERNATE && !canBeRestored() ? HibernateTenants.in(beans) : List.of());
+        hibernate = SingletonSupplier.of(
+                () -> Libraries.HIBERNATE && !canBeRestored() ? HibernateTenants.in(beans) : List.of());
     }
 
     /** The application's context, if it has one. */

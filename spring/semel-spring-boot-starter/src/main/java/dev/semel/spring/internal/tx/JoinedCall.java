@@ -112,11 +112,7 @@ public final class JoinedCall {
             sessions.flush(status);
             return result;
         } finally {
-            if (outer == null) {
-                WORKING.remove();
-            } else {
-                WORKING.set(outer);
-            }
+            WORKING.set(outer);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.tx;
 
+import dev.semel.spring.internal.Libraries;
 import dev.semel.spring.internal.tenant.DataSourceRouter;
 import java.util.Objects;
 import java.util.Optional;
@@ -11,14 +12,9 @@ import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.support.ResourceTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
-import org.springframework.util.ClassUtils;
 
 /** Tells whether a transaction manager's transactions are on the store's database. */
 final class ManagedDataSource {
-    private static final ClassLoader LOADER = ManagedDataSource.class.getClassLoader();
-    private static final boolean JDBC = ClassUtils.isPresent("org.springframework.jdbc.core.JdbcTemplate", LOADER);
-    private static final boolean JPA = ClassUtils.isPresent("jakarta.persistence.EntityManager", LOADER)
-            && ClassUtils.isPresent("org.springframework.orm.jpa.JpaTransactionManager", LOADER);
 
     private ManagedDataSource() {}
 
@@ -30,7 +26,7 @@ final class ManagedDataSource {
      */
     static DataSource check(@Nullable TransactionManager manager, DataSource dataSource) {
         Object managed = resourceOf(manager);
-        if (!JDBC || !(managed instanceof DataSource own && leadsTo(own, dataSource))) {
+        if (!Libraries.SPRING_JDBC || !(managed instanceof DataSource own && leadsTo(own, dataSource))) {
             throw new IllegalStateException("Its transaction manager, a "
                     + (manager == null ? null : manager.getClass().getSimpleName())
                     + ", does not manage the DataSource of Semel's store, so the record could not commit with the"
@@ -74,7 +70,7 @@ final class ManagedDataSource {
     }
 
     private static @Nullable Object resourceOf(@Nullable TransactionManager manager) {
-        if (JPA && manager instanceof JpaTransactionManager jpa) {
+        if (Libraries.JPA && manager instanceof JpaTransactionManager jpa) {
             return jpa.getDataSource();
         }
         return manager instanceof ResourceTransactionManager resource ? resource.getResourceFactory() : null;

@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.tx;
 
+import dev.semel.spring.internal.Libraries;
 import jakarta.persistence.EntityManager;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,45 +15,36 @@ import org.springframework.orm.jpa.EntityManagerFactoryInfo;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
-import org.springframework.util.ClassUtils;
 
 /** The JPA and MyBatis sessions that this thread has on one data source, which delay writes and remember reads. */
 record OrmSessions(DataSource dataSource) {
-    private static final boolean JPA = isPresent("jakarta.persistence.EntityManager")
-            && isPresent("org.springframework.orm.jpa.EntityManagerHolder");
-    private static final boolean HIBERNATE = isPresent("org.hibernate.Session");
-    private static final boolean MYBATIS = isPresent("org.mybatis.spring.SqlSessionHolder");
 
     /** Sends every delayed write to the database. */
     void flush(TransactionStatus status) {
         status.flush();
-        if (MYBATIS) {
+        if (Libraries.MYBATIS) {
             MyBatis.flush(dataSource);
         }
     }
 
     /** Drops delayed writes and remembered rows. */
     void forget() {
-        if (JPA) {
+        if (Libraries.JPA) {
             Jpa.clear(dataSource);
         }
-        if (MYBATIS) {
+        if (Libraries.MYBATIS) {
             MyBatis.clear(dataSource);
         }
     }
 
     /** Whether {@link #forget} might detach an entity. */
     boolean holdEntities() {
-        return JPA && Jpa.holdsEntities(dataSource);
+        return Libraries.JPA && Jpa.holdsEntities(dataSource);
     }
 
     /** Whether JPA may have changes that it has not written. */
     boolean holdEntityChanges() {
-        return JPA && Jpa.holdsChanges(dataSource);
-    }
-
-    private static boolean isPresent(String className) {
-        return ClassUtils.isPresent(className, OrmSessions.class.getClassLoader());
+        return Libraries.JPA && Jpa.holdsChanges(dataSource);
     }
 
     private static final class Jpa {
@@ -62,15 +54,16 @@ record OrmSessions(DataSource dataSource) {
 
         static boolean holdsEntities(DataSource dataSource) {
             return on(dataSource).stream()
-                    .anyMatch(entities -> !(HIBERNATE
+                    .anyMatch(entities -> !(Libraries.HIBERNATE
                             && entities.getDelegate() instanceof Session session
                             && session.getStatistics().getEntityCount() == 0));
         }
 
         static boolean holdsChanges(DataSource dataSource) {
             return on(dataSource).stream()
-                    .anyMatch(entities ->
-                            !(HIBERNATE && entities.getDelegate() instanceof Session session && !session.isDirty()));
+                    .anyMatch(entities -> !(Libraries.HIBERNATE
+                            && entities.getDelegate() instanceof Session session
+                            && !session.isDirty()));
         }
 
         private static List<EntityManager> on(DataSource dataSource) {

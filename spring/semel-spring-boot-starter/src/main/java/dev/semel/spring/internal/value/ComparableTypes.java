@@ -1,5 +1,6 @@
 package dev.semel.spring.internal.value;
 
+import dev.semel.spring.internal.TypeSet;
 import java.lang.reflect.Modifier;
 import java.util.HashSet;
 import java.util.Set;
@@ -49,7 +50,7 @@ public final class ComparableTypes {
         boolean function = raw == Runnable.class
                 || raw.getName().equals("java.util.concurrent.Callable")
                 || raw.getPackageName().equals("java.util.function");
-        if (function || !ValueKind.isFromJdk(raw) || !Modifier.isAbstract(raw.getModifiers())) {
+        if (function || !TypeSet.isFromJdk(raw) || !Modifier.isAbstract(raw.getModifiers())) {
             throw IncomparableException.of(raw, " by value");
         }
         checkArguments(type, depth);

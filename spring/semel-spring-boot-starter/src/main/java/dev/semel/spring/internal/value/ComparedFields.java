@@ -1,6 +1,7 @@
 package dev.semel.spring.internal.value;
 
 import dev.semel.spring.NotCompared;
+import dev.semel.spring.internal.TypeSet;
 import dev.semel.spring.internal.value.ValueNode.Member;
 import java.io.ObjectOutputStream;
 import java.lang.reflect.Constructor;
@@ -42,7 +43,7 @@ final class ComparedFields {
                         && !STATELESS_ROOTS.contains(owner)
                         && !(container && ValueKind.isFromContainerLibrary(owner));
                 owner = owner.getSuperclass()) {
-            if (ValueKind.isFromJdk(owner)) {
+            if (TypeSet.isFromJdk(owner)) {
                 throw IncomparableException.of(type, " by value");
             }
             addDeclaredBy(owner, type, container);

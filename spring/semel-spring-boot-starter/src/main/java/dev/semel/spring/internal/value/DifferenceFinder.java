@@ -9,6 +9,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.hibernate.Hibernate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,9 +39,9 @@ public final class DifferenceFinder {
         if (replay == null) {
             return first == null;
         }
-        if (first != null && LAZY.cover(first.getClass())) {
+        if (first != null && LAZY.includes(first.getClass())) {
             // The mapper loads what it writes, so it has left out whatever is still not loaded.
-            return HibernateValues.isLoaded(first) && sameContent(HibernateValues.contentOf(first), replay);
+            return Hibernate.isInitialized(first) && sameContent(Hibernate.unproxy(first), replay);
         }
         return sameContent(first, replay);
     }

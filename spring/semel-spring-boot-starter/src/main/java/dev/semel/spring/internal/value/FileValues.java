@@ -26,7 +26,7 @@ final class FileValues {
     static ValueNode contentOf(Object source) {
         if (source instanceof ByteArrayResource
                 || source instanceof ClassPathResource
-                || OF_UPLOAD.cover(source.getClass())
+                || OF_UPLOAD.includes(source.getClass())
                 || (source instanceof Resource resource && resource.isFile() && !resource.isOpen())) {
             return contentOf(((Resource) source).getFilename(), null, (Resource) source);
         }

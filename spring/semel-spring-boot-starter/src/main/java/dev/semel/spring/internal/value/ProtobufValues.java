@@ -6,21 +6,19 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.Message;
 import com.google.protobuf.MessageLite;
+import dev.semel.spring.internal.Libraries;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.springframework.util.ClassUtils;
 
 /**
  * Compares protobuf messages by their wire form, with each map in one order. That is the same for a generated class and
  * a {@code DynamicMessage}, and before and after a deploy makes an unknown field known.
  */
 final class ProtobufValues {
-    private static final boolean DESCRIPTORS =
-            ClassUtils.isPresent("com.google.protobuf.Message", ProtobufValues.class.getClassLoader());
 
     private ProtobufValues() {}
 
@@ -30,7 +28,9 @@ final class ProtobufValues {
         }
         MessageLite message =
                 value instanceof MessageLite.Builder builder ? builder.buildPartial() : (MessageLite) value;
-        return DESCRIPTORS && Described.covers(message) ? Described.contentOf(message) : contentOfLite(message);
+        return Libraries.FULL_PROTOBUF && Described.covers(message)
+                ? Described.contentOf(message)
+                : contentOfLite(message);
     }
 
     private static ValueNode contentOfLite(MessageLite message) {

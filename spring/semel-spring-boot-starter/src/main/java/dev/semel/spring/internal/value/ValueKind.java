@@ -116,7 +116,7 @@ enum ValueKind {
         @Override
         protected ValueKind computeValue(Class<?> type) {
             return Arrays.stream(values())
-                    .filter(kind -> kind.types.cover(type))
+                    .filter(kind -> kind.types.includes(type))
                     .findFirst()
                     .orElseGet(() -> ofUnlisted(type));
         }
@@ -144,15 +144,9 @@ enum ValueKind {
                 || (of(type) == OWN_CONTAINER && !ComparedFields.of(type).hasAny());
     }
 
-    static boolean isFromJdk(Class<?> type) {
-        return type.getName().startsWith("java.")
-                || type.getClassLoader() == null
-                || type.getClassLoader() == ClassLoader.getPlatformClassLoader();
-    }
-
     /** Whether the fields of a collection's class are only the way that it keeps its elements. */
     static boolean isFromContainerLibrary(Class<?> type) {
-        return isFromJdk(type) || CONTAINER_LIBRARIES.stream().anyMatch(type.getName()::startsWith);
+        return TypeSet.isFromJdk(type) || CONTAINER_LIBRARIES.stream().anyMatch(type.getName()::startsWith);
     }
 
     private static ValueKind ofUnlisted(Class<?> type) {
@@ -162,7 +156,7 @@ enum ValueKind {
         if (Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type)) {
             return isFromContainerLibrary(type) ? CONTAINER : OWN_CONTAINER;
         }
-        if (!isFromJdk(type)) {
+        if (!TypeSet.isFromJdk(type)) {
             return type.isSynthetic() || type.getName().contains(ClassUtils.CGLIB_CLASS_SEPARATOR) ? NOT_DATA : OBJECT;
         }
         if (Number.class.isAssignableFrom(type)) {
@@ -171,6 +165,6 @@ enum ValueKind {
         if (Map.Entry.class.isAssignableFrom(type)) {
             return ENTRY;
         }
-        return TEMPORAL.cover(type) ? TIME : NOT_DATA;
+        return TEMPORAL.includes(type) ? TIME : NOT_DATA;
     }
 }

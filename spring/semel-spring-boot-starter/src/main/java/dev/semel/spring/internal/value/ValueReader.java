@@ -43,11 +43,11 @@ final class ValueReader {
             case ENTRY -> entry((Map.Entry<?, ?>) value);
             case OBJECT ->
                 new ValueNode.Members(type.getName(), ComparedFields.of(type).read(value));
-            case JSON_TREE -> JsonTrees.contentOf(value);
+            case JSON_TREE -> new ValueNode.Wrapped(JsonTrees.read(value));
             case MULTIPART_FILE -> WebValues.contentOfMultipartFile(value);
             case PART -> WebValues.contentOfPart(value);
             case HTTP_ENTITY -> WebValues.contentOfEntity(value);
-            case HTTP_HEADERS -> new ValueNode.Wrapped(WebValues.lastingHeadersOf(value));
+            case HTTP_HEADERS -> new ValueNode.Wrapped(WebValues.stableHeadersOf(value));
             case RESOURCE -> FileValues.contentOf(value);
             case MESSAGE -> MessagingValues.contentOfMessage(value);
             case KAFKA_BYTES -> MessagingValues.contentOfBytes(value);

@@ -31,7 +31,7 @@ public final class WebValues {
     }
 
     /** Of {@code HttpHeaders} or a map of headers, those that an honest retry repeats. */
-    public static Object lastingHeadersOf(Object headers) {
+    public static Object stableHeadersOf(Object headers) {
         Map<String, Object> lasting = new HashMap<>();
         BiConsumer<Object, Object> keep = (name, values) -> {
             if (RequestHeaders.mayBePartOfRequest(name.toString())) {
