@@ -14,14 +14,14 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** What a leased {@link Idempotent} method can ask of the call that it is running for, on the thread that called it. */
+/** Gives a leased {@link Idempotent} method access to its current call. Use it on the thread that runs the method. */
 public final class CurrentCall {
     private CurrentCall() {}
 
     /**
-     * The attempt of the running method or outside step. Other threads may use it until that work ends.
+     * Returns the attempt of the running method or outside step. Other threads may use it until that work ends.
      *
-     * @throws IllegalStateException if there is none
+     * @throws IllegalStateException if this thread has no attempt
      */
     public static Attempt attempt() {
         return findAttempt()
@@ -30,14 +30,15 @@ public final class CurrentCall {
                         + " only its outside steps have one"));
     }
 
-    /** The same as {@link #attempt()}, for a method whose key is optional. */
+    /** Returns the same as {@link #attempt()}, or empty if there is none, as in a call without its optional key. */
     public static Optional<Attempt> findAttempt() {
         return Optional.ofNullable(CallScope.current().attempt());
     }
 
     /**
-     * An executor whose tasks belong to the call that this thread is running, or to none if it is running none. They
-     * have its {@link #attempt()}, and a {@link DownstreamKeyInterceptor} sends its key. The call must wait for them.
+     * Returns an executor whose tasks belong to the call that this thread is running, if there is one. The tasks have
+     * its {@link #attempt()}, and a {@link DownstreamKeyInterceptor} sends its key from them. The call must wait for
+     * them.
      *
      * <pre>{@code
      * CompletableFuture.supplyAsync(() -> bank.charge(payment), CurrentCall.carryTo(pool))
@@ -48,8 +49,8 @@ public final class CurrentCall {
     }
 
     /**
-     * Finishes somebody's call, as their own retry would. For a recovery job: it checks no caller and no credential, so
-     * never resume a record that a user has named.
+     * Finishes another caller's call, as their own retry would. It is meant for recovery jobs. It checks neither the
+     * caller nor the credential, so never let a user choose the record.
      *
      * <p>{@code call} must call the record's {@link Idempotent} method on this thread, with the first call's arguments.
      * The method then runs under the record's caller and tenant, with its downstream keys. Any other annotated method
@@ -57,7 +58,7 @@ public final class CurrentCall {
      *
      * @param record from {@link dev.semel.Records#list}
      * @throws IllegalArgumentException if the arguments give another key than the record's
-     * @throws dev.semel.KeyReusedException if they differ in another way
+     * @throws dev.semel.KeyReusedException if the arguments differ from the first call's in another way
      * @throws IllegalStateException if the record no longer exists
      * @throws Exception what the method throws
      */
@@ -66,8 +67,8 @@ public final class CurrentCall {
     }
 
     /**
-     * Runs a database step as {@link Steps} does. {@code JdbcTemplate}, {@code JdbcClient} and MyBatis work on the step's
-     * connection, and {@code @Transactional} methods join it. JPA cannot take part.
+     * Runs a database step, as {@link Steps} does. {@code JdbcTemplate}, {@code JdbcClient} and MyBatis use the step's
+     * connection, and {@code @Transactional} methods join its transaction. JPA cannot join it.
      *
      * @throws IllegalStateException if the running method does not list the step in {@link Idempotent#steps}
      */

@@ -13,15 +13,18 @@ import org.springframework.http.client.ClientHttpRequestInterceptor;
 import org.springframework.http.client.ClientHttpResponse;
 
 /**
- * Sends the current attempt's {@linkplain Attempt#downstreamKey() downstream key} with each POST, PATCH, PUT and DELETE
- * of a {@code RestClient} or {@code RestTemplate}. The attempt is that of the running {@link Idempotent} method or step,
- * or else of the request that the filter protects. A request that has the header already goes unchanged, and so does
- * one made outside any attempt by a web request, a listener, a scheduled job, a resolver or the main thread. On any other
- * thread it is refused, unless the task runs on {@link CurrentCall#carryTo}: it may belong to an attempt.
+ * Adds the current attempt's {@linkplain Attempt#downstreamKey() downstream key} to each POST, PATCH, PUT and DELETE of
+ * a {@code RestClient} or {@code RestTemplate}. The attempt is that of the running {@link Idempotent} method or step,
+ * or else of the request that the filter protects. A request that already has the header is sent unchanged.
  *
- * <p>One key stands for one effect. An attempt may repeat its request, but a different request to the same host is
- * refused with {@link IllegalStateException} before it is sent, because that host could take it for a repeat. So is
- * one from transactional work, which has no key and would send it again after a rollback.
+ * <p>Outside any attempt, a web request, a listener, a scheduled job, a resolver and the main thread send their
+ * requests without a key. Any other thread may be running a task for an attempt, so its requests are refused, unless
+ * the task runs on {@link CurrentCall#carryTo}.
+ *
+ * <p>One key stands for one effect. An attempt may repeat its request. A different request to the same host is refused,
+ * because that host could treat it as a repeat. A request from transactional work is refused too, because that work has
+ * no key and would send it again after a rollback. A refused request is not sent, and throws {@link
+ * IllegalStateException}.
  */
 public final class DownstreamKeyInterceptor implements ClientHttpRequestInterceptor {
     private static final Set<HttpMethod> UNSAFE =

@@ -11,100 +11,118 @@ import java.lang.annotation.Target;
  * the application's JSON mapper, or a {@link dev.semel.RefusedException}.
  *
  * <p>With {@code @Transactional} and a SQL store the method is <em>transactional</em>: its record commits with its
- * writes, and it must have no effect outside that database. Otherwise it is <em>leased</em>, ends as an
- * {@link dev.semel.Operation}'s work does, and reaches its attempt through {@link CurrentCall}.
+ * writes, and it must have no effect outside that database. Otherwise it is <em>leased</em>: it behaves like
+ * the work of an {@link dev.semel.Operation}, and gets its attempt from {@link CurrentCall}.
  *
  * <p>Semel runs inside all other advice, so authorization and validation come before any replay. As with any advice, a
  * call from the bean's own code is not intercepted. A declaration that cannot work fails at start-up.
  *
- * <p>Expressions are SpEL, with the arguments as {@code #name} or {@code #p0} and beans as {@code @name}. Durations
- * read {@code 500ms}, {@code 30s} or {@code 7d}, and may be placeholders such as {@code ${orders.retention}}.
+ * <p>Expressions are SpEL, with the arguments as {@code #name} or {@code #p0} and beans as {@code @name}. Write
+ * durations as {@code 500ms}, {@code 30s} or {@code 7d}, or as placeholders such as {@code ${orders.retention}}.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 public @interface Idempotent {
 
-    /** The operation's name, unique in the application. Records are kept under it, so it must not change. */
+    /**
+     * Names the operation. The name must be unique in the application. Records are stored under it, so do not change
+     * it.
+     */
     String name();
 
     /**
-     * An expression for the idempotency key. If it, or any part that it joins, is null or blank, the call is refused
-     * with {@link UnusableKeyException}. Only a Kafka listener may leave it out: its key is the record's message ID.
+     * Gives an expression for the idempotency key. If the key, or any part that is joined into it, is null or blank,
+     * the call is refused with {@link UnusableKeyException}. Only a Kafka listener may omit it: its key is then the
+     * record's message ID.
      */
     String key() default "";
 
-    /** Whether a call without a key runs, unprotected and unrecorded, instead of being refused. */
+    /** Lets a call without a key run, with no protection and no record. By default such a call is refused. */
     boolean keyOptional() default false;
 
     /**
-     * An expression for what the key is bound to, such as {@code {#order.amount, #order.currency}}. The default is
-     * every argument, by content and type, apart from models, binding results, sessions and whatever is marked {@link
-     * NotCompared}. A value that cannot be compared is refused.
+     * Gives an expression for the data that a retry must repeat, such as {@code {#order.amount, #order.currency}}. By
+     * default every argument is compared, by content and type, except models, binding results, sessions and anything
+     * marked {@link NotCompared}. A value that cannot be compared is refused.
      */
     String fingerprint() default "";
 
     /**
-     * An expression for who is calling; each caller has keys of their own. The default is the authenticated principal's
-     * name, and calls without a principal share one set of keys. A constant such as {@code 'all'} makes everyone share.
+     * Gives an expression for who is calling. Each caller has separate keys. The default is the authenticated
+     * principal's name, and calls without a principal share one set of keys. With a constant such as {@code 'all'}, all
+     * calls share one set.
      */
     String caller() default "";
 
-    /** How long a completed record is kept. The default is {@code semel.retention}. */
+    /** Sets how long a completed record is kept. The default is {@code semel.retention}. */
     String retention() default "";
 
-    /** How long a duplicate waits for a running call's result. The default is not at all. */
+    /** Sets how long a duplicate waits for a running call's result. By default it does not wait. */
     String waitFor() default "";
 
     /**
-     * Exceptions that are final answers: they are stored, and retries get them again, subclasses included. One
-     * that is more than a message needs a {@link dev.semel.Codec} bean of its type.
+     * Lists the exceptions that are final answers. They and their subclasses are stored, and thrown again to retries.
+     * One that holds more than a message needs a {@link dev.semel.Codec} bean of its type. The default is none.
      */
     Class<? extends Throwable>[] rejections() default {};
 
     /**
-     * Leased only: exceptions that always mean that nothing happened, so that a retry runs afresh. They also count
-     * {@linkplain dev.semel.LeasedOperationBuilder#harmless inside a wrapper that only carries them}, so name {@code
-     * ConnectException}, and never what an HTTP client throws for a timeout too.
+     * Lists the exceptions that always mean that nothing happened, so that a retry runs the method again. They also
+     * count {@linkplain dev.semel.LeasedOperationBuilder#harmless as the cause of a plain wrapper exception}. So list
+     * {@code ConnectException}, and never an exception that an HTTP client also throws for a timeout. Leased methods
+     * only. The default is none.
      */
     Class<? extends Throwable>[] harmless() default {};
 
     /**
-     * Leased only: the name of a {@code Predicate<Throwable>} bean that says whether what the method threw means that
-     * nothing happened, for failures that their class alone does not tell apart.
+     * Names a {@code Predicate<Throwable>} bean that decides whether an exception means that nothing happened. Use it
+     * where the exception's class is not enough to tell. Leased methods only. The default is none.
      */
     String harmlessWhen() default "";
 
-    /** Leased only: how long after its node goes silent a call falls into doubt. The default is {@code semel.lease}. */
+    /**
+     * Sets how long after its node stops responding a call is in doubt. Leased methods only. The default is {@code
+     * semel.lease}.
+     */
     String lease() default "";
 
-    /** Leased only: an expression for a {@linkplain dev.semel.Call#reference business reference}. */
+    /**
+     * Gives an expression for a {@linkplain dev.semel.Call#reference business reference}. Leased methods only. The
+     * default is none.
+     */
     String reference() default "";
 
     /**
-     * Leased only: the name of a {@link dev.semel.Resolver} bean for the method's result, which is asked about calls in
-     * doubt on a retry and in the background. Without this or {@link #rerunWithin}, such calls are held.
+     * Names a {@link dev.semel.Resolver} bean for the method's result. It is asked about calls in doubt, on a retry and
+     * in the background. Leased methods only. Without this or {@link #rerunWithin}, such a call stays in doubt until it
+     * is resolved by hand.
      */
     String resolver() default "";
 
-    /** How long a call must be in doubt before the resolver's "it did not happen" counts. The default is 30 seconds. */
+    /**
+     * Sets how long a call must have been in doubt before the resolver's answer "it did not happen" is accepted. The
+     * default is 30 seconds.
+     */
     String settle() default "";
 
     /**
-     * Leased only: lets a retry run a call in doubt again, for this long after it began. Only for a method that passes
-     * its downstream key to a system that remembers keys at least that long.
+     * Lets a retry run a call in doubt again, for this long after the call began. Use it only if the method passes its
+     * downstream key to a system that remembers keys at least that long. Leased methods only. By default it never runs
+     * again.
      */
     String rerunWithin() default "";
 
     /**
-     * Leased only: the names of the {@link dev.semel.Step} beans that the method runs through {@link CurrentCall}. It
-     * must then keep all its effects inside steps, and each step has its own doubt policy.
+     * Names the {@link dev.semel.Step} beans that the method runs through {@link CurrentCall}. The method must then
+     * have all its effects inside steps, and each step has its own doubt policy. Leased methods only. The default is
+     * none.
      */
     String[] steps() default {};
 
     /**
-     * Leased only: whether the method may be called while a transaction is open. The record does not roll back with
-     * that transaction, so allow it only if the method writes nothing there.
+     * Allows calls while a transaction is open. The record does not roll back with that transaction, so allow this only
+     * if the method writes nothing in it. Leased methods only. By default such a call is refused.
      */
     boolean allowInTransaction() default false;
 }

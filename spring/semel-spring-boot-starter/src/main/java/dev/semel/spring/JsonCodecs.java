@@ -13,16 +13,16 @@ import org.springframework.core.ParameterizedTypeReference;
 @FunctionalInterface
 public interface JsonCodecs {
 
-    /** The codec for a type whose type arguments are all known. */
+    /** Returns the codec for a type whose type arguments are all known. */
     Codec<Object> forType(Type type);
 
-    /** The codec for a class. */
+    /** Returns the codec for a class. */
     @SuppressWarnings("unchecked")
     default <T> Codec<T> of(Class<T> type) {
         return (Codec<T>) forType(type);
     }
 
-    /** The codec for a generic type, such as {@code List<Order>}. */
+    /** Returns the codec for a generic type, such as {@code List<Order>}. */
     @SuppressWarnings("unchecked")
     default <T> Codec<T> of(ParameterizedTypeReference<T> type) {
         return (Codec<T>) forType(type.getType());

@@ -7,8 +7,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Marks a field, a record component or a parameter of an {@link Idempotent} method as no part of the request, such as a
- * time of receipt that the server fills in. A retry that differs only there gets the first call's result.
+ * Marks a field, a record component or a parameter of an {@link Idempotent} method that is not part of the request,
+ * such as a time of receipt that the server fills in. A retry that differs only there gets the first call's result.
  *
  * <p>In a result, it marks a field that a replay may lack.
  */

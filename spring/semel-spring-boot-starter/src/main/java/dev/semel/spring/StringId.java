@@ -9,8 +9,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Has Jackson 2 and 3 write a {@code long}, or a list of them, as JSON strings. JavaScript rounds numbers above
- * 2<sup>53</sup>, which most Snowflake IDs are. Both strings and numbers are read.
+ * Makes Jackson 2 and 3 write a {@code long}, or a list of them, as JSON strings. JavaScript rounds numbers above
+ * 2<sup>53</sup>, and most Snowflake IDs are larger than that. Jackson still reads both strings and numbers.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -9,17 +9,17 @@ public final class UnusableKeyException extends IllegalArgumentException {
         this.missing = missing;
     }
 
-    /** The refusal of a key that is null or blank, or has such a part. */
+    /** Creates the exception for a key that is null or blank, or has such a part. */
     public static UnusableKeyException missing(String message) {
         return new UnusableKeyException(message, true);
     }
 
-    /** The refusal of a key that is too long or is not well-formed text. */
+    /** Creates the exception for a key that is too long or is not well-formed text. */
     public static UnusableKeyException invalid(String message) {
         return new UnusableKeyException(message, false);
     }
 
-    /** Whether the key was missing rather than invalid. */
+    /** Returns true if the key was missing, and false if it was invalid. */
     public boolean isMissing() {
         return missing;
     }

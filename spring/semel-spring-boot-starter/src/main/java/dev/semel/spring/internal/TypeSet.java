@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A set of types known by name, because the application need not have their libraries. */
+/** A set of types that are given by their binary names, because the application may not have their libraries. */
 public final class TypeSet {
     private final Set<String> names;
     private final ClassValue<Optional<String>> listedSupertypes = new ClassValue<>() {
@@ -22,7 +22,6 @@ public final class TypeSet {
         }
     };
 
-    /** The types with these binary names. */
     public TypeSet(String... names) {
         this.names = Set.of(names);
     }
@@ -34,12 +33,12 @@ public final class TypeSet {
                 || type.getClassLoader() == ClassLoader.getPlatformClassLoader();
     }
 
-    /** Whether a type is one of these, or a subtype. */
+    /** Returns whether a type is one of these, or a subtype of one. */
     public boolean includes(Class<?> type) {
         return listedSupertypes.get(type).isPresent();
     }
 
-    /** The name by which a type is covered. */
+    /** Returns the listed name that a type has or inherits. */
     public String nameOf(Class<?> type) {
         return listedSupertypes.get(type).orElseThrow();
     }

@@ -19,9 +19,9 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.util.ClassUtils;
 
 /**
- * Finds every annotated method and defines it during start-up, lazy beans' included. So a mistake stops the
- * application, and resolvers are swept before the first call. It has no order, which puts it after the processors that
- * add advice.
+ * Finds every annotated method during start-up, also in lazy beans, and defines its operation. So a mistake stops the
+ * application, and the sweep asks resolvers before the first call. It has no order, so it runs after the
+ * post-processors that add advice.
  */
 public final class AnnotatedBeanInspector
         implements BeanPostProcessor, SmartInitializingSingleton, AopInfrastructureBean {
@@ -33,13 +33,12 @@ public final class AnnotatedBeanInspector
 
     private record Owner(String bean, MethodDeclaration declaration) {}
 
-    /** The inspector of this factory's beans. */
     public AnnotatedBeanInspector(ConfigurableListableBeanFactory beans, IdempotentAdvisor methods) {
         this.beans = beans;
         this.methods = methods;
     }
 
-    /** Comes before a proxy is tried, whose own failure would not name the method. */
+    /** Checks before Spring creates the proxy, because Spring's own error would not name the method. */
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
         declarationsIn(bean.getClass()).forEach(ProxyChecks::checkInterceptable);
@@ -51,9 +50,9 @@ public final class AnnotatedBeanInspector
         List<MethodDeclaration> declarations = declarationsOf(bean);
         if (!declarations.isEmpty()) {
             methods.adaptTransactions();
-            // A bean in a cycle shows its proxy only afterwards, and is seen again at the end of start-up.
+            // A bean in a dependency cycle gets its proxy later. It is inspected again at the end of start-up.
             ProxyChecks.putLast(methods, bean, declarations);
-            // So that it is destroyed while Semel can still record its calls.
+            // The bean must be destroyed while Semel can still record its calls.
             Arrays.stream(beans.getBeanNamesForType(SemelBeans.class, false, false))
                     .forEach(semel -> beans.registerDependentBean(semel, name));
             if (started) {
@@ -134,7 +133,7 @@ public final class AnnotatedBeanInspector
         return declarationsByType.computeIfAbsent(type, AnnotatedBeanInspector::read);
     }
 
-    /** A class whose methods mention a missing library cannot be proxied, nor read. */
+    /** Skips a class whose methods refer to a missing library, since it can be neither read nor proxied. */
     private static List<MethodDeclaration> read(Class<?> type) {
         try {
             return MethodDeclaration.allIn(ClassUtils.getUserClass(type));

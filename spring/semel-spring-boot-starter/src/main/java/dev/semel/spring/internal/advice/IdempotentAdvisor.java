@@ -23,8 +23,8 @@ import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * The advice on annotated methods, and the operations behind them. It is made before ordinary beans, so it looks up
- * whatever it needs only when it defines an operation.
+ * Intercepts calls to annotated methods. It is created before ordinary beans, so it looks up other beans only when it
+ * defines an operation.
  */
 public final class IdempotentAdvisor extends StaticMethodMatcherPointcutAdvisor {
 
@@ -33,7 +33,6 @@ public final class IdempotentAdvisor extends StaticMethodMatcherPointcutAdvisor 
     private final Map<MethodClassKey, Optional<MethodDeclaration>> declarations = new ConcurrentHashMap<>();
     private final Map<MethodDeclaration, MethodInterceptor> methods = new ConcurrentHashMap<>();
 
-    /** The advisor for the beans of this factory. */
     public IdempotentAdvisor(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
         transactions = Libraries.SPRING_TX
@@ -58,9 +57,9 @@ public final class IdempotentAdvisor extends StaticMethodMatcherPointcutAdvisor 
             if (define(declaration) instanceof IdempotentListener listener) {
                 return listener;
             }
-            throw declaration.refusal(
-                    "is called by a Kafka container, but has no inbox because it has no"
-                            + " @KafkaListener. Add that annotation. To make containers at run time, put it on a prototype bean");
+            throw declaration.refusal("is called by a Kafka container, but has no inbox because it has no"
+                    + " @KafkaListener. Add that annotation. To make containers at run time, put it on a"
+                    + " prototype bean");
         });
     }
 
@@ -72,8 +71,8 @@ public final class IdempotentAdvisor extends StaticMethodMatcherPointcutAdvisor 
     }
 
     /**
-     * The method's operation, defined on first need. No lock is held meanwhile, since that makes beans, and an
-     * operation that is defined twice behaves as one.
+     * Returns the method's interceptor, and defines its operation on first use. It holds no lock, because defining
+     * creates beans. An operation that is defined twice behaves as one.
      */
     MethodInterceptor define(MethodDeclaration declaration) {
         MethodInterceptor method = methods.get(declaration);

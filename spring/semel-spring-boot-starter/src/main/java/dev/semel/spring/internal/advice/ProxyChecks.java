@@ -32,8 +32,8 @@ final class ProxyChecks {
     }
 
     /**
-     * Moves the advisor to the end of a bean's chain. No order can say that: transactions have the lowest already, and
-     * validation is appended later.
+     * Moves the advisor to the end of a bean's chain. An order value cannot do that: transactions already have the last
+     * one, and validation is appended later.
      *
      * @return whether the bean is a proxy with that advisor
      */

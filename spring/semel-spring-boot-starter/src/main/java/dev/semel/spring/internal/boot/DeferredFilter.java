@@ -12,8 +12,8 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * Builds the filter at the end of start-up. Filters are made while the server starts, before most beans, and the real
- * one would pull the database, its migrations and the application's resolvers forward with it.
+ * Builds the filter at the end of start-up. Spring creates filters while the server starts, before most beans. Building
+ * the real filter then would also create the database, its migrations and the application's resolvers too early.
  */
 final class DeferredFilter implements Filter, SmartInitializingSingleton {
     private final Supplier<Filter> filter;

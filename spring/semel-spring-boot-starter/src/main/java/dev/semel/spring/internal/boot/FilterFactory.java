@@ -48,7 +48,7 @@ record FilterFactory(SemelProperties properties, SemelBeans starter, BeanFactory
         DataSource dataSource = starter.dataSource();
         if (Libraries.SPRING_JDBC && dataSource != null) {
             Supplier<TransactionBoundary> boundary = SingletonSupplier.of(() -> boundaryOn(dataSource));
-            // An application with no transactional path need not have a fitting manager.
+            // An application with no transactional path does not need a matching transaction manager.
             boolean needed = http.paths().stream().anyMatch(path -> path.guarantee() == PathGuarantee.TRANSACTIONAL);
             filter.transactions(needed ? boundary.get() : work -> boundary.get().run(work));
         }
@@ -59,7 +59,7 @@ record FilterFactory(SemelProperties properties, SemelBeans starter, BeanFactory
         }
         Filter built = filter.build();
         LateTenantCheck late = new LateTenantCheck(tenants);
-        return (request, response, chain) -> built.doFilter(request, response, late.noting(chain));
+        return (request, response, chain) -> built.doFilter(request, response, late.recordingTenant(chain));
     }
 
     private TransactionBoundary boundaryOn(DataSource dataSource) {
@@ -106,7 +106,7 @@ record FilterFactory(SemelProperties properties, SemelBeans starter, BeanFactory
                         ? Protection.leased()
                         : Protection.transactional())
                 .retention(Objects.requireNonNullElse(path.retention(), properties.retention()));
-        // A form has a wait of its own by default.
+        // A form has its own default wait.
         if (path.waitFor() != null || !path.form()) {
             protection = protection.waitFor(
                     Objects.requireNonNullElse(path.waitFor(), properties.http().waitFor()));

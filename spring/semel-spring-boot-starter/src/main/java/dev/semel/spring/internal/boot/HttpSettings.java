@@ -23,7 +23,7 @@ final class HttpSettings {
         return rules.build();
     }
 
-    /** An empty list is what an unset variable leaves, and must not declare that nothing identifies a caller. */
+    /** Treats an empty list as not set. An unset variable gives one, and it must not mean "compare no headers". */
     private static Optional<String[]> names(@Nullable List<String> names) {
         return Optional.ofNullable(names).filter(list -> !list.isEmpty()).map(list -> list.toArray(String[]::new));
     }

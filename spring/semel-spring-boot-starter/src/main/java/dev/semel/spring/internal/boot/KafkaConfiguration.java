@@ -15,7 +15,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.kafka.core.ProducerFactory;
 
-/** What an application with Spring for Apache Kafka gets. */
+/** The beans for an application that has Spring for Apache Kafka. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(ProducerFactory.class)
 final class KafkaConfiguration {
@@ -32,7 +32,7 @@ final class KafkaConfiguration {
         return new ListenerStalls();
     }
 
-    /** With the settings of the application's producers. */
+    /** Makes a publisher with the settings of the application's producers. */
     @Bean
     OutboxConfiguration.DefaultPublisher semelKafkaPublisher(ObjectProvider<ProducerFactory<?, ?>> producers) {
         return () -> Optional.ofNullable(producers.getIfAvailable()).map(factory -> {

@@ -10,8 +10,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
 /**
- * The engine's meters. They live in a registry of their own that Boot later joins to the application's, so that Semel
- * does not depend on that registry, whose customizers may depend on beans that need Semel.
+ * Registers the engine's meters in a separate registry, which Boot later joins to the application's. Semel must not
+ * depend on the application's registry, because that registry's customizers may depend on beans that need Semel.
  */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(name = "io.micrometer.core.instrument.MeterRegistry")

@@ -27,7 +27,8 @@ final class RedisStoreFactory {
 
     static Store open(StoreFactory stores) {
         SemelProperties.Redis redis = stores.properties().redis();
-        RedisStore.Builder store = redis.url() == null ? likeApplication(stores) : RedisStore.builder(redis.url());
+        RedisStore.Builder store =
+                redis.url() == null ? withApplicationSettings(stores) : RedisStore.builder(redis.url());
         Optional.ofNullable(redis.keyPrefix()).ifPresent(store::keyPrefix);
         Optional.ofNullable(redis.waitForReplicas()).ifPresent(store::waitForReplicas);
         Optional.ofNullable(redis.allowEviction()).ifPresent(store::allowEviction);
@@ -42,7 +43,7 @@ final class RedisStoreFactory {
         return store.build();
     }
 
-    private static RedisStore.Builder likeApplication(StoreFactory stores) {
+    private static RedisStore.Builder withApplicationSettings(StoreFactory stores) {
         if (!ClassUtils.isPresent(FACTORY, RedisStoreFactory.class.getClassLoader())
                 || !stores.has(LettuceConnectionFactory.class)) {
             throw new StoreSetupException(
@@ -52,7 +53,7 @@ final class RedisStoreFactory {
         return new Settings(stores.use(LettuceConnectionFactory.class)).builder();
     }
 
-    /** Read from the factory rather than from properties, so that service connections and SSL bundles count too. */
+    /** Reads the factory and not the properties, so that service connections and SSL bundles are also used. */
     private record Settings(LettuceConnectionFactory factory) {
         RedisStore.Builder builder() {
             RedisStore.Builder store = topology();

@@ -37,8 +37,9 @@ import org.springframework.context.annotation.Role;
 import org.springframework.core.type.AnnotationMetadata;
 
 /**
- * The store, the engine, and the advice behind {@link Idempotent}. Each bean is made from the one before it, so they are
- * destroyed in the right order: annotated beans, Semel, the store, the connections.
+ * Creates the store, the engine, and the advice behind {@link Idempotent}. Each bean depends on the one before it, so
+ * they are destroyed in the right order: annotated beans, Semel, the store, the connections. Users rely on this class's
+ * name and package.
  */
 @AutoConfiguration
 @EnableConfigurationProperties(SemelProperties.class)
@@ -52,7 +53,7 @@ import org.springframework.core.type.AnnotationMetadata;
 })
 public final class SemelAutoConfiguration {
 
-    /** After Flyway and Liquibase, which may create the tables and which refuse a schema that is not empty. */
+    /** Runs after Flyway and Liquibase, which may create the tables, and which refuse a schema that is not empty. */
     @Bean
     @ConditionalOnMissingBean
     @DependsOnDatabaseInitialization
@@ -73,8 +74,8 @@ public final class SemelAutoConfiguration {
         TenantDatabases databases = new TenantDatabases(beans, tenants, stores.dataSourceOf(store));
         if (databases.isOnePerTenant() && beans.getBeanNamesForType(Outbox.class, true, false).length > 0) {
             throw new StoreSetupException(
-                    "The outbox is one table in the store's database, and each tenant has a database of its own, whose"
-                            + " messages no relay would send.",
+                    "The outbox is one table in the store's database, but each tenant has a database of its own. No"
+                            + " relay would send the messages that are written there.",
                     "Turn semel.outbox.enabled off, and send from a leased method or an outside step.");
         }
         return databases;
@@ -114,7 +115,7 @@ public final class SemelAutoConfiguration {
         return LazyMapperCodecs.codecs(beans);
     }
 
-    /** Never lazy, so that an application without a store fails at start-up. */
+    /** Is never lazy, so that an application without a store fails at start-up. */
     @Bean
     @Lazy(false)
     SemelBeans semelBeans(
@@ -156,7 +157,7 @@ public final class SemelAutoConfiguration {
         return PropertyChecks::new;
     }
 
-    /** Lazy, because making it leases a worker slot. */
+    /** Is lazy, because creating it leases a worker slot. */
     @Bean
     @Lazy
     @ConditionalOnMissingBean

@@ -37,16 +37,16 @@ record StoreFactory(SemelProperties properties, ConfigurableListableBeanFactory 
         };
     }
 
-    /** The database whose transactions the store can join. A store that wraps another is taken at the properties' word. */
+    /** Returns the database whose transactions the store can join. For a wrapped store, the properties name it. */
     @Nullable
     DataSource dataSourceOf(Store store) {
         if (store instanceof JdbcStore jdbc) {
             return jdbc.dataSource();
         }
-        return store.transactions().isPresent() ? home() : null;
+        return store.transactions().isPresent() ? ownDatabase() : null;
     }
 
-    /** The primary or only bean of a type. */
+    /** Returns the primary or only bean of a type, and has it destroyed after {@link #dependent}. */
     <T> T use(Class<T> type) {
         NamedBeanHolder<T> bean = beans.resolveNamedBean(type);
         beans.registerDependentBean(bean.getBeanName(), dependent);
@@ -58,10 +58,10 @@ record StoreFactory(SemelProperties properties, ConfigurableListableBeanFactory 
     }
 
     private Store jdbc() {
-        JdbcStore store = jdbcOn(home());
+        JdbcStore store = jdbcOn(ownDatabase());
         // Boot starts an H2 in memory by itself when it finds the driver and no URL.
         if (isInMemory(store)) {
-            log.warn("Semel's database is in memory, so a restart forgets every key. Use it for tests alone");
+            log.warn("Semel's database is in memory, so a restart forgets every key. Use it only for tests");
         }
         return store;
     }
@@ -78,7 +78,7 @@ record StoreFactory(SemelProperties properties, ConfigurableListableBeanFactory 
         }
     }
 
-    /** A store with these settings on any database. */
+    /** Opens a store with the application's settings on any database. */
     JdbcStore jdbcOn(DataSource database) {
         JdbcStore.Builder store = JdbcStore.builder(database)
                 .tablePrefix(properties.jdbc().tablePrefix())
@@ -92,7 +92,7 @@ record StoreFactory(SemelProperties properties, ConfigurableListableBeanFactory 
     /** Refuses a routing data source unless the application has said what it routes by. */
     void checkRouting(TenantSource tenants) {
         String named = properties.jdbc().dataSource();
-        if (!tenants.canBeRestored()
+        if (!tenants.hasTenantContext()
                 && TenantDatabases.hasRouter(beans)
                 && (named == null || TenantDatabases.routes(beans.getBean(named, DataSource.class)))) {
             throw new StoreSetupException(
@@ -103,8 +103,8 @@ record StoreFactory(SemelProperties properties, ConfigurableListableBeanFactory 
         }
     }
 
-    private DataSource home() {
-        return TenantDatabases.homeOf(dataSource())
+    private DataSource ownDatabase() {
+        return TenantDatabases.defaultTargetOf(dataSource())
                 .orElseThrow(() -> new StoreSetupException(
                         "Semel needs one database for itself, and the routing DataSource has no default target.",
                         "Give it one, or set semel.jdbc.data-source to the name of one target's bean."));
@@ -120,12 +120,12 @@ record StoreFactory(SemelProperties properties, ConfigurableListableBeanFactory 
             throw new StoreSetupException(
                     "Semel has nowhere to keep its records: the application has no DataSource.",
                     "Add a database (spring-boot-starter-jdbc, a driver and spring.datasource.url), or set"
-                            + " semel.store=redis. For tests alone there is semel.store=memory, which forgets every key"
+                            + " semel.store=redis. Only for tests, there is semel.store=memory, which forgets every key"
                             + " on restart.");
         }
         if (beans.getBeanProvider(DataSource.class).getIfUnique() == null) {
             throw new StoreSetupException(
-                    "Semel cannot tell which DataSource is to keep its records: there are several, and none is primary.",
+                    "Semel cannot tell which DataSource to use: there are several, and none is primary.",
                     "Set semel.jdbc.data-source to the name of one.");
         }
         return use(DataSource.class);

@@ -62,7 +62,9 @@ final class WebConfiguration {
                     () -> new FilterFactory(properties, beans.getBean(SemelBeans.class), beans).build());
         }
 
-        /** After Spring Security, so that the principal is known and its URL rules apply to a replay. */
+        /**
+         * Puts the filter after Spring Security, so that the principal is known and URL rules also apply to a replay.
+         */
         @Bean
         FilterRegistrationBean<DeferredFilter> semelFilterRegistration(
                 DeferredFilter filter, SemelProperties properties, Environment environment) {
@@ -90,22 +92,22 @@ final class WebConfiguration {
 
         @Bean
         @ConditionalOnProperty(name = "semel.http.problem-responses", matchIfMissing = true)
-        ProblemResponses semelProblems() {
+        ProblemResponses semelProblemResponses() {
             return new ProblemResponses();
         }
 
         @Bean
-        ExceptionReporter semelExceptionWatcher() {
+        ExceptionReporter semelExceptionReporter() {
             return new ExceptionReporter();
         }
 
         @Bean
-        MappedInterceptor semelFailedValidation() {
+        MappedInterceptor semelFormValidationInterceptor() {
             return new MappedInterceptor(null, new FormValidationInterceptor());
         }
     }
 
-    /** What follows a request from the filter to its handler. */
+    /** The beans that track a request from the filter to its handler. */
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = "org.springframework.web.servlet.DispatcherServlet")
     @ConditionalOnProperty(name = "semel.http.enabled", matchIfMissing = true)
@@ -116,7 +118,7 @@ final class WebConfiguration {
         }
 
         @Bean
-        ReplayHandlerAdapter semelHandlerEntry(
+        ReplayHandlerAdapter semelReplayHandlerAdapter(
                 ApplicationContext context, ReplayAuthorization replays, TenantSource tenants) {
             return new ReplayHandlerAdapter(context, replays, new LateTenantCheck(tenants));
         }
@@ -137,11 +139,12 @@ final class WebConfiguration {
         }
 
         /**
-         * A page with a token needs its own cache header, or Back fetches a fresh form. A long page that is sent as it
-         * is rendered has lost that chance by the time that its form comes.
+         * Turns off Thymeleaf's partial output if there may be forms. A page with a token needs its own cache header,
+         * or the Back button fetches a new form. With partial output, a long page has sent its headers before its form
+         * is rendered.
          */
         @Bean
-        static BeanFactoryPostProcessor semelWholePages(ConfigurableEnvironment environment) {
+        static BeanFactoryPostProcessor semelNoPartialOutput(ConfigurableEnvironment environment) {
             return beans -> {
                 if (Binder.get(environment)
                                 .bindOrCreate("semel.http", SemelProperties.Http.class)

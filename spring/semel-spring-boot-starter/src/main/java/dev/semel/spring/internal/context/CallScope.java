@@ -5,9 +5,7 @@ import java.util.Objects;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the work on a thread has: an attempt, steps and a downstream key. Scopes nest, and the inner one hides the outer.
- */
+/** The attempt, steps and downstream key of a thread's work. Scopes nest, and the inner one hides the outer. */
 public record CallScope(
         @Nullable Attempt attempt,
         @Nullable MethodSteps steps,

@@ -6,8 +6,9 @@ import dev.semel.spring.UnusableKeyException;
 import java.util.Arrays;
 
 /**
- * A note on an inner call's refusal that escaped from leased work. The refusal says that nothing ran, which is true of
- * the inner call alone. The caller still gets the very exception, so the note is a suppressed one.
+ * Marks the refusal of an inner call that escaped from a leased method. The refusal says that nothing ran, but that is
+ * true only of the inner call: the outer call is in doubt. The caller must still get the original exception, so this is
+ * added to it as a suppressed exception.
  */
 public final class InDoubtMarker extends RuntimeException {
     private InDoubtMarker() {
@@ -22,7 +23,7 @@ public final class InDoubtMarker extends RuntimeException {
         }
     }
 
-    /** Whether this exception left a call in doubt on its way out. */
+    /** Returns whether this exception has put an enclosing call in doubt. */
     public static boolean isOn(Throwable thrown) {
         return Arrays.stream(thrown.getSuppressed()).anyMatch(InDoubtMarker.class::isInstance);
     }

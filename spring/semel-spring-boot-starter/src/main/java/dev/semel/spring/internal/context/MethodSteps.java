@@ -21,7 +21,6 @@ public final class MethodSteps {
         this.dataSources = dataSources;
     }
 
-    /** Runs a database step. */
     public <R extends @Nullable Object, X extends Exception> R run(Step.Database<R> step, TransactionalWork<R, X> work)
             throws X {
         return Libraries.SPRING_JDBC && !dataSources.isEmpty()
@@ -29,7 +28,6 @@ public final class MethodSteps {
                 : steps.run(step, work);
     }
 
-    /** Runs an outside step. */
     public <R extends @Nullable Object, X extends Exception> R run(Step.Outside<R> step, Work<R, X> work) throws X {
         return steps.run(step, attempt -> {
             try (CallScope.Exit scope = CallScope.of(attempt).enter()) {

@@ -13,32 +13,33 @@ import org.springframework.security.core.Authentication;
 import org.springframework.security.core.AuthenticationException;
 import org.springframework.security.core.context.SecurityContextHolder;
 
-/** Who is calling, according to Spring Security or else the servlet container. */
+/** Reads the current principal from Spring Security, or else from the servlet container. */
 public final class Principals {
 
     private Principals() {}
 
-    /** The authenticated principal, if there is one. */
+    /** Returns the authenticated principal, if there is one. */
     public static @Nullable Principal current() {
         Principal principal = Libraries.SPRING_SECURITY ? Security.principal() : null;
         return principal == null && Libraries.SERVLETS ? CurrentRequest.principal() : principal;
     }
 
-    /** The authorities that Spring Security has granted to the principal, apart from how it logged in. */
+    /** Returns the principal's authorities, without those that only say how it logged in. */
     public static Set<String> authorities() {
         return Libraries.SPRING_SECURITY ? Security.authorities() : Set.of();
     }
 
-    /** Whether this is Spring Security's way of refusing a call. */
+    /** Returns whether Spring Security throws this exception to refuse a call. */
     public static boolean isDenial(Throwable thrown) {
         return Libraries.SPRING_SECURITY && Security.isDenial(thrown);
     }
 
-    /** An exception that Spring Security answers with 403. */
+    /** Returns an exception that Spring Security answers with 403. */
     public static RuntimeException denial(String reason) {
         return Libraries.SPRING_SECURITY ? Security.denial(reason) : new IllegalStateException(reason);
     }
 
+    /** A separate class, so that it is loaded only where Spring Security is present. */
     private static final class Security {
         private static final AuthenticationTrustResolver TRUST = new AuthenticationTrustResolverImpl();
 

@@ -11,7 +11,7 @@ public final class ResumedRecord {
 
     private ResumedRecord() {}
 
-    /** Calls {@code work} with this as the thread's record. */
+    /** Calls {@code work} with this record as the thread's current one. */
     public static <V extends @Nullable Object> V runWith(RecordInfo record, Callable<V> work) throws Exception {
         RecordInfo outer = CURRENT.get();
         CURRENT.set(Objects.requireNonNull(record, "record"));

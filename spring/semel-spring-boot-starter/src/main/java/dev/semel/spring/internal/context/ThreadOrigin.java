@@ -3,7 +3,7 @@ package dev.semel.spring.internal.context;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Tells from a thread's stack what set it to work. A task that another thread handed over shows none of these. */
+/** Finds out from a thread's stack what started its work. A task from another thread has none of these frames. */
 public final class ThreadOrigin {
     private static final List<String> LISTENERS = List.of(
             "org.springframework.messaging.handler.invocation.",
@@ -35,12 +35,12 @@ public final class ThreadOrigin {
 
     private ThreadOrigin() {}
 
-    /** Whether the thread is handling a broker's message. Its retries come the same way, so they have the same caller. */
+    /** Returns whether the thread handles a broker's message. Retries come the same way, with the same caller. */
     public static boolean isMessageListener() {
         return hasFrameIn(LISTENERS) && !hasFrameIn(WEB_SOCKETS);
     }
 
-    /** Whether the thread works for itself, as the main thread, a request, a listener, a job and a resolver do. */
+    /** Returns whether this is the main thread, or runs a request, a listener, a job or a resolver. */
     public static boolean isKnown() {
         return Thread.currentThread().getName().equals("main") || hasFrameIn(ALL);
     }

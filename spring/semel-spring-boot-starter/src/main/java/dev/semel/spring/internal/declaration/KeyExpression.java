@@ -29,11 +29,11 @@ import org.springframework.util.ObjectUtils;
 import org.springframework.util.StringUtils;
 
 /**
- * Evaluates an expression to text that has all its parts. SpEL alone turns {@code 'order:' + null} into "order:null",
- * which every call without an ID would then share.
+ * Evaluates a key, caller or reference expression, and detects missing parts. SpEL alone turns {@code 'order:' + null}
+ * into "order:null", a key that every call without an ID would share.
  */
 public final class KeyExpression {
-    private static final Set<SpelMessage> READ_THROUGH_NULL = EnumSet.of(
+    private static final Set<SpelMessage> NULL_ACCESS_ERRORS = EnumSet.of(
             SpelMessage.PROPERTY_OR_FIELD_NOT_READABLE_ON_NULL,
             SpelMessage.METHOD_CALL_ON_NULL_OBJECT_NOT_ALLOWED,
             SpelMessage.CANNOT_INDEX_INTO_NULL_VALUE);
@@ -46,7 +46,7 @@ public final class KeyExpression {
         state = new ExpressionState(context);
     }
 
-    /** The text, or null if the expression or a part of it is null, blank or empty. */
+    /** Returns the text, or null if the expression or a part of it is null, blank or empty. */
     public static @Nullable String evaluate(SpelExpression expression, EvaluationContext context) {
         Object value = new KeyExpression(context).valueOf(expression.getAST());
         return value == null || value.toString().isBlank() ? null : value.toString();
@@ -88,14 +88,13 @@ public final class KeyExpression {
         String text = value.toString();
         if (!hasStableText(value)
                 || arguments.stream().anyMatch(it -> !hasStableText(it) && text.contains(it.toString()))) {
-            throw new IllegalStateException(
-                    node.toStringAST()
-                            + " holds an object whose text may differ from one call or release to the next. Use one of its properties");
+            throw new IllegalStateException(node.toStringAST() + " holds an object whose text may differ from one call"
+                    + " or release to the next. Use one of its properties");
         }
         return value;
     }
 
-    /** A record's own text has its class's name in it, and hides a null component. */
+    /** A record's default text does not count as stable: it has the class's name in it, and hides a null component. */
     private static boolean hasStableText(Object value) {
         if (value instanceof List<?> list) {
             return list.stream().allMatch(element -> element != null && hasStableText(element));
@@ -150,7 +149,7 @@ public final class KeyExpression {
         try {
             return node.getValue(state);
         } catch (SpelEvaluationException e) {
-            if (READ_THROUGH_NULL.contains(e.getMessageCode())) {
+            if (NULL_ACCESS_ERRORS.contains(e.getMessageCode())) {
                 return null;
             }
             throw e;

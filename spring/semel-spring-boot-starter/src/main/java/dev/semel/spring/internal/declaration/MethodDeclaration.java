@@ -26,7 +26,7 @@ import org.springframework.util.ClassUtils;
  */
 public record MethodDeclaration(Class<?> type, Method method, Method annotated, Idempotent annotation) {
 
-    /** The annotated methods of a class, inherited, private and static ones included. */
+    /** Returns the annotated methods of a class, including inherited, private and static ones. */
     public static List<MethodDeclaration> allIn(Class<?> type) {
         if (!AnnotationUtils.isCandidateClass(type, Idempotent.class)) {
             return List.of();
@@ -35,7 +35,7 @@ public record MethodDeclaration(Class<?> type, Method method, Method annotated, 
         return List.copyOf(MethodIntrospector.selectMethods(type, lookup).values());
     }
 
-    /** The declaration behind a method of a class or of one of its interfaces, if it has one. */
+    /** Returns the declaration of a method of a class or of one of its interfaces, or null if it is not annotated. */
     public static @Nullable MethodDeclaration of(Method invoked, Class<?> beanClass) {
         Class<?> type = ClassUtils.getUserClass(beanClass);
         Method method = AopUtils.getMostSpecificMethod(invoked, type);
@@ -49,7 +49,7 @@ public record MethodDeclaration(Class<?> type, Method method, Method annotated, 
                 type, method, found.getSource() instanceof Method source ? source : method, found.synthesize());
     }
 
-    /** Whether the method or its class has an annotation. */
+    /** Returns whether the method or its class has an annotation. */
     public boolean has(Class<? extends Annotation> other) {
         return AnnotatedElementUtils.hasAnnotation(method, other) || AnnotatedElementUtils.hasAnnotation(type, other);
     }
@@ -79,7 +79,7 @@ public record MethodDeclaration(Class<?> type, Method method, Method annotated, 
                 .anyMatch(found -> Stream.of(annotations).anyMatch(found::isPresent));
     }
 
-    /** The failure of a declaration that cannot work. The reason goes on from the method's name. */
+    /** Returns the exception for a declaration that cannot work. Its message is the method's name, then the reason. */
     public DeclarationException refusal(String reason) {
         return new DeclarationException(this + " " + reason);
     }

@@ -68,7 +68,7 @@ public final class MethodExpressions {
         }
     }
 
-    /** A context for one call. It shares the accessors, which cache what reflection has found. */
+    /** Returns the context for one call. All contexts share the accessors, which cache reflection results. */
     public StandardEvaluationContext bind(@Nullable Object[] arguments) {
         StandardEvaluationContext context = new StandardEvaluationContext();
         shared.applyDelegatesTo(context);
@@ -94,7 +94,7 @@ public final class MethodExpressions {
         return type;
     }
 
-    /** A bare name means something only inside a selection or a projection, where it is the element's property. */
+    /** A name without # is valid only inside a selection or a projection, where it is a property of the element. */
     private void check(SpelNode node, boolean hasElement) {
         if (node instanceof VariableReference) {
             indexOf(node, hasElement);
@@ -102,7 +102,7 @@ public final class MethodExpressions {
             throw new IllegalArgumentException("there is no bean named " + bean.getName());
         } else if (!hasElement && (node instanceof PropertyOrFieldReference || node instanceof MethodReference)) {
             throw new IllegalArgumentException(
-                    node.toStringAST() + " belongs to nothing. Write an argument as #name, and text as 'text'");
+                    node.toStringAST() + " is not defined. Write an argument as #name, and text as 'text'");
         } else if (node instanceof CompoundExpression) {
             checkPath(node, hasElement);
         } else {
@@ -132,7 +132,7 @@ public final class MethodExpressions {
         }
     }
 
-    /** The index of the parameter that a variable names. */
+    /** Returns the index of the parameter that a variable names. */
     private int indexOf(SpelNode variable, boolean hasElement) {
         String name = variable.toStringAST().substring(1);
         Integer index = hasElement && name.equals("this") ? Integer.valueOf(-1) : indexByName.get(name);
@@ -141,11 +141,12 @@ public final class MethodExpressions {
         }
         throw new IllegalArgumentException("#" + name + " is not one of its parameters"
                 + (names == null
-                        ? ", whose names are not in the class file. Compile with -parameters, or write #p0, #p1 and so on"
+                        ? ", whose names are not in the class file. Compile with -parameters, or write #p0, #p1"
+                                + " and so on"
                         : ", which are " + Arrays.toString(names)));
     }
 
-    /** The property's type, or {@code Object} where only the actual argument can tell. */
+    /** Returns the property's type, or {@code Object} if only the actual argument can tell. */
     private static Class<?> typeOfProperty(Class<?> owner, String name) {
         if (owner == Object.class
                 || owner == Optional.class

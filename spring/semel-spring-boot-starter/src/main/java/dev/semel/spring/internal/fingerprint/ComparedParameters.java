@@ -17,9 +17,9 @@ import org.springframework.security.core.AuthenticatedPrincipal;
 import org.springframework.security.core.authority.AuthorityUtils;
 import org.springframework.security.core.userdetails.UserDetails;
 
-/** Says for each parameter of a method how it is compared, or that it holds no part of the request. */
+/** Decides for each parameter of a method how it is compared, or that it is not part of the request. */
 final class ComparedParameters {
-    /** The server's own state, what the method writes to, and what differs between the copies of a message. */
+    /** These hold the server's own state, the method's output, or data that differs between copies of a message. */
     private static final TypeSet IGNORED_TYPES = new TypeSet(
             "dev.semel.servlet.ProtectedRequest",
             "jakarta.servlet.http.HttpSession",
@@ -57,7 +57,7 @@ final class ComparedParameters {
             "org.springframework.security.oauth2.core.OAuth2Token");
     private static final String WEB = "org.springframework.web.bind.annotation.";
 
-    /** @param part gives what counts of a value that is present */
+    /** A compared parameter. {@code part} extracts what is compared from a value that is not null. */
     private record Compared(int index, String name, DeclaredType declared, UnaryOperator<Object> part) {
         Argument in(@Nullable Object[] arguments) {
             Object value = arguments[index];
@@ -104,7 +104,7 @@ final class ComparedParameters {
                 value -> value);
     }
 
-    /** Null for a parameter that is compared whole. No method references: they would load absent libraries. */
+    /** Returns null if the whole value is compared. It uses lambdas, since method references load absent libraries. */
     @SuppressWarnings("UnnecessaryLambda")
     private @Nullable UnaryOperator<Object> partOf(int index, String name) {
         Class<?> type = declaration.parameterClass(index);
@@ -112,8 +112,8 @@ final class ComparedParameters {
             if (declaration.parameterIndexes().noneMatch(this::takesBody)) {
                 throw MethodFingerprint.refusal(
                         declaration,
-                        name + " gives it a request whose body no parameter takes, and which cannot be compared"
-                                + " without using it up");
+                        name + " is a request whose body no parameter takes, and the body cannot be compared without"
+                                + " using it up");
             }
             return request -> WebValues.targetOf(request);
         }
@@ -131,7 +131,7 @@ final class ComparedParameters {
                 : null;
     }
 
-    /** A password is salted afresh or erased, and attributes hold the times of a login. */
+    /** Leaves out the password, which is salted again or erased, and the attributes, which hold login times. */
     private static Object identityOf(Object user) {
         return user instanceof UserDetails details
                 ? List.of(details.getUsername(), AuthorityUtils.authorityListToSet(details.getAuthorities()))
@@ -143,7 +143,7 @@ final class ComparedParameters {
                 || declaration.parameterHasAny(index, WEB + "RequestBody");
     }
 
-    /** The application's own {@code Account implements UserDetails} is data like any other. */
+    /** The application's own class, such as {@code Account implements UserDetails}, is compared as ordinary data. */
     private boolean isLibraryType(int index, TypeSet types) {
         return types.includes(declaration.parameterClass(index)) && isFromLibrary(declaration.parameterClass(index));
     }

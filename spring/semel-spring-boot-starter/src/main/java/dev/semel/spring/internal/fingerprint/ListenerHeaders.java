@@ -9,7 +9,7 @@ import org.springframework.kafka.support.KafkaHeaders;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.Headers;
 
-/** Tells a listener's parameters that describe one delivery from those that take a header of the application's own. */
+/** Recognizes the parameters of a listener that take a header which describes one delivery, not the message. */
 final class ListenerHeaders {
     private static final Pattern OF_DELIVERY = Pattern.compile("id|timestamp|(kafka_|retry_topic-|semel-|spring).*");
 

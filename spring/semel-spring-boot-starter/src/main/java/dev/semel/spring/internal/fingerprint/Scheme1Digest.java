@@ -33,7 +33,7 @@ import org.springframework.util.ReflectionUtils;
 import org.springframework.web.multipart.MultipartFile;
 
 /**
- * Digests arguments in scheme 1. Records that 0.1.0 stored are compared with what this gives, so its output must never
+ * Digests arguments in scheme 1. Records that release 0.1.0 stored are compared with this digest, so it must never
  * change.
  *
  * <p>It reads fields rather than asking the JSON mapper, whose output follows its version and settings, and which
@@ -70,7 +70,7 @@ public final class Scheme1Digest {
     private Scheme1Digest() {}
 
     /**
-     * The SHA-256 digest of a value.
+     * Returns the SHA-256 digest of a value.
      *
      * @throws IllegalArgumentException if it holds something that is not data, or is too deep or too large
      */
@@ -211,7 +211,10 @@ public final class Scheme1Digest {
         return type.getName().contains("$HibernateProxy") || type.getName().contains(ClassUtils.CGLIB_CLASS_SEPARATOR);
     }
 
-    /** One text for each value, whatever its type and scale. A double counts by its bits, since its text varies by JDK. */
+    /**
+     * Gives equal numbers one text, whatever their type and scale. A double is read by its bits, as its text varies by
+     * JDK.
+     */
     private static String exact(Number number) {
         if (number instanceof Double || number instanceof Float) {
             double value = number.doubleValue();
@@ -221,7 +224,7 @@ public final class Scheme1Digest {
         return decimal.unscaledValue() + "e" + -(long) decimal.scale();
     }
 
-    /** UTF-16 units, because UTF-8 would write every half of a surrogate pair alike. */
+    /** Digests UTF-16 units, because UTF-8 would encode every unpaired surrogate the same way. */
     private static byte[] text(char tag, String text) {
         ByteBuffer units = ByteBuffer.allocate(text.length() * Character.BYTES);
         units.asCharBuffer().put(text);

@@ -48,7 +48,7 @@ final class CallFactory {
         starter.semel().checkKeyScope(annotation.name(), keyScope());
     }
 
-    /** The call, or null if it has no key and may run without one. */
+    /** Returns the call, or null if it has no key and may run without one. */
     @Nullable
     Call from(@Nullable Object[] arguments) {
         EvaluationContext context = expressions.bind(arguments);
@@ -71,7 +71,7 @@ final class CallFactory {
         }
     }
 
-    /** Stored as a digest, so it must not change. An expression's text is left out, since parameters get renamed. */
+    /** This text is stored as a digest, so it must not change. It omits the expression, whose names may change. */
     private String keyScope() {
         if (caller == null) {
             return "the principal";

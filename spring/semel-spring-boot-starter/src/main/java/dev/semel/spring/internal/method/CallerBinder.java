@@ -25,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
 
-/** Decides whose call an annotated method is making. In a web request it does so as the filter does. */
+/** Adds the caller and the credential to a call of an annotated method. In a web request it uses the filter's rules. */
 public final class CallerBinder {
     private static final Logger log = LoggerFactory.getLogger(CallerBinder.class);
     private static final Request NO_REQUEST = new Request("POST", "/", null, Headers.NONE);
@@ -34,9 +34,8 @@ public final class CallerBinder {
     private final CallerIdentifier identity;
     private final TenantSource tenants;
     private final boolean secured;
-    private final LogLimit refusalLines = new LogLimit();
+    private final LogLimit refusalLogLimit = new LogLimit();
 
-    /** For the application with these beans, whose requests are read by these rules. */
     public CallerBinder(Semel semel, TenantSource tenants, HttpRules rules, BeanFactory beans) {
         this.semel = semel;
         this.tenants = tenants;
@@ -51,10 +50,10 @@ public final class CallerBinder {
     }
 
     /**
-     * The call with its caller and credential.
+     * Returns the call with its caller and credential.
      *
      * @param named what the method's {@code caller} expression gave, if it has one
-     * @throws IllegalStateException if the call could be a retry of somebody else's
+     * @throws IllegalStateException if the call could be a retry of another caller's call
      */
     Call identify(Call call, @Nullable String named, MethodDeclaration method) {
         RecordInfo resumed = ResumedRecord.current();
@@ -77,7 +76,7 @@ public final class CallerBinder {
                     + " the call would not find what a user's call has done. Give the method a caller, such as"
                     + " caller = \"#order.customerId\", or finish a user's call with CurrentCall.resume");
         }
-        // A principal without a name must be refused, not taken for an anonymous caller.
+        // A principal without a name must be refused, and not treated as an anonymous caller.
         String name = principal == null ? null : Objects.requireNonNullElse(principal.getName(), "");
         return bind(
                 name == null ? call : call.caller(name),
@@ -89,7 +88,7 @@ public final class CallerBinder {
     /** Logs what was compared, after a call without a {@code caller} expression was refused for its credential. */
     void explainRefusal(MethodDeclaration method) {
         Request request = Libraries.SERVLETS ? CurrentRequest.head() : null;
-        if (request != null && refusalLines.allows()) {
+        if (request != null && refusalLogLimit.allows()) {
             Principal principal = Principals.current();
             CallContext context = tenants.context();
             Caller caller = Caller.of(
@@ -111,7 +110,7 @@ public final class CallerBinder {
             throw new IllegalStateException(method + " was not resumed: Hibernate's CurrentTenantIdentifierResolver"
                     + " cannot restore the record's tenant. Add a CallContext bean");
         }
-        // A record that has been finished and has expired since it was listed would otherwise run afresh.
+        // The record may have completed and expired since it was listed. The call must not then run as a new one.
         return call.resuming(semel.records()
                 .find(record.id())
                 .orElseThrow(() -> new IllegalStateException(

@@ -8,8 +8,8 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries an asynchronous call on its caller's thread until the method has been started, because the method may need
- * that thread's principal and request. What is left goes where a {@link CompletableFuture} would send it.
+ * Runs an asynchronous call on its caller's thread until the method has started, because the method may need that
+ * thread's principal and request. Later tasks run on the default executor of {@link CompletableFuture}.
  */
 final class CallerThreadExecutor implements Executor {
     private static final Executor DEFAULT_EXECUTOR = new CompletableFuture<>().defaultExecutor();
@@ -33,7 +33,7 @@ final class CallerThreadExecutor implements Executor {
         wakeUps.release();
     }
 
-    /** Runs tasks on this thread until it may go. The engine bounds every wait, so an interrupt can wait too. */
+    /** Runs tasks on this thread. It ignores interrupts, which is safe because the engine limits every wait. */
     void runUntilReleased() {
         for (Runnable task = next(); task != null; task = next()) {
             task.run();

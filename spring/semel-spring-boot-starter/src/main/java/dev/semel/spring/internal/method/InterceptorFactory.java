@@ -114,7 +114,7 @@ public final class InterceptorFactory {
             operation.steps(settings.step(step));
         }
         return underLease(
-                calls, CallRunner.stepped(operation.build(), starter.databases().leadingToStore()));
+                calls, CallRunner.stepped(operation.build(), starter.databases().allReachingStore()));
     }
 
     MethodInterceptor leased() {

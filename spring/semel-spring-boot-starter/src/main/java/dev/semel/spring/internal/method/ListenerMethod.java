@@ -40,7 +40,7 @@ final class ListenerMethod implements MethodInterceptor, IdempotentListener {
         }));
     }
 
-    /** @param body runs the method, with its transaction if it has one */
+    /** @param body runs the method, in its transaction if it has one */
     static MethodInterceptor leased(
             ListenerRecords records,
             Inbox.Builder inbox,
@@ -77,10 +77,10 @@ final class ListenerMethod implements MethodInterceptor, IdempotentListener {
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         if (GuardedConsumer.isMissingOnThisThread()) {
-            // After an exception the container would skip the record. An error stops it, with nothing committed.
-            throw new Error(records.declaration() + " is called by a Kafka container that was not made for it, and that"
-                    + " could give up on a record that only has to wait. Register the container through the method's"
-                    + " own @KafkaListener");
+            // The container would skip the record after an exception. An Error stops it, with nothing committed.
+            throw new Error(records.declaration() + " is called by a Kafka container that was not made for it. That"
+                    + " container could skip a record that only has to wait. Register the container through the"
+                    + " method's own @KafkaListener");
         }
         List<Delivery<Item>> deliveries = new ArrayList<>();
         RuntimeException unreadable = null;
@@ -109,7 +109,7 @@ final class ListenerMethod implements MethodInterceptor, IdempotentListener {
         return null;
     }
 
-    /** The container commits the records before this one. It is named, since a filter would shift its index. */
+    /** The container commits the records before the failed one. It is given the record, as a filter shifts indexes. */
     private Throwable failure(MethodInvocation invocation, int index, Throwable cause) {
         return records.isBatch()
                         && records.in(invocation.getArguments()).get(index) instanceof ConsumerRecord<?, ?> record

@@ -52,8 +52,9 @@ final class ListenerRecords {
         single = indexOf(type -> type.toClass() == ConsumerRecord.class);
         if (declaration.method().getReturnType() != void.class
                 || indexOf(type -> Acknowledgment.class.isAssignableFrom(type.toClass())) != NONE) {
-            throw declaration.refusal("is a listener that duplicates never reach, so it can neither return a value nor"
-                    + " take an Acknowledgment. Let the container commit, and send replies through the outbox");
+            throw declaration.refusal(
+                    "is a listener, which is not called for duplicates, so it cannot return a value or"
+                            + " take an Acknowledgment. Let the container commit, and send replies through the outbox");
         }
         if (indexOf(type -> Iterable.class.isAssignableFrom(type.toClass())) != batch
                 || (isBatch() && declaration.method().getParameterCount() > 1)) {
@@ -88,7 +89,7 @@ final class ListenerRecords {
         return batch != NONE;
     }
 
-    /** The records of a call. A listener that takes only a payload has its arguments for one. */
+    /** Returns the records of a call. If the listener takes only a payload, its arguments stand for one record. */
     List<?> in(@Nullable Object[] arguments) {
         if (isBatch()) {
             return (List<?>) Objects.requireNonNull(arguments[batch]);
@@ -109,7 +110,7 @@ final class ListenerRecords {
         if (!(record instanceof ConsumerRecord<?, ?> given)) {
             return withContent(Delivery.of(keyIn(context), message), own, context);
         }
-        // An ErrorHandlingDeserializer leaves null in place of what it could not read, which is no tombstone.
+        // An ErrorHandlingDeserializer passes null for a value that it could not read. That is not a tombstone.
         for (Header header : given.headers()) {
             if (header.key().startsWith(UNREADABLE)) {
                 throw new IllegalArgumentException(
@@ -124,7 +125,7 @@ final class ListenerRecords {
 
     private <M> Delivery<M> withContent(Delivery<M> bare, @Nullable Object[] arguments, EvaluationContext context) {
         byte[] content = fingerprint.digest(arguments, context);
-        // Such a tenant has no IDs of its own, so its message must not pass for a copy of another tenant's.
+        // Hibernate's tenants share message IDs, so one tenant's message must not look like a copy of another's.
         String tenant = tenants.ofHibernate();
         return bare.content(tenant == null ? content : Scheme1Digest.of(List.of(tenant, content)))
                 .scheme(MethodFingerprint.SCHEME, older -> fingerprint.scheme1Digest(arguments, context));

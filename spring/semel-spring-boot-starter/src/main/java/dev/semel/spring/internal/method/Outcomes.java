@@ -4,7 +4,7 @@ import dev.semel.Outcome;
 import dev.semel.spring.internal.context.CallScope;
 import org.jspecify.annotations.Nullable;
 
-/** Passes results and exceptions unchanged between advice, which throws anything, and the engine. */
+/** Converts between advice, which may throw anything, and the engine's outcomes. No result or exception is changed. */
 final class Outcomes {
     private Outcomes() {}
 
@@ -14,7 +14,7 @@ final class Outcomes {
         Object run() throws Throwable;
     }
 
-    /** Runs a body as the engine's work, which stores null by itself and catches every throwable. */
+    /** Runs a body as the engine's work. The engine can store a null result, and catches every throwable. */
     @SuppressWarnings("NullAway")
     static Object runIn(CallScope scope, Body body) {
         try (CallScope.Exit exit = scope.enter()) {
@@ -38,7 +38,7 @@ final class Outcomes {
         return ((Outcome.Completed<Object>) outcome).value();
     }
 
-    /** Whether this very call ran the work to a result or a rejection. */
+    /** Returns whether this call itself ran the work to a result or a rejection, so that it is not a replay. */
     static boolean isFresh(Outcome<?> outcome) {
         return outcome instanceof Outcome.Completed<?> completed
                 ? !completed.replayed()

@@ -1,4 +1,4 @@
-/** Runs an annotated method in its mode. */
+/** Runs an annotated method in its mode. Start at {@code MethodMode}. */
 @NullMarked
 package dev.semel.spring.internal.method;
 

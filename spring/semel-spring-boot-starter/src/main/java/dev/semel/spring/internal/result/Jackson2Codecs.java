@@ -26,12 +26,12 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.util.ClassUtils;
 
-/** Stores results with Jackson 2. {@link Jackson3Codecs} does the same with types that share no ancestor with these. */
+/** Stores results with Jackson 2. {@link Jackson3Codecs} repeats this code, since the two share no types. */
 record Jackson2Codecs(ObjectMapper mapper, ObjectMapper keepingEmptyValues) implements MapperCodecs {
 
     static MapperCodecs codecs(BeanFactory beans) {
-        ObjectMapper mapper = beans.getBeanProvider(ObjectMapper.class).getIfAvailable(Jackson2Codecs::standIn);
-        // A subclass need not be able to copy itself.
+        ObjectMapper mapper = beans.getBeanProvider(ObjectMapper.class).getIfAvailable(Jackson2Codecs::defaultMapper);
+        // A subclass of the mapper may not support copy().
         boolean copies = mapper.getClass() == ObjectMapper.class || mapper.getClass() == JsonMapper.class;
         return new Jackson2Codecs(
                 mapper,
@@ -42,8 +42,8 @@ record Jackson2Codecs(ObjectMapper mapper, ObjectMapper keepingEmptyValues) impl
                         : mapper);
     }
 
-    /** For an application that has no mapper, with the settings that Boot would give one. */
-    private static ObjectMapper standIn() {
+    /** Returns a mapper with Boot's default settings, for an application that has none. */
+    private static ObjectMapper defaultMapper() {
         return new ObjectMapper().findAndRegisterModules().disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS);
     }
 
@@ -51,7 +51,7 @@ record Jackson2Codecs(ObjectMapper mapper, ObjectMapper keepingEmptyValues) impl
     public Codec<Object> unchecked(Type type, boolean asSent) {
         JavaType javaType = mapper.constructType(type);
         ObjectMapper writing = asSent ? mapper : keepingEmptyValues;
-        // A replay keeps its offset and every digit, and its class may have gained or lost a field since.
+        // A replay must keep time offsets and every digit. Its class may also have gained or lost a field.
         ObjectReader reader = mapper.readerFor(javaType)
                 .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
                 .withoutFeatures(
@@ -77,14 +77,14 @@ record Jackson2Codecs(ObjectMapper mapper, ObjectMapper keepingEmptyValues) impl
         DeserializationContext context = ((DefaultDeserializationContext) mapper.getDeserializationContext())
                 .createDummyInstance(mapper.getDeserializationConfig());
         try {
-            return Optional.ofNullable(search(root, context.findRootValueDeserializer(root), new HashSet<>()));
+            return Optional.ofNullable(findUnreadable(root, context.findRootValueDeserializer(root), new HashSet<>()));
         } catch (JsonMappingException e) {
             throw new IllegalArgumentException("The mapper cannot read its result: " + e.getOriginalMessage(), e);
         }
     }
 
-    /** A value that is stored with the name of its class is not followed. */
-    private @Nullable Class<?> search(JavaType type, @Nullable JsonDeserializer<?> reader, Set<Object> seen)
+    /** Returns a class that the mapper cannot construct. It skips values that are stored with their class's name. */
+    private @Nullable Class<?> findUnreadable(JavaType type, @Nullable JsonDeserializer<?> reader, Set<Object> seen)
             throws JsonMappingException {
         if (reader == null || !seen.add(reader)) {
             return null;
@@ -94,25 +94,25 @@ record Jackson2Codecs(ObjectMapper mapper, ObjectMapper keepingEmptyValues) impl
             return content.getTypeHandler() != null
                             || mapper.getDeserializationConfig().findTypeDeserializer(content) != null
                     ? null
-                    : search(content, container.getContentDeserializer(), seen);
+                    : findUnreadable(content, container.getContentDeserializer(), seen);
         }
         if (!(reader instanceof BeanDeserializerBase bean)) {
             return reader instanceof AbstractDeserializer ? type.getRawClass() : null;
         }
-        if (!canMake(bean.getValueInstantiator()) && !ClassUtils.isInnerClass(type.getRawClass())) {
+        if (!canConstruct(bean.getValueInstantiator()) && !ClassUtils.isInnerClass(type.getRawClass())) {
             return type.getRawClass();
         }
         Class<?> found = null;
         for (Iterator<SettableBeanProperty> all = bean.properties(); found == null && all.hasNext(); ) {
             SettableBeanProperty property = all.next();
             if (!property.hasValueTypeDeserializer() && !property.isIgnorable()) {
-                found = search(property.getType(), property.getValueDeserializer(), seen);
+                found = findUnreadable(property.getType(), property.getValueDeserializer(), seen);
             }
         }
         return found;
     }
 
-    private static boolean canMake(ValueInstantiator maker) {
-        return maker.canInstantiate() || maker.canCreateFromBigDecimal() || maker.canCreateFromBigInteger();
+    private static boolean canConstruct(ValueInstantiator creator) {
+        return creator.canInstantiate() || creator.canCreateFromBigDecimal() || creator.canCreateFromBigInteger();
     }
 }

@@ -24,7 +24,7 @@ import tools.jackson.databind.deser.bean.BeanDeserializerBase;
 import tools.jackson.databind.deser.std.ContainerDeserializerBase;
 import tools.jackson.databind.json.JsonMapper;
 
-/** What {@link Jackson2Codecs} does, in a class that is loaded only where Jackson 3 is present. */
+/** Does what {@link Jackson2Codecs} does, for Jackson 3. It is loaded only where Jackson 3 is present. */
 record Jackson3Codecs(JsonMapper mapper, JsonMapper keepingEmptyValues) implements MapperCodecs {
 
     static @Nullable MapperCodecs codecs(BeanFactory beans) {
@@ -67,13 +67,14 @@ record Jackson3Codecs(JsonMapper mapper, JsonMapper keepingEmptyValues) implemen
         JavaType root = mapper.constructType(type);
         DeserializationContext context = mapper._deserializationContext();
         try {
-            return Optional.ofNullable(search(context, root, context.findRootValueDeserializer(root), new HashSet<>()));
+            return Optional.ofNullable(
+                    findUnreadable(context, root, context.findRootValueDeserializer(root), new HashSet<>()));
         } catch (DatabindException e) {
             throw new IllegalArgumentException("The mapper cannot read its result: " + e.getOriginalMessage(), e);
         }
     }
 
-    private static @Nullable Class<?> search(
+    private static @Nullable Class<?> findUnreadable(
             DeserializationContext context, JavaType type, @Nullable ValueDeserializer<?> reader, Set<Object> seen) {
         if (reader == null || !seen.add(reader)) {
             return null;
@@ -82,25 +83,25 @@ record Jackson3Codecs(JsonMapper mapper, JsonMapper keepingEmptyValues) implemen
             JavaType content = container.getContentType();
             return content.getTypeHandler() != null || context.findTypeDeserializer(content) != null
                     ? null
-                    : search(context, content, container.getContentDeserializer(), seen);
+                    : findUnreadable(context, content, container.getContentDeserializer(), seen);
         }
         if (!(reader instanceof BeanDeserializerBase bean)) {
             return reader instanceof AbstractDeserializer ? type.getRawClass() : null;
         }
-        if (!canMake(bean.getValueInstantiator()) && !ClassUtils.isInnerClass(type.getRawClass())) {
+        if (!canConstruct(bean.getValueInstantiator()) && !ClassUtils.isInnerClass(type.getRawClass())) {
             return type.getRawClass();
         }
         Class<?> found = null;
         for (Iterator<SettableBeanProperty> all = bean.properties(); found == null && all.hasNext(); ) {
             SettableBeanProperty property = all.next();
             if (!property.hasValueTypeDeserializer() && !property.isIgnorable()) {
-                found = search(context, property.getType(), property.getValueDeserializer(), seen);
+                found = findUnreadable(context, property.getType(), property.getValueDeserializer(), seen);
             }
         }
         return found;
     }
 
-    private static boolean canMake(ValueInstantiator maker) {
-        return maker.canInstantiate() || maker.canCreateFromBigDecimal() || maker.canCreateFromBigInteger();
+    private static boolean canConstruct(ValueInstantiator creator) {
+        return creator.canInstantiate() || creator.canCreateFromBigDecimal() || creator.canCreateFromBigInteger();
     }
 }

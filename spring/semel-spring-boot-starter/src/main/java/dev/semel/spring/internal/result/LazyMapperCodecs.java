@@ -15,7 +15,7 @@ public record LazyMapperCodecs(Supplier<MapperCodecs> found) implements MapperCo
     static final JsonInclude.Value ALL_BUT_NULL =
             JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS);
 
-    /** Looks only when the first codec is made, since a mapper's modules may depend on beans that depend on Semel. */
+    /** Looks up the mapper on first use, since its modules may depend on beans that depend on Semel. */
     public static JsonCodecs codecs(BeanFactory beans) {
         return new LazyMapperCodecs(SingletonSupplier.of(() -> {
             MapperCodecs newer = Libraries.JACKSON_3 ? Jackson3Codecs.codecs(beans) : null;
@@ -23,7 +23,7 @@ public record LazyMapperCodecs(Supplier<MapperCodecs> found) implements MapperCo
         }));
     }
 
-    /** Whether a mapper leaves out empty texts and lists, which a replay would then have as null. */
+    /** Returns whether a mapper omits empty strings and lists, which would be null in a replay. */
     static boolean dropsValues(JsonInclude.Value inclusion) {
         return inclusion.getValueInclusion() == JsonInclude.Include.NON_EMPTY
                 || inclusion.getValueInclusion() == JsonInclude.Include.NON_DEFAULT;

@@ -6,31 +6,32 @@ import java.io.IOException;
 import java.lang.reflect.Type;
 import java.util.Optional;
 
-/** The codecs of the application's JSON mapper, which can also say what it could not read. */
+/** Makes codecs from the application's JSON mapper, and finds the types that the mapper cannot read. */
 public interface MapperCodecs extends JsonCodecs {
 
     /**
-     * Writes and reads without looking whether anything is lost.
+     * Returns a codec that does not check whether anything is lost.
      *
-     * @param asSent whether to write what a response would have. Otherwise the mapper's settings that lose offsets or
-     *     empty values are overruled.
+     * @param asSent whether to write the same JSON as a response. If false, the mapper's settings that lose time
+     *     offsets or empty values are overridden.
      */
     Codec<Object> unchecked(Type type, boolean asSent);
 
-    /** A class, in this type or in its properties, of which the mapper can make no instance. */
+    /** Returns a class, in this type or in its properties, that the mapper cannot construct. */
     Optional<Class<?>> unreadablePartOf(Type type);
 
-    /** It refuses to encode a value that would read back differently. An exception's stack trace is bound to. */
+    /** Returns a codec that refuses a value that would read back differently, unless the value is an exception. */
     @Override
     default Codec<Object> forType(Type type) {
         Codec<Object> codec = unchecked(type, false);
         return Codec.of(
                 value -> {
                     byte[] bytes = codec.encode(value);
-                    Optional<String> fault =
-                            value instanceof Throwable ? Optional.empty() : RoundTripCheck.fault(codec, value, bytes);
-                    if (fault.isPresent()) {
-                        throw new IOException("A " + type.getTypeName() + " is not stored, because " + fault.get());
+                    Optional<String> problem = value instanceof Throwable
+                            ? Optional.empty()
+                            : RoundTripCheck.findProblem(codec, value, bytes);
+                    if (problem.isPresent()) {
+                        throw new IOException("A " + type.getTypeName() + " is not stored, because " + problem.get());
                     }
                     return bytes;
                 },

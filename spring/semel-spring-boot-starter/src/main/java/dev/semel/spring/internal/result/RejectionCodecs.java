@@ -29,7 +29,7 @@ public final class RejectionCodecs {
         }
         Function<String, E> fromMessage = holdsOnlyMessage(type) ? constructorOf(type) : null;
         if (fromMessage == null) {
-            throw declaration.refusal("declares the rejection " + type.getSimpleName() + ", which cannot be made again"
+            throw declaration.refusal("declares the rejection " + type.getSimpleName() + ", which cannot be rebuilt"
                     + " from its message. Give it no fields and a constructor that takes the whole message, or define a"
                     + " Codec<" + type.getSimpleName() + "> bean");
         }
@@ -45,9 +45,9 @@ public final class RejectionCodecs {
 
     private static <E extends Throwable> @Nullable Function<String, E> constructorOf(Class<E> type) {
         if (Modifier.isAbstract(type.getModifiers())) {
-            // The engine makes the subclass that was thrown, and comes here only for one that it cannot make.
+            // The engine constructs the subclass that was thrown. It calls this only if it cannot.
             return message -> {
-                throw new IllegalStateException("A subclass of " + type.getName() + " cannot be made again. Define a"
+                throw new IllegalStateException("A subclass of " + type.getName() + " cannot be rebuilt. Define a"
                         + " Codec<" + type.getSimpleName() + "> bean");
             };
         }

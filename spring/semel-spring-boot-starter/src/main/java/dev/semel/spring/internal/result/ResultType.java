@@ -21,13 +21,13 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseBody;
 
 /**
- * What a method gives its caller.
+ * The result type of an annotated method.
  *
  * @param value the result's type, which for a future is the type of its value
  */
 public record ResultType(ResolvableType value, boolean future) {
     private static final TypeSet ENTITY = new TypeSet("org.springframework.http.HttpEntity");
-    private static final TypeSet UNFINISHED = new TypeSet(
+    private static final TypeSet ASYNCHRONOUS = new TypeSet(
             "java.util.concurrent.Callable",
             "java.util.concurrent.CompletionStage",
             "java.util.concurrent.Flow$Publisher",
@@ -69,9 +69,9 @@ public record ResultType(ResolvableType value, boolean future) {
     /** Refuses what a replay could not give back as an equal value of the same type. */
     private static void check(MethodDeclaration declaration, ResolvableType returned, ResolvableType part) {
         Class<?> type = part.toClass();
-        if (UNFINISHED.includes(type)
+        if (ASYNCHRONOUS.includes(type)
                 || ReactiveAdapterRegistry.getSharedInstance().getAdapter(type) != null) {
-            throw declaration.refusal("returns " + returned + ", whose work goes on where Semel cannot see it end."
+            throw declaration.refusal("returns " + returned + ", whose work goes on later, and Semel cannot see it end."
                     + " Return a value or a CompletableFuture, or protect the request with the filter");
         }
         if (type == Object.class || NOT_DATA.includes(type)) {
@@ -81,13 +81,13 @@ public record ResultType(ResolvableType value, boolean future) {
         if (ENTITY.includes(type) && type != ResponseEntity.class) {
             throw declaration.refusal("returns " + returned + ". Declare a ResponseEntity");
         }
-        // A map of Object is JSON as it stands. Any other unknown element would come back as a map.
+        // Plain JSON can be read into a map of Object. An unknown element of any other type would come back as a map.
         if (!Map.class.isAssignableFrom(type)) {
             Arrays.stream(part.getGenerics()).forEach(generic -> check(declaration, returned, generic));
         }
     }
 
-    /** Refuses a type that the mapper could not read back. */
+    /** Returns the codec of the result. Refuses a type that the mapper could not read back. */
     public Codec<Object> codec(MethodDeclaration declaration, JsonCodecs json) {
         boolean entity = ENTITY.includes(value.toClass());
         boolean sentAsJson = Libraries.SPRING_WEB && isHandler(declaration, entity);
@@ -101,14 +101,14 @@ public record ResultType(ResolvableType value, boolean future) {
                 && (entity || declaration.has(ResponseBody.class));
     }
 
-    /** An application's own {@code JsonCodecs} cannot be asked, so only its results are checked. */
+    /** An application's own {@code JsonCodecs} cannot list unreadable types, so only its results are checked. */
     private static Codec<Object> readable(
             Type type, MethodDeclaration declaration, JsonCodecs json, boolean sentAsJson) {
         if (!(json instanceof MapperCodecs mapper)) {
             return json.forType(type);
         }
         mapper.unreadablePartOf(type).ifPresent(part -> {
-            throw declaration.refusal("returns " + type.getTypeName() + ", which a retry could not be given: the JSON"
+            throw declaration.refusal("returns " + type.getTypeName() + ", which cannot be replayed: the JSON"
                     + " mapper cannot construct " + part.getName() + ". Return a record or another concrete class, or"
                     + " tell the mapper how to read it, as @JsonTypeInfo and @JsonCreator do");
         });
@@ -125,23 +125,23 @@ public record ResultType(ResolvableType value, boolean future) {
             return (Codec<Object>) (Codec<?>) Codec.bytes();
         }
         if (raw == Optional.class) {
-            // Not every mapper knows Optional. No bytes stand for an empty one, and JSON is never that short.
-            Codec<Object> content = json.forType(closed(type.getGeneric(0)).getType());
+            // Not every mapper supports Optional. An empty one is stored as zero bytes, which is never valid JSON.
+            Codec<Object> content = json.forType(resolved(type.getGeneric(0)).getType());
             return Codec.of(
                     value ->
                             ((Optional<?>) value).isEmpty() ? new byte[0] : content.encode(((Optional<?>) value).get()),
                     bytes -> bytes.length == 0 ? Optional.empty() : Optional.of(content.decode(bytes)));
         }
-        return json.forType(closed(type).getType());
+        return json.forType(resolved(type).getType());
     }
 
-    /** The type with each variable and wildcard replaced by what it stands for in the bean's class. */
-    private static ResolvableType closed(ResolvableType type) {
+    /** Returns the type with each variable and wildcard replaced by its actual type in the bean's class. */
+    private static ResolvableType resolved(ResolvableType type) {
         Class<?> raw = type.toClass();
         if (!type.hasGenerics() || type.getType() instanceof Class<?>) {
             return ResolvableType.forClass(raw);
         }
         return ResolvableType.forClassWithGenerics(
-                raw, Arrays.stream(type.getGenerics()).map(ResultType::closed).toArray(ResolvableType[]::new));
+                raw, Arrays.stream(type.getGenerics()).map(ResultType::resolved).toArray(ResolvableType[]::new));
     }
 }

@@ -6,16 +6,16 @@ import dev.semel.spring.internal.value.IncomparableException;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Proves, before a result is stored, that decoding it gives all of it back. */
+/** Checks, before a result is stored, that decoding it gives the same result back. */
 public final class RoundTripCheck {
     private RoundTripCheck() {}
 
     /**
-     * Why a replay would not be the result, in words that quote nothing of it.
+     * Returns why a replay would differ from the result. The text quotes none of the result's data.
      *
-     * @param bytes what the codec made of the value
+     * @param bytes the encoded value
      */
-    public static Optional<String> fault(Codec<Object> codec, Object value, byte[] bytes) {
+    public static Optional<String> findProblem(Codec<Object> codec, Object value, byte[] bytes) {
         try {
             Object replay = codec.decode(bytes);
             try {
@@ -24,7 +24,7 @@ public final class RoundTripCheck {
                                 + ". Look for a property that is ignored, read-only or formatted with loss, and for a"
                                 + " subclass of the declared type. Mark a field that a replay may lack @NotCompared");
             } catch (IncomparableException tooLarge) {
-                return encodesAlike(codec, bytes) ? Optional.empty() : Optional.of("it reads back differently");
+                return encodesToSameBytes(codec, bytes) ? Optional.empty() : Optional.of("it reads back differently");
             }
         } catch (Exception e) {
             // The mapper's message may quote the result.
@@ -33,8 +33,8 @@ public final class RoundTripCheck {
         }
     }
 
-    /** Whether what these bytes decode to is written as the same bytes. */
-    public static boolean encodesAlike(Codec<Object> codec, byte[] bytes) {
+    /** Returns whether decoding these bytes and encoding them again gives the same bytes. */
+    public static boolean encodesToSameBytes(Codec<Object> codec, byte[] bytes) {
         try {
             return Arrays.equals(bytes, codec.encode(codec.decode(bytes)));
         } catch (Exception e) {

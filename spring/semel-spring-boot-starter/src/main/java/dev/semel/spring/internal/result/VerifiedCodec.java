@@ -13,14 +13,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads back each result of a method. In place of one that would differ it stores a mark, so that a retry hears that
- * the result is unavailable. Throwing would roll back transactional work that has nothing wrong with it.
+ * Checks that each result of a method reads back unchanged. If it does not, a marker is stored in its place, and
+ * retries are told that the result is unavailable. Throwing instead would roll back correct transactional work.
  */
 final class VerifiedCodec implements Codec<Object> {
     private static final Logger log = LoggerFactory.getLogger(VerifiedCodec.class);
 
     /** Stored, so it must not change. It is not JSON, so 0.1.0 does not replay it either. */
-    private static final byte[] WITHHELD = "<semel: the result did not read back>".getBytes(US_ASCII);
+    private static final byte[] NOT_STORED = "<semel: the result did not read back>".getBytes(US_ASCII);
 
     private final MethodDeclaration declaration;
     private final Codec<Object> codec;
@@ -37,23 +37,26 @@ final class VerifiedCodec implements Codec<Object> {
     @Override
     public byte[] encode(Object value) throws Exception {
         byte[] bytes = codec.encode(value);
-        Optional<String> fault = sentAsJson && RoundTripCheck.encodesAlike(codec, bytes)
+        Optional<String> problem = sentAsJson && RoundTripCheck.encodesToSameBytes(codec, bytes)
                 ? Optional.empty()
-                : RoundTripCheck.fault(codec, value, bytes);
-        if (fault.isEmpty()) {
+                : RoundTripCheck.findProblem(codec, value, bytes);
+        if (problem.isEmpty()) {
             return bytes;
         }
         if (reported.add(value.getClass())) {
-            log.error("Retries of {} will hear that its result is unavailable, because {}", declaration, fault.get());
+            log.error(
+                    "Retries of {} will be told that its result is unavailable, because {}",
+                    declaration,
+                    problem.get());
         }
-        return WITHHELD.clone();
+        return NOT_STORED.clone();
     }
 
     @Override
     public Object decode(byte[] bytes) throws Exception {
-        if (Arrays.equals(bytes, WITHHELD)) {
-            throw new IOException("The result of " + declaration + " was not stored, because it did not read back as"
-                    + " it was. The first call logged where");
+        if (Arrays.equals(bytes, NOT_STORED)) {
+            throw new IOException("The result of " + declaration + " was not stored, because it did not read back"
+                    + " unchanged. The first call logged the difference");
         }
         return codec.decode(bytes);
     }

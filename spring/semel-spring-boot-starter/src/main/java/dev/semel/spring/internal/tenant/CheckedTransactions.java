@@ -11,7 +11,7 @@ import org.springframework.aop.framework.ProxyFactory;
 /** A store's transactions, with a check on the calling thread before one is opened. */
 record CheckedTransactions(Transactions transactions, Runnable check) implements Transactions {
 
-    /** A view of the store that has such transactions. */
+    /** Returns a view of the store that runs the check before it opens a transaction. */
     static Store of(Store store, Runnable check) {
         Optional<Transactions> checked = store.transactions().map(own -> new CheckedTransactions(own, check));
         ProxyFactory view = new ProxyFactory(store);

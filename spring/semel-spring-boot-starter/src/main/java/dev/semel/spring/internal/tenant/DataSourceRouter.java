@@ -16,9 +16,9 @@ import org.springframework.util.ReflectionUtils;
  * @param outer what the application uses: the routing data source, or a wrapper around it
  */
 public record DataSourceRouter(DataSource outer, AbstractRoutingDataSource routing) {
-    private static final Method CHOOSE = chooseMethod();
+    private static final Method DETERMINE_TARGET = determineTargetMethod();
 
-    /** The router that this data source is or wraps, if any. */
+    /** Returns the router that this data source is or wraps, if any. */
     public static Optional<DataSourceRouter> behind(DataSource dataSource) {
         try {
             return dataSource.isWrapperFor(AbstractRoutingDataSource.class)
@@ -29,12 +29,12 @@ public record DataSourceRouter(DataSource outer, AbstractRoutingDataSource routi
         }
     }
 
-    /** The database of a thread without a tenant: the default target, or else what is chosen for this thread. */
-    public Optional<DataSource> home() {
-        return Optional.ofNullable(routing.getResolvedDefaultDataSource()).or(this::chosen);
+    /** Returns the default target, or else the target that is chosen for this thread. */
+    public Optional<DataSource> defaultTarget() {
+        return Optional.ofNullable(routing.getResolvedDefaultDataSource()).or(this::currentTarget);
     }
 
-    /** Whether this is one of the databases that it chooses among. */
+    /** Returns whether this database is the router itself or one of its targets. */
     public boolean reaches(DataSource database) {
         return database.equals(outer) || targets().anyMatch(database::equals);
     }
@@ -45,31 +45,31 @@ public record DataSourceRouter(DataSource outer, AbstractRoutingDataSource routi
      * @param what names the work that is refused otherwise
      */
     public void checkChooses(DataSource store, String what) {
-        if (!chosen().equals(store.equals(outer) ? home() : Optional.of(store))) {
+        if (!currentTarget().equals(store.equals(outer) ? defaultTarget() : Optional.of(store))) {
             throw new IllegalStateException(what + " was refused, because it belongs in the database of Semel's store,"
                     + " and the routing DataSource chooses another database for this thread. For a tenant's own"
                     + " database, use a @Transactional @Idempotent method");
         }
     }
 
-    /** Its databases, apart from that of the store. */
+    /** Returns its targets, without the store's database. */
     List<DataSource> others(DataSource store) {
         return targets().filter(target -> !target.equals(store)).distinct().toList();
     }
 
     private Stream<DataSource> targets() {
-        return Stream.concat(home().stream(), routing.getResolvedDataSources().values().stream());
+        return Stream.concat(defaultTarget().stream(), routing.getResolvedDataSources().values().stream());
     }
 
-    private Optional<DataSource> chosen() {
+    private Optional<DataSource> currentTarget() {
         try {
-            return Optional.ofNullable((DataSource) ReflectionUtils.invokeMethod(CHOOSE, routing));
+            return Optional.ofNullable((DataSource) ReflectionUtils.invokeMethod(DETERMINE_TARGET, routing));
         } catch (RuntimeException noTenant) {
             return Optional.empty();
         }
     }
 
-    private static Method chooseMethod() {
+    private static Method determineTargetMethod() {
         Method method = Objects.requireNonNull(
                 ReflectionUtils.findMethod(AbstractRoutingDataSource.class, "determineTargetDataSource"));
         ReflectionUtils.makeAccessible(method);

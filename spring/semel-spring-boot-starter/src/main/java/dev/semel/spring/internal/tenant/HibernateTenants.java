@@ -14,7 +14,7 @@ import org.springframework.beans.factory.ListableBeanFactory;
 final class HibernateTenants {
     private HibernateTenants() {}
 
-    /** Each gives the current tenant, or the empty string. */
+    /** Returns a supplier for each resolver. It gives the current tenant, or the empty string. */
     static List<Supplier<String>> in(ListableBeanFactory beans) {
         Stream<CurrentTenantIdentifierResolver<?>> declared =
                 beans.getBeanProvider(CurrentTenantIdentifierResolver.class).stream()
@@ -37,7 +37,7 @@ final class HibernateTenants {
         }
     }
 
-    /** Many resolvers throw where no tenant is set, and so would any use of the database there. */
+    /** Many resolvers throw if no tenant is set. That is safe to ignore, since any use of the database fails too. */
     private static String tenantOf(CurrentTenantIdentifierResolver<?> resolver) {
         try {
             return Objects.toString(resolver.resolveCurrentTenantIdentifier(), "");

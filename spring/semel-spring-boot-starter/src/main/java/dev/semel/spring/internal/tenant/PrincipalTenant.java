@@ -16,8 +16,8 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * What a principal shows of its issuer and tenant, within which alone its name is unique. It only joins a credential,
- * so a wrong guess can refuse a retry but never run it twice. Stored records depend on these names.
+ * Finds a principal's issuer and tenant, since its name is unique only within them. They are only added to the
+ * credential, so a wrong guess can refuse a retry but never run it twice. Stored records depend on these names.
  */
 final class PrincipalTenant {
     private static final List<String> CLAIMS = List.of("iss", "tid", "tenant", "tenant_id", "tenantId", "org_id");
@@ -31,7 +31,7 @@ final class PrincipalTenant {
 
     private PrincipalTenant() {}
 
-    /** The values that were found, or the empty string. */
+    /** Returns the values that were found, or the empty string. */
     static String of(@Nullable Object principal) {
         Set<String> found = new TreeSet<>();
         collect(principal, true, found);
@@ -76,7 +76,7 @@ final class PrincipalTenant {
         return getter == null ? null : orNull(() -> ReflectionUtils.invokeMethod(getter, tenant));
     }
 
-    /** A user that is an entity fails on what was not loaded with it, and a getter may fail on a missing tenant. */
+    /** A getter may throw: on a lazy field of a user entity, or because there is no tenant. */
     private static @Nullable Object orNull(Supplier<@Nullable Object> part) {
         try {
             return part.get();

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 
 /**
- * How the application's routing data sources, if it has any, stand to the store. The store's own threads have no tenant,
- * so it works on one database: the default target, or the one that {@code semel.jdbc.data-source} names.
+ * Relates the application's routing data sources, if it has any, to the store. The store's own threads have no tenant,
+ * so the store uses one database: the default target, or the one that {@code semel.jdbc.data-source} names.
  */
 public final class TenantDatabases {
 
@@ -20,7 +20,7 @@ public final class TenantDatabases {
     private final List<DataSourceRouter> inUse;
     private final boolean byTenant;
 
-    /** For a store on this data source, or on none if it is not a SQL store. */
+    /** @param store the store's data source, or null if it is not a SQL store */
     public TenantDatabases(ListableBeanFactory beans, TenantSource tenants, @Nullable DataSource store) {
         this.store = store;
         List<DataSourceRouter> routers = store == null ? List.of() : routersIn(beans);
@@ -33,22 +33,20 @@ public final class TenantDatabases {
         inUse = routers.stream()
                 .filter(router -> toStore.contains(router) || router.outer().equals(primary))
                 .toList();
-        byTenant = tenants.canBeRestored();
+        byTenant = tenants.hasTenantContext();
     }
 
-    /** Whether any of these beans routes. */
     public static boolean hasRouter(ListableBeanFactory beans) {
         return !routersIn(beans).isEmpty();
     }
 
-    /** Whether this data source routes. */
     public static boolean routes(DataSource dataSource) {
         return routerBehind(dataSource).isPresent();
     }
 
-    /** The one database that a store on this data source works on, or empty if it routes and has no default. */
-    public static Optional<DataSource> homeOf(DataSource dataSource) {
-        return routerBehind(dataSource).map(DataSourceRouter::home).orElse(Optional.of(dataSource));
+    /** Returns the data source itself or, if it routes, its default target. Returns empty if it has no default. */
+    public static Optional<DataSource> defaultTargetOf(DataSource dataSource) {
+        return routerBehind(dataSource).map(DataSourceRouter::defaultTarget).orElse(Optional.of(dataSource));
     }
 
     /** Returns the store's database, or null if it is not a SQL store. */
@@ -56,43 +54,43 @@ public final class TenantDatabases {
         return store;
     }
 
-    /** Each data source through which the application reaches the store's database. */
-    public List<DataSource> leadingToStore() {
+    /** Returns each data source through which the application reaches the store's database. */
+    public List<DataSource> allReachingStore() {
         return Stream.concat(Stream.ofNullable(store), toStore.stream().map(router -> router.outer()))
                 .distinct()
                 .toList();
     }
 
-    /** Whether the store's database is one of several that a router chooses among by tenant. */
+    /** Returns whether the store's database is one of several that a router chooses among by tenant. */
     public boolean isOnePerTenant() {
         return byTenant && !toStore.isEmpty();
     }
 
-    /** Whether a tenant's writes may go to another database than the store's. */
+    /** Returns whether a tenant's writes may go to another database than the store's. */
     public boolean mayWriteElsewhere() {
         return byTenant && !inUse.isEmpty();
     }
 
-    /** The tenants' databases other than the store's, as they are now. */
+    /** Returns the tenants' current databases, without the store's. */
     List<DataSource> ofTenants() {
-        DataSource home = store;
-        return home == null || !byTenant
+        DataSource own = store;
+        return own == null || !byTenant
                 ? List.of()
                 : toStore.stream()
-                        .flatMap(router -> router.others(home).stream())
+                        .flatMap(router -> router.others(own).stream())
                         .distinct()
                         .toList();
     }
 
-    /** The store, made to refuse a transaction of its own on a thread whose writes belong in another database. */
+    /** Wraps the store so that it opens no transaction on a thread whose writes belong in another database. */
     public Store guard(Store unguarded) {
-        DataSource home = store;
-        return home == null || inUse.isEmpty()
+        DataSource own = store;
+        return own == null || inUse.isEmpty()
                 ? unguarded
                 : CheckedTransactions.of(
                         unguarded,
                         () -> inUse.forEach(
-                                router -> router.checkChooses(home, "A database step or transactional operation")));
+                                router -> router.checkChooses(own, "A database step or transactional operation")));
     }
 
     private static List<DataSourceRouter> routersIn(ListableBeanFactory beans) {

@@ -12,45 +12,43 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.util.function.SingletonSupplier;
 
-/** What the application says of the current thread's tenant: through its {@link CallContext}, or else Hibernate. */
+/** Finds the current thread's tenant: from the application's {@link CallContext}, or else from Hibernate. */
 public final class TenantSource {
 
     private final @Nullable CallContext context;
     private final Supplier<List<Supplier<String>>> hibernate;
 
-    /** For the application with these beans. Hibernate is looked at on first need, since it starts late. */
+    /** Looks up Hibernate's resolvers on first use, since Hibernate starts late. */
     public TenantSource(ListableBeanFactory beans) {
         context = beans.getBeanProvider(CallContext.class).getIfAvailable();
         hibernate = SingletonSupplier.of(
-                () -> Libraries.HIBERNATE && !canBeRestored() ? HibernateTenants.in(beans) : List.of());
+                () -> Libraries.HIBERNATE && !hasTenantContext() ? HibernateTenants.in(beans) : List.of());
     }
 
-    /** The application's context, if it has one. */
     public @Nullable CallContext context() {
         return context;
     }
 
-    /** Whether a {@link CallContext} knows the tenant, so that Semel can set it on its own threads. */
-    public boolean canBeRestored() {
+    /** Returns whether a {@link CallContext} knows the tenant, so that Semel can set it on its own threads. */
+    public boolean hasTenantContext() {
         return context != null && context.hasTenants();
     }
 
-    /** The current tenant, if there is one. */
     public @Nullable String current() {
         return context != null && context.hasTenants() ? context.tenant() : ofHibernate();
     }
 
     /**
-     * The tenant that must join a call's credential, because it has no keys of its own: what Hibernate and the principal
-     * show, where no {@link CallContext} knows the tenant.
+     * Returns the tenant to add to a call's credential. Without a {@link CallContext} for tenants, they share one set
+     * of keys, so the tenant that Hibernate and the principal show must be compared instead.
      */
     public Optional<String> forCredential(@Nullable Principal principal) {
         String shown =
-                canBeRestored() ? "" : Objects.requireNonNullElse(ofHibernate(), "") + PrincipalTenant.of(principal);
+                hasTenantContext() ? "" : Objects.requireNonNullElse(ofHibernate(), "") + PrincipalTenant.of(principal);
         return Optional.of(shown).filter(text -> !text.isEmpty());
     }
 
-    /** The current tenant, if only Hibernate knows it. */
+    /** Returns the current tenant, if only Hibernate knows it. */
     public @Nullable String ofHibernate() {
         List<Supplier<String>> resolvers = hibernate.get();
         return resolvers.isEmpty()
@@ -58,7 +56,7 @@ public final class TenantSource {
                 : resolvers.stream().map(Supplier::get).collect(Collectors.joining("\n"));
     }
 
-    /** A text that differs between any two callers, and any two tenants, that the application has named. */
+    /** Returns a text that differs between any two callers, and any two tenants, that the application names. */
     public String identity() {
         String caller = context == null ? "" : Objects.requireNonNullElse(context.caller(), "");
         return caller.length() + ":" + caller + Objects.requireNonNullElse(current(), "");

@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Semel's tables in the tenants' own databases, where transactional records commit with their writes. Each database is
- * opened only for a moment, so that many tenants do not cost many threads and connections.
+ * Creates and purges Semel's tables in the tenants' own databases, where transactional records commit with the tenants'
+ * writes. Each database is opened only briefly, so that many tenants do not need many threads and connections.
  */
 public final class TenantTables implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(TenantTables.class);

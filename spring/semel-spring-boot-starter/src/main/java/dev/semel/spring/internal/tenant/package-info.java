@@ -1,4 +1,4 @@
-/** Tenants, and the databases that a routing data source chooses among. Not for applications. */
+/** Tenants, and the databases that a routing data source chooses among. */
 @NullMarked
 package dev.semel.spring.internal.tenant;
 

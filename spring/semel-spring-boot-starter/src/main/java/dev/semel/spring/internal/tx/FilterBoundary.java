@@ -15,9 +15,7 @@ public final class FilterBoundary implements TransactionBoundary {
     private final DataSource dataSource;
 
     /**
-     * The boundary on the primary manager among these beans.
-     *
-     * @throws IllegalStateException if that manager is for another data source
+     * Uses the primary transaction manager. Throws {@link IllegalStateException} if that is for another data source.
      */
     public FilterBoundary(BeanFactory beans, DataSource dataSource) {
         PlatformTransactionManager manager = beans.getBean(PlatformTransactionManager.class);
@@ -33,7 +31,7 @@ public final class FilterBoundary implements TransactionBoundary {
     public void run(Consumer<Connection> work) {
         transactions.executeWithoutResult(status -> {
             work.accept(ManagedDataSource.boundTo(dataSource).getConnection());
-            // Spring would roll back without a word, and the response would claim a success.
+            // Spring would roll back silently, and the response would report a success.
             if (status.isRollbackOnly()) {
                 throw new UnexpectedRollbackException("The request's transaction was marked for rollback");
             }

@@ -19,9 +19,9 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * One transactional call in the transaction that Spring has opened. The engine undoes failed or rejected work by rolling
- * back to a savepoint, which only the database notices. This makes the rest follow: sessions that hold writes back,
- * callbacks that wait for the commit, and Spring's decision to commit.
+ * One transactional call in the transaction that Spring has opened. The engine undoes failed or rejected work by
+ * rolling back to a savepoint, but only the database notices that. This class updates the rest: ORM sessions with
+ * delayed writes, callbacks that wait for the commit, and Spring's decision to commit.
  */
 public final class JoinedCall {
     private static final Logger log = LoggerFactory.getLogger(JoinedCall.class);
@@ -33,10 +33,9 @@ public final class JoinedCall {
     private final @Nullable String transactionName = TransactionSynchronizationManager.getCurrentTransactionName();
     private final ConnectionHolder holder;
     private final OrmSessions sessions;
-    private boolean worked;
+    private boolean workRan;
     private boolean mustBeUndone;
 
-    /** A call in this thread's transaction on the data source. */
     public JoinedCall(DataSource dataSource, List<Class<? extends Throwable>> rejections) {
         this.dataSource = ManagedDataSource.behindProxy(dataSource);
         this.rejections = rejections;
@@ -49,8 +48,8 @@ public final class JoinedCall {
     }
 
     /**
-     * Whether the running call takes it upon itself to undo what a {@code @Transactional} method inside its work wrote
-     * before throwing this. Otherwise that method marks the whole transaction, and the rejection cannot be committed.
+     * Returns whether the running call will undo the writes of an inner {@code @Transactional} method that threw this.
+     * If not, that method marks the whole transaction for rollback, and the rejection cannot be committed.
      */
     static boolean willUndo(Throwable thrown) {
         JoinedCall call = WORKING.get();
@@ -66,9 +65,8 @@ public final class JoinedCall {
         return sameTransaction;
     }
 
-    /** Makes the call. */
     public Outcome<Object> run(TransactionalOperation<Object> operation, Call call, Supplier<Object> method) {
-        // What the caller has yet to write must come before the savepoint.
+        // The caller's delayed writes must be sent before the savepoint.
         sessions.flush(status);
         boolean callerHoldsEntities = !status.isNewTransaction() && sessions.holdEntities();
         TransactionCallbacks before = TransactionCallbacks.registered();
@@ -78,12 +76,12 @@ public final class JoinedCall {
         } catch (Error e) {
             outcome = new Outcome.Failed<>(e, false);
         }
-        boolean undone = worked && !(outcome instanceof Outcome.Completed);
+        boolean undone = workRan && !(outcome instanceof Outcome.Completed);
         if (undone) {
-            sessions.forget();
+            sessions.clear();
             before.rollBackLaterOnes();
         }
-        // Changes to entities that have just been detached would be lost without a word.
+        // The caller's later changes to entities that were just detached would be lost silently.
         decide(outcome, undone && callerHoldsEntities);
         return outcome;
     }
@@ -101,14 +99,15 @@ public final class JoinedCall {
     private Object work(Supplier<Object> method) {
         JoinedCall outer = WORKING.get();
         WORKING.set(this);
-        worked = true;
+        workRan = true;
         try {
             Object result = method.get();
             if (mustBeUndone) {
                 throw new UnexpectedRollbackException("The call was rolled back, because a @Transactional method that"
                         + " it called threw a rejection, and may have left half of its writes");
             }
-            // A write that fails only now must fail the work, and a result must show what the flush generates.
+            // A delayed write that fails must fail the work, and the result must include values that the flush
+            // generates.
             sessions.flush(status);
             return result;
         } finally {
@@ -116,9 +115,9 @@ public final class JoinedCall {
         }
     }
 
-    private void decide(Outcome<Object> outcome, boolean spoilt) {
+    private void decide(Outcome<Object> outcome, boolean detachedEntities) {
         if (outcome instanceof Outcome.Rejected<Object> rejected) {
-            boolean lost = spoilt || status.isRollbackOnly();
+            boolean lost = detachedEntities || status.isRollbackOnly();
             if (lost && !rejected.replayed()) {
                 log.warn("The rejection " + rejected.rejection().getClass().getName() + " is not stored, because its"
                         + " transaction has to roll back. A retry runs afresh");
@@ -128,7 +127,8 @@ public final class JoinedCall {
             RollbackRules.decide(
                     refused.exception(),
                     status.isNewTransaction() || refused.reason() == RefusedException.Reason.STORE_UNAVAILABLE);
-        } else if (outcome instanceof Outcome.Failed<Object> failed && (spoilt || status.isNewTransaction())) {
+        } else if (outcome instanceof Outcome.Failed<Object> failed
+                && (detachedEntities || status.isNewTransaction())) {
             RollbackRules.decide(failed.cause(), true);
         }
     }

@@ -17,23 +17,22 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** The outbox in the transaction that Spring has opened. */
+/** Writes outbox messages in the transaction that Spring has opened. */
 public final class JoinedOutbox implements TransactionalOutbox {
     private final Outbox outbox;
     private final DataSource dataSource;
     private final JdbcTemplate jdbc;
     private final TransactionTemplate mandatory;
     /** One object, so that it is registered once however many messages a transaction has. */
-    private final TransactionSynchronization waker;
+    private final TransactionSynchronization wakeRelay;
 
-    /** For an outbox in the database behind this data source. */
     public JoinedOutbox(Outbox outbox, DataSource dataSource) {
         this.outbox = outbox;
         this.dataSource = ManagedDataSource.behindProxy(dataSource);
         jdbc = new JdbcTemplate(this.dataSource);
         mandatory = new TransactionTemplate(new DataSourceTransactionManager(this.dataSource));
         mandatory.setPropagationBehavior(TransactionDefinition.PROPAGATION_MANDATORY);
-        waker = new TransactionSynchronization() {
+        wakeRelay = new TransactionSynchronization() {
             @Override
             public void afterCommit() {
                 outbox.wake();
@@ -61,10 +60,10 @@ public final class JoinedOutbox implements TransactionalOutbox {
             outbox.add(connection, message);
             return true;
         });
-        TransactionSynchronizationManager.registerSynchronization(waker);
+        TransactionSynchronizationManager.registerSynchronization(wakeRelay);
     }
 
-    /** In another manager's transaction, a mere query binds a connection too, and nobody will commit that one. */
+    /** In another manager's transaction, a query also binds a connection, but nobody commits that connection. */
     private boolean hasTransaction() {
         if (!TransactionSynchronizationManager.isActualTransactionActive()
                 || !(TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder)) {
@@ -72,7 +71,7 @@ public final class JoinedOutbox implements TransactionalOutbox {
         }
         ConnectionHandle handle = holder.getConnectionHandle();
         if (handle != null && !(handle instanceof SimpleConnectionHandle)) {
-            // A JPA transaction's.
+            // The connection belongs to a JPA transaction.
             return true;
         }
         try {

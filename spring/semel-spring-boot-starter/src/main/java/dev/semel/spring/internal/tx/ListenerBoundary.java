@@ -14,7 +14,7 @@ import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * The transactions of a {@code @Transactional} listener. The inbox opens them, rather than Spring's advice, since it
+ * Runs the transactions of a {@code @Transactional} listener. The inbox opens them, and not Spring's advice, since it
  * needs several to isolate a record that fails. Any exception rolls back, whatever the method's rules say.
  */
 public final class ListenerBoundary implements TransactionBoundary {
@@ -47,7 +47,7 @@ public final class ListenerBoundary implements TransactionBoundary {
         manager.commit(status);
     }
 
-    /** Ends the listener's work, so that whatever would spoil the commit counts as the record's failure. */
+    /** Ends the listener's work. It throws for anything that would break the commit, so that the record fails. */
     public void endWork() {
         TransactionStatus status = Objects.requireNonNull(current.get());
         if (status.isRollbackOnly()) {
@@ -56,7 +56,7 @@ public final class ListenerBoundary implements TransactionBoundary {
         if (TransactionSynchronizationManager.getResourceMap().values().stream()
                 .anyMatch(KafkaResourceHolder.class::isInstance)) {
             throw new IllegalStateException("The listener sent in a Kafka transaction, which would commit after the"
-                    + " database's. Should it fail then, what it sent would be lost. Send through the outbox");
+                    + " database's. If that commit failed, the messages would be lost. Send through the outbox");
         }
         new OrmSessions(dataSource).flush(status);
     }

@@ -35,7 +35,7 @@ final class ManagedDataSource {
         return own;
     }
 
-    /** The router through which this thread's transaction can reach the store's database, if it is on one. */
+    /** Returns the router that this thread's transaction is on, if it can reach the store's database. */
     static Optional<DataSourceRouter> routerInUse(DataSource store) {
         return TransactionSynchronizationManager.hasResource(store)
                 ? Optional.empty()
@@ -53,14 +53,14 @@ final class ManagedDataSource {
                         .isPresent();
     }
 
-    /** The data source under which Spring binds connections to the thread. */
+    /** Returns the data source under which Spring binds connections to the thread. */
     static DataSource behindProxy(DataSource dataSource) {
         return dataSource instanceof TransactionAwareDataSourceProxy proxy
                 ? Objects.requireNonNull(proxy.getTargetDataSource())
                 : dataSource;
     }
 
-    /** The connection of this thread's transaction. */
+    /** Returns the connection of this thread's transaction. */
     static ConnectionHolder boundTo(DataSource dataSource) {
         if (TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder) {
             return holder;

@@ -33,19 +33,19 @@ public final class MethodTransaction {
         this.type = type;
     }
 
-    /** Whether it commits on its own, whatever becomes of a caller's transaction. */
+    /** Returns whether it commits on its own, whatever happens to the caller's transaction. */
     public boolean isIndependent() {
         return attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_REQUIRES_NEW;
     }
 
-    /** Whether the caller must have opened it. */
+    /** Returns whether the caller must have opened it. */
     public boolean isMandatory() {
         return attribute.getPropagationBehavior() == TransactionDefinition.PROPAGATION_MANDATORY;
     }
 
-    /** Advice that runs the method in this transaction, and never returns the result of one that was rolled back. */
+    /** Returns advice that runs the method in this transaction. It throws if the transaction is marked for rollback. */
     public MethodInterceptor advice() {
-        return invocation -> advice.runLoudly(invocation, type);
+        return invocation -> advice.runOrThrowOnRollback(invocation, type);
     }
 
     /**
@@ -61,18 +61,14 @@ public final class MethodTransaction {
         return ManagedDataSource.check(advice.managerOf(attribute, type), dataSource);
     }
 
-    /**
-     * This transaction, for an inbox to open as often as it needs.
-     *
-     * @throws IllegalStateException as {@link #checkWritesTo} does
-     */
+    /** Returns a boundary through which an inbox opens this transaction. It first calls {@link #checkWritesTo}. */
     public ListenerBoundary forListener(DataSource dataSource) {
         DataSource managed = checkWritesTo(dataSource);
         TransactionManager manager = Objects.requireNonNull(advice.managerOf(attribute, type));
         return new ListenerBoundary((PlatformTransactionManager) manager, attribute, managed);
     }
 
-    /** Reaches what Spring's advice offers only to a subclass. */
+    /** Exposes two protected methods of Spring's advice. */
     private static final class Advice extends TransactionInterceptor {
         @Nullable
         TransactionManager managerOf(TransactionAttribute attribute, Class<?> type) {
@@ -80,7 +76,7 @@ public final class MethodTransaction {
         }
 
         @Nullable
-        Object runLoudly(MethodInvocation invocation, Class<?> type) throws Throwable {
+        Object runOrThrowOnRollback(MethodInvocation invocation, Class<?> type) throws Throwable {
             return invokeWithinTransaction(invocation.getMethod(), type, () -> {
                 Object result = invocation.proceed();
                 if (currentTransactionStatus().isRollbackOnly()) {

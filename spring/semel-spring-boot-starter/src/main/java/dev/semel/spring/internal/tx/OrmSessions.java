@@ -16,7 +16,7 @@ import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** The JPA and MyBatis sessions that this thread has on one data source, which delay writes and remember reads. */
+/** This thread's JPA and MyBatis sessions on one data source. They delay writes and cache reads. */
 record OrmSessions(DataSource dataSource) {
 
     /** Sends every delayed write to the database. */
@@ -27,8 +27,8 @@ record OrmSessions(DataSource dataSource) {
         }
     }
 
-    /** Drops delayed writes and remembered rows. */
-    void forget() {
+    /** Drops delayed writes and cached rows. */
+    void clear() {
         if (Libraries.JPA) {
             Jpa.clear(dataSource);
         }
@@ -37,12 +37,12 @@ record OrmSessions(DataSource dataSource) {
         }
     }
 
-    /** Whether {@link #forget} might detach an entity. */
+    /** Returns whether {@link #clear} might detach an entity. */
     boolean holdEntities() {
         return Libraries.JPA && Jpa.holdsEntities(dataSource);
     }
 
-    /** Whether JPA may have changes that it has not written. */
+    /** Returns whether JPA may have changes that it has not written. */
     boolean holdEntityChanges() {
         return Libraries.JPA && Jpa.holdsChanges(dataSource);
     }
@@ -76,7 +76,7 @@ record OrmSessions(DataSource dataSource) {
             return found;
         }
 
-        /** A factory that does not say is taken to be on this data source. */
+        /** A factory that names no data source is assumed to use this one. */
         private static boolean uses(Object factory, DataSource dataSource) {
             return !(factory instanceof EntityManagerFactoryInfo info)
                     || info.getDataSource() == null

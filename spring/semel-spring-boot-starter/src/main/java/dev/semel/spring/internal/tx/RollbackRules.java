@@ -3,11 +3,11 @@ package dev.semel.spring.internal.tx;
 import org.springframework.transaction.interceptor.DelegatingTransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 
-/** A method's rollback rules, overruled where a {@link JoinedCall} knows better what an exception has left behind. */
+/** A method's rollback rules. A {@link JoinedCall} overrides them when it knows what an exception has undone. */
 final class RollbackRules extends DelegatingTransactionAttribute {
-    private static final ThreadLocal<Verdict> VERDICT = new ThreadLocal<>();
+    private static final ThreadLocal<Decision> DECISION = new ThreadLocal<>();
 
-    private record Verdict(Throwable thrown, boolean rollBack) {}
+    private record Decision(Throwable thrown, boolean rollBack) {}
 
     RollbackRules(TransactionAttribute rules) {
         super(rules);
@@ -15,16 +15,16 @@ final class RollbackRules extends DelegatingTransactionAttribute {
 
     /** Decides for the next transaction advice on this thread, if this is the exception that reaches it. */
     static void decide(Throwable thrown, boolean rollBack) {
-        VERDICT.set(new Verdict(thrown, rollBack));
+        DECISION.set(new Decision(thrown, rollBack));
     }
 
     @Override
     @SuppressWarnings("ReferenceEquality")
     public boolean rollbackOn(Throwable thrown) {
-        Verdict verdict = VERDICT.get();
-        VERDICT.remove();
-        if (verdict != null && verdict.thrown() == thrown) {
-            return verdict.rollBack();
+        Decision decision = DECISION.get();
+        DECISION.remove();
+        if (decision != null && decision.thrown() == thrown) {
+            return decision.rollBack();
         }
         return super.rollbackOn(thrown) && !JoinedCall.willUndo(thrown);
     }

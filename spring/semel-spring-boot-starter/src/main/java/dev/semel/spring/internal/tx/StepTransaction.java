@@ -24,8 +24,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import org.springframework.transaction.support.TransactionSynchronizationUtils;
 
 /**
- * Shows the transaction of one database step to Spring as if Spring had opened it. The engine commits after the step's
- * work has returned, so the callbacks that follow a commit are kept back until then.
+ * Presents the transaction of one database step to Spring, as if Spring had opened it. The engine commits after the
+ * step's work has returned, so the after-commit callbacks are delayed until then.
  */
 public final class StepTransaction extends AbstractPlatformTransactionManager {
     private final List<DataSource> dataSources;
@@ -65,7 +65,7 @@ public final class StepTransaction extends AbstractPlatformTransactionManager {
         R result;
         try {
             result = work.run(connection);
-            // JPA takes the step for a transaction of its own, accepts changes, and then never writes them.
+            // JPA treats the step as its own transaction. It accepts changes, but never writes them.
             if (dataSources.stream().map(OrmSessions::new).anyMatch(OrmSessions::holdEntityChanges)) {
                 throw new IllegalStateException("A database step was rolled back, because JPA has changes and cannot"
                         + " join the step's transaction. Write with JdbcTemplate, JdbcClient or MyBatis");

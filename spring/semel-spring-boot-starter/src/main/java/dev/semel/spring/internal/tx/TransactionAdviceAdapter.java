@@ -16,7 +16,7 @@ import org.springframework.transaction.interceptor.TransactionAttributeSource;
 import org.springframework.transaction.interceptor.TransactionInterceptor;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** What {@code @Transactional} says of annotated methods, and the changes that Semel makes to it. */
+/** Finds the transactions of annotated methods, and adapts Spring's transaction advice to them. */
 public final class TransactionAdviceAdapter {
     private static final Set<Integer> ALWAYS_IN_A_TRANSACTION = Set.of(
             TransactionDefinition.PROPAGATION_REQUIRED,
@@ -28,7 +28,6 @@ public final class TransactionAdviceAdapter {
     private final BiPredicate<Method, Class<?>> isIdempotent;
     private final Supplier<Boolean> hasSqlStore;
 
-    /** For the transaction advice among these beans. */
     public TransactionAdviceAdapter(
             ListableBeanFactory beans, BiPredicate<Method, Class<?>> isIdempotent, Supplier<Boolean> hasSqlStore) {
         this.beans = beans;
@@ -36,12 +35,12 @@ public final class TransactionAdviceAdapter {
         this.hasSqlStore = hasSqlStore;
     }
 
-    /** Whether this thread has a transaction that can still roll back. One that is calling its listeners has ended. */
+    /** Returns whether this thread has a transaction that can still roll back. One that calls its listeners cannot. */
     public boolean isOpen() {
         return isJoinable() && TransactionSynchronizationManager.isSynchronizationActive();
     }
 
-    /** Whether a {@code @Transactional} method would join a transaction, as it does even one that has ended. */
+    /** Returns whether a {@code @Transactional} method would join a transaction. It also joins one that has ended. */
     public boolean isJoinable() {
         return TransactionSynchronizationManager.isActualTransactionActive();
     }
@@ -57,7 +56,7 @@ public final class TransactionAdviceAdapter {
     }
 
     /**
-     * The transaction that a method always runs in, if any.
+     * Returns the transaction that a method always runs in, if any.
      *
      * @throws IllegalStateException if it asks for one that no advice would give it
      */
@@ -90,7 +89,7 @@ public final class TransactionAdviceAdapter {
         return ALWAYS_IN_A_TRANSACTION.contains(attribute.getPropagationBehavior());
     }
 
-    /** The attributes as Spring's advice is to see them. Methods that have nothing to do with Semel keep their own. */
+    /** The attributes that Spring's advice sees. Methods that have nothing to do with Semel keep their own. */
     private final class Adapted implements TransactionAttributeSource {
         private final TransactionAttributeSource source;
 

@@ -6,14 +6,14 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionSynchronizationUtils;
 
-/** The synchronizations that this thread's transaction had at one moment. Transactional event listeners are among them. */
+/** The synchronizations that this thread's transaction had at one moment, including transactional event listeners. */
 record TransactionCallbacks(List<TransactionSynchronization> all) {
 
     static TransactionCallbacks registered() {
         return new TransactionCallbacks(TransactionSynchronizationManager.getSynchronizations());
     }
 
-    /** Tells those registered since that their work was rolled back, and drops them, so that no commit reaches them. */
+    /** Tells the callbacks that were registered later that their work was rolled back, and removes them. */
     void rollBackLaterOnes() {
         List<TransactionSynchronization> later = new ArrayList<>(registered().all());
         later.removeAll(all);

@@ -1,4 +1,4 @@
-/** Fits calls and steps into Spring's transactions. Loaded only where spring-tx is present. */
+/** Runs calls and steps in Spring's transactions. Loaded only where spring-tx is present. */
 @NullMarked
 package dev.semel.spring.internal.tx;
 

@@ -31,7 +31,7 @@ final class AvroValues {
 
     private AvroValues() {}
 
-    static ValueNode contentOf(Object value) {
+    static ValueNode nodeOf(Object value) {
         Schema schema = ((GenericContainer) value).getSchema();
         if (value instanceof IndexedRecord record) {
             List<Member> members = schema.getFields().stream()

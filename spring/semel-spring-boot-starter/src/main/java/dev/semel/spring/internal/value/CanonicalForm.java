@@ -10,19 +10,19 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Digests arguments by content and type. Stored records are compared with what this gives, so a change to its output
- * needs a new scheme.
+ * Digests arguments by content and type. Stored records are compared with this digest, so any change to it needs a new
+ * scheme.
  *
- * <p>A field that is null, zero or empty is not written, so a class may gain one between releases. A class is named only
- * where it is not the declared one. The order of fields, maps and sets makes no difference.
+ * <p>A field that is null, zero or empty is not written, so a class may gain one between releases. A class is named
+ * only where it is not the declared one. The order of fields, maps and sets makes no difference.
  */
 public final class CanonicalForm {
-    private final Traversal path = new Traversal();
+    private final Traversal traversal = new Traversal();
 
     /**
      * One of the values that make up a request.
      *
-     * @param name what a message calls it, which is no part of the digest
+     * @param name its name in error messages, which is not part of the digest
      */
     public record Argument(
             String name, DeclaredType declared, @Nullable Object value) {}
@@ -30,8 +30,8 @@ public final class CanonicalForm {
     private CanonicalForm() {}
 
     /**
-     * The SHA-256 digest of arguments. Those that are null or a primitive's zero are not written, so a method may gain
-     * a last parameter.
+     * Returns the SHA-256 digest of arguments. Those that are null or a primitive's zero are not written, so a method
+     * may gain a last parameter.
      *
      * @throws IncomparableException if one holds something that is not data, or they are too deep or too large
      */
@@ -46,65 +46,65 @@ public final class CanonicalForm {
                 }
             }
         } catch (IncomparableException e) {
-            throw new IncomparableException(form.path + " holds " + e.getMessage(), e);
+            throw new IncomparableException(form.traversal + " holds " + e.getMessage(), e);
         }
         return out.finish();
     }
 
     private void writeField(String name, @Nullable Object value, DeclaredType declared, DigestWriter out) {
-        path.enterField(name);
+        traversal.enterField(name);
         write(value, declared, out);
-        path.leaveField();
+        traversal.leaveField();
     }
 
     private void write(@Nullable Object value, DeclaredType declared, DigestWriter out) {
-        path.count();
+        traversal.count();
         if (value == null) {
             out.tag('0');
             return;
         }
-        ValueNode content = ValueReader.of(value);
-        if (content instanceof ValueNode.Text text) {
+        ValueNode node = ValueReader.of(value);
+        if (node instanceof ValueNode.Text text) {
             writeType(text.type(), declared, out);
             out.tag('s').text(text.value());
-        } else if (content instanceof ValueNode.Numeric number) {
+        } else if (node instanceof ValueNode.Numeric number) {
             NumberValues.write(number.value(), out);
-        } else if (content instanceof ValueNode.Flag flag) {
+        } else if (node instanceof ValueNode.Bool flag) {
             out.tag(flag.value() ? 't' : 'f');
-        } else if (content instanceof ValueNode.Bytes bytes) {
-            // A schema's name stands by itself, whichever class carries it.
+        } else if (node instanceof ValueNode.Bytes bytes) {
+            // A schema's name is written in full, whatever the declared class is.
             writeType(bytes.type(), DeclaredType.ANY, out);
             out.tag('b').bytes(bytes.value());
         } else {
-            int levelsUp = path.levelsUpTo(value);
+            int levelsUp = traversal.levelsUpTo(value);
             if (levelsUp > 0) {
                 out.tag('^').number(levelsUp);
             } else {
-                path.enter(value);
-                writeHolder(content, declared, out);
-                path.leave();
+                traversal.enter(value);
+                writeComposite(node, declared, out);
+                traversal.leave();
             }
         }
     }
 
-    private void writeHolder(ValueNode content, DeclaredType declared, DigestWriter out) {
-        if (content instanceof ValueNode.Members object) {
+    private void writeComposite(ValueNode node, DeclaredType declared, DigestWriter out) {
+        if (node instanceof ValueNode.Members object) {
             writeType(object.type(), declared, out);
             writeMembers(object.members(), out);
-        } else if (content instanceof ValueNode.Entries map) {
+        } else if (node instanceof ValueNode.Entries map) {
             writeInAnyOrder(map.values().entrySet(), out.tag('m'), (entry, own) -> {
                 write(entry.getKey(), declared.key(), own);
                 write(entry.getValue(), declared.element(), own);
             });
-        } else if (content instanceof ValueNode.Wrapped wrapper) {
+        } else if (node instanceof ValueNode.Wrapped wrapper) {
             write(wrapper.value(), declared.element(), out);
-        } else if (content instanceof ValueNode.Items items && items.ordered()) {
+        } else if (node instanceof ValueNode.Items items && items.ordered()) {
             out.tag('[');
             items.values().forEach(item -> write(item, declared.element(), out));
             out.tag(']');
         } else {
             writeInAnyOrder(
-                    ((ValueNode.Items) content).values(),
+                    ((ValueNode.Items) node).values(),
                     out.tag('u'),
                     (item, own) -> write(item, declared.element(), own));
         }

@@ -9,23 +9,23 @@ import org.springframework.core.ResolvableType;
 /** Finds at start-up the declared types whose values could not be compared. */
 public final class ComparableTypes {
     private final Set<String> seen = new HashSet<>();
-    private final Traversal path = new Traversal();
+    private final Traversal traversal = new Traversal();
 
     private ComparableTypes() {}
 
     /**
      * Looks through a type's arguments, fields and permitted subclasses.
      *
-     * @param name what a message calls the parameter
+     * @param name the parameter's name in error messages
      * @throws IncomparableException if one of them is sure not to be data
      */
     public static void check(String name, ResolvableType type) {
         ComparableTypes types = new ComparableTypes();
-        types.path.enterField(name);
+        types.traversal.enterField(name);
         try {
             types.check(type, 0);
         } catch (IncomparableException e) {
-            throw new IncomparableException(types.path + " holds " + e.getMessage(), e);
+            throw new IncomparableException(types.traversal + " holds " + e.getMessage(), e);
         }
     }
 
@@ -44,7 +44,7 @@ public final class ComparableTypes {
         }
     }
 
-    /** An open type of the JDK, such as {@code Serializable}, may well be given data. */
+    /** An abstract type of the JDK, such as {@code Serializable}, is allowed, since its values may be data. */
     private void checkNotData(ResolvableType type, int depth) {
         Class<?> raw = type.toClass();
         boolean function = raw == Runnable.class
@@ -70,10 +70,10 @@ public final class ComparableTypes {
             }
         }
         if (!Modifier.isAbstract(raw.getModifiers())) {
-            for (ComparedFields.Counted counted : ComparedFields.of(raw).counted()) {
-                path.enterField(counted.field().getName());
-                check(ResolvableType.forField(counted.field(), type), depth + 1);
-                path.leaveField();
+            for (ComparedFields.Included included : ComparedFields.of(raw).included()) {
+                traversal.enterField(included.field().getName());
+                check(ResolvableType.forField(included.field(), type), depth + 1);
+                traversal.leaveField();
             }
         }
     }

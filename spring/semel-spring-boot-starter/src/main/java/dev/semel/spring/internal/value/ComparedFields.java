@@ -18,8 +18,8 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * The fields that count in one class. They are read directly, because a JSON mapper's output follows its version and
- * settings, and leaves out whatever is hidden from responses.
+ * The fields of one class that are compared. They are read directly, because a JSON mapper's output depends on its
+ * version and settings, and omits whatever is hidden from responses.
  */
 final class ComparedFields {
     private static final Set<Class<?>> STATELESS_ROOTS = Set.of(Object.class, Record.class, Number.class);
@@ -31,9 +31,9 @@ final class ComparedFields {
         }
     };
 
-    record Counted(Field field, ResolvableType type, DeclaredType declared) {}
+    record Included(Field field, ResolvableType type, DeclaredType declared) {}
 
-    private final List<Counted> counted = new ArrayList<>();
+    private final List<Included> included = new ArrayList<>();
     private boolean omitsUnmarked;
 
     private ComparedFields(Class<?> type) {
@@ -48,11 +48,11 @@ final class ComparedFields {
             }
             addDeclaredBy(owner, type, container);
         }
-        if (omitsUnmarked && counted.isEmpty() && !container) {
+        if (omitsUnmarked && included.isEmpty() && !container) {
             throw IncomparableException.of(type, ", since all its fields are transient or lazy");
         }
         // The sort is stable, so a field that hides its parent's stays before it.
-        counted.sort(Comparator.comparing(one -> one.field().getName()));
+        included.sort(Comparator.comparing(one -> one.field().getName()));
     }
 
     /** @throws IncomparableException if its fields do not show its state */
@@ -60,19 +60,19 @@ final class ComparedFields {
         return OF_CLASS.get(type);
     }
 
-    List<Counted> counted() {
-        return counted;
+    List<Included> included() {
+        return included;
     }
 
     boolean hasAny() {
-        return !counted.isEmpty();
+        return !included.isEmpty();
     }
 
     List<Member> read(Object owner) {
-        List<Member> members = new ArrayList<>(counted.size());
+        List<Member> members = new ArrayList<>(included.size());
         String previous = "";
         String name = "";
-        for (Counted one : counted) {
+        for (Included one : included) {
             Field field = one.field();
             name = field.getName().equals(previous) ? "super." + name : field.getName();
             previous = field.getName();
@@ -84,7 +84,7 @@ final class ComparedFields {
     private void addDeclaredBy(Class<?> owner, Class<?> type, boolean container) {
         Set<String> marked = markedInConstructors(owner);
         for (Field field : owner.getDeclaredFields()) {
-            // What a collection that is filled in double braces has captured is in its elements, if it matters.
+            // A double-brace collection captures variables. Those that matter are already among its elements.
             if (!holdsState(field)
                     || (container && field.isSynthetic())
                     || field.isAnnotationPresent(NotCompared.class)
@@ -99,14 +99,14 @@ final class ComparedFields {
             if (isTransient || isKotlinLazy(field)) {
                 omitsUnmarked = true;
             } else if (field.trySetAccessible()) {
-                counted.add(new Counted(field, declared, DeclaredType.of(declared)));
+                included.add(new Included(field, declared, DeclaredType.of(declared)));
             } else {
                 throw IncomparableException.of(type, " unless its module opens " + owner.getPackageName());
             }
         }
     }
 
-    /** Of the fields that tools add, only those count that hold captured variables, an outer instance or a delegate. */
+    /** A synthetic field counts only if it holds a captured variable, an outer instance or a delegate. */
     private static boolean holdsState(Field field) {
         String name = field.getName();
         return !Modifier.isStatic(field.getModifiers())

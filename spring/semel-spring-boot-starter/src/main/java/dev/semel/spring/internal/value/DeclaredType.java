@@ -16,7 +16,7 @@ public final class DeclaredType {
     /** For a place whose type is not known. */
     public static final DeclaredType ANY = new DeclaredType(Object.class, null, null);
 
-    /** Ends types such as {@code Tree extends ArrayList<Tree>}. */
+    /** Stops the recursion for types such as {@code Tree extends ArrayList<Tree>}. */
     private static final int MAX_NESTING = 6;
 
     private final Class<?> type;
@@ -31,7 +31,7 @@ public final class DeclaredType {
         this.element = element;
     }
 
-    /** The type with its arguments, as far as they are known. */
+    /** Returns the type with its arguments, as far as they are known. */
     public static DeclaredType of(ResolvableType type) {
         return of(type, 0);
     }
@@ -68,8 +68,8 @@ public final class DeclaredType {
     }
 
     /**
-     * A class's name as seen from this one, like a relative path: empty for this class itself, and the same after both
-     * have moved to another package. No two classes share one.
+     * Returns a class's name relative to this class, like a relative path. It is empty for this class itself, and stays
+     * the same when both move to another package. No two classes have the same one.
      */
     String relativeNameOf(String className) {
         if (className.equals(type.getName())) {
@@ -83,7 +83,7 @@ public final class DeclaredType {
         return (nameParts.length - shared) + "/" + String.join("", Arrays.copyOfRange(parts, shared, parts.length));
     }
 
-    /** Whether a value is null, an empty {@code Optional}, or a primitive's zero. */
+    /** Returns whether a value is null, an empty {@code Optional}, or a primitive's zero. */
     boolean isUnset(@Nullable Object value) {
         if (value == null || (value instanceof Optional<?> optional && optional.isEmpty())) {
             return true;
@@ -94,7 +94,7 @@ public final class DeclaredType {
                         : value.equals(false) || value.equals('\0'));
     }
 
-    /** Whether a value is an empty collection, map or array, in a place that can hold nothing else. */
+    /** Returns whether a value is an empty collection, map or array, and is declared as one. */
     boolean isEmptyContainer(@Nullable Object value) {
         if (value instanceof Collection<?> items) {
             return Collection.class.isAssignableFrom(type) && items.isEmpty() && ValueKind.isPlainContainer(value);

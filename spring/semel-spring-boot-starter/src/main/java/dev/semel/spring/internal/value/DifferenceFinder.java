@@ -13,42 +13,43 @@ import org.hibernate.Hibernate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds where a replay is not the result that it was read back from. Where a type does not say how to read a value, as
- * in a {@code Map<String, Object>}, a number may come back in another width, an ID as its text and a set as a list.
+ * Finds where a replay differs from the original result. Where the type does not say how to read a value, as in a
+ * {@code Map<String, Object>}, a number may come back in another width, an ID as its text, and a set as a list.
  */
 public final class DifferenceFinder {
     private static final TypeSet LAZY =
             new TypeSet("org.hibernate.collection.spi.PersistentCollection", "org.hibernate.proxy.HibernateProxy");
 
-    private final Traversal path = new Traversal();
+    private final Traversal traversal = new Traversal();
 
     private DifferenceFinder() {}
 
     /**
-     * The fields that lead to the first difference. The text is empty if that is in the result itself.
+     * Returns the path of fields to the first difference. The text is empty if the result itself differs.
      *
      * @throws IncomparableException if the result is too deep or too large to tell
      */
     public static Optional<String> between(Object first, @Nullable Object replay) {
         DifferenceFinder difference = new DifferenceFinder();
-        return difference.same(first, replay) ? Optional.empty() : Optional.of(difference.path.toString());
+        return difference.same(first, replay) ? Optional.empty() : Optional.of(difference.traversal.toString());
     }
 
     private boolean same(@Nullable Object first, @Nullable Object replay) {
-        path.count();
+        traversal.count();
         if (replay == null) {
             return first == null;
         }
         if (first != null && LAZY.includes(first.getClass())) {
-            // The mapper loads what it writes, so it has left out whatever is still not loaded.
-            return Hibernate.isInitialized(first) && sameContent(Hibernate.unproxy(first), replay);
+            // The mapper loads what it writes, so it has omitted anything that is still not loaded. Neither call loads
+            // it.
+            return Hibernate.isInitialized(first) && sameNode(Hibernate.unproxy(first), replay);
         }
-        return sameContent(first, replay);
+        return sameNode(first, replay);
     }
 
-    private boolean sameContent(@Nullable Object first, Object replay) {
-        ValueNode one = contentOf(first);
-        ValueNode other = contentOf(replay);
+    private boolean sameNode(@Nullable Object first, Object replay) {
+        ValueNode one = nodeOf(first);
+        ValueNode other = nodeOf(replay);
         if (one instanceof ValueNode.Wrapped wrapper) {
             return same(wrapper.value(), other instanceof ValueNode.Wrapped same ? same.value() : replay);
         }
@@ -68,20 +69,20 @@ public final class DifferenceFinder {
         if (one instanceof ValueNode.Numeric number) {
             return other instanceof ValueNode.Numeric read && NumberValues.readsBackAs(number.value(), read.value());
         }
-        if (one instanceof ValueNode.Flag || one instanceof ValueNode.Bytes) {
+        if (one instanceof ValueNode.Bool || one instanceof ValueNode.Bytes) {
             return one.equals(other);
         }
-        if (path.levelsUpTo(first) > 0) {
+        if (traversal.levelsUpTo(first) > 0) {
             return true;
         }
-        path.enter(first);
-        boolean same = holdTheSame(one, other);
-        path.leave();
+        traversal.enter(first);
+        boolean same = sameComposite(one, other);
+        traversal.leave();
         return same;
     }
 
-    /** Null also for a value that has no canonical form, which is left to its own {@code equals}. */
-    private static @Nullable ValueNode contentOf(@Nullable Object value) {
+    /** Returns null also for a value that has no canonical form. Such a value is compared with {@code equals}. */
+    private static @Nullable ValueNode nodeOf(@Nullable Object value) {
         try {
             return value == null ? null : ValueReader.of(value);
         } catch (IncomparableException e) {
@@ -89,7 +90,7 @@ public final class DifferenceFinder {
         }
     }
 
-    private boolean holdTheSame(ValueNode one, ValueNode other) {
+    private boolean sameComposite(ValueNode one, ValueNode other) {
         if (one instanceof ValueNode.Members object) {
             return other instanceof ValueNode.Members read
                     && object.type().equals(read.type())
@@ -111,11 +112,11 @@ public final class DifferenceFinder {
             return false;
         }
         for (int i = 0; i < first.size(); i++) {
-            path.enterField(first.get(i).name());
+            traversal.enterField(first.get(i).name());
             if (!same(first.get(i).value(), replay.get(i).value())) {
                 return false;
             }
-            path.leaveField();
+            traversal.leaveField();
         }
         return true;
     }
@@ -146,50 +147,51 @@ public final class DifferenceFinder {
     private boolean sameInAnyOrder(Collection<?> first, Collection<?> replay) {
         Map<Integer, List<@Nullable Object>> unpaired = new HashMap<>();
         for (Object item : replay) {
-            unpaired.computeIfAbsent(hintOf(item), hint -> new ArrayList<>(1)).add(item);
+            unpaired.computeIfAbsent(roughHashOf(item), hash -> new ArrayList<>(1))
+                    .add(item);
         }
         for (Object item : first) {
-            List<?> likely = unpaired.get(hintOf(item));
-            if ((likely == null || !takeSame(item, likely))
-                    && unpaired.values().stream().noneMatch(others -> takeSame(item, others))) {
+            List<?> likely = unpaired.get(roughHashOf(item));
+            if ((likely == null || !removeMatch(item, likely))
+                    && unpaired.values().stream().noneMatch(others -> removeMatch(item, others))) {
                 return false;
             }
         }
         return true;
     }
 
-    private boolean takeSame(@Nullable Object item, List<?> candidates) {
-        int fields = path.fieldsEntered();
+    private boolean removeMatch(@Nullable Object item, List<?> candidates) {
+        int fields = traversal.fieldsEntered();
         for (Iterator<?> all = candidates.iterator(); all.hasNext(); ) {
             if (same(item, all.next())) {
                 all.remove();
                 return true;
             }
-            path.leaveFieldsAfter(fields);
+            traversal.leaveFieldsAfter(fields);
         }
         return false;
     }
 
-    /** Usually alike for a value and its replay, which saves comparing every pair. */
-    private static int hintOf(@Nullable Object value) {
-        ValueNode content = contentOf(value);
-        if (content instanceof ValueNode.Members object) {
+    /** Returns a hash that is usually equal for a value and its replay, which avoids comparing every pair. */
+    private static int roughHashOf(@Nullable Object value) {
+        ValueNode node = nodeOf(value);
+        if (node instanceof ValueNode.Members object) {
             return object.members().stream()
-                    .map(member -> hintOfScalar(contentOf(member.value())))
-                    .reduce(0, (sum, hint) -> 31 * sum + hint);
+                    .map(member -> roughHashOfScalar(nodeOf(member.value())))
+                    .reduce(0, (sum, hash) -> 31 * sum + hash);
         }
-        return content instanceof ValueNode.Entries map
+        return node instanceof ValueNode.Entries map
                 ? map.values().values().stream()
-                        .mapToInt(one -> hintOfScalar(contentOf(one)))
+                        .mapToInt(one -> roughHashOfScalar(nodeOf(one)))
                         .sum()
-                : hintOfScalar(content);
+                : roughHashOfScalar(node);
     }
 
-    private static int hintOfScalar(@Nullable ValueNode content) {
-        if (content instanceof ValueNode.Text text) {
+    private static int roughHashOfScalar(@Nullable ValueNode node) {
+        if (node instanceof ValueNode.Text text) {
             return text.value().hashCode();
         }
-        return content instanceof ValueNode.Numeric number
+        return node instanceof ValueNode.Numeric number
                 ? Double.hashCode(number.value().doubleValue())
                 : 0;
     }

@@ -4,7 +4,7 @@ import dev.semel.internal.Sha256;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 
-/** Feeds SHA-256 through a small buffer. Whatever it writes shows where it ends, so no two sequences look alike. */
+/** Feeds SHA-256 through a small buffer. Each item encodes its own end, so different sequences give different bytes. */
 final class DigestWriter {
     private static final int BUFFER_BYTES = 256;
 
@@ -27,7 +27,7 @@ final class DigestWriter {
         return this;
     }
 
-    /** By UTF-16 units, because UTF-8 would write every half of a surrogate pair alike. */
+    /** Writes UTF-16 units, because UTF-8 would encode every unpaired surrogate the same way. */
     DigestWriter text(String text) {
         number(text.length());
         for (int i = 0; i < text.length(); i++) {
@@ -43,7 +43,7 @@ final class DigestWriter {
         return this;
     }
 
-    /** The digest of what was written. The writer then starts afresh. */
+    /** Returns the digest of what was written, and resets the writer. */
     byte[] finish() {
         flush();
         return digest.digest();

@@ -17,23 +17,23 @@ import org.springframework.core.io.Resource;
 
 /** Compares files by what is in them, without holding that in memory. */
 final class FileValues {
-    /** It says that it is open, though it reads its upload afresh each time. */
+    /** This class reports that it is open, but it reads its upload from the start each time. */
     private static final TypeSet OF_UPLOAD = new TypeSet("org.springframework.web.multipart.MultipartFileResource");
 
     private FileValues() {}
 
-    /** Only what is at hand is read: a comparison must neither use up a stream nor fetch from a network. */
-    static ValueNode contentOf(Object source) {
+    /** Reads only local data: a comparison must not use up a stream or fetch from a network. */
+    static ValueNode nodeOf(Object source) {
         if (source instanceof ByteArrayResource
                 || source instanceof ClassPathResource
                 || OF_UPLOAD.includes(source.getClass())
                 || (source instanceof Resource resource && resource.isFile() && !resource.isOpen())) {
-            return contentOf(((Resource) source).getFilename(), null, (Resource) source);
+            return nodeOf(((Resource) source).getFilename(), null, (Resource) source);
         }
         throw IncomparableException.of(source.getClass(), " without fetching it or using it up");
     }
 
-    static ValueNode contentOf(@Nullable String name, @Nullable String mediaType, InputStreamSource source) {
+    static ValueNode nodeOf(@Nullable String name, @Nullable String mediaType, InputStreamSource source) {
         MessageDigest digest = Sha256.newDigest();
         try (InputStream content = source.getInputStream()) {
             content.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));

@@ -12,17 +12,17 @@ import org.springframework.messaging.Message;
 public final class MessagingValues {
     private MessagingValues() {}
 
-    /** What counts of a {@code ConsumerRecord}. */
+    /** Returns the compared parts of a {@code ConsumerRecord}. */
     public static List<?> keyAndValueOf(@Nullable Object value) {
         ConsumerRecord<?, ?> record = (ConsumerRecord<?, ?>) Objects.requireNonNull(value);
         return Arrays.asList(record.key(), record.value());
     }
 
-    static ValueNode contentOfMessage(Object message) {
+    static ValueNode nodeOfMessage(Object message) {
         return new ValueNode.Wrapped(((Message<?>) message).getPayload());
     }
 
-    static ValueNode contentOfBytes(Object bytes) {
+    static ValueNode nodeOfBytes(Object bytes) {
         return new ValueNode.Wrapped(((Bytes) bytes).get());
     }
 }

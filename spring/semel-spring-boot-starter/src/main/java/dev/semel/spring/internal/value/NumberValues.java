@@ -3,11 +3,13 @@ package dev.semel.spring.internal.value;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 
-/** Gives each number one form, whatever its type and scale. A double counts by its bits, since its text varies by JDK. */
+/**
+ * Gives equal numbers one form, whatever their type and scale. A double is read by its bits: its text varies by JDK.
+ */
 final class NumberValues {
     private NumberValues() {}
 
-    /** Its digits without trailing zeros, and its power of ten. */
+    /** Writes the digits without trailing zeros, and then the power of ten. */
     static void write(Number number, DigestWriter out) {
         if (number instanceof Long || number instanceof Integer) {
             long digits = number.longValue();
@@ -29,7 +31,9 @@ final class NumberValues {
         }
     }
 
-    /** Whether a replay is the first number, or the decimal that stands for a first {@code double} or {@code float}. */
+    /**
+     * Returns whether a replay equals the first number, or is the decimal form of a {@code double} or {@code float}.
+     */
     static boolean readsBackAs(Number first, Number replay) {
         if (first.equals(replay)) {
             return true;

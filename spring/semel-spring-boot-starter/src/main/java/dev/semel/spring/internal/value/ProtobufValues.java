@@ -22,18 +22,16 @@ final class ProtobufValues {
 
     private ProtobufValues() {}
 
-    static ValueNode contentOf(Object value) {
+    static ValueNode nodeOf(Object value) {
         if (value instanceof ByteString bytes) {
             return new ValueNode.Bytes(bytes.asReadOnlyByteBuffer(), null);
         }
         MessageLite message =
                 value instanceof MessageLite.Builder builder ? builder.buildPartial() : (MessageLite) value;
-        return Libraries.FULL_PROTOBUF && Described.covers(message)
-                ? Described.contentOf(message)
-                : contentOfLite(message);
+        return Libraries.FULL_PROTOBUF && Described.covers(message) ? Described.nodeOf(message) : nodeOfLite(message);
     }
 
-    private static ValueNode contentOfLite(MessageLite message) {
+    private static ValueNode nodeOfLite(MessageLite message) {
         byte[] wire = new byte[message.getSerializedSize()];
         CodedOutputStream out = CodedOutputStream.newInstance(wire);
         out.useDeterministicSerialization();
@@ -51,7 +49,7 @@ final class ProtobufValues {
             return message instanceof Message;
         }
 
-        static ValueNode contentOf(Object value) {
+        static ValueNode nodeOf(Object value) {
             Message message = (Message) value;
             return new ValueNode.Bytes(
                     ByteBuffer.wrap(sorted(message, 0).toByteArray()),

@@ -25,7 +25,7 @@ final class TimeValues {
 
     private TimeValues() {}
 
-    /** Whether the first is a time, and the text says the same time to the last digit. */
+    /** Returns whether the first value is a time, and the text gives exactly the same time. */
     static boolean readsBackAs(ValueNode.Text first, String text) {
         Function<String, Object> parser = first.type() == null ? null : PARSERS.get(first.type());
         try {

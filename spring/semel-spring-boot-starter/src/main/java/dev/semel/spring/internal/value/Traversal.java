@@ -3,14 +3,16 @@ package dev.semel.spring.internal.value;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Where a walk through a value has got to. It finds cycles, bounds the walk, and names the place in a message. */
+/**
+ * Tracks the position in a traversal of a value. It finds cycles, enforces limits, and names the position in errors.
+ */
 final class Traversal {
     static final int MAX_DEPTH = 64;
     static final int MAX_VALUES = 1_000_000;
 
     private static final int MAX_NAMES_SHOWN = 8;
 
-    private final List<Object> holders = new ArrayList<>();
+    private final List<Object> parents = new ArrayList<>();
     private final List<String> names = new ArrayList<>();
     private int values;
 
@@ -24,26 +26,26 @@ final class Traversal {
         }
     }
 
-    /** How many levels up the walk is already inside this very object, or 0 if it is not. */
+    /** Returns how many levels above the current position this same object is, or 0 if it is not a parent. */
     @SuppressWarnings("ReferenceEquality")
     int levelsUpTo(Object value) {
-        for (int i = holders.size() - 1; i >= 0; i--) {
-            if (holders.get(i) == value) {
-                return holders.size() - i;
+        for (int i = parents.size() - 1; i >= 0; i--) {
+            if (parents.get(i) == value) {
+                return parents.size() - i;
             }
         }
         return 0;
     }
 
-    void enter(Object holder) {
-        if (holders.size() >= MAX_DEPTH) {
+    void enter(Object parent) {
+        if (parents.size() >= MAX_DEPTH) {
             throw tooDeep();
         }
-        holders.add(holder);
+        parents.add(parent);
     }
 
     void leave() {
-        holders.remove(holders.size() - 1);
+        parents.remove(parents.size() - 1);
     }
 
     void enterField(String name) {
@@ -62,7 +64,7 @@ final class Traversal {
         names.subList(count, names.size()).clear();
     }
 
-    /** The names of the fields that lead here. Map keys are the user's data, and are left out. */
+    /** Returns the names of the fields that lead here. It omits map keys, which are the user's data. */
     @Override
     public String toString() {
         return String.join(".", names.subList(0, Math.min(names.size(), MAX_NAMES_SHOWN)));

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.springframework.util.ClassUtils;
 
-/** How the values of a class are compared. The first kind that covers a class is its kind. */
+/** How the values of a class are compared. A class has the first kind that lists it or one of its supertypes. */
 enum ValueKind {
     TEXT(
             "java.lang.String",
@@ -16,15 +16,15 @@ enum ValueKind {
             "java.nio.CharBuffer",
             "groovy.lang.GString",
             "org.apache.avro.util.Utf8"),
-    FLAG("java.lang.Boolean"),
-    CONSTANT("java.lang.Enum"),
+    BOOLEAN("java.lang.Boolean"),
+    ENUM("java.lang.Enum"),
     BYTES("[B"),
     BUFFER("java.nio.ByteBuffer"),
     DATE("java.util.Date"),
     CALENDAR("java.util.Calendar"),
     OPTIONAL("java.util.Optional"),
-    /** A value whose text says all there is to it. Its subclasses are not the application's to choose. */
-    PRINTED(
+    /** A value that its {@code toString()} fully describes. The application does not choose its subclass. */
+    AS_STRING(
             "java.io.File",
             "java.lang.Class",
             "java.net.URI",
@@ -45,7 +45,7 @@ enum ValueKind {
     JSON_TREE("com.fasterxml.jackson.databind.JsonNode", "tools.jackson.databind.JsonNode"),
     MULTIPART_FILE("org.springframework.web.multipart.MultipartFile"),
     PART("jakarta.servlet.http.Part"),
-    /** Reading it would use it up, or it has yet to arrive. */
+    /** A value that can be read only once, or that has not arrived yet. */
     READ_ONCE(
             "java.io.InputStream",
             "java.io.Reader",
@@ -75,7 +75,7 @@ enum ValueKind {
             "org.apache.avro.generic.GenericEnumSymbol",
             "org.apache.avro.generic.GenericFixed",
             "org.apache.avro.generic.IndexedRecord"),
-    /** It is behaviour, or keeps its state where fields do not show it. */
+    /** A function, or an object whose fields do not show its state. */
     NOT_DATA(
             "jakarta.servlet.ServletRequest",
             "java.lang.reflect.Proxy",
@@ -133,7 +133,7 @@ enum ValueKind {
         return KINDS.get(type);
     }
 
-    /** The listed type that a class of this kind is or extends. */
+    /** Returns the listed type that a class of this kind is or extends. */
     String listedNameOf(Class<?> type) {
         return types.nameOf(type);
     }
@@ -144,7 +144,7 @@ enum ValueKind {
                 || (of(type) == OWN_CONTAINER && !ComparedFields.of(type).hasAny());
     }
 
-    /** Whether the fields of a collection's class are only the way that it keeps its elements. */
+    /** Returns whether a collection's class is from a library, so that its fields only store its elements. */
     static boolean isFromContainerLibrary(Class<?> type) {
         return TypeSet.isFromJdk(type) || CONTAINER_LIBRARIES.stream().anyMatch(type.getName()::startsWith);
     }

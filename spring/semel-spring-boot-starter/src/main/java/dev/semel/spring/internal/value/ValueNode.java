@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What one value holds, one level deep, without the accidents of how its class keeps it. */
+/** The data of one value, one level deep, independent of how its class stores it. */
 sealed interface ValueNode {
 
-    record Flag(boolean value) implements ValueNode {}
+    record Bool(boolean value) implements ValueNode {}
 
     record Numeric(Number value) implements ValueNode {}
 

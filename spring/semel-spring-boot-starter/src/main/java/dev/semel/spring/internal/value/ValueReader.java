@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.springframework.util.CollectionUtils;
 
-/** Finds the {@link ValueNode} of any value. Each library is reached only for a value of one of its types. */
+/** Reads any value as a {@link ValueNode}. A library's classes are loaded only for a value of one of its types. */
 final class ValueReader {
     static final String READ_ONCE = " without using it up";
 
@@ -27,14 +27,14 @@ final class ValueReader {
         ValueKind kind = ValueKind.of(type);
         return switch (kind) {
             case TEXT -> new ValueNode.Text(value.toString(), null);
-            case FLAG -> new ValueNode.Flag((Boolean) value);
+            case BOOLEAN -> new ValueNode.Bool((Boolean) value);
             case NUMBER -> new ValueNode.Numeric((Number) value);
-            case CONSTANT -> constant((Enum<?>) value);
+            case ENUM -> constant((Enum<?>) value);
             case BYTES -> new ValueNode.Bytes(ByteBuffer.wrap((byte[]) value), null);
             case BUFFER -> new ValueNode.Bytes(((ByteBuffer) value).duplicate(), null);
             case DATE -> new ValueNode.Text(instantOf((Date) value).toString(), kind.listedNameOf(type));
             case CALENDAR -> new ValueNode.Text(((Calendar) value).toInstant().toString(), kind.listedNameOf(type));
-            case PRINTED -> new ValueNode.Text(value.toString(), kind.listedNameOf(type));
+            case AS_STRING -> new ValueNode.Text(value.toString(), kind.listedNameOf(type));
             case TIME -> new ValueNode.Text(value.toString(), type.getName());
             case OPTIONAL -> new ValueNode.Wrapped(((Optional<?>) value).orElse(null));
             case ARRAY -> new ValueNode.Items(CollectionUtils.arrayToList(value), true);
@@ -44,16 +44,16 @@ final class ValueReader {
             case OBJECT ->
                 new ValueNode.Members(type.getName(), ComparedFields.of(type).read(value));
             case JSON_TREE -> new ValueNode.Wrapped(JsonTrees.read(value));
-            case MULTIPART_FILE -> WebValues.contentOfMultipartFile(value);
-            case PART -> WebValues.contentOfPart(value);
-            case HTTP_ENTITY -> WebValues.contentOfEntity(value);
+            case MULTIPART_FILE -> WebValues.nodeOfMultipartFile(value);
+            case PART -> WebValues.nodeOfPart(value);
+            case HTTP_ENTITY -> WebValues.nodeOfEntity(value);
             case HTTP_HEADERS -> new ValueNode.Wrapped(WebValues.stableHeadersOf(value));
-            case RESOURCE -> FileValues.contentOf(value);
-            case MESSAGE -> MessagingValues.contentOfMessage(value);
-            case KAFKA_BYTES -> MessagingValues.contentOfBytes(value);
+            case RESOURCE -> FileValues.nodeOf(value);
+            case MESSAGE -> MessagingValues.nodeOfMessage(value);
+            case KAFKA_BYTES -> MessagingValues.nodeOfBytes(value);
             case KAFKA_RECORD -> new ValueNode.Items(MessagingValues.keyAndValueOf(value), true);
-            case PROTOBUF -> ProtobufValues.contentOf(value);
-            case AVRO -> AvroValues.contentOf(value);
+            case PROTOBUF -> ProtobufValues.nodeOf(value);
+            case AVRO -> AvroValues.nodeOf(value);
             case READ_ONCE -> throw IncomparableException.of(type, READ_ONCE);
             case NOT_DATA -> throw IncomparableException.of(type, " by value");
         };

@@ -21,7 +21,7 @@ import org.springframework.web.multipart.MultipartFile;
 public final class WebValues {
     private WebValues() {}
 
-    /** The method, path and parameters of a servlet request or a {@code WebRequest}, but not its body. */
+    /** Returns the method, path and parameters of a servlet request or a {@code WebRequest}, but not its body. */
     public static Object targetOf(Object given) {
         Object inner = given instanceof ServletRequestAttributes wrapper ? wrapper.getRequest() : given;
         if (!(inner instanceof HttpServletRequest request)) {
@@ -30,12 +30,12 @@ public final class WebValues {
         return List.of(request.getMethod(), request.getRequestURI(), request.getParameterMap());
     }
 
-    /** Of {@code HttpHeaders} or a map of headers, those that an honest retry repeats. */
+    /** Returns the headers, from {@code HttpHeaders} or a map, that do not change between tries. */
     public static Object stableHeadersOf(Object headers) {
-        Map<String, Object> lasting = new HashMap<>();
+        Map<String, Object> stable = new HashMap<>();
         BiConsumer<Object, Object> keep = (name, values) -> {
             if (RequestHeaders.mayBePartOfRequest(name.toString())) {
-                lasting.put(name.toString().toLowerCase(Locale.ROOT), values);
+                stable.put(name.toString().toLowerCase(Locale.ROOT), values);
             }
         };
         if (headers instanceof HttpHeaders typed) {
@@ -43,20 +43,20 @@ public final class WebValues {
         } else {
             ((Map<?, ?>) headers).forEach(keep);
         }
-        return lasting;
+        return stable;
     }
 
-    static ValueNode contentOfMultipartFile(Object upload) {
+    static ValueNode nodeOfMultipartFile(Object upload) {
         MultipartFile file = (MultipartFile) upload;
-        return FileValues.contentOf(file.getOriginalFilename(), file.getContentType(), file);
+        return FileValues.nodeOf(file.getOriginalFilename(), file.getContentType(), file);
     }
 
-    static ValueNode contentOfPart(Object upload) {
+    static ValueNode nodeOfPart(Object upload) {
         Part part = (Part) upload;
-        return FileValues.contentOf(part.getSubmittedFileName(), part.getContentType(), part::getInputStream);
+        return FileValues.nodeOf(part.getSubmittedFileName(), part.getContentType(), part::getInputStream);
     }
 
-    static ValueNode contentOfEntity(Object value) {
+    static ValueNode nodeOfEntity(Object value) {
         HttpEntity<?> entity = (HttpEntity<?>) value;
         return new ValueNode.Members(
                 HttpEntity.class.getName(),

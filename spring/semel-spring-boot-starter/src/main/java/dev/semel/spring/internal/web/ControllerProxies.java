@@ -18,8 +18,8 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.method.HandlerMethod;
 
 /**
- * Adds an innermost advice to each controller that has advice already, to tell an exception that stopped a request
- * from one that came after its handler. It has no order, which puts it after the processors that add advice.
+ * Adds an innermost advice to each controller that already has advice. It shows whether an exception came before or
+ * after the handler was entered. It has no order, so it runs after the post-processors that add advice.
  */
 public final class ControllerProxies implements BeanPostProcessor, AopInfrastructureBean {
     private static final Advisor ENTRY = new DefaultPointcutAdvisor(
@@ -40,15 +40,15 @@ public final class ControllerProxies implements BeanPostProcessor, AopInfrastruc
         return bean;
     }
 
-    /** Whether this handler cannot be entered without {@link HandlerProgress#enter} being called. */
-    static boolean reportEntryTo(HandlerMethod handler) {
+    /** Returns whether every call of this handler passes {@link HandlerProgress#enter}. */
+    static boolean reportsEntryOf(HandlerMethod handler) {
         Method method = handler.getMethod();
         return (method.getModifiers() & (Modifier.FINAL | Modifier.PRIVATE | Modifier.STATIC)) == 0
                 && handler.hasMethodAnnotation(RequestMapping.class)
                 && layersOf(handler.getBean()).stream().anyMatch(proxy -> proxy.indexOf(ENTRY) >= 0);
     }
 
-    /** The proxies around a bean, outermost first. */
+    /** Returns the proxies around a bean, outermost first. */
     static List<Advised> layersOf(Object bean) {
         List<Advised> layers = new ArrayList<>();
         for (Object layer = bean; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {

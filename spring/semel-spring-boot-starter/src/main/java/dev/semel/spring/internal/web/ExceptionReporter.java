@@ -16,8 +16,8 @@ import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.ModelAndView;
 
 /**
- * Tells the filter of each exception, since it sees only the response that MVC makes of one. The answer is left to the
- * resolvers after this one.
+ * Reports each exception to the filter, which otherwise sees only the response that MVC makes from it. The resolvers
+ * after this one write that response.
  */
 public final class ExceptionReporter implements HandlerExceptionResolver, Ordered {
 

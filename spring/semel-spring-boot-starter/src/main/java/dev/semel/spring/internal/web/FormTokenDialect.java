@@ -23,10 +23,10 @@ import org.thymeleaf.standard.StandardDialect;
 import org.thymeleaf.templatemode.TemplateMode;
 import org.thymeleaf.web.servlet.IServletWebExchange;
 
-/** Gives the token field to each Thymeleaf form that posts to a protected path. */
+/** Adds the token field to each Thymeleaf form that posts to a protected path. */
 public final class FormTokenDialect extends AbstractProcessorDialect {
 
-    /** A dialect that comes after the standard one, which works out {@code th:action}. */
+    /** Runs after the standard dialect, which evaluates {@code th:action}. */
     public FormTokenDialect() {
         super("Semel", "semel", StandardDialect.PROCESSOR_PRECEDENCE + 1);
     }

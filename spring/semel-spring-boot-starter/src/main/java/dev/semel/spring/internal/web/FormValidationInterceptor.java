@@ -12,9 +12,9 @@ import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.ModelAndView;
 
 /**
- * Leaves a form's token usable when its fields could not be bound or broke a constraint, and the page shows the form
- * again. A handler that answers otherwise has gone on despite the errors. An error that the handler adds itself does
- * not count: it may report a charge that timed out.
+ * Keeps a form's token usable when its fields could not be bound or broke a constraint, and the page shows the form
+ * again. A handler that gives any other answer has continued despite the errors. An error that the handler adds itself
+ * does not count: it may report a charge that timed out.
  */
 public final class FormValidationInterceptor implements HandlerInterceptor {
     private static final String VIOLATION = "jakarta.validation.ConstraintViolation";

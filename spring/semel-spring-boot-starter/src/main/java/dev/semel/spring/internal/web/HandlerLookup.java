@@ -15,7 +15,7 @@ import org.springframework.web.util.ServletRequestPathUtils;
 /** Tells whether a request is for one of Spring MVC's handlers, before it is dispatched. */
 record HandlerLookup(ListableBeanFactory beans) {
 
-    /** Whether the request's own address, before any forward, belongs to Spring MVC's servlet. */
+    /** Returns whether the request's original path, before any forward, belongs to Spring MVC's servlet. */
     static boolean isForMvc(HttpServletRequest request) {
         ServletRegistration servlet = request.getServletContext()
                 .getServletRegistration(request.getHttpServletMapping().getServletName());
@@ -32,7 +32,7 @@ record HandlerLookup(ListableBeanFactory beans) {
                     beans.getBeanProvider(HandlerMapping.class).orderedStream().toList()) {
                 HandlerExecutionChain found = mapping.getHandler(request);
                 if (found != null) {
-                    // These take any path, also one that a filter is going to answer.
+                    // These two match any path, also one that a filter is going to answer.
                     return !(found.getHandler() instanceof ResourceHttpRequestHandler
                             || found.getHandler() instanceof DefaultServletHttpRequestHandler);
                 }
@@ -47,7 +47,7 @@ record HandlerLookup(ListableBeanFactory beans) {
         }
     }
 
-    /** A servlet that is told to use one adapter would pass {@link ReplayHandlerAdapter} by, and run the handler again. */
+    /** A servlet with one fixed adapter would bypass {@link ReplayHandlerAdapter}, and run the handler again. */
     private boolean usesEveryAdapter() {
         return beans.getBeansOfType(DispatcherServlet.class).values().stream()
                 .allMatch(servlet -> Boolean.TRUE.equals(

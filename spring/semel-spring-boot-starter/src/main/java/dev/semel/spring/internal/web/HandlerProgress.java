@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.method.support.InvocableHandlerMethod;
 
-/** How far a protected request has come on its way from the interceptors into its handler's own code. */
+/** Tracks whether a protected request has passed the interceptors and entered its handler's own code. */
 final class HandlerProgress {
     private static final String ATTRIBUTE = HandlerProgress.class.getName();
     private static final ThreadLocal<HandlerProgress> CURRENT = new ThreadLocal<>();
@@ -26,44 +26,44 @@ final class HandlerProgress {
         this.watched = watched;
     }
 
-    /** Calls the adapter of a request's first handler, and notes how far it comes. */
+    /** Calls the adapter of a request's first handler, and tracks the progress. */
     static <V extends @Nullable Object> V watch(HttpServletRequest request, Object handler, Callable<V> adapter)
             throws Exception {
-        HandlerProgress run =
-                new HandlerProgress(handler instanceof HandlerMethod method && ControllerProxies.reportEntryTo(method));
-        request.setAttribute(ATTRIBUTE, run);
-        CURRENT.set(run);
+        HandlerProgress progress = new HandlerProgress(
+                handler instanceof HandlerMethod method && ControllerProxies.reportsEntryOf(method));
+        request.setAttribute(ATTRIBUTE, progress);
+        CURRENT.set(progress);
         try {
             V result = adapter.call();
-            run.returned = true;
+            progress.returned = true;
             return result;
         } finally {
             CURRENT.remove();
         }
     }
 
-    /** Whether a handler of this request has been reached. */
+    /** Returns whether this request has reached a handler. */
     static boolean hasBegun(HttpServletRequest request) {
         return request.getAttribute(ATTRIBUTE) != null;
     }
 
     /** Notes that this thread's request has passed all the advice on its controller. */
     static void enter() {
-        HandlerProgress run = CURRENT.get();
-        if (run != null) {
-            run.entered = true;
+        HandlerProgress progress = CURRENT.get();
+        if (progress != null) {
+            progress.entered = true;
         }
     }
 
-    /** False only if this exception is known to have come before any handler's own code ran. */
+    /** Returns false only if this exception is known to have come before any handler's own code ran. */
     static boolean mayHaveRun(HttpServletRequest request, @Nullable Object handler, Exception thrown) {
-        if (!(request.getAttribute(ATTRIBUTE) instanceof HandlerProgress run)) {
+        if (!(request.getAttribute(ATTRIBUTE) instanceof HandlerProgress progress)) {
             return request.getDispatcherType() != DispatcherType.REQUEST;
         }
-        if (run.returned || request.getDispatcherType() != DispatcherType.REQUEST) {
+        if (progress.returned || request.getDispatcherType() != DispatcherType.REQUEST) {
             return true;
         }
-        boolean stopped = run.watched ? !run.entered : cameFromAnArgument(thrown);
+        boolean stopped = progress.watched ? !progress.entered : cameFromAnArgument(thrown);
         return !stopped && !isRefusalOfHandler(handler, thrown);
     }
 
@@ -75,7 +75,7 @@ final class HandlerProgress {
         return calls.contains("getMethodArgumentValues") && !calls.contains("doInvoke");
     }
 
-    /** An annotated handler guards its own effects, so its refusal is the whole request's. */
+    /** An annotated handler protects its own effects, so its refusal means that the whole request had no effect. */
     private static boolean isRefusalOfHandler(@Nullable Object handler, Exception thrown) {
         return (thrown instanceof RefusedException || thrown instanceof UnusableKeyException)
                 && !InDoubtMarker.isOn(thrown)

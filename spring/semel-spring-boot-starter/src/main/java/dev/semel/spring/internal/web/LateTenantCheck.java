@@ -14,8 +14,8 @@ import java.util.Objects;
 public record LateTenantCheck(TenantSource tenants) {
     private static final String ATTRIBUTE = LateTenantCheck.class.getName();
 
-    /** The chain behind the filter, which first notes the tenant that the filter has seen. */
-    public FilterChain noting(FilterChain chain) {
+    /** Wraps the chain behind the filter, so that it first records the tenant that the filter saw. */
+    public FilterChain recordingTenant(FilterChain chain) {
         return (request, response) -> {
             if (request.getDispatcherType() == DispatcherType.REQUEST
                     && ProtectedRequest.of(request).isPresent()) {

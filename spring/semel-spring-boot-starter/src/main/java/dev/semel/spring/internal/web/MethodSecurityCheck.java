@@ -25,11 +25,11 @@ import org.springframework.web.method.support.ModelAndViewContainer;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerAdapter;
 import org.springframework.web.servlet.mvc.method.annotation.ServletRequestDataBinderFactory;
 
-/** Puts a request to Spring Security's advice on its handler, without calling the handler or any other advice. */
+/** Runs Spring Security's advice on a request's handler, without calling the handler or any other advice. */
 final class MethodSecurityCheck extends ReflectiveMethodInvocation {
     private static final Logger log = LoggerFactory.getLogger(MethodSecurityCheck.class);
 
-    /** Thrown in place of a result, which {@code @PostAuthorize} would want to examine. */
+    /** Thrown in place of a result, so that {@code @PostAuthorize} does not run. */
     private static final class Allowed extends RuntimeException {
         Allowed() {
             super("Method security has allowed the call", null, false, false);

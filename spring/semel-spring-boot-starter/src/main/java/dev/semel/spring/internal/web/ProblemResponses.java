@@ -23,9 +23,9 @@ import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.ModelAndView;
 
 /**
- * Answers Semel's exceptions with its problem responses. It comes before controller advice, where a handler for every
- * exception would turn "in progress" into a 500 for the filter to store. It is no advice itself, because advice also
- * matches causes, and whatever wraps a refusal may have had an effect.
+ * Answers Semel's exceptions with problem responses. It runs before controller advice, where a catch-all handler would
+ * turn "in progress" into a 500 that the filter stores. It is not controller advice itself, because advice also matches
+ * an exception's causes, and code that wraps a refusal may have had an effect.
  */
 public final class ProblemResponses implements HandlerExceptionResolver, Ordered {
     private static final Logger log = LoggerFactory.getLogger(ProblemResponses.class);
@@ -47,7 +47,7 @@ public final class ProblemResponses implements HandlerExceptionResolver, Ordered
         return new ModelAndView();
     }
 
-    /** Just before Spring MVC's own resolvers. */
+    /** Runs just before Spring MVC's own resolvers. */
     @Override
     public int getOrder() {
         return -1;
@@ -62,7 +62,7 @@ public final class ProblemResponses implements HandlerExceptionResolver, Ordered
     }
 
     private static @Nullable Response problemFor(Exception thrown) {
-        Response problem = asItStands(thrown);
+        Response problem = standardProblemFor(thrown);
         return problem != null && InDoubtMarker.isOn(thrown) ? outcomeUnknown() : problem;
     }
 
@@ -80,8 +80,8 @@ public final class ProblemResponses implements HandlerExceptionResolver, Ordered
         return ProblemException.of(RefusedException.Reason.IN_DOUBT).response();
     }
 
-    /** The exceptions name methods, expressions and records, which are no business of the client's. */
-    private static @Nullable Response asItStands(Exception thrown) {
+    /** Never sends the exception's message, which names methods, expressions and records. */
+    private static @Nullable Response standardProblemFor(Exception thrown) {
         if (thrown instanceof RefusedException refused) {
             if (refused.getCause() != null || refused.reason() == RefusedException.Reason.IN_DOUBT) {
                 log.warn("{}", refused.getMessage());

@@ -12,7 +12,9 @@ import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.method.support.HandlerMethodArgumentResolver;
 import org.springframework.web.method.support.ModelAndViewContainer;
 
-/** Lets a handler take its {@link ProtectedRequest} as a parameter, in an {@code Optional} where a key is not required. */
+/**
+ * Lets a handler take its {@link ProtectedRequest} as a parameter, or an {@code Optional} of it if keys are optional.
+ */
 public final class ProtectedRequestArgument implements HandlerMethodArgumentResolver {
 
     @Override

@@ -19,8 +19,9 @@ import org.springframework.web.servlet.HandlerAdapter;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerAdapter;
 
 /**
- * Sends a retry the way that its first request went, through the later filters and the interceptors, as far as {@link
- * ReplayHandlerAdapter}. Whatever stops it on the way answers in place of the replay.
+ * Authorizes a replay. It sends the retry along the first request's path, through the later filters and the
+ * interceptors, as far as {@link ReplayHandlerAdapter}. If anything stops the retry there, that response is sent and
+ * the replay is not.
  */
 public final class ReplayAuthorization implements ReplayCheck {
     private static final Logger log = LoggerFactory.getLogger(ReplayAuthorization.class);
@@ -30,13 +31,12 @@ public final class ReplayAuthorization implements ReplayCheck {
     /** The note of a request that something else answered, such as another servlet, which a retry must not reach. */
     private static final String NO_HANDLER = "none";
 
-    /** What filters and interceptors see on the way back, so that none counts a second success. It is never sent. */
+    /** The status that filters and interceptors see on return, so that none counts a second success. It is not sent. */
     private static final int NOT_CARRIED_OUT = HttpServletResponse.SC_CONFLICT;
 
     private final HandlerLookup handlers;
     private final TenantSource tenants;
 
-    /** For the handlers among these beans. */
     public ReplayAuthorization(ListableBeanFactory beans, TenantSource tenants) {
         this.handlers = new HandlerLookup(beans);
         this.tenants = tenants;
@@ -45,15 +45,15 @@ public final class ReplayAuthorization implements ReplayCheck {
     private static final class Retry {
         final @Nullable ReplayNote first;
         boolean allowed;
-        boolean fromAnother;
+        boolean fromAnotherCaller;
 
         Retry(@Nullable ReplayNote first) {
             this.first = first;
         }
     }
 
-    /** Notes who a first request comes from, now that the interceptors have had their say. */
-    void admitted(HttpServletRequest request) {
+    /** Records who a first request comes from, after the interceptors have run. */
+    void recordCaller(HttpServletRequest request) {
         ReplayNote note =
                 ReplayNote.of(request.getDispatcherType().name(), tenants.identity(), Principals.authorities());
         request.setAttribute(NOTE, note.text());
@@ -84,7 +84,7 @@ public final class ReplayAuthorization implements ReplayCheck {
             }
             log.debug("A filter failed on the empty answer of a retry that is going to be replayed", e);
         }
-        if (retry.fromAnother) {
+        if (retry.fromAnotherCaller) {
             throw ProblemException.of(RefusedException.Reason.CREDENTIAL_CHANGED);
         }
         return retry.allowed;
@@ -98,23 +98,24 @@ public final class ReplayAuthorization implements ReplayCheck {
     }
 
     /** Makes the last checks of a retry that has come as far as its handler. */
-    void reached(HttpServletRequest request, HttpServletResponse response, Object handler, HandlerAdapter adapter)
+    void checkAtHandler(
+            HttpServletRequest request, HttpServletResponse response, Object handler, HandlerAdapter adapter)
             throws Exception {
         Retry retry = (Retry) request.getAttribute(RETRY);
         ReplayNote first = retry.first;
         String dispatch = request.getDispatcherType().name();
         if (!dispatch.equals(first == null ? "REQUEST" : first.dispatch())) {
-            // Something has turned the request away, as by forwarding it to a login page.
+            // Something has refused the request, for example by forwarding it to a login page.
             response.sendError(HttpServletResponse.SC_FORBIDDEN);
             return;
         }
         if (first != null && !first.isFrom(tenants.identity())) {
-            retry.fromAnother = true;
+            retry.fromAnotherCaller = true;
             response.setStatus(NOT_CARRIED_OUT);
             return;
         }
         if (first != null && !first.isCoveredBy(Principals.authorities())) {
-            // Security further in than the controller cannot be asked without running the controller.
+            // Security rules behind the controller cannot be checked without running the controller.
             throw Principals.denial("The user has lost an authority since the first request with this key");
         }
         if (handler instanceof HandlerMethod method && adapter instanceof RequestMappingHandlerAdapter mvc) {

@@ -18,8 +18,8 @@ import org.springframework.web.servlet.HandlerAdapter;
 import org.springframework.web.servlet.ModelAndView;
 
 /**
- * Stands in front of Spring MVC's handler adapters, which is the one place after all interceptors that every kind of
- * handler is reached through. It lets a first request in, and stops a replay.
+ * Runs before Spring MVC's own handler adapters. That is the only point after all interceptors that every kind of
+ * handler passes. It passes a first request on to its handler, and stops a replay.
  */
 public final class ReplayHandlerAdapter implements HandlerAdapter, PriorityOrdered {
     private final Map<ListableBeanFactory, List<HandlerAdapter>> adaptersByContext = new ConcurrentHashMap<>();
@@ -27,7 +27,6 @@ public final class ReplayHandlerAdapter implements HandlerAdapter, PriorityOrder
     private final ReplayAuthorization replays;
     private final LateTenantCheck tenants;
 
-    /** The entry to the adapters of this context. */
     public ReplayHandlerAdapter(ApplicationContext context, ReplayAuthorization replays, LateTenantCheck tenants) {
         this.context = context;
         this.replays = replays;
@@ -51,7 +50,7 @@ public final class ReplayHandlerAdapter implements HandlerAdapter, PriorityOrder
             throws Exception {
         HandlerAdapter adapter = adapterOf(handler, request);
         if (ProtectedRequest.isReplay(request)) {
-            replays.reached(request, response, handler, adapter);
+            replays.checkAtHandler(request, response, handler, adapter);
             throw new Skipped();
         }
         ProtectedRequest protection = ProtectedRequest.of(request).orElse(null);
@@ -59,7 +58,7 @@ public final class ReplayHandlerAdapter implements HandlerAdapter, PriorityOrder
             return adapter.handle(request, response, handler);
         }
         tenants.check(request, protection);
-        replays.admitted(request);
+        replays.recordCaller(request);
         return HandlerProgress.watch(request, handler, () -> adapter.handle(request, response, handler));
     }
 
@@ -94,7 +93,7 @@ public final class ReplayHandlerAdapter implements HandlerAdapter, PriorityOrder
         return null;
     }
 
-    /** In the order that {@link DispatcherServlet} gives them. */
+    /** Returns the other adapters, in the order that {@link DispatcherServlet} uses. */
     private static List<HandlerAdapter> adaptersIn(ListableBeanFactory beans) {
         return BeanFactoryUtils.beansOfTypeIncludingAncestors(beans, HandlerAdapter.class, true, false)
                 .values()

@@ -47,7 +47,7 @@ record ReplayNote(String dispatch, String identity, List<String> authorities) {
         return identity.equals(digest(other, IDENTITY_BYTES));
     }
 
-    /** Whether none of the noted authorities has been lost. */
+    /** Returns whether the user still has all the noted authorities. */
     boolean isCoveredBy(Set<String> held) {
         Set<String> names = new TreeSet<>(held);
         names.add(String.join("\n", names));

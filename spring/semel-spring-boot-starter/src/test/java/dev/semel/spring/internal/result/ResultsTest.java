@@ -239,7 +239,7 @@ public class ResultsTest {
 
             fresh.lossy(key);
 
-            assertThat(log.getAll()).contains("Results.lossy will hear", "reads back differently in id");
+            assertThat(log.getAll()).contains("Results.lossy will be told", "reads back differently in id");
         });
     }
 

@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -62,6 +63,7 @@ class OpenInViewTest {
 
     @Configuration(proxyBeanMethods = false)
     @EnableAutoConfiguration
+    @AutoConfigurationPackage(basePackageClasses = Purchase.class)
     @Import({Checkout.class, Till.class})
     static class Application {
         @Bean
