@@ -64,8 +64,8 @@ public final class MemoryStore implements Store {
     }
 
     @Override
-    public CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
-        return lock.run(() -> records.listUnfinished(cursor, limit));
+    public CompletionStage<Page<StoredRecord>> listUnfinished(long from, @Nullable String cursor, int limit) {
+        return lock.run(() -> records.listUnfinished(from, cursor, limit));
     }
 
     @Override

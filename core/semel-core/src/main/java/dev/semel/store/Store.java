@@ -72,7 +72,17 @@ public interface Store extends AutoCloseable {
      * @param cursor null for the first page, then the last page's {@link Page#next()}
      * @param limit the most records wanted, 1 to 1,000
      */
-    CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit);
+    default CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
+        return listUnfinished(0, cursor, limit);
+    }
+
+    /**
+     * Lists the unfinished records whose deadline is {@code from} or later, in the same way. The cost does not depend on
+     * how many records come before them.
+     *
+     * @param from milliseconds since 1970 on the store's clock, not negative; used only for the first page
+     */
+    CompletionStage<Page<StoredRecord>> listUnfinished(long from, @Nullable String cursor, int limit);
 
     /** Lists completed records in any order, with empty payloads. Paged as {@link #listUnfinished} is. */
     CompletionStage<Page<StoredRecord>> listCompleted(@Nullable String cursor, int limit);

@@ -127,8 +127,8 @@ final class Network implements Store {
     }
 
     @Override
-    public CompletionStage<Page<StoredRecord>> listUnfinished(String cursor, int limit) {
-        return unseen("list", () -> store.listUnfinished(cursor, limit));
+    public CompletionStage<Page<StoredRecord>> listUnfinished(long from, String cursor, int limit) {
+        return unseen("list", () -> store.listUnfinished(from, cursor, limit));
     }
 
     @Override

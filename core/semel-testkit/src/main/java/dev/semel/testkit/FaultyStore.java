@@ -142,8 +142,8 @@ public final class FaultyStore implements Store {
     }
 
     @Override
-    public CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
-        return send(Request.OTHER, () -> store.listUnfinished(cursor, limit));
+    public CompletionStage<Page<StoredRecord>> listUnfinished(long from, @Nullable String cursor, int limit) {
+        return send(Request.OTHER, () -> store.listUnfinished(from, cursor, limit));
     }
 
     @Override

@@ -37,6 +37,20 @@ abstract class ListingRules extends RecordGroup {
     }
 
     @Test
+    void aListingStartsAtADeadlineEvenDecadesAhead() {
+        List<RecordId> ids = Stream.generate(this::newId).limit(9).toList();
+        IntStream.range(0, 9).forEach(i -> claim(ids.get(i), Duration.ofDays(3650L * i)));
+        long fifth = get(store().read(ids.get(4))).orElseThrow().deadline();
+
+        assertThat(list((cursor, limit) -> store().listUnfinished(fifth, cursor, limit), 2))
+                .extracting(StoredRecord::id)
+                .isEqualTo(ids.subList(4, 9));
+        assertThat(list((cursor, limit) -> store().listUnfinished(fifth + 1, cursor, limit), 2))
+                .extracting(StoredRecord::id)
+                .isEqualTo(ids.subList(5, 9));
+    }
+
+    @Test
     void aNewTermMovesARecordInTheListingAndNoTermLeavesIt() {
         Write first = claim(newId(), Duration.ofHours(1));
         Write second = claim(newId(), Duration.ofHours(2));

@@ -202,13 +202,13 @@ public final class JdbcStore implements Store {
     }
 
     @Override
-    public CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
-        return workers.reader.submit(Purpose.READ, connection -> unfinished.page(connection, cursor, limit));
+    public CompletionStage<Page<StoredRecord>> listUnfinished(long from, @Nullable String cursor, int limit) {
+        return workers.reader.submit(Purpose.READ, connection -> unfinished.page(connection, from, cursor, limit));
     }
 
     @Override
     public CompletionStage<Page<StoredRecord>> listCompleted(@Nullable String cursor, int limit) {
-        return workers.reader.submit(Purpose.READ, connection -> completed.page(connection, cursor, limit));
+        return workers.reader.submit(Purpose.READ, connection -> completed.page(connection, 0, cursor, limit));
     }
 
     @Override

@@ -126,8 +126,8 @@ public final class RedisStore implements Store {
     }
 
     @Override
-    public CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
-        return limiter.admit(0, () -> listings.unfinished(cursor, limit));
+    public CompletionStage<Page<StoredRecord>> listUnfinished(long from, @Nullable String cursor, int limit) {
+        return limiter.admit(0, () -> listings.unfinished(from, cursor, limit));
     }
 
     /** Walks every key of the database with {@code SCAN}, which now and then gives a record twice. */

@@ -98,8 +98,9 @@ public final class MemoryRecords {
         return Optional.ofNullable(live(id, now)).map(found -> found.readAt(now, found.write.requirePayload()));
     }
 
-    public Page<StoredRecord> listUnfinished(@Nullable String cursor, int limit) {
-        return page(unfinished, cursor, limit);
+    public Page<StoredRecord> listUnfinished(long from, @Nullable String cursor, int limit) {
+        Position first = new Position(from, RecordId.of(new byte[RecordId.DIGEST_BYTES + 1]));
+        return page(cursor == null ? unfinished.tailMap(first, true) : unfinished, cursor, limit);
     }
 
     /** Goes from the latest deadline down, so that the listing ends at the first expired record. */

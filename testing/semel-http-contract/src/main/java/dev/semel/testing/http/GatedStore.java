@@ -56,8 +56,8 @@ final class GatedStore implements Store {
     }
 
     @Override
-    public CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
-        return store.listUnfinished(cursor, limit);
+    public CompletionStage<Page<StoredRecord>> listUnfinished(long from, @Nullable String cursor, int limit) {
+        return store.listUnfinished(from, cursor, limit);
     }
 
     @Override

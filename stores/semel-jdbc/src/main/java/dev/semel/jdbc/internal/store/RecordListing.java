@@ -40,11 +40,12 @@ public final class RecordListing {
         return new RecordListing(tables, protocol, "completed = TRUE AND deadline > {now}");
     }
 
-    public Page<StoredRecord> page(Connection connection, @Nullable String cursor, int limit) throws SQLException {
+    public Page<StoredRecord> page(Connection connection, long from, @Nullable String cursor, int limit)
+            throws SQLException {
         if (limit < 1 || limit > MAX_LIMIT) {
             throw SqlFailure.REFUSED.exception("a page has 1 to " + MAX_LIMIT + " records, not " + limit);
         }
-        Matcher after = CURSOR.matcher(cursor == null ? "-1.00" : cursor);
+        Matcher after = CURSOR.matcher(cursor == null ? from + ".00" : cursor);
         if (!after.matches()) {
             throw SqlFailure.REFUSED.exception("the cursor did not come from this store. Start from the first page");
         }

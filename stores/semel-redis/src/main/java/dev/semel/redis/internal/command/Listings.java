@@ -22,14 +22,17 @@ import org.jspecify.annotations.Nullable;
 public record Listings(KeyLayout layout, Router router, CommandQueues queues) {
 
     /** Merges the shards' indexes. A member is a deadline followed by an id, and the cursor is the last one listed. */
-    public CompletableFuture<Page<StoredRecord>> unfinished(@Nullable String cursor, int limit) {
+    public CompletableFuture<Page<StoredRecord>> unfinished(long from, @Nullable String cursor, int limit) {
         Paging.checkLimit(limit);
-        Object from = cursor == null ? "-" : justAfter(Pages.decode(cursor));
+        // Every id has at least one byte, so all members with a deadline come after the deadline alone.
+        byte[] first =
+                Pages.excluding(ByteBuffer.allocate(Long.BYTES).putLong(from).array(), new byte[0]);
+        byte[] start = cursor == null ? first : justAfter(Pages.decode(cursor));
         return Pages.all(IntStream.range(0, layout.shards())
                         .mapToObj(shard -> router.send(
                                 shard,
                                 Request.of(
-                                        CommandType.ZRANGEBYLEX, layout.index(shard), from, "+", "LIMIT", 0, limit))))
+                                        CommandType.ZRANGEBYLEX, layout.index(shard), start, "+", "LIMIT", 0, limit))))
                 .thenCompose(replies -> {
                     List<byte[]> members = replies.stream()
                             .flatMap(Reply::strings)
