@@ -25,9 +25,9 @@ import org.springframework.web.server.ResponseStatusException;
 @RequestMapping("/api/orders")
 class OrdersApi {
     private final Orders orders;
-    private final Till till;
+    private final PaymentCollector till;
 
-    OrdersApi(Orders orders, Till till) {
+    OrdersApi(Orders orders, PaymentCollector till) {
         this.orders = orders;
         this.till = till;
     }

@@ -17,10 +17,10 @@ import org.springframework.web.bind.annotation.RequestParam;
 class Pages {
     private final Orders orders;
     private final Payments payments;
-    private final Till till;
+    private final PaymentCollector till;
     private final Bank bank;
 
-    Pages(Orders orders, Payments payments, Till till, Bank bank) {
+    Pages(Orders orders, Payments payments, PaymentCollector till, Bank bank) {
         this.orders = orders;
         this.payments = payments;
         this.till = till;

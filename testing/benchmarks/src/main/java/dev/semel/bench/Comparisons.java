@@ -10,7 +10,7 @@ public final class Comparisons {
             new Report("Where", "Subject", "A second", "p99, ms", "Against", "A second", "p99, ms", "Ratio");
 
     /** Adds a row whose ratio is that of the median rates. CPU time, a guide for tuning, goes to standard error. */
-    public void add(String where, Standing subject, Standing rival) {
+    public void add(String where, ContenderResult subject, ContenderResult rival) {
         report.row(
                 List.of(
                         where,
@@ -35,7 +35,7 @@ public final class Comparisons {
         return report;
     }
 
-    private static String millis(Standing standing) {
+    private static String millis(ContenderResult standing) {
         return String.format(Locale.ROOT, "%.1f", standing.p99Millis());
     }
 }

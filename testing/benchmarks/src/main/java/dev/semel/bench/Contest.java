@@ -37,7 +37,7 @@ public final class Contest {
     }
 
     /** Returns the standings in the contenders' order. */
-    public List<Standing> run(List<Contender> contenders) throws Exception {
+    public List<ContenderResult> run(List<Contender> contenders) throws Exception {
         List<Entrant> entrants = contenders.stream().map(Entrant::new).toList();
         List<Entrant> order = new ArrayList<>(entrants);
         Random random = new Random(0);
@@ -87,8 +87,8 @@ public final class Contest {
             return turn;
         }
 
-        Standing standing() {
-            return new Standing(contender.name(), List.copyOf(turns), cpu, operations);
+        ContenderResult standing() {
+            return new ContenderResult(contender.name(), List.copyOf(turns), cpu, operations);
         }
 
         private static Duration cpuSoFar() {

@@ -15,7 +15,7 @@ class ContestTest {
 
     @Test
     void contendersTakeTurnsAndTheWarmUpIsNotMeasured() throws Exception {
-        List<Standing> standings = new Contest(1, 3, Duration.ofSeconds(1))
+        List<ContenderResult> standings = new Contest(1, 3, Duration.ofSeconds(1))
                 .run(List.of(scripted("fast", 1, 300, 900, 600), scripted("slow", 5_000, 100, 200, 300)));
         Comparisons comparisons = new Comparisons();
         comparisons.add("here", standings.get(0), standings.get(1));

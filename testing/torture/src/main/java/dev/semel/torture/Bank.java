@@ -25,7 +25,7 @@ final class Bank {
         }
     }
 
-    private final Loop loop;
+    private final EventLoop loop;
     private final Ledger ledger;
     private final RandomGenerator random;
     private final Map<String, BankReply> decisions = new HashMap<>();
@@ -40,7 +40,7 @@ final class Bank {
     private long expired;
     private boolean calm;
 
-    Bank(Loop loop, Ledger ledger, RandomGenerator random) {
+    Bank(EventLoop loop, Ledger ledger, RandomGenerator random) {
         this.loop = loop;
         this.ledger = ledger;
         this.random = random;
@@ -53,7 +53,7 @@ final class Bank {
             order.accuse(Breach.DOUBLED, "its work ran for a request that was sent after its record was complete");
         }
         boolean late = isExpired(charge);
-        if (!late && !charge.isHonoured() && loop.now() < doubtFrom.getOrDefault(reference, 0L) + SETTLE - Loop.SLACK) {
+        if (!late && !charge.isHonoured() && loop.now() < doubtFrom.getOrDefault(reference, 0L) + SETTLE - EventLoop.SLACK) {
             order.accuse(Breach.DOUBLED, "its work ran again before the settle delay was over");
         }
         switch (calm || late ? -1 : random.nextInt(500)) {
@@ -96,7 +96,7 @@ final class Bank {
     /** The stated limit of "ask": a request outlived lease plus settle, and a resolver has since heard of nothing. */
     private boolean isExpired(Charge charge) {
         return !charge.isHonoured()
-                && deniedAt.getOrDefault(charge.reference, 0L) >= charge.sentAt + LEASE + SETTLE - Loop.SLACK;
+                && deniedAt.getOrDefault(charge.reference, 0L) >= charge.sentAt + LEASE + SETTLE - EventLoop.SLACK;
     }
 
     private BankReply decide(Charge charge) {

@@ -17,7 +17,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
 /** A Kafka broker in a process of its own, with the scenario's topic. */
-final class Broker implements Target, AutoCloseable {
+final class Broker implements FaultTarget, AutoCloseable {
     private static final int PARTITIONS = 6;
 
     private final KafkaBroker kafka = KafkaBroker.start();

@@ -1,7 +1,7 @@
 package dev.semel.torture;
 
 import dev.semel.torture.node.Answer;
-import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.OrderKind;
 import dev.semel.torture.node.Scenario;
 import java.util.Arrays;
 import java.util.List;
@@ -32,14 +32,14 @@ final class Clients {
         AUDIT
     }
 
-    private final Loop loop;
+    private final EventLoop loop;
     private final Scenario scenario;
     private final Transport transport;
     private final Ledger ledger;
     private final SplittableRandom random;
     private final int[] inFlight = new int[Plan.NODES];
     private final Map<String, Long> setbacks = new TreeMap<>();
-    private final RollCall[] rollCalls = new RollCall[Plan.NODES];
+    private final ServingCheck[] rollCalls = new ServingCheck[Plan.NODES];
     private final Set<String> surprises = new TreeSet<>();
     private int waiting;
     private int returning;
@@ -47,7 +47,7 @@ final class Clients {
     private int audited;
     private Phase phase = Phase.LOAD;
 
-    Clients(Loop loop, Scenario scenario, Transport transport, Ledger ledger, SplittableRandom random) {
+    Clients(EventLoop loop, Scenario scenario, Transport transport, Ledger ledger, SplittableRandom random) {
         this.loop = loop;
         this.scenario = scenario;
         this.transport = transport;
@@ -69,7 +69,7 @@ final class Clients {
 
     /** Forgets what the nodes have answered so far. */
     void callRoll() {
-        Arrays.setAll(rollCalls, node -> new RollCall());
+        Arrays.setAll(rollCalls, node -> new ServingCheck());
     }
 
     /** The nodes that have not shown, since the roll call, that they are serving. */
@@ -125,7 +125,7 @@ final class Clients {
     }
 
     private void placeOrder(int node) {
-        Kind kind = scenario.draw(random);
+        OrderKind kind = scenario.draw(random);
         while (!takes(node, kind)) {
             kind = scenario.draw(random);
         }
@@ -151,7 +151,7 @@ final class Clients {
         return hasOrders() && transport.isUp(node) && inFlight[node] < scenario.window() && waiting < MOST_WAITING;
     }
 
-    private static boolean takes(int node, Kind kind) {
+    private static boolean takes(int node, OrderKind kind) {
         return node != Plan.SLEEPER || kind.survivesLongFreeze();
     }
 
@@ -197,7 +197,7 @@ final class Clients {
         private void heard(int node, long sentAt, long impatience, Answer answer) {
             inFlight[node]--;
             order.unanswered--;
-            if (loop.now() - sentAt > Trial.PATIENCE.toMillis()) {
+            if (loop.now() - sentAt > Workload.PATIENCE.toMillis()) {
                 order.accuse(Finding.Breach.STUCK, "a node held a request for over a minute");
             }
             if (answer.status() == Answer.Status.UNEXPECTED) {

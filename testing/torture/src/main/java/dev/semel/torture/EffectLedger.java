@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.semel.torture.Finding.Breach;
 import dev.semel.torture.node.Answer;
-import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.OrderKind;
 import dev.semel.torture.node.Timing;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,9 +15,9 @@ import java.util.function.ToIntFunction;
 
 /** The ledger of keyed operations: each must have all its effects once, or be rejected and have none. */
 final class EffectLedger extends Ledger {
-    private final ToIntFunction<Kind> legs;
+    private final ToIntFunction<OrderKind> legs;
 
-    EffectLedger(ToIntFunction<Kind> legs) {
+    EffectLedger(ToIntFunction<OrderKind> legs) {
         this.legs = legs;
     }
 
@@ -34,7 +34,7 @@ final class EffectLedger extends Ledger {
         }
         // Only an owner that was superseded, or that waited in vain for the store, gives a result that is not stored.
         // Neither can happen within a lease.
-        if (answer.replayed() || at - sentAt < Timing.LEASE.toMillis() - Loop.SLACK) {
+        if (answer.replayed() || at - sentAt < Timing.LEASE.toMillis() - EventLoop.SLACK) {
             order.recordedBy = Math.min(order.recordedBy, at);
         }
     }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** A SQLite file that the nodes share. It has no server and no network, so its fault is a writer that hogs the lock. */
-record FileStorage(Path file) implements Storage, Target {
+record FileStorage(Path file) implements Storage, FaultTarget {
     private static final int SQLITE_BUSY = 5;
 
     @Override
@@ -24,7 +24,7 @@ record FileStorage(Path file) implements Storage, Target {
     }
 
     @Override
-    public List<Target> targets() {
+    public List<FaultTarget> targets() {
         return List.of(this);
     }
 

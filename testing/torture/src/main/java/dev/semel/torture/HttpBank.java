@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.UUID;
 
 /** The {@link Bank} as the upstream and the resolver of a gateway. */
-record HttpBank(Loop loop, Bank bank) {
+record HttpBank(EventLoop loop, Bank bank) {
     /** It differs between tries, so it has a name that the gateway knows not to compare. */
     static final String SENT_AT = "X-Request-Start";
 

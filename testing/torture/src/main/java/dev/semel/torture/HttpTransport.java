@@ -14,13 +14,13 @@ import java.util.function.Consumer;
 
 /** Sends orders to gateways. Now and then a client hangs up on its request. Unprotected, it leaves out the key. */
 final class HttpTransport implements Transport {
-    private final Loop loop;
-    private final Switchboard switchboard;
+    private final EventLoop loop;
+    private final NodeConnections switchboard;
     private final Plan plan;
     private final SplittableRandom random;
     private final HttpClient http;
 
-    HttpTransport(Loop loop, Switchboard switchboard, Plan plan, SplittableRandom random) {
+    HttpTransport(EventLoop loop, NodeConnections switchboard, Plan plan, SplittableRandom random) {
         this.loop = loop;
         this.switchboard = switchboard;
         this.plan = plan;

@@ -2,7 +2,7 @@ package dev.semel.torture;
 
 import dev.semel.torture.Finding.Breach;
 import dev.semel.torture.node.Answer;
-import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.OrderKind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -18,7 +18,7 @@ final class IdLedger extends Ledger {
     @SuppressWarnings("ArrayRecordComponent") // Millions are kept, and no draw is compared.
     private record Draw(Order order, long sentAt, long at, long[] ids) {}
 
-    private final Map<Kind, List<Draw>> draws = new EnumMap<>(Kind.class);
+    private final Map<OrderKind, List<Draw>> draws = new EnumMap<>(OrderKind.class);
     private long count;
 
     @Override
@@ -49,7 +49,7 @@ final class IdLedger extends Ledger {
                     .filter(draw -> !rises(draw.ids))
                     .forEach(draw -> findings.add(
                             new Finding(Breach.LOST, "its IDs do not rise: " + Arrays.toString(draw.ids), draw.order)));
-            if (kind == Kind.STRICT_SEQUENCE) {
+            if (kind == OrderKind.STRICT_SEQUENCE) {
                 findOvertaken(ofKind, findings);
             }
         });

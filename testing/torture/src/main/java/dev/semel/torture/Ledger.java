@@ -2,7 +2,7 @@ package dev.semel.torture;
 
 import dev.semel.torture.Finding.Breach;
 import dev.semel.torture.node.Answer;
-import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.OrderKind;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,7 +12,7 @@ import java.util.Map;
 abstract class Ledger {
     final List<Order> orders = new ArrayList<>();
 
-    final Order open(Kind kind) {
+    final Order open(OrderKind kind) {
         Order order = new Order(orders.size(), kind);
         orders.add(order);
         return order;

@@ -16,7 +16,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** One node, through all its lives. */
-final class NodeProcess implements Target, AutoCloseable {
+final class NodeProcess implements FaultTarget, AutoCloseable {
     private static final int KILLED = 128 + 9;
     private static final Duration LONGEST_START = Duration.ofMinutes(2);
 
@@ -68,7 +68,7 @@ final class NodeProcess implements Target, AutoCloseable {
     }
 
     void awaitReady() throws InterruptedException {
-        boolean ready = Patience.until(LONGEST_START, () -> {
+        boolean ready = Polling.until(LONGEST_START, () -> {
             requireAlive();
             return isUp.getAsBoolean();
         });
@@ -103,7 +103,7 @@ final class NodeProcess implements Target, AutoCloseable {
         if (process.awaitExit() != KILLED) {
             requireAlive();
         }
-        Patience.until(LONGEST_START, () -> !isUp.getAsBoolean());
+        Polling.until(LONGEST_START, () -> !isUp.getAsBoolean());
         process = launch(skew);
         awaitReady();
         return true;

@@ -1,7 +1,7 @@
 package dev.semel.torture;
 
 import dev.semel.torture.node.Answer;
-import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.OrderKind;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,7 +15,7 @@ final class Order {
     private record Event(long at, int node, String what, Object detail) {}
 
     final int number;
-    final Kind kind;
+    final OrderKind kind;
 
     /** Each different final answer that its clients got. */
     final List<Answer> answers = new ArrayList<>(1);
@@ -44,7 +44,7 @@ final class Order {
 
     private final List<Event> history = new ArrayList<>(4);
 
-    Order(int number, Kind kind) {
+    Order(int number, OrderKind kind) {
         this.number = number;
         this.kind = kind;
     }

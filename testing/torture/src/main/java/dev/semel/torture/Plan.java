@@ -1,6 +1,6 @@
 package dev.semel.torture;
 
-import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.OrderKind;
 import dev.semel.torture.node.Scenario;
 
 /** What one run does. */
@@ -14,8 +14,8 @@ record Plan(Scenario scenario, StoreKind store, int seconds, long seed, boolean 
     static final int SURVIVOR = 2;
 
     /** How many effects an order of this kind must have. */
-    int legs(Kind kind) {
-        if (kind == Kind.STEPS) {
+    int legs(OrderKind kind) {
+        if (kind == OrderKind.STEPS) {
             return store.isSql() && isProtected ? 3 : 2;
         }
         return scenario == Scenario.KAFKA ? 2 : 1;

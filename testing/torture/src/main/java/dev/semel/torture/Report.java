@@ -1,6 +1,6 @@
 package dev.semel.torture;
 
-import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.OrderKind;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -36,7 +36,7 @@ final class Report {
     }
 
     final Map<Fault, Long> faults = new EnumMap<>(Fault.class);
-    final Map<Kind, Long> operations = new EnumMap<>(Kind.class);
+    final Map<OrderKind, Long> operations = new EnumMap<>(OrderKind.class);
     final Map<String, Long> setbacks = new TreeMap<>();
 
     /** Why the run proves nothing, whatever its counters say. */
@@ -64,7 +64,7 @@ final class Report {
         }
     }
 
-    void addOperation(Kind kind) {
+    void addOperation(OrderKind kind) {
         operations.merge(kind, 1L, Long::sum);
         add(Figure.OPERATIONS, 1);
     }

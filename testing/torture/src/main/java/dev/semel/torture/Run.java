@@ -16,7 +16,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
-/** One run: start the servers, hold the {@link Trial}, and judge what it left in the ledger. */
+/** One run: start the servers, hold the {@link Workload}, and judge what it left in the ledger. */
 final class Run {
     private static final int HISTORIES_SHOWN = 2;
     private static final int HISTORIES_KEPT = 500;
@@ -26,7 +26,7 @@ final class Run {
     private final Ledger ledger;
     private final Report report = new Report();
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
-    private final Schedule schedule = new Schedule(failures::add);
+    private final FaultSchedule schedule = new FaultSchedule(failures::add);
     private List<Finding> findings = List.of();
 
     private Run(Plan plan, Workspace workspace) {
@@ -71,8 +71,8 @@ final class Run {
 
     /** A trial that breaks off is judged all the same, since its histories may show why. */
     private void holdTrial(Storage storage, @Nullable Broker broker) throws InterruptedException {
-        try (Loop loop = new Loop(failures::add);
-                Trial trial = new Trial(plan, loop, ledger, storage, broker)) {
+        try (EventLoop loop = new EventLoop(failures::add);
+                Workload trial = new Workload(plan, loop, ledger, storage, broker)) {
             trial.hold(schedule, workspace, report);
         } catch (RuntimeException | AssertionError e) {
             failures.add(e);

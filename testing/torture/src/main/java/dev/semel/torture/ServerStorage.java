@@ -12,18 +12,18 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** A database server of the run's own, with durable commits. Each node reaches it through a relay. */
-final class ServerStorage implements Storage, Target {
+final class ServerStorage implements Storage, FaultTarget {
     private final StoreKind kind;
     private final Workspace workspace;
     private final PrivateServer server;
-    private final List<Link> links = new ArrayList<>();
+    private final List<StoreLink> links = new ArrayList<>();
 
     ServerStorage(StoreKind kind, Workspace workspace) {
         this.kind = kind;
         this.workspace = workspace;
         this.server = PrivateServer.start(Server.valueOf(kind.name()), arguments(kind));
         for (int node = 0; node < Plan.NODES; node++) {
-            links.add(new Link(node, Relay.to("127.0.0.1", server.port())));
+            links.add(new StoreLink(node, Relay.to("127.0.0.1", server.port())));
         }
     }
 
@@ -53,8 +53,8 @@ final class ServerStorage implements Storage, Target {
     }
 
     @Override
-    public List<Target> targets() {
-        List<Target> targets = new ArrayList<>(links);
+    public List<FaultTarget> targets() {
+        List<FaultTarget> targets = new ArrayList<>(links);
         targets.add(this);
         return targets;
     }

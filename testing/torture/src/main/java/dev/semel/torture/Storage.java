@@ -20,7 +20,7 @@ interface Storage extends AutoCloseable {
     Connection connect() throws SQLException;
 
     /** The store, and the links to it. */
-    List<Target> targets();
+    List<FaultTarget> targets();
 
     @Override
     void close();

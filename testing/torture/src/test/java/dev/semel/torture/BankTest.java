@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.BankReply;
 import dev.semel.torture.node.BankReply.Verdict;
-import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.OrderKind;
 import dev.semel.torture.node.Timing;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,7 @@ class BankTest {
     private int dice = BEHAVE;
 
     @AutoClose
-    private final Loop loop = new Loop(Throwable::printStackTrace, () -> now);
+    private final EventLoop loop = new EventLoop(Throwable::printStackTrace, () -> now);
 
     private final Ledger ledger = new EffectLedger(kind -> 1);
     private final Bank bank = new Bank(loop, ledger, new Random() {
@@ -34,7 +34,7 @@ class BankTest {
 
     @Test
     void workThatRunsAfterAReplayIsDoubledThoughTheBankDeduplicatesIt() {
-        Order order = ledger.open(Kind.RERUN);
+        Order order = ledger.open(OrderKind.RERUN);
         BankReply first = charge(order, now);
         ledger.told(order, 0, 0, now, new Answer(Answer.Status.DONE, "" + first.number(), true));
         assertThat(charge(order, now - 1)).isEqualTo(first);
@@ -47,8 +47,8 @@ class BankTest {
 
     @Test
     void workThatRunsAgainBeforeTheSettleDelayIsDoubledThoughTheFirstRequestWasLost() {
-        Order hasty = ledger.open(Kind.ASK);
-        Order patient = ledger.open(Kind.ASK);
+        Order hasty = ledger.open(OrderKind.ASK);
+        Order patient = ledger.open(OrderKind.ASK);
         dice = LOSE_THE_REQUEST;
         charge(hasty, now);
         charge(patient, now);
@@ -64,11 +64,11 @@ class BankTest {
 
     @Test
     void aLateRequestIsRefusedOnlyIfAResolverFoundNothingAfterLeasePlusSettle() {
-        Order askedEarly = ledger.open(Kind.ASK);
-        Order askedLate = ledger.open(Kind.ASK);
+        Order askedEarly = ledger.open(OrderKind.ASK);
+        Order askedLate = ledger.open(OrderKind.ASK);
         long sentAt = now;
 
-        now += Timing.LEASE.toMillis() + SETTLE - Loop.SLACK - 1;
+        now += Timing.LEASE.toMillis() + SETTLE - EventLoop.SLACK - 1;
         bank.find(askedEarly.number, askedEarly.key());
         now += 1;
         bank.find(askedLate.number, askedLate.key());

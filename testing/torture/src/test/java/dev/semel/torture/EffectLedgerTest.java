@@ -7,13 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.torture.Finding.Breach;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.Answer.Status;
-import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.OrderKind;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class EffectLedgerTest {
     private final Ledger ledger = new EffectLedger(kind -> 2);
-    private final Order order = ledger.open(Kind.STEPS);
+    private final Order order = ledger.open(OrderKind.STEPS);
 
     @Test
     void eachEffectOnceAndTheSameAnswerEveryTimeIsRight() {

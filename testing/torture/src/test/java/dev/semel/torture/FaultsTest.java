@@ -22,7 +22,7 @@ class FaultsTest {
     @Test
     void aFaultOnALinkThatNothingUsesHasNotStruck() throws Exception {
         try (Relay relay = Relay.to("127.0.0.1", Ports.free())) {
-            assertThat(new Link(0, relay).suffer(Fault.CUT, new SplittableRandom(1)))
+            assertThat(new StoreLink(0, relay).suffer(Fault.CUT, new SplittableRandom(1)))
                     .isFalse();
         }
     }
@@ -62,13 +62,13 @@ class FaultsTest {
 
     private static Map<Fault, Long> torment(Dummy dummy, long seed) throws InterruptedException {
         AtomicBoolean enough = new AtomicBoolean();
-        Schedule schedule = new Schedule(failure -> enough.set(true));
+        FaultSchedule schedule = new FaultSchedule(failure -> enough.set(true));
         schedule.run(List.of(dummy), Duration.ofMinutes(1), enough::get, new SplittableRandom(seed));
         return schedule.counts();
     }
 
     /** Only kills strike it, and it ends its schedule after twelve faults. */
-    private static final class Dummy implements Target {
+    private static final class Dummy implements FaultTarget {
         final List<Fault> suffered = new ArrayList<>();
 
         @Override

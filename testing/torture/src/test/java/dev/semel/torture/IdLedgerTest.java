@@ -2,14 +2,14 @@ package dev.semel.torture;
 
 import static dev.semel.torture.Finding.Breach.DOUBLED;
 import static dev.semel.torture.Finding.Breach.LOST;
-import static dev.semel.torture.node.Kind.SEQUENCE;
-import static dev.semel.torture.node.Kind.SNOWFLAKE;
-import static dev.semel.torture.node.Kind.STRICT_SEQUENCE;
+import static dev.semel.torture.node.OrderKind.SEQUENCE;
+import static dev.semel.torture.node.OrderKind.SNOWFLAKE;
+import static dev.semel.torture.node.OrderKind.STRICT_SEQUENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.semel.torture.node.Answer;
-import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.OrderKind;
 import org.junit.jupiter.api.Test;
 
 class IdLedgerTest {
@@ -50,7 +50,7 @@ class IdLedgerTest {
         assertThat(ledger.judge()).extracting(Finding::breach).containsExactly(LOST);
     }
 
-    private void drew(Kind kind, long sentAt, long at, String ids) {
+    private void drew(OrderKind kind, long sentAt, long at, String ids) {
         ledger.told(ledger.open(kind), 1, sentAt, at, Answer.done(ids));
     }
 }

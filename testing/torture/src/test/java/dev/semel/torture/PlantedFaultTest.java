@@ -26,7 +26,7 @@ class PlantedFaultTest {
     private static final int VICTIM = 17;
 
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
-    private final Loop loop = new Loop(failures::add);
+    private final EventLoop loop = new EventLoop(failures::add);
     private final Ledger ledger = new EffectLedger(kind -> 1);
     private final AtomicBoolean hung = new AtomicBoolean();
     private Clients clients;

@@ -5,7 +5,7 @@ import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contender;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
-import dev.semel.bench.Standing;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Workload;
 import dev.semel.bench.gateway.Wrk.Traffic;
 import java.io.IOException;
@@ -73,14 +73,14 @@ public final class GatewayBenchmark implements Benchmark {
                 (int) Contest.WARM_UP.in(settings),
                 (int) ROUNDS.in(settings),
                 Duration.ofSeconds(TURN_SECONDS.in(settings)));
-        List<Standing> standings = contest.run(List.of(
+        List<ContenderResult> standings = contest.run(List.of(
                 new Contender("first requests", length -> wrk.measure(semel.port(), Traffic.FIRST, length)),
                 new Contender("replays", length -> wrk.measure(semel.port(), Traffic.REPLAY, length)),
                 new Contender("pass-through", length -> wrk.measure(semel.port(), Traffic.KEYLESS, length)),
                 new Contender("nginx", length -> wrk.measure(nginx.port(), Traffic.KEYLESS, length))));
-        Standing first = standings.get(0);
-        Standing replays = standings.get(1);
-        Standing passThrough = standings.get(2);
+        ContenderResult first = standings.get(0);
+        ContenderResult replays = standings.get(1);
+        ContenderResult passThrough = standings.get(2);
         long records = semel.stopAndCountRecords();
         checkArrivals(upstream.stopAndListKeys(), records, stored + checked + first.operationsInAll());
 

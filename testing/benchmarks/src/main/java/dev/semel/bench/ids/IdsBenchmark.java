@@ -14,7 +14,7 @@ import dev.semel.bench.Benchmark;
 import dev.semel.bench.Contender;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
-import dev.semel.bench.Standing;
+import dev.semel.bench.ContenderResult;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -34,7 +34,7 @@ public final class IdsBenchmark implements Benchmark {
 
     private record Entrant(int threads, Generator generator) {
         Contender contender() {
-            return new Contender(generator.label() + " x" + threads, new Forks(generator, threads));
+            return new Contender(generator.label() + " x" + threads, new ForkedJmhLoad(generator, threads));
         }
     }
 
@@ -77,17 +77,17 @@ public final class IdsBenchmark implements Benchmark {
                 .distinct()
                 .toList();
         Contest contest = new Contest(0, (int) ROUNDS.in(settings), Duration.ofMillis(TURN_MILLIS.in(settings)));
-        List<Standing> standings =
+        List<ContenderResult> standings =
                 contest.run(entrants.stream().map(Entrant::contender).toList());
 
         Report report =
                 new Report("Threads", "Subject", "A second", "p99, ns", "Against", "A second", "p99, ns", "Ratio");
         for (Row row : rows) {
-            Standing subject = standings.get(entrants.indexOf(new Entrant(row.threads(), row.subject())));
+            ContenderResult subject = standings.get(entrants.indexOf(new Entrant(row.threads(), row.subject())));
             Stream<String> against = Stream.of("one slot's limit", whole(SNOWFLAKE_LIMIT), "");
             double rate = SNOWFLAKE_LIMIT;
             if (row.rival() != null) {
-                Standing rival = standings.get(entrants.indexOf(new Entrant(row.threads(), row.rival())));
+                ContenderResult rival = standings.get(entrants.indexOf(new Entrant(row.threads(), row.rival())));
                 against = cells(row.rival(), rival);
                 rate = rival.perSecond().median();
             }
@@ -113,7 +113,7 @@ public final class IdsBenchmark implements Benchmark {
         return List.of(new Row(2, subject, rival), new Row(1, subject, rival));
     }
 
-    private static Stream<String> cells(Generator generator, Standing standing) {
+    private static Stream<String> cells(Generator generator, ContenderResult standing) {
         return Stream.of(generator.label(), standing.perSecond().withSpread(), whole(standing.p99Millis() * 1e6));
     }
 

@@ -12,11 +12,11 @@ import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
 import dev.semel.bench.SqlServer;
-import dev.semel.bench.Standing;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Workload;
 import dev.semel.bench.peers.Camel;
 import dev.semel.bench.peers.SpringIntegration;
-import dev.semel.bench.transactional.Shop;
+import dev.semel.bench.transactional.TransactionalContenders;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +75,7 @@ public final class InboxBenchmark implements Benchmark {
             throws Exception {
         int consumers = (int) CONSUMERS.in(settings);
         long stored = Workload.STORED.in(settings);
-        try (Shop shop = new Shop(server, consumers + 1, stored)) {
+        try (TransactionalContenders shop = new TransactionalContenders(server, consumers + 1, stored)) {
             Entries entries = new Entries(shop, consumers);
             entries.semel();
             SpringIntegration polls = SpringIntegration.on(server, shop.pool(), "POLL_", stored, SEEN);
@@ -86,7 +86,7 @@ public final class InboxBenchmark implements Benchmark {
             Camel camel = Camel.on(server, shop.pool(), stored);
             entries.byPoll(CAMEL_BY_POLL, camel.table(), camel.repository()::add);
 
-            Function<String, Standing> standing = shop.hold(Contest.of(settings));
+            Function<String, ContenderResult> standing = shop.hold(Contest.of(settings));
             for (String rival : List.of(SPRING_BY_POLL, SPRING_BY_MESSAGE, CAMEL_BY_POLL)) {
                 comparisons.add(server.name(), standing.apply(SEMEL), standing.apply(rival));
             }
@@ -94,7 +94,7 @@ public final class InboxBenchmark implements Benchmark {
     }
 
     /** The ways to take a poll. A peer is a test of whether an ID is new, which also remembers it. */
-    private record Entries(Shop shop, int consumers) {
+    private record Entries(TransactionalContenders shop, int consumers) {
 
         void semel() throws SQLException {
             Semel semel = shop.semel("semel_");
@@ -125,8 +125,8 @@ public final class InboxBenchmark implements Benchmark {
                     }))));
         }
 
-        private Callers polls(Shop.Action<List<String>> consumer) {
-            return new Callers(consumers, POLL, () -> consumer.on(Shop.randomKeys(POLL)));
+        private Callers polls(TransactionalContenders.Action<List<String>> consumer) {
+            return new Callers(consumers, POLL, () -> consumer.on(TransactionalContenders.randomKeys(POLL)));
         }
 
         private static void receive(Inbox<String> inbox, List<String> ids) {

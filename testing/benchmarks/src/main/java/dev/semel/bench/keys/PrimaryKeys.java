@@ -48,7 +48,7 @@ public final class PrimaryKeys implements Benchmark {
         Duration limit = Duration.ofSeconds(SECONDS.in(settings));
         Report report = new Report(
                 "Database", "Key", "Rows a second", "p99 commit, ms", "Primary key, MiB", "Rate against UUIDv4");
-        for (Engine engine : Engine.values()) {
+        for (DatabaseKind engine : DatabaseKind.values()) {
             try (PrivateServer server = engine.start(BUFFER_MIB.in(settings));
                     Connection connection = server.endpoint().connect();
                     Snowflake snowflake = Snowflake.fixedWorker(0, 0).build()) {
@@ -76,7 +76,7 @@ public final class PrimaryKeys implements Benchmark {
     }
 
     /** Returns the rows in each table. */
-    private static long fill(Engine engine, List<KeyedTable> tables, int commitsPerRound, Duration limit)
+    private static long fill(DatabaseKind engine, List<KeyedTable> tables, int commitsPerRound, Duration limit)
             throws SQLException {
         long start = System.nanoTime();
         long rows = 0;
@@ -94,7 +94,7 @@ public final class PrimaryKeys implements Benchmark {
         return rows;
     }
 
-    private static void addRow(Report report, Engine engine, KeyedTable table, KeyedTable random, long bytes) {
+    private static void addRow(Report report, DatabaseKind engine, KeyedTable table, KeyedTable random, long bytes) {
         Samples rate = table.rowsPerSecond();
         report.row(
                 List.of(
@@ -108,7 +108,7 @@ public final class PrimaryKeys implements Benchmark {
         report.figure(prefix(engine) + table.name() + ".primaryKeyBytes", (double) bytes);
     }
 
-    private static void addMethod(Report report, Engine engine, Connection connection, long rows) throws SQLException {
+    private static void addMethod(Report report, DatabaseKind engine, Connection connection, long rows) throws SQLException {
         report.note(format(
                 "%s %d.%d: %,d rows in each table, a buffer of %.0f MiB.",
                 engine.label,
@@ -119,7 +119,7 @@ public final class PrimaryKeys implements Benchmark {
         report.figure(prefix(engine) + "rows", (double) rows);
     }
 
-    private static String prefix(Engine engine) {
+    private static String prefix(DatabaseKind engine) {
         return engine.label.toLowerCase(Locale.ROOT) + ".";
     }
 

@@ -39,7 +39,7 @@ final class BareProducer implements Contender.Load, AutoCloseable {
         List<ProducerRecord<byte[], byte[]>> records = Event.random(backlog).stream()
                 .map(event -> event.toRecord(topic))
                 .toList();
-        Arrivals arrivals = new Arrivals(backlog);
+        AckCounter arrivals = new AckCounter(backlog);
         records.forEach(record -> producer.send(record, (written, failure) -> arrivals.note(failure)));
         arrivals.awaitAll();
         return arrivals.turn();

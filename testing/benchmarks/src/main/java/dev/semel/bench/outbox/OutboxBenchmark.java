@@ -8,7 +8,7 @@ import dev.semel.bench.Contender;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
 import dev.semel.bench.SqlServer;
-import dev.semel.bench.Standing;
+import dev.semel.bench.ContenderResult;
 import dev.semel.testing.KafkaBroker;
 import java.time.Duration;
 import java.util.List;
@@ -87,10 +87,10 @@ public final class OutboxBenchmark implements Benchmark {
         for (String topic : topics) {
             create(admin, topic);
         }
-        try (Drain drain = new Drain(server, broker.address(), topics.get(0), backlog);
+        try (RelayLoad drain = new RelayLoad(server, broker.address(), topics.get(0), backlog);
                 BareProducer bare = new BareProducer(
                         broker.address(), topics.get(1), backlog, (int) BARE_BATCH_KIB.in(settings) << 10)) {
-            List<Standing> standings =
+            List<ContenderResult> standings =
                     contest.run(List.of(new Contender("Semel", drain), new Contender("bare producer", bare)));
             for (int i = 0; i < topics.size(); i++) {
                 long records = recordsIn(admin, topics.get(i));

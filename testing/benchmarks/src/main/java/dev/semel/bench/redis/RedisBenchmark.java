@@ -4,7 +4,7 @@ import dev.semel.bench.Benchmark;
 import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
-import dev.semel.bench.Standing;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Workload;
 import java.time.Duration;
 import java.util.Comparator;
@@ -16,7 +16,7 @@ public final class RedisBenchmark implements Benchmark {
 
     private static final Option TURN_MILLIS = new Option("turn-millis", 700, 10, 600_000);
     private static final Option CALLERS = new Option("callers", 64, 1, 1_024);
-    private static final Comparator<Standing> FASTEST_FIRST =
+    private static final Comparator<ContenderResult> FASTEST_FIRST =
             Comparator.comparingDouble(standing -> -standing.perSecond().median());
 
     @Override
@@ -47,7 +47,7 @@ public final class RedisBenchmark implements Benchmark {
                 server.enter("Semel", url -> new LeasedCalls(url, !fsync.equals("always")));
                 server.enter("SET NX + SET, Lettuce tuned", PlainSets::tuned);
                 server.enter("SET NX + SET, Lettuce's defaults", PlainSets::onDefaults);
-                List<Standing> standings = server.hold(contest);
+                List<ContenderResult> standings = server.hold(contest);
                 standings.stream()
                         .skip(1)
                         .sorted(FASTEST_FIRST)

@@ -3,7 +3,7 @@ package dev.semel.bench.redis;
 import dev.semel.bench.Callers;
 import dev.semel.bench.Contender;
 import dev.semel.bench.Contest;
-import dev.semel.bench.Standing;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Workload;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
@@ -43,8 +43,8 @@ final class RedisServer implements AutoCloseable {
     }
 
     /** Fails unless each database then has a result for every call that its contender was credited with. */
-    List<Standing> hold(Contest contest) throws Exception {
-        List<Standing> standings = contest.run(contenders);
+    List<ContenderResult> hold(Contest contest) throws Exception {
+        List<ContenderResult> standings = contest.run(contenders);
         try (RedisClient admin = RedisClient.create(url())) {
             String keyspace = admin.connect().sync().info("keyspace");
             for (int database = 0; database < standings.size(); database++) {

@@ -9,7 +9,7 @@ import dev.semel.bench.Contender;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
 import dev.semel.bench.SqlServer;
-import dev.semel.bench.Standing;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Turn;
 import dev.semel.bench.leased.SemelGuard;
 import dev.semel.jdbc.JdbcStore;
@@ -70,7 +70,7 @@ public final class ScaleBenchmark implements Benchmark {
 
     /** Measures the rate on a table that is then dropped. */
     private static double callsASecond(SqlServer server, DataSource pool, Duration turn) throws Exception {
-        List<Standing> standings;
+        List<ContenderResult> standings;
         try (JdbcStore store = JdbcStore.create(pool);
                 Semel semel = Semel.builder(store).build()) {
             SemelGuard guard =
@@ -107,7 +107,7 @@ public final class ScaleBenchmark implements Benchmark {
         return bytes;
     }
 
-    private static Report compare(List<Standing> standings) {
+    private static Report compare(List<ContenderResult> standings) {
         Comparisons comparisons = new Comparisons();
         comparisons.add("PostgreSQL, " + SteadyTable.CALLERS + " callers", standings.get(0), standings.get(1));
         Report report = comparisons.report();
@@ -118,7 +118,7 @@ public final class ScaleBenchmark implements Benchmark {
         return report;
     }
 
-    private static double mean(Standing standing) {
+    private static double mean(ContenderResult standing) {
         return 1e9
                 * standing.turns().stream().mapToLong(Turn::operations).sum()
                 / standing.turns().stream()

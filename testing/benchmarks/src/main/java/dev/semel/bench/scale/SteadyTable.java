@@ -5,7 +5,7 @@ import dev.semel.Semel;
 import dev.semel.bench.Contender;
 import dev.semel.bench.SqlServer;
 import dev.semel.bench.Turn;
-import dev.semel.bench.leased.Copies;
+import dev.semel.bench.leased.RowCopier;
 import dev.semel.bench.leased.Guard;
 import dev.semel.bench.leased.SemelGuard;
 import dev.semel.jdbc.JdbcStore;
@@ -35,7 +35,7 @@ final class SteadyTable implements AutoCloseable {
     private final JdbcStore store;
     private final Semel semel;
     private final Guard guard;
-    private final Copies copies;
+    private final RowCopier copies;
     private final List<Double> heapMebibytes = new ArrayList<>();
     private boolean hadTimeToPurge;
     private long calls;
@@ -52,7 +52,7 @@ final class SteadyTable implements AutoCloseable {
         Duration retention = Duration.ofMillis((long) (size / expiriesAMilli)).plus(PURGE_INTERVAL);
         this.guard = new SemelGuard(
                 semel.operation("pay", Codec.string()).retention(retention).build());
-        this.copies = new Copies(server, table, guard);
+        this.copies = new RowCopier(server, table, guard);
     }
 
     /** How many records expire within this time. */
@@ -76,7 +76,7 @@ final class SteadyTable implements AutoCloseable {
 
     private void load(long from, long to, long startMillis) throws Exception {
         String deadline = startMillis + " + (n / " + expiriesAMilli + ")::bigint";
-        copies.insert(from, to, Map.of("id", Copies.semelId(server), "deadline", deadline));
+        copies.insert(from, to, Map.of("id", RowCopier.semelId(server), "deadline", deadline));
         server.execute("VACUUM ANALYZE " + table);
     }
 

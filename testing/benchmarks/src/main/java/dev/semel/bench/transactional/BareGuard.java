@@ -20,7 +20,7 @@ record BareGuard(String table) {
     private static final byte[] HEADER = new byte[64];
     private static final byte[] RESULT = Workload.RESULT.getBytes(UTF_8);
 
-    void run(Connection connection, String key, Shop.Action<Connection> work) throws SQLException {
+    void run(Connection connection, String key, TransactionalContenders.Action<Connection> work) throws SQLException {
         try (PreparedStatement claim = connection.prepareStatement(
                 "SELECT pg_try_advisory_xact_lock(?); SELECT * FROM " + table + " WHERE id = ?")) {
             claim.setLong(1, ThreadLocalRandom.current().nextLong());

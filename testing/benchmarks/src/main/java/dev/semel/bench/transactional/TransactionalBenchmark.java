@@ -11,7 +11,7 @@ import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
 import dev.semel.bench.SqlServer;
-import dev.semel.bench.Standing;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Workload;
 import dev.semel.bench.peers.Camel;
 import dev.semel.bench.peers.SpringIntegration;
@@ -87,7 +87,7 @@ public final class TransactionalBenchmark implements Benchmark {
             throws Exception {
         int threads = (int) THREADS.in(settings);
         long stored = Workload.STORED.in(settings);
-        try (Shop shop = new Shop(server, (int) CONNECTIONS.in(settings), stored)) {
+        try (TransactionalContenders shop = new TransactionalContenders(server, (int) CONNECTIONS.in(settings), stored)) {
             enterSemel(shop, threads);
             enterSpringIntegration(
                     shop, threads, SpringIntegration.on(server, shop.pool(), "INT_", stored, Workload.RESULT));
@@ -101,7 +101,7 @@ public final class TransactionalBenchmark implements Benchmark {
                 enterBare(server, shop, threads);
             }
 
-            Function<String, Standing> standing = shop.hold(contest);
+            Function<String, ContenderResult> standing = shop.hold(contest);
             for (String subject : List.of(OWN, JOINED)) {
                 for (String rival : List.of(SpringIntegration.NAME, Camel.NAME, UNPROTECTED)) {
                     comparisons.add(server.name(), standing.apply(subject), standing.apply(rival));
@@ -113,7 +113,7 @@ public final class TransactionalBenchmark implements Benchmark {
         }
     }
 
-    private static void enterSemel(Shop shop, int threads) throws SQLException {
+    private static void enterSemel(TransactionalContenders shop, int threads) throws SQLException {
         TransactionalOperation<String> own = filledOperation(shop, "own_");
         shop.enter(
                 OWN,
@@ -129,7 +129,7 @@ public final class TransactionalBenchmark implements Benchmark {
                                 connection -> joined.run(connection, call(key), same -> place(orders, same, key)))));
     }
 
-    private static TransactionalOperation<String> filledOperation(Shop shop, String prefix) throws SQLException {
+    private static TransactionalOperation<String> filledOperation(TransactionalContenders shop, String prefix) throws SQLException {
         TransactionalOperation<String> operation =
                 shop.semel(prefix).transactional("place-order", Codec.string()).build();
         shop.fill(
@@ -141,7 +141,7 @@ public final class TransactionalBenchmark implements Benchmark {
         return operation;
     }
 
-    private static void enterSpringIntegration(Shop shop, int threads, SpringIntegration spring) throws SQLException {
+    private static void enterSpringIntegration(TransactionalContenders shop, int threads, SpringIntegration spring) throws SQLException {
         shop.enter(
                 SpringIntegration.NAME,
                 spring.table(),
@@ -155,7 +155,7 @@ public final class TransactionalBenchmark implements Benchmark {
                         })));
     }
 
-    private static void enterCamel(Shop shop, int threads, Camel camel) throws SQLException {
+    private static void enterCamel(TransactionalContenders shop, int threads, Camel camel) throws SQLException {
         shop.enter(
                 Camel.NAME,
                 camel.table(),
@@ -168,7 +168,7 @@ public final class TransactionalBenchmark implements Benchmark {
                         })));
     }
 
-    private static void enterBare(SqlServer server, Shop shop, int threads) throws SQLException {
+    private static void enterBare(SqlServer server, TransactionalContenders shop, int threads) throws SQLException {
         server.execute(JdbcStore.schema(Dialect.POSTGRESQL, "bare_"));
         BareGuard bare = new BareGuard("bare_records");
         shop.fill(bare.table(), keys -> shop.inTransaction(connection -> bare.store(connection, keys)));
@@ -181,7 +181,7 @@ public final class TransactionalBenchmark implements Benchmark {
                                 connection -> bare.run(connection, key, same -> orders.insert(same, key)))));
     }
 
-    private static Callers callers(int threads, Shop.Action<String> withKey) {
+    private static Callers callers(int threads, TransactionalContenders.Action<String> withKey) {
         return new Callers(threads, () -> withKey.on(Workload.randomKey()));
     }
 

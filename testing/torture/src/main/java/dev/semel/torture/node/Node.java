@@ -28,14 +28,14 @@ public final class Node {
     private static final int POOL_SIZE = 10;
 
     private final Setup setup;
-    private final Wire wire;
+    private final ControlConnection wire;
     private final RemoteBank bank;
     private final Store store;
     private final Semel semel;
 
     private Node(Setup setup) throws IOException {
         this.setup = setup;
-        this.wire = new Wire(setup.wirePort());
+        this.wire = new ControlConnection(setup.wirePort());
         this.bank = new RemoteBank(wire);
         this.store = open(setup.store(), setup.number());
         this.semel = semel(store, wire);
@@ -52,7 +52,7 @@ public final class Node {
     private void run() throws IOException {
         switch (setup.scenario()) {
             case TRANSACTIONAL -> serve(0, new Shop(setup, semel, (JdbcStore) store, Effects::record));
-            case LEASED -> serve(0, setup.isProtected() ? new Payments(semel, store, bank) : new BarePayments(bank));
+            case LEASED -> serve(0, setup.isProtected() ? new Payments(semel, store, bank) : new UnprotectedPayments(bank));
             case GATEWAY ->
                 serve(
                         patiently(() -> Proxy.start(setup, semel)),
@@ -72,7 +72,7 @@ public final class Node {
             } else {
                 service.accept(new Request(
                         Integer.parseInt(words[2]),
-                        Kind.valueOf(words[3]),
+                        OrderKind.valueOf(words[3]),
                         Long.parseLong(words[4]),
                         answer -> wire.send("answer " + words[1] + " " + answer)));
             }
@@ -93,7 +93,7 @@ public final class Node {
         return orders.toString();
     }
 
-    private static Semel semel(Store store, Wire wire) {
+    private static Semel semel(Store store, ControlConnection wire) {
         return Semel.builder(store)
                 .lease(Timing.LEASE)
                 .storeTimeout(Timing.STORE_TIMEOUT)

@@ -23,7 +23,7 @@ import java.util.concurrent.Executors;
 final class Payments implements Service {
     private final RemoteBank bank;
     private final boolean sql;
-    private final Map<Kind, Operation<String>> operations = new EnumMap<>(Kind.class);
+    private final Map<OrderKind, Operation<String>> operations = new EnumMap<>(OrderKind.class);
     private final Step.Outside<String> charge;
     private final Step.Outside<String> tip = Step.outside("tip", Codec.string()).whenInDoubt(Doubt.rerun());
     private final Step.Database<String> book = Step.database("book", Codec.string());
@@ -34,17 +34,17 @@ final class Payments implements Service {
         this.bank = bank;
         this.sql = store instanceof JdbcStore;
         Doubt<String> ask = Doubt.askAsync(bank::find, Timing.SETTLE);
-        for (Kind kind : List.of(Kind.ASK, Kind.ASK_HONOURED, Kind.RERUN)) {
+        for (OrderKind kind : List.of(OrderKind.ASK, OrderKind.ASK_HONOURED, OrderKind.RERUN)) {
             operations.put(
                     kind,
                     semel.operation(kind.label(), Codec.string())
                             .rejects(Declined.class, Declined::new)
                             .harmless(RemoteBank.Busy.class)
-                            .whenInDoubt(kind == Kind.RERUN ? Doubt.rerun() : ask)
+                            .whenInDoubt(kind == OrderKind.RERUN ? Doubt.rerun() : ask)
                             .build());
         }
         charge = Step.outside("charge", Codec.string()).whenInDoubt(ask);
-        checkout = semel.stepped(Kind.STEPS.label(), Codec.string())
+        checkout = semel.stepped(OrderKind.STEPS.label(), Codec.string())
                 .rejects(Declined.class, Declined::new)
                 .harmless(RemoteBank.Busy.class)
                 .steps(sql ? new Step<?>[] {charge, tip, book} : new Step<?>[] {charge, tip})
@@ -53,7 +53,7 @@ final class Payments implements Service {
 
     @Override
     public void accept(Request request) {
-        if (request.kind() == Kind.STEPS) {
+        if (request.kind() == OrderKind.STEPS) {
             checkouts.execute(() ->
                     request.answer(Answer.of(checkout.tryRun(request.call(), steps -> checkOut(request, steps)))));
         } else {

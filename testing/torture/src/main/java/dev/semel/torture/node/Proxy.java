@@ -19,9 +19,9 @@ final class Proxy {
                 .lease(Timing.LEASE)
                 .settle(Timing.SETTLE)
                 .upstreamTimeout(Timing.BANK_TIMEOUT)
-                .route("/" + Kind.ASK.label(), route -> route.resolver(resolver))
-                .route("/" + Kind.ASK_HONOURED.label(), route -> route.resolver(resolver))
-                .route("/" + Kind.RERUN.label(), route -> route.onDoubt(OnDoubt.RERUN))
+                .route("/" + OrderKind.ASK.label(), route -> route.resolver(resolver))
+                .route("/" + OrderKind.ASK_HONOURED.label(), route -> route.resolver(resolver))
+                .route("/" + OrderKind.RERUN.label(), route -> route.onDoubt(OnDoubt.RERUN))
                 .start()
                 .port();
     }

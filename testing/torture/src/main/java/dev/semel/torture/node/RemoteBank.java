@@ -25,11 +25,11 @@ final class RemoteBank {
         }
     }
 
-    private final Wire wire;
+    private final ControlConnection wire;
     private final AtomicLong calls = new AtomicLong();
     private final Map<Long, CompletableFuture<BankReply>> waiting = new ConcurrentHashMap<>();
 
-    RemoteBank(Wire wire) {
+    RemoteBank(ControlConnection wire) {
         this.wire = wire;
     }
 

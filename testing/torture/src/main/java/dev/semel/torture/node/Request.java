@@ -8,7 +8,7 @@ import java.util.function.Consumer;
  *
  * @param sentAt when the client sent it, by a clock that only the bank can read
  */
-record Request(int order, Kind kind, long sentAt, Consumer<Answer> client) {
+record Request(int order, OrderKind kind, long sentAt, Consumer<Answer> client) {
     private static final String KEY_PREFIX = "order-";
 
     static int orderOf(String key) {

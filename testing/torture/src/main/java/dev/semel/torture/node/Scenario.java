@@ -1,15 +1,15 @@
 package dev.semel.torture.node;
 
-import static dev.semel.torture.node.Kind.ASK;
-import static dev.semel.torture.node.Kind.ASK_HONOURED;
-import static dev.semel.torture.node.Kind.BATCH;
-import static dev.semel.torture.node.Kind.JOINED;
-import static dev.semel.torture.node.Kind.OWN;
-import static dev.semel.torture.node.Kind.RERUN;
-import static dev.semel.torture.node.Kind.SEQUENCE;
-import static dev.semel.torture.node.Kind.SNOWFLAKE;
-import static dev.semel.torture.node.Kind.STEPS;
-import static dev.semel.torture.node.Kind.STRICT_SEQUENCE;
+import static dev.semel.torture.node.OrderKind.ASK;
+import static dev.semel.torture.node.OrderKind.ASK_HONOURED;
+import static dev.semel.torture.node.OrderKind.BATCH;
+import static dev.semel.torture.node.OrderKind.JOINED;
+import static dev.semel.torture.node.OrderKind.OWN;
+import static dev.semel.torture.node.OrderKind.RERUN;
+import static dev.semel.torture.node.OrderKind.SEQUENCE;
+import static dev.semel.torture.node.OrderKind.SNOWFLAKE;
+import static dev.semel.torture.node.OrderKind.STEPS;
+import static dev.semel.torture.node.OrderKind.STRICT_SEQUENCE;
 
 import java.util.Locale;
 import java.util.random.RandomGenerator;
@@ -23,7 +23,7 @@ public enum Scenario {
     IDS;
 
     /** Draws the kind of the next order. */
-    public Kind draw(RandomGenerator random) {
+    public OrderKind draw(RandomGenerator random) {
         int percent = random.nextInt(100);
         return switch (this) {
             case TRANSACTIONAL -> percent < 40 ? OWN : percent < 55 ? JOINED : BATCH;

@@ -1,6 +1,6 @@
 package dev.semel.torture.node;
 
-/** What a node does with the orders that come over its {@link Wire}. */
+/** What a node does with the orders that come over its {@link ControlConnection}. */
 interface Service {
 
     /** Starts on a request, and answers it later. It must not block. */

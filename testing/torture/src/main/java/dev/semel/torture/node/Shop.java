@@ -51,7 +51,7 @@ final class Shop implements Service {
 
     @Override
     public void accept(Request request) {
-        if (isProtected && request.kind() == Kind.BATCH) {
+        if (isProtected && request.kind() == OrderKind.BATCH) {
             unbatched.add(request);
             batcher.execute(this::placeBatch);
         } else {
@@ -70,7 +70,7 @@ final class Shop implements Service {
         if (!isProtected) {
             return inTransaction(connection -> Answer.done(work.run(connection)));
         }
-        return request.kind() == Kind.JOINED
+        return request.kind() == OrderKind.JOINED
                 ? inTransaction(connection -> Answer.of(place.tryRun(connection, request.call(), work)))
                 : Answer.of(place.tryRun(request.call(), work));
     }

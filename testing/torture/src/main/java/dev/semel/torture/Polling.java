@@ -4,9 +4,9 @@ import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
 /** Bounded waits. */
-final class Patience {
+final class Polling {
 
-    private Patience() {}
+    private Polling() {}
 
     /** Tells whether the condition came true in time. */
     static boolean until(Duration longest, BooleanSupplier condition) throws InterruptedException {

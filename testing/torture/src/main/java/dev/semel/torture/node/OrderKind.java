@@ -3,7 +3,7 @@ package dev.semel.torture.node;
 import java.util.Locale;
 
 /** The ways in which a node can be asked to carry out an order. */
-public enum Kind {
+public enum OrderKind {
     /** A transaction that Semel opens. */
     OWN,
     /** A transaction that the node opens, and Semel joins. */

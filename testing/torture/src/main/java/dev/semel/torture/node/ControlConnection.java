@@ -27,11 +27,11 @@ import java.util.function.Consumer;
  * unfinished ORDER...                       unfinished
  * </pre>
  */
-final class Wire {
+final class ControlConnection {
     private final Socket socket;
     private final BlockingQueue<String> unsent = new LinkedBlockingQueue<>();
 
-    Wire(int port) throws IOException {
+    ControlConnection(int port) throws IOException {
         socket = new Socket(InetAddress.getLoopbackAddress(), port);
         socket.setTcpNoDelay(true);
         new Thread(this::write, "wire").start();

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** Something that suffers one fault at a time. Its {@code toString} names it in the log. */
-interface Target {
+interface FaultTarget {
 
     /** The faults that it can suffer. Each comes once before any comes again. */
     List<Fault> deck();

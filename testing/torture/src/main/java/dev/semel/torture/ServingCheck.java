@@ -1,19 +1,19 @@
 package dev.semel.torture;
 
 import dev.semel.torture.node.Answer;
-import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.OrderKind;
 import java.util.EnumSet;
 import java.util.Set;
 
 /** Tells whether one node is serving. Clients move on from a node that is wedged, so the ledger would not show it. */
-final class RollCall {
+final class ServingCheck {
     static final int ANSWERS = 50;
 
-    private final Set<Kind> asked = EnumSet.noneOf(Kind.class);
-    private final Set<Kind> served = EnumSet.noneOf(Kind.class);
+    private final Set<OrderKind> asked = EnumSet.noneOf(OrderKind.class);
+    private final Set<OrderKind> served = EnumSet.noneOf(OrderKind.class);
     private int answers;
 
-    void heard(Kind kind, Answer answer) {
+    void heard(OrderKind kind, Answer answer) {
         asked.add(kind);
         if (answer.isFinal()) {
             served.add(kind);

@@ -10,7 +10,7 @@ import java.sql.Statement;
 import java.util.UUID;
 
 /** What differs between the two databases. Each stores a UUID in 16 bytes. */
-enum Engine {
+enum DatabaseKind {
     MYSQL("MySQL", "BINARY(16)") {
         @Override
         PrivateServer start(long bufferMib) {
@@ -69,7 +69,7 @@ enum Engine {
     final String label;
     final String uuidType;
 
-    Engine(String label, String uuidType) {
+    DatabaseKind(String label, String uuidType) {
         this.label = label;
         this.uuidType = uuidType;
     }

@@ -16,8 +16,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** This end of the nodes' wires. It carries orders to them, and their calls to the bank. */
-final class Switchboard implements Transport {
-    private final Loop loop;
+final class NodeConnections implements Transport {
+    private final EventLoop loop;
     private final Bank bank;
     private final Ledger ledger;
     private final Map<Integer, Line> lines = new ConcurrentHashMap<>();
@@ -25,7 +25,7 @@ final class Switchboard implements Transport {
     private long lastTry;
     private long conflicts;
 
-    Switchboard(Loop loop, Bank bank, Ledger ledger) {
+    NodeConnections(EventLoop loop, Bank bank, Ledger ledger) {
         this.loop = loop;
         this.bank = bank;
         this.ledger = ledger;

@@ -10,7 +10,7 @@ import java.util.List;
  * @param cpu what this process and its children, the servers among them, used during those rounds
  * @param operationsInAll including the warm-up, to hold against what the store has afterwards
  */
-public record Standing(String name, List<Turn> turns, Duration cpu, long operationsInAll) {
+public record ContenderResult(String name, List<Turn> turns, Duration cpu, long operationsInAll) {
 
     public Samples perSecond() {
         return new Samples(turns.stream().mapToDouble(Turn::perSecond));

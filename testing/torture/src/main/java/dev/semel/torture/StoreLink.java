@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** The network between one node and the store. A fault counts only if the node's traffic ran into it. */
-record Link(int node, Relay relay) implements Target {
+record StoreLink(int node, Relay relay) implements FaultTarget {
 
     @Override
     public List<Fault> deck() {

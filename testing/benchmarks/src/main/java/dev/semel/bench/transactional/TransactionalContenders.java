@@ -6,7 +6,7 @@ import dev.semel.Semel;
 import dev.semel.bench.Contender;
 import dev.semel.bench.Contest;
 import dev.semel.bench.SqlServer;
-import dev.semel.bench.Standing;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Workload;
 import dev.semel.jdbc.JdbcStore;
 import java.sql.Connection;
@@ -29,7 +29,7 @@ import org.springframework.transaction.support.TransactionTemplate;
  * <p>The pool has auto-commit off, which saves round trips on MySQL, and is at READ COMMITTED, without which Spring
  * Integration deadlocks there.
  */
-public final class Shop implements AutoCloseable {
+public final class TransactionalContenders implements AutoCloseable {
 
     private static final int KEYS_A_BATCH = 1_000;
 
@@ -49,7 +49,7 @@ public final class Shop implements AutoCloseable {
     private final List<Entry> entries = new ArrayList<>();
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
-    public Shop(SqlServer server, int connections, long stored) {
+    public TransactionalContenders(SqlServer server, int connections, long stored) {
         this.server = server;
         this.stored = stored;
         HikariConfig config = new HikariConfig();
@@ -114,8 +114,8 @@ public final class Shop implements AutoCloseable {
     }
 
     /** Holds the contest and counts everyone's rows. Returns the standings by name. */
-    public Function<String, Standing> hold(Contest contest) throws Exception {
-        List<Standing> standings =
+    public Function<String, ContenderResult> hold(Contest contest) throws Exception {
+        List<ContenderResult> standings =
                 contest.run(entries.stream().map(Entry::contender).toList());
         for (int i = 0; i < entries.size(); i++) {
             Entry entry = entries.get(i);

@@ -21,7 +21,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Fills the outbox, and then times a new relay, on its defaults, from its start until it has emptied the table and closed. */
-final class Drain implements Contender.Load, AutoCloseable {
+final class RelayLoad implements Contender.Load, AutoCloseable {
 
     private static final int MESSAGES_A_TRANSACTION = 5_000;
 
@@ -34,7 +34,7 @@ final class Drain implements Contender.Load, AutoCloseable {
     private final String topic;
     private final int backlog;
 
-    Drain(SqlServer server, String address, String topic, int backlog) {
+    RelayLoad(SqlServer server, String address, String topic, int backlog) {
         this.server = server;
         pool = server.pool(4);
         store = JdbcStore.create(pool);
@@ -53,7 +53,7 @@ final class Drain implements Contender.Load, AutoCloseable {
         }
         fill();
         Publisher kafka = KafkaPublisher.create(Map.of("bootstrap.servers", address));
-        Arrivals arrivals = new Arrivals(backlog);
+        AckCounter arrivals = new AckCounter(backlog);
         OutboxRelay relay =
                 OutboxRelay.builder(semel, outbox, new Counted(kafka, arrivals)).start();
         try (relay) {
@@ -85,7 +85,7 @@ final class Drain implements Contender.Load, AutoCloseable {
         store.close();
     }
 
-    private record Counted(Publisher kafka, Arrivals arrivals) implements Publisher {
+    private record Counted(Publisher kafka, AckCounter arrivals) implements Publisher {
 
         @Override
         public List<CompletableFuture<@Nullable Void>> send(List<OutboxMessage> messages) {

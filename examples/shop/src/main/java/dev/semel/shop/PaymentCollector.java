@@ -12,13 +12,13 @@ import org.springframework.stereotype.Service;
  * to recover from any failure, a crash between the two included, is to try both again.
  */
 @Service
-class Till {
-    private static final Logger log = LoggerFactory.getLogger(Till.class);
+class PaymentCollector {
+    private static final Logger log = LoggerFactory.getLogger(PaymentCollector.class);
 
     private final Orders orders;
     private final Payments payments;
 
-    Till(Orders orders, Payments payments) {
+    PaymentCollector(Orders orders, Payments payments) {
         this.orders = orders;
         this.payments = payments;
     }

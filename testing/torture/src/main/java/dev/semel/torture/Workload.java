@@ -2,7 +2,7 @@ package dev.semel.torture;
 
 import dev.semel.torture.Finding.Breach;
 import dev.semel.torture.Report.Figure;
-import dev.semel.torture.node.Kind;
+import dev.semel.torture.node.OrderKind;
 import dev.semel.torture.node.Scenario;
 import dev.semel.torture.node.Setup;
 import java.sql.Connection;
@@ -19,25 +19,25 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a run in which the nodes live: load and faults, then a drain, then an audit of every order. */
-final class Trial implements AutoCloseable {
+final class Workload implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(60);
 
     /** The ledger is kept in memory, so the faults end early at this many. */
     private static final int MOST_ORDERS = 1_000_000;
 
     private final Plan plan;
-    private final Loop loop;
+    private final EventLoop loop;
     private final Ledger ledger;
     private final Storage storage;
     private final @Nullable Broker broker;
     private final SplittableRandom random;
     private final Bank bank;
-    private final Switchboard switchboard;
+    private final NodeConnections switchboard;
     private final Clients clients;
     private final List<NodeProcess> nodes = new ArrayList<>();
     private final List<String> problems = new ArrayList<>();
 
-    Trial(Plan plan, Loop loop, Ledger ledger, Storage storage, @Nullable Broker broker) {
+    Workload(Plan plan, EventLoop loop, Ledger ledger, Storage storage, @Nullable Broker broker) {
         this.plan = plan;
         this.loop = loop;
         this.ledger = ledger;
@@ -45,14 +45,14 @@ final class Trial implements AutoCloseable {
         this.broker = broker;
         this.random = new SplittableRandom(plan.seed());
         this.bank = new Bank(loop, ledger, random.split());
-        this.switchboard = new Switchboard(loop, bank, ledger);
+        this.switchboard = new NodeConnections(loop, bank, ledger);
         Transport transport = plan.scenario() == Scenario.GATEWAY
                 ? new HttpTransport(loop, switchboard, plan, random.split())
                 : switchboard;
         this.clients = new Clients(loop, plan.scenario(), transport, ledger, random.split());
     }
 
-    void hold(Schedule schedule, Workspace workspace, Report report) throws InterruptedException {
+    void hold(FaultSchedule schedule, Workspace workspace, Report report) throws InterruptedException {
         try {
             startNodes(workspace);
             loop.execute(clients::start);
@@ -104,8 +104,8 @@ final class Trial implements AutoCloseable {
         }
     }
 
-    private List<Target> targets() {
-        List<Target> targets = new ArrayList<>(nodes);
+    private List<FaultTarget> targets() {
+        List<FaultTarget> targets = new ArrayList<>(nodes);
         targets.addAll(storage.targets());
         // A broker takes so long to come back that a short run would be little else.
         if (broker != null && plan.seconds() >= 20) {
@@ -125,7 +125,7 @@ final class Trial implements AutoCloseable {
     private void audit() throws InterruptedException {
         if (plan.scenario() == Scenario.LEASED) {
             requireFinished(
-                    order -> order.kind == Kind.ASK || order.kind == Kind.ASK_HONOURED,
+                    order -> order.kind == OrderKind.ASK || order.kind == OrderKind.ASK_HONOURED,
                     "the sweep did not settle its record");
         }
         loop.execute(clients::audit);
@@ -167,7 +167,7 @@ final class Trial implements AutoCloseable {
 
     /** Tells whether the condition came true in time. Throws if a node dies. */
     private boolean await(BooleanSupplier condition) throws InterruptedException {
-        return Patience.until(PATIENCE, () -> {
+        return Polling.until(PATIENCE, () -> {
             nodes.forEach(NodeProcess::requireAlive);
             return condition.getAsBoolean();
         });

@@ -11,7 +11,7 @@ import org.openjdk.jmh.infra.Blackhole;
 /** What JMH runs: threads that draw IDs from one generator. */
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameter, and then calls open().
-public class Draw {
+public class NextIdLoop {
 
     @Param
     public Generator generator;

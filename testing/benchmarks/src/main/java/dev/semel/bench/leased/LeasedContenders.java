@@ -6,7 +6,7 @@ import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contender;
 import dev.semel.bench.Contest;
 import dev.semel.bench.SqlServer;
-import dev.semel.bench.Standing;
+import dev.semel.bench.ContenderResult;
 import dev.semel.jdbc.JdbcStore;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,7 +17,7 @@ import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /** Semel and its peers on one server. */
-final class Field implements AutoCloseable {
+final class LeasedContenders implements AutoCloseable {
     static final int CALLERS = 64;
     static final List<Integer> POOL_SIZES = List.of(8, 16, 32, 64);
 
@@ -33,7 +33,7 @@ final class Field implements AutoCloseable {
     private final List<Guard> peers = new ArrayList<>();
     private final List<Entrant> entrants = new ArrayList<>();
 
-    Field(SqlServer server, long stored, Contest trial) throws Exception {
+    LeasedContenders(SqlServer server, long stored, Contest trial) throws Exception {
         this.server = server;
         this.stored = stored;
         this.trial = trial;
@@ -45,9 +45,9 @@ final class Field implements AutoCloseable {
         store = JdbcStore.create(server.pool(2));
         semel = Semel.builder(store).build();
         Guard guard = new SemelGuard(semel.operation("pay", Codec.string()).build());
-        load("semel_records", guard, Map.of("id", Copies.semelId(server), "deadline", "deadline + n"));
+        load("semel_records", guard, Map.of("id", RowCopier.semelId(server), "deadline", "deadline + n"));
         // Semel has no pool to choose, but is warmed up for as long as a peer is by its trial.
-        List<Standing> standings =
+        List<ContenderResult> standings =
                 trial.run(Collections.nCopies(pools.size(), new Contender("Semel", guard.calledBy(CALLERS))));
         entrants.add(new Entrant("Semel", guard, "semel_records WHERE completed", rowsAfter(standings)));
     }
@@ -66,20 +66,20 @@ final class Field implements AutoCloseable {
                 return guard.calledBy(CALLERS).run(length);
             }));
         }
-        List<Standing> standings = trial.run(setups);
-        Standing best = Collections.max(
+        List<ContenderResult> standings = trial.run(setups);
+        ContenderResult best = Collections.max(
                 standings,
                 Comparator.comparingDouble(standing -> standing.perSecond().median()));
         pool.setTargetDataSource(pools.get(standings.indexOf(best)));
         entrants.add(new Entrant(best.name(), guard, peer.table, rowsAfter(standings)));
     }
 
-    private long rowsAfter(List<Standing> standings) {
-        return stored + standings.stream().mapToLong(Standing::operationsInAll).sum();
+    private long rowsAfter(List<ContenderResult> standings) {
+        return stored + standings.stream().mapToLong(ContenderResult::operationsInAll).sum();
     }
 
     private void load(String table, Guard guard, Map<String, String> changed) throws Exception {
-        Copies copies = new Copies(server, table, guard);
+        RowCopier copies = new RowCopier(server, table, guard);
         copies.insert(0, stored, changed);
         server.execute((server.isPostgresql() ? "VACUUM ANALYZE " : "ANALYZE TABLE ") + table);
         if (stored > 0) {
@@ -89,11 +89,11 @@ final class Field implements AutoCloseable {
 
     /** Holds Semel against every peer under load, and then against the first for a lone caller. */
     void compare(Contest contest, Contest loneContest, Comparisons comparisons) throws Exception {
-        List<Standing> crowd = run(contest, entrants, CALLERS);
-        for (Standing peer : crowd.subList(1, crowd.size())) {
+        List<ContenderResult> crowd = run(contest, entrants, CALLERS);
+        for (ContenderResult peer : crowd.subList(1, crowd.size())) {
             comparisons.add(server.name() + ", " + CALLERS + " callers", crowd.get(0), peer);
         }
-        List<Standing> lone = run(loneContest, entrants.subList(0, 2), 1);
+        List<ContenderResult> lone = run(loneContest, entrants.subList(0, 2), 1);
         comparisons.add(server.name() + ", 1 caller", lone.get(0), lone.get(1));
         for (int i = 0; i < entrants.size(); i++) {
             long calls = crowd.get(i).operationsInAll()
@@ -102,7 +102,7 @@ final class Field implements AutoCloseable {
         }
     }
 
-    private static List<Standing> run(Contest contest, List<Entrant> entrants, int callers) throws Exception {
+    private static List<ContenderResult> run(Contest contest, List<Entrant> entrants, int callers) throws Exception {
         return contest.run(entrants.stream()
                 .map(entrant -> new Contender(entrant.name(), entrant.guard().calledBy(callers)))
                 .toList());

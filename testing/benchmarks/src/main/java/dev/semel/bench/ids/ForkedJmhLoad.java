@@ -17,7 +17,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 import org.openjdk.jmh.util.Statistics;
 
 /** Takes each of a generator's turns in a new JVM under JMH, which first warms up for as long as the turn. */
-final class Forks implements Contender.Load {
+final class ForkedJmhLoad implements Contender.Load {
 
     private static final int WARM_UP_ITERATIONS = 3;
 
@@ -30,7 +30,7 @@ final class Forks implements Contender.Load {
     private final int threads;
     private @Nullable Duration p99;
 
-    Forks(Generator generator, int threads) {
+    ForkedJmhLoad(Generator generator, int threads) {
         this.generator = generator;
         this.threads = threads;
     }
@@ -47,7 +47,7 @@ final class Forks implements Contender.Load {
 
     private Statistics fork(Mode mode, TimeUnit unit, Duration length) throws RunnerException {
         return new Runner(new OptionsBuilder()
-                        .include(Draw.class.getName())
+                        .include(NextIdLoop.class.getName())
                         .param("generator", generator.name())
                         .threads(threads)
                         .mode(mode)

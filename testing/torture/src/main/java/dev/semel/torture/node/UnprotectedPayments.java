@@ -5,12 +5,12 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
 /** {@link Payments} without Semel: every request goes to the bank, under a reference of its own. */
-record BarePayments(RemoteBank bank) implements Service {
+record UnprotectedPayments(RemoteBank bank) implements Service {
 
     @Override
     public void accept(Request request) {
         CompletableFuture<String> receipts = charge(request, 0);
-        if (request.kind() == Kind.STEPS) {
+        if (request.kind() == OrderKind.STEPS) {
             receipts = receipts.thenCompose(first -> charge(request, 1).thenApply(second -> first + "+" + second));
         }
         receipts.thenApply(Answer::done)

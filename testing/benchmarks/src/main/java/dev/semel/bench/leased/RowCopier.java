@@ -24,7 +24,7 @@ import java.util.concurrent.Future;
  * Fills a library's table in bulk, with copies of a row that the library wrote itself. Copy number {@code n} has a key
  * made from the SHA-256 of {@code n}, so the indexes grow as they do under random keys.
  */
-public final class Copies {
+public final class RowCopier {
     private static final String POSTGRESQL_KEYS = """
             SELECT n, encode(substr(sha256(n::text::bytea), 1, 16), 'hex')::uuid::text AS new_key
             FROM generate_series(%d::bigint, %d) n
@@ -46,7 +46,7 @@ public final class Copies {
     private final List<String> columns = new ArrayList<>();
 
     /** Has the guard write the original into its empty table, and sets that row aside. */
-    public Copies(SqlServer server, String table, Guard guard) throws Exception {
+    public RowCopier(SqlServer server, String table, Guard guard) throws Exception {
         this.server = server;
         this.table = table;
         this.original = table + "_original";

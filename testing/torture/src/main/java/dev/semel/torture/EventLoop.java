@@ -10,7 +10,7 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /** The one thread on which the clients, the bank and the ledger live, so that none of them needs a lock. */
-final class Loop implements AutoCloseable {
+final class EventLoop implements AutoCloseable {
     /** Milliseconds by which this clock and a store's may disagree about an interval. */
     static final long SLACK = 100;
 
@@ -21,11 +21,11 @@ final class Loop implements AutoCloseable {
     private final LongSupplier clock;
 
     /** @param onFailure hears of what a task throws, after which the ledger cannot be trusted */
-    Loop(Consumer<Throwable> onFailure) {
+    EventLoop(Consumer<Throwable> onFailure) {
         this(onFailure, steadyClock());
     }
 
-    Loop(Consumer<Throwable> onFailure, LongSupplier clock) {
+    EventLoop(Consumer<Throwable> onFailure, LongSupplier clock) {
         this.clock = clock;
         vertx.exceptionHandler(onFailure::accept);
     }

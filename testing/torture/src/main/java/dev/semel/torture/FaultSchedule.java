@@ -16,7 +16,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** Gives each target a thread and a seeded series of faults. The series overlap, so faults also strike during others. */
-final class Schedule {
+final class FaultSchedule {
 
     private record Strike(long from, long to, Fault fault, String target, boolean struck) {}
 
@@ -24,22 +24,22 @@ final class Schedule {
     private final CountDownLatch over = new CountDownLatch(1);
     private final Consumer<Throwable> onFailure;
 
-    Schedule(Consumer<Throwable> onFailure) {
+    FaultSchedule(Consumer<Throwable> onFailure) {
         this.onFailure = onFailure;
     }
 
     /** Returns when the time is up, or there has been enough, and the last fault is over. */
-    void run(List<Target> targets, Duration time, BooleanSupplier enough, SplittableRandom random)
+    void run(List<FaultTarget> targets, Duration time, BooleanSupplier enough, SplittableRandom random)
             throws InterruptedException {
         List<Thread> threads = new ArrayList<>();
-        for (Target target : targets) {
+        for (FaultTarget target : targets) {
             SplittableRandom own = random.split();
             Thread thread = new Thread(() -> torment(target, time, own), "faults of " + target);
             thread.start();
             threads.add(thread);
         }
         try {
-            Patience.until(time, enough);
+            Polling.until(time, enough);
         } finally {
             over.countDown();
             for (Thread thread : threads) {
@@ -64,7 +64,7 @@ final class Schedule {
                 .toList();
     }
 
-    private void torment(Target target, Duration time, SplittableRandom random) {
+    private void torment(FaultTarget target, Duration time, SplittableRandom random) {
         try {
             long rest = target.rest().toMillis();
             // However short the run, each target gets a fault within it.

@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the broker's answers to one backlog. The clock starts when this is made. */
-final class Arrivals {
+final class AckCounter {
 
     private final int expected;
     private final long start = System.nanoTime();
@@ -17,7 +17,7 @@ final class Arrivals {
     private final CompletableFuture<Duration> nearlyAll = new CompletableFuture<>();
     private final CompletableFuture<Boolean> all = new CompletableFuture<>();
 
-    Arrivals(int expected) {
+    AckCounter(int expected) {
         this.expected = expected;
     }
 
