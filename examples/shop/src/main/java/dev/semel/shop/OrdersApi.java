@@ -25,11 +25,11 @@ import org.springframework.web.server.ResponseStatusException;
 @RequestMapping("/api/orders")
 class OrdersApi {
     private final Orders orders;
-    private final PaymentCollector till;
+    private final PaymentCollector collector;
 
-    OrdersApi(Orders orders, PaymentCollector till) {
+    OrdersApi(Orders orders, PaymentCollector collector) {
         this.orders = orders;
-        this.till = till;
+        this.collector = collector;
     }
 
     @PostMapping
@@ -81,7 +81,7 @@ class OrdersApi {
             throw conflict();
         }
         if (billed.awaitsPayment()) {
-            till.collect(billed);
+            collector.collect(billed);
         }
         Order order = find(id);
         return ResponseEntity.status(order.awaitsPayment() ? HttpStatus.ACCEPTED : HttpStatus.OK)

@@ -17,13 +17,13 @@ import org.springframework.web.bind.annotation.RequestParam;
 class Pages {
     private final Orders orders;
     private final Payments payments;
-    private final PaymentCollector till;
+    private final PaymentCollector collector;
     private final Bank bank;
 
-    Pages(Orders orders, Payments payments, PaymentCollector till, Bank bank) {
+    Pages(Orders orders, Payments payments, PaymentCollector collector, Bank bank) {
         this.orders = orders;
         this.payments = payments;
-        this.till = till;
+        this.collector = collector;
         this.bank = bank;
     }
 
@@ -38,14 +38,16 @@ class Pages {
         return "shop";
     }
 
-    /** Runs once for each form that was shown. A failed validation does not count, and a duplicate gets this redirect. */
+    /**
+     * Runs once for each form that was shown. A failed validation does not count, and a duplicate gets this redirect.
+     */
     @PostMapping("/checkout")
     String checkOut(@Valid Cart cart, BindingResult validation) {
         if (validation.hasErrors()) {
             return "shop";
         }
         Order order = orders.place(cart, /* billed= */ true);
-        till.collect(order);
+        collector.collect(order);
         return "redirect:/orders/" + order.id();
     }
 

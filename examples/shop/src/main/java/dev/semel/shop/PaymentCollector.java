@@ -8,8 +8,8 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Service;
 
 /**
- * Takes billed orders to paid. The charge and the transition each happen once however often they are tried, so the way
- * to recover from any failure, a crash between the two included, is to try both again.
+ * Collects the payment for billed orders. The charge and the transition each happen once however often they are tried,
+ * so the way to recover from any failure, a crash between the two included, is to try both again.
  */
 @Service
 class PaymentCollector {

@@ -16,7 +16,7 @@ public class Shop {
     }
 
     @EventListener
-    void sayWhere(ApplicationReadyEvent ready) {
+    void printAddress(ApplicationReadyEvent ready) {
         String port = ready.getApplicationContext().getEnvironment().getProperty("local.server.port");
         LoggerFactory.getLogger(Shop.class).info("The shop is open at http://127.0.0.1:{}/", port);
     }

@@ -78,7 +78,7 @@ public final class Bench {
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("Name one of the benchmarks below."));
         Map<Option, Long> settings = new HashMap<>();
-        benchmark.options().forEach(option -> settings.put(option, option.standard()));
+        benchmark.options().forEach(option -> settings.put(option, option.defaultValue()));
         for (int i = 1; i < words.size(); i += 2) {
             String flag = words.get(i);
             Option option = benchmark.options().stream()
@@ -105,7 +105,9 @@ public final class Bench {
         StringBuilder usage = new StringBuilder("Usage: scripts/bench NAME [--OPTION NUMBER]...\n");
         for (Benchmark benchmark : BENCHMARKS) {
             usage.append("\n  " + benchmark.name() + ": " + benchmark.description() + "\n   ");
-            benchmark.options().forEach(option -> usage.append(" [--" + option.name() + " " + option.standard() + "]"));
+            benchmark
+                    .options()
+                    .forEach(option -> usage.append(" [--" + option.name() + " " + option.defaultValue() + "]"));
         }
         return usage.toString();
     }

@@ -3,39 +3,39 @@ package dev.semel.bench;
 import java.util.List;
 import java.util.Locale;
 
-/** A report whose every row holds one contender against another from the same {@link Contest}. */
+/** A report whose every row compares one contender with another from the same {@link Contest}. */
 public final class Comparisons {
 
     private final Report report =
             new Report("Where", "Subject", "A second", "p99, ms", "Against", "A second", "p99, ms", "Ratio");
 
     /** Adds a row whose ratio is that of the median rates. CPU time, a guide for tuning, goes to standard error. */
-    public void add(String where, ContenderResult subject, ContenderResult rival) {
+    public void add(String where, ContenderResult subject, ContenderResult baseline) {
         report.row(
                 List.of(
                         where,
                         subject.name(),
                         subject.perSecond().withSpread(),
                         millis(subject),
-                        rival.name(),
-                        rival.perSecond().withSpread(),
-                        millis(rival)),
-                subject.perSecond().median() / rival.perSecond().median());
+                        baseline.name(),
+                        baseline.perSecond().withSpread(),
+                        millis(baseline)),
+                subject.perSecond().median() / baseline.perSecond().median());
         System.err.printf(
                 Locale.ROOT,
                 "%s, CPU microseconds an operation: %s %.1f; %s %.1f%n",
                 where,
                 subject.name(),
                 subject.cpuMicrosPerOperation(),
-                rival.name(),
-                rival.cpuMicrosPerOperation());
+                baseline.name(),
+                baseline.cpuMicrosPerOperation());
     }
 
     public Report report() {
         return report;
     }
 
-    private static String millis(ContenderResult standing) {
-        return String.format(Locale.ROOT, "%.1f", standing.p99Millis());
+    private static String millis(ContenderResult result) {
+        return String.format(Locale.ROOT, "%.1f", result.p99Millis());
     }
 }

@@ -8,9 +8,9 @@ import java.util.List;
  *
  * @param turns the measured rounds
  * @param cpu what this process and its children, the servers among them, used during those rounds
- * @param operationsInAll including the warm-up, to hold against what the store has afterwards
+ * @param totalOperations including the warm-up, to compare with what the store has afterwards
  */
-public record ContenderResult(String name, List<Turn> turns, Duration cpu, long operationsInAll) {
+public record ContenderResult(String name, List<Turn> turns, Duration cpu, long totalOperations) {
 
     public Samples perSecond() {
         return new Samples(turns.stream().mapToDouble(Turn::perSecond));

@@ -11,8 +11,8 @@ import java.util.Random;
 import java.util.stream.Stream;
 
 /**
- * Lets contenders take short turns, round after round, so that all meet the same machine. The order is shuffled each
- * round, so that none always inherits the same rival's dirty pages.
+ * Lets contenders take short turns, round after round, so that all run under the same load. The order is shuffled each
+ * round, so that none always inherits the dirty pages of the same other contender.
  */
 public final class Contest {
 
@@ -36,22 +36,23 @@ public final class Contest {
                 (int) WARM_UP.in(settings), (int) ROUNDS.in(settings), Duration.ofMillis(TURN_MILLIS.in(settings)));
     }
 
-    /** Returns the standings in the contenders' order. */
+    /** Returns the results in the contenders' order. */
     public List<ContenderResult> run(List<Contender> contenders) throws Exception {
-        List<Entrant> entrants = contenders.stream().map(Entrant::new).toList();
-        List<Entrant> order = new ArrayList<>(entrants);
+        List<Participant> participants =
+                contenders.stream().map(Participant::new).toList();
+        List<Participant> order = new ArrayList<>(participants);
         Random random = new Random(0);
         for (int round = 1 - warmUp; round <= rounds; round++) {
             Collections.shuffle(order, random);
             List<String> rates = new ArrayList<>();
-            for (Entrant entrant : order) {
-                double rate = entrant.take(turn, round > 0).perSecond();
-                rates.add(String.format(Locale.ROOT, "%s %,.0f", entrant.contender.name(), rate));
+            for (Participant participant : order) {
+                double rate = participant.take(turn, round > 0).perSecond();
+                rates.add(String.format(Locale.ROOT, "%s %,.0f", participant.contender.name(), rate));
             }
             Collections.sort(rates);
             System.err.println((round > 0 ? "round " + round : "warm-up") + ": " + String.join("; ", rates));
         }
-        return entrants.stream().map(Entrant::standing).toList();
+        return participants.stream().map(Participant::result).toList();
     }
 
     /** A line for the report. */
@@ -66,13 +67,13 @@ public final class Contest {
                 Runtime.getRuntime().availableProcessors());
     }
 
-    private static final class Entrant {
+    private static final class Participant {
         private final Contender contender;
         private final List<Turn> turns = new ArrayList<>();
         private Duration cpu = Duration.ZERO;
         private long operations;
 
-        Entrant(Contender contender) {
+        Participant(Contender contender) {
             this.contender = contender;
         }
 
@@ -87,7 +88,7 @@ public final class Contest {
             return turn;
         }
 
-        ContenderResult standing() {
+        ContenderResult result() {
             return new ContenderResult(contender.name(), List.copyOf(turns), cpu, operations);
         }
 

@@ -21,7 +21,7 @@ public final class Report {
         table.add("|---".repeat(columns.length) + "|");
     }
 
-    /** Adds a row. The first row's ratio is the JSON line's {@code ratio}. Rounding never lifts one over a target. */
+    /** Adds a row. The first row's ratio is the JSON line's {@code ratio}. Ratios are rounded down. */
     public void row(List<String> cells, double ratio) {
         figures.putIfAbsent("ratio", ratio);
         table.add(line(cells) + " " + roundedDown(ratio).toPlainString() + " |");

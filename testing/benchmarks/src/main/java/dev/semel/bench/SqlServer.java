@@ -11,7 +11,9 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A private SQL server with durable commits and a production-sized buffer, and the pools that contenders open on it. */
+/**
+ * A private SQL server with durable commits and a production-sized buffer, and the pools that contenders open on it.
+ */
 public final class SqlServer implements AutoCloseable {
 
     private final String name;
@@ -81,7 +83,7 @@ public final class SqlServer implements AutoCloseable {
         }
     }
 
-    /** Fails the benchmark unless a contender's table shows all the work that it was credited with. */
+    /** Fails the benchmark unless a contender's table shows all the work that was counted for it. */
     public void expectRows(String table, long expected) throws SQLException {
         long rows = number("SELECT count(*) FROM " + table);
         if (rows != expected) {

@@ -15,7 +15,7 @@ public final class Workload {
 
     private Workload() {}
 
-    /** Shaped like a UUID, from a source that costs the contenders next to nothing. */
+    /** Shaped like a UUID, from a source that costs the contenders almost nothing. */
     public static String randomKey() {
         ThreadLocalRandom random = ThreadLocalRandom.current();
         return new UUID(random.nextLong(), random.nextLong()).toString();

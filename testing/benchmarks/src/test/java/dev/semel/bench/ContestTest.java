@@ -15,15 +15,15 @@ class ContestTest {
 
     @Test
     void contendersTakeTurnsAndTheWarmUpIsNotMeasured() throws Exception {
-        List<ContenderResult> standings = new Contest(1, 3, Duration.ofSeconds(1))
+        List<ContenderResult> results = new Contest(1, 3, Duration.ofSeconds(1))
                 .run(List.of(scripted("fast", 1, 300, 900, 600), scripted("slow", 5_000, 100, 200, 300)));
         Comparisons comparisons = new Comparisons();
-        comparisons.add("here", standings.get(0), standings.get(1));
+        comparisons.add("here", results.get(0), results.get(1));
 
         for (int round = 0; round < 4; round++) {
             assertThat(order.subList(2 * round, 2 * round + 2)).containsExactlyInAnyOrder("fast", "slow");
         }
-        assertThat(standings.get(0).operationsInAll()).isEqualTo(1_801);
+        assertThat(results.get(0).totalOperations()).isEqualTo(1_801);
         assertThat(comparisons.report().render("sample"))
                 .contains("| here | fast | 600 (300 to 900) | 2.0 | slow | 200 (100 to 300) | 2.0 | 3.00 |");
     }

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
  * test's JVM, even if that is killed. A wait that fails shows the last lines of output.
  */
 public final class Child implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
     private static final int LINES_SHOWN = 60;
 
     private final String name;
@@ -34,7 +34,7 @@ public final class Child implements AutoCloseable {
     public static Child start(String name, ProcessBuilder builder) {
         try {
             Child child = new Child(name, builder.redirectErrorStream(true).start());
-            child.tieToThisJvm();
+            child.killWhenThisJvmEnds();
             Thread reader = new Thread(child::readOutput, "output of " + name);
             reader.setDaemon(true);
             reader.start();
@@ -45,7 +45,7 @@ public final class Child implements AutoCloseable {
     }
 
     /** The watchdog's input closes when this JVM ends in any way, which a shutdown hook would not see. */
-    private void tieToThisJvm() throws IOException {
+    private void killWhenThisJvmEnds() throws IOException {
         Process watchdog =
                 new ProcessBuilder("sh", "-c", "trap '' INT HUP TERM; read -r _; kill -KILL " + pid()).start();
         process.onExit().thenRun(() -> watchdog.toHandle().destroyForcibly());
@@ -78,7 +78,7 @@ public final class Child implements AutoCloseable {
 
     /** Returns the next line that passes the test. */
     public synchronized String awaitLine(String description, Predicate<String> test) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + TIMEOUT.toNanos();
         while (true) {
             while (nextLine < lines.size()) {
                 String line = lines.get(nextLine++);
@@ -151,10 +151,10 @@ public final class Child implements AutoCloseable {
 
     /** Waits for the process and its output to end, and returns the exit code. */
     public int awaitExit() {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + TIMEOUT.toNanos();
         try {
-            if (!process.waitFor(PATIENCE.toNanos(), TimeUnit.NANOSECONDS)) {
-                throw failure("did not exit within " + PATIENCE.toSeconds() + " s");
+            if (!process.waitFor(TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)) {
+                throw failure("did not exit within " + TIMEOUT.toSeconds() + " s");
             }
         } catch (InterruptedException e) {
             throw interrupted();
@@ -181,10 +181,10 @@ public final class Child implements AutoCloseable {
         kill();
     }
 
-    private synchronized void awaitOutput(long deadline, String complaint) {
+    private synchronized void awaitOutput(long deadline, String failureMessage) {
         long left = deadline - System.nanoTime();
         if (left <= 0) {
-            throw failure(complaint + " within " + PATIENCE.toSeconds() + " s");
+            throw failure(failureMessage + " within " + TIMEOUT.toSeconds() + " s");
         }
         try {
             TimeUnit.NANOSECONDS.timedWait(this, left);

@@ -37,7 +37,9 @@ public sealed class Endpoint permits Database {
         return url.toString();
     }
 
-    /** The JDBC URL, with user and password; append options with {@code &}. TLS is off, so a relay can read along. */
+    /**
+     * The JDBC URL, with user and password; append options with {@code &}. TLS is off, so a relay can read the traffic.
+     */
     public String jdbcUrl() {
         String options = switch (server) {
             case POSTGRESQL -> "&sslmode=disable";

@@ -23,21 +23,22 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * One seeded case of a fuzz test: it makes up input, and damages it. A failure names its case, which
+ * One seeded case of a fuzz test: it generates input, and damages it. A failure names its case, which
  * {@code -Dsemel.case=N} runs alone. {@code -Dsemel.fuzz=N} runs N times as many cases.
  *
  * <p>A case also fails if it allocates or computes far more than its small input could justify, or never ends.
  */
 public final class Fuzz {
-    private static final long MOST_BYTES = 64 << 20;
-    private static final long MOST_CPU_NANOS = 3_000_000_000L;
-    private static final Duration LONGEST_CASE = Duration.ofMinutes(2);
-    private static final int LONGEST_REPEAT = 6_000;
-    private static final int LONGEST_SHOWN = 600;
+    private static final long MAX_ALLOCATED_BYTES = 64 << 20;
+    private static final long MAX_CPU_NANOS = 3_000_000_000L;
+    private static final Duration CASE_TIMEOUT = Duration.ofMinutes(2);
+    private static final int MAX_REPEAT = 6_000;
+    private static final int MAX_SHOWN_CHARS = 600;
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-    /** Characters that parsers trip on: controls, spaces and digits that only Unicode knows, and half a pair. */
-    private static final String ODD = "\0\t\n\r \033\177\u0085\u00a0\u00e9\u00ff\u0130\u0661\u2028\ud800\ufeff\ufffd";
+    /** Characters that often break parsers: controls, spaces and digits outside ASCII, and half a surrogate pair. */
+    private static final String UNUSUAL_CHARS =
+            "\0\t\n\r \033\177\u0085\u00a0\u00e9\u00ff\u0130\u0661\u2028\ud800\ufeff\ufffd";
 
     /** Lengths and counts at their limits, in four bytes and as variable-length numbers, and bad UTF-8. */
     private static final String[] BINARY = {
@@ -60,7 +61,7 @@ public final class Fuzz {
     /** What must hold for every case. */
     @FunctionalInterface
     public interface Property {
-        /** Throws unless it holds for this case. Returns a word for how the case went, such as "refused". */
+        /** Throws unless it holds for this case. Returns a word for the outcome, such as "refused". */
         String check(Fuzz fuzz) throws Exception;
     }
 
@@ -74,21 +75,21 @@ public final class Fuzz {
         random = new SplittableRandom(caseNumber);
     }
 
-    /** Checks a property, and that the cases between them went in each of the expected ways and in no other. */
-    public static void run(int usualCases, Set<String> expectedWays, Property property) {
+    /** Checks a property, and that its cases had every expected outcome and no other. */
+    public static void run(int usualCases, Set<String> expectedOutcomes, Property property) {
         Long only = Long.getLong("semel.case");
         if (only != null) {
-            checkAll(LongStream.of(only), property, LONGEST_CASE);
+            checkAll(LongStream.of(only), property, CASE_TIMEOUT);
             return;
         }
-        Set<String> ways =
-                checkAll(LongStream.range(0, usualCases * Long.getLong("semel.fuzz", 1)), property, LONGEST_CASE);
-        if (!ways.equals(expectedWays)) {
-            throw new AssertionError("The cases went as " + ways + ", not as " + new TreeSet<>(expectedWays));
+        Set<String> outcomes =
+                checkAll(LongStream.range(0, usualCases * Long.getLong("semel.fuzz", 1)), property, CASE_TIMEOUT);
+        if (!outcomes.equals(expectedOutcomes)) {
+            throw new AssertionError("The cases went as " + outcomes + ", not as " + new TreeSet<>(expectedOutcomes));
         }
     }
 
-    /** Checks a property whose cases all go one way. */
+    /** Checks a property whose cases all have the same outcome. */
     public static void run(int usualCases, Check check) {
         run(usualCases, Set.of(""), fuzz -> {
             check.accept(fuzz);
@@ -96,29 +97,29 @@ public final class Fuzz {
         });
     }
 
-    /** A property with nothing to say about how a case went. */
+    /** A property that returns no outcome. */
     @FunctionalInterface
     public interface Check {
         /** Throws unless it holds for this case. */
         void accept(Fuzz fuzz) throws Exception;
     }
 
-    /** Checks the cases on another thread, so that this one can name a case that never ends. Returns their ways. */
-    static Set<String> checkAll(LongStream numbers, Property property, Duration longestCase) {
+    /** Checks the cases on another thread, so that this one can name a case that never ends. Returns the outcomes. */
+    static Set<String> checkAll(LongStream numbers, Property property, Duration caseTimeout) {
         AtomicReference<Fuzz> current = new AtomicReference<>();
         AtomicBoolean wanted = new AtomicBoolean(true);
-        FutureTask<Set<String>> ways = new FutureTask<>(() -> numbers.takeWhile(number -> wanted.get())
+        FutureTask<Set<String>> outcomes = new FutureTask<>(() -> numbers.takeWhile(number -> wanted.get())
                 .mapToObj(number -> check(number, property, current, true))
                 .collect(Collectors.toCollection(TreeSet::new)));
-        Thread thread = new Thread(ways, "fuzz");
+        Thread thread = new Thread(outcomes, "fuzz");
         thread.setDaemon(true);
         thread.start();
         try {
             while (true) {
                 try {
-                    return ways.get(100, TimeUnit.MILLISECONDS);
+                    return outcomes.get(100, TimeUnit.MILLISECONDS);
                 } catch (TimeoutException stillRunning) {
-                    failIfStuck(current, thread, longestCase);
+                    failIfStuck(current, thread, caseTimeout);
                 }
             }
         } catch (ExecutionException e) {
@@ -131,9 +132,9 @@ public final class Fuzz {
         }
     }
 
-    private static void failIfStuck(AtomicReference<Fuzz> current, Thread thread, Duration longestCase) {
+    private static void failIfStuck(AtomicReference<Fuzz> current, Thread thread, Duration caseTimeout) {
         Fuzz fuzz = current.get();
-        if (fuzz != null && System.nanoTime() - fuzz.startedAt > longestCase.toNanos()) {
+        if (fuzz != null && System.nanoTime() - fuzz.startedAt > caseTimeout.toNanos()) {
             AssertionError stuck = new AssertionError(fuzz.describe() + " does not end");
             stuck.setStackTrace(thread.getStackTrace());
             throw stuck;
@@ -153,44 +154,44 @@ public final class Fuzz {
         }
         bytes = THREADS.getCurrentThreadAllocatedBytes() - bytes;
         cpu = THREADS.getCurrentThreadCpuTime() - cpu;
-        if (bytes <= MOST_BYTES && cpu <= MOST_CPU_NANOS) {
+        if (bytes <= MAX_ALLOCATED_BYTES && cpu <= MAX_CPU_NANOS) {
             return way;
         }
         if (firstTry) {
-            // It may have paid for loading classes.
+            // Loading classes may have caused the cost.
             return check(number, property, current, false);
         }
         throw new AssertionError(fuzz.describe() + " took " + bytes + " bytes and " + cpu + " ns of CPU");
     }
 
-    /** A number from 0 up to, but not including, the bound. */
+    /** Returns a number from 0 up to, but not including, the bound. */
     public int below(int bound) {
         return random.nextInt(bound);
     }
 
-    /** True one time in so many. */
+    /** Returns true with a probability of 1 in {@code times}. */
     public boolean oneIn(int times) {
         return below(times) == 0;
     }
 
-    /** One of the choices. */
+    /** Returns one of the choices. */
     @SafeVarargs
     public final <T> T oneOf(T... choices) {
         return choices[below(choices.length)];
     }
 
-    /** A number of up to so many bits, often next to a power of two. */
+    /** Returns a number of up to {@code bits} bits, often next to a power of two. */
     public long number(int bits) {
         long mask = -1L >>> (Long.SIZE - bits);
         return mask & (oneIn(2) ? (1L << below(bits)) + below(3) - 2 : random.nextLong() >>> below(Long.SIZE));
     }
 
-    /** Up to so many items. */
-    public <T> List<T> list(int most, Supplier<T> item) {
-        return Stream.generate(item).limit(below(most + 1)).toList();
+    /** Returns up to {@code max} items. */
+    public <T> List<T> list(int max, Supplier<T> item) {
+        return Stream.generate(item).limit(below(max + 1)).toList();
     }
 
-    /** The items in any order. */
+    /** Returns the items in a random order. */
     public <T> List<T> shuffled(List<T> items) {
         List<T> shuffled = new ArrayList<>(items);
         for (int i = 1; i < shuffled.size(); i++) {
@@ -199,27 +200,27 @@ public final class Fuzz {
         return shuffled;
     }
 
-    /** Up to so many bytes. */
-    public byte[] bytes(int most) {
-        byte[] bytes = new byte[below(most + 1)];
+    /** Returns up to {@code max} bytes. */
+    public byte[] bytes(int max) {
+        byte[] bytes = new byte[below(max + 1)];
         random.nextBytes(bytes);
         return bytes;
     }
 
-    /** Up to so many characters of the alphabet. */
-    public String text(String alphabet, int most) {
+    /** Returns up to {@code max} characters of the alphabet. */
+    public String text(String alphabet, int max) {
         int[] letters = alphabet.codePoints().toArray();
-        return String.join("", list(most, () -> Character.toString(letters[below(letters.length)])));
+        return String.join("", list(max, () -> Character.toString(letters[below(letters.length)])));
     }
 
-    /** The bytes after a few edits. */
+    /** Returns the bytes after a few random edits. */
     public byte[] mutate(byte[] bytes) {
         byte[] mutant = mutate(new String(bytes, ISO_8859_1), BINARY).getBytes(ISO_8859_1);
         lastInput = new String(mutant, ISO_8859_1);
         return mutant;
     }
 
-    /** The text after a few edits, many of which put in or take out one of these tokens of its grammar. */
+    /** Returns the text after a few random edits, many of which add or remove one of these tokens. */
     public String mutate(String text, String... tokens) {
         StringBuilder mutant = new StringBuilder(text);
         do {
@@ -243,7 +244,7 @@ public final class Fuzz {
             case 2, 3 -> text.replace(from, to, token);
             case 4 -> text.replace(from, Math.min(text.length(), from + token.length()), token);
             case 5, 6 -> text.delete(from, to);
-            case 7 -> text.replace(from, to, text(ODD, 1));
+            case 7 -> text.replace(from, to, text(UNUSUAL_CHARS, 1));
             case 8 -> text.replace(from, to, piece.isEmpty() ? "" : flip(piece));
             case 9 -> text.insert(below(text.length() + 1), piece);
             case 10 -> text.setLength(oneIn(3) ? from : text.length());
@@ -251,9 +252,9 @@ public final class Fuzz {
         }
     }
 
-    /** Enough to show recursion, and time that grows faster than the input. */
+    /** Returns enough repeats to reveal recursion, or time that grows faster than the input. */
     private int repeats(String token, String piece) {
-        return below(LONGEST_REPEAT / Math.max(token.length(), piece.length()));
+        return below(MAX_REPEAT / Math.max(token.length(), piece.length()));
     }
 
     private String flip(String piece) {
@@ -265,7 +266,7 @@ public final class Fuzz {
     private String describe() {
         String shown = lastInput
                 .chars()
-                .limit(LONGEST_SHOWN)
+                .limit(MAX_SHOWN_CHARS)
                 .mapToObj(c -> c >= ' ' && c <= '~' ? Character.toString(c) : "\\u%04x".formatted(c))
                 .collect(Collectors.joining());
         return "-Dsemel.case=" + caseNumber + (lastInput.isEmpty() ? "" : ", with the input <" + shown + ">,");

@@ -64,7 +64,10 @@ public final class PrivateServer implements AutoCloseable {
         return new PrivateServer(Server.REDIS, Ports.free(), List.of(configuration), List.of("--sentinel"));
     }
 
-    /** Starts a streaming standby of this PostgreSQL server. It is synchronous if {@code synchronous_standby_names} says so. */
+    /**
+     * Starts a streaming standby of this PostgreSQL server. It is synchronous if {@code synchronous_standby_names} says
+     * so.
+     */
     public PrivateServer startStandby() {
         Path copy = Directories.temporary("semel-standby-");
         ProcessBuilder command =
@@ -127,7 +130,7 @@ public final class PrivateServer implements AutoCloseable {
         restartWith();
     }
 
-    /** As {@link #restart}, with more arguments for this once. */
+    /** As {@link #restart}, with more arguments for this start only. */
     public void restartWith(String... more) {
         kill();
         process = launch(

@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class SlowLink implements AutoCloseable {
     private static final int PACKET_BYTES = 8 * 1024;
 
-    private final ServerSocket door;
+    private final ServerSocket listener;
     private final int target;
     private final long bitsPerSecond;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
@@ -28,7 +28,7 @@ public final class SlowLink implements AutoCloseable {
         this.target = target;
         this.bitsPerSecond = bitsPerSecond;
         try {
-            door = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+            listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -36,7 +36,7 @@ public final class SlowLink implements AutoCloseable {
     }
 
     public int port() {
-        return door.getLocalPort();
+        return listener.getLocalPort();
     }
 
     /** How many bytes have passed, in both directions. */
@@ -47,7 +47,7 @@ public final class SlowLink implements AutoCloseable {
     private void accept() {
         try {
             while (true) {
-                Socket client = keep(door.accept());
+                Socket client = keep(listener.accept());
                 Socket server = keep(new Socket(InetAddress.getLoopbackAddress(), target));
                 start(() -> up.carry(client, server));
                 start(() -> down.carry(server, client));
@@ -72,7 +72,7 @@ public final class SlowLink implements AutoCloseable {
     @Override
     public void close() {
         try {
-            door.close();
+            listener.close();
             for (Socket socket : sockets) {
                 socket.close();
             }
@@ -97,7 +97,7 @@ public final class SlowLink implements AutoCloseable {
                     carried.addAndGet(length);
                 }
             } catch (IOException | InterruptedException ended) {
-                // Both sockets are closed by now, which is how either end hears of it.
+                // Both sockets are closed by now, which is how either end notices.
             }
         }
     }

@@ -18,9 +18,9 @@ final class Arguments {
               --seed         chooses the faults and the load; random by default
               --unprotected  the same load without Semel, which must show doubles""";
 
-    /** The command line makes no sense. */
-    static final class Misuse extends RuntimeException {
-        Misuse(String message) {
+    /** The command line is not valid. */
+    static final class UsageException extends RuntimeException {
+        UsageException(String message) {
             super(message);
         }
     }
@@ -30,7 +30,7 @@ final class Arguments {
     static List<Plan> parse(List<String> arguments) {
         Iterator<String> words = arguments.iterator();
         if (!words.hasNext()) {
-            throw new Misuse("Name a scenario");
+            throw new UsageException("Name a scenario");
         }
         String scenario = words.next();
         boolean all = scenario.equals("all");
@@ -47,7 +47,7 @@ final class Arguments {
                 case "--seconds" -> seconds = (int) number(option, words, 1, 600);
                 case "--seed" -> seed = number(option, words, 0, 1_000_000_000_000L);
                 case "--unprotected" -> isProtected = false;
-                default -> throw new Misuse("There is no option " + option);
+                default -> throw new UsageException("There is no option " + option);
             }
         }
 
@@ -55,14 +55,15 @@ final class Arguments {
         for (Scenario each : scenarios) {
             for (StoreKind store : stores) {
                 if (store.isSql() || !each.needsSql()) {
-                    // IDs come so fast that a third of the time will do.
+                    // IDs come so fast that a third of the time is enough.
                     int time = all && each == Scenario.IDS ? Math.max(1, seconds / 3) : seconds;
                     plans.add(new Plan(each, store, time, seed + plans.size(), isProtected));
                 }
             }
         }
         if (plans.isEmpty()) {
-            throw new Misuse("The scenario " + scenario + " needs a SQL store: sqlite, postgresql, mysql or mariadb");
+            throw new UsageException(
+                    "The scenario " + scenario + " needs a SQL store: sqlite, postgresql, mysql or mariadb");
         }
         return plans;
     }
@@ -71,21 +72,21 @@ final class Arguments {
         return Arrays.stream(choices)
                 .filter(choice -> choice.toString().equals(name))
                 .findFirst()
-                .orElseThrow(() -> new Misuse("There is no " + what + " " + name));
+                .orElseThrow(() -> new UsageException("There is no " + what + " " + name));
     }
 
     private static String value(String option, Iterator<String> words) {
         if (!words.hasNext()) {
-            throw new Misuse(option + " needs a value");
+            throw new UsageException(option + " needs a value");
         }
         return words.next();
     }
 
-    private static long number(String option, Iterator<String> words, long least, long most) {
+    private static long number(String option, Iterator<String> words, long min, long max) {
         String text = value(option, words);
         long number = text.matches("[0-9]{1,18}") ? Long.parseLong(text) : -1;
-        if (number < least || number > most) {
-            throw new Misuse(option + " takes a whole number from " + least + " to " + most + ", not " + text);
+        if (number < min || number > max) {
+            throw new UsageException(option + " takes a whole number from " + min + " to " + max + ", not " + text);
         }
         return number;
     }

@@ -1,6 +1,6 @@
 package dev.semel.torture;
 
-import dev.semel.torture.Finding.Breach;
+import dev.semel.torture.Finding.Violation;
 import dev.semel.torture.node.BankReply;
 import dev.semel.torture.node.BankReply.Verdict;
 import dev.semel.torture.node.Timing;
@@ -11,9 +11,10 @@ import java.util.random.RandomGenerator;
 
 /**
  * The downstream system, which writes each charge into the ledger. It declines by chance, so a rejection that Semel
- * forgot would come back as a charge. Until it is calmed it also loses requests and replies, and is slow or busy.
+ * forgot would come back as a charge. Until its faults are stopped it also loses requests and replies, and is slow or
+ * busy.
  *
- * <p>It reports a request that Semel should never have sent, even where no second charge comes of it.
+ * <p>It reports a request that Semel should never have sent, even if no second charge results.
  */
 final class Bank {
     private static final long LEASE = Timing.LEASE.toMillis();
@@ -33,12 +34,12 @@ final class Bank {
     /** When a resolver was last told that there is nothing under a reference. */
     private final Map<String, Long> deniedAt = new HashMap<>();
 
-    /** The earliest that a request which was left unanswered can have put its record in doubt. */
+    /** The earliest time at which an unanswered request can have put its record in doubt. */
     private final Map<String, Long> doubtFrom = new HashMap<>();
 
     private long lastNumber;
     private long expired;
-    private boolean calm;
+    private boolean faultsStopped;
 
     Bank(EventLoop loop, Ledger ledger, RandomGenerator random) {
         this.loop = loop;
@@ -50,13 +51,16 @@ final class Bank {
         Order order = ledger.orders.get(orderNumber);
         Charge charge = new Charge(order, leg, reference, sentAt);
         if (sentAt > order.recordedBy) {
-            order.accuse(Breach.DOUBLED, "its work ran for a request that was sent after its record was complete");
+            order.addFinding(
+                    Violation.DOUBLED, "its work ran for a request that was sent after its record was complete");
         }
         boolean late = isExpired(charge);
-        if (!late && !charge.isHonoured() && loop.now() < doubtFrom.getOrDefault(reference, 0L) + SETTLE - EventLoop.SLACK) {
-            order.accuse(Breach.DOUBLED, "its work ran again before the settle delay was over");
+        if (!late
+                && !charge.isHonoured()
+                && loop.now() < doubtFrom.getOrDefault(reference, 0L) + SETTLE - EventLoop.CLOCK_TOLERANCE_MILLIS) {
+            order.addFinding(Violation.DOUBLED, "its work ran again before the settle delay was over");
         }
-        switch (calm || late ? -1 : random.nextInt(500)) {
+        switch (faultsStopped || late ? -1 : random.nextInt(500)) {
             case 0 -> {
                 doubtFrom.put(reference, Math.min(loop.now(), sentAt + LEASE));
                 reply.accept(note(order, "lost a request", BankReply.SILENCE));
@@ -84,8 +88,8 @@ final class Bank {
         return note(order, "was asked, and found", decisions.getOrDefault(reference, BankReply.NOTHING));
     }
 
-    void calm() {
-        calm = true;
+    void stopFaults() {
+        faultsStopped = true;
     }
 
     /** How many requests came too late to be acted on. */
@@ -93,10 +97,14 @@ final class Bank {
         return expired;
     }
 
-    /** The stated limit of "ask": a request outlived lease plus settle, and a resolver has since heard of nothing. */
+    /**
+     * The stated limit of "ask": a request outlived lease plus settle, and a resolver has since been told that there is
+     * no charge.
+     */
     private boolean isExpired(Charge charge) {
         return !charge.isHonoured()
-                && deniedAt.getOrDefault(charge.reference, 0L) >= charge.sentAt + LEASE + SETTLE - EventLoop.SLACK;
+                && deniedAt.getOrDefault(charge.reference, 0L)
+                        >= charge.sentAt + LEASE + SETTLE - EventLoop.CLOCK_TOLERANCE_MILLIS;
     }
 
     private BankReply decide(Charge charge) {
@@ -111,7 +119,7 @@ final class Bank {
                 order.seenInDoubt = true;
                 return note(order, "repeated", earlier);
             }
-            order.accuse(Breach.DOUBLED, "the bank had to decide twice");
+            order.addFinding(Violation.DOUBLED, "the bank had to decide twice");
         }
         boolean declines = charge.leg == 0 && random.nextInt(30) == 0;
         BankReply decision = new BankReply(declines ? Verdict.DECLINED : Verdict.CHARGED, ++lastNumber);

@@ -58,17 +58,17 @@ final class Broker implements FaultTarget, AutoCloseable {
     }
 
     @Override
-    public List<Fault> deck() {
+    public List<Fault> faults() {
         return List.of(Fault.BROKER_RESTART);
     }
 
     @Override
-    public Duration rest() {
+    public Duration faultInterval() {
         return Duration.ofSeconds(40);
     }
 
     @Override
-    public boolean suffer(Fault fault, SplittableRandom random) {
+    public boolean inject(Fault fault, SplittableRandom random) {
         requireAlive();
         kill();
         kafka.restart();

@@ -18,12 +18,12 @@ import java.util.stream.IntStream;
  */
 final class Clients {
 
-    private static final int MOST_WAITING = 2_000;
-    private static final int PATIENCE_MILLIS = 1_200;
-    private static final int LONGEST_PAUSE_MILLIS = 4_000;
-    private static final int LATEST_RETURN_MILLIS = 3_000;
+    private static final int MAX_WAITING = 2_000;
+    private static final int CLIENT_TIMEOUT_MILLIS = 1_200;
+    private static final int MAX_PAUSE_MILLIS = 4_000;
+    private static final int MAX_RETURN_DELAY_MILLIS = 3_000;
     private static final int TICK_MILLIS = 50;
-    private static final int TRICKLE = 8;
+    private static final int MIN_IN_FLIGHT = 8;
     private static final int QUICK_MILLIS = 250;
 
     private enum Phase {
@@ -38,9 +38,9 @@ final class Clients {
     private final Ledger ledger;
     private final SplittableRandom random;
     private final int[] inFlight = new int[Plan.NODES];
-    private final Map<String, Long> setbacks = new TreeMap<>();
-    private final ServingCheck[] rollCalls = new ServingCheck[Plan.NODES];
-    private final Set<String> surprises = new TreeSet<>();
+    private final Map<String, Long> retriedAnswers = new TreeMap<>();
+    private final ServingCheck[] servingChecks = new ServingCheck[Plan.NODES];
+    private final Set<String> unexpectedFailures = new TreeSet<>();
     private int waiting;
     private int returning;
     private long requests;
@@ -53,29 +53,29 @@ final class Clients {
         this.transport = transport;
         this.ledger = ledger;
         this.random = random;
-        callRoll();
+        resetServingChecks();
     }
 
     /**
-     * A quick final answer earns a node two new orders, and a slow one none, so the load finds what the machine can
-     * carry. The tick starts a node that has nearly run dry.
+     * Starts the load. A node gets two new orders after a quick final answer, and none after a slow one, so the load
+     * adapts to the machine. A timer gives orders to a node that has almost none.
      */
     void start() {
         for (int node = 0; node < Plan.NODES; node++) {
-            placeOrders(node, Math.min(2, TRICKLE - inFlight[node]));
+            placeOrders(node, Math.min(2, MIN_IN_FLIGHT - inFlight[node]));
         }
         loop.after(TICK_MILLIS, this::start);
     }
 
     /** Forgets what the nodes have answered so far. */
-    void callRoll() {
-        Arrays.setAll(rollCalls, node -> new ServingCheck());
+    void resetServingChecks() {
+        Arrays.setAll(servingChecks, node -> new ServingCheck());
     }
 
-    /** The nodes that have not shown, since the roll call, that they are serving. */
-    List<Integer> absent() {
+    /** The nodes that have not shown, since the last reset, that they are serving. */
+    List<Integer> nodesNotServing() {
         return IntStream.range(0, Plan.NODES)
-                .filter(node -> !rollCalls[node].isServing())
+                .filter(node -> !servingChecks[node].isServing())
                 .boxed()
                 .toList();
     }
@@ -95,7 +95,7 @@ final class Clients {
         return audited;
     }
 
-    /** Whether every client has its final answer, and no node has a request in hand. */
+    /** Whether every client has its final answer, and no node is working on a request. */
     boolean areDone() {
         return !hasOrders() && waiting + returning + Arrays.stream(inFlight).sum() == 0;
     }
@@ -104,18 +104,18 @@ final class Clients {
         return requests;
     }
 
-    /** How often each answer that is not final was heard. */
-    Map<String, Long> setbacks() {
-        return new TreeMap<>(setbacks);
+    /** How often each answer that is not final was received. */
+    Map<String, Long> retriedAnswers() {
+        return new TreeMap<>(retriedAnswers);
     }
 
     /** The failures that no fault explains. */
-    List<String> surprises() {
-        return List.copyOf(surprises);
+    List<String> unexpectedFailures() {
+        return List.copyOf(unexpectedFailures);
     }
 
-    private void placeOrders(int node, int most) {
-        for (int i = 0; i < most && wantsOrder(node); i++) {
+    private void placeOrders(int node, int max) {
+        for (int i = 0; i < max && wantsOrder(node); i++) {
             if (phase == Phase.AUDIT) {
                 new Client(ledger.orders.get(audited++)).sendTo(node);
             } else {
@@ -136,7 +136,7 @@ final class Clients {
             new Client(order).sendAvoiding(node);
         } else if (chance == 1) {
             returning++;
-            loop.after(random.nextInt(LATEST_RETURN_MILLIS), () -> {
+            loop.after(random.nextInt(MAX_RETURN_DELAY_MILLIS), () -> {
                 returning--;
                 new Client(order).sendAvoiding(node);
             });
@@ -148,11 +148,11 @@ final class Clients {
     }
 
     private boolean wantsOrder(int node) {
-        return hasOrders() && transport.isUp(node) && inFlight[node] < scenario.window() && waiting < MOST_WAITING;
+        return hasOrders() && transport.isUp(node) && inFlight[node] < scenario.window() && waiting < MAX_WAITING;
     }
 
     private static boolean takes(int node, OrderKind kind) {
-        return node != Plan.SLEEPER || kind.survivesLongFreeze();
+        return node != Plan.LONG_FROZEN_NODE || kind.survivesLongFreeze();
     }
 
     private final class Client {
@@ -167,7 +167,7 @@ final class Clients {
             waiting++;
         }
 
-        /** Retries have room beyond the window, so that new orders cannot crowd them out. */
+        /** Retries have room beyond the window, so that new orders cannot take all the room. */
         void sendAvoiding(int last) {
             if (satisfied) {
                 return;
@@ -190,29 +190,29 @@ final class Clients {
             inFlight[node]++;
             order.unanswered++;
             order.note(sentAt, node, "was sent try", tries);
-            long impatience = loop.after(PATIENCE_MILLIS, () -> sendAvoiding(node));
-            transport.send(node, order, sentAt, answer -> heard(node, sentAt, impatience, answer));
+            long timeoutTimer = loop.after(CLIENT_TIMEOUT_MILLIS, () -> sendAvoiding(node));
+            transport.send(node, order, sentAt, answer -> onAnswer(node, sentAt, timeoutTimer, answer));
         }
 
-        private void heard(int node, long sentAt, long impatience, Answer answer) {
+        private void onAnswer(int node, long sentAt, long timeoutTimer, Answer answer) {
             inFlight[node]--;
             order.unanswered--;
-            if (loop.now() - sentAt > Workload.PATIENCE.toMillis()) {
-                order.accuse(Finding.Breach.STUCK, "a node held a request for over a minute");
+            if (loop.now() - sentAt > Workload.TIMEOUT.toMillis()) {
+                order.addFinding(Finding.Violation.STUCK, "a node held a request for over a minute");
             }
             if (answer.status() == Answer.Status.UNEXPECTED) {
-                surprises.add("A node failed with " + answer.text() + ", which no fault explains");
+                unexpectedFailures.add("A node failed with " + answer.text() + ", which no fault explains");
             }
-            boolean stillWaiting = loop.vertx.cancelTimer(impatience);
-            // An answer that comes after the client has moved on must be true all the same.
-            ledger.told(order, node, sentAt, loop.now(), answer);
-            rollCalls[node].heard(order.kind, answer);
+            boolean stillWaiting = loop.vertx.cancelTimer(timeoutTimer);
+            // An answer that comes after the client has moved on must still be true.
+            ledger.recordAnswer(order, node, sentAt, loop.now(), answer);
+            servingChecks[node].onAnswer(order.kind, answer);
             if (answer.isFinal()) {
                 finish();
                 placeOrders(node, loop.now() - sentAt < QUICK_MILLIS ? 2 : 0);
             } else {
                 order.seenInDoubt |= answer.status() == Answer.Status.IN_DOUBT;
-                setbacks.merge(answer.text(), 1L, Long::sum);
+                retriedAnswers.merge(answer.text(), 1L, Long::sum);
                 if (stillWaiting) {
                     loop.after(pause(), () -> sendAvoiding(node));
                 }
@@ -220,8 +220,8 @@ final class Clients {
         }
 
         private long pause() {
-            int longest = Math.min(LONGEST_PAUSE_MILLIS, 100 * tries);
-            return random.nextInt(longest / 2, longest);
+            int max = Math.min(MAX_PAUSE_MILLIS, 100 * tries);
+            return random.nextInt(max / 2, max);
         }
 
         private void finish() {

@@ -2,7 +2,7 @@ package dev.semel.torture;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.semel.torture.Finding.Breach;
+import dev.semel.torture.Finding.Violation;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.OrderKind;
 import dev.semel.torture.node.Timing;
@@ -22,7 +22,7 @@ final class EffectLedger extends Ledger {
     }
 
     @Override
-    void told(Order order, int node, long sentAt, long at, Answer answer) {
+    void recordAnswer(Order order, int node, long sentAt, long at, Answer answer) {
         order.note(at, node, "answered", answer);
         if (!answer.isFinal()) {
             return;
@@ -32,28 +32,30 @@ final class EffectLedger extends Ledger {
                         known.status() == answer.status() && known.text().equals(answer.text()))) {
             order.answers.add(answer);
         }
-        // Only an owner that was superseded, or that waited in vain for the store, gives a result that is not stored.
+        // Only an owner that was superseded, or that timed out waiting for the store, gives a result that is not
+        // stored.
         // Neither can happen within a lease.
-        if (answer.replayed() || at - sentAt < Timing.LEASE.toMillis() - EventLoop.SLACK) {
+        if (answer.replayed() || at - sentAt < Timing.LEASE.toMillis() - EventLoop.CLOCK_TOLERANCE_MILLIS) {
             order.recordedBy = Math.min(order.recordedBy, at);
         }
     }
 
     @Override
-    List<Finding> wrongs() {
+    List<Finding> findDoubledOrLost() {
         List<Finding> findings = new ArrayList<>();
         for (Order order : orders) {
             long legsDone =
                     order.effects.stream().map(Order.Effect::leg).distinct().count();
             if (legsDone < order.effects.size()) {
-                findings.add(new Finding(Breach.DOUBLED, "an effect happened more than once", order));
+                findings.add(new Finding(Violation.DOUBLED, "an effect happened more than once", order));
             }
-            untruth(order, legsDone).ifPresent(reason -> findings.add(new Finding(Breach.LOST, reason, order)));
+            whyAnswerIsWrong(order, legsDone)
+                    .ifPresent(reason -> findings.add(new Finding(Violation.LOST, reason, order)));
         }
         return findings;
     }
 
-    private Optional<String> untruth(Order order, long legsDone) {
+    private Optional<String> whyAnswerIsWrong(Order order, long legsDone) {
         if (order.answers.isEmpty()) {
             return Optional.empty();
         }
@@ -65,7 +67,7 @@ final class EffectLedger extends Ledger {
             if (legsDone > 0) {
                 return Optional.of("it was rejected, and had an effect");
             }
-            // Transactional work leaves no trace of its rejection, so it signs it with the order's number.
+            // Transactional work leaves no trace of its rejection, so the rejection contains the order's number.
             boolean genuine =
                     order.declines.contains(answer.text()) || answer.text().startsWith(order.number + "/");
             return genuine ? Optional.empty() : Optional.of("its rejection is not its own");

@@ -9,10 +9,10 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** The one thread on which the clients, the bank and the ledger live, so that none of them needs a lock. */
+/** The one thread on which the clients, the bank and the ledger run, so that none of them needs a lock. */
 final class EventLoop implements AutoCloseable {
     /** Milliseconds by which this clock and a store's may disagree about an interval. */
-    static final long SLACK = 100;
+    static final long CLOCK_TOLERANCE_MILLIS = 100;
 
     final Vertx vertx =
             Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1).setBlockedThreadCheckInterval(3_600_000));
@@ -20,7 +20,7 @@ final class EventLoop implements AutoCloseable {
     private final Context context = vertx.getOrCreateContext();
     private final LongSupplier clock;
 
-    /** @param onFailure hears of what a task throws, after which the ledger cannot be trusted */
+    /** @param onFailure gets what a task throws, after which the ledger cannot be trusted */
     EventLoop(Consumer<Throwable> onFailure) {
         this(onFailure, steadyClock());
     }
@@ -30,7 +30,7 @@ final class EventLoop implements AutoCloseable {
         vertx.exceptionHandler(onFailure::accept);
     }
 
-    /** Milliseconds since 1970, as in the nodes' logs, on a clock that never steps. */
+    /** Milliseconds since 1970, as in the nodes' logs, on a clock that never jumps. */
     long now() {
         return clock.getAsLong();
     }

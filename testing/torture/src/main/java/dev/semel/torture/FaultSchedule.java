@@ -15,12 +15,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** Gives each target a thread and a seeded series of faults. The series overlap, so faults also strike during others. */
+/**
+ * Gives each target a thread and a seeded series of faults. The series overlap, so faults also happen during others.
+ */
 final class FaultSchedule {
 
-    private record Strike(long from, long to, Fault fault, String target, boolean struck) {}
+    private record Injection(long from, long to, Fault fault, String target, boolean tookEffect) {}
 
-    private final Queue<Strike> strikes = new ConcurrentLinkedQueue<>();
+    private final Queue<Injection> injections = new ConcurrentLinkedQueue<>();
     private final CountDownLatch over = new CountDownLatch(1);
     private final Consumer<Throwable> onFailure;
 
@@ -28,13 +30,13 @@ final class FaultSchedule {
         this.onFailure = onFailure;
     }
 
-    /** Returns when the time is up, or there has been enough, and the last fault is over. */
+    /** Returns when the time is up, or {@code enough} is true, and the last fault is over. */
     void run(List<FaultTarget> targets, Duration time, BooleanSupplier enough, SplittableRandom random)
             throws InterruptedException {
         List<Thread> threads = new ArrayList<>();
         for (FaultTarget target : targets) {
             SplittableRandom own = random.split();
-            Thread thread = new Thread(() -> torment(target, time, own), "faults of " + target);
+            Thread thread = new Thread(() -> injectFaults(target, time, own), "faults of " + target);
             thread.start();
             threads.add(thread);
         }
@@ -48,39 +50,45 @@ final class FaultSchedule {
         }
     }
 
-    /** The faults that were seen to strike. */
+    /** The faults that were seen to take effect. */
     Map<Fault, Long> counts() {
         Map<Fault, Long> counts = new EnumMap<>(Fault.class);
-        strikes.stream().filter(Strike::struck).forEach(strike -> counts.merge(strike.fault, 1L, Long::sum));
+        injections.stream()
+                .filter(Injection::tookEffect)
+                .forEach(injection -> counts.merge(injection.fault, 1L, Long::sum));
         return counts;
     }
 
     List<String> log() {
-        return strikes.stream()
-                .map(strike -> "%1$tT.%1$tL to %2$tT.%2$tL %3$s, %4$s%5$s"
+        return injections.stream()
+                .map(injection -> "%1$tT.%1$tL to %2$tT.%2$tL %3$s, %4$s%5$s"
                         .formatted(
-                                strike.from, strike.to, strike.target, strike.fault, strike.struck ? "" : " (missed)"))
+                                injection.from,
+                                injection.to,
+                                injection.target,
+                                injection.fault,
+                                injection.tookEffect ? "" : " (missed)"))
                 .sorted()
                 .toList();
     }
 
-    private void torment(FaultTarget target, Duration time, SplittableRandom random) {
+    private void injectFaults(FaultTarget target, Duration time, SplittableRandom random) {
         try {
-            long rest = target.rest().toMillis();
+            long interval = target.faultInterval().toMillis();
             // However short the run, each target gets a fault within it.
-            long first = Math.min(rest, time.toMillis() * 2 / 3);
-            List<Fault> deck = new ArrayList<>();
+            long first = Math.min(interval, time.toMillis() * 2 / 3);
+            List<Fault> faults = new ArrayList<>();
             for (long pause = random.nextLong(first / 2, first + 1);
                     !over.await(pause, TimeUnit.MILLISECONDS);
-                    pause = random.nextLong(rest / 2, rest * 3 / 2)) {
-                if (deck.isEmpty()) {
-                    deck.addAll(target.deck());
-                    Collections.shuffle(deck, new Random(random.nextLong()));
+                    pause = random.nextLong(interval / 2, interval * 3 / 2)) {
+                if (faults.isEmpty()) {
+                    faults.addAll(target.faults());
+                    Collections.shuffle(faults, new Random(random.nextLong()));
                 }
-                Fault fault = deck.remove(0);
+                Fault fault = faults.remove(0);
                 long from = System.currentTimeMillis();
-                boolean struck = target.suffer(fault, random.split());
-                strikes.add(new Strike(from, System.currentTimeMillis(), fault, target.toString(), struck));
+                boolean tookEffect = target.inject(fault, random.split());
+                injections.add(new Injection(from, System.currentTimeMillis(), fault, target.toString(), tookEffect));
             }
         } catch (Exception | AssertionError e) {
             onFailure.accept(e);

@@ -4,19 +4,19 @@ import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** Something that suffers one fault at a time. Its {@code toString} names it in the log. */
+/** Something into which faults are injected, one at a time. Its {@code toString} names it in the log. */
 interface FaultTarget {
 
-    /** The faults that it can suffer. Each comes once before any comes again. */
-    List<Fault> deck();
+    /** The faults that it can have. Each comes once before any comes again. */
+    List<Fault> faults();
 
     /** The average time between its faults. */
-    Duration rest();
+    Duration faultInterval();
 
     /**
      * Injects a fault, and returns when it is over.
      *
-     * @return whether it was seen to strike
+     * @return whether it was seen to take effect
      */
-    boolean suffer(Fault fault, SplittableRandom random) throws Exception;
+    boolean inject(Fault fault, SplittableRandom random) throws Exception;
 }

@@ -9,7 +9,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** A SQLite file that the nodes share. It has no server and no network, so its fault is a writer that hogs the lock. */
+/**
+ * A SQLite file that the nodes share. It has no server and no network, so its fault is a writer that holds the lock for
+ * long.
+ */
 record FileStorage(Path file) implements Storage, FaultTarget {
     private static final int SQLITE_BUSY = 5;
 
@@ -29,17 +32,17 @@ record FileStorage(Path file) implements Storage, FaultTarget {
     }
 
     @Override
-    public List<Fault> deck() {
+    public List<Fault> faults() {
         return List.of(Fault.STORE_LOCK);
     }
 
     @Override
-    public Duration rest() {
+    public Duration faultInterval() {
         return Duration.ofSeconds(6);
     }
 
     @Override
-    public boolean suffer(Fault fault, SplittableRandom random) throws SQLException, InterruptedException {
+    public boolean inject(Fault fault, SplittableRandom random) throws SQLException, InterruptedException {
         try (Connection connection = connect();
                 Statement statement = connection.createStatement()) {
             statement.execute("BEGIN IMMEDIATE");
@@ -53,7 +56,7 @@ record FileStorage(Path file) implements Storage, FaultTarget {
         }
     }
 
-    /** The file goes with the workspace. */
+    /** The file is deleted with the workspace. */
     @Override
     public void close() {}
 

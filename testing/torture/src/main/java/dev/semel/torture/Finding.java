@@ -1,28 +1,28 @@
 package dev.semel.torture;
 
 /**
- * A broken promise.
+ * A violation of a guarantee.
  *
  * @param count how many operations or IDs it stands for
  */
-record Finding(Breach breach, long count, String reason, Order order) {
+record Finding(Violation violation, long count, String reason, Order order) {
 
-    enum Breach {
+    enum Violation {
         DOUBLED,
         LOST,
         STUCK
     }
 
-    Finding(Breach breach, String reason, Order order) {
-        this(breach, 1, reason, order);
+    Finding(Violation violation, String reason, Order order) {
+        this(violation, 1, reason, order);
     }
 
     Finding plus(Finding other) {
-        return new Finding(breach, count + other.count, reason, order);
+        return new Finding(violation, count + other.count, reason, order);
     }
 
     @Override
     public String toString() {
-        return breach + ": " + reason + "\n" + order.history();
+        return violation + ": " + reason + "\n" + order.history();
     }
 }

@@ -20,7 +20,7 @@ record HttpBank(EventLoop loop, Bank bank) {
 
     private static final String DOWNSTREAM_KEY = "Semel-Downstream-Key";
 
-    /** Gives the URL. */
+    /** Starts to listen, and returns the URL. */
     Future<String> listen() {
         return loop.vertx
                 .createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false))

@@ -15,14 +15,14 @@ import java.util.function.Consumer;
 /** Sends orders to gateways. Now and then a client hangs up on its request. Unprotected, it leaves out the key. */
 final class HttpTransport implements Transport {
     private final EventLoop loop;
-    private final NodeConnections switchboard;
+    private final NodeConnections connections;
     private final Plan plan;
     private final SplittableRandom random;
     private final HttpClient http;
 
-    HttpTransport(EventLoop loop, NodeConnections switchboard, Plan plan, SplittableRandom random) {
+    HttpTransport(EventLoop loop, NodeConnections connections, Plan plan, SplittableRandom random) {
         this.loop = loop;
-        this.switchboard = switchboard;
+        this.connections = connections;
         this.plan = plan;
         this.random = random;
         this.http = loop.vertx
@@ -34,7 +34,7 @@ final class HttpTransport implements Transport {
 
     @Override
     public boolean isUp(int node) {
-        return switchboard.isUp(node);
+        return connections.isUp(node);
     }
 
     @Override
@@ -42,7 +42,7 @@ final class HttpTransport implements Transport {
         RequestOptions options = new RequestOptions()
                 .setMethod(HttpMethod.POST)
                 .setHost("127.0.0.1")
-                .setPort(switchboard.httpPort(node))
+                .setPort(connections.httpPort(node))
                 .setURI("/" + order.kind.label())
                 .putHeader("Content-Type", "application/json")
                 .putHeader(HttpBank.SENT_AT, "" + sentAt);
@@ -51,7 +51,7 @@ final class HttpTransport implements Transport {
         }
         http.request(options)
                 .compose(request -> {
-                    request.exceptionHandler(heardBelow -> {});
+                    request.exceptionHandler(handledBelow -> {});
                     if (random.nextInt(200) == 0) {
                         loop.after(random.nextInt(10), request::reset);
                     }

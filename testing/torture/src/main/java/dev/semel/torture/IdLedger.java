@@ -1,6 +1,6 @@
 package dev.semel.torture;
 
-import dev.semel.torture.Finding.Breach;
+import dev.semel.torture.Finding.Violation;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.OrderKind;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ final class IdLedger extends Ledger {
     private long count;
 
     @Override
-    void told(Order order, int node, long sentAt, long at, Answer answer) {
+    void recordAnswer(Order order, int node, long sentAt, long at, Answer answer) {
         if (answer.status() != Answer.Status.DONE) {
             order.note(at, node, "answered", answer);
             return;
@@ -41,14 +41,14 @@ final class IdLedger extends Ledger {
     }
 
     @Override
-    List<Finding> wrongs() {
+    List<Finding> findDoubledOrLost() {
         List<Finding> findings = new ArrayList<>();
         draws.forEach((kind, ofKind) -> {
             findRepeats(ofKind, findings);
             ofKind.stream()
                     .filter(draw -> !rises(draw.ids))
-                    .forEach(draw -> findings.add(
-                            new Finding(Breach.LOST, "its IDs do not rise: " + Arrays.toString(draw.ids), draw.order)));
+                    .forEach(draw -> findings.add(new Finding(
+                            Violation.LOST, "its IDs do not rise: " + Arrays.toString(draw.ids), draw.order)));
             if (kind == OrderKind.STRICT_SEQUENCE) {
                 findOvertaken(ofKind, findings);
             }
@@ -76,7 +76,7 @@ final class IdLedger extends Ledger {
             }
             if (repeats > 0) {
                 Finding finding =
-                        new Finding(Breach.DOUBLED, repeats, example + " had been given out before", draw.order);
+                        new Finding(Violation.DOUBLED, repeats, example + " had been given out before", draw.order);
                 byOrder.merge(draw.order, finding, Finding::plus);
             }
         }
@@ -94,7 +94,7 @@ final class IdLedger extends Ledger {
         return true;
     }
 
-    /** A strict number must be above every one that a client had in hand before this one was asked for. */
+    /** A strict number must be above every one that a client had received before this one was asked for. */
     private static void findOvertaken(List<Draw> byAnswer, List<Finding> findings) {
         long highest = 0;
         int earlier = 0;
@@ -104,7 +104,7 @@ final class IdLedger extends Ledger {
                 highest = Math.max(highest, byAnswer.get(earlier++).ids[0]);
             }
             if (draw.ids[0] < highest) {
-                findings.add(new Finding(Breach.LOST, "its number is below the earlier " + highest, draw.order));
+                findings.add(new Finding(Violation.LOST, "its number is below the earlier " + highest, draw.order));
             }
         }
     }

@@ -1,6 +1,6 @@
 package dev.semel.torture;
 
-import dev.semel.torture.Finding.Breach;
+import dev.semel.torture.Finding.Violation;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.OrderKind;
 import java.util.ArrayList;
@@ -18,31 +18,31 @@ abstract class Ledger {
         return order;
     }
 
-    /** Takes down an answer, final or not, to a request that was sent at one time and answered at another. */
-    abstract void told(Order order, int node, long sentAt, long at, Answer answer);
+    /** Records an answer, final or not, to a request that was sent at one time and answered at another. */
+    abstract void recordAnswer(Order order, int node, long sentAt, long at, Answer answer);
 
-    /** What is doubled or lost. */
-    abstract List<Finding> wrongs();
+    /** Returns the effects and IDs that are doubled or lost. */
+    abstract List<Finding> findDoubledOrLost();
 
     /** How many IDs were compared. */
     long ids() {
         return 0;
     }
 
-    /** An order counts once for each breach, however many ways it shows. */
+    /** An order counts once for each kind of violation, however many ways it shows. */
     final List<Finding> judge() {
-        List<Finding> findings = new ArrayList<>(wrongs());
+        List<Finding> findings = new ArrayList<>(findDoubledOrLost());
         for (Order order : orders) {
-            findings.addAll(order.accusations);
+            findings.addAll(order.findings);
             if (order.waiting > 0) {
-                findings.add(new Finding(Breach.STUCK, "a client never got a final answer", order));
+                findings.add(new Finding(Violation.STUCK, "a client never got a final answer", order));
             }
             if (order.unanswered > 0) {
-                findings.add(new Finding(Breach.STUCK, "a node never answered a request", order));
+                findings.add(new Finding(Violation.STUCK, "a node never answered a request", order));
             }
         }
         Map<List<Object>, Finding> merged = new LinkedHashMap<>();
-        findings.forEach(finding -> merged.putIfAbsent(List.of(finding.order(), finding.breach()), finding));
+        findings.forEach(finding -> merged.putIfAbsent(List.of(finding.order(), finding.violation()), finding));
         return List.copyOf(merged.values());
     }
 }

@@ -15,12 +15,12 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-/** This end of the nodes' wires. It carries orders to them, and their calls to the bank. */
+/** The server for the nodes' control connections. It carries orders to them, and their calls to the bank. */
 final class NodeConnections implements Transport {
     private final EventLoop loop;
     private final Bank bank;
     private final Ledger ledger;
-    private final Map<Integer, Line> lines = new ConcurrentHashMap<>();
+    private final Map<Integer, NodeConnection> lines = new ConcurrentHashMap<>();
     private Promise<List<Order>> listing = Promise.promise();
     private long lastTry;
     private long conflicts;
@@ -31,11 +31,11 @@ final class NodeConnections implements Transport {
         this.ledger = ledger;
     }
 
-    /** Gives the port. */
+    /** Starts to listen, and returns the port. */
     Future<Integer> listen() {
         return loop.vertx
                 .createNetServer()
-                .connectHandler(socket -> new Line(socket).open())
+                .connectHandler(socket -> new NodeConnection(socket).open())
                 .listen(0, "127.0.0.1")
                 .map(NetServer::actualPort);
     }
@@ -48,7 +48,7 @@ final class NodeConnections implements Transport {
 
     @Override
     public void send(int node, Order order, long sentAt, Consumer<Answer> client) {
-        Line line = Objects.requireNonNull(lines.get(node));
+        NodeConnection line = Objects.requireNonNull(lines.get(node));
         line.clients.put(++lastTry, client);
         line.write("order " + lastTry + " " + order.number + " " + order.kind + " " + sentAt);
     }
@@ -69,21 +69,21 @@ final class NodeConnections implements Transport {
         return conflicts;
     }
 
-    private final class Line {
+    private final class NodeConnection {
         private final NetSocket socket;
         private final Map<Long, Consumer<Answer>> clients = new HashMap<>();
         private final StringBuilder unsent = new StringBuilder();
         private int node = Order.NO_NODE;
         private int httpPort;
 
-        Line(NetSocket socket) {
+        NodeConnection(NetSocket socket) {
             this.socket = socket;
         }
 
         /** The parser is not told of the stream's end, so it drops the half of a line that a killed node leaves. */
         void open() {
-            socket.handler(
-                    RecordParser.newDelimited("\n", line -> hear(line.toString().split(" "))));
+            socket.handler(RecordParser.newDelimited(
+                    "\n", line -> onLine(line.toString().split(" "))));
             socket.exceptionHandler(reset -> socket.close());
             socket.closeHandler(nothing -> {
                 lines.remove(node, this);
@@ -91,7 +91,7 @@ final class NodeConnections implements Transport {
             });
         }
 
-        private void hear(String[] words) {
+        private void onLine(String[] words) {
             switch (words[0]) {
                 case "ready" -> {
                     node = Integer.parseInt(words[1]);
@@ -126,7 +126,7 @@ final class NodeConnections implements Transport {
             write("bank " + call + " " + reply);
         }
 
-        /** The lines of one turn of the loop leave together. */
+        /** The lines of one turn of the loop are written together. */
         void write(String line) {
             if (unsent.isEmpty()) {
                 loop.execute(() -> {

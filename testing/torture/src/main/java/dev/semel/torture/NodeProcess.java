@@ -15,16 +15,16 @@ import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
-/** One node, through all its lives. */
+/** One node, across all its restarts. */
 final class NodeProcess implements FaultTarget, AutoCloseable {
     private static final int KILLED = 128 + 9;
-    private static final Duration LONGEST_START = Duration.ofMinutes(2);
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
 
     private final int number;
     private final Function<Duration, Setup> setupWithSkew;
     private final BooleanSupplier isUp;
     private final Workspace workspace;
-    private int lives;
+    private int starts;
     private Child process;
 
     NodeProcess(int number, Function<Duration, Setup> setupWithSkew, BooleanSupplier isUp, Workspace workspace) {
@@ -36,21 +36,21 @@ final class NodeProcess implements FaultTarget, AutoCloseable {
     }
 
     @Override
-    public List<Fault> deck() {
+    public List<Fault> faults() {
         return switch (number) {
-            case Plan.SLEEPER -> List.of(Fault.KILL, Fault.LONG_FREEZE);
-            case Plan.SURVIVOR -> List.of(Fault.FREEZE);
+            case Plan.LONG_FROZEN_NODE -> List.of(Fault.KILL, Fault.LONG_FREEZE);
+            case Plan.NEVER_KILLED_NODE -> List.of(Fault.FREEZE);
             default -> List.of(Fault.KILL, Fault.KILL, Fault.FREEZE);
         };
     }
 
     @Override
-    public Duration rest() {
+    public Duration faultInterval() {
         return Duration.ofSeconds(5);
     }
 
     @Override
-    public boolean suffer(Fault fault, SplittableRandom random) throws IOException, InterruptedException {
+    public boolean inject(Fault fault, SplittableRandom random) throws IOException, InterruptedException {
         requireAlive();
         if (fault == Fault.KILL) {
             return killAndRestart(Duration.ofMillis(random.nextLong(-2_000, 2_000)));
@@ -68,12 +68,12 @@ final class NodeProcess implements FaultTarget, AutoCloseable {
     }
 
     void awaitReady() throws InterruptedException {
-        boolean ready = Polling.until(LONGEST_START, () -> {
+        boolean ready = Polling.until(START_TIMEOUT, () -> {
             requireAlive();
             return isUp.getAsBoolean();
         });
         if (!ready) {
-            throw new IllegalStateException(this + " did not start within " + LONGEST_START.toSeconds() + " s");
+            throw new IllegalStateException(this + " did not start within " + START_TIMEOUT.toSeconds() + " s");
         }
     }
 
@@ -103,15 +103,17 @@ final class NodeProcess implements FaultTarget, AutoCloseable {
         if (process.awaitExit() != KILLED) {
             requireAlive();
         }
-        Polling.until(LONGEST_START, () -> !isUp.getAsBoolean());
+        Polling.until(START_TIMEOUT, () -> !isUp.getAsBoolean());
         process = launch(skew);
         awaitReady();
         return true;
     }
 
-    /** A node lives for seconds, too short to repay the optimising compiler, so it keeps {@link ChildJvm}'s options. */
+    /**
+     * A node runs for seconds, too short to gain from the optimising compiler, so it keeps {@link ChildJvm}'s options.
+     */
     private Child launch(Duration skew) {
-        lives++;
+        starts++;
         Path log = workspace.logFile(logName());
         return ChildJvm.of(Node.class)
                 .options("-Xms128m", "-XX:+ExitOnOutOfMemoryError")
@@ -120,7 +122,7 @@ final class NodeProcess implements FaultTarget, AutoCloseable {
     }
 
     private String logName() {
-        return "node-" + number + "-life-" + lives;
+        return "node-" + number + "-life-" + starts;
     }
 
     private boolean isStopped() throws IOException {

@@ -5,7 +5,7 @@ import dev.semel.torture.node.OrderKind;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One operation, under one key, and all that is known to have become of it. */
+/** One operation, under one key, and everything that is known about it. */
 final class Order {
     static final int NO_NODE = -1;
 
@@ -22,11 +22,11 @@ final class Order {
 
     final List<Effect> effects = new ArrayList<>(1);
 
-    /** The numbers of the bank's decisions against it. */
+    /** The numbers of the bank's decisions to decline it. */
     final List<String> declines = new ArrayList<>(0);
 
     /** What was seen to go wrong while it ran. */
-    final List<Finding> accusations = new ArrayList<>(0);
+    final List<Finding> findings = new ArrayList<>(0);
 
     /** By when its record must have been complete. */
     long recordedBy = Long.MAX_VALUE;
@@ -57,8 +57,8 @@ final class Order {
         history.add(new Event(at, node, what, detail));
     }
 
-    void accuse(Finding.Breach breach, String reason) {
-        accusations.add(new Finding(breach, reason, this));
+    void addFinding(Finding.Violation violation, String reason) {
+        findings.add(new Finding(violation, reason, this));
     }
 
     String history() {

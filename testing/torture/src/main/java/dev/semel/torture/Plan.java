@@ -7,11 +7,13 @@ import dev.semel.torture.node.Scenario;
 record Plan(Scenario scenario, StoreKind store, int seconds, long seed, boolean isProtected) {
     static final int NODES = 3;
 
-    /** The one node that is frozen past lease plus settle. It gets only orders that Semel promises will survive that. */
-    static final int SLEEPER = 0;
+    /**
+     * The one node that is frozen past lease plus settle. It gets only orders that Semel promises will survive that.
+     */
+    static final int LONG_FROZEN_NODE = 0;
 
     /** The one node that is never killed. A kill would hide a request that hangs, and here the drain finds it. */
-    static final int SURVIVOR = 2;
+    static final int NEVER_KILLED_NODE = 2;
 
     /** How many effects an order of this kind must have. */
     int legs(OrderKind kind) {

@@ -3,14 +3,14 @@ package dev.semel.torture;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
-/** Bounded waits. */
+/** Waits for a condition, with a timeout. */
 final class Polling {
 
     private Polling() {}
 
-    /** Tells whether the condition came true in time. */
-    static boolean until(Duration longest, BooleanSupplier condition) throws InterruptedException {
-        long end = System.nanoTime() + longest.toNanos();
+    /** Returns whether the condition came true in time. */
+    static boolean until(Duration timeout, BooleanSupplier condition) throws InterruptedException {
+        long end = System.nanoTime() + timeout.toNanos();
         while (!condition.getAsBoolean()) {
             if (System.nanoTime() - end > 0) {
                 return false;

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The figures of one run, or the sum of several. */
 final class Report {
-    private static final int FEWEST_OPERATIONS = 100;
+    private static final int MIN_OPERATIONS = 100;
 
     /** In the order in which they are printed. */
     enum Figure {
@@ -37,7 +37,7 @@ final class Report {
 
     final Map<Fault, Long> faults = new EnumMap<>(Fault.class);
     final Map<OrderKind, Long> operations = new EnumMap<>(OrderKind.class);
-    final Map<String, Long> setbacks = new TreeMap<>();
+    final Map<String, Long> retriedAnswers = new TreeMap<>();
 
     /** Why the run proves nothing, whatever its counters say. */
     final List<String> problems = new ArrayList<>();
@@ -56,8 +56,8 @@ final class Report {
     }
 
     void add(Finding finding) {
-        add(Figure.valueOf(finding.breach().name()), finding.count());
-        if (finding.breach() == Finding.Breach.DOUBLED
+        add(Figure.valueOf(finding.violation().name()), finding.count());
+        if (finding.violation() == Finding.Violation.DOUBLED
                 && finding.order().clients == 1
                 && finding.order().effects.size() > 1) {
             add(Figure.DOUBLED_BY_RETRIES, 1);
@@ -92,15 +92,15 @@ final class Report {
         judged &= run.judged;
         run.figures.forEach(this::add);
         run.operations.forEach((kind, count) -> operations.merge(kind, count, Long::sum));
-        run.setbacks.forEach((answer, count) -> setbacks.merge(answer, count, Long::sum));
+        run.retriedAnswers.forEach((answer, count) -> retriedAnswers.merge(answer, count, Long::sum));
         run.faults.forEach((fault, count) -> faults.merge(fault, count, Long::sum));
         run.problems.forEach(problem -> problems.add(plan + ": " + problem));
     }
 
     /** A run that did almost nothing, or met no fault, must not pass. */
-    void requireSubstance() {
-        if (get(Figure.OPERATIONS) < FEWEST_OPERATIONS) {
-            problems.add("Fewer than " + FEWEST_OPERATIONS + " operations were finished");
+    void requireEnoughActivity() {
+        if (get(Figure.OPERATIONS) < MIN_OPERATIONS) {
+            problems.add("Fewer than " + MIN_OPERATIONS + " operations were finished");
         }
         if (get(Figure.FAULTS) == 0) {
             problems.add("No fault struck");

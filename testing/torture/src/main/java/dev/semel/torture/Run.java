@@ -16,7 +16,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
-/** One run: start the servers, hold the {@link Workload}, and judge what it left in the ledger. */
+/** One run: start the servers, run the {@link Workload}, and judge what it left in the ledger. */
 final class Run {
     private static final int HISTORIES_SHOWN = 2;
     private static final int HISTORIES_KEPT = 500;
@@ -35,19 +35,19 @@ final class Run {
         this.ledger = plan.scenario() == Scenario.IDS ? new IdLedger() : new EffectLedger(plan::legs);
     }
 
-    /** Carries out a plan. If it fails, says why on {@code out} and leaves its logs under {@code logRoot}. */
+    /** Runs a plan. If it fails, says why on {@code out} and leaves its logs under {@code logRoot}. */
     static Report of(Plan plan, Path logRoot, PrintStream out) throws IOException, InterruptedException {
         try (Workspace workspace = Workspace.create(plan, logRoot)) {
-            return new Run(plan, workspace).carryOut(out);
+            return new Run(plan, workspace).execute(out);
         }
     }
 
-    private Report carryOut(PrintStream out) throws IOException, InterruptedException {
+    private Report execute(PrintStream out) throws IOException, InterruptedException {
         report.judged = false;
         try (Storage storage = Storage.start(plan.store(), workspace);
                 Broker broker = plan.scenario() == Scenario.KAFKA ? new Broker(workspace) : null) {
             createEffects(storage);
-            holdTrial(storage, broker);
+            runWorkload(storage, broker);
             readEffects(storage);
             findings = ledger.judge();
             report.judged = true;
@@ -69,11 +69,11 @@ final class Run {
         return report;
     }
 
-    /** A trial that breaks off is judged all the same, since its histories may show why. */
-    private void holdTrial(Storage storage, @Nullable Broker broker) throws InterruptedException {
+    /** A workload that ends with an error is still judged, since its histories may show why. */
+    private void runWorkload(Storage storage, @Nullable Broker broker) throws InterruptedException {
         try (EventLoop loop = new EventLoop(failures::add);
-                Workload trial = new Workload(plan, loop, ledger, storage, broker)) {
-            trial.hold(schedule, workspace, report);
+                Workload workload = new Workload(plan, loop, ledger, storage, broker)) {
+            workload.run(schedule, workspace, report);
         } catch (RuntimeException | AssertionError e) {
             failures.add(e);
         }
@@ -111,7 +111,7 @@ final class Run {
             }
         }
         failures.stream().map(Throwable::toString).distinct().limit(5).forEach(report.problems::add);
-        report.requireSubstance();
+        report.requireEnoughActivity();
         if (!plan.isProtected() && report.get(Figure.DOUBLED) == 0) {
             report.problems.add("Nothing was doubled without Semel, so this load proves nothing about it");
         }
@@ -122,9 +122,9 @@ final class Run {
         workspace.log(
                 "failures",
                 failures.stream().limit(HISTORIES_KEPT).map(Run::stackTrace).toList());
-        for (Finding.Breach breach : Finding.Breach.values()) {
+        for (Finding.Violation violation : Finding.Violation.values()) {
             List<String> histories = findings.stream()
-                    .filter(finding -> finding.breach() == breach)
+                    .filter(finding -> finding.violation() == violation)
                     .limit(HISTORIES_KEPT)
                     .map(Finding::toString)
                     .toList();

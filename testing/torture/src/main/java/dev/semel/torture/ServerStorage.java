@@ -60,17 +60,17 @@ final class ServerStorage implements Storage, FaultTarget {
     }
 
     @Override
-    public List<Fault> deck() {
+    public List<Fault> faults() {
         return List.of(Fault.STORE_RESTART);
     }
 
     @Override
-    public Duration rest() {
+    public Duration faultInterval() {
         return Duration.ofSeconds(14);
     }
 
     @Override
-    public boolean suffer(Fault fault, SplittableRandom random) {
+    public boolean inject(Fault fault, SplittableRandom random) {
         requireAlive();
         server.kill();
         workspace.log("store", server.process().lines());

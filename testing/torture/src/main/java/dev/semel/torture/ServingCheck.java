@@ -5,7 +5,7 @@ import dev.semel.torture.node.OrderKind;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** Tells whether one node is serving. Clients move on from a node that is wedged, so the ledger would not show it. */
+/** Tells whether one node is serving. Clients move on from a node that hangs, so the ledger would not show it. */
 final class ServingCheck {
     static final int ANSWERS = 50;
 
@@ -13,7 +13,7 @@ final class ServingCheck {
     private final Set<OrderKind> served = EnumSet.noneOf(OrderKind.class);
     private int answers;
 
-    void heard(OrderKind kind, Answer answer) {
+    void onAnswer(OrderKind kind, Answer answer) {
         asked.add(kind);
         if (answer.isFinal()) {
             served.add(kind);

@@ -15,23 +15,23 @@ import java.util.concurrent.TimeoutException;
 record StoreLink(int node, Relay relay) implements FaultTarget {
 
     @Override
-    public List<Fault> deck() {
+    public List<Fault> faults() {
         return List.of(Fault.CUT, Fault.OUTAGE, Fault.PARTITION, Fault.DELAY, Fault.LOST_REQUEST, Fault.LOST_REPLY);
     }
 
     @Override
-    public Duration rest() {
+    public Duration faultInterval() {
         return ofMillis(2_500);
     }
 
     @Override
-    public boolean suffer(Fault fault, SplittableRandom random) throws InterruptedException, ExecutionException {
+    public boolean inject(Fault fault, SplittableRandom random) throws InterruptedException, ExecutionException {
         // Shorter than the store's time-out and the lease, or longer.
         long millis = random.nextLong(200, 2_000);
         try {
             return switch (fault) {
-                case LOST_REQUEST -> sprung(relay.dropNextRequest());
-                case LOST_REPLY -> sprung(relay.dropNextReply());
+                case LOST_REQUEST -> awaitTriggered(relay.dropNextRequest());
+                case LOST_REPLY -> awaitTriggered(relay.dropNextReply());
                 case DELAY -> delay(ofMillis(millis), random.nextBoolean());
                 case PARTITION -> partition(millis, random.nextBoolean());
                 default -> cut(fault == Fault.OUTAGE ? millis / 2 : 0);
@@ -43,11 +43,11 @@ record StoreLink(int node, Relay relay) implements FaultTarget {
 
     private boolean delay(Duration delay, boolean request) throws InterruptedException, ExecutionException {
         Relay.Fault late = request ? Relay.Fault.delayRequest(delay) : Relay.Fault.delayReply(delay);
-        return sprung(relay.onNextRequest("", late));
+        return awaitTriggered(relay.onNextRequest("", late));
     }
 
     private boolean partition(long millis, boolean losesBacklog) throws InterruptedException, ExecutionException {
-        if (!sprung(relay.onNextRequest("", Relay.Fault.none()))) {
+        if (!awaitTriggered(relay.onNextRequest("", Relay.Fault.none()))) {
             return false;
         }
         relay.blackHole();
@@ -59,7 +59,7 @@ record StoreLink(int node, Relay relay) implements FaultTarget {
     }
 
     private boolean cut(long refuseMillis) throws InterruptedException, ExecutionException {
-        if (!sprung(relay.onNextRequest("", Relay.Fault.none()))) {
+        if (!awaitTriggered(relay.onNextRequest("", Relay.Fault.none()))) {
             return false;
         }
         if (refuseMillis == 0) {
@@ -71,9 +71,9 @@ record StoreLink(int node, Relay relay) implements FaultTarget {
         return true;
     }
 
-    private static boolean sprung(Future<Void> trap) throws InterruptedException, ExecutionException {
+    private static boolean awaitTriggered(Future<Void> trigger) throws InterruptedException, ExecutionException {
         try {
-            trap.get(2, TimeUnit.SECONDS);
+            trigger.get(2, TimeUnit.SECONDS);
             return true;
         } catch (TimeoutException noTraffic) {
             return false;

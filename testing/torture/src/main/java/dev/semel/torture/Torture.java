@@ -50,7 +50,7 @@ public final class Torture {
         List<Plan> plans;
         try {
             plans = Arguments.parse(arguments.subList(onlyAsking ? 1 : 0, arguments.size()));
-        } catch (Arguments.Misuse e) {
+        } catch (Arguments.UsageException e) {
             progress.println("torture: " + e.getMessage() + "\n\n" + Arguments.USAGE);
             return 2;
         }
@@ -69,8 +69,8 @@ public final class Torture {
     }
 
     private Report runOne(Plan plan) throws IOException, InterruptedException {
-        Report report = carryOut(plan);
-        out.println("Answers that led to a retry: " + report.setbacks);
+        Report report = execute(plan);
+        out.println("Answers that led to a retry: " + report.retriedAnswers);
         out.println(
                 report.json(describe(plan).put("scenario", "" + plan.scenario()).put("store", "" + plan.store())));
         return report;
@@ -82,9 +82,9 @@ public final class Torture {
         table.add(ROW.formatted(
                 "scenario", "store", "operations", "IDs", "faults", "in doubt", "doubled", "lost", "stuck"));
         for (Plan plan : plans) {
-            Report report = carryOut(plan);
+            Report report = execute(plan);
             if (plan.scenario() == Scenario.IDS) {
-                // Requests for IDs are cheap, and would flatter the total.
+                // Requests for IDs are cheap, and would inflate the total.
                 report.forgetOperations();
             }
             table.add(row(plan.scenario(), plan.store(), report));
@@ -92,13 +92,13 @@ public final class Torture {
             total.addRun(plan, report);
         }
         table.add(row("total", "", total));
-        out.println("Answers that led to a retry: " + total.setbacks);
+        out.println("Answers that led to a retry: " + total.retriedAnswers);
         table.forEach(out::println);
         out.println(total.json(describe(plans.get(0)).put("scenario", "all").put("runs", plans.size())));
         return total;
     }
 
-    private Report carryOut(Plan plan) throws IOException, InterruptedException {
+    private Report execute(Plan plan) throws IOException, InterruptedException {
         progress.println("torture: " + plan);
         return Run.of(plan, logRoot, out);
     }

@@ -9,6 +9,6 @@ interface Transport {
 
     boolean isUp(int node);
 
-    /** Sends one request. The client hears once, later: the node's answer, or {@link #DISCONNECTED}. */
+    /** Sends one request. The client is called once, later, with the node's answer, or {@link #DISCONNECTED}. */
     void send(int node, Order order, long sentAt, Consumer<Answer> client);
 }

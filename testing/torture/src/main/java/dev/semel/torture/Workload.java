@@ -1,6 +1,6 @@
 package dev.semel.torture;
 
-import dev.semel.torture.Finding.Breach;
+import dev.semel.torture.Finding.Violation;
 import dev.semel.torture.Report.Figure;
 import dev.semel.torture.node.OrderKind;
 import dev.semel.torture.node.Scenario;
@@ -18,12 +18,12 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a run in which the nodes live: load and faults, then a drain, then an audit of every order. */
+/** The part of a run in which the nodes are up: load and faults, then a drain, then an audit of every order. */
 final class Workload implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     /** The ledger is kept in memory, so the faults end early at this many. */
-    private static final int MOST_ORDERS = 1_000_000;
+    private static final int MAX_ORDERS = 1_000_000;
 
     private final Plan plan;
     private final EventLoop loop;
@@ -32,7 +32,7 @@ final class Workload implements AutoCloseable {
     private final @Nullable Broker broker;
     private final SplittableRandom random;
     private final Bank bank;
-    private final NodeConnections switchboard;
+    private final NodeConnections connections;
     private final Clients clients;
     private final List<NodeProcess> nodes = new ArrayList<>();
     private final List<String> problems = new ArrayList<>();
@@ -45,22 +45,22 @@ final class Workload implements AutoCloseable {
         this.broker = broker;
         this.random = new SplittableRandom(plan.seed());
         this.bank = new Bank(loop, ledger, random.split());
-        this.switchboard = new NodeConnections(loop, bank, ledger);
+        this.connections = new NodeConnections(loop, bank, ledger);
         Transport transport = plan.scenario() == Scenario.GATEWAY
-                ? new HttpTransport(loop, switchboard, plan, random.split())
-                : switchboard;
+                ? new HttpTransport(loop, connections, plan, random.split())
+                : connections;
         this.clients = new Clients(loop, plan.scenario(), transport, ledger, random.split());
     }
 
-    void hold(FaultSchedule schedule, Workspace workspace, Report report) throws InterruptedException {
+    void run(FaultSchedule schedule, Workspace workspace, Report report) throws InterruptedException {
         try {
             startNodes(workspace);
             loop.execute(clients::start);
-            callRoll("before the faults");
-            BooleanSupplier full = () -> loop.get(ledger.orders::size) >= MOST_ORDERS;
+            checkServing("before the faults");
+            BooleanSupplier full = () -> loop.get(ledger.orders::size) >= MAX_ORDERS;
             schedule.run(targets(), Duration.ofSeconds(plan.seconds()), full, random.split());
-            loop.execute(bank::calm);
-            callRoll("after the faults");
+            loop.execute(bank::stopFaults);
+            checkServing("after the faults");
             loop.execute(clients::stop);
             if (!await(() -> loop.get(clients::areDone))) {
                 problems.add("The clients had not finished a minute after the faults");
@@ -72,10 +72,10 @@ final class Workload implements AutoCloseable {
             }
         } finally {
             report.add(Figure.REQUESTS, loop.get(clients::requests));
-            report.add(Figure.CONFLICTS, loop.get(switchboard::conflicts));
+            report.add(Figure.CONFLICTS, loop.get(connections::conflicts));
             report.add(Figure.EXPIRED, loop.get(bank::expired));
-            report.setbacks.putAll(loop.get(clients::setbacks));
-            report.problems.addAll(loop.get(clients::surprises));
+            report.retriedAnswers.putAll(loop.get(clients::retriedAnswers));
+            report.problems.addAll(loop.get(clients::unexpectedFailures));
             report.problems.addAll(problems);
         }
     }
@@ -86,7 +86,7 @@ final class Workload implements AutoCloseable {
     }
 
     private void startNodes(Workspace workspace) throws InterruptedException {
-        int wirePort = loop.await(switchboard::listen);
+        int controlPort = loop.await(connections::listen);
         String downstream = plan.scenario() == Scenario.GATEWAY
                 ? loop.await(new HttpBank(loop, bank)::listen)
                 : broker == null ? "" : broker.address();
@@ -95,8 +95,8 @@ final class Workload implements AutoCloseable {
             String store = storage.urlFor(node);
             nodes.add(new NodeProcess(
                     node,
-                    skew -> new Setup(node, plan.scenario(), plan.isProtected(), wirePort, store, downstream, skew),
-                    () -> switchboard.isUp(node),
+                    skew -> new Setup(node, plan.scenario(), plan.isProtected(), controlPort, store, downstream, skew),
+                    () -> connections.isUp(node),
                     workspace));
         }
         for (NodeProcess node : nodes) {
@@ -114,10 +114,10 @@ final class Workload implements AutoCloseable {
         return targets;
     }
 
-    private void callRoll(String when) throws InterruptedException {
-        loop.execute(clients::callRoll);
-        if (!await(() -> loop.get(clients::absent).isEmpty())) {
-            problems.add("These nodes were not serving " + when + ": " + loop.get(clients::absent));
+    private void checkServing(String when) throws InterruptedException {
+        loop.execute(clients::resetServingChecks);
+        if (!await(() -> loop.get(clients::nodesNotServing).isEmpty())) {
+            problems.add("These nodes were not serving " + when + ": " + loop.get(clients::nodesNotServing));
         }
     }
 
@@ -139,15 +139,15 @@ final class Workload implements AutoCloseable {
         requireFinished(order -> true, "its record is unfinished after the audit");
     }
 
-    private void requireFinished(Predicate<Order> which, String complaint) throws InterruptedException {
+    private void requireFinished(Predicate<Order> which, String message) throws InterruptedException {
         if (!await(() -> unfinished(which).isEmpty())) {
             List<Order> left = unfinished(which);
-            loop.execute(() -> left.forEach(order -> order.accuse(Breach.STUCK, complaint)));
+            loop.execute(() -> left.forEach(order -> order.addFinding(Violation.STUCK, message)));
         }
     }
 
     private List<Order> unfinished(Predicate<Order> which) {
-        return loop.await(() -> switchboard.unfinished().timeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)).stream()
+        return loop.await(() -> connections.unfinished().timeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)).stream()
                 .filter(which)
                 .toList();
     }
@@ -165,9 +165,9 @@ final class Workload implements AutoCloseable {
         }
     }
 
-    /** Tells whether the condition came true in time. Throws if a node dies. */
+    /** Returns whether the condition came true in time. Throws if a node dies. */
     private boolean await(BooleanSupplier condition) throws InterruptedException {
-        return Polling.until(PATIENCE, () -> {
+        return Polling.until(TIMEOUT, () -> {
             nodes.forEach(NodeProcess::requireAlive);
             return condition.getAsBoolean();
         });

@@ -11,7 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A run's files: data, which always goes when the run ends, and logs, which stay if it failed. */
+/** A run's files: data, which is always deleted when the run ends, and logs, which stay if it failed. */
 record Workspace(Path data, Path logs) implements AutoCloseable {
 
     static Workspace create(Plan plan, Path logRoot) throws IOException {

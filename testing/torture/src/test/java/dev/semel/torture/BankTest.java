@@ -36,13 +36,13 @@ class BankTest {
     void workThatRunsAfterAReplayIsDoubledThoughTheBankDeduplicatesIt() {
         Order order = ledger.open(OrderKind.RERUN);
         BankReply first = charge(order, now);
-        ledger.told(order, 0, 0, now, new Answer(Answer.Status.DONE, "" + first.number(), true));
+        ledger.recordAnswer(order, 0, 0, now, new Answer(Answer.Status.DONE, "" + first.number(), true));
         assertThat(charge(order, now - 1)).isEqualTo(first);
         assertThat(ledger.judge()).isEmpty();
 
         assertThat(charge(order, ++now)).isEqualTo(first);
 
-        assertThat(ledger.judge()).extracting(Finding::breach).containsExactly(Finding.Breach.DOUBLED);
+        assertThat(ledger.judge()).extracting(Finding::violation).containsExactly(Finding.Violation.DOUBLED);
     }
 
     @Test
@@ -68,7 +68,7 @@ class BankTest {
         Order askedLate = ledger.open(OrderKind.ASK);
         long sentAt = now;
 
-        now += Timing.LEASE.toMillis() + SETTLE - EventLoop.SLACK - 1;
+        now += Timing.LEASE.toMillis() + SETTLE - EventLoop.CLOCK_TOLERANCE_MILLIS - 1;
         bank.find(askedEarly.number, askedEarly.key());
         now += 1;
         bank.find(askedLate.number, askedLate.key());

@@ -1,10 +1,10 @@
 package dev.semel.torture;
 
-import static dev.semel.torture.Finding.Breach.DOUBLED;
-import static dev.semel.torture.Finding.Breach.LOST;
+import static dev.semel.torture.Finding.Violation.DOUBLED;
+import static dev.semel.torture.Finding.Violation.LOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.torture.Finding.Breach;
+import dev.semel.torture.Finding.Violation;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.Answer.Status;
 import dev.semel.torture.node.OrderKind;
@@ -18,83 +18,83 @@ class EffectLedgerTest {
     @Test
     void eachEffectOnceAndTheSameAnswerEveryTimeIsRight() {
         happened(7, 8);
-        told(Answer.tryAgain("in progress"), Answer.done("7+8"), Answer.done("7+8"));
+        recordAnswer(Answer.tryAgain("in progress"), Answer.done("7+8"), Answer.done("7+8"));
 
-        assertThat(breaches()).isEmpty();
+        assertThat(violations()).isEmpty();
     }
 
     @Test
     void aRejectionThatTheBankNeverGaveIsLost() {
         order.declines.add("8");
-        told(new Answer(Status.REJECTED, "7"));
+        recordAnswer(new Answer(Status.REJECTED, "7"));
 
-        assertThat(breaches()).containsExactly(LOST);
+        assertThat(violations()).containsExactly(LOST);
     }
 
     @Test
     void aRejectionWithoutAnEffectIsRight() {
         order.declines.add("7");
-        told(new Answer(Status.REJECTED, "7"));
+        recordAnswer(new Answer(Status.REJECTED, "7"));
 
-        assertThat(breaches()).isEmpty();
+        assertThat(violations()).isEmpty();
     }
 
     @Test
     void aSecondEffectIsDoubledThoughNoClientHeardOfIt() {
         happened(7, 8);
         order.effects.add(new Order.Effect(0, 9));
-        told(Answer.done("7+8"));
+        recordAnswer(Answer.done("7+8"));
 
-        assertThat(breaches()).containsExactly(DOUBLED);
+        assertThat(violations()).containsExactly(DOUBLED);
     }
 
     @Test
     void anEventThatIsHandledTwiceIsDoubledThoughItsReceiptIsTheSame() {
         happened(7, 7);
         order.effects.add(new Order.Effect(1, 7));
-        told(Answer.done("7"));
+        recordAnswer(Answer.done("7"));
 
-        assertThat(breaches()).containsExactly(DOUBLED);
+        assertThat(violations()).containsExactly(DOUBLED);
     }
 
     @Test
     void anEventThatIsNeverHandledIsLost() {
         happened(7);
-        told(Answer.done("7"));
+        recordAnswer(Answer.done("7"));
 
-        assertThat(breaches()).containsExactly(LOST);
+        assertThat(violations()).containsExactly(LOST);
     }
 
     @Test
     void aResultThatIsNotTheEffectsIsLost() {
         happened(7, 8);
-        told(Answer.done("7+9"));
+        recordAnswer(Answer.done("7+9"));
 
-        assertThat(breaches()).containsExactly(LOST);
+        assertThat(violations()).containsExactly(LOST);
     }
 
     @Test
     void aReplayThatDiffersIsLost() {
         order.declines.addAll(List.of("7", "8"));
-        told(new Answer(Status.REJECTED, "7"), new Answer(Status.REJECTED, "8"));
+        recordAnswer(new Answer(Status.REJECTED, "7"), new Answer(Status.REJECTED, "8"));
 
-        assertThat(breaches()).containsExactly(LOST);
+        assertThat(violations()).containsExactly(LOST);
     }
 
     @Test
     void aRejectionWithAnEffectIsLost() {
         order.declines.add("7");
         happened(7);
-        told(new Answer(Status.REJECTED, "7"));
+        recordAnswer(new Answer(Status.REJECTED, "7"));
 
-        assertThat(breaches()).containsExactly(LOST);
+        assertThat(violations()).containsExactly(LOST);
     }
 
     @Test
     void aFinalRefusalIsLost() {
-        told(new Answer(Status.WRONG, "KeyReusedException"));
+        recordAnswer(new Answer(Status.WRONG, "KeyReusedException"));
 
-        assertThat(breaches()).containsExactly(LOST);
+        assertThat(violations()).containsExactly(LOST);
     }
 
     private void happened(long... receipts) {
@@ -103,13 +103,13 @@ class EffectLedgerTest {
         }
     }
 
-    private void told(Answer... answers) {
+    private void recordAnswer(Answer... answers) {
         for (Answer answer : answers) {
-            ledger.told(order, 1, 0, 0, answer);
+            ledger.recordAnswer(order, 1, 0, 0, answer);
         }
     }
 
-    private List<Breach> breaches() {
-        return ledger.judge().stream().map(Finding::breach).toList();
+    private List<Violation> violations() {
+        return ledger.judge().stream().map(Finding::violation).toList();
     }
 }

@@ -20,20 +20,20 @@ import org.junit.jupiter.api.io.TempDir;
 class FaultsTest {
 
     @Test
-    void aFaultOnALinkThatNothingUsesHasNotStruck() throws Exception {
+    void aFaultOnALinkThatNothingUsesTakesNoEffect() throws Exception {
         try (Relay relay = Relay.to("127.0.0.1", Ports.free())) {
-            assertThat(new StoreLink(0, relay).suffer(Fault.CUT, new SplittableRandom(1)))
+            assertThat(new StoreLink(0, relay).inject(Fault.CUT, new SplittableRandom(1)))
                     .isFalse();
         }
     }
 
     @Test
-    void onlyFaultsThatStruckAreCounted() throws InterruptedException {
+    void onlyFaultsThatTookEffectAreCounted() throws InterruptedException {
         Dummy dummy = new Dummy();
 
-        Map<Fault, Long> counts = torment(dummy, 1);
+        Map<Fault, Long> counts = injectFaults(dummy, 1);
 
-        assertThat(dummy.suffered).contains(Fault.CUT, Fault.DELAY);
+        assertThat(dummy.injected).contains(Fault.CUT, Fault.DELAY);
         assertThat(counts).containsOnlyKeys(Fault.KILL);
     }
 
@@ -49,44 +49,44 @@ class FaultsTest {
         try (NodeProcess node =
                 new NodeProcess(1, skew -> withNobodyToCall, () -> false, new Workspace(directory, directory))) {
             assertThatThrownBy(node::awaitReady).hasMessage("node 1 died by itself, with exit code 1");
-            assertThatThrownBy(() -> node.suffer(Fault.KILL, new SplittableRandom(1)))
+            assertThatThrownBy(() -> node.inject(Fault.KILL, new SplittableRandom(1)))
                     .hasMessageContaining("died by itself");
         }
     }
 
     private static List<Fault> firstFaults(long seed) throws InterruptedException {
         Dummy dummy = new Dummy();
-        torment(dummy, seed);
-        return dummy.suffered;
+        injectFaults(dummy, seed);
+        return dummy.injected;
     }
 
-    private static Map<Fault, Long> torment(Dummy dummy, long seed) throws InterruptedException {
+    private static Map<Fault, Long> injectFaults(Dummy dummy, long seed) throws InterruptedException {
         AtomicBoolean enough = new AtomicBoolean();
         FaultSchedule schedule = new FaultSchedule(failure -> enough.set(true));
         schedule.run(List.of(dummy), Duration.ofMinutes(1), enough::get, new SplittableRandom(seed));
         return schedule.counts();
     }
 
-    /** Only kills strike it, and it ends its schedule after twelve faults. */
+    /** Only kills take effect on it, and it ends its schedule after twelve faults. */
     private static final class Dummy implements FaultTarget {
-        final List<Fault> suffered = new ArrayList<>();
+        final List<Fault> injected = new ArrayList<>();
 
         @Override
-        public List<Fault> deck() {
+        public List<Fault> faults() {
             return List.of(Fault.KILL, Fault.CUT, Fault.DELAY);
         }
 
         @Override
-        public Duration rest() {
+        public Duration faultInterval() {
             return Duration.ofMillis(4);
         }
 
         @Override
-        public boolean suffer(Fault fault, SplittableRandom random) {
-            if (suffered.size() == 12) {
+        public boolean inject(Fault fault, SplittableRandom random) {
+            if (injected.size() == 12) {
                 throw new IllegalStateException("enough");
             }
-            suffered.add(fault);
+            injected.add(fault);
             return fault == Fault.KILL;
         }
     }

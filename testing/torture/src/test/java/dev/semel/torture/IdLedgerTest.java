@@ -1,7 +1,7 @@
 package dev.semel.torture;
 
-import static dev.semel.torture.Finding.Breach.DOUBLED;
-import static dev.semel.torture.Finding.Breach.LOST;
+import static dev.semel.torture.Finding.Violation.DOUBLED;
+import static dev.semel.torture.Finding.Violation.LOST;
 import static dev.semel.torture.node.OrderKind.SEQUENCE;
 import static dev.semel.torture.node.OrderKind.SNOWFLAKE;
 import static dev.semel.torture.node.OrderKind.STRICT_SEQUENCE;
@@ -29,7 +29,9 @@ class IdLedgerTest {
         drew(SNOWFLAKE, 0, 1, "1+2+3");
         drew(SNOWFLAKE, 0, 1, "2+3+4");
 
-        assertThat(ledger.judge()).extracting(Finding::breach, Finding::count).containsExactly(tuple(DOUBLED, 2L));
+        assertThat(ledger.judge())
+                .extracting(Finding::violation, Finding::count)
+                .containsExactly(tuple(DOUBLED, 2L));
     }
 
     @Test
@@ -37,7 +39,7 @@ class IdLedgerTest {
         drew(SNOWFLAKE, 0, 1, "5+4");
         drew(SNOWFLAKE, 0, 1, "-1+2");
 
-        assertThat(ledger.judge()).extracting(Finding::breach).containsExactly(LOST, LOST);
+        assertThat(ledger.judge()).extracting(Finding::violation).containsExactly(LOST, LOST);
     }
 
     @Test
@@ -47,10 +49,10 @@ class IdLedgerTest {
         assertThat(ledger.judge()).isEmpty();
 
         drew(STRICT_SEQUENCE, 11, 13, "7");
-        assertThat(ledger.judge()).extracting(Finding::breach).containsExactly(LOST);
+        assertThat(ledger.judge()).extracting(Finding::violation).containsExactly(LOST);
     }
 
     private void drew(OrderKind kind, long sentAt, long at, String ids) {
-        ledger.told(ledger.open(kind), 1, sentAt, at, Answer.done(ids));
+        ledger.recordAnswer(ledger.open(kind), 1, sentAt, at, Answer.done(ids));
     }
 }

@@ -98,7 +98,7 @@ class PlantedFaultTest {
     void aFailureThatNoFaultExplainsIsReported() {
         start((node, order) -> node == 1 ? new Answer(Answer.Status.UNEXPECTED, "NullPointerException") : once(order));
 
-        until(() -> clients.surprises().toString().contains("NullPointerException"));
+        until(() -> clients.unexpectedFailures().toString().contains("NullPointerException"));
     }
 
     @Test
@@ -111,10 +111,10 @@ class PlantedFaultTest {
     }
 
     @Test
-    void aNodeThatOnlyRefusesIsMissedAtTheRollCall() {
+    void aNodeThatOnlyRefusesCountsAsNotServing() {
         start((node, order) -> node == 1 ? Answer.tryAgain("no store") : once(order));
 
-        until(() -> clients.absent().equals(List.of(1)));
+        until(() -> clients.nodesNotServing().equals(List.of(1)));
     }
 
     @Test
@@ -123,7 +123,7 @@ class PlantedFaultTest {
         report.add(Figure.OPERATIONS, 99);
         report.addFaults(Map.of());
 
-        report.requireSubstance();
+        report.requireEnoughActivity();
 
         assertThat(report.passed()).isFalse();
         assertThat(report.problems).containsExactly("Fewer than 100 operations were finished", "No fault struck");

@@ -63,9 +63,9 @@ class TortureTest {
             leased --seconds               | --seconds needs a value
             leased --gently                | There is no option --gently
             """)
-    void wrongUsageIsExplainedAndExitsWithTwo(String arguments, String complaint) throws Exception {
+    void wrongUsageIsExplainedAndExitsWithTwo(String arguments, String message) throws Exception {
         assertThat(torture(KEPT_LOGS, arguments)).isEqualTo(2);
-        assertThat(printed()).contains(complaint, "Usage: scripts/torture");
+        assertThat(printed()).contains(message, "Usage: scripts/torture");
     }
 
     @Test

@@ -3,9 +3,9 @@ package dev.semel.bench.gateway;
 import dev.semel.bench.Benchmark;
 import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contender;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
-import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Workload;
 import dev.semel.bench.gateway.Wrk.Traffic;
 import java.io.IOException;
@@ -28,7 +28,8 @@ public final class GatewayBenchmark implements Benchmark {
     private static final Option TURN_SECONDS = new Option("turn-seconds", 2, 1, 600);
 
     /** Replays need at least one. */
-    private static final Option STORED = new Option(Workload.STORED.name(), Workload.STORED.standard(), 1, 10_000_000);
+    private static final Option STORED =
+            new Option(Workload.STORED.name(), Workload.STORED.defaultValue(), 1, 10_000_000);
 
     @Override
     public String name() {
@@ -73,21 +74,21 @@ public final class GatewayBenchmark implements Benchmark {
                 (int) Contest.WARM_UP.in(settings),
                 (int) ROUNDS.in(settings),
                 Duration.ofSeconds(TURN_SECONDS.in(settings)));
-        List<ContenderResult> standings = contest.run(List.of(
+        List<ContenderResult> results = contest.run(List.of(
                 new Contender("first requests", length -> wrk.measure(semel.port(), Traffic.FIRST, length)),
                 new Contender("replays", length -> wrk.measure(semel.port(), Traffic.REPLAY, length)),
                 new Contender("pass-through", length -> wrk.measure(semel.port(), Traffic.KEYLESS, length)),
                 new Contender("nginx", length -> wrk.measure(nginx.port(), Traffic.KEYLESS, length))));
-        ContenderResult first = standings.get(0);
-        ContenderResult replays = standings.get(1);
-        ContenderResult passThrough = standings.get(2);
+        ContenderResult first = results.get(0);
+        ContenderResult replays = results.get(1);
+        ContenderResult passThrough = results.get(2);
         long records = semel.stopAndCountRecords();
-        checkArrivals(upstream.stopAndListKeys(), records, stored + checked + first.operationsInAll());
+        checkArrivals(upstream.stopAndListKeys(), records, stored + checked + first.totalOperations());
 
         Comparisons comparisons = new Comparisons();
         comparisons.add("SQLite", first, passThrough);
         comparisons.add("SQLite", replays, passThrough);
-        comparisons.add("no store", passThrough, standings.get(3));
+        comparisons.add("no store", passThrough, results.get(3));
         Report report = comparisons.report();
         report.note(contest.method());
         report.note(String.format(
@@ -103,7 +104,10 @@ public final class GatewayBenchmark implements Benchmark {
         return report;
     }
 
-    /** There may be more records than answers, because wrk does not await the requests that are out when a turn ends. */
+    /**
+     * There may be more records than answers, because wrk does not await the requests that are in flight when a turn
+     * ends.
+     */
     static void checkArrivals(List<String> arrivals, long records, long answered) {
         int keys = new HashSet<>(arrivals).size();
         if (arrivals.size() != keys || records != keys || records < answered) {

@@ -17,7 +17,7 @@ final class Wrk {
     static final int CONNECTIONS = 64;
 
     private static final String SCRIPT = "load.lua";
-    private static final Duration LONGEST_FILL = Duration.ofHours(1);
+    private static final Duration FILL_TIMEOUT = Duration.ofHours(1);
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     /** The kinds of request in {@code load.lua}. */
@@ -45,7 +45,7 @@ final class Wrk {
 
     /** Stores the records that replays ask for, and checks each response. */
     void fill(int port) {
-        List<String> output = run(port, Traffic.FILL, LONGEST_FILL, true);
+        List<String> output = run(port, Traffic.FILL, FILL_TIMEOUT, true);
         if (!output.contains("filled")) {
             throw failure(Traffic.FILL, output);
         }

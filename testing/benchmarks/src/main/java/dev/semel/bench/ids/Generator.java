@@ -38,7 +38,7 @@ public enum Generator {
         return label;
     }
 
-    /** What is returned draws one ID. */
+    /** Returns a function that generates one ID. */
     Consumer<Blackhole> open() {
         return switch (this) {
             case SEQUENCE ->

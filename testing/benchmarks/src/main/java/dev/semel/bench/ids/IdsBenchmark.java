@@ -12,9 +12,9 @@ import static dev.semel.bench.ids.Generator.V7;
 
 import dev.semel.bench.Benchmark;
 import dev.semel.bench.Contender;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
-import dev.semel.bench.ContenderResult;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -28,11 +28,11 @@ public final class IdsBenchmark implements Benchmark {
     /** Twelve bits of sequence in each millisecond. */
     private static final long SNOWFLAKE_LIMIT = 4_096_000;
 
-    /** @param rival null to hold the subject against {@link #SNOWFLAKE_LIMIT} */
+    /** @param baseline null to compare the subject with {@link #SNOWFLAKE_LIMIT} */
     private record Row(
-            int threads, Generator subject, @Nullable Generator rival) {}
+            int threads, Generator subject, @Nullable Generator baseline) {}
 
-    private record Entrant(int threads, Generator generator) {
+    private record Participant(int threads, Generator generator) {
         Contender contender() {
             return new Contender(generator.label() + " x" + threads, new ForkedJmhLoad(generator, threads));
         }
@@ -71,25 +71,26 @@ public final class IdsBenchmark implements Benchmark {
     @Override
     public Report run(Map<Option, Long> settings) throws Exception {
         List<Row> rows = ROWS.subList(0, (int) FIRST_ROWS.in(settings));
-        List<Entrant> entrants = rows.stream()
-                .flatMap(row -> Stream.concat(Stream.of(row.subject()), Stream.ofNullable(row.rival()))
-                        .map(generator -> new Entrant(row.threads(), generator)))
+        List<Participant> participants = rows.stream()
+                .flatMap(row -> Stream.concat(Stream.of(row.subject()), Stream.ofNullable(row.baseline()))
+                        .map(generator -> new Participant(row.threads(), generator)))
                 .distinct()
                 .toList();
         Contest contest = new Contest(0, (int) ROUNDS.in(settings), Duration.ofMillis(TURN_MILLIS.in(settings)));
-        List<ContenderResult> standings =
-                contest.run(entrants.stream().map(Entrant::contender).toList());
+        List<ContenderResult> results =
+                contest.run(participants.stream().map(Participant::contender).toList());
 
         Report report =
                 new Report("Threads", "Subject", "A second", "p99, ns", "Against", "A second", "p99, ns", "Ratio");
         for (Row row : rows) {
-            ContenderResult subject = standings.get(entrants.indexOf(new Entrant(row.threads(), row.subject())));
+            ContenderResult subject = results.get(participants.indexOf(new Participant(row.threads(), row.subject())));
             Stream<String> against = Stream.of("one slot's limit", whole(SNOWFLAKE_LIMIT), "");
             double rate = SNOWFLAKE_LIMIT;
-            if (row.rival() != null) {
-                ContenderResult rival = standings.get(entrants.indexOf(new Entrant(row.threads(), row.rival())));
-                against = cells(row.rival(), rival);
-                rate = rival.perSecond().median();
+            if (row.baseline() != null) {
+                ContenderResult baseline =
+                        results.get(participants.indexOf(new Participant(row.threads(), row.baseline())));
+                against = cells(row.baseline(), baseline);
+                rate = baseline.perSecond().median();
             }
             report.row(
                     Stream.of(Stream.of("" + row.threads()), cells(row.subject(), subject), against)
@@ -109,12 +110,12 @@ public final class IdsBenchmark implements Benchmark {
         return report;
     }
 
-    private static List<Row> rows(Generator subject, @Nullable Generator rival) {
-        return List.of(new Row(2, subject, rival), new Row(1, subject, rival));
+    private static List<Row> rows(Generator subject, @Nullable Generator baseline) {
+        return List.of(new Row(2, subject, baseline), new Row(1, subject, baseline));
     }
 
-    private static Stream<String> cells(Generator generator, ContenderResult standing) {
-        return Stream.of(generator.label(), standing.perSecond().withSpread(), whole(standing.p99Millis() * 1e6));
+    private static Stream<String> cells(Generator generator, ContenderResult result) {
+        return Stream.of(generator.label(), result.perSecond().withSpread(), whole(result.p99Millis() * 1e6));
     }
 
     private static String whole(double number) {

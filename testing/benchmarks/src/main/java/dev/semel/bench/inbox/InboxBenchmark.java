@@ -9,10 +9,10 @@ import dev.semel.Verdict;
 import dev.semel.bench.Benchmark;
 import dev.semel.bench.Callers;
 import dev.semel.bench.Comparisons;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
 import dev.semel.bench.SqlServer;
-import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Workload;
 import dev.semel.bench.peers.Camel;
 import dev.semel.bench.peers.SpringIntegration;
@@ -75,50 +75,50 @@ public final class InboxBenchmark implements Benchmark {
             throws Exception {
         int consumers = (int) CONSUMERS.in(settings);
         long stored = Workload.STORED.in(settings);
-        try (TransactionalContenders shop = new TransactionalContenders(server, consumers + 1, stored)) {
-            Entries entries = new Entries(shop, consumers);
+        try (TransactionalContenders contenders = new TransactionalContenders(server, consumers + 1, stored)) {
+            Entries entries = new Entries(contenders, consumers);
             entries.semel();
-            SpringIntegration polls = SpringIntegration.on(server, shop.pool(), "POLL_", stored, SEEN);
+            SpringIntegration polls = SpringIntegration.on(server, contenders.pool(), "POLL_", stored, SEEN);
             entries.byPoll(SPRING_BY_POLL, polls.table(), id -> polls.store().putIfAbsent(id, SEEN) == null);
-            SpringIntegration each = SpringIntegration.on(server, shop.pool(), "EACH_", stored, SEEN);
+            SpringIntegration each = SpringIntegration.on(server, contenders.pool(), "EACH_", stored, SEEN);
             entries.byMessage(
                     SPRING_BY_MESSAGE, each.table(), id -> each.store().putIfAbsent(id, SEEN) == null);
-            Camel camel = Camel.on(server, shop.pool(), stored);
+            Camel camel = Camel.on(server, contenders.pool(), stored);
             entries.byPoll(CAMEL_BY_POLL, camel.table(), camel.repository()::add);
 
-            Function<String, ContenderResult> standing = shop.hold(Contest.of(settings));
-            for (String rival : List.of(SPRING_BY_POLL, SPRING_BY_MESSAGE, CAMEL_BY_POLL)) {
-                comparisons.add(server.name(), standing.apply(SEMEL), standing.apply(rival));
+            Function<String, ContenderResult> result = contenders.run(Contest.of(settings));
+            for (String baseline : List.of(SPRING_BY_POLL, SPRING_BY_MESSAGE, CAMEL_BY_POLL)) {
+                comparisons.add(server.name(), result.apply(SEMEL), result.apply(baseline));
             }
         }
     }
 
     /** The ways to take a poll. A peer is a test of whether an ID is new, which also remembers it. */
-    private record Entries(TransactionalContenders shop, int consumers) {
+    private record Entries(TransactionalContenders contenders, int consumers) {
 
         void semel() throws SQLException {
-            Semel semel = shop.semel("semel_");
+            Semel semel = contenders.semel("semel_");
             Inbox<String> filler = Inbox.builder(semel, "billing").handleBatch((connection, ids) -> {});
-            shop.fill("semel_records", ids -> receive(filler, ids));
-            shop.enter(SEMEL, "semel_records", orders -> {
+            contenders.fill("semel_records", ids -> receive(filler, ids));
+            contenders.addContender(SEMEL, "semel_records", orders -> {
                 Inbox<String> inbox = Inbox.builder(semel, "billing").handleBatch(orders::insertAll);
                 return polls(ids -> receive(inbox, ids));
             });
         }
 
         void byPoll(String name, String table, Predicate<String> isNew) throws SQLException {
-            shop.enter(
+            contenders.addContender(
                     name,
                     table,
-                    orders -> polls(ids -> shop.inSpringTransaction(connection -> orders.insertAll(
+                    orders -> polls(ids -> contenders.inSpringTransaction(connection -> orders.insertAll(
                             connection, ids.stream().filter(isNew).toList()))));
         }
 
         void byMessage(String name, String table, Predicate<String> isNew) throws SQLException {
-            shop.enter(
+            contenders.addContender(
                     name,
                     table,
-                    orders -> polls(ids -> ids.forEach(id -> shop.inSpringTransaction(connection -> {
+                    orders -> polls(ids -> ids.forEach(id -> contenders.inSpringTransaction(connection -> {
                         if (isNew.test(id)) {
                             orders.insert(connection, id);
                         }

@@ -48,21 +48,21 @@ public final class PrimaryKeys implements Benchmark {
         Duration limit = Duration.ofSeconds(SECONDS.in(settings));
         Report report = new Report(
                 "Database", "Key", "Rows a second", "p99 commit, ms", "Primary key, MiB", "Rate against UUIDv4");
-        for (DatabaseKind engine : DatabaseKind.values()) {
-            try (PrivateServer server = engine.start(BUFFER_MIB.in(settings));
+        for (DatabaseKind database : DatabaseKind.values()) {
+            try (PrivateServer server = database.start(BUFFER_MIB.in(settings));
                     Connection connection = server.endpoint().connect();
                     Snowflake snowflake = Snowflake.fixedWorker(0, 0).build()) {
                 KeyedTable random =
-                        new KeyedTable(connection, "UUIDv4", engine.uuidType, () -> engine.parameter(Uuids.v4()));
+                        new KeyedTable(connection, "UUIDv4", database.uuidType, () -> database.parameter(Uuids.v4()));
                 List<KeyedTable> tables = List.of(
-                        new KeyedTable(connection, "UUIDv7", engine.uuidType, () -> engine.parameter(Uuids.v7())),
+                        new KeyedTable(connection, "UUIDv7", database.uuidType, () -> database.parameter(Uuids.v7())),
                         new KeyedTable(connection, "Snowflake", "BIGINT", snowflake::next),
                         random);
-                long rows = fill(engine, tables, commitsPerRound, limit);
+                long rows = fill(database, tables, commitsPerRound, limit);
                 for (KeyedTable table : tables) {
-                    addRow(report, engine, table, random, engine.primaryKeyBytes(connection, table.name()));
+                    addRow(report, database, table, random, database.primaryKeyBytes(connection, table.name()));
                 }
-                addMethod(report, engine, connection, rows);
+                addMethod(report, database, connection, rows);
             }
         }
         report.note(format(
@@ -76,7 +76,7 @@ public final class PrimaryKeys implements Benchmark {
     }
 
     /** Returns the rows in each table. */
-    private static long fill(DatabaseKind engine, List<KeyedTable> tables, int commitsPerRound, Duration limit)
+    private static long fill(DatabaseKind database, List<KeyedTable> tables, int commitsPerRound, Duration limit)
             throws SQLException {
         long start = System.nanoTime();
         long rows = 0;
@@ -88,39 +88,40 @@ public final class PrimaryKeys implements Benchmark {
             }
             rows += (long) commitsPerRound * KeyedTable.ROWS_PER_COMMIT;
             if (round % 10 == 9) {
-                System.err.println(format("%s: %,d rows in each table", engine.label, rows));
+                System.err.println(format("%s: %,d rows in each table", database.label, rows));
             }
         }
         return rows;
     }
 
-    private static void addRow(Report report, DatabaseKind engine, KeyedTable table, KeyedTable random, long bytes) {
+    private static void addRow(Report report, DatabaseKind database, KeyedTable table, KeyedTable random, long bytes) {
         Samples rate = table.rowsPerSecond();
         report.row(
                 List.of(
-                        engine.label,
+                        database.label,
                         table.label(),
                         rate.withSpread(),
                         format("%.1f", table.millisPerCommit().percentile(99)),
                         format("%.0f", bytes / MIB)),
                 rate.median() / random.rowsPerSecond().median());
-        report.figure(prefix(engine) + table.name() + ".rowsPerSecond", rate.median());
-        report.figure(prefix(engine) + table.name() + ".primaryKeyBytes", (double) bytes);
+        report.figure(prefix(database) + table.name() + ".rowsPerSecond", rate.median());
+        report.figure(prefix(database) + table.name() + ".primaryKeyBytes", (double) bytes);
     }
 
-    private static void addMethod(Report report, DatabaseKind engine, Connection connection, long rows) throws SQLException {
+    private static void addMethod(Report report, DatabaseKind database, Connection connection, long rows)
+            throws SQLException {
         report.note(format(
                 "%s %d.%d: %,d rows in each table, a buffer of %.0f MiB.",
-                engine.label,
+                database.label,
                 connection.getMetaData().getDatabaseMajorVersion(),
                 connection.getMetaData().getDatabaseMinorVersion(),
                 rows,
-                engine.bufferBytes(connection) / MIB));
-        report.figure(prefix(engine) + "rows", (double) rows);
+                database.bufferBytes(connection) / MIB));
+        report.figure(prefix(database) + "rows", (double) rows);
     }
 
-    private static String prefix(DatabaseKind engine) {
-        return engine.label.toLowerCase(Locale.ROOT) + ".";
+    private static String prefix(DatabaseKind database) {
+        return database.label.toLowerCase(Locale.ROOT) + ".";
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // The annotation would be this module's only use of its library.

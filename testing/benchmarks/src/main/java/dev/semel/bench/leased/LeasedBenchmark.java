@@ -47,7 +47,8 @@ public final class LeasedBenchmark implements Benchmark {
         Report report = comparisons.report();
         report.note(contest(settings, Duration.ofMillis(TURN_MILLIS.in(settings)))
                         .method() + " Turns are halved on MySQL, and for a lone caller.");
-        report.note("Each peer has the pool, of " + LeasedContenders.POOL_SIZES + ", that did best in a trial before the rounds.");
+        report.note("Each peer has the pool, of " + LeasedContenders.POOL_SIZES
+                + ", that did best in a trial before the rounds.");
         report.note("Camel commits once and stores no result; the others commit a claim and then a result.");
         return report;
     }
@@ -59,12 +60,12 @@ public final class LeasedBenchmark implements Benchmark {
         int trialRounds = (int) TRIAL_ROUNDS.in(settings);
         Contest trial = new Contest(trialRounds, trialRounds, turn.dividedBy(2));
         try (SqlServer server = start.get();
-                LeasedContenders field = new LeasedContenders(server, Workload.STORED.in(settings), trial)) {
+                LeasedContenders contenders = new LeasedContenders(server, Workload.STORED.in(settings), trial)) {
             for (Peer peer : peers) {
-                field.admit(peer);
+                contenders.addPeer(peer);
             }
             Duration crowdTurn = server.isPostgresql() ? turn : turn.dividedBy(2);
-            field.compare(contest(settings, crowdTurn), contest(settings, crowdTurn.dividedBy(2)), comparisons);
+            contenders.compare(contest(settings, crowdTurn), contest(settings, crowdTurn.dividedBy(2)), comparisons);
         }
     }
 

@@ -4,9 +4,9 @@ import dev.semel.Codec;
 import dev.semel.Semel;
 import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contender;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.SqlServer;
-import dev.semel.bench.ContenderResult;
 import dev.semel.jdbc.JdbcStore;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,7 +22,7 @@ final class LeasedContenders implements AutoCloseable {
     static final List<Integer> POOL_SIZES = List.of(8, 16, 32, 64);
 
     /** A library, and the rows that its table had before the rounds. */
-    private record Entrant(String name, Guard guard, String table, long rows) {}
+    private record Participant(String name, Guard guard, String table, long rows) {}
 
     private final SqlServer server;
     private final long stored;
@@ -31,7 +31,7 @@ final class LeasedContenders implements AutoCloseable {
     private final Semel semel;
     private final List<DataSource> pools;
     private final List<Guard> peers = new ArrayList<>();
-    private final List<Entrant> entrants = new ArrayList<>();
+    private final List<Participant> participants = new ArrayList<>();
 
     LeasedContenders(SqlServer server, long stored, Contest trial) throws Exception {
         this.server = server;
@@ -47,13 +47,13 @@ final class LeasedContenders implements AutoCloseable {
         Guard guard = new SemelGuard(semel.operation("pay", Codec.string()).build());
         load("semel_records", guard, Map.of("id", RowCopier.semelId(server), "deadline", "deadline + n"));
         // Semel has no pool to choose, but is warmed up for as long as a peer is by its trial.
-        List<ContenderResult> standings =
+        List<ContenderResult> results =
                 trial.run(Collections.nCopies(pools.size(), new Contender("Semel", guard.calledBy(CALLERS))));
-        entrants.add(new Entrant("Semel", guard, "semel_records WHERE completed", rowsAfter(standings)));
+        participants.add(new Participant("Semel", guard, "semel_records WHERE completed", rowsAfter(results)));
     }
 
     /** Adds a peer, on the size of pool with which it does best in the trial. */
-    void admit(Peer peer) throws Exception {
+    void addPeer(Peer peer) throws Exception {
         DelegatingDataSource pool = new DelegatingDataSource(pools.get(0));
         Guard guard = peer.open(server, pool);
         peers.add(guard);
@@ -66,16 +66,16 @@ final class LeasedContenders implements AutoCloseable {
                 return guard.calledBy(CALLERS).run(length);
             }));
         }
-        List<ContenderResult> standings = trial.run(setups);
+        List<ContenderResult> results = trial.run(setups);
         ContenderResult best = Collections.max(
-                standings,
-                Comparator.comparingDouble(standing -> standing.perSecond().median()));
-        pool.setTargetDataSource(pools.get(standings.indexOf(best)));
-        entrants.add(new Entrant(best.name(), guard, peer.table, rowsAfter(standings)));
+                results, Comparator.comparingDouble(result -> result.perSecond().median()));
+        pool.setTargetDataSource(pools.get(results.indexOf(best)));
+        participants.add(new Participant(best.name(), guard, peer.table, rowsAfter(results)));
     }
 
-    private long rowsAfter(List<ContenderResult> standings) {
-        return stored + standings.stream().mapToLong(ContenderResult::operationsInAll).sum();
+    private long rowsAfter(List<ContenderResult> results) {
+        return stored
+                + results.stream().mapToLong(ContenderResult::totalOperations).sum();
     }
 
     private void load(String table, Guard guard, Map<String, String> changed) throws Exception {
@@ -87,24 +87,26 @@ final class LeasedContenders implements AutoCloseable {
         }
     }
 
-    /** Holds Semel against every peer under load, and then against the first for a lone caller. */
-    void compare(Contest contest, Contest loneContest, Comparisons comparisons) throws Exception {
-        List<ContenderResult> crowd = run(contest, entrants, CALLERS);
+    /** Compares Semel with every peer under load, and then with the first for a single caller. */
+    void compare(Contest contest, Contest singleCallerContest, Comparisons comparisons) throws Exception {
+        List<ContenderResult> crowd = run(contest, participants, CALLERS);
         for (ContenderResult peer : crowd.subList(1, crowd.size())) {
             comparisons.add(server.name() + ", " + CALLERS + " callers", crowd.get(0), peer);
         }
-        List<ContenderResult> lone = run(loneContest, entrants.subList(0, 2), 1);
+        List<ContenderResult> lone = run(singleCallerContest, participants.subList(0, 2), 1);
         comparisons.add(server.name() + ", 1 caller", lone.get(0), lone.get(1));
-        for (int i = 0; i < entrants.size(); i++) {
-            long calls = crowd.get(i).operationsInAll()
-                    + (i < lone.size() ? lone.get(i).operationsInAll() : 0);
-            server.expectRows(entrants.get(i).table(), entrants.get(i).rows() + calls);
+        for (int i = 0; i < participants.size(); i++) {
+            long calls = crowd.get(i).totalOperations()
+                    + (i < lone.size() ? lone.get(i).totalOperations() : 0);
+            server.expectRows(participants.get(i).table(), participants.get(i).rows() + calls);
         }
     }
 
-    private static List<ContenderResult> run(Contest contest, List<Entrant> entrants, int callers) throws Exception {
-        return contest.run(entrants.stream()
-                .map(entrant -> new Contender(entrant.name(), entrant.guard().calledBy(callers)))
+    private static List<ContenderResult> run(Contest contest, List<Participant> participants, int callers)
+            throws Exception {
+        return contest.run(participants.stream()
+                .map(participant ->
+                        new Contender(participant.name(), participant.guard().calledBy(callers)))
                 .toList());
     }
 

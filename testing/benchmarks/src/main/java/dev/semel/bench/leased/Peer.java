@@ -9,7 +9,7 @@ import javax.sql.DataSource;
 import org.apache.camel.processor.idempotent.jdbc.JdbcMessageIdRepository;
 import org.springframework.integration.jdbc.metadata.JdbcMetadataStore;
 
-/** The libraries that Semel is held against, each on the table that it ships. */
+/** The libraries that Semel is compared with, each on the table that it ships. */
 enum Peer {
     /** Without a transaction proxy, so that each of its two statements commits in its own round trip. */
     SPRING_INTEGRATION(SpringIntegration.NAME, "INT_METADATA_STORE", "metadata_key") {

@@ -37,7 +37,7 @@ public final class RowCopier {
                   WHERE %1$d + high.d * 1000 + low.d <= %2$d) numbers
             """;
 
-    private static final int ROWS_A_STATEMENT = 100_000;
+    private static final int ROWS_PER_STATEMENT = 100_000;
     private static final int SESSIONS = 2;
 
     private final SqlServer server;
@@ -78,8 +78,8 @@ public final class RowCopier {
                 .map(column -> changed.getOrDefault(column, "original." + column))
                 .toList();
         List<Callable<Boolean>> inserts = new ArrayList<>();
-        for (long first = from; first < to; first += ROWS_A_STATEMENT) {
-            long last = Math.min(to, first + ROWS_A_STATEMENT) - 1;
+        for (long first = from; first < to; first += ROWS_PER_STATEMENT) {
+            long last = Math.min(to, first + ROWS_PER_STATEMENT) - 1;
             String keys = String.format(Locale.ROOT, server.isPostgresql() ? POSTGRESQL_KEYS : MYSQL_KEYS, first, last);
             String sql = "INSERT INTO %s SELECT %s FROM (SELECT * FROM %s LIMIT 1) original, (%s) copies"
                     .formatted(table, String.join(", ", values), original, keys);

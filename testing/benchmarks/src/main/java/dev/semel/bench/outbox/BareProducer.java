@@ -39,10 +39,10 @@ final class BareProducer implements Contender.Load, AutoCloseable {
         List<ProducerRecord<byte[], byte[]>> records = Event.random(backlog).stream()
                 .map(event -> event.toRecord(topic))
                 .toList();
-        AckCounter arrivals = new AckCounter(backlog);
-        records.forEach(record -> producer.send(record, (written, failure) -> arrivals.note(failure)));
-        arrivals.awaitAll();
-        return arrivals.turn();
+        AckCounter acks = new AckCounter(backlog);
+        records.forEach(record -> producer.send(record, (written, failure) -> acks.note(failure)));
+        acks.awaitAll();
+        return acks.turn();
     }
 
     @Override

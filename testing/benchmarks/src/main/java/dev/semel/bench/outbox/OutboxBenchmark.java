@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.toMap;
 import dev.semel.bench.Benchmark;
 import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contender;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
 import dev.semel.bench.SqlServer;
-import dev.semel.bench.ContenderResult;
 import dev.semel.testing.KafkaBroker;
 import java.time.Duration;
 import java.util.List;
@@ -90,16 +90,16 @@ public final class OutboxBenchmark implements Benchmark {
         try (RelayLoad drain = new RelayLoad(server, broker.address(), topics.get(0), backlog);
                 BareProducer bare = new BareProducer(
                         broker.address(), topics.get(1), backlog, (int) BARE_BATCH_KIB.in(settings) << 10)) {
-            List<ContenderResult> standings =
+            List<ContenderResult> results =
                     contest.run(List.of(new Contender("Semel", drain), new Contender("bare producer", bare)));
             for (int i = 0; i < topics.size(); i++) {
                 long records = recordsIn(admin, topics.get(i));
-                long expected = standings.get(i).operationsInAll();
+                long expected = results.get(i).totalOperations();
                 if (records != expected) {
                     throw new IllegalStateException(topics.get(i) + " has " + records + " records, not " + expected);
                 }
             }
-            comparisons.add(server.name(), standings.get(0), standings.get(1));
+            comparisons.add(server.name(), results.get(0), results.get(1));
         }
     }
 

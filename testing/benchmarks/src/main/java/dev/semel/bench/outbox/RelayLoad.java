@@ -20,10 +20,13 @@ import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Fills the outbox, and then times a new relay, on its defaults, from its start until it has emptied the table and closed. */
+/**
+ * Fills the outbox, and then times a new relay, on its defaults, from its start until it has emptied the table and
+ * closed.
+ */
 final class RelayLoad implements Contender.Load, AutoCloseable {
 
-    private static final int MESSAGES_A_TRANSACTION = 5_000;
+    private static final int MESSAGES_PER_TRANSACTION = 5_000;
 
     private final SqlServer server;
     private final DataSource pool;
@@ -48,18 +51,18 @@ final class RelayLoad implements Contender.Load, AutoCloseable {
     @Override
     public Turn run(Duration ignored) throws Exception {
         if (server.isPostgresql()) {
-            // Turns follow each other faster than autovacuum comes round, and each would pay for all before it.
+            // Turns follow each other faster than autovacuum runs, and each would pay for all before it.
             server.execute("VACUUM semel_outbox");
         }
         fill();
         Publisher kafka = KafkaPublisher.create(Map.of("bootstrap.servers", address));
-        AckCounter arrivals = new AckCounter(backlog);
+        AckCounter acks = new AckCounter(backlog);
         OutboxRelay relay =
-                OutboxRelay.builder(semel, outbox, new Counted(kafka, arrivals)).start();
+                OutboxRelay.builder(semel, outbox, new Counted(kafka, acks)).start();
         try (relay) {
-            arrivals.awaitAll();
+            acks.awaitAll();
         }
-        Turn turn = arrivals.turn();
+        Turn turn = acks.turn();
         if (outbox.backlog().messages() > 0) {
             throw new IllegalStateException("The relay left rows in the outbox.");
         }
@@ -69,8 +72,8 @@ final class RelayLoad implements Contender.Load, AutoCloseable {
     private void fill() throws SQLException {
         try (Connection connection = pool.getConnection()) {
             connection.setAutoCommit(false);
-            for (int left = backlog; left > 0; left -= MESSAGES_A_TRANSACTION) {
-                List<Event> events = Event.random(Math.min(left, MESSAGES_A_TRANSACTION));
+            for (int left = backlog; left > 0; left -= MESSAGES_PER_TRANSACTION) {
+                List<Event> events = Event.random(Math.min(left, MESSAGES_PER_TRANSACTION));
                 outbox.addAll(
                         connection,
                         events.stream().map(event -> event.toMessage(topic)).toList());
@@ -85,12 +88,12 @@ final class RelayLoad implements Contender.Load, AutoCloseable {
         store.close();
     }
 
-    private record Counted(Publisher kafka, AckCounter arrivals) implements Publisher {
+    private record Counted(Publisher kafka, AckCounter acks) implements Publisher {
 
         @Override
         public List<CompletableFuture<@Nullable Void>> send(List<OutboxMessage> messages) {
             List<CompletableFuture<@Nullable Void>> answers = kafka.send(messages);
-            answers.forEach(answer -> answer.whenComplete((sent, failure) -> arrivals.note(failure)));
+            answers.forEach(answer -> answer.whenComplete((sent, failure) -> acks.note(failure)));
             return answers;
         }
 

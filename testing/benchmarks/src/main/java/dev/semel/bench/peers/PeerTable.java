@@ -10,7 +10,7 @@ import javax.sql.DataSource;
 /** Sets up a peer's table. */
 final class PeerTable {
 
-    private static final int ROWS_A_BATCH = 5_000;
+    private static final int ROWS_PER_BATCH = 5_000;
 
     private PeerTable() {}
 
@@ -27,7 +27,7 @@ final class PeerTable {
             for (long row = 1; row <= rows; row++) {
                 statement.setString(1, Workload.randomKey());
                 statement.addBatch();
-                if (row % ROWS_A_BATCH == 0 || row == rows) {
+                if (row % ROWS_PER_BATCH == 0 || row == rows) {
                     statement.executeBatch();
                     connection.commit();
                 }

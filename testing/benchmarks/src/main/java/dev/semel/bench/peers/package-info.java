@@ -1,4 +1,4 @@
-/** The libraries that Semel is held against on a SQL server, each with its table and its stored records. */
+/** The libraries that Semel is compared with on a SQL server, each with its table and its stored records. */
 @NullMarked
 package dev.semel.bench.peers;
 

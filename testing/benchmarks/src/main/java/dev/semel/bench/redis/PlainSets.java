@@ -42,7 +42,7 @@ final class PlainSets implements Client {
         return new PlainSets(url, ClientResources.create(), ClientOptions.create());
     }
 
-    /** The commands of concurrent callers leave in one system call, and none has a timer. */
+    /** The commands of concurrent callers are sent in one system call, and none has a timer. */
     static PlainSets tuned(String url) {
         NettyCustomizer sharedFlushes = new NettyCustomizer() {
             @Override

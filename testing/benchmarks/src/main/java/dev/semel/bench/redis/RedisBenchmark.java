@@ -2,9 +2,9 @@ package dev.semel.bench.redis;
 
 import dev.semel.bench.Benchmark;
 import dev.semel.bench.Comparisons;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
-import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Workload;
 import java.time.Duration;
 import java.util.Comparator;
@@ -17,7 +17,7 @@ public final class RedisBenchmark implements Benchmark {
     private static final Option TURN_MILLIS = new Option("turn-millis", 700, 10, 600_000);
     private static final Option CALLERS = new Option("callers", 64, 1, 1_024);
     private static final Comparator<ContenderResult> FASTEST_FIRST =
-            Comparator.comparingDouble(standing -> -standing.perSecond().median());
+            Comparator.comparingDouble(result -> -result.perSecond().median());
 
     @Override
     public String name() {
@@ -44,14 +44,14 @@ public final class RedisBenchmark implements Benchmark {
         for (String fsync : List.of("always", "everysec")) {
             try (RedisServer server =
                     new RedisServer(fsync, (int) CALLERS.in(settings), Workload.STORED.in(settings))) {
-                server.enter("Semel", url -> new LeasedCalls(url, !fsync.equals("always")));
-                server.enter("SET NX + SET, Lettuce tuned", PlainSets::tuned);
-                server.enter("SET NX + SET, Lettuce's defaults", PlainSets::onDefaults);
-                List<ContenderResult> standings = server.hold(contest);
-                standings.stream()
+                server.addContender("Semel", url -> new LeasedCalls(url, !fsync.equals("always")));
+                server.addContender("SET NX + SET, Lettuce tuned", PlainSets::tuned);
+                server.addContender("SET NX + SET, Lettuce's defaults", PlainSets::onDefaults);
+                List<ContenderResult> results = server.run(contest);
+                results.stream()
                         .skip(1)
                         .sorted(FASTEST_FIRST)
-                        .forEach(rival -> comparisons.add("appendfsync " + fsync, standings.get(0), rival));
+                        .forEach(baseline -> comparisons.add("appendfsync " + fsync, results.get(0), baseline));
             }
         }
         Report report = comparisons.report();

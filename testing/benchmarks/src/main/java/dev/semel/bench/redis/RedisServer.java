@@ -2,8 +2,8 @@ package dev.semel.bench.redis;
 
 import dev.semel.bench.Callers;
 import dev.semel.bench.Contender;
-import dev.semel.bench.Contest;
 import dev.semel.bench.ContenderResult;
+import dev.semel.bench.Contest;
 import dev.semel.bench.Workload;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
@@ -34,7 +34,7 @@ final class RedisServer implements AutoCloseable {
     }
 
     /** Connects a contender by its database's URL, and lets it store its first records. */
-    void enter(String name, Function<String, Client> connect) throws Exception {
+    void addContender(String name, Function<String, Client> connect) throws Exception {
         Client client = connect.apply(url() + "/" + clients.size());
         dropExpiredKeys(clients.size());
         clients.add(client);
@@ -42,20 +42,20 @@ final class RedisServer implements AutoCloseable {
         contenders.add(new Contender(name, new Callers(callers, () -> client.call(Workload.randomKey()))));
     }
 
-    /** Fails unless each database then has a result for every call that its contender was credited with. */
-    List<ContenderResult> hold(Contest contest) throws Exception {
-        List<ContenderResult> standings = contest.run(contenders);
+    /** Fails unless each database then has a result for every call that was counted for its contender. */
+    List<ContenderResult> run(Contest contest) throws Exception {
+        List<ContenderResult> results = contest.run(contenders);
         try (RedisClient admin = RedisClient.create(url())) {
             String keyspace = admin.connect().sync().info("keyspace");
-            for (int database = 0; database < standings.size(); database++) {
-                long expected = stored + standings.get(database).operationsInAll();
+            for (int database = 0; database < results.size(); database++) {
+                long expected = stored + results.get(database).totalOperations();
                 if (!keyspace.matches("(?s).*db" + database + ":keys=\\d+,expires=" + expected + ",.*")) {
                     throw new IllegalStateException(
                             "Database " + database + " should have " + expected + " keys that expire: " + keyspace);
                 }
             }
         }
-        return standings;
+        return results;
     }
 
     @Override

@@ -6,10 +6,10 @@ import dev.semel.Semel;
 import dev.semel.bench.Benchmark;
 import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contender;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
 import dev.semel.bench.SqlServer;
-import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Turn;
 import dev.semel.bench.leased.SemelGuard;
 import dev.semel.jdbc.JdbcStore;
@@ -51,7 +51,7 @@ public final class ScaleBenchmark implements Benchmark {
         try (SqlServer server = SqlServer.postgresql()) {
             HikariDataSource pool = server.pool(4);
             // A table gets calls for a little under half of the time, and is slower than an empty one.
-            double expiries = callsASecond(server, pool, turn) * 0.4;
+            double expiries = callsPerSecond(server, pool, turn) * 0.4;
             try (SteadyTable large = new SteadyTable(server, pool, "large_", records, expiries);
                     SteadyTable small = new SteadyTable(server, pool, "small_", records / 10, expiries)) {
                 List<SteadyTable> tables = List.of(large, small);
@@ -69,20 +69,20 @@ public final class ScaleBenchmark implements Benchmark {
     }
 
     /** Measures the rate on a table that is then dropped. */
-    private static double callsASecond(SqlServer server, DataSource pool, Duration turn) throws Exception {
-        List<ContenderResult> standings;
+    private static double callsPerSecond(SqlServer server, DataSource pool, Duration turn) throws Exception {
+        List<ContenderResult> results;
         try (JdbcStore store = JdbcStore.create(pool);
                 Semel semel = Semel.builder(store).build()) {
             SemelGuard guard =
                     new SemelGuard(semel.operation("pay", Codec.string()).build());
-            standings = new Contest(2, 1, turn)
+            results = new Contest(2, 1, turn)
                     .run(List.of(new Contender("empty table", guard.calledBy(SteadyTable.CALLERS))));
         }
         server.execute("DROP TABLE semel_records");
-        return standings.get(0).perSecond().median();
+        return results.get(0).perSecond().median();
     }
 
-    /** Returns the first table's bytes a record, once the first records are about to expire. */
+    /** Returns the first table's bytes per record, once the first records are about to expire. */
     private static double load(SqlServer server, List<SteadyTable> tables, Duration run) throws Exception {
         long began = System.currentTimeMillis();
         long lasting = 0;
@@ -99,7 +99,7 @@ public final class ScaleBenchmark implements Benchmark {
             table.loadExpiring(run, start);
             table.expectReplay();
         }
-        double bytes = tables.get(0).bytesARecord();
+        double bytes = tables.get(0).bytesPerRecord();
         server.execute("CHECKPOINT");
         long early = start - System.currentTimeMillis();
         System.err.printf(Locale.ROOT, "loaded in %,d ms, %,d ms before expiry begins%n", start - early - began, early);
@@ -107,26 +107,26 @@ public final class ScaleBenchmark implements Benchmark {
         return bytes;
     }
 
-    private static Report compare(List<ContenderResult> standings) {
+    private static Report compare(List<ContenderResult> results) {
         Comparisons comparisons = new Comparisons();
-        comparisons.add("PostgreSQL, " + SteadyTable.CALLERS + " callers", standings.get(0), standings.get(1));
+        comparisons.add("PostgreSQL, " + SteadyTable.CALLERS + " callers", results.get(0), results.get(1));
         Report report = comparisons.report();
-        double ofMeans = mean(standings.get(0)) / mean(standings.get(1));
+        double ofMeans = mean(results.get(0)) / mean(results.get(1));
         report.figure("ratio_of_means", ofMeans);
         report.note(String.format(
                 Locale.ROOT, "The ratio of the mean rates, which counts every slow turn, is %.2f.", ofMeans));
         return report;
     }
 
-    private static double mean(ContenderResult standing) {
+    private static double mean(ContenderResult result) {
         return 1e9
-                * standing.turns().stream().mapToLong(Turn::operations).sum()
-                / standing.turns().stream()
+                * result.turns().stream().mapToLong(Turn::operations).sum()
+                / result.turns().stream()
                         .mapToLong(turn -> turn.elapsed().toNanos())
                         .sum();
     }
 
-    /** A session hands in its statistics as it ends. */
+    /** A session reports its statistics when it ends. */
     private static void endSessions(SqlServer server, HikariDataSource pool) throws Exception {
         pool.close();
         String others = "SELECT count(*) - 1 FROM pg_stat_activity WHERE backend_type = 'client backend'";
@@ -137,9 +137,9 @@ public final class ScaleBenchmark implements Benchmark {
 
     private static void describe(SteadyTable large, SteadyTable small, double bytesAsLoaded, Report report)
             throws SQLException {
-        double bytes = large.bytesARecord();
-        report.note(large.account());
-        report.note(small.account());
+        double bytes = large.bytesPerRecord();
+        report.note(large.checkRowCount());
+        report.note(small.checkRowCount());
         report.note(String.format(
                 Locale.ROOT,
                 "A record takes %.0f bytes with its indexes as loaded, and %.0f with the dead rows that the run left.",

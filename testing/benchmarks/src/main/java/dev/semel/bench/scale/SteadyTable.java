@@ -5,8 +5,8 @@ import dev.semel.Semel;
 import dev.semel.bench.Contender;
 import dev.semel.bench.SqlServer;
 import dev.semel.bench.Turn;
-import dev.semel.bench.leased.RowCopier;
 import dev.semel.bench.leased.Guard;
+import dev.semel.bench.leased.RowCopier;
 import dev.semel.bench.leased.SemelGuard;
 import dev.semel.jdbc.JdbcStore;
 import java.lang.management.ManagementFactory;
@@ -19,8 +19,9 @@ import java.util.Map;
 import javax.sql.DataSource;
 
 /**
- * A table of records that keeps its size, because old ones expire about as fast as new ones come. One Semel makes all its
- * calls, so that a leak would show. Another purges, and lives only during the table's turns, so it slows nobody else.
+ * A table of records that keeps its size, because old ones expire about as fast as new ones come. One Semel makes all
+ * its calls, so that a leak would show. Another purges, and lives only during the table's turns, so it slows nobody
+ * else.
  */
 final class SteadyTable implements AutoCloseable {
     static final int CALLERS = 64;
@@ -31,33 +32,34 @@ final class SteadyTable implements AutoCloseable {
     private final SqlServer server;
     private final String table;
     private final long size;
-    private final double expiriesAMilli;
+    private final double expiriesPerMilli;
     private final JdbcStore store;
     private final Semel semel;
     private final Guard guard;
-    private final RowCopier copies;
+    private final RowCopier copier;
     private final List<Double> heapMebibytes = new ArrayList<>();
     private boolean hadTimeToPurge;
     private long calls;
-    private long longestLagMillis;
+    private long maxLagMillis;
 
-    /** An empty table, which will hold {@code size} records of which {@code expiriesASecond} expire. */
-    SteadyTable(SqlServer server, DataSource pool, String prefix, long size, double expiriesASecond) throws Exception {
+    /** An empty table, which will hold {@code size} records of which {@code expiriesPerSecond} expire. */
+    SteadyTable(SqlServer server, DataSource pool, String prefix, long size, double expiriesPerSecond)
+            throws Exception {
         this.server = server;
         this.table = prefix + "records";
         this.size = size;
-        this.expiriesAMilli = expiriesASecond / 1_000;
+        this.expiriesPerMilli = expiriesPerSecond / 1_000;
         this.store = JdbcStore.builder(pool).tablePrefix(prefix).build();
         this.semel = Semel.builder(store).sweepInterval(Duration.ofDays(1)).build();
-        Duration retention = Duration.ofMillis((long) (size / expiriesAMilli)).plus(PURGE_INTERVAL);
+        Duration retention = Duration.ofMillis((long) (size / expiriesPerMilli)).plus(PURGE_INTERVAL);
         this.guard = new SemelGuard(
                 semel.operation("pay", Codec.string()).retention(retention).build());
-        this.copies = new RowCopier(server, table, guard);
+        this.copier = new RowCopier(server, table, guard);
     }
 
     /** How many records expire within this time. */
     long dueWithin(Duration time) {
-        return Math.min(size, (long) (time.toMillis() * expiriesAMilli));
+        return Math.min(size, (long) (time.toMillis() * expiriesPerMilli));
     }
 
     /** Loads the records that will outlive a run of this length, and says how many those are. */
@@ -75,14 +77,14 @@ final class SteadyTable implements AutoCloseable {
     }
 
     private void load(long from, long to, long startMillis) throws Exception {
-        String deadline = startMillis + " + (n / " + expiriesAMilli + ")::bigint";
-        copies.insert(from, to, Map.of("id", RowCopier.semelId(server), "deadline", deadline));
+        String deadline = startMillis + " + (n / " + expiriesPerMilli + ")::bigint";
+        copier.insert(from, to, Map.of("id", RowCopier.semelId(server), "deadline", deadline));
         server.execute("VACUUM ANALYZE " + table);
     }
 
     /** Fails the benchmark unless Semel replays the last record that was loaded. */
     void expectReplay() throws Exception {
-        copies.expectReplay(guard, size - 1);
+        copier.expectReplay(guard, size - 1);
     }
 
     Contender contender() {
@@ -96,7 +98,7 @@ final class SteadyTable implements AutoCloseable {
             calls += turn.operations();
             hadTimeToPurge |= length.compareTo(PURGE_INTERVAL.multipliedBy(2)) > 0;
             long lag = server.number("SELECT " + NOW + " - min(deadline) FROM " + table + " WHERE completed");
-            longestLagMillis = Math.max(longestLagMillis, lag);
+            maxLagMillis = Math.max(maxLagMillis, lag);
             System.gc();
             heapMebibytes.add(
                     ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() / 1_048_576.0);
@@ -109,7 +111,7 @@ final class SteadyTable implements AutoCloseable {
     }
 
     /** The table's size on disk, with its indexes, over the records that it has. */
-    double bytesARecord() throws SQLException {
+    double bytesPerRecord() throws SQLException {
         return (double) server.number("SELECT pg_total_relation_size('" + table + "')") / Math.max(1, rows());
     }
 
@@ -123,7 +125,7 @@ final class SteadyTable implements AutoCloseable {
     }
 
     /** Checks the rows against the server's count of deletions, which is whole once the store's sessions have ended. */
-    String account() throws SQLException {
+    String checkRowCount() throws SQLException {
         // The record that was copied, and the one with which the store tried the table.
         long deletedAtStart = 2;
         long purged = server.number("SELECT n_tup_del FROM pg_stat_user_tables WHERE relname = '" + table + "'")
@@ -138,7 +140,7 @@ final class SteadyTable implements AutoCloseable {
                 name(),
                 calls,
                 purged,
-                longestLagMillis);
+                maxLagMillis);
     }
 
     @Override

@@ -8,10 +8,10 @@ import dev.semel.TransactionalOperation;
 import dev.semel.bench.Benchmark;
 import dev.semel.bench.Callers;
 import dev.semel.bench.Comparisons;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
 import dev.semel.bench.SqlServer;
-import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Workload;
 import dev.semel.bench.peers.Camel;
 import dev.semel.bench.peers.SpringIntegration;
@@ -28,7 +28,7 @@ import java.util.function.Function;
 /** One business insert and its stored result in one transaction, always under a new key. */
 public final class TransactionalBenchmark implements Benchmark {
 
-    /** Many short turns, so that all contenders meet the same machine though its speed drifts. */
+    /** Many short turns, so that all contenders are equally affected when the machine's speed drifts. */
     private static final Option TURN_MILLIS = new Option("turn-millis", 250, 10, 600_000);
 
     private static final Option ROUNDS = new Option("rounds", 31, 1, 1_000);
@@ -87,52 +87,58 @@ public final class TransactionalBenchmark implements Benchmark {
             throws Exception {
         int threads = (int) THREADS.in(settings);
         long stored = Workload.STORED.in(settings);
-        try (TransactionalContenders shop = new TransactionalContenders(server, (int) CONNECTIONS.in(settings), stored)) {
-            enterSemel(shop, threads);
-            enterSpringIntegration(
-                    shop, threads, SpringIntegration.on(server, shop.pool(), "INT_", stored, Workload.RESULT));
-            enterCamel(shop, threads, Camel.on(server, shop.pool(), stored));
-            shop.enter(
+        try (TransactionalContenders contenders =
+                new TransactionalContenders(server, (int) CONNECTIONS.in(settings), stored)) {
+            addSemel(contenders, threads);
+            addSpringIntegration(
+                    contenders,
+                    threads,
+                    SpringIntegration.on(server, contenders.pool(), "INT_", stored, Workload.RESULT));
+            addCamel(contenders, threads, Camel.on(server, contenders.pool(), stored));
+            contenders.addContender(
                     UNPROTECTED,
                     null,
-                    orders ->
-                            callers(threads, key -> shop.inTransaction(connection -> orders.insert(connection, key))));
+                    orders -> callers(
+                            threads, key -> contenders.inTransaction(connection -> orders.insert(connection, key))));
             if (server.isPostgresql()) {
-                enterBare(server, shop, threads);
+                addBare(server, contenders, threads);
             }
 
-            Function<String, ContenderResult> standing = shop.hold(contest);
+            Function<String, ContenderResult> result = contenders.run(contest);
             for (String subject : List.of(OWN, JOINED)) {
-                for (String rival : List.of(SpringIntegration.NAME, Camel.NAME, UNPROTECTED)) {
-                    comparisons.add(server.name(), standing.apply(subject), standing.apply(rival));
+                for (String baseline : List.of(SpringIntegration.NAME, Camel.NAME, UNPROTECTED)) {
+                    comparisons.add(server.name(), result.apply(subject), result.apply(baseline));
                 }
             }
             if (server.isPostgresql()) {
-                comparisons.add(server.name(), standing.apply(BareGuard.NAME), standing.apply(SpringIntegration.NAME));
+                comparisons.add(server.name(), result.apply(BareGuard.NAME), result.apply(SpringIntegration.NAME));
             }
         }
     }
 
-    private static void enterSemel(TransactionalContenders shop, int threads) throws SQLException {
-        TransactionalOperation<String> own = filledOperation(shop, "own_");
-        shop.enter(
+    private static void addSemel(TransactionalContenders contenders, int threads) throws SQLException {
+        TransactionalOperation<String> own = filledOperation(contenders, "own_");
+        contenders.addContender(
                 OWN,
                 "own_records",
                 orders -> callers(threads, key -> own.run(call(key), connection -> place(orders, connection, key))));
-        TransactionalOperation<String> joined = filledOperation(shop, "joined_");
-        shop.enter(
+        TransactionalOperation<String> joined = filledOperation(contenders, "joined_");
+        contenders.addContender(
                 JOINED,
                 "joined_records",
                 orders -> callers(
                         threads,
-                        key -> shop.inTransaction(
+                        key -> contenders.inTransaction(
                                 connection -> joined.run(connection, call(key), same -> place(orders, same, key)))));
     }
 
-    private static TransactionalOperation<String> filledOperation(TransactionalContenders shop, String prefix) throws SQLException {
-        TransactionalOperation<String> operation =
-                shop.semel(prefix).transactional("place-order", Codec.string()).build();
-        shop.fill(
+    private static TransactionalOperation<String> filledOperation(TransactionalContenders contenders, String prefix)
+            throws SQLException {
+        TransactionalOperation<String> operation = contenders
+                .semel(prefix)
+                .transactional("place-order", Codec.string())
+                .build();
+        contenders.fill(
                 prefix + "records",
                 keys -> operation.runBatch(
                         keys,
@@ -141,13 +147,14 @@ public final class TransactionalBenchmark implements Benchmark {
         return operation;
     }
 
-    private static void enterSpringIntegration(TransactionalContenders shop, int threads, SpringIntegration spring) throws SQLException {
-        shop.enter(
+    private static void addSpringIntegration(TransactionalContenders contenders, int threads, SpringIntegration spring)
+            throws SQLException {
+        contenders.addContender(
                 SpringIntegration.NAME,
                 spring.table(),
                 orders -> callers(
                         threads,
-                        key -> shop.inSpringTransaction(connection -> {
+                        key -> contenders.inSpringTransaction(connection -> {
                             if (spring.store().putIfAbsent(key, RUNNING) == null
                                     && !spring.store().replace(key, RUNNING, place(orders, connection, key))) {
                                 throw new IllegalStateException("Spring Integration did not store a result.");
@@ -155,29 +162,29 @@ public final class TransactionalBenchmark implements Benchmark {
                         })));
     }
 
-    private static void enterCamel(TransactionalContenders shop, int threads, Camel camel) throws SQLException {
-        shop.enter(
+    private static void addCamel(TransactionalContenders contenders, int threads, Camel camel) throws SQLException {
+        contenders.addContender(
                 Camel.NAME,
                 camel.table(),
                 orders -> callers(
                         threads,
-                        key -> shop.inSpringTransaction(connection -> {
+                        key -> contenders.inSpringTransaction(connection -> {
                             if (camel.repository().add(key)) {
                                 orders.insert(connection, key);
                             }
                         })));
     }
 
-    private static void enterBare(SqlServer server, TransactionalContenders shop, int threads) throws SQLException {
+    private static void addBare(SqlServer server, TransactionalContenders contenders, int threads) throws SQLException {
         server.execute(JdbcStore.schema(Dialect.POSTGRESQL, "bare_"));
         BareGuard bare = new BareGuard("bare_records");
-        shop.fill(bare.table(), keys -> shop.inTransaction(connection -> bare.store(connection, keys)));
-        shop.enter(
+        contenders.fill(bare.table(), keys -> contenders.inTransaction(connection -> bare.store(connection, keys)));
+        contenders.addContender(
                 BareGuard.NAME,
                 bare.table(),
                 orders -> callers(
                         threads,
-                        key -> shop.inTransaction(
+                        key -> contenders.inTransaction(
                                 connection -> bare.run(connection, key, same -> orders.insert(same, key)))));
     }
 

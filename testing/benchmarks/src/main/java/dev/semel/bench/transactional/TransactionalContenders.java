@@ -4,9 +4,9 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.Semel;
 import dev.semel.bench.Contender;
+import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.SqlServer;
-import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Workload;
 import dev.semel.jdbc.JdbcStore;
 import java.sql.Connection;
@@ -31,7 +31,7 @@ import org.springframework.transaction.support.TransactionTemplate;
  */
 public final class TransactionalContenders implements AutoCloseable {
 
-    private static final int KEYS_A_BATCH = 1_000;
+    private static final int KEYS_PER_BATCH = 1_000;
 
     /** What is done inside a transaction, or with a batch of keys. */
     @FunctionalInterface
@@ -77,8 +77,8 @@ public final class TransactionalContenders implements AutoCloseable {
 
     /** Has the action store the records that a contender starts with, and gathers statistics as for the peers. */
     public void fill(String table, Action<List<String>> store) throws SQLException {
-        for (long left = stored; left > 0; left -= KEYS_A_BATCH) {
-            store.on(randomKeys((int) Math.min(left, KEYS_A_BATCH)));
+        for (long left = stored; left > 0; left -= KEYS_PER_BATCH) {
+            store.on(randomKeys((int) Math.min(left, KEYS_PER_BATCH)));
         }
         server.execute((server.isPostgresql() ? "VACUUM ANALYZE " : "ANALYZE TABLE ") + table);
     }
@@ -107,26 +107,26 @@ public final class TransactionalContenders implements AutoCloseable {
     }
 
     /** Adds a contender that gains an order for each operation, and a row in {@code records} if it has that table. */
-    public void enter(String name, @Nullable String records, Function<Orders, Contender.Load> load)
+    public void addContender(String name, @Nullable String records, Function<Orders, Contender.Load> load)
             throws SQLException {
         Orders orders = new Orders(server, "orders_" + entries.size());
         entries.add(new Entry(new Contender(name, load.apply(orders)), orders, records));
     }
 
-    /** Holds the contest and counts everyone's rows. Returns the standings by name. */
-    public Function<String, ContenderResult> hold(Contest contest) throws Exception {
-        List<ContenderResult> standings =
+    /** Runs the contest and counts everyone's rows. Returns the results by name. */
+    public Function<String, ContenderResult> run(Contest contest) throws Exception {
+        List<ContenderResult> results =
                 contest.run(entries.stream().map(Entry::contender).toList());
         for (int i = 0; i < entries.size(); i++) {
             Entry entry = entries.get(i);
-            long operations = standings.get(i).operationsInAll();
+            long operations = results.get(i).totalOperations();
             server.expectRows(entry.orders().table(), operations);
             if (entry.records() != null) {
                 server.expectRows(entry.records(), stored + operations);
             }
         }
-        return name -> standings.stream()
-                .filter(standing -> standing.name().equals(name))
+        return name -> results.stream()
+                .filter(result -> result.name().equals(name))
                 .findFirst()
                 .orElseThrow();
     }

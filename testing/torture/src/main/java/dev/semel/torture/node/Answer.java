@@ -32,7 +32,7 @@ public record Answer(Status status, String text, boolean replayed) {
             RemoteBank.Busy.class,
             RemoteBank.NoAnswer.class);
 
-    /** Semel reports whatever a store throws as the store's failure, so these are sought among the causes. */
+    /** Semel reports whatever a store throws as the store's failure, so these are looked for among the causes. */
     private static final List<Class<? extends Throwable>> BUGS = List.of(
             NullPointerException.class,
             ClassCastException.class,
@@ -42,12 +42,12 @@ public record Answer(Status status, String text, boolean replayed) {
             ArithmeticException.class,
             Error.class);
 
-    private static final int MOST_CAUSES = 16;
+    private static final int MAX_CAUSES = 16;
 
     public enum Status {
         DONE,
         REJECTED,
-        /** A final refusal that no client here has earned, such as "key reused". */
+        /** A final refusal that no client here should get, such as "key reused". */
         WRONG,
         IN_DOUBT,
         TRY_AGAIN,
@@ -96,7 +96,7 @@ public record Answer(Status status, String text, boolean replayed) {
     private static Answer failure(Status status, Throwable thrown) {
         String name = thrown.getClass().getSimpleName();
         boolean hidesABug = Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
-                .limit(MOST_CAUSES)
+                .limit(MAX_CAUSES)
                 .anyMatch(cause -> BUGS.stream().anyMatch(type -> type.isInstance(cause)));
         if (!hidesABug && EXPECTED.stream().anyMatch(type -> type.isInstance(thrown))) {
             return new Answer(status, name);

@@ -51,7 +51,7 @@ public final class Events {
     }
 
     private static Shop.Writes throughOutbox(Setup setup, Semel semel, JdbcStore store) {
-        Outbox outbox = Node.patiently(() -> Outbox.create(store));
+        Outbox outbox = Node.retryUntilStoreIsUp(() -> Outbox.create(store));
         OutboxRelay.builder(semel, outbox, KafkaPublisher.create(Map.of("bootstrap.servers", setup.downstream())))
                 .lease(Timing.LEASE)
                 .sendTimeout(Duration.ofSeconds(5))

@@ -26,19 +26,19 @@ final class Ids implements Service {
         this.strict = strict;
     }
 
-    /** The layout has few IDs a millisecond, so that two holders of one slot could hardly miss each other. */
+    /** The layout has few IDs a millisecond, so that two holders of one slot would almost surely collide. */
     static Ids leased(Setup setup, Store store) {
-        Snowflake snowflake = Node.patiently(() -> Snowflake.builder(store)
+        Snowflake snowflake = Node.retryUntilStoreIsUp(() -> Snowflake.builder(store)
                 .layout(SnowflakeLayout.javaScript())
                 .clock(Clock.offset(Clock.systemUTC(), setup.skew()))
                 .lease(Timing.LEASE)
                 .maxWait(Timing.STORE_TIMEOUT)
                 .build());
-        Sequence sequence = Node.patiently(() -> Sequence.builder(store, "segments")
+        Sequence sequence = Node.retryUntilStoreIsUp(() -> Sequence.builder(store, "segments")
                 .segmentSize(50, 1_000)
                 .maxWait(Timing.STORE_TIMEOUT)
                 .build());
-        Sequence strict = Node.patiently(() -> Sequence.builder(store, "strict")
+        Sequence strict = Node.retryUntilStoreIsUp(() -> Sequence.builder(store, "strict")
                 .strict()
                 .maxWait(Timing.STORE_TIMEOUT)
                 .build());
@@ -46,7 +46,7 @@ final class Ids implements Service {
     }
 
     /** Without Semel: each node counts on from its clock's time, as if it were the only one. */
-    static Ids homeMade() {
+    static Ids unprotected() {
         AtomicLong last = new AtomicLong();
         LongSupplier next = () -> last.updateAndGet(id -> Math.max(id + 1, System.currentTimeMillis() << 7));
         return new Ids(next, next, next);

@@ -21,24 +21,26 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One process of the service. It runs until it is killed; an exception that nothing catches ends it, and fails the run. */
+/**
+ * One process of the service. It runs until it is killed; an exception that nothing catches ends it, and fails the run.
+ */
 public final class Node {
     private static final Logger log = LoggerFactory.getLogger(Node.class);
     private static final String SQLITE = "jdbc:sqlite:";
     private static final int POOL_SIZE = 10;
 
     private final Setup setup;
-    private final ControlConnection wire;
+    private final ControlConnection control;
     private final RemoteBank bank;
     private final Store store;
     private final Semel semel;
 
     private Node(Setup setup) throws IOException {
         this.setup = setup;
-        this.wire = new ControlConnection(setup.wirePort());
-        this.bank = new RemoteBank(wire);
+        this.control = new ControlConnection(setup.controlPort());
+        this.bank = new RemoteBank(control);
         this.store = open(setup.store(), setup.number());
-        this.semel = semel(store, wire);
+        this.semel = semel(store, control);
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -52,29 +54,30 @@ public final class Node {
     private void run() throws IOException {
         switch (setup.scenario()) {
             case TRANSACTIONAL -> serve(0, new Shop(setup, semel, (JdbcStore) store, Effects::record));
-            case LEASED -> serve(0, setup.isProtected() ? new Payments(semel, store, bank) : new UnprotectedPayments(bank));
+            case LEASED ->
+                serve(0, setup.isProtected() ? new Payments(semel, store, bank) : new UnprotectedPayments(bank));
             case GATEWAY ->
                 serve(
-                        patiently(() -> Proxy.start(setup, semel)),
+                        retryUntilStoreIsUp(() -> Proxy.start(setup, semel)),
                         request -> request.answer(Answer.tryAgain("use HTTP")));
             case KAFKA -> serve(0, Events.start(setup, semel, (JdbcStore) store));
-            case IDS -> serve(0, setup.isProtected() ? Ids.leased(setup, store) : Ids.homeMade());
+            case IDS -> serve(0, setup.isProtected() ? Ids.leased(setup, store) : Ids.unprotected());
         }
     }
 
     private void serve(int httpPort, Service service) throws IOException {
-        wire.send("ready " + setup.number() + " " + httpPort);
-        wire.listen(words -> {
+        control.send("ready " + setup.number() + " " + httpPort);
+        control.listen(words -> {
             if (words[0].equals("bank")) {
                 bank.replied(words);
             } else if (words[0].equals("unfinished")) {
-                new Thread(() -> wire.send("unfinished" + patiently(this::unfinished)), "listing").start();
+                new Thread(() -> control.send("unfinished" + retryUntilStoreIsUp(this::unfinished)), "listing").start();
             } else {
                 service.accept(new Request(
                         Integer.parseInt(words[2]),
                         OrderKind.valueOf(words[3]),
                         Long.parseLong(words[4]),
-                        answer -> wire.send("answer " + words[1] + " " + answer)));
+                        answer -> control.send("answer " + words[1] + " " + answer)));
             }
         });
     }
@@ -93,7 +96,7 @@ public final class Node {
         return orders.toString();
     }
 
-    private static Semel semel(Store store, ControlConnection wire) {
+    private static Semel semel(Store store, ControlConnection control) {
         return Semel.builder(store)
                 .lease(Timing.LEASE)
                 .storeTimeout(Timing.STORE_TIMEOUT)
@@ -101,7 +104,7 @@ public final class Node {
                 .listener(new Listener() {
                     @Override
                     public void conflict(String operation, String key) {
-                        wire.send("conflict " + Request.orderOf(key));
+                        control.send("conflict " + Request.orderOf(key));
                     }
                 })
                 .build();
@@ -109,10 +112,11 @@ public final class Node {
 
     private static Store open(String url, int number) {
         if (url.startsWith(SQLITE)) {
-            return patiently(() -> JdbcStore.sqlite(Path.of(url.substring(SQLITE.length()))));
+            return retryUntilStoreIsUp(() -> JdbcStore.sqlite(Path.of(url.substring(SQLITE.length()))));
         }
         if (url.startsWith("redis:")) {
-            return patiently(() -> RedisStore.create(url + "?timeout=" + Timing.STORE_TIMEOUT.toMillis() + "ms"));
+            return retryUntilStoreIsUp(
+                    () -> RedisStore.create(url + "?timeout=" + Timing.STORE_TIMEOUT.toMillis() + "ms"));
         }
         Duration timeout = Timing.STORE_TIMEOUT.multipliedBy(3).dividedBy(2);
         HikariDataSource pool = new HikariDataSource();
@@ -125,11 +129,12 @@ public final class Node {
         pool.setConnectionTimeout(timeout.toMillis());
         pool.setValidationTimeout(Timing.STORE_TIMEOUT.toMillis());
         pool.setInitializationFailTimeout(-1);
-        return patiently(() -> JdbcStore.builder(pool).timeout(timeout).build());
+        return retryUntilStoreIsUp(
+                () -> JdbcStore.builder(pool).timeout(timeout).build());
     }
 
-    /** A node may start in the middle of a fault. It then tries again, as its supervisor would have it do. */
-    static <T> T patiently(Supplier<T> task) {
+    /** A node may start in the middle of a fault. It then tries again, as it would under a supervisor. */
+    static <T> T retryUntilStoreIsUp(Supplier<T> task) {
         while (true) {
             try {
                 return task.get();

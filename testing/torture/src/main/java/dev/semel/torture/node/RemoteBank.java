@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** A node's client for the bank. */
 final class RemoteBank {
 
-    /** The bank turned the request away, so it is harmless. */
+    /** The bank refused the request, so it is harmless. */
     static final class Busy extends RuntimeException {
         Busy() {
             super("the bank is busy", null, false, false);
@@ -25,15 +25,15 @@ final class RemoteBank {
         }
     }
 
-    private final ControlConnection wire;
+    private final ControlConnection control;
     private final AtomicLong calls = new AtomicLong();
     private final Map<Long, CompletableFuture<BankReply>> waiting = new ConcurrentHashMap<>();
 
-    RemoteBank(ControlConnection wire) {
-        this.wire = wire;
+    RemoteBank(ControlConnection control) {
+        this.control = control;
     }
 
-    /** Gives the receipt, or fails with {@link Declined}, {@link Busy} or {@link NoAnswer}. */
+    /** Returns the receipt, or fails with {@link Declined}, {@link Busy} or {@link NoAnswer}. */
     CompletableFuture<String> charge(Request request, int leg, String reference) {
         return call("charge", request.order() + " " + leg + " " + reference + " " + request.sentAt())
                 .thenApply(reply -> switch (reply.verdict()) {
@@ -65,7 +65,7 @@ final class RemoteBank {
         long call = calls.incrementAndGet();
         CompletableFuture<BankReply> reply = new CompletableFuture<>();
         waiting.put(call, reply);
-        wire.send(verb + " " + call + " " + arguments);
+        control.send(verb + " " + call + " " + arguments);
         return reply.completeOnTimeout(BankReply.SILENCE, Timing.BANK_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                 .whenComplete((any, failure) -> waiting.remove(call));
     }

@@ -13,7 +13,7 @@ public record Setup(
         int number,
         Scenario scenario,
         boolean isProtected,
-        int wirePort,
+        int controlPort,
         String store,
         String downstream,
         Duration skew) {
@@ -30,7 +30,8 @@ public record Setup(
     }
 
     public String[] arguments() {
-        return new String[] {"" + number, scenario.name(), "" + isProtected, "" + wirePort, store, downstream, "" + skew
+        return new String[] {
+            "" + number, scenario.name(), "" + isProtected, "" + controlPort, store, downstream, "" + skew
         };
     }
 }

@@ -19,7 +19,7 @@ import javax.sql.DataSource;
 
 /** The {@code transactional} scenario: each order is a row. Some work writes its row and then rejects, or fails. */
 final class Shop implements Service {
-    private static final int LARGEST_BATCH = 50;
+    private static final int MAX_BATCH_SIZE = 50;
 
     /** What the orders' transaction writes. */
     interface Writes {
@@ -94,7 +94,7 @@ final class Shop implements Service {
 
     private void placeBatch() {
         List<Request> batch = new ArrayList<>();
-        if (unbatched.drainTo(batch, LARGEST_BATCH) == 0) {
+        if (unbatched.drainTo(batch, MAX_BATCH_SIZE) == 0) {
             return;
         }
         try {

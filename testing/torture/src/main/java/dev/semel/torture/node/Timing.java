@@ -2,13 +2,16 @@ package dev.semel.torture.node;
 
 import java.time.Duration;
 
-/** The nodes' settings, which faults are sized against. They are short, so that many leases run out in one run. */
+/**
+ * The nodes' settings, from which the lengths of faults are derived. They are short, so that many leases run out in one
+ * run.
+ */
 public final class Timing {
     public static final Duration LEASE = Duration.ofSeconds(1);
     public static final Duration SETTLE = Duration.ofSeconds(3);
     public static final Duration STORE_TIMEOUT = Duration.ofSeconds(1);
 
-    /** Longer than the lease, so that slow work lives on its renewals. */
+    /** Longer than the lease, so that slow work depends on renewals. */
     public static final Duration BANK_TIMEOUT = Duration.ofMillis(1_500);
 
     private Timing() {}
