@@ -34,8 +34,8 @@ public final class Torture {
             exitCode.completeOnTimeout(1, 30, TimeUnit.SECONDS).join();
         }));
         try {
-            exitCode.complete(
-                    new Torture(Path.of("torture", "target", "runs"), System.out, System.err).run(List.of(arguments)));
+            exitCode.complete(new Torture(Path.of("testing", "torture", "target", "runs"), System.out, System.err)
+                    .run(List.of(arguments)));
         } catch (InterruptedException e) {
             System.err.println("torture: stopped");
         } finally {
