@@ -17,15 +17,15 @@ import java.util.concurrent.atomic.AtomicInteger;
  * An upstream that charges for every request, and counts them by key. It answers a key that starts with {@code held}
  * only once released, and hangs up on one that starts with {@code lost}.
  */
-final class Bank implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofMinutes(1);
+public final class Bank implements AutoCloseable {
+    public static final Duration PATIENCE = Duration.ofMinutes(1);
 
     private final Map<String, Integer> charges = new ConcurrentHashMap<>();
     private final AtomicInteger receipts = new AtomicInteger();
     private final CountDownLatch released = new CountDownLatch(1);
     private final HandlerServer server;
 
-    Bank() throws IOException {
+    public Bank() throws IOException {
         server = HandlerServer.start(this::charge);
     }
 
@@ -41,19 +41,19 @@ final class Bank implements AutoCloseable {
         return Reply.of(201, "receipt " + receipts.incrementAndGet());
     }
 
-    URI url() {
+    public URI url() {
         return server.url();
     }
 
-    Map<String, Integer> charges() {
+    public Map<String, Integer> charges() {
         return Map.copyOf(charges);
     }
 
-    void awaitCharge(String key) {
+    public void awaitCharge(String key) {
         await().pollInterval(Duration.ofMillis(10)).atMost(PATIENCE).until(() -> charges.containsKey(key));
     }
 
-    void release() {
+    public void release() {
         released.countDown();
     }
 

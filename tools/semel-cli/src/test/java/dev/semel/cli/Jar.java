@@ -5,15 +5,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The packaged jar, run in a test's own directory. That is its temporary directory too, for what a kill leaves. */
-record Jar(Path directory, String heap) {
+public record Jar(Path directory, String heap) {
     static final Path FILE =
             Path.of(System.getProperty("semel.jar", "target/semel.jar")).toAbsolutePath();
 
-    Jar(Path directory) {
+    public Jar(Path directory) {
         this(directory, "-Xmx512m");
     }
 
-    ProcessBuilder command(List<String> arguments) {
+    public ProcessBuilder command(List<String> arguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
@@ -27,12 +27,12 @@ record Jar(Path directory, String heap) {
         return isolated(new ProcessBuilder(command).directory(directory.toFile()));
     }
 
-    Run run(String... arguments) {
+    public Run run(String... arguments) {
         return Run.of(command(List.of(arguments)));
     }
 
     /** Leaves out the variables of whoever runs the tests that would change the command or its output. */
-    static ProcessBuilder isolated(ProcessBuilder command) {
+    public static ProcessBuilder isolated(ProcessBuilder command) {
         command.environment()
                 .keySet()
                 .removeIf(name -> name.matches("SEMEL_.*|.*JAVA_.*OPT.*|CLICOLOR.*|(?i).*_proxy"));

@@ -9,37 +9,37 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** {@code semel proxy} in a process of its own, on any free loopback port. */
-final class Proxy implements AutoCloseable {
+public final class Proxy implements AutoCloseable {
     private static final String READY = "Listening on ";
 
     private final Child process;
     private URI url;
 
     /** Returns before it is ready, so that several can start at once. */
-    Proxy(Jar jar, URI upstream, String... flags) {
+    public Proxy(Jar jar, URI upstream, String... flags) {
         List<String> arguments =
                 new ArrayList<>(List.of("proxy", "--listen", "127.0.0.1:0", "--upstream", "" + upstream));
         arguments.addAll(List.of(flags));
         process = Child.start("semel proxy", jar.command(arguments));
     }
 
-    Child process() {
+    public Child process() {
         return process;
     }
 
-    synchronized URI url() {
+    public synchronized URI url() {
         if (url == null) {
             url = URI.create(process.awaitLine(READY).split("[ ,]", -1)[2]);
         }
         return url;
     }
 
-    Sender payment(String key) {
+    public Sender payment(String key) {
         return Sender.of("POST", url().resolve("/payments")).key(key).json("{\"amount\":50}");
     }
 
     /** Sends SIGTERM, and expects a clean end. */
-    void stop() {
+    public void stop() {
         process.terminate();
         assertThat(process.awaitExit())
                 .as("the exit code after %s", process.lines())

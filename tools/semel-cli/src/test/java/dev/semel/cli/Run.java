@@ -17,19 +17,19 @@ import java.util.List;
 import java.util.Map;
 
 /** A command that has ended. */
-record Run(int exit, String out, String err) {
+public record Run(int exit, String out, String err) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** Runs {@code semel} inside this JVM. */
-    static Run semel(String... arguments) {
+    public static Run semel(String... arguments) {
         return semel(Map.of(), arguments);
     }
 
-    static Run semel(Map<String, String> environment, String... arguments) {
+    public static Run semel(Map<String, String> environment, String... arguments) {
         return semel(environment, new byte[0], arguments);
     }
 
-    static Run semel(Map<String, String> environment, byte[] input, String... arguments) {
+    public static Run semel(Map<String, String> environment, byte[] input, String... arguments) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         Terminal terminal = new Terminal(List.of(arguments), environment, new ByteArrayInputStream(input), out, err);
@@ -38,7 +38,7 @@ record Run(int exit, String out, String err) {
     }
 
     /** Runs a process to its end. */
-    static Run of(ProcessBuilder command) {
+    public static Run of(ProcessBuilder command) {
         try {
             Path err = Files.createTempFile("semel-cli-", ".err");
             Process process = command.redirectError(err.toFile()).start();
@@ -56,23 +56,23 @@ record Run(int exit, String out, String err) {
     }
 
     /** The lines of a run that succeeded. */
-    List<String> lines() {
+    public List<String> lines() {
         assertThat(exit).as("the exit code of %s", this).isZero();
         return out.lines().toList();
     }
 
     /** The objects of a run that succeeded, one a line. */
-    List<JsonNode> json() {
+    public List<JsonNode> json() {
         return lines().stream().map(Run::parse).toList();
     }
 
     /** The one line of a run that was refused as wrong usage. */
-    String usageError() {
+    public String usageError() {
         return errorLine(2);
     }
 
     /** The one line of a run that failed. */
-    String failure() {
+    public String failure() {
         return errorLine(1);
     }
 
@@ -83,7 +83,7 @@ record Run(int exit, String out, String err) {
         return err.strip();
     }
 
-    static JsonNode parse(String json) {
+    public static JsonNode parse(String json) {
         try {
             return JSON.readTree(json);
         } catch (JsonProcessingException e) {

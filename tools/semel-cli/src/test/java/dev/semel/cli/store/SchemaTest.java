@@ -1,4 +1,4 @@
-package dev.semel.cli;
+package dev.semel.cli.store;
 
 import static dev.semel.cli.Run.semel;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,7 +1,9 @@
-package dev.semel.cli;
+package dev.semel.cli.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.cli.Jar;
+import dev.semel.cli.Run;
 import dev.semel.testing.Child;
 import dev.semel.testing.http.Sender;
 import java.net.URI;

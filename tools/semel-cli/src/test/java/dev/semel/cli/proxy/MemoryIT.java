@@ -1,8 +1,11 @@
-package dev.semel.cli;
+package dev.semel.cli.proxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.semel.cli.Bank;
+import dev.semel.cli.Jar;
+import dev.semel.cli.Proxy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,7 +1,8 @@
-package dev.semel.cli;
+package dev.semel.cli.proxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.cli.Run;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -13,20 +14,20 @@ import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs {@code semel proxy --check} on a file of the test's making. */
-abstract class ConfigFixture {
+public abstract class ConfigFixture {
     static final Path EXAMPLE = Path.of("../..", "docs", "semel.yaml");
-    static final String UPSTREAM = "upstream: http://127.0.0.1:1\n";
+    public static final String UPSTREAM = "upstream: http://127.0.0.1:1\n";
 
-    final Map<String, String> variables = new HashMap<>();
+    public final Map<String, String> variables = new HashMap<>();
 
     @TempDir
     Path directory;
 
-    Run check(String yaml, String... flags) {
+    public Run check(String yaml, String... flags) {
         return check(yaml.getBytes(UTF_8), flags);
     }
 
-    Run check(byte[] yaml, String... flags) {
+    public Run check(byte[] yaml, String... flags) {
         try {
             Path file = Files.write(directory.resolve("semel.yaml"), yaml);
             List<String> arguments = new ArrayList<>(List.of("proxy", "--check", "--config", file.toString()));

@@ -1,9 +1,12 @@
-package dev.semel.cli;
+package dev.semel.cli.proxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.semel.cli.Bank;
+import dev.semel.cli.Jar;
+import dev.semel.cli.Proxy;
 import dev.semel.testing.Database;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;

@@ -1,9 +1,13 @@
-package dev.semel.cli;
+package dev.semel.cli.store;
 
 import static dev.semel.cli.Run.semel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.semel.cli.Bank;
+import dev.semel.cli.Jar;
+import dev.semel.cli.Proxy;
+import dev.semel.cli.Run;
 import dev.semel.testing.Database;
 import dev.semel.testing.Ports;
 import dev.semel.testing.PrivateServer;

@@ -1,10 +1,9 @@
-package dev.semel.cli;
+package dev.semel.cli.store;
 
 import static dev.semel.cli.Run.semel;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.cli.store.OpenStore;
-import dev.semel.cli.store.StoreUrl;
+import dev.semel.cli.Run;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.store.Store;
 import dev.semel.testing.Database;

@@ -1,8 +1,10 @@
-package dev.semel.cli;
+package dev.semel.cli.proxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.semel.cli.Bank;
+import dev.semel.cli.Main;
 import dev.semel.cli.store.StoreUrl;
 import dev.semel.testing.Child;
 import dev.semel.testing.ChildJvm;

@@ -1,8 +1,9 @@
-package dev.semel.cli;
+package dev.semel.cli.id;
 
 import static dev.semel.cli.Run.semel;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.cli.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,10 +1,14 @@
-package dev.semel.cli;
+package dev.semel.cli.proxy;
 
 import static dev.semel.cli.Bank.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.semel.cli.Bank;
+import dev.semel.cli.Jar;
+import dev.semel.cli.Proxy;
+import dev.semel.cli.Run;
 import dev.semel.testing.http.Reply;
 import java.io.IOException;
 import java.net.Socket;

@@ -1,7 +1,8 @@
-package dev.semel.cli;
+package dev.semel.cli.proxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.cli.Run;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

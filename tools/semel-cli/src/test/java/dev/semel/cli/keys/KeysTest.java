@@ -1,4 +1,4 @@
-package dev.semel.cli;
+package dev.semel.cli.keys;
 
 import static dev.semel.cli.Run.semel;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -14,6 +14,7 @@ import dev.semel.Outcome;
 import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.Step;
+import dev.semel.cli.Run;
 import dev.semel.http.StoredResponse;
 import dev.semel.jdbc.JdbcStore;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.semel.cli;
+package dev.semel.cli.proxy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.cli.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
