@@ -1,4 +1,4 @@
-/** Keeps Semel's records in SQLite, PostgreSQL, MySQL, MariaDB or H2. Start at {@link dev.semel.jdbc.JdbcStore}. */
+/** Keeps Semel's records in a SQL database. Start at {@link dev.semel.jdbc.JdbcStore}. */
 @NullMarked
 package dev.semel.jdbc;
 

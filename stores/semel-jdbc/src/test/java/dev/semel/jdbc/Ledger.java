@@ -113,7 +113,7 @@ public final class Ledger implements AutoCloseable {
     }
 
     public Node node(DataSource dataSource, Duration timeout) {
-        return node(sandbox.own(JdbcStore.builder(dataSource).timeout(timeout).build()));
+        return node(sandbox.own(sandbox.builder(dataSource).timeout(timeout).build()));
     }
 
     public Node node(JdbcStore store) {

@@ -3,6 +3,8 @@ package dev.semel.jdbc;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.jdbc.internal.batch.WorkerConnection;
+import dev.semel.jdbc.internal.dialect.SqlDialect;
+import dev.semel.jdbc.internal.dialect.StandardDialect;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.testing.Database;
@@ -30,6 +32,7 @@ public final class Sandbox implements AutoCloseable {
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
     private String url;
     private Database database;
+    private SqlDialect dialect;
 
     private Sandbox(String url) {
         this.url = url;
@@ -64,6 +67,19 @@ public final class Sandbox implements AutoCloseable {
         Sandbox sandbox = new Sandbox("jdbc:h2:mem:" + UUID.randomUUID());
         sandbox.connect(); // The database lives as long as this connection.
         return sandbox;
+    }
+
+    /** H2 with none of its own dialect. The default dialect cannot shorten lock waits, so the URL does. */
+    public static Sandbox h2InStandardSql() {
+        Sandbox sandbox = h2().with(";LOCK_TIMEOUT=10");
+        sandbox.dialect = new StandardDialect();
+        return sandbox;
+    }
+
+    /** Starts to configure a store with this database's dialect. */
+    public JdbcStore.Builder builder(DataSource dataSource) {
+        JdbcStore.Builder builder = JdbcStore.builder(dataSource);
+        return dialect == null ? builder : builder.dialect(dialect).assumeDurable(true);
     }
 
     public String url() {
@@ -129,7 +145,7 @@ public final class Sandbox implements AutoCloseable {
     }
 
     public JdbcStore store(DataSource dataSource) {
-        return own(JdbcStore.builder(dataSource).timeout(LONG_TIMEOUT).build());
+        return own(builder(dataSource).timeout(LONG_TIMEOUT).build());
     }
 
     /** A store that starts with no connection, so that blocking the data source holds up what is submitted to it. */

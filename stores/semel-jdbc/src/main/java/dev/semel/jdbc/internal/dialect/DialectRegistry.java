@@ -70,8 +70,8 @@ public final class DialectRegistry implements VendorErrors {
 
     static SQLFeatureNotSupportedException unsupported(String product) {
         return new SQLFeatureNotSupportedException("this database is " + product + ", which Semel does not support."
-                + " Keep its records in Redis, or in a database that the guide to SQL stores recommends. Semel knows "
-                + all().map(SqlDialect::product).collect(Collectors.joining(", ")));
+                + " It supports " + all().map(SqlDialect::product).collect(Collectors.joining(", "))
+                + " and Redis. The guide to SQL stores says which of them suit production");
     }
 
     /** Asks every dialect, because an inbox's handler may use another database than the store does. */

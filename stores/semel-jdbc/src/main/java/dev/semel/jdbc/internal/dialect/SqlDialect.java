@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>To add a database, extend this class and add a constant to {@link Dialect}. Each default is standard SQL, so
  * override only what the database does differently, here and in {@link DatabaseTraits}. Then run the store contract and
- * the transactional contract on it, as {@code StandardDialectTest} does.
+ * the transactional contract on it, as the tests do for {@code StandardDialect}.
  */
 public abstract class SqlDialect extends DatabaseTraits {
     private final String product;

@@ -72,9 +72,9 @@ public abstract class DatabaseTraits {
         return SqlFailure.hasState(e, "23505");
     }
 
-    /** Returns whether the error says that a table does not exist. */
+    /** Returns whether the error says that a table does not exist. Standard SQL has only a class for that. */
     public boolean reportsMissingTable(SQLException e) {
-        return SqlFailure.hasState(e, "42S02");
+        return SqlFailure.hasState(e, "42");
     }
 
     /** Returns whether the error says that a table or index exists. IF NOT EXISTS can fail so when two nodes race. */

@@ -93,6 +93,11 @@ public class MysqlDialect extends SqlDialect {
     }
 
     @Override
+    public boolean reportsMissingTable(SQLException e) {
+        return SqlFailure.hasState(e, "42S02");
+    }
+
+    @Override
     public boolean reportsDuplicateKey(SQLException e) {
         return e.getErrorCode() == 1062;
     }

@@ -17,7 +17,7 @@ public final class SqliteFile {
 
     /**
      * Four times SQLite's default, so that a page that is written often is copied out of the log less often. With many
-     * more, a checkpoint on a slow disk could hold up the writer for as long as the store's time-out.
+     * more, a checkpoint on a slow disk could hold up the writer for as long as the store's timeout.
      */
     private static final int CHECKPOINT_PAGES = 4_000;
 

@@ -1,7 +1,6 @@
 package dev.semel.jdbc.internal.store.contract;
 
 import com.zaxxer.hikari.HikariConfig;
-import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
 import dev.semel.store.Store;
 import dev.semel.testkit.StoreContract;
@@ -36,6 +35,6 @@ abstract class PooledContract extends StoreContract {
 
     @Override
     protected final Store openStore() {
-        return JdbcStore.builder(pool).timeout(Sandbox.LONG_TIMEOUT).build();
+        return sandbox.builder(pool).timeout(Sandbox.LONG_TIMEOUT).build();
     }
 }
