@@ -5,22 +5,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Checks on what users pass in. Each returns its argument, or throws {@link IllegalArgumentException}. */
+/** Checks the arguments that users give. Each method returns its argument, or throws {@link IllegalArgumentException}. */
 public final class Checks {
     private static final int MAX_NAME_BYTES = 100;
     private static final Duration MIN_LEASE = Duration.ofMillis(100);
 
-    /** The longest that anything is kept or waited for. */
+    /** The upper limit for every retention and wait. */
     public static final Duration CENTURY = Duration.ofDays(36_500);
 
     private Checks() {}
 
-    /** The name of a namespace, an operation, a step or a lock. */
+    /** Checks the name of a namespace, an operation, a step or a lock. */
     public static String name(String what, @Nullable String name) {
         return identifier(what, name, MAX_NAME_BYTES);
     }
 
-    /** Text that tells one thing from another, and so may be neither blank nor changed by being stored. */
+    /** Checks text that identifies something. It must not be blank, and UTF-8 must be able to store it unchanged. */
     public static String identifier(String what, @Nullable String text, int maxBytes) {
         if (text == null || text.codePoints().allMatch(c -> Character.isWhitespace(c) || Character.isSpaceChar(c))) {
             throw new IllegalArgumentException("The " + what + " is " + (text == null ? "missing" : "blank"));
@@ -36,7 +36,7 @@ public final class Checks {
         return text;
     }
 
-    /** The term of a lease. */
+    /** Checks the length of a lease. */
     public static Duration lease(Duration lease) {
         return within("lease", lease, MIN_LEASE, Duration.ofDays(1));
     }

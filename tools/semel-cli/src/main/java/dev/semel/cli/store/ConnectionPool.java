@@ -2,6 +2,7 @@ package dev.semel.cli.store;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.internal.Causes;
 import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -64,10 +65,9 @@ final class ConnectionPool extends HikariDataSource {
 
     /** Describes the innermost cause, which is the one that says "Connection refused" or "Access denied". */
     static String describeFailure(String address, Throwable failure) {
-        Throwable cause = failure;
-        while (cause.getCause() != null && cause.getCause().getMessage() != null) {
-            cause = cause.getCause();
-        }
+        Throwable cause = Causes.chain(failure.getCause())
+                .takeWhile(inner -> inner.getMessage() != null)
+                .reduce(failure, (outer, inner) -> inner);
         String reason = cause instanceof UnknownHostException
                 ? "There is no such host"
                 : Objects.requireNonNullElse(cause.getMessage(), "")

@@ -1,9 +1,9 @@
 package dev.semel.spring.internal.method;
 
 import dev.semel.Outcome;
+import dev.semel.internal.Text;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
-import java.util.Locale;
 
 /** The Micrometer observation of one call. Its tags never hold a key or a caller. */
 final class CallObservation {
@@ -39,7 +39,7 @@ final class CallObservation {
 
     private static String nameOf(Outcome<?> outcome) {
         if (outcome instanceof Outcome.Refused<?> refused) {
-            return refused.reason().name().toLowerCase(Locale.ROOT).replace('_', '-');
+            return Text.kebabCase(refused.reason());
         }
         if (outcome instanceof Outcome.Failed<?> failed) {
             return failed.inDoubt() ? "in-doubt" : "failed";

@@ -3,6 +3,7 @@ package dev.semel.jdbc.internal.outbox;
 import dev.semel.HeldLock;
 import dev.semel.NamedLock;
 import dev.semel.Semel;
+import dev.semel.internal.BackOff;
 import dev.semel.jdbc.OutboxMessage;
 import dev.semel.jdbc.OutboxRelay;
 import dev.semel.jdbc.Publisher;
@@ -22,8 +23,8 @@ public final class RelayLoop {
 
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration LOCK_RETRY_INTERVAL = Duration.ofMillis(500);
-    private static final long MIN_PAUSE_MILLIS = 20;
-    private static final long MAX_PAUSE_MILLIS = 1_000;
+    private static final Duration MIN_PAUSE = Duration.ofMillis(20);
+    private static final Duration MAX_PAUSE = Duration.ofSeconds(1);
     private static final long FIRST_WARNING_DELAY_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** The values of an {@link OutboxRelay.Builder}. */
@@ -46,7 +47,7 @@ public final class RelayLoop {
 
     private volatile @Nullable HeldLock heldLock;
     private volatile long closeDeadline;
-    private long pauseMillis = MIN_PAUSE_MILLIS;
+    private int failuresInARow;
     private long nextWarningAt;
 
     public RelayLoop(
@@ -158,9 +159,9 @@ public final class RelayLoop {
         if (progress.failure() != null) {
             pauseAfter(progress.failure());
         } else if (progress.delivered()) {
-            pauseMillis = MIN_PAUSE_MILLIS;
+            failuresInARow = 0;
         } else if (!progress.hasMoreWork()) {
-            pauseMillis = MIN_PAUSE_MILLIS;
+            failuresInARow = 0;
             table.signal.await(wakeUpsSeen, pollInterval);
         }
     }
@@ -168,15 +169,14 @@ public final class RelayLoop {
     /** Backs off. A short failure, such as the wait for a new topic's metadata, is not logged. */
     private void pauseAfter(String failure) throws InterruptedException {
         long now = System.nanoTime();
-        if (pauseMillis == MIN_PAUSE_MILLIS) {
+        if (failuresInARow == 0) {
             nextWarningAt = now + FIRST_WARNING_DELAY_NANOS;
         }
         if (now - nextWarningAt >= 0) {
             nextWarningAt = now + BatchSender.WARNING_INTERVAL_NANOS;
             log.warn("The relay of {} cannot send, and keeps trying. {}", table.name(), failure);
         }
-        closing.await(pauseMillis, TimeUnit.MILLISECONDS);
-        pauseMillis = Math.min(2 * pauseMillis, MAX_PAUSE_MILLIS);
+        closing.await(BackOff.doubled(MIN_PAUSE, MAX_PAUSE, failuresInARow++).toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private boolean shouldKeepWaiting() {
