@@ -10,22 +10,29 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
 
 /**
- * The {@code semel.*} properties. Each is described in {@code spring-configuration-metadata.json}, which a test keeps in
- * step. A name that is not here is refused, since a misspelt one would leave a path unprotected.
+ * The {@code semel.*} properties. An unknown name is refused, since a misspelt one could leave a path unprotected. The
+ * build generates the metadata for IDEs from the defaults and the parameter tags, so write those as plain text.
+ *
+ * @param store Where records are kept: jdbc, redis, or memory, which is only for tests.
+ * @param namespace Separates this application's keys and IDs from those of others in the same store.
+ * @param lease How long after its node stops responding a leased call is in doubt.
+ * @param retention How long completed records are kept, unless a method or path sets its own.
+ * @param storeTimeout How long a call waits for one answer from the store before it is refused.
+ * @param sweepInterval How often resolvers are asked about records in doubt, and expired records are purged.
+ * @param maxInFlight How many leased calls there may be at once.
+ * @param allowKeyChange Set for one start to accept a new CallContext or caller, after which retries of earlier calls
+ *     run again.
+ * @param allowLoss Whether to accept a store that can lose records, whose retries then run again.
+ * @param assumeDurable Whether to assume that the store is durable when its server hides its settings.
  */
 @ConfigurationProperties(prefix = "semel", ignoreUnknownFields = false)
 record SemelProperties(
         @DefaultValue("jdbc") StoreKind store,
         @DefaultValue("default") String namespace,
-
         @DefaultValue("30s") Duration lease,
-
         @DefaultValue("24h") Duration retention,
-
         @DefaultValue("3s") Duration storeTimeout,
-
         @DefaultValue("5s") Duration sweepInterval,
-
         @DefaultValue("65536") int maxInFlight,
         @DefaultValue("false") boolean allowKeyChange,
         @DefaultValue("false") boolean allowLoss,
@@ -56,17 +63,52 @@ record SemelProperties(
         DISCORD
     }
 
+    /**
+     * The {@code semel.jdbc.*} properties.
+     *
+     * @param dataSource The name of the DataSource bean, if not the primary one.
+     * @param tablePrefix The prefix of the names of Semel's tables.
+     * @param createSchema Whether to create the tables if they are missing.
+     */
     record Jdbc(
             @Nullable String dataSource,
             @DefaultValue("semel_") String tablePrefix,
             @DefaultValue("true") boolean createSchema) {}
 
+    /**
+     * The {@code semel.redis.*} properties.
+     *
+     * @param url The URL of a Redis only for Semel, in place of the application's connection settings.
+     * @param keyPrefix The prefix of every Redis key. The default is "semel:".
+     * @param waitForReplicas The fewest replicas that must acknowledge each write, even if fewer could be promoted.
+     * @param allowEviction Set to true to accept a server that may evict records.
+     */
     record Redis(
             @Nullable String url,
             @Nullable String keyPrefix,
             @Nullable Integer waitForReplicas,
             @Nullable Boolean allowEviction) {}
 
+    /**
+     * The {@code semel.http.*} properties.
+     *
+     * @param enabled Whether to install the filter, which also serves forms.
+     * @param problemResponses Whether Semel's exceptions become problem responses in Spring MVC.
+     * @param filterOrder The filter's order. It must be after Spring Security's, and is 10 after it by default.
+     * @param keyHeader The header that carries the key.
+     * @param credentialHeaders The headers by which the application knows its callers and tenants. By default all
+     *     count, except those that are known to change between tries.
+     * @param credentialCookies The cookies by which the application knows its callers. Then no others count, and only
+     *     the credential headers, or else Authorization and X-API-Key.
+     * @param requireKey Whether a POST or PATCH without a key is refused.
+     * @param waitFor How long a duplicate request waits for the first one's response.
+     * @param statusRoute Whether the filter answers GET /_semel/keys/{key}.
+     * @param maxRequestSize The largest body of a protected request.
+     * @param maxResponseSize The largest response body that is stored.
+     * @param declinedStatuses The statuses that free the key, in place of 401, 403, 425 and 429.
+     * @param doubtfulStatuses The statuses that put the key in doubt, in place of 502, 503 and 504.
+     * @param paths Settings by path. The first pattern that fits a request wins.
+     */
     record Http(
             @DefaultValue("true") boolean enabled,
             @DefaultValue("true") boolean problemResponses,
@@ -75,9 +117,7 @@ record SemelProperties(
             @Nullable List<String> credentialHeaders,
             @Nullable List<String> credentialCookies,
             @DefaultValue("false") boolean requireKey,
-
             @DefaultValue("0s") Duration waitFor,
-
             @DefaultValue("true") boolean statusRoute,
             @DefaultValue("10MB") DataSize maxRequestSize,
             @DefaultValue("8MB") DataSize maxResponseSize,
@@ -99,24 +139,45 @@ record SemelProperties(
             @Nullable Duration retention,
             @Nullable DataSize maxRequestSize,
             @Nullable String resolver,
-
             @DefaultValue("30s") Duration settle,
-
             @Nullable Duration rerunWithin) {}
 
+    /**
+     * The {@code semel.forms.*} properties.
+     *
+     * @param secrets Secrets of 32 or more characters. The first signs tokens. Without any, one is kept in the store.
+     * @param lifetime How long after it was shown a form can be submitted.
+     * @param ignoredFields The fields that may differ between two submissions of one form.
+     * @param keepInHistory Whether a page with a form may stay in the browser's cache. Back finds its used token either
+     *     way.
+     */
     record Forms(
             @DefaultValue List<String> secrets,
-
             @DefaultValue("12h") Duration lifetime,
-
             @DefaultValue("_csrf") Set<String> ignoredFields,
             @DefaultValue("true") boolean keepInHistory) {}
 
+    /**
+     * The {@code semel.outbox.*} properties.
+     *
+     * @param enabled Whether there is an outbox in the store's database.
+     * @param relay Whether this node runs a relay from the outbox to the Publisher bean, or else to Kafka.
+     * @param clusterId The ID of another broker cluster that the outbox may move to. Without it, a relay that finds
+     *     another cluster stops.
+     */
     record Outbox(
             @DefaultValue("false") boolean enabled,
             @DefaultValue("true") boolean relay,
             @Nullable String clusterId) {}
 
+    /**
+     * The {@code semel.id.*} properties.
+     *
+     * @param layout The bit layout of Snowflake IDs: classic, javascript, twitter or discord.
+     * @param epoch The time from which IDs count. The default is the layout's own.
+     * @param dataCentre The data centre in each ID.
+     * @param slots How many worker slots this node leases.
+     */
     record Id(
             @DefaultValue("classic") Layout layout,
             @Nullable Instant epoch,

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.ClassUtils;
 
-/** Keeps the metadata for IDEs, and the manual's tables, in step with the properties. */
+/** Checks the metadata that the build generates for IDEs, and the manual's tables, against the properties. */
 class MetadataTest {
 
     @Test
@@ -34,8 +34,18 @@ class MetadataTest {
 
         assertThat(described)
                 .filteredOn(line -> line.startsWith("semel."))
-                .containsExactlyElementsOf(
+                .containsExactlyInAnyOrderElementsOf(
                         declared("semel.", SemelProperties.class).toList());
+    }
+
+    @Test
+    void includesWhatIsWrittenByHand() throws IOException {
+        try (InputStream json = metadata()) {
+            JsonNode all = new ObjectMapper().readTree(json);
+
+            assertThat(all.get("properties").findValuesAsText("name")).contains("management.health.semel.enabled");
+            assertThat(all.get("hints").findValuesAsText("name")).contains("semel.jdbc.data-source");
+        }
     }
 
     @Test
