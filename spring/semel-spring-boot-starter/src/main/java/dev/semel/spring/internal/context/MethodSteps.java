@@ -11,15 +11,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Runs steps so that Spring's own clients find the step's connection or downstream key. */
-public final class MethodSteps {
-
-    private final Steps steps;
-    private final List<DataSource> dataSources;
-
-    public MethodSteps(Steps steps, List<DataSource> dataSources) {
-        this.steps = steps;
-        this.dataSources = dataSources;
-    }
+public record MethodSteps(Steps steps, List<DataSource> dataSources) {
 
     public <R extends @Nullable Object, X extends Exception> R run(Step.Database<R> step, TransactionalWork<R, X> work)
             throws X {

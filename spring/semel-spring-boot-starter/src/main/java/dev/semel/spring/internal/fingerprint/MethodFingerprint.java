@@ -23,26 +23,16 @@ import org.springframework.expression.spel.ast.InlineList;
 import org.springframework.expression.spel.standard.SpelExpression;
 
 /** Digests what the key of a call or a message is bound to, in the current scheme and in scheme 1. */
-public final class MethodFingerprint {
+public record MethodFingerprint(
+        MethodDeclaration declaration, Reader<List<Argument>> current, Reader<@Nullable Object> scheme1) {
     public static final int SCHEME = 2;
 
     private static final String REMEDY = ". If it is not part of the request, mark it @NotCompared. Otherwise pass its"
             + " data, or name what matters in a fingerprint expression";
 
     /** Reads something from the arguments of one call. */
-    private interface Reader<T extends @Nullable Object> {
+    interface Reader<T extends @Nullable Object> {
         T read(@Nullable Object[] arguments, EvaluationContext context);
-    }
-
-    private final MethodDeclaration declaration;
-    private final Reader<List<Argument>> current;
-    private final Reader<@Nullable Object> scheme1;
-
-    private MethodFingerprint(
-            MethodDeclaration declaration, Reader<List<Argument>> current, Reader<@Nullable Object> scheme1) {
-        this.declaration = declaration;
-        this.current = current;
-        this.scheme1 = scheme1;
     }
 
     /** Returns the fingerprint of a method that is not a listener. Refuses types that cannot be compared. */

@@ -56,12 +56,14 @@ final class CallFactory {
         if (text == null && declaration.annotation().keyOptional()) {
             return null;
         }
-        Call bare = keyed(text);
-        Call call = bare.payload(fingerprint.digest(arguments, context))
-                .scheme(MethodFingerprint.SCHEME, older -> bare.payload(fingerprint.scheme1Digest(arguments, context)));
+        Call keyOnly = callWithKey(text);
+        Call call = keyOnly.payload(fingerprint.digest(arguments, context))
+                .scheme(
+                        MethodFingerprint.SCHEME,
+                        older -> keyOnly.payload(fingerprint.scheme1Digest(arguments, context)));
         call = callers.identify(call, caller == null ? null : callerOf(caller, context), declaration);
-        String business = reference == null ? null : KeyExpression.evaluate(reference, context);
-        return business == null ? call : call.reference(business);
+        String referenceText = reference == null ? null : KeyExpression.evaluate(reference, context);
+        return referenceText == null ? call : call.reference(referenceText);
     }
 
     /** Logs why a call's credential may have differed. */
@@ -79,7 +81,7 @@ final class CallFactory {
         return caller.getAST() instanceof Literal ? "the caller " + caller.getValue() : "a caller expression";
     }
 
-    private Call keyed(@Nullable String text) {
+    private Call callWithKey(@Nullable String text) {
         if (text == null) {
             throw UnusableKeyException.missing(declaration + " was not run: its key " + key.getExpressionString()
                     + ", or a part of it, is null or blank");
@@ -92,11 +94,11 @@ final class CallFactory {
     }
 
     private String callerOf(SpelExpression expression, EvaluationContext context) {
-        String who = KeyExpression.evaluate(expression, context);
-        if (who == null) {
+        String name = KeyExpression.evaluate(expression, context);
+        if (name == null) {
             throw new IllegalArgumentException(declaration + " was not run: its caller "
                     + expression.getExpressionString() + ", or a part of it, is null or blank");
         }
-        return who;
+        return name;
     }
 }

@@ -21,17 +21,9 @@ import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.kafka.listener.BatchListenerFailedException;
 
 /** An annotated Kafka listener: its records go through an inbox, which calls the method with the new ones. */
-final class ListenerMethod implements MethodInterceptor, IdempotentListener {
+record ListenerMethod(ListenerRecords records, Inbox<Item> inbox) implements MethodInterceptor, IdempotentListener {
     /** One record, or for a listener of single records the whole call. */
-    private record Item(ProxyMethodInvocation invocation, Object record) {}
-
-    private final ListenerRecords records;
-    private final Inbox<Item> inbox;
-
-    private ListenerMethod(ListenerRecords records, Inbox<Item> inbox) {
-        this.records = records;
-        this.inbox = inbox;
-    }
+    record Item(ProxyMethodInvocation invocation, Object record) {}
 
     static MethodInterceptor transactional(ListenerRecords records, Inbox.Builder inbox, ListenerBoundary boundary) {
         return new ListenerMethod(records, inbox.transactions(boundary).handleBatch((connection, items) -> {
@@ -54,8 +46,8 @@ final class ListenerMethod implements MethodInterceptor, IdempotentListener {
 
     private static void call(ListenerRecords records, List<Item> items, CallScope scope, MethodInterceptor body) {
         ProxyMethodInvocation invocation = items.get(0).invocation();
-        List<Object> fresh = items.stream().map(Item::record).toList();
-        @Nullable Object[] arguments = records.argumentsFor(invocation.getArguments(), fresh);
+        List<Object> newRecords = items.stream().map(Item::record).toList();
+        @Nullable Object[] arguments = records.argumentsFor(invocation.getArguments(), newRecords);
         Outcomes.runIn(scope, () -> body.invoke(invocation.invocableClone(arguments)));
     }
 

@@ -38,8 +38,8 @@ final class ListenerRecords {
     private final MethodDeclaration declaration;
     private final MethodExpressions expressions;
     private final @Nullable SpelExpression key;
-    private final int batch;
-    private final int single;
+    private final int batchIndex;
+    private final int recordIndex;
     private final MethodFingerprint fingerprint;
     private final TenantSource tenants;
 
@@ -48,15 +48,15 @@ final class ListenerRecords {
         expressions = new MethodExpressions(declaration, beans);
         this.tenants = tenants;
         key = expressions.parse("key", declaration.annotation().key());
-        batch = indexOf(ListenerRecords::isBatch);
-        single = indexOf(type -> type.toClass() == ConsumerRecord.class);
+        batchIndex = indexOf(ListenerRecords::isBatch);
+        recordIndex = indexOf(type -> type.toClass() == ConsumerRecord.class);
         if (declaration.method().getReturnType() != void.class
                 || indexOf(type -> Acknowledgment.class.isAssignableFrom(type.toClass())) != NONE) {
             throw declaration.refusal(
                     "is a listener, which is not called for duplicates, so it cannot return a value or"
                             + " take an Acknowledgment. Let the container commit, and send replies through the outbox");
         }
-        if (indexOf(type -> Iterable.class.isAssignableFrom(type.toClass())) != batch
+        if (indexOf(type -> Iterable.class.isAssignableFrom(type.toClass())) != batchIndex
                 || (isBatch() && declaration.method().getParameterCount() > 1)) {
             throw declaration.refusal("takes a batch, which must be its one parameter, a List<ConsumerRecord<K, V>>");
         }
@@ -71,8 +71,8 @@ final class ListenerRecords {
             throw declaration.refusal("is a listener and @Async, so its record would be committed before it is handled."
                     + " Raise the listener's concurrency instead");
         }
-        fingerprint = MethodFingerprint.ofListener(declaration, expressions, isBatch() ? batch : single);
-        if (key == null ? batch == NONE && single == NONE : key.getAST() instanceof Literal) {
+        fingerprint = MethodFingerprint.ofListener(declaration, expressions, isBatch() ? batchIndex : recordIndex);
+        if (key == null ? batchIndex == NONE && recordIndex == NONE : key.getAST() instanceof Literal) {
             throw declaration.refusal("cannot tell a record's ID. Take a ConsumerRecord, or give a key that varies");
         }
     }
@@ -86,20 +86,20 @@ final class ListenerRecords {
     }
 
     boolean isBatch() {
-        return batch != NONE;
+        return batchIndex != NONE;
     }
 
     /** Returns the records of a call. If the listener takes only a payload, its arguments stand for one record. */
     List<?> in(@Nullable Object[] arguments) {
         if (isBatch()) {
-            return (List<?>) Objects.requireNonNull(arguments[batch]);
+            return (List<?>) Objects.requireNonNull(arguments[batchIndex]);
         }
-        return List.of(single == NONE ? Arrays.asList(arguments) : Objects.requireNonNull(arguments[single]));
+        return List.of(recordIndex == NONE ? Arrays.asList(arguments) : Objects.requireNonNull(arguments[recordIndex]));
     }
 
     @Nullable
-    Object[] argumentsFor(@Nullable Object[] arguments, List<Object> fresh) {
-        return isBatch() ? new Object[] {new ArrayList<>(fresh)} : arguments;
+    Object[] argumentsFor(@Nullable Object[] arguments, List<Object> newRecords) {
+        return isBatch() ? new Object[] {new ArrayList<>(newRecords)} : arguments;
     }
 
     /** In the expressions of a batch listener, the list's name stands for this record. */
@@ -123,11 +123,11 @@ final class ListenerRecords {
         return withContent(Delivery.of(ids.requireIdOf(typed), message), own, context);
     }
 
-    private <M> Delivery<M> withContent(Delivery<M> bare, @Nullable Object[] arguments, EvaluationContext context) {
+    private <M> Delivery<M> withContent(Delivery<M> delivery, @Nullable Object[] arguments, EvaluationContext context) {
         byte[] content = fingerprint.digest(arguments, context);
         // Hibernate's tenants share message IDs, so one tenant's message must not look like a copy of another's.
         String tenant = tenants.ofHibernate();
-        return bare.content(tenant == null ? content : Scheme1Digest.of(List.of(tenant, content)))
+        return delivery.content(tenant == null ? content : Scheme1Digest.of(List.of(tenant, content)))
                 .scheme(MethodFingerprint.SCHEME, older -> fingerprint.scheme1Digest(arguments, context));
     }
 
