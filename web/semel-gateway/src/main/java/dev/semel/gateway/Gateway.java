@@ -43,16 +43,16 @@ public final class Gateway implements AutoCloseable {
     private final GatewayServer server;
     private final GatewayStats stats;
     private final URI url;
-    private final int port;
     private boolean closed;
 
     private Gateway(GatewayConfig config) {
         GatewayState state = new GatewayState(config);
         this.stats = new GatewayStats(config, state);
         this.server = new GatewayServer(config, state);
-        this.port = server.port();
+
         String host = config.get(SettingTable.LISTEN).getHostString();
-        this.url = URI.create(config.scheme() + "://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port);
+        this.url = URI.create(
+                config.scheme() + "://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + server.port());
     }
 
     /**
@@ -68,7 +68,7 @@ public final class Gateway implements AutoCloseable {
 
     /** Returns the port that the gateway listens on, also if the system chose it. */
     public int port() {
-        return port;
+        return server.port();
     }
 
     /** Returns the address that the gateway listens on, such as {@code http://127.0.0.1:8080}. */
@@ -81,10 +81,10 @@ public final class Gateway implements AutoCloseable {
     }
 
     /**
-     * Stops listening and waits for running requests, so that a deploy leaves nothing in doubt. It waits for a protected
-     * request that has been sent upstream as long as the request's own timeouts allow, and for any other up to the
-     * {@linkplain Builder#drainTimeout drain timeout}. Then it closes event streams and WebSockets. An interrupt does not
-     * end the wait.
+     * Stops listening and waits for running requests, so that a deploy leaves nothing in doubt. It waits for a
+     * protected request that has been sent upstream as long as the request's own timeouts allow, and for any other up
+     * to the {@linkplain Builder#drainTimeout drain timeout}. Then it closes event streams and WebSockets. An interrupt
+     * does not end the wait.
      */
     @Override
     public synchronized void close() {
@@ -144,7 +144,7 @@ public final class Gateway implements AutoCloseable {
             return set(SettingTable.KEEP_ALIVE, positive("keep-alive timeout", timeout));
         }
 
-        /** Sets how long {@link Gateway#close} waits for unprotected requests and slow clients: 20 seconds by default. */
+        /** Sets how long {@link Gateway#close} waits for unprotected requests and slow clients: 20 s by default. */
         public Builder drainTimeout(Duration timeout) {
             return set(SettingTable.DRAIN_TIMEOUT, zeroOrMore("drain timeout", timeout));
         }
@@ -202,8 +202,9 @@ public final class Gateway implements AutoCloseable {
          * Starts the gateway. It is listening when this returns. The upstream may start later.
          *
          * @throws IllegalArgumentException if the settings contradict each other, or the engine refuses one
-         * @throws IllegalStateException if with these settings the retry of a recorded request would not find its record,
-         *     as after adding a caller header, unless the Semel {@linkplain Semel.Builder#allowKeyChange allows that}
+         * @throws IllegalStateException if with these settings the retry of a recorded request would not find its
+         *     record, as after adding a caller header, unless the Semel {@linkplain Semel.Builder#allowKeyChange allows
+         *     that}
          * @throws dev.semel.StoreUnavailableException if the store fails, so that this cannot be checked
          * @throws UncheckedIOException if the address is in use or cannot be bound. The message is one line.
          */
@@ -214,8 +215,8 @@ public final class Gateway implements AutoCloseable {
         }
 
         /**
-         * Checks the settings as {@link #start} does, without listening, and returns what each route would do. The lines
-         * are for people, and their form may change.
+         * Checks the settings as {@link #start} does, without listening, and returns what each route would do. The
+         * lines are for people, and their form may change.
          *
          * @throws IllegalArgumentException if the settings contradict each other, or the engine refuses one
          */

@@ -7,7 +7,8 @@ public enum OnDoubt {
     /** Asks the {@linkplain Gateway.Builder#resolver resolver} what happened. */
     ASK,
     /**
-     * Sends the request again, for 24 hours. Safe only if the upstream acts once for each {@code Semel-Downstream-Key}.
+     * Sends the request again, during the first 24 hours. Safe only if the upstream acts once for each
+     * {@code Semel-Downstream-Key}.
      */
     RERUN
 }

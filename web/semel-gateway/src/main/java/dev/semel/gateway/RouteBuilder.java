@@ -28,8 +28,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings of the requests to one path. A route inherits the gateway's settings. But if it has another upstream or its
- * own keys, it inherits no doubt policy and no resolver, and holds by default. See {@link Gateway.Builder#route}.
+ * The settings of the requests to one path. A route inherits the gateway's settings. But if it has another upstream or
+ * its own keys, it inherits no doubt policy and no resolver, and holds by default. See {@link Gateway.Builder#route}.
  */
 public final class RouteBuilder extends RouteSettings<RouteBuilder> {
     private static final List<String> KNOWN_METHODS =
@@ -68,8 +68,8 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
 
     /**
      * Names the route's key space, which separates its keys from those of every route without this name. A webhook, or
-     * a route whose key is not in the gateway's key header, has separate keys anyway. With a name, it keeps them when its
-     * path changes.
+     * a route whose key is not in the gateway's key header, has separate keys anyway. With a name, it keeps them when
+     * its path changes.
      */
     public RouteBuilder keySpace(String name) {
         require(name.matches("[\\w.-]{1,100}"), "A key space's name is 1 to 100 letters, digits, dots and dashes");
@@ -82,15 +82,15 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
      * <ul>
      *   <li>Only a 2xx is stored, for 7 days. A 3xx or a 4xx frees the key. A timeout's 408 or 499 puts it in doubt, as
      *       does any 5xx: the handler may have acted first.
-     *   <li>A redelivery gets the status, and of the body only a short phrase such as {@code [accepted]}, because anyone
-     *       who knows the event's ID can ask for it.
+     *   <li>A redelivery gets the status, and of the body only a short phrase such as {@code [accepted]}, because
+     *       anyone who knows the event's ID can ask for it.
      *   <li>The key is required, and each path has its own keys.
      *   <li>Neither credentials nor the body are compared, since a redelivery may change both. A caller header
      *       still applies, because it may be the only difference between two senders.
      * </ul>
      *
-     * <p>The gateway checks no signature. The service must check it, and must refuse a forged delivery with a 4xx. A 2xx
-     * would be stored, and the real event with that ID would never reach the service.
+     * <p>The gateway checks no signature. The service must check it, and must refuse a forged delivery with a 4xx. A
+     * 2xx would be stored, and the real event with that ID would never reach the service.
      */
     public RouteBuilder webhook() {
         return set(SettingTable.PRESET, SettingTable.Preset.WEBHOOK)

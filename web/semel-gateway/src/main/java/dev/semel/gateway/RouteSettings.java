@@ -17,9 +17,9 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
- * The settings that can differ from route to route. On the {@link Gateway.Builder} they apply to the requests that match
- * no route, and each {@link RouteBuilder} inherits them. Each method throws {@link IllegalArgumentException} for an
- * invalid value. Not thread-safe.
+ * The settings that can differ from route to route. On the {@link Gateway.Builder} they apply to the requests that
+ * match no route, and each {@link RouteBuilder} inherits them. Each method throws {@link IllegalArgumentException} for
+ * an invalid value. Not thread-safe.
  *
  * @param <B> the builder's own type
  */
@@ -61,26 +61,26 @@ public abstract class RouteSettings<B extends RouteSettings<B>> {
         return set(SettingTable.RETENTION, retention);
     }
 
-    /** Sets how long a duplicate waits for the first request before it gets {@code in-progress}. The default is zero. */
+    /** Sets how long a duplicate waits for the first request before it gets {@code in-progress}: 0 by default. */
     public B waitFor(Duration timeout) {
         StoredResponse.operation(semel).waitFor(timeout);
         return set(SettingTable.WAIT, timeout);
     }
 
     /**
-     * Sets how long the upstream has to send its whole response to a protected request, or its headers to any other. The
-     * default is 60 seconds.
+     * Sets how long the upstream has to send its whole response to a protected request, or its headers to any other.
+     * The default is 60 seconds.
      */
     public B upstreamTimeout(Duration timeout) {
         return set(SettingTable.UPSTREAM_TIMEOUT, positive("upstream timeout", timeout));
     }
 
-    /** Sets what happens to a retry of a request in doubt. The default is to ask if there is a resolver, else to hold. */
+    /** Sets what a retry of a request in doubt gets. The default is to ask if there is a resolver, else to hold. */
     public B onDoubt(OnDoubt policy) {
         return set(SettingTable.ON_DOUBT, policy);
     }
 
-    /** Sets the URL that is asked whether a request in doubt took effect. It gets the key and the retry's credentials. */
+    /** Sets where to ask whether a request in doubt took effect. It gets the key and the retry's credentials. */
     public B resolver(URI url) {
         return set(SettingTable.RESOLVER, ServerUrl.of("resolver", url));
     }
@@ -95,8 +95,8 @@ public abstract class RouteSettings<B extends RouteSettings<B>> {
     }
 
     /**
-     * Sets whether the upstream gets the client's {@code Host} header instead of its own name. The default is true for an
-     * http upstream, so that the links it writes lead through the gateway, and false for an https one.
+     * Sets whether the upstream gets the client's {@code Host} header instead of its own name. The default is true for
+     * an http upstream, so that the links it writes lead through the gateway, and false for an https one.
      */
     public B preserveHost(boolean preserve) {
         return set(SettingTable.PRESERVE_HOST, preserve);

@@ -51,7 +51,7 @@ class DrainTest extends GatewayFixture {
     void closingWaitsForALateAnswer() throws Exception {
         start(
                 serve(held),
-                builder -> builder.upstreamTimeout(Duration.ofSeconds(2)).settle(PATIENCE));
+                builder -> builder.upstreamTimeout(Duration.ofSeconds(2)).settle(TIMEOUT));
         assertThat(post().key("k").send().status()).isEqualTo(504);
 
         CompletableFuture<Void> closed = beginClosing();
@@ -79,7 +79,7 @@ class DrainTest extends GatewayFixture {
         events.readHead();
         tunnel.readHead();
 
-        beginClosing().get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        beginClosing().get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         assertThat(idle.readRest() + events.readRest() + tunnel.readRest()).isEmpty();
     }
 

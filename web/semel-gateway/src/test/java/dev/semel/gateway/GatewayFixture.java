@@ -28,7 +28,7 @@ import org.junit.jupiter.api.AfterEach;
 
 /** A gateway on a store in memory, an upstream of the test's making, and their clean-up. */
 abstract class GatewayFixture {
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration TIMEOUT = Duration.ofSeconds(60);
     static final int KIB = 1024;
     static final int MIB = 1024 * KIB;
 
@@ -37,7 +37,7 @@ abstract class GatewayFixture {
     final MemoryStore store = closing(MemoryStore.create());
     final AtomicInteger refusals = new AtomicInteger();
     final Semel semel = closing(Semel.builder(store)
-            .storeTimeout(PATIENCE)
+            .storeTimeout(TIMEOUT)
             .listener(new Listener() {
                 @Override
                 public void called(String operation, Outcome<?> outcome) {
@@ -55,7 +55,7 @@ abstract class GatewayFixture {
     Gateway gateway;
 
     static void until(Callable<Boolean> condition) {
-        Awaitility.await().pollInterval(Duration.ofMillis(10)).atMost(PATIENCE).until(condition);
+        Awaitility.await().pollInterval(Duration.ofMillis(10)).atMost(TIMEOUT).until(condition);
     }
 
     static byte[] randomBytes(int length) {

@@ -63,7 +63,7 @@ class LimitsTest extends GatewayFixture {
                     upstream.sendHead("HTTP/1.0 201 Created", sized ? "Content-Length: " + MIB : "X-Unsized: 1");
                     upstream.send(body);
                 }),
-                builder -> builder.rules(SMALL).bufferBudget(6 * MIB).upstreamTimeout(PATIENCE.dividedBy(2)));
+                builder -> builder.rules(SMALL).bufferBudget(6 * MIB).upstreamTimeout(TIMEOUT.dividedBy(2)));
         List<CompletableFuture<Reply>> replies = IntStream.range(0, 12)
                 .mapToObj(i -> post().key("k" + i).sendAsync())
                 .toList();
@@ -132,7 +132,7 @@ class LimitsTest extends GatewayFixture {
 
     @Test
     void aConnectionOverTheLimitIsClosedAtOnceWhileAllOthersAreBusy() throws Exception {
-        start(serve(held), builder -> builder.maxConnections(1).clientTimeout(PATIENCE.multipliedBy(2)));
+        start(serve(held), builder -> builder.maxConnections(1).clientTimeout(TIMEOUT.multipliedBy(2)));
         Wire first = sendHead("GET /");
         until(() -> arrivals.size() == 1);
 
@@ -152,8 +152,8 @@ class LimitsTest extends GatewayFixture {
         start(
                 serve(request -> (request.target().equals("/slow") ? held : counting).handle(request)),
                 builder -> builder.maxConnections(limit)
-                        .clientTimeout(PATIENCE.multipliedBy(2))
-                        .keepAlive(PATIENCE.multipliedBy(2)));
+                        .clientTimeout(TIMEOUT.multipliedBy(2))
+                        .keepAlive(TIMEOUT.multipliedBy(2)));
         Wire busy = sendHead("POST /slow", "Idempotency-Key: slow");
         until(() -> arrivals.size() == 1);
         List<Wire> idle = new ArrayList<>();

@@ -71,7 +71,7 @@ class ResolverTest extends GatewayFixture {
                 serve(held),
                 builder -> builder.resolver(resolver)
                         .upstreamTimeout(Duration.ofSeconds(2))
-                        .settle(PATIENCE.multipliedBy(2)));
+                        .settle(TIMEOUT.multipliedBy(2)));
         assertThat(post().key("k").send().summary()).isEqualTo("504 outcome-unknown");
         assertThat(post().key("k").send().summary()).isEqualTo("502 outcome-unknown");
         assertThat(inquiries).hasSize(1);

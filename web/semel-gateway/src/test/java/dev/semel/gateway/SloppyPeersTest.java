@@ -126,7 +126,7 @@ class SloppyPeersTest extends GatewayFixture {
                 }),
                 builder -> builder.clientTimeout(Duration.ofSeconds(1)));
         Wire client = sendHead("GET /download");
-        assertThat(cutOff.await(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
+        assertThat(cutOff.await(TIMEOUT.toSeconds(), TimeUnit.SECONDS)).isTrue();
         until(() -> gateway.stats().openConnections() == 0);
 
         assertThatIOException().isThrownBy(() -> client.send("G"));

@@ -69,7 +69,7 @@ class SlowStoreTest extends GatewayFixture {
     @Test
     void theEndOfAPausedResponseIsNotLostWhenTheUpstreamCloses() throws Exception {
         Semel patient = closing(
-                Semel.builder(holdingBack("replace")).storeTimeout(PATIENCE).build());
+                Semel.builder(holdingBack("replace")).storeTimeout(TIMEOUT).build());
         Wire.Script answerAndClose = upstream -> {
             int size = Integer.parseInt(upstream.readHead().split("[ /]", -1)[2]);
             upstream.sendHead("HTTP/1.0 200 OK", "Content-Length: " + size);

@@ -29,7 +29,7 @@ class StripeClientTest extends GatewayFixture {
     @Test
     void aLostResponseCostsOneCharge() throws Exception {
         release.countDown();
-        StripeClient stripe = clientOfANaiveService(PATIENCE);
+        StripeClient stripe = clientOfANaiveService(TIMEOUT);
         Future<Void> lost = relay.dropNextReply();
 
         Charge charge = stripe.v1().charges().create(charge(500));
@@ -55,7 +55,7 @@ class StripeClientTest extends GatewayFixture {
     @Test
     void aReusedKeyIsAnErrorWithSemelsCode() throws Exception {
         release.countDown();
-        StripeClient stripe = clientOfANaiveService(PATIENCE);
+        StripeClient stripe = clientOfANaiveService(TIMEOUT);
         RequestOptions sameKey = RequestOptions.builder().setIdempotencyKey("k").build();
         stripe.v1().charges().create(charge(500), sameKey);
 

@@ -76,7 +76,7 @@ class TlsTest extends GatewayFixture {
         handshake = release;
         FaultyStore faulty = FaultyStore.around(store);
         faulty.failAll(FaultyStore.Request.UPDATE, FaultyStore.Fault.REFUSE);
-        Semel cutOff = closing(Semel.builder(faulty).storeTimeout(PATIENCE).build());
+        Semel cutOff = closing(Semel.builder(faulty).storeTimeout(TIMEOUT).build());
         gateway = closing(Gateway.builder(cutOff, URI.create("https://localhost:" + port))
                 .listen("127.0.0.1", 0)
                 .trust(certificate)

@@ -143,7 +143,7 @@ class UpstreamFaultTest extends GatewayFixture {
 
     @Test
     void aLateAnswerCompletesTheRecord() throws Exception {
-        start(serve(held), builder -> builder.upstreamTimeout(TIMEOUT).settle(PATIENCE));
+        start(serve(held), builder -> builder.upstreamTimeout(TIMEOUT).settle(TIMEOUT));
         var unkeyed = request("GET", "/slow").sendAsync();
         assertThat(post().key("k").send().summary()).isEqualTo("504 outcome-unknown");
         assertThat(post().key("k").send().summary()).isEqualTo("502 outcome-unknown");

@@ -28,7 +28,7 @@ final class Wire implements AutoCloseable {
 
     Wire(Socket socket) throws IOException {
         this.socket = socket;
-        socket.setSoTimeout((int) GatewayFixture.PATIENCE.toMillis());
+        socket.setSoTimeout((int) GatewayFixture.TIMEOUT.toMillis());
         socket.setTcpNoDelay(true);
         in = new BufferedInputStream(socket.getInputStream());
     }

@@ -42,7 +42,7 @@ public record ConfigEntry(String name, FilePosition position, YamlNode value) {
         return value instanceof YamlNode.Empty ? List.of() : List.of(ConfigSection.of(value));
     }
 
-    /** Returns the name for a message. A typing error can turn part of a password into a name, so an odd one is hidden. */
+    /** Returns the name for a message. An odd name is hidden, because it may be part of a mistyped password. */
     public String label() {
         if (position.equals(FilePosition.NONE)) {
             return "--" + name;

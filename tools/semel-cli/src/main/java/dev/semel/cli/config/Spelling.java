@@ -6,14 +6,14 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the name that was meant. */
+/** Finds the name that a misspelt one was meant to be. */
 final class Spelling {
-    private static final int LONGEST_COMPARED = 64;
+    private static final int MAX_COMPARED_LENGTH = 64;
     private static final Pattern NOT_A_LETTER = Pattern.compile("[^a-z]");
 
     private Spelling() {}
 
-    /** Case and punctuation aside, by edits for each letter. Of two that are as near, a preferred one wins. */
+    /** Returns the name with the fewest edits per letter, ignoring case and symbols. A preferred name wins a tie. */
     static String nearest(String written, Set<String> preferred, Set<String> others) {
         return Stream.concat(preferred.stream().sorted(), others.stream().sorted())
                 .min(Comparator.comparingDouble(name -> (double) edits(written, name)
@@ -21,7 +21,7 @@ final class Spelling {
                 .orElseThrow();
     }
 
-    /** How many letters must be added, dropped, replaced or swapped to turn one into the other. */
+    /** Returns how many letters must be added, dropped, replaced or swapped to turn one into the other. */
     static int edits(String written, String name) {
         String from = lettersOf(written);
         String to = lettersOf(name);
@@ -47,7 +47,7 @@ final class Spelling {
 
     private static String lettersOf(String name) {
         return NOT_A_LETTER
-                .matcher(name.substring(0, Math.min(name.length(), LONGEST_COMPARED))
+                .matcher(name.substring(0, Math.min(name.length(), MAX_COMPARED_LENGTH))
                         .toLowerCase(Locale.ROOT))
                 .replaceAll("");
     }

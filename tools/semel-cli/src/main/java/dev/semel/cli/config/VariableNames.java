@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine;
 
 /**
- * The {@code SEMEL_*} variables that the commands know, and the refusal of those that nearly are one. A misspelt
+ * Knows the commands' {@code SEMEL_*} variables, and refuses names that look like them. A misspelt
  * variable would be ignored, and its setting may be what keeps callers apart. Other unknown names are left alone,
  * since a platform, a deployment script or a Spring application can share the prefix.
  */
@@ -34,10 +34,10 @@ public final class VariableNames {
             "ADDR", "ADDRESS", "DSN", "FILE", "GATEWAY", "HEADER", "HEADERS", "HTTP", "MS", "NAME", "NAMES", "PATH",
             "PROXY", "SECONDS", "URI", "URL");
 
-    /** Words such as KEY and DATA are too common to point at a setting by themselves. */
-    private static final int MIN_TELLING_LETTERS = 5;
+    /** Words such as KEY and DATA are too common to identify a setting by themselves. */
+    private static final int MIN_SIGNIFICANT_LETTERS = 5;
 
-    private static final int LETTERS_PER_SLIP = 4;
+    private static final int LETTERS_PER_TYPO = 4;
 
     private final Map<String, String> environment;
     private final Set<String> known;
@@ -50,7 +50,7 @@ public final class VariableNames {
                 .collect(Collectors.toUnmodifiableSet());
     }
 
-    /** The names, without their dashes, of the command's flags that a variable can give. */
+    /** Returns the names, without their dashes, of the command's flags that a variable can give. */
     public static List<String> flagsOf(CommandLine command) {
         return command.getCommandSpec().options().stream()
                 .filter(option -> !option.usageHelp() && !option.versionHelp())
@@ -64,7 +64,7 @@ public final class VariableNames {
                 command.getSubcommands().values().stream().flatMap(VariableNames::flagsUnder));
     }
 
-    /** The variable for the setting with this name, such as {@code upstream-timeout}. */
+    /** Returns the variable for the setting with this name, such as {@code upstream-timeout}. */
     public static String of(String setting) {
         return PREFIX + setting.toUpperCase(Locale.ROOT).replace('-', '_');
     }
@@ -92,19 +92,20 @@ public final class VariableNames {
     }
 
     private static boolean isMisspelling(String variable, String setting) {
-        int slips = variable.startsWith(PREFIX) ? Math.max(1, setting.length() / LETTERS_PER_SLIP) : 1;
-        return Spelling.edits(variable, of(setting)) <= slips;
+        int typos = variable.startsWith(PREFIX) ? Math.max(1, setting.length() / LETTERS_PER_TYPO) : 1;
+        return Spelling.edits(variable, of(setting)) <= typos;
     }
 
     private static boolean isRewording(String variable, String setting) {
         if (!variable.startsWith(PREFIX)) {
             return false;
         }
-        List<String> words = tellingWords(variable);
-        return String.join("", words).length() >= MIN_TELLING_LETTERS && words.equals(tellingWords(of(setting)));
+        List<String> words = significantWords(variable);
+        return String.join("", words).length() >= MIN_SIGNIFICANT_LETTERS
+                && words.equals(significantWords(of(setting)));
     }
 
-    private static List<String> tellingWords(String variable) {
+    private static List<String> significantWords(String variable) {
         return Arrays.stream(variable.substring(PREFIX.length()).split("_+"))
                 .filter(word -> !OPTIONAL_WORDS.contains(word))
                 .map(word -> word.replaceFirst("S$", ""))

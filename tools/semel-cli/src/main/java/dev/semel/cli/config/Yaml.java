@@ -64,7 +64,7 @@ final class Yaml {
         }
     }
 
-    /** An unclosed quote or a missing colon shows only further on, so the line where that began is named too. */
+    /** An unclosed quote or a missing colon is noticed only later, so the line where that began is named too. */
     private static UsageException malformed(String file, String text, MarkedYamlEngineException e) {
         int line = lineOf(e.getProblemMark());
         int began = e.getContextMark().isPresent() ? lineOf(e.getContextMark()) : line;
@@ -125,7 +125,7 @@ final class Yaml {
         return node;
     }
 
-    /** An anchor exists only once its value has ended, so nothing can hold itself. */
+    /** An anchor exists only once its value has ended, so no value can contain itself. */
     private YamlNode aliased(AliasEvent alias, FilePosition position) {
         Anchored anchored = anchors.get(alias.getAlias().getValue());
         if (anchored == null) {

@@ -51,7 +51,7 @@ public final class DemoCommand implements Runnable {
                 Semel semel = Semel.builder(store).listener(port.listener()).build();
                 Gateway gateway = start(Gateway.builder(semel, service.url()));
                 Admin admin = port.start(semel, gateway)) {
-            new DemoScript(terminal, service).tell(reachable(gateway.url()), reachable(admin.consoleUrl()));
+            new DemoScript(terminal, service).run(reachable(gateway.url()), reachable(admin.consoleUrl()));
             stop.await();
         } catch (IOException e) {
             throw new CommandFailedException("The demo could not use the loopback network: " + e.getMessage());
@@ -72,7 +72,7 @@ public final class DemoCommand implements Runnable {
         }
     }
 
-    /** "Every address" is something to listen on, not to connect to. */
+    /** Replaces the wildcard address, to which a client cannot connect, with the loopback address. */
     private static URI reachable(URI url) {
         return URI.create(url.toString()
                 .replace("//0.0.0.0:", "//" + ListenAddress.LOOPBACK + ":")

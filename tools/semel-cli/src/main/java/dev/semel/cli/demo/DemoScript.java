@@ -14,10 +14,10 @@ import java.util.List;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Help.Ansi;
 
-/** Pays over a bad network, and tells what happened. Every line reports a real response or the real ledger. */
+/** Pays over a network that loses a response, and prints the real responses and the real ledger. */
 final class DemoScript {
     private static final int AMOUNT = 50;
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private final Terminal terminal;
     private final PaymentService service;
@@ -31,7 +31,7 @@ final class DemoScript {
         this.service = service;
     }
 
-    void tell(URI gateway, URI console) throws IOException, InterruptedException {
+    void run(URI gateway, URI console) throws IOException, InterruptedException {
         terminal.println("");
         terminal.println("A customer pays $" + AMOUNT + ". The network loses the response, so the client tries again.");
         heading("Without Semel");
@@ -39,30 +39,30 @@ final class DemoScript {
         heading("With Semel in front of the same service");
         payWithOneRetry(gateway, "bob");
         heading("When the service dies mid-request, Semel does not guess");
-        service.dieOnNextPayment();
+        service.dropNextPayment();
         row("pay", refusal(payment(gateway, "eve")));
         row("retry", refusal(payment(gateway, "eve")));
         row("console", styled("bold,cyan", console.toString()) + "  has eve's payment in doubt, for you to settle");
-        invite(gateway);
+        suggestCommands(gateway);
     }
 
     private static HttpRequest payment(URI server, String customer) {
         return HttpRequest.newBuilder(server.resolve("/payments"))
-                .timeout(PATIENCE)
+                .timeout(TIMEOUT)
                 .header("Content-Type", "application/json")
                 .header("Idempotency-Key", "order-of-" + customer)
                 .POST(HttpRequest.BodyPublishers.ofString(order(customer, AMOUNT)))
                 .build();
     }
 
-    /** The status and the problem's code. */
+    /** Sends the request, and returns the status and the problem's code. */
     private String refusal(HttpRequest request) throws InterruptedException {
         return send(request).replaceAll("\\{.*?\"code\":\"([a-z-]+)\".*", "$1");
     }
 
     private void payWithOneRetry(URI server, String customer) throws IOException, InterruptedException {
-        try (ResponseDroppingProxy network = new ResponseDroppingProxy(server)) {
-            HttpRequest request = payment(network.url(), customer);
+        try (ResponseDroppingProxy proxy = new ResponseDroppingProxy(server)) {
+            HttpRequest request = payment(proxy.url(), customer);
             row("pay", send(request));
             row("retry", send(request));
         }
@@ -96,7 +96,7 @@ final class DemoScript {
         };
     }
 
-    private void invite(URI gateway) {
+    private void suggestCommands(URI gateway) {
         heading("Your turn. The gateway is listening on " + gateway);
         suggest("Pay. Send it as often as you like: it charges once.", curl(gateway, "order-1", order("you", 20)));
         suggest("The same key with another amount is refused.", curl(gateway, "order-1", order("you", 99)));
@@ -136,7 +136,7 @@ final class DemoScript {
         terminal.println("");
     }
 
-    /** In colour on a terminal, unless {@code NO_COLOR} is set. */
+    /** Returns the text in colour on a terminal, unless {@code NO_COLOR} is set. */
     private static String styled(String style, String text) {
         return Ansi.AUTO.string("@|" + style + " " + text + "|@");
     }

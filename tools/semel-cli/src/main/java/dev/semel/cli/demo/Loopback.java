@@ -4,7 +4,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 
-/** Where the demo's own servers listen, out of other machines' reach. */
+/** The loopback addresses of the demo's own servers, which other machines cannot reach. */
 final class Loopback {
     private Loopback() {}
 

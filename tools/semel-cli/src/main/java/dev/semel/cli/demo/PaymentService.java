@@ -19,11 +19,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 
-/** A payment service that knows nothing of retries: every {@code POST /payments} charges. {@code GET /ledger} tells. */
+/** A payment service in which every {@code POST /payments} charges. {@code GET /ledger} lists the charges. */
 final class PaymentService implements AutoCloseable {
     private static final JsonFactory JSON = new JsonFactory();
-    private static final int LONGEST_REQUEST = 1024;
-    private static final int MOST_CHARGES = 10_000;
+    private static final int MAX_REQUEST_BYTES = 1024;
+    private static final int MAX_CHARGES = 10_000;
     private static final int THREADS = 4;
 
     record Charge(String id, String customer, int amount) {
@@ -38,7 +38,7 @@ final class PaymentService implements AutoCloseable {
 
     private final List<Charge> ledger = new ArrayList<>();
     private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
-    private final AtomicBoolean dying = new AtomicBoolean();
+    private final AtomicBoolean dropNextPayment = new AtomicBoolean();
     private final HttpServer server;
 
     PaymentService() throws IOException {
@@ -57,8 +57,8 @@ final class PaymentService implements AutoCloseable {
     }
 
     /** The next payment is read, and its connection dropped with neither a charge nor an answer. */
-    void dieOnNextPayment() {
-        dying.set(true);
+    void dropNextPayment() {
+        dropNextPayment.set(true);
     }
 
     private void handle(HttpExchange exchange) throws IOException {
@@ -78,7 +78,7 @@ final class PaymentService implements AutoCloseable {
     private void pay(HttpExchange exchange) throws IOException {
         String customer = "";
         int amount = 0;
-        try (JsonParser json = JSON.createParser(exchange.getRequestBody().readNBytes(LONGEST_REQUEST))) {
+        try (JsonParser json = JSON.createParser(exchange.getRequestBody().readNBytes(MAX_REQUEST_BYTES))) {
             for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
                 if (token == JsonToken.VALUE_STRING && "customer".equals(json.currentName())) {
                     customer = json.getText();
@@ -93,7 +93,7 @@ final class PaymentService implements AutoCloseable {
             refuse(exchange, 400, "Send JSON with a customer and a whole, positive amount, in at most 1 KiB");
             return;
         }
-        if (dying.getAndSet(false)) {
+        if (dropNextPayment.getAndSet(false)) {
             return;
         }
         Optional<Charge> charge = charge(customer, amount);
@@ -105,7 +105,7 @@ final class PaymentService implements AutoCloseable {
     }
 
     private synchronized Optional<Charge> charge(String customer, int amount) {
-        if (ledger.size() == MOST_CHARGES) {
+        if (ledger.size() == MAX_CHARGES) {
             return Optional.empty();
         }
         Charge charge = new Charge("ch_" + (ledger.size() + 1), customer, amount);

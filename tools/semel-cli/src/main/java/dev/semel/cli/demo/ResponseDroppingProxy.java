@@ -7,40 +7,40 @@ import java.net.URI;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** A way to a server that delivers every request, and cuts the first connection just as its response arrives. */
+/** A proxy that delivers every request, and cuts the first connection just as its response arrives. */
 final class ResponseDroppingProxy implements AutoCloseable {
     private final URI server;
-    private final ServerSocket entrance;
+    private final ServerSocket listener;
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
     ResponseDroppingProxy(URI server) throws IOException {
         this.server = server;
-        entrance = new ServerSocket();
-        entrance.bind(Loopback.anyPort());
-        threads.submit(this::carryAll);
+        listener = new ServerSocket();
+        listener.bind(Loopback.anyPort());
+        threads.submit(this::relayAll);
     }
 
     URI url() {
-        return Loopback.url(entrance.getLocalPort());
+        return Loopback.url(listener.getLocalPort());
     }
 
-    /** Ends when the entrance is closed. Any other failure closes it, so that the client is not left waiting. */
-    private Void carryAll() throws IOException {
-        try (entrance) {
+    /** Ends when the listener is closed. Any other failure closes it, so that the client is not left waiting. */
+    private Void relayAll() throws IOException {
+        try (listener) {
             for (boolean first = true; ; first = false) {
-                carry(first);
+                relay(first);
             }
         }
     }
 
-    private void carry(boolean loseResponse) throws IOException {
-        try (Socket client = entrance.accept();
-                Socket onward = new Socket(server.getHost(), server.getPort())) {
-            threads.submit(() -> client.getInputStream().transferTo(onward.getOutputStream()));
-            if (loseResponse) {
-                onward.getInputStream().read();
+    private void relay(boolean dropResponse) throws IOException {
+        try (Socket client = listener.accept();
+                Socket upstream = new Socket(server.getHost(), server.getPort())) {
+            threads.submit(() -> client.getInputStream().transferTo(upstream.getOutputStream()));
+            if (dropResponse) {
+                upstream.getInputStream().read();
             } else {
-                onward.getInputStream().transferTo(client.getOutputStream());
+                upstream.getInputStream().transferTo(client.getOutputStream());
             }
         }
     }
@@ -48,6 +48,6 @@ final class ResponseDroppingProxy implements AutoCloseable {
     @Override
     public void close() throws IOException {
         threads.shutdownNow();
-        entrance.close();
+        listener.close();
     }
 }

@@ -17,13 +17,14 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine;
 
 /**
- * Merges the flags, including those from variables, with the top of the file. A flag wins. Afterwards the section has all
- * of the gateway's settings, and the command's fields have the other options: those for the store, the admin port and the log.
+ * Merges the flags, including those from variables, with the top of the file. A flag wins. Afterwards the section has
+ * all of the gateway's settings, and the command's fields have the other options: those for the store, the admin port
+ * and the log.
  */
 final class FlagMerger {
     private static final Set<String> NOT_IN_A_FILE = Set.of("help", "config", "check");

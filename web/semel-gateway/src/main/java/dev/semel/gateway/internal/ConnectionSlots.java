@@ -6,8 +6,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The limit on a port's open connections. At the limit, the connection that has been idle longest gives way to a new
- * one, so only connections that are busy with a request can keep a client out. Thread-safe.
+ * The limit on a port's open connections. At the limit, a new connection replaces the one that has been idle
+ * longest, so only connections that are busy with a request can keep a client out. Thread-safe.
  */
 public final class ConnectionSlots {
     private final int limit;
@@ -22,9 +22,9 @@ public final class ConnectionSlots {
     }
 
     /**
-     * A slot for a new connection, which counts as idle until its first request. Empty if every slot is busy.
+     * Returns a slot for a new connection, which counts as idle until its first request. Empty if every slot is busy.
      *
-     * @param evict closes the connection if it must give way. It may be run on any thread.
+     * @param evict closes the connection if it is replaced. It may be run on any thread.
      */
     public Optional<Slot> take(Runnable evict) {
         Slot slot = new Slot(evict);
@@ -51,11 +51,11 @@ public final class ConnectionSlots {
         return taken;
     }
 
-    /** One connection's place. */
+    /** One connection's slot. */
     public final class Slot {
         private final Runnable evict;
 
-        /** More than one when a pipelined request begins just before the last is counted out. */
+        /** More than one when a pipelined request begins just before the previous one ends. */
         private int requests;
 
         private boolean released;
@@ -64,7 +64,7 @@ public final class ConnectionSlots {
             this.evict = evict;
         }
 
-        /** False if the connection has given way or closed, so that the request must not be served. */
+        /** Returns false if the connection was replaced or closed. The request must then not be served. */
         public boolean requestBegan() {
             synchronized (ConnectionSlots.this) {
                 requests++;
@@ -73,14 +73,14 @@ public final class ConnectionSlots {
             }
         }
 
-        /** Says whether the connection is idle now. */
+        /** Returns whether the connection is idle now. */
         public boolean requestEnded() {
             synchronized (ConnectionSlots.this) {
                 return --requests == 0 && !released && idle.add(this);
             }
         }
 
-        /** The connection has closed. */
+        /** Frees the slot of a connection that has closed. */
         public void release() {
             synchronized (ConnectionSlots.this) {
                 if (!released) {

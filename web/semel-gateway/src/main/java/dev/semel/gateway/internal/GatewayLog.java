@@ -22,8 +22,8 @@ public final class GatewayLog {
     }
 
     /**
-     * For a failure on an open connection, whose message may quote what the peer sent. A lack of memory is also logged
-     * whole, since it is the process's trouble rather than the connection's.
+     * Returns only the class name, for a failure on an open connection: its message may quote what the peer sent. An
+     * {@link OutOfMemoryError} is also logged in full, because it affects the whole process.
      */
     public static String kindOf(Throwable failure) {
         if (failure instanceof OutOfMemoryError) {
@@ -32,14 +32,14 @@ public final class GatewayLog {
         return failure.getClass().getSimpleName();
     }
 
-    /** For a failure to connect or listen, whose message names only addresses and certificates. */
+    /** Returns the message of a failure to connect or listen, which names only addresses and certificates. */
     public static String reasonFor(Throwable failure) {
         Throwable root = Causes.root(failure);
         String message = root.getMessage();
         return message == null ? kindOf(root) : message;
     }
 
-    /** Printable ASCII on one line, so that a client can neither forge a line nor steer a terminal. */
+    /** Returns printable ASCII on one line, so that a client can neither forge a line nor control a terminal. */
     public static String escape(String text) {
         StringBuilder line = new StringBuilder();
         text.chars().limit(MAX_LENGTH).forEach(c -> {

@@ -9,23 +9,23 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Warns of what an outage does to every request. Each event gets a few lines in a period, and then one that counts the
- * rest, so that a flood of one neither fills the disk nor hides another. Thread-safe.
+ * Logs warnings that an outage can cause for every request. Each event gets a few lines in a period, and then one line
+ * that counts the rest. So a frequent event neither fills the disk nor hides another. Thread-safe.
  */
 public final class ThrottledWarnings {
     public static final int LINES_IN_A_PERIOD = 5;
 
     private static final long PERIOD_SECONDS = 10;
 
-    private final Executor afterAPeriod;
+    private final Executor periodTimer;
     private final Map<String, Long> counts = new HashMap<>();
 
     public ThrottledWarnings() {
         this(CompletableFuture.delayedExecutor(PERIOD_SECONDS, TimeUnit.SECONDS));
     }
 
-    public ThrottledWarnings(Executor afterAPeriod) {
-        this.afterAPeriod = afterAPeriod;
+    public ThrottledWarnings(Executor periodTimer) {
+        this.periodTimer = periodTimer;
     }
 
     /** @param event one of a few fixed texts. Whatever varies belongs in the detail. */
@@ -35,7 +35,7 @@ public final class ThrottledWarnings {
         }
     }
 
-    /** The same for a detail that is printable ASCII of bounded length already, and is of no use if it is cut. */
+    /** Warns without escaping or cutting the detail, which must be printable ASCII of a limited length. */
     public void warnInFull(Request request, String event, String detail) {
         if (count(event)) {
             GatewayLog.LOG.warn("{}: {}: {}", GatewayLog.escape(request.toString()), event, detail);
@@ -53,11 +53,11 @@ public final class ThrottledWarnings {
         List.copyOf(counts.keySet()).forEach(this::endPeriod);
     }
 
-    /** Whether this one gets a line. */
+    /** Counts the event, and returns whether it may be logged. */
     private synchronized boolean count(String event) {
         long count = counts.merge(event, 1L, Long::sum);
         if (count == 1) {
-            afterAPeriod.execute(() -> endPeriod(event));
+            periodTimer.execute(() -> endPeriod(event));
         }
         return count <= LINES_IN_A_PERIOD;
     }

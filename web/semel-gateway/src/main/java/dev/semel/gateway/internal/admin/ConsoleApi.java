@@ -146,7 +146,8 @@ final class ConsoleApi {
         json.put("reference", record.reference()).put("http", HttpRecords.isHttp(record));
         record.inDoubtSince().ifPresent(time -> {
             Duration age = Duration.between(time, record.readAt());
-            json.put("secondsInDoubt", age.toSeconds()).put("mayStillHappen", age.compareTo(gateway.longestCall()) < 0);
+            json.put("secondsInDoubt", age.toSeconds())
+                    .put("mayStillHappen", age.compareTo(gateway.config().maxCallTime()) < 0);
         });
         record.settlesAt().ifPresent(time -> {
             Duration left = Duration.between(record.readAt(), time).plusMillis(999);

@@ -4,13 +4,13 @@ import dev.semel.gateway.internal.config.Setting.Scope;
 import dev.semel.http.HttpRules;
 import dev.semel.http.internal.admission.BodyKey;
 import dev.semel.internal.DurationText;
+import dev.semel.internal.Text;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -41,7 +41,7 @@ public final class ConfigDescription {
         if (value instanceof InetSocketAddress address) {
             return address.getHostString() + ":" + address.getPort();
         }
-        return value instanceof Enum<?> choice ? choice.name().toLowerCase(Locale.ROOT) : value.toString();
+        return value instanceof Enum<?> choice ? Text.kebabCase(choice) : value.toString();
     }
 
     private static void addSettings(List<String> lines, RouteConfig route, Scope... scopes) {
@@ -86,6 +86,10 @@ public final class ConfigDescription {
             parts.add(rules.ignoredMembers().isEmpty() ? "body" : "body without " + list(rules.ignoredMembers()));
         }
         return list(parts);
+    }
+
+    static String stored(HttpRules rules) {
+        return rules.storesBody() ? "up to " + rules.maxResponseBytes() + " bytes" : "no body";
     }
 
     static String ranges(Set<Integer> statuses) {

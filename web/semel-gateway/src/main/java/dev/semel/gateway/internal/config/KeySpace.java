@@ -6,7 +6,7 @@ public sealed interface KeySpace {
 
     String nameAt(String path);
 
-    /** One for the whole route. */
+    /** One key space for the whole route. */
     record Named(String name) implements KeySpace {
         @Override
         public String nameAt(String path) {
@@ -19,7 +19,7 @@ public sealed interface KeySpace {
         }
     }
 
-    /** So that the senders under one wildcard cannot collide, nor a delivery to one path take another's event. */
+    /** One key space for each path, so that two senders under one wildcard can use the same event ID. */
     record OfEachPath() implements KeySpace {
         @Override
         public String nameAt(String path) {

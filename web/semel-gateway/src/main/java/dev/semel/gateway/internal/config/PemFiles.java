@@ -40,7 +40,7 @@ public final class PemFiles {
         }
     }
 
-    /** A key that is not the certificate's would otherwise show only as clients' failed handshakes. */
+    /** Checks that the key matches the certificate, because otherwise only the clients' handshakes would fail. */
     public static KeyManagerFactory keyManagers(Path certificateChain, Path privateKey) {
         PemKeyCertOptions pem = new PemKeyCertOptions()
                 .setCertValue(Buffer.buffer(read("certificate", certificateChain)))
@@ -55,7 +55,9 @@ public final class PemFiles {
             throw new IllegalArgumentException(
                     "Give a certificate and its RSA or EC private key, both in PEM form and with no passphrase");
         }
-        require(paired, "The private key is not the one of the first certificate in the file");
+        require(
+                paired,
+                "The private key does not match the first certificate in the file. Give that certificate's key");
         return factory;
     }
 

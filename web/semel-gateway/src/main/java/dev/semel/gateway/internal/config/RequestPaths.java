@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
 
 /**
  * Normalizes a request's path as the most lenient server would, so that every spelling of it gets the same route.
- * Escapes are decoded to one character for each byte; case, {@code ;parameters}, and empty and {@code .} segments are dropped.
+ * Escapes are decoded to one character for each byte; case, {@code ;parameters}, and empty and {@code .} segments are
+ * dropped.
  */
 public final class RequestPaths {
     public static final String PARENT = "..";
@@ -52,7 +53,7 @@ public final class RequestPaths {
     }
 
     /** Returns whether all servers that resolve {@code ..} segments get the same path. */
-    public static boolean stepsUpOneWay(String path) {
+    public static boolean resolvesOneWay(String path) {
         boolean mixedDots =
                 path.contains("/..") && path.toLowerCase(Locale.ROOT).contains("%2e");
         return !mixedDots && !AMBIGUOUS.matcher(path).find();

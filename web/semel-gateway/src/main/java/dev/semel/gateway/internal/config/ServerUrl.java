@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A checked URL of a server that the gateway calls.
  *
  * @param host a name or an address, without brackets
- * @param authority what the {@code Host} header says
+ * @param authority the value of the {@code Host} header
  */
 public record ServerUrl(
         boolean secure,
@@ -20,7 +20,7 @@ public record ServerUrl(
         String path,
         @Nullable String query) {
 
-    /** No message quotes the URL, which may hold a password. */
+    /** Checks the URL. No error quotes it, because it may hold a password. */
     public static ServerUrl of(String setting, URI url) {
         HiddenCharacters.refuse("The " + setting + " URL", url.toString());
         String scheme = Objects.requireNonNullElse(url.getScheme(), "").toLowerCase(Locale.ROOT);
@@ -50,12 +50,12 @@ public record ServerUrl(
         return text.matches("\\d{1,5}") ? Integer.parseInt(text) : -1;
     }
 
-    /** The path without slashes at its end, ready to have a request's path put after it. */
+    /** Returns the path without trailing slashes, so that a request's path can be appended. */
     public String basePath() {
         return path.replaceAll("/+$", "");
     }
 
-    /** Without the query, which may hold a secret. */
+    /** Leaves out the query, which may hold a secret. */
     @Override
     public String toString() {
         return (secure ? "https://" : "http://") + authority + path;

@@ -74,7 +74,7 @@ public record Setting<T>(
             return this;
         }
 
-        /** Appends the value, if there is one, to the line of {@code --check} with this name. A new name adds a line. */
+        /** Appends the value, if any, to the line of {@code --check} with this name. A new name adds a line. */
         Builder shown(String line, String format) {
             display = new Display(line, (setting, route) -> {
                 Object value = route.find(setting);

@@ -1,27 +1,23 @@
 package dev.semel.gateway.internal.config;
 
+import dev.semel.internal.Checks;
 import java.time.Duration;
 
-/** The builders' checks. */
+/** The builders' checks. Each throws {@link IllegalArgumentException}. */
 public final class SettingChecks {
-    private static final Duration LONGEST = Duration.ofHours(24);
-
     private SettingChecks() {}
 
     public static Duration positive(String setting, Duration value) {
-        require(value.compareTo(Duration.ofMillis(1)) >= 0, "The " + setting + " must be at least 1 ms");
-        return zeroOrMore(setting, value);
+        return Checks.within(setting, value, Duration.ofMillis(1), Duration.ofHours(24));
     }
 
     public static Duration zeroOrMore(String setting, Duration value) {
-        require(!value.isNegative(), "The " + setting + " must not be negative");
-        require(value.compareTo(LONGEST) <= 0, "The " + setting + " must be at most 24 hours");
-        return value;
+        return Checks.within(setting, value, Duration.ZERO, Duration.ofHours(24));
     }
 
-    public static void require(boolean condition, String otherwise) {
+    public static void require(boolean condition, String message) {
         if (!condition) {
-            throw new IllegalArgumentException(otherwise);
+            throw new IllegalArgumentException(message);
         }
     }
 }

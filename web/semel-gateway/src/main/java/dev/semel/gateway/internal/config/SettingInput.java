@@ -7,8 +7,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * What a user wrote for a setting, in a flag, a variable or the file. Each method reads it as one type, and throws if it
- * is not of that type. For any other type, parse {@link #text()} and throw {@link IllegalArgumentException}.
+ * What a user wrote for a setting, in a flag, a variable or the file. Each method reads it as one type, and throws if
+ * it is not of that type. For any other type, parse {@link #text()} and throw {@link IllegalArgumentException}.
  */
 public interface SettingInput {
     String text();

@@ -29,11 +29,13 @@ import javax.net.ssl.TrustManagerFactory;
  *   <li>Add a row here, with {@link #gateway}, {@link #inherited} or {@link #route}.
  *   <li>Add a method that checks the value and calls {@code set}, to {@link Gateway.Builder}, {@link RouteSettings} or
  *       {@link RouteBuilder} respectively.
- *   <li>Read the value where it is needed, with {@link GatewayConfig#get} or {@link RouteConfig#get}.
+ *   <li>Read the value where it is needed, with {@link GatewayConfig#get} or {@link RouteConfig#get}. A route can read
+ *       every setting, and {@code find} reads one that has no default.
  * </ol>
  *
- * <p>A setting that the servlet filter has too belongs in {@link HttpRules}, and its row is a {@link #rule}. Tests require
- * each setting in docs/configuration.md, and each flag in docs/cli.md.
+ * <p>A setting that the servlet filter has too belongs in {@link HttpRules}, and its row is a {@link #rule}. Tests
+ * require each setting in docs/configuration.md, and each flag in docs/cli.md. The store, the admin port and the log
+ * are not parts of a gateway: {@code semel proxy} has its own flags for them.
  */
 public final class SettingTable {
     private static final List<Setting<?>> ROWS = new ArrayList<>();
@@ -43,12 +45,8 @@ public final class SettingTable {
     private static final int BYTES_PER_CONNECTION = 256 * 1024;
 
     /** It comes first, so that a route's other settings change what it sets. */
-    public static final Setting<Preset> PRESET = route("preset", (route, input) -> {
-                if (input.choice(Preset.values()) == Preset.WEBHOOK) {
-                    route.webhook();
-                }
-            })
-            .add();
+    public static final Setting<Preset> PRESET =
+            route("preset", SettingTable::readPreset).add();
 
     /** Empty for all methods. */
     public static final Setting<Set<String>> METHODS =
@@ -96,7 +94,8 @@ public final class SettingTable {
     public static final Setting<?> CALLER_HEADER = rule("caller-header", SettingTable::readCallerHeader)
             .flag(
                     "NAME",
-                    "Give each value of this header its own keys. Without it, a key answers only the credential that first used it.")
+                    "Give each value of this header its own keys. Without it, a key answers only the credential that"
+                            + " first used it.")
             .shown("caller", route -> ConfigDescription.caller(route.rules()))
             .add();
 
@@ -104,14 +103,16 @@ public final class SettingTable {
                     "credential-headers", (rules, input) -> rules.credentialHeaders(input.words()))
             .listFlag(
                     "NAME",
-                    "The headers by which the service knows its callers and tenants.%nDefault: all, except those that are known to change between tries")
+                    "The headers by which the service knows its callers and tenants.%nDefault: all, except those"
+                            + " that are known to change between tries")
             .add();
 
     public static final Setting<?> CREDENTIAL_COOKIES = rule(
                     "credential-cookies", (rules, input) -> rules.credentialCookies(input.words()))
             .listFlag(
                     "NAME",
-                    "The cookies by which the service knows its callers. Then no other cookie counts, and of the headers only the --credential-headers, or else Authorization and X-API-Key.")
+                    "The cookies by which the service knows its callers. Then no other cookie counts, and of the"
+                            + " headers only the --credential-headers, or else Authorization and X-API-Key.")
             .add();
 
     public static final Setting<?> FALLBACK_CREDENTIAL_HEADERS = rule(
@@ -146,17 +147,13 @@ public final class SettingTable {
             .shown("request", "; duplicates wait %s")
             .addWithDefault(Duration.ZERO);
 
+    /** Its line of {@code --check} also shows the next one. */
     public static final Setting<?> STORE_BODY = rule("store-body", (rules, input) -> rules.storeBody(input.bool()))
-            .shown("stored", route -> route.rules().storesBody() ? "" : "no body")
+            .shown("stored", route -> ConfigDescription.stored(route.rules()))
             .add();
 
     public static final Setting<?> MAX_RESPONSE_SIZE = rule(
                     "max-response-size", (rules, input) -> rules.maxResponseBytes(input.intSize()))
-            .shown(
-                    "stored",
-                    route -> route.rules().storesBody()
-                            ? "up to " + route.rules().maxResponseBytes() + " bytes"
-                            : "")
             .add();
 
     public static final Setting<Duration> RETENTION = inherited(
@@ -182,7 +179,8 @@ public final class SettingTable {
                     "on-doubt", (route, input) -> route.onDoubt(input.choice(OnDoubt.values())))
             .flag(
                     "POLICY",
-                    "For a retry of a request in doubt: hold, ask or rerun.%nDefault: ask if there is a resolver, else hold")
+                    "For a retry of a request in doubt: hold, ask or rerun."
+                            + "%nDefault: ask if there is a resolver, else hold")
             .shown("in doubt", "%s")
             .add();
 
@@ -276,6 +274,12 @@ public final class SettingTable {
     /** Starts the row of an inherited setting whose value and default are in {@link HttpRules}. */
     private static Setting.Builder rule(String name, BiConsumer<HttpRules.Builder, SettingInput> reader) {
         return inherited(name, (route, input) -> route.rules(rules -> reader.accept(rules, input)));
+    }
+
+    private static void readPreset(RouteBuilder route, SettingInput input) {
+        if (input.choice(Preset.values()) == Preset.WEBHOOK) {
+            route.webhook();
+        }
     }
 
     private static void readCallerHeader(HttpRules.Builder rules, SettingInput input) {

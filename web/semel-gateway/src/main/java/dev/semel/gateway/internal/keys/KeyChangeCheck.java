@@ -5,6 +5,7 @@ import dev.semel.RecordInfo;
 import dev.semel.Semel;
 import dev.semel.gateway.internal.config.RequestPaths;
 import dev.semel.gateway.internal.config.RouteConfig;
+import dev.semel.gateway.internal.keys.KeyLayout.KeyScope;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.admission.RecordReference;
@@ -29,27 +30,27 @@ public final class KeyChangeCheck {
         this.layout = layout;
     }
 
-    public static void check(Semel semel, List<RouteConfig> plans) {
-        KeyLayout layout = KeyLayout.of(plans);
+    public static void check(Semel semel, List<RouteConfig> routes) {
+        KeyLayout layout = KeyLayout.of(routes);
         semel.checkKeyScope(StoredResponse.OPERATION, layout.text(), new KeyChangeCheck(layout)::movedSince);
     }
 
     private Predicate<RecordInfo> movedSince(@Nullable String text) {
         if (text == null) {
-            return judging(this::isElsewhere);
+            return testingRequests(this::hasOtherId);
         }
         KeyLayout earlier = KeyLayout.parse(text);
-        return judging((record, request) -> isScopedOtherwise(earlier, record, request));
+        return testingRequests((record, request) -> hasOtherScope(earlier, record, request));
     }
 
     /** A record that names no request was not made by a gateway. */
-    private static Predicate<RecordInfo> judging(BiPredicate<RecordInfo, Request> moved) {
+    private static Predicate<RecordInfo> testingRequests(BiPredicate<RecordInfo, Request> moved) {
         return record -> RecordReference.requestOf(record.reference())
                 .filter(request -> moved.test(record, request))
                 .isPresent();
     }
 
-    private boolean isScopedOtherwise(KeyLayout earlier, RecordInfo record, Request request) {
+    private boolean hasOtherScope(KeyLayout earlier, RecordInfo record, Request request) {
         String method = request.method();
         String path = request.path();
         if (RecordReference.mayBeCut(record.reference())) {
@@ -60,10 +61,10 @@ public final class KeyChangeCheck {
     }
 
     /**
-     * For a store that remembers no settings. A record's id shows its key space, and whether it had a caller header,
-     * but not which header that was, nor where its key was read from.
+     * Judges a record of a store that remembers no settings. Its id shows its key space, and whether it had a caller
+     * header, but not which header that was, nor where its key was read from.
      */
-    private boolean isElsewhere(RecordInfo record, Request request) {
+    private boolean hasOtherId(RecordInfo record, Request request) {
         if (RecordReference.mayBeCut(record.reference())) {
             return false;
         }

@@ -3,17 +3,19 @@ package dev.semel.gateway.internal.keys;
 import dev.semel.gateway.internal.config.KeySpace;
 import dev.semel.gateway.internal.config.RequestPaths;
 import dev.semel.gateway.internal.config.RouteConfig;
-import dev.semel.gateway.internal.request.Router;
+import dev.semel.gateway.internal.config.SettingTable;
+import dev.semel.http.internal.admission.BodyKey;
 import dev.semel.http.internal.setting.PathPattern;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Which requests have which {@link KeyScope}. The store keeps its text, so the form of that must stay readable.
+ * The {@link KeyScope} of each request. The store keeps {@link #text()}, so later versions must be able to parse it.
  *
  * @param rules the first that matches a request applies, and the last matches all
  */
@@ -22,16 +24,16 @@ record KeyLayout(List<Rule> rules) {
     /** @param methods empty for all */
     record Rule(PathPattern path, Set<String> methods, KeyScope scope) {
 
-        boolean takes(String method) {
+        boolean matches(String method) {
             return methods.isEmpty() || methods.contains(method);
         }
     }
 
     /** Leaves out the routes that make no difference to keys, so that adding one leaves the text as it was. */
-    static KeyLayout of(List<RouteConfig> plans) {
+    static KeyLayout of(List<RouteConfig> routes) {
         List<Rule> kept = new ArrayList<>();
-        for (int i = plans.size() - 1; i >= 0; i--) {
-            Rule rule = new Rule(plans.get(i).path(), plans.get(i).methods(), KeyScope.of(plans.get(i)));
+        for (int i = routes.size() - 1; i >= 0; i--) {
+            Rule rule = new Rule(routes.get(i).path(), routes.get(i).methods(), KeyScope.of(routes.get(i)));
             if (kept.isEmpty()
                     || kept.stream()
                             .anyMatch(later -> later.path.overlaps(rule.path) && !later.scope.equals(rule.scope))) {
@@ -75,24 +77,46 @@ record KeyLayout(List<Rule> rules) {
         return json.encode();
     }
 
-    /** The rule of the route that {@link Router#find} chooses for a request that it does not refuse. */
+    /** Returns the rule of the route that the router chooses for this request, if it does not refuse the request. */
     Rule find(String method, String path) {
         List<String> finest = RequestPaths.finestSegments(path);
-        List<List<String>> readings = finest.contains(RequestPaths.PARENT)
+        List<List<String>> interpretations = finest.contains(RequestPaths.PARENT)
                 ? List.of(RequestPaths.withoutParents(finest))
                 : List.of(finest, RequestPaths.segments(path));
         return rules.stream()
-                .filter(rule -> rule.takes(method) && readings.stream().anyMatch(rule.path::matches))
+                .filter(rule -> rule.matches(method) && interpretations.stream().anyMatch(rule.path::matches))
                 .findFirst()
                 .orElseThrow();
     }
 
-    /** The rules that could apply to a request of whose path only the start is known. */
+    /** Returns the rules that could apply to a request, when only the start of its path is known. */
     List<Rule> findAll(String method, String start) {
         List<String> whole = RequestPaths.finestSegments(start.substring(0, start.lastIndexOf('/') + 1));
         PathPattern below = new PathPattern(RequestPaths.withoutParents(whole), true);
         return rules.stream()
-                .filter(rule -> rule.takes(method) && rule.path.overlaps(below))
+                .filter(rule -> rule.matches(method) && rule.path.overlaps(below))
                 .toList();
+    }
+
+    /**
+     * The settings of a route that decide which record a request has.
+     *
+     * @param source the key's header in lower case, or its JSON Pointer
+     * @param callerHeader in lower case, or empty
+     */
+    record KeyScope(String source, KeySpace space, String callerHeader) {
+
+        static KeyScope of(RouteConfig config) {
+            BodyKey bodyKey = config.find(SettingTable.KEY_POINTER);
+            return new KeyScope(
+                    bodyKey == null ? config.rules().keyHeader().toLowerCase(Locale.ROOT) : bodyKey.pointer(),
+                    config.keySpace(),
+                    config.rules().callerHeader().orElse("").toLowerCase(Locale.ROOT));
+        }
+
+        /** Returns the scope at one path. Two results are equal if they give its requests the same records. */
+        KeyScope at(String path) {
+            return new KeyScope(source, new KeySpace.Named(space.nameAt(path)), callerHeader);
+        }
     }
 }

@@ -26,9 +26,8 @@ import java.util.Iterator;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
-import java.util.function.BooleanSupplier;
 
-/** The client's side of one request: its body comes in and its response goes out, each within the client timeout. */
+/** The client's side of one request. Reads its body and writes its response, each within the client timeout. */
 public final class ClientExchange {
     private final EventLoop loop;
     private final HttpServerRequest in;
@@ -36,17 +35,14 @@ public final class ClientExchange {
     private final Request request;
     private final BodyReader body;
     private final Duration timeout;
-    private final BooleanSupplier draining;
-    private final RefusalCounts refusals;
-    private final Promise<Void> gone = Promise.promise();
-    private final Promise<Void> endless = Promise.promise();
+    private final GatewayState state;
+    private final Promise<Void> closed = Promise.promise();
+    private final Promise<Void> longLived = Promise.promise();
     private Iterator<ByteBuffer> unread = Collections.emptyIterator();
-    private boolean awaitsInvitation;
-    private boolean last;
+    private boolean expectsContinue;
+    private boolean lastOnConnection;
 
-    public ClientExchange(
-            EventLoop loop, HttpServerRequest in, Duration timeout, BooleanSupplier draining, RefusalCounts refusals) {
-        this.refusals = refusals;
+    public ClientExchange(EventLoop loop, HttpServerRequest in, Duration timeout, GatewayState state) {
         this.loop = loop;
         this.in = in;
         this.out = in.response();
@@ -54,10 +50,10 @@ public final class ClientExchange {
                 in.method().name(), Objects.requireNonNullElse(in.path(), "/"), in.query(), Headers.of(in.headers()));
         this.body = new BodyReader(loop, in);
         this.timeout = timeout;
-        this.draining = draining;
-        this.awaitsInvitation = in.version() != HttpVersion.HTTP_1_0
+        this.state = state;
+        this.expectsContinue = in.version() != HttpVersion.HTTP_1_0
                 && request.headers().tokens("Expect").contains("100-continue");
-        out.closeHandler(closed -> gone.tryComplete());
+        out.closeHandler(event -> closed.tryComplete());
     }
 
     Request request() {
@@ -68,7 +64,7 @@ public final class ClientExchange {
         return Objects.requireNonNullElse(in.remoteAddress().hostAddress(), "unknown");
     }
 
-    /** The body's declared size, or -1. */
+    /** Returns the body's declared size, or -1. */
     long length() {
         return UpstreamResponse.lengthIn(request.headers());
     }
@@ -78,58 +74,58 @@ public final class ClientExchange {
     }
 
     /** Completes when the connection has closed. */
-    Future<Void> gone() {
-        return gone.future();
+    Future<Void> closed() {
+        return closed.future();
     }
 
-    /** Completes when the exchange turns out to be a stream with no end of its own, which no shutdown should await. */
-    public Future<Void> endless() {
-        return endless.future();
+    /** Completes when the exchange becomes an event stream or a WebSocket. A shutdown does not wait for those. */
+    public Future<Void> longLived() {
+        return longLived.future();
     }
 
     /** Puts back the body, so that it can be read again. */
-    void unread(Body whole) {
+    void pushBack(Body whole) {
         unread = whole.blocks().iterator();
     }
 
-    /** The next piece of the body. The first call tells a client that waits for it to go ahead. */
+    /** Reads the next piece of the body. The first call sends {@code 100 Continue} if the client expects it. */
     Future<Optional<Buffer>> read(Duration limit) {
         if (unread.hasNext()) {
             return Future.succeededFuture(Optional.of(BodyCopier.buffer(Body.of(unread.next()))));
         }
-        if (awaitsInvitation && !out.headWritten()) {
-            awaitsInvitation = false;
+        if (expectsContinue && !out.headWritten()) {
+            expectsContinue = false;
             out.writeContinue();
         }
         return loop.within(
                 limit,
-                body.next().recover(ClientExchange::blameClient),
+                body.next().recover(ClientExchange::refuseMalformedBody),
                 () -> Problem.REQUEST_TIMEOUT.refusal(
                         "The request's body stalled or came too slowly. Send it again, with the same key if it has one."));
     }
 
     Future<Void> send(Response response) {
-        Optional.ofNullable(response.problem()).ifPresent(refusals::count);
+        Optional.ofNullable(response.problem()).ifPresent(state.refusals()::count);
         Body content = response.body();
         prepare(
                 response.status(),
                 RefusedHeader.nameIn(response, request).headers().without("Content-Length"));
         if (BodyCopier.isSmall(content)) {
-            return patiently(out.end(BodyCopier.buffer(content)));
+            return withinTimeout(out.end(BodyCopier.buffer(content)));
         }
         out.putHeader("Content-Length", Long.toString(content.size()));
-        return BodyCopier.copy(content, this::write).compose(written -> patiently(out.end()));
+        return BodyCopier.copy(content, this::write).compose(written -> withinTimeout(out.end()));
     }
 
     /** Relays a response as it comes, after the part of its body that has already been read. */
     Future<Void> stream(UpstreamResponse response, Body start) {
         prepare(response.status(), response.forwardedHeaders());
         if (response.headers().all("Content-Type").stream().anyMatch(ClientExchange::isEventStream)) {
-            endless.tryComplete();
+            longLived.tryComplete();
         }
         Future<Void> head = Future.succeededFuture();
         if (response.length() < 0 && !response.neverHasBody() && !in.method().equals(HttpMethod.HEAD)) {
-            last |= in.version() == HttpVersion.HTTP_1_0;
+            lastOnConnection |= in.version() == HttpVersion.HTTP_1_0;
             head = write(Buffer.buffer());
         }
         return head.compose(written -> BodyCopier.copy(start, this::write))
@@ -138,15 +134,15 @@ public final class ClientExchange {
                     if (out.isChunked()) {
                         out.trailers().addAll(response.head().trailers());
                     }
-                    return patiently(out.end());
+                    return withinTimeout(out.end());
                 });
     }
 
     /** Answers 101 with these headers and hands over the connection. */
     Future<NetSocket> switchProtocols(Headers headers) {
         headers.fields().forEach(field -> out.headers().add(field.getKey(), field.getValue()));
-        endless.tryComplete();
-        last = true;
+        longLived.tryComplete();
+        lastOnConnection = true;
         return in.toNetSocket();
     }
 
@@ -155,37 +151,38 @@ public final class ClientExchange {
     }
 
     /**
-     * Ends an exchange whose response is out, and says whether the connection can take another request. What is left of
-     * the body is read first: closing on unread bytes sends a reset, which can destroy the response before it is read.
+     * Ends an exchange whose response was sent, and returns whether the connection can take another request. It first
+     * reads the rest of the body: closing with unread bytes sends a reset, which can destroy the response before it is
+     * read.
      */
     public Future<Boolean> finish() {
         boolean skip = in.isEnded() || out.getStatusCode() == Problem.REQUEST_TIMEOUT.status();
-        Future<Void> rest = skip ? Future.succeededFuture() : patiently(body.discard());
-        return rest.map(read -> !last).otherwise(false);
+        Future<Void> rest = skip ? Future.succeededFuture() : withinTimeout(body.discard());
+        return rest.map(read -> !lastOnConnection).otherwise(false);
     }
 
     private void prepare(int status, Headers headers) {
         out.setStatusCode(status);
         headers.fields().forEach(field -> out.headers().add(field.getKey(), field.getValue()));
-        boolean bodyAbandoned = awaitsInvitation
+        boolean bodyAbandoned = expectsContinue
                 || isChunked()
                 || status == Problem.REQUEST_TIMEOUT.status()
                 || status == Problem.REQUEST_TOO_LARGE.status();
-        last = draining.getAsBoolean() || (bodyAbandoned && !in.isEnded());
-        if (last) {
+        lastOnConnection = state.draining().get() || (bodyAbandoned && !in.isEnded());
+        if (lastOnConnection) {
             out.putHeader("Connection", "close");
         }
     }
 
     private Future<Void> write(Buffer piece) {
-        return patiently(out.write(piece));
+        return withinTimeout(out.write(piece));
     }
 
-    private Future<Void> patiently(Future<Void> step) {
+    private Future<Void> withinTimeout(Future<Void> step) {
         return loop.within(timeout, step, TimeoutException::new);
     }
 
-    private static <T> Future<T> blameClient(Throwable failure) {
+    private static <T> Future<T> refuseMalformedBody(Throwable failure) {
         boolean undecodable = failure instanceof IllegalArgumentException || failure instanceof DecoderException;
         return Future.failedFuture(
                 undecodable

@@ -17,27 +17,27 @@ import java.util.Optional;
 
 /** Answers a control request from the route that its query names, or else from every route that could have the key. */
 final class ControlRoutes {
-    private final Router routes;
+    private final Router router;
     private final List<Route> searched;
 
-    ControlRoutes(Router routes) {
-        this.routes = routes;
+    ControlRoutes(Router router) {
+        this.router = router;
         Map<List<?>, Route> distinct = new LinkedHashMap<>();
-        for (Route route : routes.all()) {
-            RouteConfig plan = route.plan();
-            if (plan.keySpace() instanceof KeySpace.Named || plan.path().isOnePath()) {
-                String space = plan.keySpace().nameAt(plan.path().toString());
-                distinct.put(List.of(space, route.identity().settings()), route);
+        for (Route route : router.all()) {
+            RouteConfig config = route.config();
+            if (config.keySpace() instanceof KeySpace.Named || config.path().isOnePath()) {
+                String space = config.keySpace().nameAt(config.path().toString());
+                distinct.put(List.of(space, route.identifier().settings()), route);
             }
         }
         this.searched = List.copyOf(distinct.values());
     }
 
     Future<Response> answer(ControlRequest control) {
-        return routes.all()
+        return router.all()
                 .get(0)
                 .loop()
-                .adopt(control.answer(candidates(control)))
+                .fromStage(control.answer(candidates(control)))
                 .recover(failure -> Future.failedFuture(ProblemException.translate(failure)));
     }
 
@@ -45,10 +45,10 @@ final class ControlRoutes {
         Optional<String> path = control.parameter("path");
         if (path.isPresent()) {
             String method = control.parameter("method").orElse("POST").toUpperCase(Locale.ROOT);
-            return List.of(candidate(routes.find(method, path.get()), path.get(), control));
+            return List.of(candidate(router.find(method, path.get()), path.get(), control));
         }
         return routesFor(control.request()).stream()
-                .map(route -> candidate(route, route.plan().path().toString(), control))
+                .map(route -> candidate(route, route.config().path().toString(), control))
                 .toList();
     }
 
@@ -58,20 +58,20 @@ final class ControlRoutes {
      */
     private List<Route> routesFor(Request request) {
         List<Route> known = searched.stream()
-                .filter(route -> route.identity().knows(request))
+                .filter(route -> route.identifier().knows(request))
                 .toList();
         if (!known.isEmpty()) {
             return known;
         }
         List<Route> anonymous = searched.stream()
-                .filter(route -> route.plan().rules().callerHeader().isEmpty())
+                .filter(route -> route.config().rules().callerHeader().isEmpty())
                 .toList();
         return anonymous.isEmpty() ? List.of(searched.get(searched.size() - 1)) : anonymous;
     }
 
     private static Candidate candidate(Route route, String path, ControlRequest control) {
         return new Candidate(
-                HttpRecords.nonBlocking(route.plan().operation()),
+                HttpRecords.nonBlocking(route.config().operation()),
                 route.call(control.key(), path, control.request()).call());
     }
 }

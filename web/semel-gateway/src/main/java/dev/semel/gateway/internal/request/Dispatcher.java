@@ -13,23 +13,23 @@ import io.vertx.core.Future;
 import io.vertx.core.VertxException;
 import java.util.Optional;
 
-/** Sends each request its way: to the status route, through the engine, or straight to the upstream. */
+/** Passes each request to a control route, to the engine, or straight to the upstream. */
 public final class Dispatcher {
-    private final Router routes;
+    private final Router router;
     private final ControlRoutes controlRoutes;
-    private final GatewayState shared;
+    private final GatewayState state;
 
-    public Dispatcher(Router routes, GatewayState shared) {
-        this.routes = routes;
-        this.controlRoutes = new ControlRoutes(routes);
-        this.shared = shared;
+    public Dispatcher(Router router, GatewayState state) {
+        this.router = router;
+        this.controlRoutes = new ControlRoutes(router);
+        this.state = state;
     }
 
-    /** Ends when the response is out. Fails if it could not be sent whole, and the connection must then be closed. */
+    /** Completes when the response is sent. Fails if it was not sent whole: then close the connection. */
     public Future<Void> serve(ClientExchange exchange) {
-        return EventLoop.guarded(() -> dispatch(exchange))
+        return EventLoop.catching(() -> dispatch(exchange))
                 .recover(failure -> refuse(exchange, failure))
-                .onFailure(failure -> logBrokenOff(exchange.request(), failure));
+                .onFailure(failure -> logAborted(exchange.request(), failure));
     }
 
     private Future<Void> dispatch(ClientExchange exchange) {
@@ -38,15 +38,15 @@ public final class Dispatcher {
         if (control.isPresent()) {
             return controlRoutes.answer(control.get()).compose(exchange::send);
         }
-        Route route = routes.find(request.method(), request.path());
-        route.forwarding().check(request);
-        BodyKey bodyKey = route.plan().find(SettingTable.KEY_POINTER);
+        Route route = router.find(request.method(), request.path());
+        route.rewriter().check(request);
+        BodyKey bodyKey = route.config().find(SettingTable.KEY_POINTER);
         if (bodyKey != null && Admission.canProtect(request)) {
-            return new ProtectedRequest(route, exchange, shared).serve(bodyKey);
+            return new ProtectedRequest(route, exchange, state).serve(bodyKey);
         }
         Optional<String> key = route.admission().key(request);
         return key.isPresent()
-                ? new ProtectedRequest(route, exchange, shared).serve(key.get())
+                ? new ProtectedRequest(route, exchange, state).serve(key.get())
                 : new UnprotectedRequest(route, exchange).serve();
     }
 
@@ -57,7 +57,7 @@ public final class Dispatcher {
         String event = "refused as " + refusal.problem().code();
         if (refusal.problem() == Problem.STORE_UNAVAILABLE || refusal.problem() == Problem.OVERLOADED) {
             Throwable cause = refusal.getCause();
-            shared.warnings()
+            state.warnings()
                     .warn(
                             exchange.request(),
                             event,
@@ -68,19 +68,16 @@ public final class Dispatcher {
         return exchange.send(refusal.response());
     }
 
-    /** Peers hang up and stall all the time. Any other unchecked exception is a fault of the gateway's own. */
-    private void logBrokenOff(Request request, Throwable failure) {
+    /** It is normal that peers disconnect or stall. Any other unchecked exception is a bug in the gateway. */
+    private void logAborted(Request request, Throwable failure) {
         boolean network =
                 failure instanceof VertxException || !(failure instanceof RuntimeException || failure instanceof Error);
         if (network) {
-            GatewayLog.debug(request, "broken off: " + GatewayLog.kindOf(failure));
+            GatewayLog.debug(request, "aborted: " + GatewayLog.kindOf(failure));
         } else {
             StackTraceElement[] trace = failure.getStackTrace();
-            shared.warnings()
-                    .warn(
-                            request,
-                            "broken off",
-                            GatewayLog.kindOf(failure) + (trace.length > 0 ? " at " + trace[0] : ""));
+            state.warnings()
+                    .warn(request, "aborted", GatewayLog.kindOf(failure) + (trace.length > 0 ? " at " + trace[0] : ""));
         }
     }
 }

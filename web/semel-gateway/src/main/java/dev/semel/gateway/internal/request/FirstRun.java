@@ -4,6 +4,7 @@ import dev.semel.Attempt;
 import dev.semel.RefusedException;
 import dev.semel.gateway.internal.GatewayLog;
 import dev.semel.gateway.internal.config.SettingTable;
+import dev.semel.gateway.internal.request.ResponseBuffer.BufferedResponse;
 import dev.semel.gateway.internal.transport.UpstreamCall;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.limit.MemoryBudget;
@@ -22,8 +23,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The work of a protected request: one trip to the upstream. A failure to get a connection proves that nothing left.
- * Any failure after that leaves the outcome open, and the request is never sent again.
+ * Sends a protected request to the upstream, once. A failure to get a connection proves that nothing was sent.
+ * After any later failure the outcome is unknown, and the request is never sent again.
  */
 final class FirstRun {
     private static final String SAME_KEY = " The request may or may not have been carried out. Do not repeat it with a"
@@ -35,8 +36,8 @@ final class FirstRun {
     private final MemoryBudget.Share share;
     private final Promise<Response> timedOut = Promise.promise();
     private Future<Void> upload = Future.succeededFuture();
-    private boolean lapsed;
-    private boolean late;
+    private boolean leaseExpired;
+    private boolean upstreamLate;
     private @Nullable UpstreamCall call;
     private @Nullable BufferedResponse received;
 
@@ -49,11 +50,11 @@ final class FirstRun {
 
     Future<StoredResponse> start(Attempt attempt) {
         Request request = exchange.request();
-        Headers headers = ResponseCoding.offerReadable(route.forwarding().headers(exchange))
+        Headers headers = ResponseCoding.offerReadable(route.rewriter().headers(exchange))
                 .with(Headers.DOWNSTREAM_KEY, attempt.downstreamKey());
         Request forwarded = new Request(request.method(), request.path(), request.query(), headers);
-        return route.upstream()
-                .open(request.method(), route.forwarding().target(request), headers)
+        return route.protectedPool()
+                .open(request.method(), route.rewriter().target(request), headers)
                 .recover(failure -> {
                     route.warnings().warn(request, "cannot reach the upstream", GatewayLog.reasonFor(failure));
                     throw ResponseRecorder.nothingHappened(attempt, "the upstream could not be reached");
@@ -62,7 +63,7 @@ final class FirstRun {
                 .map(response -> record(attempt, forwarded, response));
     }
 
-    /** The client's answer, once the upstream is late and the record is in doubt. The work goes on listening. */
+    /** Completes with the client's answer once the upstream is late and the record is in doubt. The call continues. */
     Future<Response> timedOut() {
         return timedOut.future();
     }
@@ -74,13 +75,13 @@ final class FirstRun {
             share.shrinkTo(response.body().size());
             return response.whole()
                     ? exchange.send(response.response())
-                    : exchange.stream(response.incoming(), response.body());
+                    : exchange.stream(response.source(), response.body());
         }
-        if (lapsed && keyIsFree) {
+        if (leaseExpired && keyIsFree) {
             return Future.failedFuture(ProblemException.of(RefusedException.Reason.STORE_UNAVAILABLE));
         }
-        if (late) {
-            return exchange.send(tooLate());
+        if (upstreamLate) {
+            return exchange.send(timeoutResponse());
         }
         return exchange.send(
                 keyIsFree
@@ -89,7 +90,7 @@ final class FirstRun {
                         : Problem.OUTCOME_UNKNOWN.response("The service gave no complete answer." + SAME_KEY));
     }
 
-    /** Lets the upstream finish reading and writing, so that a client that left does not break off its handler. */
+    /** Lets the upstream finish reading and writing, so that a disconnected client does not abort its handler. */
     Future<Void> finish() {
         UpstreamCall opened = call;
         BufferedResponse response = received;
@@ -98,28 +99,28 @@ final class FirstRun {
         }
         Future<Void> rest = response == null
                 ? Future.succeededFuture()
-                : Future.join(upload, response.incoming().body().discard()).mapEmpty();
+                : Future.join(upload, response.source().body().discard()).mapEmpty();
         return route.loop()
-                .within(route.plan().upstreamTimeout(), rest, TimeoutException::new)
+                .within(route.config().upstreamTimeout(), rest, TimeoutException::new)
                 .onComplete(over -> opened.release());
     }
 
     private Future<BufferedResponse> send(Attempt attempt, UpstreamCall opened) {
         if (!attempt.holdsLease()) {
             // Connecting can be slow, and the record may have been resolved meanwhile.
-            lapsed = true;
+            leaseExpired = true;
             opened.release();
             throw ResponseRecorder.nothingHappened(attempt, "the lease ran out before the request was sent");
         }
         call = opened;
-        Duration timeout = route.plan().upstreamTimeout();
-        int limit = route.plan().rules().maxResponseBytes();
+        Duration timeout = route.config().upstreamTimeout();
+        int limit = route.config().rules().maxResponseBytes();
         ResponseBuffer buffer = new ResponseBuffer(route.loop(), share, limit, timeout.dividedBy(2));
         Future<BufferedResponse> response = opened.response().compose(buffer::read);
-        Runnable cancelTimeout = route.loop().after(timeout, () -> giveUpWaiting(attempt, timeout));
+        Runnable cancelTimeout = route.loop().after(timeout, () -> reportTimeout(attempt, timeout));
         upload = opened.send(body, exchange.length() >= 0 || exchange.isChunked());
         return route.loop()
-                .within(timeout.plus(route.plan().get(SettingTable.SETTLE)), response, TimeoutException::new)
+                .within(timeout.plus(route.config().get(SettingTable.SETTLE)), response, TimeoutException::new)
                 .onComplete(over -> cancelTimeout.run())
                 .recover(failure -> {
                     buffer.stop();
@@ -129,26 +130,27 @@ final class FirstRun {
                 });
     }
 
-    private void giveUpWaiting(Attempt attempt, Duration timeout) {
-        late = true;
+    private void reportTimeout(Attempt attempt, Duration timeout) {
+        upstreamLate = true;
         route.loop()
-                .adopt(attempt.markInDoubt("the upstream did not answer within " + timeout.toMillis() + " ms"))
-                .onComplete(marked -> timedOut.complete(tooLate()));
+                .fromStage(attempt.markInDoubt("the upstream did not answer within " + timeout.toMillis() + " ms"))
+                .onComplete(marked -> timedOut.complete(timeoutResponse()));
     }
 
-    private static Response tooLate() {
+    private static Response timeoutResponse() {
         return Problem.timedOut("The service did not answer in time." + SAME_KEY);
     }
 
     private StoredResponse record(Attempt attempt, Request forwarded, BufferedResponse response) {
         received = response;
         StoredResponse stored = route.recorder().record(attempt, forwarded, response.response(), response.whole());
-        if (!stored.isReplayable() && route.plan().rules().storesBody()) {
+        if (!stored.isReplayable() && route.config().rules().storesBody()) {
             route.warnings()
                     .warn(
                             exchange.request(),
                             "retries will get response-not-stored",
-                            "the response to key " + attempt.key() + " is over the limit or found no room in memory");
+                            "the response to key " + attempt.key()
+                                    + " is over the limit or did not fit in the buffer budget");
         }
         return stored;
     }

@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /**
  * What all event loops of one gateway share.
  *
- * @param requests counts the requests that a shutdown gives the drain timeout
+ * @param requests counts the running requests, which a shutdown waits for up to the drain timeout
  * @param calls counts the protected requests whose records are unsettled, which a shutdown waits for
  */
 public record GatewayState(

@@ -5,35 +5,35 @@ import java.util.concurrent.TimeUnit;
 
 /** Counts the work that a shutdown waits for. Thread-safe. */
 public final class InFlightCounter {
-    private int inside;
-    private boolean shut;
+    private int count;
+    private boolean closed;
 
-    /** Counts one more, unless the gate is shut. */
+    /** Counts one more and returns true, unless the counter is closed. */
     public synchronized boolean tryEnter() {
-        if (!shut) {
-            inside++;
+        if (!closed) {
+            count++;
         }
-        return !shut;
+        return !closed;
     }
 
     public synchronized void leave() {
-        if (--inside == 0) {
+        if (--count == 0) {
             notifyAll();
         }
     }
 
-    public synchronized void shut() {
-        shut = true;
+    public synchronized void close() {
+        closed = true;
     }
 
     /**
-     * Waits until nothing is inside, or for the limit, and returns how much is left. An interrupt is kept for later:
-     * giving up would put requests in doubt.
+     * Waits until the count is zero, or for the limit, and returns the count. An interrupt does not end the wait,
+     * because that would put requests in doubt. The interrupt flag is set again afterwards.
      */
     public synchronized int awaitEmpty(Duration limit) {
         boolean interrupted = false;
         long deadline = System.nanoTime() + limit.toNanos();
-        for (long left = limit.toNanos(); inside > 0 && left > 0; left = deadline - System.nanoTime()) {
+        for (long left = limit.toNanos(); count > 0 && left > 0; left = deadline - System.nanoTime()) {
             try {
                 TimeUnit.NANOSECONDS.timedWait(this, left);
             } catch (InterruptedException e) {
@@ -43,6 +43,6 @@ public final class InFlightCounter {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
-        return inside;
+        return count;
     }
 }

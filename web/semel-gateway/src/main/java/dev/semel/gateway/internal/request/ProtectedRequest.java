@@ -34,7 +34,7 @@ import java.util.function.Supplier;
  * stops the call, and its answer waits until the engine has settled the record.
  */
 final class ProtectedRequest {
-    /** Each client timeout must bring this much of the body, so that a trickle cannot hold memory for ever. */
+    /** Each client timeout must bring this much of the body, so that a very slow upload cannot hold memory for ever. */
     private static final int MIN_PROGRESS_BYTES = 16 * 1024;
 
     private final Route route;
@@ -47,24 +47,24 @@ final class ProtectedRequest {
     private long progressNanos = System.nanoTime();
     private long progressBytes;
 
-    ProtectedRequest(Route route, ClientExchange exchange, GatewayState shared) {
+    ProtectedRequest(Route route, ClientExchange exchange, GatewayState state) {
         this.route = route;
         this.exchange = exchange;
-        this.calls = shared.calls();
-        this.uploadShare = shared.budget().forUpload();
-        this.responseShare = shared.budget().forResponse();
+        this.calls = state.calls();
+        this.uploadShare = state.budget().forUpload();
+        this.responseShare = state.budget().forResponse();
     }
 
-    /** Ends when the client has its answer. After an upstream timeout, the call goes on beyond that. */
+    /** Completes when the client has its answer. After an upstream timeout, the call continues in the background. */
     Future<Void> serve(String key) {
         IdentifiedCall call = call(key);
         return withBody(body -> run(call, body));
     }
 
-    /** The same for a key in the body. If there is none, the request goes on unprotected. */
-    Future<Void> serve(BodyKey place) {
+    /** Serves a request whose key is in its body. If it has none, it is sent on unprotected. */
+    Future<Void> serve(BodyKey bodyKey) {
         return withBody(body -> route.loop()
-                .parse(body.size(), () -> route.admission().key(exchange.request(), body, place))
+                .parse(body.size(), () -> route.admission().key(exchange.request(), body, bodyKey))
                 .compose(key -> key.isPresent() ? run(call(key.get()), body) : passThrough(body)));
     }
 
@@ -73,12 +73,12 @@ final class ProtectedRequest {
     }
 
     private Future<Void> passThrough(Body body) {
-        exchange.unread(body);
+        exchange.pushBack(body);
         return new UnprotectedRequest(route, exchange).serve();
     }
 
     private Future<Void> withBody(Function<Body, Future<Void>> next) {
-        return EventLoop.guarded(this::buffer)
+        return EventLoop.catching(this::buffer)
                 .compose(next)
                 .onComplete(answered -> background.onComplete(over -> {
                     uploadShare.release();
@@ -94,16 +94,16 @@ final class ProtectedRequest {
                 || !uploadShare.growTo(MemoryBudget.BASE_BYTES)) {
             throw ProblemException.overloaded();
         }
-        return BodyCopier.copy(() -> exchange.read(patience()), piece -> append(piece.getBytes()))
+        return BodyCopier.copy(() -> exchange.read(readTimeout()), piece -> append(piece.getBytes()))
                 .map(read -> upload.build());
     }
 
-    private Duration patience() {
+    private Duration readTimeout() {
         if (upload.size() - progressBytes >= MIN_PROGRESS_BYTES) {
             progressBytes = upload.size();
             progressNanos = System.nanoTime();
         }
-        return route.plan().get(SettingTable.CLIENT_TIMEOUT).minusNanos(System.nanoTime() - progressNanos);
+        return route.config().get(SettingTable.CLIENT_TIMEOUT).minusNanos(System.nanoTime() - progressNanos);
     }
 
     private Future<Void> append(byte[] piece) {
@@ -119,25 +119,25 @@ final class ProtectedRequest {
     private Future<Void> run(IdentifiedCall call, Body body) {
         Admission admission = route.admission();
         Request request = exchange.request();
-        LongPredicate room = bytes -> uploadShare.growTo(MemoryBudget.BASE_BYTES + bytes);
+        LongPredicate reserve = bytes -> uploadShare.growTo(MemoryBudget.BASE_BYTES + bytes);
         return route.loop()
                 .parse(
                         admission.bytesToRead(request, body),
-                        () -> admission.bind(call, request, body, room, () -> body))
+                        () -> admission.bind(call, request, body, reserve, () -> body))
                 .compose(bound -> {
                     uploadShare.shrinkTo(MemoryBudget.BASE_BYTES + body.size());
                     return runBound(bound, body).recover(failure -> afterRedirects(failure, call, bound, body));
                 });
     }
 
-    /** A key is not reused by the request that follows its stored redirect. */
+    /** A request that follows the stored redirect of its key is not refused as {@code key-reused}. */
     private Future<Void> afterRedirects(Throwable failure, IdentifiedCall call, Call bound, Body body) {
         if (!(failure instanceof ProblemException refusal && refusal.problem() == Problem.KEY_REUSED)) {
             return Future.failedFuture(failure);
         }
-        HttpRecords records = HttpRecords.nonBlocking(route.plan().operation());
+        HttpRecords records = HttpRecords.nonBlocking(route.config().operation());
         return route.loop()
-                .adopt(route.redirects().callerAfterRedirects(call, exchange.request(), records::status))
+                .fromStage(route.redirects().callerAfterRedirects(call, exchange.request(), records::status))
                 .recover(unread -> Future.failedFuture(ProblemException.translate(unread)))
                 .compose(caller ->
                         caller.isPresent() ? runBound(bound.caller(caller.get()), body) : Future.failedFuture(failure));
@@ -149,7 +149,7 @@ final class ProtectedRequest {
         }
         FirstRun run = new FirstRun(route, exchange, body, responseShare);
         EventLoop loop = route.loop();
-        Future<Supplier<Future<Void>>> settled = EventLoop.guarded(() -> loop.adopt(operation()
+        Future<Supplier<Future<Void>>> settled = EventLoop.catching(() -> loop.fromStage(operation()
                         .runAsync(call, attempt -> loop.start(() -> run.start(attempt)), Operation.inline())
                         .thenApply(outcome -> answer(outcome, run))))
                 .onComplete(over -> calls.leave());
@@ -165,11 +165,11 @@ final class ProtectedRequest {
     private Operation<StoredResponse> operation() {
         RemoteResolver resolver = route.resolver();
         if (resolver == null) {
-            return route.plan().operation();
+            return route.config().operation();
         }
-        return route.plan()
+        return route.config()
                 .operation()
-                .whenInDoubt(resolver.onBehalfOf(exchange.request(), route.identity(), responseShare));
+                .whenInDoubt(resolver.policyFor(exchange.request(), route.identifier(), responseShare));
     }
 
     /**
@@ -179,7 +179,7 @@ final class ProtectedRequest {
     private Supplier<Future<Void>> answer(Outcome<StoredResponse> outcome, FirstRun run) {
         if (outcome instanceof Outcome.Refused<StoredResponse> refused) {
             if (refused.reason() == RefusedException.Reason.CREDENTIAL_CHANGED) {
-                String compared = route.identity().explainRefusal(exchange.request(), Caller.UNKNOWN);
+                String compared = route.identifier().explainRefusal(exchange.request(), Caller.UNKNOWN);
                 route.warnings().warnInFull(exchange.request(), "refused as credential-changed", compared);
             }
             return () -> Future.failedFuture(ProblemException.of(refused.exception()));
@@ -192,7 +192,7 @@ final class ProtectedRequest {
     }
 
     private Supplier<Future<Void>> replay(StoredResponse stored) {
-        if (route.plan().isWebhook()) {
+        if (route.config().isWebhook()) {
             Response acknowledgement = WebhookAcknowledgement.of(stored);
             return () -> exchange.send(acknowledgement);
         }
@@ -200,7 +200,7 @@ final class ProtectedRequest {
         if (size > MemoryBudget.FREE_RESPONSE_BYTES && !responseShare.growTo(size)) {
             return () -> Future.failedFuture(ProblemException.overloaded());
         }
-        HttpRules rules = route.plan().rules();
+        HttpRules rules = route.config().rules();
         Replay replay = new Replay(stored, exchange.request());
         long bytesToRead = replay.needsUnpacking() ? rules.maxResponseBytes() : 0;
         return () -> route.loop()

@@ -8,6 +8,7 @@ import dev.semel.gateway.internal.ThrottledWarnings;
 import dev.semel.gateway.internal.config.RouteConfig;
 import dev.semel.gateway.internal.config.ServerUrl;
 import dev.semel.gateway.internal.config.SettingTable;
+import dev.semel.gateway.internal.request.ResponseBuffer.BufferedResponse;
 import dev.semel.gateway.internal.transport.EventLoop;
 import dev.semel.gateway.internal.transport.UpstreamCall;
 import dev.semel.gateway.internal.transport.UpstreamPool;
@@ -24,39 +25,25 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 
-/** Asks the service what became of a request that is in doubt. Anything but a clear answer means still unknown. */
-final class RemoteResolver {
+/** Asks the service whether a request in doubt took effect. Without a clear answer, it stays in doubt. */
+record RemoteResolver(
+        EventLoop loop, UpstreamPool pool, ServerUrl url, RouteConfig config, ThrottledWarnings warnings) {
     private static final List<String> TRACE_HEADERS = List.of("traceparent", "tracestate", "b3");
 
-    private final EventLoop loop;
-    private final ServerUrl origin;
-    private final RouteConfig plan;
-    private final UpstreamPool server;
-    private final ThrottledWarnings warnings;
-
-    RemoteResolver(
-            EventLoop loop, UpstreamPool server, ServerUrl origin, RouteConfig plan, ThrottledWarnings warnings) {
-        this.loop = loop;
-        this.origin = origin;
-        this.plan = plan;
-        this.server = server;
-        this.warnings = warnings;
-    }
-
-    /** The policy for one retry, whose credentials and trace go with the question, and whose share holds the answer. */
-    Doubt<StoredResponse> onBehalfOf(Request retry, CallerIdentifier identity, MemoryBudget.Share share) {
+    /** Returns the policy for one retry. It sends the retry's credentials and trace. The share holds the answer. */
+    Doubt<StoredResponse> policyFor(Request retry, CallerIdentifier identifier, MemoryBudget.Share share) {
         return Doubt.askAsync(
-                inquiry -> loop.start(() -> ask(inquiry, passedOn(retry, identity), share)
+                inquiry -> loop.start(() -> ask(inquiry, headersFrom(retry, identifier), share)
                         .otherwise(failure -> {
                             warnings.warn(
                                     retry, "stays in doubt", "key " + inquiry.key() + ": " + failure.getMessage());
                             return Resolution.unknown();
                         })),
-                plan.get(SettingTable.SETTLE));
+                config.get(SettingTable.SETTLE));
     }
 
-    private static Headers passedOn(Request retry, CallerIdentifier identity) {
-        Headers headers = identity.credentials(retry.headers());
+    private static Headers headersFrom(Request retry, CallerIdentifier identifier) {
+        Headers headers = identifier.credentials(retry.headers());
         for (String name : TRACE_HEADERS) {
             for (String value : retry.headers().all(name)) {
                 headers = headers.with(name, value);
@@ -67,11 +54,11 @@ final class RemoteResolver {
 
     private Future<Resolution<StoredResponse>> ask(Inquiry inquiry, Headers fromRetry, MemoryBudget.Share share) {
         Headers headers = fromRetry
-                .with("Host", origin.authority())
+                .with("Host", url.authority())
                 .with("Accept", "application/json")
                 .with("Cache-Control", "no-cache")
                 .with(Headers.DOWNSTREAM_KEY, inquiry.downstreamKey());
-        return server.open("GET", target(inquiry.key()), headers)
+        return pool.open("GET", target(inquiry.key()), headers)
                 .recover(failure -> unknown("cannot reach the resolver: " + GatewayLog.reasonFor(failure)))
                 .compose(call -> fetch(call, share)
                         .recover(failure ->
@@ -80,15 +67,15 @@ final class RemoteResolver {
     }
 
     private String target(String key) {
-        String path = origin.path().isEmpty() ? "/" : origin.path();
-        String query = origin.query() == null || origin.query().isEmpty() ? "" : origin.query() + "&";
+        String path = url.path().isEmpty() ? "/" : url.path();
+        String query = url.query() == null || url.query().isEmpty() ? "" : url.query() + "&";
         return path + "?" + query + "key="
                 + URLEncoder.encode(key, StandardCharsets.UTF_8).replace("+", "%20");
     }
 
-    /** Stops reading as soon as the answer is too large, and waits for room for half of its time. */
+    /** Stops reading as soon as the answer is too large, and waits for memory for half of the timeout. */
     private Future<BufferedResponse> fetch(UpstreamCall call, MemoryBudget.Share share) {
-        Duration timeout = plan.resolverTimeout();
+        Duration timeout = config.resolverTimeout();
         ResponseBuffer buffer = new ResponseBuffer(loop, share, ResolverAnswer.MAX_BYTES, timeout.dividedBy(2));
         Future<BufferedResponse> answer = call.response().compose(buffer::read);
         call.end();
@@ -100,10 +87,10 @@ final class RemoteResolver {
 
     private Future<Resolution<StoredResponse>> interpret(BufferedResponse answer) {
         if (!answer.whole()) {
-            return unknown("the resolver's answer is larger than 1 MiB, or found no room in memory");
+            return unknown("the resolver's answer is larger than 1 MiB, or did not fit in the buffer budget");
         }
-        return loop.parse(answer.body().size(), () -> ResolverAnswer.read(answer.response(), plan.rules()))
-                .recover(failure -> unknown("the resolver's answer settles nothing: " + failure.getMessage()));
+        return loop.parse(answer.body().size(), () -> ResolverAnswer.read(answer.response(), config.rules()))
+                .recover(failure -> unknown("the resolver's answer cannot be used: " + failure.getMessage()));
     }
 
     private static <T> Future<T> unknown(String why) {

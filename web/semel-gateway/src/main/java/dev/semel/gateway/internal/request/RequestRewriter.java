@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 
 /** Rewrites a client's request for the upstream. */
 final class RequestRewriter {
-    /** In every spelling that some server would take for a step up. */
+    /** Matches every spelling that some server treats as a {@code ..} segment. */
     private static final Pattern PARENT_SEGMENT =
             Pattern.compile("(?:[/\\\\]|%2f|%5c)(?:\\.|%2e){2}(?:$|[/\\\\;#]|%2f|%5c)", Pattern.CASE_INSENSITIVE);
 
@@ -30,24 +30,24 @@ final class RequestRewriter {
     private final String basePath;
     private final boolean preserveHost;
     private final String scheme;
-    private final List<String> reliedOn = new ArrayList<>();
+    private final List<String> requiredHeaders = new ArrayList<>();
 
-    RequestRewriter(RouteConfig plan, String scheme) {
-        this.upstream = plan.get(SettingTable.UPSTREAM);
+    RequestRewriter(RouteConfig config, String scheme) {
+        this.upstream = config.get(SettingTable.UPSTREAM);
         this.basePath = upstream.basePath();
-        this.preserveHost = plan.preservesHost();
+        this.preserveHost = config.preservesHost();
         this.scheme = scheme;
-        HttpRules rules = plan.rules();
-        reliedOn.add(rules.keyHeader());
-        rules.callerHeader().ifPresent(reliedOn::add);
-        reliedOn.addAll(rules.credentialHeaders());
-        rules.credentialCookies().filter(names -> !names.isEmpty()).ifPresent(names -> reliedOn.add("Cookie"));
-        reliedOn.addAll(rules.fallbackCredentialHeaders());
-        reliedOn.addAll(rules.fingerprintHeaders());
-        reliedOn.replaceAll(name -> name.toLowerCase(Locale.ROOT));
+        HttpRules rules = config.rules();
+        requiredHeaders.add(rules.keyHeader());
+        rules.callerHeader().ifPresent(requiredHeaders::add);
+        requiredHeaders.addAll(rules.credentialHeaders());
+        rules.credentialCookies().filter(names -> !names.isEmpty()).ifPresent(names -> requiredHeaders.add("Cookie"));
+        requiredHeaders.addAll(rules.fallbackCredentialHeaders());
+        requiredHeaders.addAll(rules.fingerprintHeaders());
+        requiredHeaders.replaceAll(name -> name.toLowerCase(Locale.ROOT));
     }
 
-    /** Refuses a request that has no place on the upstream. */
+    /** Refuses a request that cannot be forwarded safely. */
     void check(Request request) {
         String path = request.path();
         boolean wholeServer = path.equals("*") && request.method().equals("OPTIONS");
@@ -59,12 +59,12 @@ final class RequestRewriter {
             throw Problem.REQUEST_INVALID.refusal(
                     "The only transfer coding supported is chunked. Compress with Content-Encoding instead.");
         }
-        if (!Collections.disjoint(request.headers().tokens("Connection"), reliedOn)) {
+        if (!Collections.disjoint(request.headers().tokens("Connection"), requiredHeaders)) {
             throw Problem.REQUEST_INVALID.refusal("The Connection header names a header that the service must see,"
                     + " such as the key or a credential. Leave that name out.");
         }
         if (!basePath.isEmpty() && PARENT_SEGMENT.matcher(path).find()) {
-            throw Problem.REQUEST_INVALID.refusal("The path has a .. segment. Send the path that it stands for.");
+            throw Problem.REQUEST_INVALID.refusal("The path has a .. segment. Send the path without it.");
         }
     }
 
@@ -75,7 +75,7 @@ final class RequestRewriter {
         return escape(basePath + request.path() + (request.query() == null ? "" : "?" + request.query()));
     }
 
-    /** What a proxy in front has said about the host and the scheme stays, since it saw the client's own request. */
+    /** Keeps the host and the scheme that a proxy in front has forwarded, because it saw the client's own request. */
     Headers headers(ClientExchange exchange) {
         Headers sent = exchange.request().headers();
         String host = sent.first("Host");

@@ -3,34 +3,53 @@ package dev.semel.gateway.internal.request;
 import dev.semel.gateway.internal.ThrottledWarnings;
 import dev.semel.gateway.internal.config.GatewayConfig;
 import dev.semel.gateway.internal.config.RequestPaths;
+import dev.semel.gateway.internal.config.RouteConfig;
+import dev.semel.gateway.internal.config.ServerUrl;
+import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.transport.EventLoop;
-import dev.semel.gateway.internal.transport.SocketRegistry;
 import dev.semel.gateway.internal.transport.UpstreamPool;
+import dev.semel.http.internal.admission.Admission;
+import dev.semel.http.internal.caller.CallerIdentifier;
 import dev.semel.http.internal.message.Problem;
-import io.vertx.core.http.HttpClientAgent;
-import java.util.HashMap;
+import dev.semel.http.internal.recording.Redirects;
+import dev.semel.http.internal.recording.ResponseRecorder;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** One event loop's routes. The first that matches a request takes it, and the last matches all. */
 public final class Router {
-    private final List<Route> all;
-    private final Route rest;
+    private final List<Route> all = new ArrayList<>();
+    private final Route defaultRoute;
 
+    /** @param pools returns the event loop's pool with that key */
     public Router(
             EventLoop loop,
-            HttpClientAgent client,
-            SocketRegistry sockets,
-            GatewayConfig settings,
-            ThrottledWarnings warnings) {
-        Map<UpstreamPool.Pool, UpstreamPool> pools = new HashMap<>();
-        Function<UpstreamPool.Pool, UpstreamPool> pool =
-                wanted -> pools.computeIfAbsent(wanted, absent -> new UpstreamPool(loop, client, sockets, wanted));
-        all = settings.routes().stream()
-                .map(plan -> Route.of(loop, settings, warnings, plan, pool))
-                .toList();
-        rest = all.get(all.size() - 1);
+            GatewayConfig gateway,
+            ThrottledWarnings warnings,
+            Function<UpstreamPool.Key, UpstreamPool> pools) {
+        for (RouteConfig config : gateway.routes()) {
+            ServerUrl upstream = config.get(SettingTable.UPSTREAM);
+            ServerUrl resolver = config.find(SettingTable.RESOLVER);
+            BiFunction<ServerUrl, Boolean, UpstreamPool> pool = (url, forProtected) ->
+                    pools.apply(new UpstreamPool.Key(url, config.connectTimeout(), forProtected));
+            all.add(new Route(
+                    loop,
+                    warnings,
+                    config,
+                    new Admission(config.rules()),
+                    new CallerIdentifier(config.rules()),
+                    new ResponseRecorder(config.rules()),
+                    new Redirects(config.rules()),
+                    new RequestRewriter(config, gateway.scheme()),
+                    pool.apply(upstream, true),
+                    pool.apply(upstream, false),
+                    resolver == null
+                            ? null
+                            : new RemoteResolver(loop, pool.apply(resolver, false), resolver, config, warnings)));
+        }
+        defaultRoute = all.get(all.size() - 1);
     }
 
     List<Route> all() {
@@ -38,12 +57,12 @@ public final class Router {
     }
 
     /**
-     * Servers disagree on whether {@code ..} steps up, and to where. Unless the route is beyond doubt such a path is
-     * refused, since any one reading would let some server's clients choose their own rules.
+     * Returns the route of a request. Servers disagree on how to resolve {@code ..}, so such a path is refused unless
+     * its route is certain. Otherwise the clients of some servers could choose which route's rules apply.
      */
     Route find(String method, String path) {
         if (all.size() == 1) {
-            return rest;
+            return defaultRoute;
         }
         List<String> finest = RequestPaths.finestSegments(path);
         Route asWritten = first(method, List.of(finest, RequestPaths.segments(path)));
@@ -51,20 +70,20 @@ public final class Router {
             return asWritten;
         }
         Route resolved = first(method, List.of(RequestPaths.withoutParents(finest)));
-        if (!RequestPaths.stepsUpOneWay(path) || (!asWritten.equals(rest) && !asWritten.equals(resolved))) {
-            throw Problem.REQUEST_INVALID.refusal("The path has a .. segment. Send the path that it stands for.");
+        if (!RequestPaths.resolvesOneWay(path) || (!asWritten.equals(defaultRoute) && !asWritten.equals(resolved))) {
+            throw Problem.REQUEST_INVALID.refusal("The path has a .. segment. Send the path without it.");
         }
         return resolved;
     }
 
-    private Route first(String method, List<List<String>> readings) {
+    private Route first(String method, List<List<String>> interpretations) {
         for (Route route : all) {
-            for (List<String> segments : readings) {
-                if (route.plan().matches(method, segments)) {
+            for (List<String> segments : interpretations) {
+                if (route.config().matches(method, segments)) {
                     return route;
                 }
             }
         }
-        return rest;
+        return defaultRoute;
     }
 }

@@ -26,8 +26,8 @@ final class UnprotectedRequest {
     private final Request request;
     private final boolean webSocket;
 
-    /** Why the gateway itself broke off the upload, if it did. */
-    private @Nullable Throwable brokenOff;
+    /** Why the gateway itself aborted the upload, if it did. */
+    private @Nullable Throwable abortCause;
 
     UnprotectedRequest(Route route, ClientExchange exchange) {
         this.route = route;
@@ -40,17 +40,17 @@ final class UnprotectedRequest {
     }
 
     Future<Void> serve() {
-        if (route.plan().isWebhook() && route.plan().rules().requiresKey() && Admission.canProtect(request)) {
+        if (route.config().isWebhook() && route.config().rules().requiresKey() && Admission.canProtect(request)) {
             throw Problem.KEY_MISSING.refusal("This delivery has no event ID where the gateway's route looks for one.");
         }
-        return route.unprotected()
-                .open(request.method(), route.forwarding().target(request), headers())
+        return route.unprotectedPool()
+                .open(request.method(), route.rewriter().target(request), headers())
                 .recover(this::unreachable)
                 .compose(this::relay);
     }
 
     private Headers headers() {
-        Headers headers = route.forwarding().headers(exchange);
+        Headers headers = route.rewriter().headers(exchange);
         if (webSocket) {
             return withUpgrade(headers);
         }
@@ -63,12 +63,12 @@ final class UnprotectedRequest {
     }
 
     private Future<Void> relay(UpstreamCall call) {
-        exchange.gone().onSuccess(gone -> call.release());
+        exchange.closed().onSuccess(event -> call.release());
         Future<Void> upload = upload(call).otherwiseEmpty();
-        // The upstream may answer before the upload ends, but its time starts to run only then.
+        // The upstream may answer before the upload ends, but its timeout starts only then.
         upload.compose(sent ->
-                        route.loop().within(route.plan().upstreamTimeout(), call.response(), TimeoutException::new))
-                .onFailure(failure -> breakOff(call, failure));
+                        route.loop().within(route.config().upstreamTimeout(), call.response(), TimeoutException::new))
+                .onFailure(failure -> abort(call, failure));
         return call.response()
                 .transform(response -> response.succeeded() ? answer(response.result()) : unanswered(response.cause()))
                 .compose(answered -> upload)
@@ -88,22 +88,22 @@ final class UnprotectedRequest {
     }
 
     private Future<Optional<Buffer>> read(UpstreamCall call) {
-        Future<Optional<Buffer>> piece = exchange.read(route.plan().get(SettingTable.CLIENT_TIMEOUT));
-        return piece.onFailure(failure -> breakOff(call, failure));
+        Future<Optional<Buffer>> piece = exchange.read(route.config().get(SettingTable.CLIENT_TIMEOUT));
+        return piece.onFailure(failure -> abort(call, failure));
     }
 
-    /** A write that fails needs nothing done: the upstream has closed, and may have answered first. */
+    /** A failed write needs no handling: the upstream has closed, and may have answered first. */
     private Future<Void> write(UpstreamCall call, Buffer piece) {
-        return route.loop().within(route.plan().upstreamTimeout(), call.write(piece), () -> {
+        return route.loop().within(route.config().upstreamTimeout(), call.write(piece), () -> {
             TimeoutException stalled = new TimeoutException();
-            breakOff(call, stalled);
+            abort(call, stalled);
             return stalled;
         });
     }
 
-    private void breakOff(UpstreamCall call, Throwable why) {
-        if (brokenOff == null) {
-            brokenOff = why;
+    private void abort(UpstreamCall call, Throwable cause) {
+        if (abortCause == null) {
+            abortCause = cause;
         }
         call.release();
     }
@@ -129,23 +129,23 @@ final class UnprotectedRequest {
     }
 
     private Future<Void> unanswered(Throwable failure) {
-        if (exchange.gone().isComplete()) {
+        if (exchange.closed().isComplete()) {
             return Future.failedFuture(failure);
         }
-        if (brokenOff instanceof ProblemException slowClient) {
+        if (abortCause instanceof ProblemException slowClient) {
             return Future.failedFuture(slowClient);
         }
         String advice = " The request had no idempotency key in effect, and may or may not have been carried out.";
-        if (brokenOff instanceof TimeoutException) {
+        if (abortCause instanceof TimeoutException) {
             route.warnings()
                     .warn(
                             request,
                             "the upstream did not answer in time",
-                            "waited " + route.plan().upstreamTimeout().toMillis() + " ms");
+                            "waited " + route.config().upstreamTimeout().toMillis() + " ms");
             return exchange.send(Problem.timedOut("The service did not answer in time." + advice));
         }
         route.warnings().warn(request, "the upstream did not answer", GatewayLog.kindOf(failure));
-        return exchange.send(Problem.OUTCOME_UNKNOWN.response("The service gave no proper answer." + advice));
+        return exchange.send(Problem.OUTCOME_UNKNOWN.response("The service gave no valid response." + advice));
     }
 
     private boolean hasBody() {

@@ -1,7 +1,6 @@
 package dev.semel.gateway.internal.server;
 
 import dev.semel.gateway.internal.ConnectionSlots;
-import dev.semel.gateway.internal.ThrottledWarnings;
 import dev.semel.gateway.internal.config.GatewayConfig;
 import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.request.GatewayState;
@@ -14,91 +13,90 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** One event loop's client connections. Closes those over the limit, and those on which no request's head arrives. */
+/** One event loop's client connections. Closes those over the limit, and those that send no request in time. */
 final class ClientConnections {
     private final EventLoop loop;
     private final SocketRegistry sockets;
-    private final GatewayConfig settings;
-    private final ConnectionSlots slots;
-    private final ThrottledWarnings warnings;
-    private final Map<HttpConnection, Watch> open = new HashMap<>();
+    private final GatewayConfig config;
+    private final GatewayState state;
+    private final Map<HttpConnection, OpenConnection> open = new HashMap<>();
 
-    ClientConnections(EventLoop loop, SocketRegistry sockets, GatewayConfig settings, GatewayState shared) {
+    ClientConnections(EventLoop loop, SocketRegistry sockets, GatewayConfig config, GatewayState state) {
         this.loop = loop;
         this.sockets = sockets;
-        this.settings = settings;
-        this.slots = shared.connections();
-        this.warnings = shared.warnings();
+        this.config = config;
+        this.state = state;
     }
 
     void opened(HttpConnection connection) {
-        sockets.under(connection).ifPresentOrElse(socket -> opened(connection, socket), connection::close);
+        sockets.socketOf(connection).ifPresentOrElse(socket -> opened(connection, socket), connection::close);
     }
 
     private void opened(HttpConnection connection, Channel socket) {
-        Optional<ConnectionSlots.Slot> slot = slots.take(() -> loop.soon(() -> close(connection)));
+        Optional<ConnectionSlots.Slot> slot = state.connections().take(() -> loop.runLater(() -> close(connection)));
         if (slot.isEmpty()) {
-            warnings.warn(
-                    "Closed a new connection",
-                    settings.get(SettingTable.MAX_CONNECTIONS) + " are busy, which is the limit");
+            state.warnings()
+                    .warn(
+                            "Closed a new connection",
+                            config.get(SettingTable.MAX_CONNECTIONS) + " are busy, which is the limit");
             connection.close();
             return;
         }
-        Watch watch = new Watch(socket, slot.get());
-        open.put(connection, watch);
+        OpenConnection entry = new OpenConnection(socket, slot.get());
+        open.put(connection, entry);
         socket.closeFuture().addListener(closed -> {
             forget(connection);
-            watch.slot.release();
+            entry.slot.release();
         });
-        // A request in progress hears of a failure by itself, and may still answer.
-        connection.exceptionHandler(failure -> loop.soon(() -> close(connection)));
-        awaitRequest(connection, watch, settings.get(SettingTable.CLIENT_TIMEOUT));
+        // Close later: a running request gets the failure too, and may still answer.
+        connection.exceptionHandler(failure -> loop.runLater(() -> close(connection)));
+        awaitRequest(connection, entry, config.get(SettingTable.CLIENT_TIMEOUT));
     }
 
-    /** False if the connection is already closing. */
+    /** Returns false if the connection is already closing. */
     boolean requestBegan(HttpConnection connection) {
-        Watch watch = open.get(connection);
-        if (watch == null) {
+        OpenConnection entry = open.get(connection);
+        if (entry == null) {
             return false;
         }
-        watch.cancelTimer.run();
-        return watch.slot.requestBegan();
+        entry.cancelTimer.run();
+        return entry.slot.requestBegan();
     }
 
     void requestEnded(HttpConnection connection, boolean reusable) {
-        Watch watch = open.get(connection);
+        OpenConnection entry = open.get(connection);
         if (!reusable) {
             close(connection);
-        } else if (watch != null && watch.slot.requestEnded()) {
-            awaitRequest(connection, watch, settings.get(SettingTable.KEEP_ALIVE));
+        } else if (entry != null && entry.slot.requestEnded()) {
+            awaitRequest(connection, entry, config.get(SettingTable.KEEP_ALIVE));
         }
     }
 
-    private void awaitRequest(HttpConnection connection, Watch watch, Duration limit) {
-        watch.cancelTimer = loop.after(limit, () -> close(connection));
+    private void awaitRequest(HttpConnection connection, OpenConnection entry, Duration limit) {
+        entry.cancelTimer = loop.after(limit, () -> close(connection));
     }
 
     private void close(HttpConnection connection) {
-        Watch watch = open.get(connection);
-        if (watch != null) {
+        OpenConnection entry = open.get(connection);
+        if (entry != null) {
             forget(connection);
-            SocketRegistry.close(connection, watch.socket);
+            SocketRegistry.close(connection, entry.socket);
         }
     }
 
     private void forget(HttpConnection connection) {
-        Watch watch = open.remove(connection);
-        if (watch != null) {
-            watch.cancelTimer.run();
+        OpenConnection entry = open.remove(connection);
+        if (entry != null) {
+            entry.cancelTimer.run();
         }
     }
 
-    private static final class Watch {
+    private static final class OpenConnection {
         final Channel socket;
         final ConnectionSlots.Slot slot;
         Runnable cancelTimer = () -> {};
 
-        Watch(Channel socket, ConnectionSlots.Slot slot) {
+        OpenConnection(Channel socket, ConnectionSlots.Slot slot) {
             this.socket = socket;
             this.slot = slot;
         }

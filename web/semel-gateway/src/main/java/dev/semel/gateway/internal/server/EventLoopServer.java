@@ -9,6 +9,7 @@ import dev.semel.gateway.internal.request.GatewayState;
 import dev.semel.gateway.internal.request.Router;
 import dev.semel.gateway.internal.transport.EventLoop;
 import dev.semel.gateway.internal.transport.SocketRegistry;
+import dev.semel.gateway.internal.transport.UpstreamPool;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.WorkerExecutor;
@@ -22,6 +23,8 @@ import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.core.net.TrustOptions;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.Map;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
 
@@ -32,25 +35,28 @@ final class EventLoopServer {
     private static final int MAX_RESPONSE_HEADER_BYTES = 32 * 1024;
 
     private final Context context;
-    private final GatewayConfig settings;
-    private final GatewayState shared;
+    private final GatewayConfig config;
+    private final GatewayState state;
     private final EventLoop loop;
     private final ClientConnections connections;
     private final Dispatcher dispatcher;
 
     /** Must be called on the context's own loop. */
     EventLoopServer(
-            Context context,
-            WorkerExecutor parsers,
-            SocketRegistry sockets,
-            GatewayConfig settings,
-            GatewayState shared) {
+            Context context, WorkerExecutor parsers, SocketRegistry sockets, GatewayConfig config, GatewayState state) {
         this.context = context;
-        this.settings = settings;
-        this.shared = shared;
+        this.config = config;
+        this.state = state;
         this.loop = new EventLoop(context, parsers);
-        this.connections = new ClientConnections(loop, sockets, settings, shared);
-        this.dispatcher = new Dispatcher(new Router(loop, client(), sockets, settings, shared.warnings()), shared);
+        this.connections = new ClientConnections(loop, sockets, config, state);
+        HttpClientAgent client = client();
+        Map<UpstreamPool.Key, UpstreamPool> pools = new HashMap<>();
+        Router router = new Router(
+                loop,
+                config,
+                state.warnings(),
+                key -> pools.computeIfAbsent(key, absent -> new UpstreamPool(loop, client, sockets, key)));
+        this.dispatcher = new Dispatcher(router, state);
     }
 
     Future<HttpServer> listen() {
@@ -60,12 +66,12 @@ final class EventLoopServer {
                 .setPerMessageWebSocketCompressionSupported(false)
                 .setMaxInitialLineLength(MAX_LINE_BYTES)
                 .setMaxHeaderSize(MAX_REQUEST_HEADER_BYTES)
-                .setIdleTimeout(settings.idleTimeoutSeconds());
-        KeyManagerFactory tls = settings.find(SettingTable.TLS_CERTIFICATE);
+                .setIdleTimeout(config.idleTimeoutSeconds());
+        KeyManagerFactory tls = config.find(SettingTable.TLS_CERTIFICATE);
         if (tls != null) {
             options.setSsl(true).setUseAlpn(false).setKeyCertOptions(KeyCertOptions.wrap(tls));
         }
-        InetSocketAddress listen = settings.get(SettingTable.LISTEN);
+        InetSocketAddress listen = config.get(SettingTable.LISTEN);
         SocketAddress address = listen.getPort() == 0
                 ? SocketAddress.sharedRandomPort(1, listen.getHostString())
                 : SocketAddress.inetSocketAddress(listen.getPort(), listen.getHostString());
@@ -81,23 +87,22 @@ final class EventLoopServer {
                 .setVerifyHost(true)
                 .setConnectTimeout((int) RouteConfig.MAX_CONNECT_TIMEOUT.toMillis())
                 .setMaxHeaderSize(MAX_RESPONSE_HEADER_BYTES)
-                .setIdleTimeout(settings.idleTimeoutSeconds());
-        TrustManagerFactory trust = settings.find(SettingTable.TRUST);
+                .setIdleTimeout(config.idleTimeoutSeconds());
+        TrustManagerFactory trust = config.find(SettingTable.TRUST);
         return context.owner()
                 .createHttpClient(trust == null ? options : options.setTrustOptions(TrustOptions.wrap(trust)));
     }
 
     private void handle(HttpServerRequest request) {
         HttpConnection connection = request.connection();
-        if (!connections.requestBegan(connection) || !shared.requests().tryEnter()) {
+        if (!connections.requestBegan(connection) || !state.requests().tryEnter()) {
             connections.requestEnded(connection, false);
             return;
         }
-        ClientExchange exchange = new ClientExchange(
-                loop, request, settings.get(SettingTable.CLIENT_TIMEOUT), shared.draining()::get, shared.refusals());
+        ClientExchange exchange = new ClientExchange(loop, request, config.get(SettingTable.CLIENT_TIMEOUT), state);
         Future<Void> answered = dispatcher.serve(exchange);
-        Future.any(answered.otherwiseEmpty(), exchange.endless())
-                .onComplete(over -> shared.requests().leave());
+        Future.any(answered.otherwiseEmpty(), exchange.longLived())
+                .onComplete(over -> state.requests().leave());
         answered.compose(sent -> exchange.finish())
                 .otherwise(false)
                 .onSuccess(reusable -> connections.requestEnded(connection, reusable));

@@ -28,20 +28,21 @@ import java.util.function.Supplier;
 
 /** The threads and sockets of a gateway, from listening to draining. */
 public final class GatewayServer {
-    /** Parsing a body can take several times its size outside the budget, so the heap decides how many do at once. */
+    /** Parsing a body can take several times its size outside the budget, so the heap limits the number of parsers. */
     private static final long HEAP_BYTES_PER_PARSER = 128L * 1024 * 1024;
 
-    private static final Duration LAST_RESPONSES = Duration.ofSeconds(2);
-    private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
+    private static final Duration LAST_RESPONSE_TIMEOUT = Duration.ofSeconds(2);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
 
-    private final GatewayConfig settings;
-    private final GatewayState shared;
+    private final GatewayConfig config;
+    private final GatewayState state;
     private final Vertx vertx;
+    private final int port;
     private final List<HttpServer> listeners = new CopyOnWriteArrayList<>();
 
-    public GatewayServer(GatewayConfig settings, GatewayState shared) {
-        this.settings = settings;
-        this.shared = shared;
+    public GatewayServer(GatewayConfig config, GatewayState state) {
+        this.config = config;
+        this.state = state;
         SocketRegistry sockets = new SocketRegistry();
         int cores = Runtime.getRuntime().availableProcessors();
         VertxOptions options = new VertxOptions()
@@ -54,14 +55,14 @@ public final class GatewayServer {
                 .with(options)
                 .withTransport(new SmallReadTransport(sockets))
                 .build();
-        long affordable = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_PARSER;
+        long maxParsers = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_PARSER;
         WorkerExecutor parsers =
-                vertx.createSharedWorkerExecutor("semel-parser", (int) Math.max(1, Math.min(cores, affordable)));
-        Supplier<Deployable> fronts = () -> context -> new EventLoopServer(context, parsers, sockets, settings, shared)
+                vertx.createSharedWorkerExecutor("semel-parser", (int) Math.max(1, Math.min(cores, maxParsers)));
+        Supplier<Deployable> servers = () -> context -> new EventLoopServer(context, parsers, sockets, config, state)
                 .listen()
                 .onSuccess(listeners::add);
         try {
-            vertx.deployVerticle(fronts, new DeploymentOptions().setInstances(cores))
+            vertx.deployVerticle(servers, new DeploymentOptions().setInstances(cores))
                     .toCompletionStage()
                     .toCompletableFuture()
                     .join();
@@ -69,39 +70,40 @@ public final class GatewayServer {
             await(vertx.close());
             throw cannotListen(e);
         }
+        port = listeners.get(0).actualPort();
     }
 
     public int port() {
-        return listeners.get(0).actualPort();
+        return port;
     }
 
-    /** Stops listening, lets what is running end, and frees everything. */
+    /** Stops listening, waits for running requests, and frees everything. */
     public void drain() {
-        shared.draining().set(true);
-        Duration drainTimeout = settings.get(SettingTable.DRAIN_TIMEOUT);
-        Duration longest = drainTimeout.plus(settings.maxCallTime()).plus(LAST_RESPONSES);
-        listeners.forEach(listener -> listener.shutdown(longest));
-        shared.requests().awaitEmpty(drainTimeout);
-        shared.calls().shut();
-        int unsettled = shared.calls().awaitEmpty(settings.maxCallTime());
-        int unanswered = shared.requests().awaitEmpty(LAST_RESPONSES);
+        state.draining().set(true);
+        Duration drainTimeout = config.get(SettingTable.DRAIN_TIMEOUT);
+        Duration maxDrainTime = drainTimeout.plus(config.maxCallTime()).plus(LAST_RESPONSE_TIMEOUT);
+        listeners.forEach(listener -> listener.shutdown(maxDrainTime));
+        state.requests().awaitEmpty(drainTimeout);
+        state.calls().close();
+        int unsettled = state.calls().awaitEmpty(config.maxCallTime());
+        int unanswered = state.requests().awaitEmpty(LAST_RESPONSE_TIMEOUT);
         if (unsettled + unanswered > 0) {
             GatewayLog.LOG.warn("Stopping with {} requests unanswered and {} records unsettled", unanswered, unsettled);
         }
 
         await(vertx.close());
-        shared.warnings().flush();
+        state.warnings().flush();
     }
 
     private UncheckedIOException cannotListen(CompletionException failure) {
-        String message = "Cannot listen on " + ConfigDescription.text(settings.get(SettingTable.LISTEN)) + ": "
+        String message = "Cannot listen on " + ConfigDescription.text(config.get(SettingTable.LISTEN)) + ": "
                 + GatewayLog.reasonFor(failure) + ". Choose another address, or stop what is using this one.";
         return new UncheckedIOException(GatewayLog.escape(message), new IOException(failure.getCause()));
     }
 
     private static void await(Future<Void> closed) {
         try {
-            closed.toCompletionStage().toCompletableFuture().get(LONGEST_CLOSE.toMillis(), TimeUnit.MILLISECONDS);
+            closed.toCompletionStage().toCompletableFuture().get(CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException e) {
             GatewayLog.LOG.warn("Some threads or sockets did not close: {}", GatewayLog.reasonFor(e));
         } catch (InterruptedException e) {

@@ -2,45 +2,63 @@ package dev.semel.gateway.internal.server;
 
 import dev.semel.Call;
 import dev.semel.gateway.internal.config.GatewayConfig;
-import dev.semel.gateway.internal.keys.KeyLookup;
+import dev.semel.gateway.internal.config.KeySpace;
+import dev.semel.gateway.internal.config.RouteConfig;
 import dev.semel.gateway.internal.request.GatewayState;
-import java.time.Duration;
+import dev.semel.http.internal.caller.CallerIdentifier;
+import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.Request;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** Reads a gateway's state for its admin port. */
-public final class GatewayStats {
-    private final GatewayConfig settings;
-    private final GatewayState shared;
-    private final KeyLookup places;
-
-    public GatewayStats(GatewayConfig settings, GatewayState shared) {
-        this.settings = settings;
-        this.shared = shared;
-        this.places = new KeyLookup(settings.routes());
-    }
-
+/** What the admin port reads from a running gateway. */
+public record GatewayStats(GatewayConfig config, GatewayState state) {
+    /** Returns how much of the buffer budget is in use. */
     public long bufferedBytes() {
-        return shared.budget().used();
+        return state.budget().used();
     }
 
     public int openConnections() {
-        return shared.connections().taken();
+        return state.connections().taken();
     }
 
+    /** Returns the number of refused requests for each problem code. */
     public Map<String, Long> refusals() {
-        return shared.refusals().byCode();
-    }
-
-    public Duration longestCall() {
-        return settings.maxCallTime();
+        return state.refusals().byCode();
     }
 
     public boolean isDraining() {
-        return shared.draining().get();
+        return state.draining().get();
     }
 
+    /**
+     * Returns each call that a request with this key could have become: one for each key space and caller header.
+     *
+     * @param caller the value of the caller header. If it is blank, routes that need one are left out.
+     * @param path the request's path. If it is blank, webhook routes with a wildcard are left out.
+     */
     public List<Call> possibleCalls(String key, String caller, String path) {
-        return places.of(key, caller, path);
+        Map<List<?>, Call> calls = new LinkedHashMap<>();
+        for (RouteConfig route : config.routes()) {
+            Optional<String> callerHeader = route.rules().callerHeader();
+            boolean needsPath = route.keySpace() instanceof KeySpace.OfEachPath
+                    && !route.path().isOnePath();
+            if ((needsPath && path.isBlank()) || (callerHeader.isPresent() && caller.isBlank())) {
+                continue;
+            }
+            String space =
+                    route.keySpace().nameAt(needsPath ? path : route.path().toString());
+            Headers headers =
+                    callerHeader.map(name -> Headers.NONE.with(name, caller)).orElse(Headers.NONE);
+            Request request = new Request("POST", path, null, headers);
+            calls.computeIfAbsent(
+                    List.of(space, callerHeader),
+                    absent -> new CallerIdentifier(route.rules())
+                            .identify(Call.of(key), space, request)
+                            .call());
+        }
+        return List.copyOf(calls.values());
     }
 }

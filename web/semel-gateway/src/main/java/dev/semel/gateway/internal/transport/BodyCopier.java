@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Moves bytes one piece at a time. A piece waits until the socket has taken the last, which is the back-pressure. */
+/** Moves bytes one piece at a time. For back-pressure, each waits until the socket has taken the previous one. */
 public final class BodyCopier {
     private BodyCopier() {}
 
@@ -18,14 +18,14 @@ public final class BodyCopier {
                 .compose(piece -> piece.isPresent() ? to.apply(piece.get()).map(true) : Future.succeededFuture(false)));
     }
 
-    /** Block by block, because the network library copies whatever it is given into direct memory. */
+    /** Copies block by block, because the network library copies whatever it is given into direct memory. */
     public static Future<Void> copy(Body from, Function<Buffer, Future<Void>> to) {
         Iterator<ByteBuffer> blocks = from.blocks().iterator();
         return EventLoop.repeat(
                 () -> blocks.hasNext() ? to.apply(buffer(blocks.next())).map(true) : Future.succeededFuture(false));
     }
 
-    /** Whether the body is small enough to write in one piece. */
+    /** Returns whether the body is small enough to write in one piece. */
     public static boolean isSmall(Body body) {
         return body.size() <= Body.BLOCK_BYTES;
     }

@@ -31,7 +31,7 @@ public final class BodyReader {
         arrived.future().onComplete(end -> serve());
     }
 
-    /** All that has come since the last call, at least one byte; empty at the end. An earlier call is forgotten. */
+    /** Returns the bytes that arrived since the last call, or empty at the end. A pending call is abandoned. */
     public Future<Optional<Buffer>> next() {
         Promise<Optional<Buffer>> next = Promise.promise();
         reader = next;
@@ -39,7 +39,7 @@ public final class BodyReader {
         return next.future();
     }
 
-    /** Ends when the last byte has come, read or not. */
+    /** Completes when the last byte has arrived, even if it was not read yet. */
     Future<Void> arrived() {
         return arrived.future();
     }
@@ -87,7 +87,7 @@ public final class BodyReader {
 
     /**
      * Vert.x reports an orderly close ahead of the messages that it has read but held back for a paused stream, and the
-     * body's end may be among them. So let those through first: there are only as many as one read brought.
+     * body's end may be among them. So receive those first. They come from a single read, so there are few.
      */
     private void failed(Throwable cause) {
         if (!(cause instanceof HttpClosedException)) {
@@ -103,7 +103,7 @@ public final class BodyReader {
         if (turns == 0) {
             arrived.tryFail(cause);
         } else if (!arrived.future().isComplete()) {
-            loop.soon(() -> failOnceQuiet(cause, received == seen ? turns - 1 : QUIET_TURNS, received));
+            loop.runLater(() -> failOnceQuiet(cause, received == seen ? turns - 1 : QUIET_TURNS, received));
         }
     }
 }

@@ -15,8 +15,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * One event loop, and the ways on and off it. A request stays on the loop of its connection, and so do its upstream
- * connection and its timers, which is why the classes that serve it need no locks.
+ * One event loop, with timers and ways to move work to and from it. A request stays on the loop of its connection, and
+ * so do its upstream connection and its timers, which is why the classes that serve it need no locks.
  */
 public final class EventLoop {
     /** Up to this size, a body is quicker to parse than to hand to another thread. */
@@ -31,7 +31,7 @@ public final class EventLoop {
     }
 
     /** Turns whatever the step throws into a failed future. */
-    public static <T> Future<T> guarded(Supplier<Future<T>> step) {
+    public static <T> Future<T> catching(Supplier<Future<T>> step) {
         try {
             return step.get();
         } catch (Throwable thrown) {
@@ -39,7 +39,7 @@ public final class EventLoop {
         }
     }
 
-    /** Takes steps, one after another, until one fails or says false. The stack does not grow with their number. */
+    /** Repeats the step until it fails or returns false. The stack does not grow with the repetitions. */
     public static Future<Void> repeat(Supplier<Future<Boolean>> step) {
         Promise<Void> done = Promise.promise();
         repeat(step, done);
@@ -47,9 +47,9 @@ public final class EventLoop {
     }
 
     private static void repeat(Supplier<Future<Boolean>> step, Promise<Void> done) {
-        Future<Boolean> more = guarded(step);
+        Future<Boolean> more = catching(step);
         while (more.succeeded() && more.result()) {
-            more = guarded(step);
+            more = catching(step);
         }
         more.onComplete(result -> afterStep(result, step, done));
     }
@@ -64,13 +64,13 @@ public final class EventLoop {
         }
     }
 
-    /** The future, but failed with {@code late} if it takes longer than the limit. */
-    public <T> Future<T> within(Duration limit, Future<T> future, Supplier<Throwable> late) {
+    /** Returns the future's result, or fails with {@code timeoutError} if it takes longer than the limit. */
+    public <T> Future<T> within(Duration limit, Future<T> future, Supplier<Throwable> timeoutError) {
         if (future.isComplete()) {
             return future;
         }
         Promise<T> first = Promise.promise();
-        Runnable cancel = after(limit, () -> first.tryFail(late.get()));
+        Runnable cancel = after(limit, () -> first.tryFail(timeoutError.get()));
         future.onComplete(result -> {
             cancel.run();
             if (result.succeeded()) {
@@ -84,7 +84,7 @@ public final class EventLoop {
 
     /**
      * Runs the task after the delay, unless the returned action cancels it first. A request sets and cancels several,
-     * so they go straight to the loop's own queue, past the registries that all loops share for Vert.x's timers.
+     * so they use the loop's own queue. Vert.x's timers would use registries that all loops share.
      */
     public Runnable after(Duration delay, Runnable task) {
         ScheduledFuture<?> timer = context.nettyEventLoop()
@@ -97,26 +97,26 @@ public final class EventLoop {
     }
 
     /** Runs the task once the loop has done what is already queued. */
-    public void soon(Runnable task) {
+    public void runLater(Runnable task) {
         context.runOnContext(ignored -> task.run());
     }
 
     /** Starts the step on this loop, from any thread. */
     public <T> CompletionStage<T> start(Supplier<Future<T>> step) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        soon(() -> guarded(step).onSuccess(result::complete).onFailure(result::completeExceptionally));
+        runLater(() -> catching(step).onSuccess(result::complete).onFailure(result::completeExceptionally));
         return result;
     }
 
-    /** Brings another thread's result onto this loop. */
-    public <T> Future<T> adopt(CompletionStage<T> stage) {
+    /** Returns a future that completes on this loop with another thread's result. */
+    public <T> Future<T> fromStage(CompletionStage<T> stage) {
         return Future.fromCompletionStage(stage, context);
     }
 
     /** Parses a body of this size, off the loop if it is large. */
     public <T> Future<T> parse(long bytes, Supplier<T> parser) {
         return bytes <= INLINE_BYTES
-                ? guarded(() -> Future.succeededFuture(parser.get()))
+                ? catching(() -> Future.succeededFuture(parser.get()))
                 : parsers.executeBlocking(parser::get, false);
     }
 

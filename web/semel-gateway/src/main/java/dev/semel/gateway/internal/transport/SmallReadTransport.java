@@ -16,7 +16,7 @@ import io.vertx.core.spi.transport.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The NIO transport, reading 32 KiB from a socket at a time. Left alone it reads up to 1 MiB before a pause takes
+ * The NIO transport, reading 32 KiB from a socket at a time. By default it reads up to 1 MiB before a pause takes
  * effect, and a few hundred slow downloads would fill a small JVM's direct memory. Vert.x has one setting for this,
  * which also fixes the size of the TCP window and so would slow distant peers.
  */
@@ -35,7 +35,7 @@ public final class SmallReadTransport implements Transport, io.vertx.core.transp
     public void configure(TcpConfig config, boolean domainSocket, Bootstrap bootstrap) {
         nio.configure(config, domainSocket, bootstrap);
         bootstrap.option(ChannelOption.RECVBUF_ALLOCATOR, BUFFERS);
-        // A server that refuses an upload may hang up on it, and its answer is still there to be read.
+        // A server that refuses an upload may close the connection, and its response must still be read.
         bootstrap.option(ChannelOption.AUTO_CLOSE, false);
     }
 
@@ -63,12 +63,14 @@ public final class SmallReadTransport implements Transport, io.vertx.core.transp
 
     @Override
     public ChannelFactory<? extends Channel> channelFactory(boolean domainSocket) {
-        return () -> sockets.connecting(nio.channelFactory(domainSocket).newChannel());
+        return () ->
+                sockets.registerWhenConnected(nio.channelFactory(domainSocket).newChannel());
     }
 
     @Override
     public ChannelFactory<? extends ServerChannel> serverChannelFactory(boolean domainSocket) {
-        return () -> sockets.listening(nio.serverChannelFactory(domainSocket).newChannel());
+        return () ->
+                sockets.registerAccepted(nio.serverChannelFactory(domainSocket).newChannel());
     }
 
     @Override

@@ -14,17 +14,17 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
-/** Finds the socket under a connection, which Vert.x does not give out, by its two ends. Thread-safe. */
+/** Finds a connection's socket by its two addresses, because Vert.x does not expose it. Thread-safe. */
 public final class SocketRegistry {
-    private static final long CLOSING_MILLIS = 1000;
+    private static final long CLOSE_TIMEOUT_MILLIS = 1000;
 
-    private final Map<Ends, Channel> open = new ConcurrentHashMap<>();
+    private final Map<Endpoints, Channel> open = new ConcurrentHashMap<>();
 
     /** Closes the connection, and resets it if that stalls: Vert.x would wait for ever on a peer that does not read. */
     public static void close(HttpConnection connection, Channel socket) {
         connection.close();
         if (socket.isOpen()) {
-            socket.eventLoop().schedule(() -> reset(socket), CLOSING_MILLIS, TimeUnit.MILLISECONDS);
+            socket.eventLoop().schedule(() -> reset(socket), CLOSE_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
@@ -35,38 +35,38 @@ public final class SocketRegistry {
         }
     }
 
-    /** Empty if it has closed already. */
-    public Optional<Channel> under(HttpConnection connection) {
+    /** Returns the connection's socket, or empty if it has closed. */
+    public Optional<Channel> socketOf(HttpConnection connection) {
         var local = connection.localAddress();
         var remote = connection.remoteAddress();
         if (local == null || remote == null) {
             return Optional.empty();
         }
         return Optional.ofNullable(
-                open.get(new Ends(local.hostAddress(), local.port(), remote.hostAddress(), remote.port())));
+                open.get(new Endpoints(local.hostAddress(), local.port(), remote.hostAddress(), remote.port())));
     }
 
-    /** Notes each socket that this one accepts. */
-    <C extends Channel> C listening(C listener) {
+    /** Registers each socket that this one accepts. */
+    <C extends Channel> C registerAccepted(C listener) {
         listener.pipeline().addFirst(new ChannelInboundHandlerAdapter() {
             @Override
             public void channelRead(ChannelHandlerContext context, Object accepted) {
-                note((Channel) accepted);
+                register((Channel) accepted);
                 context.fireChannelRead(accepted);
             }
         });
         return listener;
     }
 
-    /** Notes this socket once it has connected, before Vert.x hears of that. */
-    Channel connecting(Channel socket) {
+    /** Registers this socket once it has connected, before Vert.x is notified. */
+    Channel registerWhenConnected(Channel socket) {
         socket.pipeline().addFirst(new ChannelOutboundHandlerAdapter() {
             @Override
             public void connect(
                     ChannelHandlerContext context, SocketAddress remote, SocketAddress local, ChannelPromise promise) {
                 context.connect(remote, local).addListener(connected -> {
                     if (connected.isSuccess()) {
-                        note(socket);
+                        register(socket);
                         promise.trySuccess();
                     } else {
                         promise.tryFailure(connected.cause());
@@ -78,18 +78,18 @@ public final class SocketRegistry {
         return socket;
     }
 
-    private void note(Channel socket) {
+    private void register(Channel socket) {
         if (socket.localAddress() instanceof InetSocketAddress local
                 && socket.remoteAddress() instanceof InetSocketAddress remote) {
-            Ends ends = new Ends(
+            Endpoints endpoints = new Endpoints(
                     local.getAddress().getHostAddress(),
                     local.getPort(),
                     remote.getAddress().getHostAddress(),
                     remote.getPort());
-            open.put(ends, socket);
-            socket.closeFuture().addListener(closed -> open.remove(ends, socket));
+            open.put(endpoints, socket);
+            socket.closeFuture().addListener(closed -> open.remove(endpoints, socket));
         }
     }
 
-    private record Ends(String localHost, int localPort, String remoteHost, int remotePort) {}
+    private record Endpoints(String localHost, int localPort, String remoteHost, int remotePort) {}
 }

@@ -17,7 +17,7 @@ public final class UpstreamCall {
 
     private final EventLoop loop;
     private final HttpClientRequest request;
-    private final Runnable hangUp;
+    private final Runnable closeConnection;
     private final LongConsumer reuse;
     private final Promise<Void> sent = Promise.promise();
     private final Future<UpstreamResponse> response;
@@ -28,10 +28,10 @@ public final class UpstreamCall {
     private boolean released;
 
     /** @param reuse takes the connection back, with the time from which it counts as idle */
-    UpstreamCall(EventLoop loop, HttpClientRequest request, Runnable hangUp, LongConsumer reuse) {
+    UpstreamCall(EventLoop loop, HttpClientRequest request, Runnable closeConnection, LongConsumer reuse) {
         this.loop = loop;
         this.request = request;
-        this.hangUp = hangUp;
+        this.closeConnection = closeConnection;
         this.reuse = reuse;
         request.exceptionHandler(sent::tryFail);
         response = request.response().compose(this::received);
@@ -42,7 +42,7 @@ public final class UpstreamCall {
         return response;
     }
 
-    /** Sends the whole request. A body goes with its length; so does an empty one, if {@code framed}. */
+    /** Sends the whole request. An empty body gets a {@code Content-Length} only if {@code framed}. */
     public Future<Void> send(Body body, boolean framed) {
         if (!framed && body.size() == 0) {
             return end();
@@ -54,19 +54,21 @@ public final class UpstreamCall {
     }
 
     /**
-     * Begins a request whose body follows, in chunks unless the headers give its length. The head shares a packet with
-     * any of the body that has already come, and waits for no more.
+     * Begins a request whose body follows, in chunks unless the headers give its length. The head is sent in one packet
+     * with the part of the body that has already arrived, without waiting for more.
      */
     public void begin() {
         request.setChunked(!request.headers().contains("Content-Length"));
-        loop.soon(() -> {
+        loop.runLater(() -> {
             if (!headSent && !released) {
                 request.writeHead();
             }
         });
     }
 
-    /** A release fails the write, which would otherwise keep its whole body in memory while the server does not read. */
+    /**
+     * A release fails the write, which would otherwise keep its whole body in memory while the server does not read.
+     */
     public Future<Void> write(Buffer piece) {
         Promise<Void> written = Promise.promise();
         writing = written;
@@ -86,24 +88,24 @@ public final class UpstreamCall {
         request.connect();
     }
 
-    /** Gives the connection back if the call is over and it can take another. Otherwise breaks it off. */
+    /** Returns the connection to the pool if the call is complete and it can be reused. Otherwise closes it. */
     public void release() {
         if (released) {
             return;
         }
         released = true;
-        UpstreamResponse incoming = response.result();
+        UpstreamResponse upstream = response.result();
         if (sent.future().succeeded()
-                && incoming != null
-                && incoming.body().arrived().succeeded()
-                && keepsAlive(incoming)) {
+                && upstream != null
+                && upstream.body().arrived().succeeded()
+                && keepsAlive(upstream)) {
             reuse.accept(answeredNanos);
             return;
         }
         // The reset fails the response at once. The close alone would first wait for unsent bytes.
         request.reset();
-        hangUp.run();
-        writing.tryFail("The call was broken off");
+        closeConnection.run();
+        writing.tryFail("The call was aborted");
     }
 
     private Future<Void> ended(Future<Void> lastWrite) {
@@ -116,22 +118,22 @@ public final class UpstreamCall {
             // This installs handlers of its own, which the next line must replace.
             head.netSocket();
         }
-        UpstreamResponse incoming = new UpstreamResponse(head, Headers.of(head.headers()), new BodyReader(loop, head));
+        UpstreamResponse upstream = new UpstreamResponse(head, Headers.of(head.headers()), new BodyReader(loop, head));
         if (head.statusCode() < 200 && !switched) {
             return Future.failedFuture(new ProtocolException("An interim response came in place of the final one"));
         }
         // Idleness counts from the head: the server may have finished then, however slowly its body is read here.
         answeredNanos = System.nanoTime();
-        Future.all(sent.future(), incoming.body().arrived()).onSuccess(over -> release());
-        return Future.succeededFuture(incoming);
+        Future.all(sent.future(), upstream.body().arrived()).onSuccess(over -> release());
+        return Future.succeededFuture(upstream);
     }
 
-    private boolean keepsAlive(UpstreamResponse incoming) {
-        Headers headers = incoming.headers();
-        boolean endsByClosing = incoming.length() < 0
+    private boolean keepsAlive(UpstreamResponse upstream) {
+        Headers headers = upstream.headers();
+        boolean endsByClosing = upstream.length() < 0
                 && !headers.tokens("Transfer-Encoding").contains("chunked")
                 && !request.getMethod().equals(HttpMethod.HEAD)
-                && !incoming.neverHasBody();
+                && !upstream.neverHasBody();
         return !endsByClosing
                 && !headers.tokens("Connection").contains("close")
                 && headers.tokens("Keep-Alive").stream().noneMatch(hint -> hint.matches("timeout *= *[01]"));

@@ -16,7 +16,7 @@ import java.util.Set;
 
 /**
  * A connection to a server, watched on both sides of its HTTP decoder. Bytes beyond the end of a response, as from a
- * server that counts its body in characters, would spoil the next response and put a healthy request in doubt.
+ * server that counts its body in characters, would corrupt the next response and put a healthy request in doubt.
  */
 final class UpstreamConnection {
     /** Vert.x would take any other interim response, such as 102 Processing, for the final one. */
@@ -24,25 +24,25 @@ final class UpstreamConnection {
 
     private final HttpClientConnection http;
     private final Channel socket;
-    private boolean answerDue;
-    private boolean spoilt;
+    private boolean responseExpected;
+    private boolean dirty;
 
     UpstreamConnection(HttpClientConnection http, Channel socket) {
         this.http = http;
         this.socket = socket;
         String codec = socket.pipeline().context(HttpClientCodec.class).name();
-        socket.pipeline().addBefore(codec, null, new Bytes()).addAfter(codec, null, new Messages());
+        socket.pipeline().addBefore(codec, null, new ByteWatcher()).addAfter(codec, null, new MessageWatcher());
         http.exceptionHandler(failure -> close());
     }
 
     Future<HttpClientRequest> request(String method, String target) {
-        answerDue = true;
+        responseExpected = true;
         return http.request(HttpMethod.valueOf(method), target);
     }
 
-    /** Whether the server has sent its responses and nothing else, and in a version of HTTP that stays connected. */
+    /** Returns whether the server has sent only its responses, in a version of HTTP that stays connected. */
     boolean isClean() {
-        return !spoilt;
+        return !dirty;
     }
 
     void close() {
@@ -51,35 +51,35 @@ final class UpstreamConnection {
 
     /**
      * The decoder leaves in a buffer what it cannot use yet. That may also be half a line of a proper response, but
-     * it then copies what follows out of sight, so such a connection is given up too.
+     * the decoder then copies later bytes to where this cannot see them. So such a connection is not reused either.
      */
-    private final class Bytes extends ChannelInboundHandlerAdapter {
+    private final class ByteWatcher extends ChannelInboundHandlerAdapter {
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
             ByteBuf bytes = ((ByteBuf) message).retain();
             try {
-                spoilt |= !answerDue && bytes.isReadable();
+                dirty |= !responseExpected && bytes.isReadable();
                 context.fireChannelRead(bytes);
-                spoilt |= bytes.isReadable();
+                dirty |= bytes.isReadable();
             } finally {
                 bytes.release();
             }
         }
     }
 
-    private final class Messages extends ChannelInboundHandlerAdapter {
+    private final class MessageWatcher extends ChannelInboundHandlerAdapter {
         private int status;
 
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
-            spoilt |= !answerDue;
+            dirty |= !responseExpected;
             if (message instanceof HttpResponse head) {
                 status = head.status().code();
                 // Such a server closes after each response. Vert.x reports the request's version as the response's.
-                spoilt |= !head.protocolVersion().isKeepAliveDefault();
+                dirty |= !head.protocolVersion().isKeepAliveDefault();
             }
             if (message instanceof LastHttpContent && status >= 200) {
-                answerDue = false;
+                responseExpected = false;
             }
             if (status / 100 == 1 && !UNDERSTOOD_INTERIM.contains(status)) {
                 ReferenceCountUtil.release(message);

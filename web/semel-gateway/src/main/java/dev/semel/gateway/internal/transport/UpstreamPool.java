@@ -18,34 +18,35 @@ import java.util.concurrent.TimeoutException;
  * One event loop's connections to one server.
  *
  * <p>A connection that the server closes while it is idle looks, to the next request, like a reset after sending, and
- * would put a healthy request in doubt. Common servers close after 2 to 5 seconds, so one is reused only within 1.
+ * would put a healthy request in doubt. Common servers close after 2 to 5 seconds, so one is reused only
+ * within 1 second.
  */
 public final class UpstreamPool {
-    private static final Duration REUSE_WITHIN = Duration.ofSeconds(1);
+    private static final Duration MAX_IDLE_TIME = Duration.ofSeconds(1);
 
     private final EventLoop loop;
     private final HttpClientAgent client;
     private final SocketRegistry sockets;
-    private final ServerUrl origin;
+    private final ServerUrl url;
     private final Duration connectTimeout;
-    private final Deque<Idle> idle = new ArrayDeque<>();
+    private final Deque<IdleConnection> idle = new ArrayDeque<>();
     private Future<List<InetAddress>> lookUp = Future.succeededFuture(List.of());
 
-    /** Protected requests have connections of their own, so that a fault in another's response cannot reach them. */
-    public record Pool(ServerUrl origin, Duration connectTimeout, boolean forProtected) {}
+    /** Protected requests have connections of their own, so that a faulty unprotected response cannot harm them. */
+    public record Key(ServerUrl url, Duration connectTimeout, boolean forProtected) {}
 
-    public UpstreamPool(EventLoop loop, HttpClientAgent client, SocketRegistry sockets, Pool pool) {
+    public UpstreamPool(EventLoop loop, HttpClientAgent client, SocketRegistry sockets, Key key) {
         this.loop = loop;
         this.client = client;
         this.sockets = sockets;
-        this.origin = pool.origin();
-        this.connectTimeout = pool.connectTimeout();
-        sweep();
+        this.url = key.url();
+        this.connectTimeout = key.connectTimeout();
+        closeStaleConnections();
     }
 
-    /** Readies a request on a connection of its own. Nothing is sent yet, so a failure means that nothing left. */
+    /** Prepares a request on a connection of its own. If this fails, nothing was sent. */
     public Future<UpstreamCall> open(String method, String target, Headers headers) {
-        Idle newest = idle.pollLast();
+        IdleConnection newest = idle.pollLast();
         if (newest == null) {
             return connect().compose(connection -> open(connection, method, target, headers));
         }
@@ -57,7 +58,7 @@ public final class UpstreamPool {
     }
 
     private Future<UpstreamCall> open(UpstreamConnection connection, String method, String target, Headers headers) {
-        return EventLoop.guarded(() -> connection.request(method, target))
+        return EventLoop.catching(() -> connection.request(method, target))
                 .map(request -> {
                     headers.fields().forEach(field -> request.headers().add(field.getKey(), field.getValue()));
                     return new UpstreamCall(loop, request, connection::close, since -> keep(connection, since));
@@ -68,7 +69,7 @@ public final class UpstreamPool {
     /** A server that serves one connection at a time may wait for this one to close. */
     private void keep(UpstreamConnection connection, long sinceNanos) {
         if (connection.isClean()) {
-            idle.addLast(new Idle(connection, sinceNanos));
+            idle.addLast(new IdleConnection(connection, sinceNanos));
         } else {
             connection.close();
         }
@@ -81,23 +82,23 @@ public final class UpstreamPool {
     /** Connections that are opened together share one look-up, so that a silent name server queues no more of them. */
     private Future<List<InetAddress>> addresses() {
         if (lookUp.isComplete()) {
-            lookUp = loop.blocking(() -> List.of(InetAddress.getAllByName(origin.host())));
+            lookUp = loop.blocking(() -> List.of(InetAddress.getAllByName(url.host())));
         }
         return lookUp;
     }
 
     /**
-     * In turn, because a server on "localhost" often listens on only one of 127.0.0.1 and ::1. An address that stays
-     * silent takes half of the time, and leaves the rest to the others.
+     * Tries the addresses in turn, because a server on "localhost" often listens on only one of 127.0.0.1 and ::1. An
+     * address that does not answer gets half of the time, and the others get the rest.
      */
     private Future<UpstreamConnection> connectToAny(List<InetAddress> addresses, Duration time) {
         HttpConnectOptions options = new HttpConnectOptions()
-                .setServer(SocketAddress.inetSocketAddress(new InetSocketAddress(addresses.get(0), origin.port())))
-                .setHost(origin.host())
-                .setPort(origin.port())
-                .setSsl(origin.secure());
+                .setServer(SocketAddress.inetSocketAddress(new InetSocketAddress(addresses.get(0), url.port())))
+                .setHost(url.host())
+                .setPort(url.port())
+                .setSsl(url.secure());
         Future<UpstreamConnection> first = client.connect(options)
-                .compose(http -> sockets.under(http)
+                .compose(http -> sockets.socketOf(http)
                         .map(socket -> Future.succeededFuture(new UpstreamConnection(http, socket)))
                         .orElseGet(() -> Future.failedFuture("the connection closed at once")));
         if (addresses.size() == 1) {
@@ -118,16 +119,16 @@ public final class UpstreamPool {
         });
     }
 
-    private void sweep() {
+    private void closeStaleConnections() {
         while (!idle.isEmpty() && idle.getFirst().isStale()) {
             idle.removeFirst().connection().close();
         }
-        loop.after(REUSE_WITHIN.dividedBy(4), this::sweep);
+        loop.after(MAX_IDLE_TIME.dividedBy(4), this::closeStaleConnections);
     }
 
-    private record Idle(UpstreamConnection connection, long sinceNanos) {
+    private record IdleConnection(UpstreamConnection connection, long sinceNanos) {
         boolean isStale() {
-            return System.nanoTime() - sinceNanos > REUSE_WITHIN.toNanos();
+            return System.nanoTime() - sinceNanos > MAX_IDLE_TIME.toNanos();
         }
     }
 }

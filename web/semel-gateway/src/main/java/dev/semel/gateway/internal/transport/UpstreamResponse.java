@@ -3,10 +3,10 @@ package dev.semel.gateway.internal.transport;
 import dev.semel.http.internal.message.Headers;
 import io.vertx.core.http.HttpClientResponse;
 
-/** A server's response whose body may still be on its way. */
+/** A server's response whose body may still be arriving. */
 public record UpstreamResponse(HttpClientResponse head, Headers headers, BodyReader body) {
 
-    /** What {@code Content-Length} says, or -1. The HTTP decoder has already refused a malformed one. */
+    /** Returns the {@code Content-Length}, or -1. The HTTP decoder has already refused a malformed one. */
     public static long lengthIn(Headers headers) {
         String length = headers.first("Content-Length");
         return length == null || headers.first("Transfer-Encoding") != null ? -1 : Long.parseLong(length);
@@ -24,7 +24,7 @@ public record UpstreamResponse(HttpClientResponse head, Headers headers, BodyRea
         return status() == 204 || status() == 304;
     }
 
-    /** The headers to give the client. */
+    /** Returns the headers to give the client. */
     public Headers forwardedHeaders() {
         return length() < 0 ? headers.endToEnd().without("Content-Length") : headers.endToEnd();
     }
