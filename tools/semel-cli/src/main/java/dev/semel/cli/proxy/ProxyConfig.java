@@ -26,8 +26,8 @@ import dev.semel.gateway.Gateway;
 import dev.semel.gateway.OnDoubt;
 import dev.semel.gateway.RouteBuilder;
 import dev.semel.gateway.RouteSettings;
-import dev.semel.gateway.internal.config.Setting;
 import dev.semel.gateway.internal.config.Setting.Scope;
+import dev.semel.gateway.internal.config.Setting;
 import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.http.HttpRules;
 import dev.semel.internal.Causes;
@@ -87,7 +87,8 @@ record ProxyConfig(ConfigSection top, List<ConfigSection> routes) {
             if (!listen.read(entry -> ListenAddress.parse(entry.text())).isLoopback()) {
                 throw listen.error(
                         listen.label() + " lets other machines reach this gateway, so it needs --store URL: a"
-                                + " server that every gateway shares, or for a single gateway sqlite:PATH on a disk that outlives it");
+                                + " server that every gateway shares, or for a single gateway"
+                                + " sqlite:PATH on a disk that outlives it");
             }
         });
     }

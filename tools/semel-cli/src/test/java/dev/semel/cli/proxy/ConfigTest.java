@@ -163,6 +163,13 @@ class ConfigTest extends ConfigFixture {
     }
 
     @Test
+    void aRouteCanSwapTheKeyHeaderAndTheCallerHeader() {
+        Run run = check(
+                UPSTREAM + "caller-header: A\nkey-header: B\nroutes: [{path: /a, caller-header: B, key-header: A}]");
+        assertThat(under("Route /a", run)).contains("key       header A", "caller    header B");
+    }
+
+    @Test
     void aStatusThatJoinsOneListLeavesTheInheritedOther() {
         Run run = check(UPSTREAM + "routes: [{path: /a, doubtful-statuses: 5xx, retention: 1h, preset: webhook}]");
 

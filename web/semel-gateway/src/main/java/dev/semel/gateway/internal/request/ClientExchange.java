@@ -101,7 +101,8 @@ public final class ClientExchange {
                 limit,
                 body.next().recover(ClientExchange::refuseMalformedBody),
                 () -> Problem.REQUEST_TIMEOUT.refusal(
-                        "The request's body stalled or came too slowly. Send it again, with the same key if it has one."));
+                        "The request's body stalled or came too slowly. Send it again, with the same"
+                                + " key if it has one."));
     }
 
     Future<Void> send(Response response) {
