@@ -148,7 +148,7 @@ class TlsTest extends GatewayFixture {
 
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> builder.tls(chain, other))
-                .withMessageContaining("is not the one");
+                .withMessageContaining("does not match the first certificate");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> builder.tls(other, chain))
                 .withMessageContaining("PEM");
