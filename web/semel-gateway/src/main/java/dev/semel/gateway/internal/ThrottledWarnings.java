@@ -28,7 +28,7 @@ public final class ThrottledWarnings {
         this.periodTimer = periodTimer;
     }
 
-    /** @param event one of a few fixed texts. Whatever varies belongs in the detail. */
+    /** Warns of an event, which is one of a few fixed texts. Whatever varies belongs in the detail. */
     public void warn(Request request, String event, String detail) {
         if (count(event)) {
             GatewayLog.LOG.warn("{}: {}: {}", GatewayLog.escape(request.toString()), event, GatewayLog.escape(detail));

@@ -34,7 +34,7 @@ public record Setting<T>(
         ROUTE
     }
 
-    /** @param type {@code String}, {@code String[]} for a list, or {@code boolean} for a switch */
+    /** A flag. Its type is {@code String}, {@code String[]} for a list, or {@code boolean} for a switch. */
     public record Flag(Class<?> type, String label, String help) {}
 
     /** The text that a setting adds to one line of {@code --check}. */
