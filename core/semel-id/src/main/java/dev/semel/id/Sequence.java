@@ -2,16 +2,14 @@ package dev.semel.id;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.semel.id.internal.IdErrors;
 import dev.semel.id.internal.IdSettings;
-import dev.semel.id.internal.sequence.NumberRange;
 import dev.semel.id.internal.sequence.SegmentAllocator;
 import dev.semel.id.internal.sequence.SegmentSizes;
 import dev.semel.id.internal.sequence.SequenceCounter;
+import dev.semel.id.internal.sequence.SequenceCounter.NumberRange;
 import dev.semel.internal.Checks;
 import dev.semel.store.Store;
 import java.time.Duration;
-import java.util.concurrent.CompletionException;
 
 /**
  * Issues positive numbers from one counter in a store. They are unique among all sequences of that name and namespace
@@ -112,7 +110,7 @@ public final class Sequence {
 
         /**
          * Sets the lowest number to issue, 1 by default. A lower counter is raised; a higher one is not changed. Nodes
-         * that raise an existing counter at the same moment each add the difference, which leaves a gap.
+         * that raise an existing counter at the same moment may leave a gap.
          */
         public Builder startAt(long first) {
             this.startAt = Checks.within("startAt", first, 1L, Long.MAX_VALUE);
@@ -152,13 +150,7 @@ public final class Sequence {
          * @throws IdException if the store fails
          */
         public Sequence build() {
-            SequenceCounter counter = new SequenceCounter(store.counters(), namespace, name);
-            try {
-                counter.raiseTo(startAt - 1);
-            } catch (CompletionException e) {
-                throw IdErrors.from(e);
-            }
-            return new Sequence(counter, sizes, maxWait);
+            return new Sequence(new SequenceCounter(store.counters(), namespace, name, startAt - 1), sizes, maxWait);
         }
     }
 }

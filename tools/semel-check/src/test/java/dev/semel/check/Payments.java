@@ -17,7 +17,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 
-/** A payment service with sound idempotency keys, but for the one fault that is planted in it. */
+/** A payment service with correct idempotency keys, except for the one fault that is planted in it. */
 final class Payments implements AutoCloseable {
     static final String BODY = "{\"customer_id\":7,\"amount\":100}";
     static final String ALICE = "Bearer alices-secret-token";

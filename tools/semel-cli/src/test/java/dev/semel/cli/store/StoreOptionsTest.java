@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What the options of a store's URL do on real servers, none of which has a certificate that can be trusted. */
 class StoreOptionsTest {
-    private static final Duration PATIENT = Duration.ofMinutes(1);
+    private static final Duration LONG_TIMEOUT = Duration.ofMinutes(1);
 
     @ParameterizedTest
     @CsvSource({
@@ -88,9 +88,9 @@ class StoreOptionsTest {
     void twoNodesWorkThroughPgbouncer() {
         try (Database database = Server.PGBOUNCER.freshDatabase();
                 OpenStore one =
-                        StoreUrl.parse(database.storeUrl() + "?pgbouncer=true").open(PATIENT);
+                        StoreUrl.parse(database.storeUrl() + "?pgbouncer=true").open(LONG_TIMEOUT);
                 OpenStore other =
-                        StoreUrl.parse(database.storeUrl() + "?pgbouncer=true").open(PATIENT)) {
+                        StoreUrl.parse(database.storeUrl() + "?pgbouncer=true").open(LONG_TIMEOUT)) {
             // In turn, so that PgBouncer gives both the same connection.
             for (int i = 1; i <= 50; i++) {
                 Store store = (i % 2 == 0 ? one : other).store();
@@ -131,7 +131,7 @@ class StoreOptionsTest {
             String url = database == null
                     ? server.endpoint().via(relay.port()).storeUrl() + "?prefix=" + UUID.randomUUID()
                     : database.via(relay.port()).storeUrl() + "?sslmode=disable";
-            try (OpenStore open = StoreUrl.parse(url).open(PATIENT)) {
+            try (OpenStore open = StoreUrl.parse(url).open(LONG_TIMEOUT)) {
                 // Longer than either store waits by default.
                 var slow = relay.onNextRequest("slow-counter", Relay.Fault.delayReply(Duration.ofMillis(4_700)));
 

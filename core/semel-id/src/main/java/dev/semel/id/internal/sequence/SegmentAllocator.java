@@ -1,10 +1,12 @@
 package dev.semel.id.internal.sequence;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.semel.id.IdException;
 import dev.semel.id.internal.Deadline;
 import dev.semel.id.internal.IdErrors;
+import dev.semel.id.internal.sequence.SequenceCounter.NumberRange;
 import dev.semel.internal.Causes;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -41,7 +43,7 @@ public final class SegmentAllocator {
     /** Takes from 1 to {@code wanted} consecutive numbers. */
     public NumberRange take(long wanted) {
         // Read before the tickets are drawn, so that their segment is this one or a later one.
-        Segment segment = latest();
+        Segment segment = requireNonNull(current.get());
         long count = wanted == 1 ? 1 : Math.max(1, Math.min(wanted, segment.endTicket - tickets.get()));
         long ticket = tickets.getAndAdd(count);
         if (ticket >= segment.endTicket) {
@@ -56,12 +58,7 @@ public final class SegmentAllocator {
 
     /** Returns the first number of the newest segment in use. */
     public long floor() {
-        return latest().firstNumber;
-    }
-
-    @SuppressWarnings("NullAway") // The reference is never set to null.
-    private Segment latest() {
-        return current.get();
+        return requireNonNull(current.get()).firstNumber;
     }
 
     private Segment awaitSegmentOf(long ticket, Segment from) {

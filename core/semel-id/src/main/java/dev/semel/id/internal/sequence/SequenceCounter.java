@@ -5,6 +5,7 @@ import dev.semel.id.IdException.Reason;
 import dev.semel.id.internal.IdErrors;
 import dev.semel.store.CounterStore;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,26 +13,26 @@ import org.jspecify.annotations.Nullable;
  * and one that is not above the last proves that the store has lost a write.
  */
 public final class SequenceCounter {
+    /** Consecutive numbers: {@code size} of them, from {@code first} on. */
+    public record NumberRange(long first, long size) {}
+
     private final CounterStore store;
     private final String name;
     private final String storedName;
     private volatile long highest;
     private volatile @Nullable IdException wentBack;
 
-    public SequenceCounter(CounterStore store, String namespace, String name) {
+    /** Creates the counter in the store, or raises it, so that it is at least {@code floor}. */
+    public SequenceCounter(CounterStore store, String namespace, String name, long floor) {
         this.store = store;
         this.name = name;
         // The length keeps ("a/b", "c") and ("a", "b/c") apart.
         this.storedName = "sequence/" + namespace.length() + "/" + namespace + "/" + name;
-    }
-
-    /** Creates the counter, or raises it, so that it is at least {@code floor}. Nodes that race here leave a gap. */
-    public void raiseTo(long floor) {
-        long value = store.initialize(storedName, floor).toCompletableFuture().join();
-        if (value < floor) {
-            value = store.add(storedName, floor - value).toCompletableFuture().join();
+        try {
+            this.highest = store.raise(storedName, floor).toCompletableFuture().join();
+        } catch (CompletionException e) {
+            throw IdErrors.from(e);
         }
-        highest = Math.max(value, floor);
     }
 
     /** Allocates {@code wanted} numbers, or as many as are left. */

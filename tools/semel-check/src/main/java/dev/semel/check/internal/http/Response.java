@@ -52,7 +52,10 @@ public record Response(int status, List<Header> headers, String body) {
         return STOPPED_EARLY.contains(status) || (status == 408 && !isDoubtful());
     }
 
-    /** Returns whether it is an error that may follow the effect. A 408 or a 499 may leave the handler running. */
+    /**
+     * Returns whether it is an error that may follow the effect. A 408 or a 499 may leave the handler running.
+     * This is stricter than the rule in semel-http on purpose, because the endpoint may be built with anything.
+     */
     public boolean isDoubtful() {
         return status >= 499
                 || (status == 408
