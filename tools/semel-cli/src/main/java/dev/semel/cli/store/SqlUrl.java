@@ -34,7 +34,6 @@ final class SqlUrl {
     private static final Pattern BEFORE_HOST =
             Pattern.compile("//(?:[^=@]*+|[\\w.%-]*+:(?!\\d++[/,?;])[^@]*+)@.*", Pattern.DOTALL);
 
-    private static final Pattern STRAY_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
     private static final Pattern SEMEL_OPTION =
             Pattern.compile("([?&;])(" + SemelOptions.NAMES.replace(", ", "|") + ")=([^&;]*)([&;]?)");
     private static final Pattern HOST_SETTING = Pattern.compile("[(,]\\s*([\\w.-]+)\\s*=");
