@@ -7,6 +7,7 @@ import dev.semel.http.internal.setting.JsonPointer;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -16,48 +17,18 @@ import org.jspecify.annotations.Nullable;
 /** The settings of the HTTP rules: where the key is, who is calling, and what each status means. Immutable. */
 public final class HttpRules {
     private static final int MIB = 1024 * 1024;
-    private static final List<String> USUAL_CREDENTIAL_HEADERS = List.of("Authorization", "X-API-Key");
+    private static final List<String> DEFAULT_CREDENTIAL_HEADERS = List.of("Authorization", "X-API-Key");
 
-    private final String keyHeader;
-    private final boolean requiresKey;
-    private final @Nullable String callerHeader;
-    private final @Nullable List<String> credentialHeaders;
-    private final @Nullable List<String> credentialCookies;
-    private final List<String> fallbackCredentialHeaders;
-    private final List<String> fingerprintHeaders;
-    private final List<String> ignoredMembers;
-    private final boolean comparesQuery;
-    private final boolean comparesBody;
-    private final boolean storesBody;
-    private final Set<Integer> declinedStatuses;
-    private final Set<Integer> listedDoubtfulStatuses;
+    private final Builder settings;
     private final Set<Integer> doubtfulStatuses;
-    private final boolean declinesWithRetryAfter;
-    private final int maxRequestBytes;
-    private final int maxResponseBytes;
 
     private HttpRules(Builder builder) {
-        keyHeader = builder.keyHeader;
-        requiresKey = builder.requiresKey;
-        callerHeader = builder.callerHeader;
-        credentialHeaders = builder.credentialHeaders;
-        credentialCookies = builder.credentialCookies;
-        fallbackCredentialHeaders = builder.fallbackCredentialHeaders;
-        fingerprintHeaders = builder.fingerprintHeaders;
-        ignoredMembers = builder.ignoredMembers;
-        comparesQuery = builder.comparesQuery;
-        comparesBody = builder.comparesBody;
-        storesBody = builder.storesBody;
-        declinedStatuses = builder.declinedStatuses;
-        listedDoubtfulStatuses = builder.doubtfulStatuses;
+        settings = builder.copy();
         doubtfulStatuses = IntStream.rangeClosed(200, 999)
-                .filter(status -> listedDoubtfulStatuses.contains(status)
-                        || (StatusRules.isAmbiguous(status) && !declinedStatuses.contains(status)))
+                .filter(status -> builder.doubtfulStatuses.contains(status)
+                        || (StatusRules.isAmbiguous(status) && !builder.declinedStatuses.contains(status)))
                 .boxed()
                 .collect(Collectors.toUnmodifiableSet());
-        declinesWithRetryAfter = builder.declinesWithRetryAfter;
-        maxRequestBytes = builder.maxRequestBytes;
-        maxResponseBytes = builder.maxResponseBytes;
     }
 
     /** The rules with every setting at its default. */
@@ -72,39 +43,22 @@ public final class HttpRules {
 
     /** Starts from these rules. */
     public Builder toBuilder() {
-        Builder builder = new Builder();
-        builder.keyHeader = keyHeader;
-        builder.requiresKey = requiresKey;
-        builder.callerHeader = callerHeader;
-        builder.credentialHeaders = credentialHeaders;
-        builder.credentialCookies = credentialCookies;
-        builder.fallbackCredentialHeaders = fallbackCredentialHeaders;
-        builder.fingerprintHeaders = fingerprintHeaders;
-        builder.ignoredMembers = ignoredMembers;
-        builder.comparesQuery = comparesQuery;
-        builder.comparesBody = comparesBody;
-        builder.storesBody = storesBody;
-        builder.declinedStatuses = declinedStatuses;
-        builder.doubtfulStatuses = listedDoubtfulStatuses;
-        builder.declinesWithRetryAfter = declinesWithRetryAfter;
-        builder.maxRequestBytes = maxRequestBytes;
-        builder.maxResponseBytes = maxResponseBytes;
-        return builder;
+        return settings.copy();
     }
 
     /** See {@link Builder#keyHeader}. */
     public String keyHeader() {
-        return keyHeader;
+        return settings.keyHeader;
     }
 
     /** See {@link Builder#requireKey}. */
     public boolean requiresKey() {
-        return requiresKey;
+        return settings.requiresKey;
     }
 
     /** See {@link Builder#callerHeader}. */
     public Optional<String> callerHeader() {
-        return Optional.ofNullable(callerHeader);
+        return Optional.ofNullable(settings.callerHeader);
     }
 
     /**
@@ -112,52 +66,54 @@ public final class HttpRules {
      * counts, except those that are known to change between tries.
      */
     public boolean declaresCredential() {
-        return callerHeader != null || credentialHeaders != null || credentialCookies != null;
+        return settings.callerHeader != null
+                || settings.credentialHeaders != null
+                || settings.credentialCookies != null;
     }
 
     /** See {@link Builder#credentialHeaders}. If none were named, {@code Authorization} and {@code X-API-Key}. */
     public List<String> credentialHeaders() {
-        return credentialHeaders == null ? USUAL_CREDENTIAL_HEADERS : credentialHeaders;
+        return Objects.requireNonNullElse(settings.credentialHeaders, DEFAULT_CREDENTIAL_HEADERS);
     }
 
     /** See {@link Builder#credentialCookies}. Empty if that was not called. */
     public Optional<List<String>> credentialCookies() {
-        return Optional.ofNullable(credentialCookies);
+        return Optional.ofNullable(settings.credentialCookies);
     }
 
     /** See {@link Builder#fallbackCredentialHeaders}. */
     public List<String> fallbackCredentialHeaders() {
-        return fallbackCredentialHeaders;
+        return settings.fallbackCredentialHeaders;
     }
 
     /** See {@link Builder#fingerprintHeaders}. */
     public List<String> fingerprintHeaders() {
-        return fingerprintHeaders;
+        return settings.fingerprintHeaders;
     }
 
     /** See {@link Builder#ignoredMembers}. */
     public List<String> ignoredMembers() {
-        return ignoredMembers;
+        return settings.ignoredMembers;
     }
 
     /** See {@link Builder#compareQuery}. */
     public boolean comparesQuery() {
-        return comparesQuery;
+        return settings.comparesQuery;
     }
 
     /** See {@link Builder#compareBody}. */
     public boolean comparesBody() {
-        return comparesBody;
+        return settings.comparesBody;
     }
 
     /** See {@link Builder#storeBody}. */
     public boolean storesBody() {
-        return storesBody;
+        return settings.storesBody;
     }
 
     /** See {@link Builder#declinedStatuses}. */
     public Set<Integer> declinedStatuses() {
-        return declinedStatuses;
+        return settings.declinedStatuses;
     }
 
     /** See {@link Builder#doubtfulStatuses}. It has those that are doubtful without being listed, too. */
@@ -167,17 +123,17 @@ public final class HttpRules {
 
     /** See {@link Builder#declineWithRetryAfter}. */
     public boolean declinesWithRetryAfter() {
-        return declinesWithRetryAfter;
+        return settings.declinesWithRetryAfter;
     }
 
     /** See {@link Builder#maxRequestBytes}. */
     public int maxRequestBytes() {
-        return maxRequestBytes;
+        return settings.maxRequestBytes;
     }
 
     /** See {@link Builder#maxResponseBytes}. */
     public int maxResponseBytes() {
-        return maxResponseBytes;
+        return settings.maxResponseBytes;
     }
 
     /** Collects the settings. Each method throws {@link IllegalArgumentException} for a value that cannot work. */
@@ -348,6 +304,27 @@ public final class HttpRules {
             return new HttpRules(this);
         }
 
+        private Builder copy() {
+            Builder copy = new Builder();
+            copy.keyHeader = keyHeader;
+            copy.requiresKey = requiresKey;
+            copy.callerHeader = callerHeader;
+            copy.credentialHeaders = credentialHeaders;
+            copy.credentialCookies = credentialCookies;
+            copy.fallbackCredentialHeaders = fallbackCredentialHeaders;
+            copy.fingerprintHeaders = fingerprintHeaders;
+            copy.ignoredMembers = ignoredMembers;
+            copy.comparesQuery = comparesQuery;
+            copy.comparesBody = comparesBody;
+            copy.storesBody = storesBody;
+            copy.declinedStatuses = declinedStatuses;
+            copy.doubtfulStatuses = doubtfulStatuses;
+            copy.declinesWithRetryAfter = declinesWithRetryAfter;
+            copy.maxRequestBytes = maxRequestBytes;
+            copy.maxResponseBytes = maxResponseBytes;
+            return copy;
+        }
+
         private static List<String> headerNames(String setting, String... names) {
             return Arrays.stream(names).map(name -> headerName(setting, name)).toList();
         }
@@ -371,10 +348,10 @@ public final class HttpRules {
             return Arrays.stream(statuses).boxed().collect(Collectors.toUnmodifiableSet());
         }
 
-        private static int limit(String what, int bytes, int mostMebibytes) {
-            if (bytes < 0 || bytes > mostMebibytes * MIB) {
+        private static int limit(String what, int bytes, int maxMebibytes) {
+            if (bytes < 0 || bytes > maxMebibytes * MIB) {
                 throw new IllegalArgumentException(
-                        "The " + what + " limit is 0 to " + mostMebibytes + " MiB, not " + bytes + " bytes");
+                        "The " + what + " limit is 0 to " + maxMebibytes + " MiB, not " + bytes + " bytes");
             }
             return bytes;
         }

@@ -131,7 +131,7 @@ public final class IdempotencyFilter implements Filter {
             throws IOException, ServletException {
         if (statusRoute
                 && keyed.answerControlRequest(
-                        request, response, routes.fallback().guard().records())) {
+                        request, response, routes.fallback().runner().records())) {
             return;
         }
         Route route = routes.find(ServletRequests.pathOf(request)).orElse(null);

@@ -36,7 +36,7 @@ final class RetryingCall {
     private @Nullable Throwable lastError;
 
     /** A write's success whose body broke off: worth a retry for the body, but a success whatever follows. */
-    private @Nullable Reply bodilessSuccess;
+    private @Nullable Reply successWithoutBody;
 
     RetryingCall(
             HttpRequest request,
@@ -54,7 +54,7 @@ final class RetryingCall {
 
     Result resume() {
         sentBefore = true;
-        noteItMayHaveHappened();
+        markMayHaveHappened();
         return start();
     }
 
@@ -66,7 +66,7 @@ final class RetryingCall {
     Result start() {
         try {
             while (true) {
-                Result result = round();
+                Result result = askThenSend();
                 if (result != null) {
                     return result;
                 }
@@ -85,14 +85,14 @@ final class RetryingCall {
     }
 
     /** Asks if there is reason to, then sends if it may. Like the methods below, it returns null to go on. */
-    private @Nullable Result round() throws InterruptedException {
+    private @Nullable Result askThenSend() throws InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
         if (mustAsk()) {
             StatusQuery.Answer answer = ask(Objects.requireNonNull(statusQuery));
             if (answer.reply().isPresent()) {
-                return settle(answer.reply().get());
+                return endWithRecorded(answer.reply().get());
             }
             if (!answer.allowsSending() || !schedule.hasTimeForATry()) {
                 return null;
@@ -132,52 +132,52 @@ final class RetryingCall {
     private @Nullable Result send() throws InterruptedException {
         tries++;
         sentBefore = true;
-        if (Transport.resendsWritesUnseen()) {
-            noteItMayHaveHappened();
+        if (Transport.jdkResendsWrites()) {
+            markMayHaveHappened();
         }
-        Transport.Exchange exchange;
+        Transport.TryResult result;
         try {
-            exchange = transport.send(request, schedule.timeout(request));
+            result = transport.send(request, schedule.timeout(request));
         } catch (InterruptedException e) {
             lastEvent = "no answer had come yet";
-            noteItMayHaveHappened();
+            markMayHaveHappened();
             throw e;
         }
-        Reply reply = exchange.reply();
-        lastError = exchange.error();
+        Reply reply = result.reply();
+        lastError = result.error();
         if (lastError != null) {
             lastEvent = "the last try ended in " + lastError.getClass().getSimpleName();
         }
         if (reply == null) {
-            if (!exchange.neverLeft()) {
-                noteItMayHaveHappened();
+            if (!result.notSent()) {
+                markMayHaveHappened();
             }
-            return exchange.untrustedServer() ? giveUp("the server's certificate is not trusted") : null;
+            return result.untrustedServer() ? giveUp("the server's certificate is not trusted") : null;
         }
-        if (exchange.brokeOff() && ReplyKind.ofFinal(reply.status()) == ReplyKind.DONE) {
-            noteItMayHaveHappened();
-            bodilessSuccess = method == MethodKind.READ ? null : reply;
+        if (result.brokeOff() && ReplyKind.ofFinal(reply.status()) == ReplyKind.DONE) {
+            markMayHaveHappened();
+            successWithoutBody = method == MethodKind.READ ? null : reply;
             return null;
         }
-        return weigh(ReplyKind.firstAnswerBehind(reply).orElse(reply));
+        return evaluate(ReplyKind.firstReplyOf(reply).orElse(reply));
     }
 
-    private @Nullable Result weigh(Reply reply) {
+    private @Nullable Result evaluate(Reply reply) {
         if (key != null && reply.isReplayed()) {
-            return settle(reply);
+            return endWithRecorded(reply);
         }
-        note(reply);
+        remember(reply);
         retryAfter = RetryAfter.in(reply.headers(), Instant.now());
         return switch (ReplyKind.ofFresh(reply, key != null && method != MethodKind.READ)) {
             case DONE -> succeed(reply);
             case REJECTED -> confirm();
-            case TURNED_AWAY -> giveUp("another try would fare no better");
-            case NOT_NOW -> null;
-            case UNSETTLED -> {
-                noteItMayHaveHappened();
+            case REFUSED -> giveUp("another try would get the same answer");
+            case RETRY_LATER -> null;
+            case UNKNOWN_FOR_NOW -> {
+                markMayHaveHappened();
                 yield null;
             }
-            case OBSCURE -> obscure();
+            case UNKNOWN_FOR_EVER -> endUnknown();
         };
     }
 
@@ -190,20 +190,21 @@ final class RetryingCall {
             askedToConfirm = true;
             return null;
         }
-        return giveUp(isUncertain() ? "nothing shows that this holds for the earlier tries" : "that is final");
+        return giveUp(
+                isUncertain() ? "it is not known whether the earlier tries got the same answer" : "that is final");
     }
 
     /** Ends on the answer that is recorded for the request, which holds for all its tries. */
-    private Result settle(Reply reply) {
-        note(reply);
-        ReplyKind meaning = ReplyKind.ofFinal(reply.status());
-        if (meaning == ReplyKind.DONE) {
+    private Result endWithRecorded(Reply reply) {
+        remember(reply);
+        ReplyKind kind = ReplyKind.ofFinal(reply.status());
+        if (kind == ReplyKind.DONE) {
             return succeed(reply);
         }
-        if (meaning == ReplyKind.REJECTED && bodilessSuccess == null) {
+        if (kind == ReplyKind.REJECTED && successWithoutBody == null) {
             return new Result.Failure(key, tries, lastEvent, reply, null);
         }
-        return obscure();
+        return endUnknown();
     }
 
     private Result succeed(Reply reply) {
@@ -212,8 +213,8 @@ final class RetryingCall {
                 : new Result.Success(key, tries, reply);
     }
 
-    private Result obscure() {
-        noteItMayHaveHappened();
+    private Result endUnknown() {
+        markMayHaveHappened();
         return giveUp("that does not tell whether the request was carried out");
     }
 
@@ -222,8 +223,8 @@ final class RetryingCall {
     }
 
     private Result giveUp(String reason) {
-        if (bodilessSuccess != null) {
-            return new Result.Success(key, tries, bodilessSuccess);
+        if (successWithoutBody != null) {
+            return new Result.Success(key, tries, successWithoutBody);
         }
         String explanation = lastEvent + ", and " + reason;
         if (!isUncertain()) {
@@ -238,13 +239,13 @@ final class RetryingCall {
         return mayHaveHappened || keyMayBeUsed;
     }
 
-    private void note(Reply reply) {
+    private void remember(Reply reply) {
         String code = ReplyKind.problemCode(reply);
         lastReply = reply;
         lastEvent = "the answer was " + reply + (code.isEmpty() ? "" : " (" + code + ")");
     }
 
-    private void noteItMayHaveHappened() {
+    private void markMayHaveHappened() {
         mayHaveHappened = method != MethodKind.READ;
     }
 }

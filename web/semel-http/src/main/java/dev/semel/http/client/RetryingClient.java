@@ -66,7 +66,7 @@ public final class RetryingClient {
             return sendWithoutKey(request);
         }
         String fresh = UUID.randomUUID().toString();
-        return delivery(keyHeader.add(request, fresh), fresh).start();
+        return newCall(keyHeader.add(request, fresh), fresh).start();
     }
 
     /**
@@ -77,7 +77,7 @@ public final class RetryingClient {
      * this is what became of the key, and a refused connection ends unknown.
      */
     public Result send(HttpRequest request, String key) {
-        return delivery(keyHeader.add(request, key), key).startWithCallersKey();
+        return newCall(keyHeader.add(request, key), key).startWithCallersKey();
     }
 
     /** Sends a request with no key. A POST or PATCH is then sent at most once, whatever goes wrong. */
@@ -85,7 +85,7 @@ public final class RetryingClient {
         if (keyHeader.in(request).isPresent()) {
             throw new IllegalArgumentException("This request has a key in " + keyHeader + "; use send for it.");
         }
-        return delivery(request, null).start();
+        return newCall(request, null).start();
     }
 
     /** Goes on with a request that ended unknown, with a new deadline. See {@link #resume(HttpRequest, String)}. */
@@ -93,7 +93,7 @@ public final class RetryingClient {
         Optional<String> key = unknown.key();
         return key.isPresent()
                 ? resume(unknown.request(), key.get())
-                : delivery(unknown.request(), null).resume();
+                : newCall(unknown.request(), null).resume();
     }
 
     /**
@@ -104,10 +104,10 @@ public final class RetryingClient {
      * time for which the server remembers keys (24 hours by default, for Semel): after that it runs the request again.
      */
     public Result resume(HttpRequest request, String key) {
-        return delivery(keyHeader.add(request, key), key).resume();
+        return newCall(keyHeader.add(request, key), key).resume();
     }
 
-    private RetryingCall delivery(HttpRequest request, @Nullable String key) {
+    private RetryingCall newCall(HttpRequest request, @Nullable String key) {
         if (request.bodyPublisher().filter(body -> body.contentLength() < 0).isPresent()) {
             throw new IllegalArgumentException("A body of unknown length may not give the same bytes on a retry. "
                     + "Use BodyPublishers.ofString, ofByteArray or ofFile.");
@@ -117,7 +117,7 @@ public final class RetryingClient {
 
     /** Settings for a {@link RetryingClient}. Each setter throws {@link IllegalArgumentException} for a bad value. */
     public static final class Builder {
-        private static final Duration LONGEST = Duration.ofDays(365);
+        private static final Duration MAX_DURATION = Duration.ofDays(365);
 
         private final HttpClient http;
         private Duration deadline = Duration.ofSeconds(60);
@@ -194,7 +194,7 @@ public final class RetryingClient {
         }
 
         private static Duration inRange(String name, Duration value) {
-            if (value.isNegative() || value.isZero() || value.compareTo(LONGEST) > 0) {
+            if (value.isNegative() || value.isZero() || value.compareTo(MAX_DURATION) > 0) {
                 throw new IllegalArgumentException(name + " must be above zero and at most 365 days, but was " + value);
             }
             return value;

@@ -17,7 +17,7 @@ final class SemelStatusQuery implements StatusQuery {
     private static final Pattern PATH = Pattern.compile("/([\\w.~!$&'()*+,;=:@/-]|%\\p{XDigit}{2})*+");
 
     /** Any other header may be the credential or name the caller, so all others are passed on. */
-    private static final Pattern ABOUT_THE_CONTENT = Pattern.compile(
+    private static final Pattern CONTENT_HEADERS = Pattern.compile(
             "(?i)(content|accept)-.*|accept|range|if-(match|none-match|modified-since|unmodified-since|range)");
 
     private final Transport transport;
@@ -52,7 +52,7 @@ final class SemelStatusQuery implements StatusQuery {
         URI origin = original.uri();
         return HttpRequest.newBuilder(
                         original,
-                        (name, value) -> !ABOUT_THE_CONTENT.matcher(name).matches())
+                        (name, value) -> !CONTENT_HEADERS.matcher(name).matches())
                 .uri(URI.create(origin.getScheme() + "://" + origin.getRawAuthority() + path + segment))
                 .expectContinue(false)
                 .GET()

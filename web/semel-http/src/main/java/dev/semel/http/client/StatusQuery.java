@@ -1,5 +1,6 @@
 package dev.semel.http.client;
 
+import dev.semel.http.internal.control.ControlRequest;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.time.Duration;
@@ -25,7 +26,7 @@ public interface StatusQuery {
      * first try is still running, the client waits instead of sending the body again.
      */
     static StatusQuery semel(HttpClient http) {
-        return semel(http, "/_semel/keys/");
+        return semel(http, ControlRequest.PREFIX);
     }
 
     /**

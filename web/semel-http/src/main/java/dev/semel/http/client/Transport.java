@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 /** One try through the JDK's client, bounded in time and in memory. */
 final class Transport {
     /** What a try got: a reply, an error, or both if the reply broke off after its headers. */
-    record Exchange(@Nullable Reply reply, @Nullable Throwable error) {
+    record TryResult(@Nullable Reply reply, @Nullable Throwable error) {
         boolean brokeOff() {
             return reply != null && error != null;
         }
 
         /** Only these errors prove that no byte of the request was sent. */
-        boolean neverLeft() {
+        boolean notSent() {
             return error instanceof ConnectException
                     || error instanceof HttpConnectTimeoutException
                     || untrustedServer();
@@ -49,12 +49,12 @@ final class Transport {
     }
 
     /** The JDK resends only GET and HEAD by itself, unless this is set. Then any try may hide an earlier one. */
-    static boolean resendsWritesUnseen() {
+    static boolean jdkResendsWrites() {
         String setting = System.getProperty("jdk.httpclient.enableAllMethodRetry");
         return setting != null && (setting.isEmpty() || Boolean.parseBoolean(setting));
     }
 
-    Exchange send(HttpRequest request, Duration timeout) throws InterruptedException {
+    TryResult send(HttpRequest request, Duration timeout) throws InterruptedException {
         AtomicReference<HttpResponse.@Nullable ResponseInfo> head = new AtomicReference<>();
         Future<HttpResponse<Optional<byte[]>>> response = http.sendAsync(withoutTimeout(request), received -> {
             head.set(received);
@@ -74,7 +74,7 @@ final class Transport {
             response.cancel(true);
         }
         HttpResponse.ResponseInfo received = head.get();
-        return new Exchange(received == null ? null : Reply.received(received, body), error);
+        return new TryResult(received == null ? null : Reply.received(received, body), error);
     }
 
     /**

@@ -32,7 +32,7 @@ class ClientDocExamplesTest extends ClientFixture {
                 .containsExactly(
                         "paid receipt",
                         "failed",
-                        "pending " + server.arrivals.get(3).key());
+                        "pending " + server.received.get(3).key());
     }
 
     private void pay(URI payments) {
@@ -65,7 +65,7 @@ class ClientDocExamplesTest extends ClientFixture {
         Result result = client.resume(request, savedKey);
 
         assertThat(success(result).status()).isEqualTo(201);
-        assertThat(server.arrivals.get(0).key()).isEqualTo(savedKey);
+        assertThat(server.received.get(0).key()).isEqualTo(savedKey);
     }
 
     @Test
@@ -78,7 +78,7 @@ class ClientDocExamplesTest extends ClientFixture {
                 .build();
 
         assertThat(success(client.send(server.post(), "k1")).status()).isEqualTo(201);
-        assertThat(server.arrivals.get(1).target()).isEqualTo("/_semel/keys/k1");
+        assertThat(server.received.get(1).target()).isEqualTo("/_semel/keys/k1");
     }
 
     @Test

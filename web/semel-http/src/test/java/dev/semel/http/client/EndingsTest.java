@@ -89,7 +89,7 @@ class EndingsTest extends ClientFixture {
         server.plays(answer(status));
 
         assertThat(success(client().send(server.post())).status()).isEqualTo(status);
-        assertThat(server.arrivals).hasSize(1);
+        assertThat(server.received).hasSize(1);
     }
 
     @ParameterizedTest
@@ -125,7 +125,7 @@ class EndingsTest extends ClientFixture {
         server.plays(HANG_UP, later);
 
         assertThat(unknown(client().send(server.post())).key())
-                .contains(server.arrivals.get(0).key());
+                .contains(server.received.get(0).key());
     }
 
     @ParameterizedTest
@@ -243,8 +243,8 @@ class EndingsTest extends ClientFixture {
         Result.Unknown second = unknown(client().resume(first));
 
         assertThat(success(client().resume(second)).status()).isEqualTo(201);
-        assertThat(server.arrivals)
-                .extracting(ScriptedServer.Arrival::key)
+        assertThat(server.received)
+                .extracting(ScriptedServer.ReceivedRequest::key)
                 .hasSize(4)
                 .containsOnly(first.key().orElseThrow());
     }

@@ -5,7 +5,7 @@ import static dev.semel.http.client.ScriptedServer.answer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.semel.http.client.ScriptedServer.Arrival;
+import dev.semel.http.client.ScriptedServer.ReceivedRequest;
 import java.io.InputStream;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -27,8 +27,8 @@ class KeysAndMethodsTest extends ClientFixture {
         String second = client().send(request).key().orElseThrow();
 
         assertThat(first).isNotEqualTo(second);
-        assertThat(server.arrivals).extracting(Arrival::key).containsExactly(first, first, first, second);
-        assertThat(server.arrivals).extracting(Arrival::body).containsOnly("pay 5");
+        assertThat(server.received).extracting(ReceivedRequest::key).containsExactly(first, first, first, second);
+        assertThat(server.received).extracting(ReceivedRequest::body).containsOnly("pay 5");
     }
 
     @ParameterizedTest
@@ -38,7 +38,7 @@ class KeysAndMethodsTest extends ClientFixture {
 
         assertThat(success(client().send(server.request(method).build())).status())
                 .isEqualTo(200);
-        assertThat(server.arrivals).extracting(Arrival::key).containsExactly(null, null);
+        assertThat(server.received).extracting(ReceivedRequest::key).containsExactly(null, null);
     }
 
     @ParameterizedTest
@@ -50,7 +50,7 @@ class KeysAndMethodsTest extends ClientFixture {
                 unknown(client().sendWithoutKey(server.request(method).build()));
 
         assertThat(unknown(client().resume(unknown)).tries()).isZero();
-        assertThat(server.arrivals).extracting(Arrival::key).containsExactly((String) null);
+        assertThat(server.received).extracting(ReceivedRequest::key).containsExactly((String) null);
     }
 
     @Test
@@ -66,7 +66,7 @@ class KeysAndMethodsTest extends ClientFixture {
 
         unknown(client().sendWithoutKey(server.post()));
 
-        assertThat(server.arrivals).hasSize(1);
+        assertThat(server.received).hasSize(1);
     }
 
     @Test
@@ -91,7 +91,7 @@ class KeysAndMethodsTest extends ClientFixture {
                 .build());
 
         assertThat(result.key()).contains("a b");
-        assertThat(server.arrivals).extracting(Arrival::key).containsExactly("\"a b\";v=1", "\"a b\";v=1");
+        assertThat(server.received).extracting(ReceivedRequest::key).containsExactly("\"a b\";v=1", "\"a b\";v=1");
     }
 
     @Test
@@ -102,7 +102,7 @@ class KeysAndMethodsTest extends ClientFixture {
         client.send(server.post(), "order:7/a");
         client.send(server.post(), "say \"a\\b\"");
 
-        assertThat(server.arrivals)
+        assertThat(server.received)
                 .extracting(arrival -> arrival.headers().get("X-Request-Id"))
                 .containsExactly("order:7/a", "\"say \\\"a\\\\b\\\"\"");
     }
@@ -149,7 +149,7 @@ class KeysAndMethodsTest extends ClientFixture {
                         .headers("Idempotency-Key", "a", "Idempotency-Key", "b")
                         .build()),
                 "send one");
-        assertThat(server.arrivals).isEmpty();
+        assertThat(server.received).isEmpty();
     }
 
     @Test

@@ -22,7 +22,7 @@ class RetryScheduleTest extends ClientFixture {
         builder().backOff(ofSeconds(1), ofSeconds(8)).maxTries(7).build().send(server.post());
 
         int[] ceilings = {1000, 2000, 4000, 8000, 8000, 8000};
-        assertThat(server.arrivals).hasSize(7);
+        assertThat(server.received).hasSize(7);
         assertThat(pauses).hasSameSizeAs(ceilings);
         for (int i = 0; i < ceilings.length; i++) {
             assertThat(pauses.get(i)).isBetween(ofMillis(ceilings[i] / 2), ofMillis(ceilings[i]));

@@ -21,7 +21,7 @@ import javax.net.ServerSocketFactory;
 
 /** A loopback server that meets each request with the next step of a script, and repeats the last step. */
 final class ScriptedServer implements AutoCloseable {
-    record Arrival(String method, String target, Map<String, String> headers, String body) {
+    record ReceivedRequest(String method, String target, Map<String, String> headers, String body) {
         String key() {
             return headers.get("Idempotency-Key");
         }
@@ -39,7 +39,7 @@ final class ScriptedServer implements AutoCloseable {
     /** Reads the request and says nothing until the client leaves. */
     static final Step STALL = socket -> socket.getInputStream().readAllBytes();
 
-    final List<Arrival> arrivals = new CopyOnWriteArrayList<>();
+    final List<ReceivedRequest> received = new CopyOnWriteArrayList<>();
 
     private final ServerSocket listener;
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -98,10 +98,10 @@ final class ScriptedServer implements AutoCloseable {
         return head + "Content-Length: " + length + "\r\n\r\n";
     }
 
-    /** Replaces the script, and forgets earlier arrivals. */
+    /** Replaces the script, and forgets earlier received. */
     synchronized void plays(Step... steps) {
         script = List.of(steps);
-        arrivals.clear();
+        received.clear();
     }
 
     int port() {
@@ -134,15 +134,15 @@ final class ScriptedServer implements AutoCloseable {
             for (int left = Integer.parseInt(headers.getOrDefault("Content-Length", "0")); left > 0; left--) {
                 body.append((char) in.read());
             }
-            stepFor(new Arrival(requestLine[0], requestLine[1], headers, body.toString()))
+            stepFor(new ReceivedRequest(requestLine[0], requestLine[1], headers, body.toString()))
                     .play(socket);
         }
         return null;
     }
 
-    private synchronized Step stepFor(Arrival arrival) {
-        arrivals.add(arrival);
-        return script.get(Math.min(arrivals.size(), script.size()) - 1);
+    private synchronized Step stepFor(ReceivedRequest arrival) {
+        received.add(arrival);
+        return script.get(Math.min(received.size(), script.size()) - 1);
     }
 
     @Override

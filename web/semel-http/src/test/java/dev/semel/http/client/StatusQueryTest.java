@@ -7,7 +7,7 @@ import static dev.semel.http.client.ScriptedServer.problem;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.http.client.ScriptedServer.Arrival;
+import dev.semel.http.client.ScriptedServer.ReceivedRequest;
 import dev.semel.http.client.StatusQuery.Answer;
 import java.io.IOException;
 import java.net.http.HttpRequest;
@@ -33,8 +33,10 @@ class StatusQueryTest extends ClientFixture {
 
         assertThat(success(result).text()).isEqualTo("paid");
         assertThat(result.tries()).isEqualTo(2);
-        assertThat(server.arrivals).extracting(Arrival::method).containsExactly("POST", "GET", "GET", "GET", "POST");
-        assertThat(server.arrivals.get(1).target()).isEqualTo("/_semel/keys/k1");
+        assertThat(server.received)
+                .extracting(ReceivedRequest::method)
+                .containsExactly("POST", "GET", "GET", "GET", "POST");
+        assertThat(server.received.get(1).target()).isEqualTo("/_semel/keys/k1");
     }
 
     @Test
@@ -49,7 +51,7 @@ class StatusQueryTest extends ClientFixture {
             assertThat(success(asking(StatusQuery.semel(HTTP)).send(server.post()))
                             .status())
                     .isEqualTo(201);
-            assertThat(server.arrivals).extracting(Arrival::method).containsExactly("POST", "GET", "POST");
+            assertThat(server.received).extracting(ReceivedRequest::method).containsExactly("POST", "GET", "POST");
         }
     }
 
@@ -62,7 +64,7 @@ class StatusQueryTest extends ClientFixture {
 
         asking(StatusQuery.semel(HTTP, "/shop/_semel/keys")).send(request, "../a b+?#%");
 
-        Arrival query = server.arrivals.get(1);
+        ReceivedRequest query = server.received.get(1);
         assertThat(query.target()).isEqualTo("/shop/_semel/keys/%2E%2E%2Fa%20b%2B%3F%23%25");
         assertThat(query.headers())
                 .containsEntry("Authorization", "Bearer t")
@@ -78,7 +80,7 @@ class StatusQueryTest extends ClientFixture {
         Result result = answering(Answer.askAgain(), PAID).send(server.post(), "k1");
 
         assertThat(success(result).text()).isEqualTo("found");
-        assertThat(server.arrivals).hasSize(1);
+        assertThat(server.received).hasSize(1);
         assertThat(questions).hasSize(2).allSatisfy(question -> {
             assertThat(question.key()).contains("k1");
             assertThat(question.request().uri()).isEqualTo(server.uri());
@@ -106,7 +108,7 @@ class StatusQueryTest extends ClientFixture {
                 .send(server.post());
 
         assertThat(unknown(result).cause()).contains(down);
-        assertThat(server.arrivals).hasSize(1);
+        assertThat(server.received).hasSize(1);
     }
 
     @Test
@@ -123,7 +125,7 @@ class StatusQueryTest extends ClientFixture {
         Result result = answering(PAID).resume(server.post(), "k1");
 
         assertThat(success(result).isReplayed()).isTrue();
-        assertThat(server.arrivals).isEmpty();
+        assertThat(server.received).isEmpty();
     }
 
     @Test
@@ -133,7 +135,7 @@ class StatusQueryTest extends ClientFixture {
         Result.Unknown unknown = unknown(answering(Answer.sendAgain()).sendWithoutKey(server.post()));
 
         assertThat(success(answering(PAID).resume(unknown)).text()).isEqualTo("found");
-        assertThat(server.arrivals).hasSize(1);
+        assertThat(server.received).hasSize(1);
     }
 
     private RetryingClient asking(StatusQuery query) {

@@ -81,7 +81,7 @@ class TransportTest extends ClientFixture {
                                 .build(),
                         "k1");
 
-        assertThat(server.arrivals.get(1)).isEqualTo(server.arrivals.get(0));
+        assertThat(server.received.get(1)).isEqualTo(server.received.get(0));
     }
 
     @Test
@@ -125,7 +125,7 @@ class TransportTest extends ClientFixture {
         assertThat(success(client.send(server.post())).isComplete()).isFalse();
         assertThat(failure(client.send(server.request("GET").build())).toString())
                 .contains("maxReplyBytes");
-        assertThat(server.arrivals).hasSize(3);
+        assertThat(server.received).hasSize(3);
     }
 
     @Test
@@ -154,7 +154,7 @@ class TransportTest extends ClientFixture {
         Result result = client().send(server.post());
 
         assertThat(Thread.interrupted()).isTrue();
-        assertThat(unknown(result).key()).contains(server.arrivals.get(0).key());
+        assertThat(unknown(result).key()).contains(server.received.get(0).key());
         assertThat(clientLeft.await(1, MINUTES)).isTrue();
     }
 
@@ -177,7 +177,7 @@ class TransportTest extends ClientFixture {
                     .build();
 
             assertThat(failure(client().send(request)).toString()).contains("1 try", "certificate");
-            assertThat(selfSigned.arrivals).isEmpty();
+            assertThat(selfSigned.received).isEmpty();
         }
     }
 

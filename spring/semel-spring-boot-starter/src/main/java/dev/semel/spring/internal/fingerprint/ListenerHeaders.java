@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.fingerprint;
 
-import dev.semel.http.internal.caller.RequestHeaders;
+import dev.semel.http.internal.caller.KnownHeaders;
 import java.lang.reflect.Parameter;
 import java.util.regex.Pattern;
 import org.springframework.core.annotation.MergedAnnotation;
@@ -24,6 +24,6 @@ final class ListenerHeaders {
         }
         String name = header.getString("name").isEmpty() ? parameter.getName() : header.getString("name");
         return !name.equals(KafkaHeaders.RECEIVED_KEY)
-                && (OF_DELIVERY.matcher(name).matches() || !RequestHeaders.mayBePartOfRequest(name));
+                && (OF_DELIVERY.matcher(name).matches() || !KnownHeaders.mayBePartOfRequest(name));
     }
 }

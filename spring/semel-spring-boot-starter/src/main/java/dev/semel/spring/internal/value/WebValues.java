@@ -1,6 +1,6 @@
 package dev.semel.spring.internal.value;
 
-import dev.semel.http.internal.caller.RequestHeaders;
+import dev.semel.http.internal.caller.KnownHeaders;
 import dev.semel.spring.internal.value.ValueNode.Member;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.Part;
@@ -34,7 +34,7 @@ public final class WebValues {
     public static Object stableHeadersOf(Object headers) {
         Map<String, Object> stable = new HashMap<>();
         BiConsumer<Object, Object> keep = (name, values) -> {
-            if (RequestHeaders.mayBePartOfRequest(name.toString())) {
+            if (KnownHeaders.mayBePartOfRequest(name.toString())) {
                 stable.put(name.toString().toLowerCase(Locale.ROOT), values);
             }
         };

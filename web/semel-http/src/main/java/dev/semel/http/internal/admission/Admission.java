@@ -22,13 +22,13 @@ public final class Admission {
 
     private final HttpRules rules;
     private final Fingerprint fingerprint;
-    private final FingerprintV1 firstScheme;
+    private final FingerprintV1 fingerprintV1;
 
     /** Admits requests by these rules. */
     public Admission(HttpRules rules) {
         this.rules = rules;
         this.fingerprint = new Fingerprint(rules);
-        this.firstScheme = new FingerprintV1(rules);
+        this.fingerprintV1 = new FingerprintV1(rules);
     }
 
     /** Whether a key would protect this request. */
@@ -58,14 +58,14 @@ public final class Admission {
      *
      * @throws ProblemException if the key is invalid, or is missing while it is required or the key header asks for protection
      */
-    public Optional<String> key(Request request, Body body, BodyKey place) {
-        Optional<String> key = place.read(request.headers(), body);
+    public Optional<String> key(Request request, Body body, BodyKey bodyKey) {
+        Optional<String> key = bodyKey.read(request.headers(), body);
         if (key.isEmpty() && needsKey(request)) {
-            throw Problem.KEY_MISSING.refusal("This request needs a JSON body with its key at " + place.pointer()
+            throw Problem.KEY_MISSING.refusal("This request needs a JSON body with its key at " + bodyKey.pointer()
                     + ". Send a unique value there, and the same one on every retry.");
         }
         if (key.isEmpty() && request.headers().first(rules.keyHeader()) != null) {
-            throw Problem.KEY_MISSING.refusal("The key is read from " + place.pointer()
+            throw Problem.KEY_MISSING.refusal("The key is read from " + bodyKey.pointer()
                     + " in a JSON body here, so the "
                     + rules.keyHeader() + " header would not protect this request. Send the key in the body, or have"
                     + " the route with key-pointer limited to other methods or paths.");
@@ -92,13 +92,13 @@ public final class Admission {
     /**
      * Binds the call to this request. It takes time in proportion to the body's size, once that is unpacked.
      *
-     * @param room reserves memory as for a body of this size, before a compressed one is parsed
-     * @param firstBody gives the body as the adapter compared it in the {@link FingerprintV1}
+     * @param reserve reserves memory as for a body of this size, before a compressed one is parsed
+     * @param bodyV1 gives the body as the adapter compared it in the {@link FingerprintV1}
      * @throws ProblemException if there is no such room
      */
-    public Call bind(IdentifiedCall call, Request request, Body body, LongPredicate room, Supplier<Body> firstBody) {
+    public Call bind(IdentifiedCall call, Request request, Body body, LongPredicate reserve, Supplier<Body> bodyV1) {
         return call.withPayload(
-                        fingerprint.of(request, body, room), () -> firstScheme.fingerprint(request, firstBody.get()))
+                        fingerprint.of(request, body, reserve), () -> fingerprintV1.fingerprint(request, bodyV1.get()))
                 .reference(RecordReference.of(request, rules));
     }
 

@@ -2,18 +2,15 @@ package dev.semel.http.internal.caller;
 
 import dev.semel.Call;
 import dev.semel.http.HttpRules;
-import dev.semel.http.internal.fingerprint.FingerprintV1;
 import dev.semel.http.internal.message.Digest;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.http.internal.message.Request;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -24,13 +21,11 @@ import java.util.Optional;
 public final class CallerIdentifier {
     private final HttpRules rules;
     private final CredentialRule rule;
-    private final FingerprintV1 firstScheme;
 
     /** Knows callers as these rules say. */
     public CallerIdentifier(HttpRules rules) {
         this.rules = rules;
         this.rule = CredentialRule.of(rules);
-        this.firstScheme = new FingerprintV1(rules);
     }
 
     /** The call bound to the request's credential. Its key and its caller stay as they are. */
@@ -63,7 +58,7 @@ public final class CallerIdentifier {
         return new IdentifiedCall(
                 bind(placed, request, Caller.UNKNOWN),
                 caller,
-                () -> placed.credential(firstScheme.credential(request.headers())));
+                () -> placed.credential(CredentialV1.of(request.headers(), rules)));
     }
 
     /**
@@ -85,7 +80,7 @@ public final class CallerIdentifier {
     /** Whether the request names a caller or holds a credential. */
     public boolean knows(Request request) {
         return rules.callerHeader()
-                .map(name -> FingerprintV1.values(name, request.headers()).size() == 1)
+                .map(name -> CredentialV1.values(name, request.headers()).size() == 1)
                 .orElseGet(() -> {
                     Credential credential = rule.read(request, false);
                     return rule.declared() ? !credential.isEmpty() : credential.hasMoreThanHost();
@@ -102,13 +97,7 @@ public final class CallerIdentifier {
      * of its own, so the caller's goes with it as {@code X-Forwarded-Host}.
      */
     public Headers credentials(Headers headers) {
-        List<Map.Entry<String, String>> kept = new ArrayList<>();
-        for (Map.Entry<String, String> field : headers.endToEnd().fields()) {
-            if (isPassedOn(field.getKey().toLowerCase(Locale.ROOT))) {
-                kept.add(field);
-            }
-        }
-        Headers passed = new Headers(kept);
+        Headers passed = headers.endToEnd().except(name -> !isPassedOn(name.toLowerCase(Locale.ROOT)));
         String host = passed.first("Host");
         return host == null || passed.first("X-Forwarded-Host") != null
                 ? passed.without("Host")
@@ -142,7 +131,7 @@ public final class CallerIdentifier {
 
     /** A digest, because the header may hold a secret. */
     private static String caller(String name, Headers headers) {
-        Collection<String> values = FingerprintV1.values(name, headers);
+        Collection<String> values = CredentialV1.values(name, headers);
         if (values.size() != 1) {
             throw Problem.KEY_INVALID.refusal("A request with a key needs exactly one " + name
                     + " header, which says whose key it is. This one has " + values.size() + ".");

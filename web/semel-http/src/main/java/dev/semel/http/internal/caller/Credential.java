@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the parts of one request that say who sent it. */
-public final class Credential {
+final class Credential {
     private static final int MAX_NAMES_SHOWN = 40;
     private static final int MAX_SHOWN_LENGTH = 64;
     private static final List<String> SCHEMES = List.of("bearer ", "basic ");
@@ -24,7 +24,7 @@ public final class Credential {
     /** Adds a header whose name is in lower case. An empty one says nothing, and some proxies drop it. */
     void addHeader(String name, String value) {
         if (!value.isEmpty()) {
-            parts.add(new Part(false, name, name.equals("authorization") ? withPlainScheme(value) : value));
+            parts.add(new Part(false, name, name.equals("authorization") ? normalizeScheme(value) : value));
         }
     }
 
@@ -45,12 +45,8 @@ public final class Credential {
 
     /** Whether a part's name suggests a secret, as a token's or a session's does and a version's does not. */
     boolean hasSecret() {
-        for (Part part : parts) {
-            if (NamePatterns.soundsSecret(part.name().toLowerCase(Locale.ROOT))) {
-                return true;
-            }
-        }
-        return false;
+        return parts.stream()
+                .anyMatch(part -> NamePatterns.suggestsSecret(part.name().toLowerCase(Locale.ROOT)));
     }
 
     /** Whether there is more than the name of a host, which every request has. */
@@ -101,7 +97,7 @@ public final class Credential {
     }
 
     /** Only for the schemes that are known to be schemes: in any other value the first word may be the secret. */
-    public static String withPlainScheme(String value) {
+    static String normalizeScheme(String value) {
         for (String scheme : SCHEMES) {
             if (value.regionMatches(true, 0, scheme, 0, scheme.length())) {
                 return scheme + value.substring(scheme.length()).strip();

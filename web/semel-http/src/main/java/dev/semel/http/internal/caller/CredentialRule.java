@@ -40,7 +40,7 @@ record CredentialRule(
                     true, lowerCase(rules.callerHeader().stream().toList()), Set.of(), null, Set.of());
         }
         Set<String> elsewhere = new HashSet<>(lowerCase(rules.fingerprintHeaders()));
-        elsewhere.removeIf(NamePatterns::soundsSecret);
+        elsewhere.removeIf(NamePatterns::suggestsSecret);
         elsewhere.add(rules.keyHeader().toLowerCase(Locale.ROOT));
         return new CredentialRule(
                 rules.declaresCredential(),

@@ -1,16 +1,15 @@
 package dev.semel.http.internal.caller;
 
 import dev.semel.Call;
-import dev.semel.http.internal.fingerprint.FingerprintV1;
 import java.util.function.Supplier;
 
 /**
  * A call that has its key, caller and credential, but no payload yet.
  *
  * @param caller the call's caller, or the empty string
- * @param first gives the same call with the credential of the {@link FingerprintV1}
+ * @param inSchemeV1 gives the same call with the credential of the {@link CredentialV1}
  */
-public record IdentifiedCall(Call current, String caller, Supplier<Call> first) {
+public record IdentifiedCall(Call current, String caller, Supplier<Call> inSchemeV1) {
     /** The version of the way in which credentials and fingerprints are derived. */
     private static final int SCHEME = 2;
 
@@ -21,12 +20,12 @@ public record IdentifiedCall(Call current, String caller, Supplier<Call> first) 
 
     /** The call by which to ask for a status. */
     public Call call() {
-        return current.scheme(SCHEME, version -> first.get());
+        return current.scheme(SCHEME, version -> inSchemeV1.get());
     }
 
     /** The call by which to run a request. */
-    public Call withPayload(byte[] fingerprint, Supplier<byte[]> firstFingerprint) {
+    public Call withPayload(byte[] fingerprint, Supplier<byte[]> fingerprintV1) {
         return current.payload(fingerprint)
-                .scheme(SCHEME, version -> first.get().payload(firstFingerprint.get()));
+                .scheme(SCHEME, version -> inSchemeV1.get().payload(fingerprintV1.get()));
     }
 }

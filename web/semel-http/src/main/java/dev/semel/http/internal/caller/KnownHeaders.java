@@ -15,17 +15,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KnownHeaders {
     /** The headers that belong to the fingerprint, in its order. */
-    public static final List<String> REQUEST_HEADERS = List.of(
-            "content-disposition",
-            "content-range",
-            "if-match",
-            "if-none-match",
-            "if-unmodified-since",
-            "soapaction",
-            "x-amz-target",
-            "x-http-method",
-            "x-http-method-override",
-            "x-method-override");
+    public static final List<String> REQUEST_HEADERS = List.of("""
+            content-disposition content-range if-match if-none-match if-unmodified-since soapaction x-amz-target
+            x-http-method x-http-method-override x-method-override""".split("\\s+"));
+
+    private static final NamePatterns HOSTS = new NamePatterns("""
+            host x-forwarded-host x-original-host x-host x-envoy-original-host disguised-host
+            """);
+
+    private static final NamePatterns ORIGINAL_TARGETS = new NamePatterns("""
+            x-original-uri x-original-url x-forwarded-uri x-forwarded-path x-rewrite-url x-replaced-path
+            x-envoy-original-path x-waws-unencoded-url
+            """);
 
     private static final NamePatterns INCIDENTAL = new NamePatterns("""
             # Keys
@@ -130,21 +131,8 @@ public final class KnownHeaders {
         Map<String, HeaderRole> roles = new HashMap<>();
         INCIDENTAL.wholeNames().forEach(name -> roles.put(name, HeaderRole.INCIDENTAL));
         REQUEST_HEADERS.forEach(name -> roles.put(name, HeaderRole.REQUEST));
-        for (String name : List.of(
-                "host", "x-forwarded-host", "x-original-host", "x-host", "x-envoy-original-host", "disguised-host")) {
-            roles.put(name, HeaderRole.HOST);
-        }
-        for (String name : List.of(
-                "x-original-uri",
-                "x-original-url",
-                "x-forwarded-uri",
-                "x-forwarded-path",
-                "x-rewrite-url",
-                "x-replaced-path",
-                "x-envoy-original-path",
-                "x-waws-unencoded-url")) {
-            roles.put(name, HeaderRole.ORIGINAL_TARGET);
-        }
+        HOSTS.wholeNames().forEach(name -> roles.put(name, HeaderRole.HOST));
+        ORIGINAL_TARGETS.wholeNames().forEach(name -> roles.put(name, HeaderRole.ORIGINAL_TARGET));
         roles.put("forwarded", HeaderRole.FORWARDED);
         roles.put("cookie", HeaderRole.COOKIE);
         // With these a PostgREST client chooses its schema, which is often its tenant.
@@ -171,6 +159,14 @@ public final class KnownHeaders {
     /** If this header holds a token that a proxy renews, the header in which that proxy names the token's subject. */
     static @Nullable String subjectHeaderOf(String name) {
         return SUBJECT_HEADERS.get(name);
+    }
+
+    /** False for the headers that change between honest tries, and for those that are sure only to authenticate. */
+    public static boolean mayBePartOfRequest(String name) {
+        String lower = name.toLowerCase(Locale.ROOT);
+        HeaderRole role = roleOf(lower);
+        return role == HeaderRole.REQUEST
+                || (role == HeaderRole.IDENTITY && !lower.endsWith("authorization") && subjectHeaderOf(lower) == null);
     }
 
     static boolean isIncidentalCookie(String name) {

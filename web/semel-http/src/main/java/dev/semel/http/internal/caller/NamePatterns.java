@@ -10,26 +10,11 @@ import java.util.Set;
  * for text that says who someone is, so {@code x-datadog-*} does not take {@code x-datadog-user}.
  */
 final class NamePatterns {
-    private static final String[] SECRET_WORDS = {
-        "auth",
-        "token",
-        "secret",
-        "sess",
-        "jwt",
-        "cert",
-        "credential",
-        "passw",
-        "api-key",
-        "apikey",
-        "api_key",
-        "access-key",
-        "app-key",
-        "appkey",
-        "subscription-key"
-    };
-    private static final String[] OWNER_WORDS = {
-        "user", "tenant", "account", "org", "identity", "principal", "customer", "merchant", "subject", "email"
-    };
+    private static final String[] SECRET_WORDS = """
+            auth token secret sess jwt cert credential passw
+            api-key apikey api_key access-key app-key appkey subscription-key""".split("\\s+");
+    private static final String[] OWNER_WORDS =
+            "user tenant account org identity principal customer merchant subject email".split(" ");
 
     private final Set<String> names = new HashSet<>();
     private final List<String> prefixes = new ArrayList<>();
@@ -44,7 +29,7 @@ final class NamePatterns {
     }
 
     /** Whether a header or cookie with this name, in lower case, is likely to hold a secret. */
-    static boolean soundsSecret(String name) {
+    static boolean suggestsSecret(String name) {
         return hasAny(name, SECRET_WORDS) || name.endsWith("sid");
     }
 

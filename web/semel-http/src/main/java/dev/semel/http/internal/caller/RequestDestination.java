@@ -1,7 +1,9 @@
 package dev.semel.http.internal.caller;
 
+import java.util.Arrays;
 import java.util.Locale;
-import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads, from the headers that say where a request was sent, the part that could choose a tenant. */
 final class RequestDestination {
@@ -11,26 +13,15 @@ final class RequestDestination {
 
     /** The names in a list of hosts. Ports, addresses and {@code localhost} only tell one node from another. */
     static String hostNames(String hosts) {
-        if (hosts.indexOf(',') < 0) {
-            return hostName(hosts);
-        }
-        StringJoiner names = new StringJoiner(",");
-        for (String host : hosts.split(",", -1)) {
-            addIfNamed(host, names);
-        }
-        return names.toString();
+        return hosts.indexOf(',') < 0 ? hostName(hosts) : names(Arrays.stream(hosts.split(",", -1)));
     }
 
     /** The same for the {@code host} parameters of a {@code Forwarded} header. */
     static String forwardedHostNames(String forwarded) {
-        StringJoiner names = new StringJoiner(",");
-        for (String pair : forwarded.replace(',', ';').split(";", -1)) {
-            String parameter = pair.strip();
-            if (parameter.regionMatches(true, 0, HOST_PARAMETER, 0, HOST_PARAMETER.length())) {
-                addIfNamed(parameter.substring(HOST_PARAMETER.length()).replace("\"", ""), names);
-            }
-        }
-        return names.toString();
+        return names(Arrays.stream(forwarded.replace(',', ';').split(";", -1))
+                .map(String::strip)
+                .filter(parameter -> parameter.regionMatches(true, 0, HOST_PARAMETER, 0, HOST_PARAMETER.length()))
+                .map(parameter -> parameter.substring(HOST_PARAMETER.length()).replace("\"", "")));
     }
 
     /** What a proxy took from the front of the path, such as {@code /acme}; all of it if it rewrote more. */
@@ -40,11 +31,10 @@ final class RequestDestination {
         return original.endsWith(path) ? original.substring(0, original.length() - path.length()) : original;
     }
 
-    private static void addIfNamed(String host, StringJoiner names) {
-        String name = hostName(host.strip());
-        if (!name.isEmpty()) {
-            names.add(name);
-        }
+    private static String names(Stream<String> hosts) {
+        return hosts.map(host -> hostName(host.strip()))
+                .filter(name -> !name.isEmpty())
+                .collect(Collectors.joining(","));
     }
 
     private static String hostName(String host) {

@@ -34,38 +34,30 @@ public final class Fingerprint {
         this.rules = rules;
         this.ignored = IgnoredMembers.at(rules.ignoredMembers());
         List<String> builtIn = rules.comparesBody() ? KnownHeaders.REQUEST_HEADERS : List.of();
-        this.headerNames = Stream.concat(builtIn.stream(), rules.fingerprintHeaders().stream())
-                .map(name -> name.toLowerCase(Locale.ROOT))
-                .distinct()
-                .sorted()
-                .toList();
+        this.headerNames = inDigestOrder(Stream.concat(builtIn.stream(), rules.fingerprintHeaders().stream()));
     }
 
     /**
      * The digest.
      *
-     * @param room reserves memory as for a body of this size, before a compressed one is parsed
+     * @param reserve reserves memory as for a body of this size, before a compressed one is parsed
      * @throws ProblemException if there is no such room
      */
-    public byte[] of(Request request, Body body, LongPredicate room) {
+    public byte[] of(Request request, Body body, LongPredicate reserve) {
         NormalizedTarget target = NormalizedTarget.of(request.path(), rules.comparesQuery() ? request.query() : null);
         Digest digest = new Digest().text(request.method()).text(target.path()).text(target.query());
         if (rules.comparesBody()) {
             try {
-                addBody(digest, request.headers(), body, room);
+                addBody(digest, request.headers(), body, reserve);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
         }
-        for (String name : headerNames) {
-            if (request.headers().first(name) != null) {
-                digest.text(name).text(String.join(", ", request.headers().all(name)));
-            }
-        }
+        addHeaders(digest, headerNames, request.headers());
         return digest.finish();
     }
 
-    private void addBody(Digest digest, Headers headers, Body body, LongPredicate room) throws IOException {
+    private void addBody(Digest digest, Headers headers, Body body, LongPredicate reserve) throws IOException {
         String coding = body.size() == 0 ? "" : DecompressedBody.codingOf(headers);
         if (coding.isEmpty()) {
             addContent(digest, headers, body);
@@ -77,7 +69,7 @@ public final class Fingerprint {
             return;
         }
         try (DecompressedBody content = unpacked.get()) {
-            if (!room.test(content.size())) {
+            if (!reserve.test(content.size())) {
                 throw ProblemException.overloaded();
             }
             addContent(digest, headers, content);
@@ -99,12 +91,30 @@ public final class Fingerprint {
         add(digest, type, "bytes", content instanceof Body body ? Digest.of(body) : Digest.of(content.open()));
     }
 
-    private static boolean addIfRead(Digest digest, MediaType type, String comparedAs, Optional<byte[]> body) {
+    // Scheme 1 uses the methods below too, so what they add must never change.
+
+    static List<String> inDigestOrder(Stream<String> headerNames) {
+        return headerNames
+                .map(name -> name.toLowerCase(Locale.ROOT))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    static void addHeaders(Digest digest, List<String> names, Headers headers) {
+        for (String name : names) {
+            if (headers.first(name) != null) {
+                digest.text(name).text(String.join(", ", headers.all(name)));
+            }
+        }
+    }
+
+    static boolean addIfRead(Digest digest, MediaType type, String comparedAs, Optional<byte[]> body) {
         body.ifPresent(read -> add(digest, type, comparedAs, read));
         return body.isPresent();
     }
 
-    private static void add(Digest digest, MediaType type, String comparedAs, byte[] body) {
+    static void add(Digest digest, MediaType type, String comparedAs, byte[] body) {
         digest.text(type.essence()).number(type.parameters().size());
         type.parameters().forEach((name, value) -> digest.text(name).text(value));
         digest.text(comparedAs).bytes(body);

@@ -56,7 +56,8 @@ final class JsonDigest {
         switch (json.currentToken()) {
             case START_OBJECT -> addMembers(digest.number('{'), depth, ignored);
             case START_ARRAY -> addElements(digest.number('['), depth, ignored);
-            case VALUE_STRING -> json.getText(new Units(digest.number('"').number(json.getTextLength())));
+            case VALUE_STRING ->
+                json.getText(new DigestWriter(digest.number('"').number(json.getTextLength())));
             default -> digest.number('=').text(json.getText());
         }
     }
@@ -95,10 +96,10 @@ final class JsonDigest {
     }
 
     /** Takes a string from the parser's own buffers, so that a huge one is not copied again. */
-    private static final class Units extends Writer {
+    private static final class DigestWriter extends Writer {
         private final Digest digest;
 
-        Units(Digest digest) {
+        DigestWriter(Digest digest) {
             this.digest = digest;
         }
 

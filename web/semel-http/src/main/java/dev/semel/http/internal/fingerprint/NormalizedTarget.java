@@ -9,7 +9,7 @@ public record NormalizedTarget(String path, String query) {
     private static final String NEVER_RAW = "\"<>^`{|}[]";
 
     public static NormalizedTarget of(String path, @Nullable String query) {
-        return new NormalizedTarget(plainPath(path), query == null || query.isEmpty() ? "" : plainQuery(query));
+        return new NormalizedTarget(normalizePath(path), query == null || query.isEmpty() ? "" : normalizeQuery(query));
     }
 
     /** The text with the characters escaped that servers take raw but that no URI may have. */
@@ -27,7 +27,7 @@ public record NormalizedTarget(String path, String query) {
     }
 
     /** The mark keeps a digest apart from a query that is compared as it was sent. */
-    private static String plainQuery(String query) {
+    private static String normalizeQuery(String query) {
         return FormDigest.ofQuery(query)
                 .map(fields -> "=" + HEX.formatHex(fields))
                 .orElseGet(() -> "?" + query);
@@ -37,7 +37,7 @@ public record NormalizedTarget(String path, String query) {
      * Without a trailing slash, and with one spelling for each character that means the same escaped or not. A
      * delimiter keeps its spelling, since {@code %2F} is not a slash to every server.
      */
-    private static String plainPath(String path) {
+    private static String normalizePath(String path) {
         int end = path.length() > 1 && path.endsWith("/") ? path.length() - 1 : path.length();
         StringBuilder plain = new StringBuilder(end);
         for (int at = 0; at < end; at++) {

@@ -56,7 +56,14 @@ public final class Body implements ByteSource {
     /** A stream from the first byte, which needs no closing. */
     @Override
     public InputStream open() {
-        return new Reader(blocks().iterator());
+        return new BlockStream(blocks().iterator());
+    }
+
+    /** Returns a copy of the bytes. */
+    public byte[] toArray() {
+        ByteBuffer all = ByteBuffer.allocate(Math.toIntExact(size));
+        blocks().forEach(all::put);
+        return all.array();
     }
 
     /** Collects a body. It wastes at most one block, however small the pieces are. */
@@ -67,13 +74,18 @@ public final class Body implements ByteSource {
 
         /** Adds a copy of the bytes. */
         public void append(byte[] bytes) {
-            int at = 0;
-            while (at < bytes.length) {
+            append(bytes, 0, bytes.length);
+        }
+
+        public void append(byte[] bytes, int offset, int count) {
+            int at = offset;
+            int end = offset + count;
+            while (at < end) {
                 if (!last.hasRemaining()) {
-                    last = ByteBuffer.allocate((int) Math.min(BLOCK_BYTES, Math.max(size, bytes.length - at)));
+                    last = ByteBuffer.allocate((int) Math.min(BLOCK_BYTES, Math.max(size, end - at)));
                     blocks.add(last);
                 }
-                int length = Math.min(last.remaining(), bytes.length - at);
+                int length = Math.min(last.remaining(), end - at);
                 last.put(bytes, at, length);
                 at += length;
                 size += length;
@@ -93,11 +105,11 @@ public final class Body implements ByteSource {
         }
     }
 
-    private static final class Reader extends InputStream {
+    private static final class BlockStream extends InputStream {
         private final Iterator<ByteBuffer> rest;
         private ByteBuffer block = ByteBuffer.allocate(0);
 
-        Reader(Iterator<ByteBuffer> blocks) {
+        BlockStream(Iterator<ByteBuffer> blocks) {
             this.rest = blocks;
         }
 

@@ -35,11 +35,11 @@ public final class DecompressedBody implements ByteSource, AutoCloseable {
         if (headers.first("Content-Encoding") == null) {
             return "";
         }
-        String coding = plainName(String.join(",", headers.all("Content-Encoding")));
+        String coding = normalizeCoding(String.join(",", headers.all("Content-Encoding")));
         return coding.equals(IDENTITY) ? "" : coding;
     }
 
-    public static String plainName(String coding) {
+    public static String normalizeCoding(String coding) {
         String name = coding.replace(" ", "").toLowerCase(Locale.ROOT);
         return name.equals("x-gzip") ? GZIP : name;
     }

@@ -27,7 +27,7 @@ public final class Digest {
     }
 
     public Digest number(int number) {
-        room(Integer.BYTES).putInt(number);
+        pendingWithRoomFor(Integer.BYTES).putInt(number);
         return this;
     }
 
@@ -42,7 +42,7 @@ public final class Digest {
 
     /** Adds one unit of a text whose length the caller has added. */
     public void unit(char unit) {
-        room(Character.BYTES).putChar(unit);
+        pendingWithRoomFor(Character.BYTES).putChar(unit);
     }
 
     public Digest bytes(byte[] bytes) {
@@ -57,7 +57,7 @@ public final class Digest {
         return sha256.digest();
     }
 
-    private ByteBuffer room(int bytes) {
+    private ByteBuffer pendingWithRoomFor(int bytes) {
         if (pending.remaining() < bytes) {
             flush();
         }

@@ -27,17 +27,9 @@ public record Headers(List<Map.Entry<String, String>> fields) {
     public static final Headers NONE = new Headers(List.of());
 
     private static final String NAME_PUNCTUATION = "-!#$%&'*+.^_`|~";
-    private static final String[] HOP_BY_HOP = {
-        "connection",
-        "keep-alive",
-        "proxy-authenticate",
-        "proxy-authorization",
-        "proxy-connection",
-        "te",
-        "trailer",
-        "transfer-encoding",
-        "upgrade"
-    };
+    private static final String[] HOP_BY_HOP = """
+            connection keep-alive proxy-authenticate proxy-authorization proxy-connection
+            te trailer transfer-encoding upgrade""".split("\\s+");
 
     /** Keeps a copy of the list. */
     public Headers {
@@ -128,7 +120,8 @@ public record Headers(List<Map.Entry<String, String>> fields) {
                 isAmong(name, HOP_BY_HOP) || (!named.isEmpty() && named.contains(name.toLowerCase(Locale.ROOT))));
     }
 
-    private Headers except(Predicate<String> dropped) {
+    /** Returns the fields whose names do not pass the test. */
+    public Headers except(Predicate<String> dropped) {
         List<Map.Entry<String, String>> kept = new ArrayList<>(fields.size());
         for (Map.Entry<String, String> field : fields) {
             if (!dropped.test(field.getKey())) {

@@ -1,6 +1,8 @@
 package dev.semel.http.internal.message;
 
+import java.util.Arrays;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Semel's own refusals, each written as an RFC 9457 problem with a stable {@code code}. */
 public enum Problem {
@@ -9,15 +11,15 @@ public enum Problem {
     REQUEST_INVALID(400, "The request cannot be forwarded", Retry.NEVER),
     KEY_NOT_FOUND(404, "The key has no record", Retry.NEVER),
     REQUEST_TIMEOUT(408, "The request came too slowly", Retry.SAFE),
-    IN_PROGRESS(409, "The first request is still running", Retry.AFTER_A_PAUSE),
+    IN_PROGRESS(409, "The first request is still running", Retry.AFTER_DELAY),
     RESPONSE_NOT_STORED(410, "The response was not stored", Retry.NEVER),
     REQUEST_TOO_LARGE(413, "The request is too large", Retry.NEVER),
     KEY_REUSED(422, "The key belongs to another request", Retry.NEVER),
     CREDENTIAL_CHANGED(422, "The key was used with another credential", Retry.NEVER),
     UPSTREAM_UNREACHABLE(502, "The service cannot be reached", Retry.SAFE),
-    OUTCOME_UNKNOWN(502, "The outcome is unknown", Retry.UNSAID),
-    STORE_UNAVAILABLE(503, "The idempotency store is unavailable", Retry.AFTER_A_PAUSE),
-    OVERLOADED(503, "The server is overloaded", Retry.AFTER_A_PAUSE);
+    OUTCOME_UNKNOWN(502, "The outcome is unknown", Retry.UNSPECIFIED),
+    STORE_UNAVAILABLE(503, "The idempotency store is unavailable", Retry.AFTER_DELAY),
+    OVERLOADED(503, "The server is overloaded", Retry.AFTER_DELAY);
 
     /** The media type of every problem. */
     public static final String MEDIA_TYPE = "application/problem+json";
@@ -26,7 +28,7 @@ public enum Problem {
     public static final String FIRST_STATUS = "firstStatus";
 
     /** The status of {@link #OUTCOME_UNKNOWN} for the request that timed out. */
-    public static final int TIMED_OUT = 504;
+    private static final int TIMED_OUT = 504;
 
     private final int status;
     private final String title;
@@ -41,6 +43,14 @@ public enum Problem {
     /** {@link #OUTCOME_UNKNOWN} as the request that timed out hears it. */
     public static Response timedOut(String detail) {
         return OUTCOME_UNKNOWN.response(TIMED_OUT, detail, Headers.NONE, json -> {});
+    }
+
+    /** Returns the problem that a response with this {@code type} member and status is, if it is one of Semel's. */
+    public static Optional<Problem> find(String type, int status) {
+        return Arrays.stream(values())
+                .filter(problem -> problem.status == status || (problem == OUTCOME_UNKNOWN && status == TIMED_OUT))
+                .filter(problem -> problem.type().equals(type))
+                .findAny();
     }
 
     /** The {@code code} member, such as {@code key-reused}. */
@@ -96,15 +106,15 @@ public enum Problem {
     private enum Retry {
         NEVER,
         SAFE,
-        AFTER_A_PAUSE,
-        UNSAID;
+        AFTER_DELAY,
+        UNSPECIFIED;
 
         Headers addTo(Headers headers) {
             return switch (this) {
                 case NEVER -> headers.with("Stripe-Should-Retry", "false");
                 case SAFE -> headers.with("Stripe-Should-Retry", "true");
-                case AFTER_A_PAUSE -> SAFE.addTo(headers).with("Retry-After", "1");
-                case UNSAID -> headers;
+                case AFTER_DELAY -> SAFE.addTo(headers).with("Retry-After", "1");
+                case UNSPECIFIED -> headers;
             };
         }
     }

@@ -4,7 +4,6 @@ import dev.semel.http.internal.message.Json;
 import dev.semel.http.internal.message.MediaType;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.Response;
-import java.util.Arrays;
 import java.util.Optional;
 
 /**
@@ -22,17 +21,10 @@ record InnerRefusal(Problem problem, int firstStatus) {
                 || !MediaType.of(response.headers()).essence().equals(Problem.MEDIA_TYPE)) {
             return Optional.empty();
         }
-        return named(Json.member(response.body(), "type"), response.status()).map(problem -> {
-            String first = Json.member(response.body(), Problem.FIRST_STATUS);
-            return new InnerRefusal(problem, first.matches("[0-9]{3}") ? Integer.parseInt(first) : 0);
-        });
-    }
-
-    private static Optional<Problem> named(String type, int status) {
-        return Arrays.stream(Problem.values())
-                .filter(problem -> problem.type().equals(type))
-                .filter(problem -> problem.status() == status
-                        || (problem == Problem.OUTCOME_UNKNOWN && status == Problem.TIMED_OUT))
-                .findAny();
+        return Problem.find(Json.member(response.body(), "type"), response.status())
+                .map(problem -> {
+                    String first = Json.member(response.body(), Problem.FIRST_STATUS);
+                    return new InnerRefusal(problem, first.matches("[0-9]{3}") ? Integer.parseInt(first) : 0);
+                });
     }
 }

@@ -54,9 +54,12 @@ public final class Redirects {
         if (location == null || !isAt(pathOf(location), location.getRawQuery(), request)) {
             return false;
         }
-        boolean pathIsRespelt = pathsOf(request).map(NormalizedTarget::escape).noneMatch(pathOf(location)::equals);
-        return pathIsRespelt
-                || (!moved && (isRespelt(location.getRawQuery(), request.query()) || leavesOrigin(location, request)));
+        boolean pathIsSpelledDifferently =
+                pathsOf(request).map(NormalizedTarget::escape).noneMatch(pathOf(location)::equals);
+        return pathIsSpelledDifferently
+                || (!moved
+                        && (isSpelledDifferently(location.getRawQuery(), request.query())
+                                || leavesOrigin(location, request)));
     }
 
     /** The value of {@link #LEADS_TO} for this response. Null unless it sends the request on to another path. */
@@ -126,7 +129,7 @@ public final class Redirects {
         return location.getRawPath().isEmpty() ? "/" : location.getRawPath();
     }
 
-    private static boolean isRespelt(@Nullable String query, @Nullable String sent) {
+    private static boolean isSpelledDifferently(@Nullable String query, @Nullable String sent) {
         return query != null
                 && sent != null
                 && !query.equals(NormalizedTarget.escape(sent))

@@ -23,21 +23,21 @@ public record Replay(StoredResponse stored, Request retry) {
     /**
      * The first response in a coding that the retry accepts, or {@code response-not-stored}.
      *
-     * @param room reserves this many bytes, if the body is unpacked
+     * @param reserve reserves this many bytes, if the body is unpacked
      * @throws ProblemException if there is no such room
      */
-    public Response response(HttpRules rules, LongPredicate room) {
+    public Response response(HttpRules rules, LongPredicate reserve) {
         Response replay = asStored();
         if (!needsUnpacking()) {
             return replay;
         }
-        return ResponseCoding.unpack(replay, rules.maxResponseBytes(), room)
+        return ResponseCoding.unpack(replay, rules.maxResponseBytes(), reserve)
                 .orElseGet(() -> retry.headers().first("Accept-Encoding") == null ? replay : notAcceptable(replay));
     }
 
     /** The first response as it was stored, or {@code response-not-stored}. */
     private Response asStored() {
-        Headers headers = new Headers(stored.headers()).without(ResponseCoding.UNASKED, Redirects.LEADS_TO);
+        Headers headers = new Headers(stored.headers()).without(ResponseCoding.UNREQUESTED, Redirects.LEADS_TO);
         return stored.isReplayable()
                 ? new Response(stored.status(), headers.with(Headers.REPLAYED, "true"), Body.of(stored.body()))
                 : notStored(stored.status(), headers, ProblemException.NOT_STORED);

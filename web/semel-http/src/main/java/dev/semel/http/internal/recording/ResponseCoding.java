@@ -17,7 +17,7 @@ import java.util.function.LongPredicate;
 /** Gives a retry a body that it can read, although the response was compressed for the first request. */
 public final class ResponseCoding {
     /** Marks a stored response that was compressed although its request named no coding. It is never sent. */
-    static final String UNASKED = "Semel-Coding-Unasked";
+    static final String UNREQUESTED = "Semel-Coding-Unasked";
 
     private static final String ACCEPT = "Accept-Encoding";
     private static final String ANY = "*";
@@ -44,8 +44,8 @@ public final class ResponseCoding {
 
     /** The headers to store for a response to this request. */
     static Headers toStore(Headers response, Headers request) {
-        boolean unasked = response.first("Content-Encoding") != null && request.first(ACCEPT) == null;
-        return unasked ? response.with(UNASKED, "true") : response;
+        boolean unrequested = response.first("Content-Encoding") != null && request.first(ACCEPT) == null;
+        return unrequested ? response.with(UNREQUESTED, "true") : response;
     }
 
     /** Whether the retry could not read a stored response with these headers. To name no coding is to accept none. */
@@ -54,23 +54,23 @@ public final class ResponseCoding {
         if (coding.isEmpty()) {
             return false;
         }
-        return retry.first(ACCEPT) == null ? stored.first(UNASKED) == null : !accepts(retry.tokens(ACCEPT), coding);
+        return retry.first(ACCEPT) == null ? stored.first(UNREQUESTED) == null : !accepts(retry.tokens(ACCEPT), coding);
     }
 
     /**
      * The response without its coding. Empty if that is unknown, or the body is damaged or unpacks to over the limit.
      *
-     * @param room reserves this many bytes, for both forms of the body together
+     * @param reserve reserves this many bytes, for both forms of the body together
      * @throws ProblemException if there is no such room
      */
-    static Optional<Response> unpack(Response packed, int maxBytes, LongPredicate room) {
+    static Optional<Response> unpack(Response packed, int maxBytes, LongPredicate reserve) {
         Optional<DecompressedBody> unpacked =
                 DecompressedBody.of(packed.body(), DecompressedBody.codingOf(packed.headers()), maxBytes);
         if (unpacked.isEmpty()) {
             return Optional.empty();
         }
         try (DecompressedBody content = unpacked.get()) {
-            if (!room.test(packed.body().size() + content.size())) {
+            if (!reserve.test(packed.body().size() + content.size())) {
                 throw ProblemException.overloaded();
             }
             Body.Builder body = new Body.Builder();
@@ -99,7 +99,7 @@ public final class ResponseCoding {
 
     private static String nameIn(String item) {
         int parameters = item.indexOf(';');
-        return DecompressedBody.plainName(parameters < 0 ? item : item.substring(0, parameters));
+        return DecompressedBody.normalizeCoding(parameters < 0 ? item : item.substring(0, parameters));
     }
 
     /** Whether the item's weight is zero. */

@@ -7,8 +7,6 @@ import dev.semel.http.internal.message.Body;
 import dev.semel.http.internal.message.DecompressedBody;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Response;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -40,7 +38,7 @@ public final class WebhookAcknowledgement {
         Headers headers = new Headers(stored.headers());
         Headers replayed = Headers.NONE.with(Headers.REPLAYED, "true");
         Optional<byte[]> phrase =
-                shortBody(headers, Body.of(stored.body())).filter(WebhookAcknowledgement::saysNothingElse);
+                shortBody(headers, Body.of(stored.body())).filter(WebhookAcknowledgement::hasOnlyKnownWords);
         if (phrase.isEmpty()) {
             return new Response(stored.status(), replayed, Body.EMPTY);
         }
@@ -57,18 +55,10 @@ public final class WebhookAcknowledgement {
         Optional<Response> plain = DecompressedBody.codingOf(headers).isEmpty()
                 ? Optional.of(response)
                 : ResponseCoding.unpack(response, MAX_BYTES, bytes -> true);
-        return plain.map(Response::body).filter(it -> it.size() <= MAX_BYTES).map(WebhookAcknowledgement::bytesOf);
+        return plain.map(Response::body).filter(it -> it.size() <= MAX_BYTES).map(Body::toArray);
     }
 
-    private static byte[] bytesOf(Body body) {
-        try {
-            return body.open().readAllBytes();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private static boolean saysNothingElse(byte[] body) {
+    private static boolean hasOnlyKnownWords(byte[] body) {
         return BETWEEN_WORDS
                 .splitAsStream(new String(body, UTF_8))
                 .allMatch(word -> word.isEmpty() || WORDS.contains(word.toLowerCase(Locale.ROOT)));

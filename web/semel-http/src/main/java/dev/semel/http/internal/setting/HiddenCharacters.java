@@ -1,8 +1,6 @@
 package dev.semel.http.internal.setting;
 
-import java.util.Locale;
 import java.util.Objects;
-import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 
 /**
@@ -31,32 +29,23 @@ public final class HiddenCharacters {
      * @throws IllegalArgumentException naming the first character that is invisible or looks like a space
      */
     public static void refuse(String setting, String text) {
-        refuse(setting, text, among(INVISIBLE), "which is invisible or looks like a space. Delete it");
+        refuse(setting, text, INVISIBLE, "which is invisible or looks like a space. Delete it");
     }
 
     /** The same for a path, where a character that looks like ASCII punctuation is refused too. */
     public static void refuseInPath(String setting, String path) {
         refuse(setting, path);
-        refuse(setting, path, among(LOOK_ALIKE), "which only looks like an ASCII character. Type that one");
+        refuse(setting, path, LOOK_ALIKE, "which only looks like an ASCII character. Type that one");
     }
 
-    private static IntPredicate among(Pattern characters) {
-        return character -> characters.matcher(Character.toString(character)).matches();
-    }
-
-    private static void refuse(String setting, String text, IntPredicate hidden, String advice) {
+    private static void refuse(String setting, String text, Pattern hidden, String advice) {
         int[] characters = text.codePoints().toArray();
         for (int i = 0; i < characters.length; i++) {
-            if (hidden.test(characters[i])) {
+            if (hidden.matcher(Character.toString(characters[i])).matches()) {
                 String name = Objects.requireNonNullElse(Character.getName(characters[i]), "unassigned");
-                throw new IllegalArgumentException(String.format(
-                        Locale.ROOT,
-                        "%s has U+%04X %s at position %d, %s",
-                        setting,
-                        characters[i],
-                        name,
-                        i + 1,
-                        advice));
+                String found = "U+%04X %s".formatted(characters[i], name);
+                throw new IllegalArgumentException(
+                        setting + " has " + found + " at position " + (i + 1) + ", " + advice);
             }
         }
     }

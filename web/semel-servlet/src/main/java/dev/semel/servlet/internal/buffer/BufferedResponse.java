@@ -52,7 +52,7 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
     /** The response as it is to be recorded. That of {@code sendError} names its page, and its body is the message. */
     public Response finish() {
         output.close();
-        Headers headers = changes.made().without(ServletResponses.ERROR_PAGE_HEADER);
+        Headers headers = changes.changed().without(ServletResponses.ERROR_PAGE_HEADER);
         if (errorPageId == null) {
             return new Response(getStatus(), headers, output.start());
         }
@@ -92,7 +92,7 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
     }
 
     /** Drops all that the handler said, its cookies included. */
-    public void retract() {
+    public void discardAll() {
         discard();
         changes.undo();
     }
@@ -165,7 +165,7 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
 
     @Override
     public void setHeader(String name, String value) {
-        if (!holdsBack(name)) {
+        if (!interceptsLength(name)) {
             super.setHeader(name, value);
             keepWriterCharset();
         }
@@ -173,7 +173,7 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
 
     @Override
     public void addHeader(String name, String value) {
-        if (!holdsBack(name)) {
+        if (!interceptsLength(name)) {
             super.addHeader(name, value);
             keepWriterCharset();
         }
@@ -269,7 +269,7 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
         }
     }
 
-    private boolean holdsBack(String name) {
+    private boolean interceptsLength(String name) {
         boolean length = CONTENT_LENGTH.equalsIgnoreCase(name);
         declaredLength |= length;
         return length;

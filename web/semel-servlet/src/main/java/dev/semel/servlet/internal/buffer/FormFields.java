@@ -7,7 +7,6 @@ import dev.semel.http.internal.message.Body;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.servlet.internal.container.ContainerQuirks;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.Charset;
@@ -31,8 +30,8 @@ public record FormFields(List<Map.Entry<String, String>> fields) {
     private static final Pattern FIELD = Pattern.compile("[^&]+");
     private static final Pattern STRAY_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
 
-    public static FormFields parse(Body body) throws IOException {
-        return parse(new String(body.open().readAllBytes(), ISO_8859_1));
+    public static FormFields parse(Body body) {
+        return parse(new String(body.toArray(), ISO_8859_1));
     }
 
     public static FormFields parse(@Nullable String encoded) {

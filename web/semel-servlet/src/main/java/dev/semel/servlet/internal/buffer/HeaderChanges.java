@@ -38,7 +38,7 @@ public final class HeaderChanges {
         this.locale = locale;
     }
 
-    public Headers made() {
+    public Headers changed() {
         Map<String, List<String>> now = snapshot(response);
         now.entrySet().removeIf(header -> header.getValue().equals(before.get(header.getKey())));
         if (response.getContentType() != null) {

@@ -13,7 +13,6 @@ import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
@@ -114,7 +113,7 @@ public final class RequestBody {
                 "The multipart body is malformed, or over one of the server's limits for uploads. Nothing ran.");
     }
 
-    public Body body() {
+    public Body content() {
         return body;
     }
 
@@ -162,7 +161,7 @@ public final class RequestBody {
         public void write(byte[] piece, int offset, int length) {
             admission.checkSize(bytes.size() + length);
             reserve(share, heldBefore + bytes.size() + length);
-            bytes.append(Arrays.copyOfRange(piece, offset, offset + length));
+            bytes.append(piece, offset, length);
         }
     }
 }

@@ -11,7 +11,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A response body that waits for its record: in memory while it can be stored, and beyond that in a temporary file. */
@@ -39,7 +38,7 @@ final class ResponseSpool {
             throw new IOException("A protected response may have at most 1 GiB. Exclude this path from the filter");
         }
         if (rest == null && grown <= memoryLimit && share.growTo(grown * COPIES)) {
-            start.append(Arrays.copyOfRange(bytes, offset, offset + length));
+            start.append(bytes, offset, length);
         } else {
             rest().write(bytes, offset, length);
         }

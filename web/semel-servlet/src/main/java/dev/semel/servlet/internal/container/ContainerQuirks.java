@@ -34,7 +34,7 @@ public final class ContainerQuirks {
             throws IOException, ServletException {
         ServletResponse inner = held.getResponse();
         if (runsIn("org.apache.catalina.", request)) {
-            held.setResponse(opaque(inner));
+            held.setResponse(hideWrappers(inner));
         }
         try {
             chain.doFilter(request, response);
@@ -47,8 +47,8 @@ public final class ContainerQuirks {
         return request.getServletContext().getClass().getName().startsWith(packagePrefix);
     }
 
-    private static ServletResponse opaque(ServletResponse response) {
-        InvocationHandler passOn = (proxy, method, arguments) -> {
+    private static ServletResponse hideWrappers(ServletResponse response) {
+        InvocationHandler delegate = (proxy, method, arguments) -> {
             try {
                 return method.invoke(response, arguments);
             } catch (InvocationTargetException e) {
@@ -56,6 +56,6 @@ public final class ContainerQuirks {
             }
         };
         Class<?> type = HttpServletResponse.class;
-        return (ServletResponse) Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, passOn);
+        return (ServletResponse) Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, delegate);
     }
 }

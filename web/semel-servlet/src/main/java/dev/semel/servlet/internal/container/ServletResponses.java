@@ -23,7 +23,7 @@ public final class ServletResponses {
     public static void send(Response response, HttpServletResponse target) throws IOException {
         setHeaders(response.headers().without(ERROR_PAGE_HEADER), target);
         if (response.headers().first(ERROR_PAGE_HEADER) != null) {
-            String message = new String(response.body().open().readAllBytes(), UTF_8);
+            String message = new String(response.body().toArray(), UTF_8);
             sendError(response.status(), message.isEmpty() ? null : message, target);
             return;
         }

@@ -30,23 +30,23 @@ import org.jspecify.annotations.Nullable;
 
 /** A request whose body the filter has read, as the handler sees it: as if nobody had. */
 final class BufferedRequest extends HttpServletRequestWrapper {
-    private final RequestBody upload;
+    private final RequestBody body;
     private final BufferedInput input;
     private final String originalPath;
     private @Nullable BufferedReader reader;
     private @Nullable String charset;
     private @Nullable Map<String, List<String>> decodedFields;
-    private @Nullable DispatchTracker dispatches;
+    private @Nullable DispatchTracker tracker;
 
-    BufferedRequest(HttpServletRequest request, RequestBody upload) {
+    BufferedRequest(HttpServletRequest request, RequestBody body) {
         super(request);
-        this.upload = upload;
+        this.body = body;
         this.originalPath = ServletRequests.rawPathOf(request);
-        this.input = new BufferedInput(upload.body(), callback -> dispatches().callBack(callback));
+        this.input = new BufferedInput(body.content(), callback -> tracker().callBack(callback));
     }
 
-    void allowAsync(DispatchTracker dispatches) {
-        this.dispatches = dispatches;
+    void allowAsync(DispatchTracker tracker) {
+        this.tracker = tracker;
     }
 
     @Override
@@ -57,7 +57,7 @@ final class BufferedRequest extends HttpServletRequestWrapper {
     /** A body that was put together again may differ in length from the one that was sent. */
     @Override
     public long getContentLengthLong() {
-        return super.getContentLengthLong() < 0 ? -1 : upload.body().size();
+        return super.getContentLengthLong() < 0 ? -1 : body.content().size();
     }
 
     @Override
@@ -109,7 +109,7 @@ final class BufferedRequest extends HttpServletRequestWrapper {
             return first;
         }
         List<String> values = new ArrayList<>(first == null ? List.of() : Arrays.asList(first));
-        if (upload.parts().isPresent()) {
+        if (body.parts().isPresent()) {
             values.subList(Math.max(0, values.size() - more.size()), values.size())
                     .clear();
         }
@@ -131,7 +131,7 @@ final class BufferedRequest extends HttpServletRequestWrapper {
 
     @Override
     public boolean isAsyncSupported() {
-        return dispatches != null && super.isAsyncSupported();
+        return tracker != null && super.isAsyncSupported();
     }
 
     /**
@@ -140,26 +140,26 @@ final class BufferedRequest extends HttpServletRequestWrapper {
      */
     @Override
     public AsyncContext startAsync() {
-        return dispatches().suspend(super.startAsync(this, dispatches().response()), originalPath);
+        return tracker().suspend(super.startAsync(this, tracker().response()), originalPath);
     }
 
     @Override
     public AsyncContext startAsync(ServletRequest request, ServletResponse response) {
-        return dispatches().suspend(super.startAsync(request, response), null);
+        return tracker().suspend(super.startAsync(request, response), null);
     }
 
     @Override
     public AsyncContext getAsyncContext() {
-        AsyncContext held = dispatches == null ? null : dispatches.context();
+        AsyncContext held = tracker == null ? null : tracker.context();
         return held == null ? super.getAsyncContext() : held;
     }
 
-    private DispatchTracker dispatches() {
-        if (dispatches == null) {
+    private DispatchTracker tracker() {
+        if (tracker == null) {
             throw new IllegalStateException("A transactional path cannot be asynchronous, because its transaction"
                     + " belongs to one thread. Answer on that thread, or give the path Protection.leased()");
         }
-        return dispatches;
+        return tracker;
     }
 
     private Map<String, List<String>> fields() {
@@ -174,15 +174,15 @@ final class BufferedRequest extends HttpServletRequestWrapper {
      * the parts before the handler could choose their charset.
      */
     private Map<String, List<String>> decodeFields() {
-        if (upload.parts().isPresent() && charset != null) {
+        if (body.parts().isPresent() && charset != null) {
             try {
-                return upload.parts().get().fields(Charset.forName(charset));
+                return body.parts().get().fields(Charset.forName(charset));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
         }
         // Every container makes parameters of a POST's form, and Jetty of a PUT's too.
-        return upload.unparsedFields()
+        return body.unparsedFields()
                 .filter(fields -> getMethod().equals("POST") || getMethod().equals("PUT"))
                 .map(fields -> fields.decode(FormFields.charsetOf(this)))
                 .orElse(Map.of());

@@ -25,15 +25,15 @@ public final class DispatchTracker implements AsyncListener {
     private static final String ATTRIBUTE = DispatchTracker.class.getName();
 
     /** Exactly one of these methods is called. */
-    interface Ending {
+    interface Completion {
         /** The response is complete. */
         void answered() throws IOException;
 
         /** The handler threw, and the container will answer. */
         void threw(Throwable thrown);
 
-        /** The request is ending while the handler may still be at work. */
-        void brokenOff(String why) throws IOException;
+        /** The request is completion while the handler may still be at work. */
+        void aborted(String why) throws IOException;
     }
 
     @FunctionalInterface
@@ -42,10 +42,10 @@ public final class DispatchTracker implements AsyncListener {
     }
 
     private final ProtectedExchange exchange;
-    private final Ending ending;
+    private final Completion completion;
 
     /** Held while the request ends, so that a time-out cannot overtake a response that is being recorded. */
-    private final Lock endingLock = new ReentrantLock();
+    private final Lock completionLock = new ReentrantLock();
 
     private final Lock callbackLock = new ReentrantLock();
     private final List<Runnable> afterDispatch = new ArrayList<>();
@@ -54,9 +54,9 @@ public final class DispatchTracker implements AsyncListener {
     private boolean suspended;
     private volatile @Nullable RecordingAsyncContext context;
 
-    DispatchTracker(ProtectedExchange exchange, Ending ending) {
+    DispatchTracker(ProtectedExchange exchange, Completion completion) {
         this.exchange = exchange;
-        this.ending = ending;
+        this.completion = completion;
     }
 
     /** Runs an asynchronous dispatch, of a protected request or any other. */
@@ -118,20 +118,20 @@ public final class DispatchTracker implements AsyncListener {
 
     @Override
     public void onTimeout(AsyncEvent event) {
-        endQuietly(() -> ending.brokenOff("the asynchronous request timed out"));
+        endQuietly(() -> completion.aborted("the asynchronous request timed out"));
     }
 
     @Override
     public void onError(AsyncEvent event) {
-        endQuietly(() -> ending.brokenOff("the asynchronous request was broken off"));
+        endQuietly(() -> completion.aborted("the asynchronous request was aborted"));
     }
 
     @Override
     public void onComplete(AsyncEvent event) {
         endQuietly(() -> {
-            FilterLog.LOG.error("An asynchronous request ended out of the filter's sight, so it is in doubt."
+            FilterLog.LOG.error("The filter did not see an asynchronous request end, so that request is in doubt."
                     + " Map the filter to /* for IdempotencyFilter.dispatcherTypes()");
-            ending.brokenOff("the request ended out of the filter's sight");
+            completion.aborted("the filter did not see the request end");
         });
         exchange.releaseBuffers();
     }
@@ -149,27 +149,27 @@ public final class DispatchTracker implements AsyncListener {
         try {
             handler.run();
         } catch (Throwable thrown) {
-            end(() -> ending.threw(thrown));
+            end(() -> completion.threw(thrown));
             leaveDispatch();
             throw thrown;
         }
         if (!leaveDispatch()) {
-            end(ending::answered);
+            end(completion::answered);
         }
     }
 
     /** Returns whether the request goes on asynchronously. */
     private boolean leaveDispatch() {
         List<Runnable> due;
-        boolean goesOn;
+        boolean continues;
         synchronized (this) {
             dispatching = false;
-            goesOn = suspended;
+            continues = suspended;
             due = List.copyOf(afterDispatch);
             afterDispatch.clear();
         }
         due.forEach(Runnable::run);
-        return goesOn;
+        return continues;
     }
 
     private void whenNotDispatching(Runnable task) {
@@ -183,7 +183,7 @@ public final class DispatchTracker implements AsyncListener {
     }
 
     private void complete(AsyncContext started) {
-        endQuietly(ending::answered);
+        endQuietly(completion::answered);
         try {
             started.complete();
         } catch (IllegalStateException alreadyOver) {
@@ -201,14 +201,14 @@ public final class DispatchTracker implements AsyncListener {
     }
 
     private void end(Step how) throws IOException, ServletException {
-        endingLock.lock();
+        completionLock.lock();
         try {
             if (!ended) {
                 ended = true;
                 how.run();
             }
         } finally {
-            endingLock.unlock();
+            completionLock.unlock();
         }
     }
 }

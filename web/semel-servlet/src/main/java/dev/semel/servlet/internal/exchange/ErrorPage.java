@@ -52,7 +52,7 @@ public record ErrorPage(Route route, String id, MemoryBudget.Share share) {
             Optional<StoredResponse> earlier = request.isAsyncStarted() ? Optional.empty() : store(held);
             if (earlier.isPresent()) {
                 StoredResponse page = earlier.get();
-                held.retract();
+                held.discardAll();
                 ServletResponses.send(
                         new Response(page.status(), new Headers(page.headers()), Body.of(page.body())), response);
             } else {

@@ -41,7 +41,7 @@ public final class KeyedRequests {
     private final Redirects redirects;
     private final CallerLookup callers;
     private final MemoryBudget budget;
-    private final LogLimit refusalLines = new LogLimit();
+    private final LogLimit logLimit = new LogLimit();
 
     public KeyedRequests(HttpRules rules, CallerLookup callers, MemoryBudget budget) {
         this.identity = new CallerIdentifier(rules);
@@ -55,8 +55,8 @@ public final class KeyedRequests {
         Request head = ServletRequests.head(request);
         try {
             Optional<String> key = route.admission().key(head);
-            HandlerRunner guard = key.isPresent() ? route.guard() : route.keyless();
-            if (guard == null || ServletRequests.isSafe(request)) {
+            HandlerRunner runner = key.isPresent() ? route.runner() : route.keyless();
+            if (runner == null || ServletRequests.isSafe(request)) {
                 chain.doFilter(request, response);
                 return;
             }
@@ -64,13 +64,13 @@ public final class KeyedRequests {
                     ? identify(key.get(), request, head)
                     : IdentifiedCall.of(Call.of(UUID.randomUUID().toString()).caller("keyless"));
             try (ProtectedExchange exchange = new ProtectedExchange(route, request, response, chain, budget)) {
-                Optional<StoredResponse> replay = run(guard, call, exchange);
+                Optional<StoredResponse> replay = run(runner, call, exchange);
                 if (replay.isPresent()) {
                     exchange.replay(replay.get());
                 }
             }
         } catch (ProblemException refusal) {
-            if (refusal.problem() == Problem.CREDENTIAL_CHANGED && refusalLines.allows()) {
+            if (refusal.problem() == Problem.CREDENTIAL_CHANGED && logLimit.allows()) {
                 FilterLog.LOG.warn(
                         "{} was refused as credential-changed. {}",
                         ServletResponses.escapeToAscii(head.toString()),
@@ -100,18 +100,18 @@ public final class KeyedRequests {
     }
 
     /** A key is not reused by the request that follows its stored redirect. */
-    private Optional<StoredResponse> run(HandlerRunner guard, IdentifiedCall call, ProtectedExchange exchange)
+    private Optional<StoredResponse> run(HandlerRunner runner, IdentifiedCall call, ProtectedExchange exchange)
             throws IOException, ServletException {
         Call bound = exchange.bind(call, exchange.head(), Set.of());
         try {
-            return guard.run(bound, exchange);
+            return runner.run(bound, exchange);
         } catch (ProblemException refusal) {
             if (refusal.problem() != Problem.KEY_REUSED) {
                 throw refusal;
             }
-            String caller = await(() -> redirects.callerAfterRedirects(call, exchange.head(), guard.records()::status))
+            String caller = await(() -> redirects.callerAfterRedirects(call, exchange.head(), runner.records()::status))
                     .orElseThrow(() -> refusal);
-            return guard.run(bound.caller(caller), exchange);
+            return runner.run(bound.caller(caller), exchange);
         }
     }
 

@@ -45,7 +45,7 @@ final class LeasedRunner implements HandlerRunner {
         }
         Attempt attempt = claimed.join();
         HandlerReport report = exchange.attachContext(call, attempt, null);
-        new DispatchTracker(exchange, new Run(exchange, attempt, report, result, outcome)).start();
+        new DispatchTracker(exchange, new LeasedRun(exchange, attempt, report, result, outcome)).start();
         return Optional.empty();
     }
 
@@ -55,13 +55,13 @@ final class LeasedRunner implements HandlerRunner {
     }
 
     /** One run of a handler. Each way of ending it waits for the record before anything is sent. */
-    private record Run(
+    private record LeasedRun(
             ProtectedExchange exchange,
             Attempt attempt,
             HandlerReport report,
             CompletableFuture<StoredResponse> result,
             CompletableFuture<Outcome<StoredResponse>> outcome)
-            implements DispatchTracker.Ending {
+            implements DispatchTracker.Completion {
         @Override
         public void answered() throws IOException {
             try {
@@ -84,7 +84,7 @@ final class LeasedRunner implements HandlerRunner {
         }
 
         @Override
-        public void brokenOff(String why) throws IOException {
+        public void aborted(String why) throws IOException {
             result.completeExceptionally(ResponseRecorder.mayHaveHappened(attempt, why));
             outcome.join();
             exchange.send(false);

@@ -99,7 +99,7 @@ public final class ProtectedExchange implements AutoCloseable {
     /** Binds the call to this request, ignoring the form fields with these names. */
     public Call bind(IdentifiedCall call, Request head, Set<String> ignoredFields) throws IOException {
         Body sorted = upload.comparable(ignoredFields);
-        Body body = ignoredFields.isEmpty() ? upload.body() : sorted;
+        Body body = ignoredFields.isEmpty() ? upload.content() : sorted;
         return route.admission().bind(call, head, body, uploadShare::growTo, () -> sorted);
     }
 
@@ -167,7 +167,7 @@ public final class ProtectedExchange implements AutoCloseable {
             boolean allowed =
                     check.allows(note, request, response, (in, out) -> ContainerQuirks.run(chain, in, out, response));
             if (allowed) {
-                response.retract();
+                response.discardAll();
             }
             return allowed;
         } finally {

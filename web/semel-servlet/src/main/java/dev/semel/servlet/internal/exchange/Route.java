@@ -22,7 +22,7 @@ public record Route(
         RouteOptions options,
         Admission admission,
         ResponseRecorder recorder,
-        HandlerRunner guard,
+        HandlerRunner runner,
         @Nullable HandlerRunner keyless,
         Operation<StoredResponse> errorPages,
         @Nullable ReplayCheck replayCheck) {
@@ -33,7 +33,7 @@ public record Route(
             @Nullable TransactionBoundary boundary,
             @Nullable ReplayCheck replayCheck) {
         HttpRules rules = options.rules();
-        HandlerRunner guard = options.transactional()
+        HandlerRunner runner = options.transactional()
                 ? new TransactionalRunner(semel, options, options.retention(), boundary)
                 : new LeasedRunner(semel, options);
         Operation<StoredResponse> errorPages = StoredResponse.operation(semel, rules)
@@ -44,7 +44,7 @@ public record Route(
                 ? new TransactionalRunner(semel, options, Duration.ofMillis(1), boundary)
                 : null;
         return new Route(
-                options, new Admission(rules), new ResponseRecorder(rules), guard, keyless, errorPages, replayCheck);
+                options, new Admission(rules), new ResponseRecorder(rules), runner, keyless, errorPages, replayCheck);
     }
 
     public boolean isForm() {

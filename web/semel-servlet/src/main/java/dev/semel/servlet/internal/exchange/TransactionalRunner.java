@@ -41,7 +41,7 @@ final class TransactionalRunner implements HandlerRunner {
 
     @Override
     public Optional<StoredResponse> run(Call call, ProtectedExchange exchange) throws IOException, ServletException {
-        Run run = new Run(call, exchange);
+        TransactionalRun run = new TransactionalRun(call, exchange);
         Outcome<StoredResponse> outcome =
                 boundary == null ? operation.tryRun(call, run::handle) : runWaitingBetweenTransactions(boundary, run);
         if (outcome instanceof Outcome.Failed<StoredResponse> failed) {
@@ -60,7 +60,7 @@ final class TransactionalRunner implements HandlerRunner {
     }
 
     /** A duplicate waits between transactions rather than in one, or a few duplicates would drain the pool. */
-    private Outcome<StoredResponse> runWaitingBetweenTransactions(TransactionBoundary boundary, Run run) {
+    private Outcome<StoredResponse> runWaitingBetweenTransactions(TransactionBoundary boundary, TransactionalRun run) {
         long deadline = System.nanoTime() + maxWait.toNanos();
         while (true) {
             Outcome<StoredResponse> outcome = runInTransaction(boundary, run);
@@ -78,7 +78,7 @@ final class TransactionalRunner implements HandlerRunner {
         }
     }
 
-    private Outcome<StoredResponse> runInTransaction(TransactionBoundary boundary, Run run) {
+    private Outcome<StoredResponse> runInTransaction(TransactionBoundary boundary, TransactionalRun run) {
         AtomicReference<@Nullable Outcome<StoredResponse>> joined = new AtomicReference<>();
         try {
             boundary.run(connection -> {
@@ -102,13 +102,13 @@ final class TransactionalRunner implements HandlerRunner {
     }
 
     /** One run of a handler. */
-    private static final class Run {
+    private static final class TransactionalRun {
         private final Call call;
         private final ProtectedExchange exchange;
         private boolean started;
         private @Nullable Response answer;
 
-        Run(Call call, ProtectedExchange exchange) {
+        TransactionalRun(Call call, ProtectedExchange exchange) {
             this.call = call;
             this.exchange = exchange;
         }
@@ -134,7 +134,7 @@ final class TransactionalRunner implements HandlerRunner {
                 exchange.send(false);
                 return;
             }
-            exchange.response().retract();
+            exchange.response().discardAll();
             if (failed.inDoubt()) {
                 FilterLog.LOG.warn("The commit of a request failed, or its outcome is unknown", cause);
                 throw Problem.OUTCOME_UNKNOWN.refusal("The commit of this request was not confirmed. Send it again with"

@@ -49,8 +49,8 @@ public final class FormContext {
         this.contextPath = request.getContextPath();
         this.visitor = new VisitorCookies(request, response);
         this.visit = PageVisit.isNavigation(request) ? new PageVisit(forms, request, response) : null;
-        this.contextCaller = forms.context().map(CallContext::caller).orElse(null);
-        this.tenant = forms.context().map(CallContext::tenant).orElse(null);
+        this.contextCaller = forms.context.map(CallContext::caller).orElse(null);
+        this.tenant = forms.context.map(CallContext::tenant).orElse(null);
     }
 
     public static Optional<FormContext> of(ServletRequest request) {
@@ -87,13 +87,13 @@ public final class FormContext {
     }
 
     public Optional<String> tokenFor(String action) {
-        return pathOf(action).filter(forms::isAt).map(this::token);
+        return pathOf(action).filter(forms::isFormPath).map(this::token);
     }
 
     /** A visitor gets their cookie with their first page, so that the forms which it loads later all share it. */
     private void prepare() {
         visitor.expireSurplus();
-        welcome();
+        usersOrNewVisitor();
         try {
             if (response.getBufferSize() < PAGE_BUFFER_BYTES) {
                 response.setBufferSize(PAGE_BUFFER_BYTES);
@@ -106,7 +106,7 @@ public final class FormContext {
     /** A corrected form keeps its token. With a new one, the first copy in the history could be submitted as well. */
     private String token(String form) {
         if (!hasToken) {
-            beginForms(form);
+            beforeFirstToken(form);
         }
         String unused = submitted.get(form);
         HandlerReport submission =
@@ -117,26 +117,26 @@ public final class FormContext {
                 return unused;
             }
         }
-        List<FormUser> users = welcome();
-        return visit == null ? forms.tokens().issue(users.get(0).name(), form) : visit.token(form, users);
+        List<FormUser> users = usersOrNewVisitor();
+        return visit == null ? forms.tokens.issue(users.get(0).name(), form) : visit.token(form, users);
     }
 
     /** The first token settles the page's headers, so later ones may come at any time. */
-    private void beginForms(String form) {
+    private void beforeFirstToken(String form) {
         if (response.isCommitted()) {
             throw new IllegalStateException("The response was committed before the page asked for the token of "
                     + ServletResponses.escapeToAscii(form)
                     + ", so Back could submit that form twice. Get the page's first token before"
                     + " it flushes or has written " + response.getBufferSize() + " bytes");
         }
-        if (forms.keepsInHistory() && !response.containsHeader("Cache-Control")) {
+        if (forms.settings.keepsInHistory() && !response.containsHeader("Cache-Control")) {
             response.setHeader("Cache-Control", "private, no-cache");
         }
         hasToken = true;
     }
 
     /** Returns the users, after giving a cookie to a visitor who has none. */
-    private List<FormUser> welcome() {
+    private List<FormUser> usersOrNewVisitor() {
         if (users().isEmpty()) {
             if (response.isCommitted()) {
                 throw new IllegalStateException("An anonymous visitor's form token needs a cookie, but the response is"

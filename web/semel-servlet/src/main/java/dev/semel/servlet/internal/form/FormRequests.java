@@ -40,15 +40,15 @@ import org.jspecify.annotations.Nullable;
 /** Serves submitted forms, which carry their key in a token and are refused with pages for people. */
 public final class FormRequests {
 
-    private final FormOptions settings;
+    final FormOptions settings;
     private final Routes routes;
     private final Function<HttpServletRequest, Optional<String>> caller;
     private final MemoryBudget budget;
-    private final TokenSigner tokens;
+    final TokenSigner tokens;
     private final Set<String> ignoredFields = new HashSet<>();
-    private final Optional<CallContext> context;
-    private final RenderedPages renderedPages;
-    private final RedirectLoopDetector redirects = new RedirectLoopDetector(FilterLog.LOG::error);
+    final Optional<CallContext> context;
+    final RenderedPages renderedPages;
+    final RedirectLoopDetector redirects = new RedirectLoopDetector(FilterLog.LOG::error);
 
     /** The reason for a notice, and the location that the first submission redirected to. */
     private record Notice(Kind kind, @Nullable String location) {}
@@ -74,7 +74,7 @@ public final class FormRequests {
     /** Runs the chain, and lets the request's templates use {@link FormToken}. */
     public void offerTokens(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        renderedPages.dropStale();
+        renderedPages.dropExpired();
         new FormContext(this, request, response).serve(chain);
     }
 
@@ -95,32 +95,12 @@ public final class FormRequests {
         }
     }
 
-    TokenSigner tokens() {
-        return tokens;
-    }
-
-    boolean keepsInHistory() {
-        return settings.keepsInHistory();
-    }
-
-    Optional<CallContext> context() {
-        return context;
-    }
-
-    RedirectLoopDetector redirects() {
-        return redirects;
-    }
-
-    RenderedPages renderedPages() {
-        return renderedPages;
-    }
-
-    /** What has become of the submission with this key, to a path that {@link #isAt} accepts. */
+    /** What has become of the submission with this key, to a path that {@link #isFormPath} accepts. */
     State stateOf(String form, FormUser user, String key) {
         return statusOf(routes.find(form).orElseThrow(), user.call(key)).state();
     }
 
-    boolean isAt(String path) {
+    boolean isFormPath(String path) {
         return routes.find(path).filter(Route::isForm).isPresent();
     }
 
@@ -154,13 +134,13 @@ public final class FormRequests {
             throws IOException, ServletException {
         Optional<StoredResponse> replay;
         try {
-            replay = route.guard()
+            replay = route.runner()
                     .run(exchange.bind(IdentifiedCall.of(call), headOf(exchange.request()), ignoredFields), exchange);
         } catch (ProblemException refusal) {
             if (refusal.problem() != Problem.KEY_REUSED) {
                 throw refusal;
             }
-            return edited(route, call);
+            return noticeForEditedForm(route, call);
         }
         if (replay.isPresent()) {
             if (!replay.get().isReplayable()) {
@@ -172,7 +152,7 @@ public final class FormRequests {
     }
 
     /** The token was first used with other values, so what became of that submission is all there is to tell. */
-    private static Optional<Notice> edited(Route route, Call call) {
+    private static Optional<Notice> noticeForEditedForm(Route route, Call call) {
         try {
             Status<StoredResponse> first = statusOf(route, call);
             return switch (first.state()) {
@@ -199,7 +179,7 @@ public final class FormRequests {
     }
 
     private static Status<StoredResponse> statusOf(Route route, Call call) {
-        return route.guard().records().status(call).toCompletableFuture().join();
+        return route.runner().records().status(call).toCompletableFuture().join();
     }
 
     private static Kind kindOf(Problem problem) {

@@ -96,8 +96,10 @@ final class PageResponse extends HttpServletResponseWrapper {
                 .filter(value -> !value.equals(REDIRECT_CACHING))
                 .toList();
         pageCaching = caching.isEmpty() ? pageCaching : caching;
-        pageHeaders =
-                allHeaders.made().endToEnd().without(CACHE_CONTROL, LOCATION, "Set-Cookie", "Content-Length", "Date");
+        pageHeaders = allHeaders
+                .changed()
+                .endToEnd()
+                .without(CACHE_CONTROL, LOCATION, "Set-Cookie", "Content-Length", "Date");
         super.setStatus(SC_SEE_OTHER);
         super.setHeader(LOCATION, target);
         super.setHeader(CACHE_CONTROL, REDIRECT_CACHING);

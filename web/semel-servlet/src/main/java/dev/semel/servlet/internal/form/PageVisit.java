@@ -32,7 +32,7 @@ final class PageVisit {
     private final boolean cached;
     private final Map<String, Integer> counts = new HashMap<>();
     private @Nullable PageId id;
-    private boolean mayMove;
+    private boolean mayRedirect;
     private boolean finished;
     private RenderedPages.@Nullable Key expected;
 
@@ -47,7 +47,7 @@ final class PageVisit {
         // A script's fetch validates the cached page for Back too, so there that shows nothing.
         this.cached = request.getHeader("If-None-Match") != null && !mayBeBackByScript(request);
         boolean reloaded = "max-age=0".equals(request.getHeader("Cache-Control"));
-        this.mayMove = cached || reloaded;
+        this.mayRedirect = cached || reloaded;
     }
 
     /** Browsers send {@code Sec-Fetch-Mode} only over HTTPS and to loopback, and the other header everywhere. */
@@ -68,12 +68,12 @@ final class PageVisit {
     /** Sends the page that was rendered for this address, or else runs the chain. */
     void serve(List<FormUser> users, FilterChain chain) throws IOException, ServletException {
         if (id != null) {
-            forms.redirects().followed();
+            forms.redirects.followed();
         }
         Optional<Response> rendered = id == null || users.isEmpty()
                 ? Optional.empty()
-                : forms.renderedPages()
-                        .take(new RenderedPages.Key(id, userOf(id, users).name(), path));
+                : forms.renderedPages.take(
+                        new RenderedPages.Key(id, userOf(id, users).name(), path));
         if (rendered.isPresent()) {
             ServletResponses.send(rendered.get(), (HttpServletResponse) response.getResponse());
             return;
@@ -94,16 +94,16 @@ final class PageVisit {
             response.setHeader("ETag", "W/\"" + TokenSigner.randomText(9) + "\"");
         }
         // A tenant that is set behind the filter is not in the signature, but still must not share another's token.
-        String tenant = forms.context().map(CallContext::tenant).orElse("");
+        String tenant = forms.context.map(CallContext::tenant).orElse("");
         List<String> place = List.of(tenant, path, counts.getOrDefault(form, 0).toString());
         PageId page = id;
-        if (page == null || (counts.isEmpty() && !forms.tokens().accepts(page.expiry()))) {
-            page = move(users.get(0));
-        } else if (mayMove && !response.isCommitted() && needsNewForms(form, userOf(page, users), page, place)) {
-            page = move(users.get(0));
+        if (page == null || (counts.isEmpty() && !forms.tokens.accepts(page.expiry()))) {
+            page = redirectToNewId(users.get(0));
+        } else if (mayRedirect && !response.isCommitted() && needsNewForms(form, userOf(page, users), page, place)) {
+            page = redirectToNewId(users.get(0));
         }
         counts.merge(form, 1, Integer::sum);
-        return forms.tokens().derive(userOf(page, users).name(), form, page, place);
+        return forms.tokens.derive(userOf(page, users).name(), form, page, place);
     }
 
     /**
@@ -112,32 +112,32 @@ final class PageVisit {
      */
     private boolean needsNewForms(String form, FormUser user, PageId page, List<String> place) {
         try {
-            switch (forms.stateOf(form, user, forms.tokens().keyOf(form, page, place))) {
+            switch (forms.stateOf(form, user, forms.tokens.keyOf(form, page, place))) {
                 case COMPLETED -> {
                     return true;
                 }
                 case ABSENT -> {
                     return cached;
                 }
-                default -> mayMove = false;
+                default -> mayRedirect = false;
             }
         } catch (RefusedException storeFailed) {
-            mayMove = false;
+            mayRedirect = false;
         }
         return false;
     }
 
-    private PageId move(FormUser user) {
-        PageId page = PageId.create(forms.tokens().nextExpiry(), user.name());
+    private PageId redirectToNewId(FormUser user) {
+        PageId page = PageId.create(forms.tokens.nextExpiry(), user.name());
         id = page;
-        mayMove = false;
+        mayRedirect = false;
         // A rendering that holds tokens of the old address must not be sent from the new one.
         if (counts.isEmpty() && !finished) {
             expected = new RenderedPages.Key(page, user.name(), path);
-            forms.renderedPages().expect(expected);
+            forms.renderedPages.expect(expected);
         }
         // Only a query, so that the browser keeps its own path and fragment, whatever a proxy has made of them.
-        forms.redirects().sent();
+        forms.redirects.sent();
         response.redirectTo("?" + ServletResponses.escapeToAscii(page.addTo(query)));
         return page;
     }
@@ -146,7 +146,7 @@ final class PageVisit {
         finished = true;
         Optional<Response> page = response.finish();
         if (expected != null) {
-            forms.renderedPages().finish(expected, page.filter(it -> whole));
+            forms.renderedPages.finish(expected, page.filter(it -> whole));
         }
     }
 

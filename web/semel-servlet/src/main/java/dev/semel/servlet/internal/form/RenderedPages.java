@@ -23,10 +23,10 @@ final class RenderedPages {
     /** A page is for one user, at one path. */
     record Key(PageId id, String user, String path) {}
 
-    private record Entry(CompletableFuture<Optional<Response>> page, MemoryBudget.Share share, long deadline) {}
+    private record PendingPage(CompletableFuture<Optional<Response>> page, MemoryBudget.Share share, long deadline) {}
 
     private final MemoryBudget budget;
-    private final Map<Key, Entry> entries = new LinkedHashMap<>();
+    private final Map<Key, PendingPage> entries = new LinkedHashMap<>();
     private volatile boolean empty = true;
 
     RenderedPages(MemoryBudget budget) {
@@ -36,14 +36,15 @@ final class RenderedPages {
     /** Announces a page that is still being rendered, since the browser may ask for it before it is finished. */
     synchronized void expect(Key key) {
         entries.put(
-                key, new Entry(new CompletableFuture<>(), budget.forCache(), System.nanoTime() + MAX_WAIT.toNanos()));
+                key,
+                new PendingPage(new CompletableFuture<>(), budget.forCache(), System.nanoTime() + MAX_WAIT.toNanos()));
         empty = false;
-        dropStale();
+        dropExpired();
     }
 
     /** Keeps the page that was announced, if there is one and the budget has room. */
     synchronized void finish(Key key, Optional<Response> page) {
-        Entry entry = entries.get(key);
+        PendingPage entry = entries.get(key);
         if (entry != null) {
             entry.page()
                     .complete(page.filter(it -> entry.share().growTo(it.body().size())));
@@ -52,7 +53,7 @@ final class RenderedPages {
 
     /** Gives a page out once, waiting for it to be finished. */
     Optional<Response> take(Key key) {
-        Entry entry;
+        PendingPage entry;
         synchronized (this) {
             entry = entries.get(key);
         }
@@ -69,13 +70,13 @@ final class RenderedPages {
     }
 
     /** Drops the pages that nobody came for. */
-    void dropStale() {
+    void dropExpired() {
         if (empty) {
             return;
         }
         synchronized (this) {
-            for (Iterator<Entry> oldest = entries.values().iterator(); oldest.hasNext(); ) {
-                Entry entry = oldest.next();
+            for (Iterator<PendingPage> oldest = entries.values().iterator(); oldest.hasNext(); ) {
+                PendingPage entry = oldest.next();
                 if (entries.size() <= MAX_PAGES && entry.deadline() - System.nanoTime() > 0) {
                     break;
                 }
