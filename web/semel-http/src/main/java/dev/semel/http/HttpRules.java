@@ -31,39 +31,39 @@ public final class HttpRules {
                 .collect(Collectors.toUnmodifiableSet());
     }
 
-    /** The rules with every setting at its default. */
+    /** Returns the rules with every setting at its default. */
     public static HttpRules defaults() {
         return builder().build();
     }
 
-    /** Starts from the defaults. */
+    /** Returns a builder that starts from the defaults. */
     public static Builder builder() {
         return new Builder();
     }
 
-    /** Starts from these rules. */
+    /** Returns a builder that starts from these rules. */
     public Builder toBuilder() {
         return settings.copy();
     }
 
-    /** See {@link Builder#keyHeader}. */
+    /** Returns the {@linkplain Builder#keyHeader header that carries the key}. */
     public String keyHeader() {
         return settings.keyHeader;
     }
 
-    /** See {@link Builder#requireKey}. */
+    /** Returns whether a key is {@linkplain Builder#requireKey required}. */
     public boolean requiresKey() {
         return settings.requiresKey;
     }
 
-    /** See {@link Builder#callerHeader}. */
+    /** Returns the {@linkplain Builder#callerHeader header that names the caller}, if there is one. */
     public Optional<String> callerHeader() {
         return Optional.ofNullable(settings.callerHeader);
     }
 
     /**
-     * Whether a caller header, credential headers or credential cookies were named. If not, every header and cookie
-     * counts, except those that are known to change between tries.
+     * Returns whether a caller header, credential headers or credential cookies were named. If not, every header and
+     * cookie is compared, except those that are known to change between tries.
      */
     public boolean declaresCredential() {
         return settings.callerHeader != null
@@ -71,72 +71,72 @@ public final class HttpRules {
                 || settings.credentialCookies != null;
     }
 
-    /** See {@link Builder#credentialHeaders}. If none were named, {@code Authorization} and {@code X-API-Key}. */
+    /** Returns the {@link Builder#credentialHeaders}, or else {@code Authorization} and {@code X-API-Key}. */
     public List<String> credentialHeaders() {
         return Objects.requireNonNullElse(settings.credentialHeaders, DEFAULT_CREDENTIAL_HEADERS);
     }
 
-    /** See {@link Builder#credentialCookies}. Empty if that was not called. */
+    /** Returns the {@link Builder#credentialCookies}, or empty if that method was not called. */
     public Optional<List<String>> credentialCookies() {
         return Optional.ofNullable(settings.credentialCookies);
     }
 
-    /** See {@link Builder#fallbackCredentialHeaders}. */
+    /** Returns the {@link Builder#fallbackCredentialHeaders}. */
     public List<String> fallbackCredentialHeaders() {
         return settings.fallbackCredentialHeaders;
     }
 
-    /** See {@link Builder#fingerprintHeaders}. */
+    /** Returns the {@link Builder#fingerprintHeaders}. */
     public List<String> fingerprintHeaders() {
         return settings.fingerprintHeaders;
     }
 
-    /** See {@link Builder#ignoredMembers}. */
+    /** Returns the {@link Builder#ignoredMembers}. */
     public List<String> ignoredMembers() {
         return settings.ignoredMembers;
     }
 
-    /** See {@link Builder#compareQuery}. */
+    /** Returns whether the query is {@linkplain Builder#compareQuery compared}. */
     public boolean comparesQuery() {
         return settings.comparesQuery;
     }
 
-    /** See {@link Builder#compareBody}. */
+    /** Returns whether the body is {@linkplain Builder#compareBody compared}. */
     public boolean comparesBody() {
         return settings.comparesBody;
     }
 
-    /** See {@link Builder#storeBody}. */
+    /** Returns whether a response's body is {@linkplain Builder#storeBody stored}. */
     public boolean storesBody() {
         return settings.storesBody;
     }
 
-    /** See {@link Builder#declinedStatuses}. */
+    /** Returns the {@link Builder#declinedStatuses}. */
     public Set<Integer> declinedStatuses() {
         return settings.declinedStatuses;
     }
 
-    /** See {@link Builder#doubtfulStatuses}. It has those that are doubtful without being listed, too. */
+    /** Returns the {@link Builder#doubtfulStatuses}, including those that are doubtful without being listed. */
     public Set<Integer> doubtfulStatuses() {
         return doubtfulStatuses;
     }
 
-    /** See {@link Builder#declineWithRetryAfter}. */
+    /** Returns whether a 503 with {@code Retry-After} is {@linkplain Builder#declineWithRetryAfter declined}. */
     public boolean declinesWithRetryAfter() {
         return settings.declinesWithRetryAfter;
     }
 
-    /** See {@link Builder#maxRequestBytes}. */
+    /** Returns the {@linkplain Builder#maxRequestBytes limit for a request's body}. */
     public int maxRequestBytes() {
         return settings.maxRequestBytes;
     }
 
-    /** See {@link Builder#maxResponseBytes}. */
+    /** Returns the {@linkplain Builder#maxResponseBytes limit for a stored response's body}. */
     public int maxResponseBytes() {
         return settings.maxResponseBytes;
     }
 
-    /** Collects the settings. Each method throws {@link IllegalArgumentException} for a value that cannot work. */
+    /** Builds the rules. Each method throws {@link IllegalArgumentException} for an invalid value. */
     public static final class Builder {
         private String keyHeader = "Idempotency-Key";
         private boolean requiresKey;
@@ -157,21 +157,21 @@ public final class HttpRules {
 
         private Builder() {}
 
-        /** The header that carries the key. The default is {@code Idempotency-Key}. */
+        /** Sets the header that carries the key. The default is {@code Idempotency-Key}. */
         public Builder keyHeader(String name) {
             keyHeader = headerName("key header", name);
             return this;
         }
 
-        /** Whether a POST or PATCH without a key is refused. By default it passes through. */
+        /** Sets whether a POST or PATCH without a key is refused. By default it passes through. */
         public Builder requireKey(boolean required) {
             requiresKey = required;
             return this;
         }
 
         /**
-         * Gives each value of this header its own key space, in place of the credential check. Name a header that an
-         * authenticating proxy in front sets, or {@code Authorization} where API keys are long-lived.
+         * Gives each value of this header its own keys, and turns the credential check off. Name a header that an
+         * authenticating proxy sets, or {@code Authorization} if API keys are long-lived. By default there is none.
          */
         public Builder callerHeader(String name) {
             callerHeader = headerName("caller header", name);
@@ -195,9 +195,9 @@ public final class HttpRules {
         }
 
         /**
-         * Declares the cookies by which the service knows its callers, such as the session's. Case counts. No other
-         * cookie is then compared, and of the headers only the {@link #credentialHeaders}, which are {@code
-         * Authorization} and {@code X-API-Key} unless others are named.
+         * Declares the cookies by which the service identifies its callers, such as the session cookie. The names are
+         * case-sensitive. No other cookie is then compared, and the only headers that are compared are the {@link
+         * #credentialHeaders}: by default {@code Authorization} and {@code X-API-Key}.
          */
         public Builder credentialCookies(String... names) {
             if (!Arrays.stream(names).allMatch(Headers::isName)) {
@@ -208,20 +208,20 @@ public final class HttpRules {
             return this;
         }
 
-        /** The credential of a request that has none of the declared headers and cookies: {@code Cookie} by default. */
+        /** Sets what identifies a request with none of the declared headers and cookies: {@code Cookie} by default. */
         public Builder fallbackCredentialHeaders(String... names) {
             fallbackCredentialHeaders = headerNames("credential header", names);
             return this;
         }
 
-        /** Headers that are part of the request, such as an API version: a retry must repeat them. None by default. */
+        /** Sets headers that a retry must repeat, such as an API version. There are none by default. */
         public Builder fingerprintHeaders(String... names) {
             fingerprintHeaders = headerNames("fingerprint header", names);
             return this;
         }
 
         /**
-         * The members of a JSON body that a retry may change, add or drop, such as a client's timestamp.
+         * Sets the members of a JSON body that a retry may change, add or drop, such as a timestamp. None by default.
          *
          * @param jsonPointers RFC 6901 pointers, in which a step of {@code *} stands for every member or element
          */
@@ -231,62 +231,62 @@ public final class HttpRules {
             return this;
         }
 
-        /** Whether a retry must have the same query. It must by default. */
+        /** Sets whether a retry must have the same query. It must by default. */
         public Builder compareQuery(boolean compares) {
             comparesQuery = compares;
             return this;
         }
 
-        /** Whether a retry must have the same media type and body. It must by default. */
+        /** Sets whether a retry must have the same media type and body. It must by default. */
         public Builder compareBody(boolean compares) {
             comparesBody = compares;
             return this;
         }
 
         /**
-         * False for responses that hold secrets: only the status and {@code Location} are stored, and retries get
-         * {@code response-not-stored}.
+         * Sets whether a response's body is stored. It is by default. Turn this off for responses that hold secrets:
+         * then only the status and {@code Location} are stored, and retries get {@code response-not-stored}.
          */
         public Builder storeBody(boolean stores) {
             storesBody = stores;
             return this;
         }
 
-        /** The statuses that mean "declined, not done" and free the key: 401, 403, 425 and 429 by default. */
+        /** Sets the statuses that mean "declined, not done" and free the key: 401, 403, 425 and 429 by default. */
         public Builder declinedStatuses(int... statuses) {
             declinedStatuses = statusSet(statuses);
             return this;
         }
 
         /**
-         * The statuses that put the key in doubt: 502, 503 and 504 by default. Unless they are declined, 408, 499 and
-         * 512 to 599 always do, because servers and CDNs answer them while the handler may still be running.
+         * Sets the statuses that put the key in doubt: 502, 503 and 504 by default. Unless they are declined, 408, 499
+         * and 512 to 599 always do, because servers and CDNs answer them while the handler may still be running.
          */
         public Builder doubtfulStatuses(int... statuses) {
             doubtfulStatuses = statusSet(statuses);
             return this;
         }
 
-        /** Whether a 503 with {@code Retry-After} counts as declined, whatever the lists say. It does by default. */
+        /** Sets whether a 503 with {@code Retry-After} is declined, whatever the two lists say. It is by default. */
         public Builder declineWithRetryAfter(boolean declines) {
             declinesWithRetryAfter = declines;
             return this;
         }
 
-        /** The largest body of a request with a key: 10 MiB by default, at most 1 GiB. */
+        /** Sets the largest body of a request with a key: 10 MiB by default, at most 1 GiB. */
         public Builder maxRequestBytes(int bytes) {
             maxRequestBytes = limit("request", bytes, 1024);
             return this;
         }
 
-        /** The largest response body that is stored: 8 MiB by default, at most 63 MiB. */
+        /** Sets the largest response body that is stored: 8 MiB by default, at most 63 MiB. */
         public Builder maxResponseBytes(int bytes) {
             maxResponseBytes = limit("response", bytes, 63);
             return this;
         }
 
         /**
-         * The rules.
+         * Returns the rules.
          *
          * @throws IllegalArgumentException if two settings contradict each other
          */
@@ -329,7 +329,7 @@ public final class HttpRules {
             return Arrays.stream(names).map(name -> headerName(setting, name)).toList();
         }
 
-        /** The value is not quoted, because a common mistake is to give the whole header, secret and all. */
+        /** Checks a name. The error does not quote it, because users often give the whole header, with its secret. */
         private static String headerName(String setting, String name) {
             HiddenCharacters.refuse("The " + setting, name);
             if (!Headers.isName(name)) {

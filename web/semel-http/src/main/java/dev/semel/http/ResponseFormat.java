@@ -21,7 +21,7 @@ final class ResponseFormat {
     private static final byte VERSION = 1;
     private static final int FIXED_BYTES = 12;
 
-    /** The most bytes that come before the body. */
+    /** The maximum number of bytes before the body. */
     static final int MAX_HEAD_BYTES = FIXED_BYTES + StoredResponse.MAX_HEADER_BYTES;
 
     private ResponseFormat() {}
@@ -53,7 +53,7 @@ final class ResponseFormat {
         return new StoredResponse(status, replayable, headers, out.array(), (int) headBytes);
     }
 
-    /** The response keeps the array. */
+    /** Decodes a response, which keeps the array without copying it. */
     static StoredResponse decode(byte[] bytes) {
         if (bytes.length > 0 && Byte.toUnsignedInt(bytes[0]) > VERSION) {
             throw new IllegalArgumentException("The stored response has format version " + Byte.toUnsignedInt(bytes[0])

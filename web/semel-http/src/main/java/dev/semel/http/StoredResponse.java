@@ -22,7 +22,7 @@ public final class StoredResponse {
     /** The name of the operation that all HTTP records belong to. */
     public static final String OPERATION = "http";
 
-    /** The most bytes that the headers of a stored response may take. */
+    /** The maximum size of a stored response's headers. */
     static final int MAX_HEADER_BYTES = 127 * 1024;
 
     private static final int MAX_LOCATION_LENGTH = 8 * 1024;
@@ -33,7 +33,7 @@ public final class StoredResponse {
     private final byte[] encoded;
     private final int bodyOffset;
 
-    /** The body is the tail of the encoded form, so that a large one is held once. */
+    /** Takes the body as the end of the encoded form, so that a large body is in memory only once. */
     StoredResponse(
             int status, boolean replayable, List<Map.Entry<String, String>> headers, byte[] encoded, int bodyOffset) {
         this.status = status;
@@ -44,8 +44,8 @@ public final class StoredResponse {
     }
 
     /**
-     * A response to replay. {@code Set-Cookie}, {@code Date}, {@code Content-Length}, {@code Idempotent-Replayed} and
-     * hop-by-hop headers are left out.
+     * Returns a response to replay. {@code Set-Cookie}, {@code Date}, {@code Content-Length}, {@code
+     * Idempotent-Replayed} and hop-by-hop headers are left out.
      *
      * @throws IllegalArgumentException if the status is not {@linkplain #isFinalStatus final}, a header could not be
      *     sent, or the headers take more than 127 KiB
@@ -54,25 +54,25 @@ public final class StoredResponse {
         return of(status, headers, List.of(ByteBuffer.wrap(body)));
     }
 
-    /** As {@link #of(int, List, byte[])}, for a body in pieces. It copies their remaining bytes and moves none. */
+    /** Does the same as {@link #of(int, List, byte[])} for a body in pieces, whose positions do not change. */
     public static StoredResponse of(int status, List<Map.Entry<String, String>> headers, List<ByteBuffer> body) {
         Headers kept = Headers.of(headers).endToEnd().without("Set-Cookie", "Date", "Content-Length", Headers.REPLAYED);
         return create(status, true, kept.fields(), body);
     }
 
     /**
-     * Stands in for a response that cannot be stored. Retries get {@code response-not-stored}, with this status and
-     * location. A location of more than 8,192 characters is left out.
+     * Returns a placeholder for a response that cannot be stored. Retries get {@code response-not-stored}, with this
+     * status and location. A location of more than 8,192 characters is left out.
      *
-     * @throws IllegalArgumentException if the status is not {@linkplain #isFinalStatus final}, or the location could not
-     *     be sent
+     * @throws IllegalArgumentException if the status is not {@linkplain #isFinalStatus final}, or the location could
+     *     not be sent
      */
     public static StoredResponse notStored(int status, @Nullable String location) {
         boolean kept = location != null && location.length() <= MAX_LOCATION_LENGTH;
         return create(status, false, kept ? List.of(Map.entry("Location", location)) : List.of(), List.of());
     }
 
-    /** Whether a response can end with this status: 200 to 999. */
+    /** Returns whether a response can end with this status: 200 to 999. */
     public static boolean isFinalStatus(int status) {
         return status >= 200 && status <= 999;
     }
@@ -89,7 +89,7 @@ public final class StoredResponse {
                 .whenTooLarge(response -> notStored(response.status, new Headers(response.headers).first("Location")));
     }
 
-    /** The same records under the transactional guarantee, for a response that commits with its handler's writes. */
+    /** Starts the definition of the same operation under the transactional guarantee. */
     public static TransactionalOperation.Builder<StoredResponse> transactional(Semel semel, HttpRules rules) {
         return semel.transactional(OPERATION, Codec.of(StoredResponse::encoded, ResponseFormat::decode))
                 .maxResultBytes(rules.maxResponseBytes() + ResponseFormat.MAX_HEAD_BYTES);
@@ -113,8 +113,9 @@ public final class StoredResponse {
     }
 
     /**
-     * What may be stored of this response when {@code record} is resolved with it: all of it, or only {@linkplain
-     * #notStored a stand-in} if the request came under rules that {@linkplain HttpRules.Builder#storeBody store no body}.
+     * Returns what may be stored when {@code record} is resolved with this response. That is the whole response, or
+     * {@linkplain #notStored a placeholder} if the request's rules {@linkplain HttpRules.Builder#storeBody store no
+     * body}.
      */
     public StoredResponse forRecord(RecordInfo record) {
         return RecordReference.storesBody(record.reference())
@@ -122,22 +123,22 @@ public final class StoredResponse {
                 : notStored(status, new Headers(headers).first("Location"));
     }
 
-    /** The first response's status. */
+    /** Returns the first response's status. */
     public int status() {
         return status;
     }
 
-    /** False if this only {@linkplain #notStored stands in} for the response. */
+    /** Returns false if this is only {@linkplain #notStored a placeholder} for the response. */
     public boolean isReplayable() {
         return replayable;
     }
 
-    /** The stored headers in their order, with repeated ones apart. */
+    /** Returns the stored headers in their order. A repeated header has one entry for each value. */
     public List<Map.Entry<String, String>> headers() {
         return headers;
     }
 
-    /** A fresh read-only view of the body. */
+    /** Returns a fresh read-only view of the body. */
     public ByteBuffer body() {
         return ByteBuffer.wrap(encoded, bodyOffset, encoded.length - bodyOffset)
                 .slice()
@@ -148,7 +149,7 @@ public final class StoredResponse {
         return encoded;
     }
 
-    /** The status and the size, because the content may be secret. */
+    /** Returns only the status and the size, because the content may be secret. */
     @Override
     public String toString() {
         return status + (replayable ? " with " + body().remaining() + " bytes" : " (response not stored)");

@@ -8,10 +8,12 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a person is told when their form was not passed to the handler and there is no response to replay. */
+/** The message for a person whose form did not reach the handler, when there is no response to replay. */
 public final class FormNotice {
 
-    /** Why. More kinds may be added, and {@link #title()} and {@link #text()} describe every one. */
+    /**
+     * The reason for a notice. More kinds may be added, and {@link #title()} and {@link #text()} describe every one.
+     */
     public enum Kind {
         /** The token was used with other values, or the response to it was too large to store. */
         ALREADY_SUBMITTED(
@@ -69,7 +71,7 @@ public final class FormNotice {
     /** Writes the page for a notice. */
     @FunctionalInterface
     public interface Renderer {
-        /** The response already has the notice's status, and a header that forbids caching it. */
+        /** Writes the page. The response already has the notice's status, and a header that forbids caching it. */
         void render(FormNotice notice, HttpServletRequest request, HttpServletResponse response)
                 throws IOException, ServletException;
     }
@@ -84,27 +86,27 @@ public final class FormNotice {
         this.result = result != null && WEB_ADDRESS.matcher(result).matches() ? result : null;
     }
 
-    /** Why the form was not passed on. */
+    /** Returns the reason why the form did not reach the handler. */
     public Kind kind() {
         return kind;
     }
 
-    /** The response's status. */
+    /** Returns the response's status. */
     public int status() {
         return kind.status;
     }
 
-    /** A heading, in English. */
+    /** Returns a heading, in English. */
     public String title() {
         return kind.title;
     }
 
-    /** What happened and what to do, in English. */
+    /** Returns what happened and what to do, in English. */
     public String text() {
         return kind.text;
     }
 
-    /** Where the first submission redirected to, if it did and that is a web address. Not escaped. */
+    /** Returns the address that the first submission redirected to, if it is a web address. It is not escaped. */
     public Optional<String> result() {
         return Optional.ofNullable(result);
     }

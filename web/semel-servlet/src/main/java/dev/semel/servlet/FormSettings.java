@@ -10,8 +10,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * What all of an application's forms share. Immutable: each method returns a changed copy, or throws {@link
- * IllegalArgumentException} for a value that cannot work.
+ * The settings that all of an application's forms share. Immutable: each method returns a changed copy, or throws
+ * {@link IllegalArgumentException} for an invalid value.
  */
 public final class FormSettings {
     private static final int MIN_SECRET_LENGTH = 32;
@@ -26,14 +26,14 @@ public final class FormSettings {
 
     private FormSettings() {}
 
-    /** Every setting at its default. */
+    /** Returns the default settings. */
     public static FormSettings defaults() {
         return new FormSettings();
     }
 
     /**
-     * The secrets of the tokens: up to 8, each of at least 32 random characters. The first signs, and all are accepted.
-     * By default there is one, which the first node makes and keeps in the store.
+     * Sets the secrets that sign tokens: up to 8, each of at least 32 random characters. The first signs, and all are
+     * accepted. By default there is one, which the first node generates and keeps in the store.
      */
     public FormSettings secrets(List<String> secrets) {
         if (secrets.size() > MAX_SECRETS
@@ -44,7 +44,7 @@ public final class FormSettings {
         return with(copy -> copy.secrets = secrets.stream().map(String::strip).toList());
     }
 
-    /** How long after it was shown a form can be submitted: 12 hours by default, and from 1 second to 365 days. */
+    /** Sets how long a form can be submitted after it was shown: from 1 second to 365 days, and 12 hours by default. */
     public FormSettings lifetime(Duration lifetime) {
         if (lifetime.compareTo(Duration.ofSeconds(1)) < 0 || lifetime.compareTo(Duration.ofDays(365)) > 0) {
             throw new IllegalArgumentException("A form token lasts from 1 second to 365 days, not " + lifetime);
@@ -52,15 +52,15 @@ public final class FormSettings {
         return with(copy -> copy.lifetime = lifetime);
     }
 
-    /** The fields that may differ between two submissions of the same form. The default is {@code _csrf}. */
+    /** Sets the fields that may differ between two submissions of the same form. The default is {@code _csrf}. */
     public FormSettings ignoredFields(Set<String> names) {
         return with(copy -> copy.ignoredFields = Set.copyOf(names));
     }
 
     /**
-     * Whether a page with a token gets {@code Cache-Control: private, no-cache}, unless it has that header already. It
-     * does by default. Back finds a page's used tokens either way, but only with a cached page does a bookmark of it
-     * give new ones before they expire.
+     * Sets whether a page with a token gets {@code Cache-Control: private, no-cache}, unless it has that header
+     * already. It does by default. The Back button shows a page's used tokens in both cases. But a bookmark of the page
+     * gives new tokens before the old ones expire only if the page is cached.
      */
     public FormSettings keepInHistory(boolean keeps) {
         return with(copy -> copy.keepsInHistory = keeps);
@@ -71,7 +71,7 @@ public final class FormSettings {
         return with(copy -> copy.renderer = Objects.requireNonNull(renderer, "renderer"));
     }
 
-    /** The clock by which tokens expire, for tests. */
+    /** Sets the clock by which tokens expire, for tests. The default is the system clock. */
     public FormSettings clock(InstantSource clock) {
         return with(copy -> copy.clock = Objects.requireNonNull(clock, "clock"));
     }

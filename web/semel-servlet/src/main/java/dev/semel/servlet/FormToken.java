@@ -9,9 +9,9 @@ import java.util.Optional;
  * The hidden one-time token of a browser form. It is signed, bound to the user and the form's action, valid on every
  * node, and costs no storage until it is used.
  *
- * <p>Each visit to a page gives new tokens, and Back finds the same ones again. For that, a browser that navigates to a
- * page with a token is redirected to an address of that visit's own. A form which is shown again after {@link
- * ProtectedRequest#nothingHappened()} keeps the token that it was submitted with.
+ * <p>Each visit to a page gives new tokens, and the Back button shows the same ones again. To achieve that, the filter
+ * redirects a browser from a page with a token to an address that is unique to the visit. A form that is shown again
+ * after {@link ProtectedRequest#nothingHappened()} keeps the token that it was submitted with.
  */
 public final class FormToken {
     /** The name of the hidden field. */
@@ -20,11 +20,11 @@ public final class FormToken {
     private FormToken() {}
 
     /**
-     * The hidden {@code <input>} for a form, as HTML that needs no escaping.
+     * Returns the hidden {@code <input>} for a form, as HTML that needs no escaping.
      *
      * @param action the form's {@code action} attribute: absolute, with the context path, or relative to the page
-     * @throws IllegalStateException if the filter has no form at that path, or did not see this request, or if
-     *     the response was committed before the page's first token
+     * @throws IllegalStateException if the filter has no form at that path, or did not see this request, or if the
+     *     response was committed before the page's first token
      */
     public static String field(HttpServletRequest request, String action) {
         String token = issue(request, action)
@@ -35,7 +35,7 @@ public final class FormToken {
     }
 
     /**
-     * The value of the hidden field, or empty if the filter has no form at that path.
+     * Returns the value of the hidden field, or empty if the filter has no form at that path.
      *
      * @param action as for {@link #field}
      * @throws IllegalStateException if the response was committed before the page's first token

@@ -78,12 +78,14 @@ public final class IdempotencyFilter implements Filter {
         builder.semel.checkKeyScope(StoredResponse.OPERATION, builder.keyScope());
     }
 
-    /** Starts to build a filter that keeps its records with {@code semel}. */
+    /** Returns a builder for a filter that keeps its records with {@code semel}. */
     public static Builder builder(Semel semel) {
         return new Builder(semel);
     }
 
-    /** What the filter must be mapped for, to see a response end: requests, asynchronous dispatches and error pages. */
+    /**
+     * Returns the dispatcher types that the filter must be mapped for: requests, asynchronous dispatches and errors.
+     */
     public static EnumSet<DispatcherType> dispatcherTypes() {
         return EnumSet.of(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
     }
@@ -147,9 +149,9 @@ public final class IdempotencyFilter implements Filter {
     /**
      * Builds an {@link IdempotencyFilter}. Not thread-safe.
      *
-     * <p>A pattern is a path within the application, where {@code *} stands for any part of one segment and a final
-     * {@code /**} for any number of segments. The first pattern that fits a request wins. Each method throws {@link
-     * IllegalArgumentException} for a value that cannot work.
+     * <p>A pattern is a path within the application, where {@code *} matches any part of one segment and a final {@code
+     * /**} any number of segments. The first pattern that matches a request is used. Each method throws {@link
+     * IllegalArgumentException} for an invalid value.
      */
     public static final class Builder {
         private final Semel semel;
@@ -170,13 +172,16 @@ public final class IdempotencyFilter implements Filter {
             this.semel = Objects.requireNonNull(semel, "semel");
         }
 
-        /** Where the key is, what each status means, and the size limits. */
+        /**
+         * Sets the key header, the meaning of statuses and the size limits. The default is {@link
+         * HttpRules#defaults()}.
+         */
         public Builder rules(HttpRules rules) {
             this.rules = Objects.requireNonNull(rules, "rules");
             return this;
         }
 
-        /** The protection of paths that fit no pattern. The default is {@link Protection#leased()}. */
+        /** Sets the protection of paths that match no pattern. The default is {@link Protection#leased()}. */
         public Builder defaults(Protection protection) {
             this.defaults = Objects.requireNonNull(protection, "protection");
             return this;
@@ -187,12 +192,12 @@ public final class IdempotencyFilter implements Filter {
             return add(pattern, Objects.requireNonNull(protection, "protection"), false);
         }
 
-        /** Lets every request to these paths through, key or not. */
+        /** Leaves every request to these paths unprotected, even if it has a key. */
         public Builder exclude(String pattern) {
             return add(pattern, null, false);
         }
 
-        /** The same as {@link #form(String, Protection)} with {@link Protection#leased()}. */
+        /** Calls {@link #form(String, Protection)} with {@link Protection#leased()}. */
         public Builder form(String pattern) {
             return form(pattern, Protection.leased());
         }
@@ -202,16 +207,16 @@ public final class IdempotencyFilter implements Filter {
             return add(pattern, Objects.requireNonNull(protection, "protection"), true);
         }
 
-        /** The settings that all forms share. */
+        /** Sets the settings that all forms share. The default is {@link FormSettings#defaults()}. */
         public Builder forms(FormSettings settings) {
             this.forms = Objects.requireNonNull(settings, "settings");
             return this;
         }
 
         /**
-         * Says who sent a request, or gives empty for someone anonymous. The name must be unique across tenants, because
-         * no header is compared beside it. The default is the caller of the {@link dev.semel.CallContext}, or else the
-         * principal's name together with the request's other headers.
+         * Sets the function that returns a request's caller, or empty for an anonymous one. The name must be unique
+         * across tenants, because no header is compared in addition. The default is the caller of the {@link
+         * dev.semel.CallContext}, or else the principal's name together with the request's other headers.
          */
         public Builder caller(Function<HttpServletRequest, Optional<String>> caller) {
             this.caller = Objects.requireNonNull(caller, "caller");
@@ -234,13 +239,15 @@ public final class IdempotencyFilter implements Filter {
             return this;
         }
 
-        /** Puts each replay to this check first. Without one, only the filters before this one guard a replay. */
+        /**
+         * Sets a check that must allow each replay. By default only the filters before this one can refuse a replay.
+         */
         public Builder replayCheck(ReplayCheck check) {
             this.replayCheck = Objects.requireNonNull(check, "check");
             return this;
         }
 
-        /** The memory that all buffered bodies may take together: a quarter of the heap by default, at least 1 MiB. */
+        /** Sets the memory that all buffered bodies may take: at least 1 MiB, and a quarter of the heap by default. */
         public Builder bufferBudget(long bytes) {
             if (bytes < 1 << 20) {
                 throw new IllegalArgumentException("The buffer limit is at least 1 MiB, not " + bytes + " bytes");
@@ -249,30 +256,30 @@ public final class IdempotencyFilter implements Filter {
             return this;
         }
 
-        /** Whether the filter answers {@code GET /_semel/keys/{key}}. It does by default. */
+        /** Sets whether the filter answers {@code GET /_semel/keys/{key}}. It does by default. */
         public Builder statusRoute(boolean answers) {
             this.statusRoute = answers;
             return this;
         }
 
-        /** Whether any path so far has a resolver. */
+        /** Returns whether any path so far has a resolver. */
         public boolean hasResolver() {
             return defaults.hasResolver()
                     || paths.stream().map(DeclaredPath::protection).anyMatch(it -> it != null && it.hasResolver());
         }
 
         /**
-         * The filter.
+         * Returns the filter.
          *
-         * @throws IllegalStateException if a path is transactional and the store is not a SQL database, or there are
-         *     forms without a secret and the store does not give one, or a {@link #caller} function or a caller header
-         *     has come or gone while requests are recorded: see {@link Semel#checkKeyScope}
+         * @throws IllegalStateException if a path is transactional and the store is not a SQL database; if forms have
+         *     no secret and none can be read from the store; or if a {@link #caller} function or a caller header was
+         *     added or removed while requests are recorded (see {@link Semel#checkKeyScope})
          */
         public IdempotencyFilter build() {
             return new IdempotencyFilter(this);
         }
 
-        /** Stored as a digest, so it must not change. */
+        /** Describes how keys are scoped. The store keeps a digest of this text, so it must not change. */
         private String keyScope() {
             return (declaresCaller ? "a caller function" : "the principal")
                     + rules.callerHeader()

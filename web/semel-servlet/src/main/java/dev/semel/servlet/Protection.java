@@ -29,31 +29,31 @@ public final class Protection {
         this.transactional = transactional;
     }
 
-    /** For handlers with any kind of effect. A request whose ending is unknown falls into doubt. */
+    /** Returns the protection for handlers with any kind of effect. A request with an unknown outcome is in doubt. */
     public static Protection leased() {
         return new Protection(false);
     }
 
     /**
-     * For synchronous handlers whose effects are all in the store's SQL database, made through {@link
-     * ProtectedRequest#connection()} or the {@link TransactionBoundary}. The response commits with those writes and is
-     * sent only afterwards. An exception or any 5xx rolls back and frees the key.
+     * Returns the protection for synchronous handlers whose effects are all in the store's SQL database, made through
+     * {@link ProtectedRequest#connection()} or the {@link TransactionBoundary}. The response commits with those writes
+     * and is sent only afterwards. An exception or any 5xx rolls back and frees the key.
      */
     public static Protection transactional() {
         return new Protection(true);
     }
 
-    /** Whether a POST or PATCH without a key is refused. The default is what the filter's rules say. */
+    /** Sets whether a POST or PATCH without a key is refused. The default is what the filter's rules say. */
     public Protection requireKey(boolean required) {
         return with(copy -> copy.requiresKey = required);
     }
 
-    /** The largest body of a protected request. The default is what the filter's rules say. */
+    /** Sets the largest body of a protected request. The default is what the filter's rules say. */
     public Protection maxRequestBytes(int bytes) {
         return with(copy -> copy.maxRequestBytes = bytes);
     }
 
-    /** How long a duplicate waits for the first response: by default not at all, but 30 seconds for a form. */
+    /** Sets how long a duplicate waits for the first response: by default not at all, but 30 seconds for a form. */
     public Protection waitFor(Duration timeout) {
         if (timeout.isNegative() || timeout.compareTo(Duration.ofHours(1)) > 0) {
             throw new IllegalArgumentException("A duplicate waits for 0 to 1 hour, not " + timeout);
@@ -61,14 +61,16 @@ public final class Protection {
         return with(copy -> copy.maxWait = timeout);
     }
 
-    /** How long a response is kept: 24 hours by default, and for a form always an hour longer than its token lasts. */
+    /**
+     * Sets how long a response is kept: 24 hours by default. A form's is kept at least an hour longer than its token.
+     */
     public Protection retention(Duration retention) {
         return with(copy -> copy.retention = Objects.requireNonNull(retention, "retention"));
     }
 
     /**
-     * What a retry of a request in doubt does. The default is {@link Doubt#hold()}. A resolver is asked when a retry
-     * arrives, never in the background.
+     * Sets what a retry of a request in doubt does. The default is {@link Doubt#hold()}. A resolver is asked when a
+     * retry arrives, never in the background.
      *
      * @throws IllegalStateException if this protection is transactional
      */

@@ -13,17 +13,17 @@ import org.jspecify.annotations.Nullable;
  */
 public interface ReplayCheck {
     /**
-     * What to remember of a request whose handler has answered, such as the rights that its user had. It is stored with
-     * the response, as a header that is never sent, so it must be printable ASCII and hold no secret.
+     * Returns a note about a request whose handler has answered, such as the rights that its user had. The note is
+     * stored with the response, as a header that is never sent. It must be printable ASCII and hold no secret.
      */
     String note(HttpServletRequest request);
 
     /**
-     * Examines a retry, for which {@link ProtectedRequest#isReplay} is true meanwhile.
+     * Examines a retry. During this call, {@link ProtectedRequest#isReplay} is true for it.
      *
      * @param note the first request's note, or null if the response came from a resolver, a person or Semel 0.1.0
-     * @param chain what is behind the filter. A check that calls it must stop the request before its handler
-     * @return true to replay, which discards whatever was written to the response, or false to send that instead
+     * @param chain the rest of the filter chain. A check that calls it must stop the request before its handler
+     * @return true to replay and discard whatever was written to {@code response}; false to send what was written
      */
     boolean allows(@Nullable String note, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException;

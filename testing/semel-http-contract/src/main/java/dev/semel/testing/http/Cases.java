@@ -102,7 +102,7 @@ abstract class Cases {
         return sendHeadTo(Objects.requireNonNull(url).getAuthority(), lines);
     }
 
-    /** The same with this text in the {@code Host} header. The connection still goes to the deployment. */
+    /** Does the same with this text in the {@code Host} header. The connection still goes to the deployment. */
     Socket sendHeadTo(String host, String... lines) throws IOException {
         URI address = Objects.requireNonNull(url);
         Socket socket = new Socket(address.getHost(), address.getPort());

@@ -14,7 +14,7 @@ public final class Deployment {
     }
 
     /**
-     * A deployment that takes plain HTTP at this address.
+     * Returns a deployment that takes plain HTTP at this address.
      *
      * @param parts what to close after the test, in this order
      */

@@ -13,7 +13,7 @@ public final class Gzip {
 
     private Gzip() {}
 
-    /** The text in UTF-8, compressed, with this second as the time in the header. */
+    /** Returns the text in UTF-8, compressed, with this second as the time in the header. */
     public static byte[] of(String text, int second) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (OutputStream gzip = new GZIPOutputStream(bytes)) {

@@ -23,7 +23,7 @@ public final class HandlerServer implements AutoCloseable {
         server.start();
     }
 
-    /** A server that is already listening. */
+    /** Returns a server that is already listening. */
     public static HandlerServer start(Handler handler) throws IOException {
         return new HandlerServer(handler);
     }

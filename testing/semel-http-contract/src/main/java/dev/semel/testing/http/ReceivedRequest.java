@@ -18,32 +18,32 @@ public final class ReceivedRequest {
         this.body = body;
     }
 
-    /** A request whose target is its path and query, still percent-encoded. */
+    /** Returns a request whose target is its path and query, still percent-encoded. */
     public static ReceivedRequest of(String method, String target, Map<String, List<String>> headers, byte[] body) {
         return new ReceivedRequest(method, target, HeaderFields.of(headers), body.clone());
     }
 
-    /** The method. */
+    /** Returns the method. */
     public String method() {
         return method;
     }
 
-    /** The path and the query, still percent-encoded. */
+    /** Returns the path and the query, still percent-encoded. */
     public String target() {
         return target;
     }
 
-    /** The values of the headers with this name, in any case. */
+    /** Returns the values of the headers with this name, in any case. */
     public List<String> headers(String name) {
         return headers.values(name);
     }
 
-    /** A copy of the body. */
+    /** Returns a copy of the body. */
     public byte[] body() {
         return body.clone();
     }
 
-    /** The body as UTF-8. */
+    /** Returns the body as UTF-8. */
     public String text() {
         return new String(body, StandardCharsets.UTF_8);
     }

@@ -21,49 +21,49 @@ public final class Reply {
         this.body = body;
     }
 
-    /** A response with no headers and this body in UTF-8. */
+    /** Returns a response with no headers and this body in UTF-8. */
     public static Reply of(int status, String body) {
         return new Reply(status, HeaderFields.NONE, body.getBytes(StandardCharsets.UTF_8));
     }
 
-    /** A response with no headers and a copy of this body. */
+    /** Returns a response with no headers and a copy of this body. */
     public static Reply of(int status, byte[] body) {
         return new Reply(status, HeaderFields.NONE, body.clone());
     }
 
-    /** This response with one more header. */
+    /** Returns this response with one more header. */
     public Reply with(String name, String value) {
         return new Reply(status, headers.with(name, value), body);
     }
 
-    /** The status. */
+    /** Returns the status. */
     public int status() {
         return status;
     }
 
-    /** Every header, with repeated ones apart and in their order. */
+    /** Returns every header in its order, with one entry for each value. */
     public List<Map.Entry<String, String>> headers() {
         return headers.list();
     }
 
-    /** The values of the headers with this name, in any case. */
+    /** Returns the values of the headers with this name, in any case. */
     public List<String> headers(String name) {
         return headers.values(name);
     }
 
-    /** A copy of the body. */
+    /** Returns a copy of the body. */
     public byte[] body() {
         return body.clone();
     }
 
-    /** The body as UTF-8. */
+    /** Returns the body as UTF-8. */
     public String text() {
         return new String(body, StandardCharsets.UTF_8);
     }
 
     /**
-     * The response in a few words, to compare in an assertion: {@code "201"}, {@code "201 replayed"}, or for a problem
-     * its status and code, as in {@code "422 key-reused"}.
+     * Returns the response in a few words, to compare in an assertion: {@code "201"}, {@code "201 replayed"}, or for a
+     * problem its status and code, as in {@code "422 key-reused"}.
      */
     public String summary() {
         String summary = Integer.toString(status);

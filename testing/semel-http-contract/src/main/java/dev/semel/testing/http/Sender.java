@@ -34,7 +34,7 @@ public final class Sender {
         this.body = body;
     }
 
-    /** A request with no headers and no body. */
+    /** Returns a request with no headers and no body. */
     public static Sender of(String method, URI url) {
         return new Sender(method, url, HeaderFields.NONE, BodyPublishers.noBody());
     }
@@ -75,7 +75,7 @@ public final class Sender {
         return sendAsync().join();
     }
 
-    /** As {@link #send}, without waiting. */
+    /** Sends the request without waiting. */
     public CompletableFuture<Reply> sendAsync() {
         HttpRequest.Builder request = HttpRequest.newBuilder(url).method(method, body);
         headers.list().forEach(field -> request.header(field.getKey(), field.getValue()));

@@ -23,42 +23,42 @@ public final class Setup {
         this.semel = semel;
     }
 
-    /** What must keep the records. The contract closes it. */
+    /** Returns the engine that must keep the records. The contract closes it. */
     public Semel semel() {
         return semel;
     }
 
-    /** The header that carries the key. */
+    /** Returns the header that carries the key. */
     public String keyHeader() {
         return keyHeader;
     }
 
-    /** Whether a POST or PATCH without a key is refused. */
+    /** Returns whether a POST or PATCH without a key is refused. */
     public boolean requiresKey() {
         return requiresKey;
     }
 
-    /** The header that names the caller. A deployment that authenticates makes its value the principal. */
+    /** Returns the header that names the caller. A deployment that authenticates makes its value the principal. */
     public Optional<String> callerHeader() {
         return Optional.ofNullable(callerHeader);
     }
 
-    /** How long a duplicate waits for the first request. */
+    /** Returns how long a duplicate waits for the first request. */
     public Duration duplicateWait() {
         return duplicateWait;
     }
 
-    /** Whether the doubt policy is to rerun rather than to hold. */
+    /** Returns whether the doubt policy is to rerun rather than to hold. */
     public boolean reruns() {
         return reruns;
     }
 
-    /** The largest body of a request with a key. */
+    /** Returns the largest body of a request with a key. */
     public int maxRequestBytes() {
         return maxRequestBytes;
     }
 
-    /** The largest response body that is stored. */
+    /** Returns the largest response body that is stored. */
     public int maxResponseBytes() {
         return maxResponseBytes;
     }

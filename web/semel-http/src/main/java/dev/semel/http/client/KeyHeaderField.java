@@ -10,7 +10,7 @@ final class KeyHeaderField {
     private final String name;
 
     KeyHeaderField(String name) {
-        // The JDK refuses malformed and reserved names; better now than at the first request.
+        // The JDK refuses malformed and reserved names. Let it do so now, and not at the first request.
         HttpRequest.newBuilder().header(name, "key");
         this.name = name;
     }

@@ -31,7 +31,7 @@ public final class Reply {
     }
 
     /**
-     * Makes the answer that a {@link StatusQuery} has found.
+     * Returns the answer that a {@link StatusQuery} has found.
      *
      * @throws IllegalArgumentException unless the status is from 200 to 599
      */
@@ -39,7 +39,7 @@ public final class Reply {
         return of(status, NO_HEADERS, body);
     }
 
-    /** Like {@link #of(int, byte[])}, with headers. */
+    /** Does the same as {@link #of(int, byte[])}, with headers. */
     public static Reply of(int status, HttpHeaders headers, byte[] body) {
         if (status < 200 || status > 599) {
             throw new IllegalArgumentException("A final HTTP status is from 200 to 599, but was " + status);
@@ -53,34 +53,34 @@ public final class Reply {
         return new Reply(head.statusCode(), head.headers(), body, replayed);
     }
 
-    /** All that is left of a first answer that was too large for the server to keep. */
+    /** Returns the status and location of a first answer that the server did not store. */
     Reply asFirstAnswer(int firstStatus) {
         HttpHeaders location = HttpHeaders.of(headers.map(), (name, value) -> name.equalsIgnoreCase("Location"));
         return new Reply(firstStatus, location, null, true);
     }
 
-    /** The status code. For Semel's {@code response-not-stored}, it is that of the first answer. */
+    /** Returns the status code. For Semel's {@code response-not-stored}, it is that of the first answer. */
     public int status() {
         return status;
     }
 
-    /** The headers. For Semel's {@code response-not-stored}, only {@code Location} is left. */
+    /** Returns the headers. For Semel's {@code response-not-stored}, only {@code Location} is left. */
     public HttpHeaders headers() {
         return headers;
     }
 
-    /** Whether this is the recorded answer to an earlier try, by {@code Idempotent-Replayed} or a status query. */
+    /** Returns whether this is an earlier try's recorded answer, from a replay or from a status query. */
     public boolean isReplayed() {
         return replayed;
     }
 
-    /** False if the body is missing: the server did not keep it, it was over the client's limit, or it broke off. */
+    /** Returns false if the body is missing: it was not stored, was over the client's limit, or was cut off. */
     public boolean isComplete() {
         return body != null;
     }
 
     /**
-     * A copy of the body.
+     * Returns a copy of the body.
      *
      * @throws IllegalStateException unless the reply {@linkplain #isComplete() is complete}
      */
@@ -88,13 +88,13 @@ public final class Reply {
         return bytes().clone();
     }
 
-    /** A top-level member of a body that is a JSON object, or the empty string. */
+    /** Returns a top-level member of a body that is a JSON object, or the empty string. */
     String member(String name) {
         return isComplete() ? Json.member(Body.of(bytes()), name) : "";
     }
 
     /**
-     * The body in the charset that {@code Content-Type} names, or else in UTF-8.
+     * Returns the body in the charset that {@code Content-Type} names, or else in UTF-8.
      *
      * @throws IllegalStateException unless the reply {@linkplain #isComplete() is complete}
      */

@@ -5,13 +5,13 @@ import dev.semel.http.internal.recording.StatusRules;
 import java.util.Locale;
 import java.util.Optional;
 
-/** What an answer says about the one try that it answers. {@link RetryingCall} weighs that against the earlier tries. */
+/** What an answer says about one try. {@link RetryingCall} combines that with the earlier tries. */
 enum ReplyKind {
     /** The request was carried out. */
     DONE,
     /** This try took no effect, and the server may have recorded that as the key's outcome. */
     REJECTED,
-    /** This try was turned away before the key's outcome was looked at, and another would be too. */
+    /** This try was refused before the key's record was read, and another would be too. */
     REFUSED,
     /** This try took no effect, and a later one may. */
     RETRY_LATER,
@@ -20,7 +20,7 @@ enum ReplyKind {
     /** The request may have taken effect, and no later try will tell. */
     UNKNOWN_FOR_EVER;
 
-    /** The meaning of an answer that the server made for this try. */
+    /** Classifies an answer that is not a replay. */
     static ReplyKind ofFresh(Reply reply, boolean keyed) {
         return refusalIn(reply).map(ReplyKind::ofRefusal).orElseGet(() -> ofStatus(reply, keyed));
     }
@@ -39,16 +39,16 @@ enum ReplyKind {
         return switch (status) {
             case 401, 403, 407 -> REFUSED;
             case 425, 429 -> RETRY_LATER;
-            // Under a key this is how servers say "in progress". A real conflict comes back replayed next time.
+            // With a key, servers use 409 for "in progress". A real conflict is replayed on the next try.
             case 409 -> keyed ? UNKNOWN_FOR_NOW : REJECTED;
-            // The body that is missing could have been one of the two refusals that mean "it may be done".
+            // The missing body could have been response-not-stored or credential-changed, so the request may be done.
             case 410, 422 -> keyed && !reply.isComplete() ? UNKNOWN_FOR_NOW : REJECTED;
             case 503 -> reply.headers().firstValue("Retry-After").isPresent() ? RETRY_LATER : UNKNOWN_FOR_NOW;
             default -> status >= 400 && ofFinal(status) == UNKNOWN_FOR_EVER ? UNKNOWN_FOR_NOW : ofFinal(status);
         };
     }
 
-    /** The meaning of a status that is the last word on a request, as a replayed one is. */
+    /** Classifies a status that is final, such as a replayed one. */
     static ReplyKind ofFinal(int status) {
         if (StatusRules.isAmbiguous(status)) {
             return UNKNOWN_FOR_EVER;
@@ -58,12 +58,12 @@ enum ReplyKind {
             // Sent both after a form was accepted and to ask for a login.
             case 302 -> UNKNOWN_FOR_EVER;
             case 501, 505 -> REJECTED;
-            // An error after the bank said yes looks like any other 5xx.
+            // An error after the side effect looks like any other 5xx.
             default -> status < 200 || status >= 500 ? UNKNOWN_FOR_EVER : status < 300 ? DONE : REJECTED;
         };
     }
 
-    /** The first answer that a {@code response-not-stored} refusal stands for, if it is one and names the status. */
+    /** Returns the first answer's status and location, if this is a {@code response-not-stored} that names them. */
     static Optional<Reply> firstReplyOf(Reply reply) {
         if (!refusalIn(reply).equals(Optional.of(Problem.RESPONSE_NOT_STORED))) {
             return Optional.empty();
@@ -77,7 +77,7 @@ enum ReplyKind {
         return problemCode(reply).isEmpty() ? Optional.empty() : Problem.find(reply.member("type"), reply.status());
     }
 
-    /** The code of an RFC 9457 problem, if it is a plain word that is safe to log; else the empty string. */
+    /** Returns the code of an RFC 9457 problem, if it is a plain word that is safe to log; else the empty string. */
     static String problemCode(Reply reply) {
         String type = reply.headers().firstValue("Content-Type").orElse("").toLowerCase(Locale.ROOT);
         String code = type.startsWith(Problem.MEDIA_TYPE) ? reply.member("code") : "";

@@ -16,12 +16,12 @@ public abstract sealed class Result {
         this.explanation = explanation;
     }
 
-    /** The key that every try carried; empty for a request that was sent without one. */
+    /** Returns the key that every try carried, or empty if the request was sent without one. */
     public Optional<String> key() {
         return Optional.ofNullable(key);
     }
 
-    /** How often this call tried to send the request. Status queries do not count. */
+    /** Returns how many times this call tried to send the request. Status queries do not count. */
     public int tries() {
         return tries;
     }
@@ -46,7 +46,9 @@ public abstract sealed class Result {
             this.reply = reply;
         }
 
-        /** The answer: 2xx, 303 or 304. A write's answer may have {@linkplain Reply#isComplete() lost its body}. */
+        /**
+         * Returns the answer: 2xx, 303 or 304. A write's answer may have {@linkplain Reply#isComplete() lost its body}.
+         */
         public Reply reply() {
             return reply;
         }
@@ -63,12 +65,12 @@ public abstract sealed class Result {
             this.cause = cause;
         }
 
-        /** The last answer, if any came. */
+        /** Returns the last answer, if any came. */
         public Optional<Reply> reply() {
             return Optional.ofNullable(reply);
         }
 
-        /** What went wrong since the last answer, if anything did. */
+        /** Returns what went wrong since the last answer, if anything did. */
         public Optional<Throwable> cause() {
             return Optional.ofNullable(cause);
         }
@@ -96,17 +98,17 @@ public abstract sealed class Result {
             this.cause = cause;
         }
 
-        /** The request as it was sent. */
+        /** Returns the request as it was sent. */
         public HttpRequest request() {
             return request;
         }
 
-        /** The last answer, if any came. It does not settle what became of the request. */
+        /** Returns the last answer, if any came. It does not say whether the request took effect. */
         public Optional<Reply> reply() {
             return Optional.ofNullable(reply);
         }
 
-        /** What went wrong since the last answer, in a try or a status query, if anything did. */
+        /** Returns what went wrong since the last answer, in a try or a status query, if anything did. */
         public Optional<Throwable> cause() {
             return Optional.ofNullable(cause);
         }

@@ -28,7 +28,7 @@ final class RetryAfter {
 
     private RetryAfter() {}
 
-    /** The wait that the server asks for; zero if the header is missing, malformed or in the past. */
+    /** Returns the wait that the server asks for; zero if the header is missing, malformed or in the past. */
     static Duration in(HttpHeaders headers, Instant now) {
         String value = headers.firstValue("Retry-After").orElse("");
         if (SECONDS.matcher(value).matches()) {

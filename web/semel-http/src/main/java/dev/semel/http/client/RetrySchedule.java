@@ -45,7 +45,7 @@ record RetrySchedule(
             return leavesTimeForATry(Duration.ZERO);
         }
 
-        /** A try that starts just before the deadline is bound to be cut off, and would turn a failure into unknown. */
+        /** Returns false close to the deadline, where a try would be cut off and turn a failure into unknown. */
         private boolean leavesTimeForATry(Duration pause) {
             return left().minus(pause).compareTo(shorter(tryTimeout, deadline.dividedBy(10))) >= 0;
         }

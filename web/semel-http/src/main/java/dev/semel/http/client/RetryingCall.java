@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One call: the tries of one request, and the decision of how it ends.
  *
- * <p>The decision rests on one flag, {@link #mayHaveHappened}. It is raised when a try may have reached the server
- * without a verdict, and it is never lowered, because that try may still be on its way. From then on, a refused
- * connection, a 401 or a 429 speaks only of a later try, and the call ends unknown. It can still end in failure, but only
- * on an answer that is recorded under the key, since every try of the key shares that answer.
+ * <p>The decision depends on {@link #mayHaveHappened}. It is set when a try may have reached the server and got no
+ * final answer. It is never cleared, because that try may still arrive. From then on, a refused connection, a 401 or a
+ * 429 is only about a later try, and the call ends unknown. The call can still fail, but only on an answer that is
+ * recorded under the key, because all tries with that key share that answer.
  *
  * <p>A key that the caller supplied may have been sent by an earlier call, or before a crash. So the same holds for it
  * from the start, except that the status query is not asked about tries that this call does not know of.
@@ -35,7 +35,7 @@ final class RetryingCall {
     private @Nullable Reply lastReply;
     private @Nullable Throwable lastError;
 
-    /** A write's success whose body broke off: worth a retry for the body, but a success whatever follows. */
+    /** A write's success whose body was cut off. The call retries to get the body, but succeeds in any case. */
     private @Nullable Reply successWithoutBody;
 
     RetryingCall(
@@ -84,7 +84,7 @@ final class RetryingCall {
         }
     }
 
-    /** Asks if there is reason to, then sends if it may. Like the methods below, it returns null to go on. */
+    /** Asks the status query if needed, then sends if allowed. It and the methods below return null to continue. */
     private @Nullable Result askThenSend() throws InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException();
@@ -182,8 +182,8 @@ final class RetryingCall {
     }
 
     /**
-     * After a lost try, a fresh rejection may be the application's verdict on the key, or a load balancer's 404 in
-     * front of a payment that went through. One more try tells them apart, because only the verdict is replayed.
+     * Tries once more after a lost try. A rejection may be the application's answer for the key, or a load balancer's
+     * 404 in front of a payment that succeeded. Only the application's answer is replayed.
      */
     private @Nullable Result confirm() {
         if (isUncertain() && (key != null || mustAsk()) && !askedToConfirm) {

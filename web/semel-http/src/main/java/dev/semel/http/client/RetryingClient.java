@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  * <p><strong>A key makes a retry safe only if the server honours it.</strong> For any other server use {@link
  * #sendWithoutKey}, or a {@link StatusQuery} that looks the request up before each resend.
  *
- * <p>The methods block, and throw only for a request that they refuse to send: {@link IllegalArgumentException} for a
- * key that is not 1 to 255 characters of printable ASCII, and for a body of unknown length, because a stream cannot be
- * trusted to give the same bytes twice. An interrupt ends the call with a result, and stays set. Instances are
- * immutable and safe to share.
+ * <p>The methods block. They throw only {@link IllegalArgumentException}, before they send anything: for a key that is
+ * not 1 to 255 characters of printable ASCII, and for a body of unknown length, because a stream may not give the same
+ * bytes twice. An interrupt ends the call with a result, and the thread stays interrupted. Instances are immutable and
+ * thread-safe.
  */
 public final class RetryingClient {
     private final Transport transport;
@@ -40,8 +40,8 @@ public final class RetryingClient {
     }
 
     /**
-     * Starts a client that sends through {@code http}. Give that a connect timeout shorter than the try timeout, so that
-     * a server that cannot be reached is a failure and not unknown.
+     * Returns a builder for a client that sends through {@code http}. Give {@code http} a connect timeout that is
+     * shorter than the try timeout, so that an unreachable server is a failure and not unknown.
      *
      * @throws IllegalArgumentException if {@code http} follows redirects
      */
@@ -73,8 +73,8 @@ public final class RetryingClient {
      * Sends a new request under the caller's key. Save the key first, and the request can be {@linkplain
      * #resume(HttpRequest, String) resumed} after a crash.
      *
-     * <p>The client cannot know whether the key was sent before. So a write ends in failure only if the server says that
-     * this is what became of the key, and a refused connection ends unknown.
+     * <p>The client cannot know whether the key was sent before. So a write fails only if the server replays a
+     * rejection for the key, and a refused connection ends unknown.
      */
     public Result send(HttpRequest request, String key) {
         return newCall(keyHeader.add(request, key), key).startWithCallersKey();
@@ -88,7 +88,7 @@ public final class RetryingClient {
         return newCall(request, null).start();
     }
 
-    /** Goes on with a request that ended unknown, with a new deadline. See {@link #resume(HttpRequest, String)}. */
+    /** Continues a request that ended unknown, with a new deadline. See {@link #resume(HttpRequest, String)}. */
     public Result resume(Result.Unknown unknown) {
         Optional<String> key = unknown.key();
         return key.isPresent()
@@ -97,8 +97,8 @@ public final class RetryingClient {
     }
 
     /**
-     * Sends a request that may already have arrived under this key, after asking the status query if there is one. It
-     * ends in failure only if the server says that this is what became of the key.
+     * Sends a request that may already have arrived with this key, after asking the status query if there is one. It
+     * fails only if the server says that the request with this key was rejected.
      *
      * <p>The request must be the same as before, credentials included where the server checks them. Resume within the
      * time for which the server remembers keys (24 hours by default, for Semel): after that it runs the request again.
@@ -134,27 +134,30 @@ public final class RetryingClient {
             this.http = http;
         }
 
-        /** How long one call may take, with all its tries and pauses. Default 60 s. */
+        /** Sets how long one call may take, with all its tries and pauses. The default is 60 s. */
         public Builder deadline(Duration deadline) {
             this.deadline = inRange("deadline", deadline);
             return this;
         }
 
-        /** How long one try may take, to the reply's last byte, unless the request has its own timeout. Default 15 s. */
+        /**
+         * Sets how long one try may take, up to the reply's last byte. The default is 15 s. A request's own timeout
+         * overrides it.
+         */
         public Builder tryTimeout(Duration tryTimeout) {
             this.tryTimeout = inRange("tryTimeout", tryTimeout);
             return this;
         }
 
-        /** How often one call may send its request. By default only the deadline limits that. */
+        /** Sets how many times one call may send its request. By default only the deadline limits that. */
         public Builder maxTries(int maxTries) {
             this.maxTries = positive("maxTries", maxTries);
             return this;
         }
 
         /**
-         * The pause between tries doubles from {@code first} up to {@code longest}, and each is shortened by up to half
-         * at random. It is added to any {@code Retry-After}. Defaults 200 ms and 5 s.
+         * Sets the pause between tries. It doubles from {@code first} up to {@code longest}, is shortened by up to half
+         * at random, and is added to any {@code Retry-After}. The defaults are 200 ms and 5 s.
          */
         public Builder backOff(Duration first, Duration longest) {
             if (inRange("first", first).compareTo(inRange("longest", longest)) > 0) {
@@ -165,19 +168,22 @@ public final class RetryingClient {
             return this;
         }
 
-        /** The largest reply body that is read. A longer one is {@linkplain Reply#isComplete() left out}. Default 16 MiB. */
+        /**
+         * Sets the limit for a reply's body. A larger one is {@linkplain Reply#isComplete() left out}. The default is
+         * 16 MiB.
+         */
         public Builder maxReplyBytes(int maxReplyBytes) {
             this.maxReplyBytes = positive("maxReplyBytes", maxReplyBytes);
             return this;
         }
 
-        /** The header that carries the key. Default {@code Idempotency-Key}. */
+        /** Sets the header that carries the key. The default is {@code Idempotency-Key}. */
         public Builder keyHeader(String name) {
             this.keyHeader = new KeyHeaderField(name);
             return this;
         }
 
-        /** Asked before each resend of a request that may have taken effect. By default it is simply sent again. */
+        /** Sets the query to ask before resending a request that may have taken effect. By default there is none. */
         public Builder statusQuery(StatusQuery statusQuery) {
             this.statusQuery = Objects.requireNonNull(statusQuery, "statusQuery");
             return this;
@@ -188,7 +194,7 @@ public final class RetryingClient {
             return this;
         }
 
-        /** Makes the client. It holds nothing that needs closing. */
+        /** Returns the client. It does not need to be closed. */
         public RetryingClient build() {
             return new RetryingClient(this);
         }

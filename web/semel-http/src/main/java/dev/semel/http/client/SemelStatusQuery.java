@@ -8,9 +8,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.regex.Pattern;
 
 /**
- * Semel's status route. Only "running" keeps the client from sending, because the key makes a resend safe and a resend
- * learns more. It fetches the body, it wakes a resolver, and unlike this route it checks that the key's record belongs
- * to this very request.
+ * Asks Semel's status route. Only "running" stops the client from sending, because the key makes a resend safe and a
+ * resend does more: it fetches the body, triggers a resolver, and checks that the key's record belongs to this request.
  */
 final class SemelStatusQuery implements StatusQuery {
     private static final int MAX_REPLY_BYTES = 64 * 1024;

@@ -9,8 +9,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out what became of a request that may have taken effect. The client asks before each resend, on the calling
- * thread, and resends only when told to.
+ * Finds out what happened to a request that may have taken effect. The client asks before each resend, on the calling
+ * thread, and resends only if the answer allows it.
  */
 @FunctionalInterface
 public interface StatusQuery {
@@ -22,15 +22,15 @@ public interface StatusQuery {
     Answer ask(Question question) throws Exception;
 
     /**
-     * Asks Semel's {@code GET /_semel/keys/{key}} at the request's origin, with the request's credentials. While the
-     * first try is still running, the client waits instead of sending the body again.
+     * Returns a query that asks Semel's {@code GET /_semel/keys/{key}} at the request's origin, with the request's
+     * credentials. While the first try is still running, the client waits instead of sending the body again.
      */
     static StatusQuery semel(HttpClient http) {
         return semel(http, ControlRequest.PREFIX);
     }
 
     /**
-     * Like {@link #semel(HttpClient)}, where the route is under another path, such as {@code /shop/_semel/keys/}.
+     * Does the same as {@link #semel(HttpClient)} for another path, such as {@code /shop/_semel/keys/}.
      *
      * @throws IllegalArgumentException unless the path begins with a slash and is valid in a URL
      */
@@ -50,17 +50,17 @@ public interface StatusQuery {
             this.timeout = timeout;
         }
 
-        /** The request as it was sent. */
+        /** Returns the request as it was sent. */
         public HttpRequest request() {
             return request;
         }
 
-        /** Its key; empty if it was sent without one. */
+        /** Returns the request's key, or empty if it was sent without one. */
         public Optional<String> key() {
             return Optional.ofNullable(key);
         }
 
-        /** How long the query may take: the try timeout, or what is left until the deadline. Above zero. */
+        /** Returns how long the query may take: the try timeout, or the time until the deadline. It is above zero. */
         public Duration timeout() {
             return timeout;
         }
@@ -77,21 +77,23 @@ public interface StatusQuery {
             this.reply = reply;
         }
 
-        /** The request has finished with this answer, which ends the call: 2xx as a success, 4xx as a failure. */
+        /** Says that the request has finished with this answer. The call ends: 2xx as a success, 4xx as a failure. */
         public static Answer finished(Reply reply) {
             return new Answer(Objects.requireNonNull(reply, "reply"));
         }
 
         /**
-         * Another try can do no harm: the server honours the key, or the earlier tries took no effect <em>and no longer
-         * can</em>. Not finding the request is not enough, because it may still be on its way. A POST or PATCH without
-         * a key is still not sent again, and ends unknown.
+         * Says that another try is safe: the server honours the key, or the earlier tries took no effect <em>and no
+         * longer can</em>. Not finding the request is not enough, because it may still arrive. A POST or PATCH without
+         * a key is not sent again even then, and ends unknown.
          */
         public static Answer sendAgain() {
             return SEND_AGAIN;
         }
 
-        /** The request is still running, or the query cannot tell yet. The client pauses and asks again. */
+        /**
+         * Says that the request is still running, or that the query cannot tell yet. The client pauses and asks again.
+         */
         public static Answer askAgain() {
             return ASK_AGAIN;
         }

@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One try through the JDK's client, bounded in time and in memory. */
 final class Transport {
-    /** What a try got: a reply, an error, or both if the reply broke off after its headers. */
+    /** The result of a try: a reply, an error, or both if the reply was cut off after its headers. */
     record TryResult(@Nullable Reply reply, @Nullable Throwable error) {
         boolean brokeOff() {
             return reply != null && error != null;
         }
 
-        /** Only these errors prove that no byte of the request was sent. */
+        /** Returns whether the error proves that no byte of the request was sent. */
         boolean notSent() {
             return error instanceof ConnectException
                     || error instanceof HttpConnectTimeoutException
@@ -48,7 +48,7 @@ final class Transport {
         this.maxReplyBytes = maxReplyBytes;
     }
 
-    /** The JDK resends only GET and HEAD by itself, unless this is set. Then any try may hide an earlier one. */
+    /** Returns whether the JDK is set to resend all methods by itself. Then one try may be several requests. */
     static boolean jdkResendsWrites() {
         String setting = System.getProperty("jdk.httpclient.enableAllMethodRetry");
         return setting != null && (setting.isEmpty() || Boolean.parseBoolean(setting));
@@ -78,8 +78,8 @@ final class Transport {
     }
 
     /**
-     * We time the try ourselves. The JDK's timer stops at the headers, and when it fires it guesses whether to call that
-     * a connect timeout, which we take as proof that nothing was sent.
+     * Removes the timeout, which this class enforces itself. The JDK's timer stops at the headers, and it may wrongly
+     * report a connect timeout, which would count as proof that nothing was sent.
      */
     private static HttpRequest withoutTimeout(HttpRequest request) {
         if (request.timeout().isEmpty()) {

@@ -98,7 +98,7 @@ final class ScriptedServer implements AutoCloseable {
         return head + "Content-Length: " + length + "\r\n\r\n";
     }
 
-    /** Replaces the script, and forgets earlier received. */
+    /** Replaces the script, and forgets earlier requests. */
     synchronized void plays(Step... steps) {
         script = List.of(steps);
         received.clear();

@@ -24,20 +24,19 @@ public final class Admission {
     private final Fingerprint fingerprint;
     private final FingerprintV1 fingerprintV1;
 
-    /** Admits requests by these rules. */
     public Admission(HttpRules rules) {
         this.rules = rules;
         this.fingerprint = new Fingerprint(rules);
         this.fingerprintV1 = new FingerprintV1(rules);
     }
 
-    /** Whether a key would protect this request. */
+    /** Returns whether a key would protect this request. */
     public static boolean canProtect(Request request) {
         return PROTECTED.contains(request.method());
     }
 
     /**
-     * The request's key, or empty if the request passes through.
+     * Returns the request's key, or empty if the request passes through.
      *
      * @throws ProblemException if the key is invalid, or is required and missing
      */
@@ -54,9 +53,11 @@ public final class Admission {
     }
 
     /**
-     * The key in the body of a request that {@linkplain #canProtect can be protected}, or empty if it passes through.
+     * Returns the key in the body of a request that {@linkplain #canProtect can be protected}, or empty if it passes
+     * through.
      *
-     * @throws ProblemException if the key is invalid, or is missing while it is required or the key header asks for protection
+     * @throws ProblemException if the key is invalid, or is missing while it is required or the key header asks for
+     *     protection
      */
     public Optional<String> key(Request request, Body body, BodyKey bodyKey) {
         Optional<String> key = bodyKey.read(request.headers(), body);
@@ -90,10 +91,10 @@ public final class Admission {
     }
 
     /**
-     * Binds the call to this request. It takes time in proportion to the body's size, once that is unpacked.
+     * Binds the call to this request. The time that this takes grows with the size of the decompressed body.
      *
-     * @param reserve reserves memory as for a body of this size, before a compressed one is parsed
-     * @param bodyV1 gives the body as the adapter compared it in the {@link FingerprintV1}
+     * @param reserve reserves memory for a body of this size, before a compressed one is parsed
+     * @param bodyV1 gives the body as the adapter compared it in {@link FingerprintV1}
      * @throws ProblemException if there is no such room
      */
     public Call bind(IdentifiedCall call, Request request, Body body, LongPredicate reserve, Supplier<Body> bodyV1) {
@@ -102,7 +103,7 @@ public final class Admission {
                 .reference(RecordReference.of(request, rules));
     }
 
-    /** The most bytes that {@link #bind} may have to read, to judge how long it can take. */
+    /** Returns the most bytes that {@link #bind} may read, so that the caller can estimate its time. */
     public long bytesToRead(Request request, Body body) {
         return DecompressedBody.codingOf(request.headers()).isEmpty() ? body.size() : rules.maxRequestBytes();
     }

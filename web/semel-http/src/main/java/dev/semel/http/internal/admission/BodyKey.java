@@ -21,7 +21,7 @@ public final class BodyKey {
     private final List<String> steps;
 
     /**
-     * Looks where this JSON Pointer leads.
+     * Takes the JSON Pointer to the key.
      *
      * @throws IllegalArgumentException if it is malformed
      */
@@ -30,12 +30,11 @@ public final class BodyKey {
         this.steps = JsonPointer.parse(pointer).steps();
     }
 
-    /** The pointer as it was given. */
     public String pointer() {
         return pointer;
     }
 
-    /** A body that claims to be JSON and cannot be read may hide a key, so it is refused rather than let through. */
+    /** Returns the key. A body that claims to be JSON and cannot be parsed may have one, so it is refused. */
     public Optional<String> read(Headers headers, Body body) {
         Set<String> keys = new HashSet<>();
         try (JsonParser json = Json.parser(body)) {
@@ -77,7 +76,7 @@ public final class BodyKey {
         }
     }
 
-    /** Batches that begin alike would be taken for one, and the rest of the later one lost. */
+    /** Refuses an array of several entries. Two batches with the same first entry would count as one request. */
     private void collectFromArray(JsonParser json, int depth, Set<String> keys) throws IOException {
         String step = steps.get(depth);
         if (step.isEmpty() || !step.chars().allMatch(c -> c >= '0' && c <= '9')) {

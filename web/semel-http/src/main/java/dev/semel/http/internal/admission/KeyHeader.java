@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A key as a header holds it: an RFC 9651 String if it starts with a quote, else bare visible ASCII. */
+/** Reads and writes a key in a header: an RFC 9651 String if it starts with a quote, or else visible ASCII. */
 public final class KeyHeader {
     private static final int MAX_KEY_LENGTH = 255;
     private static final int MAX_FIELD_LENGTH = 1024;
@@ -31,19 +31,19 @@ public final class KeyHeader {
 
     private KeyHeader() {}
 
-    /** Whether a header can carry this key. */
+    /** Returns whether a header can carry this key. */
     public static boolean canCarry(String key) {
         return !key.isBlank() && key.length() <= MAX_KEY_LENGTH && isPrintable(key);
     }
 
-    /** The value that carries a key. It is bare where possible, because most APIs take quotes for part of the key. */
+    /** Returns the header value for a key. It avoids quotes, because most APIs treat them as part of the key. */
     public static String spell(String key) {
         return NEEDS_QUOTES.matcher(key).find()
                 ? '"' + NEEDS_ESCAPE.matcher(key).replaceAll("\\\\$0") + '"'
                 : key;
     }
 
-    /** What a value says, without any quotes and parameters. Empty if it starts with a quote and is malformed. */
+    /** Returns the value without quotes and parameters, or empty if it starts with a quote and is malformed. */
     public static Optional<String> unquote(String value) {
         if (!value.startsWith("\"")) {
             return Optional.of(value);
@@ -56,7 +56,7 @@ public final class KeyHeader {
     }
 
     /**
-     * The key in the fields with this name, if there are any.
+     * Returns the key in the fields with this name, if there are any.
      *
      * @throws ProblemException if one is malformed or two disagree
      */

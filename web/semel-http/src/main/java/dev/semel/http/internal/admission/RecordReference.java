@@ -23,7 +23,7 @@ public final class RecordReference {
         return line.substring(0, Math.min(line.length(), MAX_LENGTH - mark.length())) + mark;
     }
 
-    /** The method and path that a reference names, with no headers. Empty if it is not an HTTP request's. */
+    /** Returns the method and path that a reference names, with no headers. Empty if it is not an HTTP request's. */
     public static Optional<Request> requestOf(String reference) {
         String[] words = reference.split(" ", 3);
         return words.length > 1 && words[1].startsWith("/")
@@ -31,12 +31,12 @@ public final class RecordReference {
                 : Optional.empty();
     }
 
-    /** Whether the path may go on beyond what the reference holds of it. */
+    /** Returns whether the path may be longer than the part of it that the reference holds. */
     public static boolean mayBeCut(String reference) {
         return reference.length() >= MAX_LENGTH;
     }
 
-    /** Whether the record with this reference may hold a response's body. */
+    /** Returns whether the record with this reference may hold a response's body. */
     public static boolean storesBody(String reference) {
         return !reference.endsWith(NO_BODY);
     }

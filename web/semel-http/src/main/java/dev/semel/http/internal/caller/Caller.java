@@ -3,18 +3,18 @@ package dev.semel.http.internal.caller;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an application knows of a request's sender, apart from the headers.
+ * What the application knows about a request's sender, apart from the headers.
  *
  * @param name null if the application knows nothing
- * @param declared true if the application said that the name is all there is to know. A principal's name is not: two
- *     tenants may each have an {@code admin}.
+ * @param declared true if the application said that the name alone identifies the caller. A principal's name does not:
+ *     two tenants may each have an {@code admin}.
  */
 public record Caller(@Nullable String name, boolean declared) {
-    /** Someone whom the application has not authenticated, or has not said so. */
+    /** A caller for whom the application has given no name. */
     public static final Caller UNKNOWN = new Caller(null, false);
 
     /**
-     * The first of the two that is neither null nor blank.
+     * Returns the caller with the first of the two names that is neither null nor blank.
      *
      * @param declared from a {@code CallContext}, or from a function or expression that the user wrote
      * @param principal the name of the authenticated principal

@@ -22,13 +22,12 @@ public final class CallerIdentifier {
     private final HttpRules rules;
     private final CredentialRule rule;
 
-    /** Knows callers as these rules say. */
     public CallerIdentifier(HttpRules rules) {
         this.rules = rules;
         this.rule = CredentialRule.of(rules);
     }
 
-    /** The call bound to the request's credential. Its key and its caller stay as they are. */
+    /** Binds the call to the request's credential. Its key and its caller stay as they are. */
     public Call bind(Call call, Request request, Caller caller) {
         String tenant = request.headers().first(Headers.TENANT);
         byte[] credential = caller.declared()
@@ -38,9 +37,9 @@ public final class CallerIdentifier {
     }
 
     /**
-     * The call of a request to the gateway: in its caller's own key space, or else bound to its credential.
+     * Returns the call of a request to the gateway: in its caller's own key space, or else bound to its credential.
      *
-     * @param keySpace names a part of the keys. The empty name is the part that all share by default.
+     * @param keySpace the name of a separate set of keys, or the empty string for the default set
      * @throws ProblemException if there is a caller header and the request does not have exactly one value for it
      */
     public IdentifiedCall identify(Call call, String keySpace, Request request) {
@@ -62,9 +61,10 @@ public final class CallerIdentifier {
     }
 
     /**
-     * The call of a request to the filter. Each caller with a name has keys of their own.
+     * Returns the call of a request to the filter. Each caller with a name has separate keys.
      *
-     * @throws ProblemException if the caller has no name, there is a caller header, and it does not have exactly one value
+     * @throws ProblemException if the caller has no name, there is a caller header, and it does not have exactly one
+     *     value
      */
     public IdentifiedCall identify(Call call, Request request, Caller caller) {
         if (caller.name() == null) {
@@ -77,7 +77,7 @@ public final class CallerIdentifier {
         return new IdentifiedCall(bind(named, request, caller), name, () -> named);
     }
 
-    /** Whether the request names a caller or holds a credential. */
+    /** Returns whether the request names a caller or holds a credential. */
     public boolean knows(Request request) {
         return rules.callerHeader()
                 .map(name -> CredentialV1.values(name, request.headers()).size() == 1)
@@ -87,14 +87,14 @@ public final class CallerIdentifier {
                 });
     }
 
-    /** A value that is equal for two identities that tell the same requests apart. */
+    /** Returns a value that is equal for two identifiers if they identify callers in the same way. */
     public Object settings() {
         return List.of(rule, rules.callerHeader());
     }
 
     /**
-     * The fields that say who is calling, for a question asked on the caller's behalf. The question has a {@code Host}
-     * of its own, so the caller's goes with it as {@code X-Forwarded-Host}.
+     * Returns the fields that say who is calling, for a request to the resolver on the caller's behalf. That request
+     * has its own {@code Host}, so the caller's is sent as {@code X-Forwarded-Host}.
      */
     public Headers credentials(Headers headers) {
         Headers passed = headers.endToEnd().except(name -> !isPassedOn(name.toLowerCase(Locale.ROOT)));
@@ -104,7 +104,7 @@ public final class CallerIdentifier {
                 : passed.without("Host").with("X-Forwarded-Host", host);
     }
 
-    /** For the log of a {@code credential-changed}: what was compared, without the values, and how to compare less. */
+    /** Explains a {@code credential-changed} for the log: which names were compared, and how to compare fewer. */
     public String explainRefusal(Request request, Caller caller) {
         Credential credential = caller.declared() ? new Credential() : rule.read(request, caller.name() != null);
         String compared = "The first request with this key had other headers or cookies. This one was compared by the"
@@ -129,7 +129,7 @@ public final class CallerIdentifier {
         };
     }
 
-    /** A digest, because the header may hold a secret. */
+    /** Returns a digest of the caller header's value, because the value may be a secret. */
     private static String caller(String name, Headers headers) {
         Collection<String> values = CredentialV1.values(name, headers);
         if (values.size() != 1) {

@@ -21,14 +21,14 @@ final class Credential {
 
     private record Part(boolean isCookie, String name, String value) {}
 
-    /** Adds a header whose name is in lower case. An empty one says nothing, and some proxies drop it. */
+    /** Adds a header whose name is in lower case. An empty header is ignored, because some proxies drop it. */
     void addHeader(String name, String value) {
         if (!value.isEmpty()) {
             parts.add(new Part(false, name, name.equals("authorization") ? normalizeScheme(value) : value));
         }
     }
 
-    /** Adds those cookies of a {@code Cookie} header whose names count. A bare value has the empty name. */
+    /** Adds the cookies of a {@code Cookie} header whose names pass the test. A bare value has the empty name. */
     void addCookies(String header, Predicate<String> counts) {
         for (String cookie : header.split(";", -1)) {
             int equals = cookie.indexOf('=');
@@ -43,13 +43,13 @@ final class Credential {
         return parts.isEmpty();
     }
 
-    /** Whether a part's name suggests a secret, as a token's or a session's does and a version's does not. */
+    /** Returns whether the name of any part suggests a secret, such as a token or a session. */
     boolean hasSecret() {
         return parts.stream()
                 .anyMatch(part -> NamePatterns.suggestsSecret(part.name().toLowerCase(Locale.ROOT)));
     }
 
-    /** Whether there is more than the name of a host, which every request has. */
+    /** Returns whether there is any part other than the host's name, which every request has. */
     boolean hasMoreThanHost() {
         return parts.stream()
                 .anyMatch(part -> part.isCookie()
@@ -59,7 +59,7 @@ final class Credential {
                         });
     }
 
-    /** The digest, or null if there are no parts. Only the order of one name's values counts, and a repeat does not. */
+    /** Returns the digest, or null if there are no parts. The order of different names and repeats are ignored. */
     byte @Nullable [] digest() {
         if (parts.isEmpty()) {
             return null;
@@ -76,7 +76,7 @@ final class Credential {
         return digest.finish();
     }
 
-    /** The names of the headers or of the cookies, fit for a log. */
+    /** Returns the names of the headers or of the cookies, in a form that is safe to log. */
     String names(boolean ofCookies) {
         List<String> names = parts.stream()
                 .filter(part -> part.isCookie() == ofCookies)
@@ -88,7 +88,7 @@ final class Credential {
         return "[" + shown + (names.size() > MAX_NAMES_SHOWN ? ", ...]" : "]");
     }
 
-    /** A bare value in Base64 reads as a name with no value, and must not be shown. */
+    /** Hides a name that may be a secret: a bare value in Base64 looks like a name with no value. */
     private static String shownName(Part part) {
         boolean mayBeAValue = part.value().isEmpty() || part.value().equals("=");
         boolean showable =
@@ -96,7 +96,7 @@ final class Credential {
         return showable && !(part.isCookie() && mayBeAValue) ? part.name() : "?";
     }
 
-    /** Only for the schemes that are known to be schemes: in any other value the first word may be the secret. */
+    /** Normalizes only the known schemes, because in any other value the first word may be the secret. */
     static String normalizeScheme(String value) {
         for (String scheme : SCHEMES) {
             if (value.regionMatches(true, 0, scheme, 0, scheme.length())) {

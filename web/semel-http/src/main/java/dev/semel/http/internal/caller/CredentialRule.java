@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the headers and cookies that make up a request's credential: those that the user declared, or else all that
- * are not {@linkplain KnownHeaders known} to change between tries. A principal stands for {@code Authorization} and for
- * the cookies that were not named.
+ * are not {@linkplain KnownHeaders known} to change between tries. A principal replaces {@code Authorization} and the
+ * cookies that were not named.
  *
- * @param headers those that count for certain
- * @param fallback those that count in a request with no other credential
+ * @param headers the headers that always count
+ * @param fallback the headers that count in a request with no other credential
  * @param cookies null if none were named
  * @param comparedElsewhere the key header and the fingerprint's, which a status query does not repeat
  */
@@ -112,16 +112,16 @@ record CredentialRule(
         return credential;
     }
 
-    /** The key IDs that a signature names. The token beside it may be one that all signers share. */
+    /** Returns the key IDs that a signature names. They count because all signers may share one token. */
     private static String signersIn(String signature) {
         return KEY_ID.matcher(signature).results().map(id -> id.group(1)).collect(Collectors.joining(","));
     }
 
-    /** The role of a header, whose name is in lower case, while nothing is declared. */
+    /** Returns the role of a header, whose name is in lower case, while nothing is declared. */
     HeaderRole roleOf(String name) {
         HeaderRole role = KnownHeaders.roleOf(name);
         if (role == HeaderRole.COOKIE) {
-            // Whoever took Cookie from the fallback has said that cookies identify nobody.
+            // A user who removed Cookie from the fallback headers has said that cookies identify nobody.
             return fallback.contains(name) ? role : HeaderRole.INCIDENTAL;
         }
         return fallback.contains(name) ? HeaderRole.IDENTITY : role;

@@ -36,7 +36,7 @@ final class CredentialV1 {
         return added;
     }
 
-    /** The distinct values of a header. A caller header's value is part of a record's id in every scheme. */
+    /** Returns the distinct values of a header. A caller header's value is part of a record's id in every scheme. */
     static Collection<String> values(String name, Headers headers) {
         if (name.equalsIgnoreCase("Cookie")) {
             return cookies(headers.all(name));
@@ -50,7 +50,7 @@ final class CredentialV1 {
         return values;
     }
 
-    /** One value, however a client or a proxy has ordered the cookies or split them over fields. */
+    /** Joins the cookies into one value, however a client or a proxy has ordered or split them. */
     private static List<String> cookies(List<String> fields) {
         List<String> cookies = fields.stream()
                 .flatMap(field -> Arrays.stream(field.split(";")))

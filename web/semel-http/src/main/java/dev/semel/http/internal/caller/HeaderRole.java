@@ -5,13 +5,13 @@ enum HeaderRole {
     /** It may say who is calling, so a retry must repeat it. Every header that is not known has this role. */
     IDENTITY,
 
-    /** It changes between honest tries, and never says who is calling. */
+    /** It may change between the tries of one request, and never says who is calling. */
     INCIDENTAL,
 
-    /** A signature or nonce. It is made anew for each try, but without another credential it is all there is. */
+    /** A signature or nonce. It changes with each try, so it counts only if there is no other credential. */
     SIGNATURE,
 
-    /** It says what is asked for, not by whom, so it belongs to the fingerprint. */
+    /** It is part of the request and not of the caller, so it belongs to the fingerprint. */
     REQUEST,
 
     /** It names the host that the client asked for. */

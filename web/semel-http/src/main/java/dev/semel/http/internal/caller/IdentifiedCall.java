@@ -13,17 +13,17 @@ public record IdentifiedCall(Call current, String caller, Supplier<Call> inSchem
     /** The version of the way in which credentials and fingerprints are derived. */
     private static final int SCHEME = 2;
 
-    /** A call that has no credential in any scheme, and is never followed through a redirect. */
+    /** Returns a call that has no credential in any scheme, and is never followed through a redirect. */
     public static IdentifiedCall of(Call call) {
         return new IdentifiedCall(call, "", () -> call);
     }
 
-    /** The call by which to ask for a status. */
+    /** Returns the call for a control request, which has no payload. */
     public Call call() {
         return current.scheme(SCHEME, version -> inSchemeV1.get());
     }
 
-    /** The call by which to run a request. */
+    /** Returns the call that runs the request. */
     public Call withPayload(byte[] fingerprint, Supplier<byte[]> fingerprintV1) {
         return current.payload(fingerprint)
                 .scheme(SCHEME, version -> inSchemeV1.get().payload(fingerprintV1.get()));

@@ -7,11 +7,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The table of the headers and cookies that change between honest tries. Whatever is not here may say who is calling.
+ * The headers and cookies that may change between the tries of one request. Any other may say who is calling.
  *
- * <p>Stored credentials are digests of what this table lets through. A new entry makes a retry that has that header
- * differ from its record, so it needs a new scheme. Keep prefixes narrow: proxies put identity beside their addresses,
- * as in {@code X-Forwarded-User}, {@code Cf-Access-Client-Id} and the cookie {@code AWSELBAuthSessionCookie}.
+ * <p>Stored credentials are digests of the names that are not in this table. A new entry makes a retry with that header
+ * differ from its record, so it needs a new scheme. Keep prefixes narrow, because proxies use similar names for
+ * identity, as in {@code X-Forwarded-User}, {@code Cf-Access-Client-Id} and the cookie {@code AWSELBAuthSessionCookie}.
  */
 public final class KnownHeaders {
     /** The headers that belong to the fingerprint, in its order. */
@@ -99,7 +99,7 @@ public final class KnownHeaders {
             dpop *signature signature-input *-signature-256 *-signature-input sign *-sign x-hmac *nonce *nonce-str
             """);
 
-    /** Tokens that a proxy signs anew as they age, and the header in which it names their subject. */
+    /** Tokens that a proxy renews, each with the header in which the proxy names its subject. */
     private static final Map<String, String> SUBJECT_HEADERS = Map.of(
             "x-amzn-oidc-data", "x-amzn-oidc-identity",
             "x-amzn-oidc-accesstoken", "x-amzn-oidc-identity",
@@ -144,7 +144,7 @@ public final class KnownHeaders {
         return roles;
     }
 
-    /** The role of the header with this name, which is in lower case. */
+    /** Returns the role of the header with this name, which is in lower case. */
     static HeaderRole roleOf(String name) {
         HeaderRole role = WHOLE_NAMES.get(name);
         if (role != null) {
@@ -156,12 +156,12 @@ public final class KnownHeaders {
         return SIGNATURES.contains(name) ? HeaderRole.SIGNATURE : HeaderRole.IDENTITY;
     }
 
-    /** If this header holds a token that a proxy renews, the header in which that proxy names the token's subject. */
+    /** Returns the header that names the subject of this header's token, or null unless a proxy renews that token. */
     static @Nullable String subjectHeaderOf(String name) {
         return SUBJECT_HEADERS.get(name);
     }
 
-    /** False for the headers that change between honest tries, and for those that are sure only to authenticate. */
+    /** Returns false for the headers that change between tries, and for those that only authenticate. */
     public static boolean mayBePartOfRequest(String name) {
         String lower = name.toLowerCase(Locale.ROOT);
         HeaderRole role = roleOf(lower);

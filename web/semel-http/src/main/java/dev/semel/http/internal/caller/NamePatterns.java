@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A set of names in lower case. Each entry is a whole name, a {@code prefix*} or a {@code *suffix}. A star never stands
- * for text that says who someone is, so {@code x-datadog-*} does not take {@code x-datadog-user}.
+ * A set of names in lower case. Each entry is a whole name, a {@code prefix*} or a {@code *suffix}. A star never
+ * matches text that suggests an identity, so {@code x-datadog-*} does not match {@code x-datadog-user}.
  */
 final class NamePatterns {
     private static final String[] SECRET_WORDS = """
@@ -28,12 +28,12 @@ final class NamePatterns {
                 .forEach(this::add);
     }
 
-    /** Whether a header or cookie with this name, in lower case, is likely to hold a secret. */
+    /** Returns whether a header or cookie with this name, in lower case, is likely to hold a secret. */
     static boolean suggestsSecret(String name) {
         return hasAny(name, SECRET_WORDS) || name.endsWith("sid");
     }
 
-    /** The entries that have no star. */
+    /** Returns the entries that have no star. */
     Set<String> wholeNames() {
         return names;
     }

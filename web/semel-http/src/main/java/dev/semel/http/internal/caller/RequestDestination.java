@@ -5,18 +5,18 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads, from the headers that say where a request was sent, the part that could choose a tenant. */
+/** Extracts what could select a tenant from the headers that say where a request was sent. */
 final class RequestDestination {
     private static final String HOST_PARAMETER = "host=";
 
     private RequestDestination() {}
 
-    /** The names in a list of hosts. Ports, addresses and {@code localhost} only tell one node from another. */
+    /** Returns the names in a list of hosts. Ports, addresses and {@code localhost} identify a node, not a tenant. */
     static String hostNames(String hosts) {
         return hosts.indexOf(',') < 0 ? hostName(hosts) : names(Arrays.stream(hosts.split(",", -1)));
     }
 
-    /** The same for the {@code host} parameters of a {@code Forwarded} header. */
+    /** Does the same for the {@code host} parameters of a {@code Forwarded} header. */
     static String forwardedHostNames(String forwarded) {
         return names(Arrays.stream(forwarded.replace(',', ';').split(";", -1))
                 .map(String::strip)
@@ -24,7 +24,7 @@ final class RequestDestination {
                 .map(parameter -> parameter.substring(HOST_PARAMETER.length()).replace("\"", "")));
     }
 
-    /** What a proxy took from the front of the path, such as {@code /acme}; all of it if it rewrote more. */
+    /** Returns the prefix that a proxy removed, such as {@code /acme}, or the whole path if it changed more. */
     static String removedPrefix(String originalTarget, String path) {
         int query = originalTarget.indexOf('?');
         String original = query < 0 ? originalTarget : originalTarget.substring(0, query);

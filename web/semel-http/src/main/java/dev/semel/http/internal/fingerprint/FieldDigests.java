@@ -6,8 +6,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Digests the fields of a query or a form. The order of different names does not count, but that of one name's values
- * does. So does the order within a list such as {@code row[][id]} and {@code row[][qty]}, by which servers form rows.
+ * Digests the fields of a query or a form. The order of different names does not count, but the order of one name's
+ * values does. So does the order within a list such as {@code row[][id]} and {@code row[][qty]}, because servers build
+ * rows from it.
  */
 final class FieldDigests {
     private final List<Map.Entry<String, byte[]>> fields = new ArrayList<>();

@@ -19,8 +19,8 @@ import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 
 /**
- * Digests what makes two requests the same: by default the method, path, query, media type and body, each without its
- * spelling. What cannot be read for certain counts byte for byte.
+ * Digests what makes two requests the same: by default the method, path, query, media type and body, each normalized.
+ * Anything that cannot be parsed with certainty is compared byte for byte.
  *
  * <p>Stored records are compared against this, so its value for a given request and rules changes only with a new
  * scheme.
@@ -38,9 +38,9 @@ public final class Fingerprint {
     }
 
     /**
-     * The digest.
+     * Returns the digest.
      *
-     * @param reserve reserves memory as for a body of this size, before a compressed one is parsed
+     * @param reserve reserves memory for a body of this size, before a compressed one is parsed
      * @throws ProblemException if there is no such room
      */
     public byte[] of(Request request, Body body, LongPredicate reserve) {

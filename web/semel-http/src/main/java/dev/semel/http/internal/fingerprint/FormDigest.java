@@ -13,8 +13,9 @@ import java.util.HexFormat;
 import java.util.Optional;
 
 /**
- * Digests a URL-encoded form or a query by its {@linkplain FieldDigests fields}, read as browsers read them: {@code +} is
- * a space, and a malformed escape stands for itself. Bytes are never decoded to text, which would merge invalid ones.
+ * Digests a URL-encoded form or a query by its {@linkplain FieldDigests fields}, parsed as browsers do: {@code +} is a
+ * space, and a malformed escape stays as it is. Bytes are never decoded to text, because that would make different
+ * invalid bytes equal.
  */
 final class FormDigest {
     static final int MAX_FIELDS = 10_000;
@@ -37,15 +38,15 @@ final class FormDigest {
         this.buffer = new byte[(int) Math.min(content.size() + 1, 4096)];
     }
 
-    /** Empty if the query is past a limit. */
+    /** Returns the digest, or empty if the query is over a limit. */
     static Optional<byte[]> ofQuery(String query) {
         // Most servers give one character for each byte. One that decodes raw UTF-8 itself may give any.
         return of(Body.of(query.getBytes(isBytes(query) ? ISO_8859_1 : UTF_8)));
     }
 
     /**
-     * Empty if the body is past a limit, or is JSON or XML. Tools such as curl call every body a form, and a service
-     * that reads it as JSON does not take {@code +} for a space.
+     * Returns the digest, or empty if the body is over a limit, or is JSON or XML. Tools such as curl label every body
+     * as a form, and a service that parses it as JSON does not read {@code +} as a space.
      */
     static Optional<byte[]> ofBody(ByteSource content) throws IOException {
         InputStream start = content.open();
@@ -119,7 +120,7 @@ final class FormDigest {
         }
     }
 
-    /** The value comes last in its field's digest, so it needs no length and is never held. */
+    /** Adds one unit. A value comes last in its field's digest, so it needs no length and no buffer. */
     private void add(int unit) {
         if (inValue) {
             digest.unit((char) unit);

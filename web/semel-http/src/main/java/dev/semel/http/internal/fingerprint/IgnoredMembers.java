@@ -3,7 +3,7 @@ package dev.semel.http.internal.fingerprint;
 import dev.semel.http.internal.setting.JsonPointer;
 import java.util.List;
 
-/** What to leave out of one JSON value: the steps that remain of each pointer that has led to it. */
+/** The members to ignore in one JSON value: the remaining steps of each pointer that leads into it. */
 record IgnoredMembers(List<List<String>> paths) {
     static final IgnoredMembers NOTHING = new IgnoredMembers(List.of());
 

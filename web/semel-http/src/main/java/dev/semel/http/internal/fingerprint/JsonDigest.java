@@ -15,11 +15,11 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Digests a JSON document without regard to member order, white space or escapes. A number counts as it is written, so
- * it never passes through a double. No tree is built: an open object holds one digest for each member, and no more.
+ * Digests a JSON document, ignoring member order, white space and escapes. A number counts as it is written, and is
+ * never converted to a double. No tree is built: an open object holds only one digest for each member.
  */
 final class JsonDigest {
-    /** The most members that an object and the objects around it may have between them. */
+    /** The maximum number of members in an object and the objects around it together. */
     static final int MAX_OPEN_MEMBERS = 50_000;
 
     private final JsonParser json;
@@ -30,7 +30,7 @@ final class JsonDigest {
         this.json = json;
     }
 
-    /** Empty unless the body is one document, within the limits, that repeats no name in an object. */
+    /** Returns the digest, or empty unless the body is one document, within the limits, with no repeated name. */
     static Optional<byte[]> of(ByteSource body, IgnoredMembers ignored) {
         try (JsonParser json = Json.parser(body)) {
             if (json.nextToken() == null) {

@@ -55,12 +55,12 @@ final class MultipartDigest {
         this.named = named;
     }
 
-    /** With the parts in order. Empty unless the body is well formed, and within the limits. */
+    /** Digests the parts in their order. Returns empty unless the body is well formed and within the limits. */
     static Optional<byte[]> of(MediaType type, ByteSource body) {
         return new MultipartDigest(null).tryRead(type, body);
     }
 
-    /** The same, except that the parts of a form count as its {@linkplain FieldDigests fields} if each has a plain name. */
+    /** Does the same, but digests a form's parts as {@linkplain FieldDigests fields} if each has a simple name. */
     static Optional<byte[]> byName(MediaType type, ByteSource body) {
         if (!type.essence().equals("multipart/form-data")) {
             return of(type, body);
@@ -97,14 +97,14 @@ final class MultipartDigest {
         return parts == 0 ? Optional.empty() : Optional.of(digest.finish());
     }
 
-    /** What a browser sends for a form with no fields: the closing delimiter alone. */
+    /** Returns whether the body is only the closing delimiter, which a browser sends for a form with no fields. */
     private static boolean isEmptyForm(String boundary, ByteSource body) throws IOException {
         String closing = "--" + boundary + "--";
         String start = new String(body.open().readNBytes(closing.length() + 3), StandardCharsets.ISO_8859_1);
         return start.equals(closing) || start.equals(closing + "\r\n");
     }
 
-    /** The parser skips whatever follows a delimiter on its line, where a server might see content. */
+    /** Checks that no text follows a delimiter on its line. The parser would skip it, but a server might not. */
     private static boolean delimitersStandAlone(String boundary, ByteSource body) throws IOException {
         byte[] delimiter = ("--" + boundary).getBytes(StandardCharsets.ISO_8859_1);
         InputStream bytes = body.open();
@@ -136,7 +136,7 @@ final class MultipartDigest {
 
     private void add(EntityState state) throws IOException {
         switch (state) {
-            // From here on, so that a part that is itself multipart counts as plain bytes.
+            // Set only now, so that a part that is itself multipart counts as plain bytes.
             case T_START_MULTIPART -> tokens.setRecursionMode(RecursionMode.M_FLAT);
             case T_START_BODYPART -> startPart();
             case T_END_BODYPART -> endPart();
@@ -170,7 +170,7 @@ final class MultipartDigest {
         List<String> dispositions = new ArrayList<>(1);
         fields.sort(Comparator.comparing(Field::getNameLowerCase));
         for (Field field : fields) {
-            // The raw bytes, because decoding them would merge file names that are not valid UTF-8.
+            // Uses the raw bytes, because decoding would make different invalid file names equal.
             String line = new String(field.getRaw().toByteArray(), StandardCharsets.ISO_8859_1);
             String value = line.substring(line.indexOf(':') + 1).strip();
             digest.number(':').text(field.getNameLowerCase()).text(value);
@@ -186,7 +186,7 @@ final class MultipartDigest {
         fields.clear();
     }
 
-    /** Servers should ignore what surrounds the parts. In case one does not, all of it counts but line breaks. */
+    /** Adds the text before or after the parts, except line breaks, in case a server does not ignore it. */
     private void addUnlessBlank() throws IOException {
         byte[] buffer = new byte[4096];
         for (int count; (count = tokens.getInputStream().read(buffer)) >= 0; ) {

@@ -3,7 +3,7 @@ package dev.semel.http.internal.fingerprint;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** A request's path and query without their spelling. */
+/** A request's path and query, in a form that is equal for all their spellings. */
 public record NormalizedTarget(String path, String query) {
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
     private static final String NEVER_RAW = "\"<>^`{|}[]";
@@ -12,7 +12,7 @@ public record NormalizedTarget(String path, String query) {
         return new NormalizedTarget(normalizePath(path), query == null || query.isEmpty() ? "" : normalizeQuery(query));
     }
 
-    /** The text with the characters escaped that servers take raw but that no URI may have. */
+    /** Escapes the characters that servers accept unescaped but that a URI must not have. */
     public static String escape(String text) {
         StringBuilder escaped = new StringBuilder(text.length());
         for (int at = 0; at < text.length(); at++) {
@@ -26,7 +26,7 @@ public record NormalizedTarget(String path, String query) {
         return escaped.toString();
     }
 
-    /** The mark keeps a digest apart from a query that is compared as it was sent. */
+    /** Returns the query's digest, or else the query as it was sent. The first character distinguishes the two. */
     private static String normalizeQuery(String query) {
         return FormDigest.ofQuery(query)
                 .map(fields -> "=" + HEX.formatHex(fields))
@@ -34,8 +34,8 @@ public record NormalizedTarget(String path, String query) {
     }
 
     /**
-     * Without a trailing slash, and with one spelling for each character that means the same escaped or not. A
-     * delimiter keeps its spelling, since {@code %2F} is not a slash to every server.
+     * Removes a trailing slash, and gives one spelling to each character that means the same escaped or not. A
+     * delimiter keeps its spelling, because only some servers read {@code %2F} as a slash.
      */
     private static String normalizePath(String path) {
         int end = path.length() > 1 && path.endsWith("/") ? path.length() - 1 : path.length();

@@ -2,7 +2,7 @@ package dev.semel.http.internal.limit;
 
 import java.util.concurrent.TimeUnit;
 
-/** Keeps a line that any client can cause from filling the log: five in ten seconds. Thread-safe. */
+/** Limits a log line that any client can cause to five in ten seconds. Thread-safe. */
 public final class LogLimit {
     private static final int MAX_LINES = 5;
     private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -10,7 +10,7 @@ public final class LogLimit {
     private long periodStart = System.nanoTime();
     private int lines;
 
-    /** Whether one more line may be written. */
+    /** Returns whether one more line may be written. */
     public synchronized boolean allows() {
         long now = System.nanoTime();
         if (now - periodStart >= PERIOD_NANOS) {

@@ -8,7 +8,6 @@ import java.util.List;
 
 /** A buffered body. It is kept in blocks, so that a large one is never copied to grow and needs no huge array. */
 public final class Body implements ByteSource {
-    /** No bytes. */
     public static final Body EMPTY = new Body(List.of());
 
     /** The size of the largest block. */
@@ -26,12 +25,12 @@ public final class Body implements ByteSource {
         this.size = bytes;
     }
 
-    /** A view of the bytes, which must not change afterwards. */
+    /** Returns a view of the bytes, which must not change afterwards. */
     public static Body of(byte[] bytes) {
         return of(ByteBuffer.wrap(bytes));
     }
 
-    /** A view of the remaining bytes, which must not change afterwards. */
+    /** Returns a view of the remaining bytes, which must not change afterwards. */
     public static Body of(ByteBuffer bytes) {
         List<ByteBuffer> blocks = new ArrayList<>();
         for (int at = bytes.position(); at < bytes.limit(); at += BLOCK_BYTES) {
@@ -40,20 +39,18 @@ public final class Body implements ByteSource {
         return new Body(blocks);
     }
 
-    /** The number of bytes. */
     @Override
     public long size() {
         return size;
     }
 
-    /** A fresh read-only view of each block. None is empty. */
+    /** Returns a fresh read-only view of each block. None is empty. */
     public List<ByteBuffer> blocks() {
         List<ByteBuffer> views = new ArrayList<>(blocks);
         views.replaceAll(ByteBuffer::asReadOnlyBuffer);
         return views;
     }
 
-    /** A stream from the first byte, which needs no closing. */
     @Override
     public InputStream open() {
         return new BlockStream(blocks().iterator());
@@ -92,12 +89,10 @@ public final class Body implements ByteSource {
             }
         }
 
-        /** The number of bytes so far. */
         public long size() {
             return size;
         }
 
-        /** The bytes so far. */
         public Body build() {
             List<ByteBuffer> filled = new ArrayList<>(blocks);
             filled.replaceAll(block -> block.slice(0, block.position()));
@@ -128,7 +123,7 @@ public final class Body implements ByteSource {
             return count;
         }
 
-        /** Never 0 before the end, or the JDK would drop the later members of a gzip body. */
+        /** Returns 0 only at the end. Otherwise the JDK would drop the later members of a gzip body. */
         @Override
         public int available() {
             return hasMore() ? block.remaining() : 0;

@@ -6,9 +6,9 @@ import java.io.InputStream;
 /** Bytes that can be read more than once. */
 public interface ByteSource {
 
-    /** A stream from the first byte, which needs no closing. */
+    /** Returns a stream from the first byte, which needs no closing. */
     InputStream open() throws IOException;
 
-    /** The number of bytes. */
+    /** Returns the number of bytes. */
     long size();
 }

@@ -12,7 +12,7 @@ import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 import java.util.zip.ZipException;
 
-/** What a compressed body holds. It is unpacked as it is read, and never held in memory. Not thread-safe. */
+/** The content of a compressed body. It is decompressed as it is read, and never buffered. Not thread-safe. */
 public final class DecompressedBody implements ByteSource, AutoCloseable {
     public static final String GZIP = "gzip";
     public static final String DEFLATE = "deflate";
@@ -30,7 +30,7 @@ public final class DecompressedBody implements ByteSource, AutoCloseable {
         this.coding = coding;
     }
 
-    /** The {@code Content-Encoding} in one spelling, or the empty string if the body is not compressed. */
+    /** Returns the normalized {@code Content-Encoding}, or the empty string if the body is not compressed. */
     public static String codingOf(Headers headers) {
         if (headers.first("Content-Encoding") == null) {
             return "";
@@ -44,7 +44,7 @@ public final class DecompressedBody implements ByteSource, AutoCloseable {
         return name.equals("x-gzip") ? GZIP : name;
     }
 
-    /** Empty if the coding is neither gzip nor deflate, the body is damaged, or it holds more than the limit. */
+    /** Returns empty if the coding is neither gzip nor deflate, or the content is damaged or over the limit. */
     public static Optional<DecompressedBody> of(Body packed, String coding, long maxBytes) {
         if (!coding.equals(GZIP) && !coding.equals(DEFLATE)) {
             return Optional.empty();
@@ -83,7 +83,7 @@ public final class DecompressedBody implements ByteSource, AutoCloseable {
         opened.clear();
     }
 
-    /** Fails where the JDK's stream would end early, which would make different bodies look empty and so equal. */
+    /** Fails where the JDK's stream would end early, because different bodies would then look empty and equal. */
     private static final class Zlib extends InflaterInputStream {
         Zlib(InputStream packed) {
             super(packed, new Inflater(), BUFFER_BYTES);

@@ -6,7 +6,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 
-/** SHA-256 over a sequence of values. Each is framed by its length, so that no two sequences run together. */
+/** SHA-256 over a sequence of values. Each is preceded by its length, so different sequences give different input. */
 public final class Digest {
     private final MessageDigest sha256 = Sha256.newDigest();
     private final ByteBuffer pending = ByteBuffer.allocate(512);
@@ -31,7 +31,7 @@ public final class Digest {
         return this;
     }
 
-    /** Adds the UTF-16 units themselves: encoding them would turn every lone surrogate into one character. */
+    /** Adds the UTF-16 units without encoding them, because encoding makes all lone surrogates equal. */
     public Digest text(String text) {
         number(text.length());
         for (int i = 0; i < text.length(); i++) {
@@ -51,7 +51,7 @@ public final class Digest {
         return this;
     }
 
-    /** The digest of everything added. The next value starts a new one. */
+    /** Returns the digest of everything added. The next value starts a new one. */
     public byte[] finish() {
         flush();
         return sha256.digest();

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Header fields in their order, with repeated ones apart. Names are matched without regard to case. Immutable. */
+/** Header fields in their order, one entry for each value. Names are case-insensitive. Immutable. */
 public record Headers(List<Map.Entry<String, String>> fields) {
     /** Marks a replay. */
     public static final String REPLAYED = "Idempotent-Replayed";
@@ -23,7 +23,6 @@ public record Headers(List<Map.Entry<String, String>> fields) {
     /** The name under which an adapter adds a tenant that has no keys of its own, so that it joins the credential. */
     public static final String TENANT = ":tenant";
 
-    /** No fields. */
     public static final Headers NONE = new Headers(List.of());
 
     private static final String NAME_PUNCTUATION = "-!#$%&'*+.^_`|~";
@@ -31,19 +30,18 @@ public record Headers(List<Map.Entry<String, String>> fields) {
             connection keep-alive proxy-authenticate proxy-authorization proxy-connection
             te trailer transfer-encoding upgrade""".split("\\s+");
 
-    /** Keeps a copy of the list. */
     public Headers {
         fields = List.copyOf(fields);
     }
 
-    /** A copy of a server's own fields. */
+    /** Returns a copy of a server's own fields. */
     public static Headers of(Iterable<Map.Entry<String, String>> fields) {
         List<Map.Entry<String, String>> copy = new ArrayList<>();
         fields.forEach(field -> copy.add(Map.entry(field.getKey(), field.getValue())));
         return new Headers(copy);
     }
 
-    /** Whether the text can name a field. */
+    /** Returns whether the text can name a field. */
     public static boolean isName(String text) {
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
@@ -54,7 +52,7 @@ public record Headers(List<Map.Entry<String, String>> fields) {
         return !text.isEmpty();
     }
 
-    /** Whether the text can be a field's value: one line of single bytes, without control characters. */
+    /** Returns whether the text can be a field's value: one line of single bytes, without control characters. */
     public static boolean isValue(String text) {
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
@@ -65,7 +63,7 @@ public record Headers(List<Map.Entry<String, String>> fields) {
         return true;
     }
 
-    /** The value of every field with this name, without surrounding white space. */
+    /** Returns the value of every field with this name, without surrounding white space. */
     public List<String> all(String name) {
         List<String> values = new ArrayList<>(1);
         for (Map.Entry<String, String> field : fields) {
@@ -76,7 +74,7 @@ public record Headers(List<Map.Entry<String, String>> fields) {
         return values;
     }
 
-    /** The value of the first field with this name. */
+    /** Returns the value of the first field with this name. */
     public @Nullable String first(String name) {
         for (Map.Entry<String, String> field : fields) {
             if (field.getKey().equalsIgnoreCase(name)) {
@@ -86,7 +84,7 @@ public record Headers(List<Map.Entry<String, String>> fields) {
         return null;
     }
 
-    /** The comma-separated items of every field with this name, in lower case. */
+    /** Returns the comma-separated items of every field with this name, in lower case. */
     public Set<String> tokens(String name) {
         if (first(name) == null) {
             return Set.of();
@@ -100,7 +98,7 @@ public record Headers(List<Map.Entry<String, String>> fields) {
         return tokens;
     }
 
-    /** These fields and one more. */
+    /** Returns these fields and one more. */
     public Headers with(String name, String value) {
         List<Map.Entry<String, String>> more = new ArrayList<>(fields.size() + 1);
         more.addAll(fields);
@@ -108,12 +106,12 @@ public record Headers(List<Map.Entry<String, String>> fields) {
         return new Headers(more);
     }
 
-    /** These fields, but none with any of the names. */
+    /** Returns these fields, except those with any of the names. */
     public Headers without(String... names) {
         return except(name -> isAmong(name, names));
     }
 
-    /** The fields that are meant for the far end: not the hop-by-hop ones, nor any that {@code Connection} names. */
+    /** Returns the fields that a proxy forwards: not the hop-by-hop ones, nor any that {@code Connection} names. */
     public Headers endToEnd() {
         Set<String> named = tokens("Connection");
         return except(name ->
@@ -140,7 +138,7 @@ public record Headers(List<Map.Entry<String, String>> fields) {
         return false;
     }
 
-    /** The names alone, because values hold credentials. */
+    /** Returns only the names, because values hold credentials. */
     @Override
     public String toString() {
         return fields.stream().map(Map.Entry::getKey).toList().toString();

@@ -17,7 +17,7 @@ import java.util.Arrays;
 public final class Json {
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
 
-    // Every limit is spelt out because a fingerprint must not change with the library's defaults.
+    // Every limit is set explicitly, because a fingerprint must not change with the library's defaults.
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .streamReadConstraints(StreamReadConstraints.builder()
@@ -36,7 +36,7 @@ public final class Json {
         void write(JsonGenerator json) throws IOException;
     }
 
-    /** A parser that skips a byte order mark and fails on bad UTF-8, which a lenient decoder would merge. */
+    /** Returns a parser that skips a byte order mark. It fails on invalid UTF-8, so different bytes stay different. */
     public static JsonParser parser(ByteSource body) throws IOException {
         boolean marked = Arrays.equals(body.open().readNBytes(BYTE_ORDER_MARK.length), BYTE_ORDER_MARK);
         InputStream bytes = body.open();
@@ -45,8 +45,8 @@ public final class Json {
     }
 
     /**
-     * The text of a string, number or boolean at the top level of an object. It is empty if there is none, or if the
-     * body is anything but one whole object that repeats no name.
+     * Returns the text of a string, number or boolean at the top level of an object. It is empty if there is none, or
+     * if the body is anything but one whole object that repeats no name.
      */
     public static String member(Body body, String name) {
         try (JsonParser json = parser(body).enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)) {
@@ -65,7 +65,7 @@ public final class Json {
         }
     }
 
-    /** One object and a line break. */
+    /** Writes one object and a line break. */
     public static Body object(Members members) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (JsonGenerator json = FACTORY.createGenerator(bytes)) {

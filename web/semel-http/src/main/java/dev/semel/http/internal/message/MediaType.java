@@ -8,8 +8,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A {@code Content-Type} without its spelling: case, white space, quotes, the order of parameters and the punctuation
- * of the charset's name are gone, and so is {@code charset=utf-8}.
+ * A normalized {@code Content-Type}. It ignores case, white space, quotes, the order of parameters, the punctuation of
+ * the charset's name, and {@code charset=utf-8}.
  *
  * @param essence the type and subtype; empty without the header; the whole value if that is malformed
  */
@@ -41,7 +41,7 @@ public record MediaType(String essence, SortedMap<String, String> parameters) {
         return new MediaType(essence.group().toLowerCase(Locale.ROOT), parameters);
     }
 
-    /** False if the parameter contradicts an earlier one. */
+    /** Adds a parameter. Returns false if it contradicts an earlier one. */
     private static boolean add(Matcher parameter, Map<String, String> parameters) {
         if (parameter.group(1) == null) {
             return true;
@@ -57,12 +57,12 @@ public record MediaType(String essence, SortedMap<String, String> parameters) {
         return earlier == null || earlier.equals(value);
     }
 
-    /** Whether the body claims to be JSON in UTF-8. */
+    /** Returns whether the body claims to be JSON in UTF-8. */
     public boolean isJson() {
         return (essence.endsWith("/json") || essence.endsWith("+json")) && !parameters.containsKey("charset");
     }
 
-    /** Whether the body claims to be a URL-encoded form. */
+    /** Returns whether the body claims to be a URL-encoded form. */
     public boolean isForm() {
         return essence.equals("application/x-www-form-urlencoded");
     }

@@ -40,7 +40,7 @@ public enum Problem {
         this.retry = retry;
     }
 
-    /** {@link #OUTCOME_UNKNOWN} as the request that timed out hears it. */
+    /** Returns {@link #OUTCOME_UNKNOWN} with the status 504, for the request that timed out. */
     public static Response timedOut(String detail) {
         return OUTCOME_UNKNOWN.response(TIMED_OUT, detail, Headers.NONE, json -> {});
     }
@@ -53,32 +53,31 @@ public enum Problem {
                 .findAny();
     }
 
-    /** The {@code code} member, such as {@code key-reused}. */
+    /** Returns the {@code code} member, such as {@code key-reused}. */
     public String code() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    /** The {@code type} member. It tells Semel's refusals from an application's own problems with the same code. */
+    /** Returns the {@code type} member, which distinguishes Semel's problems from the application's. */
     public String type() {
         return "urn:semel:problem:" + code();
     }
 
-    /** The response's status. */
     public int status() {
         return status;
     }
 
-    /** Whether sending the request again would change nothing. */
+    /** Returns whether sending the request again would change nothing. */
     public boolean isFinal() {
         return retry == Retry.NEVER;
     }
 
-    /** This problem as an exception. The detail says what happened and what to do. */
+    /** Returns this problem as an exception. The detail says what happened and what to do. */
     public ProblemException refusal(String detail) {
         return new ProblemException(this, detail, null);
     }
 
-    /** This problem as a response. The detail says what happened and what to do. */
+    /** Returns this problem as a response. The detail says what happened and what to do. */
     public Response response(String detail) {
         return response(status, detail, Headers.NONE, json -> {});
     }
@@ -102,7 +101,7 @@ public enum Problem {
         return new Response(status, retry.addTo(headers), body, this);
     }
 
-    /** What a client is told about sending the request again. Stripe's clients read only their own header. */
+    /** Tells a client whether to retry. Stripe's clients read only their own header. */
     private enum Retry {
         NEVER,
         SAFE,

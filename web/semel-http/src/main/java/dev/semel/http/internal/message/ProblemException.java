@@ -19,18 +19,18 @@ public final class ProblemException extends RuntimeException {
         this.detail = detail;
     }
 
-    /** The problem for this refusal's reason, with the refusal as its cause. */
+    /** Returns the problem for the engine's refusal, with that refusal as its cause. */
     public static ProblemException of(RefusedException refused) {
         return of(refused.reason()).causedBy(refused);
     }
 
-    /** The problem for the failure of a stage if that is one of the engine's refusals, or else the failure itself. */
+    /** Unwraps a stage's failure, and replaces one of the engine's refusals with its problem. */
     public static Throwable translate(Throwable failure) {
         Throwable cause = Causes.unwrap(failure);
         return cause instanceof RefusedException refused ? of(refused) : cause;
     }
 
-    /** The problem that stands for one of the engine's refusals. */
+    /** Returns the problem for this reason. */
     public static ProblemException of(RefusedException.Reason reason) {
         return switch (reason) {
             case IN_PROGRESS ->
@@ -55,23 +55,21 @@ public final class ProblemException extends RuntimeException {
         };
     }
 
-    /** The refusal of a request for which there is no room just now. */
+    /** Returns the refusal of a request for which there is no memory or capacity now. */
     public static ProblemException overloaded() {
         return Problem.OVERLOADED.refusal(
                 "There is no room for this request just now, so nothing ran. Retry shortly with the same key.");
     }
 
-    /** This refusal with a cause, which is for the log and never for the client. */
+    /** Returns this refusal with a cause, which is for the log and never for the client. */
     ProblemException causedBy(Throwable cause) {
         return new ProblemException(problem, detail, cause);
     }
 
-    /** The kind of refusal. */
     public Problem problem() {
         return problem;
     }
 
-    /** What the client is told. */
     public Response response() {
         return problem.response(detail);
     }

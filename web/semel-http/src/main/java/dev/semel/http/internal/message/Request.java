@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 /** A request without its body. The path and the query are as they were sent, still percent-encoded. */
 public record Request(String method, String path, @Nullable String query, Headers headers) {
 
-    /** This request, from a tenant that the application has named. The tenant counts in its credential. */
+    /** Returns this request with a tenant that the application has named. The tenant is part of its credential. */
     public Request ofTenant(String tenant) {
         return new Request(method, path, query, headers.with(Headers.TENANT, URLEncoder.encode(tenant, UTF_8)));
     }
 
-    /** The method and the path. The query is left out because it may hold a secret. */
+    /** Returns the method and the path. The query is left out because it may hold a secret. */
     @Override
     public String toString() {
         return method + " " + path;

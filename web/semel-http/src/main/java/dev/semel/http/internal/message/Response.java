@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Response(
         int status, Headers headers, Body body, @Nullable Problem problem) {
-    /** A response that is not one of this node's refusals. */
+    /** Creates a response that is not one of this node's refusals. */
     public Response(int status, Headers headers, Body body) {
         this(status, headers, body, null);
     }

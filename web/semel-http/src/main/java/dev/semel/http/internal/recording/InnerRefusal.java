@@ -7,14 +7,14 @@ import dev.semel.http.internal.message.Response;
 import java.util.Optional;
 
 /**
- * A refusal by another Semel further in, such as a filter behind the gateway.
+ * A refusal by another Semel behind this one, such as a filter behind the gateway.
  *
  * @param firstStatus the status that a {@code response-not-stored} carries, or 0
  */
 record InnerRefusal(Problem problem, int firstStatus) {
     private static final int MAX_BYTES = 32 * 1024;
 
-    /** Recognises a problem whose type is one of Semel's and whose status goes with that type. */
+    /** Returns the refusal if the response is a problem with one of Semel's types and that type's status. */
     static Optional<InnerRefusal> in(Response response) {
         if (response.status() < 400
                 || response.body().size() > MAX_BYTES

@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lets a client follow a redirect that keeps its method, body and key.
  *
- * <p>A redirect to another spelling of the same target, as for a trailing slash, asks for this very request again, so
- * nothing was done and the key is free. Any other redirect may come after the handler has acted, so it is stored like
- * any response. If it leads to another path, and so to another handler, the request that follows it gets a record of its
- * own.
+ * <p>A redirect to another spelling of the same target, such as with a trailing slash, asks for the same request again.
+ * So nothing was done, and the key is free. Any other redirect may come after the handler has acted, so it is stored
+ * like any response. If it leads to another path, and so to another handler, the request that follows it gets its own
+ * record.
  */
 public final class Redirects {
     /** Holds the path and query of the request that may follow a stored redirect. It is never sent. */
@@ -37,13 +37,12 @@ public final class Redirects {
 
     private final boolean comparesQuery;
 
-    /** Tells targets apart as these rules do. */
     public Redirects(HttpRules rules) {
         this.comparesQuery = rules.comparesQuery();
     }
 
     /**
-     * Whether the response tells the client to send the same request again, to another spelling of its target.
+     * Returns whether the response tells the client to send the same request again, to another spelling of its target.
      *
      * @param request as the handler saw it, with {@code X-Forwarded-Proto} if it was sent over TLS
      */
@@ -62,7 +61,7 @@ public final class Redirects {
                                 || leavesOrigin(location, request)));
     }
 
-    /** The value of {@link #LEADS_TO} for this response. Null unless it sends the request on to another path. */
+    /** Returns the value of {@link #LEADS_TO}, or null unless the response redirects the request to another path. */
     static @Nullable String leadsTo(Request request, Response response) {
         URI location = keepsMethod(response.status()) ? locationOf(response, request) : null;
         if (location == null) {
@@ -77,8 +76,8 @@ public final class Redirects {
     }
 
     /**
-     * For a request that was refused as {@code key-reused}: if the key's stored redirects lead to its target, the
-     * caller under which it has its own record.
+     * Returns the caller of the separate record for a request that was refused as {@code key-reused}. It is empty
+     * unless the key's stored redirects lead to the request's target.
      */
     public CompletionStage<Optional<String>> callerAfterRedirects(
             IdentifiedCall call, Request request, Function<Call, CompletionStage<Status<StoredResponse>>> status) {
@@ -105,7 +104,7 @@ public final class Redirects {
         });
     }
 
-    /** Part of a record's id, so its form must never change. No other caller of an HTTP record starts like this. */
+    /** Returns a caller that no other HTTP record has. It is part of a record's id, so it must never change. */
     private static String callerAfter(int hops, IdentifiedCall call) {
         return "redirect " + hops + " of " + call.caller();
     }
@@ -114,12 +113,12 @@ public final class Redirects {
         return status == 307 || status == 308;
     }
 
-    /** The host is left out, as it is from the fingerprint. */
+    /** Returns whether this is the request's target. The host is ignored, as it is in the fingerprint. */
     private boolean isAt(String path, @Nullable String query, Request request) {
         return pathsOf(request).map(own -> targetOf(own, request.query())).anyMatch(targetOf(path, query)::equals);
     }
 
-    /** The request's path, and the client's if a proxy in front has removed a prefix. */
+    /** Returns the request's path, and the client's if a proxy in front has removed a prefix. */
     private static Stream<String> pathsOf(Request request) {
         String prefix = request.headers().first("X-Forwarded-Prefix");
         return prefix == null ? Stream.of(request.path()) : Stream.of(request.path(), prefix + request.path());
@@ -136,7 +135,7 @@ public final class Redirects {
                 && NormalizedTarget.of("/", query).equals(NormalizedTarget.of("/", sent));
     }
 
-    /** Whether the location is on another host, or asks for TLS where the request had none. */
+    /** Returns whether the location is on another host, or asks for TLS where the request had none. */
     private static boolean leavesOrigin(URI location, Request request) {
         String authority = location.getRawAuthority();
         if (authority == null) {
@@ -155,7 +154,7 @@ public final class Redirects {
         return NormalizedTarget.of(path, comparesQuery ? query : null);
     }
 
-    /** Null if the response has no {@code Location} with a path. It has a host only if the response named one. */
+    /** Returns the resolved {@code Location}, or null if none has a path. It has a host only if the header does. */
     private static @Nullable URI locationOf(Response response, Request request) {
         String location = response.headers().first("Location");
         if (location == null) {

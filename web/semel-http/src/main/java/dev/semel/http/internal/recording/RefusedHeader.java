@@ -9,20 +9,20 @@ import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 
 /**
- * The header by which a refusal names the request that it refuses. A Semel further out can then tell a refusal of its
- * own request from one that a service got for another request, perhaps after it had acted, and passed on.
+ * The header by which a refusal names the request that it refuses. A Semel in front can then distinguish a refusal of
+ * its own request from one that the service got for another request, perhaps after it had acted.
  */
 public final class RefusedHeader {
     private static final String HEADER = "Semel-Refused";
 
     private RefusedHeader() {}
 
-    /** The response, with the header if it is one of this node's refusals. */
+    /** Adds the header if the response is one of this node's refusals. */
     public static Response nameIn(Response response, Request request) {
         return response.problem() == null ? response : named(response, request);
     }
 
-    /** The response with the header, for a refusal from elsewhere that is known to be of the whole request. */
+    /** Adds the header to a refusal from elsewhere that is known to refuse this request. */
     public static Response named(Response response, Request request) {
         return new Response(
                 response.status(),
@@ -35,7 +35,7 @@ public final class RefusedHeader {
         return nameOf(request).equals(response.headers().first(HEADER));
     }
 
-    /** A proxy passes both keys on unchanged. A service that makes a call of its own sends another key, or only one. */
+    /** Digests both keys. A proxy forwards both unchanged, but a service's own call has another key, or only one. */
     private static String nameOf(Request request) {
         String keys = String.join(",", request.headers().all("Idempotency-Key")) + "\n"
                 + String.join(",", request.headers().all(Headers.DOWNSTREAM_KEY));

@@ -10,10 +10,10 @@ import dev.semel.http.internal.message.Request;
 import dev.semel.http.internal.message.Response;
 import java.util.function.LongPredicate;
 
-/** A stored response on its way to one retry. */
+/** A stored response and the retry that is to get it. */
 public record Replay(StoredResponse stored, Request retry) {
 
-    /** Whether the body must be unpacked for this retry, which takes time in proportion to its size. */
+    /** Returns whether the body must be unpacked for this retry, which takes time in proportion to its size. */
     public boolean needsUnpacking() {
         return stored.isReplayable()
                 && stored.body().hasRemaining()
@@ -21,7 +21,7 @@ public record Replay(StoredResponse stored, Request retry) {
     }
 
     /**
-     * The first response in a coding that the retry accepts, or {@code response-not-stored}.
+     * Returns the first response in a coding that the retry accepts, or {@code response-not-stored}.
      *
      * @param reserve reserves this many bytes, if the body is unpacked
      * @throws ProblemException if there is no such room
@@ -35,7 +35,7 @@ public record Replay(StoredResponse stored, Request retry) {
                 .orElseGet(() -> retry.headers().first("Accept-Encoding") == null ? replay : notAcceptable(replay));
     }
 
-    /** The first response as it was stored, or {@code response-not-stored}. */
+    /** Returns the first response as it was stored, or {@code response-not-stored}. */
     private Response asStored() {
         Headers headers = new Headers(stored.headers()).without(ResponseCoding.UNREQUESTED, Redirects.LEADS_TO);
         return stored.isReplayable()
@@ -43,7 +43,7 @@ public record Replay(StoredResponse stored, Request retry) {
                 : notStored(stored.status(), headers, ProblemException.NOT_STORED);
     }
 
-    /** Stands in for a replay that is compressed in a way which the retry does not accept. */
+    /** Returns the refusal for a replay that is compressed in a way which the retry does not accept. */
     private static Response notAcceptable(Response replay) {
         String location = replay.headers().first("Location");
         return notStored(

@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Reads what a service says became of a request that is in doubt. */
+/** Parses a resolver's answer about a request that is in doubt. */
 public final class ResolverAnswer {
     /** The size of the largest answer. */
     public static final int MAX_BYTES = 1024 * 1024;
@@ -30,7 +30,7 @@ public final class ResolverAnswer {
     }
 
     /**
-     * The resolution that the answer states.
+     * Returns the resolution that the answer states.
      *
      * @throws IllegalArgumentException if it states none, so that the outcome is still unknown. The message says why
      *     and never quotes the answer.
@@ -42,7 +42,7 @@ public final class ResolverAnswer {
             json.enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
             return new ResolverAnswer(json).resolution(rules);
         } catch (IOException e) {
-            // Not as the cause, which is logged: the parser's message quotes the answer.
+            // The exception is not kept as the cause, because causes are logged and its message quotes the answer.
             throw new IllegalArgumentException("it is not valid JSON, or repeats a name");
         }
     }

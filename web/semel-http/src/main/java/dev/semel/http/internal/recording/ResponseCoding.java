@@ -26,7 +26,7 @@ public final class ResponseCoding {
 
     private ResponseCoding() {}
 
-    /** A request's headers, but accepting only the codings that a replay can unpack. */
+    /** Returns the request's headers, changed to accept only the codings that a replay can decompress. */
     public static Headers offerReadable(Headers request) {
         Set<String> offered = request.tokens(ACCEPT);
         boolean readable = true;
@@ -42,13 +42,15 @@ public final class ResponseCoding {
                 .with(ACCEPT, codings.isEmpty() ? DecompressedBody.IDENTITY : String.join(", ", codings));
     }
 
-    /** The headers to store for a response to this request. */
+    /** Returns the headers to store for a response to this request. */
     static Headers toStore(Headers response, Headers request) {
         boolean unrequested = response.first("Content-Encoding") != null && request.first(ACCEPT) == null;
         return unrequested ? response.with(UNREQUESTED, "true") : response;
     }
 
-    /** Whether the retry could not read a stored response with these headers. To name no coding is to accept none. */
+    /**
+     * Returns whether the retry cannot read a response with these headers. A retry that names no coding accepts none.
+     */
     static boolean isUnreadable(Headers stored, Headers retry) {
         String coding = DecompressedBody.codingOf(stored);
         if (coding.isEmpty()) {
@@ -58,7 +60,8 @@ public final class ResponseCoding {
     }
 
     /**
-     * The response without its coding. Empty if that is unknown, or the body is damaged or unpacks to over the limit.
+     * Returns the response without its coding. Empty if that is unknown, or the body is damaged or unpacks to over the
+     * limit.
      *
      * @param reserve reserves this many bytes, for both forms of the body together
      * @throws ProblemException if there is no such room
@@ -102,7 +105,7 @@ public final class ResponseCoding {
         return DecompressedBody.normalizeCoding(parameters < 0 ? item : item.substring(0, parameters));
     }
 
-    /** Whether the item's weight is zero. */
+    /** Returns whether the item's weight is zero. */
     private static boolean isRefused(String item) {
         int weight = item.indexOf("q=");
         return weight >= 0

@@ -117,7 +117,7 @@ public final class ResponseRecorder {
         return InnerRefusal.in(response).isPresent();
     }
 
-    /** The response to this request as it is stored for a {@link Replay}, whatever its status means. */
+    /** Returns the stored form of the response to this request, for a {@link Replay}, whatever its status means. */
     public StoredResponse stored(Request request, Response response, boolean whole) {
         int status = response.status();
         Headers headers =
@@ -135,7 +135,7 @@ public final class ResponseRecorder {
                 status, location.with(Redirects.LEADS_TO, leadsTo).fields(), List.of());
     }
 
-    /** The response as it is stored, whatever its status means. */
+    /** Returns the stored form of a response that needs no request, whatever its status means. */
     public StoredResponse stored(Response response, boolean whole) {
         int status = response.status();
         return keepsBody(response, whole)
@@ -148,7 +148,7 @@ public final class ResponseRecorder {
         return whole && rules.storesBody() && response.body().size() <= rules.maxResponseBytes();
     }
 
-    /** The service may have acted before its own call was refused. Only a refusal that is final can be its answer. */
+    /** Stores only a final refusal, because the service may have acted before its own call was refused. */
     private StoredResponse refusalOfAnotherRequest(
             Attempt attempt, InnerRefusal inner, Request request, Response response) {
         if (!inner.problem().isFinal()) {
@@ -160,7 +160,7 @@ public final class ResponseRecorder {
         return stored(request, response, true);
     }
 
-    /** The inner Semel keeps guarding the key, so this one may free it whenever this request did not run there. */
+    /** Frees the key unless the request may have run. That is safe, because the inner Semel still protects the key. */
     private static StoredResponse refusalOfThisRequest(Attempt attempt, InnerRefusal inner, Response response) {
         String why = "a Semel further in answered " + inner.problem().code();
         if (inner.problem() == Problem.OUTCOME_UNKNOWN) {

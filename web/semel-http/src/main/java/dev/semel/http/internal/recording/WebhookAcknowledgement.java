@@ -13,14 +13,14 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * What a webhook's redelivery gets. Anyone who knows an event's ID can ask for it, so it is the status alone, with the
- * body only if that is a short phrase which says nothing but "received". Some senders insist on theirs, such as {@code
- * [accepted]} or {@code success}.
+ * The answer to a webhook that is delivered again. Anyone who knows an event's ID can get it, so it has only the
+ * status, and the body only if that is a short phrase that means "received". Some senders require their own phrase,
+ * such as {@code [accepted]} or {@code success}.
  */
 public final class WebhookAcknowledgement {
     private static final int MAX_BYTES = 256;
 
-    /** Also the point where a capital starts a word, as in {@code resultCode}. */
+    /** Also matches where a capital starts a word, as in {@code resultCode}. */
     private static final Pattern BETWEEN_WORDS = Pattern.compile("[\\s\\p{Punct}]+|(?<=[a-z])(?=[A-Z])");
 
     private static final Set<String> WORDS = Set.of("""
@@ -33,7 +33,7 @@ public final class WebhookAcknowledgement {
 
     private WebhookAcknowledgement() {}
 
-    /** The answer to a redelivery of the event that got this response. */
+    /** Returns the answer to a redelivery of the event that got this response. */
     public static Response of(StoredResponse stored) {
         Headers headers = new Headers(stored.headers());
         Headers replayed = Headers.NONE.with(Headers.REPLAYED, "true");

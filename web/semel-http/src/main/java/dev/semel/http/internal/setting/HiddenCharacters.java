@@ -4,13 +4,13 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 
 /**
- * Refuses a setting that does not read as it looks. Such a setting matches no request, so the requests that it was
- * meant for would go unprotected without any error. No message quotes the setting, which may hold a secret.
+ * Refuses a setting that has invisible or look-alike characters. Such a setting matches no request, so requests would
+ * be unprotected without any error. No message quotes the setting, which may hold a secret.
  */
 public final class HiddenCharacters {
     /**
-     * Controls, format characters and every space but the plain one; then what Unicode lets a font draw as nothing,
-     * the blank Braille and music signs, and the marks that stand for lost content.
+     * Control and format characters, every space except the ASCII one, the characters that a font may draw as nothing,
+     * the blank Braille and music signs, and the replacement characters.
      */
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Z}"
             + "\\x{34F}\\x{115F}\\x{1160}\\x{17B4}\\x{17B5}\\x{180B}-\\x{180F}\\x{2065}\\x{3164}\\x{FE00}-\\x{FE0F}"
@@ -32,7 +32,7 @@ public final class HiddenCharacters {
         refuse(setting, text, INVISIBLE, "which is invisible or looks like a space. Delete it");
     }
 
-    /** The same for a path, where a character that looks like ASCII punctuation is refused too. */
+    /** Checks a path in the same way, and also refuses a character that looks like ASCII punctuation. */
     public static void refuseInPath(String setting, String path) {
         refuse(setting, path);
         refuse(setting, path, LOOK_ALIKE, "which only looks like an ASCII character. Type that one");

@@ -8,7 +8,7 @@ import java.io.InputStream;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** A body in memory as a handler's stream. It is always ready. */
+/** The stream from which a handler reads a buffered body. It is always ready. */
 public final class BufferedInput extends ServletInputStream {
     private final InputStream bytes;
     private final Executor callbacks;

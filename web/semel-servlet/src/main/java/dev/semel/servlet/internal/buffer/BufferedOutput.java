@@ -33,7 +33,7 @@ final class BufferedOutput extends ServletOutputStream {
         callbacks = executor;
     }
 
-    /** A writer that keeps nothing to itself, so that nobody needs to flush it. */
+    /** Returns a writer without a buffer, so that it never needs to be flushed. */
     Writer writer(String charset) throws UnsupportedEncodingException {
         Writer encoder = new OutputStreamWriter(this, charset);
         return new Writer() {

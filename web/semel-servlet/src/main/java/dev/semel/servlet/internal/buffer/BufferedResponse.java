@@ -21,8 +21,8 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A response of which nothing reaches the client until it is released. Its status and headers go to the container's
- * own response, which stays uncommitted, and its body to a spool. Once released, it passes everything on.
+ * A response that sends nothing until it is released. Its status and headers go to the container's response, which
+ * stays uncommitted, and its body goes to a spool. After the release, everything passes through.
  */
 public final class BufferedResponse extends HttpServletResponseWrapper {
     private static final String CONTENT_LENGTH = "Content-Length";
@@ -49,7 +49,7 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
         output.callBackOn(executor);
     }
 
-    /** The response as it is to be recorded. That of {@code sendError} names its page, and its body is the message. */
+    /** Returns the response to record. After {@code sendError} it has the page's ID, and the message as its body. */
     public Response finish() {
         output.close();
         Headers headers = changes.changed().without(ServletResponses.ERROR_PAGE_HEADER);
@@ -61,12 +61,12 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
                 getStatus(), headers.with(ServletResponses.ERROR_PAGE_HEADER, errorPageId), Body.of(message));
     }
 
-    /** Whether {@link #finish()} has all of the body. */
+    /** Returns whether {@link #finish()} has all of the body. */
     public boolean isWhole() {
         return output.isInMemory();
     }
 
-    /** What names the error page, if the handler called {@code sendError}. */
+    /** Returns the error page's ID, if the handler called {@code sendError}. */
     @Nullable
     public String errorPageId() {
         return errorPageId;
@@ -76,7 +76,7 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
         target.setStatus(status);
     }
 
-    /** Sends what has been held back. */
+    /** Sends the buffered response. */
     public void release() throws IOException {
         if (errorPageId == null) {
             output.release(declaredLength);
@@ -91,7 +91,7 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
         output.discard();
     }
 
-    /** Drops all that the handler said, its cookies included. */
+    /** Drops the body and all headers that the handler set, including cookies. */
     public void discardAll() {
         discard();
         changes.undo();
@@ -275,7 +275,7 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
         return length;
     }
 
-    /** A writer's charset is fixed and declared. The container would see to that, but does not know of this writer. */
+    /** Keeps the writer's charset in the header. The container cannot, because it does not know this writer. */
     private void keepWriterCharset() {
         if (writerCharset != null) {
             super.setCharacterEncoding(writerCharset);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The fields of a URL-encoded form or query, in order. Names and values hold one byte in each character, because the
- * handler may yet choose the charset, and because decoding would merge values that are not valid in it.
+ * handler may still choose the charset, and because decoding would make different invalid values equal.
  */
 public record FormFields(List<Map.Entry<String, String>> fields) {
     private static final int MAX_FIELDS = 10_000;
@@ -47,7 +47,10 @@ public record FormFields(List<Map.Entry<String, String>> fields) {
         return new FormFields(fields);
     }
 
-    /** The fields of a body that the container has consumed. It lists the query's values first, and those are left out. */
+    /**
+     * Returns the fields of a body that the container has consumed. It lists the query's values first, and those are
+     * left out.
+     */
     static FormFields parsedBy(HttpServletRequest request) {
         Charset charset = charsetOf(request);
         Map<String, List<String>> query = parse(request.getQueryString()).decode(UTF_8);
@@ -59,7 +62,7 @@ public record FormFields(List<Map.Entry<String, String>> fields) {
         return new FormFields(fields);
     }
 
-    /** The charset in which the container would decode the request's form. */
+    /** Returns the charset in which the container would decode the request's form. */
     public static Charset charsetOf(HttpServletRequest request) {
         String name = request.getCharacterEncoding();
         try {
@@ -83,7 +86,7 @@ public record FormFields(List<Map.Entry<String, String>> fields) {
                 fields.stream().filter(field -> !names.contains(field.getKey())).toList());
     }
 
-    /** By name, since containers do not keep the order of names. The values of one name keep theirs. */
+    /** Sorts by name, because containers do not keep the order of names. The values of one name keep their order. */
     FormFields sorted() {
         return new FormFields(fields.stream().sorted(Map.Entry.comparingByKey()).toList());
     }

@@ -11,8 +11,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the headers that a handler set from those that the filters before it set. Theirs belong to one request, such as
- * its trace ID, and they set them again for a retry.
+ * Separates the headers that a handler set from those that earlier filters set. Those belong to one request, as a trace
+ * ID does, and the filters set them again for a retry.
  */
 public final class HeaderChanges {
     private final HttpServletResponse response;
@@ -33,7 +33,7 @@ public final class HeaderChanges {
         return new HeaderChanges(response, Map.of());
     }
 
-    /** Tomcat keeps the language apart from the headers until it sends them. */
+    /** Remembers the language, because Tomcat does not show it as a header until it sends the response. */
     public void setLocale(@Nullable Locale locale) {
         this.locale = locale;
     }
@@ -65,7 +65,7 @@ public final class HeaderChanges {
         return headers;
     }
 
-    /** A value that HTTP cannot carry is mended, as a container would, rather than left to spoil the record. */
+    /** Escapes a value that HTTP cannot carry, as a container would, so that the response can still be stored. */
     private static Headers fields(Map<String, List<String>> headers) {
         List<Map.Entry<String, String>> fields = new ArrayList<>();
         headers.forEach((name, values) -> {

@@ -29,7 +29,7 @@ public record MultipartParts(List<Part> parts, String boundary) {
         return new MultipartParts(List.copyOf(request.getParts()), boundary.group(boundary.group(1) == null ? 2 : 1));
     }
 
-    /** The parts that are not files, by name. */
+    /** Returns the parts that are not files, by name. */
     public Map<String, List<String>> fields(Charset charset) throws IOException {
         Map<String, List<String>> fields = new LinkedHashMap<>();
         for (Part part : parts) {

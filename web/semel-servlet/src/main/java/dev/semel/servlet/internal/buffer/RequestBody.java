@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request's body, which the filter has read and the handler must still be able to read.
  *
- * <p>An earlier filter that asks for a parameter makes the container consume a form. The body is then put together
- * again from what the container parsed, and compares equal to one that was read as it came.
+ * <p>An earlier filter that asks for a parameter makes the container consume a form. The body is then rebuilt from what
+ * the container parsed, and has the same fingerprint as the original.
  */
 public final class RequestBody {
     /** A form is held as it came, parsed, and decoded. */
     private static final int FORM_COPIES = 3;
 
-    /** About what the objects for one parsed and decoded field take, however short it is. */
+    /** The approximate memory for one parsed and decoded field, however short it is. */
     private static final int BYTES_PER_FIELD = 400;
 
     private final Body body;
@@ -84,7 +84,7 @@ public final class RequestBody {
         }
     }
 
-    /** The container parses the parts wherever it will, so that its limits and its spooling to disk still apply. */
+    /** Lets the container parse the parts if it can, so that its limits and its spooling to disk still apply. */
     private static RequestBody multipart(HttpServletRequest request, Sink sink) throws IOException {
         MultipartParts parts;
         try {
@@ -96,7 +96,7 @@ public final class RequestBody {
         return new RequestBody(sink, null, true, parts);
     }
 
-    /** The servlet takes no parts and the body is untouched, or else the container gave up halfway through it. */
+    /** Reads a body that the container did not parse. It is complete only if the servlet accepts no parts. */
     private static RequestBody unparsedMultipart(HttpServletRequest request, Sink sink, Exception why) {
         long declared = request.getContentLengthLong();
         try {
@@ -117,7 +117,7 @@ public final class RequestBody {
         return body;
     }
 
-    /** The fields of a form that the container knows nothing of, since the filter read it first. */
+    /** Returns the fields of a form that the container knows nothing of, since the filter read it first. */
     public Optional<FormFields> unparsedFields() {
         return parsedByContainer ? Optional.empty() : Optional.ofNullable(fields);
     }
@@ -126,7 +126,7 @@ public final class RequestBody {
         return Optional.ofNullable(parts);
     }
 
-    /** The body without the form fields that have these names. A URL-encoded form's other fields are sorted. */
+    /** Returns the body without the form fields that have these names. A URL-encoded form's other fields are sorted. */
     public Body comparable(Set<String> ignored) throws IOException {
         if (fields != null) {
             return Body.of(fields.without(ignored).sorted().encode());

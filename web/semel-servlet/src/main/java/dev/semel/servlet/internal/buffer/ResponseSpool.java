@@ -13,7 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** A response body that waits for its record: in memory while it can be stored, and beyond that in a temporary file. */
+/** Holds a response's body until it is recorded: in memory while it can be stored, and then in a temporary file. */
 final class ResponseSpool {
     private static final long MAX_BYTES = 1L << 30;
 
@@ -49,12 +49,12 @@ final class ResponseSpool {
         return size;
     }
 
-    /** The bytes that are in memory. */
+    /** Returns the bytes that are in memory. */
     Body start() {
         return start.build();
     }
 
-    /** Whether {@link #start()} is all of it. */
+    /** Returns whether {@link #start()} is all of it. */
     boolean isInMemory() {
         return file == null;
     }
@@ -83,7 +83,7 @@ final class ResponseSpool {
         rest = null;
     }
 
-    /** A stream rather than a channel, which an interrupt of the handler's thread would close. */
+    /** Opens the file as a stream, because an interrupt of the handler's thread would close a channel. */
     private OutputStream rest() throws IOException {
         if (rest == null) {
             file = Files.createTempFile("semel-response-", null);

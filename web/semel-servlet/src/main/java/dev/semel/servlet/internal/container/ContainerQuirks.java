@@ -16,18 +16,18 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.charset.Charset;
 
-/** Where containers differ in a way that the filter cannot ignore. */
+/** The differences between containers that the filter must handle. */
 public final class ContainerQuirks {
     private ContainerQuirks() {}
 
-    /** The charset of a form that names none. The specification says ISO 8859-1, and Jetty knows better. */
+    /** Returns the charset of a form that names none. The specification says ISO 8859-1, but Jetty uses UTF-8. */
     public static Charset defaultFormCharset(ServletRequest request) {
         return runsIn("org.eclipse.jetty.", request) ? UTF_8 : ISO_8859_1;
     }
 
     /**
-     * Runs the chain for a held response. After a forward, Tomcat 11 unwraps the response to find its own and silences
-     * that, which would drop all that has been held back. If it does not find its own, it closes the wrapper instead.
+     * Runs the chain for a buffered response. After a forward, Tomcat 11 unwraps the response to find its own and
+     * suspends that, which would drop the buffered body. If it does not find its own, it closes the wrapper instead.
      */
     public static void run(
             FilterChain chain, ServletRequest request, ServletResponse response, ServletResponseWrapper held)

@@ -26,24 +26,24 @@ public final class ServletRequests {
 
     private ServletRequests() {}
 
-    /** Whether the request's method promises that it has no effect. */
+    /** Returns whether the request's method promises that it has no effect. */
     public static boolean isSafe(HttpServletRequest request) {
         return SAFE_METHODS.contains(request.getMethod());
     }
 
-    /** The decoded path within the application, by which the container chose the servlet. */
+    /** Returns the decoded path within the application, by which the container chose the servlet. */
     public static String pathOf(HttpServletRequest request) {
         return request.getServletPath() + Objects.requireNonNullElse(request.getPathInfo(), "");
     }
 
-    /** The path within the application, as it was sent. */
+    /** Returns the path within the application, as it was sent. */
     public static String rawPathOf(HttpServletRequest request) {
         String uri = request.getRequestURI();
         String context = request.getContextPath();
         return uri.startsWith(context) ? uri.substring(context.length()) : uri;
     }
 
-    /** The request without its body. */
+    /** Returns the request without its body. */
     public static Request head(HttpServletRequest request) {
         List<Map.Entry<String, String>> fields = new ArrayList<>();
         Set<String> seen = new HashSet<>();
@@ -64,7 +64,7 @@ public final class ServletRequests {
         return new Request(request.getMethod(), request.getRequestURI(), request.getQueryString(), new Headers(fields));
     }
 
-    /** Whom a client's certificate names, which stays the same when it is renewed. */
+    /** Returns the subject of a client's certificate, which stays the same when the certificate is renewed. */
     private static String subjectOf(X509Certificate certificate) {
         byte[] alternatives = certificate.getExtensionValue(ALTERNATIVE_NAMES);
         return certificate.getSubjectX500Principal().getName()

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Translates between a container's requests and responses and those of the HTTP rules. */
+/** Writes a response of the HTTP rules to a container's response. */
 public final class ServletResponses {
     /** Holds the ID of a {@code sendError} page in a stored response. It is never sent. */
     public static final String ERROR_PAGE_HEADER = "Semel-Error-Page";
@@ -54,7 +54,7 @@ public final class ServletResponses {
         }
     }
 
-    /** The text with all but printable ASCII percent-encoded. */
+    /** Percent-encodes all characters except printable ASCII. */
     public static String escapeToAscii(String text) {
         StringBuilder ascii = new StringBuilder();
         for (byte unit : text.getBytes(UTF_8)) {

@@ -28,7 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A request whose body the filter has read, as the handler sees it: as if nobody had. */
+/** Lets the handler read a request's body and parameters, although the filter has already read them. */
 final class BufferedRequest extends HttpServletRequestWrapper {
     private final RequestBody body;
     private final BufferedInput input;
@@ -54,7 +54,7 @@ final class BufferedRequest extends HttpServletRequestWrapper {
         return input;
     }
 
-    /** A body that was put together again may differ in length from the one that was sent. */
+    /** Returns the buffered length, because a rebuilt body may differ in length from the one that was sent. */
     @Override
     public long getContentLengthLong() {
         return super.getContentLengthLong() < 0 ? -1 : body.content().size();
@@ -79,7 +79,7 @@ final class BufferedRequest extends HttpServletRequestWrapper {
         return charset == null ? super.getCharacterEncoding() : charset;
     }
 
-    /** Kept here, because a container ignores it once the body has been read. */
+    /** Keeps the charset here, because a container ignores it once the body has been read. */
     @Override
     public void setCharacterEncoding(String name) throws UnsupportedEncodingException {
         try {
@@ -135,8 +135,8 @@ final class BufferedRequest extends HttpServletRequestWrapper {
     }
 
     /**
-     * The container must be given the wrappers, and would then dispatch to wherever a forward has pointed them. Without
-     * arguments, the specification wants the original URI.
+     * Passes the wrappers to the container, and remembers the original path. The specification says that a dispatch
+     * goes to that path, but the container would use the path of the last forward.
      */
     @Override
     public AsyncContext startAsync() {
@@ -170,8 +170,8 @@ final class BufferedRequest extends HttpServletRequestWrapper {
     }
 
     /**
-     * The parameters that the container lacks or has wrong. It has not seen a form that the filter read, and it decoded
-     * the parts before the handler could choose their charset.
+     * Returns the parameters that the container lacks or has decoded wrongly. It has not seen a form that the filter
+     * read, and it decoded the parts before the handler could choose their charset.
      */
     private Map<String, List<String>> decodeFields() {
         if (body.parts().isPresent() && charset != null) {

@@ -10,15 +10,15 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks the application who sent a request: its own function if it gave one, then its context, and without a function
- * the principal.
+ * Asks the application who sent a request. The caller function comes first, then the context. The principal is used
+ * only if there is no function.
  */
 public record CallerLookup(
         @Nullable Function<HttpServletRequest, Optional<String>> function,
         @Nullable CallContext context,
         Function<HttpServletRequest, Optional<String>> tenant) {
 
-    /** The request's head, with the tenant that joins its credential. */
+    /** Adds the tenant to the request's head, which makes it part of the credential. */
     Request withTenant(Request head, HttpServletRequest request) {
         return tenant.apply(request).map(head::ofTenant).orElse(head);
     }

@@ -18,21 +18,21 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a handler through its dispatches, and finds the moment when its response really ends: when a dispatch returns
- * without having started asynchronous work, or when that work calls {@code complete()}.
+ * Tracks a handler's dispatches to find when its response ends: when a dispatch returns without having started
+ * asynchronous work, or when that work calls {@code complete()}.
  */
 public final class DispatchTracker implements AsyncListener {
     private static final String ATTRIBUTE = DispatchTracker.class.getName();
 
-    /** Exactly one of these methods is called. */
+    /** The ways in which a request can end. Exactly one of these methods is called. */
     interface Completion {
-        /** The response is complete. */
+        /** Is called when the response is complete. */
         void answered() throws IOException;
 
-        /** The handler threw, and the container will answer. */
+        /** Is called when the handler has thrown. The container will answer. */
         void threw(Throwable thrown);
 
-        /** The request is completion while the handler may still be at work. */
+        /** Is called when the request ends while the handler may still be running. */
         void aborted(String why) throws IOException;
     }
 
@@ -77,7 +77,7 @@ public final class DispatchTracker implements AsyncListener {
         dispatch(exchange::handle);
     }
 
-    /** The response that an asynchronous handler must write to. */
+    /** Returns the response that an asynchronous handler must write to. */
     BufferedResponse response() {
         return exchange.response();
     }
@@ -192,20 +192,20 @@ public final class DispatchTracker implements AsyncListener {
         }
     }
 
-    private void endQuietly(Step how) {
+    private void endQuietly(Step step) {
         try {
-            end(how);
+            end(step);
         } catch (IOException | ServletException e) {
             FilterLog.LOG.debug("A response could not be sent: {}", e.toString());
         }
     }
 
-    private void end(Step how) throws IOException, ServletException {
+    private void end(Step step) throws IOException, ServletException {
         completionLock.lock();
         try {
             if (!ended) {
                 ended = true;
-                how.run();
+                step.run();
             }
         } finally {
             completionLock.unlock();

@@ -21,9 +21,10 @@ import java.util.Optional;
 /**
  * The page that the container renders after a recorded {@code sendError}.
  *
- * <p>No filter can know whether such a page will come, and it comes after a transaction has ended. So the request's
- * record holds the status, the message and a random name for the page, and a replay calls {@code sendError} again. The
- * page is a second record under that name: its first rendering is stored, and takes the place of every later one.
+ * <p>A filter cannot know whether such a page will be rendered, and it is rendered after a transaction has ended. So
+ * the request's record holds the status, the message and a random ID for the page, and a replay calls {@code sendError}
+ * again. The page is a second record with that ID as its key. Its first rendering is stored, and replaces every later
+ * one.
  */
 public record ErrorPage(Route route, String id, MemoryBudget.Share share) {
     private static final String ATTRIBUTE = ErrorPage.class.getName();

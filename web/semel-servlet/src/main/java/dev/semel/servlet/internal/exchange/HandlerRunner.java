@@ -25,7 +25,7 @@ public interface HandlerRunner {
     /** Returns the records of all paths. */
     HttpRecords records();
 
-    /** The end of a call whose handler did not run. */
+    /** Returns the response to replay for a call whose handler did not run, or throws its refusal. */
     static Optional<StoredResponse> replayOf(Outcome<StoredResponse> outcome) {
         if (outcome instanceof Outcome.Refused<StoredResponse> refused) {
             if (refused.reason() == RefusedException.Reason.STORE_UNAVAILABLE) {

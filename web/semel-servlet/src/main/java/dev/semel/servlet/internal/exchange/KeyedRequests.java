@@ -99,7 +99,7 @@ public final class KeyedRequests {
         }
     }
 
-    /** A key is not reused by the request that follows its stored redirect. */
+    /** Runs the call. A request that follows the key's stored redirect gets its own record, and not key-reused. */
     private Optional<StoredResponse> run(HandlerRunner runner, IdentifiedCall call, ProtectedExchange exchange)
             throws IOException, ServletException {
         Call bound = exchange.bind(call, exchange.head(), Set.of());

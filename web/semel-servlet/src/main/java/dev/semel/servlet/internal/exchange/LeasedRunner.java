@@ -20,8 +20,8 @@ final class LeasedRunner implements HandlerRunner {
     private final Operation<StoredResponse> operation;
 
     LeasedRunner(Semel semel, RouteOptions options) {
-        // The policy is added after build() to keep it from the background sweep. All paths share one operation's
-        // name, so the sweep would ask this path's resolver about the records of the others.
+        // The policy is added after build(), so that the background sweep does not use it. All paths share one
+        // operation name, so the sweep would ask this path's resolver about the records of other paths.
         this.operation = StoredResponse.operation(semel, options.rules())
                 .retention(options.retention())
                 .waitFor(options.maxWait())

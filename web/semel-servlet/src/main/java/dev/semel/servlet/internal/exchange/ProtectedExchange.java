@@ -28,7 +28,7 @@ import java.sql.Connection;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A protected request on its way to the handler, with its body read and its response held back. */
+/** A protected request with its buffered body and its buffered response. */
 public final class ProtectedExchange implements AutoCloseable {
     /** Holds a {@link ReplayCheck}'s note in a stored response. It is never sent. */
     private static final String NOTE_HEADER = "Semel-Replay-Note";
@@ -79,7 +79,7 @@ public final class ProtectedExchange implements AutoCloseable {
         return response;
     }
 
-    /** The request as it came, without its body. */
+    /** Returns the request as it was received, without its body. */
     Request head() {
         return head;
     }
@@ -108,7 +108,7 @@ public final class ProtectedExchange implements AutoCloseable {
         ContainerQuirks.run(chain, request, response, response);
     }
 
-    /** What the handler answered. A form's redirect becomes a 303, the one that tells a browser to follow it with GET. */
+    /** Returns the handler's response. A form's 302 becomes a 303, which tells a browser to follow it with GET. */
     Response finish() {
         if (route.isForm() && response.getStatus() == HttpServletResponse.SC_FOUND) {
             response.replaceStatus(HttpServletResponse.SC_SEE_OTHER);

@@ -8,7 +8,7 @@ import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
 import org.jspecify.annotations.Nullable;
 
-/** A container's context whose {@code complete()} first has the response recorded and sent. */
+/** Wraps a container's context, so that {@code complete()} first records and sends the response. */
 final class RecordingAsyncContext implements AsyncContext {
     private final AsyncContext context;
     private final @Nullable String dispatchPath;

@@ -59,7 +59,7 @@ final class TransactionalRunner implements HandlerRunner {
         return HttpRecords.blocking(operation);
     }
 
-    /** A duplicate waits between transactions rather than in one, or a few duplicates would drain the pool. */
+    /** Waits for the first request between transactions, because waiting in one would exhaust the connection pool. */
     private Outcome<StoredResponse> runWaitingBetweenTransactions(TransactionBoundary boundary, TransactionalRun run) {
         long deadline = System.nanoTime() + maxWait.toNanos();
         while (true) {
@@ -127,7 +127,7 @@ final class TransactionalRunner implements HandlerRunner {
                     .stored(exchange.head(), response, exchange.response().isWhole());
         }
 
-        /** An error response is sent even so: it claims no success, and its cause is often what spoiled the commit. */
+        /** Ends a failed run. An error response is still sent: it claims no success, and often explains the failure. */
         void failed(Outcome.Failed<StoredResponse> failed) throws IOException, ServletException {
             Throwable cause = failed.cause();
             if (cause instanceof RollBack || (answer != null && answer.status() >= 400)) {
@@ -150,7 +150,7 @@ final class TransactionalRunner implements HandlerRunner {
         }
     }
 
-    /** Undoes the transaction of a handler that has answered. */
+    /** Rolls back the transaction of a handler that has answered. */
     private static final class RollBack extends RuntimeException {
         RollBack() {
             super("The request's transaction is to be rolled back", null, false, false);

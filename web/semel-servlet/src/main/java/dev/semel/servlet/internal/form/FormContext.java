@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A request that may show forms or submit one, and the user that its tokens are bound to. */
 public final class FormContext {
-    /** So much of a page can come before a form while its headers can still be set. */
+    /** The size of a page's buffer. A page's headers can be set until it has written this much. */
     private static final int PAGE_BUFFER_BYTES = 256 * 1024;
 
     private static final String ATTRIBUTE = FormContext.class.getName();
@@ -37,7 +37,7 @@ public final class FormContext {
     private final Map<String, String> submitted = new HashMap<>();
     private boolean hasToken;
 
-    // Read as the request enters, as they will be for the submission. What is set behind the filter comes too late.
+    // Read when the request enters the filter, as they will be for the submission. Later changes do not count.
     private final @Nullable String contextCaller;
     private final @Nullable String tenant;
 
@@ -71,7 +71,7 @@ public final class FormContext {
         }
     }
 
-    /** The principal, or else the visitor under each of their cookies. Empty for a visitor without one. */
+    /** Returns the principal, or else one user for each of the visitor's cookies. */
     List<FormUser> users() {
         return forms.callerOf(request)
                 .or(() -> Optional.ofNullable(contextCaller))
@@ -90,7 +90,7 @@ public final class FormContext {
         return pathOf(action).filter(forms::isFormPath).map(this::token);
     }
 
-    /** A visitor gets their cookie with their first page, so that the forms which it loads later all share it. */
+    /** Gives a visitor their cookie with their first page, so that all forms that the page loads later share it. */
     private void prepare() {
         visitor.expireSurplus();
         usersOrNewVisitor();
@@ -103,7 +103,7 @@ public final class FormContext {
         }
     }
 
-    /** A corrected form keeps its token. With a new one, the first copy in the history could be submitted as well. */
+    /** Returns a token. A corrected form keeps its own, or its first copy in the history could be submitted too. */
     private String token(String form) {
         if (!hasToken) {
             beforeFirstToken(form);
@@ -121,7 +121,7 @@ public final class FormContext {
         return visit == null ? forms.tokens.issue(users.get(0).name(), form) : visit.token(form, users);
     }
 
-    /** The first token settles the page's headers, so later ones may come at any time. */
+    /** Sets the page's headers for its first token, so that later tokens can be issued at any time. */
     private void beforeFirstToken(String form) {
         if (response.isCommitted()) {
             throw new IllegalStateException("The response was committed before the page asked for the token of "
@@ -147,7 +147,10 @@ public final class FormContext {
         return users();
     }
 
-    /** The path that {@link ServletRequests#pathOf} will give when a browser submits to this action from this page. */
+    /**
+     * Returns the path that {@link ServletRequests#pathOf} will give when a browser submits to this action from this
+     * page.
+     */
     private Optional<String> pathOf(String action) {
         String target = action.strip().replaceFirst("(?s)[?#].*", "").replaceAll(";[^/]*", "");
         try {

@@ -40,12 +40,14 @@ import org.jspecify.annotations.Nullable;
 /** Serves submitted forms, which carry their key in a token and are refused with pages for people. */
 public final class FormRequests {
 
-    final FormOptions settings;
     private final Routes routes;
     private final Function<HttpServletRequest, Optional<String>> caller;
     private final MemoryBudget budget;
-    final TokenSigner tokens;
     private final Set<String> ignoredFields = new HashSet<>();
+
+    // Shared with each request's FormContext and PageVisit.
+    final FormOptions settings;
+    final TokenSigner tokens;
     final Optional<CallContext> context;
     final RenderedPages renderedPages;
     final RedirectLoopDetector redirects = new RedirectLoopDetector(FilterLog.LOG::error);
@@ -95,7 +97,7 @@ public final class FormRequests {
         }
     }
 
-    /** What has become of the submission with this key, to a path that {@link #isFormPath} accepts. */
+    /** Returns the state of the submission with this key, for a path that {@link #isFormPath} accepts. */
     State stateOf(String form, FormUser user, String key) {
         return statusOf(routes.find(form).orElseThrow(), user.call(key)).state();
     }
@@ -151,7 +153,7 @@ public final class FormRequests {
         return Optional.empty();
     }
 
-    /** The token was first used with other values, so what became of that submission is all there is to tell. */
+    /** Reports the state of the first submission, for a token that was first used with other values. */
     private static Optional<Notice> noticeForEditedForm(Route route, Call call) {
         try {
             Status<StoredResponse> first = statusOf(route, call);
@@ -165,7 +167,7 @@ public final class FormRequests {
         }
     }
 
-    /** A form with files may carry its CSRF value in the query, and a URL may carry a session's ID. */
+    /** Returns the request without what may change between submissions: a CSRF value in the query, or a session ID. */
     private Request headOf(HttpServletRequest request) {
         byte[] query = FormFields.parse(request.getQueryString())
                 .without(ignoredFields)

@@ -4,7 +4,7 @@ import dev.semel.Call;
 import dev.semel.http.internal.caller.IdentifiedCall;
 import org.jspecify.annotations.Nullable;
 
-/** Whom a token is bound to: a principal or an anonymous visitor, within a tenant if there is one. */
+/** The user that a token is bound to: a principal or an anonymous visitor, within a tenant if there is one. */
 record FormUser(String identity, @Nullable String tenant) {
 
     static FormUser principal(String name, @Nullable String tenant) {
@@ -15,7 +15,7 @@ record FormUser(String identity, @Nullable String tenant) {
         return new FormUser("visitor " + cookie, tenant);
     }
 
-    /** What a token's signature covers. No two users have the same. */
+    /** Returns the name that a token's signature covers. It is unique to this user. */
     String name() {
         return tenant == null ? identity : "tenant " + tenant.length() + " " + tenant + " " + identity;
     }

@@ -10,7 +10,7 @@ import java.io.Writer;
 import java.nio.charset.Charset;
 import java.util.Optional;
 
-/** A copy of the body that is being written to a {@link PageResponse}. It is given up when it grows too large. */
+/** A copy of the body that is being written to a {@link PageResponse}. It is abandoned if it grows too large. */
 final class PageCopy {
     /** In bytes or in characters, whichever the handler writes. */
     static final int MAX_LENGTH = 2 << 20;
@@ -24,7 +24,7 @@ final class PageCopy {
         this.response = response;
     }
 
-    /** Empty if the copy was given up. */
+    /** Returns the body, or empty if the copy was abandoned. */
     Optional<Body> body(String charset) {
         if (abandoned) {
             return Optional.empty();
@@ -116,7 +116,7 @@ final class PageCopy {
         };
     }
 
-    /** A response that was committed as it is, such as a download, needs no copy. */
+    /** Abandons the copy if it is too large, or if the response was committed without a redirect, as a download is. */
     private boolean hasRoomFor(int length) {
         if (!abandoned
                 && (length > MAX_LENGTH - bytes.size() - text.length()

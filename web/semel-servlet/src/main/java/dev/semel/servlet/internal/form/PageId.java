@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Names one visit to a page with forms, in that page's address. The address is the one thing that a browser's history
- * keeps for certain, and the page's tokens are derived from this ID, so Back finds them whatever the cache holds.
+ * Identifies one visit to a page with forms, in that page's address. A browser's history always keeps the address, and
+ * the page's tokens are derived from this ID, so the Back button finds them even without a cache.
  *
  * <p>It is 18 bytes in URL-safe Base64: the second at which the tokens expire (5), a random number (10), and a hash of
  * those and the user (3). It is neither secret nor signed: each token is signed for whoever fetches the page.
@@ -37,7 +37,7 @@ public record PageId(String text) {
         return found.find() ? Optional.of(new PageId(found.group(1))) : Optional.empty();
     }
 
-    /** The query as it was before an ID was added, which is null if that leaves nothing. */
+    /** Returns the query without the ID, or null if nothing is left. */
     static @Nullable String removeFrom(@Nullable String query) {
         if (query == null || in(query).isEmpty()) {
             return query;
@@ -52,12 +52,12 @@ public record PageId(String text) {
         return (query == null || query.isEmpty() ? "" : query + "&") + PARAMETER + "=" + text;
     }
 
-    /** The epoch second at which the page's tokens expire. */
+    /** Returns the epoch second at which the page's tokens expire. */
     long expiry() {
         return ByteBuffer.wrap(start()).getLong() >>> (Byte.SIZE * (Long.BYTES - EXPIRY_BYTES));
     }
 
-    /** Tells which of a visitor's cookies the page was first shown for. It proves nothing about who is asking. */
+    /** Returns whether the page was first shown to this user. That selects a cookie, and authenticates nobody. */
     boolean wasMadeFor(String user) {
         return equals(of(start(), user));
     }

@@ -22,7 +22,7 @@ final class PageResponse extends HttpServletResponseWrapper {
     private static final String CACHE_CONTROL = "Cache-Control";
     private static final String LOCATION = "Location";
 
-    /** Spelt as no application would, so that it can be told from the page's own header. */
+    /** An unusual spelling, so that this value can be distinguished from the page's own header. */
     private static final String REDIRECT_CACHING = "max-age=0, private, no-store, no-transform";
 
     /** A write to the container's response. */
@@ -70,7 +70,7 @@ final class PageResponse extends HttpServletResponseWrapper {
         return page;
     }
 
-    /** A handler often sets its status and headers after it has got its tokens, but before it writes. */
+    /** Updates the redirect at the first write, because a handler often sets headers after it has got its tokens. */
     void beforeWrite() {
         if (isRedirected() && !writtenSinceRedirect) {
             writtenSinceRedirect = true;
@@ -105,7 +105,7 @@ final class PageResponse extends HttpServletResponseWrapper {
         super.setHeader(CACHE_CONTROL, REDIRECT_CACHING);
     }
 
-    /** A browser hangs up on a redirect's body, and the page must still be finished for the copy. */
+    /** Ignores a write error after a redirect: the browser may disconnect, and the copy must still be finished. */
     void send(Output output) throws IOException {
         try {
             output.run();

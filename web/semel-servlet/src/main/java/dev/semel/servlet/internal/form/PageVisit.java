@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * A browser's navigation to a page. If the page asks for a token, the browser is redirected to an address with a new
  * {@link PageId}, from which the tokens are derived.
  *
- * <p>A request to such an address gets the same tokens again, unless it shows that it does not come from Back. A browser
- * never validates a page for Back, and does for a reload, and for a link or a bookmark to a page that it has cached.
+ * <p>A request to such an address gets the same tokens again, unless it clearly does not come from the Back button. A
+ * browser never revalidates a page for Back. It does for a reload, and for a link or a bookmark to a cached page.
  */
 final class PageVisit {
     private final FormRequests forms;
@@ -44,13 +44,13 @@ final class PageVisit {
         this.path = ServletRequests.pathOf(request);
         this.query = PageId.removeFrom(request.getQueryString());
         this.id = PageId.in(request.getQueryString()).orElse(null);
-        // A script's fetch validates the cached page for Back too, so there that shows nothing.
+        // A script's fetch revalidates the cached page for Back too, so there the header proves nothing.
         this.cached = request.getHeader("If-None-Match") != null && !mayBeBackByScript(request);
         boolean reloaded = "max-age=0".equals(request.getHeader("Cache-Control"));
         this.mayRedirect = cached || reloaded;
     }
 
-    /** Browsers send {@code Sec-Fetch-Mode} only over HTTPS and to loopback, and the other header everywhere. */
+    /** Recognizes a navigation. Browsers send {@code Sec-Fetch-Mode} only over HTTPS and to loopback. */
     static boolean isNavigation(HttpServletRequest request) {
         String mode = request.getHeader("Sec-Fetch-Mode");
         boolean byBrowser =
@@ -59,7 +59,7 @@ final class PageVisit {
                 && (byBrowser || request.getHeader("HX-Boosted") != null || mayBeBackByScript(request));
     }
 
-    /** Turbo and htmx fetch whole pages in the browser's place, keep their addresses, and fetch them again for Back. */
+    /** Recognizes Turbo and htmx, which fetch whole pages, keep their addresses, and fetch them again for Back. */
     private static boolean mayBeBackByScript(HttpServletRequest request) {
         return (request.getHeader("X-Turbo-Request-Id") != null && request.getHeader("Turbo-Frame") == null)
                 || request.getHeader("HX-History-Restore-Request") != null;
@@ -87,10 +87,10 @@ final class PageVisit {
         }
     }
 
-    /** The token of the page's next form with this action. */
+    /** Returns the token of the page's next form with this action. */
     synchronized String token(String form, List<FormUser> users) {
         if (!response.containsHeader("ETag")) {
-            // Never matched. It only makes a browser show that it has the page, when it asks again.
+            // This tag never matches. It only makes the browser reveal that it has cached the page.
             response.setHeader("ETag", "W/\"" + TokenSigner.randomText(9) + "\"");
         }
         // A tenant that is set behind the filter is not in the signature, but still must not share another's token.
@@ -107,8 +107,9 @@ final class PageVisit {
     }
 
     /**
-     * Decides about a reload or a link. A form whose submission is unsettled stays, or reloading a page that hangs would
-     * pay twice. An unused one stays unless it is cached: a browser also marks the redirect that follows a reload as one.
+     * Decides whether a reload or a link gets new forms. A form whose submission is running or in doubt is kept, or
+     * reloading a slow page would pay twice. An unused form is kept unless the page is cached, because a browser also
+     * marks the redirect after a reload as a reload.
      */
     private boolean needsNewForms(String form, FormUser user, PageId page, List<String> place) {
         try {
@@ -150,7 +151,7 @@ final class PageVisit {
         }
     }
 
-    /** Someone who was sent the link gets tokens of their own. */
+    /** Returns the user that the page was made for. Anyone else who opens the link gets their own tokens. */
     private static FormUser userOf(PageId page, List<FormUser> users) {
         return users.stream()
                 .filter(user -> page.wasMadeFor(user.name()))

@@ -3,7 +3,7 @@ package dev.semel.servlet.internal.form;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
-/** Names the cause of the redirect loop that follows when a proxy drops the {@link PageId}. Thread-safe. */
+/** Logs the cause of the redirect loop that follows when a proxy drops the {@link PageId}. Thread-safe. */
 final class RedirectLoopDetector {
     /** Fewer than the 20 after which a browser gives up. */
     private static final int MAX_UNFOLLOWED = 15;

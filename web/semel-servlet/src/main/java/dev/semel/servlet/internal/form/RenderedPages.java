@@ -33,7 +33,7 @@ final class RenderedPages {
         this.budget = budget;
     }
 
-    /** Announces a page that is still being rendered, since the browser may ask for it before it is finished. */
+    /** Registers a page that is still being rendered, because the browser may ask for it before it is finished. */
     synchronized void expect(Key key) {
         entries.put(
                 key,
@@ -42,7 +42,7 @@ final class RenderedPages {
         dropExpired();
     }
 
-    /** Keeps the page that was announced, if there is one and the budget has room. */
+    /** Keeps a registered page, if it was finished and the budget has room. */
     synchronized void finish(Key key, Optional<Response> page) {
         PendingPage entry = entries.get(key);
         if (entry != null) {
@@ -51,7 +51,7 @@ final class RenderedPages {
         }
     }
 
-    /** Gives a page out once, waiting for it to be finished. */
+    /** Waits for a page to be finished, removes it and returns it. */
     Optional<Response> take(Key key) {
         PendingPage entry;
         synchronized (this) {
@@ -69,7 +69,7 @@ final class RenderedPages {
         }
     }
 
-    /** Drops the pages that nobody came for. */
+    /** Drops the pages that no browser has asked for in time. */
     void dropExpired() {
         if (empty) {
             return;

@@ -37,13 +37,13 @@ public final class TokenSigner {
     private static final Pattern SHAPE = Pattern.compile("[-_0-9A-Za-z]{64}");
     private static final SecureRandom RANDOM = new SecureRandom();
 
-    /** What a token turned out to be. */
+    /** The result of checking a token. */
     sealed interface Verdict {}
 
-    /** A token that may be used, with the idempotency key that stands for it. */
+    /** A token that may be used, and its idempotency key. */
     record Valid(String key) implements Verdict {}
 
-    /** A token that may not. */
+    /** A token that must be refused. */
     record Invalid(FormNotice.Kind kind) implements Verdict {}
 
     private final List<SecretKeySpec> keys;
@@ -58,17 +58,19 @@ public final class TokenSigner {
         this.clock = clock;
     }
 
-    /** Random bytes as text that is safe in a cookie or an attribute. */
+    /** Returns random bytes as text that is safe in a cookie or an attribute. */
     static String randomText(int bytes) {
         return Base64.getUrlEncoder().withoutPadding().encodeToString(random(bytes));
     }
 
-    /** When a token that is issued now expires, as an epoch second. */
+    /** Returns when a token that is issued now expires, as an epoch second. */
     long nextExpiry() {
         return clock.instant().plus(lifetime).getEpochSecond();
     }
 
-    /** A token from when the lifetime was longer is not accepted: it would outlast the record that it is about to make. */
+    /**
+     * Checks an expiry. One from when the lifetime was longer is refused, because the token would outlast its record.
+     */
     boolean accepts(long expiry) {
         long secondsLeft = expiry - clock.instant().getEpochSecond();
         return secondsLeft >= 0 && secondsLeft <= lifetime.plus(CLOCK_SKEW).toSeconds();
@@ -78,12 +80,14 @@ public final class TokenSigner {
         return sign(unsigned(nextExpiry(), random(RANDOM_BYTES)), user, form);
     }
 
-    /** The token of the form at this place of a page. Its key is the same on every node and under every secret. */
+    /**
+     * Returns the token of the form at this place of a page. Its key is the same on every node and under every secret.
+     */
     String derive(String user, String form, PageId page, List<String> place) {
         return sign(unsigned(form, page, place), user, form);
     }
 
-    /** The key of the token that {@link #derive} gives. */
+    /** Returns the key of the token that {@link #derive} gives. */
     String keyOf(String form, PageId page, List<String> place) {
         return keyOf(unsigned(form, page, place));
     }
@@ -103,7 +107,7 @@ public final class TokenSigner {
                 : new Invalid(FormNotice.Kind.EXPIRED);
     }
 
-    /** The start of a SHA-256 over the texts. */
+    /** Returns the start of a SHA-256 over the texts. */
     static byte[] hash(List<String> texts, int length) {
         MessageDigest sha256 = Sha256.newDigest();
         texts.forEach(text -> sha256.update((text.length() + " " + text).getBytes(UTF_8)));

@@ -41,7 +41,7 @@ final class VisitorCookies {
                 .forEach(cookies::add);
     }
 
-    /** In the browser's order, which is oldest first. */
+    /** Returns the values in the browser's order, which is oldest first. */
     List<String> values() {
         return cookies.stream().limit(MAX_COOKIES).map(Cookie::getValue).toList();
     }
@@ -54,8 +54,8 @@ final class VisitorCookies {
     }
 
     /**
-     * Makes room for more, since a POST from another site comes without cookies and so may add one each time. The oldest
-     * stays, because most tokens are bound to it.
+     * Makes room for more cookies. A POST from another site comes without cookies, so each may add one. The oldest is
+     * kept, because most tokens are bound to it.
      */
     void expireSurplus() {
         while (cookies.size() >= MAX_COOKIES) {
