@@ -28,7 +28,10 @@ public final class ProtectedRequest {
         return request.getAttribute(HandlerContext.REPLAY_ATTRIBUTE) != null;
     }
 
-    /** Returns the idempotency key. A form's comes from its token. A transactional request without one gets a random one. */
+    /**
+     * Returns the idempotency key. A form's comes from its token. A transactional request without one gets a random
+     * one.
+     */
     public String key() {
         return context.key();
     }
@@ -72,8 +75,8 @@ public final class ProtectedRequest {
     }
 
     /**
-     * Reports that this request had no effect and will have none, as after a failed validation. Its response is sent but
-     * not stored, a transaction is rolled back, and the key or token can be used again.
+     * Reports that this request had no effect and will have none, as after a failed validation. Its response is sent
+     * but not stored, a transaction is rolled back, and the key or token can be used again.
      */
     public void nothingHappened() {
         context.report().nothingHappened();

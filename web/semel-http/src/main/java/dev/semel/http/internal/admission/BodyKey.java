@@ -58,9 +58,9 @@ public final class BodyKey {
     }
 
     private ProblemException several(String what) {
-        return Problem.KEY_INVALID.refusal(
-                "The key at " + pointer + " is in " + what + ", and one entry's ID cannot"
-                        + " stand for the others. Send one entry in each request, or take the key from an ID of the whole batch.");
+        return Problem.KEY_INVALID.refusal("The key at " + pointer + " is in " + what + ", and one entry's ID cannot"
+                + " stand for the others. Send one entry in each request, or take the key from an ID of the whole"
+                + " batch.");
     }
 
     private void collect(JsonParser json, int depth, Set<String> keys) throws IOException {

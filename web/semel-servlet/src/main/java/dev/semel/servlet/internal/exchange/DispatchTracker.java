@@ -100,7 +100,9 @@ public final class DispatchTracker implements AsyncListener {
         return context;
     }
 
-    /** Calls a read or write listener as a container would: on one of its threads, after the dispatch, one at a time. */
+    /**
+     * Calls a read or write listener as a container would: on one of its threads, after the dispatch, one at a time.
+     */
     void callBack(Runnable callback) {
         AsyncContext started = context;
         if (started == null) {

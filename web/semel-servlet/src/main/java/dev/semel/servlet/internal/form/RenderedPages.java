@@ -11,9 +11,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The pages that wait on this node for a browser to follow their redirect. Sending such a page, rather than rendering it
- * again, keeps what can be shown only once, such as a flash message. A page that is not found here is rendered again,
- * with the same tokens. Thread-safe.
+ * The pages that wait on this node for a browser to follow their redirect. Sending such a page, rather than rendering
+ * it again, keeps what can be shown only once, such as a flash message. A page that is not found here is rendered
+ * again, with the same tokens. Thread-safe.
  */
 final class RenderedPages {
     static final int MAX_PAGES = 1_000;
