@@ -4,7 +4,7 @@ import dev.semel.gateway.internal.config.KeySpace;
 import dev.semel.gateway.internal.config.RouteConfig;
 import dev.semel.http.internal.control.ControlRequest;
 import dev.semel.http.internal.control.ControlRequest.Candidate;
-import dev.semel.http.internal.control.HttpRecords;
+import dev.semel.http.internal.control.RecordAccess;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.http.internal.message.Request;
 import dev.semel.http.internal.message.Response;
@@ -71,7 +71,7 @@ final class ControlRoutes {
 
     private static Candidate candidate(Route route, String path, ControlRequest control) {
         return new Candidate(
-                HttpRecords.nonBlocking(route.config().operation()),
+                RecordAccess.nonBlocking(route.config().operation()),
                 route.call(control.key(), path, control.request()).call());
     }
 }

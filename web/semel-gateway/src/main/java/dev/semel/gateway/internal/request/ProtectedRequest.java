@@ -13,7 +13,7 @@ import dev.semel.http.internal.admission.Admission;
 import dev.semel.http.internal.admission.BodyKey;
 import dev.semel.http.internal.caller.Caller;
 import dev.semel.http.internal.caller.IdentifiedCall;
-import dev.semel.http.internal.control.HttpRecords;
+import dev.semel.http.internal.control.RecordAccess;
 import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
 import dev.semel.http.internal.message.Problem;
@@ -135,7 +135,7 @@ final class ProtectedRequest {
         if (!(failure instanceof ProblemException refusal && refusal.problem() == Problem.KEY_REUSED)) {
             return Future.failedFuture(failure);
         }
-        HttpRecords records = HttpRecords.nonBlocking(route.config().operation());
+        RecordAccess records = RecordAccess.nonBlocking(route.config().operation());
         return route.loop()
                 .fromStage(route.redirects().callerAfterRedirects(call, exchange.request(), records::status))
                 .recover(unread -> Future.failedFuture(ProblemException.translate(unread)))

@@ -33,16 +33,16 @@ public record ControlRequest(ControlRequest.Route route, String key, Request req
     /** The routes. Each acts on one record, and answers with that record's state. */
     @SuppressWarnings("ImmutableEnumChecker") // The action has no state.
     enum Route {
-        STATUS("GET", "", HttpRecords::status);
+        STATUS("GET", "", RecordAccess::status);
 
         private final String method;
         private final String suffix;
-        private final BiFunction<HttpRecords, Call, CompletionStage<Status<StoredResponse>>> action;
+        private final BiFunction<RecordAccess, Call, CompletionStage<Status<StoredResponse>>> action;
 
         Route(
                 String method,
                 String suffix,
-                BiFunction<HttpRecords, Call, CompletionStage<Status<StoredResponse>>> action) {
+                BiFunction<RecordAccess, Call, CompletionStage<Status<StoredResponse>>> action) {
             this.method = method;
             this.suffix = suffix;
             this.action = action;
@@ -50,7 +50,7 @@ public record ControlRequest(ControlRequest.Route route, String key, Request req
     }
 
     /** A record that the key could name. */
-    public record Candidate(HttpRecords records, Call call) {}
+    public record Candidate(RecordAccess records, Call call) {}
 
     /** A record's state without its response, so that no body waits in memory outside the budget. */
     private record Summary(State state, Optional<Integer> status) {}

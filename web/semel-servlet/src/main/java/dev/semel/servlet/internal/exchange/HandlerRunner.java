@@ -4,7 +4,7 @@ import dev.semel.Call;
 import dev.semel.Outcome;
 import dev.semel.RefusedException;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.control.HttpRecords;
+import dev.semel.http.internal.control.RecordAccess;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.servlet.internal.container.FilterLog;
 import jakarta.servlet.ServletException;
@@ -23,7 +23,7 @@ public interface HandlerRunner {
     Optional<StoredResponse> run(Call call, ProtectedExchange exchange) throws IOException, ServletException;
 
     /** Returns the records of all paths. */
-    HttpRecords records();
+    RecordAccess records();
 
     /** Returns the response to replay for a call whose handler did not run, or throws its refusal. */
     static Optional<StoredResponse> replayOf(Outcome<StoredResponse> outcome) {

@@ -7,7 +7,7 @@ import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.caller.CallerIdentifier;
 import dev.semel.http.internal.caller.IdentifiedCall;
 import dev.semel.http.internal.control.ControlRequest;
-import dev.semel.http.internal.control.HttpRecords;
+import dev.semel.http.internal.control.RecordAccess;
 import dev.semel.http.internal.limit.LogLimit;
 import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Headers;
@@ -116,7 +116,7 @@ public final class KeyedRequests {
     }
 
     /** Answers a request to one of Semel's own routes. For any other request it does nothing and returns false. */
-    public boolean answerControlRequest(HttpServletRequest request, HttpServletResponse response, HttpRecords records)
+    public boolean answerControlRequest(HttpServletRequest request, HttpServletResponse response, RecordAccess records)
             throws IOException {
         try {
             ControlRequest control = ControlRequest.parse(

@@ -6,7 +6,7 @@ import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.Semel;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.control.HttpRecords;
+import dev.semel.http.internal.control.RecordAccess;
 import dev.semel.http.internal.message.Response;
 import dev.semel.http.internal.recording.HandlerReport;
 import dev.semel.http.internal.recording.ResponseRecorder;
@@ -50,8 +50,8 @@ final class LeasedRunner implements HandlerRunner {
     }
 
     @Override
-    public HttpRecords records() {
-        return HttpRecords.blocking(operation);
+    public RecordAccess records() {
+        return RecordAccess.blocking(operation);
     }
 
     /** One run of a handler. Each way of ending it waits for the record before anything is sent. */

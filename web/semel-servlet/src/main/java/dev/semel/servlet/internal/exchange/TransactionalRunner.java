@@ -7,7 +7,7 @@ import dev.semel.Semel;
 import dev.semel.TransactionBoundary;
 import dev.semel.TransactionalOperation;
 import dev.semel.http.StoredResponse;
-import dev.semel.http.internal.control.HttpRecords;
+import dev.semel.http.internal.control.RecordAccess;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.http.internal.message.Response;
@@ -55,8 +55,8 @@ final class TransactionalRunner implements HandlerRunner {
     }
 
     @Override
-    public HttpRecords records() {
-        return HttpRecords.blocking(operation);
+    public RecordAccess records() {
+        return RecordAccess.blocking(operation);
     }
 
     /** Waits for the first request between transactions, because waiting in one would exhaust the connection pool. */
