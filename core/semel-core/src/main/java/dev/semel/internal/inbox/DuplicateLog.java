@@ -1,8 +1,8 @@
 package dev.semel.internal.inbox;
 
+import dev.semel.internal.LogLimit;
 import dev.semel.internal.Text;
 import dev.semel.internal.runtime.Events;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
@@ -11,13 +11,11 @@ import java.util.function.Consumer;
  * message that inherited the ID, so each kind of drop leaves a trace. Thread-safe.
  */
 public final class DuplicateLog {
-    private static final long LOG_EVERY = TimeUnit.SECONDS.toNanos(10);
-
     private final String group;
     private final Consumer<String> log;
     private final String content;
     private final AtomicLong count = new AtomicLong();
-    private final AtomicLong logAt = new AtomicLong(System.nanoTime());
+    private final LogLimit limit = new LogLimit(1);
 
     private DuplicateLog(String group, Consumer<String> log, String content) {
         this.group = group;
@@ -35,9 +33,7 @@ public final class DuplicateLog {
 
     public void add(String id) {
         long total = count.incrementAndGet();
-        long due = logAt.get();
-        long now = System.nanoTime();
-        if (now - due >= 0 && logAt.compareAndSet(due, now + LOG_EVERY)) {
+        if (limit.allows()) {
             log.accept("The inbox of " + Text.quote(group) + " dropped a message with the handled ID " + Text.quote(id)
                     + " and " + content + " (" + total + " so far). If one message was split into several, derive an"
                     + " ID for each");

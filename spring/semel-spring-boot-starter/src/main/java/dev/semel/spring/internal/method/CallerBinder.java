@@ -7,9 +7,9 @@ import dev.semel.Semel;
 import dev.semel.http.HttpRules;
 import dev.semel.http.internal.caller.Caller;
 import dev.semel.http.internal.caller.CallerIdentifier;
-import dev.semel.http.internal.limit.LogLimit;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Request;
+import dev.semel.internal.LogLimit;
 import dev.semel.spring.internal.Libraries;
 import dev.semel.spring.internal.context.CurrentRequest;
 import dev.semel.spring.internal.context.Principals;
@@ -34,7 +34,7 @@ public final class CallerBinder {
     private final CallerIdentifier identity;
     private final TenantSource tenants;
     private final boolean secured;
-    private final LogLimit refusalLogLimit = new LogLimit();
+    private final LogLimit refusalLogLimit = new LogLimit(5);
 
     public CallerBinder(Semel semel, TenantSource tenants, HttpRules rules, BeanFactory beans) {
         this.semel = semel;

@@ -1,4 +1,4 @@
-/** Limits the memory and the log lines that requests can cause. */
+/** Limits the memory that requests can use. */
 @NullMarked
 package dev.semel.http.internal.limit;
 

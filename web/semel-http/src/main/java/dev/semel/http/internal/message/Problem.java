@@ -1,7 +1,7 @@
 package dev.semel.http.internal.message;
 
+import dev.semel.internal.Text;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Optional;
 
 /** Semel's own refusals, each written as an RFC 9457 problem with a stable {@code code}. */
@@ -55,7 +55,7 @@ public enum Problem {
 
     /** Returns the {@code code} member, such as {@code key-reused}. */
     public String code() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return Text.kebabCase(this);
     }
 
     /** Returns the {@code type} member, which distinguishes Semel's problems from the application's. */

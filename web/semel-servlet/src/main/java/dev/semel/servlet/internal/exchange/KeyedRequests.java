@@ -8,7 +8,6 @@ import dev.semel.http.internal.caller.CallerIdentifier;
 import dev.semel.http.internal.caller.IdentifiedCall;
 import dev.semel.http.internal.control.ControlRequest;
 import dev.semel.http.internal.control.RecordAccess;
-import dev.semel.http.internal.limit.LogLimit;
 import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Problem;
@@ -16,6 +15,7 @@ import dev.semel.http.internal.message.ProblemException;
 import dev.semel.http.internal.message.Request;
 import dev.semel.http.internal.recording.Redirects;
 import dev.semel.http.internal.recording.RefusedHeader;
+import dev.semel.internal.LogLimit;
 import dev.semel.servlet.internal.container.FilterLog;
 import dev.semel.servlet.internal.container.ServletRequests;
 import dev.semel.servlet.internal.container.ServletResponses;
@@ -41,7 +41,7 @@ public final class KeyedRequests {
     private final Redirects redirects;
     private final CallerLookup callers;
     private final MemoryBudget budget;
-    private final LogLimit logLimit = new LogLimit();
+    private final LogLimit logLimit = new LogLimit(5);
 
     public KeyedRequests(HttpRules rules, CallerLookup callers, MemoryBudget budget) {
         this.identity = new CallerIdentifier(rules);

@@ -1,14 +1,19 @@
-package dev.semel.http.internal.limit;
+package dev.semel.internal;
 
 import java.util.concurrent.TimeUnit;
 
-/** Limits a log line that any client can cause to five in ten seconds. Thread-safe. */
+/** Limits how often a log line is written, so that requests or messages cannot fill the log. Thread-safe. */
 public final class LogLimit {
-    private static final int MAX_LINES = 5;
     private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private long periodStart = System.nanoTime();
+    private final int maxLines;
+    private long periodStart = System.nanoTime() - PERIOD_NANOS;
     private int lines;
+
+    /** Allows {@code maxLines} in each period of ten seconds. A period starts with its first line. */
+    public LogLimit(int maxLines) {
+        this.maxLines = maxLines;
+    }
 
     /** Returns whether one more line may be written. */
     public synchronized boolean allows() {
@@ -17,7 +22,7 @@ public final class LogLimit {
             periodStart = now;
             lines = 0;
         }
-        if (lines == MAX_LINES) {
+        if (lines == maxLines) {
             return false;
         }
         lines++;
