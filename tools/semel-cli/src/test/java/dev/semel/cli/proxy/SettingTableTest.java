@@ -1,8 +1,7 @@
-package dev.semel.cli;
+package dev.semel.cli.proxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.semel.cli.proxy.ConfigFixture;
 import dev.semel.gateway.internal.config.Setting;
 import dev.semel.gateway.internal.config.Setting.Scope;
 import dev.semel.gateway.internal.config.SettingTable;
