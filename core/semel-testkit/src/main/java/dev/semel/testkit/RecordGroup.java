@@ -31,6 +31,7 @@ abstract class RecordGroup extends ContractGroup {
 
     private final byte[] digest = randomBytes(RecordId.DIGEST_BYTES);
     private final Set<RecordId> ids = ConcurrentHashMap.newKeySet();
+    private final RecordId clockId = id("clock");
 
     /** Unfinished records never expire, and these have headers that no engine could read. */
     @AfterEach
@@ -92,7 +93,7 @@ abstract class RecordGroup extends ContractGroup {
 
     /** The time on the store's clock. */
     final long storeTime() {
-        Write probe = unfinished(id("clock"), LONG);
+        Write probe = unfinished(clockId, LONG);
         return get(store().claim(probe)).orElseGet(() -> read(probe.id())).readAt();
     }
 
@@ -102,21 +103,28 @@ abstract class RecordGroup extends ContractGroup {
         eventually(() -> storeTime() > end);
     }
 
-    /** This test's records in a whole listing, in its order. Checks what must be true of each page. */
+    /** Returns this test's records from all pages of a listing. */
     final List<StoredRecord> list(
             BiFunction<@Nullable String, Integer, CompletionStage<Page<StoredRecord>>> listing, int limit) {
-        List<StoredRecord> own = new ArrayList<>();
+        return allPages(listing, limit).stream()
+                .filter(record -> ids.contains(record.id()) && !record.id().equals(clockId))
+                .toList();
+    }
+
+    /** Returns the items of all pages in order, and checks each page. */
+    static <T> List<T> allPages(BiFunction<@Nullable String, Integer, CompletionStage<Page<T>>> listing, int limit) {
+        List<T> items = new ArrayList<>();
         String cursor = null;
         do {
-            Page<StoredRecord> page = get(listing.apply(cursor, limit));
+            Page<T> page = get(listing.apply(cursor, limit));
             assertThat(page.items()).hasSizeLessThanOrEqualTo(limit);
-            page.items().stream().filter(record -> ids.contains(record.id())).forEach(own::add);
+            items.addAll(page.items());
             cursor = page.next();
             if (cursor != null) {
                 assertThat(cursor).matches("[!-~]+");
             }
         } while (cursor != null);
-        return own;
+        return items;
     }
 
     static Write unfinished(RecordId id, @Nullable Duration term) {
@@ -126,6 +134,15 @@ abstract class RecordGroup extends ContractGroup {
     static Write completed(RecordId id, Duration retention) {
         return new Write(
                 id, ThreadLocalRandom.current().nextLong(), true, retention, randomBytes(50), randomBytes(200));
+    }
+
+    /** Returns a write of a new header that keeps the payload. */
+    static Write headerOnly(RecordId id, boolean completed, @Nullable Duration term, int headerBytes) {
+        return new Write(id, ThreadLocalRandom.current().nextLong(), completed, term, randomBytes(headerBytes), null);
+    }
+
+    static Write withPayload(Write write, byte[] payload) {
+        return new Write(write.id(), write.stamp(), write.completed(), write.term(), write.header(), payload);
     }
 
     static byte[] randomBytes(int length) {

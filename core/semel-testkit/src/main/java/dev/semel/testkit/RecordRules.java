@@ -3,6 +3,8 @@ package dev.semel.testkit;
 import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.store.Edit;
+import dev.semel.store.HistoryEntry;
 import dev.semel.store.RecordId;
 import dev.semel.store.Store;
 import dev.semel.store.StoredRecord;
@@ -12,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -45,6 +48,112 @@ abstract class RecordRules extends RecordGroup {
         Write completion = complete(newId(), LONG);
 
         assertHolds(get(otherNode().claim(unfinished(completion.id(), LONG))), completion);
+    }
+
+    @Test
+    void aCompletedClaimIsFinalUntilItExpires() {
+        Write claim = completed(newId(), LONG);
+        Write brief = completed(newId(), BRIEF);
+        long before = storeTime();
+
+        assertThat(get(store().claim(claim))).isEmpty();
+        assertThat(get(store().claim(brief))).isEmpty();
+        get(store().claim(claim)).ifPresent(own -> assertDescribes(own, claim));
+
+        outlastBriefTerms();
+        assertHolds(get(otherNode().claim(unfinished(claim.id(), LONG))), claim);
+        assertThat(read(claim.id()).deadline() - LONG.toMillis()).isBetween(before, storeTime());
+        assertThat(list(store()::listUnfinished, 1000)).isEmpty();
+        assertThat(list(store()::listCompleted, 1000))
+                .extracting(StoredRecord::id)
+                .containsExactly(claim.id());
+        Write afterExpiry = completed(brief.id(), LONG);
+        assertThat(get(store().claim(afterExpiry))).isEmpty();
+        assertHolds(get(store().read(brief.id())), afterExpiry);
+    }
+
+    @Test
+    void aCompletedClaimChangesNoRecordThatItFinds() {
+        for (Write first : List.of(claim(newId(), Duration.ZERO), complete(newId(), LONG))) {
+            assertHolds(get(otherNode().claim(completed(first.id(), LONG))), first);
+            assertHolds(get(store().read(first.id())), first);
+        }
+    }
+
+    @Test
+    void completedAndUnfinishedClaimsInFlightTogetherEachKeepTheirState() {
+        List<Write> claims = IntStream.range(0, 60)
+                .mapToObj(i -> i % 2 == 0 ? unfinished(newId(), LONG) : completed(newId(), LONG))
+                .toList();
+
+        assertThat(claims.stream().map(store()::claim).toList())
+                .allSatisfy(found -> assertThat(get(found)).isEmpty());
+
+        claims.forEach(claim -> assertHolds(get(store().read(claim.id())), claim));
+    }
+
+    @Test
+    void aClaimWithALargePayloadAndNoTimeLeftIsDueAndCanBeTakenOver() {
+        Write claim = withPayload(unfinished(newId(), Duration.ZERO), randomBytes(1 << 20));
+
+        assertThat(get(store().claim(claim))).isEmpty();
+
+        assertThat(list(otherNode()::listUnfinished, 1000))
+                .singleElement()
+                .satisfies(due -> assertThat(due.deadline()).isLessThanOrEqualTo(due.readAt()));
+        Write takeover = replace(claim, headerOnly(claim.id(), false, LONG, 40));
+        assertHolds(get(otherNode().read(claim.id())), withPayload(takeover, claim.requirePayload()));
+    }
+
+    @Test
+    void aClaimWithoutAPayloadIsNotApplied() {
+        RecordId id = newId();
+
+        assertThat(failureOf(store().claim(headerOnly(id, false, LONG, 40))).kind())
+                .isEqualTo(NOT_APPLIED);
+
+        assertThat(get(store().read(id))).isEmpty();
+    }
+
+    @Test
+    void aReplacementWithoutAPayloadKeepsItUnderAHeaderOfAnyLength() {
+        Write claim = claim(newId(), Duration.ZERO);
+        Write last = claim;
+
+        for (int headerBytes : new int[] {40, Write.MAX_HEADER_BYTES, 0, 0, 7}) {
+            last = replace(last, headerOnly(claim.id(), false, LONG, headerBytes));
+            assertHolds(get(store().read(claim.id())), withPayload(last, claim.requirePayload()));
+            assertThat(list(store()::listUnfinished, 1000))
+                    .singleElement()
+                    .satisfies(renewed -> assertThat(renewed.deadline()).isGreaterThan(renewed.readAt()));
+        }
+
+        Write completion = replace(last, headerOnly(claim.id(), true, LONG, 7));
+        assertHolds(get(store().read(claim.id())), withPayload(completion, claim.requirePayload()));
+    }
+
+    @Test
+    void replacementsInFlightTogetherEachKeepEmptyOrChangeTheirOwnPayload() {
+        List<Write> claims =
+                Stream.generate(() -> claim(newId(), LONG)).limit(30).toList();
+        List<Write> writes = IntStream.range(0, claims.size())
+                .mapToObj(i -> {
+                    Write write = headerOnly(claims.get(i).id(), false, LONG, 40);
+                    return i % 3 == 0 ? write : withPayload(write, i % 3 == 1 ? NONE : randomBytes(9));
+                })
+                .toList();
+
+        assertThat(IntStream.range(0, claims.size())
+                        .mapToObj(i -> store().replace(claims.get(i).stamp(), writes.get(i)))
+                        .toList())
+                .allSatisfy(replaced -> assertThat(get(replaced)).isTrue());
+
+        for (int i = 0; i < claims.size(); i++) {
+            Write write = writes.get(i);
+            assertHolds(
+                    get(store().read(write.id())),
+                    i % 3 == 0 ? withPayload(write, claims.get(i).requirePayload()) : write);
+        }
     }
 
     @Test
@@ -229,6 +338,14 @@ abstract class RecordRules extends RecordGroup {
                         store.listUnfinished(null, 1),
                         store.listCompleted(null, 1),
                         store.purge(1),
+                        store.edit(Edit.remove(id, 1)),
+                        store.putIfAbsent(List.of(new StoredRecord(id, 1, false, 1, 1, 1, NONE, NONE))),
+                        store.history().add(new HistoryEntry(1, id, HistoryEntry.NOW, LONG, NONE)),
+                        store.history().list(null, null, 1),
+                        store.history().purge(1),
+                        store.leases().list(null, 1),
+                        store.leases().raise(newName(), 1, 1),
+                        store.counters().list(null, 1),
                         store.leases().acquire(newName(), 1, LONG),
                         store.leases().renew(newName(), 1, 1, LONG, 0),
                         store.leases().release(newName(), 1),

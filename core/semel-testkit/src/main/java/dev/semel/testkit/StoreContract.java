@@ -38,6 +38,15 @@ public abstract class StoreContract {
     class Listings extends ListingRules {}
 
     @Nested
+    class Edits extends EditRules {}
+
+    @Nested
+    class History extends HistoryRules {}
+
+    @Nested
+    class Copies extends CopyRules {}
+
+    @Nested
     class RandomRuns extends ModelRules {}
 
     @Nested
