@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Named 64-bit counters, exact over their whole range. A name is 1 to 255 bytes of UTF-8, compared as bytes. A change
- * commits by itself, whatever transaction the calling thread is in.
+ * commits on its own, even if the calling thread is in a transaction.
  */
 public interface CounterStore {
 

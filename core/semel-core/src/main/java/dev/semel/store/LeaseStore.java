@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Named leases with fencing tokens. A name is 1 to 255 bytes of UTF-8, compared as bytes. A holder is a random number
- * that the caller draws for each acquisition. A name keeps its token and its mark for good, held or not.
+ * that the caller draws for each acquisition. A name keeps its token and its mark forever, also while it is free.
  */
 public interface LeaseStore {
 
@@ -35,11 +35,11 @@ public interface LeaseStore {
     CompletionStage<Optional<Grant>> acquire(String name, long holder, Duration term);
 
     /**
-     * Starts a new term, and raises the mark to {@code mark} if that is higher, in one atomic operation. The mark lets
-     * a holder tell its successors how far it may have gone. A lease that ran out can be renewed until another holder
+     * Starts a new term, and raises the mark to {@code mark} if that is higher, in one atomic operation. With the mark
+     * a holder tells later holders the highest value that it may have used. A lease that ran out can be renewed until another holder
      * takes it.
      *
-     * @param token that of the holder's grant. The holder alone would not show that nobody had the lease in between,
+     * @param token the token of the holder's grant. The holder alone would not show that nobody had the lease in between,
      *     because a late copy of its acquisition can win the lease back.
      * @return false, with nothing changed, unless {@code holder} has the lease under {@code token}
      */

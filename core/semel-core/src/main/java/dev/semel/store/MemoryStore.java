@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A store on the heap, for tests and for one process that may forget everything when it ends.
  *
  * <p>It is bounded, and never evicts a live record. When expired records cannot make room, a write fails with {@link
- * StoreException.Kind#NO_ROOM}. A claim sets aside room for any header and a payload of 1 KiB, so a record that was
+ * StoreException.Kind#NO_ROOM}. A claim reserves room for any header and a payload of 1 KiB, so a record that was
  * claimed can always be renewed, put in doubt, or completed with a small result.
  */
 public final class MemoryStore implements Store {
@@ -33,12 +33,12 @@ public final class MemoryStore implements Store {
         counters = new MemoryCounters(lock, builder.maxNames);
     }
 
-    /** An empty store with the default limits. */
+    /** Returns an empty store with the default limits. */
     public static MemoryStore create() {
         return builder().build();
     }
 
-    /** Starts a store with other limits or another clock. */
+    /** Returns a builder for a store with other limits or another clock. */
     public static Builder builder() {
         return new Builder();
     }
@@ -121,7 +121,7 @@ public final class MemoryStore implements Store {
 
         private Builder() {}
 
-        /** The most records kept at once. The default is a million. */
+        /** Sets the maximum number of records. The default is a million. */
         public Builder maxRecords(int maxRecords) {
             requirePositive("maxRecords", maxRecords);
             this.maxRecords = maxRecords;
@@ -129,7 +129,7 @@ public final class MemoryStore implements Store {
         }
 
         /**
-         * The most heap that the records may take, by an estimate that includes their bookkeeping. The default is a
+         * Sets how much heap the records may take, by an estimate that includes their indexes. The default is a
          * quarter of the JVM's maximum.
          */
         public Builder maxBytes(long maxBytes) {
@@ -145,20 +145,20 @@ public final class MemoryStore implements Store {
             return this;
         }
 
-        /** The most lease names, and the most counters. Both are kept for good. The default is 100,000 of each. */
+        /** Sets the maximum number of leases, and of counters. Neither is ever deleted. The default is 100,000. */
         public Builder maxNames(int maxNames) {
             requirePositive("maxNames", maxNames);
             this.maxNames = maxNames;
             return this;
         }
 
-        /** The clock that decides leases and expiry, so that a test can move it. The default is the system's. */
+        /** Sets the clock for leases and expiry, so that a test can move it. The default is the system's. */
         public Builder clock(InstantSource clock) {
             this.clock = Objects.requireNonNull(clock, "clock");
             return this;
         }
 
-        /** An empty store with these settings. */
+        /** Returns an empty store with these settings. */
         public MemoryStore build() {
             return new MemoryStore(this);
         }

@@ -24,7 +24,7 @@ public final class RecordId implements Comparable<RecordId> {
     }
 
     /**
-     * The id with these bytes.
+     * Returns the id with these bytes.
      *
      * @throws IllegalArgumentException unless there are 17 to {@value #MAX_BYTES} of them
      */
@@ -35,7 +35,7 @@ public final class RecordId implements Comparable<RecordId> {
         return new RecordId(bytes.clone());
     }
 
-    /** A copy of the bytes. */
+    /** Returns a copy of the bytes. */
     public byte[] bytes() {
         return bytes.clone();
     }
@@ -56,7 +56,7 @@ public final class RecordId implements Comparable<RecordId> {
         return hash;
     }
 
-    /** The bytes in hexadecimal. */
+    /** Returns the bytes in hexadecimal. */
     @Override
     public String toString() {
         return HexFormat.of().formatHex(bytes);

@@ -6,15 +6,15 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps records, and changes each one atomically. A store knows nothing of owners, fingerprints or doubt: it offers
+ * Keeps records, and changes each one atomically. A store does not know owners, fingerprints or doubt. It offers
  * insert-if-absent and compare-and-set, and Semel builds the state machine on those.
  *
  * <p>Rules for every method, here and in {@link HistoryStore}, {@link LeaseStore} and {@link CounterStore}:
  *
  * <ul>
  *   <li>It is thread-safe, returns without blocking and never throws: a failure fails the stage with a
- *       {@link StoreException}. Every stage ends in bounded time, whatever the server does.
- *   <li>A stage completes only once its write is as durable as the store makes anything.
+ *       {@link StoreException}. Every stage ends within a timeout, even if the server never answers.
+ *   <li>A stage completes only after its write is durable.
  *   <li>Times come from the store's own clock, never from the calling node's.
  *   <li>A completed record whose deadline has come is <em>expired</em>, and every method treats it as absent. An
  *       unfinished record never expires.
@@ -31,7 +31,7 @@ public interface Store extends AutoCloseable {
      * transaction to end, and fails as not applied if that takes too long.
      *
      * @return empty if this claim stored the record, else the record that was there. A claim that is sent twice may
-     *     find its own record, which Semel knows by the stamp.
+     *     find its own record, which Semel recognizes by the stamp.
      */
     CompletionStage<Optional<StoredRecord>> claim(Write write);
 
@@ -70,7 +70,7 @@ public interface Store extends AutoCloseable {
      * completed records there are.
      *
      * @param cursor null for the first page, then the last page's {@link Page#next()}
-     * @param limit the most records wanted, 1 to 1,000
+     * @param limit the maximum number of records, 1 to 1,000
      */
     default CompletionStage<Page<StoredRecord>> listUnfinished(@Nullable String cursor, int limit) {
         return listUnfinished(0, cursor, limit);
@@ -90,20 +90,20 @@ public interface Store extends AutoCloseable {
     /**
      * Deletes up to {@code limit} expired records. Several nodes may purge at once, under traffic.
      *
-     * @return how many this call deleted; always 0 for a store whose server drops them itself
+     * @return how many this call deleted; always 0 for a store whose server deletes them itself
      */
     CompletionStage<Integer> purge(int limit);
 
     /** Returns the history of the records. */
     HistoryStore history();
 
-    /** The named leases kept beside the records. */
+    /** Returns the named leases. */
     LeaseStore leases();
 
-    /** The counters kept beside the records. */
+    /** Returns the counters. */
     CounterStore counters();
 
-    /** The way to commit records with the application's own writes, if this store is a SQL database. */
+    /** Returns the way to commit records with the application's own writes. The default is empty: only SQL stores have one. */
     default Optional<Transactions> transactions() {
         return Optional.empty();
     }

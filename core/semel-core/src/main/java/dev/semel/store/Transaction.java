@@ -13,7 +13,7 @@ import java.util.List;
  */
 public interface Transaction extends AutoCloseable {
 
-    /** What a claim met. */
+    /** The result of a claim. */
     sealed interface Claim {}
 
     /** The id had no record, and no other transaction can now give it one until this one ends. */
@@ -29,35 +29,35 @@ public interface Transaction extends AutoCloseable {
     record Found(StoredRecord record) implements Claim {}
 
     /**
-     * Whether {@link #claim} also takes the completed records that {@link #complete} will be given, which saves a write
-     * where they do not depend on the work. The store then fails a commit that the work makes itself, and their
-     * retention counts from the claim.
+     * Returns whether {@link #claim} accepts the completed records that {@link #complete} will get. That saves a write
+     * if they do not depend on the work. The store then makes any commit by the work fail, and the retention starts at
+     * the claim. The default is false.
      */
     default boolean acceptsCompletedClaims() {
         return false;
     }
 
     /**
-     * Claims ids, waiting only briefly for their holders. Whatever it meets, it leaves a joined transaction usable.
+     * Claims ids, waiting only briefly for their holders. A joined transaction stays usable after every result.
      *
      * @param claims records with 1 to 1,000 different ids: all unfinished, or all completed if it {@link
-     *     #acceptsCompletedClaims}. A store may write unfinished ones, so that work which commits behind Semel's back
+     *     #acceptsCompletedClaims}. A store may write unfinished ones, so that work which commits by itself
      *     leaves a record in doubt.
      * @param undoable whether {@link #undoWork} may follow, which may cost a savepoint
-     * @return what each id met, in the same order
+     * @return the result for each id, in the same order
      */
     List<Claim> claim(List<Write> claims, boolean undoable);
 
     /**
-     * The connection for the work. It refuses to commit, roll back or leave the transaction, ignores close, and is
-     * useless once the work has ended.
+     * Returns the connection for the work. It refuses to commit, roll back or leave the transaction, and ignores close.
+     * It cannot be used after the work has ended.
      */
     Connection connection();
 
     /** Undoes all that was written since the claim, and keeps the claim. */
     void undoWork();
 
-    /** Says what the work threw and the caller is about to see, which {@link #close} may need to know. */
+    /** Reports the exception that the work threw and the caller will get. {@link #close} depends on it. */
     void workFailed(Throwable thrown);
 
     /**
@@ -69,7 +69,7 @@ public interface Transaction extends AutoCloseable {
      */
     void complete(List<Write> writes);
 
-    /** Whether {@link #replace} can succeed after another connection has written that record during this transaction. */
+    /** Returns whether {@link #replace} can succeed after another connection wrote the record during this transaction. */
     boolean toleratesRenewals();
 
     /**
@@ -81,9 +81,10 @@ public interface Transaction extends AutoCloseable {
     boolean replace(long stamp, Write write);
 
     /**
-     * Undoes the claim and the work unless they were completed, and gives a borrowed connection back. A joined
-     * transaction keeps what its caller wrote before; if that cannot be done, all that is open is rolled back, and the
-     * connection to a server is closed too unless the work failed with that server's report of a rollback. Never throws.
+     * Undoes the claim and the work unless they were completed, and gives a borrowed connection back. Never throws.
+     *
+     * <p>A joined transaction keeps what its caller wrote before. If that is impossible, the whole transaction is rolled
+     * back. A connection to a server is then also closed, unless the work failed with that server's report of a rollback.
      */
     @Override
     void close();

@@ -2,18 +2,18 @@ package dev.semel.store;
 
 import java.sql.Connection;
 
-/** What a SQL store adds: records that commit together with the application's own writes. Its methods block. */
+/** Lets a SQL store commit records together with the application's own writes. The methods block. */
 public interface Transactions {
 
     /**
-     * Prepares a transaction of Semel's own. It borrows a connection, starts and takes any lock only when it must.
+     * Prepares a transaction that Semel commits itself. It borrows a connection and takes locks only on first use.
      *
      * @throws StoreException if the store is closed
      */
     Transaction begin();
 
     /**
-     * Takes part in the transaction that is open on the caller's connection, which the caller ends.
+     * Joins the transaction that is open on the connection. The caller commits it or rolls it back.
      *
      * @throws IllegalArgumentException if the connection is in auto-commit mode
      */

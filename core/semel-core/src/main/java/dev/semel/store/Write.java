@@ -5,10 +5,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a record is to become. All that may grow in later versions lives in the header, so these components are final.
- * The arrays are shared, not copied: nobody changes them.
+ * The new state of a record. Later versions of Semel add their data to the header, so these components stay the same.
+ * The arrays are shared, so do not change them.
  *
- * @param stamp a random number that names this write; the next write must quote it
+ * @param stamp a random number that identifies this write; the next write must pass it as the expected stamp
  * @param completed whether the record is completed, and so expires at its deadline
  * @param term the time from now, on the store's clock, to the record's deadline, at most 100 years; null keeps the
  *     deadline, and occurs only in an {@link Edit}, or in a replacement that leaves the record unfinished

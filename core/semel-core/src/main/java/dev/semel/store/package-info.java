@@ -1,4 +1,4 @@
-/** What a store must offer, and the in-memory store. Applications only pass a store on; store authors start here. */
+/** The interface that every store implements, and the memory store. Applications only hand a store to Semel. */
 @NullMarked
 package dev.semel.store;
 

@@ -9,7 +9,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a memory store's operations one at a time, which makes each atomic, and turns their endings into stages. */
+/** Runs a memory store's operations one at a time, which makes each atomic, and returns their results as stages. */
 public final class MemoryLock {
     // Not a monitor, which would pin a waiting virtual thread to its carrier.
     private final ReentrantLock lock = new ReentrantLock();

@@ -193,7 +193,7 @@ public final class MemoryRecords {
             return !write.completed() && write.stamp() == stamp;
         }
 
-        /** An unfinished record is charged for the small write that will end it, so that this write always fits. */
+        /** An unfinished record reserves room for the small write that will end it, so that this write always fits. */
         long bytes() {
             long header = write.header().length;
             long payload = write.requirePayload().length;
