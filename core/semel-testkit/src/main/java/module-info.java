@@ -8,6 +8,8 @@ module dev.semel.testkit {
 
     exports dev.semel.testkit;
 
+    opens dev.semel.testkit.internal.contract to
+            org.junit.platform.commons;
     opens dev.semel.testkit to
             org.junit.platform.commons;
 }

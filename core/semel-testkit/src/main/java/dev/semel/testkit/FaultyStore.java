@@ -15,6 +15,7 @@ import dev.semel.store.Write;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,8 +26,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A store that fails on cue, in front of a real one, for testing what an application does when its store misbehaves.
- * Transactions pass through untouched: break those with a {@link Relay}. Thread-safe.
+ * A store that wraps a real one and fails when it is told to, so that you can test your application against failures.
+ * Transactions are not affected: make those fail with a {@link Relay}. Thread-safe.
  */
 public final class FaultyStore implements Store {
 
@@ -48,7 +49,7 @@ public final class FaultyStore implements Store {
         OTHER
     }
 
-    /** What becomes of a request. */
+    /** What happens to a request. */
     public enum Fault {
         /** It fails, and is known not to have been applied. */
         REFUSE,
@@ -62,7 +63,7 @@ public final class FaultyStore implements Store {
         RESEND,
         /** It is stuck until {@link #restore()}, and then arrives and is answered. */
         STALL,
-        /** It fails at once with its fate unknown, and arrives all the same at {@link #restore()}. */
+        /** It fails at once with an unknown outcome, and is still applied at {@link #restore()}. */
         ARRIVE_LATE
     }
 
@@ -77,47 +78,45 @@ public final class FaultyStore implements Store {
         this.store = store;
     }
 
-    /** A healthy store in front of {@code store}, which it closes when it is closed. */
+    /** Wraps {@code store}, with no faults yet. Closing the wrapper closes {@code store}. */
     public static FaultyStore around(Store store) {
         return new FaultyStore(store);
     }
 
-    /** Strikes the next such request that no earlier cue strikes. */
+    /** Applies the fault to the next request of this kind. Several faults are applied in the order given. */
     public synchronized void failNext(Request request, Fault fault) {
         next.computeIfAbsent(request, any -> new ArrayDeque<>()).add(fault);
     }
 
-    /** Strikes every such request until {@link #restore()}. */
+    /** Applies the fault to every request of this kind until {@link #restore()}. */
     public synchronized void failAll(Request request, Fault fault) {
         always.put(request, fault);
     }
 
-    /** Refuses everything until {@link #restore()}. To the other nodes, this one is as good as dead. */
+    /** Refuses everything until {@link #restore()}. To the other nodes, this node looks dead. */
     public synchronized void disconnect() {
-        for (Request request : Request.values()) {
-            always.put(request, Fault.REFUSE);
-        }
+        EnumSet.allOf(Request.class).forEach(request -> failAll(request, Fault.REFUSE));
     }
 
-    /** Drops every cue, and lets stalled and late requests arrive. */
+    /** Removes all faults, and lets stalled and late requests arrive. */
     public void restore() {
-        CompletableFuture<@Nullable Void> gate;
+        CompletableFuture<@Nullable Void> untilRestored;
         synchronized (this) {
             next.clear();
             always.clear();
-            gate = restored;
+            untilRestored = restored;
             restored = new CompletableFuture<>();
         }
-        gate.complete(null);
+        untilRestored.complete(null);
     }
 
-    /** How many such requests have been made, struck or not. */
+    /** Returns how many requests of this kind were made, with or without a fault. */
     public synchronized int count(Request request) {
         return counts.getOrDefault(request, 0);
     }
 
-    /** Whether every request that was not struck has been answered. */
-    synchronized boolean isIdle() {
+    /** Returns whether every request without a fault has been answered, so that none can arrive after a disconnect. */
+    public synchronized boolean isIdle() {
         return underWay == 0;
     }
 
@@ -259,12 +258,12 @@ public final class FaultyStore implements Store {
 
     private <V> CompletionStage<V> send(Request request, Supplier<CompletionStage<V>> real) {
         Fault fault;
-        CompletableFuture<@Nullable Void> gate;
+        CompletableFuture<@Nullable Void> untilRestored;
         synchronized (this) {
             counts.merge(request, 1, Integer::sum);
-            Queue<Fault> cues = next.get(request);
-            fault = cues == null || cues.isEmpty() ? always.get(request) : cues.remove();
-            gate = restored;
+            Queue<Fault> queued = next.get(request);
+            fault = queued == null || queued.isEmpty() ? always.get(request) : queued.remove();
+            untilRestored = restored;
             underWay += fault == null ? 1 : 0;
         }
         if (fault == null) {
@@ -276,9 +275,9 @@ public final class FaultyStore implements Store {
             case LOSE_REQUEST -> failed(StoreException.Kind.UNKNOWN, fault);
             case LOSE_REPLY -> real.get().thenCompose(lost -> failed(StoreException.Kind.UNKNOWN, Fault.LOSE_REPLY));
             case RESEND -> real.get().thenCompose(lost -> real.get());
-            case STALL -> gate.thenCompose(open -> real.get());
+            case STALL -> untilRestored.thenCompose(open -> real.get());
             case ARRIVE_LATE -> {
-                gate.thenCompose(open -> real.get());
+                untilRestored.thenCompose(open -> real.get());
                 yield failed(StoreException.Kind.UNKNOWN, fault);
             }
         };

@@ -32,7 +32,7 @@ import java.util.function.Supplier;
 public final class Relay implements AutoCloseable {
     private static final String LOOPBACK = "127.0.0.1";
     private static final int BACKLOG = 1024;
-    private static final Duration LONGEST_BIND = Duration.ofSeconds(10);
+    private static final Duration BIND_TIMEOUT = Duration.ofSeconds(10);
 
     /** What happens to one request and its reply. */
     public static final class Fault {
@@ -44,33 +44,37 @@ public final class Relay implements AutoCloseable {
         final boolean dropsReply;
 
         private Fault(Duration requestDelay, boolean dropsRequest, Duration replyDelay, boolean dropsReply) {
-            this.requestDelay = notNegative(requestDelay);
+            if (requestDelay.isNegative() || replyDelay.isNegative()) {
+                throw new IllegalArgumentException(
+                        "A delay cannot be negative, but was " + requestDelay.plus(replyDelay));
+            }
+            this.requestDelay = requestDelay;
             this.dropsRequest = dropsRequest;
-            this.replyDelay = notNegative(replyDelay);
+            this.replyDelay = replyDelay;
             this.dropsReply = dropsReply;
         }
 
-        /** Both pass untouched. */
+        /** Lets the request and its reply pass. */
         public static Fault none() {
             return NONE;
         }
 
-        /** The request never arrives, and the connection is reset. */
+        /** Drops the request, and resets the connection. */
         public static Fault dropRequest() {
             return new Fault(Duration.ZERO, true, Duration.ZERO, false);
         }
 
-        /** The request arrives. When the server begins its reply, the connection is reset instead. */
+        /** Delivers the request, and resets the connection when the server begins its reply. */
         public static Fault dropReply() {
             return new Fault(Duration.ZERO, false, Duration.ZERO, true);
         }
 
-        /** The request arrives late, even if the client has given up by then. */
+        /** Delivers the request late, even if the client has given up by then. */
         public static Fault delayRequest(Duration delay) {
             return new Fault(delay, false, Duration.ZERO, false);
         }
 
-        /** The request arrives at once, and the reply late. */
+        /** Delivers the request at once, and the reply late. */
         public static Fault delayReply(Duration delay) {
             return new Fault(Duration.ZERO, false, delay, false);
         }
@@ -80,21 +84,21 @@ public final class Relay implements AutoCloseable {
         T bind() throws IOException;
     }
 
-    private record Trap(String bytes, Fault fault, CompletableFuture<Void> sprung) {}
+    private record PendingFault(String bytes, Fault fault, CompletableFuture<Void> seen) {}
 
     private final InetSocketAddress target;
-    private final Door door;
+    private final ListeningPort listeningPort;
 
     // Guarded by this.
     private final Set<RelayedConnection> connections = new HashSet<>();
-    private final List<Trap> traps = new ArrayList<>();
+    private final List<PendingFault> pendingFaults = new ArrayList<>();
     private Supplier<Fault> faults = Fault::none;
     private boolean blackHole;
     private long roundTrips;
 
     private Relay(InetSocketAddress target) throws IOException {
         this.target = target;
-        this.door = new Door();
+        this.listeningPort = new ListeningPort();
     }
 
     /**
@@ -105,21 +109,21 @@ public final class Relay implements AutoCloseable {
     public static Relay to(String host, int port) {
         try {
             Relay relay = new Relay(new InetSocketAddress(host, port));
-            relay.door.open();
+            relay.listeningPort.open();
             return relay;
         } catch (IOException e) {
             throw new UncheckedIOException("The relay could not listen on " + LOOPBACK, e);
         }
     }
 
-    /** The address that clients connect to: {@code 127.0.0.1}. */
+    /** Returns the address that clients connect to: {@code 127.0.0.1}. */
     public String host() {
         return LOOPBACK;
     }
 
-    /** The port that clients connect to. It never changes. */
+    /** Returns the port that clients connect to. It never changes. */
     public int port() {
-        return door.port;
+        return listeningPort.port;
     }
 
     /** Resets every open connection. New ones are accepted as before. */
@@ -129,7 +133,7 @@ public final class Relay implements AutoCloseable {
 
     /** Acts like a stopped server until {@link #restore()}: resets open connections and refuses new ones. */
     public void refuse() {
-        door.shut();
+        listeningPort.shut();
         cut();
     }
 
@@ -162,13 +166,14 @@ public final class Relay implements AutoCloseable {
      * as UTF-8 within each read from the client, so it is not found under TLS, and what the client sent in earlier
      * reads has already passed.
      *
-     * @return done once that request has been seen, so that a test can assert that the fault struck
+     * @return done once that request has been seen, so that a test can assert that the fault was applied
      */
     public synchronized Future<Void> onNextRequest(String containing, Fault fault) {
         String bytes = new String(containing.getBytes(UTF_8), ISO_8859_1);
-        Trap trap = new Trap(bytes, Objects.requireNonNull(fault, "fault"), new CompletableFuture<>());
-        traps.add(trap);
-        return trap.sprung;
+        PendingFault pending =
+                new PendingFault(bytes, Objects.requireNonNull(fault, "fault"), new CompletableFuture<>());
+        pendingFaults.add(pending);
+        return pending.seen;
     }
 
     /** Asks for a fault for each request until {@link #restore()}. The supplier is called by one thread at a time. */
@@ -177,21 +182,21 @@ public final class Relay implements AutoCloseable {
     }
 
     /**
-     * Ends refusing and the black hole, and forgets every fault that has not struck yet.
+     * Ends refusing and the black hole, and forgets every fault that was not applied yet.
      *
      * @throws IllegalStateException if the relay is closed
      */
     public void restore() {
         synchronized (this) {
-            traps.clear();
+            pendingFaults.clear();
             faults = Fault::none;
             blackHole = false;
             notifyAll();
         }
-        door.open();
+        listeningPort.open();
     }
 
-    /** How many requests clients have begun, on all connections, since the start or {@link #resetRoundTrips()}. */
+    /** Returns how many requests clients have begun on all connections, since the start or {@link #resetRoundTrips()}. */
     public synchronized long roundTrips() {
         return roundTrips;
     }
@@ -204,29 +209,29 @@ public final class Relay implements AutoCloseable {
     /** Resets every connection and frees the port. */
     @Override
     public void close() {
-        door.remove();
+        listeningPort.remove();
         cut();
     }
 
-    /** Decides the fate of bytes that a client sent. */
+    /** Returns the fault for bytes that a client sent. */
     synchronized Fault faultFor(byte[] bytes, int length, boolean beginsRequest) {
         if (beginsRequest) {
             roundTrips++;
         }
-        String text = traps.isEmpty() ? "" : new String(bytes, 0, length, ISO_8859_1);
-        for (Iterator<Trap> waiting = traps.iterator(); waiting.hasNext(); ) {
-            Trap trap = waiting.next();
-            if (trap.bytes.isEmpty() ? beginsRequest : text.contains(trap.bytes)) {
+        String text = pendingFaults.isEmpty() ? "" : new String(bytes, 0, length, ISO_8859_1);
+        for (Iterator<PendingFault> waiting = pendingFaults.iterator(); waiting.hasNext(); ) {
+            PendingFault pending = waiting.next();
+            if (pending.bytes.isEmpty() ? beginsRequest : text.contains(pending.bytes)) {
                 waiting.remove();
-                trap.sprung.complete(null);
-                return trap.fault;
+                pending.seen.complete(null);
+                return pending.fault;
             }
         }
         return beginsRequest ? faults.get() : Fault.NONE;
     }
 
     /** Blocks while there is a black hole, unless the connection has ended. */
-    synchronized void awaitPassage(RelayedConnection connection) throws InterruptedException {
+    synchronized void awaitEndOfBlackHole(RelayedConnection connection) throws InterruptedException {
         while (blackHole && connections.contains(connection)) {
             wait();
         }
@@ -243,22 +248,15 @@ public final class Relay implements AutoCloseable {
         connection.start();
     }
 
-    private static Duration notNegative(Duration delay) {
-        if (delay.isNegative()) {
-            throw new IllegalArgumentException("A delay cannot be negative, but was " + delay);
-        }
-        return delay;
-    }
-
     /** The port. While it is shut, a socket that does not listen holds it, so that nothing else can take it. */
-    private final class Door {
+    private final class ListeningPort {
         final int port;
         private Socket placeholder;
         private ServerSocket listener = new ServerSocket();
         private Thread acceptor = new Thread(() -> {});
         private boolean removed;
 
-        Door() throws IOException {
+        ListeningPort() throws IOException {
             listener.close();
             placeholder = hold(0);
             port = placeholder.getLocalPort();
@@ -331,7 +329,7 @@ public final class Relay implements AutoCloseable {
 
         /** A child process has a copy of every socket while it starts, which keeps a closed one listening. */
         private static <T> T onceFree(Binding<T> binding) throws IOException {
-            long end = System.nanoTime() + LONGEST_BIND.toNanos();
+            long end = System.nanoTime() + BIND_TIMEOUT.toNanos();
             while (true) {
                 try {
                     return binding.bind();

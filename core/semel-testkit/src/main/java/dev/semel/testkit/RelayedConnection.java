@@ -38,11 +38,11 @@ final class RelayedConnection {
     }
 
     void start() {
-        pump(() -> {
+        forward(() -> {
             server.connect(target);
             server.setTcpNoDelay(true);
             client.setTcpNoDelay(true);
-            pump(() -> copy(server, client, this::passReply));
+            forward(() -> copy(server, client, this::passReply));
             copy(client, server, this::passRequest);
         });
     }
@@ -63,17 +63,17 @@ final class RelayedConnection {
         return !fault.dropsReply;
     }
 
-    private void copy(Socket from, Socket to, Gate gate) throws IOException, InterruptedException {
+    private void copy(Socket from, Socket to, Filter filter) throws IOException, InterruptedException {
         byte[] buffer = new byte[BUFFER_BYTES];
         for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
-            if (!gate.pass(buffer, length)) {
+            if (!filter.pass(buffer, length)) {
                 reset();
                 return;
             }
-            relay.awaitPassage(this);
+            relay.awaitEndOfBlackHole(this);
             to.getOutputStream().write(buffer, 0, length);
         }
-        relay.awaitPassage(this);
+        relay.awaitEndOfBlackHole(this);
         to.shutdownOutput();
         if (openDirections.decrementAndGet() == 0) {
             end(false);
@@ -87,13 +87,13 @@ final class RelayedConnection {
     }
 
     /** When one side fails, the other is reset, though not through a black hole. */
-    private void pump(Direction direction) {
+    private void forward(Direction direction) {
         spawn(() -> {
             try {
                 try {
                     direction.run();
                 } catch (IOException broken) {
-                    relay.awaitPassage(this);
+                    relay.awaitEndOfBlackHole(this);
                     reset();
                 }
             } catch (InterruptedException e) {
@@ -129,7 +129,7 @@ final class RelayedConnection {
         }
     }
 
-    private interface Gate {
+    private interface Filter {
         /** Waits as long as the bytes are delayed, and tells whether they pass. */
         boolean pass(byte[] bytes, int length) throws InterruptedException;
     }

@@ -1,7 +1,24 @@
 package dev.semel.testkit;
 
 import dev.semel.store.Store;
+import dev.semel.testkit.internal.contract.CallRules;
+import dev.semel.testkit.internal.contract.ContractGroup;
+import dev.semel.testkit.internal.contract.CopyRules;
+import dev.semel.testkit.internal.contract.CounterRules;
+import dev.semel.testkit.internal.contract.DoubtRules;
+import dev.semel.testkit.internal.contract.EditRules;
+import dev.semel.testkit.internal.contract.ExpiryRules;
+import dev.semel.testkit.internal.contract.HistoryRules;
+import dev.semel.testkit.internal.contract.LeaseRules;
+import dev.semel.testkit.internal.contract.ListingRules;
+import dev.semel.testkit.internal.contract.LockRules;
+import dev.semel.testkit.internal.contract.ModelRules;
+import dev.semel.testkit.internal.contract.OutageRules;
+import dev.semel.testkit.internal.contract.RecordRules;
+import dev.semel.testkit.internal.contract.StepRules;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * The JUnit tests that every {@link Store} must pass. Extend it, and say how to open yours:
@@ -14,12 +31,17 @@ import org.junit.jupiter.api.Nested;
  * }
  * }</pre>
  *
- * <p>The tests use random ids and names, so the store need not be empty. They do write, list and purge: never point
- * them at data that matters.
+ * <p>The tests use random ids and names, so the store need not be empty. They write, list and purge, so never
+ * run them on data that matters.
  */
 public abstract class StoreContract {
 
-    /** For JUnit, which makes an instance for each test. */
+    @RegisterExtension
+    final BeforeEachCallback storeOpener = context -> context.getRequiredTestInstances()
+            .findInstance(ContractGroup.class)
+            .ifPresent(group -> group.openStoresWith(this::openStore));
+
+    /** Creates the instance for one test. JUnit calls it. */
     protected StoreContract() {}
 
     /**

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class RelayTest {
-    private static final int PATIENCE_MILLIS = 60_000;
+    private static final int TIMEOUT_MILLIS = 60_000;
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final BlockingQueue<String> arrivals = new LinkedBlockingQueue<>();
@@ -149,7 +149,7 @@ class RelayTest {
 
             relay.restore();
 
-            client.setSoTimeout(PATIENCE_MILLIS);
+            client.setSoTimeout(TIMEOUT_MILLIS);
             assertThat(client.getInputStream().readNBytes(4)).asString(UTF_8).isEqualTo("held");
         }
     }
@@ -223,7 +223,7 @@ class RelayTest {
 
     private Socket connect() throws IOException {
         Socket socket = new Socket(InetAddress.getLoopbackAddress(), relay.port());
-        socket.setSoTimeout(PATIENCE_MILLIS);
+        socket.setSoTimeout(TIMEOUT_MILLIS);
         return socket;
     }
 

@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static dev.semel.store.HistoryEntry.NOW;
 import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 /** The history of records. */
-abstract class HistoryRules extends RecordGroup {
+public abstract class HistoryRules extends RecordGroup {
 
     @Test
     void anEntryOfAnEditHasTheStoresTimeAndOutlivesItsRecord() {
@@ -64,7 +64,7 @@ abstract class HistoryRules extends RecordGroup {
         Edit removal = Edit.remove(claim.id(), claim.stamp()).withHistory(entry);
         assertThat(get(store().edit(removal))).isTrue();
         long time = entriesOf(claim.id()).get(0).time();
-        outlastBriefTerms();
+        awaitBriefTerms();
 
         assertThat(get(store().edit(removal))).isFalse();
         get(history().add(entry));
@@ -129,7 +129,7 @@ abstract class HistoryRules extends RecordGroup {
         Stream.generate(() -> entry(id, NOW, BRIEF))
                 .limit(9)
                 .forEach(entry -> get(history().add(entry)));
-        outlastBriefTerms();
+        awaitBriefTerms();
         assertThat(entriesOf(id)).extracting(HistoryEntry::id).containsExactly(live.id());
 
         assertThat(get(history().purge(0))).isZero();

@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,7 +10,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** Named counters. */
-abstract class CounterRules extends ContractGroup {
+public abstract class CounterRules extends ContractGroup {
     private final String name = newName();
 
     @Test

@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,13 +12,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Edits, which also reach completed records. */
-abstract class EditRules extends RecordGroup {
+public abstract class EditRules extends RecordGroup {
 
     @Test
     void anEditWithoutATermKeepsTheTimesOfACompletedRecord() {
         Write last = complete(newId(), LONG);
         StoredRecord before = read(last.id());
-        outlastBriefTerms();
+        awaitBriefTerms();
         Write newHeader = headerOnly(last.id(), true, null, 50);
 
         assertThat(get(store().edit(Edit.overwrite(last.stamp(), newHeader)))).isTrue();
@@ -46,7 +46,7 @@ abstract class EditRules extends RecordGroup {
         Write reopened = headerOnly(claim.id(), false, BRIEF, 50);
         assertThat(get(store().edit(Edit.overwrite(completion.stamp(), reopened))))
                 .isTrue();
-        outlastBriefTerms();
+        awaitBriefTerms();
         assertThat(list(store()::listUnfinished, 1000))
                 .singleElement()
                 .satisfies(listed -> assertDescribes(listed, reopened));
@@ -71,14 +71,14 @@ abstract class EditRules extends RecordGroup {
             assertThat(get(store().edit(Edit.remove(last.id(), last.stamp() ^ 1))))
                     .isFalse();
 
-            assertHolds(get(store().read(last.id())), last);
+            assertStored(last);
         }
     }
 
     @Test
     void anEditDoesNotReviveAnExpiredRecord() {
         Write expired = complete(newId(), BRIEF);
-        outlastBriefTerms();
+        awaitBriefTerms();
 
         assertThat(get(store().edit(Edit.overwrite(expired.stamp(), completed(expired.id(), LONG)))))
                 .isFalse();

@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -28,7 +28,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
 /** Operations made of outside steps, which every store supports. */
-abstract class StepRules extends EngineGroup {
+public abstract class StepRules extends EngineGroup {
     private final List<String> effects = new CopyOnWriteArrayList<>();
     private final List<String> downstreamKeys = new CopyOnWriteArrayList<>();
     private final Step.Outside<String> reserve = Step.outside("reserve", Codec.string());

@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Leased calls on a healthy store. */
-abstract class CallRules extends EngineGroup {
+public abstract class CallRules extends EngineGroup {
 
     @Test
     void aRetryOnAnotherNodeIsReplayedWithOneRequestAfterAFirstCallOfTwo() {
@@ -162,7 +162,7 @@ abstract class CallRules extends EngineGroup {
     }
 
     @Test
-    void aHarmlessFailureOrTheWorksOwnWordFreesTheKey() {
+    void aHarmlessFailureOrNothingHappenedFreesTheKey() {
         Operation<String> pay = node().pay().harmless(ConnectException.class).build();
 
         assertThatThrownBy(() -> pay.run(call, chargeThen(new ConnectException())))

@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +13,7 @@ import dev.semel.State;
 import dev.semel.Work;
 import dev.semel.store.Page;
 import dev.semel.store.Store;
+import dev.semel.testkit.FaultyStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,13 +21,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 
 /** A group that tests Semel's promises through the store, with nodes whose link to it can be broken. */
 abstract class EngineGroup extends ContractGroup {
-    /** For tests that let a lease run out. None counts on one this short being renewed in time. */
+    /** For tests that let a lease run out. No test expects such a lease to be renewed in time. */
     static final Duration SHORT_LEASE = Duration.ofMillis(150);
 
     static final Duration NEVER = Duration.ofHours(1);
@@ -56,11 +58,7 @@ abstract class EngineGroup extends ContractGroup {
         }
     }
 
-    interface Listing {
-        Page<RecordInfo> page(@Nullable String cursor, int limit);
-    }
-
-    /** What a bank throws when it says no. */
+    /** What a bank throws when it declines. */
     static final class Declined extends RuntimeException {
         Declined(String message) {
             super(message);
@@ -72,7 +70,7 @@ abstract class EngineGroup extends ContractGroup {
         return node % 2 == 0 ? store() : otherNode();
     }
 
-    /** A new node. */
+    /** Starts a new node. */
     final TestNode node() {
         return node(settings -> settings);
     }
@@ -95,12 +93,12 @@ abstract class EngineGroup extends ContractGroup {
         started.forEach(node -> node.semel().close());
     }
 
-    /** Work that counts its run, and returns the count. */
+    /** Returns work that counts its run, and returns the count. */
     final Work<String, RuntimeException> charge() {
         return attempt -> "receipt " + runs.incrementAndGet();
     }
 
-    /** Work that counts its run, and then throws. */
+    /** Returns work that counts its run, and then throws. */
     final Work<String, Exception> chargeThen(Exception failure) {
         return attempt -> {
             runs.incrementAndGet();
@@ -139,19 +137,14 @@ abstract class EngineGroup extends ContractGroup {
         eventually(() -> operation.status(call).state() == state);
     }
 
-    /** The one record of this test in a listing. */
-    final RecordInfo only(Listing listing) {
-        List<RecordInfo> records = new ArrayList<>();
-        String cursor = null;
-        do {
-            Page<RecordInfo> page = listing.page(cursor, 500);
-            page.items().stream()
-                    .filter(record -> record.namespace().equals(namespace))
-                    .forEach(records::add);
-            cursor = page.next();
-        } while (cursor != null);
-        assertThat(records).hasSize(1);
-        return records.get(0);
+    /** Returns the one record of this test in a listing. */
+    final RecordInfo only(BiFunction<@Nullable String, Integer, Page<RecordInfo>> listing) {
+        List<RecordInfo> all =
+                allPages((cursor, limit) -> CompletableFuture.completedFuture(listing.apply(cursor, limit)), 500);
+        return assertThat(all)
+                .filteredOn(record -> record.namespace().equals(namespace))
+                .singleElement()
+                .actual();
     }
 
     static Outcome<String> ran(String result) {

@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -41,7 +41,7 @@ import org.junit.jupiter.api.Test;
 
 /** What the engine does whatever the store. The store's clock is years from this node's, and moves only when told. */
 class EngineTest extends EngineGroup {
-    private static final Duration IMPATIENT = Duration.ofMillis(100);
+    private static final Duration SHORT_TIMEOUT = Duration.ofMillis(100);
 
     private final AtomicReference<Instant> now = new AtomicReference<>(Instant.parse("2001-01-01T00:00:00Z"));
     private final Store store = MemoryStore.builder().clock(now::get).build();
@@ -126,7 +126,7 @@ class EngineTest extends EngineGroup {
 
     @Test
     void aStoreThatHangsRefusesTheCallAndItsClaimIsReleasedWhenItWakes() {
-        TestNode node = node(settings -> settings.storeTimeout(IMPATIENT));
+        TestNode node = node(settings -> settings.storeTimeout(SHORT_TIMEOUT));
         Operation<String> pay = node.pay().build();
         node.link().failNext(Request.CLAIM, Fault.STALL);
 
@@ -141,7 +141,7 @@ class EngineTest extends EngineGroup {
 
     @Test
     void theCallerGetsItsResultWhileTheStoreIsDownAndTheRecordFollows() {
-        TestNode node = node(settings -> settings.storeTimeout(IMPATIENT));
+        TestNode node = node(settings -> settings.storeTimeout(SHORT_TIMEOUT));
         Operation<String> pay = node.pay().build();
         Running running = start(pay);
         node.link().disconnect();
@@ -155,7 +155,7 @@ class EngineTest extends EngineGroup {
 
     @Test
     void anOutsideStepDoesNotRunUnlessItsStartIsStored() {
-        TestNode node = node(settings -> settings.storeTimeout(IMPATIENT));
+        TestNode node = node(settings -> settings.storeTimeout(SHORT_TIMEOUT));
         Step.Outside<String> step = Step.outside("charge", Codec.string());
         SteppedOperation<String> checkout =
                 node.semel().stepped("checkout", Codec.string()).steps(step).build();

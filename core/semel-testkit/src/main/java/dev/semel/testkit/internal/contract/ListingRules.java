@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Listing and paging. */
-abstract class ListingRules extends RecordGroup {
+public abstract class ListingRules extends RecordGroup {
 
     @Test
     void eachListingHasItsOwnRecordsWithHeadersAndTimesButNoPayloads() {

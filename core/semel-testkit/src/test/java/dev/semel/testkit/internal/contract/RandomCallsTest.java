@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +13,7 @@ import dev.semel.Step;
 import dev.semel.SteppedOperation;
 import dev.semel.store.MemoryStore;
 import dev.semel.store.Store;
+import dev.semel.testkit.FaultyStore;
 import dev.semel.testkit.FaultyStore.Fault;
 import dev.semel.testkit.FaultyStore.Request;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Times, deadlines, expiry and purging. */
-abstract class ExpiryRules extends RecordGroup {
+public abstract class ExpiryRules extends RecordGroup {
 
     @Test
     void aClaimIsTimedInMillisecondsSince1970OnTheStoresClock() {
@@ -31,7 +31,7 @@ abstract class ExpiryRules extends RecordGroup {
     void aReplacementStartsANewTermAndKeepsTheCreationTime() {
         Write last = claim(newId(), LONG);
         long createdAt = read(last.id()).createdAt();
-        outlastBriefTerms();
+        awaitBriefTerms();
 
         for (Write next : List.of(unfinished(last.id(), LONG), completed(last.id(), LONG))) {
             long before = storeTime();
@@ -47,7 +47,7 @@ abstract class ExpiryRules extends RecordGroup {
     void aReplacementWithoutATermKeepsTheDeadline() {
         Write claim = claim(newId(), LONG);
         long deadline = read(claim.id()).deadline();
-        outlastBriefTerms();
+        awaitBriefTerms();
 
         Write next = replace(claim, unfinished(claim.id(), null));
 
@@ -79,7 +79,7 @@ abstract class ExpiryRules extends RecordGroup {
     @Test
     void anUnfinishedRecordOutlivesItsDeadlineAndItsOwnerMayStillCompleteIt() {
         Write claim = claim(newId(), BRIEF);
-        outlastBriefTerms();
+        awaitBriefTerms();
         get(store().purge(1000));
 
         assertHolds(get(otherNode().claim(unfinished(claim.id(), LONG))), claim);
@@ -90,11 +90,10 @@ abstract class ExpiryRules extends RecordGroup {
     @Test
     void anExpiredRecordIsAbsentToEveryMethod() {
         Write expired = complete(newId(), BRIEF);
-        outlastBriefTerms();
+        awaitBriefTerms();
 
         assertThat(list(store()::listCompleted, 1000)).isEmpty();
-        assertThat(get(store().replace(expired.stamp(), unfinished(expired.id(), LONG))))
-                .isFalse();
+        assertThat(tryReplace(expired.stamp(), unfinished(expired.id(), LONG))).isFalse();
         assertThat(get(store().remove(expired.id(), expired.stamp()))).isFalse();
         assertThat(get(store().read(expired.id()))).isEmpty();
     }
@@ -113,11 +112,11 @@ abstract class ExpiryRules extends RecordGroup {
     @Test
     void aClaimOverAnExpiredRecordStartsAfreshAndNeverExpires() {
         RecordId id = complete(newId(), BRIEF).id();
-        outlastBriefTerms();
+        awaitBriefTerms();
         long before = storeTime();
 
         Write claim = claim(id, BRIEF);
-        outlastBriefTerms();
+        awaitBriefTerms();
         get(store().purge(1000));
 
         assertHolds(get(store().read(id)), claim);
@@ -127,7 +126,7 @@ abstract class ExpiryRules extends RecordGroup {
     @Test
     void oneOfManyClaimsRacingOverAnExpiredRecordWins() {
         RecordId id = complete(newId(), BRIEF).id();
-        outlastBriefTerms();
+        awaitBriefTerms();
 
         List<Optional<StoredRecord>> found = race(16, (node, i) -> node.claim(unfinished(id, LONG)));
 
@@ -141,12 +140,12 @@ abstract class ExpiryRules extends RecordGroup {
     void aPurgeKeepsToItsLimitAndLeavesLiveRecords() {
         Write live = complete(newId(), LONG);
         Stream.generate(this::newId).limit(8).forEach(id -> complete(id, BRIEF));
-        outlastBriefTerms();
+        awaitBriefTerms();
 
         assertThat(get(store().purge(3))).isBetween(0, 3);
         eventually(() -> get(store().purge(1000)) == 0);
 
-        assertHolds(get(store().read(live.id())), live);
+        assertStored(live);
     }
 
     @Test
@@ -155,7 +154,7 @@ abstract class ExpiryRules extends RecordGroup {
                 .limit(12)
                 .map(expired -> unfinished(expired.id(), LONG))
                 .toList();
-        outlastBriefTerms();
+        awaitBriefTerms();
 
         race(
                 16,
@@ -163,6 +162,6 @@ abstract class ExpiryRules extends RecordGroup {
                         ? node.claim(claims.get(i)).thenApply(Object.class::cast)
                         : node.purge(1000).thenApply(Object.class::cast));
 
-        claims.forEach(claim -> assertHolds(get(store().read(claim.id())), claim));
+        claims.forEach(claim -> assertStored(claim));
     }
 }

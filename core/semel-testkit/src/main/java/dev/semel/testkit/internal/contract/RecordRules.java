@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,15 +19,15 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Insert-if-absent and compare-and-set, on any bytes. */
-abstract class RecordRules extends RecordGroup {
+public abstract class RecordRules extends RecordGroup {
     private static final byte[] NONE = {};
 
     @Test
     void anIdWithoutARecordCannotBeReadReplacedOrRemoved() {
         RecordId id = newId();
 
-        assertThat(get(store().replace(0, unfinished(id, LONG)))).isFalse();
-        assertThat(get(store().replace(0, completed(id, LONG)))).isFalse();
+        assertThat(tryReplace(0, unfinished(id, LONG))).isFalse();
+        assertThat(tryReplace(0, completed(id, LONG))).isFalse();
         assertThat(get(store().remove(id, 0))).isFalse();
         assertThat(get(store().read(id))).isEmpty();
     }
@@ -60,7 +60,7 @@ abstract class RecordRules extends RecordGroup {
         assertThat(get(store().claim(brief))).isEmpty();
         get(store().claim(claim)).ifPresent(own -> assertDescribes(own, claim));
 
-        outlastBriefTerms();
+        awaitBriefTerms();
         assertHolds(get(otherNode().claim(unfinished(claim.id(), LONG))), claim);
         assertThat(read(claim.id()).deadline() - LONG.toMillis()).isBetween(before, storeTime());
         assertThat(list(store()::listUnfinished, 1000)).isEmpty();
@@ -76,7 +76,7 @@ abstract class RecordRules extends RecordGroup {
     void aCompletedClaimChangesNoRecordThatItFinds() {
         for (Write first : List.of(claim(newId(), Duration.ZERO), complete(newId(), LONG))) {
             assertHolds(get(otherNode().claim(completed(first.id(), LONG))), first);
-            assertHolds(get(store().read(first.id())), first);
+            assertStored(first);
         }
     }
 
@@ -89,7 +89,7 @@ abstract class RecordRules extends RecordGroup {
         assertThat(claims.stream().map(store()::claim).toList())
                 .allSatisfy(found -> assertThat(get(found)).isEmpty());
 
-        claims.forEach(claim -> assertHolds(get(store().read(claim.id())), claim));
+        claims.forEach(claim -> assertStored(claim));
     }
 
     @Test
@@ -162,7 +162,7 @@ abstract class RecordRules extends RecordGroup {
 
         get(store().claim(claim)).ifPresent(own -> assertDescribes(own, claim));
 
-        assertHolds(get(store().read(claim.id())), claim);
+        assertStored(claim);
     }
 
     @Test
@@ -248,10 +248,8 @@ abstract class RecordRules extends RecordGroup {
         Write completion = complete(newId(), LONG);
         RecordId id = completion.id();
 
-        assertThat(get(store().replace(completion.stamp(), unfinished(id, LONG))))
-                .isFalse();
-        assertThat(get(store().replace(completion.stamp(), completed(id, LONG))))
-                .isFalse();
+        assertThat(tryReplace(completion.stamp(), unfinished(id, LONG))).isFalse();
+        assertThat(tryReplace(completion.stamp(), completed(id, LONG))).isFalse();
         assertThat(get(store().remove(id, completion.stamp()))).isFalse();
 
         assertHolds(get(store().read(id)), completion);
@@ -276,12 +274,11 @@ abstract class RecordRules extends RecordGroup {
             assertThat(get(store().claim(claim))).isEmpty();
 
             for (long other : new long[] {stamp ^ 1, stamp ^ (1L << 32), stamp ^ Long.MIN_VALUE}) {
-                assertThat(get(store().replace(other, completed(claim.id(), LONG))))
-                        .isFalse();
+                assertThat(tryReplace(other, completed(claim.id(), LONG))).isFalse();
                 assertThat(get(store().remove(claim.id(), other))).isFalse();
             }
 
-            assertHolds(get(store().read(claim.id())), claim);
+            assertStored(claim);
             assertThat(get(store().remove(claim.id(), stamp))).isTrue();
         }
     }
@@ -363,7 +360,7 @@ abstract class RecordRules extends RecordGroup {
         List<Write> completions = claims.stream()
                 .map(claim -> replace(claim, completed(claim.id(), LONG)))
                 .toList();
-        completions.forEach(completion -> assertHolds(get(store().read(completion.id())), completion));
+        completions.forEach(completion -> assertStored(completion));
         assertThat(list(store()::listCompleted, 1000))
                 .extracting(StoredRecord::id)
                 .containsExactlyInAnyOrderElementsOf(ids);

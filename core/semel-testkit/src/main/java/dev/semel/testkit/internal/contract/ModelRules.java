@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Random calls on two nodes, each checked against a map that holds the last write of every live record. */
-abstract class ModelRules extends RecordGroup {
+public abstract class ModelRules extends RecordGroup {
     private final Map<RecordId, Write> model = new HashMap<>();
 
     @ParameterizedTest(name = "seed {0}")
@@ -39,7 +39,7 @@ abstract class ModelRules extends RecordGroup {
     private void step(Random random, Store node, RecordId id) {
         Write last = model.get(id);
         long stamp = last == null || random.nextInt(4) == 0 ? random.nextLong() : last.stamp();
-        boolean yields = last != null && !last.completed() && last.stamp() == stamp;
+        boolean matches = last != null && !last.completed() && last.stamp() == stamp;
         switch (random.nextInt(8)) {
             case 0, 1, 2 -> {
                 Write claim = unfinished(id, random.nextBoolean() ? LONG : BRIEF);
@@ -47,15 +47,15 @@ abstract class ModelRules extends RecordGroup {
             }
             case 3, 4, 5 -> {
                 Write next = replacement(random, id);
-                assertThat(get(node.replace(stamp, next))).isEqualTo(yields);
-                if (yields) {
+                assertThat(get(node.replace(stamp, next))).isEqualTo(matches);
+                if (matches) {
                     model.put(id, next);
                     model.values().removeIf(write -> write.completed() && Duration.ZERO.equals(write.term()));
                 }
             }
             case 6 -> {
-                assertThat(get(node.remove(id, stamp))).isEqualTo(yields);
-                if (yields) {
+                assertThat(get(node.remove(id, stamp))).isEqualTo(matches);
+                if (matches) {
                     model.remove(id);
                 }
             }

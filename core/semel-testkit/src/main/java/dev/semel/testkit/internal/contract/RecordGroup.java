@@ -1,8 +1,10 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.fail;
 
+import dev.semel.internal.Causes;
 import dev.semel.store.Page;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
@@ -10,13 +12,10 @@ import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -36,20 +35,15 @@ abstract class RecordGroup extends ContractGroup {
     /** Unfinished records never expire, and these have headers that no engine could read. */
     @AfterEach
     final void removeUnfinishedRecords() {
-        List<CompletableFuture<?>> removals = new ArrayList<>();
-        for (RecordId id : ids) {
-            removals.add(store().read(id)
-                    .thenCompose(found -> found.map(record -> store().remove(id, record.stamp()))
-                            .orElse(CompletableFuture.completedFuture(false)))
-                    .toCompletableFuture());
-        }
-        try {
-            CompletableFuture.allOf(removals.toArray(CompletableFuture<?>[]::new))
-                    .join();
-        } catch (CompletionException e) {
-            // One test closes its store.
-            assertThat(e).hasCauseInstanceOf(StoreException.class);
-        }
+        // A StoreException is ignored, because one test closes its store.
+        ids.stream()
+                .map(id -> store().read(id)
+                        .thenCompose(found -> store().remove(
+                                        id, found.map(StoredRecord::stamp).orElse(0L)))
+                        .exceptionally(
+                                failure -> Causes.unwrap(failure) instanceof StoreException ? false : fail(failure)))
+                .toList()
+                .forEach(ContractGroup::get);
     }
 
     final RecordId newId() {
@@ -82,6 +76,10 @@ abstract class RecordGroup extends ContractGroup {
         return next;
     }
 
+    final boolean tryReplace(long stamp, Write write) {
+        return get(store().replace(stamp, write));
+    }
+
     /** Claims and completes an id that must be free. */
     final Write complete(RecordId id, Duration retention) {
         return replace(claim(id, LONG), completed(id, retention));
@@ -91,14 +89,14 @@ abstract class RecordGroup extends ContractGroup {
         return get(store().read(id)).orElseThrow(() -> new AssertionError("There is no record " + id));
     }
 
-    /** The time on the store's clock. */
+    /** Returns the time on the store's clock. */
     final long storeTime() {
         Write probe = unfinished(clockId, LONG);
         return get(store().claim(probe)).orElseGet(() -> read(probe.id())).readAt();
     }
 
     /** Waits until every {@link #BRIEF} term that has begun is over. */
-    final void outlastBriefTerms() {
+    final void awaitBriefTerms() {
         long end = storeTime() + BRIEF.toMillis();
         eventually(() -> storeTime() > end);
     }
@@ -109,22 +107,6 @@ abstract class RecordGroup extends ContractGroup {
         return allPages(listing, limit).stream()
                 .filter(record -> ids.contains(record.id()) && !record.id().equals(clockId))
                 .toList();
-    }
-
-    /** Returns the items of all pages in order, and checks each page. */
-    static <T> List<T> allPages(BiFunction<@Nullable String, Integer, CompletionStage<Page<T>>> listing, int limit) {
-        List<T> items = new ArrayList<>();
-        String cursor = null;
-        do {
-            Page<T> page = get(listing.apply(cursor, limit));
-            assertThat(page.items()).hasSizeLessThanOrEqualTo(limit);
-            items.addAll(page.items());
-            cursor = page.next();
-            if (cursor != null) {
-                assertThat(cursor).matches("[!-~]+");
-            }
-        } while (cursor != null);
-        return items;
     }
 
     static Write unfinished(RecordId id, @Nullable Duration term) {
@@ -149,6 +131,10 @@ abstract class RecordGroup extends ContractGroup {
         byte[] bytes = new byte[length];
         ThreadLocalRandom.current().nextBytes(bytes);
         return bytes;
+    }
+
+    final void assertStored(Write write) {
+        assertHolds(get(store().read(write.id())), write);
     }
 
     static void assertHolds(Optional<StoredRecord> found, Write write) {

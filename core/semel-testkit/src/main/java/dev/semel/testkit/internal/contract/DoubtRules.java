@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -25,7 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** The ways out of doubt. */
-abstract class DoubtRules extends EngineGroup {
+public abstract class DoubtRules extends EngineGroup {
 
     @Test
     void aDeadOwnersRecordIsHeldUntilAPersonSaysThatItHappened() {

@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What a copy from one store to another needs. */
-abstract class CopyRules extends RecordGroup {
+public abstract class CopyRules extends RecordGroup {
     private static final long HIGH_TOKEN = (1L << 52) - 10;
 
     private final String name = newName();
@@ -35,7 +35,7 @@ abstract class CopyRules extends RecordGroup {
         get(store().putIfAbsent(copies.subList(0, 50)));
         get(otherNode().putIfAbsent(copies));
 
-        copies.forEach(this::assertStored);
+        copies.forEach(this::assertCopied);
         assertThat(list(store()::listUnfinished, 1000))
                 .extracting(StoredRecord::id)
                 .isEqualTo(copies.stream()
@@ -49,16 +49,16 @@ abstract class CopyRules extends RecordGroup {
         Write running = claim(newId(), Duration.ZERO);
         Write completion = complete(newId(), LONG);
         StoredRecord overExpired = copy(complete(newId(), BRIEF).id(), false, 5000, 3);
-        outlastBriefTerms();
+        awaitBriefTerms();
 
         get(store().putIfAbsent(List.of(
                 copy(running.id(), false, 5000, 3), copy(completion.id(), false, 5000, 3), overExpired)));
 
-        assertHolds(get(store().read(running.id())), running);
-        assertHolds(get(store().read(completion.id())), completion);
-        assertStored(overExpired);
+        assertStored(running);
+        assertStored(completion);
+        assertCopied(overExpired);
         replace(running, completed(running.id(), LONG));
-        assertThat(get(store().replace(overExpired.stamp(), completed(overExpired.id(), LONG))))
+        assertThat(tryReplace(overExpired.stamp(), completed(overExpired.id(), LONG)))
                 .isTrue();
         assertThat(read(overExpired.id()).createdAt()).isEqualTo(overExpired.createdAt());
     }
@@ -81,7 +81,7 @@ abstract class CopyRules extends RecordGroup {
         long lapsed = acquire(name + "lapsed", 1, BRIEF).token();
         long released = acquire(name + "released", 1, LONG).token();
         get(leases.release(name + "released", 1));
-        outlastBriefTerms();
+        awaitBriefTerms();
 
         assertThat(ownLeases())
                 .containsOnly(
@@ -160,7 +160,7 @@ abstract class CopyRules extends RecordGroup {
                 .toList();
     }
 
-    private void assertStored(StoredRecord copy) {
+    private void assertCopied(StoredRecord copy) {
         StoredRecord stored = read(copy.id());
         assertHolds(
                 Optional.of(stored),

@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,7 +11,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** Named leases, their tokens and their marks. */
-abstract class LeaseRules extends RecordGroup {
+public abstract class LeaseRules extends RecordGroup {
     private final String name = newName();
 
     @Test
@@ -30,7 +30,7 @@ abstract class LeaseRules extends RecordGroup {
                 .hasSize(1);
 
         acquire(-1, BRIEF);
-        outlastBriefTerms();
+        awaitBriefTerms();
         assertThat(race(16, (node, i) -> node.leases().acquire(name, i, LONG)))
                 .filteredOn(Optional::isPresent)
                 .hasSize(1);
@@ -42,7 +42,7 @@ abstract class LeaseRules extends RecordGroup {
 
         assertThat(acquire(1, BRIEF)).isEqualTo(grant);
 
-        outlastBriefTerms();
+        awaitBriefTerms();
         assertThat(acquire(2, LONG).token()).isGreaterThan(grant.token());
     }
 
@@ -53,7 +53,7 @@ abstract class LeaseRules extends RecordGroup {
             tokens.add(acquire(holder, LONG).token());
             get(leases().release(name, holder));
             tokens.add(acquire(holder + 1, BRIEF).token());
-            outlastBriefTerms();
+            awaitBriefTerms();
         }
 
         assertThat(tokens).isSorted().doesNotHaveDuplicates();
@@ -62,24 +62,24 @@ abstract class LeaseRules extends RecordGroup {
     @Test
     void aLapsedLeaseCanBeRenewedUntilAnotherHolderTakesIt() {
         long token = acquire(1, BRIEF).token();
-        outlastBriefTerms();
+        awaitBriefTerms();
 
         assertThat(get(leases().renew(name, 1, token, LONG, 0))).isTrue();
 
-        outlastBriefTerms();
+        awaitBriefTerms();
         assertThat(get(leases().acquire(name, 2, LONG))).isEmpty();
     }
 
     @Test
     void aFormerHolderCanNeitherRenewNorMarkNorRelease() {
         long token = acquire(1, BRIEF).token();
-        outlastBriefTerms();
+        awaitBriefTerms();
         Grant grant = acquire(2, LONG);
 
         assertThat(get(leases().renew(name, 1, token, BRIEF, 99))).isFalse();
         get(leases().release(name, 1));
 
-        outlastBriefTerms();
+        awaitBriefTerms();
         assertThat(get(leases().acquire(name, 3, LONG))).isEmpty();
         assertThat(acquire(2, LONG)).isEqualTo(grant);
     }
@@ -87,14 +87,14 @@ abstract class LeaseRules extends RecordGroup {
     @Test
     void aHolderThatWonTheLeaseBackCannotRenewUnderItsOldToken() {
         long token = acquire(1, BRIEF).token();
-        outlastBriefTerms();
+        awaitBriefTerms();
         acquire(2, LONG);
         get(leases().release(name, 2));
         Grant wonBack = acquire(1, LONG);
 
         assertThat(get(leases().renew(name, 1, token, BRIEF, 99))).isFalse();
 
-        outlastBriefTerms();
+        awaitBriefTerms();
         assertThat(get(leases().acquire(name, 3, LONG))).isEmpty();
         assertThat(acquire(1, LONG)).isEqualTo(wonBack);
     }

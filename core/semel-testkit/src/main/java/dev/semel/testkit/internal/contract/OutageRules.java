@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,7 +18,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Leased calls when requests to the store are lost, repeated or late, and when owners are slow. */
-abstract class OutageRules extends EngineGroup {
+public abstract class OutageRules extends EngineGroup {
 
     @Test
     void nothingRunsWithoutTheStore() {
@@ -102,7 +102,7 @@ abstract class OutageRules extends EngineGroup {
     }
 
     @Test
-    void aCompletionIsPressedThroughRefusalsAndLostMessages() {
+    void aCompletionIsRetriedThroughRefusalsAndLostMessages() {
         TestNode node = node();
         Operation<String> pay = node.pay().build();
         List.of(Fault.REFUSE, Fault.LOSE_REQUEST, Fault.LOSE_REPLY)

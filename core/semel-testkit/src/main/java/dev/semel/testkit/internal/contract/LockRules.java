@@ -1,4 +1,4 @@
-package dev.semel.testkit;
+package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** Named locks. */
-abstract class LockRules extends EngineGroup {
+public abstract class LockRules extends EngineGroup {
 
     @Test
     void holdersTakeTurnsWithRisingTokens() {
@@ -25,7 +25,7 @@ abstract class LockRules extends EngineGroup {
         AtomicInteger inside = new AtomicInteger();
         List<Long> tokens = new CopyOnWriteArrayList<>();
 
-        List<Integer> company = race(6, (store, i) -> {
+        List<Integer> othersInside = race(6, (store, i) -> {
             try (HeldLock held = acquire(lock.get(i % 2))) {
                 int others = inside.getAndIncrement();
                 tokens.add(held.fencingToken());
@@ -35,7 +35,7 @@ abstract class LockRules extends EngineGroup {
             }
         });
 
-        assertThat(company).containsOnly(0);
+        assertThat(othersInside).containsOnly(0);
         assertThat(tokens).hasSize(6).isSorted().doesNotHaveDuplicates();
     }
 
