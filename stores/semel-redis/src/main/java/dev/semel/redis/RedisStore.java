@@ -66,13 +66,13 @@ public final class RedisStore implements Store {
         counters = new RedisCounters(limiter, layout, router);
     }
 
-    /** Short for {@link #builder(String)} and {@link Builder#build()}. */
+    /** Opens a store with the settings of the URL. Short for {@link #builder(String)} and {@link Builder#build()}. */
     public static RedisStore create(String url) {
         return builder(url).build();
     }
 
     /**
-     * Starts a store from a URL in one of these forms, where {@code rediss} in place of {@code redis} selects TLS:
+     * Returns a builder for a URL in one of these forms, where {@code rediss} in place of {@code redis} selects TLS:
      *
      * <pre>
      * redis://[[USER]:PASSWORD&#64;]HOST[:PORT][/DATABASE][?OPTIONS]
@@ -91,13 +91,13 @@ public final class RedisStore implements Store {
         return parsed.preset(new Builder(parsed.topology()));
     }
 
-    /** Starts a store on a single server, or behind the Sentinels that the URI lists. The URI's timeout is not used. */
+    /** Returns a builder for a single server, or for the Sentinels that the URI lists. The URI's timeout is not used. */
     public static Builder builder(RedisURI uri) {
         return new Builder(Topology.of(uri));
     }
 
     /**
-     * Starts a store on the cluster that these nodes belong to. Other nodes are reached with the first one's settings.
+     * Returns a builder for the cluster of these nodes. Other nodes are reached with the first one's settings.
      *
      * @throws IllegalArgumentException if there are none, or one names a database other than 0
      */
@@ -130,7 +130,7 @@ public final class RedisStore implements Store {
         return limiter.admit(0, () -> listings.unfinished(from, cursor, limit));
     }
 
-    /** Walks every key of the database with {@code SCAN}, which now and then gives a record twice. */
+    /** Scans every key of the database, and may return a record twice. */
     @Override
     public CompletionStage<Page<StoredRecord>> listCompleted(@Nullable String cursor, int limit) {
         return limiter.admit(0, () -> listings.completed(cursor, limit));
@@ -192,7 +192,7 @@ public final class RedisStore implements Store {
             this.topology = topology;
         }
 
-        /** What every key starts with: 1 to 64 ASCII letters, digits and {@code _.:/-}. The default is {@code semel:}. */
+        /** Sets the prefix of keys: 1 to 64 ASCII letters, digits and {@code _.:/-}. The default is {@code semel:}. */
         public Builder keyPrefix(String keyPrefix) {
             if (!keyPrefix.matches("[\\w.:/-]{1,64}")) {
                 throw new IllegalArgumentException("A key prefix is 1 to 64 ASCII letters, digits and _.:/-");
@@ -202,7 +202,7 @@ public final class RedisStore implements Store {
         }
 
         /**
-         * How long a command may wait for its turn, and then how long for its answer: 1 ms to 1 minute. The default is
+         * Sets how long a command may wait to be sent, and then for its answer: 1 ms to 1 minute. The default is
          * 3 seconds. It must be enough to send the largest result.
          */
         public Builder timeout(Duration timeout) {
@@ -214,7 +214,7 @@ public final class RedisStore implements Store {
         }
 
         /**
-         * The fewest replicas that must acknowledge each write, within a third of the timeout. A write with fewer fails
+         * Sets how many replicas must acknowledge each write, within a third of the timeout. A write with fewer fails
          * as {@link StoreException.Kind#UNKNOWN}. The default is 0. Whatever the number, a write also waits for every
          * replica that could be promoted, unless the store is {@linkplain #allowLoss declared lossy}.
          */
@@ -245,7 +245,7 @@ public final class RedisStore implements Store {
         }
 
         /**
-         * Whether to accept a server whose {@code maxmemory-policy} is not {@code noeviction}. Short of memory, such a
+         * Sets whether to accept a server whose {@code maxmemory-policy} is not {@code noeviction}. When full, such a
          * server drops live records, and their retries run again. The default is false.
          */
         public Builder allowEviction(boolean allowEviction) {
@@ -254,7 +254,7 @@ public final class RedisStore implements Store {
         }
 
         /**
-         * Lettuce's TLS and socket settings, such as {@code client.getOptions()} of the application's own client. The
+         * Sets Lettuce's TLS and socket options, such as {@code client.getOptions()} of the application's own client. The
          * store overrides those for reconnection, command timeouts and the protocol version, on its own copy.
          */
         public Builder clientOptions(ClientOptions clientOptions) {
@@ -263,7 +263,7 @@ public final class RedisStore implements Store {
         }
 
         /**
-         * Lettuce's threads and address resolution, such as {@code client.getResources()} of the application's own
+         * Sets Lettuce's threads and address resolution, such as {@code client.getResources()} of the application's own
          * client. Closing the store leaves them running. By default the store has its own.
          */
         public Builder clientResources(ClientResources clientResources) {

@@ -5,8 +5,8 @@ import static dev.semel.redis.Fixtures.bytes;
 import static dev.semel.redis.Fixtures.eventually;
 import static dev.semel.redis.Fixtures.get;
 import static dev.semel.redis.Fixtures.newPrefix;
-import static dev.semel.redis.Fixtures.patient;
 import static dev.semel.redis.Fixtures.rivalOf;
+import static dev.semel.redis.Fixtures.withLongTimeout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -180,7 +180,7 @@ class ClusterTest {
     }
 
     private RedisStore.Builder builder() {
-        return patient("redis-cluster://127.0.0.1:" + low.server.port()).keyPrefix(prefix);
+        return withLongTimeout("redis-cluster://127.0.0.1:" + low.server.port()).keyPrefix(prefix);
     }
 
     private Write claimOn(int shard) {

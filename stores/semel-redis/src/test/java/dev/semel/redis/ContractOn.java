@@ -22,6 +22,6 @@ abstract class ContractOn extends StoreContract {
 
     @Override
     protected Store openStore() {
-        return Fixtures.patient(url).keyPrefix(prefix).build();
+        return Fixtures.withLongTimeout(url).keyPrefix(prefix).build();
     }
 }

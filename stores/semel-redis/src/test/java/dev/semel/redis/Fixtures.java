@@ -24,7 +24,7 @@ final class Fixtures {
     private Fixtures() {}
 
     /** A store that a busy machine does not make time out. */
-    static RedisStore.Builder patient(String url) {
+    static RedisStore.Builder withLongTimeout(String url) {
         return RedisStore.builder(url).clientResources(RESOURCES).timeout(Duration.ofSeconds(30));
     }
 

@@ -7,9 +7,9 @@ import static dev.semel.redis.Fixtures.failureOf;
 import static dev.semel.redis.Fixtures.get;
 import static dev.semel.redis.Fixtures.newClaim;
 import static dev.semel.redis.Fixtures.newPrefix;
-import static dev.semel.redis.Fixtures.patient;
 import static dev.semel.redis.Fixtures.rivalOf;
 import static dev.semel.redis.Fixtures.url;
+import static dev.semel.redis.Fixtures.withLongTimeout;
 import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static dev.semel.store.StoreException.Kind.NO_ROOM;
 import static dev.semel.store.StoreException.Kind.UNKNOWN;
@@ -42,7 +42,7 @@ class NetworkFaultTest {
     @BeforeEach
     void connect() {
         relay = Relay.to(Server.REDIS.host(), Server.REDIS.port());
-        direct = patient(Server.REDIS.storeUrl()).keyPrefix(prefix).build();
+        direct = withLongTimeout(Server.REDIS.storeUrl()).keyPrefix(prefix).build();
     }
 
     @Test
@@ -85,7 +85,7 @@ class NetworkFaultTest {
     @Test
     void writesThatArriveAfterTheirCallersGaveUpDoNothing() {
         try (PrivateServer server = PrivateServer.start(Server.REDIS);
-                RedisStore store = patient(url(server.port()))
+                RedisStore store = withLongTimeout(url(server.port()))
                         .timeout(Duration.ofSeconds(1))
                         .build();
                 Admin admin = new Admin(server.port())) {
@@ -170,7 +170,8 @@ class NetworkFaultTest {
     @Test
     void callersThatArriveWhileOthersWaitAreSplitBetweenTwoScriptCalls() {
         try (PrivateServer server = PrivateServer.start(Server.REDIS);
-                RedisStore store = patient(url(server.port())).allowLoss(true).build();
+                RedisStore store =
+                        withLongTimeout(url(server.port())).allowLoss(true).build();
                 Admin admin = new Admin(server.port())) {
             admin.redis.configResetstat();
             server.process().pause();
@@ -213,7 +214,7 @@ class NetworkFaultTest {
 
     private RedisStore throughRelay(Duration timeout) {
         // A store that is declared lossy sends no checks, which would draw a fault that is meant for a call.
-        return patient(url(relay.port()))
+        return withLongTimeout(url(relay.port()))
                 .allowLoss(true)
                 .keyPrefix(prefix)
                 .timeout(timeout)

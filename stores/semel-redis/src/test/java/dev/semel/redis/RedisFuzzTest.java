@@ -3,7 +3,7 @@ package dev.semel.redis;
 import static dev.semel.redis.Fixtures.LONG;
 import static dev.semel.redis.Fixtures.get;
 import static dev.semel.redis.Fixtures.newPrefix;
-import static dev.semel.redis.Fixtures.patient;
+import static dev.semel.redis.Fixtures.withLongTimeout;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -31,8 +31,9 @@ class RedisFuzzTest {
         String prefix = newPrefix();
         String key = Admin.text(new KeyLayout(prefix, 1).record(0, ID.bytes()));
         try (Admin admin = new Admin(Server.REDIS.port());
-                RedisStore store =
-                        patient(Server.REDIS.storeUrl()).keyPrefix(prefix).build()) {
+                RedisStore store = withLongTimeout(Server.REDIS.storeUrl())
+                        .keyPrefix(prefix)
+                        .build()) {
             get(store.claim(new Write(ID, 7, false, LONG, "header".getBytes(UTF_8), "payload".getBytes(UTF_8))));
             byte[] sound = admin.redis.get(key).getBytes(ISO_8859_1);
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
-import dev.semel.redis.internal.protocol.Address;
+import dev.semel.redis.internal.routing.Address;
 import dev.semel.redis.internal.routing.Topology;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisURI;

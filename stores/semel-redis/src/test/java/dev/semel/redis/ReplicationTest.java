@@ -7,9 +7,9 @@ import static dev.semel.redis.Fixtures.eventually;
 import static dev.semel.redis.Fixtures.failureOf;
 import static dev.semel.redis.Fixtures.get;
 import static dev.semel.redis.Fixtures.newClaim;
-import static dev.semel.redis.Fixtures.patient;
 import static dev.semel.redis.Fixtures.rivalOf;
 import static dev.semel.redis.Fixtures.url;
+import static dev.semel.redis.Fixtures.withLongTimeout;
 import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static dev.semel.store.StoreException.Kind.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -62,10 +62,10 @@ class ReplicationTest {
 
     @Test
     void aWriteThatNoReplicaAcknowledgesIsUnknownEvenWhenSentAgain() {
-        try (RedisStore store = patient(url(primary.port()) + "?replicas=1")
+        try (RedisStore store = withLongTimeout(url(primary.port()) + "?replicas=1")
                         .timeout(Duration.ofMillis(1200))
                         .build();
-                RedisStore otherNode = patient(url(primary.port()) + "?replicas=1")
+                RedisStore otherNode = withLongTimeout(url(primary.port()) + "?replicas=1")
                         .timeout(Duration.ofMillis(1200))
                         .build()) {
             Write acknowledged = newClaim();
@@ -207,11 +207,12 @@ class ReplicationTest {
         try (Admin admin = new Admin(replica.port())) {
             admin.redis.configSet("appendfsync", "everysec");
             eventually(() -> assertThatExceptionOfType(StoreException.class)
-                    .isThrownBy(() -> patient(url(primary.port())).build().close())
+                    .isThrownBy(
+                            () -> withLongTimeout(url(primary.port())).build().close())
                     .withMessageContainingAll(":" + replica.port(), "appendfsync always", "replica-priority 0"));
 
             admin.redis.configSet("replica-priority", "0");
-            try (RedisStore store = patient(url(primary.port())).build()) {
+            try (RedisStore store = withLongTimeout(url(primary.port())).build()) {
                 assertThat(get(store.claim(claim))).isEmpty();
             }
         }
@@ -220,7 +221,7 @@ class ReplicationTest {
     @Test
     void aStoreThatIsDeclaredLossyWaitsForNoReplica() {
         try (RedisStore store =
-                patient(url(primary.port()) + "?allow-loss=true").build()) {
+                withLongTimeout(url(primary.port()) + "?allow-loss=true").build()) {
             replica.process().pause();
 
             assertThat(get(store.claim(claim))).isEmpty();
@@ -230,7 +231,7 @@ class ReplicationTest {
     @Test
     void anOutsideStepDoesNotRunWhileNoReplicaHasTheNoteThatItBegan() {
         Step.Outside<String> charge = Step.outside("charge", Codec.string());
-        try (RedisStore store = patient(url(primary.port()) + "?replicas=1")
+        try (RedisStore store = withLongTimeout(url(primary.port()) + "?replicas=1")
                         .timeout(Duration.ofMillis(1200))
                         .build();
                 Semel semel = Semel.builder(store)
@@ -261,7 +262,8 @@ class ReplicationTest {
     @Test
     void anAcknowledgedWriteIsOneRoundTrip() {
         try (Relay relay = Relay.to("127.0.0.1", primary.port());
-                RedisStore store = patient(url(relay.port())).waitForReplicas(1).build();
+                RedisStore store =
+                        withLongTimeout(url(relay.port())).waitForReplicas(1).build();
                 Admin copy = new Admin(replica.port())) {
             assertThat(get(store.claim(claim))).isEmpty();
             assertThat(copy.redis.keys("*:r:*")).hasSize(1);
@@ -278,17 +280,18 @@ class ReplicationTest {
     @Test
     void aReplicaIsRefusedAtStartUp() {
         assertThatExceptionOfType(StoreException.class)
-                .isThrownBy(() -> patient(url(replica.port())).build())
+                .isThrownBy(() -> withLongTimeout(url(replica.port())).build())
                 .withMessageContaining("is a replica");
     }
 
     @Test
     void whenThePrimaryIsKilledTheStoreFindsAcknowledgedRecordsOnItsSuccessor() {
         try (PrivateServer sentinel = sentinel("sentinel down-after-milliseconds main 1000");
-                RedisStore store = patient(sentinelUrl(sentinel, "main"))
+                RedisStore store = withLongTimeout(sentinelUrl(sentinel, "main"))
                         .waitForReplicas(1)
                         .build();
-                RedisStore afterwards = patient(sentinelUrl(sentinel, "main")).build()) {
+                RedisStore afterwards =
+                        withLongTimeout(sentinelUrl(sentinel, "main")).build()) {
             Write completion = completionOf(claim, 200);
             get(store.claim(claim));
             assertThat(get(store.replace(claim.stamp(), completion))).isTrue();
@@ -306,7 +309,8 @@ class ReplicationTest {
     @Test
     void theStoreLeavesADeposedPrimaryThatStillTakesWrites() {
         try (PrivateServer sentinel = sentinel("requirepass secret");
-                RedisStore store = patient(sentinelUrl(sentinel, "main").replace("#", "?sentinel-password=secret#"))
+                RedisStore store = withLongTimeout(
+                                sentinelUrl(sentinel, "main").replace("#", "?sentinel-password=secret#"))
                         .build();
                 RedisClient operator = RedisClient.create(RESOURCES);
                 Admin successor = new Admin(replica.port());
@@ -331,13 +335,14 @@ class ReplicationTest {
     void aNameThatTheSentinelDoesNotKnowIsRefused() {
         try (PrivateServer sentinel = sentinel("")) {
             assertThatExceptionOfType(StoreException.class)
-                    .isThrownBy(() -> patient(sentinelUrl(sentinel, "other")).build())
+                    .isThrownBy(() ->
+                            withLongTimeout(sentinelUrl(sentinel, "other")).build())
                     .withMessageContaining("no primary named other");
         }
     }
 
     private static RedisStore hasty(String url) {
-        return patient(url).timeout(Duration.ofMillis(1200)).build();
+        return withLongTimeout(url).timeout(Duration.ofMillis(1200)).build();
     }
 
     private static long checksOf(Admin admin) {

@@ -3,7 +3,7 @@ package dev.semel.redis;
 import static dev.semel.redis.Fixtures.eventually;
 import static dev.semel.redis.Fixtures.failureOf;
 import static dev.semel.redis.Fixtures.newClaim;
-import static dev.semel.redis.Fixtures.patient;
+import static dev.semel.redis.Fixtures.withLongTimeout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.testing.PrivateServer;
@@ -104,7 +104,7 @@ class SentinelFailoverTest {
     }
 
     private static RedisStore open(PrivateServer sentinel) {
-        return patient("redis-sentinel://127.0.0.1:" + sentinel.port() + "#main")
+        return withLongTimeout("redis-sentinel://127.0.0.1:" + sentinel.port() + "#main")
                 .timeout(Duration.ofSeconds(3))
                 .build();
     }

@@ -6,9 +6,9 @@ import static dev.semel.redis.Fixtures.eventually;
 import static dev.semel.redis.Fixtures.failureOf;
 import static dev.semel.redis.Fixtures.get;
 import static dev.semel.redis.Fixtures.newClaim;
-import static dev.semel.redis.Fixtures.patient;
 import static dev.semel.redis.Fixtures.rivalOf;
 import static dev.semel.redis.Fixtures.url;
+import static dev.semel.redis.Fixtures.withLongTimeout;
 import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static dev.semel.store.StoreException.Kind.NO_ROOM;
 import static dev.semel.store.StoreException.Kind.UNKNOWN;
@@ -48,7 +48,7 @@ class ServerFaultTest {
     @BeforeEach
     void start() {
         server = PrivateServer.start(kind);
-        store = patient(url(server.port())).build();
+        store = withLongTimeout(url(server.port())).build();
     }
 
     @Test

@@ -6,8 +6,8 @@ import static dev.semel.redis.Fixtures.eventually;
 import static dev.semel.redis.Fixtures.get;
 import static dev.semel.redis.Fixtures.newClaim;
 import static dev.semel.redis.Fixtures.newPrefix;
-import static dev.semel.redis.Fixtures.patient;
 import static dev.semel.redis.Fixtures.url;
+import static dev.semel.redis.Fixtures.withLongTimeout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -112,13 +112,13 @@ class StartupTest {
     void theTrialAtStartUpLeavesNoRecordAndAFullServerStillOpens() {
         try (PrivateServer server = PrivateServer.start(Server.REDIS);
                 Admin admin = new Admin(server.port())) {
-            patient(url(server.port())).build().close();
+            withLongTimeout(url(server.port())).build().close();
 
             assertThat(admin.redis.info("commandstats")).contains("cmdstat_eval");
             eventually(() -> assertThat(admin.redis.keys("*")).containsExactly("semel:{0}:layout"));
 
             admin.redis.configSet("maxmemory", "1");
-            try (RedisStore store = patient(url(server.port())).build()) {
+            try (RedisStore store = withLongTimeout(url(server.port())).build()) {
                 assertThat(get(store.listUnfinished(null, 10)).items()).isEmpty();
             }
         }
@@ -256,11 +256,11 @@ class StartupTest {
 
     private static ThrowableAssertAlternative<StoreException> assertRefused(String url) {
         return assertThatExceptionOfType(StoreException.class)
-                .isThrownBy(() -> patient(url).build());
+                .isThrownBy(() -> withLongTimeout(url).build());
     }
 
     private static void assertWorks(String url) {
-        try (RedisStore store = patient(url).build()) {
+        try (RedisStore store = withLongTimeout(url).build()) {
             var claim = newClaim();
             assertThat(get(store.claim(claim))).isEmpty();
             assertThat(get(store.listUnfinished(null, 10)).items()).hasSize(1);

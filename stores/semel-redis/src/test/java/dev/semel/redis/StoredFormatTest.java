@@ -7,9 +7,9 @@ import static dev.semel.redis.Fixtures.failureOf;
 import static dev.semel.redis.Fixtures.get;
 import static dev.semel.redis.Fixtures.newClaim;
 import static dev.semel.redis.Fixtures.newPrefix;
-import static dev.semel.redis.Fixtures.patient;
 import static dev.semel.redis.Fixtures.rivalOf;
 import static dev.semel.redis.Fixtures.url;
+import static dev.semel.redis.Fixtures.withLongTimeout;
 import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -216,7 +216,7 @@ class StoredFormatTest {
     @Test
     void pagesOfOneReachEveryCompletedRecordAndNothingElse() {
         try (PrivateServer server = PrivateServer.start(Server.VALKEY);
-                RedisStore alone = patient(url(server.port())).build()) {
+                RedisStore alone = withLongTimeout(url(server.port())).build()) {
             Set<RecordId> expected = new HashSet<>();
             for (int i = 0; i < 60; i++) {
                 Write write = newClaim();
@@ -240,7 +240,7 @@ class StoredFormatTest {
     }
 
     private RedisStore open() {
-        return patient(Server.REDIS.storeUrl()).keyPrefix(prefix).build();
+        return withLongTimeout(Server.REDIS.storeUrl()).keyPrefix(prefix).build();
     }
 
     private static String hex(String digits) {

@@ -3,8 +3,8 @@ package dev.semel.redis;
 import static dev.semel.redis.Fixtures.LONG;
 import static dev.semel.redis.Fixtures.eventually;
 import static dev.semel.redis.Fixtures.newPrefix;
-import static dev.semel.redis.Fixtures.patient;
 import static dev.semel.redis.Fixtures.url;
+import static dev.semel.redis.Fixtures.withLongTimeout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -34,7 +34,7 @@ class ThroughSemelTest {
     @BeforeEach
     void open() {
         relay = Relay.to(Server.REDIS.host(), Server.REDIS.port());
-        store = patient(url(relay.port())).keyPrefix(newPrefix()).build();
+        store = withLongTimeout(url(relay.port())).keyPrefix(newPrefix()).build();
         semel = Semel.builder(store)
                 .lease(LONG)
                 .storeTimeout(Duration.ofSeconds(30))

@@ -12,12 +12,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The door that every call passes. It bounds what waits for the server, and lets only store exceptions out. */
+/** Limits the bytes that wait for the server, and turns every failure of a call into a store exception. */
 public final class CallLimiter {
     static final int MAX_PAYLOAD_BYTES = 64 << 20;
     static final int MAX_WAITING_BYTES = 128 << 20;
 
-    /** What a call weighs beside its payload: the longest header. So at most 32,768 calls wait. */
+    /** What a call counts beyond its payload: the longest header. So at most 32,768 calls wait. */
     static final int CALL_BYTES = 4096;
 
     private final AtomicLong waitingBytes = new AtomicLong();

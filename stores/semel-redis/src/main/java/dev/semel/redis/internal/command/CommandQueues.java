@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
-/** The lane of each shard. */
+/** Puts each record command in the queue of its shard. */
 public final class CommandQueues {
     private final KeyLayout layout;
     private final List<ShardQueue> byShard;

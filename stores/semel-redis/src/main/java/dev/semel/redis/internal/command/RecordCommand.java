@@ -71,8 +71,8 @@ public final class RecordCommand<T> {
         write.requirePayload();
         return new RecordCommand<>(CLAIM, write.id(), 0, write, (command, reply, index) -> {
             Optional<StoredRecord> found = command.found(reply, index);
-            // A replay must not give an ending that a failover could take back. Whatever else Semel does about a
-            // record that it found is a write, which waits for the replicas itself.
+            // A replay must not return a result that a failover could lose. For an unfinished record, Semel's next
+            // step is a write, which waits for the replicas itself.
             if (found.isPresent() && found.get().completed()) {
                 reply.requireReplicated();
             }
@@ -112,8 +112,8 @@ public final class RecordCommand<T> {
     }
 
     /**
-     * Reads a record, and fails unless the replicas have all that the read saw. Semel reads to learn the fate of a write
-     * that was not acknowledged, and the primary's copy alone must not pass for that acknowledgement.
+     * Reads a record, and fails unless the replicas have all that the read saw. Semel reads to learn whether an
+     * unacknowledged write was applied, and a copy on the primary alone does not prove that it is safe.
      */
     public static RecordCommand<Optional<StoredRecord>> read(RecordId id) {
         return new RecordCommand<>(READ, id, 0, null, (command, reply, index) -> {
@@ -127,7 +127,7 @@ public final class RecordCommand<T> {
         return new RecordCommand<>(LIST, id, indexedDeadline, null, RecordCommand::found);
     }
 
-    /** The script call that runs these commands of one shard, in order. */
+    /** Returns the script call that runs these commands of one shard, in order. */
     static Request.Scripted request(KeyLayout layout, int shard, List<RecordCommand<?>> batch) {
         List<byte[]> keys = new ArrayList<>(batch.size() + 1);
         List<byte[]> arguments = new ArrayList<>(batch.size() + 1);

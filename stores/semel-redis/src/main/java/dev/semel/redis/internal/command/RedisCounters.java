@@ -1,15 +1,14 @@
 package dev.semel.redis.internal.command;
 
-import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.redis.internal.protocol.KeyLayout;
 import dev.semel.redis.internal.protocol.Request;
 import dev.semel.redis.internal.protocol.Script;
 import dev.semel.redis.internal.routing.Router;
 import dev.semel.store.CounterStore;
 import dev.semel.store.Page;
-import dev.semel.store.StoreException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -17,16 +16,7 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** Counters, by {@code counter.lua}. */
-public final class RedisCounters implements CounterStore {
-    private final CallLimiter limiter;
-    private final KeyLayout layout;
-    private final Router router;
-
-    public RedisCounters(CallLimiter limiter, KeyLayout layout, Router router) {
-        this.limiter = limiter;
-        this.layout = layout;
-        this.router = router;
-    }
+public record RedisCounters(CallLimiter limiter, KeyLayout layout, Router router) implements CounterStore {
 
     @Override
     public CompletionStage<Long> initialize(String name, long value) {
@@ -37,7 +27,7 @@ public final class RedisCounters implements CounterStore {
     public CompletionStage<Long> add(String name, long amount) {
         return limiter.admit(0, () -> {
             if (amount <= 0) {
-                throw new StoreException(NOT_APPLIED, "A counter only grows, so it cannot add " + amount);
+                throw Failures.notApplied("A counter only grows, so it cannot add " + amount);
             }
             return run("add", name, amount);
         });
@@ -48,7 +38,7 @@ public final class RedisCounters implements CounterStore {
                 new Request.Scripted(Script.COUNTER, List.of(layout.counter(name)), Request.encode(verb, number), true);
         return router.send(layout.shardOf(name), request).thenApply(reply -> {
             if (!reply.wrote(1)) {
-                throw new StoreException(NOT_APPLIED, "Adding " + number + " would overflow the counter");
+                throw Failures.notApplied("Adding " + number + " would overflow the counter");
             }
             return reply.number(2);
         });

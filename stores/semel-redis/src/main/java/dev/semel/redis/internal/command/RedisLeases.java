@@ -18,16 +18,7 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** Leases, by {@code lease.lua}. */
-public final class RedisLeases implements LeaseStore {
-    private final CallLimiter limiter;
-    private final KeyLayout layout;
-    private final Router router;
-
-    public RedisLeases(CallLimiter limiter, KeyLayout layout, Router router) {
-        this.limiter = limiter;
-        this.layout = layout;
-        this.router = router;
-    }
+public record RedisLeases(CallLimiter limiter, KeyLayout layout, Router router) implements LeaseStore {
 
     @Override
     public CompletionStage<Optional<Grant>> acquire(String name, long holder, Duration term) {

@@ -1,9 +1,9 @@
 package dev.semel.redis.internal.command;
 
+import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.redis.internal.protocol.KeyLayout;
 import dev.semel.redis.internal.protocol.Reply;
 import dev.semel.redis.internal.routing.Router;
-import dev.semel.store.StoreException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends the record commands of one shard. A command leaves at once while few script calls are under way; otherwise it
- * waits for one to end, and shares the next with others that have gathered. No timer delays a lone caller.
+ * waits for one to end, and shares the next with the other waiting commands. No timer delays a lone caller.
  *
- * <p>A call takes only its share of all the commands in hand. Callers come back together as they were answered, so one
- * large batch and one tiny one would stay that way, and the server and this side would take turns to stand idle.
+ * <p>Each script call takes about half of the pending commands. Callers that were answered together return together,
+ * so a large batch and a tiny one would keep their sizes, and the server and this process would be idle in turn.
  */
 final class ShardQueue {
     /** With two, the server runs one batch while this side answers the other. */
@@ -55,18 +55,18 @@ final class ShardQueue {
         send(batch);
     }
 
-    /** Goes on with whatever may leave next. It loops where a callback would recurse. */
+    /** Sends the batch and those that follow it. A loop keeps batches that end at once from overflowing the stack. */
     private void send(List<RecordCommand<?>> first) {
         for (List<RecordCommand<?>> taken = first; !taken.isEmpty(); taken = takeBatchAfter(taken.size())) {
             List<RecordCommand<?>> batch = withoutOverdue(taken);
             if (batch.isEmpty()) {
                 continue;
             }
-            CompletableFuture<?> settled = router.send(shard, RecordCommand.request(layout, shard, batch))
-                    .whenComplete((reply, failure) -> settle(batch, reply, failure));
-            if (!settled.isDone()) {
+            CompletableFuture<?> answered = router.send(shard, RecordCommand.request(layout, shard, batch))
+                    .whenComplete((reply, failure) -> answerAll(batch, reply, failure));
+            if (!answered.isDone()) {
                 int size = taken.size();
-                settled.whenComplete((reply, failure) -> send(takeBatchAfter(size)));
+                answered.whenComplete((reply, failure) -> send(takeBatchAfter(size)));
                 return;
             }
         }
@@ -78,7 +78,7 @@ final class ShardQueue {
         return takeBatch();
     }
 
-    /** Empty if nothing should leave yet. */
+    /** Returns the next batch, which is empty if nothing should be sent yet. */
     private synchronized List<RecordCommand<?>> takeBatch() {
         if (callsUnderWay == MAX_CALLS_UNDER_WAY || waiting.isEmpty()) {
             return List.of();
@@ -107,25 +107,23 @@ final class ShardQueue {
                 timely.add(command);
             } else {
                 command.result()
-                        .completeExceptionally(new StoreException(
-                                StoreException.Kind.NOT_APPLIED,
-                                "Redis at " + router.primaryOf(shard) + " is not keeping up: the call waited "
-                                        + timeout.toMillis() + " ms for its turn"));
+                        .completeExceptionally(Failures.notApplied("Redis at " + router.primaryOf(shard)
+                                + " is not keeping up: the call waited " + timeout.toMillis() + " ms for its turn"));
             }
         }
         return timely;
     }
 
-    private void settle(List<RecordCommand<?>> batch, Reply reply, @Nullable Throwable failure) {
+    private void answerAll(List<RecordCommand<?>> batch, Reply reply, @Nullable Throwable failure) {
         if (failure != null) {
             batch.forEach(command -> command.result().completeExceptionally(failure));
             return;
         }
-        int answered = reply.values().size() - 1;
-        if (answered < batch.size()) {
-            putBack(batch.subList(answered, batch.size()));
+        int count = reply.values().size() - 1;
+        if (count < batch.size()) {
+            putBack(batch.subList(count, batch.size()));
         }
-        for (int i = 0; i < answered; i++) {
+        for (int i = 0; i < count; i++) {
             batch.get(i).answer(reply, i + 1);
         }
     }

@@ -1,6 +1,6 @@
 package dev.semel.redis.internal.command;
 
-import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
+import static dev.semel.redis.internal.protocol.Failures.notApplied;
 
 import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.redis.internal.protocol.KeyLayout;
@@ -10,7 +10,6 @@ import dev.semel.redis.internal.routing.Connections;
 import dev.semel.redis.internal.routing.Router;
 import dev.semel.redis.internal.routing.ServerSettings;
 import dev.semel.store.RecordId;
-import dev.semel.store.StoreException;
 import dev.semel.store.Write;
 import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
@@ -23,7 +22,7 @@ public record StartupCheck(Router router, KeyLayout layout, boolean cluster) {
     private static final String NEEDS = " Semel needs Redis 7 or later, or Valkey, and a user with ~%s* +@read +@write"
             + " +@scripting +@connection +time.";
 
-    /** Blocks, and throws if a server is unreachable or unfit. */
+    /** Blocks, and throws if a server is unreachable or unusable. */
     public void run() {
         List<Integer> shards = router.oneShardOfEachPrimary();
         for (int shard : shards) {
@@ -44,13 +43,13 @@ public record StartupCheck(Router router, KeyLayout layout, boolean cluster) {
                 .join();
         String version = settings.info().getOrDefault("redis_version", "");
         if (version.matches("[0-6]\\.[\\d.]+")) {
-            throw unfit(server(shard) + " is version " + version + ". Semel needs Redis 7 or later, or Valkey.");
+            throw notApplied(server(shard) + " is version " + version + ". Semel needs Redis 7 or later, or Valkey.");
         }
         if (!cluster && settings.isInCluster()) {
-            throw unfit(server(shard) + " is a node of a cluster. Use a redis-cluster:// URL.");
+            throw notApplied(server(shard) + " is a node of a cluster. Use a redis-cluster:// URL.");
         }
         if (settings.isReplica()) {
-            throw unfit(server(shard) + " is a replica. Name its primary, or its Sentinels.");
+            throw notApplied(server(shard) + " is a replica. Name its primary, or its Sentinels.");
         }
     }
 
@@ -68,13 +67,13 @@ public record StartupCheck(Router router, KeyLayout layout, boolean cluster) {
             Request request = RecordCommand.request(layout, shard, trial).unconfirmed();
             reply = router.send(shard, request, Connections.CONNECT_TIMEOUT).join();
         } catch (CompletionException e) {
-            throw Failures.isBarred(e)
-                    ? unfit(failed + NEEDS.formatted(layout.prefix()) + " It answered: " + Failures.describe(e))
+            throw Failures.isForbidden(e)
+                    ? notApplied(failed + NEEDS.formatted(layout.prefix()) + " It answered: " + Failures.describe(e))
                     : e;
         }
         // A full server still serves replays, and lets an operator look.
         if (!reply.isFull(1) && !(reply.isWritten(1) && reply.isWritten(2))) {
-            throw unfit(failed + NEEDS.formatted(layout.prefix()));
+            throw notApplied(failed + NEEDS.formatted(layout.prefix()));
         }
     }
 
@@ -87,9 +86,10 @@ public record StartupCheck(Router router, KeyLayout layout, boolean cluster) {
             marker = ask(shard, CommandType.GET, layout.marker());
         }
         if (!marker.text(0).equals(layout.markerValue())) {
-            throw unfit("The key " + layout.marker() + " is not \"" + layout.markerValue() + "\": a newer Semel wrote"
-                    + " this data, or it was moved between a cluster and a single server. Upgrade Semel, or choose"
-                    + " another key prefix.");
+            throw notApplied(
+                    "The key " + layout.marker() + " is not \"" + layout.markerValue() + "\": a newer Semel wrote"
+                            + " this data, or it was moved between a cluster and a single server. Upgrade Semel, or choose"
+                            + " another key prefix.");
         }
     }
 
@@ -100,9 +100,5 @@ public record StartupCheck(Router router, KeyLayout layout, boolean cluster) {
 
     private String server(int shard) {
         return "Redis at " + router.primaryOf(shard);
-    }
-
-    private static StoreException unfit(String message) {
-        return new StoreException(NOT_APPLIED, message);
     }
 }

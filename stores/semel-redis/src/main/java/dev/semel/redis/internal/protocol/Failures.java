@@ -11,15 +11,19 @@ import java.security.GeneralSecurityException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 
-/** Puts failures into the store's terms. */
+/** Classifies the failures of Redis and Lettuce, and describes them. */
 public final class Failures {
     private Failures() {}
 
-    public static StoreException closed() {
-        return new StoreException(NOT_APPLIED, "The Redis store is closed");
+    public static StoreException notApplied(String message) {
+        return new StoreException(NOT_APPLIED, message);
     }
 
-    /** A failure that nothing has classified leaves the write unknown. */
+    public static StoreException closed() {
+        return notApplied("The Redis store is closed");
+    }
+
+    /** Returns the failure as a store exception. Unless it already is one, its outcome is unknown. */
     public static StoreException classify(Throwable failure) {
         Throwable cause = Causes.unwrap(failure);
         return cause instanceof StoreException known
@@ -27,30 +31,30 @@ public final class Failures {
                 : new StoreException(UNKNOWN, "The call to Redis failed: " + describe(cause), cause);
     }
 
-    /** Whether the server does not offer the command to this user, rather than being unable to run it just now. */
-    public static boolean isBarred(Throwable failure) {
+    /** Returns whether this user may never run the command, in contrast to a passing failure. */
+    public static boolean isForbidden(Throwable failure) {
         return Causes.root(failure) instanceof RedisCommandExecutionException
                 && describe(failure).matches("(NOPERM|ERR) .*");
     }
 
-    public static <T> CompletableFuture<T> unlessBarred(CompletableFuture<T> answer, T otherwise) {
-        return answer.exceptionallyCompose(failure -> isBarred(failure)
+    public static <T> CompletableFuture<T> unlessForbidden(CompletableFuture<T> answer, T otherwise) {
+        return answer.exceptionallyCompose(failure -> isForbidden(failure)
                 ? CompletableFuture.completedFuture(otherwise)
                 : CompletableFuture.failedFuture(failure));
     }
 
-    /** Whether a server is there, though it would not have this user or its certificate was not accepted. */
+    /** Returns whether a server answered, even if it refused the user or its certificate was not accepted. */
     public static boolean isAnswer(Throwable failure) {
         return Causes.root(failure) instanceof RedisCommandExecutionException
                 || Causes.root(failure) instanceof GeneralSecurityException;
     }
 
-    /** Whether the host answered that nothing listens on the port. Netty's timeout is a subclass, and proves nothing. */
+    /** Returns whether the host said that nothing listens on the port. Netty's timeout, a subclass, does not count. */
     public static boolean isConnectionRefused(Throwable failure) {
         return Causes.root(failure).getClass() == ConnectException.class;
     }
 
-    /** The root cause in one line, without the arguments that Redis quotes from a command that it does not know. */
+    /** Returns the root cause in one line, without the arguments that Redis quotes from an unknown command. */
     public static String describe(Throwable failure) {
         Throwable root = Causes.root(failure);
         if (root instanceof TimeoutException) {

@@ -12,7 +12,7 @@ import java.util.zip.CRC32;
 
 /**
  * Names the keys. Each belongs to a shard and starts with the prefix and that shard's hash tag, so a record shares a
- * cluster slot with its index, and braces further on steer nothing. Changing anything here orphans stored data.
+ * cluster slot with its index, and later braces do not affect the slot. A change here makes stored data unreachable.
  */
 public final class KeyLayout {
     /** Enough to spread over a large cluster, and few enough for a listing to visit them all. */
@@ -102,7 +102,7 @@ public final class KeyLayout {
         return (stems[shardOf(name)] + Kind.COUNTER.infix + name).getBytes(UTF_8);
     }
 
-    /** The key that says which layout the data has. Its name is the same in every layout. */
+    /** Returns the key that says which layout the data has. Its name is the same in every layout. */
     public String marker() {
         return prefix + "{0}:layout";
     }

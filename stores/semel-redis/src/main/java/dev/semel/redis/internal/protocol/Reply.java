@@ -1,6 +1,5 @@
 package dev.semel.redis.internal.protocol;
 
-import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static dev.semel.store.StoreException.Kind.NO_ROOM;
 import static dev.semel.store.StoreException.Kind.UNKNOWN;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -25,7 +24,7 @@ public record Reply(List<Object> values, boolean replicated, boolean acknowledge
     private static final long WRITTEN = 1;
     private static final long FULL = 2;
 
-    /** An answer that waited for no replica. */
+    /** Creates an answer that waited for no replica. */
     public Reply(List<Object> values) {
         this(values, true, true);
     }
@@ -47,7 +46,7 @@ public record Reply(List<Object> values, boolean replicated, boolean acknowledge
         return values.get(index) != null;
     }
 
-    /** The values, which must all be strings. */
+    /** Returns the values, which must all be strings. */
     public Stream<byte[]> strings() {
         return values.stream().map(byte[].class::cast);
     }
@@ -56,12 +55,12 @@ public record Reply(List<Object> values, boolean replicated, boolean acknowledge
         return new Reply(new ArrayList<>((List<?>) values.get(index)));
     }
 
-    /** The values, each of which must be an array. */
+    /** Returns the values, each of which must be an array. */
     public Stream<Reply> arrays() {
         return IntStream.range(0, values.size()).mapToObj(this::nested);
     }
 
-    /** The values, which must be names and their texts in turn. */
+    /** Returns the values as a map. They must alternate between a name and its text. */
     public Map<String, String> pairs() {
         Map<String, String> pairs = new HashMap<>();
         for (int i = 0; i + 1 < values.size(); i += 2) {
@@ -70,7 +69,7 @@ public record Reply(List<Object> values, boolean replicated, boolean acknowledge
         return pairs;
     }
 
-    /** The server's clock when it ran a script. */
+    /** Returns the server's time when it ran a script. */
     public long time() {
         return number(0);
     }
@@ -125,10 +124,9 @@ public record Reply(List<Object> values, boolean replicated, boolean acknowledge
         return this;
     }
 
-    /** The failure for a value that is damaged, foreign or from a later version. */
+    /** Returns the failure for a value that is damaged, foreign or from a later version. */
     public static StoreException unreadable() {
-        return new StoreException(
-                NOT_APPLIED,
+        return Failures.notApplied(
                 "Redis holds a value in a format that this version of Semel does not know. Upgrade Semel, or,"
                         + " if another program wrote it, choose another key prefix.");
     }

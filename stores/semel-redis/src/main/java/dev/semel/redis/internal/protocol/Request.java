@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /** Something to send to a server. */
 public sealed interface Request {
 
-    /** A plain command, whose arguments are byte arrays or are written as text. */
+    /** Returns a plain command, whose arguments are byte arrays or are written as text. */
     static Request of(CommandType type, Object... arguments) {
         return new Plain(type, encode(arguments));
     }

@@ -1,10 +1,9 @@
 package dev.semel.redis.internal.routing;
 
-import dev.semel.redis.internal.protocol.Address;
+import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.redis.internal.protocol.KeyLayout;
 import dev.semel.redis.internal.protocol.Reply;
 import dev.semel.redis.internal.protocol.Request;
-import dev.semel.store.StoreException;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.protocol.CommandType;
 import java.util.ArrayList;
@@ -14,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -47,11 +45,10 @@ public record ClusterTopology(List<RedisURI> uris) implements Topology {
                 .build();
     }
 
-    /** Asks any node next time, since one that is cut off never hears of a failover. A stale answer costs a redirect. */
+    /** Picks the next source at random, because an isolated node misses failovers. A stale answer costs a redirect. */
     @Override
-    public CompletableFuture<Placement> locate(
-            Address source, KeyLayout layout, BiFunction<Address, Request, CompletableFuture<Reply>> ask) {
-        return ask.apply(source, SLOTS).thenApply(slots -> {
+    public CompletableFuture<Placement> locate(Address source, KeyLayout layout, Sender sender) {
+        return sender.send(source, SLOTS).thenApply(slots -> {
             List<Address> primaries = IntStream.range(0, layout.shards())
                     .mapToObj(shard -> primaryOf(layout.slotOf(shard), slots, source))
                     .toList();
@@ -65,9 +62,8 @@ public record ClusterTopology(List<RedisURI> uris) implements Topology {
 
     /** The list leaves out a replica only once most primaries agree that it has failed, which a minority cannot do. */
     @Override
-    public CompletableFuture<Optional<List<Address>>> replicasOf(
-            Address primary, Address source, BiFunction<Address, Request, CompletableFuture<Reply>> ask) {
-        return ask.apply(primary, SLOTS)
+    public CompletableFuture<Optional<List<Address>>> replicasOf(Address primary, Address source, Sender sender) {
+        return sender.send(primary, SLOTS)
                 .thenApply(slots -> Optional.of(slots.arrays()
                         .filter(range -> node(range, PRIMARY, primary).equals(primary))
                         .limit(1)
@@ -79,18 +75,15 @@ public record ClusterTopology(List<RedisURI> uris) implements Topology {
 
     private static Address node(Reply range, int index, Address source) {
         Reply node = range.nested(index);
-        return source.named(node.values().get(0) == null ? "" : node.text(0), (int) node.number(1));
+        return source.named(node.has(0) ? node.text(0) : "", (int) node.number(1));
     }
 
     private static Address primaryOf(int slot, Reply slots, Address source) {
-        for (int i = 0; i < slots.values().size(); i++) {
-            Reply range = slots.nested(i);
-            if (range.number(0) <= slot && slot <= range.number(1)) {
-                return node(range, PRIMARY, source);
-            }
-        }
-        throw new StoreException(
-                StoreException.Kind.NOT_APPLIED,
-                "The Redis Cluster at " + source + " has no node for slot " + slot + ". Assign every slot.");
+        return slots.arrays()
+                .filter(range -> range.number(0) <= slot && slot <= range.number(1))
+                .findFirst()
+                .map(range -> node(range, PRIMARY, source))
+                .orElseThrow(() -> Failures.notApplied(
+                        "The Redis Cluster at " + source + " has no node for slot " + slot + ". Assign every slot."));
     }
 }

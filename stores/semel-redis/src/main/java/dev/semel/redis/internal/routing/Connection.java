@@ -23,7 +23,7 @@ final class Connection {
     private final Duration replicaTimeout;
     private final Set<Script> cachedScripts = ConcurrentHashMap.newKeySet();
 
-    /** The server's clock less this JVM's monotonic one. It errs low, by the time that the last reply travelled. */
+    /** The server's clock minus this JVM's monotonic clock. It is too low by the travel time of the last reply. */
     private volatile long clockOffset;
 
     private volatile boolean closed;
@@ -33,8 +33,8 @@ final class Connection {
         this.replicaTimeout = replicaTimeout;
     }
 
-    /** Learns the server's clock, which must precede the first script. */
-    CompletableFuture<Connection> greet() {
+    /** Reads the server's clock. Call it before the first script. */
+    CompletableFuture<Connection> readClock() {
         return socket.async().time().toCompletableFuture().thenApply(time -> {
             Reply reply = new Reply(List.copyOf(time));
             noteServerTime(reply.number(0) * 1000 + reply.number(1) / 1000);

@@ -4,7 +4,6 @@ import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.semel.internal.Causes;
-import dev.semel.redis.internal.protocol.Address;
 import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.store.StoreException;
 import io.lettuce.core.RedisConnectionException;
@@ -44,9 +43,9 @@ public final class Connections {
             return CompletableFuture.failedFuture(Failures.closed());
         }
         Link link = links.get(address);
-        if (link == null || link.isSpent()) {
+        if (link == null || link.needsReopening()) {
             Link fresh = new Link(link != null && link.hasAnswered);
-            link = links.compute(address, (same, old) -> old == null || old.isSpent() ? fresh : old);
+            link = links.compute(address, (same, old) -> old == null || old.needsReopening() ? fresh : old);
             if (link == fresh) {
                 open(address, fresh);
             }
@@ -55,7 +54,7 @@ public final class Connections {
         return link.connection;
     }
 
-    /** Lets go of servers that have left the deployment. */
+    /** Closes the idle connections to servers that have left the deployment. */
     void closeIdleExcept(Collection<Address> wanted) {
         links.forEach((address, link) -> {
             boolean idle = System.nanoTime() - link.usedAt > IDLE_LIMIT.toNanos();
@@ -83,7 +82,7 @@ public final class Connections {
                     });
                     return topology.isSentinel(address)
                             ? CompletableFuture.completedFuture(connection)
-                            : connection.greet();
+                            : connection.readClock();
                 })
                 .orTimeout(CONNECT_TIMEOUT.toMillis(), MILLISECONDS)
                 .whenComplete((connection, failure) -> {
@@ -100,7 +99,7 @@ public final class Connections {
                     link.failedAt = System.nanoTime();
                     // At an address that never answered, a refusal may only mean that it is not valid from here.
                     boolean ended = link.hasAnswered && Failures.isConnectionRefused(failure);
-                    // Any other cause stays behind: a server may quote the password that it did not understand.
+                    // Any other cause is left out: a server may quote the password that it did not understand.
                     link.connection.completeExceptionally(new StoreException(
                             NOT_APPLIED,
                             "Cannot connect to Redis at " + address + ": " + Failures.describe(failure),
@@ -113,14 +112,14 @@ public final class Connections {
         volatile long usedAt = System.nanoTime();
         volatile long failedAt;
 
-        /** Whether a server has ever answered at this address, if only to turn Semel away. */
+        /** Whether a server has ever answered at this address, even if only with a refusal. */
         volatile boolean hasAnswered;
 
         Link(boolean hasAnswered) {
             this.hasAnswered = hasAnswered;
         }
 
-        boolean isSpent() {
+        boolean needsReopening() {
             if (!connection.isDone()) {
                 return false;
             }

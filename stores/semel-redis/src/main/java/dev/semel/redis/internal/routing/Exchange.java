@@ -7,7 +7,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.semel.internal.Causes;
-import dev.semel.redis.internal.protocol.Address;
 import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.redis.internal.protocol.Reply;
 import dev.semel.redis.internal.protocol.Request;
@@ -20,7 +19,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes one request to a server, and says truthfully what became of it.
+ * Sends one request to a server, and reports whether it was applied, was not applied, or may have been.
  *
  * <p>A request is sent again only after the server has said that it did not run it. One that gets no answer is unknown,
  * and its connection is closed. A script carries the time at which its timeout ends, so one that a partition or a
@@ -37,7 +36,7 @@ final class Exchange {
 
         default void movedTo(Address address) {}
 
-        /** What a confirmed script must wait for on this connection. Fails as not applied if it may not be sent. */
+        /** Returns the quorum for a confirmed script on this connection, or fails as not applied. */
         default CompletableFuture<Quorum> quorumOn(Address address, Connection connection) {
             return NO_QUORUM;
         }
@@ -49,11 +48,11 @@ final class Exchange {
     private final Request request;
     private final long giveUpAt;
 
-    // Guarded by this. Once over, nothing more is sent, so "not awaiting an answer" proves "never ran".
+    // Guarded by this. Nothing is sent once "over" is set, so if no answer is awaited then, the request never ran.
     private @Nullable Connection awaited;
     private boolean over;
 
-    private volatile String obstacle = "no connection, or no answer to the check of its settings";
+    private volatile String delayReason = "no connection, or no answer to the check of its settings";
     private int redirects;
 
     private Exchange(Connections connections, Target target, Request request, Duration timeout) {
@@ -117,7 +116,7 @@ final class Exchange {
 
     private void onReply(Reply reply) {
         if (request instanceof Request.Scripted && reply.values().size() == 1) {
-            // If there is still time, the server's clock has jumped, and this reply has set ours right.
+            // If there is still time, the server's clock has jumped, and this reply has corrected our offset.
             didNotRun("the request arrived too late");
             attempt();
         } else {
@@ -166,7 +165,7 @@ final class Exchange {
 
     private synchronized void didNotRun(String reason) {
         awaited = null;
-        obstacle = reason;
+        delayReason = reason;
     }
 
     private @Nullable Void fail(Throwable failure) {
@@ -182,8 +181,8 @@ final class Exchange {
         }
         String server = "Redis at " + target.address();
         if (silent == null) {
-            return new StoreException(
-                    NOT_APPLIED, server + " did not take the call within " + timeout.toMillis() + " ms: " + obstacle);
+            return Failures.notApplied(
+                    server + " did not take the call within " + timeout.toMillis() + " ms: " + delayReason);
         }
         silent.close();
         return new StoreException(UNKNOWN, server + " did not answer within " + timeout.toMillis() + " ms");

@@ -3,7 +3,6 @@ package dev.semel.redis.internal.routing;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.internal.Causes;
-import dev.semel.redis.internal.protocol.Address;
 import dev.semel.redis.internal.protocol.Failures;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;

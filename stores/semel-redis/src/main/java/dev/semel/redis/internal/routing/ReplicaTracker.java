@@ -1,6 +1,5 @@
 package dev.semel.redis.internal.routing;
 
-import dev.semel.redis.internal.protocol.Address;
 import dev.semel.redis.internal.protocol.Failures;
 import java.util.Collection;
 import java.util.HashSet;
@@ -43,7 +42,7 @@ final class ReplicaTracker {
     }
 
     /**
-     * Takes in one check, starts to inspect each replica, and returns how many must acknowledge a write.
+     * Processes one check, starts to inspect each replica, and returns how many must acknowledge a write.
      *
      * @param listed those that Sentinel or the cluster names, or null if the store knows of neither
      * @param counted how many answered a {@code WAIT}, where the primary does not name them
@@ -67,19 +66,19 @@ final class ReplicaTracker {
         return count;
     }
 
-    /** Ends when the inspections under way have, however they end. */
+    /** Returns a stage that ends when the current inspections have ended, with or without success. */
     CompletableFuture<Void> inspected() {
         return CompletableFuture.allOf(inspections.values().toArray(CompletableFuture<?>[]::new));
     }
 
-    /** A replica that cannot be reached is not judged here, but like any primary if it is ever promoted. */
-    Optional<String> weakness(ServerSettings primary, DurabilityOptions options) {
+    /** Returns how a replica could lose a record. An unreachable replica is checked only if it is promoted. */
+    Optional<String> lossRisk(ServerSettings primary, DurabilityOptions options) {
         return settings.entrySet().stream()
                 .filter(replica -> replica.getValue().follows(primary)
                         && !replica.getValue().refusesPromotion())
-                .flatMap(replica -> replica.getValue().weakness(options).stream()
-                        .map(weakness -> "Redis at " + replica.getKey() + ", a replica that could be promoted, "
-                                + weakness
+                .flatMap(replica -> replica.getValue().lossRisk(options).stream()
+                        .map(lossRisk -> "Redis at " + replica.getKey() + ", a replica that could be promoted, "
+                                + lossRisk
                                 + (replica.getValue().isInCluster()
                                         ? ""
                                         : " A replica that is never to be promoted needs only replica-priority 0.")))
@@ -88,12 +87,12 @@ final class ReplicaTracker {
 
     /** Returns those that are responsive, and those that are missing and may have been promoted. */
     private Set<Address> remember(ServerSettings primary, Set<Address> responsive) {
-        boolean replaced = lastPrimary != null && primary.succeeds(lastPrimary);
+        boolean replaced = lastPrimary != null && primary.wasPromotedFrom(lastPrimary);
         lastPrimary = primary;
         remembered.removeIf(address -> ended.contains(address) || refusesPromotion(address));
         Set<Address> promotable = new HashSet<>(responsive);
         promotable.removeIf(this::refusesPromotion);
-        if (replaced || promotable.containsAll(remembered) || takeThePlaceOfTheMissing(promotable)) {
+        if (replaced || promotable.containsAll(remembered) || replaceTheMissing(promotable)) {
             remembered = promotable;
         }
         Set<Address> all = new HashSet<>(remembered);
@@ -102,7 +101,7 @@ final class ReplicaTracker {
     }
 
     /** A newcomer counts once it has been asked for its priority, whether it answered or not. */
-    private boolean takeThePlaceOfTheMissing(Set<Address> promotable) {
+    private boolean replaceTheMissing(Set<Address> promotable) {
         return remembered.size()
                 <= promotable.stream()
                         .filter(address -> remembered.contains(address)

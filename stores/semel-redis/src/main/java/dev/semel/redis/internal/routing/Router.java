@@ -3,7 +3,6 @@ package dev.semel.redis.internal.routing;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.semel.redis.RedisStore;
-import dev.semel.redis.internal.protocol.Address;
 import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.redis.internal.protocol.KeyLayout;
 import dev.semel.redis.internal.protocol.Reply;
@@ -16,13 +15,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
-import java.util.function.BiFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends each request to the primary of its shard. It asks every second who the primaries are, because a deposed one
- * goes on taking writes, all of which will be lost, until it hears the news. It has each primary checked as often.
+ * Sends each request to the primary of its shard. It asks every second who the primaries are, because a former primary
+ * accepts writes, which are all lost, until it learns of the failover. It also checks their durability every second.
  */
 public final class Router {
     private static final Logger LOG = LoggerFactory.getLogger(RedisStore.class);
@@ -50,7 +48,7 @@ public final class Router {
         lastSource = topology.seeds().get(0);
     }
 
-    /** Finds the primaries, which must precede every request, and follows them from then on. */
+    /** Finds the primaries, and follows their changes from then on. Call it before the first request. */
     public CompletableFuture<Void> start() {
         return locate(topology.seeds(), Connections.CONNECT_TIMEOUT).thenAccept(placement -> {
             primaries.addAll(placement.primaries());
@@ -66,7 +64,7 @@ public final class Router {
                 : connections.to(primary).thenCompose(monitorOf(primary)::checkAtStartUp);
     }
 
-    /** Has each primary checked again every second, until the router is closed. */
+    /** Checks each primary again every second, until the router is closed. */
     public void keepChecking() {
         if (closed || options.allowLoss()) {
             return;
@@ -107,7 +105,7 @@ public final class Router {
         return primaries.get(shard);
     }
 
-    /** The lowest shard of each primary, in order: one way to reach every server. */
+    /** Returns the lowest shard of each primary, in order, so that a caller can reach every server. */
     public List<Integer> oneShardOfEachPrimary() {
         List<Address> now = List.copyOf(primaries);
         return now.stream().distinct().map(now::indexOf).toList();
@@ -125,16 +123,16 @@ public final class Router {
 
     private DurabilityMonitor newMonitor(Address primary) {
         // A request that times out closes its connection, which a check must not do sooner than a call would.
-        var ask = asking(Collections.max(List.of(timeout, Connections.CONNECT_TIMEOUT)));
-        return new DurabilityMonitor(primary, options, ask, () -> topology.replicasOf(primary, lastSource, ask));
+        Sender sender = senderWithin(Collections.max(List.of(timeout, Connections.CONNECT_TIMEOUT)));
+        return new DurabilityMonitor(primary, options, sender, () -> topology.replicasOf(primary, lastSource, sender));
     }
 
-    private BiFunction<Address, Request, CompletableFuture<Reply>> asking(Duration limit) {
+    private Sender senderWithin(Duration limit) {
         return (server, request) -> Exchange.start(connections, () -> server, request, limit);
     }
 
     private CompletableFuture<Topology.Placement> locate(List<Address> sources, Duration limit) {
-        CompletableFuture<Topology.Placement> placement = topology.locate(sources.get(0), layout, asking(limit))
+        CompletableFuture<Topology.Placement> placement = topology.locate(sources.get(0), layout, senderWithin(limit))
                 .thenApply(found -> {
                     lastSource = sources.get(0);
                     return found;

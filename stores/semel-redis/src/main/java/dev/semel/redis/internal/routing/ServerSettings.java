@@ -1,11 +1,9 @@
 package dev.semel.redis.internal.routing;
 
-import dev.semel.redis.internal.protocol.Address;
 import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.redis.internal.protocol.Reply;
 import dev.semel.redis.internal.protocol.Request;
 import io.lettuce.core.protocol.CommandType;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,11 +11,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What one server tells about itself, by {@code INFO} and {@code CONFIG GET}. A map is empty if its command is barred. */
+/** What one server tells about itself, by {@code INFO} and {@code CONFIG GET}. A map is empty if its command is forbidden. */
 public record ServerSettings(Map<String, String> info, Map<String, String> config) {
     private static final Pattern REPLICA = Pattern.compile("ip=([^,]*),port=(\\d+),state=online,.*?lag=(-?\\d+).*");
+
+    private static final Request GET_CONFIG = Request.of(CommandType.CONFIG, "GET", "*append*", "maxmemory-policy");
 
     /** A replica reports to its primary every second. */
     private static final int MAX_LAG_SECONDS = 3;
@@ -26,15 +27,10 @@ public record ServerSettings(Map<String, String> info, Map<String, String> confi
     record Replica(Address address, boolean responsive) {}
 
     public static CompletableFuture<ServerSettings> read(Function<Request, CompletableFuture<Reply>> server) {
-        return Failures.unlessBarred(
-                        server.apply(Request.of(CommandType.INFO)).thenApply(ServerSettings::fields),
-                        Map.<String, String>of())
-                .thenCombine(
-                        Failures.unlessBarred(
-                                server.apply(Request.of(CommandType.CONFIG, "GET", "*append*", "maxmemory-policy"))
-                                        .thenApply(Reply::pairs),
-                                Map.<String, String>of()),
-                        ServerSettings::new);
+        var info = server.apply(Request.of(CommandType.INFO)).thenApply(ServerSettings::fields);
+        var config = server.apply(GET_CONFIG).thenApply(Reply::pairs);
+        return Failures.unlessForbidden(info, Map.of())
+                .thenCombine(Failures.unlessForbidden(config, Map.of()), ServerSettings::new);
     }
 
     public boolean isReplica() {
@@ -45,20 +41,20 @@ public record ServerSettings(Map<String, String> info, Map<String, String> confi
         return "1".equals(info.get("cluster_enabled"));
     }
 
-    /** Whether this is a replica of that server. One that is still copying it has its append-only file off. */
+    /** Returns whether this is a replica of that server. One that is still copying it has its append-only file off. */
     boolean follows(ServerSettings primary) {
         String history = primary.info.get("master_replid");
         return "up".equals(info.get("master_link_status"))
                 && (history == null || history.equals(info.get("master_replid")));
     }
 
-    /** A cluster takes no notice of the priority. */
+    /** A cluster ignores the priority. */
     boolean refusesPromotion() {
         return !isInCluster() && "0".equals(info.get("slave_priority"));
     }
 
-    /** Whether this server was a replica of that one, and has taken its place. */
-    boolean succeeds(ServerSettings earlier) {
+    /** Returns whether this server was a replica of that one, and has taken its place. */
+    boolean wasPromotedFrom(ServerSettings earlier) {
         String history = info.get("master_replid2");
         return history != null && history.equals(earlier.info.get("master_replid"));
     }
@@ -76,8 +72,8 @@ public record ServerSettings(Map<String, String> info, Map<String, String> confi
                 .toList();
     }
 
-    /** How the server could lose a record, and the remedy: a text that follows the server's name. */
-    Optional<String> weakness(DurabilityOptions options) {
+    /** Returns how the server could lose a record and what to do, as text that follows the server's name. */
+    Optional<String> lossRisk(DurabilityOptions options) {
         String policy = info.getOrDefault("maxmemory_policy", config.get("maxmemory-policy"));
         String appendOnly = info.containsKey("aof_enabled")
                 ? ("1".equals(info.get("aof_enabled")) ? "yes" : "no")
@@ -121,12 +117,10 @@ public record ServerSettings(Map<String, String> info, Map<String, String> confi
     }
 
     private static Map<String, String> fields(Reply info) {
-        Map<String, String> fields = new HashMap<>();
-        info.text(0)
+        return info.text(0)
                 .lines()
                 .map(line -> line.split(":", 2))
                 .filter(field -> field.length == 2)
-                .forEach(field -> fields.put(field[0], field[1]));
-        return fields;
+                .collect(Collectors.toMap(field -> field[0], field -> field[1], (first, last) -> last));
     }
 }

@@ -1,24 +1,20 @@
 package dev.semel.redis.internal.routing;
 
-import dev.semel.redis.internal.protocol.Address;
 import dev.semel.redis.internal.protocol.KeyLayout;
-import dev.semel.redis.internal.protocol.Reply;
-import dev.semel.redis.internal.protocol.Request;
 import io.lettuce.core.RedisURI;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiFunction;
 
 /** How a deployment names its primaries. */
 public sealed interface Topology permits Topology.Single, SentinelTopology, ClusterTopology {
 
-    /** A single server, or the primary that the URI's Sentinels name. */
+    /** Returns the topology of a single server, or of the primary that the URI's Sentinels name. */
     static Topology of(RedisURI uri) {
         return uri.getSentinels().isEmpty() ? new Single(uri) : new SentinelTopology(uri);
     }
 
-    /** The servers to ask first. */
+    /** Returns the servers to ask first. */
     List<Address> seeds();
 
     /** A Sentinel keeps no data, and knows few commands. */
@@ -26,12 +22,11 @@ public sealed interface Topology permits Topology.Single, SentinelTopology, Clus
         return false;
     }
 
-    /** A new URI with the credentials and TLS settings for this server. */
+    /** Returns a new URI with the credentials and TLS settings for this server. */
     RedisURI uriOf(Address address);
 
     /** Asks one server for the primary of each shard. */
-    CompletableFuture<Placement> locate(
-            Address source, KeyLayout layout, BiFunction<Address, Request, CompletableFuture<Reply>> ask);
+    CompletableFuture<Placement> locate(Address source, KeyLayout layout, Sender sender);
 
     /**
      * Asks which replicas a write to this primary must reach, whether they are connected to it or not.
@@ -39,8 +34,7 @@ public sealed interface Topology permits Topology.Single, SentinelTopology, Clus
      * @param source the server that last named the primaries
      * @return empty if the deployment keeps no list
      */
-    default CompletableFuture<Optional<List<Address>>> replicasOf(
-            Address primary, Address source, BiFunction<Address, Request, CompletableFuture<Reply>> ask) {
+    default CompletableFuture<Optional<List<Address>>> replicasOf(Address primary, Address source, Sender sender) {
         return CompletableFuture.completedFuture(Optional.empty());
     }
 
@@ -52,7 +46,7 @@ public sealed interface Topology permits Topology.Single, SentinelTopology, Clus
      */
     record Placement(List<Address> primaries, List<Address> sources) {}
 
-    /** The settings of {@code template}, at another address. */
+    /** Returns the settings of {@code template} with another address. */
     static RedisURI.Builder at(Address address, RedisURI template) {
         RedisURI.Builder builder = address.port() == 0
                 ? RedisURI.Builder.socket(address.host())
@@ -76,8 +70,7 @@ public sealed interface Topology permits Topology.Single, SentinelTopology, Clus
         }
 
         @Override
-        public CompletableFuture<Placement> locate(
-                Address source, KeyLayout layout, BiFunction<Address, Request, CompletableFuture<Reply>> ask) {
+        public CompletableFuture<Placement> locate(Address source, KeyLayout layout, Sender sender) {
             return CompletableFuture.completedFuture(new Placement(seeds(), List.of()));
         }
     }

@@ -1,4 +1,4 @@
-package dev.semel.redis.internal.protocol;
+package dev.semel.redis.internal.routing;
 
 import io.lettuce.core.RedisURI;
 
@@ -9,15 +9,15 @@ public record Address(String host, int port) {
         return uri.getSocket() != null ? new Address(uri.getSocket(), 0) : new Address(uri.getHost(), uri.getPort());
     }
 
-    /** An address that this server named. One that does not know its own host leaves it out. */
+    /** Returns an address that this server reported. A server that does not know its host leaves the host out. */
     public Address named(String namedHost, int namedPort) {
         return new Address(namedHost.isEmpty() || namedHost.equals("?") ? host : namedHost, namedPort);
     }
 
-    /** The address of a server that is connected to this one. Its loopback is this server's machine, not Semel's. */
+    /** Returns the address of a server that is connected to this one. Loopback means this server's machine. */
     public Address peer(String peerHost, int peerPort) {
-        boolean beside = port != 0 && (peerHost.equals("127.0.0.1") || peerHost.equals("::1"));
-        return new Address(beside ? host : peerHost, peerPort);
+        boolean sameMachine = port != 0 && (peerHost.equals("127.0.0.1") || peerHost.equals("::1"));
+        return new Address(sameMachine ? host : peerHost, peerPort);
     }
 
     public boolean isIpAddress() {
