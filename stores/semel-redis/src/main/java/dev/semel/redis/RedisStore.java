@@ -117,29 +117,29 @@ public final class RedisStore implements Store {
 
     @Override
     public CompletionStage<Boolean> remove(RecordId id, long stamp) {
-        return limiter.admit(0, () -> queues.submit(RecordCommand.remove(id, stamp)));
+        return limiter.admit(() -> queues.submit(RecordCommand.remove(id, stamp)));
     }
 
     @Override
     public CompletionStage<Optional<StoredRecord>> read(RecordId id) {
-        return limiter.admit(0, () -> queues.submit(RecordCommand.read(id)));
+        return limiter.admit(() -> queues.submit(RecordCommand.read(id)));
     }
 
     @Override
     public CompletionStage<Page<StoredRecord>> listUnfinished(long from, @Nullable String cursor, int limit) {
-        return limiter.admit(0, () -> listings.unfinished(from, cursor, limit));
+        return limiter.admit(() -> listings.unfinished(from, cursor, limit));
     }
 
     /** Scans every key of the database, and may return a record twice. */
     @Override
     public CompletionStage<Page<StoredRecord>> listCompleted(@Nullable String cursor, int limit) {
-        return limiter.admit(0, () -> listings.completed(cursor, limit));
+        return limiter.admit(() -> listings.completed(cursor, limit));
     }
 
     /** Deletes nothing, because Redis drops expired records itself. */
     @Override
     public CompletionStage<Integer> purge(int limit) {
-        return limiter.admit(0, () -> CompletableFuture.completedFuture(0));
+        return limiter.admit(() -> CompletableFuture.completedFuture(0));
     }
 
     @Override

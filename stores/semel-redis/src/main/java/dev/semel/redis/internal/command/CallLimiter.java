@@ -2,6 +2,7 @@ package dev.semel.redis.internal.command;
 
 import static dev.semel.store.StoreException.Kind.NOT_APPLIED;
 import static dev.semel.store.StoreException.Kind.NO_ROOM;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.store.StoreException;
@@ -23,19 +24,25 @@ public final class CallLimiter {
     private final AtomicLong waitingBytes = new AtomicLong();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    /** The call must throw, if at all, before it sends anything. */
+    public <T extends @Nullable Object> CompletionStage<T> admit(Supplier<CompletableFuture<T>> call) {
+        return admit(0, call);
+    }
+
+    /** Starts the call if there is room. The call may throw only before it has sent anything. */
     public <T extends @Nullable Object> CompletionStage<T> admit(
             long payloadBytes, Supplier<CompletableFuture<T>> call) {
         if (closed.get()) {
-            return CompletableFuture.failedFuture(Failures.closed());
+            return failedFuture(Failures.closed());
         }
         if (payloadBytes > MAX_PAYLOAD_BYTES) {
-            return refuse(NO_ROOM, "The Redis store keeps payloads of up to 64 MiB, not " + payloadBytes + " bytes");
+            return failedFuture(new StoreException(
+                    NO_ROOM, "The Redis store keeps payloads of up to 64 MiB, not " + payloadBytes + " bytes"));
         }
         long weight = CALL_BYTES + payloadBytes;
         if (waitingBytes.addAndGet(weight) > MAX_WAITING_BYTES) {
             waitingBytes.addAndGet(-weight);
-            return refuse(NOT_APPLIED, "Too many calls are waiting for Redis. Check the server, and try again.");
+            return failedFuture(
+                    Failures.notApplied("Too many calls are waiting for Redis. Check the server, and try again."));
         }
         CompletableFuture<T> result = new CompletableFuture<>();
         start(call).whenComplete((value, failure) -> {
@@ -58,14 +65,10 @@ public final class CallLimiter {
         try {
             return call.get();
         } catch (StoreException e) {
-            return CompletableFuture.failedFuture(e);
+            return failedFuture(e);
         } catch (RuntimeException e) {
-            return CompletableFuture.failedFuture(
+            return failedFuture(
                     new StoreException(NOT_APPLIED, "The Redis store refused the call: " + e.getMessage(), e));
         }
-    }
-
-    private static <T extends @Nullable Object> CompletionStage<T> refuse(StoreException.Kind kind, String message) {
-        return CompletableFuture.failedFuture(new StoreException(kind, message));
     }
 }

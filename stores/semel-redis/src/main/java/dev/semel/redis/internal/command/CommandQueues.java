@@ -23,8 +23,8 @@ public final class CommandQueues {
     }
 
     public <T> CompletableFuture<T> submit(RecordCommand<T> command) {
-        byShard.get(layout.shardOf(command.id().bytes())).submit(command);
-        return command.result();
+        byShard.get(layout.shardOf(command.id.bytes())).submit(command);
+        return command.result;
     }
 
     /** Makes every command before it sends one, so that a bad record fails the call with nothing applied. */

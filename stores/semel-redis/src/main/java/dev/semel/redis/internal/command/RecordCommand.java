@@ -9,6 +9,7 @@ import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One command for {@code records.lua}, which describes the bytes, and the future of its answer. */
 public final class RecordCommand<T> {
-    /** The length of what {@link #describeTo} writes. */
+    /** The length of a command: its verb, term and expected stamp. */
     private static final int BYTES = 17;
 
     private static final byte CLAIM = 1;
@@ -36,31 +37,23 @@ public final class RecordCommand<T> {
         T decode(RecordCommand<T> command, Reply reply, int index);
     }
 
-    private final CompletableFuture<T> result = new CompletableFuture<>();
-    private final long queuedAt = System.nanoTime();
+    final CompletableFuture<T> result = new CompletableFuture<>();
+    final long queuedAt = System.nanoTime();
+    final RecordId id;
+    final byte[] body;
     private final byte verb;
-    private final RecordId id;
-    private final long quoted;
+    private final long expected;
     private final long term;
-    private final byte[] body;
     private final Decoder<T> decoder;
 
-    private RecordCommand(byte verb, RecordId id, long quoted, @Nullable Write write, Decoder<T> decoder) {
-        this(
-                verb,
-                id,
-                quoted,
-                write == null || write.term() == null
-                        ? NO_TERM
-                        : Math.max(0, write.term().toMillis()),
-                write,
-                decoder);
+    private RecordCommand(byte verb, RecordId id, long expected, @Nullable Write write, Decoder<T> decoder) {
+        this(verb, id, expected, millis(write == null ? null : write.term()), write, decoder);
     }
 
-    private RecordCommand(byte verb, RecordId id, long quoted, long term, @Nullable Write write, Decoder<T> decoder) {
+    private RecordCommand(byte verb, RecordId id, long expected, long term, @Nullable Write write, Decoder<T> decoder) {
         this.verb = verb;
         this.id = id;
-        this.quoted = quoted;
+        this.expected = expected;
         this.term = term;
         this.body = write == null ? NO_BODY : bodyOf(write);
         this.decoder = decoder;
@@ -137,31 +130,11 @@ public final class RecordCommand<T> {
         arguments.add(commands.array());
         for (RecordCommand<?> command : batch) {
             keys.add(layout.record(shard, command.id.bytes()));
-            command.describeTo(commands);
+            commands.put(command.verb).putLong(command.term).putLong(command.expected);
             arguments.add(command.body);
             confirmed |= command.verb != LIST;
         }
         return new Request.Scripted(Script.BATCH, keys, arguments, confirmed);
-    }
-
-    RecordId id() {
-        return id;
-    }
-
-    private void describeTo(ByteBuffer commands) {
-        commands.put(verb).putLong(term).putLong(quoted);
-    }
-
-    byte[] body() {
-        return body;
-    }
-
-    long queuedAt() {
-        return queuedAt;
-    }
-
-    CompletableFuture<T> result() {
-        return result;
     }
 
     void answer(Reply reply, int index) {
@@ -197,6 +170,10 @@ public final class RecordCommand<T> {
         byte[] payload = new byte[verb == LIST ? 0 : in.remaining()];
         in.get(payload);
         return Optional.of(new StoredRecord(id, stamp, completed, createdAt, deadline, reply.time(), header, payload));
+    }
+
+    private static long millis(@Nullable Duration term) {
+        return term == null ? NO_TERM : Math.max(0, term.toMillis());
     }
 
     private static byte[] bodyOf(Write write) {

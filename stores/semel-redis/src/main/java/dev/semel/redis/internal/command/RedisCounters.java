@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.redis.internal.protocol.KeyLayout;
+import dev.semel.redis.internal.protocol.Reply;
 import dev.semel.redis.internal.protocol.Request;
 import dev.semel.redis.internal.protocol.Script;
 import dev.semel.redis.internal.routing.Router;
@@ -20,12 +21,12 @@ public record RedisCounters(CallLimiter limiter, KeyLayout layout, Router router
 
     @Override
     public CompletionStage<Long> initialize(String name, long value) {
-        return limiter.admit(0, () -> run("initialize", name, value));
+        return limiter.admit(() -> run("initialize", name, value));
     }
 
     @Override
     public CompletionStage<Long> add(String name, long amount) {
-        return limiter.admit(0, () -> {
+        return limiter.admit(() -> {
             if (amount <= 0) {
                 throw Failures.notApplied("A counter only grows, so it cannot add " + amount);
             }
@@ -34,9 +35,7 @@ public record RedisCounters(CallLimiter limiter, KeyLayout layout, Router router
     }
 
     private CompletableFuture<Long> run(String verb, String name, long number) {
-        Request request =
-                new Request.Scripted(Script.COUNTER, List.of(layout.counter(name)), Request.encode(verb, number), true);
-        return router.send(layout.shardOf(name), request).thenApply(reply -> {
+        return send(verb, name, number).thenApply(reply -> {
             if (!reply.wrote(1)) {
                 throw Failures.notApplied("Adding " + number + " would overflow the counter");
             }
@@ -46,17 +45,20 @@ public record RedisCounters(CallLimiter limiter, KeyLayout layout, Router router
 
     @Override
     public CompletionStage<Page<Counter>> list(@Nullable String cursor, int limit) {
-        return limiter.admit(
-                0,
-                () -> new KeyScan(layout, router, KeyLayout.Kind.COUNTER)
-                        .page(cursor, limit, name -> read(new String(name, UTF_8))));
+        return limiter.admit(() -> new KeyScan(layout, router, KeyLayout.Kind.COUNTER)
+                .page(cursor, limit, name -> read(new String(name, UTF_8))));
     }
 
     private CompletableFuture<Optional<Counter>> read(String name) {
-        Request request =
-                new Request.Scripted(Script.COUNTER, List.of(layout.counter(name)), Request.encode("read"), false);
-        return router.send(layout.shardOf(name), request)
+        return send("read", name, 0)
                 .thenApply(reply ->
                         reply.checked().has(2) ? Optional.of(new Counter(name, reply.number(2))) : Optional.empty());
+    }
+
+    private CompletableFuture<Reply> send(String verb, String name, long number) {
+        List<byte[]> keys = List.of(layout.counter(name));
+        return router.send(
+                layout.shardOf(name),
+                new Request.Scripted(Script.COUNTER, keys, Request.encode(verb, number), !verb.equals("read")));
     }
 }

@@ -69,7 +69,7 @@ public record RedisHistory(CallLimiter limiter, KeyLayout layout, Router router)
 
     @Override
     public CompletionStage<Page<HistoryEntry>> list(@Nullable RecordId recordId, @Nullable String cursor, int limit) {
-        return limiter.admit(0, () -> {
+        return limiter.admit(() -> {
             Paging.checkLimit(limit);
             byte[] before = cursor == null ? AFTER_EVERY_POSITION : Pages.decode(cursor);
             if (cursor != null && before.length != POSITION_BYTES) {
@@ -136,7 +136,7 @@ public record RedisHistory(CallLimiter limiter, KeyLayout layout, Router router)
 
     @Override
     public CompletionStage<Integer> purge(int limit) {
-        return limiter.admit(0, () -> purgeFrom(0, limit));
+        return limiter.admit(() -> purgeFrom(0, limit));
     }
 
     private CompletableFuture<Integer> purgeFrom(int shard, int limit) {

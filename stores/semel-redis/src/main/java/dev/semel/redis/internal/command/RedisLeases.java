@@ -22,24 +22,20 @@ public record RedisLeases(CallLimiter limiter, KeyLayout layout, Router router) 
 
     @Override
     public CompletionStage<Optional<Grant>> acquire(String name, long holder, Duration term) {
-        return limiter.admit(
-                0,
-                () -> run("acquire", name, holder, 0, term, 0)
-                        .thenApply(reply -> reply.wrote(1)
-                                ? Optional.of(new Grant(reply.number(2), reply.number(3)))
-                                : Optional.empty()));
+        return limiter.admit(() -> run("acquire", name, holder, 0, term, 0)
+                .thenApply(reply ->
+                        reply.wrote(1) ? Optional.of(new Grant(reply.number(2), reply.number(3))) : Optional.empty()));
     }
 
     @Override
     public CompletionStage<Boolean> renew(String name, long holder, long token, Duration term, long mark) {
-        return limiter.admit(
-                0, () -> run("renew", name, holder, token, term, mark).thenApply(reply -> reply.wrote(1)));
+        return limiter.admit(() -> run("renew", name, holder, token, term, mark).thenApply(reply -> reply.wrote(1)));
     }
 
     @Override
     public CompletionStage<Void> release(String name, long holder) {
         return limiter.admit(
-                0, () -> run("release", name, holder, 0, Duration.ZERO, 0).thenAccept(reply -> reply.wrote(1)));
+                () -> run("release", name, holder, 0, Duration.ZERO, 0).thenAccept(reply -> reply.wrote(1)));
     }
 
     private CompletableFuture<Reply> run(String verb, String name, long holder, long token, Duration term, long mark) {
@@ -52,10 +48,8 @@ public record RedisLeases(CallLimiter limiter, KeyLayout layout, Router router) 
 
     @Override
     public CompletionStage<Page<Lease>> list(@Nullable String cursor, int limit) {
-        return limiter.admit(
-                0,
-                () -> new KeyScan(layout, router, KeyLayout.Kind.LEASE)
-                        .page(cursor, limit, name -> read(new String(name, UTF_8))));
+        return limiter.admit(() -> new KeyScan(layout, router, KeyLayout.Kind.LEASE)
+                .page(cursor, limit, name -> read(new String(name, UTF_8))));
     }
 
     private CompletableFuture<Optional<Lease>> read(String name) {
@@ -67,7 +61,7 @@ public record RedisLeases(CallLimiter limiter, KeyLayout layout, Router router) 
 
     @Override
     public CompletionStage<Void> raise(String name, long token, long mark) {
-        return limiter.admit(0, () -> {
+        return limiter.admit(() -> {
             // The script counts tokens in a Lua number, which has only 53 bits.
             if (token <= 0 || token >= 1L << 52) {
                 throw new IllegalArgumentException("a token is positive and below 2^52, not " + token);

@@ -88,7 +88,7 @@ final class ShardQueue {
         List<RecordCommand<?>> batch = new ArrayList<>();
         long bytes = 0;
         while (!waiting.isEmpty() && batch.size() < limit) {
-            bytes += waiting.element().body().length;
+            bytes += waiting.element().body.length;
             if (bytes > MAX_BATCH_BYTES && !batch.isEmpty()) {
                 break;
             }
@@ -103,12 +103,11 @@ final class ShardQueue {
         List<RecordCommand<?>> timely = new ArrayList<>(commands.size());
         long now = System.nanoTime();
         for (RecordCommand<?> command : commands) {
-            if (now - command.queuedAt() < timeout.toNanos()) {
+            if (now - command.queuedAt < timeout.toNanos()) {
                 timely.add(command);
             } else {
-                command.result()
-                        .completeExceptionally(Failures.notApplied("Redis at " + router.primaryOf(shard)
-                                + " is not keeping up: the call waited " + timeout.toMillis() + " ms for its turn"));
+                command.result.completeExceptionally(Failures.notApplied("Redis at " + router.primaryOf(shard)
+                        + " is not keeping up: the call waited " + timeout.toMillis() + " ms for its turn"));
             }
         }
         return timely;
@@ -116,7 +115,7 @@ final class ShardQueue {
 
     private void answerAll(List<RecordCommand<?>> batch, Reply reply, @Nullable Throwable failure) {
         if (failure != null) {
-            batch.forEach(command -> command.result().completeExceptionally(failure));
+            batch.forEach(command -> command.result.completeExceptionally(failure));
             return;
         }
         int count = reply.values().size() - 1;

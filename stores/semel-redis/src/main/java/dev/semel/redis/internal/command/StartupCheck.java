@@ -14,6 +14,7 @@ import dev.semel.store.Write;
 import io.lettuce.core.protocol.CommandType;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -38,9 +39,8 @@ public record StartupCheck(Router router, KeyLayout layout, boolean cluster) {
     }
 
     private void checkKind(int shard) {
-        ServerSettings settings = ServerSettings.read(
-                        request -> router.send(shard, request, Connections.CONNECT_TIMEOUT))
-                .join();
+        ServerSettings settings =
+                ServerSettings.read(request -> send(shard, request)).join();
         String version = settings.info().getOrDefault("redis_version", "");
         if (version.matches("[0-6]\\.[\\d.]+")) {
             throw notApplied(server(shard) + " is version " + version + ". Semel needs Redis 7 or later, or Valkey.");
@@ -65,7 +65,7 @@ public record StartupCheck(Router router, KeyLayout layout, boolean cluster) {
         Reply reply;
         try {
             Request request = RecordCommand.request(layout, shard, trial).unconfirmed();
-            reply = router.send(shard, request, Connections.CONNECT_TIMEOUT).join();
+            reply = send(shard, request).join();
         } catch (CompletionException e) {
             throw Failures.isForbidden(e)
                     ? notApplied(failed + NEEDS.formatted(layout.prefix()) + " It answered: " + Failures.describe(e))
@@ -80,10 +80,12 @@ public record StartupCheck(Router router, KeyLayout layout, boolean cluster) {
     /** Data in another layout would look like no data at all, and every retry would run again. */
     private void checkLayout() {
         int shard = layout.markerShard();
-        Reply marker = ask(shard, CommandType.GET, layout.marker());
-        if (marker.values().get(0) == null) {
-            ask(shard, CommandType.SETNX, layout.marker(), layout.markerValue());
-            marker = ask(shard, CommandType.GET, layout.marker());
+        Request read = Request.of(CommandType.GET, layout.marker());
+        Reply marker = send(shard, read).join();
+        if (!marker.has(0)) {
+            send(shard, Request.of(CommandType.SETNX, layout.marker(), layout.markerValue()))
+                    .join();
+            marker = send(shard, read).join();
         }
         if (!marker.text(0).equals(layout.markerValue())) {
             throw notApplied(
@@ -93,9 +95,8 @@ public record StartupCheck(Router router, KeyLayout layout, boolean cluster) {
         }
     }
 
-    private Reply ask(int shard, CommandType type, Object... arguments) {
-        return router.send(shard, Request.of(type, arguments), Connections.CONNECT_TIMEOUT)
-                .join();
+    private CompletableFuture<Reply> send(int shard, Request request) {
+        return router.send(shard, request, Connections.CONNECT_TIMEOUT);
     }
 
     private String server(int shard) {

@@ -1,6 +1,5 @@
 package dev.semel.redis.internal.routing;
 
-
 import dev.semel.redis.RedisStore;
 import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.redis.internal.protocol.Request;

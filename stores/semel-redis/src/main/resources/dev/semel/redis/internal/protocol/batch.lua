@@ -18,14 +18,14 @@ end
 local keys, bodies, commands, reply, size = KEYS, ARGV, ARGV[2], {now}, 0
 for i = 2, #keys do
   local key, result = keys[i], nil
-  local verb, term, quoted = decode('>Bi8c8', commands, 1 + 17 * (i - 2))
+  local verb, term, expected = decode('>Bi8c8', commands, 1 + 17 * (i - 2))
   if verb == CLAIM then result = insert(key, newRecord, deadlines[term], bodies[i + 1])
-  elseif verb <= REMOVE then result = change(key, verb, term, quoted, bodies[i + 1])
+  elseif verb <= REMOVE then result = change(key, verb, term, expected, bodies[i + 1])
   elseif verb == READ then result = answer(try('GET', key))
-  elseif verb == LIST then result = list(key, quoted)
+  elseif verb == LIST then result = list(key, expected)
   elseif verb == PUT then
-    -- A copy has its deadline in place of the term, and quotes its creation time.
-    result = insert(key, '\1' .. quoted, deadlines[term - now], bodies[i + 1])
+    -- A copy has its deadline in place of the term, and its creation time in place of the expected stamp.
+    result = insert(key, '\1' .. expected, deadlines[term - now], bodies[i + 1])
     if type(result) == 'string' then result = NOTHING end
   end
   reply[i] = result

@@ -3,11 +3,11 @@
 --
 -- KEYS[2]  the record
 -- ARGV     the time at which the caller gives up, command, body, the entry's id, the entry (empty for none)
-local verb, term, quoted = decode('>Bi8c8', ARGV[2])
+local verb, term, expected = decode('>Bi8c8', ARGV[2])
 local entry = ARGV[5] ~= '' and entryToStore(ARGV[4], ARGV[5])
 if entry == nil then return {now, UNREADABLE} end
 
-local result = change(KEYS[2], verb, term, quoted, ARGV[3], true)
+local result = change(KEYS[2], verb, term, expected, ARGV[3], true)
 updateIndex()
 if entry and result == WRITTEN then storeEntry(ARGV[4], entry) end
 return {now, result}

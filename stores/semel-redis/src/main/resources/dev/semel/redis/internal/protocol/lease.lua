@@ -5,7 +5,7 @@
 --
 -- Replies with the time and a status, and after an acquisition or a read with the token and the mark. Holders and marks
 -- stay strings, because a Lua number has only 53 bits; marks are padded with zeros, so that they compare as text.
-local key, verb, caller, quoted, term, newMark = KEYS[1], unpack(ARGV, 2)
+local key, verb, caller, expected, term, newMark = KEYS[1], unpack(ARGV, 2)
 local format, holder, deadline, token, mark =
   unpack(redis.call('HMGET', key, 'format', 'holder', 'deadline', 'token', 'mark'))
 if format and format ~= '1' then return {now, UNREADABLE} end
@@ -15,12 +15,12 @@ local held = holder and tonumber(deadline) > now
 
 if verb == 'read' then return {now, NOTHING, token, mark, held and 1 or 0} end
 if verb == 'raise' then
-  if tonumber(quoted) > tonumber(token or 0) then token = quoted end
+  if tonumber(expected) > tonumber(token or 0) then token = expected end
   redis.call('HSET', key, 'format', '1', 'token', token, 'mark', mark)
   return {now, WRITTEN}
 end
 
-if holder == caller and (verb ~= 'renew' or token == quoted) then
+if holder == caller and (verb ~= 'renew' or token == expected) then
   -- A full server lets a script go on writing after a removal, so a holder can still renew there.
   redis.call('HDEL', key, 'holder')
   if verb == 'release' then return {now, WRITTEN} end

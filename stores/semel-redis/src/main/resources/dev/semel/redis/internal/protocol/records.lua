@@ -2,7 +2,7 @@
 --
 -- KEYS[1]  the shard's index of unfinished records: members are deadline .. id, so they sort as bytes
 --
--- command = verb(1) term(8) quoted(8)
+-- command = verb(1) term(8) expected(8)
 -- record  = format(1) createdAt(8) deadline(8) body
 -- body    = completed(1) stamp(8) headerLength(2) header payload
 --
@@ -67,8 +67,8 @@ local function insert(key, start, deadline, body)
   return WRITTEN
 end
 
--- Overwrites or deletes a record that has the quoted stamp. A negative term keeps the deadline.
-local function change(key, verb, term, quoted, body, evenIfCompleted)
+-- Overwrites or deletes a record that has the expected stamp. A negative term keeps the deadline.
+local function change(key, verb, term, expected, body, evenIfCompleted)
   local old
   if verb == REPLACE_HEADER then old = try('GETRANGE', key, '0', '27') else old = try('GET', key) end
   if not old or (old == '' and verb == REPLACE_HEADER) then return NOTHING end
@@ -76,7 +76,7 @@ local function change(key, verb, term, quoted, body, evenIfCompleted)
   if #old < 28 then return UNREADABLE end
   local format, createdAt, oldDeadline, completed, stamp = decode('c1c8c8c1c8', old)
   if format ~= '\1' then return UNREADABLE end
-  if stamp ~= quoted or (completed ~= '\0' and not (evenIfCompleted and answer(old) ~= NOTHING)) then return NOTHING end
+  if stamp ~= expected or (completed ~= '\0' and not (evenIfCompleted and answer(old) ~= NOTHING)) then return NOTHING end
   if full and #body > SMALL_BODY then return FULL end
   local id = sub(key, idStart)
   indexed[oldDeadline .. id] = false
@@ -100,13 +100,13 @@ local function change(key, verb, term, quoted, body, evenIfCompleted)
   return WRITTEN
 end
 
--- Leaves out most of the payload. The command quotes the deadline under which the index listed the record: if the
+-- Leaves out most of the payload. The command gives the deadline under which the index listed the record: if the
 -- record was evicted or deleted by hand, that member would otherwise stay for ever.
-local function list(key, quoted)
+local function list(key, expected)
   local head = try('GETRANGE', key, 0, MAX_HEAD - 1)
   local found = answer(head ~= '' and head)
-  if found == NOTHING or (found ~= UNREADABLE and not (isUnfinished(found) and sub(found, 10, 17) == quoted)) then
-    indexed[quoted .. sub(key, idStart)] = false
+  if found == NOTHING or (found ~= UNREADABLE and not (isUnfinished(found) and sub(found, 10, 17) == expected)) then
+    indexed[expected .. sub(key, idStart)] = false
   end
   return found
 end
