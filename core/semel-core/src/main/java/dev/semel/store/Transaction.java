@@ -64,7 +64,8 @@ public interface Transaction extends AutoCloseable {
      * Stores the record for each id that was won, and commits if the transaction is Semel's own. A record may be
      * unfinished: it then exists only if the transaction commits, and {@link Store#replace} can take it over.
      *
-     * @param writes each with a term, a payload and, unless the claim was completed, another stamp than the claim's
+     * @param writes all completed or all unfinished. Each has a term, a payload and, unless the claim was completed,
+     *     another stamp than the claim's.
      * @throws StoreException of kind {@code UNKNOWN} only if it may have committed
      */
     void complete(List<Write> writes);

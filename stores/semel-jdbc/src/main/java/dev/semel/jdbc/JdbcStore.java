@@ -17,6 +17,8 @@ import dev.semel.jdbc.internal.store.Database;
 import dev.semel.jdbc.internal.store.RecordListing;
 import dev.semel.jdbc.internal.store.Schema;
 import dev.semel.jdbc.internal.store.SqlCounters;
+import dev.semel.jdbc.internal.store.SqlEdits;
+import dev.semel.jdbc.internal.store.SqlHistory;
 import dev.semel.jdbc.internal.store.SqlLeases;
 import dev.semel.jdbc.internal.store.Startup;
 import dev.semel.jdbc.internal.transaction.SqlTransactions;
@@ -61,6 +63,8 @@ public final class JdbcStore implements Store {
     private final RequestWorkers workers;
     private final RecordListing unfinished;
     private final RecordListing completed;
+    private final SqlHistory history;
+    private final SqlEdits edits;
     private final LeaseStore leases;
     private final CounterStore counters;
     private final SqlTransactions transactions;
@@ -84,6 +88,8 @@ public final class JdbcStore implements Store {
                 database.poolHasSpare());
         unfinished = RecordListing.ofUnfinished(tables, protocol);
         completed = RecordListing.ofCompleted(tables, protocol);
+        history = new SqlHistory(database, workers);
+        edits = new SqlEdits(database, workers.writer, history);
         leases = new SqlLeases(tables, protocol, workers.writer);
         counters = new SqlCounters(tables, protocol, workers.writer);
         transactions = new SqlTransactions(
@@ -173,6 +179,9 @@ public final class JdbcStore implements Store {
 
     @Override
     public CompletionStage<Optional<StoredRecord>> claim(Write write) {
+        if (write.payload() == null) {
+            return CompletableFuture.failedFuture(new StoreException(Kind.NOT_APPLIED, "A claim needs a payload"));
+        }
         return submit(write, new StoreRequest.Claim(write));
     }
 
@@ -219,17 +228,17 @@ public final class JdbcStore implements Store {
 
     @Override
     public CompletionStage<Boolean> edit(Edit edit) {
-        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+        return edits.edit(edit);
     }
 
     @Override
     public CompletionStage<Void> putIfAbsent(List<StoredRecord> records) {
-        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+        return edits.putIfAbsent(records);
     }
 
     @Override
     public HistoryStore history() {
-        throw new UnsupportedOperationException();
+        return history;
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.semel.jdbc.internal.sql.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The statements with which a dialect changes records. Every method gets a connection in auto-commit mode and commits
@@ -28,6 +29,12 @@ public interface BatchProtocol {
     RequestBatch.Result apply(Connection connection, RequestBatch batch) throws SQLException;
 
     int purge(Connection connection, int limit) throws SQLException;
+
+    /** Runs the work in one transaction at READ COMMITTED, and commits it durably. */
+    <T> T inTransaction(Connection connection, Sql.Work<T> work) throws SQLException;
+
+    /** Fails with no room if the statement is too large to send. The default accepts every size. */
+    default void checkFits(String sql, @Nullable Object[] values) throws SQLException {}
 
     /** Runs a statement that writes, commits it durably, and returns how many rows it changed. */
     default int update(Connection connection, String sql, Object... values) throws SQLException {

@@ -7,6 +7,7 @@ import dev.semel.jdbc.internal.sql.DatabaseTraits;
 import dev.semel.jdbc.internal.sql.Session;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
+import dev.semel.store.Edit;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoreException.Kind;
@@ -103,7 +104,25 @@ public final class RequestWorker implements AutoCloseable {
     }
 
     public <T> CompletionStage<T> submit(StoreRequest.Purpose purpose, Sql.Work<T> work) {
-        return submit(new StoreRequest.Standalone<>(purpose, work));
+        return submit(purpose, 0, work);
+    }
+
+    /** Submits work that sends this many bytes, and so may run on the worker for large requests. */
+    public <T> CompletionStage<T> submit(StoreRequest.Purpose purpose, long bytes, Sql.Work<T> work) {
+        return submit(new StoreRequest.Standalone<>(purpose, bytes, work));
+    }
+
+    /** Tracks the lease of a record that submitted work has edited, unless that ran on the worker for large requests. */
+    public void trackLease(Edit edit) {
+        if (!Thread.currentThread().equals(thread)) {
+            return;
+        }
+        Write write = edit.write();
+        if (write == null) {
+            heldConnection.leaseEnded(edit.id());
+        } else {
+            trackLease(write, Set.of(edit.id()));
+        }
     }
 
     /** Only submitted work may use the result, because that runs on the worker's thread. */
@@ -132,7 +151,7 @@ public final class RequestWorker implements AutoCloseable {
 
     private void sendNext() throws InterruptedException {
         if (heldConnection.takeRecheckFlag()) {
-            queue.add(new StoreRequest.Standalone<>(StoreRequest.Purpose.READ, connection -> {
+            queue.add(new StoreRequest.Standalone<>(StoreRequest.Purpose.READ, 0, connection -> {
                 durability.check(connection);
                 return true;
             }));

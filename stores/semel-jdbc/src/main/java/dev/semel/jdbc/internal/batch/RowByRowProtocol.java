@@ -121,6 +121,11 @@ public final class RowByRowProtocol implements BatchProtocol {
     }
 
     @Override
+    public <T> T inTransaction(Connection connection, Sql.Work<T> work) throws SQLException {
+        return tables.dialect().inTransaction(connection, work);
+    }
+
+    @Override
     public int purge(Connection connection, int limit) throws SQLException {
         return tables.dialect().inTransaction(connection, open -> {
             int deleted = 0;

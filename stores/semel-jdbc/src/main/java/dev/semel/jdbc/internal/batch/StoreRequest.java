@@ -64,7 +64,7 @@ public abstract sealed class StoreRequest<T> {
         final Write write;
 
         public Claim(Write write) {
-            super(Purpose.START, (long) write.header().length + write.payload().length);
+            super(Purpose.START, (long) write.header().length + write.payloadLength());
             this.write = write;
         }
     }
@@ -74,7 +74,7 @@ public abstract sealed class StoreRequest<T> {
         public final Write write;
 
         public Replace(long stamp, Write write) {
-            super(Purpose.FOLLOW_UP, (long) write.header().length + write.payload().length);
+            super(Purpose.FOLLOW_UP, (long) write.header().length + write.payloadLength());
             this.stamp = stamp;
             this.write = write;
         }
@@ -104,8 +104,8 @@ public abstract sealed class StoreRequest<T> {
     static final class Standalone<T> extends StoreRequest<T> {
         final Sql.Work<T> work;
 
-        Standalone(Purpose purpose, Sql.Work<T> work) {
-            super(purpose, 0);
+        Standalone(Purpose purpose, long bytes, Sql.Work<T> work) {
+            super(purpose, bytes);
             this.work = work;
         }
     }

@@ -127,6 +127,7 @@ public abstract class SqlDialect extends DatabaseTraits {
                     name  VARBINARY(255) NOT NULL PRIMARY KEY,
                     total BIGINT         NOT NULL
                 );
+                {history table};
                 CREATE TABLE IF NOT EXISTS {p}version (version INTEGER NOT NULL PRIMARY KEY);
                 {insert version:version};
                 """;

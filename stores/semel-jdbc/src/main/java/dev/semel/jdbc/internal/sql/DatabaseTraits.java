@@ -27,6 +27,20 @@ public abstract class DatabaseTraits {
             entry("listing order", "deadline, id"),
             // For the default tables.
             entry("blob", "BLOB"),
+            entry("varbinary", "VARBINARY(%s)"),
+            entry("table options", ""),
+            // One statement, whose constraints make its indexes, so that the table is never half made.
+            entry("history table", """
+                    CREATE TABLE IF NOT EXISTS {p}history (
+                        id         BIGINT NOT NULL PRIMARY KEY,
+                        created_at BIGINT NOT NULL,
+                        expires_at BIGINT NOT NULL,
+                        record_id  {varbinary:271} NOT NULL,
+                        payload    {varbinary:16384} NOT NULL,
+                        UNIQUE (created_at, id),
+                        UNIQUE (expires_at, id),
+                        UNIQUE (record_id, created_at, id)
+                    ){table options}"""),
             entry(
                     "insert version",
                     "INSERT INTO {p}%s (version)"

@@ -6,6 +6,7 @@ import dev.semel.store.Write;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Maps records to and from rows of the {@code records} table. */
@@ -21,18 +22,21 @@ public final class RecordRows {
     /** The columns that a read selects from a table called {@code r}. */
     static final String COLUMNS = SUMMARY_COLUMNS + ", r.payload";
 
-    /** Inserts an unfinished record. Its values are those of {@link #insertion}. */
+    /** Inserts a record. Its values are those of {@link #insertion}. */
     public static final String INSERT = """
             INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-            VALUES (?, ?, FALSE, {now}, {now} + ?, ?, ?)
+            VALUES (?, ?, ?, {now}, {now} + ?, ?, ?)
+            """;
+
+    /** What an overwrite sets. The last two parameters say whether to keep the payload, and give the new one. */
+    public static final String ASSIGNMENTS = """
+            SET stamp = ?, completed = ?, deadline = coalesce({now} + ?, deadline), header = ?,
+                payload = CASE WHEN ? THEN payload ELSE ? END
             """;
 
     /** Overwrites an unfinished record if it still has a stamp. Its values are those of {@link #replacement}. */
-    public static final String REPLACE = """
-            UPDATE {p}records
-            SET stamp = ?, completed = ?, deadline = coalesce({now} + ?, deadline), header = ?, payload = ?
-            WHERE id = ? AND stamp = ? AND NOT completed
-            """;
+    public static final String REPLACE =
+            "UPDATE {p}records " + ASSIGNMENTS + "WHERE id = ? AND stamp = ? AND NOT completed";
 
     public static final String REMOVE = "DELETE FROM {p}records WHERE id = ? AND stamp = ? AND NOT completed";
     public static final String READ = "SELECT {record} FROM {p}records r WHERE id = ?";
@@ -63,7 +67,9 @@ public final class RecordRows {
 
     /** Returns the values for {@link #INSERT}. */
     public static @Nullable Object[] insertion(Write write) {
-        return new @Nullable Object[] {write.id().bytes(), write.stamp(), term(write), write.header(), write.payload()};
+        return new @Nullable Object[] {
+            write.id().bytes(), write.stamp(), write.completed(), term(write), write.header(), write.requirePayload()
+        };
     }
 
     /** Returns the values for {@link #REPLACE}. */
@@ -73,10 +79,16 @@ public final class RecordRows {
             write.completed(),
             term(write),
             write.header(),
-            write.payload(),
+            write.payload() == null,
+            payloadOrNone(write),
             write.id().bytes(),
             stamp
         };
+    }
+
+    /** Returns the payload, or no bytes if the write keeps it. Some databases cannot tell a null from no bytes. */
+    public static byte[] payloadOrNone(Write write) {
+        return Objects.requireNonNullElse(write.payload(), NONE);
     }
 
     private static StoredRecord read(ResultSet row, boolean withPayload) throws SQLException {
@@ -91,8 +103,8 @@ public final class RecordRows {
                 withPayload ? bytes(row, 8) : NONE);
     }
 
-    // Some drivers read an empty blob as null.
-    private static byte[] bytes(ResultSet row, int column) throws SQLException {
+    /** Reads a blob. Some drivers read an empty one as null. */
+    public static byte[] bytes(ResultSet row, int column) throws SQLException {
         byte[] bytes = row.getBytes(column);
         return bytes == null ? NONE : bytes;
     }

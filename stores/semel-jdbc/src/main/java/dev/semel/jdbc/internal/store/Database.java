@@ -13,7 +13,12 @@ import dev.semel.jdbc.internal.sql.Tables;
  * @param poolHasSpare whether the pool can give the application a connection while the store holds one
  */
 public record Database(
-        SqlDialect dialect, Tables tables, BatchProtocol protocol, Durability durability, boolean poolHasSpare) {
+        SqlDialect dialect,
+        Tables tables,
+        BatchProtocol protocol,
+        Durability durability,
+        boolean poolHasSpare,
+        boolean hasHistory) {
 
     /** Checks the server, checks or creates the store's tables, and writes a trial record. */
     public static Database open(Startup startup, String prefix, boolean createSchema, LossPolicy policy) {
@@ -24,11 +29,12 @@ public record Database(
             dialect.checkConnection(connection);
             durability.checkServer(connection);
             Schema.STORE.open(connection, dialect, tables, createSchema);
+            boolean hasHistory = Schema.openHistory(connection, tables, createSchema);
             BatchProtocol protocol = dialect.batchProtocol(connection, tables, durability);
             durability.checkTables(connection);
             new TrialRecord(connection, tables, protocol).run();
             boolean poolHasSpare = ConnectionPools.hasSpare(startup.dataSource(), connection);
-            return new Database(dialect, tables, protocol, durability, poolHasSpare);
+            return new Database(dialect, tables, protocol, durability, poolHasSpare, hasHistory);
         });
     }
 }

@@ -2,7 +2,6 @@ package dev.semel.jdbc.internal.store;
 
 import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.sql.RecordRows;
-import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.Page;
 import dev.semel.store.StoredRecord;
@@ -16,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists records by deadline and id. A cursor is the last pair seen, so every page starts with an index seek. */
 public final class RecordListing {
-    private static final int MAX_LIMIT = 1_000;
     private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})\\.((?:[0-9a-f]{2}){1,271})");
 
     private final BatchProtocol protocol;
@@ -42,21 +40,11 @@ public final class RecordListing {
 
     public Page<StoredRecord> page(Connection connection, long from, @Nullable String cursor, int limit)
             throws SQLException {
-        if (limit < 1 || limit > MAX_LIMIT) {
-            throw SqlFailure.REFUSED.exception("a page has 1 to " + MAX_LIMIT + " records, not " + limit);
-        }
-        Matcher after = CURSOR.matcher(cursor == null ? from + ".00" : cursor);
-        if (!after.matches()) {
-            throw SqlFailure.REFUSED.exception("the cursor did not come from this store. Start from the first page");
-        }
+        Matcher after = SqlPages.parse(CURSOR, cursor == null ? from + ".00" : cursor);
         long deadline = Long.parseLong(after.group(1));
         byte[] id = HexFormat.of().parseHex(after.group(2));
         List<StoredRecord> records =
-                protocol.query(connection, sql, RecordRows::summary, deadline, deadline, id, limit + 1);
-        if (records.size() <= limit) {
-            return new Page<>(records, null);
-        }
-        StoredRecord last = records.get(limit - 1);
-        return new Page<>(records.subList(0, limit), last.deadline() + "." + last.id());
+                protocol.query(connection, sql, RecordRows::summary, deadline, deadline, id, SqlPages.rowsFor(limit));
+        return SqlPages.of(records, limit, last -> last.deadline() + "." + last.id());
     }
 }

@@ -7,6 +7,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A group of tables that has its own version number. The dialect supplies the script that creates them. */
 public enum Schema {
@@ -25,7 +27,10 @@ public enum Schema {
             List.of("SELECT seq, lane, created_at, retry_at, failures, held, rationed,"
                     + " message_id, topic, reason, {body} FROM {p}outbox WHERE 1 = 0"));
 
+    private static final Logger log = LoggerFactory.getLogger(Schema.class);
     private static final int VERSION = 1;
+    private static final String HISTORY_PROBE =
+            "SELECT id, record_id, created_at, expires_at, payload FROM {p}history WHERE 1 = 0";
 
     private final String stem;
     private final String advice;
@@ -54,7 +59,7 @@ public enum Schema {
                     + ", and this release of Semel knows only version " + VERSION + ". Upgrade Semel");
         }
         if (version < VERSION || (this == STORE && dialect.lacksInitialRows(connection, tables))) {
-            String remedy = advice.formatted(dialect.product().toLowerCase(Locale.ROOT));
+            String remedy = remedy(dialect);
             if (!mayCreate) {
                 throw new SQLException(
                         subject + " are missing or incomplete, and creating them is turned off. " + remedy);
@@ -74,6 +79,35 @@ public enum Schema {
         for (String probe : probes) {
             Sql.execute(connection, tables.sql(probe));
         }
+    }
+
+    /**
+     * Returns whether the store's history table is usable, after trying to create it if that is allowed. The store
+     * starts without it. The table does not raise the version, because a node of release 0.1.0 would then refuse to start.
+     */
+    static boolean openHistory(Connection connection, Tables tables, boolean mayCreate) throws SQLException {
+        return succeeds(connection, tables, HISTORY_PROBE)
+                || (mayCreate
+                        && succeeds(connection, tables, "{history table}")
+                        && succeeds(connection, tables, HISTORY_PROBE));
+    }
+
+    /** A user without the right to a table gets a different error from each database, so any error counts as a no. */
+    private static boolean succeeds(Connection connection, Tables tables, String template) throws SQLException {
+        try {
+            Sql.execute(connection, tables.sql(template));
+            return true;
+        } catch (SQLException e) {
+            if (Startup.lostRace(tables.dialect(), e)) {
+                throw e;
+            }
+            log.debug("Could not read or create the history table", e);
+            return false;
+        }
+    }
+
+    String remedy(SqlDialect dialect) {
+        return advice.formatted(dialect.product().toLowerCase(Locale.ROOT));
     }
 
     /** Returns the stored version, or 0 if the tables are missing or incomplete. */

@@ -8,11 +8,9 @@ import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.CounterStore;
 import dev.semel.store.Page;
-import dev.semel.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +24,7 @@ public final class SqlCounters implements CounterStore {
     private final String read;
     private final String create;
     private final String advance;
+    private final String list;
 
     public SqlCounters(Tables tables, BatchProtocol protocol, RequestWorker worker) {
         this.protocol = protocol;
@@ -33,6 +32,7 @@ public final class SqlCounters implements CounterStore {
         read = tables.sql("SELECT total FROM {p}counters WHERE name = ?");
         create = tables.sql("INSERT INTO {p}counters (name, total) VALUES (?, ?)");
         advance = tables.sql("UPDATE {p}counters SET total = ? WHERE name = ? AND total = ?");
+        list = tables.sql("SELECT name, total FROM {p}counters WHERE name > ? ORDER BY name {limit:?}");
     }
 
     @Override
@@ -82,6 +82,8 @@ public final class SqlCounters implements CounterStore {
 
     @Override
     public CompletionStage<Page<Counter>> list(@Nullable String cursor, int limit) {
-        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+        Sql.Row<Counter> reader = row -> new Counter(StoredNames.decode(row.getBytes(1)), row.getLong(2));
+        return worker.submit(
+                Purpose.READ, connection -> SqlPages.byName(connection, list, cursor, limit, reader, Counter::name));
     }
 }

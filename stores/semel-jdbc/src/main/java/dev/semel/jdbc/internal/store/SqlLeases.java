@@ -8,12 +8,10 @@ import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.LeaseStore;
 import dev.semel.store.Page;
-import dev.semel.store.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +29,9 @@ public final class SqlLeases implements LeaseStore {
     private final String grant;
     private final String renew;
     private final String release;
+    private final String list;
+    private final String raise;
+    private final String createFree;
 
     public SqlLeases(Tables tables, BatchProtocol protocol, RequestWorker worker) {
         this.protocol = protocol;
@@ -49,6 +50,16 @@ public final class SqlLeases implements LeaseStore {
                 WHERE name = ? AND holder = ? AND token = ?
                 """);
         release = tables.sql("UPDATE {p}leases SET holder = NULL WHERE name = ? AND holder = ?");
+        list = tables.sql("""
+                SELECT name, token, mark, CASE WHEN holder IS NOT NULL AND deadline > {now} THEN 1 ELSE 0 END
+                FROM {p}leases WHERE name > ? ORDER BY name {limit:?}
+                """);
+        raise = tables.sql("""
+                UPDATE {p}leases
+                SET token = CASE WHEN token < ? THEN ? ELSE token END, mark = CASE WHEN mark < ? THEN ? ELSE mark END
+                WHERE name = ?
+                """);
+        createFree = tables.sql("INSERT INTO {p}leases (name, token, mark, deadline) VALUES (?, ?, ?, 0)");
     }
 
     @Override
@@ -109,11 +120,21 @@ public final class SqlLeases implements LeaseStore {
 
     @Override
     public CompletionStage<Page<Lease>> list(@Nullable String cursor, int limit) {
-        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+        Sql.Row<Lease> reader = row ->
+                new Lease(StoredNames.decode(row.getBytes(1)), row.getLong(2), row.getLong(3), row.getInt(4) == 1);
+        return worker.submit(
+                Purpose.READ, connection -> SqlPages.byName(connection, list, cursor, limit, reader, Lease::name));
     }
 
     @Override
     public CompletionStage<Void> raise(String name, long token, long mark) {
-        return CompletableFuture.failedFuture(new StoreException(StoreException.Kind.NOT_APPLIED, "Not supported"));
+        return worker.submit(Purpose.START, connection -> {
+                    byte[] key = StoredNames.encode(name);
+                    // If another node inserts first, the duplicate key makes the worker try this operation again.
+                    return grantOf(connection, key, 0).isPresent()
+                            ? protocol.update(connection, raise, token, token, mark, mark, key)
+                            : protocol.update(connection, createFree, key, token, Math.max(0, mark));
+                })
+                .thenAccept(count -> {});
     }
 }

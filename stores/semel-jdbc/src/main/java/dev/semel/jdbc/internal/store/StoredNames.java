@@ -21,4 +21,8 @@ final class StoredNames {
         }
         return bytes;
     }
+
+    static String decode(byte[] name) {
+        return new String(name, StandardCharsets.UTF_8);
+    }
 }

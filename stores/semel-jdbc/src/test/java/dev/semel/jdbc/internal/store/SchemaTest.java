@@ -2,8 +2,10 @@ package dev.semel.jdbc.internal.store;
 
 import static dev.semel.jdbc.Writes.LONG;
 import static dev.semel.jdbc.Writes.bytes;
+import static dev.semel.jdbc.Writes.claim;
 import static dev.semel.jdbc.Writes.claimed;
 import static dev.semel.jdbc.Writes.completed;
+import static dev.semel.jdbc.Writes.failureOf;
 import static dev.semel.jdbc.Writes.get;
 import static dev.semel.jdbc.Writes.getAll;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,11 +18,15 @@ import dev.semel.jdbc.BlockingDataSource;
 import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
+import dev.semel.store.Edit;
+import dev.semel.store.HistoryEntry;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
+import dev.semel.store.Write;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -80,6 +86,38 @@ class SchemaTest {
                     .isInstanceOf(StoreException.class)
                     .hasMessageContainingAll("semel_* tables are missing", "semel schema --dialect")
                     .hasMessageNotContaining("\n");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void tablesWithoutHistoryWorkWithCreationOffAndGainItWithCreationOn(Backend backend) throws SQLException {
+        try (Sandbox sandbox = backend.create()) {
+            sandbox.store().close();
+            sandbox.execute("DROP TABLE semel_history");
+
+            useWithoutHistory(
+                    sandbox.own(JdbcStore.builder(sandbox.pool(2))
+                            .createSchema(false)
+                            .build()),
+                    backend);
+
+            useHistory(sandbox.store());
+            assertThat(sandbox.number("SELECT max(version) FROM semel_version")).isOne();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anEditIsUndoneIfItsEntryCannotBeStored(Backend backend) throws SQLException {
+        try (Sandbox sandbox = backend.create()) {
+            Store store = sandbox.store();
+            Write claim = claimed(store, "key");
+            sandbox.execute("DROP TABLE semel_history");
+
+            failureOf(store.edit(Edit.remove(claim.id(), claim.stamp()).withHistory(entryFor(claim))));
+
+            assertThat(get(store.read(claim.id()))).isPresent();
         }
     }
 
@@ -153,6 +191,9 @@ class SchemaTest {
             sandbox.execute(grant);
 
             useEveryTable(sandbox.store(restricted));
+
+            sandbox.execute("DROP TABLE semel_history");
+            useWithoutHistory(sandbox.store(sandbox.pool(2, config -> config.setJdbcUrl(url))), backend);
         }
     }
 
@@ -196,5 +237,35 @@ class SchemaTest {
         assertThat(get(store.leases().acquire("name", 1, LONG))).isPresent();
         assertThat(get(store.counters().add("name", 2))).isEqualTo(2);
         assertThat(get(store.purge(10))).isZero();
+        useHistory(store);
+    }
+
+    private static void useHistory(Store store) {
+        assertThat(store.history().isAvailable()).isTrue();
+        get(store.history().add(entryFor(claim("key"))));
+        assertThat(get(store.history().list(null, null, 10)).items()).hasSize(1);
+    }
+
+    private static void useWithoutHistory(Store store, Backend backend) {
+        Write claim = claimed(store, "without history");
+        Edit removal = Edit.remove(claim.id(), claim.stamp());
+
+        assertThat(store.history().isAvailable()).isFalse();
+        assertThat(List.of(
+                        store.edit(removal.withHistory(entryFor(claim))),
+                        store.history().add(entryFor(claim)),
+                        store.history().list(null, null, 10),
+                        store.history().purge(10)))
+                .allSatisfy(call -> assertThat(failureOf(call))
+                        .hasMessageContainingAll(
+                                "semel_history",
+                                "semel schema --dialect "
+                                        + backend.dialect().name().toLowerCase(Locale.ROOT))
+                        .returns(StoreException.Kind.NOT_APPLIED, StoreException::kind));
+        assertThat(get(store.edit(removal))).isTrue();
+    }
+
+    private static HistoryEntry entryFor(Write write) {
+        return new HistoryEntry(write.stamp(), write.id(), HistoryEntry.NOW, LONG, bytes(10));
     }
 }

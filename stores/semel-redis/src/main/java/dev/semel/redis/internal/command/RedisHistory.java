@@ -41,6 +41,7 @@ public record RedisHistory(CallLimiter limiter, KeyLayout layout, Router router)
             .thenComparingLong(HistoryEntry::id)
             .reversed();
 
+    @SuppressWarnings("ArrayRecordComponent")
     private record Member(int shard, byte[] position) {}
 
     /** Sends the edit in a script call of its own, so that the batches of ordinary calls need no history keys. */

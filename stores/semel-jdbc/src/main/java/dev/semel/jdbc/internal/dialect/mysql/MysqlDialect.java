@@ -36,13 +36,21 @@ public class MysqlDialect extends SqlDialect {
     private static final Set<Integer> OUTAGES = Set.of(1021, 1040, 1114, 1205, 1290, 1836);
 
     private static final Map<String, String> FRAGMENTS = Map.of(
-            "now", "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000)",
-            "begin", "BEGIN",
-            "limit", "LIMIT %s",
-            "by seq", "FORCE INDEX (by_seq)",
-            "by lane", "FORCE INDEX (by_lane)",
+            "now",
+            "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000)",
+            "begin",
+            "BEGIN",
+            "limit",
+            "LIMIT %s",
+            "table options",
+            " ENGINE = InnoDB",
+            "by seq",
+            "FORCE INDEX (by_seq)",
+            "by lane",
+            "FORCE INDEX (by_lane)",
             // MariaDB's Oracle mode reserves this word.
-            "body", "`body`");
+            "body",
+            "`body`");
 
     public MysqlDialect() {
         this("MySQL", "8.0");
@@ -184,6 +192,7 @@ public class MysqlDialect extends SqlDialect {
                     name  VARBINARY(255) NOT NULL PRIMARY KEY,
                     total BIGINT         NOT NULL
                 ) ENGINE = InnoDB;
+                {history table};
                 CREATE TABLE IF NOT EXISTS {p}version (version INTEGER NOT NULL PRIMARY KEY) ENGINE = InnoDB;
                 INSERT IGNORE INTO {p}version (version) VALUES (1);
                 """;

@@ -32,7 +32,7 @@ public final class MysqlDurability implements Durability {
     private static final String OTHER_ENGINES = """
             SELECT table_name, engine FROM information_schema.tables
             WHERE table_schema = database() AND engine <> 'InnoDB'
-              AND table_name IN ('{p}records', '{p}slots', '{p}leases', '{p}counters')
+              AND table_name IN ('{p}records', '{p}slots', '{p}leases', '{p}counters', '{p}history')
             """;
 
     /** The server counts whole seconds. */

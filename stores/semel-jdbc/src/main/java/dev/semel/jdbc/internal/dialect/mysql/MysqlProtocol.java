@@ -16,6 +16,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -175,6 +176,16 @@ public final class MysqlProtocol implements BatchProtocol {
             Connection connection, Set<RecordId> ids, RequestBatch batch, RequestBatch.Result result)
             throws SQLException {
         return ids.isEmpty() ? List.of() : query(connection, statements.read(ids, batch), result::addLimited);
+    }
+
+    @Override
+    public <T> T inTransaction(Connection connection, Sql.Work<T> work) throws SQLException {
+        return Sql.inTransaction(connection, "BEGIN", work);
+    }
+
+    @Override
+    public void checkFits(String sql, @Nullable Object[] values) throws SQLException {
+        capabilities.checkFits(sql, Arrays.asList(values));
     }
 
     @Override

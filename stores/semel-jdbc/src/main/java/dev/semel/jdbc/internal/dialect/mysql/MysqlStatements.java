@@ -12,6 +12,8 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,10 +35,10 @@ final class MysqlStatements {
      * as text. Without the empty first row, which sets the types, it would silently truncate a payload at 64 KiB.
      */
     private static final String NO_CLAIMS =
-            "SELECT id, stamp, deadline AS term, header, payload, 0 AS slot FROM {p}records WHERE FALSE";
+            "SELECT id, stamp, completed, deadline AS term, header, payload, 0 AS slot FROM {p}records WHERE FALSE";
 
     private static final String ANOTHER_CLAIM = """
-             UNION ALL SELECT CAST(? AS BINARY), CAST(? AS SIGNED), CAST(? AS SIGNED),
+             UNION ALL SELECT CAST(? AS BINARY), CAST(? AS SIGNED), CAST(? AS SIGNED), CAST(? AS SIGNED),
                 CAST(? AS BINARY), CAST(? AS BINARY), CAST(? AS SIGNED)
             """;
 
@@ -46,7 +48,7 @@ final class MysqlStatements {
      */
     private static final String CLAIM = """
             INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-            SELECT w.id, w.stamp, FALSE, {now}, {now} + w.term, w.header, w.payload
+            SELECT w.id, w.stamp, w.completed, {now}, {now} + w.term, w.header, w.payload
             FROM (%s) w STRAIGHT_JOIN {p}slots s ON s.slot = w.slot
             WHERE (SELECT 1 FROM {p}records r FORCE INDEX (PRIMARY) WHERE r.id = w.id) IS NULL
             FOR UPDATE SKIP LOCKED
@@ -54,7 +56,7 @@ final class MysqlStatements {
 
     private static final String CLAIM_ONE = """
             INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-            SELECT ?, ?, FALSE, {now}, {now} + CAST(? AS SIGNED), ?, ?
+            SELECT ?, ?, ?, {now}, {now} + CAST(? AS SIGNED), ?, ?
             FROM {p}slots WHERE slot = ? AND (SELECT 1 FROM {p}records r WHERE r.id = ?) IS NULL
             FOR UPDATE SKIP LOCKED
             """;
@@ -70,14 +72,14 @@ final class MysqlStatements {
             STRAIGHT_JOIN {p}records r FORCE INDEX (PRIMARY) ON r.id = w.id
             SET r.stamp = CAST(ELT(w.n, {numbers}) AS SIGNED), r.completed = CAST(ELT(w.n, {numbers}) AS SIGNED),
                 r.deadline = coalesce({now} + CAST(ELT(w.n, {numbers}) AS SIGNED), r.deadline),
-                r.header = ELT(w.n, {bytes}), r.payload = ELT(w.n, {bytes})
+                r.header = ELT(w.n, {bytes}), r.payload = ELT(w.n, {payloads})
             WHERE r.stamp = CAST(ELT(w.n, {numbers}) AS SIGNED)
             """;
 
     private static final String REPLACE_ONE_MYSQL = """
             UPDATE {p}records
             SET stamp = ?, completed = ?, deadline = coalesce({now} + CAST(? AS SIGNED), deadline),
-                header = ?, payload = ?
+                header = ?, payload = CASE WHEN ? THEN payload ELSE ? END
             WHERE id = (SELECT id FROM (SELECT id FROM {p}records WHERE id = ? AND stamp = ? AND NOT completed
                                         LIMIT 1 FOR UPDATE SKIP LOCKED) locked)
             """;
@@ -86,7 +88,7 @@ final class MysqlStatements {
     private static final String REPLACE_ONE_MARIADB = """
             SET STATEMENT innodb_lock_wait_timeout = 0 FOR UPDATE {p}records
             SET stamp = ?, completed = ?, deadline = coalesce({now} + CAST(? AS SIGNED), deadline),
-                header = ?, payload = ?
+                header = ?, payload = CASE WHEN ? THEN payload ELSE ? END
             WHERE id = ? AND stamp = ? AND NOT completed
             """;
 
@@ -137,9 +139,16 @@ final class MysqlStatements {
         requests.forEach(request -> values.add(request.write.completed()));
         requests.forEach(request -> values.add(RecordRows.term(request.write)));
         requests.forEach(request -> values.add(request.write.header()));
-        requests.forEach(request -> values.add(request.write.payload()));
+        requests.stream()
+                .map(request -> request.write.payload())
+                .filter(Objects::nonNull)
+                .forEach(values::add);
         requests.forEach(request -> values.add(request.stamp));
+        String payloads = requests.stream()
+                .map(request -> request.write.payload() == null ? "r.payload" : "CAST(? AS BINARY)")
+                .collect(Collectors.joining(", "));
         String sql = tables.sql(REPLACE)
+                .replace("{payloads}", payloads)
                 .replace("{ids}", Sql.repeat("?", requests.size()))
                 .replace("{bytes}", Sql.repeat("CAST(? AS BINARY)", requests.size()))
                 .replace("{numbers}", Sql.repeat("CAST(? AS SIGNED)", requests.size()));

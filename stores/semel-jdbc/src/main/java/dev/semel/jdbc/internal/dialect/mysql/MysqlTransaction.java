@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class MysqlTransaction extends RecordFirstProtocol {
     private static final String CLAIM_ONE = """
             INSERT IGNORE INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-            SELECT ?, ?, FALSE, {now}, {now} + ?, ?, ? FROM {p}slots WHERE slot = ? FOR UPDATE SKIP LOCKED
+            SELECT ?, ?, ?, {now}, {now} + ?, ?, ? FROM {p}slots WHERE slot = ? FOR UPDATE SKIP LOCKED
             """;
 
     private static final String LOCK_SLOTS =
@@ -44,7 +44,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
     private static final String CLAIM =
             "INSERT IGNORE INTO {p}records (id, stamp, completed, created_at, deadline, header, payload) VALUES %s";
 
-    private static final String CLAIM_ROW = "(?, ?, FALSE, {now}, {now} + ?, ?, ?)";
+    private static final String CLAIM_ROW = "(?, ?, ?, {now}, {now} + ?, ?, ?)";
 
     /** A locking read sees rows newer than the snapshot. The insert has just locked these rows, so it never waits. */
     private static final String READ_LATEST =
@@ -242,7 +242,10 @@ public final class MysqlTransaction extends RecordFirstProtocol {
         return e.getErrorCode() == LOCK_WAIT_TIMEOUT && lockWaits != null && !lockWaits.rollsBackOnTimeout();
     }
 
-    /** A completed record does not change, so even an old snapshot of it is correct until it expires. */
+    /**
+     * Finds completed records in the transaction's snapshot. Only an edit changes such a record before it expires, and
+     * replaying the record from before that edit runs nothing twice.
+     */
     private void findCompleted(List<Write> claims) throws SQLException {
         String read =
                 tables.sql(READ_SNAPSHOT).formatted(lockWaits().capabilities().isolationVariable());
@@ -255,7 +258,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
 
     @Override
     protected int overwrite(List<Write> writes) throws SQLException {
-        if (writes.size() == 1) {
+        if (writes.size() == 1 || !writes.get(0).completed()) {
             return super.overwrite(writes);
         }
         int overwritten = 0;
@@ -348,7 +351,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
     }
 
     private static long size(Write write) {
-        return (long) write.header().length + write.payload().length;
+        return (long) write.header().length + write.payloadLength();
     }
 
     private static List<byte[]> ids(List<Write> claims) {

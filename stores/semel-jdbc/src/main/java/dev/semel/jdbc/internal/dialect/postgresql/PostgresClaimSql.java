@@ -78,14 +78,14 @@ final class PostgresClaimSql {
     /** Divides by zero in any transaction but the claim's, since only an error stops the COMMIT that is sent with it. */
     private static final String STORE = """
             INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-            SELECT id, stamp / (%s = ?)::integer, TRUE, {now}, {now} + term, header, payload
+            SELECT id, stamp / (%s = ?)::integer, ?::boolean, {now}, {now} + term, header, payload
             FROM %%s AS w (id, stamp, term, header, payload)
             """.formatted(BEGAN);
 
     /** Unlike an UPDATE this reads nothing, so at SERIALIZABLE different keys do not conflict. */
     private static final String OVER_CLAIM = """
-            ON CONFLICT (id) DO UPDATE SET stamp = excluded.stamp, completed = TRUE, deadline = excluded.deadline,
-                header = excluded.header, payload = excluded.payload
+            ON CONFLICT (id) DO UPDATE SET stamp = excluded.stamp, completed = excluded.completed,
+                deadline = excluded.deadline, header = excluded.header, payload = excluded.payload
             """;
 
     static final String INSERT_LAST = STORE.formatted("(VALUES (?::bytea, ?::bigint, ?::bigint, ?::bytea, ?::bytea))");

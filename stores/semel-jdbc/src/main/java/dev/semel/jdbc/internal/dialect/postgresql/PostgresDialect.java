@@ -26,6 +26,7 @@ public final class PostgresDialect extends SqlDialect {
             "now", "floor(date_part('epoch', statement_timestamp()) * 1000)::bigint",
             "begin", "BEGIN",
             "limit", "LIMIT %s",
+            "varbinary", "bytea",
             "held before", PostgresOutboxSql.HELD_BEFORE);
 
     public PostgresDialect() {
@@ -144,6 +145,7 @@ public final class PostgresDialect extends SqlDialect {
                     name  bytea  PRIMARY KEY,
                     total bigint NOT NULL
                 );
+                {history table};
                 CREATE TABLE IF NOT EXISTS {p}version (version integer PRIMARY KEY);
                 INSERT INTO {p}version (version) VALUES (1) ON CONFLICT DO NOTHING;
                 """;

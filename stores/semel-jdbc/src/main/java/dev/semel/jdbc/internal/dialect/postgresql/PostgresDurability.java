@@ -25,7 +25,8 @@ public final class PostgresDurability implements Durability {
     /** Also checks each partition of the tables. */
     private static final String UNLOGGED = """
             SELECT c.oid::regclass::text
-            FROM unnest(ARRAY['{p}records', '{p}leases', '{p}counters']::regclass[]) AS own (id), pg_class c
+            FROM unnest(ARRAY['{p}records', '{p}leases', '{p}counters']::regclass[] || to_regclass('{p}history'))
+                AS own (id), pg_class c
             WHERE c.relpersistence <> 'p' AND c.oid = ANY (own.id::oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(own.id)))
             """;
 

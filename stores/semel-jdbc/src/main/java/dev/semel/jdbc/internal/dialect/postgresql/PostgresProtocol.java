@@ -39,14 +39,14 @@ public final class PostgresProtocol implements BatchProtocol {
      * that won and, unless all did, the records that existed before.
      */
     private static final String CLAIM = """
-            WITH c (id, stamp, term, header, payload, lock_key) AS NOT MATERIALIZED (%s),
+            WITH c (id, stamp, term, header, payload, lock_key, completed) AS NOT MATERIALIZED (%s),
             won AS (
                 INSERT INTO {p}records AS r (id, stamp, completed, created_at, deadline, header, payload)
-                SELECT c.id, c.stamp, FALSE, {now}, {now} + c.term, c.header, c.payload FROM c
+                SELECT c.id, c.stamp, c.completed, {now}, {now} + c.term, c.header, c.payload FROM c
                 WHERE CASE WHEN (SELECT NOT completed OR deadline > {now} FROM {p}records WHERE id = c.id) THEN FALSE
                            ELSE pg_try_advisory_xact_lock(c.lock_key) END
                 ON CONFLICT (id) DO UPDATE
-                SET stamp = excluded.stamp, completed = FALSE, created_at = excluded.created_at,
+                SET stamp = excluded.stamp, completed = excluded.completed, created_at = excluded.created_at,
                     deadline = excluded.deadline, header = excluded.header, payload = excluded.payload
                 WHERE r.completed AND r.deadline <= excluded.created_at
                 RETURNING r.id)
@@ -64,8 +64,8 @@ public final class PostgresProtocol implements BatchProtocol {
     private static final String REPLACE = """
             UPDATE {p}records r
             SET stamp = w.stamp, completed = w.completed, deadline = coalesce({now} + w.term, r.deadline),
-                header = w.header, payload = w.payload
-            FROM (%s) AS w (id, old_stamp, stamp, completed, term, header, payload),
+                header = w.header, payload = CASE WHEN w.keeps_payload THEN r.payload ELSE w.payload END
+            FROM (%s) AS w (id, old_stamp, stamp, completed, term, header, keeps_payload, payload),
                  LATERAL (SELECT ctid FROM {p}records WHERE id = w.id AND stamp = w.old_stamp AND completed IS NOT TRUE
                           FOR UPDATE SKIP LOCKED) locked
             WHERE r.ctid = locked.ctid AND r.stamp = w.old_stamp
@@ -80,6 +80,7 @@ public final class PostgresProtocol implements BatchProtocol {
             RETURNING id
             """;
 
+    private static final String BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED";
     private static final String READ = "SELECT {record, within a size} FROM {p}records r WHERE id = ANY (?::bytea[])";
 
     /**
@@ -101,7 +102,9 @@ public final class PostgresProtocol implements BatchProtocol {
 
     public PostgresProtocol(Tables tables, PostgresDurability durability) {
         this.durability = durability;
-        claim = new PostgresRows<>(tables.sql(CLAIM), PostgresRows.claimColumns(tables));
+        List<PostgresRows.Column<Write>> claimColumns = new ArrayList<>(PostgresRows.claimColumns(tables));
+        claimColumns.add(booleans(Write::completed));
+        claim = new PostgresRows<>(tables.sql(CLAIM), claimColumns);
         replace = new PostgresRows<>(
                 tables.sql(REPLACE),
                 List.of(
@@ -111,7 +114,8 @@ public final class PostgresProtocol implements BatchProtocol {
                         booleans(request -> request.write.completed()),
                         longs(request -> RecordRows.term(request.write)),
                         bytes(request -> request.write.header()),
-                        bytes(request -> request.write.payload())));
+                        booleans(request -> request.write.payload() == null),
+                        bytes(request -> RecordRows.payloadOrNone(request.write))));
         remove = new PostgresRows<>(
                 tables.sql(REMOVE), List.of(bytes(request -> request.id.bytes()), longs(request -> request.stamp)));
         read = tables.sql(READ);
@@ -139,6 +143,21 @@ public final class PostgresProtocol implements BatchProtocol {
         return result;
     }
 
+    /** The server ends the transaction if this node freezes, so that its locks do not stay. */
+    @Override
+    public <T> T inTransaction(Connection connection, Sql.Work<T> work) throws SQLException {
+        try {
+            return Sql.inTransaction(connection, BEGIN, open -> {
+                guarded(new PostgresScript(open))
+                        .add("SET LOCAL idle_in_transaction_session_timeout = '10s'")
+                        .run();
+                return work.run(open);
+            });
+        } catch (SQLException e) {
+            throw PostgresTimeline.explain(e);
+        }
+    }
+
     @Override
     public int purge(Connection connection, int limit) throws SQLException {
         return query(connection, purge, row -> true, limit).size();
@@ -160,8 +179,10 @@ public final class PostgresProtocol implements BatchProtocol {
     }
 
     private PostgresScript begin(Connection connection) {
-        return new PostgresScript(connection)
-                .add("BEGIN ISOLATION LEVEL READ COMMITTED")
-                .query(durability.guard() + ",\n" + SETTINGS, durability::readGuard);
+        return guarded(new PostgresScript(connection).add(BEGIN));
+    }
+
+    private PostgresScript guarded(PostgresScript script) {
+        return script.query(durability.guard() + ",\n" + SETTINGS, durability::readGuard);
     }
 }

@@ -28,7 +28,7 @@ final class PostgresRows<T> {
             longs(Write::stamp),
             longs(RecordRows::term),
             bytes(Write::header),
-            bytes(Write::payload));
+            bytes(Write::requirePayload));
 
     final List<Column<T>> columns;
     private final String forOne;

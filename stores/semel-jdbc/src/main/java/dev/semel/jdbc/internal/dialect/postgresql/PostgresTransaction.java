@@ -255,7 +255,7 @@ public final class PostgresTransaction extends TransactionProtocol {
             return;
         }
         List<@Nullable Object> values = PostgresRows.values(connection, PostgresRows.RECORD_COLUMNS, writes);
-        values.add(0, began);
+        values.addAll(0, List.of(began, writes.get(0).completed()));
         String statement = recordLast
                 ? PostgresClaimSql.INSERT_LAST
                 : writes.size() == 1 ? PostgresClaimSql.COMPLETE_ONE : PostgresClaimSql.COMPLETE_MANY;

@@ -31,6 +31,8 @@ public final class SqliteDialect extends SqlDialect {
             "now", "CAST(round((julianday('now') - 2440587.5) * 86400000) AS INTEGER)",
             "begin", "BEGIN",
             "limit", "LIMIT %s",
+            "varbinary", "BLOB",
+            "skip locked", "",
             "size", "length(body)");
 
     public SqliteDialect() {
@@ -152,6 +154,7 @@ public final class SqliteDialect extends SqlDialect {
                     name  BLOB    NOT NULL PRIMARY KEY,
                     total INTEGER NOT NULL
                 );
+                {history table};
                 CREATE TABLE IF NOT EXISTS {p}version (version INTEGER NOT NULL PRIMARY KEY);
                 INSERT INTO {p}version (version) VALUES (1) ON CONFLICT DO NOTHING;
                 """;

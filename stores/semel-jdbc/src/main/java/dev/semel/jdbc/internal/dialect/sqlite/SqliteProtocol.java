@@ -35,7 +35,7 @@ public final class SqliteProtocol implements BatchProtocol {
 
     private static final String CLAIM = RecordRows.INSERT + """
             ON CONFLICT (id) DO UPDATE
-            SET stamp = excluded.stamp, completed = FALSE, created_at = excluded.created_at,
+            SET stamp = excluded.stamp, completed = excluded.completed, created_at = excluded.created_at,
                 deadline = excluded.deadline, header = excluded.header, payload = excluded.payload
             WHERE completed AND deadline <= excluded.created_at
             """;
@@ -167,6 +167,11 @@ public final class SqliteProtocol implements BatchProtocol {
     /** Returns the smallest n for which 2^n is at least the count. */
     private static int doublingsFor(int count) {
         return Integer.SIZE - Integer.numberOfLeadingZeros(count - 1);
+    }
+
+    @Override
+    public <T> T inTransaction(Connection connection, Sql.Work<T> work) throws SQLException {
+        return Sql.inTransaction(connection, "BEGIN IMMEDIATE", work);
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.Ledger;
 import dev.semel.jdbc.Ledger.Node;
 import dev.semel.jdbc.Sandbox;
+import dev.semel.store.Store;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterAll;
@@ -24,6 +25,9 @@ abstract class TransactionalContract {
     /** The other node, for calls that meet an open transaction. On SQLite they wait, so there it is impatient. */
     Node rival;
 
+    /** A store for claims that must give up on an open transaction. */
+    Store storeWithShortTimeout;
+
     abstract Sandbox database();
 
     void configure(HikariConfig pool) {}
@@ -34,6 +38,8 @@ abstract class TransactionalContract {
         callers = ledger.pool(8);
         node = ledger.node(8);
         otherNode = ledger.node(8);
+        storeWithShortTimeout =
+                ledger.node(ledger.pool(3), Duration.ofMillis(1_800)).store();
         rival = node.store().dialect() == Dialect.SQLITE
                 ? ledger.node(ledger.pool(4), Duration.ofMillis(1_200))
                 : otherNode;
@@ -63,6 +69,13 @@ abstract class TransactionalContract {
     @Nested
     class Batches extends BatchRules {
         Batches() {
+            super(TransactionalContract.this);
+        }
+    }
+
+    @Nested
+    class StoreClaims extends StoreClaimRules {
+        StoreClaims() {
             super(TransactionalContract.this);
         }
     }
