@@ -2,6 +2,7 @@ package dev.semel;
 
 import dev.semel.internal.call.SuppliedContext;
 import dev.semel.internal.call.ThreadTenant;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Semel reads it on the calling thread, for each call that does not set its own caller or tenant. Each caller and
  * each tenant has separate keys. Work, steps and resolvers run as the call's tenant, on every thread and node.
  */
-public interface CallContext {
+public interface CallContext extends ThreadState {
 
     /** Returns the authenticated caller of the current thread, or null if there is none. */
     @Nullable
@@ -43,9 +44,27 @@ public interface CallContext {
         return true;
     }
 
+    /** Saves nothing by default. Override it, with {@link #callWith}, so that durable work runs as its first caller. */
+    @Override
+    default Map<String, String> save() {
+        return Map.of();
+    }
+
+    /** Restores nothing by default. Semel restores the tenant separately, with {@link #callAs}. */
+    @Override
+    default <V extends @Nullable Object> V callWith(Map<String, String> saved, Callable<V> work) throws Exception {
+        return work.call();
+    }
+
+    /** Returns a context like {@link #ofCaller(Supplier)} that also restores the caller around durable work in the background. */
+    static CallContext ofCaller(Supplier<@Nullable String> getter, Consumer<@Nullable String> setter) {
+        return new SuppliedContext(
+                Objects.requireNonNull(getter, "getter"), Objects.requireNonNull(setter, "setter"), null);
+    }
+
     /** Returns a context that knows the caller, for an application without tenants. */
     static CallContext ofCaller(Supplier<@Nullable String> caller) {
-        return new SuppliedContext(Objects.requireNonNull(caller, "caller"), null);
+        return new SuppliedContext(Objects.requireNonNull(caller, "caller"), null, null);
     }
 
     /**
@@ -59,6 +78,12 @@ public interface CallContext {
 
     /** Returns a context with this one's tenant and the given caller. */
     default CallContext withCaller(Supplier<@Nullable String> caller) {
-        return new SuppliedContext(Objects.requireNonNull(caller, "caller"), this);
+        return new SuppliedContext(Objects.requireNonNull(caller, "caller"), null, this);
+    }
+
+    /** Returns a context like {@link #withCaller(Supplier)} that also restores the caller around durable work in the background. */
+    default CallContext withCaller(Supplier<@Nullable String> getter, Consumer<@Nullable String> setter) {
+        return new SuppliedContext(
+                Objects.requireNonNull(getter, "getter"), Objects.requireNonNull(setter, "setter"), this);
     }
 }

@@ -30,6 +30,15 @@ public interface Listener {
     default void conflict(String operation, String key) {}
 
     /**
+     * Is called when an attempt at durable work has ended in the background. The outcome is the work's result or rejection,
+     * or a refusal whose reason is {@code UNDONE}, or {@code WORK_CONTINUES} with the attempt's failure as its cause.
+     */
+    default void ranInBackground(String operation, Outcome<?> outcome) {}
+
+    /** Is called when durable work has been parked, and waits for an operator. */
+    default void parked(String operation, String key) {}
+
+    /**
      * Reports that a resolver or a person resolved a record that was in doubt.
      *
      * @param record the record before it was resolved

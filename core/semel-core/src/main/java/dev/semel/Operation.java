@@ -1,6 +1,7 @@
 package dev.semel;
 
 import dev.semel.internal.call.BoundCall;
+import dev.semel.internal.call.Cancellation;
 import dev.semel.internal.call.Lookups;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
@@ -17,8 +18,11 @@ import dev.semel.store.Page;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -103,6 +107,28 @@ public final class Operation<T extends @Nullable Object> {
         return Status.of(definition, call);
     }
 
+    /**
+     * Makes "it did not happen" final. If the key has no record, it is marked {@link State#CANCELLED}, and a request that
+     * arrives later gets {@link KeyCancelledException} for as long as a result would be kept. If it has one, nothing is
+     * changed: running work is not stopped, and a doubt stays a doubt. It is safe to repeat.
+     *
+     * @param call has the key, caller and credential of the request. It needs no payload.
+     * @return the key's status. Only {@code CANCELLED} means that the work has not run and never will.
+     * @throws CredentialChangedException if the key is bound to another credential
+     * @throws KeyReusedException if the call has a payload, and the key is bound to another
+     * @throws StoreUnavailableException if the store fails; the key may have been cancelled, so ask again
+     */
+    public Status<T> cancel(Call call) {
+        return Status.afterCancelling(definition, call);
+    }
+
+    /** Does the same as {@link #cancel}, without blocking. The codec runs on {@code executor}. */
+    public CompletionStage<Status<T>> cancelAsync(Call call, Executor executor) {
+        BoundCall bound = call.bindTo(definition);
+        return toStatus(
+                executor, () -> Cancellation.start(bound), record -> Optional.of(Cancellation.checked(bound, record)));
+    }
+
     /** Works like {@link #status}, without blocking. */
     public CompletionStage<Status<T>> statusAsync(Call call) {
         return statusAsync(call, definition.engine().scheduler().workers());
@@ -110,19 +136,8 @@ public final class Operation<T extends @Nullable Object> {
 
     /** Works like {@link #status}, without blocking. The codec runs on {@code executor}. */
     public CompletionStage<Status<T>> statusAsync(Call call, Executor executor) {
-        CallExecutor guarded = CallExecutor.of(executor, definition.store());
         BoundCall bound = call.bindTo(definition);
-        return definition
-                .store()
-                .read(bound.id())
-                .handleAsync(
-                        (found, failure) -> {
-                            if (failure != null) {
-                                throw Errors.storeUnavailable(failure);
-                            }
-                            return new Status<>(definition, Lookups.visibleTo(bound, found));
-                        },
-                        guarded);
+        return toStatus(executor, () -> definition.store().read(bound.id()), found -> Lookups.visibleTo(bound, found));
     }
 
     /**
@@ -176,6 +191,20 @@ public final class Operation<T extends @Nullable Object> {
     public Operation<T> whenInDoubt(Doubt<T> doubt) {
         return new Operation<>(
                 definition.with(Objects.requireNonNull(doubt, "doubt").effect(definition.codec())));
+    }
+
+    private <V> CompletionStage<Status<T>> toStatus(
+            Executor executor, Supplier<CompletableFuture<V>> request, Function<V, Optional<DecodedRecord>> visible) {
+        CallExecutor guarded = CallExecutor.of(executor, definition.store());
+        return request.get()
+                .handleAsync(
+                        (answer, failure) -> {
+                            if (failure != null) {
+                                throw Errors.storeUnavailable(failure);
+                            }
+                            return new Status<>(definition, visible.apply(answer));
+                        },
+                        guarded);
     }
 
     private Outcome<T> await(Call call, Work<T, ?> work) {

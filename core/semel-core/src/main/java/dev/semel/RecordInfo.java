@@ -2,6 +2,7 @@ package dev.semel;
 
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.Digests;
+import dev.semel.internal.record.DurableStates;
 import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.record.RecordData.Request;
 import dev.semel.internal.record.StateMachine;
@@ -84,7 +85,7 @@ public final class RecordInfo {
 
     /** Returns when a completed record expires. It is empty for other records, which never expire. */
     public Optional<Instant> expiresAt() {
-        return state() == State.COMPLETED ? Optional.of(deadline()) : Optional.empty();
+        return record.stored().completed() ? Optional.of(deadline()) : Optional.empty();
     }
 
     /** Returns when the record went into doubt, or empty if it is not in doubt. */
@@ -108,6 +109,33 @@ public final class RecordInfo {
     /** Returns the outside step that is running or in doubt, or empty if there is none. */
     public Optional<String> step() {
         return record.progress().pendingStep();
+    }
+
+    /** Returns whether the record is a {@link DurableOperation}'s. */
+    public boolean isDurable() {
+        return request.durable();
+    }
+
+    /** Returns when {@linkplain State#QUEUED queued} work became due, or will. */
+    public Optional<Instant> dueAt() {
+        return state() == State.QUEUED
+                ? Optional.of(Instant.ofEpochMilli(DurableStates.dueAt(record)))
+                : Optional.empty();
+    }
+
+    /** Returns how many attempts at durable work have begun since it last finished a step. */
+    public int attempts() {
+        return record.progress().durable().attempts();
+    }
+
+    /** Returns whether durable work has used up its attempts. Its state is then parked, or in doubt if a step is. */
+    public boolean isParked() {
+        return record.progress().durable().parked();
+    }
+
+    /** Returns whether durable work is being undone, or is to be. It can be in any unfinished state meanwhile. */
+    public boolean isUndoing() {
+        return record.progress().durable().undoing();
     }
 
     DecodedRecord decoded() {

@@ -3,6 +3,7 @@ package dev.semel;
 import dev.semel.internal.Checks;
 import dev.semel.internal.doubt.ManualChange;
 import dev.semel.internal.record.DecodedRecord;
+import dev.semel.internal.record.DurableStates;
 import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.runtime.Engine;
 import dev.semel.internal.runtime.RecordScanner;
@@ -46,8 +47,14 @@ public final class Records {
             throw new IllegalArgumentException("Absent records cannot be listed");
         }
         Checks.within("size of a page", limit, 1, RecordScanner.MAX_PAGE_SIZE);
-        RecordScanner.Batch page = new RecordScanner(engine).read(state == State.COMPLETED, cursor, limit);
-        return new Page<>(describe(page, state, wanted), page.next());
+        RecordScanner scanner = new RecordScanner(engine);
+        RecordScanner.Batch page = switch (state) {
+            case COMPLETED, CANCELLED, UNDONE -> scanner.read(true, cursor, limit);
+            case PARKED -> scanner.readUnfinished(DurableStates.PARKED_RANGE, cursor, limit);
+            default -> scanner.read(false, cursor, limit);
+        };
+        boolean pastTheState = page.records().stream().anyMatch(record -> DurableStates.comesAfter(record, state));
+        return new Page<>(describe(page, state, wanted), pastTheState ? null : page.next());
     }
 
     /**
@@ -118,6 +125,28 @@ public final class Records {
      */
     public void abandon(String id, String source) {
         new ManualChange(engine, id, source).abandon();
+    }
+
+    /**
+     * Makes durable work that is parked, or pausing after a failure, due now, with all its attempts again.
+     *
+     * @param source who or what decided, for the log
+     * @throws IllegalStateException if the attempt that {@code id} names is not parked or queued
+     */
+    public void resume(String id, String source) {
+        new ManualChange(engine, id, source).resume();
+    }
+
+    /**
+     * Asks for unfinished durable work to be undone. This only sets a flag: a node that defines the operation runs no new
+     * step, and runs the undos of the finished ones. A step that is in doubt must be settled first. The record ends as {@link
+     * State#UNDONE}, or with its rejection if it had one.
+     *
+     * @param source who or what decided, for the log
+     * @throws IllegalStateException if the attempt that {@code id} names is not unfinished durable work
+     */
+    public void undo(String id, String source) {
+        new ManualChange(engine, id, source).undo();
     }
 
     /**

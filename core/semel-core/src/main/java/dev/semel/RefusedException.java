@@ -23,7 +23,13 @@ public abstract class RefusedException extends RuntimeException {
         /** See {@link StoreUnavailableException}. */
         STORE_UNAVAILABLE,
         /** See {@link OverloadedException}. */
-        OVERLOADED
+        OVERLOADED,
+        /** See {@link KeyCancelledException}. */
+        KEY_CANCELLED,
+        /** See {@link WorkContinuesException}. */
+        WORK_CONTINUES,
+        /** See {@link UndoneException}. */
+        UNDONE
     }
 
     private final Reason reason;

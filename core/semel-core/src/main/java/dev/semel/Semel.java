@@ -5,6 +5,7 @@ import dev.semel.internal.StoreNamespaces;
 import dev.semel.internal.Text;
 import dev.semel.internal.call.KeyScopes;
 import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.durable.DurableDefinition;
 import dev.semel.internal.record.RecordKind;
 import dev.semel.internal.runtime.Engine;
 import dev.semel.internal.runtime.Errors;
@@ -50,7 +51,7 @@ public final class Semel implements AutoCloseable {
     private final Duration lease;
     private final KeyScopes scopes;
     private final BackgroundTasks background;
-    private final Map<String, Boolean> steppedByName = new ConcurrentHashMap<>();
+    private final Map<String, RecordKind> kindByName = new ConcurrentHashMap<>();
     private volatile boolean contextChecked;
 
     private Semel(Builder builder) {
@@ -69,7 +70,7 @@ public final class Semel implements AutoCloseable {
         if (builder.context != null) {
             checkContext();
         }
-        background = new BackgroundTasks(engine, builder.sweepInterval);
+        background = new BackgroundTasks(engine, builder.sweepInterval, builder.durableThreads);
         background.start();
     }
 
@@ -86,6 +87,12 @@ public final class Semel implements AutoCloseable {
     /** Defines an operation made of named steps, which a retry resumes at the first unfinished one. */
     public <T extends @Nullable Object> SteppedOperation.Builder<T> stepped(String name, Codec<T> codec) {
         return new SteppedOperation.Builder<>(this, name, codec);
+    }
+
+    /** Defines an operation of steps that stores its input, so that any node finishes it, with or without a retry. */
+    public <I extends @Nullable Object, T extends @Nullable Object> DurableOperation.Builder<I, T> durable(
+            String name, Codec<I> inputCodec, Codec<T> resultCodec) {
+        return new DurableOperation.Builder<>(this, name, inputCodec, resultCodec);
     }
 
     /** Defines an operation whose effects are all inside the store's SQL database. */
@@ -194,13 +201,29 @@ public final class Semel implements AutoCloseable {
     }
 
     <T extends @Nullable Object> OperationDefinition<T> register(OperationDefinition<T> operation) {
-        boolean stepped = operation.kind() == RecordKind.STEPPED;
-        if (steppedByName.computeIfAbsent(operation.name(), name -> stepped) != stepped) {
-            throw new IllegalStateException("The name " + Text.quote(operation.name()) + " is used both with steps and"
-                    + " without, and the two kinds cannot share records. Give this operation a different name");
-        }
+        checkName(operation);
         background.add(operation);
         return operation;
+    }
+
+    BackgroundTasks register(DurableDefinition<?, ?> definition) {
+        checkName(definition.operation());
+        background.add(definition);
+        background.add(definition.operation());
+        return background;
+    }
+
+    /** Leased and transactional operations may share a name, since each can answer from the other's records. */
+    private void checkName(OperationDefinition<?> operation) {
+        RecordKind kind = operation.kind() == RecordKind.TRANSACTIONAL ? RecordKind.LEASED : operation.kind();
+        RecordKind first = kindByName.computeIfAbsent(operation.name(), name -> kind);
+        if (first != kind) {
+            String kinds = first == RecordKind.DURABLE || kind == RecordKind.DURABLE
+                    ? "for durable work and for other work"
+                    : "with steps and without";
+            throw new IllegalStateException("The name " + Text.quote(operation.name()) + " is used both " + kinds
+                    + ", and the two kinds cannot share records. Give this operation a different name");
+        }
     }
 
     Engine engine() {
@@ -230,6 +253,7 @@ public final class Semel implements AutoCloseable {
         private Duration storeTimeout = Duration.ofSeconds(3);
         private Duration sweepInterval = Duration.ofSeconds(5);
         private int maxInFlight = 65_536;
+        private int durableThreads = 8;
         private @Nullable CallContext context;
         private boolean allowKeyChange;
         private Scheduler scheduler = SystemScheduler.SHARED;
@@ -296,6 +320,12 @@ public final class Semel implements AutoCloseable {
          */
         public Builder allowKeyChange(boolean allowed) {
             this.allowKeyChange = allowed;
+            return this;
+        }
+
+        /** Sets how many records of durable operations this node works on at once in the background. The default is 8. */
+        public Builder durableThreads(int threads) {
+            this.durableThreads = Checks.within("durableThreads", threads, 1, 1_000);
             return this;
         }
 

@@ -14,5 +14,13 @@ public enum State {
     /** A stepped operation stopped between two steps. Nothing is in doubt, and a retry resumes it. */
     INTERRUPTED,
     /** The work has ended, with a result or a rejection, and a retry gets that outcome. */
-    COMPLETED
+    COMPLETED,
+    /** Durable work waits for a node: it was submitted, its node died, or it pauses after a failed attempt. */
+    QUEUED,
+    /** Durable work has failed too often, and waits for an operator to resume, undo or abandon it. */
+    PARKED,
+    /** The key was cancelled before any work began. Nothing has run under it, and nothing will. */
+    CANCELLED,
+    /** An operator had durable work undone, and every undo has run. */
+    UNDONE
 }

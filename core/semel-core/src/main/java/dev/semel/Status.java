@@ -1,6 +1,7 @@
 package dev.semel;
 
 import dev.semel.internal.call.BoundCall;
+import dev.semel.internal.call.Cancellation;
 import dev.semel.internal.call.Lookups;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.record.DecodedRecord;
@@ -25,6 +26,23 @@ public final class Status<T extends @Nullable Object> {
                 operation,
                 Lookups.visibleTo(
                         bound, operation.store().await(operation.store().read(bound.id()))));
+    }
+
+    static <T extends @Nullable Object> Status<T> afterCancelling(OperationDefinition<T> operation, Call call) {
+        BoundCall bound = call.bindTo(operation);
+        return new Status<>(
+                operation,
+                Optional.of(Cancellation.checked(bound, operation.store().await(Cancellation.start(bound)))));
+    }
+
+    /** Returns the status of a call whose transaction is open. */
+    static <T extends @Nullable Object> Status<T> running() {
+        return new Status<>();
+    }
+
+    private Status() {
+        state = State.RUNNING;
+        replay = null;
     }
 
     /** Returns the state of the call's record. */

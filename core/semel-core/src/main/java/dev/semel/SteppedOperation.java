@@ -1,7 +1,6 @@
 package dev.semel;
 
-import dev.semel.internal.Checks;
-import dev.semel.internal.Text;
+import dev.semel.internal.call.BoundCall;
 import dev.semel.internal.call.Effect;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
@@ -11,8 +10,6 @@ import dev.semel.internal.record.RecordKind;
 import dev.semel.internal.run.LeasedCall;
 import dev.semel.internal.step.SteppedRun;
 import dev.semel.store.Page;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +50,11 @@ public final class SteppedOperation<T extends @Nullable Object> {
         return Status.of(definition, call);
     }
 
+    /** Cancels a key, as {@link Operation#cancel} does. */
+    public Status<T> cancel(Call call) {
+        return Status.afterCancelling(definition, call);
+    }
+
     /**
      * Returns one page of this operation's records that have a step in doubt. Paging works as in {@link Records#list}.
      */
@@ -72,17 +74,16 @@ public final class SteppedOperation<T extends @Nullable Object> {
 
     private Outcome<T> await(Call call, SteppedWork<T, ?> work) {
         Objects.requireNonNull(work, "work");
-        return LeasedCall.await(definition, call.bindTo(definition), (holder, rerun) -> {
-            SteppedRun<T> run = new SteppedRun<>(definition, steps, holder);
-            return run.run(() -> work.run(new Steps(run)));
+        BoundCall bound = call.bindTo(definition);
+        return LeasedCall.await(definition, bound, (holder, rerun) -> {
+            SteppedRun<T> run = new SteppedRun<>(definition, steps, holder, step -> false);
+            return run.run(() -> work.run(new Steps(run, bound.call().caller(), null)));
         });
     }
 
     /** Defines a {@link SteppedOperation}. Get one from {@link Semel#stepped}. */
     public static final class Builder<T extends @Nullable Object> extends LeasedOperationBuilder<T, Builder<T>> {
-        private static final int MAX_STEPS = 100;
-
-        private final Map<String, Step<?>> steps = new LinkedHashMap<>();
+        private final DeclaredSteps steps = new DeclaredSteps();
 
         Builder(Semel semel, String name, Codec<T> codec) {
             super(semel, name, codec);
@@ -94,11 +95,7 @@ public final class SteppedOperation<T extends @Nullable Object> {
          * harmless exceptions apply to each step.
          */
         public Builder<T> steps(Step<?>... declared) {
-            for (Step<?> step : declared) {
-                if (steps.putIfAbsent(step.name(), step) != null) {
-                    throw new IllegalArgumentException("Two steps are named " + Text.quote(step.name()));
-                }
-            }
+            steps.add(declared);
             return this;
         }
 
@@ -109,18 +106,10 @@ public final class SteppedOperation<T extends @Nullable Object> {
          *     has another kind of operation with the same name
          */
         public SteppedOperation<T> build() {
-            Checks.within("number of steps", steps.size(), 1, MAX_STEPS);
             OutcomeCodec<T> codec = outcomeCodec(null);
-            Map<String, Effect<?>> effects = new HashMap<>();
-            for (Step<?> step : steps.values()) {
-                if (step instanceof Step.Outside<?> outside) {
-                    effects.put(step.name(), outside.effect(codec));
-                } else {
-                    semel.engine().transactions("The database step " + Text.quote(step.name()));
-                }
-            }
+            Map<String, Effect<?>> effects = steps.effects(semel.engine(), codec);
             return new SteppedOperation<>(
-                    semel.register(define(RecordKind.STEPPED, codec, leaseSettings(effects))), Map.copyOf(steps));
+                    semel.register(define(RecordKind.STEPPED, codec, leaseSettings(effects))), steps.byName());
         }
     }
 }

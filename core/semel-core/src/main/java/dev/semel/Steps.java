@@ -1,7 +1,9 @@
 package dev.semel;
 
 import dev.semel.internal.call.Outcomes;
+import dev.semel.internal.durable.Undos;
 import dev.semel.internal.step.SteppedRun;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,9 +16,28 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Steps {
     private final SteppedRun<?> attempt;
+    private final String caller;
+    private final @Nullable Undos undos;
 
-    Steps(SteppedRun<?> attempt) {
+    Steps(SteppedRun<?> attempt, String caller, @Nullable Undos undos) {
         this.attempt = attempt;
+        this.caller = caller;
+        this.undos = undos;
+    }
+
+    /** Returns the call's idempotency key. */
+    public String key() {
+        return attempt.key();
+    }
+
+    /** Returns the call's {@linkplain Call#caller caller}, also in the background, or the empty string. */
+    public String caller() {
+        return caller;
+    }
+
+    /** Returns the call's {@linkplain Call#tenant tenant}, or the empty string. */
+    public String tenant() {
+        return attempt.tenant();
     }
 
     /**
@@ -45,5 +66,30 @@ public final class Steps {
      */
     public <R extends @Nullable Object, X extends Exception> R run(Step.Outside<R> step, Work<R, X> work) throws X {
         return Outcomes.valueOf(attempt.runOutside(step, step.codec(), running -> work.run(new Attempt(running))));
+    }
+
+    /**
+     * Registers a database step that undoes what the work has done so far. Call it straight after the step that it undoes.
+     * If the work ends in a rejection, or an operator says so, the registered undos run in reverse order. An undo that throws,
+     * even a rejection, is tried again.
+     *
+     * @throws IllegalStateException if the operation is not durable, or the step is not declared or has been used already
+     */
+    public <R extends @Nullable Object> void onUndo(Step.Database<R> step, TransactionalWork<R, ?> work) {
+        undos().addInDatabase(step, step.codec(), Objects.requireNonNull(work, "work"));
+    }
+
+    /** Registers an outside step as an undo. It has its own downstream key and doubt policy, as any outside step has. */
+    public <R extends @Nullable Object> void onUndo(Step.Outside<R> step, Work<R, ?> work) {
+        Objects.requireNonNull(work, "work");
+        undos().addOutside(step, step.codec(), running -> work.run(new Attempt(running)));
+    }
+
+    private Undos undos() {
+        if (undos == null) {
+            throw new IllegalStateException(
+                    "Only a durable operation has undos, because only it is finished after a crash");
+        }
+        return undos;
     }
 }

@@ -1,17 +1,21 @@
 package dev.semel;
 
 import dev.semel.internal.Text;
+import dev.semel.internal.call.BoundCall;
 import dev.semel.internal.call.CallData;
+import dev.semel.internal.call.Cancellation;
 import dev.semel.internal.call.LeaseSettings;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
 import dev.semel.internal.inbox.TransactionalReceiver;
 import dev.semel.internal.record.RecordKind;
+import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.transaction.TransactionalBatch;
 import dev.semel.internal.transaction.TransactionalCall;
 import dev.semel.store.Transactions;
 import java.sql.Connection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +101,17 @@ public final class TransactionalOperation<T extends @Nullable Object> {
     /** Returns the status of a call, as {@link Operation#status} does. It sees only committed calls. */
     public Status<T> status(Call call) {
         return Status.of(definition, call);
+    }
+
+    /**
+     * Cancels a key, as {@link Operation#cancel} does. While a transaction that has claimed the key is open, the state is
+     * {@link State#RUNNING}: ask again. It is never {@code CANCELLED} for work that commits.
+     */
+    public Status<T> cancel(Call call) {
+        BoundCall bound = call.bindTo(definition);
+        return own().insert(bound, StateMachine.cancel(bound.request()))
+                .map(record -> new Status<>(definition, Optional.of(Cancellation.checked(bound, record))))
+                .orElseGet(Status::running);
     }
 
     /** Returns the engine of an inbox that keeps its records under this operation. */

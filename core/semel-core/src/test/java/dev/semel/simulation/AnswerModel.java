@@ -79,6 +79,7 @@ final class AnswerModel {
                 was(moment -> moment.state() == State.IN_DOUBT && moment.order().equals(asked));
             case RESULT_UNAVAILABLE -> wasCompletedWith(Snapshot.NOT_STORED);
             case STORE_UNAVAILABLE -> call.troubles() > 0 && isInTime();
+            case KEY_CANCELLED, WORK_CONTINUES, UNDONE -> false;
             case OVERLOADED -> plan.maxInFlight() < Plan.UNLIMITED || call.wasFrozen();
         };
     }

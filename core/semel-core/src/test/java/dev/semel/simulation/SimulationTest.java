@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.RefusedException.Reason;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -63,7 +64,7 @@ class SimulationTest {
 
     private static List<String> allThatCanHappen() {
         List<String> all = new ArrayList<>(Move.all());
-        Stream.of(Reason.values()).forEach(reason -> all.add("answer " + reason));
+        EnumSet.range(Reason.IN_PROGRESS, Reason.OVERLOADED).forEach(reason -> all.add("answer " + reason));
         Stream.of("fresh result", "fresh rejection", "replayed result", "replayed rejection")
                 .forEach(answer -> all.add("answer " + answer));
         Stream.of(Network.Fault.values()).forEach(fault -> all.add("fault " + fault));

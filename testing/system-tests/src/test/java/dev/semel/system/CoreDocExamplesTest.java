@@ -9,11 +9,13 @@ import dev.semel.CallContext;
 import dev.semel.Codec;
 import dev.semel.Doubt;
 import dev.semel.HeldLock;
+import dev.semel.KeyCancelledException;
 import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.RecordInfo;
 import dev.semel.Resolution;
 import dev.semel.Semel;
+import dev.semel.State;
 import dev.semel.Step;
 import dev.semel.SteppedOperation;
 import dev.semel.jdbc.JdbcStore;
@@ -169,6 +171,22 @@ class CoreDocExamplesTest {
     }
 
     @Test
+    void aCancelledKeyRefusesItsLateRequest() {
+        Operation<Receipt> pay = semel.operation("pay", receiptCodec).build();
+
+        if (pay.cancel(call).state() == State.CANCELLED) {
+            show("Nothing was charged, and nothing will be.");
+        }
+
+        assertThat(shown).hasSize(1);
+        assertThat(pay.tryRun(call.payload(orderJson), attempt -> bank.charge(attempt.downstreamKey(), orderJson)))
+                .isInstanceOfSatisfying(
+                        Outcome.Refused.class,
+                        refused -> assertThat(refused.exception()).isInstanceOf(KeyCancelledException.class));
+        assertThat(bank.charges).isZero();
+    }
+
+    @Test
     void aCheckoutRunsItsThreeSteps() throws SQLException {
         Step.Database<Long> reserve = Step.database("reserve", idCodec);
         Step.Outside<Receipt> charge = Step.outside("charge", receiptCodec)
@@ -221,6 +239,10 @@ class CoreDocExamplesTest {
                     throw new IOException("No answer about " + bank.charge(attempt.downstreamKey(), orderJson));
                 }))
                 .isInstanceOf(IOException.class);
+    }
+
+    private void show(String text) {
+        shown.add(text);
     }
 
     private void show(Receipt receipt, boolean replayed) {

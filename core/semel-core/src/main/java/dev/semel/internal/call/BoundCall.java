@@ -10,10 +10,23 @@ import dev.semel.internal.record.RecordData.Request;
 import dev.semel.internal.runtime.Errors;
 import dev.semel.store.RecordId;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A call to one operation: the id of its record, and the request to store there. */
-public record BoundCall(OperationDefinition<?> operation, CallData call, RecordId id, Request request) {
+/**
+ * A call to one operation: the id of its record, and what to store there.
+ *
+ * @param payload what a new record starts with, which only durable work has
+ * @param hasSameInput tells a record of this very request whose fingerprint differs only because of a deploy
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record BoundCall(
+        OperationDefinition<?> operation,
+        CallData call,
+        RecordId id,
+        Request request,
+        byte[] payload,
+        Predicate<DecodedRecord> hasSameInput) {
     private static final byte[] NONE = {};
     private static final byte[] EMPTY_PAYLOAD_DIGEST = Sha256.of(NONE);
 
@@ -24,7 +37,11 @@ public record BoundCall(OperationDefinition<?> operation, CallData call, RecordI
                     + Text.quote(operation.name()) + " in this namespace, so it cannot be resumed there");
         }
         RecordId id = resumed == null ? call.idIn(operation.engine().namespace(), operation.name()) : resumed.id();
-        return new BoundCall(operation, call, id, requestOf(operation, call, id, resumed));
+        return new BoundCall(operation, call, id, requestOf(operation, call, id, resumed), NONE, record -> false);
+    }
+
+    public BoundCall withInput(byte[] firstPayload, Predicate<DecodedRecord> sameInput) {
+        return new BoundCall(operation, call, id, request, firstPayload, sameInput);
     }
 
     /**
@@ -37,9 +54,12 @@ public record BoundCall(OperationDefinition<?> operation, CallData call, RecordI
         if (scheme < 1 || scheme > call.scheme()) {
             throw Errors.storeUnavailable(FormatException.newer("has scheme " + scheme));
         }
-        return scheme == call.scheme()
+        Request comparable = scheme == call.scheme()
                 ? request
                 : requestOf(operation, call.inScheme().apply(scheme), id, call.resumed());
+        return !comparable.matches(found.request()) && hasSameInput.test(found)
+                ? comparable.withFingerprintOf(found.request())
+                : comparable;
     }
 
     /** Names the call in a message. */

@@ -26,6 +26,19 @@ public record CallData(
         IntFunction<CallData> inScheme,
         @Nullable DecodedRecord resumed) {
 
+    public CallData withPayloadDigest(byte[] digest) {
+        return new CallData(
+                key,
+                caller,
+                tenant,
+                digest,
+                credentialDigest,
+                reference,
+                scheme,
+                earlier -> inScheme.apply(earlier).withPayloadDigest(digest),
+                resumed);
+    }
+
     public RecordId idIn(String namespace, String operation) {
         return Digests.recordId(namespace, operation, caller, tenant, key);
     }

@@ -2,8 +2,10 @@ package dev.semel.internal.call;
 
 import dev.semel.CredentialChangedException;
 import dev.semel.InDoubtException;
+import dev.semel.KeyCancelledException;
 import dev.semel.KeyReusedException;
 import dev.semel.Outcome;
+import dev.semel.UndoneException;
 import dev.semel.internal.Text;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.StateMachine;
@@ -25,6 +27,10 @@ public final class Lookups {
             case REPLAY -> operation.codec().replay(found.data().payload(), subject);
             case REFUSE_CREDENTIAL -> new Outcome.Refused<>(credentialChanged(subject));
             case REFUSE_FINGERPRINT -> new Outcome.Refused<>(keyReused(subject));
+            case REFUSE_CANCELLED ->
+                new Outcome.Refused<>(new KeyCancelledException("The call with " + subject
+                        + " was cancelled before it ran, and will never run. Use a new key to try again"));
+            case REFUSE_UNDONE -> new Outcome.Refused<>(undone(subject));
             case WAIT_FOR_OWNER, TAKE_OVER, CLAIM -> new Outcome.Refused<>(Errors.inProgress(subject));
             case WAIT_FOR_RESOLVER, ASK, HOLD -> new Outcome.Refused<>(inDoubt(subject, found));
         };
@@ -46,7 +52,12 @@ public final class Lookups {
                 + " had a different payload. Retry with that payload, or use" + " a new key for a new request");
     }
 
-    private static CredentialChangedException credentialChanged(String subject) {
+    public static UndoneException undone(String subject) {
+        return new UndoneException(
+                "The call with " + subject + " was undone by an operator. Use a new key to try again");
+    }
+
+    static CredentialChangedException credentialChanged(String subject) {
         return new CredentialChangedException("A call with " + subject + " had a different credential, and may have"
                 + " taken effect. Find out whether it did before you use a new key");
     }

@@ -22,8 +22,18 @@ public record ThreadTenant(Supplier<@Nullable String> getter, Consumer<@Nullable
 
     @Override
     public <V extends @Nullable Object> V callAs(String tenant, Callable<V> work) throws Exception {
+        return callWithValue(getter, setter, tenant, work);
+    }
+
+    /** Calls work with a thread's variable set to a value, and then puts the earlier value back. */
+    static <V extends @Nullable Object> V callWithValue(
+            Supplier<@Nullable String> getter,
+            Consumer<@Nullable String> setter,
+            @Nullable String value,
+            Callable<V> work)
+            throws Exception {
         String before = getter.get();
-        setter.accept(tenant);
+        setter.accept(value);
         try {
             return work.call();
         } finally {

@@ -12,18 +12,21 @@ import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.codec.OutcomeCodec;
 import dev.semel.internal.lease.HeldRecord;
 import dev.semel.internal.record.DecodedRecord;
+import dev.semel.internal.record.DurableStates;
 import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.record.Transition;
 import dev.semel.internal.runtime.Engine;
 import dev.semel.internal.runtime.Errors;
 import dev.semel.internal.runtime.StoreClient;
+import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A person's change to one attempt. A failed write is not retried in the background; the caller gets the error. */
@@ -61,38 +64,86 @@ public final class ManualChange {
         });
     }
 
-    /** Completes the record without a result, if the attempt is still interrupted. */
+    /** Completes the record without a result, if the attempt is still interrupted, queued or parked. */
     public void abandon() {
-        engine.events().abandoned(apply(StateMachine.abandon(), this::interrupted), source);
+        change(
+                "Abandoned",
+                StateMachine.abandon(),
+                "abandoned: that attempt is not interrupted, queued or parked",
+                record -> record.state() == State.INTERRUPTED
+                        || record.state() == State.QUEUED
+                        || record.state() == State.PARKED);
+    }
+
+    /** Makes durable work due now, if it is queued or parked. */
+    public void resume() {
+        change(
+                "Resumed",
+                DurableStates.resume(),
+                "resumed: that attempt is not queued or parked durable work",
+                record -> record.state() == State.QUEUED
+                        || record.progress().durable().parked());
+    }
+
+    /** Asks for durable work to be undone, if it is unfinished. */
+    public void undo() {
+        change(
+                "Asked to undo",
+                DurableStates.requestUndo(),
+                "undone: that attempt is not unfinished durable work",
+                record ->
+                        record.request().durable() && !record.progress().phase().isFinal());
+    }
+
+    private void change(String action, Transition transition, String refusal, Predicate<DecodedRecord> allowed) {
+        DecodedRecord before = update(
+                engine.store(),
+                id.record(),
+                found -> found.filter(record -> record.printedId().equals(id) && allowed.test(record))
+                        .orElseThrow(() ->
+                                new IllegalStateException("Record " + id + " was not " + refusal + ". Now there is "
+                                        + found.map(record -> record.printedId() + " " + record.state())
+                                                .orElse("no such record"))),
+                transition);
+        engine.events().changed(action, before, source);
     }
 
     private void settle(Settlement settlement, Consumer<DecodedRecord> check) {
-        DecodedRecord before = apply(settlement.choices().get(0), found -> {
-            DecodedRecord record = inDoubt(found);
-            check.accept(record);
-            return record;
-        });
+        DecodedRecord before = update(
+                engine.store(),
+                id.record(),
+                found -> {
+                    DecodedRecord record = inDoubt(found);
+                    check.accept(record);
+                    return record;
+                },
+                settlement.choices().get(0));
         settlement.report(engine.events(), before, source).run();
     }
 
     /** Makes a transition to the record that {@code check} accepts, and returns the record as it was just before. */
-    private DecodedRecord apply(Transition transition, Function<Optional<DecodedRecord>, DecodedRecord> check) {
-        StoreClient store = engine.store();
+    public static DecodedRecord update(
+            StoreClient store,
+            RecordId id,
+            Function<Optional<DecodedRecord>, DecodedRecord> check,
+            Transition transition) {
         for (int tries = 0; tries < MAX_TRIES; tries++) {
-            DecodedRecord record =
-                    check.apply(store.await(store.read(id.record())).filter(DecodedRecord::isPresent));
+            DecodedRecord record = check.apply(store.await(store.read(id)).filter(DecodedRecord::isPresent));
             if (store.await(HeldRecord.changeIfUnchanged(store, record, transition, MAX_TRIES))) {
                 return record;
             }
         }
         throw Errors.storeUnavailable(
-                new StoreException(StoreException.Kind.NOT_APPLIED, "Other writers keep changing record " + id));
+                new StoreException(StoreException.Kind.NOT_APPLIED, "Other writers keep changing the record"));
     }
 
     private DecodedRecord inDoubt(Optional<DecodedRecord> found) {
         String obstacle = switch (found.map(DecodedRecord::state).orElse(State.ABSENT)) {
             case ABSENT -> "there is no such record";
             case COMPLETED -> "it is completed";
+            case CANCELLED -> "it is cancelled";
+            case UNDONE -> "it has been undone";
+            case QUEUED, PARKED -> "it is durable work that is between two steps";
             case RUNNING -> "it is running";
             case INTERRUPTED -> "it is between two steps, and a retry resumes it";
             case IN_DOUBT ->
@@ -105,15 +156,6 @@ public final class ManualChange {
             throw new NotInDoubtException("Record " + id + " was not resolved: " + obstacle);
         }
         return found.orElseThrow();
-    }
-
-    private DecodedRecord interrupted(Optional<DecodedRecord> found) {
-        return found.filter(record -> record.state() == State.INTERRUPTED
-                        && record.printedId().equals(id))
-                .orElseThrow(() -> new IllegalStateException("Record " + id + " was not abandoned: that attempt is not"
-                        + " interrupted. Now there is "
-                        + found.map(record -> record.printedId() + " " + record.state())
-                                .orElse("no such record")));
     }
 
     private void checkStep(DecodedRecord record, String step) {
@@ -138,7 +180,8 @@ public final class ManualChange {
         return step.isEmpty() ? "the whole operation" : "step " + Text.quote(step);
     }
 
-    private static <R extends @Nullable Object> byte[] encode(OutcomeCodec<R> codec, Outcome<R> outcome) {
+    /** Encodes a resolution's result or rejection, or throws {@link IllegalArgumentException}. */
+    public static <R extends @Nullable Object> byte[] encode(OutcomeCodec<R> codec, Outcome<R> outcome) {
         try {
             return codec.encode(outcome);
         } catch (OutcomeCodec.UnstorableException e) {

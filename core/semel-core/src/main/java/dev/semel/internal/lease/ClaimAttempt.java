@@ -47,7 +47,7 @@ public final class ClaimAttempt {
     private final HolderRole role;
     private final Change.Put change;
     private final Transition undo;
-    private final Write write;
+
     private final long sentAt;
 
     /** Prepares to make {@code change}, which {@code undo} takes back. */
@@ -59,24 +59,26 @@ public final class ClaimAttempt {
         this.role = role;
         this.change = change;
         this.undo = undo;
-        this.write = change.toWrite(id);
+
         this.sentAt = store.scheduler().nanoTime();
     }
 
     /** Makes the write if the record is absent. */
     public CompletableFuture<Result> insert() {
-        return send(() ->
-                store.claim(write).thenApply(found -> found.isEmpty() ? won() : resultOf(found.map(store::decode))));
+        Write write = change.toWrite(id);
+        return send(() -> store.claim(write)
+                .thenApply(found -> found.isEmpty() ? won(write) : resultOf(found.map(store::decode))));
     }
 
     /** Makes the write if the record is still as it was read. */
     public CompletableFuture<Result> replace(DecodedRecord read) {
+        Write write = change.toWrite(id, read.data().payload());
         return send(() -> store.replace(read.stored().stamp(), write)
                 .thenCompose(applied -> applied
-                        ? CompletableFuture.completedFuture(won())
+                        ? CompletableFuture.completedFuture(won(write))
                         : store.read(id)
                                 // A resent write answers false too, so until the record is read nothing is known.
-                                .exceptionallyCompose(ClaimAttempt::unknown)
+                                .exceptionallyCompose(Stages::failedAsUnknown)
                                 .thenApply(this::resultOf)));
     }
 
@@ -159,18 +161,12 @@ public final class ClaimAttempt {
                 .orElseGet(() -> new Lost(found));
     }
 
-    private Result won() {
+    private Result won(Write write) {
         return new Won(new LeaseHolder(engine, id, role, write.stamp(), change.data(), sentAt));
     }
 
     private static boolean mayHaveLanded(Throwable failure) {
         return Stages.kindOf(failure) == StoreException.Kind.UNKNOWN
                 && !(Causes.unwrap(failure) instanceof FormatException);
-    }
-
-    private static <V> CompletableFuture<V> unknown(Throwable failure) {
-        Throwable cause = Causes.unwrap(failure);
-        return CompletableFuture.failedFuture(
-                new StoreException(StoreException.Kind.UNKNOWN, String.valueOf(cause.getMessage()), cause));
     }
 }

@@ -36,6 +36,10 @@ public final class HeldRecord {
     private final long firstStamp;
     private volatile long stamp;
     private volatile RecordData data;
+
+    /** The payload that the store has under {@link #stamp}. A write that keeps it need not send it. */
+    private volatile byte[] storedPayload;
+
     private volatile boolean stale;
     private volatile boolean gone;
 
@@ -46,6 +50,7 @@ public final class HeldRecord {
         this.firstStamp = stamp;
         this.stamp = stamp;
         this.data = data;
+        this.storedPayload = data.payload();
     }
 
     /**
@@ -94,6 +99,7 @@ public final class HeldRecord {
     void wrote(Write write, RecordData written) {
         stamp = write.stamp();
         data = written;
+        storedPayload = written.payload();
         gone = !isHeld.test(stamp, written);
     }
 
@@ -126,7 +132,7 @@ public final class HeldRecord {
 
     private CompletableFuture<Boolean> send(Change change, Set<Long> sent, Duration limit) {
         if (change instanceof Change.Put put) {
-            Write write = put.toWrite(id);
+            Write write = put.toWrite(id, storedPayload);
             sent.add(write.stamp());
             return store.send(limit, () -> store.replace(stamp, write)).thenApply(applied -> {
                 if (applied) {
@@ -147,6 +153,7 @@ public final class HeldRecord {
             if (found.isPresent()
                     && isHeld.test(found.get().stored().stamp(), found.get().data())) {
                 stamp = found.get().stored().stamp();
+                storedPayload = found.get().data().payload();
                 // A late copy of the claim makes the record afresh, without the step that this holder may be in.
                 data = stamp == firstStamp ? data : found.get().data();
             } else {

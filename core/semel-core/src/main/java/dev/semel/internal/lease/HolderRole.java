@@ -1,6 +1,5 @@
 package dev.semel.internal.lease;
 
-import dev.semel.internal.record.Phase;
 import dev.semel.internal.record.RecordData;
 import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.record.Transition;
@@ -30,6 +29,6 @@ public record HolderRole(Predicate<RecordData> hasToken, Transition renewal, Dur
     }
 
     boolean holds(RecordData data) {
-        return data.progress().phase() != Phase.COMPLETED && hasToken.test(data);
+        return !data.progress().phase().isFinal() && hasToken.test(data);
     }
 }

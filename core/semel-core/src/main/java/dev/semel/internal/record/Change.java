@@ -12,8 +12,25 @@ public sealed interface Change {
     record Put(RecordData data, @Nullable Duration term) implements Change {
         /** The write that makes this change, under a new stamp. */
         public Write toWrite(RecordId id) {
-            boolean completed = data.progress().phase() == Phase.COMPLETED;
-            return new Write(id, Tokens.next(), completed, term, HeaderFormat.write(data), data.payload());
+            return write(id, data.payload());
+        }
+
+        /** The same, for a record that holds the array {@code storedPayload}. An unchanged payload is not sent again. */
+        @SuppressWarnings("ReferenceEquality") // A transition that keeps the payload keeps its array.
+        public Write toWrite(RecordId id, byte[] storedPayload) {
+            boolean kept = data.payload() == storedPayload
+                    && storedPayload.length > 0
+                    && !data.progress().phase().isFinal();
+            return write(id, kept ? null : data.payload());
+        }
+
+        public Put withPayload(byte[] payload) {
+            return new Put(new RecordData(data.request(), data.progress(), data.resolverTurn(), payload), term);
+        }
+
+        private Write write(RecordId id, byte @Nullable [] payload) {
+            return new Write(
+                    id, Tokens.next(), data.progress().phase().isFinal(), term, HeaderFormat.write(data), payload);
         }
     }
 

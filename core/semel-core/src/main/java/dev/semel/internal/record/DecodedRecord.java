@@ -1,7 +1,6 @@
 package dev.semel.internal.record;
 
 import dev.semel.State;
-import dev.semel.internal.record.RecordData.Progress;
 import dev.semel.internal.record.RecordData.Request;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
@@ -51,15 +50,16 @@ public record DecodedRecord(StoredRecord stored, RecordData data, long receivedA
         return stored.deadline() > stored.readAt();
     }
 
-    /** Returns why the record is in doubt or interrupted, if it is. */
+    /** Returns why the last attempt at an unfinished record stopped, if one has. */
     public Optional<String> cause() {
-        if (state() != State.IN_DOUBT && state() != State.INTERRUPTED) {
+        if (!isPresent() || state() == State.RUNNING || progress().phase().isFinal()) {
             return Optional.empty();
         }
         return Optional.of(
-                progress().phase().hasStopped()
-                        ? progress().cause()
-                        : "its lease ran out: the owner died, froze or lost the store");
+                        progress().phase().hasStopped()
+                                ? progress().cause()
+                                : "its lease ran out: the owner died, froze or lost the store")
+                .filter(text -> !text.isEmpty());
     }
 
     /** Estimates the store's clock at this node's {@code nanoTime}. The estimate is never ahead of that clock. */

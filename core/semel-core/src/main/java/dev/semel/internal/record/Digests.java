@@ -55,7 +55,7 @@ public final class Digests {
     }
 
     /** Names an attempt, and the step that it is at, in the printed id of a record. */
-    public static int attemptTag(RecordData.Progress progress) {
+    public static int attemptTag(Progress progress) {
         byte[] owner = ByteBuffer.allocate(Long.BYTES).putLong(progress.owner()).array();
         return ByteBuffer.wrap(ofFields(owner, progress.step().getBytes(UTF_8))).getInt();
     }

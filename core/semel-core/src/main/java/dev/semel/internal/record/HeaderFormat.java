@@ -1,9 +1,9 @@
 package dev.semel.internal.record;
 
-import dev.semel.internal.record.RecordData.Progress;
 import dev.semel.internal.record.RecordData.Request;
 import dev.semel.internal.record.RecordData.ResolverTurn;
 import java.time.Duration;
+import java.util.Arrays;
 
 /**
  * The stored form of a record's header. Its version also stands for the form of the payload.
@@ -22,7 +22,8 @@ final class HeaderFormat {
     private static final int DOWNSTREAM_SEED = 1 << 3;
     private static final int FREED = 1 << 4;
     private static final int WORK_TIME = 1 << 5;
-    private static final int KNOWN_FIELDS = SCHEME | TENANT | SETTLE | DOWNSTREAM_SEED | FREED | WORK_TIME;
+    private static final int PHASE = 1 << 6;
+    private static final int KNOWN_FIELDS = SCHEME | TENANT | SETTLE | DOWNSTREAM_SEED | FREED | WORK_TIME | PHASE;
 
     private HeaderFormat() {}
 
@@ -30,7 +31,9 @@ final class HeaderFormat {
         Request request = data.request();
         Progress progress = data.progress();
         ResolverTurn resolverTurn = data.resolverTurn();
-        int fields = optionalFields(request) | (progress.phase() == Phase.FREED ? FREED : 0);
+        int fields = optionalFields(request)
+                | (progress.phase() == Phase.FREED ? FREED : 0)
+                | (progress.phase().number == 0 ? 0 : PHASE);
         ByteWriter out = new ByteWriter()
                 .number(VERSION)
                 .text(request.namespace())
@@ -64,6 +67,16 @@ final class HeaderFormat {
         if (has(fields, DOWNSTREAM_SEED)) {
             out.bytes(request.downstreamSeed());
         }
+        if (has(fields, PHASE)) {
+            out.number(progress.phase().number);
+        }
+        if (request.durable()) {
+            Progress.Durable durable = progress.durable();
+            out.number(durable.attempts())
+                    .number(durable.parked() ? 1 : 0)
+                    .number(durable.undoing() ? 1 : 0)
+                    .text(durable.suspendedStep());
+        }
         return out.toBytes();
     }
 
@@ -91,12 +104,6 @@ final class HeaderFormat {
         if (has(fields, ~KNOWN_FIELDS)) {
             throw FormatException.newer("has a field that this version does not know");
         }
-        // The header has no field for the phase. A stopped owner always gives a cause, and a pending step has a name.
-        Phase unfinished = has(fields, FREED)
-                ? Phase.FREED
-                : Phase.of(!cause.isEmpty(), kind != RecordKind.STEPPED || !step.isEmpty());
-        Progress progress =
-                new Progress(completed ? Phase.COMPLETED : unfinished, owner, step, finishedSteps, cause, resumedAt);
         Request request = new Request(
                 namespace,
                 operation,
@@ -110,7 +117,16 @@ final class HeaderFormat {
                 has(fields, SETTLE) ? Duration.ofMillis(in.number()) : Request.DEFAULT_SETTLE,
                 has(fields, WORK_TIME) ? Duration.ofMillis(in.number()) : Duration.ZERO,
                 has(fields, DOWNSTREAM_SEED) ? in.bytes() : NONE);
-        if (version == 0 || in.hasMore() || (fields & ~FREED) != optionalFields(request)) {
+        // Most phases have no number: a stopped owner always gives a cause, and a pending step has a name.
+        Phase unfinished =
+                has(fields, FREED) ? Phase.FREED : Phase.of(!cause.isEmpty(), !request.stepped() || !step.isEmpty());
+        Phase phase = has(fields, PHASE) ? phase(in.count()) : completed ? Phase.COMPLETED : unfinished;
+        Progress.Durable durable = request.durable()
+                ? new Progress.Durable(in.count(), in.flag(), in.flag(), in.text())
+                : Progress.Durable.NONE;
+        Progress progress = new Progress(phase, owner, step, finishedSteps, cause, resumedAt, durable);
+        boolean inconsistent = phase.isFinal() != completed || (has(fields, FREED) && has(fields, PHASE));
+        if (version == 0 || in.hasMore() || inconsistent || (fields & ~(FREED | PHASE)) != optionalFields(request)) {
             throw FormatException.damaged();
         }
         // Version 1 made downstream keys from the fingerprint alone.
@@ -130,6 +146,13 @@ final class HeaderFormat {
 
     private static boolean has(int fields, int field) {
         return (fields & field) != 0;
+    }
+
+    private static Phase phase(int number) {
+        return Arrays.stream(Phase.values())
+                .filter(phase -> number != 0 && phase.number == number)
+                .findFirst()
+                .orElseThrow(() -> FormatException.newer("is in a phase that this version does not know"));
     }
 
     private static RecordKind kind(int number) {

@@ -2,7 +2,6 @@ package dev.semel.internal.record;
 
 import java.security.MessageDigest;
 import java.time.Duration;
-import java.util.Optional;
 
 /**
  * All that Semel keeps in a record. {@link HeaderFormat} turns the first three components into the record's header.
@@ -11,6 +10,15 @@ import java.util.Optional;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record RecordData(Request request, Progress progress, ResolverTurn resolverTurn, byte[] payload) {
+
+    /** Returns this data with other progress. That ends a resolver's turn, since its answer would be out of date. */
+    RecordData with(Progress changed) {
+        return new RecordData(request, changed, ResolverTurn.NONE, payload);
+    }
+
+    RecordData with(Progress changed, Journal journal) {
+        return new RecordData(request, changed, ResolverTurn.NONE, journal.write());
+    }
 
     /**
      * The call that a record is bound to. It never changes.
@@ -42,7 +50,11 @@ public record RecordData(Request request, Progress progress, ResolverTurn resolv
 
         /** Whether the operation keeps all its effects inside steps. */
         public boolean stepped() {
-            return kind == RecordKind.STEPPED;
+            return kind == RecordKind.STEPPED || durable();
+        }
+
+        public boolean durable() {
+            return kind == RecordKind.DURABLE;
         }
 
         /** Returns whether the other request has the same credential and payload. */
@@ -58,60 +70,33 @@ public record RecordData(Request request, Progress progress, ResolverTurn resolv
             return MessageDigest.isEqual(fingerprint, other.fingerprint);
         }
 
+        /** Returns this request as if it had another's payload. */
+        public Request withFingerprintOf(Request other) {
+            return copy(kind, other.fingerprint, downstreamSeed);
+        }
+
         Request withDownstreamSeed(byte[] seed) {
+            return copy(kind, fingerprint, seed);
+        }
+
+        Request asDurable() {
+            return copy(RecordKind.DURABLE, fingerprint, downstreamSeed);
+        }
+
+        private Request copy(RecordKind newKind, byte[] newFingerprint, byte[] seed) {
             return new Request(
                     namespace,
                     operation,
-                    fingerprint,
+                    newFingerprint,
                     credential,
                     reference,
                     retention,
-                    kind,
+                    newKind,
                     scheme,
                     tenant,
                     settle,
                     workTime,
                     seed);
-        }
-    }
-
-    /**
-     * How far the work has got.
-     *
-     * @param owner the token of the attempt that may write, or 0 if none may
-     * @param step the name of the outside step whose effect is pending, or empty
-     * @param cause why the owner stopped, for people to read; never empty in a phase that has stopped
-     * @param resumedAt when a retry last resumed between two steps, or 0: no pending step began before that
-     */
-    public record Progress(Phase phase, long owner, String step, int finishedSteps, String cause, long resumedAt) {
-        static final Progress COMPLETED = new Progress(Phase.COMPLETED, 0, "", 0, "", 0);
-        static final Progress FREED = new Progress(Phase.FREED, 0, "", 0, "", 0);
-
-        static Progress claimed(Request request, long owner, long resumedAt) {
-            return new Progress(request.stepped() ? Phase.BETWEEN_STEPS : Phase.WORKING, owner, "", 0, "", resumedAt);
-        }
-
-        /** Returns the outside step that has begun and not ended, if there is one. */
-        public Optional<String> pendingStep() {
-            return Optional.of(step).filter(name -> !name.isEmpty());
-        }
-
-        Progress takenOver(long newOwner, long newResumedAt) {
-            return new Progress(
-                    Phase.of(false, phase.hasPendingEffect()), newOwner, step, finishedSteps, "", newResumedAt);
-        }
-
-        Progress inStep(String name) {
-            return new Progress(Phase.WORKING, owner, name, finishedSteps, "", resumedAt);
-        }
-
-        Progress betweenSteps(int finished) {
-            return new Progress(Phase.BETWEEN_STEPS, owner, "", finished, "", resumedAt);
-        }
-
-        Progress stopped(String newCause) {
-            return new Progress(
-                    Phase.of(true, phase.hasPendingEffect()), owner, step, finishedSteps, newCause, resumedAt);
         }
     }
 

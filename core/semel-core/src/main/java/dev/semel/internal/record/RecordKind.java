@@ -4,7 +4,8 @@ package dev.semel.internal.record;
 public enum RecordKind {
     LEASED(0),
     STEPPED(1),
-    TRANSACTIONAL(2);
+    TRANSACTIONAL(2),
+    DURABLE(3);
 
     /** What the header stores. */
     final int number;

@@ -2,7 +2,6 @@ package dev.semel.internal.record;
 
 import dev.semel.State;
 import dev.semel.internal.BackOff;
-import dev.semel.internal.record.RecordData.Progress;
 import dev.semel.internal.record.RecordData.Request;
 import dev.semel.internal.record.RecordData.ResolverTurn;
 import java.time.Duration;
@@ -23,7 +22,8 @@ import java.util.function.LongSupplier;
  * </pre>
  *
  * <p>A stepped operation has effects only inside steps, so it is in doubt only while an outside step is pending.
- * Stopped anywhere else it is <em>interrupted</em>, and a retry resumes it.
+ * Stopped anywhere else it is <em>interrupted</em>, and a retry resumes it. {@link DurableStates} has what
+ * durable work adds. A key with no record can also be <em>cancelled</em>, which is as final as completed.
  *
  * <p>A key that is freed from doubt keeps its record for the retention. It reads as absent, and only passes its
  * downstream key to the next claim, so that a first request which arrives late still meets its retry downstream.
@@ -47,6 +47,8 @@ public final class StateMachine {
         CLAIM,
         REFUSE_CREDENTIAL,
         REFUSE_FINGERPRINT,
+        REFUSE_CANCELLED,
+        REFUSE_UNDONE,
         REPLAY,
         WAIT_FOR_OWNER,
         WAIT_FOR_RESOLVER,
@@ -76,11 +78,15 @@ public final class StateMachine {
 
     /** Returns the state of a record when the store read it. */
     static State stateOf(DecodedRecord record) {
+        State stoppedBetweenSteps = record.request().durable() ? State.QUEUED : State.INTERRUPTED;
         return switch (record.progress().phase()) {
             case WORKING -> record.isBeforeDeadline() ? State.RUNNING : State.IN_DOUBT;
-            case BETWEEN_STEPS -> record.isBeforeDeadline() ? State.RUNNING : State.INTERRUPTED;
+            case BETWEEN_STEPS -> record.isBeforeDeadline() ? State.RUNNING : stoppedBetweenSteps;
             case IN_DOUBT -> State.IN_DOUBT;
-            case INTERRUPTED -> State.INTERRUPTED;
+            case INTERRUPTED -> stoppedBetweenSteps;
+            case QUEUED -> record.progress().durable().parked() ? State.PARKED : State.QUEUED;
+            case CANCELLED -> State.CANCELLED;
+            case UNDONE -> State.UNDONE;
             case FREED -> State.ABSENT;
             case COMPLETED -> State.COMPLETED;
         };
@@ -100,16 +106,20 @@ public final class StateMachine {
         if (!bound.hasCredentialOf(call)) {
             return Next.REFUSE_CREDENTIAL;
         }
+        if (state == State.CANCELLED) {
+            return Next.REFUSE_CANCELLED;
+        }
         if (!bound.hasFingerprintOf(call)) {
             return Next.REFUSE_FINGERPRINT;
         }
-        if (state == State.COMPLETED) {
-            return Next.REPLAY;
+        if (state == State.COMPLETED || state == State.UNDONE) {
+            return state == State.COMPLETED ? Next.REPLAY : Next.REFUSE_UNDONE;
         }
-        if (state == State.RUNNING) {
+        // No call takes durable work over: a node does that in the background.
+        if (state == State.RUNNING || (bound.durable() && call.durable())) {
             return Next.WAIT_FOR_OWNER;
         }
-        if (bound.stepped() != call.stepped()) {
+        if (bound.stepped() != call.stepped() || bound.durable() != call.durable()) {
             return Next.HOLD;
         }
         if (state == State.INTERRUPTED) {
@@ -117,7 +127,7 @@ public final class StateMachine {
         }
         return switch (policy.kind()) {
             case HOLD -> Next.HOLD;
-            case RERUN -> isWithin(policy.span(), found) ? Next.TAKE_OVER : Next.HOLD;
+            case RERUN -> mayRerun(found, policy) ? Next.TAKE_OVER : Next.HOLD;
             case ASK -> isBeingAsked(found) ? Next.WAIT_FOR_RESOLVER : Next.ASK;
         };
     }
@@ -147,7 +157,7 @@ public final class StateMachine {
         byte[] none = {};
         Request nobody = new Request(
                 "", "", none, none, "", Duration.ZERO, RecordKind.LEASED, 1, "", Duration.ZERO, Duration.ZERO, none);
-        return HeaderFormat.write(new RecordData(nobody, Progress.FREED, ResolverTurn.NONE, none));
+        return HeaderFormat.write(new RecordData(nobody, Progress.ended(Phase.FREED), ResolverTurn.NONE, none));
     }
 
     // Beginning an attempt.
@@ -183,13 +193,19 @@ public final class StateMachine {
         long resumedAt = old.phase().hasPendingEffect()
                 ? old.resumedAt()
                 : found.stored().readAt();
-        return put(found.data(), old.takenOver(owner, resumedAt), lease);
+        int attempts = found.request().durable() ? old.durable().attempts() + 1 : 0;
+        return put(
+                found.data(), old.takenOver(owner, resumedAt).with(old.durable().withAttempts(attempts)), lease);
     }
 
     /** Absent to completed, in the transaction that holds the work's own writes. */
     public static Change.Put commit(Request request, byte[] outcome) {
-        return new Change.Put(
-                new RecordData(request, Progress.COMPLETED, ResolverTurn.NONE, outcome), request.retention());
+        return end(request, Phase.COMPLETED, outcome);
+    }
+
+    /** Absent to cancelled. A late request is refused for as long as its result would have been kept. */
+    public static Change.Put cancel(Request request) {
+        return end(request, Phase.CANCELLED, NO_STEPS);
     }
 
     // The owner's transitions. Each ends a resolver's turn, since an answer to an older question no longer counts.
@@ -207,17 +223,14 @@ public final class StateMachine {
 
     /** To in doubt, or between steps to interrupted. The deadline becomes the time at which the doubt began. */
     public static Transition stop(String cause) {
-        return current -> current.progress().phase().hasStopped()
-                ? new Change.Keep()
-                : put(current, current.progress().stopped(cause), Duration.ZERO);
+        return current -> current.progress().phase().hasStopped() ? new Change.Keep() : stopped(current, cause);
     }
 
-    /** To absent, after an attempt that did nothing. Finished steps keep the record, as interrupted. */
+    /** To absent, after an attempt that did nothing. Finished steps, or a stored input, keep the record. */
     public static Transition release(String cause) {
         return current -> {
-            int finished = current.progress().finishedSteps();
-            if (finished > 0) {
-                return put(current, current.progress().betweenSteps(finished).stopped(cause), Duration.ZERO);
+            if (mustBeKept(current)) {
+                return stopped(current.with(current.progress().withNothingPending()), cause);
             }
             boolean inherited = current.request().downstreamSeed().length > 0;
             return inherited ? free(current) : new Change.Delete();
@@ -226,18 +239,35 @@ public final class StateMachine {
 
     /** Notes that an outside step is about to run: from here on, stopping means doubt. */
     public static Transition beginStep(String step, Duration lease) {
-        return current -> put(current, current.progress().inStep(step), lease);
+        return current -> {
+            boolean settledByCallback = current.request().durable()
+                    && Journal.of(current).outcomes().containsKey(step);
+            Progress progress = current.progress();
+            return put(
+                    current,
+                    settledByCallback ? progress.afterStep(step, progress.finishedSteps()) : progress.inStep(step),
+                    lease);
+        };
     }
 
     /** Takes back {@link #beginStep}, after a step that did nothing. */
-    public static Transition cancelStep(Duration lease) {
-        return current ->
-                put(current, current.progress().betweenSteps(current.progress().finishedSteps()), lease);
+    public static Transition cancelStep(String step, Duration lease) {
+        return current -> new Change.Put(withoutStep(current, step), lease);
     }
 
     /** Records how a step ended, so that it never runs again. */
     public static Transition finishStep(String step, byte[] outcome, Duration lease) {
-        return current -> new Change.Put(withStep(current, step, outcome), lease);
+        return current -> {
+            RecordData finished = withStep(current, step, outcome);
+            // The attempt that goes on is the first since this step.
+            return put(
+                    finished,
+                    finished.progress()
+                            .with(finished.progress()
+                                    .durable()
+                                    .withAttempts(current.request().durable() ? 1 : 0)),
+                    lease);
+        };
     }
 
     // Resolving a record in doubt.
@@ -284,41 +314,62 @@ public final class StateMachine {
     /** In doubt to absent, or with finished steps to interrupted after those. The owner is superseded. */
     public static Transition didNotHappen() {
         return current -> {
-            if (current.progress().finishedSteps() > 0) {
-                return resolvedStep(current);
+            if (mustBeKept(current)) {
+                return resolvedStep(withoutStep(current, current.progress().step()));
             }
             // Transactional work has no downstream key to pass on.
             return current.request().kind() == RecordKind.TRANSACTIONAL ? new Change.Delete() : free(current);
         };
     }
 
-    /** Interrupted to completed without a result, so that no step runs again. */
+    /** Interrupted, queued or parked to completed without a result, so that no step runs again. */
     public static Transition abandon() {
         return complete(StoredOutcome.of(StoredOutcome.Kind.NOT_STORED).write());
     }
 
     private static Change.Put free(RecordData current) {
-        return put(current, Progress.FREED, current.request().retention());
+        return put(current, Progress.ended(Phase.FREED), current.request().retention());
     }
 
+    static Change.Put end(Request request, Phase phase, byte[] payload) {
+        return new Change.Put(
+                new RecordData(request, Progress.ended(phase), ResolverTurn.NONE, payload), request.retention());
+    }
+
+    /** Leaves a record without an owner at work: in doubt if an effect is pending, and otherwise interrupted or queued. */
+    static Change.Put stopped(RecordData data, String cause) {
+        boolean pending = data.progress().phase().hasPendingEffect();
+        return data.request().durable() && !pending
+                ? DurableStates.queue(data, cause, Duration.ZERO)
+                : put(data, data.progress().in(Phase.of(true, pending), cause), Duration.ZERO);
+    }
+
+    static RecordData withStep(RecordData current, String step, byte[] outcome) {
+        Journal journal = Journal.of(current).with(step, outcome);
+        Progress after = current.progress().afterStep(step, journal.outcomes().size());
+        return current.with(after.with(after.durable().withAttempts(0)), journal);
+    }
+
+    private static RecordData withoutStep(RecordData current, String step) {
+        return current.with(
+                current.progress().afterStep(step, current.progress().finishedSteps()));
+    }
+
+    private static boolean mustBeKept(RecordData data) {
+        return data.progress().finishedSteps() > 0 || data.request().durable();
+    }
+
+    /** Parked work gets its attempts again, since somebody has looked into it. */
     private static Change.Put resolvedStep(RecordData data) {
-        Progress old = data.progress();
-        return put(
-                data,
-                old.betweenSteps(old.finishedSteps())
-                        .takenOver(0, old.resumedAt())
-                        .stopped("a step was resolved"),
-                Duration.ZERO);
-    }
-
-    private static RecordData withStep(RecordData current, String step, byte[] outcome) {
-        Journal journal = Journal.read(current.payload()).with(step, outcome);
-        return new RecordData(
-                current.request(), current.progress().betweenSteps(journal.size()), ResolverTurn.NONE, journal.write());
+        Progress.Durable durable = data.progress().durable();
+        Progress superseded = data.progress().takenOver(0, data.progress().resumedAt());
+        return stopped(
+                data.with(superseded.with(durable.parked() ? durable.withAttempts(0) : durable)),
+                "a step was resolved");
     }
 
     private static Change.Put put(RecordData current, Progress progress, Duration term) {
-        return new Change.Put(new RecordData(current.request(), progress, ResolverTurn.NONE, current.payload()), term);
+        return new Change.Put(current.with(progress), term);
     }
 
     private static Change.Put put(RecordData current, ResolverTurn resolverTurn) {
@@ -333,8 +384,9 @@ public final class StateMachine {
     }
 
     /** The window opens when the downstream may first have seen the key, so reruns do not prolong it. */
-    private static boolean isWithin(Duration window, DecodedRecord record) {
+    static boolean mayRerun(DecodedRecord record, Policy policy) {
         long opened = Math.max(record.stored().createdAt(), record.progress().resumedAt());
-        return record.stored().readAt() - opened < window.toMillis();
+        return policy.kind() == Policy.Kind.RERUN
+                && record.stored().readAt() - opened < policy.span().toMillis();
     }
 }

@@ -46,6 +46,11 @@ public record StoredOutcome(Kind kind, String name, byte[] bytes) {
         throw FormatException.damaged();
     }
 
+    /** Returns whether the stored form is that of a rejection. */
+    public static boolean isRejection(byte[] stored) {
+        return new ByteReader(stored).count() == Kind.REJECTION.number;
+    }
+
     /** The stored form. */
     public byte[] write() {
         ByteWriter out = new ByteWriter().number(kind.number);

@@ -8,6 +8,7 @@ import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.doubt.ResolverCall;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.RecordData.Request;
+import dev.semel.internal.record.RecordKind;
 import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.record.StateMachine.Next;
 import dev.semel.internal.runtime.Errors;
@@ -38,14 +39,14 @@ public final class LeasedCall<T extends @Nullable Object> {
         this.call = call;
         this.executor = executor;
         this.polling = new Polling(operation.engine().scheduler(), operation.maxWait());
-        this.run = new LeasedRun<>(operation, call.id(), executor, body, this::lostRace);
+        this.run = new LeasedRun<>(operation, call.id(), executor, body, (lost, found) -> lostRace(found));
     }
 
     /** Makes a call. The stage ends on the executor, unless the call is refused at once. */
     public static <T extends @Nullable Object> CompletableFuture<Outcome<T>> start(
             OperationDefinition<T> operation, BoundCall call, CallExecutor executor, LeasedRun.Body<T> body) {
         LeasedRun<T> run = new LeasedCall<>(operation, call, executor, body).run;
-        return run.start(() -> run.claim(call.request()));
+        return run.start(() -> run.claim(call));
     }
 
     /** Makes a call on the calling thread. */
@@ -62,7 +63,7 @@ public final class LeasedCall<T extends @Nullable Object> {
 
     private void decide(Optional<DecodedRecord> found) {
         if (found.isEmpty()) {
-            race(() -> run.claim(call.request()));
+            race(() -> run.claim(call));
             return;
         }
         DecodedRecord record = found.get();
@@ -70,7 +71,7 @@ public final class LeasedCall<T extends @Nullable Object> {
         Request comparable = call.comparableTo(record);
         Next next = StateMachine.next(record, comparable, effect.policy());
         if (next == Next.CLAIM) {
-            race(() -> run.claimFreed(record, call.request(), comparable));
+            race(() -> run.claimFreed(record, call, comparable));
         } else if (next == Next.TAKE_OVER) {
             race(() -> run.takeOver(record));
         } else if (next == Next.ASK && !askedResolver) {
@@ -103,7 +104,10 @@ public final class LeasedCall<T extends @Nullable Object> {
     }
 
     private boolean mayWait() {
-        return polling.hasTimeLeft() && !operation.engine().inFlight().isClosing();
+        // A durable call waits in its own way, after its attempt too.
+        return operation.kind() != RecordKind.DURABLE
+                && polling.hasTimeLeft()
+                && !operation.engine().inFlight().isClosing();
     }
 
     private void waitAndRead() {

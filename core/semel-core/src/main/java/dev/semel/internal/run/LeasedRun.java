@@ -5,6 +5,7 @@ import dev.semel.OverloadedException;
 import dev.semel.RefusedException;
 import dev.semel.State;
 import dev.semel.StoreUnavailableException;
+import dev.semel.internal.call.BoundCall;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.lease.ClaimAttempt;
 import dev.semel.internal.lease.HolderRole;
@@ -12,6 +13,7 @@ import dev.semel.internal.lease.LeaseHolder;
 import dev.semel.internal.record.Change;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.RecordData.Request;
+import dev.semel.internal.record.RecordKind;
 import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.record.Tokens;
 import dev.semel.internal.record.Transition;
@@ -20,6 +22,7 @@ import dev.semel.internal.runtime.Errors;
 import dev.semel.store.RecordId;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -42,22 +45,35 @@ public final class LeasedRun<T extends @Nullable Object> {
     private final RecordId id;
     private final CallExecutor executor;
     private final Body<T> body;
-    private final Consumer<Optional<DecodedRecord>> whenLost;
+    private final BiConsumer<LeasedRun<T>, Optional<DecodedRecord>> whenLost;
     private final CompletableFuture<Outcome<T>> outcome = new CompletableFuture<>();
 
-    /** @param whenLost is given what another writer left, and must try again or {@link #finish} the run */
+    /** @param whenLost is given this run and what another writer left, and must try again or {@link #finish} the run */
     LeasedRun(
             OperationDefinition<T> operation,
             RecordId id,
             CallExecutor executor,
             Body<T> body,
-            Consumer<Optional<DecodedRecord>> whenLost) {
+            BiConsumer<LeasedRun<T>, Optional<DecodedRecord>> whenLost) {
         this.operation = operation;
         this.engine = operation.engine();
         this.id = id;
         this.executor = executor;
         this.body = body;
         this.whenLost = whenLost;
+    }
+
+    /** Takes a record over and runs its work on this thread. If another writer is first, nothing runs. */
+    public static <T extends @Nullable Object> void resume(
+            OperationDefinition<T> operation, DecodedRecord found, Body<T> body) {
+        CallingThread thread = new CallingThread(operation.engine().scheduler());
+        LeasedRun<T> run = new LeasedRun<>(
+                operation,
+                found.id(),
+                thread,
+                body,
+                (lost, left) -> lost.refuse(Errors.inProgress(operation.subject(found.id()))));
+        thread.runUntil(run.start(() -> run.takeOver(found)));
     }
 
     /** Counts the run in and makes its first try. The stage ends on the executor, unless the run is refused at once. */
@@ -73,16 +89,19 @@ public final class LeasedRun<T extends @Nullable Object> {
     }
 
     /** Tries to claim a key that has no record. */
-    void claim(Request request) {
+    void claim(BoundCall call) {
         ClaimAttempt claim = attempt(
-                owner -> StateMachine.claim(request, owner, operation.lease()), StateMachine.release(NEVER_STARTED));
+                owner -> StateMachine.claim(call.request(), owner, operation.lease())
+                        .withPayload(call.payload()),
+                StateMachine.release(NEVER_STARTED));
         runIfWon(claim, claim.insert(), false);
     }
 
     /** Tries to claim a key that was freed. See {@link StateMachine#claimFreed}. */
-    void claimFreed(DecodedRecord freed, Request request, Request comparable) {
+    void claimFreed(DecodedRecord freed, BoundCall call, Request comparable) {
         ClaimAttempt claim = attempt(
-                owner -> StateMachine.claimFreed(freed, request, comparable, owner, operation.lease()),
+                owner -> StateMachine.claimFreed(freed, call.request(), comparable, owner, operation.lease())
+                        .withPayload(call.payload()),
                 StateMachine.release(NEVER_STARTED));
         runIfWon(claim, claim.replace(freed), false);
     }
@@ -141,7 +160,7 @@ public final class LeasedRun<T extends @Nullable Object> {
             if (result instanceof ClaimAttempt.Won won) {
                 runUnderLiveLease(claim, won.holder(), rerun);
             } else {
-                whenLost.accept(((ClaimAttempt.Lost) result).found());
+                whenLost.accept(this, ((ClaimAttempt.Lost) result).found());
             }
         });
     }
@@ -160,8 +179,10 @@ public final class LeasedRun<T extends @Nullable Object> {
                                 run(claim, holder, rerun);
                             } else {
                                 claim.undo(holder);
+                                // Durable work has been accepted by now, so its caller must not hear that nothing will
+                                // run.
                                 refuse(
-                                        failure == null
+                                        failure == null || operation.kind() == RecordKind.DURABLE
                                                 ? Errors.inProgress(operation.subject(id))
                                                 : Errors.storeUnavailable(failure));
                             }
@@ -191,7 +212,10 @@ public final class LeasedRun<T extends @Nullable Object> {
 
     private void announce(Outcome<T> result) {
         try {
-            engine.events().called(operation.name(), result);
+            // A durable call does not end with its attempt.
+            if (operation.kind() != RecordKind.DURABLE) {
+                engine.events().called(operation.name(), result);
+            }
         } finally {
             outcome.complete(result);
         }

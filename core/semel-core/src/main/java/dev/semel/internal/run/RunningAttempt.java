@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of an operation's work, or of an outside step. {@link dev.semel.Attempt} shows it to the work. */
 public final class RunningAttempt {
-    private static final int MAX_CAUSE_LENGTH = 200;
+    public static final int MAX_CAUSE_LENGTH = 200;
 
     /** A user's work, given its attempt. */
     @FunctionalInterface
@@ -38,7 +38,7 @@ public final class RunningAttempt {
     }
 
     /** Returns the cause to store for work that threw. It leaves out the message, which may hold a secret. */
-    static String causeOf(Throwable thrown) {
+    public static String causeOf(Throwable thrown) {
         return Text.cut("the work threw " + thrown.getClass().getName(), MAX_CAUSE_LENGTH);
     }
 

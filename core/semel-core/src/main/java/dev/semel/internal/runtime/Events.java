@@ -79,12 +79,38 @@ public final class Events {
         tell(listener -> listener.resolved(describe.apply(record), kind, source));
     }
 
-    public void abandoned(DecodedRecord record, String source) {
+    /** @param action what an operator did, such as "Abandoned" */
+    public void changed(String action, DecodedRecord record, String source) {
         LOG.info(
-                "Abandoned record {} of operation {} (source: {})",
+                "{} record {} of operation {} (source: {})",
+                action,
                 record.printedId(),
                 Text.quote(record.request().operation()),
                 Text.escape(source));
+    }
+
+    /** Logs what an attempt at durable work threw, since no caller may be there to see it. */
+    public void attemptFailed(RecordId id, RecordData data, Throwable failure) {
+        LOG.warn(
+                "Attempt {} at record {} of operation {} failed",
+                Math.max(1, data.progress().durable().attempts()),
+                PrintedId.of(id, data),
+                Text.quote(data.request().operation()),
+                failure);
+    }
+
+    public void parked(RecordId id, RecordData data) {
+        String operation = data.request().operation();
+        LOG.error(
+                "Record {} of operation {} is parked, and waits for an operator to resume, undo or abandon it: {}",
+                PrintedId.of(id, data),
+                Text.quote(operation),
+                Text.escape(data.progress().cause()));
+        tell(listener -> listener.parked(operation, PrintedId.keyOf(id)));
+    }
+
+    public void ranInBackground(String operation, Outcome<?> outcome) {
+        tell(listener -> listener.ranInBackground(operation, outcome));
     }
 
     boolean hasListeners() {

@@ -4,8 +4,12 @@ import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.FormatException;
 import dev.semel.store.Page;
 import dev.semel.store.StoredRecord;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** Pages through a store's records, without their payloads, and purges the expired ones. Its methods block. */
@@ -29,10 +33,35 @@ public record RecordScanner(Engine engine) {
 
     /** Reads a page. It leaves out, with a warning, what it cannot decode: one such record must not hide the others. */
     public Batch read(boolean completed, @Nullable String cursor, int limit) {
+        return completed
+                ? decode(() -> engine.store().direct().listCompleted(cursor, limit))
+                : readUnfinished(Duration.ZERO, cursor, limit);
+    }
+
+    /** Reads a page of the unfinished records whose deadline is at least this far ahead. Zero includes the overdue. */
+    public Batch readUnfinished(Duration ahead, @Nullable String cursor, int limit) {
+        long from = cursor == null && !ahead.isZero()
+                ? storeTime().map(now -> now + ahead.toMillis()).orElse(-1L)
+                : 0;
+        return from < 0
+                ? new Batch(List.of(), null, true)
+                : decode(() -> engine.store().direct().listUnfinished(from, cursor, limit));
+    }
+
+    /** Returns the time on the store's clock, which each record comes with, or empty if no record is unfinished. */
+    private Optional<Long> storeTime() {
         StoreClient store = engine.store();
-        Page<StoredRecord> page = store.await(Stages.start(() -> completed
-                ? store.direct().listCompleted(cursor, limit)
-                : store.direct().listUnfinished(cursor, limit)));
+        Page<StoredRecord> page = store.await(Stages.start(() -> store.direct().listUnfinished(null, 1)));
+        while (page.items().isEmpty() && page.next() != null) {
+            String next = page.next();
+            page = store.await(Stages.start(() -> store.direct().listUnfinished(next, 1)));
+        }
+        return page.items().stream().map(StoredRecord::readAt).findFirst();
+    }
+
+    private Batch decode(Callable<CompletionStage<Page<StoredRecord>>> listing) {
+        StoreClient store = engine.store();
+        Page<StoredRecord> page = store.await(Stages.start(listing));
         List<DecodedRecord> records = new ArrayList<>();
         String unreadable = null;
         for (StoredRecord stored : page.items()) {

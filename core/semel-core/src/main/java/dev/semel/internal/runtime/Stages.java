@@ -27,6 +27,13 @@ public final class Stages {
         return copy;
     }
 
+    /** Returns a failed stage that says that a write may have been applied, whatever {@code failure} says. */
+    public static <V> CompletableFuture<V> failedAsUnknown(Throwable failure) {
+        Throwable cause = Causes.unwrap(failure);
+        return CompletableFuture.failedFuture(
+                new StoreException(StoreException.Kind.UNKNOWN, String.valueOf(cause.getMessage()), cause));
+    }
+
     /** Returns what a failure says about the write that it ended. */
     public static StoreException.Kind kindOf(Throwable failure) {
         return Causes.unwrap(failure) instanceof StoreException known ? known.kind() : StoreException.Kind.UNKNOWN;

@@ -9,10 +9,13 @@ import dev.semel.internal.Text;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.codec.OutcomeCodec;
 import dev.semel.internal.lease.LeaseHolder;
+import dev.semel.internal.record.Journal;
 import dev.semel.internal.record.StateMachine;
+import dev.semel.internal.record.StoredOutcome;
 import dev.semel.internal.run.RunEnd;
 import dev.semel.internal.runtime.Errors;
 import dev.semel.internal.runtime.StoreClient;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -62,8 +65,17 @@ final class StepRecorder {
     }
 
     /** Takes back {@link #begin}, after a step that had no effect. */
-    void cancel() {
-        holder.write(List.of(StateMachine.cancelStep(operation.lease())));
+    void cancel(Step<?> step) {
+        holder.write(List.of(StateMachine.cancelStep(step.name(), operation.lease())));
+    }
+
+    /** Returns the outcome that the record had for a step of durable work at the last write. A callback may have stored it. */
+    byte @Nullable [] storedOutcome(Step<?> step) {
+        return isDurable() ? Journal.of(holder.data()).outcomes().get(step.name()) : null;
+    }
+
+    private boolean isDurable() {
+        return holder.data().request().durable();
     }
 
     /** Stores how a step ended. If the store is failing, the write goes on in the background, ahead of any other. */
@@ -77,8 +89,17 @@ final class StepRecorder {
         CompletableFuture<Boolean> held = stored.thenCompose(applied -> applied || !outside
                 ? CompletableFuture.completedFuture(applied)
                 : new RunEnd<>(operation, holder).reportConflict().thenApply(reported -> false));
-        if (store.await(store.send(store.writeTimeout(), () -> held).exceptionally(failure -> true))) {
-            return outcome;
+        CompletableFuture<Boolean> answered = store.send(store.writeTimeout(), () -> held);
+        // Durable work must go on from the outcome that is in the record, so it cannot go on without an answer.
+        if (store.await(isDurable() ? answered : answered.exceptionally(failure -> true))) {
+            byte[] first = storedOutcome(step);
+            if (first == null || choices.stream().anyMatch(choice -> Arrays.equals(choice, first))) {
+                return outcome;
+            }
+            if (StoredOutcome.isRejection(first) != (outcome instanceof Outcome.Rejected)) {
+                operation.events().conflict(holder.id(), holder.data());
+            }
+            return codec.replay(first, subject(step));
         }
         String subject = operation.subject(holder.id());
         if (!outside) {

@@ -11,6 +11,7 @@ import dev.semel.internal.call.Outcomes;
 import dev.semel.internal.codec.OutcomeCodec;
 import dev.semel.internal.lease.LeaseHolder;
 import dev.semel.internal.record.Journal;
+import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.run.RunEnd;
 import dev.semel.internal.run.RunningAttempt;
 import java.util.Map;
@@ -18,54 +19,83 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at a stepped operation: runs or replays each step that the work comes to. Used by one thread. */
 public final class SteppedRun<T extends @Nullable Object> {
     private final OperationDefinition<T> operation;
     private final LeaseHolder holder;
+    private final Predicate<Step<?>> mustStopBefore;
     private final StepPath path;
     private final StepRecorder recorder;
     private final Thread thread = Thread.currentThread();
     private boolean mayStartStep;
+    private boolean stopped;
 
     /** What ended this attempt early, even if the work caught the exception. */
     private Outcome.@Nullable Failed<T> fatal;
 
-    public SteppedRun(OperationDefinition<T> operation, Map<String, Step<?>> declared, LeaseHolder holder) {
+    /** Unwinds work that must not go on. It is an {@link Error}, so that {@code catch (Exception e)} lets it through. */
+    private static final class WorkStopped extends Error {
+        WorkStopped() {
+            super("Semel has stopped this attempt before its next step. Do not catch this", null, false, false);
+        }
+    }
+
+    /** @param mustStopBefore is asked about each step that has no outcome and is not in doubt */
+    public SteppedRun(
+            OperationDefinition<T> operation,
+            Map<String, Step<?>> declared,
+            LeaseHolder holder,
+            Predicate<Step<?>> mustStopBefore) {
         this.operation = operation;
         this.holder = holder;
+        this.mustStopBefore = mustStopBefore;
         this.path = new StepPath(declared, holder.data().progress(), operation.subject(holder.id()));
         this.recorder = new StepRecorder(operation, holder);
     }
 
-    /** Runs the whole work, and ends the lease. */
+    /** Runs the whole work of an operation that is not durable, and ends the lease. */
     public CompletableFuture<Outcome<T>> run(Callable<T> work) {
-        Outcome<T> outcome = operation.codec().outcomeOf(() -> {
-            recorder.count(path.resumeFrom(Journal.read(holder.data().payload())));
-            mayStartStep = true;
-            return operation.engine().callAs(holder.data().request().tenant(), work);
-        });
-        mayStartStep = false;
+        Outcome<T> outcome = runWork(work);
         RunEnd<T> end = new RunEnd<>(operation, holder);
         Optional<Throwable> thrown = Outcomes.thrownIn(outcome);
-        Optional<String> pending = path.pending();
         if (fatal != null) {
             Throwable seen = thrown.orElse(fatal.cause());
-            return pending.isEmpty()
-                    ? end.release(new Outcome.Failed<>(seen, fatal.inDoubt()))
-                    : end.doubt(seen, fatal.cause());
+            return path.hasPending()
+                    ? end.doubt(seen, fatal.cause())
+                    : end.release(new Outcome.Failed<>(seen, fatal.inDoubt()));
         }
-        if (pending.isPresent()) {
-            Throwable seen = thrown.orElseGet(() -> path.leftPathAt(pending.get()));
+        if (path.hasPending()) {
+            Throwable seen = thrown.or(path::obstacleToCompletion).orElseThrow();
             return end.doubt(seen, seen);
         }
         if (outcome instanceof Outcome.Failed<T> failed) {
             return end.release(failed);
         }
-        return path.skipped()
-                .map(step -> end.release(new Outcome.Failed<>(path.leftPathAt(step), false)))
+        return path.obstacleToCompletion()
+                .map(obstacle -> end.release(new Outcome.Failed<>(obstacle, false)))
                 .orElseGet(() -> end.complete(outcome));
+    }
+
+    /** Runs the work as the record's tenant, from the top, and returns what it returned or threw. */
+    public Outcome<T> runWork(Callable<T> work) {
+        return runMore(() -> {
+            recorder.count(path.resumeFrom(Journal.of(holder.data())));
+            return work.call();
+        });
+    }
+
+    /** Runs more steps after the work has ended or been stopped, as its undos are run. */
+    public Outcome<T> runMore(Callable<T> work) {
+        stopped = false;
+        path.setUnrecorded(null);
+        mayStartStep = true;
+        Outcome<T> outcome =
+                operation.codec().outcomeOf(() -> operation.engine().callAs(tenant(), work));
+        mayStartStep = false;
+        return stopped ? new Outcome.Failed<>(new WorkStopped(), false) : outcome;
     }
 
     public <R extends @Nullable Object> Outcome<R> runInDatabase(
@@ -79,31 +109,89 @@ public final class SteppedRun<T extends @Nullable Object> {
     public <R extends @Nullable Object> Outcome<R> runOutside(
             Step<R> step, Codec<R> resultCodec, RunningAttempt.Task<R> work) {
         return replayOrRun(step, resultCodec, codec -> {
-            RunningAttempt attempt = new RunningAttempt(
-                    operation, holder, step.name(), path.pending().isPresent());
+            boolean rerun = path.isPending(step);
             RefusedException refusal = recorder.begin(step);
             if (refusal != null) {
                 return new Outcome.Refused<>(refusal);
             }
-            path.setPending(step.name());
-            Outcome<R> outcome = codec.outcomeOf(() -> work.run(attempt));
-            attempt.end();
-            if (!(outcome instanceof Outcome.Failed<R> failed)) {
-                outcome = recorder.finish(step, codec, outcome);
-            } else if (attempt.hadNoEffect(failed.cause())) {
-                recorder.cancel();
-            } else {
-                return new Outcome.Failed<>(failed.cause(), true);
+            // That write has shown what a callback or an operator wrote since the last one.
+            byte[] settled = recorder.storedOutcome(step);
+            if (settled != null) {
+                path.setPending(step, false);
+                return codec.replay(settled, recorder.subject(step));
             }
-            path.setPending(null);
-            return outcome;
+            if (stopsBefore(step)) {
+                recorder.cancel(step);
+                return new Outcome.Failed<>(new WorkStopped(), false);
+            }
+            return runBegun(step, codec, new RunningAttempt(operation, holder, step.name(), rerun), work);
         });
+    }
+
+    /** Throws unless the work may name a step now. */
+    public void checkMayStart(Step<?> step) {
+        if (!Thread.currentThread().equals(thread) || !mayStartStep) {
+            throw new IllegalStateException(
+                    "Step " + Text.quote(step.name()) + " must be run by the work itself: not from"
+                            + " another thread, from inside a step, or after the work has ended");
+        }
+        if (stopped) {
+            throw new WorkStopped();
+        }
+        if (fatal != null) {
+            throw new IllegalStateException(
+                    "Step " + Text.quote(step.name()) + " was not run, because this attempt has already failed",
+                    fatal.cause());
+        }
+    }
+
+    public StepPath path() {
+        return path;
+    }
+
+    public boolean wasStopped() {
+        return stopped;
+    }
+
+    /** Returns what ended the attempt whether or not the work caught it: a step in doubt, or a failure of the store. */
+    public Optional<Throwable> fatalFailure() {
+        return Optional.ofNullable(fatal).map(Outcome.Failed::cause);
+    }
+
+    public String key() {
+        return PrintedId.keyOf(holder.id());
+    }
+
+    public String tenant() {
+        return holder.data().request().tenant();
+    }
+
+    private <R extends @Nullable Object> Outcome<R> runBegun(
+            Step<R> step, OutcomeCodec<R> codec, RunningAttempt attempt, RunningAttempt.Task<R> work) {
+        path.setPending(step, true);
+        Outcome<R> outcome = codec.outcomeOf(() -> work.run(attempt));
+        attempt.end();
+        if (!(outcome instanceof Outcome.Failed<R> failed)) {
+            outcome = recorder.finish(step, codec, outcome);
+        } else if (attempt.hadNoEffect(failed.cause())) {
+            recorder.cancel(step);
+        } else {
+            return new Outcome.Failed<>(failed.cause(), true);
+        }
+        path.setPending(step, false);
+        return outcome;
     }
 
     private <R extends @Nullable Object> Outcome<R> replayOrRun(
             Step<R> step, Codec<R> resultCodec, Function<OutcomeCodec<R>, Outcome<R>> run) {
         checkMayStart(step);
-        byte[] finished = path.enter(step);
+        byte[] finished = path.outcomeOf(step);
+        if (finished == null) {
+            if (stopsBefore(step)) {
+                throw new WorkStopped();
+            }
+            path.checkMayRun(step);
+        }
         OutcomeCodec<R> codec = operation.codec().forStep(resultCodec);
         Outcome<R> outcome;
         mayStartStep = false;
@@ -122,21 +210,13 @@ public final class SteppedRun<T extends @Nullable Object> {
         } else if (failed.inDoubt()) {
             fatal = new Outcome.Failed<>(failed.cause(), true);
         } else {
-            path.failedWithoutRecord(step);
+            path.setUnrecorded(step);
         }
         return outcome;
     }
 
-    private void checkMayStart(Step<?> step) {
-        if (!Thread.currentThread().equals(thread) || !mayStartStep) {
-            throw new IllegalStateException(
-                    "Step " + Text.quote(step.name()) + " must be run by the work itself: not from"
-                            + " another thread, from inside a step, or after the work has ended");
-        }
-        if (fatal != null) {
-            throw new IllegalStateException(
-                    "Step " + Text.quote(step.name()) + " was not run, because this attempt has already failed",
-                    fatal.cause());
-        }
+    private boolean stopsBefore(Step<?> step) {
+        stopped = !path.isPending(step) && mustStopBefore.test(step);
+        return stopped;
     }
 }

@@ -3,6 +3,8 @@ package dev.semel.internal.sweep;
 import dev.semel.internal.call.Effect;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.doubt.ResolverQueue;
+import dev.semel.internal.durable.DurableDefinition;
+import dev.semel.internal.durable.DurableWorkers;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.runtime.Engine;
@@ -10,22 +12,32 @@ import dev.semel.internal.runtime.PeriodicTask;
 import dev.semel.internal.runtime.RecordScanner;
 import dev.semel.internal.runtime.Scheduler;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** What a Semel does by itself: it asks resolvers about records in doubt, deletes old records, and reports timings. */
+/** What a Semel does by itself: it finishes durable work, asks resolvers about doubts, deletes old records, and reports timings. */
 public final class BackgroundTasks {
+    private static final Duration MAX_SCAN_INTERVAL = Duration.ofSeconds(1);
     private static final Duration TIMINGS_INTERVAL = Duration.ofSeconds(1);
 
     private final Engine engine;
     private final Map<String, ResolverQueue> resolverQueues = new ConcurrentHashMap<>();
+    private final DurableWorkers workers;
+    private final PeriodicTask queueScan;
     private final List<PeriodicTask> tasks;
 
-    public BackgroundTasks(Engine engine, Duration sweepInterval) {
+    public BackgroundTasks(Engine engine, Duration sweepInterval, int durableThreads) {
         this.engine = engine;
         Scheduler scheduler = engine.scheduler();
-        Sweep sweep = new Sweep(engine, List.of(this::deleteIfObsolete, this::offerToResolver));
+        workers = new DurableWorkers(engine, durableThreads);
+        queueScan = new PeriodicTask(
+                "scan for durable work",
+                scheduler,
+                Collections.min(List.of(sweepInterval, MAX_SCAN_INTERVAL)),
+                workers::scan);
+        Sweep sweep = new Sweep(engine, List.of(this::deleteIfObsolete, this::offer));
         tasks = List.of(
                 new PeriodicTask("sweep of records in doubt", scheduler, sweepInterval, sweep::round),
                 new PeriodicTask(
@@ -40,12 +52,20 @@ public final class BackgroundTasks {
 
     public void stop() {
         tasks.forEach(PeriodicTask::stop);
+        queueScan.stop();
     }
 
     /** Makes the sweep ask the operation's resolvers, if it has any. */
     public void add(OperationDefinition<?> operation) {
         if (operation.leasing().effects().values().stream().anyMatch(Effect::hasResolver)) {
             resolverQueues.put(operation.name(), new ResolverQueue(operation));
+        }
+    }
+
+    /** Starts to finish the records of a durable operation. The queue is scanned only once there is one. */
+    public void add(DurableDefinition<?, ?> definition) {
+        if (workers.add(definition) == 1) {
+            queueScan.start();
         }
     }
 
@@ -56,7 +76,9 @@ public final class BackgroundTasks {
         }
     }
 
-    private void offerToResolver(DecodedRecord listed) {
+    /** Asks about a record, or works on it, if that is due. It never blocks. */
+    public void offer(DecodedRecord listed) {
+        workers.offer(listed);
         ResolverQueue queue = resolverQueues.get(listed.request().operation());
         if (queue != null) {
             queue.offer(listed);

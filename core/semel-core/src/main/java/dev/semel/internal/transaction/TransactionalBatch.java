@@ -7,6 +7,7 @@ import dev.semel.internal.Checks;
 import dev.semel.internal.call.BoundCall;
 import dev.semel.internal.call.CallData;
 import dev.semel.internal.call.OperationDefinition;
+import dev.semel.internal.call.RecordInsert;
 import dev.semel.internal.codec.NoResult;
 import dev.semel.internal.codec.OutcomeCodec;
 import dev.semel.internal.record.RecordData.Request;
@@ -14,7 +15,6 @@ import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.runtime.Errors;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
-import dev.semel.store.StoredRecord;
 import dev.semel.store.Transaction;
 import dev.semel.store.Write;
 import java.util.ArrayList;
@@ -152,10 +152,7 @@ public final class TransactionalBatch<I, T extends @Nullable Object> {
             writes.add(write);
             ran.put(member.index(), outcome);
             // A later member with this id finds the record as any retry would.
-            claims.put(
-                    member.id(),
-                    new Transaction.Found(
-                            new StoredRecord(write.id(), write.stamp(), true, 0, 0, 0, write.header(), payload)));
+            claims.put(member.id(), new Transaction.Found(RecordInsert.asStored(write)));
         }
         try {
             transaction.complete(writes);

@@ -8,7 +8,9 @@ import dev.semel.internal.call.BoundCall;
 import dev.semel.internal.call.Lookups;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
+import dev.semel.internal.call.RecordInsert;
 import dev.semel.internal.codec.OutcomeCodec;
+import dev.semel.internal.record.Change;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.FormatException;
 import dev.semel.internal.record.StateMachine;
@@ -25,6 +27,8 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -50,9 +54,46 @@ public record TransactionalCall<T extends @Nullable Object>(
 
     public Outcome<T> run(BoundCall call, TransactionalWork<T, ?> work) {
         Objects.requireNonNull(work, "work");
+        return asTenant(call, () -> runOrWait(call, work));
+    }
+
+    /**
+     * Stores a record that has no work of its own, such as a cancellation or submitted work, unless its key has one.
+     *
+     * @return the record that the key then has, or empty if another transaction or writer has the key just now
+     */
+    public Optional<DecodedRecord> insert(BoundCall call, Change.Put record) {
+        return asTenant(call, () -> {
+            try (Transaction transaction = open()) {
+                Transaction.Claim claim =
+                        transaction.claim(List.of(claimOf(call)), false).get(0);
+                if (claim instanceof Transaction.Won) {
+                    Write write = record.toWrite(call.id());
+                    transaction.complete(List.of(write));
+                    return Optional.of(operation.store().decode(RecordInsert.asStored(write)));
+                }
+                return claim instanceof Transaction.Found found
+                        ? Optional.of(decode(found)).filter(DecodedRecord::isPresent)
+                        : Optional.<DecodedRecord>empty();
+            } catch (StoreException | FormatException e) {
+                throw Errors.storeUnavailable(e);
+            }
+        });
+    }
+
+    private DecodedRecord decode(Transaction.Found found) {
+        DecodedRecord record = operation.store().decode(found.record());
+        if (!record.isPresent()) {
+            // A leased call left it. This transaction may hold a lock on it, so the removal is not waited for.
+            operation.store().remove(record.id(), record.stored().stamp());
+        }
+        return record;
+    }
+
+    /** The tenant may choose the database, so it is restored before the transaction begins. */
+    private <V> V asTenant(BoundCall call, Callable<V> code) {
         try {
-            // The tenant may choose the database, so it is restored before the transaction begins.
-            return operation.engine().callAs(call.request().tenant(), () -> runOrWait(call, work));
+            return operation.engine().callAs(call.request().tenant(), code);
         } catch (Exception e) {
             throw Outcomes.rethrow(e);
         }
@@ -92,12 +133,9 @@ public record TransactionalCall<T extends @Nullable Object>(
             return new Outcome.Refused<>(Errors.inProgress(call.subject()));
         }
         try {
-            DecodedRecord record = operation.store().decode(found.record());
+            DecodedRecord record = decode(found);
             Next next = StateMachine.next(record, call.comparableTo(record), Policy.HOLD);
-            if (next == Next.CLAIM) {
-                // A leased call left it. This transaction may hold a lock on it, so the removal is not waited for.
-                operation.store().remove(record.id(), record.stored().stamp());
-            }
+
             return Lookups.outcome(operation, record, next);
         } catch (StoreUnavailableException e) {
             return new Outcome.Refused<>(e);

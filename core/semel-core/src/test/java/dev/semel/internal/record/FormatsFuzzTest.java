@@ -3,14 +3,15 @@ package dev.semel.internal.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.internal.Sha256;
-import dev.semel.internal.record.RecordData.Progress;
 import dev.semel.internal.record.RecordData.Request;
 import dev.semel.internal.record.RecordData.ResolverTurn;
 import dev.semel.store.RecordId;
 import dev.semel.testing.Fuzz;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -29,7 +30,7 @@ class FormatsFuzzTest {
             assertThat(HeaderFormat.read(
                             HeaderFormat.write(contents),
                             NONE,
-                            contents.progress().phase() == Phase.COMPLETED))
+                            contents.progress().phase().isFinal()))
                     .usingRecursiveComparison()
                     .isEqualTo(contents);
         });
@@ -66,19 +67,29 @@ class FormatsFuzzTest {
     void anyJournalReadsBackInOrderAndADamagedOneIsRefusedUnlessItIsAnother() {
         Fuzz.run(5_000, BOTH, fuzz -> {
             Map<String, byte[]> endings = new LinkedHashMap<>();
-            Journal journal = Journal.read(NONE);
+            boolean durable = fuzz.oneIn(2);
+            Journal journal = durable
+                    ? Journal.startingWith(new DurableInput(
+                            fuzz.bytes(4),
+                            text(fuzz),
+                            Map.of(text(fuzz), text(fuzz)),
+                            fuzz.list(3, () -> text(fuzz)),
+                            fuzz.list(1, () -> text(fuzz)),
+                            fuzz.bytes(2)))
+                    : Journal.read(NONE, false);
             for (String step : fuzz.list(4, () -> fuzz.text("01é", 2))) {
                 byte[] ending = ending(fuzz).write();
                 endings.putIfAbsent(step, ending);
                 journal = journal.with(step, ending);
             }
 
-            Map<String, byte[]> read = Journal.read(journal.write()).outcomes();
+            Map<String, byte[]> read = Journal.read(journal.write(), durable).outcomes();
 
             assertThat(read.keySet()).containsExactlyElementsOf(endings.keySet());
             read.forEach((step, ending) -> assertThat(ending).isEqualTo(endings.get(step)));
             return rewrite(
-                    fuzz.mutate(journal.write()), bytes -> Journal.read(bytes).write());
+                    fuzz.mutate(journal.write()),
+                    bytes -> Journal.read(bytes, durable).write());
         });
     }
 
@@ -111,11 +122,14 @@ class FormatsFuzzTest {
 
     private static RecordData contents(Fuzz fuzz) {
         RecordKind kind = fuzz.oneOf(RecordKind.values());
-        Phase phase = fuzz.oneOf(
-                kind == RecordKind.STEPPED
-                        ? Phase.values()
-                        : new Phase[] {Phase.WORKING, Phase.IN_DOUBT, Phase.FREED, Phase.COMPLETED});
-        String step = phase.hasPendingEffect() ? (kind == RecordKind.STEPPED ? "s" : "") + text(fuzz) : "";
+        List<Phase> phases = new ArrayList<>(List.of(Phase.values()));
+        boolean stepped = kind == RecordKind.STEPPED || kind == RecordKind.DURABLE;
+        phases.removeIf(between -> !stepped && (between == Phase.BETWEEN_STEPS || between == Phase.INTERRUPTED));
+        Phase phase = phases.get(fuzz.below(phases.size()));
+        Progress.Durable durable = kind == RecordKind.DURABLE
+                ? new Progress.Durable(count(fuzz), fuzz.oneIn(2), fuzz.oneIn(2), text(fuzz))
+                : Progress.Durable.NONE;
+        String step = phase.hasPendingEffect() ? (stepped ? "s" : "") + text(fuzz) : "";
         String cause = phase.hasStopped() ? "c" + text(fuzz) : "";
         return new RecordData(
                 new Request(
@@ -131,7 +145,7 @@ class FormatsFuzzTest {
                         fuzz.oneIn(2) ? Request.DEFAULT_SETTLE : Duration.ofMillis(fuzz.number(41)),
                         Duration.ofMillis(fuzz.oneIn(2) ? 0 : fuzz.number(41)),
                         fuzz.bytes(2)),
-                new Progress(phase, fuzz.number(64), step, count(fuzz), cause, fuzz.number(63)),
+                new Progress(phase, fuzz.number(64), step, count(fuzz), cause, fuzz.number(63), durable),
                 new ResolverTurn(fuzz.number(64), fuzz.number(63), count(fuzz)),
                 NONE);
     }

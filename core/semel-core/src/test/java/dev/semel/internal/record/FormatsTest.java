@@ -5,13 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.internal.Sha256;
-import dev.semel.internal.record.RecordData.Progress;
 import dev.semel.internal.record.RecordData.Request;
 import dev.semel.internal.record.RecordData.ResolverTurn;
 import dev.semel.store.RecordId;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -37,7 +38,7 @@ class FormatsTest {
                     Duration.ofSeconds(30),
                     Duration.ZERO,
                     new byte[] {1, 2}),
-            new Progress(Phase.IN_DOUBT, -1, "s", 3, "c", 4),
+            new Progress(Phase.IN_DOUBT, -1, "s", 3, "c", 4, Progress.Durable.NONE),
             new ResolverTurn(5, 128, 7),
             new byte[0]);
 
@@ -93,7 +94,7 @@ class FormatsTest {
                         Duration.ofMillis(10),
                         Duration.ofMillis(11),
                         new byte[] {9}),
-                new Progress(Phase.FREED, -1, "s", 3, "c", 4),
+                new Progress(Phase.FREED, -1, "s", 3, "c", 4, Progress.Durable.NONE),
                 new ResolverTurn(5, 128, 7),
                 NONE);
 
@@ -122,7 +123,7 @@ class FormatsTest {
     @Test
     void versionOnePayloadsAreWrittenAndRead() {
         StoredOutcome rejection = new StoredOutcome(StoredOutcome.Kind.REJECTION, "No", new byte[] {9});
-        byte[] journal = Journal.read(new byte[0])
+        byte[] journal = Journal.read(new byte[0], false)
                 .with("a", new StoredOutcome(StoredOutcome.Kind.VALUE, "", new byte[] {7}).write())
                 .with("b", StoredOutcome.of(StoredOutcome.Kind.NULL).write())
                 .with("c", rejection.write())
@@ -131,15 +132,50 @@ class FormatsTest {
                 .write();
 
         assertThat(HEX.formatHex(journal)).isEqualTo("0161020007" + "01620101" + "01630502024e6f09" + "01640103");
-        assertThat(StoredOutcome.read(Journal.read(journal).outcomes().get("c")))
+        assertThat(StoredOutcome.read(Journal.read(journal, false).outcomes().get("c")))
                 .usingRecursiveComparison()
                 .isEqualTo(rejection);
     }
 
     @Test
+    void durableWorkIsWrittenAndRead() {
+        String header =
+                "02" + HEADER.substring(2).replace("e80701", "e80703") + "40" + "01" + "09" + "01" + "00" + "0175";
+        String payload = "020007" + "0161" + "01016b0176" + "0201730175" + "010175" + "0103" + "01750101";
+
+        RecordData read = HeaderFormat.read(HEX.parseHex(header), HEX.parseHex(payload), false);
+
+        assertThat(read.progress())
+                .isEqualTo(new Progress(Phase.QUEUED, -1, "s", 3, "c", 4, new Progress.Durable(9, true, false, "u")));
+        assertThat(Journal.of(read).input().orElseThrow())
+                .usingRecursiveComparison()
+                .isEqualTo(new DurableInput(
+                        new byte[] {0, 7}, "a", Map.of("k", "v"), List.of("s", "u"), List.of("u"), new byte[] {3}));
+        assertThat(Journal.of(read).outcomes()).containsOnlyKeys("u");
+        assertThat(HEX.formatHex(HeaderFormat.write(read))).isEqualTo(header);
+        assertThat(HEX.formatHex(Journal.of(read).write())).isEqualTo(payload);
+    }
+
+    @Test
+    void aCancelledOrUndoneRecordSaysSoInItsHeader() {
+        Map.of("02", Phase.CANCELLED, "03", Phase.UNDONE).forEach((number, phase) -> {
+            byte[] header = HEX.parseHex("02" + HEADER.substring(2) + "40" + number);
+
+            assertThat(HeaderFormat.read(header, NONE, true).progress().phase()).isEqualTo(phase);
+            assertThat(HeaderFormat.write(HeaderFormat.read(header, NONE, true)))
+                    .isEqualTo(header);
+            assertThatThrownBy(() -> HeaderFormat.read(header, NONE, false)).isInstanceOf(FormatException.class);
+        });
+    }
+
+    @Test
     void aLaterVersionFieldOrKindIsRefusedWithAdvice() {
         String fields = HEADER.substring(2);
-        assertThat(Arrays.asList("03" + fields, "02" + fields + "40", "02" + fields.replace("e80701", "e80703") + "00"))
+        assertThat(Arrays.asList(
+                        "03" + fields,
+                        "02" + fields + "8001",
+                        "02" + fields + "4004",
+                        "02" + fields.replace("e80701", "e80704") + "00"))
                 .allSatisfy(later -> assertThatThrownBy(() -> HeaderFormat.read(HEX.parseHex(later), NONE, false))
                         .isInstanceOf(FormatException.class)
                         .hasMessageContaining("Upgrade"));
@@ -171,7 +207,7 @@ class FormatsTest {
 
     @Test
     void aJournalWithOneStepTwiceIsRefused() {
-        assertThatThrownBy(() -> Journal.read(HEX.parseHex("01610101" + "01610103")))
+        assertThatThrownBy(() -> Journal.read(HEX.parseHex("01610101" + "01610103"), false))
                 .isInstanceOf(FormatException.class);
     }
 

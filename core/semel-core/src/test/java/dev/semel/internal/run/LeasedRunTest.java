@@ -67,7 +67,7 @@ class LeasedRunTest {
                 found.id(),
                 CallExecutor.Inline.EXECUTOR,
                 (holder, rerun) -> new PlainRun<>(definition, holder, rerun).run(RunningAttempt::downstreamKey),
-                lost::complete);
+                (same, left) -> lost.complete(left));
         lost.thenRun(() -> run.refuse(Errors.inProgress("the record")));
         return run.start(() -> run.takeOver(found)).join();
     }

@@ -27,7 +27,13 @@ enum ReplyKind {
 
     private static ReplyKind ofRefusal(Problem refusal) {
         return switch (refusal) {
-            case KEY_MISSING, KEY_INVALID, KEY_NOT_FOUND, KEY_REUSED, REQUEST_INVALID, REQUEST_TOO_LARGE -> REFUSED;
+            case KEY_CANCELLED,
+                    KEY_MISSING,
+                    KEY_INVALID,
+                    KEY_NOT_FOUND,
+                    KEY_REUSED,
+                    REQUEST_INVALID,
+                    REQUEST_TOO_LARGE -> REFUSED;
             case REQUEST_TIMEOUT, UPSTREAM_UNREACHABLE, STORE_UNAVAILABLE, OVERLOADED -> RETRY_LATER;
             case IN_PROGRESS, OUTCOME_UNKNOWN -> UNKNOWN_FOR_NOW;
             case CREDENTIAL_CHANGED, RESPONSE_NOT_STORED -> UNKNOWN_FOR_EVER;

@@ -115,7 +115,8 @@ public record ControlRequest(ControlRequest.Route route, String key, Request req
                     "Several routes have this key. Add ?path= with the path that the request was sent to.");
         }
         return switch (found.isEmpty() ? State.ABSENT : found.get(0).state()) {
-            case RUNNING -> response("running", found.get(0));
+            case CANCELLED, UNDONE -> response("cancelled", found.get(0));
+            case RUNNING, QUEUED, PARKED -> response("running", found.get(0));
             case COMPLETED -> response("completed", found.get(0));
             case IN_DOUBT, INTERRUPTED -> response("in-doubt", found.get(0));
             case ABSENT ->

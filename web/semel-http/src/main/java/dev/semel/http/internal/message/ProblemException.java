@@ -33,7 +33,14 @@ public final class ProblemException extends RuntimeException {
     /** Returns the problem for this reason. */
     public static ProblemException of(RefusedException.Reason reason) {
         return switch (reason) {
-            case IN_PROGRESS ->
+            case KEY_CANCELLED ->
+                Problem.KEY_CANCELLED.refusal(
+                        "This key was cancelled before its request arrived, so nothing was carried"
+                                + " out. Use a new key to try again.");
+            case UNDONE ->
+                Problem.KEY_CANCELLED.refusal(
+                        "An operator has undone the request with this key. Use a new key to try again.");
+            case IN_PROGRESS, WORK_CONTINUES ->
                 Problem.IN_PROGRESS.refusal(
                         "The first request with this key is still running. Retry shortly with the same key.");
             case KEY_REUSED ->

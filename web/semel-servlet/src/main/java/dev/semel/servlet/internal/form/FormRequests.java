@@ -159,8 +159,8 @@ public final class FormRequests {
             Status<StoredResponse> first = statusOf(route, call);
             return switch (first.state()) {
                 case COMPLETED -> alreadySubmitted(first.result());
-                case IN_DOUBT, INTERRUPTED -> notice(Kind.IN_DOUBT);
-                case RUNNING, ABSENT -> notice(Kind.IN_PROGRESS);
+                case IN_DOUBT, INTERRUPTED, PARKED, CANCELLED, UNDONE -> notice(Kind.IN_DOUBT);
+                case RUNNING, QUEUED, ABSENT -> notice(Kind.IN_PROGRESS);
             };
         } catch (RefusedException storeFailed) {
             return notice(Kind.UNAVAILABLE);

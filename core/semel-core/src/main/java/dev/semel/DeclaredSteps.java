@@ -1,0 +1,43 @@
+package dev.semel;
+
+import dev.semel.internal.Checks;
+import dev.semel.internal.Text;
+import dev.semel.internal.call.Effect;
+import dev.semel.internal.codec.OutcomeCodec;
+import dev.semel.internal.runtime.Engine;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The steps that a builder has been given. */
+final class DeclaredSteps {
+    private static final int MAX_STEPS = 100;
+
+    private final Map<String, Step<?>> byName = new LinkedHashMap<>();
+
+    void add(Step<?>... steps) {
+        for (Step<?> step : steps) {
+            if (byName.putIfAbsent(step.name(), step) != null) {
+                throw new IllegalArgumentException("Two steps are named " + Text.quote(step.name()));
+            }
+        }
+    }
+
+    Map<String, Step<?>> byName() {
+        return Map.copyOf(byName);
+    }
+
+    /** Checks the steps against the store, and returns the effects of the outside ones. */
+    Map<String, Effect<?>> effects(Engine engine, OutcomeCodec<?> codec) {
+        Checks.within("number of steps", byName.size(), 1, MAX_STEPS);
+        Map<String, Effect<?>> effects = new HashMap<>();
+        for (Step<?> step : byName.values()) {
+            if (step instanceof Step.Outside<?> outside) {
+                effects.put(step.name(), outside.effect(codec));
+            } else {
+                engine.transactions("The database step " + Text.quote(step.name()));
+            }
+        }
+        return effects;
+    }
+}
