@@ -18,6 +18,7 @@ public class OutboxSql {
     }
 
     /** Runs the query for the oldest rows. It has {@code %s} in the place of each value, and all values are numbers. */
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation is not a dependency.
     public <T> List<T> readOldest(Connection connection, String query, Sql.Row<T> reader, Object... values)
             throws SQLException {
         return queryUnprepared(connection, query.formatted(values), reader);
