@@ -1,5 +1,7 @@
 package dev.semel.torture;
 
+import dev.semel.torture.harness.Plan;
+import dev.semel.torture.harness.StoreKind;
 import dev.semel.torture.node.Scenario;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,5 +1,8 @@
 package dev.semel.torture;
 
+import dev.semel.torture.fault.Fault;
+import dev.semel.torture.harness.Plan;
+import dev.semel.torture.ledger.Finding;
 import dev.semel.torture.node.OrderKind;
 import io.vertx.core.json.JsonObject;
 import java.util.ArrayList;

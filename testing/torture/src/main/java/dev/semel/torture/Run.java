@@ -1,6 +1,17 @@
 package dev.semel.torture;
 
 import dev.semel.torture.Report.Figure;
+import dev.semel.torture.fault.Broker;
+import dev.semel.torture.fault.FaultSchedule;
+import dev.semel.torture.fault.Storage;
+import dev.semel.torture.harness.EventLoop;
+import dev.semel.torture.harness.Plan;
+import dev.semel.torture.harness.Workspace;
+import dev.semel.torture.ledger.EffectLedger;
+import dev.semel.torture.ledger.Finding;
+import dev.semel.torture.ledger.IdLedger;
+import dev.semel.torture.ledger.Ledger;
+import dev.semel.torture.ledger.Order;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.Effects;
 import dev.semel.torture.node.Scenario;

@@ -1,6 +1,8 @@
 package dev.semel.torture;
 
 import dev.semel.torture.Report.Figure;
+import dev.semel.torture.harness.Plan;
+import dev.semel.torture.harness.StoreKind;
 import dev.semel.torture.node.Scenario;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;

@@ -1,7 +1,24 @@
 package dev.semel.torture;
 
-import dev.semel.torture.Finding.Violation;
 import dev.semel.torture.Report.Figure;
+import dev.semel.torture.fault.Broker;
+import dev.semel.torture.fault.FaultSchedule;
+import dev.semel.torture.fault.FaultTarget;
+import dev.semel.torture.fault.NodeProcess;
+import dev.semel.torture.fault.Storage;
+import dev.semel.torture.harness.EventLoop;
+import dev.semel.torture.harness.Plan;
+import dev.semel.torture.harness.Polling;
+import dev.semel.torture.harness.Workspace;
+import dev.semel.torture.ledger.Finding.Violation;
+import dev.semel.torture.ledger.Ledger;
+import dev.semel.torture.ledger.Order;
+import dev.semel.torture.load.Bank;
+import dev.semel.torture.load.Clients;
+import dev.semel.torture.load.HttpBank;
+import dev.semel.torture.load.HttpTransport;
+import dev.semel.torture.load.NodeConnections;
+import dev.semel.torture.load.Transport;
 import dev.semel.torture.node.OrderKind;
 import dev.semel.torture.node.Scenario;
 import dev.semel.torture.node.Setup;
@@ -19,8 +36,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a run in which the nodes are up: load and faults, then a drain, then an audit of every order. */
-final class Workload implements AutoCloseable {
-    static final Duration TIMEOUT = Duration.ofSeconds(60);
+public final class Workload implements AutoCloseable {
+    public static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     /** The ledger is kept in memory, so the faults end early at this many. */
     private static final int MAX_ORDERS = 1_000_000;

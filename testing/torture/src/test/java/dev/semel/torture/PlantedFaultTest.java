@@ -4,6 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.semel.torture.Report.Figure;
+import dev.semel.torture.harness.EventLoop;
+import dev.semel.torture.ledger.EffectLedger;
+import dev.semel.torture.ledger.Ledger;
+import dev.semel.torture.ledger.Order;
+import dev.semel.torture.load.Clients;
+import dev.semel.torture.load.Transport;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.Scenario;
 import io.vertx.core.json.JsonObject;
