@@ -3,6 +3,7 @@ package dev.semel.testkit.internal.contract;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
 import dev.semel.internal.Causes;
@@ -16,11 +17,9 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CyclicBarrier;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -52,12 +51,8 @@ public abstract class ContractGroup {
 
     private synchronized Store node(int index) {
 
-        try {
-            while (nodes.size() <= index) {
-                nodes.add(opener.call());
-            }
-        } catch (Exception e) {
-            throw new AssertionError("The store could not be opened", e);
+        while (nodes.size() <= index) {
+            nodes.add(assertDoesNotThrow(opener::call, "The store could not be opened"));
         }
         return nodes.get(index);
     }
@@ -143,13 +138,6 @@ public abstract class ContractGroup {
     }
 
     private static <T> T resultOf(Future<T> future) {
-        try {
-            return future.get(TIMEOUT_SECONDS, SECONDS);
-        } catch (ExecutionException | TimeoutException e) {
-            throw new AssertionError("The call did not succeed", e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new AssertionError("Interrupted", e);
-        }
+        return assertDoesNotThrow(() -> future.get(TIMEOUT_SECONDS, SECONDS), "The call did not succeed");
     }
 }

@@ -2,6 +2,7 @@ package dev.semel.testkit.internal.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.semel.HeldLock;
 import dev.semel.NamedLock;
@@ -83,10 +84,6 @@ public abstract class LockRules extends EngineGroup {
     }
 
     private static HeldLock acquire(NamedLock lock) {
-        try {
-            return lock.tryAcquire(Duration.ofMinutes(1)).orElseThrow();
-        } catch (InterruptedException e) {
-            throw new AssertionError("Interrupted", e);
-        }
+        return assertDoesNotThrow(() -> lock.tryAcquire(Duration.ofMinutes(1))).orElseThrow();
     }
 }

@@ -8,8 +8,10 @@ import dev.semel.redis.internal.routing.Router;
 import dev.semel.store.Page;
 import io.lettuce.core.protocol.CommandType;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -49,12 +51,11 @@ record KeyScan(KeyLayout layout, Router router, Kind kind) {
     private CompletableFuture<Position> advance(Position from, int count) {
         Request scan = Request.of(CommandType.SCAN, from.serverCursor(), "MATCH", layout.pattern(kind), "COUNT", count);
         return router.send(from.shard(), scan).thenApply(reply -> {
-            // Wrapped arrays are equal if their bytes are.
+            Set<ByteBuffer> seen = new HashSet<>();
             List<byte[]> found = reply.nested(1)
                     .strings()
-                    .map(ByteBuffer::wrap)
-                    .distinct()
-                    .flatMap(key -> layout.nameIn(key.array(), kind).stream())
+                    .filter(key -> seen.add(ByteBuffer.wrap(key)))
+                    .flatMap(key -> layout.nameIn(key, kind).stream())
                     .toList();
             return new Position(
                     reply.text(0).equals("0") ? nextPrimary(from.shard()) : from.shard(), reply.text(0), found);
