@@ -4,10 +4,13 @@ import dev.semel.Semel;
 import dev.semel.TransactionBoundary;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.control.CancelAllowance;
 import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.setting.PathPattern;
 import dev.semel.servlet.internal.container.ServletRequests;
 import dev.semel.servlet.internal.exchange.CallerLookup;
+import dev.semel.servlet.internal.exchange.CallerWatch;
+import dev.semel.servlet.internal.exchange.ControlRoutes;
 import dev.semel.servlet.internal.exchange.DispatchTracker;
 import dev.semel.servlet.internal.exchange.ErrorPage;
 import dev.semel.servlet.internal.exchange.HandlerContext;
@@ -56,7 +59,7 @@ public final class IdempotencyFilter implements Filter {
     private final Routes routes;
     private final KeyedRequests keyed;
     private final @Nullable FormRequests forms;
-    private final boolean statusRoute;
+    private final @Nullable ControlRoutes controlRoutes;
 
     /** A pattern as it was declared. Without a protection, its paths are excluded. */
     private record DeclaredPath(
@@ -70,11 +73,15 @@ public final class IdempotencyFilter implements Filter {
                 builder.declaresCaller ? builder.caller : null,
                 builder.semel.callContext().orElse(null),
                 builder.tenant);
-        keyed = new KeyedRequests(builder.rules, callers, budget);
+        CancelAllowance cancellations = new CancelAllowance();
+        keyed = new KeyedRequests(builder.rules, callers, budget, cancellations);
         forms = builder.paths.stream().anyMatch(DeclaredPath::form)
                 ? new FormRequests(builder.semel, builder.forms.options(), routes, builder.caller, budget)
                 : null;
-        statusRoute = builder.statusRoute;
+        controlRoutes = builder.statusRoute
+                ? new ControlRoutes(
+                        builder.semel, routes, keyed, new CallerWatch(builder.rules, callers), cancellations)
+                : null;
         builder.semel.checkKeyScope(StoredResponse.OPERATION, builder.keyScope());
     }
 
@@ -131,9 +138,7 @@ public final class IdempotencyFilter implements Filter {
 
     private void serve(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        if (statusRoute
-                && keyed.answerControlRequest(
-                        request, response, routes.fallback().runner().records())) {
+        if (controlRoutes != null && controlRoutes.answer(request, response)) {
             return;
         }
         Route route = routes.find(ServletRequests.pathOf(request)).orElse(null);
@@ -256,7 +261,7 @@ public final class IdempotencyFilter implements Filter {
             return this;
         }
 
-        /** Sets whether the filter answers {@code GET /_semel/keys/{key}}. It does by default. */
+        /** Sets whether the filter answers {@code GET /_semel/keys/{key}} and {@code POST /_semel/keys/{key}/cancel}. It does by default. */
         public Builder statusRoute(boolean answers) {
             this.statusRoute = answers;
             return this;

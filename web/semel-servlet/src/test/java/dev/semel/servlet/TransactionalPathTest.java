@@ -158,6 +158,35 @@ class TransactionalPathTest extends InEachContainer {
         assertThat(orders()).isOne();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCancellationWaitsForNoTransactionAndWinsOnlyAfterARollback(boolean ownBoundary) throws Exception {
+        deploy(transactional(ownBoundary, Protection.transactional()), (request, response) -> {
+            order(request);
+            release.await();
+            response.setStatus(protection(request).key().equals("k") ? 201 : 500);
+        });
+        List<CompletableFuture<Reply>> open = List.of(
+                post("/orders").sendAsync(),
+                request("POST", "/orders").key("fails").sendAsync());
+        until(() -> runs.get() == 2);
+        Sender committing = request("POST", "/_semel/keys/k/cancel");
+        Sender failing = request("POST", "/_semel/keys/fails/cancel?path=/orders");
+        assertThat(List.of(committing, failing))
+                .allMatch(cancel -> cancel.send().text().contains("running"));
+
+        release.countDown();
+        open.forEach(CompletableFuture::join);
+        assertThat(committing.send().text()).contains("completed");
+        assertThat(failing.send().text()).contains("cancelled");
+        assertThat(summaries(
+                        request("POST", "/orders").key("fails"),
+                        request("POST", "/leased").key("fails")))
+                .containsOnly("410 key-cancelled");
+        assertThat(orders()).isOne();
+        assertThat(runs).hasValue(2);
+    }
+
     @Test
     void aResponseOverTheLimitCommitsAndReachesTheFirstCallerWhole() throws Exception {
         deploy(

@@ -74,6 +74,13 @@ public abstract class HttpContract {
     }
 
     @Nested
+    class Cancels extends CancelCases {
+        Cancels() {
+            super(HttpContract.this);
+        }
+    }
+
+    @Nested
     class Faults extends FaultCases {
         Faults() {
             super(HttpContract.this);

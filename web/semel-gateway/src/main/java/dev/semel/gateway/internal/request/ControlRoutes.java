@@ -2,6 +2,9 @@ package dev.semel.gateway.internal.request;
 
 import dev.semel.gateway.internal.config.KeySpace;
 import dev.semel.gateway.internal.config.RouteConfig;
+import dev.semel.gateway.internal.config.SettingTable;
+import dev.semel.http.internal.control.CancelAllowance;
+import dev.semel.http.internal.control.CancelRequest;
 import dev.semel.http.internal.control.ControlRequest;
 import dev.semel.http.internal.control.ControlRequest.Candidate;
 import dev.semel.http.internal.control.RecordAccess;
@@ -9,19 +12,23 @@ import dev.semel.http.internal.message.ProblemException;
 import dev.semel.http.internal.message.Request;
 import dev.semel.http.internal.message.Response;
 import io.vertx.core.Future;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** Answers a control request from the route that its query names, or else from every route that could have the key. */
+/** Finds the routes that a control request is about: the one that its query names, or else all that could have the key. */
 final class ControlRoutes {
     private final Router router;
     private final List<Route> searched;
+    private final CancelAllowance allowance;
 
-    ControlRoutes(Router router) {
+    ControlRoutes(Router router, CancelAllowance allowance) {
         this.router = router;
+        this.allowance = allowance;
         Map<List<?>, Route> distinct = new LinkedHashMap<>();
         for (Route route : router.all()) {
             RouteConfig config = route.config();
@@ -42,6 +49,10 @@ final class ControlRoutes {
     }
 
     private List<Candidate> candidates(ControlRequest control) {
+        Optional<CancelRequest> cancel = control.asCancel();
+        if (cancel.isPresent()) {
+            return List.of(toCancel(cancel.get(), control));
+        }
         Optional<String> path = control.parameter("path");
         if (path.isPresent()) {
             String method = control.parameter("method").orElse("POST").toUpperCase(Locale.ROOT);
@@ -50,6 +61,41 @@ final class ControlRoutes {
         return routesFor(control.request()).stream()
                 .map(route -> candidate(route, route.config().path().toString(), control))
                 .toList();
+    }
+
+    /** Every route that the request could take must find the cancellation, for as long as it would keep a response. */
+    private Candidate toCancel(CancelRequest cancel, ControlRequest control) {
+        List<Route> routes = cancel.path()
+                .map(path -> cancel.methods().stream()
+                        .map(method -> router.find(method, path))
+                        .toList())
+                .orElseGet(router::all);
+        if (routes.stream().map(ControlRoutes::keysOf).distinct().count() > 1) {
+            throw cancel.ambiguous();
+        }
+        Route route =
+                Collections.max(routes, Comparator.comparing(it -> it.config().get(SettingTable.RETENTION)));
+        if (route.config().isWebhook()) {
+            throw CancelRequest.refusal("This path takes webhooks, and anyone could stop an event by its ID.");
+        }
+        if (route.config().find(SettingTable.KEY_POINTER) != null) {
+            throw CancelRequest.refusal(
+                    "This path reads its key from the body. Send the request again to learn its result.");
+        }
+        cancel.checkKeyHeader(route.config().rules());
+        Candidate candidate = candidate(route, cancel.path().orElse("/"), control);
+        return new Candidate(candidate.records().limitedBy(allowance), cancel.describe(candidate.call()));
+    }
+
+    /** Returns a value that is equal for two routes if one key and one sender give them the same call. */
+    private static List<?> keysOf(Route route) {
+        RouteConfig config = route.config();
+        return List.of(
+                config.keySpace(),
+                config.rules().keyHeader().toLowerCase(Locale.ROOT),
+                config.find(SettingTable.KEY_POINTER) != null,
+                config.isWebhook(),
+                route.identifier().settings());
     }
 
     /**

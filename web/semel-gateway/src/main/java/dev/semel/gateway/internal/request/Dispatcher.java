@@ -21,7 +21,7 @@ public final class Dispatcher {
 
     public Dispatcher(Router router, GatewayState state) {
         this.router = router;
-        this.controlRoutes = new ControlRoutes(router);
+        this.controlRoutes = new ControlRoutes(router, state.cancellations());
         this.state = state;
     }
 

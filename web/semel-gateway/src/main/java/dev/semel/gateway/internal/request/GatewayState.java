@@ -4,6 +4,7 @@ import dev.semel.gateway.internal.ConnectionSlots;
 import dev.semel.gateway.internal.ThrottledWarnings;
 import dev.semel.gateway.internal.config.GatewayConfig;
 import dev.semel.gateway.internal.config.SettingTable;
+import dev.semel.http.internal.control.CancelAllowance;
 import dev.semel.http.internal.limit.MemoryBudget;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -20,6 +21,7 @@ public record GatewayState(
         InFlightCounter calls,
         AtomicBoolean draining,
         RefusalCounts refusals,
+        CancelAllowance cancellations,
         ThrottledWarnings warnings) {
 
     public GatewayState(GatewayConfig config) {
@@ -30,6 +32,7 @@ public record GatewayState(
                 new InFlightCounter(),
                 new AtomicBoolean(),
                 new RefusalCounts(),
+                new CancelAllowance(),
                 new ThrottledWarnings());
     }
 }

@@ -13,6 +13,7 @@ import dev.semel.http.internal.admission.Admission;
 import dev.semel.http.internal.admission.BodyKey;
 import dev.semel.http.internal.caller.Caller;
 import dev.semel.http.internal.caller.IdentifiedCall;
+import dev.semel.http.internal.control.CancelAllowance;
 import dev.semel.http.internal.control.RecordAccess;
 import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
@@ -40,6 +41,7 @@ final class ProtectedRequest {
     private final Route route;
     private final ClientExchange exchange;
     private final InFlightCounter calls;
+    private final CancelAllowance cancellations;
     private final MemoryBudget.Share uploadShare;
     private final MemoryBudget.Share responseShare;
     private final Body.Builder upload = new Body.Builder();
@@ -51,6 +53,7 @@ final class ProtectedRequest {
         this.route = route;
         this.exchange = exchange;
         this.calls = state.calls();
+        this.cancellations = state.cancellations();
         this.uploadShare = state.budget().forUpload();
         this.responseShare = state.budget().forResponse();
     }
@@ -184,8 +187,11 @@ final class ProtectedRequest {
             }
             return () -> Future.failedFuture(ProblemException.of(refused.exception()));
         }
-        if (outcome instanceof Outcome.Completed<StoredResponse> completed && completed.replayed()) {
-            return replay(completed.value());
+        if (outcome instanceof Outcome.Completed<StoredResponse> completed) {
+            if (completed.replayed()) {
+                return replay(completed.value());
+            }
+            cancellations.addOne();
         }
         boolean keyIsFree = outcome instanceof Outcome.Failed<StoredResponse> failed && !failed.inDoubt();
         return () -> run.answer(keyIsFree);

@@ -18,8 +18,16 @@ public final class RecordReference {
     private RecordReference() {}
 
     static String of(Request request, HttpRules rules) {
+        return of(request, rules.storesBody() ? "" : NO_BODY);
+    }
+
+    /** Returns the reference of a record that never holds a response. */
+    public static String of(Request request) {
+        return of(request, "");
+    }
+
+    private static String of(Request request, String mark) {
         String line = request.toString();
-        String mark = rules.storesBody() ? "" : NO_BODY;
         return line.substring(0, Math.min(line.length(), MAX_LENGTH - mark.length())) + mark;
     }
 

@@ -24,7 +24,7 @@ import java.util.function.BiFunction;
 
 /**
  * A request to a route under {@code /_semel/keys/}. An adapter parses it, says where its key could be, and sends the
- * answer. The adapter does not know which routes exist.
+ * answer. A status query may look in several places. A {@link CancelRequest} must name exactly one.
  */
 public record ControlRequest(ControlRequest.Route route, String key, Request request) {
     /** The start of each route's path, which the percent-encoded key follows. */
@@ -33,7 +33,8 @@ public record ControlRequest(ControlRequest.Route route, String key, Request req
     /** The routes. Each acts on one record, and answers with that record's state. */
     @SuppressWarnings("ImmutableEnumChecker") // The action has no state.
     enum Route {
-        STATUS("GET", "", RecordAccess::status);
+        STATUS("GET", "", RecordAccess::status),
+        CANCEL("POST", "/cancel", RecordAccess::cancel);
 
         private final String method;
         private final String suffix;
@@ -73,6 +74,15 @@ public record ControlRequest(ControlRequest.Route route, String key, Request req
             }
         }
         return Optional.empty();
+    }
+
+    /**
+     * Returns this request as a cancellation, or empty if it only reads.
+     *
+     * @throws ProblemException if it is a cancellation that must be refused wherever its key is
+     */
+    public Optional<CancelRequest> asCancel() {
+        return route == Route.CANCEL ? Optional.of(CancelRequest.of(this)) : Optional.empty();
     }
 
     /**

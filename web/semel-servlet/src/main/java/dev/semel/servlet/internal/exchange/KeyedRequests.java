@@ -6,10 +6,8 @@ import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.caller.CallerIdentifier;
 import dev.semel.http.internal.caller.IdentifiedCall;
-import dev.semel.http.internal.control.ControlRequest;
-import dev.semel.http.internal.control.RecordAccess;
+import dev.semel.http.internal.control.CancelAllowance;
 import dev.semel.http.internal.limit.MemoryBudget;
-import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.http.internal.message.Request;
@@ -24,7 +22,6 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -41,13 +38,15 @@ public final class KeyedRequests {
     private final Redirects redirects;
     private final CallerLookup callers;
     private final MemoryBudget budget;
+    private final CancelAllowance cancellations;
     private final LogLimit logLimit = new LogLimit(5);
 
-    public KeyedRequests(HttpRules rules, CallerLookup callers, MemoryBudget budget) {
+    public KeyedRequests(HttpRules rules, CallerLookup callers, MemoryBudget budget, CancelAllowance cancellations) {
         this.identity = new CallerIdentifier(rules);
         this.redirects = new Redirects(rules);
         this.callers = callers;
         this.budget = budget;
+        this.cancellations = cancellations;
     }
 
     public void serve(Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
@@ -67,6 +66,8 @@ public final class KeyedRequests {
                 Optional<StoredResponse> replay = run(runner, call, exchange);
                 if (replay.isPresent()) {
                     exchange.replay(replay.get());
+                } else if (key.isPresent() && response.getStatus() < 400) {
+                    cancellations.addOne();
                 }
             }
         } catch (ProblemException refusal) {
@@ -115,27 +116,8 @@ public final class KeyedRequests {
         }
     }
 
-    /** Answers a request to one of Semel's own routes. For any other request it does nothing and returns false. */
-    public boolean answerControlRequest(HttpServletRequest request, HttpServletResponse response, RecordAccess records)
-            throws IOException {
-        try {
-            ControlRequest control = ControlRequest.parse(
-                            new Request(request.getMethod(), ServletRequests.rawPathOf(request), null, Headers.NONE))
-                    .orElse(null);
-            if (control == null) {
-                return false;
-            }
-            Call call = identify(control.key(), request, ServletRequests.head(request))
-                    .call();
-            ServletResponses.send(
-                    await(() -> control.answer(List.of(new ControlRequest.Candidate(records, call)))), response);
-        } catch (ProblemException refusal) {
-            ServletResponses.send(refusal.response(), response);
-        }
-        return true;
-    }
-
-    private static <T> T await(Supplier<CompletionStage<T>> read) {
+    /** Waits for the store, and throws its refusal as a problem. */
+    static <T> T await(Supplier<CompletionStage<T>> read) {
         try {
             return read.get().toCompletableFuture().join();
         } catch (RefusedException | CompletionException failure) {
@@ -143,7 +125,7 @@ public final class KeyedRequests {
         }
     }
 
-    private IdentifiedCall identify(String key, HttpServletRequest request, Request head) {
+    IdentifiedCall identify(String key, HttpServletRequest request, Request head) {
         return identity.identify(Call.of(key), callers.withTenant(head, request), callers.of(request));
     }
 }
