@@ -1,5 +1,6 @@
 package dev.semel;
 
+import dev.semel.internal.StepTransactionListener;
 import dev.semel.internal.call.Outcomes;
 import dev.semel.internal.durable.Undos;
 import dev.semel.internal.step.SteppedRun;
@@ -52,7 +53,7 @@ public final class Steps {
      */
     public <R extends @Nullable Object, X extends Exception> R run(Step.Database<R> step, TransactionalWork<R, X> work)
             throws X {
-        return Outcomes.valueOf(attempt.runInDatabase(step, step.codec(), work));
+        return Outcomes.valueOf(attempt.runInDatabase(step, step.codec(), work, StepTransactionListener.of(work)));
     }
 
     /**

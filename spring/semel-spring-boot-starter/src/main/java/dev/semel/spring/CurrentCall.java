@@ -67,8 +67,9 @@ public final class CurrentCall {
     }
 
     /**
-     * Runs a database step, as {@link Steps} does. {@code JdbcTemplate}, {@code JdbcClient} and MyBatis use the step's
-     * connection, and {@code @Transactional} methods join its transaction. JPA cannot join it.
+     * Runs a database step, as {@link Steps} does. {@code JdbcTemplate}, {@code JdbcClient}, MyBatis and JPA on
+     * Hibernate use the step's connection, and {@code @Transactional} methods join its transaction. The step has a
+     * persistence context of its own, which is flushed before the step is recorded.
      *
      * @throws IllegalStateException if the running method does not list the step in {@link Idempotent#steps}
      */

@@ -4,6 +4,7 @@ import dev.semel.Codec;
 import dev.semel.Outcome;
 import dev.semel.Step;
 import dev.semel.TransactionalWork;
+import dev.semel.internal.StepTransactionListener;
 import dev.semel.internal.Text;
 import dev.semel.internal.call.Outcomes;
 import dev.semel.internal.codec.OutcomeCodec;
@@ -35,7 +36,8 @@ public final class Undos {
                 () -> steps.runInDatabase(
                         step,
                         resultCodec,
-                        connection -> withoutRejections(step, () -> work.run(connection), () -> {})));
+                        connection -> withoutRejections(step, () -> work.run(connection), () -> {}),
+                        StepTransactionListener.of(work)));
     }
 
     public <R extends @Nullable Object> void addOutside(

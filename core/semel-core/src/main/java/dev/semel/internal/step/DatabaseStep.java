@@ -3,6 +3,7 @@ package dev.semel.internal.step;
 import dev.semel.Outcome;
 import dev.semel.StoreUnavailableException;
 import dev.semel.TransactionalWork;
+import dev.semel.internal.StepTransactionListener.Ending;
 import dev.semel.internal.Text;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.codec.OutcomeCodec;
@@ -65,6 +66,14 @@ final class DatabaseStep<R extends @Nullable Object> {
                 pause.close();
             }
         }
+    }
+
+    /** Returns what an outcome of {@link #run} says about the transaction. */
+    static Ending endingOf(Outcome<?> outcome) {
+        if (outcome instanceof Outcome.Completed) {
+            return Ending.COMMITTED;
+        }
+        return outcome instanceof Outcome.Failed<?> failed && failed.inDoubt() ? Ending.UNKNOWN : Ending.ROLLED_BACK;
     }
 
     private Outcome<R> commit(Transaction transaction, Outcome<R> outcome) {

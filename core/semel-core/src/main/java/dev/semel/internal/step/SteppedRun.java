@@ -5,6 +5,8 @@ import dev.semel.Outcome;
 import dev.semel.RefusedException;
 import dev.semel.Step;
 import dev.semel.TransactionalWork;
+import dev.semel.internal.StepTransactionListener;
+import dev.semel.internal.StepTransactionListener.Ending;
 import dev.semel.internal.Text;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -99,11 +102,17 @@ public final class SteppedRun<T extends @Nullable Object> {
     }
 
     public <R extends @Nullable Object> Outcome<R> runInDatabase(
-            Step<R> step, Codec<R> resultCodec, TransactionalWork<R, ?> work) {
-        return replayOrRun(step, resultCodec, codec -> {
+            Step<R> step, Codec<R> resultCodec, TransactionalWork<R, ?> work, StepTransactionListener listener) {
+        AtomicReference<@Nullable Ending> ending = new AtomicReference<>();
+        Outcome<R> result = replayOrRun(step, resultCodec, codec -> {
+            listener.beforeTransaction();
+            ending.set(Ending.UNKNOWN);
             Outcome<R> outcome = new DatabaseStep<>(operation, holder, step.name(), codec, recorder).run(work);
+            ending.set(DatabaseStep.endingOf(outcome));
             return outcome instanceof Outcome.Rejected ? recorder.finish(step, codec, outcome) : outcome;
         });
+        Optional.ofNullable(ending.get()).ifPresent(listener::afterTransaction);
+        return result;
     }
 
     public <R extends @Nullable Object> Outcome<R> runOutside(

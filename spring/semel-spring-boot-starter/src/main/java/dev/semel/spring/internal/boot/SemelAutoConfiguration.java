@@ -15,11 +15,13 @@ import dev.semel.spring.internal.result.LazyMapperCodecs;
 import dev.semel.spring.internal.tenant.TenantDatabases;
 import dev.semel.spring.internal.tenant.TenantSource;
 import dev.semel.spring.internal.tenant.TenantTables;
+import dev.semel.spring.internal.tx.StepTransactions;
 import dev.semel.store.Store;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.Optional;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -125,12 +127,13 @@ public final class SemelAutoConfiguration {
             TenantTables tenantTables,
             JsonCodecs codecs,
             SemelProperties properties,
-            BeanFactory beans) {
+            ListableBeanFactory beans) {
         return new SemelBeans(
                 semel,
                 tenants,
                 databases,
                 tenantTables,
+                new StepTransactions(databases.allReachingStore(), beans),
                 new CallerBinder(semel, tenants, HttpSettings.rules(properties.http()), beans),
                 codecs,
                 beans.getBeanProvider(ObservationRegistry.class).getIfUnique(() -> ObservationRegistry.NOOP),

@@ -4,20 +4,15 @@ import dev.semel.Step;
 import dev.semel.Steps;
 import dev.semel.TransactionalWork;
 import dev.semel.Work;
-import dev.semel.spring.internal.Libraries;
-import dev.semel.spring.internal.tx.StepTransaction;
-import java.util.List;
-import javax.sql.DataSource;
+import dev.semel.spring.internal.tx.StepTransactions;
 import org.jspecify.annotations.Nullable;
 
 /** Runs steps so that Spring's own clients find the step's connection or downstream key. */
-public record MethodSteps(Steps steps, List<DataSource> dataSources) {
+public record MethodSteps(Steps steps, StepTransactions transactions) {
 
     public <R extends @Nullable Object, X extends Exception> R run(Step.Database<R> step, TransactionalWork<R, X> work)
             throws X {
-        return Libraries.SPRING_JDBC && !dataSources.isEmpty()
-                ? StepTransaction.run(dataSources, steps, step, work)
-                : steps.run(step, work);
+        return steps.run(step, transactions.around(work));
     }
 
     public <R extends @Nullable Object, X extends Exception> R run(Step.Outside<R> step, Work<R, X> work) throws X {

@@ -9,6 +9,7 @@ import dev.semel.spring.internal.context.CallScope;
 import dev.semel.spring.internal.context.InDoubtMarker;
 import dev.semel.spring.internal.context.MethodSteps;
 import dev.semel.spring.internal.tx.JoinedCall;
+import dev.semel.spring.internal.tx.StepTransactions;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -48,10 +49,10 @@ interface CallRunner {
                 end(operation.tryRun(call, attempt -> Outcomes.runIn(CallScope.of(attempt), method)), observation);
     }
 
-    static CallRunner stepped(SteppedOperation<Object> operation, List<DataSource> dataSources) {
+    static CallRunner stepped(SteppedOperation<Object> operation, StepTransactions transactions) {
         return (call, method, observation) -> end(
                 operation.tryRun(
-                        call, steps -> Outcomes.runIn(CallScope.of(new MethodSteps(steps, dataSources)), method)),
+                        call, steps -> Outcomes.runIn(CallScope.of(new MethodSteps(steps, transactions)), method)),
                 observation);
     }
 

@@ -113,8 +113,7 @@ public final class InterceptorFactory {
         for (String step : annotation().steps()) {
             operation.steps(settings.step(step));
         }
-        return underLease(
-                calls, CallRunner.stepped(operation.build(), starter.databases().allReachingStore()));
+        return underLease(calls, CallRunner.stepped(operation.build(), starter.stepTransactions()));
     }
 
     MethodInterceptor leased() {

@@ -5,6 +5,7 @@ import dev.semel.spring.JsonCodecs;
 import dev.semel.spring.internal.tenant.TenantDatabases;
 import dev.semel.spring.internal.tenant.TenantSource;
 import dev.semel.spring.internal.tenant.TenantTables;
+import dev.semel.spring.internal.tx.StepTransactions;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;
 import javax.sql.DataSource;
@@ -20,6 +21,7 @@ public record SemelBeans(
         TenantSource tenants,
         TenantDatabases databases,
         TenantTables tenantTables,
+        StepTransactions stepTransactions,
         CallerBinder callers,
         JsonCodecs codecs,
         ObservationRegistry observations,

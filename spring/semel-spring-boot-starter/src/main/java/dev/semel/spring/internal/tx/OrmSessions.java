@@ -1,7 +1,6 @@
 package dev.semel.spring.internal.tx;
 
 import dev.semel.spring.internal.Libraries;
-import jakarta.persistence.EntityManager;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -42,35 +41,38 @@ record OrmSessions(DataSource dataSource) {
         return Libraries.JPA && Jpa.holdsEntities(dataSource);
     }
 
-    /** Returns whether JPA may have changes that it has not written. */
-    boolean holdEntityChanges() {
-        return Libraries.JPA && Jpa.holdsChanges(dataSource);
+    /** Returns whether JPA may have changes that no database step will write. */
+    boolean holdChangesOutsideStep() {
+        return Libraries.JPA && Jpa.holdsChangesOutsideStep(dataSource);
     }
 
     private static final class Jpa {
         static void clear(DataSource dataSource) {
-            on(dataSource).forEach(EntityManager::clear);
+            on(dataSource).forEach(holder -> holder.getEntityManager().clear());
         }
 
         static boolean holdsEntities(DataSource dataSource) {
             return on(dataSource).stream()
+                    .map(EntityManagerHolder::getEntityManager)
                     .anyMatch(entities -> !(Libraries.HIBERNATE
                             && entities.getDelegate() instanceof Session session
                             && session.getStatistics().getEntityCount() == 0));
         }
 
-        static boolean holdsChanges(DataSource dataSource) {
+        static boolean holdsChangesOutsideStep(DataSource dataSource) {
             return on(dataSource).stream()
+                    .filter(holder -> !(holder instanceof StepSession.Holder))
+                    .map(EntityManagerHolder::getEntityManager)
                     .anyMatch(entities -> !(Libraries.HIBERNATE
                             && entities.getDelegate() instanceof Session session
                             && !session.isDirty()));
         }
 
-        private static List<EntityManager> on(DataSource dataSource) {
-            List<EntityManager> found = new ArrayList<>();
+        private static List<EntityManagerHolder> on(DataSource dataSource) {
+            List<EntityManagerHolder> found = new ArrayList<>();
             TransactionSynchronizationManager.getResourceMap().forEach((factory, resource) -> {
                 if (resource instanceof EntityManagerHolder holder && uses(factory, dataSource)) {
-                    found.add(holder.getEntityManager());
+                    found.add(holder);
                 }
             });
             return found;

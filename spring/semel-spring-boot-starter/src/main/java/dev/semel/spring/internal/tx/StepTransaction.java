@@ -1,10 +1,9 @@
 package dev.semel.spring.internal.tx;
 
-import dev.semel.CommitUnknownException;
-import dev.semel.Step;
-import dev.semel.Steps;
 import dev.semel.TransactionalWork;
+import dev.semel.internal.StepTransactionListener;
 import java.sql.Connection;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.DefaultTransactionStatus;
@@ -24,59 +24,69 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import org.springframework.transaction.support.TransactionSynchronizationUtils;
 
 /**
- * Presents the transaction of one database step to Spring, as if Spring had opened it. The engine commits after the
- * step's work has returned, so the after-commit callbacks are delayed until then.
+ * Presents the transaction of one database step to Spring, as if Spring had opened it. The engine commits or rolls back
+ * after the step's work has ended, so the callbacks that follow a transaction are delayed until then.
  */
-public final class StepTransaction extends AbstractPlatformTransactionManager {
+final class StepTransaction<R extends @Nullable Object, X extends Exception> extends AbstractPlatformTransactionManager
+        implements TransactionalWork<R, X>, StepTransactionListener {
     private final List<DataSource> dataSources;
+    private final List<StepParticipant> participants;
+    private final TransactionalWork<R, X> work;
+    private final List<TransactionSynchronization> delayed = new ArrayList<>();
     private @Nullable ConnectionHolder holder;
-    private List<TransactionSynchronization> awaitingCommit = List.of();
 
-    private StepTransaction(List<DataSource> dataSources) {
-        this.dataSources = dataSources.stream()
-                .map(ManagedDataSource::behindProxy)
-                .distinct()
-                .toList();
+    StepTransaction(List<DataSource> dataSources, List<StepParticipant> participants, TransactionalWork<R, X> work) {
+        this.dataSources = dataSources;
+        this.participants = participants;
+        this.work = work;
     }
 
-    /** Runs a database step with its connection bound to the thread, for each data source that leads to the store. */
-    public static <R extends @Nullable Object, X extends Exception> R run(
-            List<DataSource> dataSources, Steps steps, Step.Database<R> step, TransactionalWork<R, X> work) throws X {
-        StepTransaction transaction = new StepTransaction(dataSources);
-        int ending = TransactionSynchronization.STATUS_ROLLED_BACK;
-        try {
-            R result = steps.run(step, connection -> transaction.run(connection, work));
-            ending = TransactionSynchronization.STATUS_COMMITTED;
-            TransactionSynchronizationUtils.invokeAfterCommit(transaction.awaitingCommit);
-            return result;
-        } catch (CommitUnknownException e) {
-            ending = TransactionSynchronization.STATUS_UNKNOWN;
-            throw e;
-        } finally {
-            TransactionSynchronizationUtils.invokeAfterCompletion(transaction.awaitingCommit, ending);
-        }
+    @Override
+    public void beforeTransaction() {
+        participants.forEach(StepParticipant::beforeTransaction);
     }
 
-    private <R extends @Nullable Object, X extends Exception> R run(Connection connection, TransactionalWork<R, X> work)
-            throws X {
+    @Override
+    public R run(Connection connection) throws X {
         holder = new ConnectionHolder(connection, true);
         TransactionStatus status =
                 getTransaction(new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_REQUIRES_NEW));
         R result;
         try {
+            participants.forEach(participant -> participant.bind(connection));
             result = work.run(connection);
-            // JPA treats the step as its own transaction. It accepts changes, but never writes them.
-            if (dataSources.stream().map(OrmSessions::new).anyMatch(OrmSessions::holdEntityChanges)) {
+            // A factory that has not joined treats the step as its own transaction. It accepts changes, and loses them.
+            if (dataSources.stream().map(OrmSessions::new).anyMatch(OrmSessions::holdChangesOutsideStep)) {
                 throw new IllegalStateException("A database step was rolled back, because JPA has changes and cannot"
-                        + " join the step's transaction. Write with JdbcTemplate, JdbcClient or MyBatis");
+                        + " join the step's transaction. That takes an EntityManagerFactory bean on the store's"
+                        + " DataSource, with Hibernate and no schema or database for each tenant. Otherwise write with"
+                        + " JdbcTemplate, JdbcClient or MyBatis");
             }
         } catch (Throwable thrown) {
             rollback(status);
             throw thrown;
         }
-        // This throws, and so fails the step, if a method that joined has asked for a rollback.
+        // This throws, and so fails the step, if the flush fails or a method that joined has asked for a rollback.
         commit(status);
         return result;
+    }
+
+    @Override
+    public void afterTransaction(Ending ending) {
+        try {
+            participants.forEach(participant -> participant.afterTransaction(ending));
+            if (ending == Ending.COMMITTED) {
+                TransactionSynchronizationUtils.invokeAfterCommit(delayed);
+            }
+        } finally {
+            TransactionSynchronizationUtils.invokeAfterCompletion(
+                    delayed,
+                    switch (ending) {
+                        case COMMITTED -> TransactionSynchronization.STATUS_COMMITTED;
+                        case ROLLED_BACK -> TransactionSynchronization.STATUS_ROLLED_BACK;
+                        case UNKNOWN -> TransactionSynchronization.STATUS_UNKNOWN;
+                    });
+        }
     }
 
     @Override
@@ -84,7 +94,7 @@ public final class StepTransaction extends AbstractPlatformTransactionManager {
         return new SmartTransactionObject() {
             @Override
             public boolean isRollbackOnly() {
-                return Objects.requireNonNull(holder).isRollbackOnly();
+                return mustRollBack();
             }
         };
     }
@@ -117,16 +127,37 @@ public final class StepTransaction extends AbstractPlatformTransactionManager {
 
     @Override
     protected void doCommit(DefaultTransactionStatus status) {
-        awaitingCommit = TransactionCallbacks.registered().all();
-        TransactionCallbacks.replaceWith(List.of());
+        try {
+            // Spring looked before the before-commit callbacks ran.
+            if (mustRollBack()) {
+                throw new UnexpectedRollbackException(
+                        "A database step was rolled back, because a before-commit callback marked it for rollback");
+            }
+            participants.forEach(StepParticipant::flush);
+        } finally {
+            delayCallbacks();
+        }
     }
 
     /** The engine rolls back when the exception reaches it. */
     @Override
-    protected void doRollback(DefaultTransactionStatus status) {}
+    protected void doRollback(DefaultTransactionStatus status) {
+        delayCallbacks();
+    }
 
     @Override
     protected void doCleanupAfterCompletion(Object transaction) {
+        participants.forEach(StepParticipant::unbind);
         dataSources.forEach(TransactionSynchronizationManager::unbindResource);
+    }
+
+    private boolean mustRollBack() {
+        return Objects.requireNonNull(holder).isRollbackOnly()
+                || participants.stream().anyMatch(StepParticipant::isRollbackOnly);
+    }
+
+    private void delayCallbacks() {
+        delayed.addAll(TransactionCallbacks.registered().all());
+        TransactionCallbacks.replaceWith(List.of());
     }
 }

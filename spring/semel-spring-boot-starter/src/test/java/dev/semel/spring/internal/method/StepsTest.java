@@ -170,7 +170,7 @@ class StepsTest {
     }
 
     @Test
-    void failsAStepThatWritesThroughJpaRatherThanLosingTheWrite() {
+    void failsAStepWhoseJpaFactoryIsNoBeanRatherThanLosingTheWrite() {
         LocalContainerEntityManagerFactoryBean factory =
                 TransactionalTest.WithJpa.entities(CONTEXT.getBean(DataSource.class));
         factory.afterPropertiesSet();
