@@ -52,6 +52,9 @@ public final class WorkerConnection {
     /** The most threads that may be stuck in {@code getConnection}. */
     private static final int MAX_PENDING_CONNECTS = 8;
 
+    /** A longer term, such as that of queued work or a freed key, has no renewal that could not wait for the pool. */
+    private static final Duration MAX_URGENT_TERM = Duration.ofHours(1);
+
     private static final long PRUNE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** A connection that has been idle for this long is tested before use, as a pool would test it. */
@@ -192,7 +195,7 @@ public final class WorkerConnection {
 
     /** Records that a lease, on a record or a name, must be renewed within its term. */
     public void leaseStarted(Object lease, Duration term) {
-        if (term.isZero() || term.isNegative()) {
+        if (term.isZero() || term.isNegative() || term.compareTo(MAX_URGENT_TERM) > 0) {
             leaseEnded(lease);
         } else {
             leaseEnds.put(lease, System.nanoTime() + term.toNanos());

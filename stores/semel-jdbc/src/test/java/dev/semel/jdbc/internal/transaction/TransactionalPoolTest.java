@@ -26,7 +26,9 @@ import dev.semel.jdbc.internal.dialect.SqlDialect;
 import dev.semel.jdbc.internal.durability.LossPolicy;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.store.RecordId;
 import dev.semel.store.Transaction;
+import dev.semel.store.Write;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -56,6 +58,19 @@ class TransactionalPoolTest {
 
             assertThat(leased).isEqualTo("two");
             assertThat(ledger.entries("")).hasSize(20).doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
+    void aRecordWithADistantDeadlineDoesNotKeepTheOnlyConnection() throws Exception {
+        try (Ledger ledger = new Ledger(Backend.POSTGRESQL.create());
+                HikariDataSource pool = ledger.sandbox.pool(1);
+                JdbcStore store = JdbcStore.create(pool)) {
+            Write queued =
+                    new Write(RecordId.of(new byte[17]), 1, false, Duration.ofDays(10_000), new byte[1], new byte[0]);
+            assertThat(store.claim(queued).toCompletableFuture().join()).isEmpty();
+
+            eventually().until(() -> pool.getHikariPoolMXBean().getActiveConnections() == 0);
         }
     }
 
