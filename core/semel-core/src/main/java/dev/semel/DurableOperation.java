@@ -190,7 +190,7 @@ public final class DurableOperation<I extends @Nullable Object, T extends @Nulla
             return this;
         }
 
-        /** Adds a state to save from the first caller's thread, and to restore around attempts in the background. */
+        /** Adds a state to save from the first caller's thread, and to restore around every attempt, also the first. */
         public Builder<I, T> carry(ThreadState state) {
             threadStates.add(Objects.requireNonNull(state, "state"));
             return this;

@@ -187,6 +187,20 @@ public final class Semel implements AutoCloseable {
     }
 
     /**
+     * Stops finishing durable work in the background on this node, for example until the application is ready. Running
+     * attempts stop before their next step, and this waits up to 10 seconds for that. Calls are still accepted, and run
+     * their first attempt. Other nodes do the rest.
+     */
+    public void pauseDurableWork() {
+        background.workers().pause(CLOSING_GRACE);
+    }
+
+    /** Lets this node finish durable work again, after {@link #pauseDurableWork}. */
+    public void resumeDurableWork() {
+        background.workers().resume();
+    }
+
+    /**
      * Refuses new calls, stops the background tasks, and waits up to 10 seconds for running calls and unwritten
      * records. It does not close the store, so close the store afterwards.
      */

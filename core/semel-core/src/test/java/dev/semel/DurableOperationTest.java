@@ -2,6 +2,7 @@ package dev.semel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -32,6 +33,27 @@ class DurableOperationTest extends DurableFixture {
 
         awaitState(State.COMPLETED);
         assertThat(checkout.status(CALL).result()).contains("tea charged");
+        assertEffects("reserve", "charge", "ship");
+    }
+
+    @Test
+    void aPausedNodeStopsBeforeItsNextStepAndGoesOnWhenResumed() {
+        before.put("reserve", () -> {
+            // The interrupt keeps the pause from waiting for this very attempt.
+            Thread.currentThread().interrupt();
+            semel.pauseDurableWork();
+            before.clear();
+            return Thread.interrupted();
+        });
+        checkout(define(semel)).submit(CALL, "tea");
+
+        await().until(before::isEmpty);
+        semel.pauseDurableWork();
+        awaitState(State.QUEUED);
+        assertEffects("reserve");
+
+        semel.resumeDurableWork();
+        awaitState(State.COMPLETED);
         assertEffects("reserve", "charge", "ship");
     }
 

@@ -89,7 +89,7 @@ public record DurableDefinition<I extends @Nullable Object, T extends @Nullable 
         }
     }
 
-    /** Calls work on a background thread, with what was saved from the first caller's. */
+    /** Calls work with what was saved from the first caller's thread. */
     <V extends @Nullable Object> V callWithThreadState(DurableInput stored, Callable<V> work) throws Exception {
         Callable<V> wrapped = work;
         for (ThreadState state : threadStates) {

@@ -114,9 +114,10 @@ public final class DurableRun<I extends @Nullable Object, T extends @Nullable Ob
         return null;
     }
 
+    /** The first attempt gets the saved state too, so that what the state lacks shows at once, and not after a crash. */
     private T inContext(Codec.Conversion<DurableInput, T> work) throws Exception {
         DurableInput stored = Journal.of(holder.data()).input().orElseThrow();
-        return inBackground ? definition.callWithThreadState(stored, () -> work.convert(stored)) : work.convert(stored);
+        return definition.callWithThreadState(stored, () -> work.convert(stored));
     }
 
     /** Says whether an unfinished step, which is not in doubt, must not start. */
@@ -125,9 +126,9 @@ public final class DurableRun<I extends @Nullable Object, T extends @Nullable Ob
                 || (isUndoing() && !undos.areRunning() && !steps.path().standsBeforeFinishedStep(step));
     }
 
-    /** A node that is closing starts no more steps in the background, so that its exit leaves none in doubt. */
+    /** A node that is closing or paused starts no more steps in the background, so that its exit leaves none in doubt. */
     private boolean mustHandOver() {
-        return inBackground && operation.engine().inFlight().isClosing();
+        return inBackground && operation.engine().inFlight().stopsDurableWork();
     }
 
     private boolean isUndoing() {

@@ -7,8 +7,10 @@ import dev.semel.internal.record.DurableStates;
 import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.runtime.Engine;
 import dev.semel.internal.runtime.Events;
+import dev.semel.internal.runtime.Polling;
 import dev.semel.internal.runtime.RecordScanner;
 import dev.semel.store.RecordId;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -52,6 +54,28 @@ public final class DurableWorkers {
         }
         inTurn.add(queue);
         return inTurn.size();
+    }
+
+    /** Starts no more attempts, and waits up to {@code grace} for the running ones to stop before their next step. */
+    public void pause(Duration grace) {
+        engine.inFlight().setDurableWorkPaused(true);
+        Polling polling = new Polling(engine.scheduler(), grace);
+        try {
+            while (isBusy() && polling.hasTimeLeft()) {
+                engine.scheduler().sleep(polling.nextPause());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    public void resume() {
+        engine.inFlight().setDurableWorkPaused(false);
+        dispatch();
+    }
+
+    private synchronized boolean isBusy() {
+        return busyThreads > 0;
     }
 
     /** Works on a record soon, if it is due. One that has begun goes before those that have not. */
@@ -100,7 +124,7 @@ public final class DurableWorkers {
     /** While there are several operations, none takes every thread, so work that hangs cannot stop the others. */
     private synchronized void dispatch() {
         int maxEach = inTurn.size() == 1 ? maxThreads : Math.max(1, maxThreads * 3 / 4);
-        while (busyThreads < maxThreads && !engine.inFlight().isClosing()) {
+        while (busyThreads < maxThreads && !engine.inFlight().stopsDurableWork()) {
             WorkQueue queue = inTurn.stream()
                     .filter(candidate -> candidate.hasWaiting() && candidate.running() < maxEach)
                     .min(Comparator.comparingInt(WorkQueue::running))

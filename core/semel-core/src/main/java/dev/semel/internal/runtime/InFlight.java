@@ -14,6 +14,7 @@ public final class InFlight {
     private final Semaphore lateClaimWatches;
     private volatile boolean closing;
     private volatile boolean closed;
+    private volatile boolean durableWorkPaused;
 
     public InFlight(int limit) {
         this.limit = limit;
@@ -51,6 +52,15 @@ public final class InFlight {
     /** Returns whether new calls are refused. */
     public boolean isClosing() {
         return closing;
+    }
+
+    public void setDurableWorkPaused(boolean paused) {
+        durableWorkPaused = paused;
+    }
+
+    /** Returns whether durable work in the background must start no attempt and no step. */
+    public boolean stopsDurableWork() {
+        return closing || durableWorkPaused;
     }
 
     /** Returns whether writes that fail are given up. */

@@ -55,6 +55,10 @@ public final class BackgroundTasks {
         queueScan.stop();
     }
 
+    public DurableWorkers workers() {
+        return workers;
+    }
+
     /** Makes the sweep ask the operation's resolvers, if it has any. */
     public void add(OperationDefinition<?> operation) {
         if (operation.leasing().effects().values().stream().anyMatch(Effect::hasResolver)) {
