@@ -87,4 +87,23 @@ public final class CurrentCall {
             throws X {
         return CallScope.current().requireSteps().run(step, work);
     }
+
+    /**
+     * Registers a database step that undoes what a {@linkplain Idempotent#durable durable} method has done so far, as
+     * {@link Steps} does. Call it straight after the step that it undoes. It gets its transaction as any database step does.
+     *
+     * @throws IllegalStateException if the running method is not durable, or does not list the step
+     */
+    public static <R extends @Nullable Object> void onUndo(Step.Database<R> step, TransactionalWork<R, ?> work) {
+        CallScope.current().requireSteps().onUndo(step, Objects.requireNonNull(work, "work"));
+    }
+
+    /**
+     * Registers an outside step as an undo. Its attempt is the current one while it runs.
+     *
+     * @throws IllegalStateException if the running method is not durable, or does not list the step
+     */
+    public static <R extends @Nullable Object> void onUndo(Step.Outside<R> step, Work<R, ?> work) {
+        CallScope.current().requireSteps().onUndo(step, Objects.requireNonNull(work, "work"));
+    }
 }

@@ -58,7 +58,7 @@ public @interface Idempotent {
     /** Sets how long a completed record is kept. The default is {@code semel.retention}. */
     String retention() default "";
 
-    /** Sets how long a duplicate waits for a running call's result. By default it does not wait. */
+    /** Sets how long a duplicate waits for a running call's result. By default it does not wait, but see {@link #durable}. */
     String waitFor() default "";
 
     /**
@@ -119,6 +119,20 @@ public @interface Idempotent {
      * none.
      */
     String[] steps() default {};
+
+    /**
+     * Stores the arguments, so that any node finishes the call, even if its caller never comes back. The method must be
+     * on a singleton bean, have all its effects in {@link #steps}, and use only its arguments and its steps' results. It
+     * may register undos with {@link CurrentCall}. See {@link dev.semel.DurableOperation}.
+     *
+     * <p>A call waits for the end, for 10 seconds unless {@link #waitFor} is set, and then throws {@link
+     * dev.semel.WorkContinuesException}. It is refused inside a transaction. A {@code void} method without {@code
+     * waitFor} returns once the call is stored; inside a transaction, its work starts only if that commits.
+     *
+     * <p>Other advice, such as method security, runs only when the method is called. Every attempt has the first call's
+     * tenant, and its principal's name and authorities, but no credential and no web request. The default is false.
+     */
+    boolean durable() default false;
 
     /**
      * Allows calls while a transaction is open. The record does not roll back with that transaction, so allow this only

@@ -28,6 +28,7 @@ enum ReplyKind {
     private static ReplyKind ofRefusal(Problem refusal) {
         return switch (refusal) {
             case KEY_CANCELLED,
+                    UNDONE,
                     KEY_MISSING,
                     KEY_INVALID,
                     KEY_NOT_FOUND,

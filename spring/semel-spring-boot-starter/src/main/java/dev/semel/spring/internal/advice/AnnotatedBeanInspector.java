@@ -56,7 +56,7 @@ public final class AnnotatedBeanInspector
             Arrays.stream(beans.getBeanNamesForType(SemelBeans.class, false, false))
                     .forEach(semel -> beans.registerDependentBean(semel, name));
             if (started) {
-                declarations.forEach(declaration -> define(name, declaration));
+                declarations.forEach(declaration -> define(name, declaration, bean));
             }
         }
         return bean;
@@ -86,7 +86,7 @@ public final class AnnotatedBeanInspector
             throw first.refusal("is on the bean " + name + ", which has no proxy: it was registered as an instance, or"
                     + " made early for a post-processor. Make it an ordinary bean");
         }
-        declarations.forEach(declaration -> define(name, declaration));
+        declarations.forEach(declaration -> define(name, declaration, bean));
     }
 
     private void inspect(String name, @Nullable Class<?> type) {
@@ -102,7 +102,18 @@ public final class AnnotatedBeanInspector
         }
     }
 
+    private void define(String name, MethodDeclaration declaration, Object bean) {
+        define(name, declaration);
+        if (declaration.annotation().durable()) {
+            beans.getBean(SemelBeans.class).durableMethods().bind(declaration, bean);
+        }
+    }
+
     private void define(String bean, MethodDeclaration declaration) {
+        if (declaration.annotation().durable() && beans.containsBeanDefinition(bean) && !beans.isSingleton(bean)) {
+            throw declaration.refusal("is durable, but the bean " + bean + " is not a singleton, and another node would"
+                    + " not have its state. Move the method to a singleton, and pass that state as arguments");
+        }
         String operation = declaration.annotation().name();
         if ((operation + "-").startsWith(StoredResponse.OPERATION + "-")) {
             throw declaration.refusal(

@@ -9,7 +9,10 @@ import dev.semel.spring.Idempotent;
 import dev.semel.spring.JsonCodecs;
 import dev.semel.spring.internal.advice.AnnotatedBeanInspector;
 import dev.semel.spring.internal.advice.IdempotentAdvisor;
+import dev.semel.spring.internal.durable.DurableLifecycle;
+import dev.semel.spring.internal.durable.DurableMethods;
 import dev.semel.spring.internal.method.CallerBinder;
+import dev.semel.spring.internal.method.DefinedMethods;
 import dev.semel.spring.internal.method.SemelBeans;
 import dev.semel.spring.internal.result.LazyMapperCodecs;
 import dev.semel.spring.internal.tenant.TenantDatabases;
@@ -21,7 +24,6 @@ import io.micrometer.observation.ObservationRegistry;
 import java.util.Optional;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -31,6 +33,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
@@ -105,10 +108,24 @@ public final class SemelAutoConfiguration {
                 .lease(properties.lease())
                 .storeTimeout(properties.storeTimeout())
                 .sweepInterval(properties.sweepInterval())
-                .maxInFlight(properties.maxInFlight());
+                .maxInFlight(properties.maxInFlight())
+                .durableThreads(properties.durable().threads());
         Optional.ofNullable(tenants.context()).ifPresent(semel::callContext);
         listeners.orderedStream().forEach(semel::listener);
-        return semel.build();
+        Semel built = semel.build();
+        built.pauseDurableWork();
+        return built;
+    }
+
+    @Bean
+    @Lazy(false)
+    DurableLifecycle semelDurableLifecycle(Semel semel, ApplicationContext context) {
+        return new DurableLifecycle(semel, context);
+    }
+
+    @Bean
+    DefinedMethods semelCalls() {
+        return new DefinedMethods();
     }
 
     @Bean
@@ -125,9 +142,10 @@ public final class SemelAutoConfiguration {
             TenantSource tenants,
             TenantDatabases databases,
             TenantTables tenantTables,
+            DefinedMethods definedMethods,
             JsonCodecs codecs,
             SemelProperties properties,
-            ListableBeanFactory beans) {
+            ConfigurableListableBeanFactory beans) {
         return new SemelBeans(
                 semel,
                 tenants,
@@ -135,6 +153,8 @@ public final class SemelAutoConfiguration {
                 tenantTables,
                 new StepTransactions(databases.allReachingStore(), beans),
                 new CallerBinder(semel, tenants, HttpSettings.rules(properties.http()), beans),
+                definedMethods,
+                new DurableMethods(properties.durable().limits(), tenants, beans.getBeanClassLoader()),
                 codecs,
                 beans.getBeanProvider(ObservationRegistry.class).getIfUnique(() -> ObservationRegistry.NOOP),
                 properties.retention());

@@ -1,5 +1,7 @@
 package dev.semel.spring.internal.boot;
 
+import dev.semel.internal.Checks;
+import dev.semel.spring.internal.durable.DurableMethods;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -37,6 +39,7 @@ record SemelProperties(
         @DefaultValue("false") boolean allowKeyChange,
         @DefaultValue("false") boolean allowLoss,
         @DefaultValue("false") boolean assumeDurable,
+        @DefaultValue Durable durable,
         @DefaultValue Jdbc jdbc,
         @DefaultValue Redis redis,
         @DefaultValue Http http,
@@ -61,6 +64,37 @@ record SemelProperties(
         JAVASCRIPT,
         TWITTER,
         DISCORD
+    }
+
+    /**
+     * The {@code semel.durable.*} properties.
+     *
+     * @param threads How many durable calls this node works on at once in the background.
+     * @param maxAttempts How many attempts in a row may finish no step before a durable call is parked.
+     * @param backOff The pause after a failed attempt. It doubles with each further one.
+     * @param maxBackOff The longest pause between two attempts.
+     * @param maxInputSize The most that the stored arguments of one durable call may take, up to 16MB.
+     */
+    record Durable(
+            @DefaultValue("8") int threads,
+            @DefaultValue("20") int maxAttempts,
+            @DefaultValue("1s") Duration backOff,
+            @DefaultValue("10m") Duration maxBackOff,
+            @DefaultValue("1MB") DataSize maxInputSize) {
+
+        Durable {
+            Checks.within("semel.durable.threads", threads, 1, 1_000);
+            Checks.within("semel.durable.max-attempts", maxAttempts, 1, 1_000_000);
+            Checks.within("semel.durable.back-off", backOff, Duration.ofMillis(1), Duration.ofDays(1));
+            Checks.within("semel.durable.max-back-off", maxBackOff, backOff, Duration.ofDays(1));
+            if (maxInputSize.toBytes() < 1 || maxInputSize.compareTo(DataSize.ofMegabytes(16)) > 0) {
+                throw new IllegalArgumentException("semel.durable.max-input-size must be from 1B to 16MB");
+            }
+        }
+
+        DurableMethods.Limits limits() {
+            return new DurableMethods.Limits(maxAttempts, backOff, maxBackOff, (int) maxInputSize.toBytes());
+        }
     }
 
     /**

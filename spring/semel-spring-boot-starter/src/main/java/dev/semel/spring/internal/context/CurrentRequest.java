@@ -7,7 +7,9 @@ import dev.semel.spring.internal.Libraries;
 import jakarta.servlet.http.HttpServletRequest;
 import java.security.Principal;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
 
@@ -17,13 +19,24 @@ public final class CurrentRequest {
 
     private CurrentRequest() {}
 
-    static boolean isPresent() {
+    public static boolean isPresent() {
         return RequestContextHolder.getRequestAttributes() != null;
     }
 
     /** Returns the request without its body, or null if there is none. */
     public static @Nullable Request head() {
         return find().map(ServletRequests::head).orElse(null);
+    }
+
+    /** Calls work as if this thread served no request. */
+    static <V extends @Nullable Object> V callWithout(Callable<V> work) throws Exception {
+        RequestAttributes request = RequestContextHolder.getRequestAttributes();
+        RequestContextHolder.resetRequestAttributes();
+        try {
+            return work.call();
+        } finally {
+            RequestContextHolder.setRequestAttributes(request);
+        }
     }
 
     static @Nullable Principal principal() {
@@ -44,7 +57,7 @@ public final class CurrentRequest {
         return (DownstreamKey) request.getAttribute(KEY_ATTRIBUTE);
     }
 
-    private static Optional<HttpServletRequest> find() {
+    public static Optional<HttpServletRequest> find() {
         return RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes attributes
                 ? Optional.of(attributes.getRequest())
                 : Optional.empty();

@@ -3,6 +3,7 @@ package dev.semel.spring.internal.context;
 import dev.semel.Outcome;
 import dev.semel.RefusedException;
 import dev.semel.spring.UnusableKeyException;
+import dev.semel.spring.internal.InputTooLargeException;
 import java.util.Arrays;
 
 /**
@@ -16,11 +17,20 @@ public final class InDoubtMarker extends RuntimeException {
     }
 
     public static void addTo(Outcome<?> outcome) {
-        if (outcome instanceof Outcome.Failed<?> failed
-                && failed.inDoubt()
-                && (failed.cause() instanceof RefusedException || failed.cause() instanceof UnusableKeyException)) {
-            failed.cause().addSuppressed(new InDoubtMarker());
+        if (outcome instanceof Outcome.Failed<?> failed && failed.inDoubt() && isRefusal(failed.cause())) {
+            addTo(failed.cause());
         }
+    }
+
+    public static void addTo(Throwable refusal) {
+        refusal.addSuppressed(new InDoubtMarker());
+    }
+
+    /** Returns whether this is an exception by which an annotated method says that it did not run. */
+    public static boolean isRefusal(Throwable thrown) {
+        return thrown instanceof RefusedException
+                || thrown instanceof UnusableKeyException
+                || thrown instanceof InputTooLargeException;
     }
 
     /** Returns whether this exception has put an enclosing call in doubt. */

@@ -16,10 +16,29 @@ public record MethodSteps(Steps steps, StepTransactions transactions) {
     }
 
     public <R extends @Nullable Object, X extends Exception> R run(Step.Outside<R> step, Work<R, X> work) throws X {
-        return steps.run(step, attempt -> {
+        return steps.run(step, inScope(work));
+    }
+
+    /** An undo runs after the method has returned, and so outside its scope. */
+    public <R extends @Nullable Object, X extends Exception> void onUndo(
+            Step.Database<R> step, TransactionalWork<R, X> work) {
+        TransactionalWork<R, X> scoped = connection -> {
+            try (CallScope.Exit scope = CallScope.transactional().enter()) {
+                return work.run(connection);
+            }
+        };
+        steps.onUndo(step, transactions.around(scoped));
+    }
+
+    public <R extends @Nullable Object, X extends Exception> void onUndo(Step.Outside<R> step, Work<R, X> work) {
+        steps.onUndo(step, inScope(work));
+    }
+
+    private static <R extends @Nullable Object, X extends Exception> Work<R, X> inScope(Work<R, X> work) {
+        return attempt -> {
             try (CallScope.Exit scope = CallScope.of(attempt).enter()) {
                 return work.run(attempt);
             }
-        });
+        };
     }
 }

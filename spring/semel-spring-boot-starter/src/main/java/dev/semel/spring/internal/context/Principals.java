@@ -29,6 +29,11 @@ public final class Principals {
         return Libraries.SPRING_SECURITY ? Security.authorities() : Set.of();
     }
 
+    /** Returns whether an {@code Authentication} is of a user who has logged in. It needs Spring Security. */
+    static boolean isAuthenticated(Object authentication) {
+        return Security.isAuthenticated(authentication);
+    }
+
     /** Returns whether Spring Security throws this exception to refuse a call. */
     public static boolean isDenial(Throwable thrown) {
         return Libraries.SPRING_SECURITY && Security.isDenial(thrown);
@@ -50,6 +55,10 @@ public final class Principals {
                     .flatMap(authority -> Stream.ofNullable(authority.getAuthority()))
                     .filter(name -> !name.startsWith("FACTOR_"))
                     .collect(Collectors.toSet());
+        }
+
+        static boolean isAuthenticated(Object authentication) {
+            return TRUST.isAuthenticated((Authentication) authentication);
         }
 
         static boolean isDenial(Throwable thrown) {

@@ -66,6 +66,28 @@ final class CallFactory {
         return referenceText == null ? call : call.reference(referenceText);
     }
 
+    /**
+     * Returns the call with this key, to find its record. A wrong caller would find none, and a cancellation would then
+     * be a lie, so this refuses to guess.
+     *
+     * @param comparesCredential whether the call must have the credential of the first one
+     */
+    Call withoutArguments(String text, @Nullable String named, @Nullable String tenant, boolean comparesCredential) {
+        if (named != null && caller == null && comparesCredential) {
+            throw new IllegalStateException(declaration + " has no caller expression, so its records answer only to"
+                    + " their own caller. Ask on that caller's thread without naming them, or use semel.records()");
+        }
+        if (named == null && caller != null && caller.getExpressionString().contains("#")) {
+            throw new IllegalStateException(declaration + " reads its caller from its arguments. Name the caller, as in"
+                    + " calls.of(name, key).caller(userId)");
+        }
+        @Nullable Object[] none = new Object[declaration.method().getParameterCount()];
+        String who = named == null && caller != null ? callerOf(caller, expressions.bind(none)) : named;
+        Call keyOnly = callWithKey(text.isBlank() ? null : text);
+        Call call = callers.identify(keyOnly.scheme(MethodFingerprint.SCHEME, older -> keyOnly), who, declaration);
+        return tenant == null ? call : callers.inTenant(call, tenant);
+    }
+
     /** Logs why a call's credential may have differed. */
     void explainRefusal() {
         if (caller == null) {

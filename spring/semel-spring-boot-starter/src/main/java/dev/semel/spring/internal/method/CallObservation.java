@@ -33,6 +33,11 @@ final class CallObservation {
         stop("rolled-back");
     }
 
+    /** Ends the observation of durable work that is stored, and that the call does not wait for. */
+    void endSubmitted() {
+        stop("submitted");
+    }
+
     private void stop(String outcome) {
         observation.lowCardinalityKeyValue("outcome", outcome).stop();
     }

@@ -24,7 +24,7 @@ interface CallRunner {
      *
      * @return the outcome for the method's caller. If the method returns a future, that future is the value.
      */
-    Outcome<Object> run(Call call, Outcomes.Body method, CallObservation observation);
+    Outcome<Object> run(Call call, MethodBody method, CallObservation observation);
 
     /** Runs each call in the transaction that Spring has opened for it. */
     static CallRunner transactional(
@@ -83,7 +83,8 @@ interface CallRunner {
         };
     }
 
-    private static Outcome<Object> end(Outcome<Object> outcome, CallObservation observation) {
+    /** Ends the observation of a leased call, and returns its outcome. */
+    static Outcome<Object> end(Outcome<Object> outcome, CallObservation observation) {
         InDoubtMarker.addTo(outcome);
         observation.end(outcome);
         return outcome;

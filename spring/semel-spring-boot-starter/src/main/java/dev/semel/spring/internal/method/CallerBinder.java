@@ -12,6 +12,7 @@ import dev.semel.http.internal.message.Request;
 import dev.semel.internal.LogLimit;
 import dev.semel.spring.internal.Libraries;
 import dev.semel.spring.internal.context.CurrentRequest;
+import dev.semel.spring.internal.context.FirstCaller;
 import dev.semel.spring.internal.context.Principals;
 import dev.semel.spring.internal.context.ResumedRecord;
 import dev.semel.spring.internal.context.ThreadOrigin;
@@ -60,14 +61,17 @@ public final class CallerBinder {
         if (resumed != null && resumed.operation().equals(method.annotation().name())) {
             return resume(call, resumed, method);
         }
-        CallContext context = tenants.context();
-        String declared = named == null && context != null ? context.caller() : named;
+        FirstCaller first = FirstCaller.current();
+        String declared = named == null ? declaredCaller(first) : named;
         if (declared != null) {
             return bind(call.caller(declared), NO_REQUEST, new Caller(declared, true), null);
         }
         if (resumed != null) {
             throw new IllegalStateException(method + " was not run: it is called while another method's record is"
                     + " resumed, and the first caller's name is not stored. Give it a caller expression");
+        }
+        if (first != null) {
+            return inherit(call, first, method);
         }
         Principal principal = Principals.current();
         Request request = Libraries.SERVLETS ? CurrentRequest.head() : null;
@@ -98,6 +102,37 @@ public final class CallerBinder {
                     method,
                     identity.explainRefusal(request, caller));
         }
+    }
+
+    /** Returns the call as one of a tenant that its thread need not have. */
+    Call inTenant(Call call, String tenant) {
+        if (!tenants.hasTenantContext()) {
+            throw new IllegalStateException("No call has a tenant, because no CallContext bean gives one. Name none");
+        }
+        return call.tenant(tenant);
+    }
+
+    private @Nullable String declaredCaller(@Nullable FirstCaller first) {
+        CallContext context = tenants.context();
+        if (first != null) {
+            return first.declared();
+        }
+        return context == null ? null : context.caller();
+    }
+
+    /** A call from durable work belongs to that work's first caller, so that it has one key on every node. */
+    private Call inherit(Call call, FirstCaller first, MethodDeclaration method) {
+        String name = first.principal() == null ? null : first.principal().name();
+        if (name == null && (first.inRequest() || secured)) {
+            throw new IllegalStateException(
+                    method + " was not run: it is called by durable work that has no principal,"
+                            + " and a request's headers are not stored, so users would share keys. Give it a caller expression");
+        }
+        String tenant = first.principalTenant();
+        return identity.bind(
+                name == null ? call : call.caller(name),
+                tenant == null ? NO_REQUEST : NO_REQUEST.ofTenant(tenant),
+                Caller.of(null, name));
     }
 
     private Call bind(Call call, Request request, Caller caller, @Nullable Principal principal) {

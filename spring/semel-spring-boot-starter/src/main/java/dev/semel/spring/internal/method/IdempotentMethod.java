@@ -36,7 +36,7 @@ record IdempotentMethod(
     private Outcome<Object> observe(Call call, MethodInvocation invocation) {
         CallObservation observation = new CallObservation(observations, operation, guarantee);
         try (Observation.Scope scope = observation.openScope()) {
-            Outcome<Object> outcome = runner.run(call, () -> body.invoke(invocation), observation);
+            Outcome<Object> outcome = runner.run(call, new MethodBody(invocation, body), observation);
             if (outcome instanceof Outcome.Refused<Object> refused
                     && refused.reason() == RefusedException.Reason.CREDENTIAL_CHANGED) {
                 calls.explainRefusal();

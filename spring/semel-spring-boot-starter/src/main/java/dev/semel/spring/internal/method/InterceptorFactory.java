@@ -2,22 +2,32 @@ package dev.semel.spring.internal.method;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.semel.Call;
 import dev.semel.Codec;
 import dev.semel.Operation;
+import dev.semel.Status;
 import dev.semel.spring.Idempotent;
+import dev.semel.spring.internal.Libraries;
+import dev.semel.spring.internal.context.CallScope;
+import dev.semel.spring.internal.context.MethodSteps;
 import dev.semel.spring.internal.declaration.DeclarationException;
 import dev.semel.spring.internal.declaration.MethodDeclaration;
+import dev.semel.spring.internal.durable.ArgumentsCodec;
+import dev.semel.spring.internal.durable.DurableMethods;
+import dev.semel.spring.internal.durable.RequestRetries;
 import dev.semel.spring.internal.kafka.KafkaListeners;
 import dev.semel.spring.internal.result.ResultType;
 import dev.semel.spring.internal.tx.MethodTransaction;
 import dev.semel.spring.internal.tx.TransactionAdviceAdapter;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.scheduling.annotation.Async;
 
 /** Builds the interceptor that runs one annotated method. It has a build method for each {@link MethodMode}. */
 public final class InterceptorFactory {
@@ -96,9 +106,15 @@ public final class InterceptorFactory {
         }
         DataSource managed = requireNonNull(transaction).checkWritesTo(storeDatabase());
         starter.tenantTables().prepare();
-        var operation = settings.applyCommon(starter.semel().transactional(name(), codec()));
+        var operation = settings.applyCommon(starter.semel().transactional(name(), codec()))
+                .build();
+        if (starter.databases().isOnePerTenant()) {
+            register(calls, this::refuseInTenantDatabase, this::refuseInTenantDatabase);
+        } else {
+            register(calls, operation::status, operation::cancel);
+        }
         CallRunner runner = CallRunner.transactional(
-                operation.build(), managed, List.of(annotation().rejections()));
+                operation, managed, List.of(annotation().rejections()));
         return new IdempotentMethod(
                 name(), "transactional", calls, runner, MethodInvocation::proceed, starter.observations());
     }
@@ -109,18 +125,69 @@ public final class InterceptorFactory {
             throw declaration.refusal("has steps, which are recorded one by one on its thread. So it cannot return a"
                     + " future or be @Transactional");
         }
-        var operation = settings.applyLeased(starter.semel().stepped(name(), codec()));
-        for (String step : annotation().steps()) {
-            operation.steps(settings.step(step));
+        var operation = settings.applyLeased(starter.semel().stepped(name(), codec()))
+                .steps(settings.steps())
+                .build();
+        register(calls, operation::status, operation::cancel);
+        return underLease(calls, CallRunner.stepped(operation, starter.stepTransactions()));
+    }
+
+    MethodInterceptor durable() {
+        checkCanBeDurable();
+        DurableMethods methods = starter.durableMethods();
+        ArgumentsCodec arguments = new ArgumentsCodec(declaration, starter.codecs(), methods.maxInputBytes());
+        CallFactory calls = new CallFactory(declaration, starter, beans);
+        var operation = methods.define(
+                declaration,
+                settings.applyLeased(starter.semel().durable(name(), arguments, codec()))
+                        .steps(settings.steps()),
+                (input, steps) -> Outcomes.runIn(
+                        CallScope.of(new MethodSteps(steps, starter.stepTransactions())),
+                        () -> methods.invoke(declaration, input)));
+        starter.definedMethods()
+                .add(name(), new DefinedMethods.Actions(calls, operation::status, operation::cancel, operation));
+        CallRunner runner = new DurableRunner(
+                declaration,
+                operation,
+                arguments,
+                couldBeRolledBack(),
+                Libraries.SERVLETS ? new RequestRetries(starter.semel(), starter.retention()) : null,
+                starter);
+        return new IdempotentMethod(name(), "leased", calls, runner, MethodInvocation::proceed, starter.observations());
+    }
+
+    private void checkCanBeDurable() {
+        if (annotation().steps().length == 0) {
+            throw declaration.refusal("is durable, but has no steps. Each attempt runs it from the top, so put every"
+                    + " effect in a step, and list those in steps");
         }
-        return underLease(calls, CallRunner.stepped(operation.build(), starter.stepTransactions()));
+        if (transaction != null) {
+            throw declaration.refusal("is durable and @Transactional, but each of its database steps has a transaction"
+                    + " of its own. Take @Transactional off the method and its class");
+        }
+        if (result.future() || declaration.has(Async.class)) {
+            throw declaration.refusal("is durable, so it cannot return a future or be @Async. Make it void, and a call"
+                    + " returns as soon as it is stored");
+        }
+        starter.tenants().checkDurableWorkCanRun();
     }
 
     MethodInterceptor leased() {
         CallFactory calls = new CallFactory(declaration, starter, beans);
         Operation<Object> operation =
                 withDoubtPolicy(starter.semel().operation(name(), codec())).build();
+        register(calls, operation::status, operation::cancel);
         return underLease(calls, result.future() ? CallRunner.future(operation) : CallRunner.leased(operation));
+    }
+
+    private void register(
+            CallFactory calls, Function<Call, Status<Object>> status, Function<Call, Status<Object>> cancel) {
+        starter.definedMethods().add(name(), new DefinedMethods.Actions(calls, status, cancel, null));
+    }
+
+    private Status<Object> refuseInTenantDatabase(Call call) {
+        throw new IllegalStateException(declaration + " keeps its records in each tenant's own database, where Semel"
+                + " cannot look up or cancel a key. Repeat the call to learn its outcome");
     }
 
     private MethodInterceptor underLease(CallFactory calls, CallRunner runner) {

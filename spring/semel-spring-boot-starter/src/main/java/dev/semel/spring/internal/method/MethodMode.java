@@ -37,6 +37,12 @@ record MethodMode(
                     "it is a Kafka listener",
                     InterceptorFactory::leasedListener),
             new MethodMode(
+                    method -> method.annotation().durable(),
+                    names("durable caller waitFor rejections harmless harmlessWhen lease reference steps"),
+                    "it is durable: its work is stored under its key, never outlives a rollback, and has the doubt"
+                            + " policies of its steps",
+                    InterceptorFactory::durable),
+            new MethodMode(
                     InterceptorFactory::isTransactional,
                     names("keyOptional caller waitFor rejections"),
                     "it is transactional, and so never in doubt. If it has an effect outside the database, remove"

@@ -10,6 +10,7 @@ import dev.semel.spring.Idempotent;
 import dev.semel.spring.internal.declaration.MethodDeclaration;
 import dev.semel.spring.internal.result.RejectionCodecs;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -68,7 +69,11 @@ record OperationSettings(MethodDeclaration declaration, SemelBeans starter, Conf
         return inbox;
     }
 
-    Step<?> step(String name) {
+    Step<?>[] steps() {
+        return Arrays.stream(annotation().steps()).map(this::step).toArray(Step<?>[]::new);
+    }
+
+    private Step<?> step(String name) {
         Step<?> step = bean(name, Step.class);
         if (step instanceof Step.Outside<?> outside && outside.hasResolver()) {
             starter.tenants().checkResolversCanWork();

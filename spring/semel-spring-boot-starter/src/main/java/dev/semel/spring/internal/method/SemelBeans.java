@@ -2,6 +2,7 @@ package dev.semel.spring.internal.method;
 
 import dev.semel.Semel;
 import dev.semel.spring.JsonCodecs;
+import dev.semel.spring.internal.durable.DurableMethods;
 import dev.semel.spring.internal.tenant.TenantDatabases;
 import dev.semel.spring.internal.tenant.TenantSource;
 import dev.semel.spring.internal.tenant.TenantTables;
@@ -23,6 +24,8 @@ public record SemelBeans(
         TenantTables tenantTables,
         StepTransactions stepTransactions,
         CallerBinder callers,
+        DefinedMethods definedMethods,
+        DurableMethods durableMethods,
         JsonCodecs codecs,
         ObservationRegistry observations,
         Duration retention) {

@@ -79,7 +79,8 @@ record Jackson2Codecs(ObjectMapper mapper, ObjectMapper keepingEmptyValues) impl
         try {
             return Optional.ofNullable(findUnreadable(root, context.findRootValueDeserializer(root), new HashSet<>()));
         } catch (JsonMappingException e) {
-            throw new IllegalArgumentException("The mapper cannot read its result: " + e.getOriginalMessage(), e);
+            throw new IllegalArgumentException(
+                    "The mapper cannot read " + type.getTypeName() + ": " + e.getOriginalMessage(), e);
         }
     }
 

@@ -70,7 +70,8 @@ record Jackson3Codecs(JsonMapper mapper, JsonMapper keepingEmptyValues) implemen
             return Optional.ofNullable(
                     findUnreadable(context, root, context.findRootValueDeserializer(root), new HashSet<>()));
         } catch (DatabindException e) {
-            throw new IllegalArgumentException("The mapper cannot read its result: " + e.getOriginalMessage(), e);
+            throw new IllegalArgumentException(
+                    "The mapper cannot read " + type.getTypeName() + ": " + e.getOriginalMessage(), e);
         }
     }
 

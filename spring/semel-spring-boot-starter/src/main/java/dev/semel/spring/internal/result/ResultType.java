@@ -115,8 +115,9 @@ public record ResultType(ResolvableType value, boolean future) {
         return mapper.unchecked(type, sentAsJson);
     }
 
+    /** Returns the codec of a result or an argument. */
     @SuppressWarnings("unchecked")
-    private static Codec<Object> codecOf(ResolvableType type, JsonCodecs json) {
+    public static Codec<Object> codecOf(ResolvableType type, JsonCodecs json) {
         Class<?> raw = ClassUtils.resolvePrimitiveIfNecessary(type.toClass());
         if (raw == Void.class || raw == void.class) {
             return (Codec<Object>) (Codec<?>) Codec.none();

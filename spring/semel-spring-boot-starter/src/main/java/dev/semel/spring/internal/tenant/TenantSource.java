@@ -62,14 +62,19 @@ public final class TenantSource {
         return caller.length() + ":" + caller + Objects.requireNonNullElse(current(), "");
     }
 
-    /**
-     * Checks that a resolver would be asked about the right tenant's data.
-     *
-     * @throws IllegalStateException if it would not
-     */
+    /** Throws {@link IllegalStateException} unless a resolver would be asked about the right tenant's data. */
     public void checkResolversCanWork() {
+        checkCanRestore("ask a resolver");
+    }
+
+    /** Throws {@link IllegalStateException} unless durable work would be finished on the right tenant's data. */
+    public void checkDurableWorkCanRun() {
+        checkCanRestore("finish durable work");
+    }
+
+    private void checkCanRestore(String action) {
         if (!hibernate.get().isEmpty()) {
-            throw new IllegalStateException("Semel would ask a resolver without its tenant, because Hibernate's"
+            throw new IllegalStateException("Semel would " + action + " without its tenant, because Hibernate's"
                     + " CurrentTenantIdentifierResolver can name a tenant but not set one. Add a bean such as"
                     + " CallContext.ofTenant(TENANT::get, TENANT::set)");
         }

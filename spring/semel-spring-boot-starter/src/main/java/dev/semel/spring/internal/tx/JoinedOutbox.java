@@ -7,22 +7,14 @@ import dev.semel.spring.internal.tenant.DataSourceRouter;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.ConnectionHandle;
-import org.springframework.jdbc.datasource.ConnectionHolder;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
-import org.springframework.jdbc.datasource.SimpleConnectionHandle;
-import org.springframework.transaction.IllegalTransactionStateException;
-import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
-import org.springframework.transaction.support.TransactionTemplate;
 
 /** Writes outbox messages in the transaction that Spring has opened. */
 public final class JoinedOutbox implements TransactionalOutbox {
     private final Outbox outbox;
     private final DataSource dataSource;
     private final JdbcTemplate jdbc;
-    private final TransactionTemplate mandatory;
     /** One object, so that it is registered once however many messages a transaction has. */
     private final TransactionSynchronization wakeRelay;
 
@@ -30,8 +22,6 @@ public final class JoinedOutbox implements TransactionalOutbox {
         this.outbox = outbox;
         this.dataSource = ManagedDataSource.behindProxy(dataSource);
         jdbc = new JdbcTemplate(this.dataSource);
-        mandatory = new TransactionTemplate(new DataSourceTransactionManager(this.dataSource));
-        mandatory.setPropagationBehavior(TransactionDefinition.PROPAGATION_MANDATORY);
         wakeRelay = new TransactionSynchronization() {
             @Override
             public void afterCommit() {
@@ -52,7 +42,7 @@ public final class JoinedOutbox implements TransactionalOutbox {
     }
 
     private void add(OutboxMessage message) {
-        if (!hasTransaction()) {
+        if (!ManagedDataSource.hasTransaction(dataSource)) {
             throw new IllegalStateException("The message was not sent, because it has no transaction to commit with."
                     + " Send it from a @Transactional method on the database of Semel's store");
         }
@@ -61,23 +51,5 @@ public final class JoinedOutbox implements TransactionalOutbox {
             return true;
         });
         TransactionSynchronizationManager.registerSynchronization(wakeRelay);
-    }
-
-    /** In another manager's transaction, a query also binds a connection, but nobody commits that connection. */
-    private boolean hasTransaction() {
-        if (!TransactionSynchronizationManager.isActualTransactionActive()
-                || !(TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder)) {
-            return false;
-        }
-        ConnectionHandle handle = holder.getConnectionHandle();
-        if (handle != null && !(handle instanceof SimpleConnectionHandle)) {
-            // The connection belongs to a JPA transaction.
-            return true;
-        }
-        try {
-            return Boolean.TRUE.equals(mandatory.execute(status -> true));
-        } catch (IllegalTransactionStateException e) {
-            return false;
-        }
     }
 }

@@ -6,12 +6,18 @@ import java.util.Objects;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.ConnectionHandle;
 import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.SimpleConnectionHandle;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.orm.jpa.JpaTransactionManager;
+import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.support.ResourceTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Tells whether a transaction manager's transactions are on the store's database. */
 final class ManagedDataSource {
@@ -58,6 +64,29 @@ final class ManagedDataSource {
         return dataSource instanceof TransactionAwareDataSourceProxy proxy
                 ? Objects.requireNonNull(proxy.getTargetDataSource())
                 : dataSource;
+    }
+
+    /**
+     * Returns whether this thread has a transaction on a data source. In another manager's transaction, a query
+     * also binds a connection, but nobody commits that connection.
+     */
+    static boolean hasTransaction(DataSource dataSource) {
+        if (!TransactionSynchronizationManager.isActualTransactionActive()
+                || !(TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder)) {
+            return false;
+        }
+        ConnectionHandle handle = holder.getConnectionHandle();
+        if (handle != null && !(handle instanceof SimpleConnectionHandle)) {
+            // The connection belongs to a JPA transaction.
+            return true;
+        }
+        TransactionTemplate mandatory = new TransactionTemplate(new DataSourceTransactionManager(dataSource));
+        mandatory.setPropagationBehavior(TransactionDefinition.PROPAGATION_MANDATORY);
+        try {
+            return Boolean.TRUE.equals(mandatory.execute(status -> true));
+        } catch (IllegalTransactionStateException e) {
+            return false;
+        }
     }
 
     /** Returns the connection of this thread's transaction. */

@@ -33,7 +33,8 @@ public final class ExceptionReporter implements HandlerExceptionResolver, Ordere
             // After a forward, another handler has already run.
             boolean firstHandler = request.getDispatcherType() == DispatcherType.REQUEST;
             if ((firstHandler && protection.isForm() && failedToBind(thrown))
-                    || (!ran && Principals.isDenial(thrown))) {
+                    || (!ran && Principals.isDenial(thrown))
+                    || ProblemResponses.isContinuing(thrown)) {
                 protection.nothingHappened();
             }
         });

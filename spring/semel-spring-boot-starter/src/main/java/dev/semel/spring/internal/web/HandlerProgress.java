@@ -1,8 +1,6 @@
 package dev.semel.spring.internal.web;
 
-import dev.semel.RefusedException;
 import dev.semel.spring.Idempotent;
-import dev.semel.spring.UnusableKeyException;
 import dev.semel.spring.internal.context.InDoubtMarker;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
@@ -77,7 +75,7 @@ final class HandlerProgress {
 
     /** An annotated handler protects its own effects, so its refusal means that the whole request had no effect. */
     private static boolean isRefusalOfHandler(@Nullable Object handler, Exception thrown) {
-        return (thrown instanceof RefusedException || thrown instanceof UnusableKeyException)
+        return InDoubtMarker.isRefusal(thrown)
                 && !InDoubtMarker.isOn(thrown)
                 && handler instanceof HandlerMethod method
                 && method.hasMethodAnnotation(Idempotent.class);

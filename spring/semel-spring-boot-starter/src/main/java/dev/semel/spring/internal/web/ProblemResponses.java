@@ -2,16 +2,21 @@ package dev.semel.spring.internal.web;
 
 import dev.semel.CommitUnknownException;
 import dev.semel.RefusedException;
+import dev.semel.WorkContinuesException;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.http.internal.message.Response;
+import dev.semel.http.internal.recording.RefusedHeader;
 import dev.semel.servlet.ProtectedRequest;
+import dev.semel.servlet.internal.container.ServletRequests;
 import dev.semel.spring.UnusableKeyException;
+import dev.semel.spring.internal.InputTooLargeException;
 import dev.semel.spring.internal.context.InDoubtMarker;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,6 +44,10 @@ public final class ProblemResponses implements HandlerExceptionResolver, Ordered
         if (problem == null || response.isCommitted() || isHandledByController(handler, thrown)) {
             return null;
         }
+        if (isContinuing(thrown)) {
+            // A gateway in front frees its key too, as the filter does.
+            problem = RefusedHeader.named(problem, ServletRequests.head(request));
+        }
         try {
             send(asksToRetryAfterAnEffect(problem, request, handler, thrown) ? outcomeUnknown() : problem, response);
         } catch (IOException clientGone) {
@@ -53,12 +62,24 @@ public final class ProblemResponses implements HandlerExceptionResolver, Ordered
         return -1;
     }
 
+    /** Returns whether the request's durable work goes on. Its own record protects it, so a retry may ask for the result. */
+    static boolean isContinuing(Throwable thrown) {
+        return thrown instanceof WorkContinuesException && !InDoubtMarker.isOn(thrown);
+    }
+
     private boolean isHandledByController(@Nullable Object handler, Exception thrown) {
-        return handler instanceof HandlerMethod method
-                && handlersByController
-                                .computeIfAbsent(method.getBeanType(), ExceptionHandlerMethodResolver::new)
-                                .resolveMethod(thrown)
-                        != null;
+        if (!(handler instanceof HandlerMethod method)) {
+            return false;
+        }
+        ExceptionHandlerMethodResolver handlers =
+                handlersByController.computeIfAbsent(method.getBeanType(), ExceptionHandlerMethodResolver::new);
+        if (thrown instanceof WorkContinuesException) {
+            // A handler for every exception, or for this one's cause, would report a failure.
+            return !Objects.equals(
+                    handlers.resolveMethodByExceptionType(WorkContinuesException.class),
+                    handlers.resolveMethodByExceptionType(RuntimeException.class));
+        }
+        return handlers.resolveMethod(thrown) != null;
     }
 
     private static @Nullable Response problemFor(Exception thrown) {
@@ -95,6 +116,11 @@ public final class ProblemResponses implements HandlerExceptionResolver, Ordered
                             + " again with one, and use the same key for every retry.")
                     : Problem.KEY_INVALID.response("The idempotency key must be text of 1 to 255 bytes, and nothing"
                             + " ran. Send the request again with such a key.");
+        }
+        if (thrown instanceof InputTooLargeException) {
+            log.debug("{}", thrown.getMessage());
+            return Problem.REQUEST_TOO_LARGE.response(
+                    "The request is too large to be stored, and nothing ran. Send less.");
         }
         if (thrown instanceof CommitUnknownException) {
             log.warn("{}", thrown.getMessage());

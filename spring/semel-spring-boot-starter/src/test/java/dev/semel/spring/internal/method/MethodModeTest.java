@@ -28,12 +28,13 @@ class MethodModeTest {
         assertThat(MethodMode.ALL)
                 .extracting(MethodModeTest::refusedIn)
                 .containsExactly(
-                        "allowInTransaction caller harmless harmlessWhen keyOptional lease reference rejections"
+                        "allowInTransaction caller durable harmless harmlessWhen keyOptional lease reference rejections"
                                 + " rerunWithin resolver settle steps waitFor",
-                        "allowInTransaction caller keyOptional reference steps waitFor",
-                        "allowInTransaction harmless harmlessWhen lease reference rerunWithin resolver settle steps",
-                        "keyOptional rerunWithin resolver settle",
-                        "steps");
+                        "allowInTransaction caller durable keyOptional reference steps waitFor",
+                        "allowInTransaction keyOptional rerunWithin resolver settle",
+                        "allowInTransaction durable harmless harmlessWhen lease reference rerunWithin resolver settle steps",
+                        "durable keyOptional rerunWithin resolver settle",
+                        "durable steps");
     }
 
     private static String refusedIn(MethodMode mode) {

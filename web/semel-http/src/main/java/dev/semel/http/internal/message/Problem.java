@@ -14,6 +14,7 @@ public enum Problem {
     IN_PROGRESS(409, "The first request is still running", Retry.AFTER_DELAY),
     RESPONSE_NOT_STORED(410, "The response was not stored", Retry.NEVER),
     KEY_CANCELLED(410, "The key was cancelled", Retry.NEVER),
+    UNDONE(410, "The request was undone", Retry.NEVER),
     REQUEST_TOO_LARGE(413, "The request is too large", Retry.NEVER),
     KEY_REUSED(422, "The key belongs to another request", Retry.NEVER),
     CREDENTIAL_CHANGED(422, "The key was used with another credential", Retry.NEVER),

@@ -38,9 +38,14 @@ public final class ProblemException extends RuntimeException {
                         "This key was cancelled before its request arrived, so nothing was carried"
                                 + " out. Use a new key to try again.");
             case UNDONE ->
-                Problem.KEY_CANCELLED.refusal(
-                        "An operator has undone the request with this key. Use a new key to try again.");
-            case IN_PROGRESS, WORK_CONTINUES ->
+                Problem.UNDONE.refusal(
+                        "The request with this key was accepted, and then an operator had its work undone."
+                                + " It will not be carried out. Use a new key to try again.");
+            case WORK_CONTINUES ->
+                Problem.IN_PROGRESS.refusal(
+                        "The request was accepted, and its work goes on. It has not failed, so do not"
+                                + " repeat it with a new key. Retry shortly with the same key to get the result.");
+            case IN_PROGRESS ->
                 Problem.IN_PROGRESS.refusal(
                         "The first request with this key is still running. Retry shortly with the same key.");
             case KEY_REUSED ->
