@@ -45,7 +45,7 @@ public final class StoredResponse {
 
     /**
      * Returns a response to replay. {@code Set-Cookie}, {@code Date}, {@code Content-Length}, {@code
-     * Idempotent-Replayed} and hop-by-hop headers are left out.
+     * Idempotent-Replayed} and hop-by-hop headers are left out, and so is a {@code ;jsessionid=} in a header's address.
      *
      * @throws IllegalArgumentException if the status is not {@linkplain #isFinalStatus final}, a header could not be
      *     sent, or the headers take more than 127 KiB
@@ -109,7 +109,7 @@ public final class StoredResponse {
                         + " header has a line break, a control character or a character outside ISO 8859-1");
             }
         }
-        return ResponseFormat.encode(status, replayable, headers, body);
+        return ResponseFormat.encode(status, replayable, new Headers(headers).withoutSessionIds().fields(), body);
     }
 
     /**

@@ -30,11 +30,13 @@ public final class FormNotice {
                 502,
                 "We cannot tell yet whether this went through",
                 "Please do not fill in the form again. Reload this page later, which is safe, or get in touch with us."),
-        /** The token is too old. */
+        /** The token is too old, and it is certain that it never had an effect. */
+        EXPIRED_UNUSED(410, "This form has expired", "Nothing was done with it, now or earlier. Open the form again."),
+        /** The token is so old that the record of an earlier submission may be gone. */
         EXPIRED(
                 410,
                 "This form has expired",
-                "It was not submitted just now. If you have not submitted it before, open the form again."),
+                "It was not submitted just now, and it is too old to tell whether it was before. If it was not, open the form again."),
         /** The form has no token. */
         MISSING(
                 400,

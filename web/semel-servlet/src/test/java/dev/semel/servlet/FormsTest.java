@@ -213,7 +213,42 @@ class FormsTest extends InEachContainer {
         assertThat(submit.send().summary()).isEqualTo("303 replayed");
 
         openShop(FormSettings.defaults().clock(Clock.offset(Clock.systemUTC(), Duration.ofHours(13))), forgetful);
-        assertNotice(submit, FormNotice.Kind.EXPIRED);
+        assertNotice(submit, FormNotice.Kind.ALREADY_SUBMITTED);
+        assertThat(orders).hasValue(1);
+    }
+
+    @Test
+    void anExpiredFormIsToldWhatIsKnownOfIt() {
+        Sender used = submit(token(), "item=tea");
+        Sender doubtful = submit(token(), "item=504");
+        Sender unused = submit(token(), "item=tea");
+        Sender forgotten = submit(token(), "item=tea");
+        summaries(used, doubtful);
+
+        openShopAfter(Duration.ofHours(12).plusMinutes(1));
+        assertThat(assertNotice(used, FormNotice.Kind.ALREADY_SUBMITTED)).contains("href=\"/orders/1\"");
+        assertNotice(doubtful, FormNotice.Kind.IN_DOUBT);
+        assertThat(assertNotice(unused, FormNotice.Kind.EXPIRED_UNUSED)).contains("Nothing was done");
+
+        openShopAfter(Duration.ofHours(13));
+        assertThat(assertNotice(forgotten, FormNotice.Kind.EXPIRED)).doesNotContain("Nothing was done");
+        assertThat(assertNotice(unused, FormNotice.Kind.EXPIRED_UNUSED)).contains("Nothing was done");
+
+        // A node whose clock is behind must not make that answer false.
+        openShop();
+        assertNotice(unused, FormNotice.Kind.EXPIRED_UNUSED);
+        assertThat(orders).hasValue(1);
+    }
+
+    private void openShopAfter(Duration wait) {
+        openShop(FormSettings.defaults().clock(Clock.offset(Clock.systemUTC(), wait)), Protection.leased());
+    }
+
+    @Test
+    void aSessionIdIsNeitherStoredNorReplayed() {
+        Sender submit = submit(token(), "item=http://127.0.0.1/orders/1;jsessionid=A1.node-2;v=1%3Fa%3Db");
+        submit.send();
+        assertThat(submit.send().headers("Location")).containsExactly("http://127.0.0.1/orders/1;v=1?a=b");
     }
 
     @Test

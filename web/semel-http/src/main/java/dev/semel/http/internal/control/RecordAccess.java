@@ -47,7 +47,7 @@ public final class RecordAccess {
         return status.apply(call);
     }
 
-    CompletionStage<Status<StoredResponse>> cancel(Call call) {
+    public CompletionStage<Status<StoredResponse>> cancel(Call call) {
         return cancel.apply(call);
     }
 

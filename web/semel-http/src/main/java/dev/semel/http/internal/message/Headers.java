@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Header fields in their order, one entry for each value. Names are case-insensitive. Immutable. */
@@ -24,6 +25,9 @@ public record Headers(List<Map.Entry<String, String>> fields) {
     public static final String TENANT = ":tenant";
 
     public static final Headers NONE = new Headers(List.of());
+
+    private static final String[] WITH_ADDRESSES = {"Location", "Content-Location", "Link", "Refresh"};
+    private static final Pattern SESSION_ID = Pattern.compile("(?i);jsessionid=[^;/?#&>\\s]*");
 
     private static final String NAME_PUNCTUATION = "-!#$%&'*+.^_`|~";
     private static final String[] HOP_BY_HOP = """
@@ -116,6 +120,18 @@ public record Headers(List<Map.Entry<String, String>> fields) {
         Set<String> named = tokens("Connection");
         return except(name ->
                 isAmong(name, HOP_BY_HOP) || (!named.isEmpty() && named.contains(name.toLowerCase(Locale.ROOT))));
+    }
+
+    /** Returns these fields without the session ID that a servlet container writes into addresses. It is a credential. */
+    public Headers withoutSessionIds() {
+        List<Map.Entry<String, String>> cleaned = new ArrayList<>(fields.size());
+        for (Map.Entry<String, String> field : fields) {
+            cleaned.add(
+                    isAmong(field.getKey(), WITH_ADDRESSES)
+                            ? Map.entry(field.getKey(), SESSION_ID.matcher(field.getValue()).replaceAll(""))
+                            : field);
+        }
+        return new Headers(cleaned);
     }
 
     /** Returns the fields whose names do not pass the test. */

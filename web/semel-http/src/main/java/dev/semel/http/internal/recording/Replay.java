@@ -37,7 +37,8 @@ public record Replay(StoredResponse stored, Request retry) {
 
     /** Returns the first response as it was stored, or {@code response-not-stored}. */
     private Response asStored() {
-        Headers headers = new Headers(stored.headers()).without(ResponseCoding.UNREQUESTED, Redirects.LEADS_TO);
+        // Version 0.1 stored session IDs.
+        Headers headers = new Headers(stored.headers()).without(ResponseCoding.UNREQUESTED, Redirects.LEADS_TO).withoutSessionIds();
         return stored.isReplayable()
                 ? new Response(stored.status(), headers.with(Headers.REPLAYED, "true"), Body.of(stored.body()))
                 : notStored(stored.status(), headers, ProblemException.NOT_STORED);

@@ -9,6 +9,7 @@ import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Response;
 import dev.semel.servlet.internal.container.ServletResponses;
 import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.IOException;
@@ -28,6 +29,7 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
     private static final String CONTENT_LENGTH = "Content-Length";
 
     private final HttpServletResponse target;
+    private final boolean keepsSessionInUrl;
     private final HeaderChanges changes;
     private final BufferedOutput output;
     private boolean streaming;
@@ -37,9 +39,10 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
     private @Nullable String errorPageId;
     private @Nullable String errorMessage;
 
-    public BufferedResponse(HttpServletResponse target, MemoryBudget.Share share, HttpRules rules) {
+    public BufferedResponse(HttpServletRequest request, HttpServletResponse target, MemoryBudget.Share share, HttpRules rules) {
         super(target);
         this.target = target;
+        this.keepsSessionInUrl = request.isRequestedSessionIdFromURL();
         this.changes = new HeaderChanges(target);
         this.output = new BufferedOutput(target, new ResponseSpool(share, rules.maxResponseBytes()));
     }
@@ -231,6 +234,19 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
         setStatus(status);
         setHeader("Location", ServletResponses.escapeToAscii(location));
         output.close();
+    }
+
+    // A container writes a new session's ID into addresses, in case cookies are off. Retries would get it with the
+    // stored response. So only a client that has shown that it needs this gets it.
+
+    @Override
+    public String encodeURL(String url) {
+        return keepsSessionInUrl ? super.encodeURL(url) : url;
+    }
+
+    @Override
+    public String encodeRedirectURL(String url) {
+        return keepsSessionInUrl ? super.encodeRedirectURL(url) : url;
     }
 
     @Override

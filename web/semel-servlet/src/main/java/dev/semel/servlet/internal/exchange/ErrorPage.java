@@ -47,7 +47,7 @@ public record ErrorPage(Route route, String id, MemoryBudget.Share share) {
     private void renderOnce(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         BufferedResponse held =
-                new BufferedResponse(response, share, route.options().rules());
+                new BufferedResponse(request, response, share, route.options().rules());
         try {
             ContainerQuirks.run(chain, request, held, held);
             Optional<StoredResponse> earlier = request.isAsyncStarted() ? Optional.empty() : store(held);

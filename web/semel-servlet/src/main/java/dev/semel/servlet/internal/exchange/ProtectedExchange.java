@@ -63,8 +63,7 @@ public final class ProtectedExchange implements AutoCloseable {
             this.upload = RequestBody.read(request, route.admission(), uploadShare);
             this.head = ServletRequests.head(request);
             this.request = new BufferedRequest(request, upload);
-            this.response = new BufferedResponse(
-                    response, responseShare, route.options().rules());
+            this.response = new BufferedResponse(request, response, responseShare, route.options().rules());
         } catch (Throwable failure) {
             uploadShare.release();
             throw failure;
@@ -149,12 +148,14 @@ public final class ProtectedExchange implements AutoCloseable {
         if (errorPage != null) {
             new ErrorPage(route, errorPage, responseShare).expectOn(request);
         }
+        Headers headers = RefusedHeader.nameIn(replay, head).headers().without(NOTE_HEADER);
+        String location = headers.first("Location");
+        if (location != null && request.isRequestedSessionIdFromURL()) {
+            // The stored address has no session ID, and this client has no cookie to carry its own.
+            headers = headers.without("Location").with("Location", response.encodeRedirectURL(location));
+        }
         ServletResponses.send(
-                new Response(
-                        replay.status(),
-                        RefusedHeader.nameIn(replay, head).headers().without(NOTE_HEADER),
-                        replay.body()),
-                (HttpServletResponse) response.getResponse());
+                new Response(replay.status(), headers, replay.body()), (HttpServletResponse) response.getResponse());
     }
 
     private boolean mayReplay(@Nullable String note) throws IOException, ServletException {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.semel.Call;
 import dev.semel.CallContext;
+import dev.semel.InProgressException;
 import dev.semel.RefusedException;
 import dev.semel.Semel;
 import dev.semel.State;
@@ -35,6 +36,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Serves submitted forms, which carry their key in a token and are refused with pages for people. */
@@ -125,8 +127,8 @@ public final class FormRequests {
                 page.submitted(form, token);
                 return run(route, exchange, user.call(valid.key()));
             }
-            if (verdict instanceof TokenSigner.Invalid invalid && invalid.kind() != Kind.FOREIGN) {
-                return notice(invalid.kind());
+            if (verdict instanceof TokenSigner.Expired expired) {
+                return noticeForExpiredForm(route, user.call(expired.key()), expired.remembered());
             }
         }
         return notice(Kind.FOREIGN);
@@ -155,13 +157,28 @@ public final class FormRequests {
 
     /** Reports the state of the first submission, for a token that was first used with other values. */
     private static Optional<Notice> noticeForEditedForm(Route route, Call call) {
+        return noticeFor(() -> statusOf(route, call), Kind.IN_PROGRESS);
+    }
+
+    /** Cancels an unused token, so that no submission which is still on its way can make the notice false. */
+    private static Optional<Notice> noticeForExpiredForm(Route route, Call call, boolean remembered) {
+        return remembered
+                ? noticeFor(() -> route.runner().records().cancel(call).toCompletableFuture().join(), Kind.IN_PROGRESS)
+                : noticeFor(() -> statusOf(route, call), Kind.EXPIRED);
+    }
+
+    private static Optional<Notice> noticeFor(Supplier<Status<StoredResponse>> submission, Kind ifAbsent) {
         try {
-            Status<StoredResponse> first = statusOf(route, call);
+            Status<StoredResponse> first = submission.get();
             return switch (first.state()) {
                 case COMPLETED -> alreadySubmitted(first.result());
-                case IN_DOUBT, INTERRUPTED, PARKED, CANCELLED, UNDONE -> notice(Kind.IN_DOUBT);
-                case RUNNING, QUEUED, ABSENT -> notice(Kind.IN_PROGRESS);
+                case IN_DOUBT, INTERRUPTED, PARKED, UNDONE -> notice(Kind.IN_DOUBT);
+                case RUNNING, QUEUED -> notice(Kind.IN_PROGRESS);
+                case CANCELLED -> notice(Kind.EXPIRED_UNUSED);
+                case ABSENT -> notice(ifAbsent);
             };
+        } catch (InProgressException openTransaction) {
+            return notice(Kind.IN_PROGRESS);
         } catch (RefusedException storeFailed) {
             return notice(Kind.UNAVAILABLE);
         }
@@ -188,6 +205,7 @@ public final class FormRequests {
         return switch (problem) {
             case IN_PROGRESS -> Kind.IN_PROGRESS;
             case OUTCOME_UNKNOWN -> Kind.IN_DOUBT;
+            case KEY_CANCELLED -> Kind.EXPIRED_UNUSED;
             case RESPONSE_NOT_STORED -> Kind.ALREADY_SUBMITTED;
             case REQUEST_TOO_LARGE, REQUEST_INVALID -> Kind.UNREADABLE;
             default -> Kind.UNAVAILABLE;
@@ -196,7 +214,7 @@ public final class FormRequests {
 
     private static Optional<Notice> alreadySubmitted(Optional<StoredResponse> first) {
         String location =
-                first.map(it -> new Headers(it.headers()).first("Location")).orElse(null);
+                first.map(it -> new Headers(it.headers()).withoutSessionIds().first("Location")).orElse(null);
         return Optional.of(new Notice(Kind.ALREADY_SUBMITTED, location));
     }
 

@@ -3,7 +3,6 @@ package dev.semel.servlet.internal.form;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.internal.Sha256;
-import dev.semel.servlet.FormNotice;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
@@ -43,8 +42,15 @@ public final class TokenSigner {
     /** A token that may be used, and its idempotency key. */
     record Valid(String key) implements Verdict {}
 
-    /** A token that must be refused. */
-    record Invalid(FormNotice.Kind kind) implements Verdict {}
+    /**
+     * A genuine token that may no longer be used.
+     *
+     * @param remembered whether its record, if it was ever used, must still be in the store
+     */
+    record Expired(String key, boolean remembered) implements Verdict {}
+
+    /** A token that is damaged, or is for another user or form. */
+    record Foreign() implements Verdict {}
 
     private final List<SecretKeySpec> keys;
     private final Duration lifetime;
@@ -94,17 +100,18 @@ public final class TokenSigner {
 
     Verdict check(String text, String user, String form) {
         if (!SHAPE.matcher(text).matches()) {
-            return new Invalid(FormNotice.Kind.FOREIGN);
+            return new Foreign();
         }
         byte[] token = Base64.getUrlDecoder().decode(text);
         byte[] mac = Arrays.copyOfRange(token, SIGNED_BYTES, token.length);
         if (token[0] != VERSION
                 || keys.stream().noneMatch(key -> MessageDigest.isEqual(mac, mac(key, token, user, form)))) {
-            return new Invalid(FormNotice.Kind.FOREIGN);
+            return new Foreign();
         }
-        return accepts(ByteBuffer.wrap(token).getLong(1))
+        long expiry = ByteBuffer.wrap(token).getLong(1);
+        return accepts(expiry)
                 ? new Valid(keyOf(token))
-                : new Invalid(FormNotice.Kind.EXPIRED);
+                : new Expired(keyOf(token), clock.instant().minus(CLOCK_SKEW).getEpochSecond() < expiry);
     }
 
     /** Returns the start of a SHA-256 over the texts. */

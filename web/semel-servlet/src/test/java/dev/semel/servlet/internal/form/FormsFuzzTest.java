@@ -20,7 +20,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class FormsFuzzTest {
-    private static final TokenSigner.Verdict FOREIGN = new TokenSigner.Invalid(FormNotice.Kind.FOREIGN);
+    private static final TokenSigner.Verdict FOREIGN = new TokenSigner.Foreign();
 
     private final TokenSigner tokens = new TokenSigner(
             List.of("a secret of thirty-two characters"),

@@ -23,8 +23,7 @@ class TokenSignerTest {
     private static final String SECRET = "a secret of thirty-two characters";
     private static final Instant NOW = Instant.parse("2026-01-01T00:00:00Z");
     private static final Duration HOUR = Duration.ofHours(1);
-    private static final TokenSigner.Verdict FOREIGN = new TokenSigner.Invalid(FormNotice.Kind.FOREIGN);
-    private static final TokenSigner.Verdict EXPIRED = new TokenSigner.Invalid(FormNotice.Kind.EXPIRED);
+    private static final TokenSigner.Verdict FOREIGN = new TokenSigner.Foreign();
 
     private final Random random = new Random(20260101);
     private final TokenSigner tokens = tokens(NOW, HOUR, SECRET);
@@ -90,13 +89,13 @@ class TokenSignerTest {
         assertThat(tokens(NOW.plus(HOUR), HOUR, SECRET).check(token, "user", "/form"))
                 .isInstanceOf(TokenSigner.Valid.class);
         assertThat(tokens(NOW.plus(HOUR).plusSeconds(1), HOUR, SECRET).check(token, "user", "/form"))
-                .isEqualTo(EXPIRED);
+                .isInstanceOf(TokenSigner.Expired.class);
     }
 
     @Test
     void aTokenThatWouldOutlastItsRecordIsRefused() {
         String token = tokens(NOW, Duration.ofDays(30), SECRET).issue("user", "/form");
-        assertThat(tokens.check(token, "user", "/form")).isEqualTo(EXPIRED);
+        assertThat(tokens.check(token, "user", "/form")).isInstanceOf(TokenSigner.Expired.class);
     }
 
     @Test
