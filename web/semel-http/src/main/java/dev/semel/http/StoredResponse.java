@@ -109,7 +109,8 @@ public final class StoredResponse {
                         + " header has a line break, a control character or a character outside ISO 8859-1");
             }
         }
-        return ResponseFormat.encode(status, replayable, new Headers(headers).withoutSessionIds().fields(), body);
+        return ResponseFormat.encode(
+                status, replayable, new Headers(headers).withoutSessionIds().fields(), body);
     }
 
     /**

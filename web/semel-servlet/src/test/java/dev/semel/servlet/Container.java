@@ -76,7 +76,7 @@ enum Container {
             jetty.addConnector(connector);
             var contexts = new org.eclipse.jetty.server.handler.ContextHandlerCollection();
             for (String path : List.of("/", "/shop")) {
-                ServletContextHandler context = new ServletContextHandler(path);
+                ServletContextHandler context = new ServletContextHandler(path, ServletContextHandler.SESSIONS);
                 context.getServletHandler().setDecodeAmbiguousURIs(true);
                 context.addServletContainerInitializer(application());
                 ErrorPageErrorHandler pages = new ErrorPageErrorHandler() {

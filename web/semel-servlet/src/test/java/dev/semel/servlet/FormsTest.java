@@ -252,6 +252,33 @@ class FormsTest extends InEachContainer {
     }
 
     @Test
+    void aRetryIsGivenNoSessionButItsOwn() {
+        Sender submit = submit(token(), "item=tea");
+        String cookieless = "item=tea&_semel=" + token();
+        deploy(filter().form("/checkout"), (request, response) -> {
+            request.getSession();
+            response.setStatus(303);
+            response.setHeader("Location", response.encodeRedirectURL("/orders/1"));
+            response.getWriter().print(response.encodeURL("/orders"));
+        });
+        submit.send();
+        Reply replay = submit.send();
+        assertThat(replay.headers("Location")).containsExactly("/orders/1");
+        assertThat(replay.text()).isEqualTo("/orders");
+
+        for (int i = 0; i < 2; i++) {
+            String session =
+                    request("GET", "/").send().headers("Location").get(0).replaceFirst(".*;", ";");
+            Reply reply = form("/checkout" + session)
+                    .with("X-User", "ann")
+                    .body(cookieless)
+                    .send();
+            assertThat(session).startsWith(";jsessionid=");
+            assertThat(reply.headers("Location")).containsExactly("/orders/1" + session);
+        }
+    }
+
+    @Test
     void withNoSecretATokenIsValidOnEveryNodeOfItsStoreAndNoOther() {
         String token = token();
         try (Store other = MemoryStore.create();

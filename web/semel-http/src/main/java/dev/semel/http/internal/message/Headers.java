@@ -128,7 +128,9 @@ public record Headers(List<Map.Entry<String, String>> fields) {
         for (Map.Entry<String, String> field : fields) {
             cleaned.add(
                     isAmong(field.getKey(), WITH_ADDRESSES)
-                            ? Map.entry(field.getKey(), SESSION_ID.matcher(field.getValue()).replaceAll(""))
+                            ? Map.entry(
+                                    field.getKey(),
+                                    SESSION_ID.matcher(field.getValue()).replaceAll(""))
                             : field);
         }
         return new Headers(cleaned);

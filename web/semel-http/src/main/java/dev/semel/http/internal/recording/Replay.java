@@ -38,7 +38,9 @@ public record Replay(StoredResponse stored, Request retry) {
     /** Returns the first response as it was stored, or {@code response-not-stored}. */
     private Response asStored() {
         // Version 0.1 stored session IDs.
-        Headers headers = new Headers(stored.headers()).without(ResponseCoding.UNREQUESTED, Redirects.LEADS_TO).withoutSessionIds();
+        Headers headers = new Headers(stored.headers())
+                .without(ResponseCoding.UNREQUESTED, Redirects.LEADS_TO)
+                .withoutSessionIds();
         return stored.isReplayable()
                 ? new Response(stored.status(), headers.with(Headers.REPLAYED, "true"), Body.of(stored.body()))
                 : notStored(stored.status(), headers, ProblemException.NOT_STORED);

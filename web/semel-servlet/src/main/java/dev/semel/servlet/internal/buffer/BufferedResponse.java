@@ -39,7 +39,8 @@ public final class BufferedResponse extends HttpServletResponseWrapper {
     private @Nullable String errorPageId;
     private @Nullable String errorMessage;
 
-    public BufferedResponse(HttpServletRequest request, HttpServletResponse target, MemoryBudget.Share share, HttpRules rules) {
+    public BufferedResponse(
+            HttpServletRequest request, HttpServletResponse target, MemoryBudget.Share share, HttpRules rules) {
         super(target);
         this.target = target;
         this.keepsSessionInUrl = request.isRequestedSessionIdFromURL();

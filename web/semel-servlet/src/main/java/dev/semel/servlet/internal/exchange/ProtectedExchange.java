@@ -63,7 +63,8 @@ public final class ProtectedExchange implements AutoCloseable {
             this.upload = RequestBody.read(request, route.admission(), uploadShare);
             this.head = ServletRequests.head(request);
             this.request = new BufferedRequest(request, upload);
-            this.response = new BufferedResponse(request, response, responseShare, route.options().rules());
+            this.response = new BufferedResponse(
+                    request, response, responseShare, route.options().rules());
         } catch (Throwable failure) {
             uploadShare.release();
             throw failure;

@@ -163,7 +163,13 @@ public final class FormRequests {
     /** Cancels an unused token, so that no submission which is still on its way can make the notice false. */
     private static Optional<Notice> noticeForExpiredForm(Route route, Call call, boolean remembered) {
         return remembered
-                ? noticeFor(() -> route.runner().records().cancel(call).toCompletableFuture().join(), Kind.IN_PROGRESS)
+                ? noticeFor(
+                        () -> route.runner()
+                                .records()
+                                .cancel(call)
+                                .toCompletableFuture()
+                                .join(),
+                        Kind.IN_PROGRESS)
                 : noticeFor(() -> statusOf(route, call), Kind.EXPIRED);
     }
 
@@ -213,8 +219,9 @@ public final class FormRequests {
     }
 
     private static Optional<Notice> alreadySubmitted(Optional<StoredResponse> first) {
-        String location =
-                first.map(it -> new Headers(it.headers()).withoutSessionIds().first("Location")).orElse(null);
+        String location = first.map(
+                        it -> new Headers(it.headers()).withoutSessionIds().first("Location"))
+                .orElse(null);
         return Optional.of(new Notice(Kind.ALREADY_SUBMITTED, location));
     }
 

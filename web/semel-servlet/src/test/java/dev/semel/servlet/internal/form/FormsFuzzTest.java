@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.http.internal.message.Body;
-import dev.semel.servlet.FormNotice;
 import dev.semel.servlet.internal.buffer.FormFields;
 import dev.semel.testing.Fuzz;
 import java.time.Clock;

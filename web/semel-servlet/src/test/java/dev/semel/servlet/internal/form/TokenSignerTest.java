@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.semel.http.internal.message.Body;
-import dev.semel.servlet.FormNotice;
 import dev.semel.servlet.FormSettings;
 import dev.semel.servlet.internal.buffer.FormFields;
 import java.io.IOException;
