@@ -14,11 +14,11 @@ final class Arguments {
     static final String USAGE = """
             Usage: scripts/torture SCENARIO [--store NAME] [--seconds N] [--seed N] [--unprotected]
 
-              SCENARIO       transactional, leased, gateway, kafka or ids; or all, for each on every store
+              SCENARIO       transactional, leased, gateway, kafka, ids, durable or cancel; or all, for each on every store
               --store        sqlite (the default), postgresql, mysql, mariadb or redis
               --seconds      how long the load and the faults last, from 1 to 600; 30 by default
               --seed         chooses the faults and the load; random by default
-              --unprotected  the same load without Semel, which must show doubles""";
+              --unprotected  the same load without Semel, which must show doubles or losses""";
 
     /** The command line is not valid. */
     static final class UsageException extends RuntimeException {

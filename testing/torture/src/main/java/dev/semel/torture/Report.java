@@ -42,6 +42,8 @@ final class Report {
     final Map<OrderKind, Long> operations = new EnumMap<>(OrderKind.class);
     final Map<String, Long> retriedAnswers = new TreeMap<>();
 
+    final Map<String, Long> outcomes = new TreeMap<>();
+
     /** Why the run proves nothing, whatever its counters say. */
     final List<String> problems = new ArrayList<>();
 
@@ -96,6 +98,7 @@ final class Report {
         run.figures.forEach(this::add);
         run.operations.forEach((kind, count) -> operations.merge(kind, count, Long::sum));
         run.retriedAnswers.forEach((answer, count) -> retriedAnswers.merge(answer, count, Long::sum));
+        run.outcomes.forEach((outcome, count) -> outcomes.merge(outcome, count, Long::sum));
         run.faults.forEach((fault, count) -> faults.merge(fault, count, Long::sum));
         run.problems.forEach(problem -> problems.add(plan + ": " + problem));
     }
@@ -125,6 +128,7 @@ final class Report {
         faults.forEach((fault, count) -> faultsByKind.put(fault.toString(), count));
         return members.put("operationsByKind", operationsByKind)
                 .put("faultsByKind", faultsByKind)
+                .put("outcomes", outcomes)
                 .put("problems", problems)
                 .encode();
     }

@@ -7,6 +7,8 @@ import dev.semel.torture.fault.Storage;
 import dev.semel.torture.harness.EventLoop;
 import dev.semel.torture.harness.Plan;
 import dev.semel.torture.harness.Workspace;
+import dev.semel.torture.ledger.CancelLedger;
+import dev.semel.torture.ledger.DurableLedger;
 import dev.semel.torture.ledger.EffectLedger;
 import dev.semel.torture.ledger.Finding;
 import dev.semel.torture.ledger.IdLedger;
@@ -43,7 +45,12 @@ final class Run {
     private Run(Plan plan, Workspace workspace) {
         this.plan = plan;
         this.workspace = workspace;
-        this.ledger = plan.scenario() == Scenario.IDS ? new IdLedger() : new EffectLedger(plan::legs);
+        this.ledger = switch (plan.scenario()) {
+            case IDS -> new IdLedger();
+            case DURABLE -> new DurableLedger(plan.store().isSql() && plan.isProtected());
+            case CANCEL -> new CancelLedger(plan::legs);
+            default -> new EffectLedger(plan::legs);
+        };
     }
 
     /** Runs a plan. If it fails, says why on {@code out} and leaves its logs under {@code logRoot}. */
@@ -122,9 +129,11 @@ final class Run {
             }
         }
         failures.stream().map(Throwable::toString).distinct().limit(5).forEach(report.problems::add);
+        report.outcomes.putAll(ledger.outcomes());
+        report.problems.addAll(ledger.gaps());
         report.requireEnoughActivity();
-        if (!plan.isProtected() && report.get(Figure.DOUBLED) == 0) {
-            report.problems.add("Nothing was doubled without Semel, so this load proves nothing about it");
+        if (!plan.isProtected() && report.get(Figure.DOUBLED) + report.get(Figure.LOST) == 0) {
+            report.problems.add("Nothing was doubled or lost without Semel, so this load proves nothing about it");
         }
     }
 

@@ -63,10 +63,9 @@ public final class Workload implements AutoCloseable {
         this.random = new SplittableRandom(plan.seed());
         this.bank = new Bank(loop, ledger, random.split());
         this.connections = new NodeConnections(loop, bank, ledger);
-        Transport transport = plan.scenario() == Scenario.GATEWAY
-                ? new HttpTransport(loop, connections, plan, random.split())
-                : connections;
-        this.clients = new Clients(loop, plan.scenario(), transport, ledger, random.split());
+        Transport transport =
+                plan.scenario().hasGateway() ? new HttpTransport(loop, connections, plan, random.split()) : connections;
+        this.clients = new Clients(loop, plan, transport, ledger, random.split());
     }
 
     void run(FaultSchedule schedule, Workspace workspace, Report report) throws InterruptedException {
@@ -104,7 +103,7 @@ public final class Workload implements AutoCloseable {
 
     private void startNodes(Workspace workspace) throws InterruptedException {
         int controlPort = loop.await(connections::listen);
-        String downstream = plan.scenario() == Scenario.GATEWAY
+        String downstream = plan.scenario().hasGateway()
                 ? loop.await(new HttpBank(loop, bank)::listen)
                 : broker == null ? "" : broker.address();
         for (int number = 0; number < Plan.NODES; number++) {
@@ -145,6 +144,9 @@ public final class Workload implements AutoCloseable {
                     order -> order.kind == OrderKind.ASK || order.kind == OrderKind.ASK_HONOURED,
                     "the sweep did not settle its record");
         }
+        if (plan.scenario() == Scenario.DURABLE && !requireFinished(order -> true, "no node finished its work")) {
+            return;
+        }
         loop.execute(clients::audit);
         while (!loop.get(clients::areDone)) {
             int before = loop.get(clients::audited);
@@ -156,11 +158,14 @@ public final class Workload implements AutoCloseable {
         requireFinished(order -> true, "its record is unfinished after the audit");
     }
 
-    private void requireFinished(Predicate<Order> which, String message) throws InterruptedException {
-        if (!await(() -> unfinished(which).isEmpty())) {
-            List<Order> left = unfinished(which);
-            loop.execute(() -> left.forEach(order -> order.addFinding(Violation.STUCK, message)));
+    /** Returns whether the records of these orders were finished in time. Those that were not are stuck. */
+    private boolean requireFinished(Predicate<Order> which, String message) throws InterruptedException {
+        if (await(() -> unfinished(which).isEmpty())) {
+            return true;
         }
+        List<Order> left = unfinished(which);
+        loop.execute(() -> left.forEach(order -> order.addFinding(Violation.STUCK, message)));
+        return left.isEmpty();
     }
 
     private List<Order> unfinished(Predicate<Order> which) {

@@ -5,11 +5,14 @@ import static org.awaitility.Awaitility.await;
 
 import dev.semel.torture.Report.Figure;
 import dev.semel.torture.harness.EventLoop;
+import dev.semel.torture.harness.Plan;
+import dev.semel.torture.harness.StoreKind;
 import dev.semel.torture.ledger.EffectLedger;
 import dev.semel.torture.ledger.Ledger;
 import dev.semel.torture.ledger.Order;
 import dev.semel.torture.load.Clients;
 import dev.semel.torture.load.Transport;
+import dev.semel.torture.node.Action;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.Scenario;
 import io.vertx.core.json.JsonObject;
@@ -150,12 +153,17 @@ class PlantedFaultTest {
             }
 
             @Override
-            public void send(int node, Order order, long sentAt, Consumer<Answer> client) {
+            public void send(int node, Order order, Action action, long sentAt, Consumer<Answer> client) {
                 loop.after(
                         20, () -> Optional.ofNullable(nodes.apply(node, order)).ifPresent(client));
             }
         };
-        clients = new Clients(loop, Scenario.GATEWAY, transport, ledger, new SplittableRandom(1));
+        clients = new Clients(
+                loop,
+                new Plan(Scenario.GATEWAY, StoreKind.REDIS, 1, 1, true),
+                transport,
+                ledger,
+                new SplittableRandom(1));
         loop.execute(clients::start);
     }
 

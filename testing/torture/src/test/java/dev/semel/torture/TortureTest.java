@@ -26,7 +26,15 @@ class TortureTest {
     private final ByteArrayOutputStream output = new ByteArrayOutputStream();
 
     @ParameterizedTest
-    @CsvSource({"kafka, POSTGRESQL", "transactional, MYSQL", "gateway, REDIS", "ids, MARIADB", "leased,"})
+    @CsvSource({
+        "kafka, POSTGRESQL",
+        "transactional, MYSQL",
+        "gateway, REDIS",
+        "ids, MARIADB",
+        "leased,",
+        "durable, POSTGRESQL",
+        "cancel, MARIADB"
+    })
     void semelDoublesNothingLosesNothingAndLeavesNothingStuck(String scenario, Server server) throws Exception {
         // Asking for the endpoint skips the test if there is no such server.
         String store =
@@ -72,10 +80,11 @@ class TortureTest {
     @Test
     void allIsEveryScenarioOnEveryStoreThatSuitsIt() {
         assertThat(Arguments.parse(List.of("all", "--seed", "100")))
-                .hasSize(23)
+                .hasSize(33)
                 .map(Plan::toString)
                 .startsWith("transactional --store sqlite --seconds 30 --seed 100")
-                .endsWith("ids --store redis --seconds 10 --seed 122");
+                .contains("ids --store redis --seconds 10 --seed 122")
+                .endsWith("cancel --store redis --seconds 30 --seed 132");
     }
 
     private int torture(Path logs, String arguments) throws Exception {

@@ -41,7 +41,12 @@ public final class NodeProcess implements FaultTarget, AutoCloseable {
     @Override
     public List<Fault> faults() {
         return switch (number) {
-            case Plan.LONG_FROZEN_NODE -> List.of(Fault.KILL, Fault.LONG_FREEZE);
+            case Plan.LONG_FROZEN_NODE ->
+                List.of(
+                        Fault.KILL,
+                        setupWithSkew.apply(Duration.ZERO).scenario().hasLongFreezes()
+                                ? Fault.LONG_FREEZE
+                                : Fault.FREEZE);
             case Plan.NEVER_KILLED_NODE -> List.of(Fault.FREEZE);
             default -> List.of(Fault.KILL, Fault.KILL, Fault.FREEZE);
         };

@@ -15,10 +15,16 @@ public record Plan(Scenario scenario, StoreKind store, int seconds, long seed, b
     /** The one node that is never killed. A kill would hide a request that hangs, and here the drain finds it. */
     public static final int NEVER_KILLED_NODE = 2;
 
+    /** Whether a node may be given an order of this kind. */
+    public boolean allows(int node, OrderKind kind) {
+        boolean mayFreezeLong = node == LONG_FROZEN_NODE && scenario.hasLongFreezes();
+        return (store.isSql() || !kind.needsSql()) && (!mayFreezeLong || kind.survivesLongFreeze());
+    }
+
     /** How many effects an order of this kind must have. */
     public int legs(OrderKind kind) {
         if (kind == OrderKind.STEPS) {
-            return store.isSql() && isProtected ? 3 : 2;
+            return store.isSql() && (isProtected || scenario == Scenario.CANCEL) ? 3 : 2;
         }
         return scenario == Scenario.KAFKA ? 2 : 1;
     }

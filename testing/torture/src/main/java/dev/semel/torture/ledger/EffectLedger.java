@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.ToIntFunction;
 
 /** The ledger of keyed operations: each must have all its effects once, or be rejected and have none. */
-public final class EffectLedger extends Ledger {
+public sealed class EffectLedger extends Ledger permits CancelLedger {
     private final ToIntFunction<OrderKind> legs;
 
     public EffectLedger(ToIntFunction<OrderKind> legs) {
@@ -33,9 +33,13 @@ public final class EffectLedger extends Ledger {
                         known.status() == answer.status() && known.text().equals(answer.text()))) {
             order.answers.add(answer);
         }
+        if (answer.status() == Answer.Status.CANCELLED) {
+            // A request that was sent before this may still have come to the bank, which then refused or lost it.
+            order.recordedBy = Math.min(order.recordedBy, at);
+            return;
+        }
         // Only an owner that was superseded, or that timed out waiting for the store, gives a result that is not
-        // stored.
-        // Neither can happen within a lease.
+        // stored. Neither can happen within a lease.
         if (answer.replayed() || at - sentAt < Timing.LEASE.toMillis() - EventLoop.CLOCK_TOLERANCE_MILLIS) {
             order.recordedBy = Math.min(order.recordedBy, at);
         }
@@ -56,14 +60,17 @@ public final class EffectLedger extends Ledger {
         return findings;
     }
 
-    private Optional<String> whyAnswerIsWrong(Order order, long legsDone) {
-        if (order.answers.isEmpty()) {
+    Optional<String> whyAnswerIsWrong(Order order, long legsDone) {
+        List<Answer> answers = order.answers.stream()
+                .filter(answer -> answer.status() != Answer.Status.ACCEPTED)
+                .toList();
+        if (answers.isEmpty()) {
             return Optional.empty();
         }
-        if (order.answers.size() > 1) {
+        if (answers.size() > 1) {
             return Optional.of("its clients got different final answers");
         }
-        Answer answer = order.answers.get(0);
+        Answer answer = answers.get(0);
         if (answer.status() == Answer.Status.REJECTED) {
             if (legsDone > 0) {
                 return Optional.of("it was rejected, and had an effect");

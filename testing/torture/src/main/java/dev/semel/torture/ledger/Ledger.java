@@ -29,6 +29,16 @@ public abstract class Ledger {
         return 0;
     }
 
+    /** How many orders ended in each of the ways that the scenario is about. */
+    public Map<String, Long> outcomes() {
+        return Map.of();
+    }
+
+    /** What the scenario is meant to show, and this run never came to. */
+    public List<String> gaps() {
+        return List.of();
+    }
+
     /** An order counts once for each kind of violation, however many ways it shows. */
     public final List<Finding> judge() {
         List<Finding> findings = new ArrayList<>(findDoubledOrLost());

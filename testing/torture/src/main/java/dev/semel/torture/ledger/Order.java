@@ -42,6 +42,9 @@ public final class Order {
 
     public boolean seenInDoubt;
 
+    /** Whether its only client left without learning if it was accepted. */
+    public boolean unconfirmed;
+
     private final List<Event> history = new ArrayList<>(4);
 
     Order(int number, OrderKind kind) {

@@ -124,7 +124,7 @@ public final class Bank {
             }
             order.addFinding(Violation.DOUBLED, "the bank had to decide twice");
         }
-        boolean declines = charge.leg == 0 && random.nextInt(30) == 0;
+        boolean declines = charge.leg == 0 && random.nextInt(order.kind.isCheckout() ? 8 : 30) == 0;
         BankReply decision = new BankReply(declines ? Verdict.DECLINED : Verdict.CHARGED, ++lastNumber);
         decisions.put(charge.reference, decision);
         if (declines) {

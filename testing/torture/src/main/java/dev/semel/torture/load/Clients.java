@@ -6,9 +6,12 @@ import dev.semel.torture.harness.Plan;
 import dev.semel.torture.ledger.Finding;
 import dev.semel.torture.ledger.Ledger;
 import dev.semel.torture.ledger.Order;
+import dev.semel.torture.node.Action;
 import dev.semel.torture.node.Answer;
+import dev.semel.torture.node.Leg;
 import dev.semel.torture.node.OrderKind;
 import dev.semel.torture.node.Scenario;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -21,10 +24,14 @@ import java.util.stream.IntStream;
 /**
  * The load. Each client sends its order until it gets a final answer, moving to another node after a failure or a
  * time-out. Some orders have a second client that races the first at another node, and some one that comes back later.
+ *
+ * <p>In {@code cancel}, the second client of every order cancels it. In {@code durable}, an order has one client, which sends
+ * it once.
  */
 public final class Clients {
 
     private static final int MAX_WAITING = 2_000;
+    private static final int MAX_BACKLOG = 500;
     private static final int CLIENT_TIMEOUT_MILLIS = 1_200;
     private static final int MAX_PAUSE_MILLIS = 4_000;
     private static final int MAX_RETURN_DELAY_MILLIS = 3_000;
@@ -39,6 +46,7 @@ public final class Clients {
     }
 
     private final EventLoop loop;
+    private final Plan plan;
     private final Scenario scenario;
     private final Transport transport;
     private final Ledger ledger;
@@ -47,15 +55,21 @@ public final class Clients {
     private final Map<String, Long> retriedAnswers = new TreeMap<>();
     private final ServingCheck[] servingChecks = new ServingCheck[Plan.NODES];
     private final Set<String> unexpectedFailures = new TreeSet<>();
+    private final CancelTiming cancelTiming = new CancelTiming();
+
+    /** The durable orders that were accepted, and whose charge the bank has not decided. Submitting is faster than working. */
+    private final List<Order> backlog = new ArrayList<>();
+
     private int waiting;
     private int returning;
     private long requests;
     private int audited;
     private Phase phase = Phase.LOAD;
 
-    public Clients(EventLoop loop, Scenario scenario, Transport transport, Ledger ledger, SplittableRandom random) {
+    public Clients(EventLoop loop, Plan plan, Transport transport, Ledger ledger, SplittableRandom random) {
         this.loop = loop;
-        this.scenario = scenario;
+        this.plan = plan;
+        this.scenario = plan.scenario();
         this.transport = transport;
         this.ledger = ledger;
         this.random = random;
@@ -67,6 +81,7 @@ public final class Clients {
      * adapts to the machine. A timer gives orders to a node that has almost none.
      */
     public void start() {
+        backlog.removeIf(Clients::isDecided);
         for (int node = 0; node < Plan.NODES; node++) {
             placeOrders(node, Math.min(2, MIN_IN_FLIGHT - inFlight[node]));
         }
@@ -91,7 +106,7 @@ public final class Clients {
         phase = Phase.DRAIN;
     }
 
-    /** Sends every order once more. There must be no more freezes, since any node gets any order. */
+    /** Sends every order once more, or in {@code durable} reads its status. There must be no more freezes, since any node gets any order. */
     public void audit() {
         phase = Phase.AUDIT;
     }
@@ -123,7 +138,8 @@ public final class Clients {
     private void placeOrders(int node, int max) {
         for (int i = 0; i < max && wantsOrder(node); i++) {
             if (phase == Phase.AUDIT) {
-                new Client(ledger.orders.get(audited++)).sendTo(node);
+                new Client(ledger.orders.get(audited++), scenario == Scenario.DURABLE ? Action.STATUS : Action.CALL)
+                        .sendTo(node);
             } else {
                 placeOrder(node);
             }
@@ -132,19 +148,40 @@ public final class Clients {
 
     private void placeOrder(int node) {
         OrderKind kind = scenario.draw(random);
-        while (!takes(node, kind)) {
+        while (!plan.allows(node, kind)) {
             kind = scenario.draw(random);
         }
         Order order = ledger.open(kind);
-        new Client(order).sendTo(node);
+        if (scenario == Scenario.CANCEL) {
+            race(order, node);
+            return;
+        }
+        new Client(order, Action.CALL).sendTo(node);
+        if (scenario != Scenario.DURABLE) {
+            sendDuplicate(order, node);
+        }
+    }
+
+    private void race(Order order, int node) {
+        long offset = cancelTiming.nextOffset(order.kind, random);
+        new Client(order, offset < 0 ? Action.CANCEL : Action.CALL).sendTo(node);
+        Client second = new Client(order, offset < 0 ? Action.CALL : Action.CANCEL);
+        if (offset == 0) {
+            second.sendAvoiding(node);
+        } else {
+            loop.after(Math.abs(offset), () -> second.sendAvoiding(node));
+        }
+    }
+
+    private void sendDuplicate(Order order, int node) {
         int chance = random.nextInt(10);
         if (chance == 0) {
-            new Client(order).sendAvoiding(node);
+            new Client(order, Action.CALL).sendAvoiding(node);
         } else if (chance == 1) {
             returning++;
             loop.after(random.nextInt(MAX_RETURN_DELAY_MILLIS), () -> {
                 returning--;
-                new Client(order).sendAvoiding(node);
+                new Client(order, Action.CALL).sendAvoiding(node);
             });
         }
     }
@@ -154,20 +191,29 @@ public final class Clients {
     }
 
     private boolean wantsOrder(int node) {
-        return hasOrders() && transport.isUp(node) && inFlight[node] < scenario.window() && waiting < MAX_WAITING;
+        return hasOrders()
+                && transport.isUp(node)
+                && inFlight[node] < scenario.window()
+                && waiting < MAX_WAITING
+                && (phase == Phase.AUDIT || backlog.size() < MAX_BACKLOG);
     }
 
-    private static boolean takes(int node, OrderKind kind) {
-        return node != Plan.LONG_FROZEN_NODE || kind.survivesLongFreeze();
+    private static boolean isDecided(Order order) {
+        return !order.declines.isEmpty()
+                || order.effects.stream().anyMatch(effect -> effect.leg() == Leg.CHARGE.ordinal());
     }
 
     private final class Client {
         private final Order order;
+        private final Action action;
+        private final boolean retries;
         private int tries;
         private boolean satisfied;
 
-        Client(Order order) {
+        Client(Order order, Action action) {
             this.order = order;
+            this.action = action;
+            this.retries = scenario != Scenario.DURABLE || action == Action.STATUS;
             order.clients++;
             order.waiting++;
             waiting++;
@@ -181,7 +227,7 @@ public final class Clients {
             int step = 1 + random.nextInt(Plan.NODES - 1);
             for (int i = 1; i <= Plan.NODES; i++) {
                 int node = (last + i * step) % Plan.NODES;
-                if (transport.isUp(node) && takes(node, order.kind) && inFlight[node] < 2 * scenario.window()) {
+                if (transport.isUp(node) && plan.allows(node, order.kind) && inFlight[node] < 2 * scenario.window()) {
                     sendTo(node);
                     return;
                 }
@@ -195,9 +241,15 @@ public final class Clients {
             requests++;
             inFlight[node]++;
             order.unanswered++;
-            order.note(sentAt, node, "was sent try", tries);
-            long timeoutTimer = loop.after(CLIENT_TIMEOUT_MILLIS, () -> sendAvoiding(node));
-            transport.send(node, order, sentAt, answer -> onAnswer(node, sentAt, timeoutTimer, answer));
+            order.note(sentAt, node, action == Action.CALL ? "was sent try" : "was sent " + action + " try", tries);
+            long timeoutTimer = loop.after(CLIENT_TIMEOUT_MILLIS, () -> retry(node));
+            transport.send(node, order, action, sentAt, answer -> onAnswer(node, sentAt, timeoutTimer, answer));
+        }
+
+        private void retry(int lastNode) {
+            if (retries) {
+                sendAvoiding(lastNode);
+            }
         }
 
         private void onAnswer(int node, long sentAt, long timeoutTimer, Answer answer) {
@@ -214,8 +266,17 @@ public final class Clients {
             ledger.recordAnswer(order, node, sentAt, loop.now(), answer);
             servingChecks[node].onAnswer(order.kind, answer);
             if (answer.isFinal()) {
+                if (action == Action.CANCEL && !satisfied) {
+                    cancelTiming.onRace(order.kind, answer.status() == Answer.Status.CANCELLED);
+                }
+                if (!retries && answer.status() == Answer.Status.ACCEPTED) {
+                    backlog.add(order);
+                }
                 finish();
                 placeOrders(node, loop.now() - sentAt < QUICK_MILLIS ? 2 : 0);
+            } else if (!retries) {
+                order.unconfirmed = answer.status() != Answer.Status.NOT_ACCEPTED;
+                finish();
             } else {
                 order.seenInDoubt |= answer.status() == Answer.Status.IN_DOUBT;
                 retriedAnswers.merge(answer.text(), 1L, Long::sum);

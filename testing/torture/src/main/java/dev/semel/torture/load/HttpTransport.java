@@ -3,8 +3,10 @@ package dev.semel.torture.load;
 import dev.semel.torture.harness.EventLoop;
 import dev.semel.torture.harness.Plan;
 import dev.semel.torture.ledger.Order;
+import dev.semel.torture.node.Action;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.Answer.Status;
+import dev.semel.torture.node.Scenario;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientResponse;
@@ -15,7 +17,10 @@ import io.vertx.core.json.JsonObject;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 
-/** Sends orders to gateways. Now and then a client hangs up on its request. Unprotected, it leaves out the key. */
+/**
+ * Sends orders to gateways, and passes on those that do not use one. Now and then a client hangs up on its request.
+ * Unprotected, it leaves out the key, or in {@code cancel} asks for the status in place of cancelling.
+ */
 public final class HttpTransport implements Transport {
     private final EventLoop loop;
     private final NodeConnections connections;
@@ -41,7 +46,11 @@ public final class HttpTransport implements Transport {
     }
 
     @Override
-    public void send(int node, Order order, long sentAt, Consumer<Answer> client) {
+    public void send(int node, Order order, Action action, long sentAt, Consumer<Answer> client) {
+        if (!plan.scenario().usesGateway(order.kind)) {
+            connections.send(node, order, action, sentAt, client);
+            return;
+        }
         RequestOptions options = new RequestOptions()
                 .setMethod(HttpMethod.POST)
                 .setHost("127.0.0.1")
@@ -49,7 +58,12 @@ public final class HttpTransport implements Transport {
                 .setURI("/" + order.kind.label())
                 .putHeader("Content-Type", "application/json")
                 .putHeader(HttpBank.SENT_AT, "" + sentAt);
-        if (plan.isProtected()) {
+        boolean cancels = action == Action.CANCEL;
+        if (cancels) {
+            String route = plan.isProtected() ? "/cancel" : "";
+            options.setMethod(plan.isProtected() ? HttpMethod.POST : HttpMethod.GET)
+                    .setURI("/_semel/keys/" + order.key() + route + "?path=/" + order.kind.label());
+        } else if (plan.isProtected() || plan.scenario() == Scenario.CANCEL) {
             options.putHeader("Idempotency-Key", order.key());
         }
         http.request(options)
@@ -58,14 +72,14 @@ public final class HttpTransport implements Transport {
                     if (random.nextInt(200) == 0) {
                         loop.after(random.nextInt(10), request::reset);
                     }
-                    return request.send("{\"order\":" + order.number + "}")
+                    return (cancels ? request.send() : request.send("{\"order\":" + order.number + "}"))
                             .compose(response -> response.body().map(body -> read(response, body)));
                 })
                 .onComplete(result ->
                         loop.execute(() -> client.accept(result.succeeded() ? result.result() : DISCONNECTED)));
     }
 
-    private static Answer read(HttpClientResponse response, Buffer body) {
+    private Answer read(HttpClientResponse response, Buffer body) {
         int status = response.statusCode();
         if (status == HttpBank.CHARGED || status == HttpBank.DECLINED) {
             return new Answer(
@@ -76,9 +90,21 @@ public final class HttpTransport implements Transport {
         if (status == HttpBank.BUSY) {
             return Answer.tryAgain("busy");
         }
+        if (status == 200) {
+            String state = new JsonObject(body).getString("state", "");
+            return switch (state) {
+                case "cancelled" -> Answer.CANCELLED;
+                case "completed" -> Answer.ACCEPTED;
+                case "running" -> Answer.tryAgain(state);
+                case "in-doubt" -> new Answer(Status.IN_DOUBT, state);
+                default -> new Answer(Status.WRONG, state);
+            };
+        }
         String code = body.toString().startsWith("{") ? new JsonObject(body).getString("code", "") : "";
         return switch (code) {
             case "in-progress", "store-unavailable", "overloaded", "upstream-unreachable" -> Answer.tryAgain(code);
+            case "key-cancelled" -> Answer.CANCELLED;
+            case "key-not-found" -> plan.isProtected() ? new Answer(Status.WRONG, code) : Answer.CANCELLED;
             case "outcome-unknown" -> new Answer(Status.IN_DOUBT, code);
             default -> new Answer(status >= 500 ? Status.UNEXPECTED : Status.WRONG, status + " " + code);
         };

@@ -3,6 +3,7 @@ package dev.semel.torture.load;
 import dev.semel.torture.harness.EventLoop;
 import dev.semel.torture.ledger.Ledger;
 import dev.semel.torture.ledger.Order;
+import dev.semel.torture.node.Action;
 import dev.semel.torture.node.Answer;
 import dev.semel.torture.node.BankReply;
 import io.vertx.core.Future;
@@ -50,10 +51,10 @@ public final class NodeConnections implements Transport {
     }
 
     @Override
-    public void send(int node, Order order, long sentAt, Consumer<Answer> client) {
+    public void send(int node, Order order, Action action, long sentAt, Consumer<Answer> client) {
         NodeConnection line = Objects.requireNonNull(lines.get(node));
         line.clients.put(++lastTry, client);
-        line.write("order " + lastTry + " " + order.number + " " + order.kind + " " + sentAt);
+        line.write("order " + lastTry + " " + order.number + " " + order.kind + " " + action + " " + sentAt);
     }
 
     /** Asks a node which orders have unfinished records. One question may be open at a time. */

@@ -11,6 +11,7 @@ import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
@@ -44,9 +45,20 @@ public record Answer(Status status, String text, boolean replayed) {
 
     private static final int MAX_CAUSES = 16;
 
+    public static final Answer ACCEPTED = new Answer(Status.ACCEPTED, "accepted");
+    public static final Answer CANCELLED = new Answer(Status.CANCELLED, "cancelled");
+    public static final Answer ABSENT = new Answer(Status.ABSENT, "absent");
+
     public enum Status {
         DONE,
         REJECTED,
+        /** Durable work has been stored; or a cancel came too late, and was not told the result. */
+        ACCEPTED,
+        /** Durable work was refused or rolled back, so it must have no effect. */
+        NOT_ACCEPTED,
+        /** The status of a key without a record. */
+        ABSENT,
+        CANCELLED,
         /** A final refusal that no client here should get, such as "key reused". */
         WRONG,
         IN_DOUBT,
@@ -78,13 +90,51 @@ public record Answer(Status status, String text, boolean replayed) {
         if (outcome instanceof Outcome.Failed<String> failed) {
             return failure(failed.inDoubt() ? Status.IN_DOUBT : Status.TRY_AGAIN, failed.cause());
         }
-        Outcome.Refused<String> refused = (Outcome.Refused<String>) outcome;
+        return refusal(((Outcome.Refused<String>) outcome).exception());
+    }
+
+    /** Asks for a status. One that is not final is to be asked for again. */
+    static Answer ofStatus(Supplier<dev.semel.Status<String>> question) {
+        try {
+            dev.semel.Status<String> status = question.get();
+            return switch (status.state()) {
+                case COMPLETED ->
+                    status.result()
+                            .map(receipts -> new Answer(Status.DONE, receipts, true))
+                            .or(() -> status.rejection()
+                                    .map(thrown ->
+                                            new Answer(Status.REJECTED, String.valueOf(thrown.getMessage()), true)))
+                            .orElse(new Answer(Status.WRONG, "no-result"));
+                case ABSENT -> ABSENT;
+                case CANCELLED -> CANCELLED;
+                case UNDONE -> new Answer(Status.WRONG, "undone");
+                case IN_DOUBT -> new Answer(Status.IN_DOUBT, status.state().name());
+                case RUNNING, INTERRUPTED, QUEUED, PARKED ->
+                    tryAgain(status.state().name());
+            };
+        } catch (RefusedException e) {
+            return refusal(e);
+        } catch (RuntimeException e) {
+            return of(e);
+        }
+    }
+
+    /** The same for a cancel. Unprotected it is only a question, and "absent" is taken for "cancelled". */
+    static Answer ofCancel(Supplier<dev.semel.Status<String>> cancel) {
+        Answer answer = ofStatus(cancel);
+        return answer.equals(ABSENT) ? CANCELLED : answer;
+    }
+
+    private static Answer refusal(RefusedException refused) {
+        if (refused.reason() == RefusedException.Reason.KEY_CANCELLED) {
+            return CANCELLED;
+        }
         Status status = switch (refused.reason()) {
-            case IN_PROGRESS, STORE_UNAVAILABLE, OVERLOADED -> Status.TRY_AGAIN;
+            case IN_PROGRESS, STORE_UNAVAILABLE, OVERLOADED, WORK_CONTINUES -> Status.TRY_AGAIN;
             case IN_DOUBT -> Status.IN_DOUBT;
             default -> Status.WRONG;
         };
-        return failure(status, refused.exception());
+        return failure(status, refused);
     }
 
     static Answer of(Throwable thrown) {
@@ -93,7 +143,7 @@ public record Answer(Status status, String text, boolean replayed) {
                 : failure(Status.TRY_AGAIN, thrown);
     }
 
-    private static Answer failure(Status status, Throwable thrown) {
+    static Answer failure(Status status, Throwable thrown) {
         String name = thrown.getClass().getSimpleName();
         boolean hidesABug = Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
                 .limit(MAX_CAUSES)
@@ -107,7 +157,10 @@ public record Answer(Status status, String text, boolean replayed) {
 
     /** Whether a client stops retrying. */
     public boolean isFinal() {
-        return status == Status.DONE || status == Status.REJECTED || status == Status.WRONG;
+        return switch (status) {
+            case DONE, REJECTED, ACCEPTED, ABSENT, CANCELLED, WRONG -> true;
+            case NOT_ACCEPTED, IN_DOUBT, TRY_AGAIN, UNEXPECTED -> false;
+        };
     }
 
     @Override

@@ -20,7 +20,7 @@ import java.util.function.Consumer;
  * <pre>
  * from the node                             to the node
  * ready NODE HTTP-PORT
- * answer TRY STATUS TEXT                    order TRY ORDER KIND SENT-AT
+ * answer TRY STATUS TEXT                    order TRY ORDER KIND ACTION SENT-AT
  * charge CALL ORDER LEG REFERENCE SENT-AT   bank CALL VERDICT NUMBER
  * find CALL ORDER REFERENCE
  * conflict ORDER

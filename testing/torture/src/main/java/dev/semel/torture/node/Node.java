@@ -1,6 +1,5 @@
 package dev.semel.torture.node;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.Listener;
 import dev.semel.RecordInfo;
 import dev.semel.Semel;
@@ -8,12 +7,10 @@ import dev.semel.State;
 import dev.semel.StoreUnavailableException;
 import dev.semel.id.IdException;
 import dev.semel.jdbc.JdbcStore;
-import dev.semel.redis.RedisStore;
 import dev.semel.store.Page;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -26,8 +23,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Node {
     private static final Logger log = LoggerFactory.getLogger(Node.class);
-    private static final String SQLITE = "jdbc:sqlite:";
-    private static final int POOL_SIZE = 10;
 
     private final Setup setup;
     private final ControlConnection control;
@@ -39,7 +34,7 @@ public final class Node {
         this.setup = setup;
         this.control = new ControlConnection(setup.controlPort());
         this.bank = new RemoteBank(control);
-        this.store = open(setup.store(), setup.number());
+        this.store = Stores.open(setup.store(), setup.number(), Timing.STORE_TIMEOUT);
         this.semel = semel(store, control);
     }
 
@@ -55,14 +50,26 @@ public final class Node {
         switch (setup.scenario()) {
             case TRANSACTIONAL -> serve(0, new Shop(setup, semel, (JdbcStore) store, Effects::record));
             case LEASED ->
-                serve(0, setup.isProtected() ? new Payments(semel, store, bank) : new UnprotectedPayments(bank));
+                serve(0, setup.isProtected() ? new Payments(setup, semel, store, bank) : new UnprotectedPayments(bank));
             case GATEWAY ->
                 serve(
                         retryUntilStoreIsUp(() -> Proxy.start(setup, semel)),
                         request -> request.answer(Answer.tryAgain("use HTTP")));
             case KAFKA -> serve(0, Events.start(setup, semel, (JdbcStore) store));
             case IDS -> serve(0, setup.isProtected() ? Ids.leased(setup, store) : Ids.unprotected());
+            case DURABLE ->
+                serve(0, setup.isProtected() ? new Checkouts(semel, store, bank) : new UnprotectedCheckouts(bank));
+            case CANCEL -> serve(retryUntilStoreIsUp(() -> Proxy.start(setup, semel)), paymentsAndShop());
         }
+    }
+
+    private Service paymentsAndShop() {
+        Service payments = new Payments(setup, semel, store, bank);
+        if (!(store instanceof JdbcStore sql)) {
+            return payments;
+        }
+        Service shop = new Shop(setup, semel, sql, Effects::record);
+        return request -> (request.kind().needsSql() ? shop : payments).accept(request);
     }
 
     private void serve(int httpPort, Service service) throws IOException {
@@ -76,7 +83,8 @@ public final class Node {
                 service.accept(new Request(
                         Integer.parseInt(words[2]),
                         OrderKind.valueOf(words[3]),
-                        Long.parseLong(words[4]),
+                        Action.valueOf(words[4]),
+                        Long.parseLong(words[5]),
                         answer -> control.send("answer " + words[1] + " " + answer)));
             }
         });
@@ -85,7 +93,7 @@ public final class Node {
     /** The orders whose records are unfinished, each after a space. */
     private String unfinished() {
         StringBuilder orders = new StringBuilder();
-        for (State state : List.of(State.RUNNING, State.IN_DOUBT, State.INTERRUPTED)) {
+        for (State state : List.of(State.RUNNING, State.IN_DOUBT, State.INTERRUPTED, State.QUEUED, State.PARKED)) {
             String cursor = null;
             do {
                 Page<RecordInfo> page = semel.records().list(state, cursor, 1_000);
@@ -108,29 +116,6 @@ public final class Node {
                     }
                 })
                 .build();
-    }
-
-    private static Store open(String url, int number) {
-        if (url.startsWith(SQLITE)) {
-            return retryUntilStoreIsUp(() -> JdbcStore.sqlite(Path.of(url.substring(SQLITE.length()))));
-        }
-        if (url.startsWith("redis:")) {
-            return retryUntilStoreIsUp(
-                    () -> RedisStore.create(url + "?timeout=" + Timing.STORE_TIMEOUT.toMillis() + "ms"));
-        }
-        Duration timeout = Timing.STORE_TIMEOUT.multipliedBy(3).dividedBy(2);
-        HikariDataSource pool = new HikariDataSource();
-        pool.setJdbcUrl(url);
-        // Transactions take another path above READ COMMITTED, and both must agree. Left to find the level itself,
-        // HikariCP never connects again if its first connection breaks while it asks.
-        pool.setTransactionIsolation(number == 2 ? "TRANSACTION_REPEATABLE_READ" : "TRANSACTION_READ_COMMITTED");
-        pool.setMaximumPoolSize(POOL_SIZE);
-        pool.setMinimumIdle(2);
-        pool.setConnectionTimeout(timeout.toMillis());
-        pool.setValidationTimeout(Timing.STORE_TIMEOUT.toMillis());
-        pool.setInitializationFailTimeout(-1);
-        return retryUntilStoreIsUp(
-                () -> JdbcStore.builder(pool).timeout(timeout).build());
     }
 
     /** A node may start in the middle of a fault. It then tries again, as it would under a supervisor. */

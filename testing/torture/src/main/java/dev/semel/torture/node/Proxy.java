@@ -22,6 +22,8 @@ final class Proxy {
                 .route("/" + OrderKind.ASK.label(), route -> route.resolver(resolver))
                 .route("/" + OrderKind.ASK_HONOURED.label(), route -> route.resolver(resolver))
                 .route("/" + OrderKind.RERUN.label(), route -> route.onDoubt(OnDoubt.RERUN))
+                .route("/" + OrderKind.GATEWAY_ASK.label(), route -> route.resolver(resolver))
+                .route("/" + OrderKind.GATEWAY_RERUN.label(), route -> route.onDoubt(OnDoubt.RERUN))
                 .start()
                 .port();
     }

@@ -4,6 +4,7 @@ import dev.semel.Inquiry;
 import dev.semel.Resolution;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -35,13 +36,26 @@ final class RemoteBank {
 
     /** Returns the receipt, or fails with {@link Declined}, {@link Busy} or {@link NoAnswer}. */
     CompletableFuture<String> charge(Request request, int leg, String reference) {
-        return call("charge", request.order() + " " + leg + " " + reference + " " + request.sentAt())
+        return charge(request.order(), leg, reference, request.sentAt());
+    }
+
+    CompletableFuture<String> charge(int order, int leg, String reference, long sentAt) {
+        return call("charge", order + " " + leg + " " + reference + " " + sentAt)
                 .thenApply(reply -> switch (reply.verdict()) {
                     case CHARGED -> "" + reply.number();
                     case DECLINED -> throw new Declined("" + reply.number());
                     case NOTHING -> throw new Busy();
                     case SILENCE -> throw new NoAnswer();
                 });
+    }
+
+    /** Waits for a charge, and throws what it failed with. */
+    static String await(CompletableFuture<String> receipt) {
+        try {
+            return receipt.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
     }
 
     CompletableFuture<Resolution<String>> find(Inquiry inquiry) {

@@ -8,7 +8,7 @@ import java.util.function.Consumer;
  *
  * @param sentAt when the client sent it, by a clock that only the bank can read
  */
-record Request(int order, OrderKind kind, long sentAt, Consumer<Answer> client) {
+record Request(int order, OrderKind kind, Action action, long sentAt, Consumer<Answer> client) {
     private static final String KEY_PREFIX = "order-";
 
     static int orderOf(String key) {
@@ -16,7 +16,12 @@ record Request(int order, OrderKind kind, long sentAt, Consumer<Answer> client) 
     }
 
     Call call() {
-        return Call.of(KEY_PREFIX + order).payload("the contents of order " + order);
+        return bareCall().payload("the contents of order " + order);
+    }
+
+    /** The call without a payload, as a cancel or a durable operation has it. */
+    Call bareCall() {
+        return Call.of(KEY_PREFIX + order);
     }
 
     void answer(Answer answer) {

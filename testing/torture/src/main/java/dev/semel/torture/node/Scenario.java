@@ -3,14 +3,21 @@ package dev.semel.torture.node;
 import static dev.semel.torture.node.OrderKind.ASK;
 import static dev.semel.torture.node.OrderKind.ASK_HONOURED;
 import static dev.semel.torture.node.OrderKind.BATCH;
+import static dev.semel.torture.node.OrderKind.DURABLE_RERUN;
+import static dev.semel.torture.node.OrderKind.GATEWAY_ASK;
+import static dev.semel.torture.node.OrderKind.GATEWAY_RERUN;
 import static dev.semel.torture.node.OrderKind.JOINED;
 import static dev.semel.torture.node.OrderKind.OWN;
 import static dev.semel.torture.node.OrderKind.RERUN;
+import static dev.semel.torture.node.OrderKind.RUN;
 import static dev.semel.torture.node.OrderKind.SEQUENCE;
 import static dev.semel.torture.node.OrderKind.SNOWFLAKE;
 import static dev.semel.torture.node.OrderKind.STEPS;
 import static dev.semel.torture.node.OrderKind.STRICT_SEQUENCE;
+import static dev.semel.torture.node.OrderKind.SUBMIT;
+import static dev.semel.torture.node.OrderKind.SUBMIT_JOINED;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.random.RandomGenerator;
 
@@ -20,7 +27,16 @@ public enum Scenario {
     LEASED,
     GATEWAY,
     KAFKA,
-    IDS;
+    IDS,
+    DURABLE,
+    CANCEL;
+
+    /**
+     * {@code ASK_HONOURED} is missing. A request past the limit of "ask" takes effect although a cancel won meanwhile, since
+     * the bank has no earlier request to match it with.
+     */
+    private static final List<OrderKind> CANCELLED_KINDS =
+            List.of(ASK, RERUN, STEPS, DURABLE_RERUN, OWN, JOINED, BATCH);
 
     /** Draws the kind of the next order. */
     public OrderKind draw(RandomGenerator random) {
@@ -31,6 +47,8 @@ public enum Scenario {
             case GATEWAY -> percent < 60 ? ASK : percent < 80 ? RERUN : ASK_HONOURED;
             case KAFKA -> percent < 10 ? OWN : percent < 15 ? JOINED : BATCH;
             case IDS -> percent < 60 ? SNOWFLAKE : percent < 90 ? SEQUENCE : STRICT_SEQUENCE;
+            case DURABLE -> percent < 40 ? RUN : percent < 70 ? SUBMIT : SUBMIT_JOINED;
+            case CANCEL -> CANCELLED_KINDS.get(random.nextInt(CANCELLED_KINDS.size()));
         };
     }
 
@@ -38,9 +56,23 @@ public enum Scenario {
     public int window() {
         return switch (this) {
             case LEASED -> 256;
-            case GATEWAY, TRANSACTIONAL, KAFKA -> 64;
-            case IDS -> 32;
+            case GATEWAY, TRANSACTIONAL, KAFKA, CANCEL -> 64;
+            case IDS, DURABLE -> 32;
         };
+    }
+
+    /** Any node may finish durable work, so no node there can be kept from the orders that a long freeze would double. */
+    public boolean hasLongFreezes() {
+        return this != DURABLE;
+    }
+
+    /** Whether an order of this kind is sent over HTTP, to a gateway. */
+    public boolean usesGateway(OrderKind kind) {
+        return this == GATEWAY || kind == GATEWAY_ASK || kind == GATEWAY_RERUN;
+    }
+
+    public boolean hasGateway() {
+        return this == GATEWAY || this == CANCEL;
     }
 
     public boolean needsSql() {

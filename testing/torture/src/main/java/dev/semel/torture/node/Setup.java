@@ -29,6 +29,11 @@ public record Setup(
                 Duration.parse(arguments[6]));
     }
 
+    /** Whether orders go through Semel. Unprotected, {@code cancel} lacks only its cancels, and asks for the status instead. */
+    boolean usesSemel() {
+        return isProtected || scenario == Scenario.CANCEL;
+    }
+
     public String[] arguments() {
         return new String[] {
             "" + number, scenario.name(), "" + isProtected, "" + controlPort, store, downstream, "" + skew

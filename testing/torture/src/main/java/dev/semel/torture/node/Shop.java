@@ -1,5 +1,6 @@
 package dev.semel.torture.node;
 
+import dev.semel.Call;
 import dev.semel.Codec;
 import dev.semel.Outcome;
 import dev.semel.Semel;
@@ -33,6 +34,7 @@ final class Shop implements Service {
     }
 
     private final boolean isProtected;
+    private final boolean cancels;
     private final DataSource database;
     private final Writes writes;
     private final TransactionalOperation<String> place;
@@ -41,7 +43,8 @@ final class Shop implements Service {
     private final BlockingQueue<Request> unbatched = new LinkedBlockingQueue<>();
 
     Shop(Setup setup, Semel semel, JdbcStore store, Writes writes) {
-        this.isProtected = setup.isProtected();
+        this.isProtected = setup.usesSemel();
+        this.cancels = setup.isProtected();
         this.database = store.dataSource();
         this.writes = writes;
         this.place = semel.transactional("place", Codec.string())
@@ -51,7 +54,11 @@ final class Shop implements Service {
 
     @Override
     public void accept(Request request) {
-        if (isProtected && request.kind() == OrderKind.BATCH) {
+        if (request.action() == Action.CANCEL) {
+            Call call = request.bareCall();
+            workers.execute(
+                    () -> request.answer(Answer.ofCancel(() -> cancels ? place.cancel(call) : place.status(call))));
+        } else if (isProtected && request.kind() == OrderKind.BATCH) {
             unbatched.add(request);
             batcher.execute(this::placeBatch);
         } else {

@@ -14,5 +14,10 @@ public final class Timing {
     /** Longer than the lease, so that slow work depends on renewals. */
     public static final Duration BANK_TIMEOUT = Duration.ofMillis(1_500);
 
+    /** The pauses between attempts at durable work. */
+    public static final Duration FIRST_PAUSE = Duration.ofMillis(50);
+
+    public static final Duration MAX_PAUSE = Duration.ofSeconds(1);
+
     private Timing() {}
 }
