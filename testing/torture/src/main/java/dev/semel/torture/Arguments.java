@@ -1,5 +1,6 @@
 package dev.semel.torture;
 
+import dev.semel.torture.drain.DrainPlan;
 import dev.semel.torture.harness.Plan;
 import dev.semel.torture.harness.StoreKind;
 import dev.semel.torture.node.Scenario;
@@ -13,12 +14,21 @@ import java.util.concurrent.ThreadLocalRandom;
 final class Arguments {
     static final String USAGE = """
             Usage: scripts/torture SCENARIO [--store NAME] [--seconds N] [--seed N] [--unprotected]
+                   scripts/torture drain [--store NAME] [--operations N] [--parked N] [--pairs N] [--round-operations N]
 
               SCENARIO       transactional, leased, gateway, kafka, ids, durable or cancel; or all, for each on every store
               --store        sqlite (the default), postgresql, mysql, mariadb or redis
               --seconds      how long the load and the faults last, from 1 to 600; 30 by default
               --seed         chooses the faults and the load; random by default
-              --unprotected  the same load without Semel, which must show doubles or losses""";
+              --unprotected  the same load without Semel, which must show doubles or losses
+
+            In a drain, two nodes work off a backlog of submitted operations, and the store is restarted meanwhile.
+
+              --store             postgresql by default
+              --operations        the size of that backlog; 100000 by default
+              --parked            how many parked records lie beside it; 10000 by default
+              --pairs             how many pairs of timed rounds follow, with and without the parked records; 4 by default
+              --round-operations  the size of each round's backlog; 20000 by default""";
 
     /** The command line is not valid. */
     static final class UsageException extends RuntimeException {
@@ -68,6 +78,27 @@ final class Arguments {
                     "The scenario " + scenario + " needs a SQL store: sqlite, postgresql, mysql or mariadb");
         }
         return plans;
+    }
+
+    /** Reads the options that follow the word {@code drain}. */
+    static DrainPlan parseDrain(List<String> options) {
+        StoreKind store = StoreKind.POSTGRESQL;
+        int operations = 100_000;
+        int parked = 10_000;
+        int pairs = 4;
+        int roundOperations = 20_000;
+        for (Iterator<String> words = options.iterator(); words.hasNext(); ) {
+            String option = words.next();
+            switch (option) {
+                case "--store" -> store = one("store", StoreKind.values(), value(option, words));
+                case "--operations" -> operations = (int) number(option, words, 100, 1_000_000);
+                case "--parked" -> parked = (int) number(option, words, 0, 100_000);
+                case "--pairs" -> pairs = (int) number(option, words, 0, 20);
+                case "--round-operations" -> roundOperations = (int) number(option, words, 100, 1_000_000);
+                default -> throw new UsageException("A drain has no option " + option);
+            }
+        }
+        return new DrainPlan(store, operations, parked, pairs, roundOperations);
     }
 
     private static <T> T one(String what, T[] choices, String name) {

@@ -55,7 +55,8 @@ final class Run {
 
     /** Runs a plan. If it fails, says why on {@code out} and leaves its logs under {@code logRoot}. */
     static Report of(Plan plan, Path logRoot, PrintStream out) throws IOException, InterruptedException {
-        try (Workspace workspace = Workspace.create(plan, logRoot)) {
+        try (Workspace workspace =
+                Workspace.create(plan.scenario() + "-" + plan.store() + "-" + plan.seed(), logRoot)) {
             return new Run(plan, workspace).execute(out);
         }
     }

@@ -1,6 +1,8 @@
 package dev.semel.torture;
 
 import dev.semel.torture.Report.Figure;
+import dev.semel.torture.drain.Drain;
+import dev.semel.torture.drain.DrainPlan;
 import dev.semel.torture.harness.Plan;
 import dev.semel.torture.harness.StoreKind;
 import dev.semel.torture.node.Scenario;
@@ -49,23 +51,30 @@ public final class Torture {
     /** Returns the exit code. With {@code --needs} first, only checks the rest and says whether it needs servers. */
     int run(List<String> arguments) throws IOException, InterruptedException {
         boolean onlyAsking = arguments.indexOf("--needs") == 0;
+        List<String> words = arguments.subList(onlyAsking ? 1 : 0, arguments.size());
+        DrainPlan drain;
         List<Plan> plans;
         try {
-            plans = Arguments.parse(arguments.subList(onlyAsking ? 1 : 0, arguments.size()));
+            drain = words.indexOf("drain") == 0 ? Arguments.parseDrain(words.subList(1, words.size())) : null;
+            plans = drain == null ? Arguments.parse(words) : List.of();
         } catch (Arguments.UsageException e) {
             progress.println("torture: " + e.getMessage() + "\n\n" + Arguments.USAGE);
             return 2;
         }
+        List<StoreKind> stores = drain == null ? plans.stream().map(Plan::store).toList() : List.of(drain.store());
         if (onlyAsking) {
-            out.println(plans.stream().allMatch(plan -> plan.store() == StoreKind.SQLITE) ? "nothing" : "servers");
+            out.println(stores.stream().allMatch(StoreKind.SQLITE::equals) ? "nothing" : "servers");
             return 0;
         }
-        for (Plan plan : plans) {
-            if (!plan.store().isAvailable()) {
-                progress.println(
-                        "torture: " + plan.store() + " is not installed; docs/testing.md says where it comes from");
+        for (StoreKind store : stores) {
+            if (!store.isAvailable()) {
+                progress.println("torture: " + store + " is not installed; docs/testing.md says where it comes from");
                 return 2;
             }
+        }
+        if (drain != null) {
+            progress.println("torture: " + drain);
+            return Drain.run(drain, logRoot, out, progress) ? 0 : 1;
         }
         return (plans.size() == 1 ? runOne(plans.get(0)) : runAll(plans)).passed() ? 0 : 1;
     }

@@ -7,6 +7,7 @@ import dev.semel.torture.Report.Figure;
 import dev.semel.torture.harness.EventLoop;
 import dev.semel.torture.harness.Plan;
 import dev.semel.torture.harness.StoreKind;
+import dev.semel.torture.ledger.DurableLedger;
 import dev.semel.torture.ledger.EffectLedger;
 import dev.semel.torture.ledger.Ledger;
 import dev.semel.torture.ledger.Order;
@@ -14,6 +15,7 @@ import dev.semel.torture.load.Clients;
 import dev.semel.torture.load.Transport;
 import dev.semel.torture.node.Action;
 import dev.semel.torture.node.Answer;
+import dev.semel.torture.node.Leg;
 import dev.semel.torture.node.Scenario;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
@@ -36,8 +38,9 @@ class PlantedFaultTest {
 
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
     private final EventLoop loop = new EventLoop(failures::add);
-    private final Ledger ledger = new EffectLedger(kind -> 1);
+    private Ledger ledger = new EffectLedger(kind -> 1);
     private final AtomicBoolean hung = new AtomicBoolean();
+    private Scenario scenario = Scenario.GATEWAY;
     private Clients clients;
 
     @AfterEach
@@ -104,6 +107,22 @@ class PlantedFaultTest {
     }
 
     @Test
+    void aDurableOrderIsSentOnceWhateverItsAnswerAndOneThatIsLeftHalfDoneIsOneLost() {
+        scenario = Scenario.DURABLE;
+        ledger = new DurableLedger(false);
+        start((node, order) -> {
+            order.effects.add(new Order.Effect(Leg.REDEEM.ordinal(), 1));
+            if (order.number != VICTIM) {
+                order.effects.add(new Order.Effect(Leg.CHARGE.ordinal(), 2));
+            }
+            return order.number % 2 == 0 ? Answer.ACCEPTED : Transport.DISCONNECTED;
+        });
+
+        assertFails(drain(0), 0, 1, 0);
+        assertThat(loop.get(clients::requests)).isEqualTo(ledger.orders.size());
+    }
+
+    @Test
     void aFailureThatNoFaultExplainsIsReported() {
         start((node, order) -> node == 1 ? new Answer(Answer.Status.UNEXPECTED, "NullPointerException") : once(order));
 
@@ -159,11 +178,7 @@ class PlantedFaultTest {
             }
         };
         clients = new Clients(
-                loop,
-                new Plan(Scenario.GATEWAY, StoreKind.REDIS, 1, 1, true),
-                transport,
-                ledger,
-                new SplittableRandom(1));
+                loop, new Plan(scenario, StoreKind.REDIS, 1, 1, true), transport, ledger, new SplittableRandom(1));
         loop.execute(clients::start);
     }
 

@@ -61,6 +61,14 @@ class TortureTest {
         assertThat(logs).isDirectoryRecursivelyContaining("glob:**/findings.log");
     }
 
+    @Test
+    void takingAbsentForCancelledShowsKeysThatAreBothCancelledAndCarriedOut(@TempDir Path logs) throws Exception {
+        int exitCode = torture(logs, "cancel --seconds 1 --unprotected");
+
+        assertThat(exitCode).isEqualTo(1);
+        assertThat(printed()).contains("LOST: it was both cancelled and carried out");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             bank                           | There is no scenario bank
@@ -71,6 +79,8 @@ class TortureTest {
             leased --seed soon             | --seed takes a whole number
             leased --seconds               | --seconds needs a value
             leased --gently                | There is no option --gently
+            drain --seconds 5              | A drain has no option --seconds
+            drain --operations 5           | --operations takes a whole number from 100 to 1000000, not 5
             """)
     void wrongUsageIsExplainedAndExitsWithTwo(String arguments, String message) throws Exception {
         assertThat(torture(KEPT_LOGS, arguments)).isEqualTo(2);

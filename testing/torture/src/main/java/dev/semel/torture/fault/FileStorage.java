@@ -13,17 +13,22 @@ import java.util.SplittableRandom;
  * A SQLite file that the nodes share. It has no server and no network, so its fault is a writer that holds the lock for
  * long.
  */
-record FileStorage(Path file) implements Storage, FaultTarget {
+record FileStorage(Path file) implements Storage {
     private static final int SQLITE_BUSY = 5;
 
     @Override
     public String urlFor(int node) {
+        return directUrl();
+    }
+
+    @Override
+    public String directUrl() {
         return "jdbc:sqlite:" + file;
     }
 
     @Override
     public Connection connect() throws SQLException {
-        return DriverManager.getConnection(urlFor(0));
+        return DriverManager.getConnection(directUrl());
     }
 
     @Override

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** A database server of the run's own, with durable commits. Each node reaches it through a relay. */
-final class ServerStorage implements Storage, FaultTarget {
+final class ServerStorage implements Storage {
     private final StoreKind kind;
     private final Workspace workspace;
     private final PrivateServer server;
@@ -41,11 +41,20 @@ final class ServerStorage implements Storage, FaultTarget {
 
     @Override
     public String urlFor(int node) {
-        Endpoint endpoint = server.endpoint().via(links.get(node).relay().port());
+        // The store takes another path on MySQL without multi-statements, so one node goes without.
+        return url(server.endpoint().via(links.get(node).relay().port()), node != 1);
+    }
+
+    @Override
+    public String directUrl() {
+        return url(server.endpoint(), true);
+    }
+
+    private String url(Endpoint endpoint, boolean multiStatements) {
         return switch (kind) {
             case REDIS -> endpoint.storeUrl();
-            // The store takes another path without multi-statements, so one node goes without.
-            case MYSQL -> endpoint.jdbcUrl() + "&useLocalSessionState=true&allowMultiQueries=" + (node != 1);
+
+            case MYSQL -> endpoint.jdbcUrl() + "&useLocalSessionState=true&allowMultiQueries=" + multiStatements;
             default -> endpoint.jdbcUrl();
         };
     }

@@ -6,8 +6,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 
-/** The store under test, as seen from outside. */
-public interface Storage extends AutoCloseable {
+/** The store under test, as seen from outside. Its own faults are those of the server or the file. */
+public interface Storage extends FaultTarget, AutoCloseable {
 
     static Storage start(StoreKind kind, Workspace workspace) {
         return kind == StoreKind.SQLITE
@@ -17,6 +17,9 @@ public interface Storage extends AutoCloseable {
 
     /** The URL by which a node reaches it. */
     String urlFor(int node);
+
+    /** The URL by which a node reaches it with no relay between. */
+    String directUrl();
 
     /** A connection to a SQL store that no fault of the network touches. */
     Connection connect() throws SQLException;

@@ -14,11 +14,10 @@ import java.util.stream.Stream;
 /** A run's files: data, which is always deleted when the run ends, and logs, which stay if it failed. */
 public record Workspace(Path data, Path logs) implements AutoCloseable {
 
-    public static Workspace create(Plan plan, Path logRoot) throws IOException {
-        String name = plan.scenario() + "-" + plan.store() + "-" + plan.seed() + "-";
+    public static Workspace create(String name, Path logRoot) throws IOException {
         return new Workspace(
                 Files.createTempDirectory("semel-torture-"),
-                Files.createTempDirectory(Files.createDirectories(logRoot), name)
+                Files.createTempDirectory(Files.createDirectories(logRoot), name + "-")
                         .toAbsolutePath());
     }
 

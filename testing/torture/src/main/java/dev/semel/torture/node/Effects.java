@@ -28,7 +28,7 @@ public final class Effects {
         }
     }
 
-    static void record(Connection connection, List<Row> rows) throws SQLException {
+    public static void record(Connection connection, List<Row> rows) throws SQLException {
         String values = String.join(", ", Collections.nCopies(rows.size(), "(?, ?, ?)"));
         try (PreparedStatement insert = connection.prepareStatement("INSERT INTO effects VALUES " + values)) {
             int parameter = 1;

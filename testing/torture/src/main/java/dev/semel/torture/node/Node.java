@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,11 +40,15 @@ public final class Node {
     }
 
     public static void main(String[] arguments) throws IOException {
+        haltOnUncaughtExceptions();
+        new Node(Setup.parse(arguments)).run();
+    }
+
+    public static void haltOnUncaughtExceptions() {
         Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> {
             log.error("Nothing caught this on {}", thread.getName(), thrown);
             Runtime.getRuntime().halt(1);
         });
-        new Node(Setup.parse(arguments)).run();
     }
 
     private void run() throws IOException {
@@ -94,14 +99,18 @@ public final class Node {
     private String unfinished() {
         StringBuilder orders = new StringBuilder();
         for (State state : List.of(State.RUNNING, State.IN_DOUBT, State.INTERRUPTED, State.QUEUED, State.PARKED)) {
-            String cursor = null;
-            do {
-                Page<RecordInfo> page = semel.records().list(state, cursor, 1_000);
-                page.items().forEach(record -> orders.append(' ').append(Request.orderOf(record.key())));
-                cursor = page.next();
-            } while (cursor != null);
+            forEachRecord(semel, state, record -> orders.append(' ').append(Request.orderOf(record.key())));
         }
         return orders.toString();
+    }
+
+    public static void forEachRecord(Semel semel, State state, Consumer<RecordInfo> action) {
+        String cursor = null;
+        do {
+            Page<RecordInfo> page = semel.records().list(state, cursor, 1_000);
+            page.items().forEach(action);
+            cursor = page.next();
+        } while (cursor != null);
     }
 
     private static Semel semel(Store store, ControlConnection control) {
@@ -119,7 +128,7 @@ public final class Node {
     }
 
     /** A node may start in the middle of a fault. It then tries again, as it would under a supervisor. */
-    static <T> T retryUntilStoreIsUp(Supplier<T> task) {
+    public static <T> T retryUntilStoreIsUp(Supplier<T> task) {
         while (true) {
             try {
                 return task.get();
