@@ -82,7 +82,9 @@ public final class DurableWorkers {
     public void offer(DecodedRecord record) {
         WorkQueue queue = byName.get(record.request().operation());
         if (queue != null && queue.runner().isDue(record)) {
-            if (!queue.offer(record.id(), record.progress().durable().attempts() > 0)) {
+            if (record.progress().durable().attempts() == 0) {
+                queue.offerInTurn(record.id());
+            } else if (!queue.offer(record.id(), true)) {
                 queue.continueAt(new WorkQueue.Position(null));
             }
             dispatch();
@@ -96,7 +98,12 @@ public final class DurableWorkers {
             if (from == null) {
                 byName.values().forEach(WorkQueue::scanRestarted);
             }
-            cursor = readPage(from, from == null ? FIRST_PAGE_SIZE : RecordScanner.MAX_PAGE_SIZE, byName.values());
+            List<WorkQueue> queues = byName.values().stream()
+                    .filter(queue -> !queue.skipsRestOfScan())
+                    .toList();
+            cursor = queues.isEmpty()
+                    ? null
+                    : readPage(from, from == null ? FIRST_PAGE_SIZE : RecordScanner.MAX_PAGE_SIZE, queues);
             if (cursor == null) {
                 return;
             }
@@ -163,7 +170,9 @@ public final class DurableWorkers {
 
     private void refill(WorkQueue queue, WorkQueue.Position position) {
         String next = readPage(position.cursor(), WorkQueue.CAPACITY / 2, List.of(queue));
-        if (next != null) {
+        if (next == null) {
+            queue.reachedEnd();
+        } else {
             queue.continueAt(new WorkQueue.Position(next));
         }
     }

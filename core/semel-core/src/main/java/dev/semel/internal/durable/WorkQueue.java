@@ -22,6 +22,9 @@ final class WorkQueue {
     private @Nullable Position rest;
     private boolean overflowedInThisScan;
 
+    /** Whether the store has older work than any that is offered now, which a refill will bring. */
+    private boolean behind;
+
     /** A place in the store's queue. The cursor is null for its start. */
     record Position(@Nullable String cursor) {}
 
@@ -47,6 +50,23 @@ final class WorkQueue {
         }
         waitingOrRunning.add(id);
         return urgent ? waiting.offerFirst(id) : waiting.offerLast(id);
+    }
+
+    /** Adds work that has not begun, unless it would overtake a backlog or there is no room. A refill then finds it. */
+    synchronized void offerInTurn(RecordId id) {
+        if (!waitingOrRunning.contains(id) && (isBehind() || !offer(id, false))) {
+            continueAt(new Position(null));
+        }
+    }
+
+    /** Returns whether the scan has left this queue's window. What it finds from here on would overtake the work between. */
+    synchronized boolean skipsRestOfScan() {
+        return overflowedInThisScan && isBehind();
+    }
+
+    /** A queue that has run dry takes any work, since nothing else would start its refill. */
+    private boolean isBehind() {
+        return behind && !waiting.isEmpty();
     }
 
     synchronized boolean hasWaiting() {
@@ -76,6 +96,7 @@ final class WorkQueue {
             rest = page;
         }
         overflowedInThisScan = true;
+        behind = true;
     }
 
     /** Returns where to read more, if the queue is running low. Only one caller gets each position. */
@@ -87,5 +108,11 @@ final class WorkQueue {
 
     synchronized void continueAt(Position next) {
         rest = rest == null ? next : rest;
+        behind = true;
+    }
+
+    /** Notes that a refill has come to the end of the work that is due. */
+    synchronized void reachedEnd() {
+        behind = rest != null;
     }
 }
