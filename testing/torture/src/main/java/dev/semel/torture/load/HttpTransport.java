@@ -62,7 +62,7 @@ public final class HttpTransport implements Transport {
         if (cancels) {
             String route = plan.isProtected() ? "/cancel" : "";
             options.setMethod(plan.isProtected() ? HttpMethod.POST : HttpMethod.GET)
-                    .setURI("/_semel/keys/" + order.key() + route + "?path=/" + order.kind.label());
+                    .setURI("/_semel/keys/" + order.key() + route + "?method=POST&path=/" + order.kind.label());
         } else if (plan.isProtected() || plan.scenario() == Scenario.CANCEL) {
             options.putHeader("Idempotency-Key", order.key());
         }

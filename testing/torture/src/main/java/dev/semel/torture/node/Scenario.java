@@ -36,7 +36,7 @@ public enum Scenario {
      * the bank has no earlier request to match it with.
      */
     private static final List<OrderKind> CANCELLED_KINDS =
-            List.of(ASK, RERUN, STEPS, DURABLE_RERUN, OWN, JOINED, BATCH);
+            List.of(ASK, RERUN, STEPS, DURABLE_RERUN, OWN, JOINED, BATCH, GATEWAY_ASK, GATEWAY_RERUN);
 
     /** Draws the kind of the next order. */
     public OrderKind draw(RandomGenerator random) {
