@@ -2,7 +2,10 @@ package dev.semel.simulation;
 
 import dev.semel.Outcome;
 import dev.semel.RefusedException.Reason;
+import dev.semel.RefusedException;
 import dev.semel.State;
+import dev.semel.Status;
+import dev.semel.internal.Causes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -51,6 +54,22 @@ final class AnswerModel {
         }
     }
 
+    void checkCancel(Status<String> status, Throwable failure) {
+        if (failure == null) {
+            hears("to a cancel: " + status.state(), "");
+            loop.require(
+                    status.state() == State.CANCELLED
+                            ? allows(Reason.KEY_CANCELLED)
+                            : was(moment -> moment.state() == status.state() && moment.order().equals(call.order)),
+                    "A cancel hears of a state that its key never had");
+        } else if (Causes.unwrap(failure) instanceof RefusedException refused) {
+            hears(refused.reason().name(), "");
+            loop.require(allows(refused.reason()), "Nothing gave the cancel cause to hear " + refused.reason());
+        } else {
+            loop.require(false, "A cancel fails with " + failure);
+        }
+    }
+
     private void checkEnding(String kind, String ending, boolean replayed) {
         hears((replayed ? "replayed " : "fresh ") + kind, ending);
         loop.require(kind.equals("rejection") == Bank.isDecline(ending), "A result and a rejection are mixed up");
@@ -74,12 +93,13 @@ final class AnswerModel {
                         && !moment.order().payload().equals(asked.payload()));
             case IN_PROGRESS ->
                 was(moment ->
-                        moment.state() != State.COMPLETED && moment.order().equals(asked));
+                        !moment.record().isCompleted() && moment.order().equals(asked));
             case IN_DOUBT ->
                 was(moment -> moment.state() == State.IN_DOUBT && moment.order().equals(asked));
             case RESULT_UNAVAILABLE -> wasCompletedWith(Snapshot.NOT_STORED);
             case STORE_UNAVAILABLE -> call.troubles() > 0 && isInTime();
-            case KEY_CANCELLED, WORK_CONTINUES, UNDONE -> false;
+            case KEY_CANCELLED -> was(moment -> moment.state() == State.CANCELLED && moment.order().credential().equals(asked.credential()));
+ case WORK_CONTINUES, UNDONE -> false;
             case OVERLOADED -> plan.maxInFlight() < Plan.UNLIMITED || call.wasFrozen();
         };
     }

@@ -36,6 +36,9 @@ final class CallTrace extends Actor {
     /** What its work returned or was rejected with, or null. */
     String ending;
 
+    /** Whether it was told something that means that nothing will run because of it. */
+    boolean turnedAway;
+
     boolean committed;
     boolean answered;
 

@@ -1,6 +1,7 @@
 package dev.semel.simulation;
 
 import static dev.semel.State.ABSENT;
+import static dev.semel.State.CANCELLED;
 import static dev.semel.State.COMPLETED;
 import static dev.semel.State.INTERRUPTED;
 import static dev.semel.State.IN_DOUBT;
@@ -15,6 +16,7 @@ enum Move {
     CLAIM(arrow(ABSENT, RUNNING)),
     /** A second copy of a claim arrives, after the record that the first one made or met has gone. */
     STRAY_CLAIM(arrow(ABSENT, RUNNING)),
+    CANCEL(arrow(ABSENT, CANCELLED)),
     RERUN(arrow(IN_DOUBT, RUNNING)),
     RESUME(arrow(INTERRUPTED, RUNNING)),
 
@@ -37,7 +39,7 @@ enum Move {
     FORGET(arrow(INTERRUPTED, ABSENT)),
 
     /** The store's clock passes the deadline. Nobody writes. */
-    TIME(arrow(RUNNING, IN_DOUBT), arrow(RUNNING, INTERRUPTED), arrow(COMPLETED, ABSENT));
+    TIME(arrow(RUNNING, IN_DOUBT), arrow(RUNNING, INTERRUPTED), arrow(COMPLETED, ABSENT), arrow(CANCELLED, ABSENT));
 
     @SuppressWarnings("ImmutableEnumChecker") // List.of
     private final List<String> arrows;

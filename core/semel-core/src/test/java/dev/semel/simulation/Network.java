@@ -56,12 +56,18 @@ final class Network implements Store {
         void wrote(Actor writer, RecordId id, Optional<StoredRecord> after, Arrival arrival);
     }
 
-    /** @param echo whether this is a second copy, of which the sender knows nothing */
-    record Arrival(Duration sinceSent, boolean echo) {}
+    /**
+     * @param echo whether this is a second copy, of which the sender knows nothing
+     * @param hadPayload whether the write carried a payload, and did not just keep the stored one
+     */
+    record Arrival(Duration sinceSent, boolean echo, boolean hadPayload) {}
 
     /** @param locked the answer for a locked record, or null if this request never meets a lock */
     private record Request<V>(
-            String name, RecordId id, Supplier<CompletionStage<V>> run, Predicate<V> wrote, V locked, boolean large) {}
+            String name, RecordId id, Supplier<CompletionStage<V>> run, Predicate<V> wrote, V locked, Write write) {
+ boolean isLarge() { return locked != null && write != null && write.completed(); }
+
+ boolean hasPayload() { return write != null && write.payload() != null; } }
 
     private final EventLoop loop;
     private final Plan plan;
@@ -102,7 +108,7 @@ final class Network implements Store {
 
     @Override
     public CompletionStage<Optional<StoredRecord>> claim(Write write) {
-        return send(new Request<>("claim", write.id(), () -> store.claim(write), Optional::isEmpty, null, false));
+        return send(new Request<>("claim", write.id(), () -> store.claim(write), Optional::isEmpty, null, write));
     }
 
     @Override
@@ -113,12 +119,12 @@ final class Network implements Store {
                 () -> store.replace(stamp, write),
                 applied -> applied,
                 false,
-                write.completed()));
+write));
     }
 
     @Override
     public CompletionStage<Boolean> remove(RecordId id, long stamp) {
-        return send(new Request<>("remove", id, () -> store.remove(id, stamp), applied -> applied, false, false));
+        return send(new Request<>("remove", id, () -> store.remove(id, stamp), applied -> applied, false, null));
     }
 
     @Override
@@ -143,7 +149,7 @@ final class Network implements Store {
 
     @Override
     public CompletionStage<Boolean> edit(Edit edit) {
-        return send(new Request<>("edit", edit.id(), () -> store.edit(edit), applied -> applied, false, false));
+        return send(new Request<>("edit", edit.id(), () -> store.edit(edit), applied -> applied, false, null));
     }
 
     @Override
@@ -173,7 +179,7 @@ final class Network implements Store {
 
     /** Sends a request that changes nothing that the model sees. */
     private <V> CompletionStage<V> unseen(String name, Supplier<CompletionStage<V>> run) {
-        return send(new Request<>(name, null, run, answer -> false, null, false));
+        return send(new Request<>(name, null, run, answer -> false, null, null));
     }
 
     private <V> CompletionStage<V> send(Request<V> request) {
@@ -195,7 +201,7 @@ final class Network implements Store {
             return null;
         }
         Fault fault = loop.oneOf(plan.faults());
-        boolean fits = fault == Fault.LOCKED ? request.locked() != null : fault != Fault.NO_ROOM || request.large();
+        boolean fits = fault == Fault.LOCKED ? request.locked() != null : fault != Fault.NO_ROOM || request.isLarge();
         return fits ? fault : null;
     }
 
@@ -261,7 +267,7 @@ final class Network implements Store {
                     Optional<StoredRecord> after =
                             store.read(request.id()).toCompletableFuture().join();
                     witness.wrote(
-                            sender, request.id(), after, new Arrival(Duration.ofNanos(loop.now() - sentAt), echo));
+                            sender, request.id(), after, new Arrival(Duration.ofNanos(loop.now() - sentAt), echo, request.hasPayload()));
                 }
                 then.accept(value);
             });

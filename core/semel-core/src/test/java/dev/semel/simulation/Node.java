@@ -5,12 +5,11 @@ import dev.semel.Codec;
 import dev.semel.Doubt;
 import dev.semel.Inquiry;
 import dev.semel.LeasedOperationBuilder;
-import dev.semel.Listener;
 import dev.semel.Operation;
 import dev.semel.Outcome;
+import dev.semel.RefusedException;
 import dev.semel.Resolution;
-import dev.semel.Schedulers;
-import dev.semel.Semel;
+import dev.semel.Status;
 import dev.semel.Step;
 import dev.semel.SteppedOperation;
 import dev.semel.Steps;
@@ -22,44 +21,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 
-/** An application on one machine: a real Semel, with work and a resolver that deal with the bank. */
-final class Node {
-    private static final Duration SLOW = Plan.LEASE.multipliedBy(2);
-    private static final Duration QUICK = Duration.ofMillis(10);
-
-    /** The work's failure before it has sent anything. */
-    private static final class Harmless extends Exception {
-        Harmless() {
-            super(null, null, false, false);
-        }
-    }
-
-    final Machine machine;
-
-    private final Simulation run;
-    private final EventLoop loop;
-    private final Semel semel;
+/** An application with a plain and a stepped operation, whose work and resolver deal with the bank. */
+final class Node extends Application {
+    private final LeasedSimulation run;
     private final List<Step.Outside<String>> steps;
     private final Operation<String> plain;
     private final SteppedOperation<String> stepped;
 
-    Node(Simulation run, Machine machine) {
+    Node(LeasedSimulation run, Machine machine) {
+        super(run, machine);
         this.run = run;
-        this.loop = run.loop;
-        this.machine = machine;
-        semel = Schedulers.builder(run.network, new SimulatedScheduler(loop))
-                .lease(Plan.LEASE)
-                .storeTimeout(run.plan.storeTimeout())
-                .sweepInterval(Duration.ofMillis(900))
-                .maxInFlight(run.plan.maxInFlight())
-                .listener(new Listener() {
-                    @Override
-                    public void conflict(String operation, String key) {
-                        loop.reach("conflict");
-                        loop.current().reportedConflict = true;
-                    }
-                })
-                .build();
         Doubt<String> doubt = switch (run.plan.policy()) {
             case HOLD -> Doubt.hold();
             case ASK -> Doubt.askAsync(this::askTheBank, Plan.SETTLE);
@@ -87,6 +58,18 @@ final class Node {
         return loop.chance(0.5)
                 ? plain.runAsync(call.order.call(), attempt -> work(call, "", attempt))
                 : plain.runAsync(call.order.call(), attempt -> work(call, "", attempt), Operation.inline());
+    }
+
+    CompletionStage<Status<String>> cancel(Order order) {
+        if (!run.plan.stepped() && loop.chance(0.5)) {
+            return plain.cancelAsync(order.call(), Operation.inline());
+        }
+        try {
+            return CompletableFuture.completedFuture(
+                    run.plan.stepped() ? stepped.cancel(order.call()) : plain.cancel(order.call()));
+        } catch (RefusedException refused) {
+            return CompletableFuture.failedFuture(refused);
+        }
     }
 
     /** Acts on a person's word about the attempt in this record. */
@@ -153,9 +136,7 @@ final class Node {
         loop.log("starts its work " + step);
         call.ran = true;
         model.workStarts(call, step, attempt.isRerun());
-        if (goesWrong(run.plan.stallRate())) {
-            loop.after(loop.upTo(QUICK), loop.world, this::stall);
-        }
+        perhapsStall();
         loop.after(thinkingTime(), () -> {
             if (goesWrong(0.2)
                     || (run.plan.careful()
@@ -169,14 +150,6 @@ final class Node {
             }
         });
         return receipt;
-    }
-
-    private void stall() {
-        if (!run.network.isCalm()) {
-            Duration length = Plan.LEASE.plus(loop.upTo(Plan.LEASE));
-            loop.log("freeze at " + machine.name + ", " + length.toMillis() + " ms");
-            machine.freezeUntil(loop.now() + length.toNanos());
-        }
     }
 
     /**
@@ -249,13 +222,6 @@ final class Node {
         return answer;
     }
 
-    private static Resolution<String> resolution(String word) {
-        if (word.equals(RecordModel.NOTHING)) {
-            return Resolution.notHappened();
-        }
-        return Bank.isDecline(word) ? Resolution.rejected(new Bank.Declined(word)) : Resolution.happened(word);
-    }
-
     private String await(CallTrace call, CompletableFuture<String> receipt) throws Exception {
         call.atWork = true;
         loop.runUntil(receipt::isDone);
@@ -270,11 +236,4 @@ final class Node {
         }
     }
 
-    private Duration thinkingTime() {
-        return loop.upTo(goesWrong(0.25) ? SLOW : QUICK);
-    }
-
-    private boolean goesWrong(double probability) {
-        return !run.network.isCalm() && loop.chance(probability);
-    }
 }

@@ -73,6 +73,14 @@ final class RecordModel {
         return stateOf(record, network.millis());
     }
 
+    boolean hasEnded() {
+        return state() == State.COMPLETED || state() == State.CANCELLED;
+    }
+
+    void tookEffect() {
+        require(state() != State.CANCELLED, "A cancelled key is carried out");
+    }
+
     Snapshot record() {
         return record;
     }
@@ -121,8 +129,12 @@ final class RecordModel {
         if (written != from) {
             follow(Move.TIME, written, from, "the clock");
         }
+        if (after != null && after.isCancelled()) {
+            cancelled(from, (CallTrace) writer, after);
+            return;
+        }
         boolean repeated = after != null && !stamps.add(after.stored().stamp());
-        boolean strayWrite = stray && writer != owner && from != State.ABSENT && from != State.COMPLETED;
+        boolean strayWrite = stray && writer != owner && from != State.ABSENT && !hasEnded();
         Move move = from != State.ABSENT
                 ? Move.of(strayWrite ? record.stateWithoutOwner() : from, record, after, writer == owner)
                 : repeated || arrival.echo() ? Move.STRAY_CLAIM : Move.CLAIM;
@@ -143,6 +155,25 @@ final class RecordModel {
         }
         record = after;
         history.add(new Era(now, after, order));
+    }
+
+    private void cancelled(State from, CallTrace call, Snapshot after) {
+        follow(Move.CANCEL, from, State.CANCELLED, call.toString());
+        if (record != null && record.isCompleted()) {
+            bank.expired(key);
+        }
+        require(!bank.hasEffectFor(key), "A key that was carried out is cancelled");
+        require(after.deadline() >= network.millis() + plan.retention().toMillis(), "A cancellation is not kept");
+        if (network.millis() < keptUntil) {
+            loop.reach("a key that was freed from doubt is cancelled");
+        }
+        kept = null;
+        keptUntil = 0;
+        owner = null;
+        stray = false;
+        order = call.order;
+        record = after;
+        history.add(new Era(network.millis(), after, order));
     }
 
     void workStarts(CallTrace call, String step, boolean saysRerun) {

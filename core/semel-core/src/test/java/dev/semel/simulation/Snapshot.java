@@ -10,7 +10,11 @@ import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.record.RecordData;
 import dev.semel.internal.record.StoredOutcome;
 import dev.semel.store.StoredRecord;
+import dev.semel.internal.record.Journal;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** A record as one write left it. The engine decodes the bytes, but what they mean is decided here. */
 record Snapshot(StoredRecord stored, RecordData contents) {
@@ -26,13 +30,55 @@ record Snapshot(StoredRecord stored, RecordData contents) {
             return State.ABSENT;
         }
         if (record.isCompleted()) {
-            return time < record.deadline() ? State.COMPLETED : State.ABSENT;
+            return time < record.deadline() ? record.finalState() : State.ABSENT;
         }
         return time < record.deadline() && !record.isStopped() ? State.RUNNING : record.stateWithoutOwner();
     }
 
     State stateWithoutOwner() {
+        if (contents.request().durable() && step().isEmpty()) {
+            return isParked() ? State.PARKED : State.QUEUED;
+        }
         return contents.request().stepped() && step().isEmpty() ? State.INTERRUPTED : State.IN_DOUBT;
+    }
+
+    State finalState() {
+        return switch (contents.progress().phase()) {
+            case CANCELLED -> State.CANCELLED;
+            case UNDONE -> State.UNDONE;
+            default -> State.COMPLETED;
+        };
+    }
+
+    boolean isCancelled() {
+        return finalState() == State.CANCELLED;
+    }
+
+    boolean isParked() {
+        return contents.progress().durable().parked();
+    }
+
+    boolean isUndoing() {
+        return contents.progress().durable().undoing();
+    }
+
+    int attempts() {
+        return contents.progress().durable().attempts();
+    }
+
+    List<String> pendingSteps() {
+        return contents.progress().pendingSteps();
+    }
+
+    /** The result or the rejection's message of each finished step of an unfinished record. */
+    Map<String, String> receipts() {
+        Map<String, String> receipts = new TreeMap<>();
+        Journal.of(contents).outcomes().forEach((step, outcome) -> receipts.put(step, textOf(outcome)));
+        return receipts;
+    }
+
+    String input() {
+        return textOf(Journal.of(contents).input().orElseThrow().input());
     }
 
     boolean isCompleted() {
@@ -40,7 +86,7 @@ record Snapshot(StoredRecord stored, RecordData contents) {
     }
 
     boolean isStopped() {
-        return !contents.progress().cause().isEmpty();
+        return !contents.progress().cause().isEmpty() || contents.progress().phase() == Phase.QUEUED;
     }
 
     long deadline() {
@@ -83,7 +129,11 @@ record Snapshot(StoredRecord stored, RecordData contents) {
 
     /** The result or the rejection's message of a completed record. */
     String ending() {
-        StoredOutcome ending = StoredOutcome.read(stored.payload());
+        return textOf(stored.payload());
+    }
+
+    private static String textOf(byte[] outcome) {
+        StoredOutcome ending = StoredOutcome.read(outcome);
         return ending.kind() == StoredOutcome.Kind.NOT_STORED ? NOT_STORED : new String(ending.bytes(), UTF_8);
     }
 
