@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 /** Work that one version of an application began, and the next finishes. */
 class DurableDeployTest extends DurableFixture {
     private static final Step.Outside<String> AUDIT = Step.outside("audit", Codec.string());
+    private static final Step.Outside<String> RETRACT = Step.outside("retract", Codec.string());
     private static final Step.Outside<String> SAFE_CHARGE = CHARGE.whenInDoubt(Doubt.rerun());
 
     private final Semel old = node(builder -> builder);
@@ -46,6 +47,52 @@ class DurableDeployTest extends DurableFixture {
 
         assertThat(withAudit(SAFE_CHARGE).run(CALL, "tea")).isEqualTo("rerun");
         assertEffects("reserve", "audit", "charge", "ship");
+    }
+
+    @Test
+    void workThatANewNodeAcceptedAndAnOldOneBeganStillGetsTheAddedStep() {
+        Semel first = node(builder -> builder);
+        fails("reserve", new Unreachable());
+        withAudit(first, CHARGE).submit(CALL, "tea");
+        String id = awaitState(State.PARKED).id();
+        first.close();
+        before.clear();
+        fails("ship", new Unreachable());
+        semel.records().resume(id, "an operator");
+        checkout(define(old));
+        id = awaitState(State.PARKED).id();
+        old.close();
+        before.clear();
+
+        semel.records().resume(id, "an operator");
+
+        assertThat(withAudit(CHARGE).run(CALL, "tea")).isEqualTo("charged");
+        assertEffects("reserve", "charge", "audit", "ship");
+    }
+
+    @Test
+    void anOldNodeDoesNotEndInARejectionWithoutTheUndoOfAnAddedStep() {
+        fails("reserve", new Unreachable());
+        queuedAfterFirstAudit();
+        fails("reserve", new Declined("sold out"));
+
+        assertThatThrownBy(() -> checkout(define(old)).run(CALL, "tea")).isInstanceOf(WorkContinuesException.class);
+
+        old.close();
+        semel.records().resume(awaitState(State.PARKED).id(), "an operator");
+        assertThatThrownBy(() -> auditFirst(semel).run(CALL, "tea")).isInstanceOf(Declined.class);
+        assertEffects("audit", "retract");
+    }
+
+    @Test
+    void anOldNodeDoesNotGoOnAfterAnAddedStepWasRejected() {
+        fails("audit", new Declined("fraud"));
+        fails("after audit", new Unreachable());
+        queuedAfterFirstAudit();
+
+        assertThatThrownBy(() -> checkout(define(old)).run(CALL, "tea")).isInstanceOf(WorkContinuesException.class);
+
+        assertEffects();
     }
 
     @Test
@@ -131,19 +178,42 @@ class DurableDeployTest extends DurableFixture {
         return id;
     }
 
+    /** Leaves work that a new node began queued, with that node gone. */
+    private void queuedAfterFirstAudit() {
+        Semel first = node(builder -> builder);
+        auditFirst(first).submit(CALL, "tea");
+        String id = awaitState(State.PARKED).id();
+        first.close();
+        before.clear();
+        semel.records().resume(id, "an operator");
+    }
+
+    private DurableOperation<String, String> auditFirst(Semel node) {
+        return define(node).steps(AUDIT, RETRACT, RESERVE).build((cart, steps) -> {
+            try {
+                steps.run(AUDIT, effect("audit"));
+            } finally {
+                before.getOrDefault("after audit", () -> null).call();
+            }
+            steps.onUndo(RETRACT, effect("retract"));
+            return steps.run(RESERVE, effect("reserve"));
+        });
+    }
+
     private DurableOperation<String, String> withAudit(Step.Outside<String> charge) {
-        return define(semel)
-                .steps(RESERVE, RELEASE, AUDIT, charge, REFUND, SHIP)
-                .build((cart, steps) -> {
-                    steps.run(RESERVE, effect("reserve"));
-                    steps.onUndo(RELEASE, effect("release"));
-                    steps.run(AUDIT, effect("audit"));
-                    String receipt = steps.run(
-                            charge,
-                            attempt -> effect("charge").run(attempt) != null && attempt.isRerun() ? "rerun" : "first");
-                    steps.onUndo(REFUND, effect("refund"));
-                    steps.run(SHIP, effect("ship"));
-                    return receipt;
-                });
+        return withAudit(semel, charge);
+    }
+
+    private DurableOperation<String, String> withAudit(Semel node, Step.Outside<String> charge) {
+        return define(node).steps(RESERVE, RELEASE, AUDIT, charge, REFUND, SHIP).build((cart, steps) -> {
+            steps.run(RESERVE, effect("reserve"));
+            steps.onUndo(RELEASE, effect("release"));
+            steps.run(AUDIT, effect("audit"));
+            String receipt = steps.run(
+                    charge, attempt -> effect("charge").run(attempt) != null && attempt.isRerun() ? "rerun" : "first");
+            steps.onUndo(REFUND, effect("refund"));
+            steps.run(SHIP, effect("ship"));
+            return receipt;
+        });
     }
 }

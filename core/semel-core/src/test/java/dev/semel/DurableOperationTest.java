@@ -58,6 +58,19 @@ class DurableOperationTest extends DurableFixture {
     }
 
     @Test
+    void aStepThatACallbackSettledDuringTheAttemptIsUndoneInItsTurn() {
+        DurableOperation<String, String> checkout = checkout(define(semel));
+        before.put("reserve", () -> {
+            checkout.settle(CALL, CHARGE, Resolution.happened("paid at the counter"));
+            semel.records().undo(awaitState(State.RUNNING).id(), "an operator");
+            return null;
+        });
+
+        assertThatThrownBy(() -> checkout.run(CALL, "tea")).isInstanceOf(UndoneException.class);
+        assertEffects("reserve", "refund", "release");
+    }
+
+    @Test
     void theFirstCallerWaitsThroughAFailedAttempt() {
         before.put("reserve", () -> {
             before.clear();

@@ -13,6 +13,7 @@ import dev.semel.internal.runtime.Errors;
 import dev.semel.internal.step.SteppedRun;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +59,9 @@ public final class DurableRun<I extends @Nullable Object, T extends @Nullable Ob
         if (steps.wasStopped() && (mustHandOver() || !isUndoing())) {
             return end.handOver();
         }
-        boolean undoes = isUndoing() || (outcome instanceof Outcome.Rejected && !undos.isEmpty());
+        // A step that another version of the application ran may have an undo that this one does not know.
+        boolean mayHaveUndos = !undos.isEmpty() || steps.path().hasUndeclaredStep();
+        boolean undoes = isUndoing() || (outcome instanceof Outcome.Rejected && mayHaveUndos);
         Optional<Throwable> failure = failureOfBody(outcome, undoes);
         if (failure.isPresent()) {
             return end.fail(failure.get());
@@ -79,6 +82,11 @@ public final class DurableRun<I extends @Nullable Object, T extends @Nullable Ob
 
     private T runBody(DurableInput stored) throws Exception {
         caller = stored.caller();
+        Set<String> declared = definition.steps().keySet();
+        if (!declared.containsAll(stored.declaredSteps())) {
+            // The write of any step comes after this one, so there is no need to wait.
+            holder.write(List.of(DurableStates.keepDeclared(declared)));
+        }
         return definition.body().run(definition.decode(stored), this);
     }
 
@@ -122,8 +130,13 @@ public final class DurableRun<I extends @Nullable Object, T extends @Nullable Ob
 
     /** Says whether an unfinished step, which is not in doubt, must not start. */
     private boolean mustStopBefore(Step<?> step) {
-        return mustHandOver()
-                || (isUndoing() && !undos.areRunning() && !steps.path().standsBeforeFinishedStep(step));
+        if (mustHandOver()) {
+            return true;
+        }
+        // A step that a callback has settled meanwhile may have an undo that comes first. The next attempt finds it.
+        return undos.areRunning()
+                ? !DurableStates.isAsOwnerKnows(holder.data(), steps.path().finishedCount(), true)
+                : isUndoing() && !steps.path().standsBeforeFinishedStep(step);
     }
 
     /** A node that is closing or paused starts no more steps in the background, so that its exit leaves none in doubt. */

@@ -3,6 +3,7 @@ package dev.semel.internal.record;
 import dev.semel.store.RecordId;
 import dev.semel.store.Write;
 import java.time.Duration;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** What a transition does to a record. */
@@ -15,10 +16,9 @@ public sealed interface Change {
             return write(id, data.payload());
         }
 
-        /** The same, for a record that holds the array {@code storedPayload}. An unchanged payload is not sent again. */
-        @SuppressWarnings("ReferenceEquality") // A transition that keeps the payload keeps its array.
+        /** The same, for a record that holds {@code storedPayload}. An unchanged payload is not sent again. */
         public Write toWrite(RecordId id, byte[] storedPayload) {
-            boolean kept = data.payload() == storedPayload
+            boolean kept = Arrays.equals(data.payload(), storedPayload)
                     && storedPayload.length > 0
                     && !data.progress().phase().isFinal();
             return write(id, kept ? null : data.payload());

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * @param input the input, as a {@link StoredOutcome}
  * @param caller the first call's caller, or empty
  * @param threadState what was saved from the first caller's thread
- * @param declaredSteps the steps that the operation had then; any other was added by a deploy
+ * @param declaredSteps the steps that the operation had then, and at every attempt since; any other was added by a deploy
  * @param earlySteps the steps that a callback settled while no attempt was inside them
  * @param rejection what the call ends with after its last undo, as a {@link StoredOutcome}, or no bytes
  */
@@ -45,6 +45,11 @@ public record DurableInput(
         writeNames(out, declaredSteps);
         writeNames(out, earlySteps);
         out.bytes(rejection);
+    }
+
+    DurableInput withDeclaredAmong(Collection<String> steps) {
+        List<String> fewer = declaredSteps.stream().filter(steps::contains).toList();
+        return new DurableInput(input, caller, threadState, fewer, earlySteps, rejection);
     }
 
     DurableInput withEarlyStep(String step) {

@@ -3,6 +3,7 @@ package dev.semel.internal.record;
 import dev.semel.State;
 import dev.semel.internal.record.StateMachine.Policy;
 import java.time.Duration;
+import java.util.Set;
 
 /**
  * What durable work adds to the {@link StateMachine}. Its record is never deleted or freed.
@@ -92,6 +93,18 @@ public final class DurableStates {
                 null);
     }
 
+    /**
+     * Forgets that the work began with steps which this attempt's node does not declare, as during a rolling deploy. The
+     * attempt may go past them, so to later attempts they are steps that a deploy has added.
+     */
+    public static Transition keepDeclared(Set<String> declared) {
+        return current -> {
+            Journal journal = Journal.of(current);
+            DurableInput input = journal.input().orElseThrow().withDeclaredAmong(declared);
+            return new Change.Put(current.with(current.progress(), journal.with(input)), null);
+        };
+    }
+
     /** Running to queued, after an attempt that failed and left no effect unrecorded. */
     public static Transition retryAfter(String cause, Duration pause) {
         return current -> queue(current.with(current.progress().withNothingPending()), cause, pause);
@@ -131,8 +144,9 @@ public final class DurableStates {
     public static Transition beginUndo(byte[] rejection, Duration lease) {
         return current -> {
             Journal journal = Journal.of(current);
-            Progress undoing =
-                    current.progress().with(current.progress().durable().asUndoing());
+            Progress undoing = current.progress()
+                    .with(current.progress().durable().asUndoing())
+                    .backAtWork();
             return new Change.Put(
                     current.with(
                             undoing, journal.with(journal.input().orElseThrow().withRejection(rejection))),

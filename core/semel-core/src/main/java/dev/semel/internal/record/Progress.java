@@ -100,9 +100,14 @@ public record Progress(
         return new Progress(phase, owner, step, finishedSteps, cause, resumedAt, changed);
     }
 
+    Progress backAtWork() {
+        return atWork(pendingSteps(), finishedSteps);
+    }
+
+    /** An owner that was slow may find its work parked. Work that goes on is no longer parked. */
     private Progress atWork(List<String> pending, int finished) {
         String current = pending.isEmpty() ? "" : pending.get(0);
-        Durable rest = durable.withSuspended(pending.size() > 1 ? pending.get(1) : "");
+        Durable rest = durable.withAttempts(durable.attempts()).withSuspended(pending.size() > 1 ? pending.get(1) : "");
         return new Progress(Phase.of(false, !pending.isEmpty()), owner, current, finished, "", resumedAt, rest);
     }
 }

@@ -315,7 +315,8 @@ public final class StateMachine {
     public static Transition didNotHappen() {
         return current -> {
             if (mustBeKept(current)) {
-                return resolvedStep(withoutStep(current, current.progress().step()));
+                return resolvedStep(
+                        withoutStep(unparked(current), current.progress().step()));
             }
             // Transactional work has no downstream key to pass on.
             return current.request().kind() == RecordKind.TRANSACTIONAL ? new Change.Delete() : free(current);
@@ -360,12 +361,13 @@ public final class StateMachine {
     }
 
     /** Parked work gets its attempts again, since somebody has looked into it. */
-    private static Change.Put resolvedStep(RecordData data) {
+    private static RecordData unparked(RecordData data) {
         Progress.Durable durable = data.progress().durable();
-        Progress superseded = data.progress().takenOver(0, data.progress().resumedAt());
-        return stopped(
-                data.with(superseded.with(durable.parked() ? durable.withAttempts(0) : durable)),
-                "a step was resolved");
+        return durable.parked() ? data.with(data.progress().with(durable.withAttempts(0))) : data;
+    }
+
+    private static Change.Put resolvedStep(RecordData data) {
+        return stopped(data.with(data.progress().takenOver(0, data.progress().resumedAt())), "a step was resolved");
     }
 
     private static Change.Put put(RecordData current, Progress progress, Duration term) {

@@ -4,6 +4,7 @@ import dev.semel.Step;
 import dev.semel.internal.Text;
 import dev.semel.internal.record.Journal;
 import dev.semel.internal.record.Progress;
+import dev.semel.internal.record.StoredOutcome;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -35,6 +36,9 @@ public final class StepPath {
     private Collection<String> declaredAtStart;
     private Collection<String> settledEarly = List.of();
 
+    /** The steps of durable work that were rejected and that this node does not declare. It must not go on without them. */
+    private List<String> rejectedUndeclared = List.of();
+
     /** A step that failed without leaving a record, so that a resumed call would run it again. */
     private @Nullable String unrecorded;
 
@@ -52,6 +56,9 @@ public final class StepPath {
         journal.input().ifPresent(input -> {
             declaredAtStart = input.declaredSteps();
             settledEarly = input.earlySteps();
+            rejectedUndeclared = undeclared()
+                    .filter(step -> StoredOutcome.isRejection(finishedEarlier.get(step)))
+                    .toList();
         });
         return finishedEarlier.values().stream()
                 .mapToInt(outcome -> outcome.length)
@@ -81,10 +88,11 @@ public final class StepPath {
         if (suspended.equals(step.name())) {
             throw new IllegalStateException(nameOf(step) + " is in doubt, and waits for its own doubt policy");
         }
-        Optional<String> missed = missedBefore(step);
+        Optional<String> missed = missedBefore(step).or(rejectedUndeclared.stream()::findFirst);
         if (isAddedByDeploy(step)) {
             // It may be an old step under a new name. And the header has room for only two pending steps.
             missed = undeclared()
+                    .findFirst()
                     .or(() -> pending.stream().skip(isPending(step) ? 2 : 1).findFirst());
         }
         if (missed.isPresent()) {
@@ -108,7 +116,10 @@ public final class StepPath {
 
     /** Returns why the record cannot complete: a step that has run or is pending, and that the work did not come to. */
     public Optional<Throwable> obstacleToCompletion() {
-        return Stream.concat(pending.stream(), unpassed()).findFirst().map(this::leftPathAt);
+        return Stream.concat(pending.stream(), unpassed())
+                .findFirst()
+                .or(rejectedUndeclared.stream()::findFirst)
+                .map(this::leftPathAt);
     }
 
     /** Returns why the undos cannot run: the body did not come to a step that has run, so one of them may be missing. */
@@ -116,8 +127,13 @@ public final class StepPath {
         return Stream.concat(pending.stream(), unpassed())
                 .filter(step -> !undos.contains(step))
                 .findFirst()
-                .or(this::undeclared)
+                .or(undeclared()::findFirst)
                 .map(this::leftPathAt);
+    }
+
+    /** Returns whether an earlier attempt finished a step that this node does not declare. */
+    public boolean hasUndeclaredStep() {
+        return undeclared().findAny().isPresent();
     }
 
     public int passedCount() {
@@ -170,10 +186,8 @@ public final class StepPath {
         return finishedEarlier.keySet().stream().filter(step -> declared.containsKey(step) && !passed.contains(step));
     }
 
-    private Optional<String> undeclared() {
-        return finishedEarlier.keySet().stream()
-                .filter(step -> !declared.containsKey(step))
-                .findFirst();
+    private Stream<String> undeclared() {
+        return finishedEarlier.keySet().stream().filter(step -> !declared.containsKey(step));
     }
 
     private boolean isAddedByDeploy(Step<?> step) {
