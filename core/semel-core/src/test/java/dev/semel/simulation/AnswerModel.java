@@ -1,8 +1,8 @@
 package dev.semel.simulation;
 
 import dev.semel.Outcome;
-import dev.semel.RefusedException.Reason;
 import dev.semel.RefusedException;
+import dev.semel.RefusedException.Reason;
 import dev.semel.State;
 import dev.semel.Status;
 import dev.semel.internal.Causes;
@@ -60,7 +60,8 @@ final class AnswerModel {
             loop.require(
                     status.state() == State.CANCELLED
                             ? allows(Reason.KEY_CANCELLED)
-                            : was(moment -> moment.state() == status.state() && moment.order().equals(call.order)),
+                            : was(moment -> moment.state() == status.state()
+                                    && moment.order().equals(call.order)),
                     "A cancel hears of a state that its key never had");
         } else if (Causes.unwrap(failure) instanceof RefusedException refused) {
             hears(refused.reason().name(), "");
@@ -92,14 +93,15 @@ final class AnswerModel {
                 was(moment -> moment.order().credential().equals(asked.credential())
                         && !moment.order().payload().equals(asked.payload()));
             case IN_PROGRESS ->
-                was(moment ->
-                        !moment.record().isCompleted() && moment.order().equals(asked));
+                was(moment -> !moment.record().isCompleted() && moment.order().equals(asked));
             case IN_DOUBT ->
                 was(moment -> moment.state() == State.IN_DOUBT && moment.order().equals(asked));
             case RESULT_UNAVAILABLE -> wasCompletedWith(Snapshot.NOT_STORED);
             case STORE_UNAVAILABLE -> call.troubles() > 0 && isInTime();
-            case KEY_CANCELLED -> was(moment -> moment.state() == State.CANCELLED && moment.order().credential().equals(asked.credential()));
- case WORK_CONTINUES, UNDONE -> false;
+            case KEY_CANCELLED ->
+                was(moment -> moment.state() == State.CANCELLED
+                        && moment.order().credential().equals(asked.credential()));
+            case WORK_CONTINUES, UNDONE -> false;
             case OVERLOADED -> plan.maxInFlight() < Plan.UNLIMITED || call.wasFrozen();
         };
     }

@@ -5,11 +5,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.function.Predicate;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * Where the effects happen, and the judge of "at most once". It honours downstream keys only under the rerun policy,
@@ -41,7 +41,11 @@ final class Bank {
     private int inFlight;
 
     /** The predicates are given a step. The witness is given the key and the step of each effect. */
-    Bank(EventLoop loop, Predicate<String> honoursKeys, Predicate<String> mayDecline, BiConsumer<String, String> witness) {
+    Bank(
+            EventLoop loop,
+            Predicate<String> honoursKeys,
+            Predicate<String> mayDecline,
+            BiConsumer<String, String> witness) {
         this.loop = loop;
         this.honoursKeys = honoursKeys;
         this.mayDecline = mayDecline;
@@ -105,7 +109,9 @@ final class Bank {
     }
 
     private String book(Effect effect, String downstreamKey) {
-        Charge charge = new Charge(downstreamKey, (mayDecline.test(effect.step()) && loop.chance(0.15) ? "declined-" : "paid-") + ledger.size());
+        Charge charge = new Charge(
+                downstreamKey,
+                (mayDecline.test(effect.step()) && loop.chance(0.15) ? "declined-" : "paid-") + ledger.size());
         loop.log("the bank books " + charge.receipt() + " for " + effect.key() + " " + effect.step());
         loop.require(sinceExpiry.put(effect, charge) == null, "The effect happens twice (" + effect.key() + ")");
         ledger.add(charge);

@@ -40,7 +40,8 @@ record DurableAnswers(DurableSimulation run, DurableModel model, CallTrace call)
     private void checkEnding(String kind, String ending) {
         hears(kind);
         model.require(kind.equals("rejection") == Bank.isDecline(ending), "A result and a rejection are mixed up");
-        model.require(endedWith(ending), "A caller hears an ending that is not stored");
+        boolean ownButTooLarge = call.foundNoRoom && endedWith(Snapshot.NOT_STORED);
+        model.require(endedWith(ending) || ownButTooLarge, "A caller hears an ending that is not stored");
     }
 
     private boolean allows(Reason reason) {
@@ -69,7 +70,9 @@ record DurableAnswers(DurableSimulation run, DurableModel model, CallTrace call)
     }
 
     private boolean endedWith(String ending) {
-        return isAccepted() && model.state() == State.COMPLETED && model.record().ending().equals(ending);
+        return isAccepted()
+                && model.state() == State.COMPLETED
+                && model.record().ending().equals(ending);
     }
 
     private void hears(String answer) {

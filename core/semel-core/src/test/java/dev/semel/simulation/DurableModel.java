@@ -86,11 +86,14 @@ final class DurableModel {
         if (state() != State.IN_DOUBT) {
             return !isUnfinished() || state() == State.PARKED;
         }
-        long opened = Math.max(record.stored().createdAt(), record.contents().progress().resumedAt());
+        long opened = Math.max(
+                record.stored().createdAt(), record.contents().progress().resumedAt());
         return switch (checkout.policies().get(record.step())) {
             case HOLD -> true;
             case ASK -> false;
-            case RERUN -> record.isParked() || run.network.millis() - opened >= run.plan.window().toMillis();
+            case RERUN ->
+                record.isParked()
+                        || run.network.millis() - opened >= run.plan.window().toMillis();
         };
     }
 
@@ -117,7 +120,9 @@ final class DurableModel {
 
     void tookEffect(String step) {
         require(record != null && !record.isCancelled(), "A key that is cancelled or unknown is carried out");
-        require(record != null && record.pendingSteps().contains(step), "An effect lands that the record does not expect");
+        require(
+                record != null && record.pendingSteps().contains(step),
+                "An effect lands that the record does not expect");
     }
 
     /** Checks a write that the store has taken. */
@@ -142,7 +147,9 @@ final class DurableModel {
             checkEnd(writer, after);
         } else {
             require(
-                    !arrival.hadPayload() || !Arrays.equals(after.stored().payload(), record.stored().payload()),
+                    !arrival.hadPayload()
+                            || !Arrays.equals(
+                                    after.stored().payload(), record.stored().payload()),
                     "A write sends the input again, and changes nothing in the payload");
             checkChange(writer, after);
         }
@@ -160,7 +167,9 @@ final class DurableModel {
         checkReceipts(writer, after);
         for (String step : record.pendingSteps()) {
             require(
-                    after.pendingSteps().contains(step) || hasFinished(step) || bankReceipt(step).isEmpty(),
+                    after.pendingSteps().contains(step)
+                            || hasFinished(step)
+                            || bankReceipt(step).isEmpty(),
                     "A step that had its effect is forgotten");
         }
         if (after.ownerToken() != record.ownerToken() && after.ownerToken() != 0) {
@@ -248,13 +257,15 @@ final class DurableModel {
         // It must also get past one to come to the undos of later steps.
         boolean inTheWay = added
                 && checkout.after(step).stream()
-                        .anyMatch(later -> hasFinished(later) || after.pendingSteps().contains(later));
+                        .anyMatch(later ->
+                                hasFinished(later) || after.pendingSteps().contains(later));
         if (undoing && !inTheWay) {
             return Optional.of("Work goes forward though it is to be undone");
         }
         return Optional.of("A step runs before an earlier one has succeeded")
                 .filter(why -> checkout.before(step).stream()
-                        .anyMatch(earlier -> !earlier.equals(Checkout.ADDED) && !isPaid(earlier)));
+                        .anyMatch(earlier ->
+                                earlier.equals(Checkout.ADDED) ? wasDeclinedByTheBank(earlier) : !isPaid(earlier)));
     }
 
     private void checkEnd(Actor writer, Snapshot after) {
@@ -267,15 +278,19 @@ final class DurableModel {
         }
         String ending = after.finalState() == State.UNDONE ? "" : after.ending();
         boolean stored = !ending.equals(Snapshot.NOT_STORED);
-        Optional<String> decline = receipts.values().stream().filter(Bank::isDecline).findFirst();
+        Optional<String> decline =
+                receipts.values().stream().filter(Bank::isDecline).findFirst();
         require(stored || writer.foundNoRoom, "The ending is not stored");
         if (ending.isEmpty() || Bank.isDecline(ending) || (!stored && (undoing || decline.isPresent()))) {
-            require(ending.isEmpty() ? undoRequested : !stored || receipts.containsValue(ending), "Nothing asked for this end");
+            require(
+                    ending.isEmpty() ? undoRequested : !stored || receipts.containsValue(ending),
+                    "Nothing asked for this end");
             require(checkout.path().stream().noneMatch(this::awaitsUndo), "An undo is skipped");
             long undos = receipts.keySet().stream().filter(Checkout::isUndo).count();
-            loop.reach((ending.isEmpty() ? "ends undone" : "ends rejected") + (undos > 1 ? " after several undos" : ""));
+            loop.reach(
+                    (ending.isEmpty() ? "ends undone" : "ends rejected") + (undos > 1 ? " after several undos" : ""));
         } else {
-            require(!undoing, "Work that was to be undone completes");
+            require(!undoing && decline.isEmpty(), "Work that was rejected, or was to be undone, completes");
             require(checkout.path(false).stream().allMatch(this::isPaid), "Work completes without a step");
             require(
                     !stored || ending.equals(result(false)) || ending.equals(result(true)),
@@ -292,6 +307,11 @@ final class DurableModel {
         return bankReceipt(step).filter(receipt -> !Bank.isDecline(receipt)).isPresent();
     }
 
+    /** An attempt that has passed a step, or does not know it, need not notice a callback about it at once. */
+    private boolean wasDeclinedByTheBank(String step) {
+        return hasFinished(step) && !isPaid(step) && !receipts.get(step).contains(ELSEWHERE);
+    }
+
     private boolean awaitsUndo(String step) {
         return Checkout.hasUndo(step) && isPaid(step) && !isPaid(Checkout.undoOf(step));
     }
@@ -303,9 +323,12 @@ final class DurableModel {
     private static String describe(Snapshot record) {
         return record.isCompleted()
                 ? ""
-                : " in " + record.pendingSteps() + " after " + record.receipts().keySet() + ", attempt " + record.attempts()
+                : " in " + record.pendingSteps() + " after " + record.receipts().keySet() + ", attempt "
+                        + record.attempts()
                         + (record.isUndoing() ? ", undoing" : "") + (record.isParked() ? ", parked" : "")
-                        + (record.isStopped() ? ": " + record.contents().progress().cause() : "");
+                        + (record.isStopped()
+                                ? ": " + record.contents().progress().cause()
+                                : "");
     }
 
     void require(boolean holds, String otherwise) {

@@ -52,7 +52,10 @@ final class DurableSimulation extends Simulation<DurableNode> {
         super(seed);
         checkout = Checkout.draw(loop, plan);
         bank = new Bank(
-                loop, step -> checkout.policies().get(step) == Plan.Policy.RERUN, step -> !Checkout.isUndo(step), this::tookEffect);
+                loop,
+                step -> checkout.policies().get(step) == Plan.Policy.RERUN,
+                step -> !Checkout.isUndo(step),
+                this::tookEffect);
         keys().forEach(key -> models.put(key, new DurableModel(key, this)));
     }
 
@@ -126,10 +129,13 @@ final class DurableSimulation extends Simulation<DurableNode> {
             DurableNode node = awakeNode();
             loop.reach("rests " + state);
             loop.as(new Operator(node.machine), () -> {
-                List<RecordInfo> listed = node.semel.records().list(state, null, 100).items();
+                List<RecordInfo> listed =
+                        node.semel.records().list(state, null, 100).items();
                 model.require(
                         model.state() != state
-                                || listed.stream().anyMatch(info -> info.key().equals(model.key) && info.cause().isPresent()),
+                                || listed.stream()
+                                        .anyMatch(info -> info.key().equals(model.key)
+                                                && info.cause().isPresent()),
                         "Operators are not shown that work is " + state + ", and why");
             });
         }
@@ -251,8 +257,12 @@ final class DurableSimulation extends Simulation<DurableNode> {
         Optional<String> receipt = bank.receipt(model.key, step);
         DurableNode node = awakeNode();
         if (receipt.isPresent() && node.steps.containsKey(step)) {
-            operate(node, model, "confirms " + step + " of", (records, id) ->
-                    node.operation.resolve(id, node.steps.get(step), Application.resolution(receipt.get()), "a person"));
+            operate(
+                    node,
+                    model,
+                    "confirms " + step + " of",
+                    (records, id) -> node.operation.resolve(
+                            id, node.steps.get(step), Application.resolution(receipt.get()), "a person"));
         } else if (receipt.isEmpty() && model.ownerIsOver() && bank.isIdle()) {
             operate(node, model, "denies " + step + " of", (records, id) -> records.forceNotHappened(id, "a person"));
         }
@@ -269,7 +279,10 @@ final class DurableSimulation extends Simulation<DurableNode> {
             loop.log(verb + " " + model.key);
             try {
                 change.accept(node.semel.records(), id);
-            } catch (NotInDoubtException | TooEarlyException | IllegalStateException | StoreUnavailableException refused) {
+            } catch (NotInDoubtException
+                    | TooEarlyException
+                    | IllegalStateException
+                    | StoreUnavailableException refused) {
                 loop.reach("person refused");
                 loop.log("hears " + refused.getClass().getSimpleName());
             }

@@ -28,7 +28,11 @@ final class LeasedSimulation extends Simulation<Node> {
 
     LeasedSimulation(long seed) {
         super(seed);
-        bank = new Bank(loop, step -> plan.policy() == Plan.Policy.RERUN, step -> true, (key, step) -> model(key).tookEffect());
+        bank = new Bank(
+                loop,
+                step -> plan.policy() == Plan.Policy.RERUN,
+                step -> true,
+                (key, step) -> model(key).tookEffect());
         keys().forEach(key -> models.put(key, new RecordModel(key, loop, plan, network, bank)));
     }
 
@@ -104,10 +108,11 @@ final class LeasedSimulation extends Simulation<Node> {
         CallTrace call = newCall(node, order);
         loop.as(call, () -> {
             loop.log("cancels " + order);
-            node.cancel(order).whenComplete((status, failure) -> loop.as(call, () -> {
-                call.answered = true;
-                answersOf(call).checkCancel(status, failure);
-            }));
+            node.cancel(order)
+                    .whenComplete((status, failure) -> loop.as(call, () -> {
+                        call.answered = true;
+                        answersOf(call).checkCancel(status, failure);
+                    }));
         });
     }
 

@@ -65,9 +65,14 @@ final class Network implements Store {
     /** @param locked the answer for a locked record, or null if this request never meets a lock */
     private record Request<V>(
             String name, RecordId id, Supplier<CompletionStage<V>> run, Predicate<V> wrote, V locked, Write write) {
- boolean isLarge() { return locked != null && write != null && write.completed(); }
+        boolean isLarge() {
+            return locked != null && write != null && write.completed();
+        }
 
- boolean hasPayload() { return write != null && write.payload() != null; } }
+        boolean hasPayload() {
+            return write != null && write.payload() != null;
+        }
+    }
 
     private final EventLoop loop;
     private final Plan plan;
@@ -114,12 +119,7 @@ final class Network implements Store {
     @Override
     public CompletionStage<Boolean> replace(long stamp, Write write) {
         return send(new Request<>(
-                "replace",
-                write.id(),
-                () -> store.replace(stamp, write),
-                applied -> applied,
-                false,
-write));
+                "replace", write.id(), () -> store.replace(stamp, write), applied -> applied, false, write));
     }
 
     @Override
@@ -267,7 +267,10 @@ write));
                     Optional<StoredRecord> after =
                             store.read(request.id()).toCompletableFuture().join();
                     witness.wrote(
-                            sender, request.id(), after, new Arrival(Duration.ofNanos(loop.now() - sentAt), echo, request.hasPayload()));
+                            sender,
+                            request.id(),
+                            after,
+                            new Arrival(Duration.ofNanos(loop.now() - sentAt), echo, request.hasPayload()));
                 }
                 then.accept(value);
             });

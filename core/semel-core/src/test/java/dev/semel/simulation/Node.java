@@ -235,5 +235,4 @@ final class Node extends Application {
             throw (Exception) e.getCause();
         }
     }
-
 }

@@ -50,7 +50,7 @@ record Plan(
                 dice.oneOf(List.of(1, 2, 3)),
                 dice.oneOf(List.of(1, 1, 2, 3, 7)),
                 dice.random.nextInt(4, 40),
- dice.oneOf(List.of(0, 0, 0, 1, 6)),
+                dice.oneOf(List.of(0, 0, 0, 1, 6)),
                 dice.oneOf(List.of(2, UNLIMITED, UNLIMITED, UNLIMITED)),
                 Duration.ofMillis(dice.oneOf(List.of(100, 300, 1_500))),
                 Duration.ofMillis(dice.oneOf(List.of(0, 0, 700))),
