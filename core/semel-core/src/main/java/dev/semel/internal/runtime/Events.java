@@ -4,6 +4,7 @@ import dev.semel.Listener;
 import dev.semel.Outcome;
 import dev.semel.RecordInfo;
 import dev.semel.Resolution;
+import dev.semel.internal.LogLimit;
 import dev.semel.internal.Text;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.PrintedId;
@@ -34,6 +35,7 @@ public final class Events {
     private final Function<DecodedRecord, RecordInfo> describe;
     private final boolean mayBlock;
     private final LongAdder conflicts = new LongAdder();
+    private final LogLimit unreadableLines = new LogLimit(1);
 
     public Events(List<Listener> listeners, Function<DecodedRecord, RecordInfo> describe) {
         this.describe = describe;
@@ -48,6 +50,13 @@ public final class Events {
     public void called(String operation, Outcome<?> outcome) {
         reportTimings();
         tell(listener -> listener.called(operation, outcome));
+    }
+
+    /** Every scan meets the same records again, so this is not logged each time. */
+    void leftOutOfListing(int records, String why) {
+        if (unreadableLines.allows()) {
+            LOG.warn("Left {} records out of a listing. {}", records, why);
+        }
     }
 
     public void fellIntoDoubt(RecordId id, RecordData data) {

@@ -72,7 +72,7 @@ public record RecordScanner(Engine engine) {
             }
         }
         if (unreadable != null) {
-            Events.LOG.warn("Left {} records out of a listing. {}", page.items().size() - records.size(), unreadable);
+            engine.events().leftOutOfListing(page.items().size() - records.size(), unreadable);
         }
         return new Batch(records, page.next(), unreadable == null);
     }
