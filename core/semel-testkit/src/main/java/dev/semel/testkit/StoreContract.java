@@ -2,10 +2,12 @@ package dev.semel.testkit;
 
 import dev.semel.store.Store;
 import dev.semel.testkit.internal.contract.CallRules;
+import dev.semel.testkit.internal.contract.CancelRules;
 import dev.semel.testkit.internal.contract.ContractGroup;
 import dev.semel.testkit.internal.contract.CopyRules;
 import dev.semel.testkit.internal.contract.CounterRules;
 import dev.semel.testkit.internal.contract.DoubtRules;
+import dev.semel.testkit.internal.contract.DurableRules;
 import dev.semel.testkit.internal.contract.EditRules;
 import dev.semel.testkit.internal.contract.ExpiryRules;
 import dev.semel.testkit.internal.contract.HistoryRules;
@@ -88,6 +90,12 @@ public abstract class StoreContract {
 
     @Nested
     class Steps extends StepRules {}
+
+    @Nested
+    class DurableOperations extends DurableRules {}
+
+    @Nested
+    class Cancellations extends CancelRules {}
 
     @Nested
     class Locks extends LockRules {}
