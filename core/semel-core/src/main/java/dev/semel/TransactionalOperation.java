@@ -9,7 +9,6 @@ import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
 import dev.semel.internal.inbox.TransactionalReceiver;
 import dev.semel.internal.record.RecordKind;
-import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.transaction.TransactionalBatch;
 import dev.semel.internal.transaction.TransactionalCall;
 import dev.semel.store.Transactions;
@@ -109,7 +108,7 @@ public final class TransactionalOperation<T extends @Nullable Object> {
      */
     public Status<T> cancel(Call call) {
         BoundCall bound = call.bindTo(definition);
-        return own().insert(bound, StateMachine.cancel(bound.request()))
+        return own().cancel(bound)
                 .map(record -> new Status<>(definition, Optional.of(Cancellation.checked(bound, record))))
                 .orElseGet(Status::running);
     }

@@ -5,6 +5,7 @@ import dev.semel.RefusedException;
 import dev.semel.StoreUnavailableException;
 import dev.semel.TransactionalWork;
 import dev.semel.internal.call.BoundCall;
+import dev.semel.internal.call.Cancellation;
 import dev.semel.internal.call.Lookups;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
@@ -58,11 +59,24 @@ public record TransactionalCall<T extends @Nullable Object>(
     }
 
     /**
-     * Stores a record that has no work of its own, such as a cancellation or submitted work, unless its key has one.
+     * Stores a record that has no work of its own, such as submitted work, unless its key has one.
      *
      * @return the record that the key then has, or empty if another transaction or writer has the key just now
      */
     public Optional<DecodedRecord> insert(BoundCall call, Change.Put record) {
+        Optional<DecodedRecord> found = insertOrFind(call, record);
+        found.ifPresent(this::removeIfFreed);
+        return found.filter(DecodedRecord::isPresent);
+    }
+
+    /** Cancels a key in a transaction of Semel's own, and answers as {@link #insert} does. */
+    public Optional<DecodedRecord> cancel(BoundCall call) {
+        // No transaction can win a key that a leased call has freed, so the store itself replaces that record.
+        return insertOrFind(call, StateMachine.cancel(call.request()))
+                .map(record -> record.isPresent() ? record : operation.store().await(Cancellation.start(call)));
+    }
+
+    private Optional<DecodedRecord> insertOrFind(BoundCall call, Change.Put record) {
         return asTenant(call, () -> {
             try (Transaction transaction = open()) {
                 Transaction.Claim claim =
@@ -73,7 +87,7 @@ public record TransactionalCall<T extends @Nullable Object>(
                     return Optional.of(operation.store().decode(RecordInsert.asStored(write)));
                 }
                 return claim instanceof Transaction.Found found
-                        ? Optional.of(decode(found)).filter(DecodedRecord::isPresent)
+                        ? Optional.of(operation.store().decode(found.record()))
                         : Optional.<DecodedRecord>empty();
             } catch (StoreException | FormatException e) {
                 throw Errors.storeUnavailable(e);
@@ -81,13 +95,11 @@ public record TransactionalCall<T extends @Nullable Object>(
         });
     }
 
-    private DecodedRecord decode(Transaction.Found found) {
-        DecodedRecord record = operation.store().decode(found.record());
+    private void removeIfFreed(DecodedRecord record) {
         if (!record.isPresent()) {
             // A leased call left it. This transaction may hold a lock on it, so the removal is not waited for.
             operation.store().remove(record.id(), record.stored().stamp());
         }
-        return record;
     }
 
     /** The tenant may choose the database, so it is restored before the transaction begins. */
@@ -133,7 +145,8 @@ public record TransactionalCall<T extends @Nullable Object>(
             return new Outcome.Refused<>(Errors.inProgress(call.subject()));
         }
         try {
-            DecodedRecord record = decode(found);
+            DecodedRecord record = operation.store().decode(found.record());
+            removeIfFreed(record);
             Next next = StateMachine.next(record, call.comparableTo(record), Policy.HOLD);
 
             return Lookups.outcome(operation, record, next);

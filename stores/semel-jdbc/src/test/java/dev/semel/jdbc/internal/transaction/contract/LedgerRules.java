@@ -45,6 +45,14 @@ abstract class LedgerRules {
         return connection;
     }
 
+    static void commitOrRollBack(Connection caller, boolean commit) throws SQLException {
+        if (commit) {
+            caller.commit();
+        } else {
+            caller.rollback();
+        }
+    }
+
     final List<String> entries() throws SQLException {
         return ledger.entries(key);
     }

@@ -57,7 +57,7 @@ abstract class StoreClaimRules extends LedgerRules {
         }
         if (joined) {
             assertNotApplied(cancel, submit);
-            end(caller, commits);
+            commitOrRollBack(caller, commits);
         }
 
         assertThat(get(otherNode.store().claim(cancel)).map(StoredRecord::stamp))
@@ -98,7 +98,7 @@ abstract class StoreClaimRules extends LedgerRules {
         }
         if (joined) {
             assertThat(get(store.read(claims.get(0).id()))).isEmpty();
-            end(caller, commits);
+            commitOrRollBack(caller, commits);
         }
 
         assertThat(entries()).hasSize(commits ? 1 : 0);
@@ -137,13 +137,5 @@ abstract class StoreClaimRules extends LedgerRules {
     private Transaction open(Connection caller) {
         var transactions = node.store().transactions().orElseThrow();
         return caller == null ? transactions.begin() : transactions.join(caller);
-    }
-
-    private static void end(Connection caller, boolean commit) throws SQLException {
-        if (commit) {
-            caller.commit();
-        } else {
-            caller.rollback();
-        }
     }
 }

@@ -81,6 +81,20 @@ abstract class TransactionalContract {
     }
 
     @Nested
+    class DurableWork extends DurableWorkRules {
+        DurableWork() {
+            super(TransactionalContract.this);
+        }
+    }
+
+    @Nested
+    class Cancellations extends CancelRules {
+        Cancellations() {
+            super(TransactionalContract.this);
+        }
+    }
+
+    @Nested
     class Races extends RaceRules {
         Races() {
             super(TransactionalContract.this);
