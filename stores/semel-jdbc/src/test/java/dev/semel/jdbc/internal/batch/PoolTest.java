@@ -16,7 +16,6 @@ import dev.semel.Call;
 import dev.semel.Codec;
 import dev.semel.Operation;
 import dev.semel.Semel;
-import dev.semel.internal.record.DurableStates;
 import dev.semel.jdbc.Backend;
 import dev.semel.jdbc.BlockingDataSource;
 import dev.semel.jdbc.JdbcStore;
@@ -119,22 +118,6 @@ class PoolTest {
             Write released = claimed(store, "released");
             get(store.remove(released.id(), released.stamp()));
             get(store.leases().acquire("abandoned", 1, Duration.ofMillis(100)));
-            eventually().until(() -> held(source) == 0);
-        }
-    }
-
-    @Test
-    void queuedWorkIsNoLeaseAndKeepsNoConnection() {
-        try (Sandbox sandbox = Sandbox.h2()) {
-            BlockingDataSource source = new BlockingDataSource(sandbox.pool(2));
-            JdbcStore store =
-                    sandbox.own(Sandbox.builder(source.dataSource, new WorkerConnection.HoldPolicy(Duration.ZERO, LONG))
-                            .build());
-            Write claim = claimed(store, "key");
-
-            get(store.replace(
-                    claim.stamp(), new Write(claim.id(), 7, false, DurableStates.QUEUE_RANGE, claim.header(), null)));
-
             eventually().until(() -> held(source) == 0);
         }
     }

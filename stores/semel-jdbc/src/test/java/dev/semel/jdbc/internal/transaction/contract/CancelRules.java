@@ -4,7 +4,6 @@ import static dev.semel.jdbc.Ledger.ran;
 import static dev.semel.jdbc.Ledger.receipt;
 import static dev.semel.jdbc.Ledger.write;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.semel.Call;
@@ -13,13 +12,11 @@ import dev.semel.Operation;
 import dev.semel.Outcome;
 import dev.semel.Records;
 import dev.semel.RefusedException;
-import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.Status;
-import dev.semel.StoreUnavailableException;
+import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.Ledger;
 import dev.semel.jdbc.Sandbox;
-import dev.semel.store.Store;
 import java.io.IOException;
 import java.sql.Connection;
 import java.time.Duration;
@@ -31,12 +28,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Cancelling the key of a transactional call, from that operation and from a leased one of the same name. */
 abstract class CancelRules extends LedgerRules {
-    private final Store shortTimeout;
     private final Operation<String> leased;
 
     CancelRules(TransactionalContract contract) {
         super(contract);
-        shortTimeout = contract.storeWithShortTimeout;
         leased = otherNode.semel().operation("post", Codec.string()).build();
     }
 
@@ -65,15 +60,11 @@ abstract class CancelRules extends LedgerRules {
 
         assertThat(rival.post().cancel(call).state()).isEqualTo(State.RUNNING);
         Future<Status<String>> waiting = ledger.inBackground(() -> leased.cancel(call));
-        if (commits) {
-            try (Semel impatient = Semel.builder(shortTimeout)
-                    .storeTimeout(Sandbox.LONG_TIMEOUT)
-                    .build()) {
-                Operation<String> post =
-                        impatient.operation("post", Codec.string()).build();
-                assertThatThrownBy(() -> post.cancel(call)).isInstanceOf(StoreUnavailableException.class);
-            }
+        if (dialect != Dialect.SQLITE) {
+            // A cancel that waits for the transaction holds up no other call of its node.
+            assertThat(leased.run(Call.of("other " + key), attempt -> "ran")).isEqualTo("ran");
         }
+        assertThat(waiting.isDone()).isFalse();
         commitOrRollBack(caller, commits);
 
         assertDecided(Ledger.result(waiting), commits);

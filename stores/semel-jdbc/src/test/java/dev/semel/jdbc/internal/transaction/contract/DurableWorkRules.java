@@ -104,6 +104,26 @@ abstract class DurableWorkRules extends LedgerRules {
     }
 
     @Test
+    void transactionsThatRaceForOneKeyAllCommitAndStartTheWorkOnce() throws Exception {
+        List<DurableOperation<String, String>> nodes = List.of(checkout(node.store()), checkout(otherNode.store()));
+
+        List<Boolean> accepted = ledger.race(6, index -> {
+            Connection caller = transaction();
+            try {
+                return nodes.get(index % 2).submit(caller, call, key).state() != State.ABSENT;
+            } catch (InProgressException lost) {
+                return false;
+            } finally {
+                caller.commit();
+            }
+        });
+
+        assertThat(accepted).contains(true);
+        awaitEnd(nodes.get(0), key);
+        assertThat(entries()).containsExactlyInAnyOrder(key + " reserved", key + " booked");
+    }
+
+    @Test
     void aRefusalLeavesTheCallersEarlierWritesAndSubmissionsAsTheyAre() throws Exception {
         DurableOperation<String, String> checkout = checkout(node.store());
         Call cancelled = Call.of("cancelled " + key);
