@@ -8,6 +8,9 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.semel.Listener;
+import dev.semel.Outcome;
+import dev.semel.RefusedException;
 import dev.semel.Semel;
 import dev.semel.http.HttpRules;
 import dev.semel.http.client.Reply;
@@ -35,6 +38,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -54,6 +60,7 @@ class RetryingClientThroughGatewayTest {
     private final CompletableFuture<Void> bankMayAnswer = new CompletableFuture<>();
     private final ExecutorService tellers = Executors.newCachedThreadPool();
     private final ExecutorService payers = Executors.newFixedThreadPool(40);
+    private final AtomicInteger refusedAsCancelled = new AtomicInteger();
     private HttpServer bank;
     private Store store;
     private Semel semel;
@@ -67,7 +74,17 @@ class RetryingClientThroughGatewayTest {
         bank.setExecutor(tellers);
         bank.start();
         store = JdbcStore.sqlite(directory.resolve("semel.db"));
-        semel = Semel.builder(store).build();
+        semel = Semel.builder(store)
+                .listener(new Listener() {
+                    @Override
+                    public void called(String operation, Outcome<?> outcome) {
+                        if (outcome instanceof Outcome.Refused<?> refused
+                                && refused.reason() == RefusedException.Reason.KEY_CANCELLED) {
+                            refusedAsCancelled.incrementAndGet();
+                        }
+                    }
+                })
+                .build();
         gateway = Gateway.builder(
                         semel,
                         URI.create("http://127.0.0.1:" + bank.getAddress().getPort()))
@@ -156,6 +173,78 @@ class RetryingClientThroughGatewayTest {
         assertThat(reply(second.get()).isReplayed()).isTrue();
         assertThat(second.get().tries()).isEqualTo(1);
         assertThat(debits).containsExactly("slow");
+    }
+
+    @Test
+    void aRequestThatIsDelayedPastItsCancellationIsACertainFailure() throws Exception {
+        // The request is dropped and delivered again by the test, so that it is certain to come second.
+        relay.onEveryRequest(once(Fault.dropRequest()));
+        HttpRequest request = payment("late").header("Authorization", "token").build();
+
+        Result result = cancelling().build().send(request);
+
+        assertThat(result).isInstanceOf(Result.Failure.class);
+        assertThat(RetryingClient.builder(http)
+                        .build()
+                        .resume(request, result.key().orElseThrow()))
+                .isInstanceOf(Result.Failure.class)
+                .asString()
+                .contains("key-cancelled");
+        assertThat(debits).isEmpty();
+    }
+
+    @Test
+    void aKeyThatTheGatewayDoesNotReadIsNeverReportedAsCancelled() {
+        relay.dropNextReply();
+
+        assertThat(cancelling()
+                        .keyHeader("X-Not-A-Key")
+                        .build()
+                        .send(payment("rent").build()))
+                .isInstanceOf(Result.Unknown.class);
+    }
+
+    @Test
+    void withCancellingEveryPaymentEndsCertainAndOnlyTheSuccessesAreDebited() throws Exception {
+        Random random = new Random(2);
+        relay.onEveryRequest(() -> switch (random.nextInt(8)) {
+            case 0, 1 -> Fault.delayRequest(PAST_THE_TIMEOUT);
+            case 2 -> Fault.dropRequest();
+            case 3 -> Fault.dropReply();
+            default -> Fault.none();
+        });
+        RetryingClient client = cancelling().build();
+        List<String> payments = PAYMENTS.subList(0, 80);
+        List<Future<Result>> running = payments.stream()
+                .map(text -> payers.submit(() -> client.send(payment(text).build())))
+                .toList();
+        List<String> paid = new ArrayList<>();
+        for (int i = 0; i < payments.size(); i++) {
+            Result result = running.get(i).get();
+            assertThat(result).isNotInstanceOf(Result.Unknown.class);
+            if (result instanceof Result.Success) {
+                paid.add(payments.get(i));
+            }
+        }
+
+        await().during(PAST_THE_TIMEOUT).atMost(ofMinutes(1)).until(() -> debits.size() >= paid.size());
+        assertThat(debits).containsExactlyInAnyOrderElementsOf(paid).hasSizeLessThan(payments.size());
+        System.out.printf(
+                "%d payments, %d debited, %d late requests refused%n",
+                payments.size(), paid.size(), refusedAsCancelled.get());
+    }
+
+    private RetryingClient.Builder cancelling() {
+        return RetryingClient.builder(http)
+                .tryTimeout(TRY_TIMEOUT)
+                .maxTries(1)
+                .backOff(ofMillis(10), ofMillis(100))
+                .cancelAtDeadline(ofMinutes(2));
+    }
+
+    private static Supplier<Fault> once(Fault fault) {
+        AtomicBoolean used = new AtomicBoolean();
+        return () -> used.getAndSet(true) ? Fault.none() : fault;
     }
 
     /** Every other payment uses the status route. Of all requests, three in ten meet a fault. */

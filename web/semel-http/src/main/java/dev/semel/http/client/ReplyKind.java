@@ -13,6 +13,8 @@ enum ReplyKind {
     REJECTED,
     /** This try was refused before the key's record was read, and another would be too. */
     REFUSED,
+    /** The key was cancelled, so no try with it has taken effect or ever will. */
+    CANCELLED,
     /** This try took no effect, and a later one may. */
     RETRY_LATER,
     /** The request may have taken effect, and a later try may tell. */
@@ -27,14 +29,9 @@ enum ReplyKind {
 
     private static ReplyKind ofRefusal(Problem refusal) {
         return switch (refusal) {
-            case KEY_CANCELLED,
-                    UNDONE,
-                    KEY_MISSING,
-                    KEY_INVALID,
-                    KEY_NOT_FOUND,
-                    KEY_REUSED,
-                    REQUEST_INVALID,
-                    REQUEST_TOO_LARGE -> REFUSED;
+            case KEY_CANCELLED -> CANCELLED;
+            case UNDONE, KEY_MISSING, KEY_INVALID, KEY_NOT_FOUND, KEY_REUSED, REQUEST_INVALID, REQUEST_TOO_LARGE ->
+                REFUSED;
             case REQUEST_TIMEOUT, UPSTREAM_UNREACHABLE, STORE_UNAVAILABLE, OVERLOADED -> RETRY_LATER;
             case IN_PROGRESS, OUTCOME_UNKNOWN -> UNKNOWN_FOR_NOW;
             case CREDENTIAL_CHANGED, RESPONSE_NOT_STORED -> UNKNOWN_FOR_EVER;
@@ -75,7 +72,12 @@ enum ReplyKind {
         if (!refusalIn(reply).equals(Optional.of(Problem.RESPONSE_NOT_STORED))) {
             return Optional.empty();
         }
-        return Optional.of(reply.member(Problem.FIRST_STATUS))
+        return withStatusIn(reply, Problem.FIRST_STATUS);
+    }
+
+    /** Returns the first answer, without its body, if this member of the reply holds its status. */
+    static Optional<Reply> withStatusIn(Reply reply, String member) {
+        return Optional.of(reply.member(member))
                 .filter(status -> status.matches("[2-5][0-9][0-9]"))
                 .map(status -> reply.asFirstAnswer(Integer.parseInt(status)));
     }
@@ -84,8 +86,14 @@ enum ReplyKind {
         return problemCode(reply).isEmpty() ? Optional.empty() : Problem.find(reply.member("type"), reply.status());
     }
 
+    /** Returns the status and any problem's code, for a result's explanation. */
+    static String describe(Reply reply) {
+        String code = problemCode(reply);
+        return reply + (code.isEmpty() ? "" : " (" + code + ")");
+    }
+
     /** Returns the code of an RFC 9457 problem, if it is a plain word that is safe to log; else the empty string. */
-    static String problemCode(Reply reply) {
+    private static String problemCode(Reply reply) {
         String type = reply.headers().firstValue("Content-Type").orElse("").toLowerCase(Locale.ROOT);
         String code = type.startsWith(Problem.MEDIA_TYPE) ? reply.member("code") : "";
         return code.matches("[\\w-]{1,40}") ? code : "";

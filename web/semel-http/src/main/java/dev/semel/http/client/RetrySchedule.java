@@ -12,6 +12,17 @@ record RetrySchedule(
         return new Run();
     }
 
+    /** Returns the schedule for cancelling. One lost request takes at most a third of its time. */
+    RetrySchedule forCancelling(Duration limit) {
+        return new RetrySchedule(
+                limit,
+                shorter(tryTimeout, limit.dividedBy(3)),
+                maxTries,
+                firstPause,
+                shorter(maxPause, limit.dividedBy(5)),
+                time);
+    }
+
     private static Duration shorter(Duration a, Duration b) {
         return a.compareTo(b) < 0 ? a : b;
     }
@@ -26,7 +37,16 @@ record RetrySchedule(
         }
 
         Duration timeout(HttpRequest request) {
-            Duration timeout = shorter(request.timeout().orElse(tryTimeout), left());
+            return atMost(request.timeout().orElse(tryTimeout));
+        }
+
+        /** Returns the try timeout, whatever a request asks for. */
+        Duration timeout() {
+            return atMost(tryTimeout);
+        }
+
+        private Duration atMost(Duration wanted) {
+            Duration timeout = shorter(wanted, left());
             return timeout.isNegative() || timeout.isZero() ? Duration.ofNanos(1) : timeout;
         }
 

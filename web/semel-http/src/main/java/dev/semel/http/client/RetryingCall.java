@@ -16,15 +16,19 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A key that the caller supplied may have been sent by an earlier call, or before a crash. So the same holds for it
  * from the start, except that the status query is not asked about tries that this call does not know of.
+ *
+ * <p>A cancellation is such a recorded answer too, so a call that would end unknown can end by cancelling its key.
  */
 final class RetryingCall {
     private final HttpRequest request;
     private final @Nullable String key;
     private final MethodKind method;
     private final Transport transport;
-    private final RetrySchedule.Run schedule;
     private final @Nullable StatusQuery statusQuery;
+    private final @Nullable KeyCanceller canceller;
 
+    private RetrySchedule.Run schedule;
+    private boolean keyIsNew = true;
     private boolean mayHaveHappened;
     private boolean keyMayBeUsed;
     private boolean sentBefore;
@@ -43,45 +47,81 @@ final class RetryingCall {
             @Nullable String key,
             Transport transport,
             RetrySchedule.Run schedule,
-            @Nullable StatusQuery statusQuery) {
+            @Nullable StatusQuery statusQuery,
+            @Nullable KeyCanceller canceller) {
         this.request = request;
         this.key = key;
         this.method = MethodKind.of(request);
         this.transport = transport;
         this.schedule = schedule;
         this.statusQuery = statusQuery;
+        this.canceller = canceller;
     }
 
     Result resume() {
+        keyIsNew = false;
         sentBefore = true;
         markMayHaveHappened();
         return start();
     }
 
     Result startWithCallersKey() {
+        keyIsNew = false;
         keyMayBeUsed = method != MethodKind.READ;
         return start();
     }
 
     Result start() {
         try {
-            while (true) {
-                Result result = askThenSend();
-                if (result != null) {
-                    return result;
-                }
-                if (!maySend() && !mustAsk()) {
-                    return stopSending();
-                }
-                if (!schedule.pause(retryAfter)) {
-                    return giveUp("the deadline leaves no time for another try");
-                }
-                retryAfter = Duration.ZERO;
-            }
+            Result result = retry();
+            boolean recorded = lastReply != null && lastReply.isReplayed();
+            return result instanceof Result.Unknown && !recorded && key != null && canceller != null
+                    ? cancel(canceller, key)
+                    : result;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return giveUp("the thread was interrupted");
         }
+    }
+
+    private Result retry() throws InterruptedException {
+        while (true) {
+            Result result = askThenSend();
+            if (result != null) {
+                return result;
+            }
+            if (!maySend() && !mustAsk()) {
+                return stopSending();
+            }
+            if (!schedule.pause(retryAfter)) {
+                return giveUp("the deadline leaves no time for another try");
+            }
+            retryAfter = Duration.ZERO;
+        }
+    }
+
+    private Result cancel(KeyCanceller canceller, String key) throws InterruptedException {
+        schedule = canceller.schedule().begin();
+        retryAfter = Duration.ZERO;
+        KeyCanceller.Finding finding = canceller.cancel(request, key, schedule);
+        if (finding instanceof KeyCanceller.Undecided undecided) {
+            return giveUp("the key could not be cancelled: " + undecided.why());
+        }
+        if (finding instanceof KeyCanceller.Completed completed) {
+            return fetch(completed.withoutBody());
+        }
+        return new Result.Failure(key, tries, lastEvent + ", and then the key was cancelled", lastReply, lastError);
+    }
+
+    /**
+     * Fetches the recorded answer. Without it, the record's status will do for a key that this call made. Any other key
+     * may have been used for another request, which only a resend can show.
+     */
+    private Result fetch(@Nullable Reply withoutBody) throws InterruptedException {
+        Result result = maySend() ? retry() : giveUp("no more tries are allowed");
+        return result instanceof Result.Unknown && keyIsNew && withoutBody != null
+                ? endWithRecorded(withoutBody)
+                : result;
     }
 
     /** Asks the status query if needed, then sends if allowed. It and the methods below return null to continue. */
@@ -172,6 +212,10 @@ final class RetryingCall {
             case DONE -> succeed(reply);
             case REJECTED -> confirm();
             case REFUSED -> giveUp("another try would get the same answer");
+            case CANCELLED ->
+                key != null && successWithoutBody == null
+                        ? new Result.Failure(key, tries, lastEvent, reply, null)
+                        : giveUp("another try would get the same answer");
             case RETRY_LATER -> null;
             case UNKNOWN_FOR_NOW -> {
                 markMayHaveHappened();
@@ -240,9 +284,8 @@ final class RetryingCall {
     }
 
     private void remember(Reply reply) {
-        String code = ReplyKind.problemCode(reply);
         lastReply = reply;
-        lastEvent = "the answer was " + reply + (code.isEmpty() ? "" : " (" + code + ")");
+        lastEvent = "the answer was " + ReplyKind.describe(reply);
     }
 
     private void markMayHaveHappened() {

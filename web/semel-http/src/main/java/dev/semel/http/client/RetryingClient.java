@@ -1,5 +1,6 @@
 package dev.semel.http.client;
 
+import dev.semel.http.internal.control.ControlRequest;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.time.Duration;
@@ -25,6 +26,7 @@ public final class RetryingClient {
     private final RetrySchedule schedule;
     private final KeyHeaderField keyHeader;
     private final @Nullable StatusQuery statusQuery;
+    private final @Nullable KeyCanceller canceller;
 
     private RetryingClient(Builder builder) {
         this.transport = new Transport(builder.http, builder.maxReplyBytes);
@@ -37,6 +39,13 @@ public final class RetryingClient {
                 builder.timeSource);
         this.keyHeader = builder.keyHeader;
         this.statusQuery = builder.statusQuery;
+        this.canceller = builder.cancelRoutes == null
+                ? null
+                : new KeyCanceller(
+                        builder.cancelRoutes,
+                        new Transport(builder.http, SemelRoutes.MAX_REPLY_BYTES),
+                        keyHeader,
+                        schedule.forCancelling(builder.cancelTime));
     }
 
     /**
@@ -112,7 +121,7 @@ public final class RetryingClient {
             throw new IllegalArgumentException("A body of unknown length may not give the same bytes on a retry. "
                     + "Use BodyPublishers.ofString, ofByteArray or ofFile.");
         }
-        return new RetryingCall(request, key, transport, schedule.begin(), statusQuery);
+        return new RetryingCall(request, key, transport, schedule.begin(), statusQuery, canceller);
     }
 
     /** Settings for a {@link RetryingClient}. Each setter throws {@link IllegalArgumentException} for a bad value. */
@@ -128,6 +137,8 @@ public final class RetryingClient {
         private int maxReplyBytes = 16 * 1024 * 1024;
         private KeyHeaderField keyHeader = new KeyHeaderField("Idempotency-Key");
         private @Nullable StatusQuery statusQuery;
+        private @Nullable SemelRoutes cancelRoutes;
+        private Duration cancelTime = Duration.ZERO;
         private TimeSource timeSource = TimeSource.SYSTEM;
 
         private Builder(HttpClient http) {
@@ -186,6 +197,24 @@ public final class RetryingClient {
         /** Sets the query to ask before resending a request that may have taken effect. By default there is none. */
         public Builder statusQuery(StatusQuery statusQuery) {
             this.statusQuery = Objects.requireNonNull(statusQuery, "statusQuery");
+            return this;
+        }
+
+        /**
+         * Makes a call that would end unknown cancel its key, at Semel's {@code POST /_semel/keys/{key}/cancel}. It then
+         * fails for certain, or gets the answer of the try that came first. It still ends unknown if the request stays
+         * running or in doubt, or the server cannot cancel. An interrupt cancels nothing. By default no key is cancelled.
+         *
+         * @param extraTime how long this may take after the deadline
+         */
+        public Builder cancelAtDeadline(Duration extraTime) {
+            return cancelAtDeadline(extraTime, ControlRequest.PREFIX);
+        }
+
+        /** Does the same as {@link #cancelAtDeadline(Duration)} under another path, such as {@code /shop/_semel/keys/}. */
+        public Builder cancelAtDeadline(Duration extraTime, String path) {
+            this.cancelTime = inRange("extraTime", extraTime);
+            this.cancelRoutes = new SemelRoutes(path);
             return this;
         }
 

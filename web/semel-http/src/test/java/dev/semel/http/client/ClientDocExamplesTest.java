@@ -82,6 +82,19 @@ class ClientDocExamplesTest extends ClientFixture {
     }
 
     @Test
+    void aKeyIsCancelledAtTheDeadline() {
+        server.plays(answer(504, "", "Retry-After: 3600"), answer(200, "{\"state\":\"cancelled\"}"));
+        HttpClient http = HTTP;
+
+        RetryingClient client = RetryingClient.builder(http)
+                .deadline(Duration.ofSeconds(20))
+                .cancelAtDeadline(Duration.ofSeconds(10))
+                .build();
+
+        failure(client.send(server.post()));
+    }
+
+    @Test
     void anotherApiIsAskedInItsOwnWay() {
         server.plays(HANG_UP, answer(404), answer(200, "transfer"));
         HttpClient http = HTTP;
