@@ -16,7 +16,7 @@ import java.util.Set;
 public final class Report {
     /** An endpoint can pass these checks even if it runs every retry again. */
     private static final Set<String> NOT_ABOUT_RETRIES =
-            Set.of("fresh-key", "safe-methods", "head", "options", "effects");
+            Set.of("fresh-key", "cancel", "safe-methods", "head", "options", "effects");
 
     private final RunResult result;
     private final List<Finding> findings;

@@ -141,7 +141,10 @@ class AnswersTest {
 
             assertThat(report.findings()).extracting(Finding::verdict).containsOnly(INCONCLUSIVE);
             assertThat(report.toString()).contains("< " + status);
-            assertThat(server.calls).extracting(Call::path).containsOnly("/a", "/count");
+            assertThat(server.calls)
+                    .extracting(Call::path)
+                    .filteredOn(path -> !path.startsWith("/_semel/"))
+                    .containsOnly("/a", "/count");
         }
     }
 

@@ -49,7 +49,7 @@ class FilterTest {
                     .addServletContainerInitializer(
                             (classes, context) -> {
                                 IdempotencyFilter.builder(semel).build().register(context);
-                                context.addServlet("charges", new Charges()).addMapping("/charges");
+                                context.addServlet("charges", new Charges()).addMapping("/charges", "/");
                             },
                             null);
             tomcat.start();

@@ -23,7 +23,7 @@ class PlantedFaultsTest {
             Report report = payments.check().build().run();
 
             report.assertPassed();
-            assertThose(SKIPPED, report).containsExactly("head");
+            assertThose(SKIPPED, report).containsExactly("cancel", "head");
         }
     }
 

@@ -146,8 +146,8 @@ class WireTest {
 
             assertThat(lines.get(0))
                     .isEqualTo(
-                            "0 These requests have real effects: up to 12 operations if the endpoint is correct, and more if it is not."
-                                    + " Sending at most 54 to %s, and reading %s at most 108 times.",
+                            "0 These requests have real effects: up to 14 operations if the endpoint is correct, and more if it is not."
+                                    + " Sending at most 63 to %s, and reading %s at most 143 times.",
                             payments.server.url("/payments"), payments.server.url("/count"));
             assertThat(payments.charges).hasValue(12);
             assertThat(payments.server.calls)

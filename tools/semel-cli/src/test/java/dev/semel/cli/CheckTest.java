@@ -129,6 +129,7 @@ class CheckTest {
                             "hang-up passed",
                             "changed-body passed",
                             "other-user passed",
+                            "cancel passed",
                             "safe-methods passed",
                             "head warning",
                             "options passed");

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  */
 public final class CheckRun {
     private static final List<String> KEY_CHECKS =
-            List.of("fresh-key", "retry", "race", "hang-up", "changed-body", "other-user");
+            List.of("fresh-key", "retry", "race", "hang-up", "changed-body", "other-user", "cancel");
     private static final List<String> METHOD_CHECKS = List.of("safe-methods", "head", "options");
 
     private final Plan plan;
@@ -78,7 +78,10 @@ public final class CheckRun {
                     + plan.rounds() * plan.racers()
                     + HangUpCheck.MAX_REQUESTS;
             trials += operations + changed + 1;
-            expected = ": up to " + operations + " operations if the endpoint is correct, and more if it is not";
+            requests += CancelCheck.maxRequests(plan);
+            trials += CancelCheck.TRIALS + plan.rounds();
+            expected = ": up to " + (operations + plan.rounds())
+                    + " operations if the endpoint is correct, and more if it is not";
         }
         int readings = 3 + trials * EffectCounter.READINGS;
         String reads = plan.effects()
@@ -107,6 +110,11 @@ public final class CheckRun {
             checkIfRepeatable(freshKey, "other-user", reuse::otherUser);
         } else {
             checks.put("other-user", () -> Judgement.skipped("No second user's credentials were given."));
+        }
+        if (freshKey.mayHaveRun()) {
+            check("cancel", new CancelCheck(plan, client, effects, baseline)::check);
+        } else {
+            checks.put("cancel", () -> Judgement.skipped("Not tried, because a fresh key did not run."));
         }
         checkSafeMethods();
         if (effects.isReading() && freshKey.mayHaveRun()) {

@@ -1,6 +1,7 @@
 package dev.semel.check.internal.http;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -10,7 +11,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLSocketFactory;
 
 /** Sends requests in the ways that the checks need. It follows no redirect, keeps no cookie and resends nothing. */
@@ -42,11 +42,16 @@ public final class Client {
 
     /** Sends each copy without its last {@code heldBack} bytes, then the rest from one thread, close together. */
     public List<Exchange> race(Request request, int copies, int heldBack) {
+        return race(Collections.nCopies(copies, request), heldBack);
+    }
+
+    /** Does the same with different requests, which are released in this order. */
+    public List<Exchange> race(List<Request> racers, int heldBack) {
         ExecutorService threads = Executors.newCachedThreadPool();
         try {
-            List<CompletableFuture<Connection>> prepared = Stream.generate(() ->
+            List<CompletableFuture<Connection>> prepared = racers.stream()
+                    .map(request ->
                             CompletableFuture.supplyAsync(() -> open(request).sendAllBut(heldBack), threads))
-                    .limit(copies)
                     .toList();
             CompletableFuture.allOf(prepared.toArray(CompletableFuture<?>[]::new))
                     .completeOnTimeout(
@@ -59,9 +64,9 @@ public final class Client {
             List<CompletableFuture<Response>> responses = released.stream()
                     .map(racer -> racer.thenApplyAsync(Connection::response, threads))
                     .toList();
-            return IntStream.range(0, copies)
+            return IntStream.range(0, racers.size())
                     .mapToObj(i -> new Exchange(
-                            "Racer " + (i + 1), request, responses.get(i).join(), Duration.ZERO))
+                            "Racer " + (i + 1), racers.get(i), responses.get(i).join(), Duration.ZERO))
                     .toList();
         } finally {
             threads.shutdown();

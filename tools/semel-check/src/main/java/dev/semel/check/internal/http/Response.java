@@ -57,11 +57,16 @@ public record Response(int status, List<Header> headers, String body) {
      * This is stricter than the rule in semel-http on purpose, because the endpoint may be built with anything.
      */
     public boolean isDoubtful() {
-        return status >= 499
-                || (status == 408
-                        && JsonValues.values(body).stream()
-                                .noneMatch(value -> value.path().equals("/type")
-                                        && value.text().equals(SEMEL_REQUEST_TIMEOUT)));
+        return status >= 499 || (status == 408 && !member("type").equals(SEMEL_REQUEST_TIMEOUT));
+    }
+
+    /** Returns a top-level member of a JSON body, or the empty string. */
+    public String member(String name) {
+        return JsonValues.values(body).stream()
+                .filter(value -> value.path().equals("/" + name))
+                .map(JsonValues.Value::text)
+                .findFirst()
+                .orElse("");
     }
 
     /** Returns whether the endpoint read the request and refused it. */
