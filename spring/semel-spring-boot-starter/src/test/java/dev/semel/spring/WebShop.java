@@ -95,7 +95,7 @@ public class WebShop {
                         .hasRole("BUYER")
                         .anyRequest()
                         .permitAll())
-                .csrf(csrf -> csrf.ignoringRequestMatchers("/api/**"))
+                .csrf(csrf -> csrf.ignoringRequestMatchers("/api/**", "/_semel/**"))
                 .httpBasic(Customizer.withDefaults())
                 .build();
     }

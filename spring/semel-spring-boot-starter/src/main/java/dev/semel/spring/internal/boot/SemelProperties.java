@@ -136,7 +136,7 @@ record SemelProperties(
      *     the credential headers, or else Authorization and X-API-Key.
      * @param requireKey Whether a POST or PATCH without a key is refused.
      * @param waitFor How long a duplicate request waits for the first one's response.
-     * @param statusRoute Whether the filter answers GET /_semel/keys/{key}.
+     * @param statusRoute Whether the filter answers GET /_semel/keys/{key} and POST /_semel/keys/{key}/cancel.
      * @param maxRequestSize The largest body of a protected request.
      * @param maxResponseSize The largest response body that is stored.
      * @param declinedStatuses The statuses that free the key, in place of 401, 403, 425 and 429.

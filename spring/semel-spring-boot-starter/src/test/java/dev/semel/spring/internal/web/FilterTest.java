@@ -9,6 +9,7 @@ import dev.semel.spring.Runs;
 import dev.semel.spring.WebShop;
 import java.io.IOException;
 import java.net.http.HttpResponse;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,6 +39,30 @@ class FilterTest {
 
         assertThat(new Browser("bob").post("/api/pay/" + key, key, "{}").body()).contains("bob");
         assertThat(Runs.of(key)).isEqualTo(2);
+    }
+
+    @Test
+    void cancelsAUsersKeyOnLeasedAndTransactionalPaths() {
+        for (String path : List.of("/api/pay/" + key, "/api/orders/" + key)) {
+            String own = Runs.newKey();
+            assertThat(ann.post("/_semel/keys/" + own + "/cancel?path=" + path, "", "")
+                            .body())
+                    .contains("\"cancelled\"");
+            assertThat(summary(ann.post(path + "?status=201&item=tea", own, "{}")))
+                    .isEqualTo("410 key-cancelled");
+        }
+        assertThat(Runs.of(key)).isZero();
+    }
+
+    @Test
+    void cancelsNothingForASessionThatSpringSecurityDidNotAuthenticate() {
+        Browser signedOut = new Browser();
+        signedOut.get("/checkout");
+
+        assertThat(signedOut
+                        .post("/_semel/keys/" + key + "/cancel?path=/api/pay/1", "", "")
+                        .body())
+                .contains("request-invalid", "authenticate /_semel/**");
     }
 
     @Test
