@@ -185,12 +185,16 @@ public final class Operation<T extends @Nullable Object> {
 
     /**
      * Returns a copy of this operation with a different doubt policy. Use it for a resolver that needs something from
-     * the retry, such as its credentials. It is cheap enough to call for each request. The background sweep never uses
-     * the copy.
+     * the retry, such as its credentials. It is cheap enough to call for each request. The background sweep uses
+     * the copy only if it is given to {@link Semel#sweepWith}.
      */
     public Operation<T> whenInDoubt(Doubt<T> doubt) {
         return new Operation<>(
                 definition.with(Objects.requireNonNull(doubt, "doubt").effect(definition.codec())));
+    }
+
+    OperationDefinition<T> definition() {
+        return definition;
     }
 
     private <V> CompletionStage<Status<T>> toStatus(

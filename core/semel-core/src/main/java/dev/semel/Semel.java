@@ -3,6 +3,7 @@ package dev.semel;
 import dev.semel.internal.Checks;
 import dev.semel.internal.StoreNamespaces;
 import dev.semel.internal.Text;
+import dev.semel.internal.call.Effect;
 import dev.semel.internal.call.KeyScopes;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.durable.DurableDefinition;
@@ -159,6 +160,25 @@ public final class Semel implements AutoCloseable {
                 Checks.name("operation's name", operation),
                 scope,
                 moves.andThen(moved -> record -> moved.test(new RecordInfo(record))));
+    }
+
+    /**
+     * Makes the background sweep ask a resolver about only some of an operation's records. Use it where records with one
+     * operation name have different resolvers, as the routes of a gateway do.
+     *
+     * @param operation a {@linkplain Operation#whenInDoubt copy} with the resolver and the settle delay for those records
+     * @param records accepts them; it must be quick, and must not throw
+     * @return an action that stops the asking
+     * @throws IllegalArgumentException if the operation has no resolver, or belongs to another Semel
+     */
+    public Runnable sweepWith(Operation<?> operation, Predicate<RecordInfo> records) {
+        Objects.requireNonNull(records, "records");
+        OperationDefinition<?> definition = operation.definition();
+        if (!definition.engine().equals(engine)
+                || definition.leasing().effects().values().stream().noneMatch(Effect::hasResolver)) {
+            throw new IllegalArgumentException("Give an operation of this Semel whose doubt policy is Doubt.ask");
+        }
+        return background.add(definition, record -> records.test(new RecordInfo(record)));
     }
 
     /**

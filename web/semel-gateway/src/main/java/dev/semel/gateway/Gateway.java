@@ -14,6 +14,7 @@ import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.config.SettingValues;
 import dev.semel.gateway.internal.keys.KeyChangeCheck;
 import dev.semel.gateway.internal.request.GatewayState;
+import dev.semel.gateway.internal.request.ResolverSweep;
 import dev.semel.gateway.internal.server.GatewayServer;
 import dev.semel.gateway.internal.server.GatewayStats;
 import dev.semel.http.HttpRules;
@@ -41,14 +42,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Gateway implements AutoCloseable {
     private final GatewayServer server;
+    private final ResolverSweep sweep;
     private final GatewayStats stats;
     private final URI url;
     private boolean closed;
 
-    private Gateway(GatewayConfig config) {
+    private Gateway(Semel semel, GatewayConfig config) {
         GatewayState state = new GatewayState(config);
         this.stats = new GatewayStats(config, state);
         this.server = new GatewayServer(config, state);
+        this.sweep = new ResolverSweep(semel, server.router(), state);
 
         String host = config.get(SettingTable.LISTEN).getHostString();
         this.url = URI.create(
@@ -90,6 +93,7 @@ public final class Gateway implements AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             closed = true;
+            sweep.stop();
             server.drain();
         }
     }
@@ -211,7 +215,7 @@ public final class Gateway implements AutoCloseable {
         public Gateway start() {
             GatewayConfig config = build();
             KeyChangeCheck.check(semel, config.routes());
-            return new Gateway(config);
+            return new Gateway(semel, config);
         }
 
         /**
@@ -244,6 +248,10 @@ public final class Gateway implements AutoCloseable {
                 }
             }
             built.add(defaultRoute);
+            require(
+                    !RouteBuilder.asksForResolver(values)
+                            || built.stream().anyMatch(route -> route.find(SettingTable.RESOLVER) != null),
+                    RouteBuilder.NO_RESOLVER);
             return new GatewayConfig(values, List.copyOf(built));
         }
 

@@ -4,11 +4,14 @@ import static dev.semel.gateway.internal.config.SettingChecks.require;
 import static dev.semel.gateway.internal.config.SettingTable.KEY_SPACE;
 import static dev.semel.gateway.internal.config.SettingTable.ON_DOUBT;
 import static dev.semel.gateway.internal.config.SettingTable.RESOLVER;
+import static dev.semel.gateway.internal.config.SettingTable.RESOLVER_HEADER;
+import static dev.semel.gateway.internal.config.SettingTable.RESOLVER_SWEEP;
 import static dev.semel.gateway.internal.config.SettingTable.UPSTREAM;
 
 import dev.semel.Doubt;
 import dev.semel.Operation;
 import dev.semel.gateway.internal.config.KeySpace;
+import dev.semel.gateway.internal.config.ResolverHeaders;
 import dev.semel.gateway.internal.config.RouteConfig;
 import dev.semel.gateway.internal.config.ServerUrl;
 import dev.semel.gateway.internal.config.SettingTable;
@@ -32,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  * its own keys, it inherits no doubt policy and no resolver, and holds by default. See {@link Gateway.Builder#route}.
  */
 public final class RouteBuilder extends RouteSettings<RouteBuilder> {
+    static final String NO_RESOLVER =
+            "There is no resolver for resolver-sweep or resolver-header. Give its URL, or drop them.";
+
     private static final List<String> KNOWN_METHODS =
             List.of("POST", "PUT", "PATCH", "DELETE", "GET", "HEAD", "OPTIONS", "TRACE");
 
@@ -39,8 +45,15 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
     private final RouteSettings<?> gateway;
 
     RouteBuilder(PathPattern path, RouteSettings<?> gateway) {
-        // chooseDoubtPolicy decides whether these two are inherited.
-        super(gateway.semel, gateway.values.with(ON_DOUBT, null).with(RESOLVER, null), gateway.rules);
+        // chooseDoubtPolicy and chooseResolverOptions decide whether these are inherited.
+        super(
+                gateway.semel,
+                gateway.values
+                        .with(ON_DOUBT, null)
+                        .with(RESOLVER, null)
+                        .with(RESOLVER_HEADER, null)
+                        .with(RESOLVER_SWEEP, null),
+                gateway.rules);
         this.path = path;
         this.gateway = gateway;
     }
@@ -126,7 +139,8 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
             set(KEY_SPACE, webhook ? new KeySpace.OfEachPath() : defaultKeySpace());
         }
         chooseDoubtPolicy();
-        // With a resolver the operation still holds. A resolver needs the retry's credentials, so each retry adds it.
+        chooseResolverOptions();
+        // With a resolver the operation still holds. Each retry adds it with its credentials, and the sweep without.
         Operation.Builder<StoredResponse> operation = StoredResponse.operation(semel, rules)
                 .retention(values.get(SettingTable.RETENTION))
                 .waitFor(values.get(SettingTable.WAIT))
@@ -162,5 +176,36 @@ public final class RouteBuilder extends RouteSettings<RouteBuilder> {
                 "A resolver is used only when the doubt policy is ask. Change the policy, or drop the resolver.");
         require(policy != OnDoubt.ASK || resolver != null, "To ask about a request in doubt, give a resolver URL");
         values = values.with(ON_DOUBT, policy).with(RESOLVER, resolver);
+    }
+
+    /** The headers for the gateway's resolver are secrets, so a resolver on another server does not inherit them. */
+    private void chooseResolverOptions() {
+        ServerUrl resolver = values.find(RESOLVER);
+        Boolean ownSweep = values.find(RESOLVER_SWEEP);
+        ResolverHeaders headers = values.find(RESOLVER_HEADER);
+        if (resolver == null) {
+            require(!asksForResolver(values), NO_RESOLVER);
+            values = values.with(RESOLVER_SWEEP, false).with(RESOLVER_HEADER, ResolverHeaders.NONE);
+            return;
+        }
+        boolean sweeps = ownSweep == null ? Boolean.TRUE.equals(gateway.values.find(RESOLVER_SWEEP)) : ownSweep;
+        if (headers == null) {
+            ServerUrl gatewaysResolver = gateway.values.find(RESOLVER);
+            headers = Objects.requireNonNullElse(gateway.values.find(RESOLVER_HEADER), ResolverHeaders.NONE);
+            if (gatewaysResolver != null && !gatewaysResolver.sharesOriginWith(resolver)) {
+                require(
+                        !sweeps || headers.isEmpty(),
+                        "A route whose resolver is on another server does not inherit resolver-header. Give that route"
+                                + " its own, which may be empty, or turn its resolver-sweep off.");
+                headers = ResolverHeaders.NONE;
+            }
+        }
+        values = values.with(RESOLVER_SWEEP, sweeps).with(RESOLVER_HEADER, headers);
+    }
+
+    /** Returns whether these settings would do nothing without a resolver. */
+    static boolean asksForResolver(SettingValues settings) {
+        ResolverHeaders headers = settings.find(RESOLVER_HEADER);
+        return Boolean.TRUE.equals(settings.find(RESOLVER_SWEEP)) || (headers != null && !headers.isEmpty());
     }
 }

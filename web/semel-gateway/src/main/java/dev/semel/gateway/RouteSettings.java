@@ -5,6 +5,7 @@ import static dev.semel.gateway.internal.config.SettingChecks.require;
 import static dev.semel.gateway.internal.config.SettingChecks.zeroOrMore;
 
 import dev.semel.Semel;
+import dev.semel.gateway.internal.config.ResolverHeaders;
 import dev.semel.gateway.internal.config.ServerUrl;
 import dev.semel.gateway.internal.config.Setting;
 import dev.semel.gateway.internal.config.SettingTable;
@@ -13,6 +14,7 @@ import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 
@@ -83,6 +85,23 @@ public abstract class RouteSettings<B extends RouteSettings<B>> {
     /** Sets where to ask whether a request in doubt took effect. It gets the key and the retry's credentials. */
     public B resolver(URI url) {
         return set(SettingTable.RESOLVER, ServerUrl.of("resolver", url));
+    }
+
+    /**
+     * Sets headers for every question to the resolver, such as the gateway's own credential. They replace a retry's
+     * headers of the same names. Their values are never logged or stored. By default there are none.
+     */
+    public B resolverHeaders(Map<String, String> headers) {
+        return set(SettingTable.RESOLVER_HEADER, ResolverHeaders.of(headers));
+    }
+
+    /**
+     * Sets whether the gateway also asks the resolver by itself, so that a doubt is settled without a retry. Such a
+     * question has no client's credentials, so the resolver must look the request up by its {@code Semel-Downstream-Key}
+     * among those of all callers. The default is false.
+     */
+    public B resolverSweep(boolean sweeps) {
+        return set(SettingTable.RESOLVER_SWEEP, sweeps);
     }
 
     /**

@@ -38,6 +38,7 @@ abstract class GatewayFixture {
     final AtomicInteger refusals = new AtomicInteger();
     final Semel semel = closing(Semel.builder(store)
             .storeTimeout(TIMEOUT)
+            .sweepInterval(Duration.ofMillis(200))
             .listener(new Listener() {
                 @Override
                 public void called(String operation, Outcome<?> outcome) {

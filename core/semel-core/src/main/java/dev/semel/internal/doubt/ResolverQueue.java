@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,11 +21,14 @@ public final class ResolverQueue {
     private static final int MAX_RECORDS = 5_000;
 
     private final OperationDefinition<?> operation;
+    private final Predicate<DecodedRecord> wanted;
     private final Queue<RecordId> waiting = new ArrayDeque<>();
     private final Set<RecordId> waitingOrAsked = new HashSet<>();
 
-    public ResolverQueue(OperationDefinition<?> operation) {
+    /** @param wanted chooses among the records that are offered */
+    public ResolverQueue(OperationDefinition<?> operation, Predicate<DecodedRecord> wanted) {
         this.operation = operation;
+        this.wanted = wanted;
     }
 
     /** Asks about a record in its turn, if it is due. One that finds the queue full is left to a later round. */
@@ -59,7 +63,7 @@ public final class ResolverQueue {
     }
 
     private boolean isDue(DecodedRecord record) {
-        return StateMachine.isDueForAsking(record) && operation.effectOf(record).hasResolver();
+        return StateMachine.isDueForAsking(record) && operation.effectOf(record).hasResolver() && wanted.test(record);
     }
 
     private synchronized boolean add(RecordId id) {

@@ -16,6 +16,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 
 /** What a Semel does by itself: it finishes durable work, asks resolvers about doubts, deletes old records, and reports timings. */
 public final class BackgroundTasks {
@@ -24,6 +27,7 @@ public final class BackgroundTasks {
 
     private final Engine engine;
     private final Map<String, ResolverQueue> resolverQueues = new ConcurrentHashMap<>();
+    private final List<ResolverQueue> partialQueues = new CopyOnWriteArrayList<>();
     private final DurableWorkers workers;
     private final PeriodicTask queueScan;
     private final List<PeriodicTask> tasks;
@@ -62,8 +66,20 @@ public final class BackgroundTasks {
     /** Makes the sweep ask the operation's resolvers, if it has any. */
     public void add(OperationDefinition<?> operation) {
         if (operation.leasing().effects().values().stream().anyMatch(Effect::hasResolver)) {
-            resolverQueues.put(operation.name(), new ResolverQueue(operation));
+            resolverQueues.put(operation.name(), new ResolverQueue(operation, record -> true));
         }
+    }
+
+    /** Makes the sweep ask the operation's resolver about some of its records, until the returned action is run. */
+    public Runnable add(OperationDefinition<?> operation, Predicate<DecodedRecord> wanted) {
+        AtomicBoolean stopped = new AtomicBoolean();
+        ResolverQueue queue =
+                new ResolverQueue(operation, record -> !stopped.get() && operation.owns(record) && wanted.test(record));
+        partialQueues.add(queue);
+        return () -> {
+            stopped.set(true);
+            partialQueues.remove(queue);
+        };
     }
 
     /** Starts to finish the records of a durable operation. The queue is scanned only once there is one. */
@@ -87,5 +103,6 @@ public final class BackgroundTasks {
         if (queue != null) {
             queue.offer(listed);
         }
+        partialQueues.forEach(partial -> partial.offer(listed));
     }
 }

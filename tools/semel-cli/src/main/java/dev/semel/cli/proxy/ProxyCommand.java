@@ -82,7 +82,7 @@ public final class ProxyCommand implements Runnable {
                 command.getCommandSpec()
                         .addOption(OptionSpec.builder("--" + setting.name())
                                 .type(flag.type())
-                                .splitRegex(flag.type().isArray() ? "," : "")
+                                .splitRegex(flag.separator())
                                 .paramLabel(flag.label())
                                 .description(flag.help()
                                         + (value == null ? "" : " Default: " + ConfigDescription.text(value)))

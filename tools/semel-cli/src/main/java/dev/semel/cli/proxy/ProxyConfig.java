@@ -10,6 +10,8 @@ import static dev.semel.gateway.internal.config.SettingTable.LISTEN;
 import static dev.semel.gateway.internal.config.SettingTable.MAX_REQUEST_SIZE;
 import static dev.semel.gateway.internal.config.SettingTable.ON_DOUBT;
 import static dev.semel.gateway.internal.config.SettingTable.RESOLVER;
+import static dev.semel.gateway.internal.config.SettingTable.RESOLVER_HEADER;
+import static dev.semel.gateway.internal.config.SettingTable.RESOLVER_SWEEP;
 import static dev.semel.gateway.internal.config.SettingTable.TLS_CERTIFICATE;
 import static dev.semel.gateway.internal.config.SettingTable.TLS_KEY;
 import static dev.semel.gateway.internal.config.SettingTable.UPSTREAM;
@@ -50,6 +52,9 @@ record ProxyConfig(ConfigSection top, List<ConfigSection> routes) {
     private static final String PATH = "path";
     private static final List<Setting<?>> TOP_SETTINGS = SettingTable.rows(Scope.GATEWAY, Scope.INHERITED);
     private static final List<Setting<?>> ROUTE_SETTINGS = SettingTable.rows(Scope.INHERITED, Scope.ROUTE);
+
+    /** These are applied after the routes, because only a route may have a resolver. */
+    private static final List<Setting<?>> FOR_ANY_RESOLVER = List.of(RESOLVER_HEADER, RESOLVER_SWEEP);
 
     /** Only flags have variables. A variable for another setting would be ignored, and might leave TLS off. */
     static void refuseVariablesWithoutFlags(FlagMerger flags, VariableNames variables) {
@@ -97,7 +102,12 @@ record ProxyConfig(ConfigSection top, List<ConfigSection> routes) {
     Gateway.Builder gateway(Semel semel) {
         Gateway.Builder gateway = upstream().read(entry -> Gateway.builder(semel, FlagValues.url(entry.text())));
         requireBothTlsFiles();
-        apply(top, TOP_SETTINGS, gateway);
+        apply(
+                top,
+                TOP_SETTINGS.stream()
+                        .filter(row -> !FOR_ANY_RESOLVER.contains(row))
+                        .toList(),
+                gateway);
         top.get(ON_DOUBT.name()).ifPresent(this::requireMatchingResolver);
         Optional<ConfigEntry> size = top.get(BUFFER_BUDGET.name()).or(() -> top.get(MAX_REQUEST_SIZE.name()));
         check(gateway, message -> size.map(entry -> entry.error(message)).orElse(new UsageException(message)));
@@ -106,6 +116,10 @@ record ProxyConfig(ConfigSection top, List<ConfigSection> routes) {
                     .orElseThrow(() -> route.error("This route needs a path, such as path: /payments/**"))
                     .read(path -> gateway.route(path.text(), builder -> applyToRoute(route, builder)));
             check(gateway, route::error);
+        }
+        for (Setting<?> setting : FOR_ANY_RESOLVER) {
+            apply(top, List.of(setting), gateway);
+            top.get(setting.name()).ifPresent(entry -> check(gateway, entry::error));
         }
         return gateway;
     }

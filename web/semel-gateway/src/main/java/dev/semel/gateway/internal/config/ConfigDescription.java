@@ -61,6 +61,11 @@ public final class ConfigDescription {
         return bodyKey == null ? "header " + route.rules().keyHeader() : bodyKey.pointer() + " in the body";
     }
 
+    static String resolverHeaders(RouteConfig route) {
+        ResolverHeaders headers = route.get(SettingTable.RESOLVER_HEADER);
+        return headers.isEmpty() ? "" : " with " + headers;
+    }
+
     static String caller(HttpRules rules) {
         if (rules.callerHeader().isPresent()) {
             return "header " + rules.callerHeader().get();

@@ -81,6 +81,11 @@ public final class RequestPaths {
         return resolved;
     }
 
+    /** Returns the pattern of every path that starts with this text, whose last segment may be cut short. */
+    public static PathPattern startingWith(String start) {
+        return new PathPattern(withoutParents(finestSegments(start.substring(0, start.lastIndexOf('/') + 1))), true);
+    }
+
     /** Returns the normalized path, which is equal for all spellings of one path. */
     public static String canonical(String path) {
         return "/" + String.join("/", withoutParents(finestSegments(path)));

@@ -42,6 +42,11 @@ public record RouteConfig(
         return find(SettingTable.PRESET) == SettingTable.Preset.WEBHOOK;
     }
 
+    /** Returns whether the route has a resolver that is asked without a retry. */
+    public boolean sweeps() {
+        return get(SettingTable.RESOLVER_SWEEP);
+    }
+
     public boolean preservesHost() {
         return Objects.requireNonNullElse(
                 find(SettingTable.PRESERVE_HOST), !get(SettingTable.UPSTREAM).secure());
@@ -70,7 +75,11 @@ public record RouteConfig(
     }
 
     public boolean matches(String method, List<String> segments) {
-        return path.matches(segments) && (methods().isEmpty() || methods().contains(method));
+        return path.matches(segments) && takes(method);
+    }
+
+    public boolean takes(String method) {
+        return methods().isEmpty() || methods().contains(method);
     }
 
     /** Returns whether this route matches every request that the other does. */

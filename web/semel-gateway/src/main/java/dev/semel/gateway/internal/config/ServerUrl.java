@@ -50,6 +50,11 @@ public record ServerUrl(
         return text.matches("\\d{1,5}") ? Integer.parseInt(text) : -1;
     }
 
+    /** Returns whether the other URL has the same scheme, host and port. */
+    public boolean sharesOriginWith(ServerUrl other) {
+        return secure == other.secure && host.equalsIgnoreCase(other.host) && port == other.port;
+    }
+
     /** Returns the path without trailing slashes, so that a request's path can be appended. */
     public String basePath() {
         return path.replaceAll("/+$", "");

@@ -34,8 +34,12 @@ public record Setting<T>(
         ROUTE
     }
 
-    /** A flag. Its type is {@code String}, {@code String[]} for a list, or {@code boolean} for a switch. */
-    public record Flag(Class<?> type, String label, String help) {}
+    /**
+     * A flag. Its type is {@code String}, {@code String[]} for a list, or {@code boolean} for a switch.
+     *
+     * @param separator what separates a list's items in one argument, or empty if nothing does
+     */
+    public record Flag(Class<?> type, String separator, String label, String help) {}
 
     /** The text that a setting adds to one line of {@code --check}. */
     record Display(String line, BiFunction<Setting<?>, RouteConfig, String> text) {}
@@ -58,19 +62,25 @@ public record Setting<T>(
 
         /** Gives the setting a flag and a variable. {@code --help} shows the label, the help and the default. */
         Builder flag(String label, String help) {
-            flag = new Flag(String.class, label, help);
+            flag = new Flag(String.class, "", label, help);
             return this;
         }
 
         /** Gives the setting a flag that takes a list, and a variable. */
         Builder listFlag(String label, String help) {
-            flag = new Flag(String[].class, label, help);
+            flag = new Flag(String[].class, ",", label, help);
+            return this;
+        }
+
+        /** Gives the setting a flag that is repeated for each item, and a variable with one on each line. */
+        Builder repeatedFlag(String label, String help) {
+            flag = new Flag(String[].class, "", label, help);
             return this;
         }
 
         /** Gives the setting a flag that needs no value, and a variable. */
         Builder switchFlag(String help) {
-            flag = new Flag(boolean.class, "", help);
+            flag = new Flag(boolean.class, "", "", help);
             return this;
         }
 

@@ -190,6 +190,20 @@ public final class SettingTable {
             .shown("in doubt", " %s")
             .add();
 
+    public static final Setting<ResolverHeaders> RESOLVER_HEADER = inherited(
+                    "resolver-header", (route, input) -> route.resolverHeaders(ResolverHeaders.parse(input.texts())))
+            .repeatedFlag(
+                    "'NAME: VALUE'", "A header for the resolver, such as the gateway's own credential. Repeatable.")
+            .shown("in doubt", ConfigDescription::resolverHeaders)
+            .add();
+
+    public static final Setting<Boolean> RESOLVER_SWEEP = inherited(
+                    "resolver-sweep", (route, input) -> route.resolverSweep(input.bool()))
+            .switchFlag(
+                    "Ask the resolver without waiting for a retry. It then gets no client's credentials, and must look up by Semel-Downstream-Key.")
+            .shown("in doubt", route -> route.sweeps() ? ", also without a retry" : "")
+            .add();
+
     public static final Setting<Duration> SETTLE = inherited("settle", (route, input) -> route.settle(input.duration()))
             .flag("TIME", "How long a request in doubt may still take effect.")
             .shown("in doubt", "; settles in %s")

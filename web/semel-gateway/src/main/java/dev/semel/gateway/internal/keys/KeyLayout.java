@@ -91,8 +91,7 @@ record KeyLayout(List<Rule> rules) {
 
     /** Returns the rules that could apply to a request, when only the start of its path is known. */
     List<Rule> findAll(String method, String start) {
-        List<String> whole = RequestPaths.finestSegments(start.substring(0, start.lastIndexOf('/') + 1));
-        PathPattern below = new PathPattern(RequestPaths.withoutParents(whole), true);
+        PathPattern below = RequestPaths.startingWith(start);
         return rules.stream()
                 .filter(rule -> rule.matches(method) && rule.path.overlaps(below))
                 .toList();

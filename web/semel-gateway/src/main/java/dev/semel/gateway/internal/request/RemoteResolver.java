@@ -23,6 +23,7 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
 
 /** Asks the service whether a request in doubt took effect. Without a clear answer, it stays in doubt. */
@@ -33,13 +34,16 @@ record RemoteResolver(
     /** Returns the policy for one retry. It sends the retry's credentials and trace. The share holds the answer. */
     Doubt<StoredResponse> policyFor(Request retry, CallerIdentifier identifier, MemoryBudget.Share share) {
         return Doubt.askAsync(
-                inquiry -> loop.start(() -> ask(inquiry, headersFrom(retry, identifier), share)
-                        .otherwise(failure -> {
-                            warnings.warn(
-                                    retry, "stays in doubt", "key " + inquiry.key() + ": " + failure.getMessage());
-                            return Resolution.unknown();
-                        })),
-                config.get(SettingTable.SETTLE));
+                inquiry -> ask(inquiry, retry, headersFrom(retry, identifier), share), config.get(SettingTable.SETTLE));
+    }
+
+    /** Asks from any thread, with these headers of the caller's and the route's own. The request is for the log. */
+    CompletionStage<Resolution<StoredResponse>> ask(
+            Inquiry inquiry, Request request, Headers fromCaller, MemoryBudget.Share share) {
+        return loop.start(() -> send(inquiry, fromCaller, share).otherwise(failure -> {
+            warnings.warn(request, "stays in doubt", "key " + inquiry.key() + ": " + failure.getMessage());
+            return Resolution.unknown();
+        }));
     }
 
     private static Headers headersFrom(Request retry, CallerIdentifier identifier) {
@@ -52,13 +56,16 @@ record RemoteResolver(
         return headers;
     }
 
-    private Future<Resolution<StoredResponse>> ask(Inquiry inquiry, Headers fromRetry, MemoryBudget.Share share) {
-        Headers headers = fromRetry
+    private Future<Resolution<StoredResponse>> send(Inquiry inquiry, Headers fromCaller, MemoryBudget.Share share) {
+        Headers headers = fromCaller
                 .with("Host", url.authority())
                 .with("Accept", "application/json")
                 .with("Cache-Control", "no-cache")
                 .with(Headers.DOWNSTREAM_KEY, inquiry.downstreamKey());
-        return pool.open("GET", target(inquiry.key()), headers)
+        return pool.open(
+                        "GET",
+                        target(inquiry.key()),
+                        config.get(SettingTable.RESOLVER_HEADER).addTo(headers))
                 .recover(failure -> unknown("cannot reach the resolver: " + GatewayLog.reasonFor(failure)))
                 .compose(call -> fetch(call, share)
                         .recover(failure ->
@@ -88,6 +95,11 @@ record RemoteResolver(
     private Future<Resolution<StoredResponse>> interpret(BufferedResponse answer) {
         if (!answer.whole()) {
             return unknown("the resolver's answer is larger than 1 MiB, or did not fit in the buffer budget");
+        }
+        int status = answer.response().status();
+        if (status == 401 || status == 403) {
+            return unknown("the resolver's status is " + status
+                    + ". If the gateway needs a credential of its own there, give it resolver-header");
         }
         return loop.parse(answer.body().size(), () -> ResolverAnswer.read(answer.response(), config.rules()))
                 .recover(failure -> unknown("the resolver's answer cannot be used: " + failure.getMessage()));

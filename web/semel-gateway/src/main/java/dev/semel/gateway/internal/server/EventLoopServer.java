@@ -39,6 +39,7 @@ final class EventLoopServer {
     private final GatewayState state;
     private final EventLoop loop;
     private final ClientConnections connections;
+    private final Router router;
     private final Dispatcher dispatcher;
 
     /** Must be called on the context's own loop. */
@@ -51,12 +52,16 @@ final class EventLoopServer {
         this.connections = new ClientConnections(loop, sockets, config, state);
         HttpClientAgent client = client();
         Map<UpstreamPool.Key, UpstreamPool> pools = new HashMap<>();
-        Router router = new Router(
+        this.router = new Router(
                 loop,
                 config,
                 state.warnings(),
                 key -> pools.computeIfAbsent(key, absent -> new UpstreamPool(loop, client, sockets, key)));
         this.dispatcher = new Dispatcher(router, state);
+    }
+
+    Router router() {
+        return router;
     }
 
     Future<HttpServer> listen() {

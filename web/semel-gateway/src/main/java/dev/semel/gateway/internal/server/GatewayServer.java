@@ -5,6 +5,7 @@ import dev.semel.gateway.internal.config.ConfigDescription;
 import dev.semel.gateway.internal.config.GatewayConfig;
 import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.request.GatewayState;
+import dev.semel.gateway.internal.request.Router;
 import dev.semel.gateway.internal.transport.SmallReadTransport;
 import dev.semel.gateway.internal.transport.SocketRegistry;
 import io.vertx.core.Deployable;
@@ -39,6 +40,7 @@ public final class GatewayServer {
     private final Vertx vertx;
     private final int port;
     private final List<HttpServer> listeners = new CopyOnWriteArrayList<>();
+    private final List<Router> routers = new CopyOnWriteArrayList<>();
 
     public GatewayServer(GatewayConfig config, GatewayState state) {
         this.config = config;
@@ -58,9 +60,11 @@ public final class GatewayServer {
         long maxParsers = Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_PARSER;
         WorkerExecutor parsers =
                 vertx.createSharedWorkerExecutor("semel-parser", (int) Math.max(1, Math.min(cores, maxParsers)));
-        Supplier<Deployable> servers = () -> context -> new EventLoopServer(context, parsers, sockets, config, state)
-                .listen()
-                .onSuccess(listeners::add);
+        Supplier<Deployable> servers = () -> context -> {
+            EventLoopServer server = new EventLoopServer(context, parsers, sockets, config, state);
+            routers.add(server.router());
+            return server.listen().onSuccess(listeners::add);
+        };
         try {
             vertx.deployVerticle(servers, new DeploymentOptions().setInstances(cores))
                     .toCompletionStage()
@@ -75,6 +79,11 @@ public final class GatewayServer {
 
     public int port() {
         return port;
+    }
+
+    /** Returns the routes of one event loop, for work that no client starts. */
+    public Router router() {
+        return routers.get(0);
     }
 
     /** Stops listening, waits for running requests, and frees everything. */
