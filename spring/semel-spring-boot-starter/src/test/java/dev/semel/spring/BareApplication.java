@@ -1,12 +1,16 @@
 package dev.semel.spring;
 
+import dev.semel.Codec;
+import dev.semel.Step;
 import java.io.IOException;
+import java.security.Principal;
 import java.time.Instant;
 import java.util.Set;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
 
@@ -15,6 +19,18 @@ import org.springframework.transaction.annotation.Transactional;
 class BareApplication {
 
     static class Mail {
+        private static final Step.Outside<String> POST = Step.outside("post", Codec.string());
+
+        @Bean
+        static Step<String> postStep() {
+            return POST;
+        }
+
+        @Idempotent(name = "post", key = "#key", durable = true, steps = "postStep")
+        public String post(String key, Principal sender) {
+            return CurrentCall.run(POST, attempt -> sender.getName());
+        }
+
         @Idempotent(name = "mail", key = "#key")
         public Instant send(String key) {
             return Instant.now();
@@ -48,6 +64,7 @@ class BareApplication {
         try (ConfigurableApplicationContext context =
                 SpringApplication.run(new Class<?>[] {BareApplication.class, bean}, arguments)) {
             if (context.getBean(bean) instanceof Mail mail) {
+                System.out.println("posted by " + mail.post("a", () -> "ann"));
                 System.out.println("replayed: " + mail.send("a").equals(mail.send("a")));
             } else {
                 context.getBean(Orders.class).place("committed", items(), false);

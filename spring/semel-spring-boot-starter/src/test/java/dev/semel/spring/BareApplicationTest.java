@@ -24,6 +24,7 @@ class BareApplicationTest {
     @Test
     void worksWithoutWebTransactionsOrSecurity() throws IOException {
         try (Child child = start(BASE, "-Dsemel.store=memory")) {
+            assertThat(child.awaitLine("posted")).isEqualTo("posted by ann");
             assertThat(child.awaitLine("replayed")).isEqualTo("replayed: true");
         }
     }

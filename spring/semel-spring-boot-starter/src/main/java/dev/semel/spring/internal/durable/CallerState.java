@@ -24,6 +24,7 @@ record CallerState(TenantSource tenants) implements ThreadState {
     private static final String NAME = "spring.principal";
     private static final String AUTHORITY = "spring.authority.";
     private static final String TENANT = "spring.principal-tenant";
+    private static final String HAS_TENANT = "spring.has-tenant";
     private static final String IN_REQUEST = "spring.request";
 
     @Override
@@ -34,6 +35,9 @@ record CallerState(TenantSource tenants) implements ThreadState {
         Optional.ofNullable(caller.principalTenant()).ifPresent(tenant -> saved.put(TENANT, tenant));
         if (caller.inRequest()) {
             saved.put(IN_REQUEST, "true");
+        }
+        if (tenants.hasTenantContext() && tenants.current() != null) {
+            saved.put(HAS_TENANT, "true");
         }
         SavedPrincipal principal = caller.principal();
         if (principal != null) {
@@ -53,7 +57,14 @@ record CallerState(TenantSource tenants) implements ThreadState {
                 .toList();
         SavedPrincipal principal = name == null ? null : new SavedPrincipal(name, authorities, true);
         return new FirstCaller(saved.get(DECLARED), principal, saved.get(TENANT), saved.containsKey(IN_REQUEST))
-                .call(work);
+                .call(saved.containsKey(HAS_TENANT) ? inCurrentTenant(work) : work);
+    }
+
+    /** The engine has set the tenant. It is set again, since the application may keep it in the replaced authentication. */
+    private <V extends @Nullable Object> Callable<V> inCurrentTenant(Callable<V> work) {
+        CallContext context = tenants.context();
+        String tenant = context == null ? null : context.tenant();
+        return context == null || tenant == null ? work : () -> context.callAs(tenant, work);
     }
 
     private FirstCaller ofThisThread() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.Call;
 import dev.semel.Codec;
+import dev.semel.Doubt;
 import dev.semel.InDoubtException;
 import dev.semel.KeyReusedException;
 import dev.semel.Operation;
@@ -35,7 +36,10 @@ public final class RequestRetries {
     private final Operation<@Nullable Void> notes;
 
     public RequestRetries(Semel semel, Duration retention) {
-        notes = semel.operation(OPERATION, Codec.none()).retention(retention).build();
+        notes = semel.operation(OPERATION, Codec.none())
+                .retention(retention)
+                .whenInDoubt(Doubt.rerun())
+                .build();
     }
 
     /** Refuses the first durable call of a retry, if the earlier request made another. */

@@ -84,8 +84,8 @@ final class StorableParameters {
                     method,
                     index,
                     SECRETS.includes(found)
-                            ? "a " + found.getSimpleName() + " may hold a credential, and " + SECRET_REMEDY
-                            : "a " + found.getSimpleName() + " would not exist on another node. " + DATA_REMEDY);
+                            ? "its " + found.getSimpleName() + " may hold a credential, and " + SECRET_REMEDY
+                            : "its " + found.getSimpleName() + " would not exist on another node. " + DATA_REMEDY);
         });
         Class<?> type = method.parameterClass(index);
         boolean mayBeWholeUser = !TypeSet.isFromJdk(type) || type == Object.class || Map.class.isAssignableFrom(type);

@@ -18,15 +18,18 @@ import dev.semel.spring.IdempotentCall;
 import dev.semel.spring.IdempotentCalls;
 import dev.semel.spring.Runs;
 import dev.semel.spring.internal.durable.DurableShop.Cart;
+import jakarta.persistence.EntityManagerFactory;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.slf4j.MDC;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.security.access.AccessDeniedException;
 import org.springframework.security.access.prepost.PreAuthorize;
 import org.springframework.security.config.annotation.method.configuration.EnableMethodSecurity;
@@ -59,6 +62,13 @@ class DurableMethodsTest {
 
     @EnableMethodSecurity
     static class Secured {}
+
+    static class WithJpa {
+        @Bean
+        JpaTransactionManager transactionManager(EntityManagerFactory entities) {
+            return new JpaTransactionManager(entities);
+        }
+    }
 
     static class Guarded {
         @Autowired
@@ -175,6 +185,46 @@ class DurableMethodsTest {
         });
 
         assertThat(shop.effects("step", key)).containsExactly("reserve", "charge", "ship");
+    }
+
+    @Test
+    void workSubmittedInADatabaseStepCommitsWithThatStep() {
+        Cart gift = new Cart(Runs.newKey(), "gift");
+        DurableShop.BEFORE.put(key + "ship", () -> {
+            shop.submit(new Cart(gift.id() + Runs.count(key), gift.item()));
+            if (Runs.of(key) == 1) {
+                throw new DurableShop.Unreachable();
+            }
+        });
+
+        asAnn(() -> {
+            shop.checkOut(cart);
+            awaitState(calls.of("submit", gift.id() + 2), State.COMPLETED);
+            assertThat(calls.of("submit", gift.id() + 1).status().state()).isEqualTo(State.ABSENT);
+        });
+
+        assertThat(shop.effects("who", gift.id() + 2)).containsOnly(ANN);
+    }
+
+    @Test
+    void joinsAJpaTransaction() {
+        Contexts.on(Contexts.newH2(), "Jackson", "HibernateJpa")
+                .withPropertyValues(DurableShop.QUICK.toArray(String[]::new))
+                .withUserConfiguration(DurableShop.class, DurableShop.Steps.class, WithJpa.class)
+                .run(context -> {
+                    TransactionTemplate jpa = new TransactionTemplate(context.getBean(JpaTransactionManager.class));
+                    IdempotentCall call = context.getBean(IdempotentCalls.class).of("submit", key);
+
+                    jpa.executeWithoutResult(status -> {
+                        context.getBean(DurableShop.class).submit(cart);
+                        status.setRollbackOnly();
+                    });
+                    assertThat(call.status().state()).isEqualTo(State.ABSENT);
+
+                    jpa.executeWithoutResult(
+                            status -> context.getBean(DurableShop.class).submit(cart));
+                    awaitState(call, State.COMPLETED);
+                });
     }
 
     @Test
