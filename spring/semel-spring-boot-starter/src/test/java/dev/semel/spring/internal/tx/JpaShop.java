@@ -45,7 +45,7 @@ import org.springframework.transaction.event.TransactionPhase;
 import org.springframework.transaction.event.TransactionalEventListener;
 
 /** An application whose steps write through JPA. Its main method is a node for a test to freeze and kill. */
-@Import({JpaShop.Checkout.class, JpaShop.Packing.class})
+@Import({JpaShop.Checkout.class, JpaShop.Packing.class, JpaShop.Shipping.class})
 class JpaShop {
 
     static ConfigurableApplicationContext start(String url, String... properties) {
@@ -183,6 +183,33 @@ class JpaShop {
         @TransactionalEventListener(phase = TransactionPhase.AFTER_ROLLBACK)
         public void rolledBack(Packed packed) {
             Runs.count(packed.id() + " rolled back");
+        }
+    }
+
+    static class Shipping {
+        @Autowired
+        Step.Database<Void> first;
+
+        @Autowired
+        Step.Database<Void> second;
+
+        @Autowired
+        Packing packing;
+
+        /** Its first attempt fails at the flush, and its second ends in a rejection. */
+        @Idempotent(
+                name = "ship",
+                key = "#key",
+                durable = true,
+                steps = {"first", "second"},
+                rejections = Declined.class)
+        public void ship(String key) {
+            Checkout.step(first, () -> packing.pack(key, Runs.count(key + " tried") == 1 ? "x".repeat(81) : key));
+            CurrentCall.onUndo(second, connection -> {
+                packing.pack(key + " returned", key);
+                return null;
+            });
+            throw new Declined("no");
         }
     }
 

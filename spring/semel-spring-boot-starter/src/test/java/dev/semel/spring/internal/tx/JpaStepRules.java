@@ -30,8 +30,10 @@ import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.orm.jpa.SharedEntityManagerCreator;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** What JPA does in a database step, on whichever database {@link #open} was given. */
 abstract class JpaStepRules {
@@ -238,6 +240,17 @@ abstract class JpaStepRules {
                 .forEach(CompletableFuture::join);
 
         assertThat(ids()).hasSize(2 * (POOL_SIZE - 1));
+    }
+
+    @Test
+    void durableWorkThatAJpaTransactionSubmitsWritesThroughJpaInTheBackground() {
+        new TransactionTemplate(context.getBean(PlatformTransactionManager.class))
+                .executeWithoutResult(
+                        status -> context.getBean(JpaShop.Shipping.class).ship(key));
+
+        Runs.awaitFirst(key + " returned committed, and others see 1");
+        assertThat(ids()).containsExactly(key, key + " returned");
+        assertThat(events()).containsExactly(1, 0, 1);
     }
 
     @Test
