@@ -17,3 +17,12 @@ CREATE TABLE IF NOT EXISTS bank_charges (
     cents       BIGINT NOT NULL,
     charged_at  BIGINT NOT NULL
 );
+
+CREATE TABLE IF NOT EXISTS stock (
+    product VARCHAR(20) PRIMARY KEY,
+    bags    INTEGER NOT NULL
+);
+
+INSERT INTO stock
+SELECT product, 1000 FROM (SELECT 'HOUSE' AS product UNION SELECT 'ESPRESSO' UNION SELECT 'DECAF') products
+WHERE product NOT IN (SELECT product FROM stock);

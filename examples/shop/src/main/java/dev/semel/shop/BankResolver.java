@@ -6,7 +6,7 @@ import dev.semel.Resolver;
 import dev.semel.shop.bank.Bank;
 import org.springframework.stereotype.Component;
 
-/** Semel asks this about a charge that is in doubt. It only looks, and never charges. */
+/** Semel asks this about a charge or refund that is in doubt. It only looks, and never charges. */
 @Component
 class BankResolver implements Resolver<String> {
     private final Bank bank;

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * An order as it was when it was read.
  *
  * @param id a Snowflake ID, written as a string in JSON because JavaScript would round it
- * @param billed whether the bank may have been asked for the money, after which the order cannot be changed
+ * @param billed whether its checkout has begun, after which the order cannot be changed
  */
 public record Order(
         @StringId long id,
@@ -23,6 +23,8 @@ public record Order(
     public enum State {
         UNPAID,
         PAID,
+        DECLINED,
+        SOLD_OUT,
         CANCELLED
     }
 

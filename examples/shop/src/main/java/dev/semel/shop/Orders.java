@@ -13,11 +13,10 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
-/** The orders table. Every change to an order is a guarded write, which is safe to repeat and says if it took effect. */
+/** The orders table. Every change to an order is a guarded write, which is safe to repeat. */
 @Repository
 class Orders {
     private static final GuardedTable TABLE = GuardedTable.of("orders", "id");
-    private static final StateChange<Order.State> PAY = StateChange.of("state", Order.State.UNPAID, Order.State.PAID);
 
     private final JdbcTemplate jdbc;
     private final JdbcClient sql;
@@ -29,11 +28,11 @@ class Orders {
         this.ids = ids;
     }
 
-    Order place(Cart cart, boolean billed) {
+    Order place(Cart cart) {
         long id = ids.next();
         sql.sql(
-                        "INSERT INTO orders (id, customer, product, quantity, state, billed, version) VALUES (?, ?, ?, ?, 'UNPAID', ?, 1)")
-                .params(id, cart.customer(), cart.product().name(), cart.quantity(), billed)
+                        "INSERT INTO orders (id, customer, product, quantity, state, billed, version) VALUES (?, ?, ?, ?, 'UNPAID', FALSE, 1)")
+                .params(id, cart.customer(), cart.product().name(), cart.quantity())
                 .update();
         return find(id).orElseThrow();
     }
@@ -48,12 +47,6 @@ class Orders {
     /** Snowflake IDs rise with time. */
     List<Order> latest() {
         return sql.sql("SELECT * FROM orders ORDER BY id DESC LIMIT 50")
-                .query(Order.class)
-                .list();
-    }
-
-    List<Order> awaitingPayment() {
-        return sql.sql("SELECT * FROM orders WHERE state = 'UNPAID' AND billed ORDER BY id LIMIT 50")
                 .query(Order.class)
                 .list();
     }
@@ -75,10 +68,19 @@ class Orders {
         return changeIfOpen(order, row(order).and("billed", true));
     }
 
-    /** Of any number of calls for one order, exactly one returns true. */
     boolean markPaid(Order order, String receipt) {
-        Columns payment = row(order).and("receipt", receipt).and("version", order.version() + 1);
-        return jdbc.execute((Connection connection) -> TABLE.transition(connection, PAY, payment))
+        return end(order, Order.State.PAID, row(order).and("receipt", receipt));
+    }
+
+    boolean end(Order order, Order.State state) {
+        return end(order, state, row(order));
+    }
+
+    /** Only an unpaid order changes, so of any number of calls exactly one returns true. */
+    private boolean end(Order order, Order.State state, Columns row) {
+        StateChange<Order.State> change = StateChange.of("state", Order.State.UNPAID, state);
+        return jdbc.execute((Connection connection) ->
+                        TABLE.transition(connection, change, row.and("version", order.version() + 1)))
                 == Transition.APPLIED;
     }
 

@@ -25,19 +25,17 @@ import org.springframework.web.server.ResponseStatusException;
 @RequestMapping("/api/orders")
 class OrdersApi {
     private final Orders orders;
-    private final PaymentCollector collector;
+    private final Payments payments;
 
-    OrdersApi(Orders orders, PaymentCollector collector) {
+    OrdersApi(Orders orders, Payments payments) {
         this.orders = orders;
-        this.collector = collector;
+        this.payments = payments;
     }
 
     @PostMapping
     ResponseEntity<Order> place(@Valid @RequestBody Cart cart) {
-        Order order = orders.place(cart, /* billed= */ false);
-        return ResponseEntity.created(URI.create("/api/orders/" + order.id()))
-                .eTag(tagOf(order))
-                .body(order);
+        Order order = orders.place(cart);
+        return ResponseEntity.created(addressOf(order)).eTag(tagOf(order)).body(order);
     }
 
     @GetMapping("/{id}")
@@ -72,24 +70,29 @@ class OrdersApi {
         }
     }
 
-    /** Answers 200 once the order is paid, and 202 until then. It is safe to repeat. */
+    /** Begins the checkout, and tells how far it is. It is safe to repeat, and the checkout ends without a repeat. */
     @PostMapping("/{id}/payment")
     ResponseEntity<Order> pay(@PathVariable long id) {
-        orders.bill(find(id));
-        Order billed = find(id);
-        if (!billed.billed()) {
+        payments.begin(find(id));
+        Order order = find(id);
+        if (!order.billed()) {
             throw conflict();
         }
-        if (billed.awaitsPayment()) {
-            collector.collect(billed);
-        }
-        Order order = find(id);
-        return ResponseEntity.status(order.awaitsPayment() ? HttpStatus.ACCEPTED : HttpStatus.OK)
-                .body(order);
+        return switch (order.state()) {
+            case UNPAID -> ResponseEntity.accepted().location(addressOf(order)).body(order);
+            case PAID -> ResponseEntity.ok(order);
+            case DECLINED -> ResponseEntity.status(HttpStatus.PAYMENT_REQUIRED).body(order);
+            case SOLD_OUT, CANCELLED ->
+                ResponseEntity.status(HttpStatus.CONFLICT).body(order);
+        };
     }
 
     private Order find(long id) {
         return orders.find(id).orElseThrow(NoSuchOrder::new);
+    }
+
+    private static URI addressOf(Order order) {
+        return URI.create("/api/orders/" + order.id());
     }
 
     private static String tagOf(Order order) {

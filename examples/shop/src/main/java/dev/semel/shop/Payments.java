@@ -3,39 +3,36 @@ package dev.semel.shop;
 import dev.semel.RecordInfo;
 import dev.semel.Semel;
 import dev.semel.State;
-import dev.semel.shop.bank.Bank;
-import dev.semel.spring.CurrentCall;
-import dev.semel.spring.Idempotent;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
 
-/** The shop's one effect outside its database. */
+/** Starts checkouts, and says which are waiting for the bank. */
 @Service
 public class Payments {
-    private static final String OPERATION = "charge";
-
-    private final Bank bank;
+    private final Orders orders;
+    private final Checkout checkout;
     private final Semel semel;
 
-    Payments(Bank bank, Semel semel) {
-        this.bank = bank;
+    Payments(Orders orders, Checkout checkout, Semel semel) {
+        this.orders = orders;
+        this.checkout = checkout;
         this.semel = semel;
     }
 
-    /**
-     * Charges for an order once, whoever asks and however often, and returns the receipt. If the bank's response is lost,
-     * the call is in doubt until {@link BankResolver} has found out what happened.
-     */
-    @Idempotent(name = OPERATION, key = "#orderId", caller = "'shop'", resolver = "bankResolver")
-    public String charge(long orderId, long cents) throws Bank.NoResponse {
-        return bank.charge(CurrentCall.attempt().downstreamKey(), "Order " + orderId, cents);
+    /** Bills an order that is still open. One commit does both, so no billed order is without its checkout. */
+    @Transactional
+    public void begin(Order order) {
+        if (orders.bill(order)) {
+            checkout.complete(orders.find(order.id()).orElseThrow());
+        }
     }
 
     /** The orders whose charge is in doubt, up to 1,000 of them. */
     public Set<Long> inDoubt() {
         return semel.records().list(State.IN_DOUBT, null, 1000).items().stream()
-                .filter(record -> record.operation().equals(OPERATION))
+                .filter(record -> record.operation().equals(Checkout.OPERATION))
                 .map(RecordInfo::key)
                 .map(Long::valueOf)
                 .collect(Collectors.toSet());

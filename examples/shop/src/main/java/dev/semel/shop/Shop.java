@@ -5,11 +5,9 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.context.event.EventListener;
-import org.springframework.scheduling.annotation.EnableScheduling;
 
 /** Semel needs no set-up here: its starter finds the data source, and {@code application.yml} names the paths. */
 @SpringBootApplication
-@EnableScheduling
 public class Shop {
     public static void main(String[] args) {
         SpringApplication.run(Shop.class, args);

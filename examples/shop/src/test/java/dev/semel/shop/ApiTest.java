@@ -2,6 +2,9 @@ package dev.semel.shop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.RecordInfo;
+import dev.semel.State;
+import dev.semel.shop.bank.Bank;
 import dev.semel.testing.Database;
 import dev.semel.testing.Server;
 import dev.semel.testing.http.Reply;
@@ -9,6 +12,8 @@ import dev.semel.testing.http.Sender;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -128,6 +133,59 @@ class ApiTest {
                 .map(reply -> reply.join().status())
                 .containsOnly(303);
         shop.assertPaidOrders(1);
+    }
+
+    @Test
+    void aDeclinedCardPutsTheBagsBackOnce() {
+        String order = place();
+        Sender pay = request("POST", order + "/payment");
+        shop.bank().declineCards(true);
+        assertThat(pay.send().status()).isIn(202, 402);
+        shop.awaitCheckouts();
+
+        shop.bank().declineCards(false);
+        assertThat(summaries(pay, pay)).containsExactly("402", "402");
+        assertThat(request("GET", order).send().text()).contains("\"state\":\"DECLINED\"");
+        assertThat(shop.bagsOf(Product.HOUSE)).isEqualTo(RunningShop.BAGS);
+        assertThat(shop.bank().latestCharges()).isEmpty();
+    }
+
+    @Test
+    void anOperatorsUndoRefundsAChargeThatWasInDoubt() {
+        shop.bank().loseResponses(true);
+        request("POST", place() + "/payment").send();
+        Supplier<List<RecordInfo>> inDoubt =
+                () -> shop.records().list(State.IN_DOUBT, null, 10).items();
+        RunningShop.until(() -> !inDoubt.get().isEmpty());
+
+        shop.records().undo(inDoubt.get().get(0).id(), "a test");
+        shop.bank().loseResponses(false);
+        shop.awaitCheckouts();
+
+        assertThat(shop.bank().latestCharges()).map(Bank.Charge::cents).containsExactlyInAnyOrder(1900L, -1900L);
+        assertThat(shop.bagsOf(Product.HOUSE)).isEqualTo(RunningShop.BAGS);
+    }
+
+    @Test
+    void racingOrdersForTheLastBagsChargeOnlyThoseThatGetThem() {
+        shop.setStock(5);
+        List<Sender> payments = Stream.generate(() -> request("POST", place() + "/payment"))
+                .limit(4)
+                .toList();
+        payments.stream().map(Sender::sendAsync).toList().forEach(CompletableFuture::join);
+        shop.awaitCheckouts();
+
+        assertThat(summaries(payments.toArray(Sender[]::new))).containsExactlyInAnyOrder("200", "200", "409", "409");
+        assertThat(shop.bagsOf(Product.HOUSE)).isOne();
+        assertThat(shop.bank().latestCharges()).hasSize(2);
+    }
+
+    @Test
+    void theApisErrorsAreProblemDetails() {
+        Reply refused = request("PUT", place()).json(CART).send();
+
+        assertThat(refused.headers("Content-Type")).containsExactly("application/problem+json");
+        assertThat(refused.text()).contains("Send the order's ETag in If-Match.");
     }
 
     private static String place() {

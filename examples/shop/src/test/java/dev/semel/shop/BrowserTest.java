@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -17,10 +18,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
+import org.openqa.selenium.WebElement;
 import org.openqa.selenium.WindowType;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.interactions.Actions;
@@ -49,6 +52,7 @@ class BrowserTest {
     @BeforeEach
     void startAfresh() {
         shop.clear();
+        setWidth(1100);
     }
 
     @Test
@@ -84,7 +88,7 @@ class BrowserTest {
         browser.findElement(By.id("pay")).click();
         awaitText("already submitted");
         screenshot("already-submitted");
-        browser.findElement(By.linkText("See the result")).click();
+        browser.findElement(By.linkText("See your order")).click();
         awaitText("Charged once");
         assertThat(browser.getCurrentUrl()).isEqualTo(receipt);
         shop.assertPaidOrders(1);
@@ -187,6 +191,154 @@ class BrowserTest {
         shop.assertPaidOrders(1);
     }
 
+    @Test
+    void aDeclinedCardPutsTheBagsBackOnTheShelf() throws IOException {
+        visit("/bank");
+        browser.findElement(By.id("decline")).click();
+        awaitText("Accept cards again");
+        fillIn("Ada");
+        browser.findElement(By.id("pay")).click();
+        awaitText("You have paid nothing");
+        screenshot("order-declined");
+
+        visit("/");
+        assertShopPage("hazelnut, 250 g · " + RunningShop.BAGS + " left");
+        assertThat(shop.bank().latestCharges()).isEmpty();
+    }
+
+    @Test
+    void theInDoubtPageKeepsTheKeyboardFocusWhileItUpdates() {
+        shop.bank().loseResponses(true);
+        fillIn("Ada");
+        browser.findElement(By.id("pay")).click();
+        awaitText("The bank did not answer");
+        browser.executeScript("document.getElementById('switch').focus(); window.kept = true;"
+                + " performance.clearResourceTimings()");
+        until(() -> isTrue("!window.kept || performance.getEntriesByType('resource').length >= 2"));
+        assertThat(browser.switchTo().activeElement().getDomAttribute("id")).isEqualTo("switch");
+
+        browser.executeScript("arguments[0].focus()", browser.findElement(By.linkText("Order more")));
+        shop.bank().loseResponses(false);
+        awaitText("Charged once");
+        assertThat(browser.switchTo().activeElement().getText()).isEqualTo("Order more");
+        assertThat(browser.findElement(By.cssSelector("[role=status]")).getText())
+                .isEqualTo("Paid");
+    }
+
+    @ParameterizedTest(name = "{0} px, for {1}")
+    @CsvSource({"320, Ada", "390, Ada", "390, W", "720, W", "1100, W"})
+    void amountsAndStatesAreInView(int width, String name) throws IOException {
+        setWidth(width);
+        fillIn(name.length() == 1 ? name.repeat(60) : name);
+        for (String page :
+                List.of(pay(), shop.url("/orders").toString(), shop.url("/bank").toString())) {
+            browser.get(page);
+            screenshot(
+                    "in-view-" + name + page.replaceAll(".*//[^/]*|\\d{5,}", "").replace('/', '-'));
+            assertThat(
+                            browser.executeScript(
+                                    "const edge = document.querySelector('.card').getBoundingClientRect().right;"
+                                            + " return [...document.querySelectorAll('.card :is(td, dd, .badge)')]"
+                                            + ".filter(cell => cell.getBoundingClientRect().right > edge).map(cell => cell.innerText)"))
+                    .as(page)
+                    .isEqualTo(List.of());
+            assertThat(isTrue("document.documentElement.scrollWidth <= " + width))
+                    .as(page)
+                    .isTrue();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/checkout, Checkout", "/nowhere, no such page", "/orders/1, no such page", "/orders/x, no such page"})
+    void everyAddressShowsAPageOfTheShop(String path, String text) throws IOException {
+        visit(path);
+        assertShopPage(text);
+        screenshot("address" + path.replace('/', '-'));
+    }
+
+    @Test
+    void anExpiredFormSaysThatItsOrderWasPlaced() throws IOException {
+        fillIn("Ada");
+        String receipt = pay();
+        goBack();
+        shop.formAge = Duration.ofHours(13);
+        submitFor("already submitted");
+        browser.findElement(By.linkText("See your order")).click();
+        awaitText("Charged once");
+        assertThat(browser.getCurrentUrl()).isEqualTo(receipt);
+        shop.assertPaidOrders(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PT12H1M, No order was placed", "P9D, too old to tell"})
+    void anExpiredFormSaysWhatIsKnownOfItsOrder(Duration age, String text) throws IOException {
+        fillIn("Ada");
+        shop.formAge = age;
+        submitFor(text);
+        screenshot("expired-" + age);
+        assertThat(shop.orders()).isEmpty();
+    }
+
+    @Test
+    void aNoticeLooksLikeTheShop() {
+        fillIn("Ada");
+        browser.executeScript("document.querySelector('[name=_semel]').remove()");
+        submitFor("This form is incomplete");
+    }
+
+    @Test
+    void eachErrorIsTiedToItsField() throws IOException {
+        fillIn("");
+        browser.executeScript("const form = document.forms[0]; form.noValidate = true; form.quantity.value = 21");
+        submitFor("Tell us your name.");
+        screenshot("shop-errors");
+
+        Map.of("customer", "Tell us your name.", "quantity", "Take at most 20 bags.")
+                .forEach((name, error) -> {
+                    WebElement field = browser.findElement(By.name(name));
+                    assertThat(field.getDomAttribute("aria-invalid")).isEqualTo("true");
+                    assertThat(browser.findElement(By.id(field.getDomAttribute("aria-describedby")))
+                                    .getText())
+                            .isEqualTo(error);
+                });
+        until(() -> "customer".equals(browser.switchTo().activeElement().getDomAttribute("name")));
+    }
+
+    @Test
+    void aReplayedRedirectHasNoSessionId() {
+        shop.startsSessions = true;
+        fillIn("Ada");
+        pay();
+        browser.manage().deleteCookieNamed("JSESSIONID");
+        goBack();
+        assertThat(pay()).doesNotContainIgnoringCase("jsessionid");
+        browser.manage().deleteCookieNamed("JSESSIONID");
+    }
+
+    private static void submitFor(String text) {
+        browser.findElement(By.id("pay")).click();
+        until(() -> isTrue("location.pathname != '/' && document.readyState == 'complete'"));
+        assertShopPage(text);
+    }
+
+    private static void assertShopPage(String text) {
+        assertThat(browser.findElement(By.tagName("body")).getText()).contains("Once Coffee", text);
+    }
+
+    private static boolean isTrue(String script) {
+        try {
+            return Boolean.TRUE.equals(browser.executeScript("return " + script));
+        } catch (WebDriverException betweenPages) {
+            return false;
+        }
+    }
+
+    private static void setWidth(int pixels) {
+        browser.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", pixels, "height", 760, "deviceScaleFactor", 1, "mobile", false));
+    }
+
     private static void visit(String path) {
         browser.get(shop.url(path).toString());
     }
@@ -232,7 +384,8 @@ class BrowserTest {
         String directory = System.getProperty("shop.screenshots");
         if (directory != null) {
             Files.write(
-                    Files.createDirectories(Path.of(directory)).resolve(name + ".png"),
+                    Files.createDirectories(Path.of(directory))
+                            .resolve(name + "-" + browser.executeScript("return innerWidth") + ".png"),
                     browser.getScreenshotAs(OutputType.BYTES));
         }
     }

@@ -8,31 +8,50 @@ import java.util.concurrent.locks.LockSupport;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
-/** A slow bank that takes the money every time it is asked, and has a switch that loses its responses. */
+/** A slow bank that takes the money every time it is asked, and has switches to lose its responses and to decline cards. */
 @Service
 public class Bank {
-    /** Long enough for the second click of a double click to arrive while the first is being served. */
+    /** The time between taking the money and saying so. */
     private static final Duration LATENCY = Duration.ofMillis(400);
 
     /** A line in the bank's books. */
     public record Charge(String receipt, String description, long cents) {}
 
     /** The request may or may not have been carried out. */
-    public static final class NoResponse extends Exception {
+    public static final class NoResponse extends RuntimeException {
         NoResponse() {
             super("The bank did not respond");
         }
     }
 
+    /** The bank's final answer: it has taken no money. */
+    public static final class Declined extends RuntimeException {
+        public Declined(String message) {
+            super(message);
+        }
+    }
+
     private final JdbcClient sql;
     private volatile boolean losesResponses;
+    private volatile boolean declinesCards;
 
     Bank(JdbcClient sql) {
         this.sql = sql;
     }
 
     /** Takes the money, notes the payer's reference beside it, and returns a receipt. */
-    public String charge(String reference, String description, long cents) throws NoResponse {
+    public String charge(String reference, String description, long cents) {
+        if (declinesCards) {
+            throw respond(new Declined("The card was declined"));
+        }
+        return book(reference, description, cents);
+    }
+
+    public String refund(String reference, String description, long cents) {
+        return book(reference, description, -cents);
+    }
+
+    private String book(String reference, String description, long cents) {
         String receipt = "R-" + UUID.randomUUID().toString().substring(24);
         sql.sql("INSERT INTO bank_charges VALUES (?, ?, ?, ?, ?)")
                 .params(receipt, reference, description, cents, System.currentTimeMillis())
@@ -42,7 +61,7 @@ public class Bank {
     }
 
     /** The receipt of the charge with this reference, if there is one. */
-    public Optional<String> lookUp(String reference) throws NoResponse {
+    public Optional<String> lookUp(String reference) {
         return respond(sql.sql("SELECT receipt FROM bank_charges WHERE reference = ?")
                 .param(reference)
                 .query(String.class)
@@ -63,7 +82,15 @@ public class Bank {
         losesResponses = loses;
     }
 
-    private <T> T respond(T response) throws NoResponse {
+    public boolean declinesCards() {
+        return declinesCards;
+    }
+
+    public void declineCards(boolean declines) {
+        declinesCards = declines;
+    }
+
+    private <T> T respond(T response) {
         if (losesResponses) {
             throw new NoResponse();
         }
