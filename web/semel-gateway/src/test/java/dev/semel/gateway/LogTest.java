@@ -3,14 +3,19 @@ package dev.semel.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.semel.Semel;
 import dev.semel.gateway.internal.GatewayLog;
 import dev.semel.gateway.internal.ThrottledWarnings;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Request;
+import dev.semel.store.MemoryStore;
+import dev.semel.store.RecordId;
+import dev.semel.store.Write;
 import dev.semel.testing.http.Sender;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -52,6 +57,25 @@ class LogTest extends GatewayFixture {
                 .hasLineCount(1)
                 .contains("credential-changed", "x-application-header-39", "x-try", "[sid]", "credential-headers")
                 .doesNotContain("secret");
+    }
+
+    @Test
+    void anUnreadableRecordIsNotReportedAtEveryListing() throws Exception {
+        try (MemoryStore records = MemoryStore.create();
+                Semel node =
+                        Semel.builder(records).sweepInterval(Duration.ofDays(1)).build()) {
+            byte[] newerHeader = {99};
+            records.claim(new Write(RecordId.of(new byte[17]), 1, false, Duration.ZERO, newerHeader, new byte[0]));
+
+            String log = logOf(() -> {
+                for (int i = 0; i < 100; i++) {
+                    node.records().survey();
+                }
+            });
+
+            assertThat(log.lines().filter(line -> line.contains("out of a listing")))
+                    .hasSizeBetween(1, 10);
+        }
     }
 
     @Test
