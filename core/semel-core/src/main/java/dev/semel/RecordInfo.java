@@ -3,10 +3,13 @@ package dev.semel;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.Digests;
 import dev.semel.internal.record.DurableStates;
+import dev.semel.internal.record.FormatException;
+import dev.semel.internal.record.Journal;
 import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.record.RecordData.Request;
 import dev.semel.internal.record.StateMachine;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -101,7 +104,7 @@ public final class RecordInfo {
         return inDoubtSince().map(since -> Instant.ofEpochMilli(StateMachine.settlesAt(record, request.settle())));
     }
 
-    /** Returns why the record is in doubt or interrupted, or empty in any other state. */
+    /** Returns why the last attempt stopped, if the record is in doubt, interrupted, queued or parked. */
     public Optional<String> cause() {
         return record.cause();
     }
@@ -109,6 +112,32 @@ public final class RecordInfo {
     /** Returns the outside step that is running or in doubt, or empty if there is none. */
     public Optional<String> step() {
         return record.progress().pendingStep();
+    }
+
+    /** Returns every outside step that has begun and not ended. There are two only if a deploy has added a step. */
+    public List<String> pendingSteps() {
+        return record.progress().pendingSteps();
+    }
+
+    /** Returns how many steps and undos of an unfinished record have finished. */
+    public int finishedSteps() {
+        return record.progress().finishedSteps();
+    }
+
+    /**
+     * Returns the names of the {@linkplain #finishedSteps finished steps}, in the order in which they finished. It is empty
+     * for a record from a listing, which does not read them: use {@link Records#find(String)}. It is also empty if the
+     * record has ended, or its steps cannot be read.
+     */
+    public Optional<List<String>> finishedStepNames() {
+        if (record.stored().completed() || record.data().payload().length == 0) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(List.copyOf(Journal.of(record.data()).outcomes().keySet()));
+        } catch (FormatException e) {
+            return Optional.empty();
+        }
     }
 
     /** Returns whether the record is a {@link DurableOperation}'s. */
@@ -121,6 +150,11 @@ public final class RecordInfo {
         return state() == State.QUEUED
                 ? Optional.of(Instant.ofEpochMilli(DurableStates.dueAt(record)))
                 : Optional.empty();
+    }
+
+    /** Returns whether the work is queued and its time has come, so that it waits only for a node. */
+    public boolean isDue() {
+        return DurableStates.isDue(record);
     }
 
     /** Returns how many attempts at durable work have begun since it last finished a step. */

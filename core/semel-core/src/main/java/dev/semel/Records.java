@@ -1,6 +1,7 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
+import dev.semel.internal.admin.WorkCounter;
 import dev.semel.internal.doubt.ManualChange;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.DurableStates;
@@ -26,6 +27,8 @@ public final class Records {
     /** How many unfinished records, of any namespace, a survey looks at. */
     private static final int MAX_SURVEYED = 10_000;
 
+    private static final int MAX_WORK_SURVEYED = 100_000;
+
     private final Engine engine;
 
     Records(Engine engine) {
@@ -40,6 +43,18 @@ public final class Records {
      */
     public Page<RecordInfo> list(State state, @Nullable String cursor, int limit) {
         return list(state, record -> true, cursor, limit);
+    }
+
+    /** Returns one page of the records that are completed, cancelled or undone, in any order. Paged as {@link #list} is. */
+    public Page<RecordInfo> listFinished(@Nullable String cursor, int limit) {
+        Checks.within("size of a page", limit, 1, RecordScanner.MAX_PAGE_SIZE);
+        RecordScanner.Batch page = new RecordScanner(engine).read(true, cursor, limit);
+        return new Page<>(
+                page.records().stream()
+                        .filter(DecodedRecord::isPresent)
+                        .map(RecordInfo::new)
+                        .toList(),
+                page.next());
     }
 
     Page<RecordInfo> list(State state, Predicate<DecodedRecord> wanted, @Nullable String cursor, int limit) {
@@ -97,6 +112,18 @@ public final class Records {
     }
 
     /**
+     * Counts the due, parked and undoing {@linkplain DurableOperation durable work} in this Semel's namespace. Started,
+     * queued and parked records are read apart, so a backlog of one kind hides no other.
+     *
+     * @param limit about how many records of each of those three kinds to read, in any namespace, from 1 to 100,000.
+     *     Each thousand costs one request to the store.
+     */
+    public WorkSurvey surveyWork(int limit) {
+        Checks.within("limit of a survey", limit, 1, MAX_WORK_SURVEYED);
+        return new WorkSurvey(WorkCounter.count(engine, limit));
+    }
+
+    /**
      * Manually resolves a record in doubt as "it did not happen", so that a retry runs the work, or the step, again.
      *
      * @param source who or what decided, for the log
@@ -116,12 +143,12 @@ public final class Records {
     }
 
     /**
-     * Gives up on an {@linkplain State#INTERRUPTED interrupted} call that no retry will finish. Its finished steps are
-     * not undone, and its other steps never run. Retries get {@link ResultUnavailableException} until the record
-     * expires.
+     * Gives up on an {@linkplain State#INTERRUPTED interrupted} call that no retry will finish, or on durable work that
+     * is queued or parked. Its finished steps are not undone, and its other steps never run. The record is completed,
+     * and retries get {@link ResultUnavailableException} until it expires.
      *
      * @param source who or what decided, for the log
-     * @throws IllegalStateException if the attempt that {@code id} names is not interrupted
+     * @throws IllegalStateException if the attempt that {@code id} names is not interrupted, queued or parked
      */
     public void abandon(String id, String source) {
         new ManualChange(engine, id, source).abandon();

@@ -29,10 +29,10 @@ class UsageTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             prxy                                   | There is no command "prxy". Name a command: demo, proxy
-            keys                                   | Name a command: list, show, resolve, purge
+            keys                                   | Name a command: list, show, resolve, resume, undo, abandon, purge
             keys show                              | ID is needed
             keys list extra                        | An argument belongs to no flag
-            keys list --state lost                 | --state: Give one of running, in-doubt, interrupted, completed
+            keys list --state lost                 | --state: Give one of running, in-doubt, interrupted, queued, due, parked, undoing, completed, cancelled, undone
             keys list --state absent               | --state: Give one of
             keys list --state                      | --state STATE is needed
             proxy                                  | --upstream URL is needed

@@ -102,10 +102,25 @@ public final class ManualChange {
                 found -> found.filter(record -> record.printedId().equals(id) && allowed.test(record))
                         .orElseThrow(() ->
                                 new IllegalStateException("Record " + id + " was not " + refusal + ". Now there is "
-                                        + found.map(record -> record.printedId() + " " + record.state())
+                                        + found.map(record -> describeNow(record, allowed))
                                                 .orElse("no such record"))),
                 transition);
         engine.events().changed(action, before, source);
+    }
+
+    /** Says what a record is that a change was refused for, and what to do about it. */
+    private static String describeNow(DecodedRecord record, Predicate<DecodedRecord> allowed) {
+        String now = record.printedId() + ", which is " + Text.kebabCase(record.state());
+        if (allowed.test(record)) {
+            return now + ". That is a later attempt: check it, and use its id";
+        }
+        return now
+                + switch (record.state()) {
+                    case IN_DOUBT -> ". Find out whether it happened, and resolve it";
+                    case RUNNING -> ". Wait until that attempt has ended";
+                    case INTERRUPTED -> ". It is not durable work: retry its call, or abandon it";
+                    case ABSENT, QUEUED, PARKED, COMPLETED, CANCELLED, UNDONE -> "";
+                };
     }
 
     private void settle(Settlement settlement, Consumer<DecodedRecord> check) {
@@ -143,7 +158,7 @@ public final class ManualChange {
             case COMPLETED -> "it is completed";
             case CANCELLED -> "it is cancelled";
             case UNDONE -> "it has been undone";
-            case QUEUED, PARKED -> "it is durable work that is between two steps";
+            case QUEUED, PARKED -> "it is durable work that is between two steps, so resume, undo or abandon it";
             case RUNNING -> "it is running";
             case INTERRUPTED -> "it is between two steps, and a retry resumes it";
             case IN_DOUBT ->

@@ -46,6 +46,12 @@ public final class DurableStates {
         return record.stored().deadline() - (progress.phase() == Phase.QUEUED ? offset.toMillis() : 0);
     }
 
+    /** Returns whether a record is queued, and its time has come. */
+    public static boolean isDue(DecodedRecord record) {
+        return record.state() == State.QUEUED
+                && dueAt(record) <= record.stored().readAt();
+    }
+
     /** Returns whether no record after this one, in a listing of the queue's range, is due. */
     public static boolean endsDueQueue(DecodedRecord record) {
         return record.stored().deadline() - QUEUE_OFFSET.toMillis()

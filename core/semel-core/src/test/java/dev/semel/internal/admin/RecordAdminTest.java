@@ -8,7 +8,6 @@ import dev.semel.Codec;
 import dev.semel.Operation;
 import dev.semel.RecordInfo;
 import dev.semel.Semel;
-import dev.semel.State;
 import dev.semel.TooEarlyException;
 import dev.semel.store.MemoryStore;
 import java.io.IOException;
@@ -48,7 +47,7 @@ class RecordAdminTest {
     @Test
     void aFilterSelectsByStateNamespaceAndKey() {
         assertThat(keysOf(RecordFilter.ALL)).containsExactly("lost", "done");
-        assertThat(keysOf(RecordFilter.ALL.withState(State.COMPLETED))).containsExactly("done");
+        assertThat(keysOf(RecordFilter.ALL.withGroup(RecordGroup.COMPLETED))).containsExactly("done");
         assertThat(keysOf(RecordFilter.ALL.withNamespace("shop").withKeys(List.of("lost"))))
                 .containsExactly("lost");
         assertThat(keysOf(RecordFilter.ALL.withNamespace("bank"))).isEmpty();
@@ -62,7 +61,8 @@ class RecordAdminTest {
         assertThat(String.join(" ", RecordFields.of(doubt).keySet()))
                 .isEqualTo("id key state namespace operation downstreamKey createdAt inDoubtSince settlesAt cause");
         assertThat(RecordFields.of(doubt)).containsEntry("state", "in-doubt");
-        assertThat(RecordFields.of(doubt).get("createdAt")).matches("\\d{4}-\\d\\d-\\d\\dT[\\d:]{8}\\.\\d{3}Z");
+        assertThat(RecordFields.of(doubt).get("createdAt").toString())
+                .matches("\\d{4}-\\d\\d-\\d\\dT[\\d:]{8}\\.\\d{3}Z");
     }
 
     @Test

@@ -16,7 +16,7 @@ import picocli.CommandLine.ScopeType;
 /** {@code semel keys}. It opens the store for its subcommands. */
 @Command(
         name = "keys",
-        description = "List, inspect, resolve and purge records, also while the service runs.",
+        description = "List, inspect, resolve and purge records, and steer durable work, also while the service runs.",
         footer = StoreUrl.HELP)
 @SuppressWarnings("NullAway.Init") // Picocli sets the flags.
 public final class KeysCommand {
@@ -43,6 +43,9 @@ public final class KeysCommand {
                 .addSubcommand(new ListCommand(keys, terminal))
                 .addSubcommand(new ShowCommand(keys, terminal))
                 .addSubcommand(new ResolveCommand(keys, terminal))
+                .addSubcommand(new ChangeCommand.Resume(keys, terminal))
+                .addSubcommand(new ChangeCommand.Undo(keys, terminal))
+                .addSubcommand(new ChangeCommand.Abandon(keys, terminal))
                 .addSubcommand(new PurgeCommand(keys, terminal));
     }
 
@@ -63,6 +66,11 @@ public final class KeysCommand {
         return UsageException.forFlag("ID", () -> semel.records().find(id))
                 .orElseThrow(() -> new CommandFailedException("There is no record " + id.strip()
                         + ". It has expired, was resolved as not happened, or is in another store"));
+    }
+
+    /** Returns who gave a subcommand, for the log. */
+    static String source(String subcommand) {
+        return "semel keys " + subcommand + ", run by " + System.getProperty("user.name");
     }
 
     /** Returns the flag that a suggested command needs to reach this store from the same shell, if it needs one. */

@@ -11,7 +11,10 @@ import dev.semel.internal.Text;
 import dev.semel.internal.admin.RecordAdmin;
 import dev.semel.internal.admin.RecordFields;
 import dev.semel.internal.admin.RecordFilter;
+import dev.semel.internal.admin.RecordGroup;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
@@ -27,9 +30,10 @@ final class ListCommand implements Runnable {
             names = "--state",
             paramLabel = "STATE",
             converter = StateConverter.class,
-            description = "Only those that are running, in-doubt, interrupted or completed.")
+            description =
+                    "Only those that are running, in-doubt, interrupted, queued, due, parked, undoing, completed, cancelled or undone.")
     @Nullable
-    State state;
+    RecordGroup state;
 
     @Option(names = "--json", description = "Print one JSON object per line.")
     boolean json;
@@ -42,7 +46,7 @@ final class ListCommand implements Runnable {
     @Override
     public void run() {
         TablePrinter table = new TablePrinter(terminal, "STATE", "CREATED", "OPERATION", "KEY", "ID");
-        RecordFilter filter = state == null ? RecordFilter.ALL : RecordFilter.ALL.withState(state);
+        RecordFilter filter = RecordFilter.ALL.withGroup(state);
         try (OpenStore open = keys.open();
                 Semel semel = KeysCommand.semel(open).build()) {
             new RecordAdmin(semel.records()).forEachPage(filter, page -> print(page, table));
@@ -66,18 +70,37 @@ final class ListCommand implements Runnable {
     }
 
     private static List<String> row(RecordInfo record) {
-        return List.of(
+        List<String> cells = new ArrayList<>(List.of(
                 "%-11s".formatted(Text.kebabCase(record.state())),
                 Text.timestamp(record.createdAt()),
                 record.operation(),
                 record.key(),
-                record.id());
+                record.id()));
+        if (record.isDurable() && record.expiresAt().isEmpty()) {
+            cells.add(progress(record));
+        }
+        return cells;
     }
 
-    static final class StateConverter implements ITypeConverter<State> {
+    /** Describes unfinished durable work. It follows the id, without a heading, so other rows are as they would be without it. */
+    private static String progress(RecordInfo record) {
+        StringJoiner text = new StringJoiner(", ");
+        if (record.isParked() && record.state() != State.PARKED) {
+            text.add("parked");
+        }
+        if (record.isUndoing()) {
+            text.add("undoing");
+        }
+        record.dueAt().ifPresent(time -> text.add("due " + Text.timestamp(time)));
+        text.add("attempts " + record.attempts()).add("finished steps " + record.finishedSteps());
+        record.pendingSteps().forEach(step -> text.add("pending " + step));
+        return text.toString();
+    }
+
+    static final class StateConverter implements ITypeConverter<RecordGroup> {
         @Override
-        public State convert(String name) {
-            return FlagValues.choice(name, RecordFilter.ALL.states());
+        public RecordGroup convert(String name) {
+            return FlagValues.choice(name, List.of(RecordGroup.values()));
         }
     }
 }

@@ -25,16 +25,16 @@ import picocli.CommandLine.Parameters;
         })
 @SuppressWarnings("NullAway.Init") // Picocli sets the flags.
 final class ResolveCommand implements Runnable {
-    static final String USE_JAVA =
-            "resolve it with the Java API (the operation's resolve method), because only that can encode its result";
-
     private final KeysCommand keys;
     private final Terminal terminal;
 
     @Parameters(paramLabel = "ID", description = KeysCommand.ID_HELP)
     String id;
 
-    @Option(names = "--not-happened", description = "It did not happen and no longer can. The next retry runs it.")
+    @Option(
+            names = "--not-happened",
+            description =
+                    "It did not happen and no longer can. The next retry runs it, or for durable work a node does.")
     boolean notHappened;
 
     @Option(
@@ -67,16 +67,31 @@ final class ResolveCommand implements Runnable {
                             : "response-not-stored, since this request's route stores no body."));
         } else {
             response.requireNone();
-            resolveAsNotHappened();
-            terminal.println("Resolved as not happened. The next retry runs it.");
+            terminal.println("Resolved as not happened. " + afterNotHappened(resolveAsNotHappened()));
         }
     }
 
-    private void resolveAsNotHappened() {
+    private static String afterNotHappened(RecordInfo record) {
+        if (!record.isDurable()) {
+            return "The next retry runs it.";
+        }
+        return ChangeCommand.aNodeOf(record)
+                + (record.isUndoing() ? " goes on with the undo." : " runs the step again.");
+    }
+
+    /** Says how to resolve a record as happened, if its result is not an HTTP response. */
+    static String useJava(RecordInfo record) {
+        return "resolve it with the Java API (the operation's resolve" + (record.isDurable() ? " or settle" : "")
+                + " method), because only that can encode its result";
+    }
+
+    /** Returns the record as it was before. */
+    private RecordInfo resolveAsNotHappened() {
         try (OpenStore open = keys.open();
                 Semel semel = KeysCommand.semel(open).build()) {
-            KeysCommand.find(semel, id);
-            new RecordAdmin(semel.records()).resolveNotHappened(id, force, source());
+            RecordInfo record = KeysCommand.find(semel, id);
+            new RecordAdmin(semel.records()).resolveNotHappened(id, force, KeysCommand.source("resolve"));
+            return record;
         } catch (TooEarlyException e) {
             throw new CommandFailedException(e.getMessage() + ", with --force");
         }
@@ -88,16 +103,12 @@ final class ResolveCommand implements Runnable {
             RecordInfo record = KeysCommand.find(semel, id);
             if (!HttpRecords.isHttp(record)) {
                 throw new CommandFailedException("The record belongs to the operation \"" + record.operation()
-                        + "\", not to an HTTP request. If it happened, " + USE_JAVA);
+                        + "\", not to an HTTP request. If it happened, " + useJava(record));
             }
             try (Semel inNamespace =
                     KeysCommand.semel(open).namespace(record.namespace()).build()) {
-                return new HttpRecords(inNamespace).resolveHappened(id, record, given, source());
+                return new HttpRecords(inNamespace).resolveHappened(id, record, given, KeysCommand.source("resolve"));
             }
         }
-    }
-
-    private static String source() {
-        return "semel keys resolve, run by " + System.getProperty("user.name");
     }
 }

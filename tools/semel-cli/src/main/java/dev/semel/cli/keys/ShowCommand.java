@@ -2,7 +2,6 @@ package dev.semel.cli.keys;
 
 import dev.semel.RecordInfo;
 import dev.semel.Semel;
-import dev.semel.State;
 import dev.semel.cli.shell.OutputFields;
 import dev.semel.cli.shell.Terminal;
 import dev.semel.cli.store.OpenStore;
@@ -13,7 +12,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code semel keys show}. */
-@Command(name = "show", description = "Show a record: why it is in doubt, since when, and how to resolve it.")
+@Command(name = "show", description = "Show a record: how far it got, why it stopped, and what you can do.")
 @SuppressWarnings("NullAway.Init") // Picocli sets the flags.
 final class ShowCommand implements Runnable {
     private final KeysCommand keys;
@@ -38,22 +37,52 @@ final class ShowCommand implements Runnable {
             record = KeysCommand.find(semel, id);
         }
         new OutputFields().addAll(RecordFields.of(record)).print(terminal, json);
-        if (!json && record.state() == State.IN_DOUBT) {
-            suggestResolutions(record);
+        if (json) {
+            return;
+        }
+        switch (record.state()) {
+            case IN_DOUBT -> suggestResolutions(record);
+            case PARKED -> suggestChanges(record);
+            default -> {}
         }
     }
 
-    private void suggestResolutions(RecordInfo record) {
-        String resolve = "  semel keys resolve " + record.id() + keys.storeFlag();
+    private void suggestChanges(RecordInfo record) {
         terminal.println("");
-        terminal.println("If it did not happen, and no longer can, let the next retry run it:");
-        terminal.println(resolve + " --not-happened");
-        if (HttpRecords.isHttp(record)) {
-            terminal.println("If it happened, give the response that retries should get:");
-            terminal.println(
-                    resolve + " --happened --status 200 --header 'Content-Type: application/json' --body FILE");
-        } else {
-            terminal.println("If it happened, " + ResolveCommand.USE_JAVA + ".");
+        suggest(
+                "Once the cause is fixed, let a node try " + (record.isUndoing() ? "the undo " : "") + "again:",
+                "resume",
+                record,
+                "");
+        if (!record.isUndoing()) {
+            suggest("Or have its finished steps undone:", "undo", record, "");
         }
+        suggest("Or end it as it is, with nothing more run or undone:", "abandon", record, "");
+    }
+
+    private void suggestResolutions(RecordInfo record) {
+        terminal.println("");
+        String next = record.isDurable() ? "let a node go on:" : "let the next retry run it:";
+        suggest("If it did not happen, and no longer can, " + next, "resolve", record, " --not-happened");
+        if (HttpRecords.isHttp(record)) {
+            suggest(
+                    "If it happened, give the response that retries should get:",
+                    "resolve",
+                    record,
+                    " --happened --status 200 --header 'Content-Type: application/json' --body FILE");
+        } else {
+            terminal.println("If it happened, " + ResolveCommand.useJava(record) + ".");
+        }
+        if (record.isParked()) {
+            suggest("To let a node rerun the step, if its policy still allows that:", "resume", record, "");
+        }
+        if (record.isDurable() && !record.isUndoing()) {
+            suggest("To have the work undone instead of finished, do this before you resolve it:", "undo", record, "");
+        }
+    }
+
+    private void suggest(String purpose, String subcommand, RecordInfo record, String flags) {
+        terminal.println(purpose);
+        terminal.println("  semel keys " + subcommand + " " + record.id() + keys.storeFlag() + flags);
     }
 }

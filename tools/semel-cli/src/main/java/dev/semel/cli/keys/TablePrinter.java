@@ -5,7 +5,8 @@ import dev.semel.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Prints rows in columns, a thousand at a time. A column grows to fit the rows so far. No cell is cut. */
+/** Prints rows in columns, a thousand at a time. A column grows to fit the rows so far. No cell is cut. A row may
+ * end with one more cell than there are headings. */
 final class TablePrinter {
     /** A longer cell is printed whole, but does not widen its column. */
     private static final int MAX_COLUMN_WIDTH = 40;
@@ -50,7 +51,7 @@ final class TablePrinter {
 
     private void print(List<String> cells) {
         StringBuilder line = new StringBuilder();
-        int last = widths.length - 1;
+        int last = cells.size() - 1;
         for (int i = 0; i < last; i++) {
             line.append(cells.get(i))
                     .append(" ".repeat(2 + Math.max(0, widths[i] - cells.get(i).length())));

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Named values, printed as aligned lines or as one JSON object. Names are in camel case. */
 public final class OutputFields {
@@ -21,9 +22,9 @@ public final class OutputFields {
 
     private final Map<String, Object> values = new LinkedHashMap<>();
 
-    /** Adds each entry as text. */
-    public OutputFields addAll(Map<String, String> texts) {
-        values.putAll(texts);
+    /** Adds entries whose values are strings, integers, booleans or lists of strings. */
+    public OutputFields addAll(Map<String, ?> fields) {
+        values.putAll(fields);
         return this;
     }
 
@@ -55,7 +56,15 @@ public final class OutputFields {
         try (JsonGenerator json = JSON.createGenerator(line)) {
             json.writeStartObject();
             for (Map.Entry<String, Object> field : values.entrySet()) {
-                json.writeObjectField(field.getKey(), field.getValue());
+                if (field.getValue() instanceof List<?> items) {
+                    json.writeArrayFieldStart(field.getKey());
+                    for (Object item : items) {
+                        json.writeObject(item);
+                    }
+                    json.writeEndArray();
+                } else {
+                    json.writeObjectField(field.getKey(), field.getValue());
+                }
             }
             json.writeEndObject();
         } catch (IOException e) {
@@ -71,9 +80,17 @@ public final class OutputFields {
                 .orElse(1);
         String format = "%-" + width + "s  %s";
         return values.entrySet().stream()
-                .map(field -> format.formatted(
-                        label(field.getKey()), Text.escape(field.getValue().toString())))
+                .map(field -> format.formatted(label(field.getKey()), Text.escape(text(field.getValue()))))
                 .toList();
+    }
+
+    private static String text(Object value) {
+        if (value instanceof List<?> items) {
+            return items.isEmpty()
+                    ? "none"
+                    : items.stream().map(String::valueOf).collect(Collectors.joining(", "));
+        }
+        return value.toString();
     }
 
     private static String label(String name) {

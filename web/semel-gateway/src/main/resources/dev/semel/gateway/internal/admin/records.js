@@ -6,7 +6,10 @@ const FIELD_LABELS = {
   downstreamKey: 'Downstream key',
   operation: 'Operation',
   step: 'Step',
+  finishedSteps: 'Finished steps',
+  attempts: 'Attempts since the last step',
   createdAt: 'First seen',
+  dueAt: 'Due',
   inDoubtSince: 'In doubt since',
   settlesAt: 'May take effect until',
   expiresAt: 'Kept until',
@@ -23,6 +26,18 @@ const OUTCOMES = {
     next: 'The next retry runs it.',
   },
 };
+/** Durable work waits for no retry. */
+const STEP_NOT_HAPPENED = {
+  name: 'not happened',
+  consequence: 'A node will go on by itself, without a retry, and may run this step afresh. If it did happen, or still can, it may happen twice.',
+  next: 'A node goes on with the work.',
+};
+const STATE_SUMMARIES = {
+  running: 'It is still running.',
+  queued: 'It waits for a node that defines its operation.',
+  cancelled: 'It never ran, and a late request with this key is refused.',
+  undone: 'An operator had it undone, and retries are refused.',
+};
 
 /** The record that each row shows. */
 const shown = new WeakMap();
@@ -36,12 +51,21 @@ function age(seconds) {
 }
 
 function summary(record) {
-  if (record.cause) return `Cause: ${escapeInvisible(record.cause)}`;
-  if (record.state === 'running') return 'The first request is still running.';
-  if (!record.status) return 'Retries get its stored result.';
+  const sentences = [
+    STATE_SUMMARIES[record.state],
+    record.parked && 'It has used up its attempts: see `semel keys show`.',
+    record.undoing && 'Its undo has not ended.',
+    record.cause && `Cause: ${escapeInvisible(record.cause)}`,
+  ].filter(Boolean);
+  if (sentences.length || record.state !== 'completed') return sentences.join(' ');
+  if (!record.status) return 'It has ended, and no retry runs it again.';
   return record.replayable
     ? `Retries get status ${record.status} with a body of ${formatNumber(record.bodyBytes)} bytes.`
     : `It ended with status ${record.status}. The response was not stored.`;
+}
+
+function wording(record, outcome) {
+  return record.durable ? STEP_NOT_HAPPENED : OUTCOMES[outcome];
 }
 
 function newRow(record) {
@@ -54,7 +78,7 @@ function newRow(record) {
   for (const [name, label] of Object.entries(FIELD_LABELS).filter(([name]) => record[name])) {
     part('fields').append(
       Object.assign(document.createElement('dt'), { textContent: label }),
-      Object.assign(document.createElement('dd'), { textContent: escapeInvisible(record[name]) }));
+      Object.assign(document.createElement('dd'), { textContent: escapeInvisible(String(record[name])) }));
   }
   // Only the operation's own code can encode a result that is not an HTTP response.
   part('happened').hidden = record.state !== 'in-doubt' || !record.http;
@@ -71,7 +95,7 @@ function newRow(record) {
 
 /** Reuses unchanged rows, so that a refresh keeps the focus, the selection and open details. */
 export function showRecords(list, records) {
-  const identity = record => `${record.id} ${record.state} ${record.cause}`;
+  const identity = record => `${record.id} ${record.state} ${record.cause} ${record.parked} ${record.undoing} ${record.finishedSteps} ${record.dueAt}`;
   const wanted = new Set(records.map(identity));
   [...list.children].filter(row => !wanted.has(identity(shown.get(row)))).forEach(row => row.remove());
   const kept = new Map([...list.children].map(row => [identity(shown.get(row)), row]));
@@ -92,7 +116,7 @@ function warning({ secondsToSettle, settlesAt, mayStillHappen }) {
 
 /** The dialog keeps the id that it was opened with, which names one attempt. */
 function askToResolve(record, outcome) {
-  const { name, consequence } = OUTCOMES[outcome];
+  const { name, consequence } = wording(record, outcome);
   element('resolution').reset();
   element('confirm-title').textContent = `Resolve as ${name}?`;
   element('resolve').textContent = `Resolve as ${name}`;
@@ -123,7 +147,8 @@ async function resolve(record, outcome) {
   try {
     await api('resolve', { id: record.id, outcome, note: element('note').value, ...details });
     element('confirm').close();
-    showText(element('done'), `Resolved ${escapeInvisible(record.key)} as ${OUTCOMES[outcome].name}. ${OUTCOMES[outcome].next}`);
+    const { name, next } = wording(record, outcome);
+    showText(element('done'), `Resolved ${escapeInvisible(record.key)} as ${name}. ${next}`);
   } catch (failure) {
     const advice = failure.status === 0 ? ' The resolution may or may not be stored: look the record up.' : '';
     showText(element('confirm-error'), `${escapeInvisible(record.key)}: ${failure.message}${advice}`);

@@ -4,10 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Call;
 import dev.semel.Codec;
+import dev.semel.DurableOperation;
+import dev.semel.Step;
 import dev.semel.gateway.Admin;
+import dev.semel.http.StoredResponse;
 import dev.semel.testing.Chromium;
 import dev.semel.testing.http.Reply;
 import java.io.IOException;
+import java.net.ConnectException;
+import java.time.Duration;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -98,6 +103,46 @@ class ConsoleBrowserTest extends AdminFixture {
         assertThat(payment("order-16").send().text()).isEqualTo("secret 3");
         find("#doubts .not-happened").click();
         assertThat(find("#force").isSelected()).isFalse();
+    }
+
+    @Test
+    void aCancelledKeyAndDurableWorkDoNotLookCompleted() throws IOException {
+        start();
+        StoredResponse.operation(semel).build().cancel(Call.of("order-16"));
+        Step.Outside<String> charge = Step.outside("charge", Codec.string());
+        DurableOperation<String, String> checkout = semel.durable("checkout", Codec.string(), Codec.string())
+                .steps(charge)
+                .harmless(ConnectException.class)
+                .maxAttempts(1)
+                .waitFor(Duration.ZERO)
+                .build((cart, steps) -> steps.run(charge, attempt -> {
+                    throw cart.equals("unreachable") ? new ConnectException() : new IOException();
+                }));
+        checkout.tryRun(Call.of("order-17"), "unreachable");
+        checkout.tryRun(Call.of("order-18"), "reset");
+        browser.get(admin.consoleUrl().toString());
+        awaitText("#doubts", "order-18");
+
+        searchById(StoredResponse.OPERATION, "order-16");
+        assertThat(find("#found").getText())
+                .contains("cancelled", "It never ran")
+                .doesNotContain("stored result");
+        searchById("checkout", "order-17");
+        assertThat(find("#found").getText()).contains("parked", "semel keys", "ConnectException");
+        find("#doubts .not-happened").click();
+        assertThat(find("#consequence").getText()).contains("without a retry");
+    }
+
+    private void searchById(String operation, String key) {
+        find("#key").clear();
+        find("#key")
+                .sendKeys(
+                        semel.records()
+                                .find(operation, Call.of(key))
+                                .orElseThrow()
+                                .id(),
+                        Keys.ENTER);
+        awaitText("#found", key);
     }
 
     @Test

@@ -19,6 +19,7 @@ public final class HttpRecords {
     /** Returns whether the record's result is an HTTP response. The result of a pending step is not. */
     public static boolean isHttp(RecordInfo record) {
         return record.operation().equals(StoredResponse.OPERATION)
+                && !record.isDurable()
                 && record.step().isEmpty();
     }
 
