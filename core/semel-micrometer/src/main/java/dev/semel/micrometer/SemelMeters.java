@@ -34,7 +34,9 @@ public final class SemelMeters implements Listener {
             .toArray(Duration[]::new);
 
     private final MeterRegistry registry;
-    private final CallCounters calls;
+    private final OutcomeCounters calls;
+    private final OutcomeCounters backgroundAttempts;
+    private final Counter parkings;
     private final Counter conflicts;
     private final Map<String, StoreMeters> store = new ConcurrentHashMap<>();
 
@@ -42,7 +44,11 @@ public final class SemelMeters implements Listener {
 
     private SemelMeters(MeterRegistry registry) {
         this.registry = registry;
-        calls = new CallCounters(registry);
+        calls = OutcomeCounters.ofCalls(registry);
+        backgroundAttempts = OutcomeCounters.ofBackgroundAttempts(registry);
+        parkings = Counter.builder("semel.work.parkings")
+                .description("Times that this node has parked durable work")
+                .register(registry);
         conflicts = Counter.builder("semel.conflicts")
                 .description("Attempts that ended after being superseded, whose effect may have happened twice")
                 .register(registry);
@@ -56,12 +62,12 @@ public final class SemelMeters implements Listener {
     }
 
     /**
-     * Registers the gauges for the records in doubt in {@code semel}'s namespace. Reading a gauge {@linkplain
+     * Registers the gauges for the records in doubt and the durable work in {@code semel}'s namespace. Reading a gauge {@linkplain
      * dev.semel.Records#survey surveys} the store, at most once a second, and blocks for up to 3 seconds. The gauges
      * read NaN when the store does not answer.
      */
     public void watch(Semel semel) {
-        new DoubtGauges(semel.records()).bindTo(registry);
+        new StoreGauges(semel.records()).bindTo(registry);
     }
 
     /** Registers an operation's counters at zero now. Otherwise they appear at its first call. */
@@ -77,6 +83,16 @@ public final class SemelMeters implements Listener {
     @Override
     public void called(String operation, Outcome<?> outcome) {
         calls.count(operation, outcome);
+    }
+
+    @Override
+    public void ranInBackground(String operation, Outcome<?> outcome) {
+        backgroundAttempts.count(operation, outcome);
+    }
+
+    @Override
+    public void parked(String operation, String key) {
+        parkings.increment();
     }
 
     @Override

@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.Call;
 import dev.semel.Codec;
+import dev.semel.DurableOperation;
 import dev.semel.Operation;
 import dev.semel.Semel;
+import dev.semel.Step;
 import dev.semel.store.MemoryStore;
+import dev.semel.store.RecordId;
+import dev.semel.store.Write;
 import dev.semel.testkit.FaultyStore;
 import dev.semel.testkit.FaultyStore.Fault;
 import dev.semel.testkit.FaultyStore.Request;
@@ -151,12 +155,77 @@ class SemelMetersTest {
     }
 
     @Test
-    void aSilentStoreIsAskedOnceHoweverOftenTheGaugesAreRead() {
+    void aSilentStoreIsAskedOnceBySurveyHoweverOftenTheGaugesAreRead() {
         store.failAll(Request.OTHER, Fault.STALL);
         for (int i = 0; i < 20; i++) {
             assertThat(gauge("semel.in.doubt")).isNaN();
             assertThat(gauge("semel.in.doubt.oldest.age")).isNaN();
+            assertThat(gauge("semel.work.parked")).isNaN();
         }
-        assertThat(store.count(Request.OTHER)).isEqualTo(1);
+        assertThat(store.count(Request.OTHER)).isEqualTo(2);
+    }
+
+    @Test
+    void durableWorkIsCountedFromDueToParkedAndNoAcceptedOrCancelledCallAsFailed() {
+        try (Semel node = Semel.builder(store)
+                .listener(meters)
+                .sweepInterval(Duration.ofMillis(20))
+                .build()) {
+            DurableOperation<String, String> ship = node.durable("ship", TEXT, TEXT)
+                    .steps(Step.outside("send", TEXT))
+                    .maxAttempts(1)
+                    .waitFor(Duration.ZERO)
+                    .build((parcel, steps) -> {
+                        if (parcel.equals("broken")) {
+                            throw new IllegalStateException("no label");
+                        }
+                        return "sent";
+                    });
+            ship.tryRun(Call.of("first"), "broken");
+            ship.cancel(Call.of("late"));
+            ship.tryRun(Call.of("late"), "tea");
+            assertThat(moved("semel.calls", "outcome")).isEqualTo(Map.of("work-continues", 1, "key-cancelled", 1));
+
+            ship.submit(Call.of("second"), "broken");
+            ship.submit(Call.of("third"), "tea");
+            awaitGauge("semel.work.parked", 2);
+            Awaitility.await()
+                    .atMost(Duration.ofMinutes(1))
+                    .ignoreExceptions()
+                    .until(() -> moved("semel.work.attempts", "outcome").equals(Map.of("failed", 1, "completed", 1)));
+            assertThat(registry.get("semel.work.parkings").counter().count()).isEqualTo(2);
+        }
+        now.addAndGet(10_000);
+        semel.records()
+                .undo(
+                        semel.records()
+                                .find("ship", Call.of("first"))
+                                .orElseThrow()
+                                .id(),
+                        "a test");
+        now.addAndGet(5_000);
+
+        awaitGauge("semel.work.due.oldest.age", 5);
+        assertThat(gauge("semel.work.due")).isEqualTo(1);
+        assertThat(gauge("semel.work.parked")).isEqualTo(1);
+        assertThat(gauge("semel.work.undoing")).isEqualTo(1);
+        assertThat(gauge("semel.work.undoing.oldest.age")).isEqualTo(15);
+        assertThat(registry.get("semel.work.capped").gauges()).hasSize(3).allMatch(capped -> capped.value() == 0);
+    }
+
+    @Test
+    void workThatCannotBeCountedDoesNotReadAsZero() {
+        byte[] newerHeader = {99};
+        store.claim(new Write(RecordId.of(new byte[17]), 1, false, Duration.ofSeconds(1), newerHeader, new byte[0]));
+
+        Awaitility.await()
+                .atMost(Duration.ofMinutes(1))
+                .until(() -> registry.get("semel.work.capped")
+                                .tag("count", "parked")
+                                .gauge()
+                                .value()
+                        == 1);
+        assertThat(gauge("semel.work.parked")).isNaN();
+        assertThat(gauge("semel.work.due.oldest.age")).isNaN();
     }
 }

@@ -10,7 +10,12 @@ public final class MessagingHealth {
 
     /** The status, and then the details. */
     public static String of(ApplicationContext context) {
-        Object indicator = context.getBean("semelMessagingHealthIndicator");
+        return of(context, "semelMessagingHealthIndicator");
+    }
+
+    /** The same for another indicator. */
+    public static String of(ApplicationContext context, String bean) {
+        Object indicator = context.getBean(bean);
         return String.valueOf(ReflectionUtils.invokeMethod(
                 ClassUtils.getMethod(indicator.getClass().getInterfaces()[0], "health"), indicator));
     }

@@ -3,6 +3,7 @@ package dev.semel.spring.internal.boot;
 import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.StoreUnavailableException;
+import dev.semel.WorkSurvey;
 import dev.semel.jdbc.OutboxRelay;
 import dev.semel.spring.internal.kafka.ListenerStalls;
 import java.util.LinkedHashMap;
@@ -38,10 +39,22 @@ final class HealthConfiguration {
             long inDoubt = semel.records().list(State.IN_DOUBT, null, MAX_COUNTED).items().stream()
                     .filter(record -> record.namespace().equals(properties.namespace()))
                     .count();
-            return new Report("UP", Map.of("inDoubt", inDoubt, "conflicts", semel.conflicts()));
+            WorkSurvey work = semel.records().surveyWork(MAX_COUNTED);
+            Map<String, Object> details = new LinkedHashMap<>();
+            details.put("inDoubt", inDoubt);
+            details.put("conflicts", semel.conflicts());
+            details.put("due", describe(work.due()));
+            details.put("parked", describe(work.parked()));
+            details.put("undoing", describe(work.undoing()));
+            return new Report("UP", details);
         } catch (StoreUnavailableException e) {
             return new Report("DOWN", Map.of("error", String.valueOf(e.getMessage())));
         }
+    }
+
+    /** Only an exact count is a number, so that nobody takes a lower bound for one. */
+    private static Object describe(WorkSurvey.Group group) {
+        return group.isComplete() ? group.count() : group.toString();
     }
 
     private static Report checkMessaging(BeanFactory beans) {

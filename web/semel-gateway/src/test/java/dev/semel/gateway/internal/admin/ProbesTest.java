@@ -2,6 +2,8 @@ package dev.semel.gateway.internal.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.Outcome;
+import dev.semel.gateway.Admin;
 import dev.semel.testing.http.Reply;
 import dev.semel.testkit.FaultyStore.Fault;
 import dev.semel.testkit.FaultyStore.Request;
@@ -108,7 +110,9 @@ class ProbesTest extends AdminFixture {
 
     @Test
     void everyMetricThatTheAlertRulesOrTheManualNameExists() throws IOException {
-        start();
+        Admin.Builder port = Admin.builder("127.0.0.1", 0);
+        start(port, settings -> {});
+        port.listener().ranInBackground("checkout", new Outcome.Completed<>("paid", false));
         String text = Files.readString(Path.of("../../docs/alerts.yml"))
                 + Files.readString(Path.of("../../docs/operations.md"));
         List<String> names = Pattern.compile("\\bsemel_\\w+")
