@@ -88,7 +88,7 @@ public final class Events {
         tell(listener -> listener.resolved(describe.apply(record), kind, source));
     }
 
-    /** @param action what an operator did, such as "Abandoned" */
+    /** Logs an operator's change. {@code action} says what they did, such as "Abandoned". */
     public void changed(String action, DecodedRecord record, String source) {
         LOG.info(
                 "{} record {} of operation {} (source: {})",
