@@ -32,6 +32,7 @@ public final class Clients {
 
     private static final int MAX_WAITING = 2_000;
     private static final int MAX_BACKLOG = 500;
+    private static final int MAX_LONE_CANCELS = 5;
     private static final int CLIENT_TIMEOUT_MILLIS = 1_200;
     private static final int MAX_PAUSE_MILLIS = 4_000;
     private static final int MAX_RETURN_DELAY_MILLIS = 3_000;
@@ -205,8 +206,8 @@ public final class Clients {
 
     private final class Client {
         private final Order order;
-        private final Action action;
         private final boolean retries;
+        private Action action;
         private int tries;
         private boolean satisfied;
 
@@ -280,6 +281,11 @@ public final class Clients {
             } else {
                 order.seenInDoubt |= answer.status() == Answer.Status.IN_DOUBT;
                 retriedAnswers.merge(answer.text(), 1L, Long::sum);
+                if (action == Action.CANCEL && order.waiting == 1 && tries >= MAX_LONE_CANCELS) {
+                    // The other client left with a superseded owner's result. A cancel settles no doubt, and a request
+                    // does.
+                    action = Action.CALL;
+                }
                 if (stillWaiting) {
                     loop.after(pause(), () -> sendAvoiding(node));
                 }
