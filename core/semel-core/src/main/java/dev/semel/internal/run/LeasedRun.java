@@ -192,7 +192,11 @@ public final class LeasedRun<T extends @Nullable Object> {
 
     private void run(ClaimAttempt claim, LeaseHolder holder, boolean rerun) {
         if (executor.hasGivenUp()) {
-            then(engine.store().send(() -> claim.undo(holder)), undone -> giveUp());
+            CompletableFuture<Boolean> undone = engine.store().send(() -> claim.undo(holder));
+            // Durable work stays accepted whatever becomes of this write, so its caller must not hear of a failure.
+            then(
+                    operation.kind() == RecordKind.DURABLE ? undone.exceptionally(failure -> false) : undone,
+                    ended -> giveUp());
         } else {
             then(body.start(holder, rerun), this::finish);
         }
