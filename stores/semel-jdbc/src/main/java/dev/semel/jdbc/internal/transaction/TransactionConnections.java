@@ -122,7 +122,8 @@ final class TransactionConnections {
             throw new StoreException(
                     Kind.NOT_APPLIED,
                     "No connection came within " + timeout.toMillis()
-                            + " ms. The database is down, or every connection of the pool is in use");
+                            + " ms. The database is down, or every connection of the pool is in use."
+                            + " The store keeps one while a leased call runs, so a database step needs a pool of two or more");
         } catch (InterruptedException e) {
             cancel(request, arrival);
             Thread.currentThread().interrupt();
