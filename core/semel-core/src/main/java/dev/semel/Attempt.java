@@ -54,6 +54,17 @@ public final class Attempt {
     }
 
     /**
+     * Declares that the request may be taking effect under a record of its own, such as durable work that goes on, so
+     * that a retry is safe. It frees the key as {@link #nothingHappened()} does, but {@link Operation#cancel} then
+     * reports {@link State#RUNNING} until a retry completes the key or the retention ends.
+     *
+     * @throws IllegalStateException in a step
+     */
+    public void continuesElsewhere() {
+        attempt.continuesElsewhere();
+    }
+
+    /**
      * Puts the record in doubt now, while the work keeps waiting for a late answer. If the work then returns before
      * anyone has resolved the record, its result resolves the record. The settle delay starts at this call.
      *

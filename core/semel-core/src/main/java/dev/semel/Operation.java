@@ -126,7 +126,7 @@ public final class Operation<T extends @Nullable Object> {
     public CompletionStage<Status<T>> cancelAsync(Call call, Executor executor) {
         BoundCall bound = call.bindTo(definition);
         return toStatus(
-                executor, () -> Cancellation.start(bound), record -> Optional.of(Cancellation.checked(bound, record)));
+                executor, () -> Cancellation.start(bound), record -> Status.ofCancellation(definition, bound, record));
     }
 
     /** Works like {@link #status}, without blocking. */
@@ -137,7 +137,10 @@ public final class Operation<T extends @Nullable Object> {
     /** Works like {@link #status}, without blocking. The codec runs on {@code executor}. */
     public CompletionStage<Status<T>> statusAsync(Call call, Executor executor) {
         BoundCall bound = call.bindTo(definition);
-        return toStatus(executor, () -> definition.store().read(bound.id()), found -> Lookups.visibleTo(bound, found));
+        return toStatus(
+                executor,
+                () -> definition.store().read(bound.id()),
+                found -> new Status<>(definition, Lookups.visibleTo(bound, found)));
     }
 
     /**
@@ -198,7 +201,7 @@ public final class Operation<T extends @Nullable Object> {
     }
 
     private <V> CompletionStage<Status<T>> toStatus(
-            Executor executor, Supplier<CompletableFuture<V>> request, Function<V, Optional<DecodedRecord>> visible) {
+            Executor executor, Supplier<CompletableFuture<V>> request, Function<V, Status<T>> toStatus) {
         CallExecutor guarded = CallExecutor.of(executor, definition.store());
         return request.get()
                 .handleAsync(
@@ -206,7 +209,7 @@ public final class Operation<T extends @Nullable Object> {
                             if (failure != null) {
                                 throw Errors.storeUnavailable(failure);
                             }
-                            return new Status<>(definition, visible.apply(answer));
+                            return toStatus.apply(answer);
                         },
                         guarded);
     }

@@ -30,12 +30,18 @@ public final class Status<T extends @Nullable Object> {
 
     static <T extends @Nullable Object> Status<T> afterCancelling(OperationDefinition<T> operation, Call call) {
         BoundCall bound = call.bindTo(operation);
-        return new Status<>(
-                operation,
-                Optional.of(Cancellation.checked(bound, operation.store().await(Cancellation.start(bound)))));
+        return ofCancellation(operation, bound, operation.store().await(Cancellation.start(bound)));
     }
 
-    /** Returns the status of a call whose transaction is open. */
+    /** Returns the status for the record that a cancellation found or made. */
+    static <T extends @Nullable Object> Status<T> ofCancellation(
+            OperationDefinition<T> operation, BoundCall call, DecodedRecord record) {
+        return record.isPresent()
+                ? new Status<>(operation, Optional.of(Cancellation.checked(call, record)))
+                : running();
+    }
+
+    /** Returns the status of a call whose transaction is open, or that continues elsewhere. */
     static <T extends @Nullable Object> Status<T> running() {
         return new Status<>();
     }

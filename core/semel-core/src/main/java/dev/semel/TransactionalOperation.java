@@ -3,7 +3,6 @@ package dev.semel;
 import dev.semel.internal.Text;
 import dev.semel.internal.call.BoundCall;
 import dev.semel.internal.call.CallData;
-import dev.semel.internal.call.Cancellation;
 import dev.semel.internal.call.LeaseSettings;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
@@ -14,7 +13,6 @@ import dev.semel.internal.transaction.TransactionalCall;
 import dev.semel.store.Transactions;
 import java.sql.Connection;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -109,7 +107,7 @@ public final class TransactionalOperation<T extends @Nullable Object> {
     public Status<T> cancel(Call call) {
         BoundCall bound = call.bindTo(definition);
         return own().cancel(bound)
-                .map(record -> new Status<>(definition, Optional.of(Cancellation.checked(bound, record))))
+                .map(record -> Status.ofCancellation(definition, bound, record))
                 .orElseGet(Status::running);
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.Semel;
 import dev.semel.TransactionBoundary;
+import dev.semel.WorkContinuesException;
 import dev.semel.http.HttpRules;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.testing.Database;
@@ -185,6 +186,21 @@ class TransactionalPathTest extends InEachContainer {
                 .containsOnly("410 key-cancelled");
         assertThat(orders()).isOne();
         assertThat(runs).hasValue(2);
+    }
+
+    @Test
+    void durableWorkThatGoesOnAfterALeasedRequestIsNotCancelled() {
+        deploy(transactional(false, Protection.transactional()), (request, response) -> {
+            protection(request).exceptionHandled(new WorkContinuesException("It goes on", null), true);
+            protection(request).nothingHappened();
+            response.setStatus(202);
+        });
+        assertThat(summaries(post("/leased"), post("/leased"))).containsExactly("202", "202");
+
+        assertThat(List.of("", "?path=/leased"))
+                .map(query ->
+                        request("POST", "/_semel/keys/k/cancel" + query).send().text())
+                .allMatch(answer -> answer.contains("running"));
     }
 
     @Test

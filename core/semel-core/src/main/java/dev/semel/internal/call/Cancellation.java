@@ -11,7 +11,10 @@ public final class Cancellation {
 
     /** Cancels a leased call's key unless it has a record. The stage gives the record that the key then has. */
     public static CompletableFuture<DecodedRecord> start(BoundCall call) {
-        return RecordInsert.unlessPresent(call, freed -> StateMachine.cancel(call.request()));
+        return RecordInsert.unless(
+                record -> record.isPresent() || StateMachine.continuesElsewhere(record),
+                call,
+                freed -> StateMachine.cancel(call.request()));
     }
 
     /** Returns the record that a cancellation found or made, unless it is another call's. */

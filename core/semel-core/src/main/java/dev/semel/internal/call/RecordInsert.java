@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Stores a record that no attempt owns, such as a cancellation or submitted work, unless its key has one. */
 public final class RecordInsert {
@@ -25,7 +26,13 @@ public final class RecordInsert {
      */
     public static CompletableFuture<DecodedRecord> unlessPresent(
             BoundCall call, Function<Optional<DecodedRecord>, Change.Put> change) {
-        return tryOnce(call, change, MAX_TRIES);
+        return unless(DecodedRecord::isPresent, call, change);
+    }
+
+    /** Does the same, but keeps any record that passes the test, even a freed one. */
+    static CompletableFuture<DecodedRecord> unless(
+            Predicate<DecodedRecord> stays, BoundCall call, Function<Optional<DecodedRecord>, Change.Put> change) {
+        return tryOnce(stays, call, change, MAX_TRIES);
     }
 
     /** Returns a write as a record that was read at once. Its times count from 0, since the store has not said when. */
@@ -36,7 +43,10 @@ public final class RecordInsert {
     }
 
     private static CompletableFuture<DecodedRecord> tryOnce(
-            BoundCall call, Function<Optional<DecodedRecord>, Change.Put> change, int tries) {
+            Predicate<DecodedRecord> stays,
+            BoundCall call,
+            Function<Optional<DecodedRecord>, Change.Put> change,
+            int tries) {
         StoreClient store = call.operation().store();
         if (tries == 0) {
             return CompletableFuture.failedFuture(
@@ -45,7 +55,7 @@ public final class RecordInsert {
         Write insert = change.apply(Optional.empty()).toWrite(call.id());
         return store.send(() -> store.claim(insert)).thenCompose(found -> {
             DecodedRecord record = store.decode(found.orElseGet(() -> asStored(insert)));
-            if (record.isPresent()) {
+            if (stays.test(record)) {
                 return CompletableFuture.completedFuture(record);
             }
             Write overFreed = change.apply(Optional.of(record)).toWrite(call.id());
@@ -53,7 +63,7 @@ public final class RecordInsert {
                     .thenCompose(applied -> applied
                             ? CompletableFuture.completedFuture(store.decode(asStored(overFreed)))
                             // A resent write answers false too, so from here on a failure leaves its fate unknown.
-                            : tryOnce(call, change, tries - 1).exceptionallyCompose(Stages::failedAsUnknown));
+                            : tryOnce(stays, call, change, tries - 1).exceptionallyCompose(Stages::failedAsUnknown));
         });
     }
 }

@@ -23,7 +23,9 @@ final class HeaderFormat {
     private static final int FREED = 1 << 4;
     private static final int WORK_TIME = 1 << 5;
     private static final int PHASE = 1 << 6;
-    private static final int KNOWN_FIELDS = SCHEME | TENANT | SETTLE | DOWNSTREAM_SEED | FREED | WORK_TIME | PHASE;
+    private static final int CONTINUES_ELSEWHERE = 1 << 7;
+    private static final int KNOWN_FIELDS =
+            SCHEME | TENANT | SETTLE | DOWNSTREAM_SEED | FREED | WORK_TIME | PHASE | CONTINUES_ELSEWHERE;
 
     private HeaderFormat() {}
 
@@ -116,7 +118,8 @@ final class HeaderFormat {
                 has(fields, TENANT) ? in.text() : "",
                 has(fields, SETTLE) ? Duration.ofMillis(in.number()) : Request.DEFAULT_SETTLE,
                 has(fields, WORK_TIME) ? Duration.ofMillis(in.number()) : Duration.ZERO,
-                has(fields, DOWNSTREAM_SEED) ? in.bytes() : NONE);
+                has(fields, DOWNSTREAM_SEED) ? in.bytes() : NONE,
+                has(fields, CONTINUES_ELSEWHERE));
         // Most phases have no number: a stopped owner always gives a cause, and a pending step has a name.
         Phase unfinished =
                 has(fields, FREED) ? Phase.FREED : Phase.of(!cause.isEmpty(), !request.stepped() || !step.isEmpty());
@@ -141,7 +144,8 @@ final class HeaderFormat {
                 | (request.tenant().isEmpty() ? 0 : TENANT)
                 | (request.settle().toMillis() == Request.DEFAULT_SETTLE.toMillis() ? 0 : SETTLE)
                 | (request.workTime().toMillis() == 0 ? 0 : WORK_TIME)
-                | (request.downstreamSeed().length == 0 ? 0 : DOWNSTREAM_SEED);
+                | (request.downstreamSeed().length == 0 ? 0 : DOWNSTREAM_SEED)
+                | (request.continuesElsewhere() ? CONTINUES_ELSEWHERE : 0);
     }
 
     private static boolean has(int fields, int field) {

@@ -16,12 +16,16 @@ public record RecordData(Request request, Progress progress, ResolverTurn resolv
         return new RecordData(request, changed, ResolverTurn.NONE, payload);
     }
 
+    RecordData continuingElsewhere(boolean continues) {
+        return new RecordData(request.continuingElsewhere(continues), progress, resolverTurn, payload);
+    }
+
     RecordData with(Progress changed, Journal journal) {
         return new RecordData(request, changed, ResolverTurn.NONE, journal.write());
     }
 
     /**
-     * The call that a record is bound to. It never changes.
+     * The call that a record is bound to. Only its last component ever changes.
      *
      * @param credential a digest salted with the record's id, or no bytes
      * @param scheme the version of the way in which the fingerprint and the credential were derived
@@ -30,6 +34,8 @@ public record RecordData(Request request, Progress progress, ResolverTurn resolv
      * @param workTime how long the work waits for its downstream, or zero if the operation does not say
      * @param downstreamSeed what the downstream keys are made from, where that is not the fingerprint and the
      *     credential: in a record that format version 1 began, or that follows a freed one. Otherwise no bytes.
+     * @param continuesElsewhere whether an attempt passed the request to something that may be carrying it out. The key
+     *     can then be freed, but not cancelled.
      */
     public record Request(
             String namespace,
@@ -43,10 +49,40 @@ public record RecordData(Request request, Progress progress, ResolverTurn resolv
             String tenant,
             Duration settle,
             Duration workTime,
-            byte[] downstreamSeed) {
+            byte[] downstreamSeed,
+            boolean continuesElsewhere) {
 
         /** The settle delay of an operation that names none, and of every record in format version 1. */
         public static final Duration DEFAULT_SETTLE = Duration.ofSeconds(30);
+
+        public Request(
+                String namespace,
+                String operation,
+                byte[] fingerprint,
+                byte[] credential,
+                String reference,
+                Duration retention,
+                RecordKind kind,
+                int scheme,
+                String tenant,
+                Duration settle,
+                Duration workTime,
+                byte[] downstreamSeed) {
+            this(
+                    namespace,
+                    operation,
+                    fingerprint,
+                    credential,
+                    reference,
+                    retention,
+                    kind,
+                    scheme,
+                    tenant,
+                    settle,
+                    workTime,
+                    downstreamSeed,
+                    false);
+        }
 
         /** Whether the operation keeps all its effects inside steps. */
         public boolean stepped() {
@@ -72,18 +108,22 @@ public record RecordData(Request request, Progress progress, ResolverTurn resolv
 
         /** Returns this request as if it had another's payload. */
         public Request withFingerprintOf(Request other) {
-            return copy(kind, other.fingerprint, downstreamSeed);
+            return copy(kind, other.fingerprint, downstreamSeed, continuesElsewhere);
         }
 
         Request withDownstreamSeed(byte[] seed) {
-            return copy(kind, fingerprint, seed);
+            return copy(kind, fingerprint, seed, continuesElsewhere);
         }
 
         Request asDurable() {
-            return copy(RecordKind.DURABLE, fingerprint, downstreamSeed);
+            return copy(RecordKind.DURABLE, fingerprint, downstreamSeed, continuesElsewhere);
         }
 
-        private Request copy(RecordKind newKind, byte[] newFingerprint, byte[] seed) {
+        Request continuingElsewhere(boolean continues) {
+            return copy(kind, fingerprint, downstreamSeed, continues);
+        }
+
+        private Request copy(RecordKind newKind, byte[] newFingerprint, byte[] seed, boolean continues) {
             return new Request(
                     namespace,
                     operation,
@@ -96,7 +136,8 @@ public record RecordData(Request request, Progress progress, ResolverTurn resolv
                     tenant,
                     settle,
                     workTime,
-                    seed);
+                    seed,
+                    continues);
         }
     }
 

@@ -132,6 +132,13 @@ public final class StateMachine {
         };
     }
 
+    /** Whether a key is free, but cannot be cancelled, because its request may be taking effect elsewhere. */
+    public static boolean continuesElsewhere(DecodedRecord record) {
+        return record.progress().phase() == Phase.FREED
+                && record.isBeforeDeadline()
+                && record.request().continuesElsewhere();
+    }
+
     /** Whether the sweep, which unlike a retry backs off, should ask about a record now. */
     public static boolean isDueForAsking(DecodedRecord record) {
         return stateOf(record) == State.IN_DOUBT
@@ -178,7 +185,8 @@ public final class StateMachine {
             DecodedRecord freed, Request request, Request comparable, long owner, Duration lease) {
         Request old = freed.request();
         boolean inherits = freed.isBeforeDeadline() && old.hasFingerprintOf(comparable);
-        Request bound = inherits ? request.withDownstreamSeed(Digests.downstreamSeed(old)) : request;
+        Request bound = (inherits ? request.withDownstreamSeed(Digests.downstreamSeed(old)) : request)
+                .continuingElsewhere(continuesElsewhere(freed));
         // A rerun's window opens here, and not at the creation time, which the store keeps.
         long opened = inherits
                 ? freed.stored().deadline() - old.retention().toMillis()
@@ -233,8 +241,13 @@ public final class StateMachine {
                 return stopped(current.with(current.progress().withNothingPending()), cause);
             }
             boolean inherited = current.request().downstreamSeed().length > 0;
-            return inherited ? free(current) : new Change.Delete();
+            return inherited || current.request().continuesElsewhere() ? free(current) : new Change.Delete();
         };
+    }
+
+    /** To absent as by {@link #release}, but the key cannot be cancelled for the retention. */
+    public static Transition releaseToContinueElsewhere(String cause) {
+        return current -> release(cause).apply(current.continuingElsewhere(true));
     }
 
     /** Notes that an outside step is about to run: from here on, stopping means doubt. */
@@ -319,7 +332,9 @@ public final class StateMachine {
                         withoutStep(unparked(current), current.progress().step()));
             }
             // Transactional work has no downstream key to pass on.
-            return current.request().kind() == RecordKind.TRANSACTIONAL ? new Change.Delete() : free(current);
+            return current.request().kind() == RecordKind.TRANSACTIONAL
+                    ? new Change.Delete()
+                    : free(current.continuingElsewhere(false));
         };
     }
 

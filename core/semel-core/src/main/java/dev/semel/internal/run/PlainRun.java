@@ -43,9 +43,10 @@ public record PlainRun<T extends @Nullable Object>(
         attempt.end();
         RunEnd<T> end = new RunEnd<>(operation, holder);
         if (outcome instanceof Outcome.Failed<T> failed) {
-            return attempt.hadNoEffect(failed.cause())
-                    ? end.release(failed)
-                    : end.doubt(failed.cause(), failed.cause());
+            if (!attempt.hadNoEffect(failed.cause())) {
+                return end.doubt(failed.cause(), failed.cause());
+            }
+            return attempt.isContinuingElsewhere() ? end.releaseToContinueElsewhere(failed) : end.release(failed);
         }
         return end.complete(outcome);
     }

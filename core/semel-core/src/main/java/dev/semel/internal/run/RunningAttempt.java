@@ -27,6 +27,7 @@ public final class RunningAttempt {
     private final String step;
     private final boolean rerun;
     private volatile boolean nothingHappened;
+    private volatile boolean continuesElsewhere;
     private volatile boolean ended;
 
     /** @param step the outside step, or empty for an operation without steps */
@@ -60,6 +61,18 @@ public final class RunningAttempt {
 
     public void nothingHappened() {
         nothingHappened = true;
+    }
+
+    public void continuesElsewhere() {
+        if (!step.isEmpty()) {
+            throw new IllegalStateException("Only the work of an operation without steps can continue elsewhere");
+        }
+        continuesElsewhere = true;
+        nothingHappened = true;
+    }
+
+    boolean isContinuingElsewhere() {
+        return continuesElsewhere;
     }
 
     public CompletionStage<@Nullable Void> markInDoubt(String cause) {

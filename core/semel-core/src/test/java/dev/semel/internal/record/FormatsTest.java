@@ -173,7 +173,7 @@ class FormatsTest {
         String fields = HEADER.substring(2);
         assertThat(Arrays.asList(
                         "03" + fields,
-                        "02" + fields + "8001",
+                        "02" + fields + "808004",
                         "02" + fields + "4004",
                         "02" + fields.replace("e80701", "e80704") + "00"))
                 .allSatisfy(later -> assertThatThrownBy(() -> HeaderFormat.read(HEX.parseHex(later), NONE, false))

@@ -112,6 +112,28 @@ abstract class StatusCases extends Cases {
     }
 
     @Test
+    void aRequestThatASemelFurtherInMayBeCarryingOutIsNeverCancelled() throws Exception {
+        deploy(request -> switch (request.headers("Accept").get(0)) {
+            case "limited" -> Reply.of(429, "");
+            case "done" -> Reply.of(201, "");
+            default -> refusalOf(request, "");
+        });
+        for (String refusal : List.of("409 in-progress", "422 credential-changed", "410 response-not-stored")) {
+            Sender payment = post().key(refusal.substring(4)).body(refusal);
+            Sender cancel = request("POST", "/_semel/keys/" + refusal.substring(4) + "/cancel");
+            payment.with("Accept", "refusal").send();
+            assertThat(cancel.send().text()).as(refusal).contains("running");
+
+            assertThat(payment.with("Accept", "limited").send().status()).isEqualTo(429);
+            assertThat(cancel.send().text()).as(refusal).contains("running");
+            assertThat(payment.with("Accept", "done").send().summary()).isEqualTo("201");
+            assertThat(cancel.send().text()).contains("completed");
+        }
+        post().key("k").with("Accept", "refusal").body("503 store-unavailable").send();
+        assertThat(request("POST", "/_semel/keys/k/cancel").send().text()).contains("cancelled");
+    }
+
+    @Test
     void aServiceThatActsAndRelaysTheRefusalOfItsOwnCallDoesNotActAgain() throws Exception {
         deploy(request -> problem(request.text(), "").with("Retry-After", "1"));
 

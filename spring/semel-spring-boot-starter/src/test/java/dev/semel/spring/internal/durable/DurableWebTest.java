@@ -3,11 +3,13 @@ package dev.semel.spring.internal.durable;
 import static dev.semel.spring.Browser.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.semel.Call;
 import dev.semel.RecordInfo;
 import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.Step;
 import dev.semel.WorkContinuesException;
+import dev.semel.http.StoredResponse;
 import dev.semel.http.client.Result;
 import dev.semel.http.client.RetryingClient;
 import dev.semel.spring.Browser;
@@ -130,6 +132,12 @@ class DurableWebTest {
 
         assertThat(summary(client.post(path, key, cart))).isEqualTo(meanwhile);
         assertThat(summary(client.post(path, key, cart))).isEqualTo(meanwhile);
+        // The cancel route would need a tenant, so this cancels the filter's record as the route does.
+        assertThat(StoredResponse.operation(APP.context().getBean(Semel.class))
+                        .build()
+                        .cancel(Call.of(key).caller("anonymous"))
+                        .state())
+                .isEqualTo(State.RUNNING);
         DurableShop.mend(id, "charge");
 
         DurableShop.awaitTrue(() -> !summary(client.post(path, key, cart)).equals(meanwhile));

@@ -1,5 +1,8 @@
 package dev.semel.http.internal.recording;
 
+import dev.semel.RefusedException;
+import dev.semel.http.internal.message.ProblemException;
+import dev.semel.internal.Causes;
 import org.jspecify.annotations.Nullable;
 
 /** What a handler behind a filter, or its framework, has said about the request's effect. Thread-safe. */
@@ -34,6 +37,19 @@ public final class HandlerReport {
     public void exceptionHandled(Throwable thrown, boolean handlerRan) {
         HandledException earlier = handled;
         handled = new HandledException(thrown, handlerRan || (earlier != null && earlier.handlerRan()));
+    }
+
+    /** Returns whether the handler was refused because a record of its own may be carrying the request out. */
+    boolean continuesElsewhere() {
+        HandledException exception = handled;
+        return exception != null && meansContinuing(exception.thrown());
+    }
+
+    static boolean meansContinuing(Throwable thrown) {
+        return Causes.chain(thrown)
+                .anyMatch(cause -> cause instanceof RefusedException refused
+                        && InnerRefusal.mayBeCarriedOut(
+                                ProblemException.of(refused.reason()).problem()));
     }
 
     /** Returns whether the handler said that nothing happened, and has reported no doubt. */

@@ -14,6 +14,13 @@ import java.util.Optional;
 record InnerRefusal(Problem problem, int firstStatus) {
     private static final int MAX_BYTES = 32 * 1024;
 
+    /** Returns whether this refusal leaves a retry safe, although the request is running or may have been carried out. */
+    static boolean mayBeCarriedOut(Problem problem) {
+        return problem == Problem.IN_PROGRESS
+                || problem == Problem.CREDENTIAL_CHANGED
+                || problem == Problem.RESPONSE_NOT_STORED;
+    }
+
     /** Returns the refusal if the response is a problem with one of Semel's types and that type's status. */
     static Optional<InnerRefusal> in(Response response) {
         if (response.status() < 400

@@ -42,6 +42,9 @@ public final class ResponseRecorder {
         String doubt = report.doubt;
         if (report.hadNoEffect()) {
             attempt.nothingHappened();
+            if (report.continuesElsewhere() || HandlerReport.meansContinuing(thrown)) {
+                attempt.continuesElsewhere();
+            }
         }
         return doubt == null ? thrown : mayHaveHappened(attempt, doubt);
     }
@@ -86,6 +89,9 @@ public final class ResponseRecorder {
             throw mayHaveHappened(attempt, doubt);
         }
         if (report.hadNoEffect()) {
+            if (report.continuesElsewhere()) {
+                attempt.continuesElsewhere();
+            }
             throw nothingHappened(attempt, "the handler said that nothing happened");
         }
         if (handled != null && statuses.isDoubtfulAfterException(status, handled.handlerRan())) {
@@ -169,6 +175,9 @@ public final class ResponseRecorder {
         if (inner.problem() == Problem.RESPONSE_NOT_STORED && StoredResponse.isFinalStatus(inner.firstStatus())) {
             return StoredResponse.notStored(
                     inner.firstStatus(), response.headers().first("Location"));
+        }
+        if (InnerRefusal.mayBeCarriedOut(inner.problem())) {
+            attempt.continuesElsewhere();
         }
         throw nothingHappened(attempt, why);
     }
