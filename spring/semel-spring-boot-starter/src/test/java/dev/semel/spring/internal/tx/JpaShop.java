@@ -66,7 +66,7 @@ class JpaShop {
                 checkout.briefly(key, () -> {
                     checkout.parcels().saveAndFlush(new Parcel(key + " by the child", key));
                     System.out.println("flushed " + key);
-                    input.lines().findFirst().orElseThrow();
+                    System.out.println("told to " + input.lines().findFirst().orElseThrow());
                 });
             } catch (RuntimeException e) {
                 System.out.println("ended with " + e.getClass().getSimpleName());

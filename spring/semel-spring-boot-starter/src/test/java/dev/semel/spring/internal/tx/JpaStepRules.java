@@ -37,8 +37,6 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** What JPA does in a database step, on whichever database {@link #open} was given. */
 abstract class JpaStepRules {
-    private static final Runnable NOTHING = () -> {};
-
     /** The store keeps one connection, which leaves two. */
     private static final int POOL_SIZE = 3;
 
@@ -79,9 +77,9 @@ abstract class JpaStepRules {
             writeInFourWays();
             assertThat(CompletableFuture.supplyAsync(this::ids).join()).isEmpty();
         };
-        assertThatThrownBy(() -> checkout.run(key, write, this::failLate, NOTHING))
+        assertThatThrownBy(() -> checkout.run(key, write, this::failLate, this::nothing))
                 .hasMessage("late");
-        checkout.run(key, write, NOTHING, NOTHING);
+        checkout.run(key, write, this::nothing, this::nothing);
 
         assertThat(ids()).containsExactly(key, key + " entity", key + " jdbc", key + " repository");
         assertThat(events()).containsExactly(1, 0, 0);
@@ -193,7 +191,7 @@ abstract class JpaStepRules {
         parcels.save(new Parcel(key, "new"));
 
         inRequest(() -> {
-            for (Runnable beside : List.<Runnable>of(NOTHING, this::find)) {
+            for (Runnable beside : List.<Runnable>of(this::nothing, this::find)) {
                 Parcel early = find();
                 assertThatThrownBy(() -> step(() -> {
                             early.label = "lost";
@@ -290,8 +288,10 @@ abstract class JpaStepRules {
     }
 
     private void step(Runnable work) {
-        checkout.run(key, work, NOTHING, NOTHING);
+        checkout.run(key, work, this::nothing, this::nothing);
     }
+
+    private void nothing() {}
 
     private void failLate() {
         throw new IllegalStateException("late");
