@@ -12,7 +12,7 @@ import java.util.TreeMap;
  * @param path the steps in the order of the body, once the deploy has added {@link #ADDED}
  * @param policies the doubt policy of each step and undo
  * @param failureRate how often a step fails before its effect, and how often after it
- * @param meddling how often an operator or a callback comes just as a step starts
+ * @param meddling how often an operator or a callback comes just as a step starts, or between steps
  */
 record Checkout(
         List<String> path,

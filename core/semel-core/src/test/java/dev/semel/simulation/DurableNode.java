@@ -70,6 +70,13 @@ final class DurableNode extends Application {
         machine.crashed = true;
     }
 
+    void pauseForAWhile() {
+        loop.log("pauses");
+        semel.pauseDurableWork();
+        loop.sleep(thinkingTime());
+        semel.resumeDurableWork();
+    }
+
     private Doubt<String> doubt(Plan.Policy policy) {
         return switch (policy) {
             case HOLD -> Doubt.hold();
@@ -84,6 +91,7 @@ final class DurableNode extends Application {
         List<String> receipts = new ArrayList<>();
         for (String step : checkout.path(deployed)) {
             compute();
+            perhapsUndo(model, checkout.meddling() / 4);
             String receipt = each.run(steps.get(step), attempt -> work(model, step, attempt));
             loop.require(model.hasReceipt(step, receipt), "The body goes on from an outcome that is not the record's");
             receipts.add(receipt);
@@ -93,7 +101,16 @@ final class DurableNode extends Application {
                 each.onUndo(steps.get(undo), attempt -> work(model, undo, attempt));
             }
         }
+        perhapsUndo(model, checkout.meddling());
         return String.join("+", receipts);
+    }
+
+    /** Brings an operator between two writes of the owner, which random times seldom do. */
+    private void perhapsUndo(DurableModel model, double probability) {
+        if (goesWrong(probability)) {
+            run.undoNow(model);
+            loop.sleep(loop.upTo(QUICK));
+        }
     }
 
     /** The body's own code, which may be slow or fail anywhere, also between a step and the registering of its undo. */

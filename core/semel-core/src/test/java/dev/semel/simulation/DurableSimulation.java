@@ -91,6 +91,16 @@ final class DurableSimulation extends Simulation<DurableNode> {
         loop.start(loop.upTo(Duration.ofMillis(loop.oneOf(List.of(10, 40, 1_500)))), loop.world, () -> meddle(model));
     }
 
+    /** Sends an operator to ask for an undo, in a run that has such operators. */
+    void undoNow(DurableModel model) {
+        if (checkout.operatorsUndo()) {
+            operate(model, "undoes", (records, id) -> {
+                records.undo(id, "a person");
+                model.require(model.wasUndoing(), "A request to undo is confirmed and not stored");
+            });
+        }
+    }
+
     private void storm() {
         scatter(plan.keys() + plan.calls() / 8, () -> {
             Order order = anyOrder();
@@ -101,6 +111,11 @@ final class DurableSimulation extends Simulation<DurableNode> {
         scatter(plan.calls() / loop.oneOf(List.of(1, 4, 40)), () -> meddle(model(loop.oneOf(keys()))));
         scatter(plan.disasters(), this::disaster);
         scatter(checkout.closes(), this::replaceAnyNode);
+        scatter(checkout.closes(), () -> {
+            DurableNode node = awakeNode();
+            loop.reach("fault pause");
+            loop.as(new Actor(node.machine, "main"), node::pauseForAWhile);
+        });
         if (checkout.deploys()) {
             scatter(3, () -> {
                 deployed = true;
@@ -220,14 +235,7 @@ final class DurableSimulation extends Simulation<DurableNode> {
         switch (loop.oneOf(List.of("resolve", "resolve", "resume", "undo", "callback", "abandon", "deploy"))) {
             case "resolve" -> resolve(model);
             case "resume" -> operate(model, "resumes", (records, id) -> records.resume(id, "a person"));
-            case "undo" -> {
-                if (checkout.operatorsUndo()) {
-                    operate(model, "undoes", (records, id) -> {
-                        records.undo(id, "a person");
-                        model.require(model.wasUndoing(), "A request to undo is confirmed and not stored");
-                    });
-                }
-            }
+            case "undo" -> undoNow(model);
             case "callback" -> {
                 if (checkout.earlyCallbacks()) {
                     String receipt = (loop.chance(0.2) ? "declined" : "paid") + DurableModel.ELSEWHERE;

@@ -64,7 +64,9 @@ record DurableEnd<T extends @Nullable Object>(
 
     /** Gives the record to the next node at once. */
     CompletableFuture<Outcome<T>> handOver() {
-        String cause = operation.engine().inFlight().isClosing() ? "its node was closing" : "a callback settled a step";
+        String cause = operation.engine().inFlight().stopsDurableWork()
+                ? "its node was closing or paused"
+                : "a callback settled a step";
         return write(path.hasPending() ? StateMachine.stop(cause) : DurableStates.handOver(cause), null, () -> {});
     }
 
