@@ -111,9 +111,9 @@ class PlantedFaultTest {
         scenario = Scenario.DURABLE;
         ledger = new DurableLedger(false);
         start((node, order) -> {
-            order.effects.add(new Order.Effect(Leg.REDEEM.ordinal(), 1));
+            order.effects.add(new Order.Effect(Leg.REDEEM.number, 1));
             if (order.number != VICTIM) {
-                order.effects.add(new Order.Effect(Leg.CHARGE.ordinal(), 2));
+                order.effects.add(new Order.Effect(Leg.CHARGE.number, 2));
             }
             return order.number % 2 == 0 ? Answer.ACCEPTED : Transport.DISCONNECTED;
         });

@@ -140,7 +140,7 @@ public final class DurableLedger extends Ledger {
 
     private static Map<Leg, Long> receipts(Order order) {
         Map<Leg, Long> receipts = new EnumMap<>(Leg.class);
-        order.effects.forEach(effect -> receipts.putIfAbsent(Leg.values()[effect.leg()], effect.receipt()));
+        order.effects.forEach(effect -> receipts.putIfAbsent(Leg.of(effect.leg()), effect.receipt()));
         return receipts;
     }
 }

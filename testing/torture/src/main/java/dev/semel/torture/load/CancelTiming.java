@@ -1,6 +1,8 @@
 package dev.semel.torture.load;
 
 import dev.semel.torture.node.OrderKind;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.random.RandomGenerator;
 
 /**
@@ -12,15 +14,15 @@ final class CancelTiming {
     private static final double MAX_OFFSET_MILLIS = 50;
     private static final int JITTER_MILLIS = 3;
 
-    private final double[] offsets = new double[OrderKind.values().length];
+    private final Map<OrderKind, Double> offsets = new EnumMap<>(OrderKind.class);
 
     /** Returns how many milliseconds after its request a cancel leaves. If negative, it leaves first. */
     long nextOffset(OrderKind kind, RandomGenerator random) {
-        return Math.round(offsets[kind.ordinal()]) + random.nextInt(-JITTER_MILLIS, JITTER_MILLIS + 1);
+        return Math.round(offsets.getOrDefault(kind, 0.0)) + random.nextInt(-JITTER_MILLIS, JITTER_MILLIS + 1);
     }
 
     void onRace(OrderKind kind, boolean cancelWon) {
-        double moved = offsets[kind.ordinal()] + (cancelWon ? STEP_MILLIS : -STEP_MILLIS);
-        offsets[kind.ordinal()] = Math.max(-MAX_OFFSET_MILLIS, Math.min(MAX_OFFSET_MILLIS, moved));
+        double moved = offsets.getOrDefault(kind, 0.0) + (cancelWon ? STEP_MILLIS : -STEP_MILLIS);
+        offsets.put(kind, Math.max(-MAX_OFFSET_MILLIS, Math.min(MAX_OFFSET_MILLIS, moved)));
     }
 }

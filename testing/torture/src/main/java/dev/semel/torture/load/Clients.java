@@ -201,7 +201,7 @@ public final class Clients {
 
     private static boolean isDecided(Order order) {
         return !order.declines.isEmpty()
-                || order.effects.stream().anyMatch(effect -> effect.leg() == Leg.CHARGE.ordinal());
+                || order.effects.stream().anyMatch(effect -> effect.leg() == Leg.CHARGE.number);
     }
 
     private final class Client {

@@ -69,7 +69,7 @@ final class Checkouts implements Service {
     private String checkOut(int order, Steps steps) throws SQLException {
         if (database != null) {
             String reservation = steps.run(reserve, connection -> write(connection, row(order, Leg.RESERVE)));
-            Effects.Row released = new Effects.Row(order, Leg.RELEASE.ordinal(), Long.parseLong(reservation));
+            Effects.Row released = new Effects.Row(order, Leg.RELEASE.number, Long.parseLong(reservation));
             steps.onUndo(release, connection -> write(connection, released));
         }
         steps.run(redeem, atBank(order, Leg.REDEEM, System.currentTimeMillis()));
@@ -91,7 +91,7 @@ final class Checkouts implements Service {
 
     /** @param begunAt when the step began, from which the bank counts lease plus settle */
     private Work<String, RuntimeException> atBank(int order, Leg leg, long begunAt) {
-        return attempt -> RemoteBank.await(bank.charge(order, leg.ordinal(), attempt.downstreamKey(), begunAt));
+        return attempt -> RemoteBank.await(bank.charge(order, leg.number, attempt.downstreamKey(), begunAt));
     }
 
     private Answer place(Request request) {
@@ -151,7 +151,7 @@ final class Checkouts implements Service {
     }
 
     private static Effects.Row row(int order, Leg leg) {
-        return Effects.Row.fresh(order, leg.ordinal());
+        return Effects.Row.fresh(order, leg.number);
     }
 
     private static String write(Connection connection, Effects.Row row) throws SQLException {

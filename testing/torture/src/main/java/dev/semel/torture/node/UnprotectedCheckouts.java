@@ -36,6 +36,6 @@ final class UnprotectedCheckouts implements Service {
 
     private String send(Request request, Leg leg) {
         return RemoteBank.await(
-                bank.charge(request, leg.ordinal(), UUID.randomUUID().toString()));
+                bank.charge(request, leg.number, UUID.randomUUID().toString()));
     }
 }

@@ -54,7 +54,7 @@ class DurableLedgerTest {
     void releasingAnotherReservationIsLost() {
         order(OrderKind.SUBMIT, Answer.ACCEPTED, "RESERVE REDEEM declined REISSUE")
                 .effects
-                .add(new Order.Effect(Leg.RELEASE.ordinal(), RECEIPT + 1));
+                .add(new Order.Effect(Leg.RELEASE.number, RECEIPT + 1));
 
         assertThat(ledger.judge()).extracting(Finding::violation).containsExactly(Finding.Violation.LOST);
     }
@@ -73,7 +73,7 @@ class DurableLedgerTest {
             if (effect.equals("declined")) {
                 order.declines.add("" + RECEIPT);
             } else if (!effect.isEmpty()) {
-                order.effects.add(new Order.Effect(Leg.valueOf(effect).ordinal(), RECEIPT));
+                order.effects.add(new Order.Effect(Leg.valueOf(effect).number, RECEIPT));
             }
         }
         return order;
