@@ -87,7 +87,7 @@ public final class DrainNode {
                     }
                 })
                 .build();
-        Step.Database<Void> insert = Step.database("insert", Codec.none());
+        Step.Database<String> insert = Step.database("insert", Codec.string());
         Step.Outside<String> append = Step.outside("append", Codec.string())
                 .whenInDoubt(Doubt.ask(
                         inquiry -> file.read().anyMatch(number -> inquiry.key().equals("" + number))
@@ -103,7 +103,7 @@ public final class DrainNode {
                     if (sql) {
                         steps.run(insert, connection -> {
                             Effects.record(connection, List.of(new Effects.Row(number, 0, 0)));
-                            return null;
+                            return "";
                         });
                     } else {
                         steps.run(append, attempt -> {
@@ -186,7 +186,7 @@ public final class DrainNode {
                         .mapToObj(thread -> CompletableFuture.runAsync(loop, submitters))
                         .toArray(CompletableFuture<?>[]::new))
                 .join();
-        return to - from;
+        return (long) to - from;
     }
 
     private long count(State state) {

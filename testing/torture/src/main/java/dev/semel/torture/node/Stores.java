@@ -14,7 +14,7 @@ public final class Stores {
 
     private Stores() {}
 
-    /** @param url a JDBC URL or a Redis URL */
+    /** Opens the store at a JDBC URL or a Redis URL. */
     public static Store open(String url, int node, Duration storeTimeout) {
         if (url.startsWith(SQLITE)) {
             return Node.retryUntilStoreIsUp(() -> JdbcStore.sqlite(Path.of(url.substring(SQLITE.length()))));
