@@ -99,30 +99,33 @@ public final class StateMachine {
      */
     public static Next next(DecodedRecord found, Request call, Policy policy) {
         State state = stateOf(found);
-        if (state == State.ABSENT) {
-            return Next.CLAIM;
-        }
         Request bound = found.request();
-        if (!bound.hasCredentialOf(call)) {
+        if (state != State.ABSENT && !bound.hasCredentialOf(call)) {
             return Next.REFUSE_CREDENTIAL;
         }
-        if (state == State.CANCELLED) {
-            return Next.REFUSE_CANCELLED;
-        }
-        if (!bound.hasFingerprintOf(call)) {
+        if (state != State.ABSENT && state != State.CANCELLED && !bound.hasFingerprintOf(call)) {
             return Next.REFUSE_FINGERPRINT;
         }
-        if (state == State.COMPLETED || state == State.UNDONE) {
-            return state == State.COMPLETED ? Next.REPLAY : Next.REFUSE_UNDONE;
-        }
+        return switch (state) {
+            case ABSENT -> Next.CLAIM;
+            case CANCELLED -> Next.REFUSE_CANCELLED;
+            case COMPLETED -> Next.REPLAY;
+            case UNDONE -> Next.REFUSE_UNDONE;
+            case RUNNING -> Next.WAIT_FOR_OWNER;
+            case IN_DOUBT, INTERRUPTED, QUEUED, PARKED -> nextWithoutOwner(found, call, policy);
+        };
+    }
+
+    private static Next nextWithoutOwner(DecodedRecord found, Request call, Policy policy) {
+        Request bound = found.request();
         // No call takes durable work over: a node does that in the background.
-        if (state == State.RUNNING || (bound.durable() && call.durable())) {
+        if (bound.durable() && call.durable()) {
             return Next.WAIT_FOR_OWNER;
         }
         if (bound.stepped() != call.stepped() || bound.durable() != call.durable()) {
             return Next.HOLD;
         }
-        if (state == State.INTERRUPTED) {
+        if (stateOf(found) == State.INTERRUPTED) {
             return Next.TAKE_OVER;
         }
         return switch (policy.kind()) {
