@@ -54,8 +54,8 @@ public abstract class LeasedOperationBuilder<T extends @Nullable Object, B exten
      * time. When a lease expires, the request may still run for this long, so the settle delay starts only after it,
      * both for a resolver and for a person. The default is zero.
      */
-    public B workTime(Duration longest) {
-        this.workTime = Checks.within("work time", longest, Duration.ZERO, Checks.CENTURY);
+    public B workTime(Duration max) {
+        this.workTime = Checks.within("work time", max, Duration.ZERO, Checks.CENTURY);
         return self();
     }
 
@@ -83,13 +83,13 @@ public abstract class LeasedOperationBuilder<T extends @Nullable Object, B exten
     }
 
     final LeaseSettings leaseSettings(Map<String, Effect<?>> effects) {
-        Duration longest = effects.values().stream()
+        Duration maxSettle = effects.values().stream()
                 .map(Effect::settle)
                 .max(Comparator.naturalOrder())
                 .orElse(Request.DEFAULT_SETTLE);
         return new LeaseSettings(
                 lease,
-                settle == null ? longest : settle,
+                settle == null ? maxSettle : settle,
                 settle == null ? Duration.ZERO : settle,
                 workTime,
                 harmless,

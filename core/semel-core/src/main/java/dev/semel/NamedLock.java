@@ -36,14 +36,14 @@ public final class NamedLock {
     }
 
     /**
-     * Acquires the lock, waiting up to {@code longest} for it.
+     * Acquires the lock, waiting up to {@code timeout} for it.
      *
      * @return empty if others held it all that time
      * @throws StoreUnavailableException if the store fails
      */
-    public Optional<HeldLock> tryAcquire(Duration longest) throws InterruptedException {
+    public Optional<HeldLock> tryAcquire(Duration timeout) throws InterruptedException {
         Polling polling =
-                new Polling(engine.scheduler(), Checks.within("wait", longest, Duration.ZERO, Checks.CENTURY));
+                new Polling(engine.scheduler(), Checks.within("wait", timeout, Duration.ZERO, Checks.CENTURY));
         Optional<HeldLock> held = tryAcquire();
         while (held.isEmpty() && polling.hasTimeLeft()) {
             engine.scheduler().sleep(polling.nextPause());

@@ -48,8 +48,8 @@ public abstract class OperationBuilder<T extends @Nullable Object, B extends Ope
     }
 
     /** Sets how long a duplicate waits for a running call's result before it is refused. The default is zero. */
-    public B waitFor(Duration longest) {
-        this.maxWait = Checks.within("wait", longest, Duration.ZERO, Duration.ofHours(1));
+    public B waitFor(Duration timeout) {
+        this.maxWait = Checks.within("wait", timeout, Duration.ZERO, Duration.ofHours(1));
         return self();
     }
 

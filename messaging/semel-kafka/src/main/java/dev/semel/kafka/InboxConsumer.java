@@ -124,13 +124,13 @@ public final class InboxConsumer implements AutoCloseable {
             return this;
         }
 
-        /** Sets the pause after a first failure. It doubles up to {@code longest}. The default is 200 ms to 30 s. */
-        public Builder<K, V> backOff(Duration first, Duration longest) {
-            if (first.isNegative() || first.compareTo(longest) > 0 || longest.compareTo(Duration.ofDays(1)) > 0) {
-                throw new IllegalArgumentException("The pauses must be from zero to a day, the shorter one first, not "
-                        + first + " and " + longest);
+        /** Sets the pause after a first failure. It doubles up to {@code max}. The default is 200 ms to 30 s. */
+        public Builder<K, V> backOff(Duration first, Duration max) {
+            if (first.isNegative() || first.compareTo(max) > 0 || max.compareTo(Duration.ofDays(1)) > 0) {
+                throw new IllegalArgumentException(
+                        "The pauses must be from zero to a day, the shorter one first, not " + first + " and " + max);
             }
-            retries = new RetryPolicy(retries.maxTries(), first, longest);
+            retries = new RetryPolicy(retries.maxTries(), first, max);
             return this;
         }
 

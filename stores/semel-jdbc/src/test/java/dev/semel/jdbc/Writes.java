@@ -22,7 +22,7 @@ import org.awaitility.core.ConditionFactory;
 public final class Writes {
     public static final Duration LONG = Duration.ofMinutes(10);
 
-    private static final int PATIENCE_SECONDS = 90;
+    private static final int TIMEOUT_SECONDS = 90;
 
     private Writes() {}
 
@@ -73,7 +73,7 @@ public final class Writes {
 
     public static <T> T get(CompletionStage<T> stage) {
         try {
-            return stage.toCompletableFuture().get(PATIENCE_SECONDS, SECONDS);
+            return stage.toCompletableFuture().get(TIMEOUT_SECONDS, SECONDS);
         } catch (ExecutionException | InterruptedException | TimeoutException e) {
             throw new AssertionError("The call did not succeed", e);
         }
@@ -86,7 +86,7 @@ public final class Writes {
     public static StoreException failureOf(CompletionStage<?> stage) {
         try {
             throw new AssertionError(
-                    "Expected a failure: " + stage.toCompletableFuture().get(PATIENCE_SECONDS, SECONDS));
+                    "Expected a failure: " + stage.toCompletableFuture().get(TIMEOUT_SECONDS, SECONDS));
         } catch (ExecutionException | InterruptedException | TimeoutException e) {
             if (e.getCause() instanceof StoreException failure) {
                 return failure;
@@ -96,7 +96,7 @@ public final class Writes {
     }
 
     public static ConditionFactory eventually() {
-        return await().atMost(PATIENCE_SECONDS, SECONDS)
+        return await().atMost(TIMEOUT_SECONDS, SECONDS)
                 .pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(20));

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A shop is killed with {@code kill -9} at every point of a checkout, against a bank that does not de-duplicate. */
 class CheckoutCrashTest {
     private static final Duration NEVER = Duration.ofHours(1);
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
     private static final Point SLOW_BANK = Point.INSIDE_CHARGE_WITH_THE_BANK_STILL_WORKING;
 
     private static Child bankProcess;
@@ -121,14 +121,14 @@ class CheckoutCrashTest {
         }
         try (Shop shop = new Shop(storeUrl, run, bank, NEVER, Duration.ofMillis(200), Duration.ofMillis(100))) {
             Call unattended = Call.of(order("pay", Point.INSIDE_CHARGE_AFTER_THE_DEBIT));
-            await().atMost(PATIENCE).until(() -> shop.pay.status(unattended).state() == State.COMPLETED);
+            await().atMost(TIMEOUT).until(() -> shop.pay.status(unattended).state() == State.COMPLETED);
             orders.forEach(order -> retry(shop, order));
         }
     }
 
     private void retry(Shop shop, String order) {
         Outcome<String> outcome = await(order)
-                .atMost(PATIENCE)
+                .atMost(TIMEOUT)
                 .pollDelay(Duration.ZERO)
                 .until(() -> shop.retry(order), Outcome.Completed.class::isInstance);
         told.put(order, ((Outcome.Completed<String>) outcome).value());

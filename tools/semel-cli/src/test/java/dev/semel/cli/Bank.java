@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * only once released, and hangs up on one that starts with {@code lost}.
  */
 public final class Bank implements AutoCloseable {
-    public static final Duration PATIENCE = Duration.ofMinutes(1);
+    public static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private final Map<String, Integer> charges = new ConcurrentHashMap<>();
     private final AtomicInteger receipts = new AtomicInteger();
@@ -50,7 +50,7 @@ public final class Bank implements AutoCloseable {
     }
 
     public void awaitCharge(String key) {
-        await().pollInterval(Duration.ofMillis(10)).atMost(PATIENCE).until(() -> charges.containsKey(key));
+        await().pollInterval(Duration.ofMillis(10)).atMost(TIMEOUT).until(() -> charges.containsKey(key));
     }
 
     public void release() {

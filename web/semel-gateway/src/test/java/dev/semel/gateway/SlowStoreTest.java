@@ -68,14 +68,14 @@ class SlowStoreTest extends GatewayFixture {
     /** A response over the limit is paused while its record is written. The sizes put its end at every stage of that. */
     @Test
     void theEndOfAPausedResponseIsNotLostWhenTheUpstreamCloses() throws Exception {
-        Semel patient = closing(
+        Semel longTimeout = closing(
                 Semel.builder(holdingBack("replace")).storeTimeout(TIMEOUT).build());
         Wire.Script answerAndClose = upstream -> {
             int size = Integer.parseInt(upstream.readHead().split("[ /]", -1)[2]);
             upstream.sendHead("HTTP/1.0 200 OK", "Content-Length: " + size);
             upstream.send(randomBytes(size));
         };
-        gateway = closing(Gateway.builder(patient, script(answerAndClose))
+        gateway = closing(Gateway.builder(longTimeout, script(answerAndClose))
                 .listen("127.0.0.1", 0)
                 .rules(HttpRules.builder().maxResponseBytes(0).build())
                 .start());

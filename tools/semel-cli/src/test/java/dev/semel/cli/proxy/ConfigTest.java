@@ -187,10 +187,10 @@ class ConfigTest extends ConfigFixture {
     @Test
     void anchorsShareSettings() {
         Run run = check(UPSTREAM + """
-                x-strict: &strict {require-key: true, wait: &patience 4s}
+                x-strict: &strict {require-key: true, wait: &timeout 4s}
                 routes:
                   - {path: /a, wait: 1s, <<: *strict}
-                  - {path: /b, settle: *patience}
+                  - {path: /b, settle: *timeout}
                 """);
 
         assertThat(under("Route /a", run)).contains("required", "wait 1s");

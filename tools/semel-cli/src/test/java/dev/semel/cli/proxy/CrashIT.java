@@ -1,6 +1,6 @@
 package dev.semel.cli.proxy;
 
-import static dev.semel.cli.Bank.PATIENCE;
+import static dev.semel.cli.Bank.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A gateway on its default store, a SQLite file, is ended while it works. */
 class CrashIT {
     private static final int CLIENTS = 16;
-    private static final int MOST_PAYMENTS_EACH = 2_000;
+    private static final int MAX_PAYMENTS_EACH = 2_000;
     private static final int ACKNOWLEDGED_BEFORE_THE_KILL = 400;
     private static final List<String> HELD = List.of("held-1", "held-2", "held-3");
 
@@ -78,7 +78,7 @@ class CrashIT {
                     .mapToObj(client ->
                             CompletableFuture.runAsync(() -> pay(proxy, client), run -> new Thread(run).start()))
                     .toList();
-            await().atMost(PATIENCE).until(() -> acknowledged.size() >= ACKNOWLEDGED_BEFORE_THE_KILL);
+            await().atMost(TIMEOUT).until(() -> acknowledged.size() >= ACKNOWLEDGED_BEFORE_THE_KILL);
 
             proxy.process().kill();
 
@@ -88,7 +88,7 @@ class CrashIT {
     }
 
     private void pay(Proxy proxy, int client) {
-        for (int i = 0; i < MOST_PAYMENTS_EACH; i++) {
+        for (int i = 0; i < MAX_PAYMENTS_EACH; i++) {
             String key = client + "-" + i;
             sent.add(key);
             try {
@@ -104,7 +104,7 @@ class CrashIT {
 
     private static Reply retryUntilNotRunning(Proxy proxy, String key) {
         Reply first = proxy.payment(key).send();
-        return isFinal(first) ? first : await().atMost(PATIENCE).until(proxy.payment(key)::send, CrashIT::isFinal);
+        return isFinal(first) ? first : await().atMost(TIMEOUT).until(proxy.payment(key)::send, CrashIT::isFinal);
     }
 
     private static boolean isFinal(Reply reply) {
@@ -160,7 +160,7 @@ class CrashIT {
             HELD.forEach(bank::awaitCharge);
 
             proxy.process().terminate();
-            await().atMost(PATIENCE).until(() -> !isListening(proxy.url()));
+            await().atMost(TIMEOUT).until(() -> !isListening(proxy.url()));
             bank.release();
 
             assertThat(running)

@@ -78,7 +78,7 @@ class MemoryIT {
     /** Sends its body only once all have sent their heads, and reads meanwhile, since a refusal may come early. */
     private String upload(URI url, String key, CountDownLatch begun) throws IOException, InterruptedException {
         try (Socket socket = new Socket(url.getHost(), url.getPort())) {
-            socket.setSoTimeout(Math.toIntExact(2 * Bank.PATIENCE.toMillis()));
+            socket.setSoTimeout(Math.toIntExact(2 * Bank.TIMEOUT.toMillis()));
             OutputStream out = socket.getOutputStream();
             out.write("POST /files HTTP/1.1\r\nHost: test\r\nIdempotency-Key: %s\r\nContent-Length: %d\r\n\r\n"
                     .formatted(key, UPLOAD_MIB * MIB.length)

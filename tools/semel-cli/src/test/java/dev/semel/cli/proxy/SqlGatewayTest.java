@@ -139,7 +139,7 @@ class SqlGatewayTest {
     }
 
     private static ConditionFactory eventually() {
-        return await().atMost(Bank.PATIENCE).pollInterval(Duration.ofMillis(50));
+        return await().atMost(Bank.TIMEOUT).pollInterval(Duration.ofMillis(50));
     }
 
     private static String urlOf(PrivateServer first, PrivateServer second) {

@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A gateway with a heap of 128 MiB loses its store, while twice that much waits to be recorded. */
 class StoreOutageIT {
     private static final int REQUESTS = 300;
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     private final AtomicInteger runs = new AtomicInteger();
     private final AtomicInteger waiting = new AtomicInteger();
@@ -46,7 +46,7 @@ class StoreOutageIT {
     Path directory;
 
     private static void until(Callable<Boolean> condition) {
-        await().pollInterval(Duration.ofMillis(20)).atMost(PATIENCE).until(condition);
+        await().pollInterval(Duration.ofMillis(20)).atMost(TIMEOUT).until(condition);
     }
 
     private Proxy smallProxy(URI upstream, String store, String... flags) throws IOException {
@@ -126,7 +126,7 @@ class StoreOutageIT {
             for (int i = 1; i <= REQUESTS; i++) {
                 Sender retry = proxy.payment("k" + i);
                 await().pollDelay(Duration.ZERO)
-                        .atMost(PATIENCE)
+                        .atMost(TIMEOUT)
                         .untilAsserted(() ->
                                 assertThat(retry.send().summary()).isIn("201 replayed", "410 response-not-stored"));
             }

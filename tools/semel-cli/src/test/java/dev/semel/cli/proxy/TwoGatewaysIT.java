@@ -1,6 +1,6 @@
 package dev.semel.cli.proxy;
 
-import static dev.semel.cli.Bank.PATIENCE;
+import static dev.semel.cli.Bank.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -47,7 +47,7 @@ class TwoGatewaysIT {
             assertThat(bank.charges()).containsEntry("raced", 1);
 
             store.kill();
-            await().atMost(PATIENCE).until(() -> timeToRefuse(both), time -> time.compareTo(PROMISED) < 0);
+            await().atMost(TIMEOUT).until(() -> timeToRefuse(both), time -> time.compareTo(PROMISED) < 0);
             assertThat(bank.charges()).doesNotContainKey("during");
 
             store.restart();
@@ -83,6 +83,6 @@ class TwoGatewaysIT {
     }
 
     private static Reply awaitAnswer(Proxy gateway, String key, int status) {
-        return await().atMost(PATIENCE).until(gateway.payment(key)::send, reply -> reply.status() == status);
+        return await().atMost(TIMEOUT).until(gateway.payment(key)::send, reply -> reply.status() == status);
     }
 }

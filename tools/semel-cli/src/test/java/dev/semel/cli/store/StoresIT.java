@@ -79,7 +79,7 @@ class StoresIT {
             Sender payment = proxy.payment("paid");
             database.close();
 
-            await().atMost(Bank.PATIENCE).until(() -> {
+            await().atMost(Bank.TIMEOUT).until(() -> {
                 assertThat(payment.send().summary()).isEqualTo("503 store-unavailable");
                 return proxy.process().lines().stream()
                         .anyMatch(line -> line.matches(".*Could not connect.* does not exist"));

@@ -167,15 +167,15 @@ public final class RetryingClient {
         }
 
         /**
-         * Sets the pause between tries. It doubles from {@code first} up to {@code longest}, is shortened by up to half
+         * Sets the pause between tries. It doubles from {@code first} up to {@code max}, is shortened by up to half
          * at random, and is added to any {@code Retry-After}. The defaults are 200 ms and 5 s.
          */
-        public Builder backOff(Duration first, Duration longest) {
-            if (inRange("first", first).compareTo(inRange("longest", longest)) > 0) {
-                throw new IllegalArgumentException("The first pause, " + first + ", exceeds the longest, " + longest);
+        public Builder backOff(Duration first, Duration max) {
+            if (inRange("first", first).compareTo(inRange("longest", max)) > 0) {
+                throw new IllegalArgumentException("The first pause, " + first + ", exceeds the longest, " + max);
             }
             this.firstPause = first;
-            this.maxPause = longest;
+            this.maxPause = max;
             return this;
         }
 

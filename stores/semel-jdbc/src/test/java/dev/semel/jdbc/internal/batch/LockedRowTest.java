@@ -171,10 +171,10 @@ class LockedRowTest {
     void aClaimThatStaysBlockedFailsAsNotApplied() throws SQLException {
         insert(Writes.id("blocked"), true);
 
-        try (JdbcStore impatient = JdbcStore.builder(sandbox.pool(2))
+        try (JdbcStore shortTimeout = JdbcStore.builder(sandbox.pool(2))
                 .timeout(Duration.ofMillis(1_800))
                 .build()) {
-            StoreException failure = failureOf(impatient.claim(claim("blocked")));
+            StoreException failure = failureOf(shortTimeout.claim(claim("blocked")));
 
             assertThat(failure.kind()).isEqualTo(StoreException.Kind.NOT_APPLIED);
             if (backend != Backend.H2) {

@@ -54,16 +54,16 @@ class RequestQueueTest {
     }
 
     @Test
-    void onceSwampedItShedsNewWorkAtHalfThePatienceUntilItHasCaughtUp() {
-        long patience = Duration.ofHours(1).toNanos();
-        RequestQueue queue = new RequestQueue(patience);
+    void onceOverloadedItRefusesNewWorkAtHalfTheTimeoutUntilItHasCaughtUp() {
+        long timeout = Duration.ofHours(1).toNanos();
+        RequestQueue queue = new RequestQueue(timeout);
         StoreRequest<?> oldest = new StoreRequest.Claim(claim("oldest"));
         queue.add(oldest);
         eventually().until(() -> System.nanoTime() - oldest.submittedAt > 0);
         StoreRequest<?> completion = new StoreRequest.Replace(0, completion(claim("running")));
         queue.add(completion);
         claims("crowd", RequestBatch.MAX_REQUESTS).forEach(write -> queue.add(new StoreRequest.Claim(write)));
-        long late = oldest.submittedAt + patience;
+        long late = oldest.submittedAt + timeout;
 
         assertThat(queue.removeOverdue(late - 1)).isEmpty();
         assertThat(queue.removeOverdue(late))
@@ -90,7 +90,7 @@ class RequestQueueTest {
 
     @Test
     void anOperationThatGetsNoConnectionInTimeFailsAndIsNeverSent() throws SQLException {
-        JdbcStore store = impatientStore();
+        JdbcStore store = storeWithShortTimeout();
         source.block();
 
         StoreException failure = failureOf(store.claim(claim("late")));
@@ -106,7 +106,7 @@ class RequestQueueTest {
 
     @Test
     void aContinuationThatBlocksTheLaneCannotMakeOthersWaitForEver() {
-        JdbcStore store = impatientStore();
+        JdbcStore store = storeWithShortTimeout();
         source.block();
 
         var inner = store.read(Writes.id("outer")).handle((found, late) -> failureOf(store.claim(claim("inner"))));
@@ -144,7 +144,7 @@ class RequestQueueTest {
         assertThat(source.returned).hasValue(source.borrowed.get());
     }
 
-    private JdbcStore impatientStore() {
+    private JdbcStore storeWithShortTimeout() {
         return sandbox.own(Sandbox.builder(source.dataSource, WorkerConnection.HoldPolicy.BRIEF)
                 .timeout(Duration.ofSeconds(1))
                 .build());

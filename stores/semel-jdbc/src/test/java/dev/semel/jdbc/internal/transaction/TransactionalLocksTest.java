@@ -160,7 +160,7 @@ class TransactionalLocksTest {
 
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
-    void aKeyThatSharesASlotIsBusyOnlyIfTheOtherOutlastsItsPatience(Backend backend) throws Exception {
+    void aKeyThatSharesASlotIsBusyOnlyIfTheOtherOutlastsItsTimeout(Backend backend) throws Exception {
         try (Ledger ledger = new Ledger(backend.create())) {
             Relay relay = ledger.sandbox.relay();
             JdbcStore store = ledger.node(3).store();

@@ -74,7 +74,7 @@ final class ResponseBuffer {
         if (declared >= 0) {
             return share.growTo(COPIES * declared);
         }
-        long max = Math.min(COPIES * limit, share.largest());
+        long max = Math.min(COPIES * limit, share.maxSize());
         return body.size() <= FIRST_SHARE_BYTES
                 ? share.growTo(COPIES * Math.min(FIRST_SHARE_BYTES, limit), max)
                 : share.growTo(Math.max(max, COPIES * body.size()));

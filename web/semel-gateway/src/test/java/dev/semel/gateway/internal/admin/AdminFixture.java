@@ -32,7 +32,7 @@ import org.junit.jupiter.api.AfterEach;
 /** A gateway with its admin port, on a store that can fail and whose clock the test moves. */
 abstract class AdminFixture {
     static final String TOKEN = "correct-horse-battery-staple";
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration TIMEOUT = Duration.ofSeconds(60);
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
     final AtomicLong now = new AtomicLong(System.currentTimeMillis());
@@ -48,7 +48,7 @@ abstract class AdminFixture {
     Admin admin;
 
     static void until(Callable<Boolean> condition) {
-        Awaitility.await().pollInterval(Duration.ofMillis(20)).atMost(PATIENCE).until(condition);
+        Awaitility.await().pollInterval(Duration.ofMillis(20)).atMost(TIMEOUT).until(condition);
     }
 
     <T extends AutoCloseable> T closing(T resource) {
@@ -76,7 +76,7 @@ abstract class AdminFixture {
             return Reply.of(upstreamStatus, "secret " + run);
         }));
         semel = closing(Semel.builder(store)
-                .storeTimeout(PATIENCE)
+                .storeTimeout(TIMEOUT)
                 .sweepInterval(Duration.ofDays(1))
                 .listener(port.listener())
                 .listener(new Listener() {

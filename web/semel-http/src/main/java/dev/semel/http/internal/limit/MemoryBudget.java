@@ -69,7 +69,7 @@ public final class MemoryBudget {
         }
 
         /** Returns the size that this share is sure to reach once the other shares of its kind are released. */
-        public long largest() {
+        public long maxSize() {
             return ceiling / 4 * 3;
         }
 

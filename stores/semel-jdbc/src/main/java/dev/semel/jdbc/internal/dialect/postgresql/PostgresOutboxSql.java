@@ -37,18 +37,18 @@ final class PostgresOutboxSql extends OutboxSql {
 
     @Override
     public String condition(List<Long> seqs) {
-        StringJoiner holdPolicy = new StringJoiner(" OR ");
+        StringJoiner conditions = new StringJoiner(" OR ");
         List<Long> scattered = new ArrayList<>();
         for (SeqRange range : SeqRange.of(seqs)) {
             if (range.size() >= MIN_RANGE_SIZE) {
-                holdPolicy.add("seq BETWEEN " + range.first() + " AND " + range.last());
+                conditions.add("seq BETWEEN " + range.first() + " AND " + range.last());
             } else {
                 range.seqs().forEach(scattered::add);
             }
         }
         if (!scattered.isEmpty()) {
-            holdPolicy.add("seq = ANY ('{" + commas(scattered) + "}'::bigint[])");
+            conditions.add("seq = ANY ('{" + commas(scattered) + "}'::bigint[])");
         }
-        return holdPolicy.toString();
+        return conditions.toString();
     }
 }

@@ -139,10 +139,10 @@ abstract class OwnTransactionRules extends LedgerRules {
     void aDuplicateThatWaitsGetsTheFirstResult() throws Exception {
         Gate gate = new Gate();
         Future<String> first = postUntil(gate);
-        TransactionalOperation<String> patient =
+        TransactionalOperation<String> waiting =
                 otherNode.define().waitFor(Sandbox.LONG_TIMEOUT).build();
         Future<Outcome<String>> waiter =
-                ledger.inBackground(() -> patient.tryRun(call, connection -> write(connection, key)));
+                ledger.inBackground(() -> waiting.tryRun(call, connection -> write(connection, key)));
         assertThat(rival.post(key)).matches(Ledger::isInProgress);
 
         gate.open();

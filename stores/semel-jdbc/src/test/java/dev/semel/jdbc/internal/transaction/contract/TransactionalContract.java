@@ -3,8 +3,8 @@ package dev.semel.jdbc.internal.transaction.contract;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.semel.jdbc.Dialect;
-import dev.semel.jdbc.Ledger;
 import dev.semel.jdbc.Ledger.Node;
+import dev.semel.jdbc.Ledger;
 import dev.semel.jdbc.Sandbox;
 import dev.semel.store.Store;
 import java.sql.SQLException;
@@ -22,7 +22,7 @@ abstract class TransactionalContract {
     Node node;
     Node otherNode;
 
-    /** The other node, for calls that meet an open transaction. On SQLite they wait, so there it is impatient. */
+    /** The other node, for calls that meet an open transaction. On SQLite they wait, so there its timeout is short. */
     Node rival;
 
     /** A store for claims that must give up on an open transaction. */
