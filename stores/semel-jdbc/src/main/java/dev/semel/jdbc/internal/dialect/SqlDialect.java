@@ -116,17 +116,7 @@ public abstract class SqlDialect extends DatabaseTraits {
                     payload    {blob}       NOT NULL
                 );
                 CREATE INDEX IF NOT EXISTS {p}records_deadline ON {p}records (completed, deadline, id);
-                CREATE TABLE IF NOT EXISTS {p}leases (
-                    name     VARBINARY(255) NOT NULL PRIMARY KEY,
-                    holder   BIGINT,
-                    token    BIGINT         NOT NULL,
-                    mark     BIGINT         NOT NULL,
-                    deadline BIGINT         NOT NULL
-                );
-                CREATE TABLE IF NOT EXISTS {p}counters (
-                    name  VARBINARY(255) NOT NULL PRIMARY KEY,
-                    total BIGINT         NOT NULL
-                );
+                {lease and counter tables};
                 {history table};
                 CREATE TABLE IF NOT EXISTS {p}version (version INTEGER NOT NULL PRIMARY KEY);
                 {insert version:version};

@@ -29,6 +29,18 @@ public abstract class DatabaseTraits {
             entry("blob", "BLOB"),
             entry("varbinary", "VARBINARY(%s)"),
             entry("table options", ""),
+            entry("lease and counter tables", """
+                    CREATE TABLE IF NOT EXISTS {p}leases (
+                        name     {varbinary:255} NOT NULL PRIMARY KEY,
+                        holder   BIGINT,
+                        token    BIGINT NOT NULL,
+                        mark     BIGINT NOT NULL,
+                        deadline BIGINT NOT NULL
+                    ){table options};
+                    CREATE TABLE IF NOT EXISTS {p}counters (
+                        name  {varbinary:255} NOT NULL PRIMARY KEY,
+                        total BIGINT NOT NULL
+                    ){table options}"""),
             // One statement, whose constraints make its indexes, so that the table is never half made.
             entry("history table", """
                     CREATE TABLE IF NOT EXISTS {p}history (

@@ -181,17 +181,7 @@ public class MysqlDialect extends SqlDialect {
                 SELECT high.n * 256 + low.n FROM byte high CROSS JOIN byte low
                 WHERE (SELECT COUNT(*) FROM {p}slots) < 65536
                 ORDER BY 1;
-                CREATE TABLE IF NOT EXISTS {p}leases (
-                    name     VARBINARY(255) NOT NULL PRIMARY KEY,
-                    holder   BIGINT,
-                    token    BIGINT         NOT NULL,
-                    mark     BIGINT         NOT NULL,
-                    deadline BIGINT         NOT NULL
-                ) ENGINE = InnoDB;
-                CREATE TABLE IF NOT EXISTS {p}counters (
-                    name  VARBINARY(255) NOT NULL PRIMARY KEY,
-                    total BIGINT         NOT NULL
-                ) ENGINE = InnoDB;
+                {lease and counter tables};
                 {history table};
                 CREATE TABLE IF NOT EXISTS {p}version (version INTEGER NOT NULL PRIMARY KEY) ENGINE = InnoDB;
                 INSERT IGNORE INTO {p}version (version) VALUES (1);

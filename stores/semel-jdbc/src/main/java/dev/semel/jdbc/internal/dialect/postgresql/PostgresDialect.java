@@ -134,17 +134,7 @@ public final class PostgresDialect extends SqlDialect {
                 ) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 10000);
                 CREATE INDEX IF NOT EXISTS {p}records_unfinished ON {p}records (deadline) WHERE NOT completed;
                 CREATE INDEX IF NOT EXISTS {p}records_completed ON {p}records (deadline) WHERE completed;
-                CREATE TABLE IF NOT EXISTS {p}leases (
-                    name     bytea  PRIMARY KEY,
-                    holder   bigint,
-                    token    bigint NOT NULL,
-                    mark     bigint NOT NULL,
-                    deadline bigint NOT NULL
-                );
-                CREATE TABLE IF NOT EXISTS {p}counters (
-                    name  bytea  PRIMARY KEY,
-                    total bigint NOT NULL
-                );
+                {lease and counter tables};
                 {history table};
                 CREATE TABLE IF NOT EXISTS {p}version (version integer PRIMARY KEY);
                 INSERT INTO {p}version (version) VALUES (1) ON CONFLICT DO NOTHING;

@@ -143,17 +143,7 @@ public final class SqliteDialect extends SqlDialect {
                 );
                 CREATE INDEX IF NOT EXISTS {p}records_unfinished ON {p}records (deadline, id) WHERE completed = FALSE;
                 CREATE INDEX IF NOT EXISTS {p}records_completed ON {p}records (deadline) WHERE completed = TRUE;
-                CREATE TABLE IF NOT EXISTS {p}leases (
-                    name     BLOB    NOT NULL PRIMARY KEY,
-                    holder   INTEGER,
-                    token    INTEGER NOT NULL,
-                    mark     INTEGER NOT NULL,
-                    deadline INTEGER NOT NULL
-                );
-                CREATE TABLE IF NOT EXISTS {p}counters (
-                    name  BLOB    NOT NULL PRIMARY KEY,
-                    total INTEGER NOT NULL
-                );
+                {lease and counter tables};
                 {history table};
                 CREATE TABLE IF NOT EXISTS {p}version (version INTEGER NOT NULL PRIMARY KEY);
                 INSERT INTO {p}version (version) VALUES (1) ON CONFLICT DO NOTHING;
