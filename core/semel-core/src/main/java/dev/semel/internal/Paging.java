@@ -6,7 +6,7 @@ import dev.semel.store.StoreException;
 
 /** How the stores refuse a bad request for a page. */
 public final class Paging {
-    private static final int MAX_LIMIT = 1000;
+    public static final int MAX_LIMIT = 1000;
 
     private Paging() {}
 

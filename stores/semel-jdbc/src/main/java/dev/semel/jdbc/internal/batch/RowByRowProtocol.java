@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The primary key decides a claim. The read before the insert only avoids waiting for a record that exists but is
  * locked. Standard SQL cannot skip an uncommitted insert, so a short lock timeout ends that wait.
  */
-public final class RowByRowProtocol implements BatchProtocol {
+public record RowByRowProtocol(Tables tables) implements BatchProtocol {
     private static final int LOCK_MILLIS = 10;
 
     private static final String IS_EXPIRED = "SELECT completed AND deadline <= {now} FROM {p}records WHERE id = ?";
@@ -30,12 +30,6 @@ public final class RowByRowProtocol implements BatchProtocol {
             SELECT id FROM {p}records WHERE completed = TRUE AND deadline <= {now}
             FETCH FIRST ? ROWS ONLY {skip locked}
             """;
-
-    private final Tables tables;
-
-    public RowByRowProtocol(Tables tables) {
-        this.tables = tables;
-    }
 
     @Override
     public Sql.Action prepare(Connection connection) throws SQLException {

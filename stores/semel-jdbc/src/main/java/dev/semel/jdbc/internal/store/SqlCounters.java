@@ -18,26 +18,15 @@ import org.jspecify.annotations.Nullable;
  * Counters, the same in every dialect: a read, then a compare-and-set that commits by itself. Java computes the sum,
  * because some databases turn an integer that overflows into a float. An operation that loses a race is tried again.
  */
-public final class SqlCounters implements CounterStore {
-    private final BatchProtocol protocol;
-    private final RequestWorker worker;
-    private final String read;
-    private final String create;
-    private final String advance;
-    private final String list;
-
-    public SqlCounters(Tables tables, BatchProtocol protocol, RequestWorker worker) {
-        this.protocol = protocol;
-        this.worker = worker;
-        read = tables.sql("SELECT total FROM {p}counters WHERE name = ?");
-        create = tables.sql("INSERT INTO {p}counters (name, total) VALUES (?, ?)");
-        advance = tables.sql("UPDATE {p}counters SET total = ? WHERE name = ? AND total = ?");
-        list = tables.sql("SELECT name, total FROM {p}counters WHERE name > ? ORDER BY name {limit:?}");
-    }
+public record SqlCounters(Tables tables, BatchProtocol protocol, RequestWorker worker) implements CounterStore {
+    private static final String READ = "SELECT total FROM {p}counters WHERE name = ?";
+    private static final String CREATE = "INSERT INTO {p}counters (name, total) VALUES (?, ?)";
+    private static final String ADVANCE = "UPDATE {p}counters SET total = ? WHERE name = ? AND total = ?";
+    private static final String LIST = "SELECT name, total FROM {p}counters WHERE name > ? ORDER BY name {limit:?}";
 
     @Override
     public CompletionStage<Long> initialize(String name, long value) {
-        return submit(connection -> {
+        return worker.submit(Purpose.START, connection -> {
             byte[] key = StoredNames.encode(name);
             Optional<Long> total = read(connection, key);
             return total.isPresent() ? total.get() : create(connection, key, value);
@@ -46,7 +35,7 @@ public final class SqlCounters implements CounterStore {
 
     @Override
     public CompletionStage<Long> add(String name, long amount) {
-        return submit(connection -> {
+        return worker.submit(Purpose.START, connection -> {
             if (amount <= 0) {
                 throw SqlFailure.REFUSED.exception(
                         "a counter only grows, so the amount must be positive, not " + amount);
@@ -57,16 +46,12 @@ public final class SqlCounters implements CounterStore {
         });
     }
 
-    private CompletionStage<Long> submit(Sql.Work<Long> work) {
-        return worker.submit(Purpose.START, work);
-    }
-
     private Optional<Long> read(Connection connection, byte[] name) throws SQLException {
-        return Sql.first(connection, read, row -> row.getLong(1), (Object) name);
+        return Sql.first(connection, tables.sql(READ), row -> row.getLong(1), (Object) name);
     }
 
     private long create(Connection connection, byte[] name, long total) throws SQLException {
-        protocol.update(connection, create, name, total);
+        protocol.update(connection, tables.sql(CREATE), name, total);
         return total;
     }
 
@@ -74,7 +59,7 @@ public final class SqlCounters implements CounterStore {
         if (total > Long.MAX_VALUE - amount) {
             throw SqlFailure.REFUSED.exception("adding " + amount + " to a counter at " + total + " would overflow it");
         }
-        if (protocol.update(connection, advance, total + amount, name, total) == 0) {
+        if (protocol.update(connection, tables.sql(ADVANCE), total + amount, name, total) == 0) {
             throw SqlFailure.RACED.exception("another node advanced the counter first");
         }
         return total + amount;
@@ -84,6 +69,7 @@ public final class SqlCounters implements CounterStore {
     public CompletionStage<Page<Counter>> list(@Nullable String cursor, int limit) {
         Sql.Row<Counter> reader = row -> new Counter(StoredNames.decode(row.getBytes(1)), row.getLong(2));
         return worker.submit(
-                Purpose.READ, connection -> SqlPages.byName(connection, list, cursor, limit, reader, Counter::name));
+                Purpose.READ,
+                connection -> SqlPages.byName(connection, tables.sql(LIST), cursor, limit, reader, Counter::name));
     }
 }

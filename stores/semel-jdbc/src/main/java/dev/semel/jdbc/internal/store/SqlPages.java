@@ -2,6 +2,7 @@ package dev.semel.jdbc.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.semel.internal.Paging;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.store.Page;
@@ -17,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the listings have in common. A cursor names the last row of a page, so the next page starts with a seek. */
 final class SqlPages {
-    private static final int MAX_LIMIT = 1_000;
-
     /** Some databases take only 999 parameters, and others turn a list of 1,000 into a join that locks the table. */
     private static final int MAX_LIST_VALUES = 500;
 
@@ -28,8 +27,8 @@ final class SqlPages {
 
     /** Returns how many rows to ask for: one more than the limit, which shows whether there is a next page. */
     static int rowsFor(int limit) throws SQLException {
-        if (limit < 1 || limit > MAX_LIMIT) {
-            throw SqlFailure.REFUSED.exception("a page has 1 to " + MAX_LIMIT + " items, not " + limit);
+        if (limit < 1 || limit > Paging.MAX_LIMIT) {
+            throw SqlFailure.REFUSED.exception("a page has 1 to " + Paging.MAX_LIMIT + " items, not " + limit);
         }
         return limit + 1;
     }

@@ -17,7 +17,7 @@ import java.time.Duration;
 import java.util.UUID;
 
 /** Proves at start-up that calls can work, by claiming a record and completing it with the statements that they use. */
-final class TrialRecord {
+record TrialRecord(Connection connection, Tables tables, BatchProtocol protocol) {
     private static final String ID_PREFIX = "semel start-up: ";
     private static final Duration LEASE = Duration.ofMinutes(1);
     private static final byte[] HEADER = StateMachine.headerOfNoCall();
@@ -26,16 +26,6 @@ final class TrialRecord {
     private static final String FIND_ABANDONED =
             "SELECT id FROM {p}records WHERE id > ? AND id < ? AND deadline <= {now}";
     private static final String DELETE = "DELETE FROM {p}records WHERE id = ?";
-
-    private final Connection connection;
-    private final Tables tables;
-    private final BatchProtocol protocol;
-
-    TrialRecord(Connection connection, Tables tables, BatchProtocol protocol) {
-        this.connection = connection;
-        this.tables = tables;
-        this.protocol = protocol;
-    }
 
     /** Leaves no row behind, and deletes those of earlier trials that were cut short. */
     void run() throws SQLException {

@@ -21,14 +21,8 @@ import org.jspecify.annotations.Nullable;
  * Refuses settings under which the retry of a recorded request would look for another record, and so run again. Each
  * record is judged by the method and path in its reference, so a route that no record came through can change freely.
  */
-public final class KeyChangeCheck {
+public record KeyChangeCheck(KeyLayout layout) {
     private static final CallerIdentifier NO_CALLER_HEADER = new CallerIdentifier(HttpRules.defaults());
-
-    private final KeyLayout layout;
-
-    private KeyChangeCheck(KeyLayout layout) {
-        this.layout = layout;
-    }
 
     public static void check(Semel semel, List<RouteConfig> routes) {
         KeyLayout layout = KeyLayout.of(routes);

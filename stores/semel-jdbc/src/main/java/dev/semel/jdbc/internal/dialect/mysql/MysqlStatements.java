@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * skip locked rows. A lone write has a statement of its own, because a batch passes through temporary tables, which
  * MariaDB makes on disk.
  */
-final class MysqlStatements {
+record MysqlStatements(Tables tables) {
     /** A statement and the values of its parameters. */
     record Bound(String sql, List<@Nullable Object> values) {
         static Bound of(String sql, @Nullable Object... values) {
@@ -101,12 +101,6 @@ final class MysqlStatements {
             "SELECT {record, within a size} FROM {p}records r FORCE INDEX (PRIMARY) WHERE id IN (%s)";
 
     private static final String STAMPS = "SELECT id, stamp FROM {p}records FORCE INDEX (PRIMARY) WHERE id IN (%s)";
-
-    private final Tables tables;
-
-    MysqlStatements(Tables tables) {
-        this.tables = tables;
-    }
 
     Bound claim(List<Write> claims) {
         if (claims.size() == 1) {
