@@ -15,7 +15,6 @@ module dev.semel.http {
     exports dev.semel.http.internal.admission to dev.semel.gateway, dev.semel.servlet;
     exports dev.semel.http.internal.caller to dev.semel.gateway, dev.semel.servlet, dev.semel.spring;
     exports dev.semel.http.internal.control to dev.semel.gateway, dev.semel.servlet;
-    exports dev.semel.http.internal.limit to dev.semel.gateway, dev.semel.servlet;
     exports dev.semel.http.internal.message to dev.semel.gateway, dev.semel.servlet, dev.semel.spring;
     exports dev.semel.http.internal.recording to dev.semel.gateway, dev.semel.servlet,
             dev.semel.spring;

@@ -1,6 +1,6 @@
 package dev.semel;
 
-import dev.semel.internal.lock.LockLease;
+import dev.semel.internal.lease.LockLease;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
-import dev.semel.internal.lock.LockLease;
+import dev.semel.internal.lease.LockLease;
 import dev.semel.internal.runtime.Engine;
 import dev.semel.internal.runtime.Polling;
 import java.time.Duration;

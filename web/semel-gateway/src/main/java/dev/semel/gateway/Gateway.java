@@ -18,7 +18,7 @@ import dev.semel.gateway.internal.request.ResolverSweep;
 import dev.semel.gateway.internal.server.GatewayServer;
 import dev.semel.gateway.internal.server.GatewayStats;
 import dev.semel.http.HttpRules;
-import dev.semel.http.internal.limit.MemoryBudget;
+import dev.semel.http.internal.message.MemoryBudget;
 import dev.semel.http.internal.setting.PathPattern;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;

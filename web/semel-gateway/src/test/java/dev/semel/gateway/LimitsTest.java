@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.State;
 import dev.semel.http.HttpRules;
-import dev.semel.http.internal.limit.MemoryBudget;
+import dev.semel.http.internal.message.MemoryBudget;
 import dev.semel.testing.http.Reply;
 import java.io.IOException;
 import java.time.Duration;

@@ -5,7 +5,7 @@ import dev.semel.TransactionBoundary;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.control.CancelAllowance;
-import dev.semel.http.internal.limit.MemoryBudget;
+import dev.semel.http.internal.message.MemoryBudget;
 import dev.semel.http.internal.setting.PathPattern;
 import dev.semel.servlet.internal.container.ServletRequests;
 import dev.semel.servlet.internal.exchange.CallerLookup;

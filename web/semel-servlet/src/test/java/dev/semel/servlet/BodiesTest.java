@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.http.HttpRules;
-import dev.semel.http.internal.limit.MemoryBudget;
+import dev.semel.http.internal.message.MemoryBudget;
 import dev.semel.testing.http.Reply;
 import dev.semel.testing.http.Sender;
 import jakarta.servlet.http.HttpServletRequest;

@@ -1,4 +1,4 @@
-/** Wins a record, renews it and writes to it, through lost, repeated and late messages. */
+/** Wins, renews and writes records, through lost, repeated and late messages. Also holds named locks. */
 @NullMarked
 package dev.semel.internal.lease;
 

@@ -5,7 +5,7 @@ import dev.semel.gateway.internal.ThrottledWarnings;
 import dev.semel.gateway.internal.config.GatewayConfig;
 import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.http.internal.control.CancelAllowance;
-import dev.semel.http.internal.limit.MemoryBudget;
+import dev.semel.http.internal.message.MemoryBudget;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**

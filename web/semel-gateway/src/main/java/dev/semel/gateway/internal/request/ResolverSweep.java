@@ -8,7 +8,7 @@ import dev.semel.gateway.internal.config.RequestPaths;
 import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.admission.RecordReference;
-import dev.semel.http.internal.limit.MemoryBudget;
+import dev.semel.http.internal.message.MemoryBudget;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.http.internal.message.Request;
 import dev.semel.http.internal.setting.PathPattern;

@@ -1,4 +1,4 @@
-/** Requests, responses, bodies and problem responses, free of any server's types. */
+/** Requests, responses, bodies and their memory budget, and problem responses, free of any server's types. */
 @NullMarked
 package dev.semel.http.internal.message;
 

@@ -3,9 +3,9 @@ package dev.semel.servlet.internal.buffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.http.HttpRules;
-import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
 import dev.semel.http.internal.message.Headers;
+import dev.semel.http.internal.message.MemoryBudget;
 import dev.semel.http.internal.message.Response;
 import dev.semel.servlet.internal.container.ServletResponses;
 import jakarta.servlet.ServletOutputStream;

@@ -3,8 +3,8 @@ package dev.semel.servlet.internal.buffer;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.semel.http.internal.admission.Admission;
-import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.MemoryBudget;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.servlet.internal.container.FilterLog;

@@ -1,7 +1,7 @@
 package dev.semel.servlet.internal.buffer;
 
-import dev.semel.http.internal.limit.MemoryBudget;
 import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.MemoryBudget;
 import dev.semel.servlet.internal.container.FilterLog;
 import java.io.BufferedOutputStream;
 import java.io.FileInputStream;

@@ -7,7 +7,7 @@ import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.caller.CallerIdentifier;
 import dev.semel.http.internal.caller.IdentifiedCall;
 import dev.semel.http.internal.control.CancelAllowance;
-import dev.semel.http.internal.limit.MemoryBudget;
+import dev.semel.http.internal.message.MemoryBudget;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
 import dev.semel.http.internal.message.Request;

@@ -1,6 +1,6 @@
 package dev.semel.servlet.internal.form;
 
-import dev.semel.http.internal.limit.MemoryBudget;
+import dev.semel.http.internal.message.MemoryBudget;
 import dev.semel.http.internal.message.Response;
 import java.time.Duration;
 import java.util.Iterator;

@@ -1,6 +1,6 @@
-package dev.semel.http.internal.limit;
+package dev.semel.http.internal.message;
 
-import static dev.semel.http.internal.limit.MemoryBudget.FILTER_FREE_BYTES;
+import static dev.semel.http.internal.message.MemoryBudget.FILTER_FREE_BYTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;

@@ -1,4 +1,4 @@
-package dev.semel.http.internal.limit;
+package dev.semel.http.internal.message;
 
 /** The memory that the buffered bodies of all requests may take together. Each body holds a share. Thread-safe. */
 public final class MemoryBudget {

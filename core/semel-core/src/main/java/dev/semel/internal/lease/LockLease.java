@@ -1,4 +1,4 @@
-package dev.semel.internal.lock;
+package dev.semel.internal.lease;
 
 import dev.semel.StoreUnavailableException;
 import dev.semel.internal.Text;
