@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -57,7 +58,7 @@ public final class StepPath {
             declaredAtStart = input.declaredSteps();
             settledEarly = input.earlySteps();
             rejectedUndeclared = undeclared()
-                    .filter(step -> StoredOutcome.isRejection(finishedEarlier.get(step)))
+                    .filter(step -> StoredOutcome.isRejection(Objects.requireNonNull(finishedEarlier.get(step))))
                     .toList();
         });
         return finishedEarlier.values().stream()
