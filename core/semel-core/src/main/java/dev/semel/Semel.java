@@ -164,7 +164,8 @@ public final class Semel implements AutoCloseable {
 
     /**
      * Makes the background sweep ask a resolver about only some of an operation's records. Use it where records with one
-     * operation name have different resolvers, as the routes of a gateway do.
+     * operation name have different resolvers, as the routes of a gateway do. A record is taken for another program's, and
+     * skipped, if only one of it and the operation has a work time.
      *
      * @param operation a {@linkplain Operation#whenInDoubt copy} with the resolver and the settle delay for those records
      * @param records accepts them; it must be quick, and must not throw

@@ -3,8 +3,11 @@ package dev.semel.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.semel.Call;
 import dev.semel.RecordInfo;
 import dev.semel.State;
+import dev.semel.http.HttpRules;
+import dev.semel.http.StoredResponse;
 import dev.semel.testing.http.Handler;
 import dev.semel.testing.http.HandlerServer;
 import dev.semel.testing.http.ReceivedRequest;
@@ -101,6 +104,25 @@ class ResolverSweepTest extends GatewayFixture {
                 .map(RecordInfo::key)
                 .containsExactlyInAnyOrder("held", "uncertain", "off", "other", "slow");
         assertThat(request("POST", "/_semel/keys/pay/cancel").send().text()).contains("cancelled");
+    }
+
+    @Test
+    void theRecordOfAFilterInTheSameNamespaceIsLeftAlone() throws Exception {
+        URI resolver = resolver(inquiry -> NOT_HAPPENED);
+        start(
+                serve(doubtful),
+                builder -> builder.resolver(resolver).resolverSweep(true).settle(Duration.ZERO));
+        StoredResponse.operation(semel, HttpRules.defaults())
+                .build()
+                .tryRun(Call.of("filter").caller("user ann").reference("POST /pay"), attempt -> {
+                    throw new IOException("the bank hung up");
+                });
+        for (String key : List.of("first", "last")) {
+            post().key(key).send();
+            until(() -> timesAsked("/?key=" + key) == 1);
+        }
+
+        assertThat(timesAsked("/?key=filter")).isZero();
     }
 
     @Test

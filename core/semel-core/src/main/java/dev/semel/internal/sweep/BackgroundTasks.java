@@ -73,8 +73,12 @@ public final class BackgroundTasks {
     /** Makes the sweep ask the operation's resolver about some of its records, until the returned action is run. */
     public Runnable add(OperationDefinition<?> operation, Predicate<DecodedRecord> wanted) {
         AtomicBoolean stopped = new AtomicBoolean();
+        // A gateway and a filter have one operation name, but only the gateway has a work time.
+        Predicate<DecodedRecord> own = record -> operation.owns(record)
+                && record.request().workTime().isZero()
+                        == operation.leasing().workTime().isZero();
         ResolverQueue queue =
-                new ResolverQueue(operation, record -> !stopped.get() && operation.owns(record) && wanted.test(record));
+                new ResolverQueue(operation, record -> !stopped.get() && own.test(record) && wanted.test(record));
         partialQueues.add(queue);
         return () -> {
             stopped.set(true);
