@@ -74,14 +74,13 @@ public final class IdempotencyFilter implements Filter {
                 builder.semel.callContext().orElse(null),
                 builder.tenant);
         CancelAllowance cancellations = new CancelAllowance();
-        keyed = new KeyedRequests(builder.rules, callers, budget, cancellations);
+        CallerWatch watch = new CallerWatch(builder.rules, callers);
+        keyed = new KeyedRequests(builder.rules, callers, watch, budget, cancellations);
         forms = builder.paths.stream().anyMatch(DeclaredPath::form)
                 ? new FormRequests(builder.semel, builder.forms.options(), routes, builder.caller, budget)
                 : null;
-        controlRoutes = builder.statusRoute
-                ? new ControlRoutes(
-                        builder.semel, routes, keyed, new CallerWatch(builder.rules, callers), cancellations)
-                : null;
+        controlRoutes =
+                builder.statusRoute ? new ControlRoutes(builder.semel, routes, keyed, watch, cancellations) : null;
         builder.semel.checkKeyScope(StoredResponse.OPERATION, builder.keyScope());
     }
 

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
 /** What the HTTP contract's cases leave out: paths, and cancellations that miss the application's authentication. */
@@ -80,6 +81,27 @@ class CancelTest extends InEachContainer {
                 assertThat(cancel("", "").with("X-Token", "ann").send().summary())
                         .isEqualTo(REFUSED);
             }
+        }
+    }
+
+    @Test
+    void norDoesOneWithoutACredentialWhereACallerMayComeFromTheQuery() {
+        deploy(filter().caller(request -> Optional.ofNullable(request.getParameter("account"))), (in, out) -> {});
+        assertThat(post("/pay?account=ann").send().status()).isEqualTo(200);
+        assertThat(cancel("", "?path=/pay").send().summary()).isEqualTo(REFUSED);
+    }
+
+    @Test
+    void norWhereAContextHasNamedACallerWithoutACredential() {
+        AtomicReference<String> account = new AtomicReference<>("ann");
+        try (Semel other = Semel.builder(store)
+                .namespace("other")
+                .callContext(CallContext.ofCaller(account::get))
+                .build()) {
+            deploy(IdempotencyFilter.builder(other), (request, response) -> {});
+            assertThat(post("/pay").send().status()).isEqualTo(200);
+            account.set(null);
+            assertThat(cancel("", "?path=/pay").send().summary()).isEqualTo(REFUSED);
         }
     }
 

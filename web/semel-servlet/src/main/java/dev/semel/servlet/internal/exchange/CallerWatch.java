@@ -2,6 +2,7 @@ package dev.semel.servlet.internal.exchange;
 
 import dev.semel.CallContext;
 import dev.semel.http.HttpRules;
+import dev.semel.http.internal.caller.Caller;
 import dev.semel.http.internal.caller.CallerIdentifier;
 import dev.semel.http.internal.message.Request;
 import jakarta.servlet.http.HttpServletRequest;
@@ -18,7 +19,7 @@ public final class CallerWatch {
     private final CallerLookup callers;
     private final CallerIdentifier identifier;
     private final boolean hasCallerHeader;
-    private volatile boolean sawPrincipal;
+    private volatile boolean sawCaller;
 
     public CallerWatch(HttpRules rules, CallerLookup callers) {
         this.callers = callers;
@@ -28,8 +29,15 @@ public final class CallerWatch {
 
     /** Learns from a request to the application whether it has principals. */
     void observe(HttpServletRequest request) {
-        if (!sawPrincipal && request.getAttribute(SPRING_SECURITY) == null && request.getUserPrincipal() != null) {
-            sawPrincipal = true;
+        if (!sawCaller && request.getAttribute(SPRING_SECURITY) == null && request.getUserPrincipal() != null) {
+            sawCaller = true;
+        }
+    }
+
+    /** Learns the same from the caller that a key was given to. */
+    void observe(Caller caller) {
+        if (!sawCaller && caller.name() != null) {
+            sawCaller = true;
         }
     }
 
@@ -37,18 +45,19 @@ public final class CallerWatch {
         return callers.of(request).name() != null;
     }
 
-    /** Returns whether the same headers could have a caller or a tenant at another path, and have none here. */
+    /**
+     * Returns whether the same sender could have a caller or a tenant at another path, and has none here. Having no
+     * credential proves little: it may be in the request's query or path, or in a cookie for that path alone.
+     */
     boolean mayBeUnrecognized(HttpServletRequest request, Request head) {
         CallContext context = callers.context();
         boolean lacksTenant = context != null && context.hasTenants() && isBlank(context.tenant());
-        boolean namesCallers = callers.function() != null
-                || context != null
-                || sawPrincipal
-                || request.getAttribute(SPRING_SECURITY) != null;
+        boolean namesCallers = callers.function() != null || sawCaller;
+        boolean mayNameCallers = context != null || request.getAttribute(SPRING_SECURITY) != null;
         boolean hasCredential = head.headers().first("Authorization") != null
                 || head.headers().first("Cookie") != null
                 || (!hasCallerHeader && identifier.knows(head));
-        return lacksTenant || (hasCredential && namesCallers && !isNamed(request));
+        return lacksTenant || ((namesCallers || (mayNameCallers && hasCredential)) && !isNamed(request));
     }
 
     private static boolean isBlank(@Nullable String text) {

@@ -4,6 +4,7 @@ import dev.semel.Call;
 import dev.semel.RefusedException;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
+import dev.semel.http.internal.caller.Caller;
 import dev.semel.http.internal.caller.CallerIdentifier;
 import dev.semel.http.internal.caller.IdentifiedCall;
 import dev.semel.http.internal.control.CancelAllowance;
@@ -37,14 +38,21 @@ public final class KeyedRequests {
     private final CallerIdentifier identity;
     private final Redirects redirects;
     private final CallerLookup callers;
+    private final CallerWatch watch;
     private final MemoryBudget budget;
     private final CancelAllowance cancellations;
     private final LogLimit logLimit = new LogLimit(5);
 
-    public KeyedRequests(HttpRules rules, CallerLookup callers, MemoryBudget budget, CancelAllowance cancellations) {
+    public KeyedRequests(
+            HttpRules rules,
+            CallerLookup callers,
+            CallerWatch watch,
+            MemoryBudget budget,
+            CancelAllowance cancellations) {
         this.identity = new CallerIdentifier(rules);
         this.redirects = new Redirects(rules);
         this.callers = callers;
+        this.watch = watch;
         this.budget = budget;
         this.cancellations = cancellations;
     }
@@ -126,6 +134,8 @@ public final class KeyedRequests {
     }
 
     IdentifiedCall identify(String key, HttpServletRequest request, Request head) {
-        return identity.identify(Call.of(key), callers.withTenant(head, request), callers.of(request));
+        Caller caller = callers.of(request);
+        watch.observe(caller);
+        return identity.identify(Call.of(key), callers.withTenant(head, request), caller);
     }
 }
