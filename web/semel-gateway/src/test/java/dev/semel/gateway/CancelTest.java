@@ -8,11 +8,17 @@ import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
+import dev.semel.http.client.Result;
+import dev.semel.http.client.RetryingClient;
 import dev.semel.http.internal.caller.CallerIdentifier;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Request;
+import dev.semel.testing.http.HandlerServer;
+import dev.semel.testing.http.Reply;
 import dev.semel.testing.http.Sender;
 import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -122,6 +128,37 @@ class CancelTest extends GatewayFixture {
                 .contains("completed");
         assertThat(cancel("").with("Authorization", "Bearer bob").send().summary())
                 .isEqualTo("422 credential-changed");
+    }
+
+    @Test
+    void aKeyThatAProxyHasChangedInThePathIsNotReportedAsCancelled() throws Exception {
+        start(serve(counting));
+        URI proxy = closing(HandlerServer.start(received -> {
+                    if (received.target().equals("/pay")) {
+                        post().key("/k").send();
+                        return Reply.of(504, "");
+                    }
+                    // As nginx does when proxy_pass has a path: it decodes the path and merges its slashes.
+                    String[] target = received.target().split("\\?", 2);
+                    String path = target[0].replace("%2F", "/").replaceAll("/+", "/");
+                    var answer = request("POST", path + "?" + target[1]).send();
+                    return Reply.of(answer.status(), answer.text());
+                }))
+                .url();
+        RetryingClient client = RetryingClient.builder(HttpClient.newHttpClient())
+                .maxTries(1)
+                .tryTimeout(TIMEOUT)
+                .cancelAtDeadline(TIMEOUT)
+                .build();
+
+        Result result = client.send(
+                HttpRequest.newBuilder(proxy.resolve("/pay"))
+                        .POST(HttpRequest.BodyPublishers.noBody())
+                        .build(),
+                "/k");
+
+        assertThat(arrivals).hasSize(1);
+        assertThat(result).isInstanceOf(Result.Unknown.class);
     }
 
     private Sender cancel(String query) {

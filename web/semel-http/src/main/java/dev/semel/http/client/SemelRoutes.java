@@ -36,7 +36,8 @@ final class SemelRoutes {
 
     /**
      * Returns the request that cancels the key, or empty if the original is outside the application of these routes. It
-     * has no key header, so that a server without the route cannot take it for the original.
+     * has no key header, so that a server without the route cannot take it for the original. It repeats the key in the
+     * query, because some proxies decode a path and merge its slashes.
      */
     Optional<HttpRequest> cancel(HttpRequest original, String key, String keyHeader) {
         String sentTo = URI.create(original.uri().toASCIIString()).getRawPath();
@@ -44,7 +45,7 @@ final class SemelRoutes {
             return Optional.empty();
         }
         String within = sentTo.equals(mount) ? "/" : sentTo.substring(mount.length());
-        String target = "%s/cancel?path=%s&method=%s&header=%s"
+        String target = "%1$s/cancel?key=%1$s&path=%2$s&method=%3$s&header=%4$s"
                 .formatted(encode(key), encode(within), encode(original.method()), encode(keyHeader));
         return Optional.of(builder(original, target, keyHeader)
                 .header("Content-Type", "application/json")

@@ -39,7 +39,7 @@ class CancelAtDeadlineTest extends ClientFixture {
         ReceivedRequest cancel = server.received.get(1);
         assertThat(cancel.method() + " " + cancel.target() + cancel.body())
                 .isEqualTo(
-                        "POST /shop/_semel/keys/a%2Fb/cancel?path=%2Fcaf%25C3%25A9%2B1&method=PATCH&header=Idempotency-Key");
+                        "POST /shop/_semel/keys/a%2Fb/cancel?key=a%2Fb&path=%2Fcaf%25C3%25A9%2B1&method=PATCH&header=Idempotency-Key");
         assertThat(cancel.headers())
                 .containsKeys("Authorization", "Content-Profile")
                 .doesNotContainKeys("Idempotency-Key", "Content-Encoding");

@@ -33,6 +33,10 @@ public record CancelRequest(Optional<String> path, List<String> methods, Optiona
         if (control.key().startsWith("\"")) {
             throw Problem.KEY_INVALID.refusal("Nothing was cancelled. Write the key in the path without its quotes.");
         }
+        if (!control.parameter("key").orElse(control.key()).equals(control.key())) {
+            throw refusal("The key in the path is not the one in ?key=, so a proxy has changed the path. Have it pass"
+                    + " the path on as it is, or use keys without slashes.");
+        }
         Optional<String> path = control.parameter("path").map(target -> target.split("[?#]", 2)[0]);
         if (path.isPresent() && !path.get().matches("/[!-~\\x80-\\xff]*")) {
             throw refusal("Give ?path= the path that the request was sent to, such as /payments.");
