@@ -12,11 +12,25 @@ module dev.semel.http {
     exports dev.semel.http.internal.admin to
             dev.semel.cli,
             dev.semel.gateway;
-    exports dev.semel.http.internal.admission to dev.semel.gateway, dev.semel.servlet;
-    exports dev.semel.http.internal.caller to dev.semel.gateway, dev.semel.servlet, dev.semel.spring;
-    exports dev.semel.http.internal.control to dev.semel.gateway, dev.semel.servlet;
-    exports dev.semel.http.internal.message to dev.semel.gateway, dev.semel.servlet, dev.semel.spring;
-    exports dev.semel.http.internal.recording to dev.semel.gateway, dev.semel.servlet,
+    exports dev.semel.http.internal.admission to
+            dev.semel.gateway,
+            dev.semel.servlet;
+    exports dev.semel.http.internal.caller to
+            dev.semel.gateway,
+            dev.semel.servlet,
             dev.semel.spring;
-    exports dev.semel.http.internal.setting to dev.semel.gateway, dev.semel.servlet;
+    exports dev.semel.http.internal.control to
+            dev.semel.gateway,
+            dev.semel.servlet;
+    exports dev.semel.http.internal.message to
+            dev.semel.gateway,
+            dev.semel.servlet,
+            dev.semel.spring;
+    exports dev.semel.http.internal.recording to
+            dev.semel.gateway,
+            dev.semel.servlet,
+            dev.semel.spring;
+    exports dev.semel.http.internal.setting to
+            dev.semel.gateway,
+            dev.semel.servlet;
 }
