@@ -7,6 +7,7 @@ import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.transaction.TransactionSystemException;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -34,9 +35,31 @@ public final class JoinedSubmission implements TransactionSynchronization {
             return false;
         }
         Connection connection = ManagedDataSource.boundTo(managed).getConnection();
+        try {
+            if (connection.getAutoCommit()) {
+                submitAlone(connection, submit);
+                return true;
+            }
+        } catch (SQLException e) {
+            throw new TransactionSystemException("Durable work may not have been stored. Submit it again", e);
+        }
         submit.accept(connection);
         TransactionSynchronizationManager.registerSynchronization(new JoinedSubmission(connection));
         return true;
+    }
+
+    /** Hibernate has turned auto-commit on again by the time that Spring calls an {@code afterCommit} callback. */
+    private static void submitAlone(Connection connection, Consumer<Connection> submit) throws SQLException {
+        connection.setAutoCommit(false);
+        try {
+            submit.accept(connection);
+            connection.commit();
+        } catch (SQLException | RuntimeException | Error e) {
+            connection.rollback();
+            throw e;
+        } finally {
+            connection.setAutoCommit(true);
+        }
     }
 
     @Override

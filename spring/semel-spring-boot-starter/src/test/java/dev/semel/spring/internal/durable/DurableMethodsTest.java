@@ -224,6 +224,18 @@ class DurableMethodsTest {
                     jpa.executeWithoutResult(
                             status -> context.getBean(DurableShop.class).submit(cart));
                     awaitState(call, State.COMPLETED);
+
+                    Cart late = new Cart(Runs.newKey(), "gin");
+                    jpa.executeWithoutResult(status ->
+                            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                                @Override
+                                public void afterCommit() {
+                                    context.getBean(DurableShop.class).submit(late);
+                                }
+                            }));
+                    IdempotentCall lateCall =
+                            context.getBean(IdempotentCalls.class).of("submit", late.id());
+                    assertThat(lateCall.status().state()).isNotEqualTo(State.ABSENT);
                 });
     }
 
