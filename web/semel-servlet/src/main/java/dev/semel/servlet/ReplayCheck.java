@@ -27,4 +27,12 @@ public interface ReplayCheck {
      */
     boolean allows(@Nullable String note, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException;
+
+    /**
+     * Returns whether a retry of a request in doubt may go to its handler, because each of that handler's effects has a
+     * record of its own. It is asked only on a leased path without a doubt policy. The default is false.
+     */
+    default boolean mayRunAgain(HttpServletRequest request) throws ServletException {
+        return false;
+    }
 }

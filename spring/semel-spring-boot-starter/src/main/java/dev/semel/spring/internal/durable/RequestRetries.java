@@ -10,6 +10,7 @@ import dev.semel.KeyReusedException;
 import dev.semel.Operation;
 import dev.semel.RefusedException;
 import dev.semel.Semel;
+import dev.semel.State;
 import dev.semel.internal.Sha256;
 import dev.semel.servlet.ProtectedRequest;
 import dev.semel.spring.internal.context.CurrentRequest;
@@ -20,6 +21,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.security.Principal;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,28 @@ public final class RequestRetries {
                 .retention(retention)
                 .whenInDoubt(Doubt.rerun())
                 .build();
+    }
+
+    /** Returns whether the filter runs a request in doubt again only because its handler does nothing but durable work. */
+    public static boolean onlyFetchesResult(HttpServletRequest request) {
+        return ProtectedRequest.of(request)
+                .filter(protection -> protection.isRerun() && !protection.hasDoubtPolicy())
+                .isPresent();
+    }
+
+    public static InDoubtException stillInDoubt(Object method) {
+        return new InDoubtException(
+                method + " was not run: an earlier request with this idempotency key is in doubt, and this call could"
+                        + " repeat its effect. Resolve that request's record",
+                "");
+    }
+
+    /** Refuses to begin work for a request in doubt. The first one may have used another key, or had older code. */
+    public void checkRerun(MethodDeclaration method, Supplier<State> stateOfCall) {
+        if (CurrentRequest.find().filter(RequestRetries::onlyFetchesResult).isPresent()
+                && stateOfCall.get() == State.ABSENT) {
+            throw stillInDoubt(method);
+        }
     }
 
     /** Refuses the first durable call of a retry, if the earlier request made another. */

@@ -34,6 +34,7 @@ record DurableRunner(
         StoredArguments input = arguments.store(method.invocation().getArguments());
         try {
             if (retries != null) {
+                retries.checkRerun(declaration, () -> operation.status(call).state());
                 retries.beforeCall(declaration, call.key());
             }
             if (!isSubmitted()) {

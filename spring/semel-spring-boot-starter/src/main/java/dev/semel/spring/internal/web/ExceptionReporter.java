@@ -34,7 +34,7 @@ public final class ExceptionReporter implements HandlerExceptionResolver, Ordere
             boolean firstHandler = request.getDispatcherType() == DispatcherType.REQUEST;
             if ((firstHandler && protection.isForm() && failedToBind(thrown))
                     || (!ran && Principals.isDenial(thrown))
-                    || ProblemResponses.isContinuing(thrown)) {
+                    || ProblemResponses.isSafeToRetry(request, handler, thrown)) {
                 protection.nothingHappened();
             }
         });

@@ -3,6 +3,7 @@ package dev.semel.spring.internal.web;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRegistration;
 import jakarta.servlet.http.HttpServletRequest;
+import java.util.Optional;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.web.servlet.DispatcherServlet;
@@ -12,7 +13,7 @@ import org.springframework.web.servlet.resource.DefaultServletHttpRequestHandler
 import org.springframework.web.servlet.resource.ResourceHttpRequestHandler;
 import org.springframework.web.util.ServletRequestPathUtils;
 
-/** Tells whether a request is for one of Spring MVC's handlers, before it is dispatched. */
+/** Finds the Spring MVC handler of a request, before it is dispatched. */
 record HandlerLookup(ListableBeanFactory beans) {
 
     /** Returns whether the request's original path, before any forward, belongs to Spring MVC's servlet. */
@@ -22,9 +23,9 @@ record HandlerLookup(ListableBeanFactory beans) {
         return servlet != null && DispatcherServlet.class.getName().equals(servlet.getClassName());
     }
 
-    boolean hasHandlerFor(HttpServletRequest request) throws ServletException {
+    Optional<Object> handlerFor(HttpServletRequest request) throws ServletException {
         if (!isForMvc(request) || !usesEveryAdapter()) {
-            return false;
+            return Optional.empty();
         }
         ServletRequestPathUtils.parseAndCache(request);
         try {
@@ -33,13 +34,14 @@ record HandlerLookup(ListableBeanFactory beans) {
                 HandlerExecutionChain found = mapping.getHandler(request);
                 if (found != null) {
                     // These two match any path, also one that a filter is going to answer.
-                    return !(found.getHandler() instanceof ResourceHttpRequestHandler
-                            || found.getHandler() instanceof DefaultServletHttpRequestHandler);
+                    return Optional.of(found.getHandler())
+                            .filter(handler -> !(handler instanceof ResourceHttpRequestHandler
+                                    || handler instanceof DefaultServletHttpRequestHandler));
                 }
             }
-            return false;
+            return Optional.empty();
         } catch (ServletException methodOrMediaTypeNotMapped) {
-            return false;
+            return Optional.empty();
         } catch (Exception e) {
             throw new ServletException(e);
         } finally {

@@ -12,6 +12,7 @@ import dev.semel.servlet.internal.container.ServletRequests;
 import dev.semel.spring.UnusableKeyException;
 import dev.semel.spring.internal.InputTooLargeException;
 import dev.semel.spring.internal.context.InDoubtMarker;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -44,12 +45,16 @@ public final class ProblemResponses implements HandlerExceptionResolver, Ordered
         if (problem == null || response.isCommitted() || isHandledByController(handler, thrown)) {
             return null;
         }
-        if (isContinuing(thrown)) {
+        if (isSafeToRetry(request, handler, thrown)) {
             // A gateway in front frees its key too, as the filter does.
             problem = RefusedHeader.named(problem, ServletRequests.head(request));
+        } else if (isContinuing(thrown)) {
+            holdKey(request, handler);
+        } else if (asksToRetryAfterAnEffect(problem, request, handler, thrown)) {
+            problem = outcomeUnknown();
         }
         try {
-            send(asksToRetryAfterAnEffect(problem, request, handler, thrown) ? outcomeUnknown() : problem, response);
+            send(problem, response);
         } catch (IOException clientGone) {
             log.debug("Could not send a problem response", clientGone);
         }
@@ -62,9 +67,31 @@ public final class ProblemResponses implements HandlerExceptionResolver, Ordered
         return -1;
     }
 
-    /** Returns whether the request's durable work goes on. Its own record protects it, so a retry may ask for the result. */
-    static boolean isContinuing(Throwable thrown) {
+    /** Returns whether the request's only effect is durable work that goes on, so that a retry may ask for the result. */
+    static boolean isSafeToRetry(HttpServletRequest request, @Nullable Object handler, Throwable thrown) {
+        return isContinuing(thrown)
+                && request.getDispatcherType() == DispatcherType.REQUEST
+                && RepeatableHandlers.includes(handler);
+    }
+
+    private static boolean isContinuing(Throwable thrown) {
         return thrown instanceof WorkContinuesException && !InDoubtMarker.isOn(thrown);
+    }
+
+    /** The caller still hears that the work goes on. But the handler has stopped halfway, and must not run again. */
+    private static void holdKey(HttpServletRequest request, @Nullable Object handler) {
+        ProtectedRequest.of(request)
+                .filter(protection -> !protection.isTransactional() && !protection.hadNoEffect())
+                .ifPresent(protection -> {
+                    protection.markInDoubt("its durable work goes on, and its controller may have had another effect");
+                    if (!protection.hasDoubtPolicy()) {
+                        log.warn(
+                                "A request is in doubt: its durable work goes on, and a retry could repeat what else {}"
+                                        + " does. Move that into the durable method. Or, if it is safe to repeat, give"
+                                        + " the path guarantee: none",
+                                handler);
+                    }
+                });
     }
 
     private boolean isHandledByController(@Nullable Object handler, Exception thrown) {

@@ -90,10 +90,15 @@ public final class ReplayAuthorization implements ReplayCheck {
         return retry.allowed;
     }
 
+    @Override
+    public boolean mayRunAgain(HttpServletRequest request) throws ServletException {
+        return handlers.handlerFor(request).filter(RepeatableHandlers::includes).isPresent();
+    }
+
     /** Another servlet may have done the work, and only then have forwarded the first request to a handler. */
     private boolean canBeStopped(@Nullable ReplayNote first, HttpServletRequest request) throws ServletException {
         return first == null
-                ? handlers.hasHandlerFor(request)
+                ? handlers.handlerFor(request).isPresent()
                 : first.dispatch().equals("REQUEST") || HandlerLookup.isForMvc(request);
     }
 

@@ -1,6 +1,8 @@
 package dev.semel.spring.internal.web;
 
 import dev.semel.servlet.ProtectedRequest;
+import dev.semel.spring.internal.durable.RequestRetries;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
@@ -52,6 +54,12 @@ public final class ReplayHandlerAdapter implements HandlerAdapter, PriorityOrder
         if (ProtectedRequest.isReplay(request)) {
             replays.checkAtHandler(request, response, handler, adapter);
             throw new Skipped();
+        }
+        // A later filter, or a forward, may lead a rerun to another handler than the one for which it was allowed.
+        if (RequestRetries.onlyFetchesResult(request)
+                && request.getDispatcherType() != DispatcherType.ERROR
+                && !RepeatableHandlers.includes(handler)) {
+            throw RequestRetries.stillInDoubt(handler);
         }
         ProtectedRequest protection = ProtectedRequest.of(request).orElse(null);
         if (protection == null || HandlerProgress.hasBegun(request)) {

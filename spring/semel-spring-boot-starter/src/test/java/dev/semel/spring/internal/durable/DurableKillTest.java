@@ -6,14 +6,35 @@ import dev.semel.State;
 import dev.semel.spring.Contexts;
 import dev.semel.spring.IdempotentCall;
 import dev.semel.spring.IdempotentCalls;
+import dev.semel.spring.WebApp;
 import dev.semel.testing.Child;
 import dev.semel.testing.ChildJvm;
 import dev.semel.testing.Database;
 import dev.semel.testing.Server;
+import java.net.http.HttpResponse;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class DurableKillTest {
+
+    @Test
+    void aRetryOfAKilledRequestGetsItsResultFromAnotherNode() {
+        try (Database database = Server.POSTGRESQL.freshDatabase()) {
+            try (Child first = ChildJvm.of(DurableWebNode.class).start(database.jdbcUrl())) {
+                first.awaitLine("stalled after the charge");
+                first.kill();
+            }
+
+            try (WebApp second = DurableWebNode.start(database.jdbcUrl())) {
+                DurableShop.awaitTrue(() -> DurableWebNode.order(second).statusCode() != 409);
+
+                HttpResponse<String> retry = DurableWebNode.order(second);
+                assertThat(retry.body()).isEqualTo("tea charged");
+                assertThat(second.context().getBean(DurableShop.class).effects("step", DurableWebNode.CART))
+                        .containsExactly("reserve", "charge", "ship");
+            }
+        }
+    }
 
     @Test
     void anotherNodeFinishesAKilledCheckoutAsTheSamePrincipalAndTenant() {

@@ -12,6 +12,7 @@ import dev.semel.WorkContinuesException;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.client.Result;
 import dev.semel.http.client.RetryingClient;
+import dev.semel.servlet.ProtectedRequest;
 import dev.semel.spring.Browser;
 import dev.semel.spring.CurrentCall;
 import dev.semel.spring.Idempotent;
@@ -23,15 +24,20 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.ModelAttribute;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -55,8 +61,17 @@ class DurableWebTest {
     private final String id = Runs.newKey();
     private final String cart = "{\"id\":\"" + id + "\",\"item\":\"tea\"}";
 
+    /** Gets another ID each time that it is read from a request. */
+    public record NumberedCart(String id, String item) {
+        public NumberedCart {
+            id = id + Runs.count(id);
+        }
+    }
+
     @RestController
     static class Orders {
+        static final Set<String> LOSING = ConcurrentHashMap.newKeySet();
+
         @Autowired
         DurableShop shop;
 
@@ -71,11 +86,21 @@ class DurableWebTest {
             return shop.checkOut(cart);
         }
 
+        /** Runs before each handler. It leaves the filter's record as a node does that dies before it can answer. */
+        @ModelAttribute
+        void loseTheAnswer(Optional<ProtectedRequest> protection) {
+            protection.filter(it -> LOSING.remove(it.key())).ifPresent(it -> it.markInDoubt("the node died"));
+        }
+
         @PostMapping("/made-up")
-        public String underAMadeUpKey(@RequestBody Cart cart) {
-            String madeUp = cart.id() + Runs.count(cart.id());
-            DurableShop.failUntilMended(madeUp, "ship");
-            return shop.checkOut(new Cart(madeUp, cart.item()));
+        public String underAMadeUpKey(@RequestBody NumberedCart cart) {
+            return shop.checkOut(new Cart(cart.id(), cart.item()));
+        }
+
+        @PostMapping("/mailing")
+        public String mailAndOrder(@RequestBody Cart cart) {
+            Runs.count(cart.id() + "mail");
+            return shop.checkOut(cart);
         }
 
         @PostMapping("/direct")
@@ -172,7 +197,47 @@ class DurableWebTest {
     }
 
     @Test
+    void aControllerWithAnEffectOfItsOwnIsNotRunAgainWhenWorkContinues() {
+        DurableShop.failUntilMended(id, "charge");
+        HttpResponse<String> first = client.post("/mailing", key, cart);
+        String retry = summary(client.post("/mailing", key, cart));
+        DurableShop.mend(id, "charge");
+
+        assertThat(Runs.of(id + "mail")).isOne();
+        assertThat(first.body()).contains("was accepted", "has not failed");
+        assertThat(first.headers().map()).doesNotContainKey("Semel-Refused");
+        assertThat(retry).isEqualTo("502 outcome-unknown");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/orders, 200", "/direct, 201"})
+    void aRetryGetsTheResultAlthoughTheFirstAnswerWasLost(String path, String status) {
+        DurableShop.failUntilMended(id, "charge");
+        Orders.LOSING.add(key);
+        client.post(path, key, cart);
+        assertThat(summary(client.post(path, key, cart))).isEqualTo("409 in-progress");
+        DurableShop.BEFORE.put(id + "charge", () -> Runs.count(id + "charged"));
+
+        DurableShop.awaitTrue(() -> client.post(path, key, cart).statusCode() != 409);
+
+        assertThat(summary(client.post(path, key, cart))).isEqualTo(status + " replayed");
+        assertThat(Runs.of(id + "charged")).isOne();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/mailing", "/made-up"})
+    void aLostAnswerStaysInDoubtIfARetryCouldRepeatAnEffect(String path) {
+        Orders.LOSING.add(key);
+        assertThat(summary(client.post(path, key, cart))).isEqualTo("200");
+
+        assertThat(summary(client.post(path, key, cart))).isEqualTo("502 outcome-unknown");
+        assertThat(Runs.of(id + "mail")).isLessThan(2);
+        assertThat(shop.effects("step", id + 2)).isEmpty();
+    }
+
+    @Test
     void aControllerThatMakesUpItsKeyDoesNotStartTheWorkTwice() {
+        DurableShop.failUntilMended(id + 1, "ship");
         assertThat(summary(client.post("/made-up", key, cart))).isEqualTo("409 in-progress");
 
         String retry = summary(client.post("/made-up", key, cart));

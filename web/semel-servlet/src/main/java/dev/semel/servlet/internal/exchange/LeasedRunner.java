@@ -2,14 +2,17 @@ package dev.semel.servlet.internal.exchange;
 
 import dev.semel.Attempt;
 import dev.semel.Call;
+import dev.semel.Doubt;
 import dev.semel.Operation;
 import dev.semel.Outcome;
+import dev.semel.RefusedException;
 import dev.semel.Semel;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.control.RecordAccess;
 import dev.semel.http.internal.message.Response;
 import dev.semel.http.internal.recording.HandlerReport;
 import dev.semel.http.internal.recording.ResponseRecorder;
+import dev.semel.servlet.ReplayCheck;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.util.Optional;
@@ -18,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 /** Holds a lease from before the handler starts until its response ends, on whichever thread that is. */
 final class LeasedRunner implements HandlerRunner {
     private final Operation<StoredResponse> operation;
+    private final Operation<StoredResponse> rerunning;
 
     LeasedRunner(Semel semel, RouteOptions options) {
         // The policy is added after build(), so that the background sweep does not use it. All paths share one
@@ -27,10 +31,29 @@ final class LeasedRunner implements HandlerRunner {
                 .waitFor(options.maxWait())
                 .build()
                 .whenInDoubt(options.doubt());
+        this.rerunning = operation.whenInDoubt(Doubt.rerunWithin(options.retention()));
     }
 
     @Override
     public Optional<StoredResponse> run(Call call, ProtectedExchange exchange) throws IOException, ServletException {
+        Optional<Outcome<StoredResponse>> notRun = tryRun(operation, call, exchange);
+        if (notRun.orElse(null) instanceof Outcome.Refused<StoredResponse> refused
+                && refused.reason() == RefusedException.Reason.IN_DOUBT
+                && mayRunAgain(exchange)) {
+            notRun = tryRun(rerunning, call, exchange);
+        }
+        return notRun.flatMap(HandlerRunner::replayOf);
+    }
+
+    private static boolean mayRunAgain(ProtectedExchange exchange) throws ServletException {
+        ReplayCheck check = exchange.route().replayCheck();
+        return check != null && !exchange.route().options().hasDoubtPolicy() && check.mayRunAgain(exchange.request());
+    }
+
+    /** Runs the handler, or returns the outcome that kept it from running. */
+    private static Optional<Outcome<StoredResponse>> tryRun(
+            Operation<StoredResponse> operation, Call call, ProtectedExchange exchange)
+            throws IOException, ServletException {
         CompletableFuture<Attempt> claimed = new CompletableFuture<>();
         CompletableFuture<StoredResponse> result = new CompletableFuture<>();
         CompletableFuture<Outcome<StoredResponse>> outcome = operation
@@ -41,7 +64,7 @@ final class LeasedRunner implements HandlerRunner {
                 .toCompletableFuture();
         CompletableFuture.anyOf(claimed, outcome).join();
         if (!claimed.isDone()) {
-            return HandlerRunner.replayOf(outcome.join());
+            return Optional.of(outcome.join());
         }
         Attempt attempt = claimed.join();
         HandlerReport report = exchange.attachContext(call, attempt, null);
