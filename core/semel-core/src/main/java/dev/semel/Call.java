@@ -7,6 +7,7 @@ import dev.semel.internal.Sha256;
 import dev.semel.internal.Text;
 import dev.semel.internal.call.BoundCall;
 import dev.semel.internal.call.CallData;
+import dev.semel.internal.call.InheritedCaller;
 import dev.semel.internal.call.OperationDefinition;
 import java.util.Objects;
 import java.util.function.IntFunction;
@@ -199,7 +200,7 @@ public final class Call {
     }
 
     private Call in(CallContext context) {
-        String who = caller.isEmpty() ? context.caller() : null;
+        String who = caller.isEmpty() ? InheritedCaller.callerIn(context) : null;
         String where = tenant == null ? context.tenant() : null;
         Call known = who == null ? this : caller(who);
         return where == null ? known : known.tenant(where);

@@ -27,6 +27,19 @@ final class DeclaredSteps {
         return Map.copyOf(byName);
     }
 
+    /** Refuses a database step that could never get a connection. Durable work would be accepted, and never end. */
+    void checkCanRun(Engine engine) {
+        byName.values().stream()
+                .filter(step -> step instanceof Step.Database)
+                .map(step -> "The database step " + Text.quote(step.name()))
+                .findFirst()
+                .filter(step -> !engine.transactions(step).canRunSteps())
+                .ifPresent(step -> {
+                    throw new IllegalStateException(step + " could never run, because the store's pool gives only one"
+                            + " connection, which the store keeps while work runs. Give the pool two or more");
+                });
+    }
+
     /** Checks the steps against the store, and returns the effects of the outside ones. */
     Map<String, Effect<?>> effects(Engine engine, OutcomeCodec<?> codec) {
         Checks.within("number of steps", byName.size(), 1, MAX_STEPS);

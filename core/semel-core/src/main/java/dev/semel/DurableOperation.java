@@ -1,7 +1,9 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
+import dev.semel.internal.ClassLoaderState;
 import dev.semel.internal.Text;
+import dev.semel.internal.call.InheritedCaller;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
 import dev.semel.internal.codec.OutcomeCodec;
@@ -22,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -149,14 +152,18 @@ public final class DurableOperation<I extends @Nullable Object, T extends @Nulla
 
         private final Codec<I> inputCodec;
         private final DeclaredSteps steps = new DeclaredSteps();
+
+        /** Each is restored around those before it. */
         private final List<ThreadState> threadStates = new ArrayList<>();
+
         private RetryPolicy retry = new RetryPolicy(20, Duration.ofSeconds(1), Duration.ofMinutes(10));
         private int maxInputBytes = MEBIBYTE;
 
         Builder(Semel semel, String name, Codec<I> inputCodec, Codec<T> resultCodec) {
             super(semel, name, resultCodec);
             this.inputCodec = Objects.requireNonNull(inputCodec, "inputCodec");
-            semel.callContext().ifPresent(threadStates::add);
+            semel.callContext()
+                    .ifPresent(context -> threadStates.addAll(List.of(new InheritedCaller(context), context)));
             waitFor(Duration.ofSeconds(10));
         }
 
@@ -198,21 +205,24 @@ public final class DurableOperation<I extends @Nullable Object, T extends @Nulla
 
         /**
          * Returns the operation. From now on this node also finishes the operation's unfinished records, so build it
-         * once, when all that the body needs is ready.
+         * once, when all that the body needs is ready. The body runs with this thread's context class loader.
          *
-         * @throws IllegalStateException if it has a database step and the store is not a SQL database, or this Semel has
-         *     another operation under the name
+         * @throws IllegalStateException if it has a database step and the store is not a SQL database or has a pool of
+         *     one connection, or this Semel has another operation under the name
          */
         public DurableOperation<I, T> build(DurableWork<I, T> work) {
             Objects.requireNonNull(work, "work");
             OutcomeCodec<T> codec = outcomeCodec(null);
+            steps.checkCanRun(semel.engine());
+            ThreadState classLoader =
+                    new ClassLoaderState(Thread.currentThread().getContextClassLoader());
             DurableDefinition<I, T> definition = new DurableDefinition<>(
                     define(RecordKind.DURABLE, codec, leaseSettings(steps.effects(semel.engine(), codec))),
                     steps.byName(),
                     inputCodec,
                     maxInputBytes,
                     retry,
-                    List.copyOf(threadStates),
+                    Stream.concat(threadStates.stream(), Stream.of(classLoader)).toList(),
                     (input, run) -> work.run(input, new Steps(run.steps(), run.caller(), run.undos())));
             return new DurableOperation<>(definition, semel.register(definition));
         }

@@ -74,8 +74,8 @@ public interface Transaction extends AutoCloseable {
     boolean toleratesRenewals();
 
     /**
-     * Overwrites an unfinished record as {@link Store#replace} does and, if it did, commits. Only for a transaction of
-     * Semel's own.
+     * Overwrites an unfinished record as {@link Store#replace} does and, if it did, commits a transaction of Semel's
+     * own. In a joined transaction it must be the only call before {@link #close}.
      *
      * @throws StoreException of kind {@code UNKNOWN} only if it may have committed
      */

@@ -18,4 +18,9 @@ public interface Transactions {
      * @throws IllegalArgumentException if the connection is in auto-commit mode
      */
     Transaction join(Connection connection);
+
+    /** Returns false if a transaction cannot begin while a leased call runs, as on a pool of one. The default is true. */
+    default boolean canRunSteps() {
+        return true;
+    }
 }

@@ -93,7 +93,12 @@ public final class JdbcStore implements Store {
         leases = new SqlLeases(tables, protocol, workers.writer);
         counters = new SqlCounters(tables, protocol, workers.writer);
         transactions = new SqlTransactions(
-                dataSource, tables, database.durability(), builder.timeout, database.dialect()::transactionProtocols);
+                dataSource,
+                tables,
+                database.durability(),
+                builder.timeout,
+                database.poolHasSpare(),
+                database.dialect()::transactionProtocols);
     }
 
     /**

@@ -7,6 +7,7 @@ import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.lease.HeldRecord;
 import dev.semel.internal.record.Change;
 import dev.semel.internal.record.DecodedRecord;
+import dev.semel.internal.record.DurableInput;
 import dev.semel.internal.record.DurableStates;
 import dev.semel.internal.record.Journal;
 import dev.semel.internal.run.LeasedRun;
@@ -73,7 +74,7 @@ final class BackgroundRun<I extends @Nullable Object, T extends @Nullable Object
     /** A record that this node cannot read is left to others for the longest pause, and then parked. */
     private boolean canRead(DecodedRecord record) {
         try {
-            definition.decode(Journal.of(record.data()).input().orElseThrow());
+            decodeInput(record);
             return true;
         } catch (Exception | LinkageError | StackOverflowError e) {
             if (unreadableSince.remove(record.id()) != null || !remember(record.id())) {
@@ -87,6 +88,20 @@ final class BackgroundRun<I extends @Nullable Object, T extends @Nullable Object
                         e);
             }
             return false;
+        }
+    }
+
+    /** A codec may need what an attempt has, such as the tenant or the class loader. Most need none, and are spared it. */
+    private void decodeInput(DecodedRecord record) throws Exception {
+        DurableInput stored = Journal.of(record.data()).input().orElseThrow();
+        try {
+            definition.decode(stored);
+        } catch (Exception | LinkageError onABareThread) {
+            operation
+                    .engine()
+                    .callAs(
+                            record.request().tenant(),
+                            () -> definition.callWithThreadState(stored, () -> definition.decode(stored)));
         }
     }
 

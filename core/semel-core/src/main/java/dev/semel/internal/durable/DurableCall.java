@@ -101,9 +101,8 @@ public final class DurableCall<I extends @Nullable Object, T extends @Nullable O
 
     /** The same as {@link #submit}, in a transaction that its caller commits. */
     public DecodedRecord submit(TransactionalCall<T> transaction) {
-        return checkAccepted(transaction
-                .insert(call, submission(Optional.empty()))
-                .orElseThrow(() -> Errors.inProgress(call.subject())));
+        return checkAccepted(
+                transaction.insert(call, this::submission).orElseThrow(() -> Errors.inProgress(call.subject())));
     }
 
     private Change.Put submission(Optional<DecodedRecord> freed) {

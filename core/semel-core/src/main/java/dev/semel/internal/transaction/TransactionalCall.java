@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -61,12 +62,14 @@ public record TransactionalCall<T extends @Nullable Object>(
     /**
      * Stores a record that has no work of its own, such as submitted work, unless its key has one.
      *
+     * @param change gives the new record, given the freed one that it replaces, if there is one
      * @return the record that the key then has, or empty if another transaction or writer has the key just now
      */
-    public Optional<DecodedRecord> insert(BoundCall call, Change.Put record) {
-        Optional<DecodedRecord> found = insertOrFind(call, record);
-        found.ifPresent(this::removeIfFreed);
-        return found.filter(DecodedRecord::isPresent);
+    public Optional<DecodedRecord> insert(BoundCall call, Function<Optional<DecodedRecord>, Change.Put> change) {
+        return insertOrFind(call, change.apply(Optional.empty()))
+                .flatMap(found -> found.isPresent()
+                        ? Optional.of(found)
+                        : replace(call, found, change.apply(Optional.of(found))));
     }
 
     /** Cancels a key in a transaction of Semel's own, and answers as {@link #insert} does. */
@@ -90,6 +93,19 @@ public record TransactionalCall<T extends @Nullable Object>(
                         ? Optional.of(operation.store().decode(found.record()))
                         : Optional.<DecodedRecord>empty();
             } catch (StoreException | FormatException e) {
+                throw Errors.storeUnavailable(e);
+            }
+        });
+    }
+
+    private Optional<DecodedRecord> replace(BoundCall call, DecodedRecord freed, Change.Put record) {
+        Write write = record.toWrite(call.id());
+        return asTenant(call, () -> {
+            try (Transaction transaction = open()) {
+                return transaction.replace(freed.stored().stamp(), write)
+                        ? Optional.of(operation.store().decode(RecordInsert.asStored(write)))
+                        : Optional.<DecodedRecord>empty();
+            } catch (StoreException e) {
                 throw Errors.storeUnavailable(e);
             }
         });

@@ -2,6 +2,7 @@ package dev.semel.spring.internal.durable;
 
 import dev.semel.DurableOperation;
 import dev.semel.DurableWork;
+import dev.semel.internal.ClassLoaderState;
 import dev.semel.spring.internal.declaration.MethodDeclaration;
 import dev.semel.spring.internal.tenant.TenantSource;
 import java.time.Duration;

@@ -30,4 +30,9 @@ record CheckedTransactions(Transactions transactions, Runnable check) implements
     public Transaction join(Connection connection) {
         return transactions.join(connection);
     }
+
+    @Override
+    public boolean canRunSteps() {
+        return transactions.canRunSteps();
+    }
 }

@@ -72,6 +72,12 @@ public final class ConnectionPools {
                 .join();
     }
 
+    /** Returns how many connections the pool may have, if that is known. */
+    public static Optional<Integer> maxSize(DataSource source) {
+        return callHikari(source, (type, pool) ->
+                (Integer) type.getMethod("getMaximumPoolSize").invoke(pool));
+    }
+
     /** Returns how long a connection may be held before the pool reports a leak, if that is known. */
     public static Optional<Duration> leakThreshold(DataSource source) {
         return callHikari(source, (type, pool) ->

@@ -43,6 +43,7 @@ public final class SqlTransaction implements Transaction {
     private boolean begun;
     private boolean completed;
     private boolean closed;
+    private boolean hasNoSavepoint;
     private boolean callerKnowsOfRollback;
     private boolean onWrongServer;
 
@@ -128,12 +129,24 @@ public final class SqlTransaction implements Transaction {
     public boolean replace(long stamp, Write write) {
         stopRunning();
         return query("Could not store the record", sql -> {
+            if (sql.joined) {
+                return replaceJoined(sql, stamp, write);
+            }
             boolean replaced = sql.endStep(stamp, write);
             if (replaced) {
                 finish(sql);
             }
             return replaced;
         });
+    }
+
+    /** One statement, which leaves nothing to undo unless it fails. */
+    private boolean replaceJoined(TransactionProtocol sql, long stamp, Write write) throws SQLException {
+        hasNoSavepoint = true;
+        boolean replaced = sql.replace(stamp, write);
+        store.durability.checkFiles();
+        completed = true;
+        return replaced;
     }
 
     private void finish(TransactionProtocol sql) throws SQLException {
@@ -213,7 +226,12 @@ public final class SqlTransaction implements Transaction {
      */
     private void undoJoined(Connection connection) {
         try {
-            execute("Could not undo the call", TransactionProtocol::undo);
+            execute("Could not undo the call", sql -> {
+                if (hasNoSavepoint) {
+                    throw new SQLException("its failed write may have ended the whole transaction");
+                }
+                sql.undo();
+            });
         } catch (RuntimeException e) {
             if (store.tables.dialect().isEmbedded()) {
                 // A pool does not notice that an embedded connection is closed, and would go on lending it.

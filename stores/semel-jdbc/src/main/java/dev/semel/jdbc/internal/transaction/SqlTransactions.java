@@ -1,6 +1,7 @@
 package dev.semel.jdbc.internal.transaction;
 
 import dev.semel.jdbc.internal.durability.Durability;
+import dev.semel.jdbc.internal.sql.ConnectionPools;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.RecordId;
@@ -33,6 +34,7 @@ public final class SqlTransactions implements Transactions {
      */
     private final Map<RecordId, Transaction> running = new ConcurrentHashMap<>();
 
+    private final boolean poolHadSpare;
     private volatile boolean closed;
 
     public SqlTransactions(
@@ -40,11 +42,13 @@ public final class SqlTransactions implements Transactions {
             Tables tables,
             Durability durability,
             Duration timeout,
+            boolean poolHadSpare,
             Function<SqlTransactions, TransactionProtocol.Factory> protocols) {
         this.dataSource = dataSource;
         this.durability = durability;
         this.tables = tables;
         this.timeout = timeout;
+        this.poolHadSpare = poolHadSpare;
         connections = new TransactionConnections(dataSource, timeout);
         this.protocols = protocols.apply(this);
     }
@@ -68,6 +72,15 @@ public final class SqlTransactions implements Transactions {
             throw SqlFailure.REFUSED.report("Could not join the transaction", e);
         }
         return new SqlTransaction(this, protocols.on(unguarded, true));
+    }
+
+    /** A pool that had no spare connection at start-up may only have been busy or slow, so it is asked again. */
+    @Override
+    public boolean canRunSteps() {
+        return poolHadSpare
+                || ConnectionPools.maxSize(dataSource)
+                        .map(size -> size > 1)
+                        .orElseGet(() -> !connections.lendsOnlyOne());
     }
 
     private void checkOpen() {

@@ -98,6 +98,26 @@ final class TransactionConnections {
         }
     }
 
+    /** Returns whether the data source gives one connection, and then no other in time. */
+    @SuppressWarnings("ReferenceEquality") // A data source that lends one connection to all gives the same object.
+    boolean lendsOnlyOne() {
+        Connection first;
+        try {
+            first = request();
+        } catch (StoreException downOrBusy) {
+            return false;
+        }
+        try {
+            Connection second = request();
+            close(second);
+            return second == first;
+        } catch (StoreException noOther) {
+            return true;
+        } finally {
+            close(first);
+        }
+    }
+
     private void returnSpares() {
         returnIsDue.set(false);
         for (Borrowed spare = spares.poll(); spare != null; spare = spares.poll()) {

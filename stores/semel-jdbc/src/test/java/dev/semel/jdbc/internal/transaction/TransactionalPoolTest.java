@@ -167,7 +167,9 @@ class TransactionalPoolTest {
                         tables,
                         dialect.durability(tables, new LossPolicy(false, false)),
                         Sandbox.LONG_TIMEOUT,
+                        false,
                         dialect::transactionProtocols);
+                assertThat(transactions.canRunSteps()).isFalse();
                 for (boolean completes : new boolean[] {false, true}) {
                     String key = autoCommit + "/" + completes;
                     try (Transaction transaction = transactions.begin()) {

@@ -1,12 +1,14 @@
 package dev.semel.jdbc.internal.transaction.contract;
 
 import static dev.semel.jdbc.Ledger.write;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assumptions.assumeThat;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.semel.Attempt;
 import dev.semel.Call;
 import dev.semel.Codec;
 import dev.semel.DurableOperation;
@@ -218,6 +220,69 @@ abstract class DurableWorkRules extends LedgerRules {
                                     order + " reserved",
                                     order + (order.contains("declined") ? " released" : " booked")))
                             .toList());
+        }
+    }
+
+    @Test
+    void aSubmissionOverAFreedKeyKeepsItsDownstreamKeyEvenAfterARollback() throws Exception {
+        Step.Outside<String> charge = Step.outside("charge", Codec.string());
+        Call order = call.payload("tea");
+        List<String> sent = new ArrayList<>();
+        try (Semel old =
+                Semel.builder(node.store()).storeTimeout(Sandbox.LONG_TIMEOUT).build()) {
+            old.stepped("checkout " + key, Codec.string())
+                    .steps(charge)
+                    .build()
+                    .tryRun(
+                            order.credential("old token".getBytes(UTF_8)),
+                            steps -> steps.run(charge, attempt -> {
+                                sent.add(attempt.downstreamKey());
+                                throw new IOException("timed out");
+                            }));
+            String id = old.records()
+                    .find("checkout " + key, order.credential("old token".getBytes(UTF_8)))
+                    .orElseThrow()
+                    .id();
+            old.records().forceNotHappened(id, "a test");
+        }
+        DurableOperation<String, String> checkout = define(node.store())
+                .steps(charge)
+                .waitFor(Sandbox.LONG_TIMEOUT)
+                .build((input, steps) -> steps.run(charge, Attempt::downstreamKey));
+        Call retry = order.credential("new token".getBytes(UTF_8));
+        Connection caller = transaction();
+
+        assertThat(checkout.submit(caller, retry, "tea").state()).isEqualTo(State.QUEUED);
+        caller.rollback();
+        assertThat(checkout.status(retry).state()).isEqualTo(State.ABSENT);
+        assertThat(checkout.submit(caller, retry, "tea").state()).isEqualTo(State.QUEUED);
+        caller.commit();
+
+        assertThat(checkout.status(retry).state()).isNotEqualTo(State.ABSENT);
+        assertThat(sent).containsExactly(checkout.run(retry, "tea"));
+    }
+
+    @Test
+    void aPoolOfOneIsRefusedForDatabaseStepsOnly() {
+        try (HikariDataSource pool = ledger.pool(1);
+                JdbcStore store = ledger.sandbox
+                        .builder(pool)
+                        .timeout(Sandbox.LONG_TIMEOUT)
+                        .build();
+                Semel semel =
+                        Semel.builder(store).storeTimeout(Sandbox.LONG_TIMEOUT).build()) {
+            Step.Outside<String> mail = Step.outside("mail", Codec.string());
+
+            assertThatThrownBy(() -> semel.durable("checkout " + key, Codec.string(), Codec.string())
+                            .steps(mail, book)
+                            .build((input, steps) -> input))
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContainingAll("\"book\"", "two or more");
+            assertThat(semel.durable("mail " + key, Codec.string(), Codec.string())
+                            .steps(mail)
+                            .build((input, steps) -> steps.run(mail, attempt -> input))
+                            .run(call, "sent"))
+                    .isEqualTo("sent");
         }
     }
 

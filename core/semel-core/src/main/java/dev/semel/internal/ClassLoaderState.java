@@ -1,4 +1,4 @@
-package dev.semel.spring.internal.durable;
+package dev.semel.internal;
 
 import dev.semel.ThreadState;
 import java.util.Map;
@@ -6,7 +6,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** Gives every attempt the application's class loader. Semel's threads have that of whichever thread started them. */
-record ClassLoaderState(@Nullable ClassLoader loader) implements ThreadState {
+public record ClassLoaderState(@Nullable ClassLoader loader) implements ThreadState {
 
     @Override
     public Map<String, String> save() {
