@@ -13,6 +13,7 @@ import dev.semel.internal.durable.DurableDefinition;
 import dev.semel.internal.durable.StepCallback;
 import dev.semel.internal.record.RecordKind;
 import dev.semel.internal.record.RetryPolicy;
+import dev.semel.internal.step.DeclaredSteps;
 import dev.semel.internal.sweep.BackgroundTasks;
 import dev.semel.internal.transaction.TransactionalCall;
 import dev.semel.store.Page;
@@ -217,7 +218,10 @@ public final class DurableOperation<I extends @Nullable Object, T extends @Nulla
             ThreadState classLoader =
                     new ClassLoaderState(Thread.currentThread().getContextClassLoader());
             DurableDefinition<I, T> definition = new DurableDefinition<>(
-                    define(RecordKind.DURABLE, codec, leaseSettings(steps.effects(semel.engine(), codec))),
+                    define(
+                            RecordKind.DURABLE,
+                            codec,
+                            leaseSettings(steps.effects(semel.engine(), step -> step.effect(codec)))),
                     steps.byName(),
                     inputCodec,
                     maxInputBytes,

@@ -8,6 +8,7 @@ import dev.semel.internal.codec.OutcomeCodec;
 import dev.semel.internal.doubt.ManualChange;
 import dev.semel.internal.record.RecordKind;
 import dev.semel.internal.run.LeasedCall;
+import dev.semel.internal.step.DeclaredSteps;
 import dev.semel.internal.step.SteppedRun;
 import dev.semel.store.Page;
 import java.util.Map;
@@ -107,7 +108,7 @@ public final class SteppedOperation<T extends @Nullable Object> {
          */
         public SteppedOperation<T> build() {
             OutcomeCodec<T> codec = outcomeCodec(null);
-            Map<String, Effect<?>> effects = steps.effects(semel.engine(), codec);
+            Map<String, Effect<?>> effects = steps.effects(semel.engine(), step -> step.effect(codec));
             return new SteppedOperation<>(
                     semel.register(define(RecordKind.STEPPED, codec, leaseSettings(effects))), steps.byName());
         }
