@@ -15,6 +15,8 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.compiler.parameters>true</maven.compiler.parameters>
+    <spring-boot.version>4.2.0</spring-boot.version>
     <jmh.version>1.37</jmh.version>
     <!-- The parent's checks, but not on the code that JMH writes. -->
     <errorprone.checks>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF -XepExcludedPaths:.*/jmh_generated/.*</errorprone.checks>
@@ -40,6 +42,25 @@
     <dependency>
       <groupId>dev.semel</groupId>
       <artifactId>semel-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.semel</groupId>
+      <artifactId>semel-spring-boot-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-jdbc</artifactId>
+      <version>${spring-boot.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-jackson</artifactId>
+      <version>${spring-boot.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-autoconfigure</artifactId>
+      <version>${spring-boot.version}</version>
     </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>

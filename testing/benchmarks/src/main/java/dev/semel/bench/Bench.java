@@ -1,6 +1,7 @@
 package dev.semel.bench;
 
 import dev.semel.bench.Benchmark.Option;
+import dev.semel.bench.annotation.AnnotationBenchmark;
 import dev.semel.bench.gateway.GatewayBenchmark;
 import dev.semel.bench.ids.IdsBenchmark;
 import dev.semel.bench.inbox.InboxBenchmark;
@@ -13,12 +14,14 @@ import dev.semel.bench.transactional.TransactionalBenchmark;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 
 /** Reads the command line of {@code scripts/bench} and runs the benchmark that it names. */
 public final class Bench {
 
     private static final List<Benchmark> BENCHMARKS = List.of(
+            new AnnotationBenchmark(),
             new TransactionalBenchmark(),
             new LeasedBenchmark(),
             new RedisBenchmark(),
@@ -30,7 +33,7 @@ public final class Bench {
             new PrimaryKeys());
     private static final int WRONG_USAGE = 2;
 
-    record Invocation(Benchmark benchmark, Map<Option, Long> settings) {
+    record Invocation(Benchmark benchmark, Settings settings) {
 
         String run() throws Exception {
             return benchmark.run(settings).render(benchmark.name());
@@ -77,17 +80,29 @@ public final class Bench {
                 .filter(candidate -> words.indexOf(candidate.name()) == 0)
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("Name one of the benchmarks below."));
-        Map<Option, Long> settings = new HashMap<>();
-        benchmark.options().forEach(option -> settings.put(option, option.defaultValue()));
+        Map<Option, Long> numbers = new HashMap<>();
+        Pattern contenders = Pattern.compile("");
+        Pattern servers = contenders;
         for (int i = 1; i < words.size(); i += 2) {
             String flag = words.get(i);
-            Option option = benchmark.options().stream()
-                    .filter(candidate -> flag.equals("--" + candidate.name()))
-                    .findFirst()
-                    .orElseThrow(() -> new IllegalArgumentException(benchmark.name() + " has no option " + flag + "."));
-            settings.put(option, valueOf(option, i + 1 < words.size() ? words.get(i + 1) : ""));
+            String value = i + 1 < words.size() ? words.get(i + 1) : "";
+            switch (flag) {
+                case "--only" -> contenders = Pattern.compile(value, Pattern.CASE_INSENSITIVE);
+                case "--on" -> servers = Pattern.compile(value, Pattern.CASE_INSENSITIVE);
+                default -> {
+                    Option option = optionOf(benchmark, flag);
+                    numbers.put(option, valueOf(option, value));
+                }
+            }
         }
-        return new Invocation(benchmark, settings);
+        return new Invocation(benchmark, new Settings(numbers, contenders, servers));
+    }
+
+    private static Option optionOf(Benchmark benchmark, String flag) {
+        return benchmark.options().stream()
+                .filter(candidate -> flag.equals("--" + candidate.name()))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(benchmark.name() + " has no option " + flag + "."));
     }
 
     private static long valueOf(Option option, String text) {
@@ -102,7 +117,11 @@ public final class Bench {
     }
 
     private static String usage() {
-        StringBuilder usage = new StringBuilder("Usage: scripts/bench NAME [--OPTION NUMBER]...\n");
+        StringBuilder usage = new StringBuilder("""
+                Usage: scripts/bench NAME [--only REGEX] [--on REGEX] [--OPTION NUMBER]...
+
+                --only chooses contenders by name, and --on servers, where a benchmark has several.
+                """);
         for (Benchmark benchmark : BENCHMARKS) {
             usage.append("\n  " + benchmark.name() + ": " + benchmark.description() + "\n   ");
             benchmark

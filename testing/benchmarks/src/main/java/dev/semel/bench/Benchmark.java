@@ -1,7 +1,6 @@
 package dev.semel.bench;
 
 import java.util.List;
-import java.util.Map;
 
 /**
  * A comparison whose contenders take turns in one run, so that all run under the same load. {@link Bench} lists them.
@@ -11,8 +10,8 @@ public interface Benchmark {
     /** A whole number that the command line may set as {@code --name}. */
     record Option(String name, long defaultValue, long min, long max) {
 
-        public long in(Map<Option, Long> settings) {
-            return settings.getOrDefault(this, defaultValue);
+        public long in(Settings settings) {
+            return settings.numbers().getOrDefault(this, defaultValue);
         }
     }
 
@@ -22,6 +21,6 @@ public interface Benchmark {
 
     List<Option> options();
 
-    /** Runs with a value for every option. Progress goes to standard error. */
-    Report run(Map<Option, Long> settings) throws Exception;
+    /** Progress goes to standard error. */
+    Report run(Settings settings) throws Exception;
 }

@@ -9,8 +9,14 @@ public final class Comparisons {
     private final Report report =
             new Report("Where", "Subject", "A second", "p99, ms", "Against", "A second", "p99, ms", "Ratio");
 
-    /** Adds a row whose ratio is that of the median rates. CPU time, a guide for tuning, goes to standard error. */
+    /**
+     * Adds a row whose ratio is that of the median rates, if both took part. CPU time, a guide for tuning, goes to
+     * standard error.
+     */
     public void add(String where, ContenderResult subject, ContenderResult baseline) {
+        if (subject.turns().isEmpty() || baseline.turns().isEmpty()) {
+            return;
+        }
         report.row(
                 List.of(
                         where,

@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Random;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -23,26 +23,33 @@ public final class Contest {
     private final int warmUp;
     private final int rounds;
     private final Duration turn;
+    private final Predicate<String> takesPart;
 
+    /** A contest in which every contender takes part. */
     public Contest(int warmUp, int rounds, Duration turn) {
+        this(warmUp, rounds, turn, name -> true);
+    }
+
+    Contest(int warmUp, int rounds, Duration turn, Predicate<String> takesPart) {
         this.warmUp = warmUp;
         this.rounds = rounds;
         this.turn = turn;
+        this.takesPart = takesPart;
     }
 
     /** For a benchmark that offers this class's three options. */
-    public static Contest of(Map<Option, Long> settings) {
-        return new Contest(
-                (int) WARM_UP.in(settings), (int) ROUNDS.in(settings), Duration.ofMillis(TURN_MILLIS.in(settings)));
+    public static Contest of(Settings settings) {
+        return settings.contest(WARM_UP.in(settings), ROUNDS.in(settings), Duration.ofMillis(TURN_MILLIS.in(settings)));
     }
 
-    /** Returns the results in the contenders' order. */
+    /** Returns the results in the contenders' order. One that does not take part has no turns. */
     public List<ContenderResult> run(List<Contender> contenders) throws Exception {
         List<Participant> participants =
                 contenders.stream().map(Participant::new).toList();
         List<Participant> order = new ArrayList<>(participants);
+        order.removeIf(participant -> !takesPart.test(participant.contender.name()));
         Random random = new Random(0);
-        for (int round = 1 - warmUp; round <= rounds; round++) {
+        for (int round = 1 - warmUp; round <= rounds && !order.isEmpty(); round++) {
             Collections.shuffle(order, random);
             List<String> rates = new ArrayList<>();
             for (Participant participant : order) {

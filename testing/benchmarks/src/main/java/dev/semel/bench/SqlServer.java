@@ -16,29 +16,56 @@ import java.util.List;
  */
 public final class SqlServer implements AutoCloseable {
 
+    /** A benchmark's part on one server. */
+    @FunctionalInterface
+    public interface Use {
+        void of(SqlServer server) throws Exception;
+    }
+
+    private static final String POSTGRESQL = "PostgreSQL";
+    private static final String MYSQL = "MySQL";
+
     private final String name;
     private final PrivateServer server;
+    private final Network network;
     private final String driverOptions;
     private final List<HikariDataSource> pools = new ArrayList<>();
 
-    private SqlServer(String name, PrivateServer server, String driverOptions) {
+    private SqlServer(String name, PrivateServer server, Settings settings, String driverOptions) {
         this.name = name;
         this.server = server;
+        this.network = new Network(server.endpoint(), settings);
         this.driverOptions = driverOptions;
     }
 
-    public static SqlServer postgresql() {
+    public static SqlServer postgresql(Settings settings) {
         return new SqlServer(
-                "PostgreSQL",
+                POSTGRESQL,
                 PrivateServer.start(Server.POSTGRESQL, "-c", "shared_buffers=4GB", "-c", "max_wal_size=8GB"),
+                settings,
                 "&reWriteBatchedInserts=true");
     }
 
-    public static SqlServer mysql() {
+    private static SqlServer mysql(Settings settings) {
         return new SqlServer(
-                "MySQL",
+                MYSQL,
                 PrivateServer.start(Server.MYSQL, "--innodb-buffer-pool-size=2G", "--innodb-redo-log-capacity=1G"),
+                settings,
                 "&useLocalSessionState=true&allowMultiQueries=true&rewriteBatchedStatements=true&cachePrepStmts=true");
+    }
+
+    /** Starts, uses and stops PostgreSQL and then MySQL, or the one that the settings choose. */
+    public static void each(Settings settings, Use use) throws Exception {
+        if (settings.includesServer(POSTGRESQL)) {
+            try (SqlServer server = postgresql(settings)) {
+                use.of(server);
+            }
+        }
+        if (settings.includesServer(MYSQL)) {
+            try (SqlServer server = mysql(settings)) {
+                use.of(server);
+            }
+        }
     }
 
     public String name() {
@@ -51,7 +78,12 @@ public final class SqlServer implements AutoCloseable {
 
     /** With the driver options that every contender gets. */
     public String jdbcUrl() {
-        return server.endpoint().jdbcUrl() + driverOptions;
+        return plainJdbcUrl() + driverOptions;
+    }
+
+    /** With the driver's defaults, as most applications have it. */
+    public String plainJdbcUrl() {
+        return network.endpoint().jdbcUrl();
     }
 
     /** Opens a pool that closes with the server. */
@@ -71,6 +103,11 @@ public final class SqlServer implements AutoCloseable {
                 statement.execute(sql);
             }
         }
+    }
+
+    /** Gathers a table's statistics. Without them, a plan that is cached early may scan the table. */
+    public void analyze(String table) throws SQLException {
+        execute((isPostgresql() ? "VACUUM ANALYZE " : "ANALYZE TABLE ") + table);
     }
 
     /** The first column of the query's first row. */
@@ -94,6 +131,7 @@ public final class SqlServer implements AutoCloseable {
     @Override
     public void close() {
         pools.forEach(HikariDataSource::close);
+        network.close();
         server.close();
     }
 }

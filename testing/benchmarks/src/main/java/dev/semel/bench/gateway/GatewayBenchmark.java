@@ -6,6 +6,7 @@ import dev.semel.bench.Contender;
 import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
+import dev.semel.bench.Settings;
 import dev.semel.bench.Workload;
 import dev.semel.bench.gateway.Wrk.Traffic;
 import java.io.IOException;
@@ -16,7 +17,6 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** The gateway's first requests and replays beside its own keyless pass-through, and that beside nginx. */
@@ -47,7 +47,7 @@ public final class GatewayBenchmark implements Benchmark {
     }
 
     @Override
-    public Report run(Map<Option, Long> settings) throws Exception {
+    public Report run(Settings settings) throws Exception {
         Path checkout = checkout();
         installTools(checkout);
         // Beside the build, because the system's temporary directory may be in memory, where a commit costs nothing.
@@ -61,7 +61,7 @@ public final class GatewayBenchmark implements Benchmark {
         }
     }
 
-    private static Report compare(Map<Option, Long> settings, Wrk wrk, SemelProxy semel, Nginx nginx, Nginx upstream)
+    private static Report compare(Settings settings, Wrk wrk, SemelProxy semel, Nginx nginx, Nginx upstream)
             throws Exception {
         long stored = STORED.in(settings);
         System.err.printf(Locale.ROOT, "storing %,d records%n", stored);
@@ -70,10 +70,8 @@ public final class GatewayBenchmark implements Benchmark {
         wrk.check(semel.port(), Traffic.REPLAY);
         long checked = wrk.check(semel.port(), Traffic.FIRST).operations();
 
-        Contest contest = new Contest(
-                (int) Contest.WARM_UP.in(settings),
-                (int) ROUNDS.in(settings),
-                Duration.ofSeconds(TURN_SECONDS.in(settings)));
+        Contest contest = settings.contest(
+                Contest.WARM_UP.in(settings), ROUNDS.in(settings), Duration.ofSeconds(TURN_SECONDS.in(settings)));
         List<ContenderResult> results = contest.run(List.of(
                 new Contender("first requests", length -> wrk.measure(semel.port(), Traffic.FIRST, length)),
                 new Contender("replays", length -> wrk.measure(semel.port(), Traffic.REPLAY, length)),

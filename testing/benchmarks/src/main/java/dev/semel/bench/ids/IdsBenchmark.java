@@ -15,10 +15,10 @@ import dev.semel.bench.Contender;
 import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
+import dev.semel.bench.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +69,7 @@ public final class IdsBenchmark implements Benchmark {
     }
 
     @Override
-    public Report run(Map<Option, Long> settings) throws Exception {
+    public Report run(Settings settings) throws Exception {
         List<Row> rows = ROWS.subList(0, (int) FIRST_ROWS.in(settings));
         List<Participant> participants = rows.stream()
                 .flatMap(row -> Stream.concat(Stream.of(row.subject()), Stream.ofNullable(row.baseline()))

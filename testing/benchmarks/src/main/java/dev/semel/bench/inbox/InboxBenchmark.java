@@ -11,7 +11,9 @@ import dev.semel.bench.Callers;
 import dev.semel.bench.Comparisons;
 import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
+import dev.semel.bench.Network;
 import dev.semel.bench.Report;
+import dev.semel.bench.Settings;
 import dev.semel.bench.SqlServer;
 import dev.semel.bench.Workload;
 import dev.semel.bench.peers.Camel;
@@ -19,7 +21,6 @@ import dev.semel.bench.peers.SpringIntegration;
 import dev.semel.bench.transactional.TransactionalContenders;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -27,7 +28,6 @@ import java.util.function.Predicate;
 public final class InboxBenchmark implements Benchmark {
 
     private static final Option CONSUMERS = new Option("consumers", 1, 1, 64);
-    private static final Option MYSQL = new Option("mysql", 1, 0, 1);
 
     private static final int POLL = 500;
     private static final byte[] CONTENT = Workload.RESULT.getBytes(UTF_8);
@@ -50,20 +50,14 @@ public final class InboxBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(Contest.WARM_UP, Contest.ROUNDS, Contest.TURN_MILLIS, Workload.STORED, CONSUMERS, MYSQL);
+        return List.of(
+                Contest.WARM_UP, Contest.ROUNDS, Contest.TURN_MILLIS, Workload.STORED, CONSUMERS, Network.LATENCY);
     }
 
     @Override
-    public Report run(Map<Option, Long> settings) throws Exception {
+    public Report run(Settings settings) throws Exception {
         Comparisons comparisons = new Comparisons();
-        try (SqlServer server = SqlServer.postgresql()) {
-            compare(server, settings, comparisons);
-        }
-        if (MYSQL.in(settings) == 1) {
-            try (SqlServer server = SqlServer.mysql()) {
-                compare(server, settings, comparisons);
-            }
-        }
+        SqlServer.each(settings, server -> compare(server, settings, comparisons));
         Report report = comparisons.report();
         report.note("Consumers: " + CONSUMERS.in(settings) + ". Rates count messages, and a p99 is that of a poll of "
                 + POLL + ". Only Semel stores a digest of each message.");
@@ -71,8 +65,7 @@ public final class InboxBenchmark implements Benchmark {
         return report;
     }
 
-    private static void compare(SqlServer server, Map<Option, Long> settings, Comparisons comparisons)
-            throws Exception {
+    private static void compare(SqlServer server, Settings settings, Comparisons comparisons) throws Exception {
         int consumers = (int) CONSUMERS.in(settings);
         long stored = Workload.STORED.in(settings);
         try (TransactionalContenders contenders = new TransactionalContenders(server, consumers + 1, stored)) {

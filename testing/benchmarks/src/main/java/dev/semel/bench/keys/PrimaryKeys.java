@@ -3,6 +3,7 @@ package dev.semel.bench.keys;
 import dev.semel.bench.Benchmark;
 import dev.semel.bench.Report;
 import dev.semel.bench.Samples;
+import dev.semel.bench.Settings;
 import dev.semel.id.Snowflake;
 import dev.semel.id.Uuids;
 import dev.semel.testing.PrivateServer;
@@ -11,7 +12,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /**
  * Fills three tables that differ only in their primary key, in turns, on a private server with a small buffer. The time
@@ -43,7 +43,7 @@ public final class PrimaryKeys implements Benchmark {
     }
 
     @Override
-    public Report run(Map<Option, Long> settings) throws SQLException {
+    public Report run(Settings settings) throws SQLException {
         int commitsPerRound = (int) (ROWS.in(settings) / ROWS_STEP);
         Duration limit = Duration.ofSeconds(SECONDS.in(settings));
         Report report = new Report(

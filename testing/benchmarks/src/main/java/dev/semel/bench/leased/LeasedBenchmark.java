@@ -3,13 +3,13 @@ package dev.semel.bench.leased;
 import dev.semel.bench.Benchmark;
 import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contest;
+import dev.semel.bench.Network;
 import dev.semel.bench.Report;
+import dev.semel.bench.Settings;
 import dev.semel.bench.SqlServer;
 import dev.semel.bench.Workload;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Supplier;
 
 /** What a leased call with empty work costs, beside other libraries that keep idempotency keys in SQL. */
 public final class LeasedBenchmark implements Benchmark {
@@ -17,8 +17,6 @@ public final class LeasedBenchmark implements Benchmark {
     private static final Option ROUNDS = new Option("rounds", 21, 1, 1_000);
     private static final Option TURN_MILLIS = new Option("turn-millis", 500, 10, 600_000);
     private static final Option TRIAL_ROUNDS = new Option("trial-rounds", 4, 1, 1_000);
-    private static final Option POSTGRESQL = new Option("postgresql", 1, 0, 1);
-    private static final Option MYSQL = new Option("mysql", 1, 0, 1);
 
     @Override
     public String name() {
@@ -32,18 +30,13 @@ public final class LeasedBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(WARM_UP, ROUNDS, TURN_MILLIS, TRIAL_ROUNDS, Workload.STORED, POSTGRESQL, MYSQL);
+        return List.of(WARM_UP, ROUNDS, TURN_MILLIS, TRIAL_ROUNDS, Workload.STORED, Network.LATENCY);
     }
 
     @Override
-    public Report run(Map<Option, Long> settings) throws Exception {
+    public Report run(Settings settings) throws Exception {
         Comparisons comparisons = new Comparisons();
-        if (POSTGRESQL.in(settings) == 1) {
-            compare(SqlServer::postgresql, settings, comparisons, Peer.SPRING_INTEGRATION, Peer.DBOS, Peer.CAMEL);
-        }
-        if (MYSQL.in(settings) == 1) {
-            compare(SqlServer::mysql, settings, comparisons, Peer.SPRING_INTEGRATION, Peer.CAMEL);
-        }
+        SqlServer.each(settings, server -> compare(server, settings, comparisons));
         Report report = comparisons.report();
         report.note(contest(settings, Duration.ofMillis(TURN_MILLIS.in(settings)))
                         .method() + " Turns are halved on MySQL, and for a lone caller.");
@@ -53,23 +46,22 @@ public final class LeasedBenchmark implements Benchmark {
         return report;
     }
 
-    private static void compare(
-            Supplier<SqlServer> start, Map<Option, Long> settings, Comparisons comparisons, Peer... peers)
-            throws Exception {
+    private static void compare(SqlServer server, Settings settings, Comparisons comparisons) throws Exception {
         Duration turn = Duration.ofMillis(TURN_MILLIS.in(settings));
         int trialRounds = (int) TRIAL_ROUNDS.in(settings);
         Contest trial = new Contest(trialRounds, trialRounds, turn.dividedBy(2));
-        try (SqlServer server = start.get();
-                LeasedContenders contenders = new LeasedContenders(server, Workload.STORED.in(settings), trial)) {
-            for (Peer peer : peers) {
-                contenders.addPeer(peer);
+        try (LeasedContenders contenders = new LeasedContenders(server, Workload.STORED.in(settings), trial)) {
+            for (Peer peer : Peer.values()) {
+                if (settings.includesContender(peer.title) && (server.isPostgresql() || peer != Peer.DBOS)) {
+                    contenders.addPeer(peer);
+                }
             }
             Duration crowdTurn = server.isPostgresql() ? turn : turn.dividedBy(2);
             contenders.compare(contest(settings, crowdTurn), contest(settings, crowdTurn.dividedBy(2)), comparisons);
         }
     }
 
-    private static Contest contest(Map<Option, Long> settings, Duration turn) {
-        return new Contest((int) WARM_UP.in(settings), (int) ROUNDS.in(settings), turn);
+    private static Contest contest(Settings settings, Duration turn) {
+        return settings.contest(WARM_UP.in(settings), ROUNDS.in(settings), turn);
     }
 }

@@ -81,7 +81,7 @@ final class LeasedContenders implements AutoCloseable {
     private void load(String table, Guard guard, Map<String, String> changed) throws Exception {
         RowCopier copies = new RowCopier(server, table, guard);
         copies.insert(0, stored, changed);
-        server.execute((server.isPostgresql() ? "VACUUM ANALYZE " : "ANALYZE TABLE ") + table);
+        server.analyze(table);
         if (stored > 0) {
             copies.expectReplay(guard, stored - 1);
         }
@@ -93,8 +93,9 @@ final class LeasedContenders implements AutoCloseable {
         for (ContenderResult peer : crowd.subList(1, crowd.size())) {
             comparisons.add(server.name() + ", " + CALLERS + " callers", crowd.get(0), peer);
         }
-        List<ContenderResult> lone = run(singleCallerContest, participants.subList(0, 2), 1);
-        comparisons.add(server.name() + ", 1 caller", lone.get(0), lone.get(1));
+        List<ContenderResult> lone =
+                run(singleCallerContest, participants.stream().limit(2).toList(), 1);
+        comparisons.add(server.name() + ", 1 caller", lone.get(0), lone.get(lone.size() - 1));
         for (int i = 0; i < participants.size(); i++) {
             long calls = crowd.get(i).totalOperations()
                     + (i < lone.size() ? lone.get(i).totalOperations() : 0);

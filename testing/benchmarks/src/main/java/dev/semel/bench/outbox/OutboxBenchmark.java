@@ -7,7 +7,9 @@ import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contender;
 import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
+import dev.semel.bench.Network;
 import dev.semel.bench.Report;
+import dev.semel.bench.Settings;
 import dev.semel.bench.SqlServer;
 import dev.semel.testing.KafkaBroker;
 import java.time.Duration;
@@ -30,7 +32,6 @@ public final class OutboxBenchmark implements Benchmark {
 
     private static final Option BACKLOG = new Option("backlog", 100_000, 1, 2_000_000);
     private static final Option BARE_BATCH_KIB = new Option("bare-batch-kib", 256, 1, 1_000);
-    private static final Option MYSQL = new Option("mysql", 1, 0, 1);
 
     private static final int PARTITIONS = 8;
 
@@ -46,23 +47,16 @@ public final class OutboxBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(WARM_UP, Contest.ROUNDS, BACKLOG, BARE_BATCH_KIB, MYSQL);
+        return List.of(WARM_UP, Contest.ROUNDS, BACKLOG, BARE_BATCH_KIB, Network.LATENCY);
     }
 
     @Override
-    public Report run(Map<Option, Long> settings) throws Exception {
+    public Report run(Settings settings) throws Exception {
         Comparisons comparisons = new Comparisons();
         // A test's broker would have only the quick compiler, and so would slow the bare producer.
         try (KafkaBroker broker = KafkaBroker.start("-XX:TieredStopAtLevel=4", "-Xms1g", "-Xmx1g");
                 Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
-            try (SqlServer server = SqlServer.postgresql()) {
-                compare(server, broker, admin, settings, comparisons);
-            }
-            if (MYSQL.in(settings) == 1) {
-                try (SqlServer server = SqlServer.mysql()) {
-                    compare(server, broker, admin, settings, comparisons);
-                }
-            }
+            SqlServer.each(settings, server -> compare(server, broker, admin, settings, comparisons));
         }
         Report report = comparisons.report();
         report.note(String.format(
@@ -79,7 +73,7 @@ public final class OutboxBenchmark implements Benchmark {
     }
 
     private static void compare(
-            SqlServer server, KafkaBroker broker, Admin admin, Map<Option, Long> settings, Comparisons comparisons)
+            SqlServer server, KafkaBroker broker, Admin admin, Settings settings, Comparisons comparisons)
             throws Exception {
         int backlog = (int) BACKLOG.in(settings);
         Contest contest = new Contest((int) WARM_UP.in(settings), (int) Contest.ROUNDS.in(settings), Duration.ZERO);

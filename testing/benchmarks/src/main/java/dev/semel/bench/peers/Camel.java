@@ -21,7 +21,7 @@ public record Camel(JdbcMessageIdRepository repository, String table) {
                     PRIMARY KEY (processorName, messageId))
                 """.formatted(table));
         PeerTable.fill(pool, "INSERT INTO " + table + " VALUES ('bench', ?, '2000-01-01 00:00:00')", stored);
-        PeerTable.analyze(server, table);
+        server.analyze(table);
         JdbcMessageIdRepository repository = new JdbcMessageIdRepository(pool, "bench");
         repository.setCreateTableIfNotExists(false);
         repository.start();

@@ -34,9 +34,4 @@ final class PeerTable {
             }
         }
     }
-
-    /** Without statistics, a plan that is cached early may scan the table. */
-    static void analyze(SqlServer server, String table) throws SQLException {
-        server.execute((server.isPostgresql() ? "VACUUM ANALYZE " : "ANALYZE TABLE ") + table);
-    }
 }

@@ -30,7 +30,7 @@ public record SpringIntegration(JdbcMetadataStore store, String table) {
                     PRIMARY KEY (METADATA_KEY, REGION))
                 """.formatted(table));
         PeerTable.fill(pool, "INSERT INTO " + table + " VALUES (?, '" + value + "', 'DEFAULT')", stored);
-        PeerTable.analyze(server, table);
+        server.analyze(table);
         JdbcMetadataStore store = new JdbcMetadataStore(pool);
         store.setTablePrefix(prefix);
         store.afterPropertiesSet();

@@ -5,11 +5,11 @@ import dev.semel.bench.Comparisons;
 import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
+import dev.semel.bench.Settings;
 import dev.semel.bench.Workload;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 
 /** A leased operation on Redis, against the two plain commands that people write in its place. */
 public final class RedisBenchmark implements Benchmark {
@@ -35,11 +35,9 @@ public final class RedisBenchmark implements Benchmark {
     }
 
     @Override
-    public Report run(Map<Option, Long> settings) throws Exception {
-        Contest contest = new Contest(
-                (int) Contest.WARM_UP.in(settings),
-                (int) Contest.ROUNDS.in(settings),
-                Duration.ofMillis(TURN_MILLIS.in(settings)));
+    public Report run(Settings settings) throws Exception {
+        Contest contest = settings.contest(
+                Contest.WARM_UP.in(settings), Contest.ROUNDS.in(settings), Duration.ofMillis(TURN_MILLIS.in(settings)));
         Comparisons comparisons = new Comparisons();
         for (String fsync : List.of("always", "everysec")) {
             try (RedisServer server =

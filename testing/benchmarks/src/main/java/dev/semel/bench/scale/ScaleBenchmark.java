@@ -9,6 +9,7 @@ import dev.semel.bench.Contender;
 import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.Report;
+import dev.semel.bench.Settings;
 import dev.semel.bench.SqlServer;
 import dev.semel.bench.Turn;
 import dev.semel.bench.leased.SemelGuard;
@@ -17,7 +18,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import javax.sql.DataSource;
 
 /** Whether leased calls on PostgreSQL stay as fast on a table ten times the size, while both tables are purged. */
@@ -43,12 +43,12 @@ public final class ScaleBenchmark implements Benchmark {
     }
 
     @Override
-    public Report run(Map<Option, Long> settings) throws Exception {
+    public Report run(Settings settings) throws Exception {
         long records = RECORDS.in(settings);
         int warmUp = (int) WARM_UP.in(settings);
         int rounds = (int) ROUNDS.in(settings);
         Duration turn = Duration.ofMillis(TURN_MILLIS.in(settings));
-        try (SqlServer server = SqlServer.postgresql()) {
+        try (SqlServer server = SqlServer.postgresql(settings)) {
             HikariDataSource pool = server.pool(4);
             // A table gets calls for a little under half of the time, and is slower than an empty one.
             double expiries = callsPerSecond(server, pool, turn) * 0.4;

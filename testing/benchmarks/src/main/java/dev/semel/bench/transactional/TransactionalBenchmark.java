@@ -10,7 +10,9 @@ import dev.semel.bench.Callers;
 import dev.semel.bench.Comparisons;
 import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
+import dev.semel.bench.Network;
 import dev.semel.bench.Report;
+import dev.semel.bench.Settings;
 import dev.semel.bench.SqlServer;
 import dev.semel.bench.Workload;
 import dev.semel.bench.peers.Camel;
@@ -22,7 +24,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 
 /** One business insert and its stored result in one transaction, always under a new key. */
@@ -38,7 +39,6 @@ public final class TransactionalBenchmark implements Benchmark {
 
     private static final Option THREADS = new Option("threads", 16, 1, 256);
     private static final Option CONNECTIONS = new Option("connections", 16, 2, 256);
-    private static final Option MYSQL = new Option("mysql", 1, 0, 1);
 
     private static final String OWN = "Semel";
     private static final String JOINED = "Semel, joined";
@@ -58,24 +58,19 @@ public final class TransactionalBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(WARM_UP, ROUNDS, TURN_MILLIS, Workload.STORED, THREADS, CONNECTIONS, MYSQL);
+        return List.of(WARM_UP, ROUNDS, TURN_MILLIS, Workload.STORED, THREADS, CONNECTIONS, Network.LATENCY);
     }
 
     @Override
-    public Report run(Map<Option, Long> settings) throws Exception {
+    public Report run(Settings settings) throws Exception {
         int warmUp = (int) WARM_UP.in(settings);
         int rounds = (int) ROUNDS.in(settings);
         Duration turn = Duration.ofMillis(TURN_MILLIS.in(settings));
-        Contest contest = new Contest(warmUp, rounds, turn);
+        Contest contest = settings.contest(warmUp, rounds, turn);
         Comparisons comparisons = new Comparisons();
-        try (SqlServer server = SqlServer.postgresql()) {
-            compare(server, settings, contest, comparisons);
-        }
-        if (MYSQL.in(settings) == 1) {
-            try (SqlServer server = SqlServer.mysql()) {
-                compare(server, settings, new Contest(warmUp / 4, rounds, turn), comparisons);
-            }
-        }
+        Contest second = settings.contest(warmUp / 4, rounds, turn);
+        SqlServer.each(
+                settings, server -> compare(server, settings, server.isPostgresql() ? contest : second, comparisons));
         Report report = comparisons.report();
         report.note(THREADS.in(settings) + " threads on " + CONNECTIONS.in(settings)
                 + " connections at READ COMMITTED. Camel stores no result.");
@@ -83,7 +78,7 @@ public final class TransactionalBenchmark implements Benchmark {
         return report;
     }
 
-    private static void compare(SqlServer server, Map<Option, Long> settings, Contest contest, Comparisons comparisons)
+    private static void compare(SqlServer server, Settings settings, Contest contest, Comparisons comparisons)
             throws Exception {
         int threads = (int) THREADS.in(settings);
         long stored = Workload.STORED.in(settings);

@@ -80,7 +80,7 @@ public final class TransactionalContenders implements AutoCloseable {
         for (long left = stored; left > 0; left -= KEYS_PER_BATCH) {
             store.on(randomKeys((int) Math.min(left, KEYS_PER_BATCH)));
         }
-        server.execute((server.isPostgresql() ? "VACUUM ANALYZE " : "ANALYZE TABLE ") + table);
+        server.analyze(table);
     }
 
     public static List<String> randomKeys(int count) {

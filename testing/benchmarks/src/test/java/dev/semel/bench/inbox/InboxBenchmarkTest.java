@@ -19,8 +19,8 @@ class InboxBenchmarkTest {
                 "10",
                 "--stored",
                 "10",
-                "--mysql",
-                "0");
+                "--on",
+                "postgresql");
 
         assertThat(report.lines().skip(2).findFirst().orElseThrow())
                 .startsWith("| PostgreSQL | Semel |")

@@ -10,7 +10,7 @@ class OutboxBenchmarkTest {
     @Test
     void aTinyRunDoesTheWorkThatItCountsAndLeadsWithItsMainRival() throws Exception {
         String report =
-                Bench.run("outbox", "--warm-up-rounds", "0", "--rounds", "1", "--backlog", "100", "--mysql", "0");
+                Bench.run("outbox", "--warm-up-rounds", "0", "--rounds", "1", "--backlog", "100", "--on", "postgresql");
 
         assertThat(report.lines().skip(2).findFirst().orElseThrow())
                 .startsWith("| PostgreSQL | Semel |")
