@@ -20,6 +20,7 @@ public final class SpringApp {
         return new SpringApplicationBuilder(application)
                 .properties(
                         "spring.main.banner-mode=off",
+                        "logging.level.root=warn",
                         "spring.main.web-application-type=none",
                         "spring.datasource.url=" + server.plainJdbcUrl(),
                         "spring.datasource.hikari.maximum-pool-size=" + CONNECTIONS)

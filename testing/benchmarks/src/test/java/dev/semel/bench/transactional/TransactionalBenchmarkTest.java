@@ -22,9 +22,7 @@ class TransactionalBenchmarkTest {
                 "--threads",
                 "2",
                 "--connections",
-                "3",
-                "--mysql",
-                "1");
+                "3");
 
         assertThat(report.lines().skip(2).findFirst().orElseThrow())
                 .startsWith("| PostgreSQL | Semel |")
