@@ -56,7 +56,8 @@ public final class Attempt {
     /**
      * Declares that the request may be taking effect under a record of its own, such as durable work that goes on, so
      * that a retry is safe. It frees the key as {@link #nothingHappened()} does, but {@link Operation#cancel} then
-     * reports {@link State#RUNNING} until a retry completes the key or the retention ends.
+     * reports {@link State#RUNNING} until a retry completes the key or the retention ends. That holds even if a later
+     * attempt is resolved as "it did not happen".
      *
      * @throws IllegalStateException in a step
      */

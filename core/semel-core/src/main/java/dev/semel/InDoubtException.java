@@ -13,7 +13,11 @@ public final class InDoubtException extends RefusedException {
         this.recordId = recordId;
     }
 
-    /** Returns the id with which {@link Records} finds and resolves the record. */
+    /**
+     * Returns the id with which {@link Records} finds and resolves the record. If the store did not confirm a {@linkplain
+     * DurableOperation durable} call, no attempt is in doubt, and the id serves only {@link Records#find(String)}: that
+     * gives the record, with the id of its present attempt, if the call was accepted.
+     */
     public String recordId() {
         return recordId;
     }

@@ -186,7 +186,7 @@ public final class Records {
     }
 
     Optional<DecodedRecord> read(RecordId id) {
-        return engine.store().await(engine.store().read(id)).filter(DecodedRecord::isPresent);
+        return engine.store().readPresent(id);
     }
 
     private static List<RecordInfo> describe(RecordScanner.Batch page, State state, Predicate<DecodedRecord> wanted) {

@@ -109,10 +109,11 @@ public final class ManualChange {
     }
 
     /** Says what a record is that a change was refused for, and what to do about it. */
-    private static String describeNow(DecodedRecord record, Predicate<DecodedRecord> allowed) {
+    private String describeNow(DecodedRecord record, Predicate<DecodedRecord> allowed) {
         String now = record.printedId() + ", which is " + Text.kebabCase(record.state());
         if (allowed.test(record)) {
-            return now + ". That is a later attempt: check it, and use its id";
+            return now + (id.namesAttempt() ? ". That is a later attempt" : ". Your id names no attempt")
+                    + ": check it, and use its id";
         }
         return now
                 + switch (record.state()) {
@@ -143,7 +144,7 @@ public final class ManualChange {
             Function<Optional<DecodedRecord>, DecodedRecord> check,
             Transition transition) {
         for (int tries = 0; tries < MAX_TRIES; tries++) {
-            DecodedRecord record = check.apply(store.await(store.read(id)).filter(DecodedRecord::isPresent));
+            DecodedRecord record = check.apply(store.readPresent(id));
             if (store.await(HeldRecord.changeIfUnchanged(store, record, transition, MAX_TRIES))) {
                 return record;
             }
@@ -164,7 +165,9 @@ public final class ManualChange {
             case IN_DOUBT ->
                 found.map(DecodedRecord::printedId)
                         .filter(now -> !now.equals(id))
-                        .map(now -> "a later attempt, " + now + ", is the one in doubt now")
+                        .map(now -> id.namesAttempt()
+                                ? "a later attempt, " + now + ", is the one in doubt now"
+                                : "that id names no attempt. Check " + now + ", which is in doubt, and use its id")
                         .orElse(null);
         };
         if (obstacle != null) {

@@ -51,14 +51,11 @@ final class BackgroundRun<I extends @Nullable Object, T extends @Nullable Object
         if (actionOn(record) == DurableStates.Action.PARK) {
             park(record, record.cause().orElse("its attempts ran out"));
         } else if (canRead(record)) {
-            LeasedRun.resume(
-                    operation,
-                    record,
-                    (holder, rerun) -> new DurableRun<>(definition, holder, true)
-                            .run()
-                            .thenApplyAsync(
-                                    this::announce,
-                                    operation.engine().scheduler().background()));
+            LeasedRun.resume(operation, record, (DurableRun.Body<T>) (holder, rerun) -> new DurableRun<>(
+                            definition, holder, true)
+                    .run()
+                    .thenApplyAsync(
+                            this::announce, operation.engine().scheduler().background()));
         }
     }
 

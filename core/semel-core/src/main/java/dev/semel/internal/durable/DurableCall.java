@@ -124,8 +124,8 @@ public final class DurableCall<I extends @Nullable Object, T extends @Nullable O
 
     private Outcome<T> firstAttempt() {
         try {
-            return LeasedCall.await(
-                    operation, call, (holder, rerun) -> new DurableRun<>(definition, holder, false).run());
+            return LeasedCall.await(operation, call, (DurableRun.Body<T>)
+                    (holder, rerun) -> new DurableRun<>(definition, holder, false).run());
         } catch (CancellationException afterTheClaim) {
             return DurableEnd.continuing(operation, call.id(), null);
         }
@@ -138,9 +138,7 @@ public final class DurableCall<I extends @Nullable Object, T extends @Nullable O
         Outcome<T> answer = latest;
         try {
             while (true) {
-                Optional<DecodedRecord> found = store.await(store.read(call.id()))
-                        .filter(DecodedRecord::isPresent)
-                        .map(this::adopted);
+                Optional<DecodedRecord> found = store.readPresent(call.id()).map(this::adopted);
                 if (found.isEmpty()) {
                     return answer;
                 }
@@ -176,9 +174,7 @@ public final class DurableCall<I extends @Nullable Object, T extends @Nullable O
         }
         try {
             store.await(HeldRecord.changeIfUnchanged(store, record, DurableStates.adopt(input), 1));
-            return store.await(store.read(call.id()))
-                    .filter(DecodedRecord::isPresent)
-                    .orElse(record);
+            return store.readPresent(call.id()).orElse(record);
         } catch (StoreUnavailableException e) {
             return record;
         }
@@ -208,6 +204,6 @@ public final class DurableCall<I extends @Nullable Object, T extends @Nullable O
                 "The store did not confirm the call with " + call.subject()
                         + ". It may have been accepted, and its work then"
                         + " runs. Retry with the same key, or cancel the key, to find out",
-                new PrintedId(call.id(), 0).toString());
+                PrintedId.withoutAttempt(call.id()).toString());
     }
 }

@@ -9,6 +9,7 @@ import dev.semel.internal.lease.LeaseHolder;
 import dev.semel.internal.record.DurableInput;
 import dev.semel.internal.record.DurableStates;
 import dev.semel.internal.record.Journal;
+import dev.semel.internal.run.LeasedRun;
 import dev.semel.internal.runtime.Errors;
 import dev.semel.internal.step.SteppedRun;
 import java.util.List;
@@ -30,6 +31,14 @@ public final class DurableRun<I extends @Nullable Object, T extends @Nullable Ob
     private final SteppedRun<T> steps;
     private final Undos undos;
     private String caller = "";
+
+    /** Starts an attempt at durable work. */
+    interface Body<T extends @Nullable Object> extends LeasedRun.Body<T> {
+        @Override
+        default boolean goesOnAlone() {
+            return true;
+        }
+    }
 
     DurableRun(DurableDefinition<I, T> definition, LeaseHolder holder, boolean inBackground) {
         this.definition = definition;

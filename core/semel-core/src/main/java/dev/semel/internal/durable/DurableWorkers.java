@@ -59,14 +59,7 @@ public final class DurableWorkers {
     /** Starts no more attempts, and waits up to {@code grace} for the running ones to stop before their next step. */
     public void pause(Duration grace) {
         engine.inFlight().setDurableWorkPaused(true);
-        Polling polling = new Polling(engine.scheduler(), grace);
-        try {
-            while (isBusy() && polling.hasTimeLeft()) {
-                engine.scheduler().sleep(polling.nextPause());
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        new Polling(engine.scheduler(), grace).waitWhile(this::isBusy);
     }
 
     public void resume() {

@@ -14,8 +14,14 @@ import java.util.regex.Pattern;
  * in a shell, a URL and a log. It names an attempt too, so that a resolution cannot settle a later one.
  */
 public record PrintedId(RecordId record, int attempt) {
+    private static final int NO_ATTEMPT = 0;
     private static final HexFormat HEX = HexFormat.of();
     private static final Pattern FORM = Pattern.compile("(\\p{XDigit}{32})-(\\p{XDigit}{8})-([\\w.%-]{1,765})");
+
+    /** The id of a record that may not exist, and whose attempt is unknown. It finds the record, and changes nothing. */
+    public static PrintedId withoutAttempt(RecordId id) {
+        return new PrintedId(id, NO_ATTEMPT);
+    }
 
     /** The id of a record as it is now. */
     public static PrintedId of(DecodedRecord record) {
@@ -54,6 +60,10 @@ public record PrintedId(RecordId record, int attempt) {
     public static String keyOf(RecordId id) {
         byte[] bytes = id.bytes();
         return new String(bytes, RecordId.DIGEST_BYTES, bytes.length - RecordId.DIGEST_BYTES, UTF_8);
+    }
+
+    public boolean namesAttempt() {
+        return attempt != NO_ATTEMPT;
     }
 
     @Override

@@ -16,8 +16,8 @@ public record RecordData(Request request, Progress progress, ResolverTurn resolv
         return new RecordData(request, changed, ResolverTurn.NONE, payload);
     }
 
-    RecordData continuingElsewhere(boolean continues) {
-        return new RecordData(request.continuingElsewhere(continues), progress, resolverTurn, payload);
+    RecordData continuingElsewhere() {
+        return new RecordData(request.continuingElsewhere(true), progress, resolverTurn, payload);
     }
 
     RecordData with(Progress changed, Journal journal) {

@@ -248,9 +248,12 @@ public final class StateMachine {
         };
     }
 
-    /** To absent as by {@link #release}, but the key cannot be cancelled for the retention. */
-    public static Transition releaseToContinueElsewhere(String cause) {
-        return current -> release(cause).apply(current.continuingElsewhere(true));
+    /**
+     * Notes that the request may be taking effect under another record. Whoever frees the key from then on, it cannot be
+     * cancelled for the retention: "it did not happen" is said of one attempt, and not of what an earlier one passed on.
+     */
+    public static Transition continueElsewhere() {
+        return current -> new Change.Put(current.continuingElsewhere(), null);
     }
 
     /** Notes that an outside step is about to run: from here on, stopping means doubt. */
@@ -335,9 +338,7 @@ public final class StateMachine {
                         withoutStep(unparked(current), current.progress().step()));
             }
             // Transactional work has no downstream key to pass on.
-            return current.request().kind() == RecordKind.TRANSACTIONAL
-                    ? new Change.Delete()
-                    : free(current.continuingElsewhere(false));
+            return current.request().kind() == RecordKind.TRANSACTIONAL ? new Change.Delete() : free(current);
         };
     }
 

@@ -8,11 +8,11 @@ import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.doubt.ResolverCall;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.RecordData.Request;
-import dev.semel.internal.record.RecordKind;
 import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.record.StateMachine.Next;
 import dev.semel.internal.runtime.Errors;
 import dev.semel.internal.runtime.Polling;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,8 @@ public final class LeasedCall<T extends @Nullable Object> {
         this.operation = operation;
         this.call = call;
         this.executor = executor;
-        this.polling = new Polling(operation.engine().scheduler(), operation.maxWait());
+        this.polling =
+                new Polling(operation.engine().scheduler(), body.goesOnAlone() ? Duration.ZERO : operation.maxWait());
         this.run = new LeasedRun<>(operation, call.id(), executor, body, (lost, found) -> lostRace(found));
     }
 
@@ -104,10 +105,7 @@ public final class LeasedCall<T extends @Nullable Object> {
     }
 
     private boolean mayWait() {
-        // A durable call waits in its own way, after its attempt too.
-        return operation.kind() != RecordKind.DURABLE
-                && polling.hasTimeLeft()
-                && !operation.engine().inFlight().isClosing();
+        return polling.hasTimeLeft() && !operation.engine().inFlight().isClosing();
     }
 
     private void waitAndRead() {

@@ -13,7 +13,6 @@ import dev.semel.internal.lease.LeaseHolder;
 import dev.semel.internal.record.Change;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.RecordData.Request;
-import dev.semel.internal.record.RecordKind;
 import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.record.Tokens;
 import dev.semel.internal.record.Transition;
@@ -38,6 +37,14 @@ public final class LeasedRun<T extends @Nullable Object> {
     @FunctionalInterface
     public interface Body<T extends @Nullable Object> {
         CompletableFuture<Outcome<T>> start(LeaseHolder holder, boolean rerun);
+
+        /**
+         * Returns whether the work goes on without this run once its record is stored, as durable work does. Whoever
+         * started the run then waits for the end, and reports it.
+         */
+        default boolean goesOnAlone() {
+            return false;
+        }
     }
 
     private final OperationDefinition<T> operation;
@@ -182,7 +189,7 @@ public final class LeasedRun<T extends @Nullable Object> {
                                 // Durable work has been accepted by now, so its caller must not hear that nothing will
                                 // run.
                                 refuse(
-                                        failure == null || operation.kind() == RecordKind.DURABLE
+                                        failure == null || body.goesOnAlone()
                                                 ? Errors.inProgress(operation.subject(id))
                                                 : Errors.storeUnavailable(failure));
                             }
@@ -194,9 +201,7 @@ public final class LeasedRun<T extends @Nullable Object> {
         if (executor.hasGivenUp()) {
             CompletableFuture<Boolean> undone = engine.store().send(() -> claim.undo(holder));
             // Durable work stays accepted whatever becomes of this write, so its caller must not hear of a failure.
-            then(
-                    operation.kind() == RecordKind.DURABLE ? undone.exceptionally(failure -> false) : undone,
-                    ended -> giveUp());
+            then(body.goesOnAlone() ? undone.exceptionally(failure -> false) : undone, ended -> giveUp());
         } else {
             then(body.start(holder, rerun), this::finish);
         }
@@ -216,8 +221,7 @@ public final class LeasedRun<T extends @Nullable Object> {
 
     private void announce(Outcome<T> result) {
         try {
-            // A durable call does not end with its attempt.
-            if (operation.kind() != RecordKind.DURABLE) {
+            if (!body.goesOnAlone()) {
                 engine.events().called(operation.name(), result);
             }
         } finally {

@@ -4,7 +4,9 @@ import dev.semel.Outcome;
 import dev.semel.internal.Causes;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.lease.LeaseHolder;
+import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.runtime.Stages;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -43,10 +45,13 @@ public record PlainRun<T extends @Nullable Object>(
         attempt.end();
         RunEnd<T> end = new RunEnd<>(operation, holder);
         if (outcome instanceof Outcome.Failed<T> failed) {
-            if (!attempt.hadNoEffect(failed.cause())) {
-                return end.doubt(failed.cause(), failed.cause());
+            if (attempt.isContinuingElsewhere()) {
+                // The last write comes after this one, so there is no need to wait.
+                holder.write(List.of(StateMachine.continueElsewhere()));
             }
-            return attempt.isContinuingElsewhere() ? end.releaseToContinueElsewhere(failed) : end.release(failed);
+            return attempt.hadNoEffect(failed.cause())
+                    ? end.release(failed)
+                    : end.doubt(failed.cause(), failed.cause());
         }
         return end.complete(outcome);
     }

@@ -33,12 +33,6 @@ public record RunEnd<T extends @Nullable Object>(OperationDefinition<T> operatio
         return answer(failed, () -> holder.end(List.of(StateMachine.release(RunningAttempt.causeOf(failed.cause())))));
     }
 
-    /** Does the same for work that continues elsewhere. */
-    CompletableFuture<Outcome<T>> releaseToContinueElsewhere(Outcome.Failed<T> failed) {
-        Transition release = StateMachine.releaseToContinueElsewhere(RunningAttempt.causeOf(failed.cause()));
-        return answer(failed, () -> holder.end(List.of(release)));
-    }
-
     /** Leaves the record in doubt: the work threw {@code thrown}, after an effect had failed with {@code cause}. */
     public CompletableFuture<Outcome<T>> doubt(Throwable thrown, Throwable cause) {
         Transition stop = StateMachine.stop(RunningAttempt.causeOf(cause));

@@ -71,14 +71,7 @@ public final class InFlight {
     /** Refuses new calls, waits up to {@code grace} for calls and writes to end, and returns how many are left. */
     public int close(Scheduler scheduler, Duration grace) {
         closing = true;
-        Polling polling = new Polling(scheduler, grace);
-        try {
-            while (!closed && count.get() > 0 && polling.hasTimeLeft()) {
-                scheduler.sleep(polling.nextPause());
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        new Polling(scheduler, grace).waitWhile(() -> !closed && count.get() > 0);
         closed = true;
         return count.get();
     }

@@ -2,6 +2,7 @@ package dev.semel.internal.runtime;
 
 import dev.semel.internal.BackOff;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 
 /** The pauses between looks at something that another holds, up to a time limit. Not thread-safe. */
 public final class Polling {
@@ -19,6 +20,17 @@ public final class Polling {
 
     public boolean hasTimeLeft() {
         return deadline - scheduler.nanoTime() > 0;
+    }
+
+    /** Blocks while the condition holds, up to the time limit. An interrupt ends the wait, and stays set. */
+    public void waitWhile(BooleanSupplier condition) {
+        try {
+            while (condition.getAsBoolean() && hasTimeLeft()) {
+                scheduler.sleep(nextPause());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** Returns the next pause, which ends at the time limit at the latest. */

@@ -46,6 +46,11 @@ public record StoreClient(Store direct, Duration timeout, Scheduler scheduler, E
         return send(() -> timed("read", () -> direct.read(id))).thenApply(found -> found.map(this::decode));
     }
 
+    /** Reads a record and {@linkplain #await waits} for it. One whose key was freed reads as absent. */
+    public Optional<DecodedRecord> readPresent(RecordId id) {
+        return await(read(id)).filter(DecodedRecord::isPresent);
+    }
+
     /** Reads a record only to learn whether it is this node's. One that this version cannot decode reads as absent. */
     public CompletableFuture<Optional<DecodedRecord>> readIfDecodable(RecordId id) {
         return read(id).exceptionallyCompose(failure -> Causes.unwrap(failure) instanceof FormatException

@@ -3,6 +3,7 @@ package dev.semel.testkit.internal.contract;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.semel.Call;
 import dev.semel.Codec;
@@ -215,7 +216,8 @@ public abstract class DurableRules extends EngineGroup {
             for (Fault fault : List.of(Fault.REFUSE, Fault.LOSE_REQUEST, Fault.LOSE_REPLY, Fault.ARRIVE_LATE)) {
                 Call order = Call.of(newName());
                 node.link().failNext(Request.CLAIM, fault);
-                assertThatThrownBy(() -> way.accept(order))
+                Throwable refusal = catchThrowable(() -> way.accept(order));
+                assertThat(refusal)
                         .isInstanceOf(fault == Fault.REFUSE ? StoreUnavailableException.class : InDoubtException.class);
 
                 State state = checkout.cancel(order).state();
@@ -223,6 +225,8 @@ public abstract class DurableRules extends EngineGroup {
 
                 if (fault == Fault.LOSE_REPLY) {
                     assertThat(state).isNotEqualTo(State.CANCELLED);
+                    assertThat(node.semel().records().find(((InDoubtException) refusal).recordId()))
+                            .isPresent();
                     eventually(() -> checkout.status(order).state() == State.COMPLETED);
                 } else {
                     assertThat(state).isEqualTo(State.CANCELLED);
