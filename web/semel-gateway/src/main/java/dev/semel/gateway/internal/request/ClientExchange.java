@@ -3,6 +3,7 @@ package dev.semel.gateway.internal.request;
 import dev.semel.gateway.internal.transport.BodyCopier;
 import dev.semel.gateway.internal.transport.BodyReader;
 import dev.semel.gateway.internal.transport.EventLoop;
+import dev.semel.gateway.internal.transport.Futures;
 import dev.semel.gateway.internal.transport.UpstreamResponse;
 import dev.semel.http.internal.message.Body;
 import dev.semel.http.internal.message.Headers;
@@ -12,7 +13,6 @@ import dev.semel.http.internal.message.Response;
 import dev.semel.http.internal.recording.RefusedHeader;
 import io.netty.handler.codec.DecoderException;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -36,12 +36,14 @@ public final class ClientExchange {
     private final BodyReader body;
     private final Duration timeout;
     private final GatewayState state;
-    private final Promise<Void> closed = Promise.promise();
-    private final Promise<Void> longLived = Promise.promise();
+    private Runnable onClose = () -> {};
     private Iterator<ByteBuffer> unread = Collections.emptyIterator();
+    private boolean counted = true;
+    private boolean closed;
     private boolean expectsContinue;
     private boolean lastOnConnection;
 
+    /** The request must have entered {@link GatewayState#requests}. */
     public ClientExchange(EventLoop loop, HttpServerRequest in, Duration timeout, GatewayState state) {
         this.loop = loop;
         this.in = in;
@@ -53,7 +55,10 @@ public final class ClientExchange {
         this.state = state;
         this.expectsContinue = in.version() != HttpVersion.HTTP_1_0
                 && request.headers().tokens("Expect").contains("100-continue");
-        out.closeHandler(event -> closed.tryComplete());
+        out.closeHandler(event -> {
+            closed = true;
+            onClose.run();
+        });
     }
 
     Request request() {
@@ -69,18 +74,33 @@ public final class ClientExchange {
         return UpstreamResponse.lengthIn(request.headers());
     }
 
-    boolean isChunked() {
+    public boolean isChunked() {
         return request.headers().first("Transfer-Encoding") != null;
     }
 
-    /** Completes when the connection has closed. */
-    Future<Void> closed() {
-        return closed.future();
+    boolean isClosed() {
+        return closed;
     }
 
-    /** Completes when the exchange becomes an event stream or a WebSocket. A shutdown does not wait for those. */
-    public Future<Void> longLived() {
-        return longLived.future();
+    /** Sets the one action to run when the connection closes, and runs it now if it has. */
+    void whenClosed(Runnable action) {
+        onClose = action;
+        if (closed) {
+            action.run();
+        }
+    }
+
+    /** Lets a shutdown go on without this request: it is answered, or has become an event stream or a WebSocket. */
+    public void stopCounting() {
+        if (counted) {
+            counted = false;
+            state.requests().leave();
+        }
+    }
+
+    /** Returns the whole body if it has arrived. Otherwise it must be {@linkplain #read read}. */
+    Optional<Buffer> takeBody() {
+        return unread.hasNext() ? Optional.empty() : body.takeRest();
     }
 
     /** Puts back the body, so that it can be read again. */
@@ -99,7 +119,7 @@ public final class ClientExchange {
         }
         return loop.within(
                 limit,
-                body.next().recover(ClientExchange::refuseMalformedBody),
+                Futures.recover(body.next(), ClientExchange::refuseMalformedBody),
                 () -> Problem.REQUEST_TIMEOUT.refusal(
                         "The request's body stalled or came too slowly. Send it again, with the same"
                                 + " key if it has one."));
@@ -121,28 +141,39 @@ public final class ClientExchange {
     /** Relays a response as it comes, after the part of its body that has already been read. */
     Future<Void> stream(UpstreamResponse response, Body start) {
         prepare(response.status(), response.forwardedHeaders());
-        if (response.headers().all("Content-Type").stream().anyMatch(ClientExchange::isEventStream)) {
-            longLived.tryComplete();
+        for (String mediaType : response.headers().all("Content-Type")) {
+            if (isEventStream(mediaType)) {
+                stopCounting();
+            }
         }
-        Future<Void> head = Future.succeededFuture();
-        if (response.length() < 0 && !response.neverHasBody() && !in.method().equals(HttpMethod.HEAD)) {
+        boolean unsized = response.length() < 0
+                && !response.neverHasBody()
+                && !in.method().equals(HttpMethod.HEAD);
+        if (unsized) {
             lastOnConnection |= in.version() == HttpVersion.HTTP_1_0;
-            head = write(Buffer.buffer());
+            out.setChunked(true);
         }
+        Optional<Buffer> whole = start.size() == 0 ? response.body().takeRest() : Optional.empty();
+        if (whole.isPresent()) {
+            return end(response, whole.get());
+        }
+        Future<Void> head = unsized ? write(Buffer.buffer(0)) : Future.succeededFuture();
         return head.compose(written -> BodyCopier.copy(start, this::write))
                 .compose(written -> BodyCopier.copy(response.body()::next, this::write))
-                .compose(written -> {
-                    if (out.isChunked()) {
-                        out.trailers().addAll(response.head().trailers());
-                    }
-                    return withinTimeout(out.end());
-                });
+                .compose(written -> end(response, Buffer.buffer(0)));
+    }
+
+    private Future<Void> end(UpstreamResponse response, Buffer last) {
+        if (out.isChunked()) {
+            out.trailers().addAll(response.head().trailers());
+        }
+        return withinTimeout(out.end(last));
     }
 
     /** Answers 101 with these headers and hands over the connection. */
     Future<NetSocket> switchProtocols(Headers headers) {
-        headers.fields().forEach(field -> out.headers().add(field.getKey(), field.getValue()));
-        longLived.tryComplete();
+        headers.forEach(out.headers()::add);
+        stopCounting();
         lastOnConnection = true;
         return in.toNetSocket();
     }
@@ -157,14 +188,15 @@ public final class ClientExchange {
      * read.
      */
     public Future<Boolean> finish() {
-        boolean skip = in.isEnded() || out.getStatusCode() == Problem.REQUEST_TIMEOUT.status();
-        Future<Void> rest = skip ? Future.succeededFuture() : withinTimeout(body.discard());
-        return rest.map(read -> !lastOnConnection).otherwise(false);
+        if (in.isEnded() || out.getStatusCode() == Problem.REQUEST_TIMEOUT.status()) {
+            return Future.succeededFuture(!lastOnConnection);
+        }
+        return withinTimeout(body.discard()).map(read -> !lastOnConnection).otherwise(false);
     }
 
     private void prepare(int status, Headers headers) {
         out.setStatusCode(status);
-        headers.fields().forEach(field -> out.headers().add(field.getKey(), field.getValue()));
+        headers.forEach(out.headers()::add);
         boolean bodyAbandoned = expectsContinue
                 || isChunked()
                 || status == Problem.REQUEST_TIMEOUT.status()

@@ -2,7 +2,7 @@ package dev.semel.gateway.internal.request;
 
 import dev.semel.gateway.internal.GatewayLog;
 import dev.semel.gateway.internal.config.SettingTable;
-import dev.semel.gateway.internal.transport.EventLoop;
+import dev.semel.gateway.internal.transport.Futures;
 import dev.semel.http.internal.admission.Admission;
 import dev.semel.http.internal.admission.BodyKey;
 import dev.semel.http.internal.control.ControlRequest;
@@ -27,9 +27,10 @@ public final class Dispatcher {
 
     /** Completes when the response is sent. Fails if it was not sent whole: then close the connection. */
     public Future<Void> serve(ClientExchange exchange) {
-        return EventLoop.catching(() -> dispatch(exchange))
-                .recover(failure -> refuse(exchange, failure))
-                .onFailure(failure -> logAborted(exchange.request(), failure));
+        return Futures.recover(
+                Futures.catching(() -> dispatch(exchange)),
+                failure -> Futures.catching(() -> refuse(exchange, failure))
+                        .onFailure(unsent -> logAborted(exchange.request(), unsent)));
     }
 
     private Future<Void> dispatch(ClientExchange exchange) {

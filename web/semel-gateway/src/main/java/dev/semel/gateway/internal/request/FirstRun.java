@@ -5,6 +5,7 @@ import dev.semel.RefusedException;
 import dev.semel.gateway.internal.GatewayLog;
 import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.request.ResponseBuffer.BufferedResponse;
+import dev.semel.gateway.internal.transport.Futures;
 import dev.semel.gateway.internal.transport.UpstreamCall;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.message.Body;
@@ -17,9 +18,9 @@ import dev.semel.http.internal.message.Response;
 import dev.semel.http.internal.recording.ResponseCoding;
 import dev.semel.http.internal.recording.ResponseRecorder;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,18 +35,20 @@ final class FirstRun {
     private final ClientExchange exchange;
     private final Body body;
     private final MemoryBudget.Share share;
-    private final Promise<Response> timedOut = Promise.promise();
+    private final Consumer<Response> timedOut;
     private Future<Void> upload = Future.succeededFuture();
     private boolean leaseExpired;
     private boolean upstreamLate;
     private @Nullable UpstreamCall call;
     private @Nullable BufferedResponse received;
 
-    FirstRun(Route route, ClientExchange exchange, Body body, MemoryBudget.Share share) {
+    /** @param timedOut gets the client's answer once the upstream is late and the record is in doubt. The call continues. */
+    FirstRun(Route route, ClientExchange exchange, Body body, MemoryBudget.Share share, Consumer<Response> timedOut) {
         this.route = route;
         this.exchange = exchange;
         this.body = body;
         this.share = share;
+        this.timedOut = timedOut;
     }
 
     Future<StoredResponse> start(Attempt attempt) {
@@ -53,19 +56,13 @@ final class FirstRun {
         Headers headers = ResponseCoding.offerReadable(route.rewriter().headers(exchange))
                 .with(Headers.DOWNSTREAM_KEY, attempt.downstreamKey());
         Request forwarded = new Request(request.method(), request.path(), request.query(), headers);
-        return route.protectedPool()
-                .open(request.method(), route.rewriter().target(request), headers)
-                .recover(failure -> {
+        Future<UpstreamCall> opening = Futures.recover(
+                route.protectedPool().open(request.method(), route.rewriter().target(request), headers), failure -> {
                     route.warnings().warn(request, "cannot reach the upstream", GatewayLog.reasonFor(failure));
                     throw ResponseRecorder.nothingHappened(attempt, "the upstream could not be reached");
-                })
-                .compose(opened -> send(attempt, opened))
+                });
+        return Futures.then(opening, opened -> send(attempt, opened))
                 .map(response -> record(attempt, forwarded, response));
-    }
-
-    /** Completes with the client's answer once the upstream is late and the record is in doubt. The call continues. */
-    Future<Response> timedOut() {
-        return timedOut.future();
     }
 
     /** Gives the first caller the upstream's own response, or says why there is none. */
@@ -99,10 +96,14 @@ final class FirstRun {
         }
         Future<Void> rest = response == null
                 ? Future.succeededFuture()
-                : Future.join(upload, response.source().body().discard()).mapEmpty();
+                : afterUpload(response.source().body().discard());
         return route.loop()
                 .within(route.config().upstreamTimeout(), rest, TimeoutException::new)
                 .onComplete(over -> opened.release());
+    }
+
+    private Future<Void> afterUpload(Future<Void> download) {
+        return upload.isComplete() ? download : Future.join(upload, download).mapEmpty();
     }
 
     private Future<BufferedResponse> send(Attempt attempt, UpstreamCall opened) {
@@ -115,7 +116,8 @@ final class FirstRun {
         call = opened;
         Duration timeout = route.config().upstreamTimeout();
         int limit = route.config().rules().maxResponseBytes();
-        ResponseBuffer buffer = new ResponseBuffer(route.loop(), share, limit, timeout.dividedBy(2));
+        ResponseBuffer buffer =
+                new ResponseBuffer(route.loop(), share, limit, Duration.ofMillis(timeout.toMillis() / 2));
         Future<BufferedResponse> response = opened.response().compose(buffer::read);
         Runnable cancelTimeout = route.loop().after(timeout, () -> reportTimeout(attempt, timeout));
         upload = opened.send(body, exchange.length() >= 0 || exchange.isChunked());
@@ -134,7 +136,7 @@ final class FirstRun {
         upstreamLate = true;
         route.loop()
                 .fromStage(attempt.markInDoubt("the upstream did not answer within " + timeout.toMillis() + " ms"))
-                .onComplete(marked -> timedOut.complete(timeoutResponse()));
+                .onComplete(marked -> timedOut.accept(timeoutResponse()));
     }
 
     private static Response timeoutResponse() {

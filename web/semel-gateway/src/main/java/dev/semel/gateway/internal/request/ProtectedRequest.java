@@ -7,6 +7,7 @@ import dev.semel.RefusedException;
 import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.transport.BodyCopier;
 import dev.semel.gateway.internal.transport.EventLoop;
+import dev.semel.gateway.internal.transport.Futures;
 import dev.semel.http.HttpRules;
 import dev.semel.http.StoredResponse;
 import dev.semel.http.internal.admission.Admission;
@@ -81,9 +82,8 @@ final class ProtectedRequest {
     }
 
     private Future<Void> withBody(Function<Body, Future<Void>> next) {
-        return EventLoop.catching(this::buffer)
-                .compose(next)
-                .onComplete(answered -> background.onComplete(over -> {
+        return Futures.then(Futures.catching(this::buffer), next)
+                .onComplete((answered, failure) -> background.onComplete((over, unfinished) -> {
                     uploadShare.release();
                     responseShare.release();
                 }));
@@ -97,8 +97,9 @@ final class ProtectedRequest {
                 || !uploadShare.growTo(MemoryBudget.BASE_BYTES)) {
             throw ProblemException.overloaded();
         }
-        return BodyCopier.copy(() -> exchange.read(readTimeout()), piece -> append(piece.getBytes()))
-                .map(read -> upload.build());
+        return Futures.then(
+                BodyCopier.copy(() -> exchange.read(readTimeout()), piece -> append(piece.getBytes())),
+                read -> Future.succeededFuture(upload.build()));
     }
 
     private Duration readTimeout() {
@@ -123,14 +124,14 @@ final class ProtectedRequest {
         Admission admission = route.admission();
         Request request = exchange.request();
         LongPredicate reserve = bytes -> uploadShare.growTo(MemoryBudget.BASE_BYTES + bytes);
-        return route.loop()
+        Future<Call> binding = route.loop()
                 .parse(
                         admission.bytesToRead(request, body),
-                        () -> admission.bind(call, request, body, reserve, () -> body))
-                .compose(bound -> {
-                    uploadShare.shrinkTo(MemoryBudget.BASE_BYTES + body.size());
-                    return runBound(bound, body).recover(failure -> afterRedirects(failure, call, bound, body));
-                });
+                        () -> admission.bind(call, request, body, reserve, () -> body));
+        return Futures.then(binding, bound -> {
+            uploadShare.shrinkTo(MemoryBudget.BASE_BYTES + body.size());
+            return runBound(bound, body).recover(failure -> afterRedirects(failure, call, bound, body));
+        });
     }
 
     /** A request that follows the stored redirect of its key is not refused as {@code key-reused}. */
@@ -150,18 +151,25 @@ final class ProtectedRequest {
         if (!calls.tryEnter()) {
             throw ProblemException.overloaded();
         }
-        FirstRun run = new FirstRun(route, exchange, body, responseShare);
         EventLoop loop = route.loop();
-        Future<Supplier<Future<Void>>> settled = EventLoop.catching(() -> loop.fromStage(operation()
-                        .runAsync(call, attempt -> loop.start(() -> run.start(attempt)), Operation.inline())
-                        .thenApply(outcome -> answer(outcome, run))))
-                .onComplete(over -> calls.leave());
-
         Promise<Supplier<Future<Void>>> first = Promise.promise();
-        settled.onSuccess(first::tryComplete).onFailure(first::tryFail);
-        run.timedOut().onSuccess(problem -> first.tryComplete(() -> exchange.send(problem)));
         Future<Void> answered = first.future().compose(Supplier::get);
-        background = Future.join(background, Future.join(settled, answered).transform(over -> run.finish()));
+        FirstRun run = new FirstRun(
+                route, exchange, body, responseShare, late -> first.tryComplete(() -> exchange.send(late)));
+        Future<Supplier<Future<Void>>> settled = Futures.catching(() -> loop.fromStage(operation()
+                .runAsync(call, attempt -> loop.start(() -> run.start(attempt)), Operation.inline())
+                .thenApply(outcome -> answer(outcome, run))));
+
+        Future<Void> finished = settled.transform((answer, failure) -> {
+            calls.leave();
+            if (failure == null) {
+                first.tryComplete(answer);
+            } else {
+                first.tryFail(failure);
+            }
+            return answered.isComplete() ? run.finish() : answered.transform(over -> run.finish());
+        });
+        background = background.isComplete() ? finished : Future.join(background, finished);
         return answered;
     }
 

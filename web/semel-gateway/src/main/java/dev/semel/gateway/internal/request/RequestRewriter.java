@@ -21,10 +21,19 @@ final class RequestRewriter {
     private static final Pattern PARENT_SEGMENT =
             Pattern.compile("(?:[/\\\\]|%2f|%5c)(?:\\.|%2e){2}(?:$|[/\\\\;#]|%2f|%5c)", Pattern.CASE_INSENSITIVE);
 
-    /** Servers in the CGI tradition read an underscore as a hyphen. */
-    private static final String[] DOWNSTREAM_KEY_SPELLINGS = {
-        Headers.DOWNSTREAM_KEY, "Semel_Downstream-Key", "Semel-Downstream_Key", "Semel_Downstream_Key"
+    /** The gateway sets or answers these itself. Servers in the CGI tradition read an underscore as a hyphen. */
+    private static final String[] NOT_COPIED = {
+        "Host",
+        "Expect",
+        "Content-Length",
+        "X-Forwarded-For",
+        Headers.DOWNSTREAM_KEY,
+        "Semel_Downstream-Key",
+        "Semel-Downstream_Key",
+        "Semel_Downstream_Key"
     };
+
+    private static final Set<String> TRANSFER_CODINGS = Set.of("chunked");
 
     private final ServerUrl upstream;
     private final String basePath;
@@ -55,11 +64,12 @@ final class RequestRewriter {
             throw Problem.REQUEST_INVALID.refusal(
                     "This is a reverse proxy. Ask it for a path that starts with a slash.");
         }
-        if (!Set.of("chunked").containsAll(request.headers().tokens("Transfer-Encoding"))) {
+        if (!TRANSFER_CODINGS.containsAll(request.headers().tokens("Transfer-Encoding"))) {
             throw Problem.REQUEST_INVALID.refusal(
                     "The only transfer coding supported is chunked. Compress with Content-Encoding instead.");
         }
-        if (!Collections.disjoint(request.headers().tokens("Connection"), requiredHeaders)) {
+        Set<String> hopByHop = request.headers().tokens("Connection");
+        if (!hopByHop.isEmpty() && !Collections.disjoint(hopByHop, requiredHeaders)) {
             throw Problem.REQUEST_INVALID.refusal("The Connection header names a header that the service must see,"
                     + " such as the key or a credential. Leave that name out.");
         }
@@ -79,13 +89,12 @@ final class RequestRewriter {
     Headers headers(ClientExchange exchange) {
         Headers sent = exchange.request().headers();
         String host = sent.first("Host");
-        List<String> clients = new ArrayList<>(sent.all("X-Forwarded-For"));
-        clients.add(exchange.clientAddress());
+        List<String> proxies = sent.all("X-Forwarded-For");
+        String client = exchange.clientAddress();
         Headers headers = sent.endToEnd()
-                .without("Host", "Expect", "Content-Length", "X-Forwarded-For")
-                .without(DOWNSTREAM_KEY_SPELLINGS)
+                .without(NOT_COPIED)
                 .with("Host", preserveHost && host != null ? host : upstream.authority())
-                .with("X-Forwarded-For", String.join(", ", clients));
+                .with("X-Forwarded-For", proxies.isEmpty() ? client : String.join(", ", proxies) + ", " + client);
         if (host != null && headers.first("X-Forwarded-Host") == null) {
             headers = headers.with("X-Forwarded-Host", host);
         }

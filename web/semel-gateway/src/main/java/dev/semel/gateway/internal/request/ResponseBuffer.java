@@ -2,6 +2,7 @@ package dev.semel.gateway.internal.request;
 
 import dev.semel.gateway.internal.transport.BodyReader;
 import dev.semel.gateway.internal.transport.EventLoop;
+import dev.semel.gateway.internal.transport.Futures;
 import dev.semel.gateway.internal.transport.UpstreamResponse;
 import dev.semel.http.internal.message.Body;
 import dev.semel.http.internal.message.MemoryBudget;
@@ -41,8 +42,9 @@ final class ResponseBuffer {
     Future<BufferedResponse> read(UpstreamResponse response) {
         long deadline = System.nanoTime() + memoryTimeout.toNanos();
         long declared = response.neverHasBody() ? 0 : response.length();
-        return EventLoop.repeat(() -> step(response.body(), declared, deadline))
-                .map(read -> new BufferedResponse(response, body.build(), whole));
+        return Futures.then(
+                Futures.repeat(() -> step(response.body(), declared, deadline)),
+                read -> Future.succeededFuture(new BufferedResponse(response, body.build(), whole)));
     }
 
     /** Takes no more of the budget. */
@@ -58,10 +60,10 @@ final class ResponseBuffer {
         if (size > MemoryBudget.FREE_RESPONSE_BYTES && !reserve(declared)) {
             return deadline - System.nanoTime() > 0 ? loop.pause(POLL).map(true) : Future.succeededFuture(false);
         }
-        return reader.next().map(piece -> {
+        return Futures.then(reader.next(), piece -> {
             piece.ifPresent(bytes -> body.append(bytes.getBytes()));
             whole = piece.isEmpty();
-            return !whole;
+            return Future.succeededFuture(!whole);
         });
     }
 

@@ -4,6 +4,7 @@ import dev.semel.gateway.internal.GatewayLog;
 import dev.semel.gateway.internal.config.SettingTable;
 import dev.semel.gateway.internal.transport.BodyCopier;
 import dev.semel.gateway.internal.transport.BodyReader;
+import dev.semel.gateway.internal.transport.Futures;
 import dev.semel.gateway.internal.transport.UpstreamCall;
 import dev.semel.gateway.internal.transport.UpstreamResponse;
 import dev.semel.http.internal.admission.Admission;
@@ -29,6 +30,8 @@ final class UnprotectedRequest {
     /** Why the gateway itself aborted the upload, if it did. */
     private @Nullable Throwable abortCause;
 
+    private Runnable cancelTimeout = () -> {};
+
     UnprotectedRequest(Route route, ClientExchange exchange) {
         this.route = route;
         this.exchange = exchange;
@@ -43,10 +46,9 @@ final class UnprotectedRequest {
         if (route.config().isWebhook() && route.config().rules().requiresKey() && Admission.canProtect(request)) {
             throw Problem.KEY_MISSING.refusal("This delivery has no event ID where the gateway's route looks for one.");
         }
-        return route.unprotectedPool()
-                .open(request.method(), route.rewriter().target(request), headers())
-                .recover(this::unreachable)
-                .compose(this::relay);
+        Future<UpstreamCall> call =
+                route.unprotectedPool().open(request.method(), route.rewriter().target(request), headers());
+        return Futures.then(Futures.recover(call, this::unreachable), this::relay);
     }
 
     private Headers headers() {
@@ -54,7 +56,8 @@ final class UnprotectedRequest {
         if (webSocket) {
             return withUpgrade(headers);
         }
-        return exchange.length() < 0 ? headers : headers.with("Content-Length", Long.toString(exchange.length()));
+        long length = exchange.length();
+        return length < 0 ? headers : headers.with("Content-Length", Long.toString(length));
     }
 
     private Future<UpstreamCall> unreachable(Throwable failure) {
@@ -63,16 +66,22 @@ final class UnprotectedRequest {
     }
 
     private Future<Void> relay(UpstreamCall call) {
-        exchange.closed().onSuccess(event -> call.release());
-        Future<Void> upload = upload(call).otherwiseEmpty();
-        // The upstream may answer before the upload ends, but its timeout starts only then.
-        upload.compose(sent ->
-                        route.loop().within(route.config().upstreamTimeout(), call.response(), TimeoutException::new))
-                .onFailure(failure -> abort(call, failure));
-        return call.response()
-                .transform(response -> response.succeeded() ? answer(response.result()) : unanswered(response.cause()))
-                .compose(answered -> upload)
-                .onComplete(over -> call.release());
+        exchange.whenClosed(call::release);
+        Future<Void> upload = Futures.recover(upload(call), failure -> Future.succeededFuture());
+        upload.onComplete((sent, never) -> startTimeout(call));
+        return call.response().transform((response, failure) -> {
+            cancelTimeout.run();
+            Future<Void> answered = Futures.catching(() -> failure == null ? answer(response) : unanswered(failure));
+            return Futures.then(answered, sent -> upload).onComplete((over, unsent) -> call.release());
+        });
+    }
+
+    /** The upstream may answer before the upload ends, but its timeout starts only then. */
+    private void startTimeout(UpstreamCall call) {
+        if (!call.response().isComplete()) {
+            cancelTimeout =
+                    route.loop().after(route.config().upstreamTimeout(), () -> abort(call, new TimeoutException()));
+        }
     }
 
     private Future<Void> upload(UpstreamCall call) {
@@ -83,8 +92,13 @@ final class UnprotectedRequest {
         if (!hasBody()) {
             return call.end();
         }
+        Optional<Buffer> whole = exchange.isChunked() ? Optional.empty() : exchange.takeBody();
+        if (whole.isPresent()) {
+            return withinTimeout(call, call.end(whole.get()));
+        }
         call.begin();
-        return BodyCopier.copy(() -> read(call), piece -> write(call, piece)).compose(sent -> call.end());
+        return BodyCopier.copy(() -> read(call), piece -> withinTimeout(call, call.write(piece)))
+                .compose(sent -> call.end());
     }
 
     private Future<Optional<Buffer>> read(UpstreamCall call) {
@@ -93,8 +107,8 @@ final class UnprotectedRequest {
     }
 
     /** A failed write needs no handling: the upstream has closed, and may have answered first. */
-    private Future<Void> write(UpstreamCall call, Buffer piece) {
-        return route.loop().within(route.config().upstreamTimeout(), call.write(piece), () -> {
+    private Future<Void> withinTimeout(UpstreamCall call, Future<Void> write) {
+        return route.loop().within(route.config().upstreamTimeout(), write, () -> {
             TimeoutException stalled = new TimeoutException();
             abort(call, stalled);
             return stalled;
@@ -129,7 +143,7 @@ final class UnprotectedRequest {
     }
 
     private Future<Void> unanswered(Throwable failure) {
-        if (exchange.closed().isComplete()) {
+        if (exchange.isClosed()) {
             return Future.failedFuture(failure);
         }
         if (abortCause instanceof ProblemException slowClient) {

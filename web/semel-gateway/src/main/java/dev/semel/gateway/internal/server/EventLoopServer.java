@@ -8,6 +8,8 @@ import dev.semel.gateway.internal.request.Dispatcher;
 import dev.semel.gateway.internal.request.GatewayState;
 import dev.semel.gateway.internal.request.Router;
 import dev.semel.gateway.internal.transport.EventLoop;
+import dev.semel.gateway.internal.transport.Futures;
+import dev.semel.gateway.internal.transport.SmallReadTransport;
 import dev.semel.gateway.internal.transport.SocketRegistry;
 import dev.semel.gateway.internal.transport.UpstreamPool;
 import io.vertx.core.Context;
@@ -69,6 +71,8 @@ final class EventLoopServer {
                 .setHttp2ClearTextEnabled(false)
                 .setPerFrameWebSocketCompressionSupported(false)
                 .setPerMessageWebSocketCompressionSupported(false)
+                .setStrictThreadMode(true)
+                .setMaxChunkSize(SmallReadTransport.READ_BYTES)
                 .setMaxInitialLineLength(MAX_LINE_BYTES)
                 .setMaxHeaderSize(MAX_REQUEST_HEADER_BYTES)
                 .setIdleTimeout(config.idleTimeoutSeconds());
@@ -91,6 +95,7 @@ final class EventLoopServer {
         HttpClientOptions options = new HttpClientOptions()
                 .setVerifyHost(true)
                 .setConnectTimeout((int) RouteConfig.MAX_CONNECT_TIMEOUT.toMillis())
+                .setMaxChunkSize(SmallReadTransport.READ_BYTES)
                 .setMaxHeaderSize(MAX_RESPONSE_HEADER_BYTES)
                 .setIdleTimeout(config.idleTimeoutSeconds());
         TrustManagerFactory trust = config.find(SettingTable.TRUST);
@@ -105,11 +110,22 @@ final class EventLoopServer {
             return;
         }
         ClientExchange exchange = new ClientExchange(loop, request, config.get(SettingTable.CLIENT_TIMEOUT), state);
-        Future<Void> answered = dispatcher.serve(exchange);
-        Future.any(answered.otherwiseEmpty(), exchange.longLived())
-                .onComplete(over -> state.requests().leave());
-        answered.compose(sent -> exchange.finish())
-                .otherwise(false)
-                .onSuccess(reusable -> connections.requestEnded(connection, reusable));
+        if (exchange.isChunked()) {
+            // Vert.x closes the connection as soon as it meets a malformed chunk, so the refusal must be ready by then.
+            serve(exchange, connection);
+        } else {
+            // By then a small body has been decoded too, and is sent on in one piece without any waiting.
+            loop.runLater(() -> serve(exchange, connection));
+        }
+    }
+
+    private void serve(ClientExchange exchange, HttpConnection connection) {
+        dispatcher.serve(exchange).onComplete((sent, failure) -> {
+            exchange.stopCounting();
+            Future<Boolean> finished =
+                    failure == null ? Futures.catching(exchange::finish) : Future.succeededFuture(false);
+            finished.onComplete(
+                    (reusable, unfinished) -> connections.requestEnded(connection, unfinished == null && reusable));
+        });
     }
 }

@@ -11,18 +11,24 @@ import java.util.function.Supplier;
 
 /** Moves bytes one piece at a time. For back-pressure, each waits until the socket has taken the previous one. */
 public final class BodyCopier {
+    private static final Future<Boolean> MORE = Future.succeededFuture(true);
+    private static final Future<Boolean> NO_MORE = Future.succeededFuture(false);
+
     private BodyCopier() {}
 
     public static Future<Void> copy(Supplier<Future<Optional<Buffer>>> from, Function<Buffer, Future<Void>> to) {
-        return EventLoop.repeat(() -> from.get()
-                .compose(piece -> piece.isPresent() ? to.apply(piece.get()).map(true) : Future.succeededFuture(false)));
+        return Futures.repeat(() ->
+                Futures.then(from.get(), piece -> piece.isPresent() ? more(to.apply(piece.get())) : NO_MORE));
     }
 
     /** Copies block by block, because the network library copies whatever it is given into direct memory. */
     public static Future<Void> copy(Body from, Function<Buffer, Future<Void>> to) {
         Iterator<ByteBuffer> blocks = from.blocks().iterator();
-        return EventLoop.repeat(
-                () -> blocks.hasNext() ? to.apply(buffer(blocks.next())).map(true) : Future.succeededFuture(false));
+        return Futures.repeat(() -> blocks.hasNext() ? more(to.apply(buffer(blocks.next()))) : NO_MORE);
+    }
+
+    private static Future<Boolean> more(Future<Void> written) {
+        return Futures.then(written, done -> MORE);
     }
 
     /** Returns whether the body is small enough to write in one piece. */

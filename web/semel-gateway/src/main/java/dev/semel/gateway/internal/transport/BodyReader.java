@@ -15,10 +15,12 @@ public final class BodyReader {
 
     private final EventLoop loop;
     private final ReadStream<Buffer> source;
-    private final Promise<Void> arrived = Promise.promise();
+    private Runnable onArrival = () -> {};
+    private @Nullable Throwable failure;
     private @Nullable Buffer unread;
     private @Nullable Promise<Optional<Buffer>> reader;
     private long received;
+    private boolean over;
     private boolean paused;
     private boolean closed;
 
@@ -26,31 +28,43 @@ public final class BodyReader {
         this.loop = loop;
         this.source = source;
         source.exceptionHandler(this::failed);
-        source.endHandler(end -> arrived.tryComplete());
+        source.endHandler(end -> end(null));
         source.handler(this::receive);
-        arrived.future().onComplete(end -> serve());
     }
 
     /** Returns the bytes that arrived since the last call, or empty at the end. A pending call is abandoned. */
     public Future<Optional<Buffer>> next() {
+        reader = null;
+        if (unread != null || over) {
+            return take();
+        }
         Promise<Optional<Buffer>> next = Promise.promise();
         reader = next;
-        serve();
         return next.future();
     }
 
-    /** Completes when the last byte has arrived, even if it was not read yet. */
-    Future<Void> arrived() {
-        return arrived.future();
+    /** Returns the unread bytes if the last of them has arrived, so that they can be sent on in one write. */
+    public Optional<Buffer> takeRest() {
+        return hasArrived() ? Optional.of(take().result().orElseGet(() -> Buffer.buffer(0))) : Optional.empty();
+    }
+
+    /** Returns whether the last byte has arrived, even if it was not read yet. */
+    boolean hasArrived() {
+        return over && failure == null;
+    }
+
+    /** Sets the one action to run when the last byte arrives. */
+    void onArrival(Runnable action) {
+        onArrival = action;
     }
 
     /** Reads to the end and keeps nothing. */
     public Future<Void> discard() {
-        return EventLoop.repeat(() -> next().map(Optional::isPresent));
+        return Futures.repeat(() -> Futures.then(next(), piece -> Future.succeededFuture(piece.isPresent())));
     }
 
     private void receive(Buffer chunk) {
-        if (chunk.length() == 0 || arrived.future().isComplete()) {
+        if (chunk.length() == 0 || over) {
             return;
         }
         received += chunk.length();
@@ -62,20 +76,33 @@ public final class BodyReader {
         serve();
     }
 
+    private void end(@Nullable Throwable cause) {
+        if (!over) {
+            over = true;
+            failure = cause;
+            serve();
+            if (cause == null) {
+                onArrival.run();
+            }
+        }
+    }
+
     private void serve() {
         Promise<Optional<Buffer>> waiting = reader;
-        Buffer chunk = unread;
-        if (waiting == null || (chunk == null && !arrived.future().isComplete())) {
-            return;
+        if (waiting != null) {
+            reader = null;
+            waiting.handle(take());
         }
-        reader = null;
+    }
+
+    private Future<Optional<Buffer>> take() {
+        Buffer chunk = unread;
+        Throwable cause = failure;
         unread = null;
         resume();
-        if (chunk == null && arrived.future().failed()) {
-            waiting.fail(arrived.future().cause());
-        } else {
-            waiting.complete(Optional.ofNullable(chunk));
-        }
+        return chunk == null && cause != null
+                ? Future.failedFuture(cause)
+                : Future.succeededFuture(Optional.ofNullable(chunk));
     }
 
     private void resume() {
@@ -91,7 +118,7 @@ public final class BodyReader {
      */
     private void failed(Throwable cause) {
         if (!(cause instanceof HttpClosedException)) {
-            arrived.tryFail(cause);
+            end(cause);
         } else if (!closed) {
             closed = true;
             resume();
@@ -101,8 +128,8 @@ public final class BodyReader {
 
     private void failOnceQuiet(Throwable cause, int turns, long seen) {
         if (turns == 0) {
-            arrived.tryFail(cause);
-        } else if (!arrived.future().isComplete()) {
+            end(cause);
+        } else if (!over) {
             loop.runLater(() -> failOnceQuiet(cause, received == seen ? turns - 1 : QUIET_TURNS, received));
         }
     }

@@ -1,6 +1,5 @@
 package dev.semel.gateway.internal.transport;
 
-import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -10,8 +9,6 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
@@ -24,44 +21,12 @@ public final class EventLoop {
 
     private final ContextInternal context;
     private final WorkerExecutor parsers;
+    private final Timers timers;
 
     public EventLoop(Context context, WorkerExecutor parsers) {
         this.context = (ContextInternal) context;
         this.parsers = parsers;
-    }
-
-    /** Turns whatever the step throws into a failed future. */
-    public static <T> Future<T> catching(Supplier<Future<T>> step) {
-        try {
-            return step.get();
-        } catch (Throwable thrown) {
-            return Future.failedFuture(thrown);
-        }
-    }
-
-    /** Repeats the step until it fails or returns false. The stack does not grow with the repetitions. */
-    public static Future<Void> repeat(Supplier<Future<Boolean>> step) {
-        Promise<Void> done = Promise.promise();
-        repeat(step, done);
-        return done.future();
-    }
-
-    private static void repeat(Supplier<Future<Boolean>> step, Promise<Void> done) {
-        Future<Boolean> more = catching(step);
-        while (more.succeeded() && more.result()) {
-            more = catching(step);
-        }
-        more.onComplete(result -> afterStep(result, step, done));
-    }
-
-    private static void afterStep(AsyncResult<Boolean> more, Supplier<Future<Boolean>> step, Promise<Void> done) {
-        if (more.failed()) {
-            done.fail(more.cause());
-        } else if (more.result()) {
-            repeat(step, done);
-        } else {
-            done.complete();
-        }
+        this.timers = new Timers(this.context);
     }
 
     /** Returns the future's result, or fails with {@code timeoutError} if it takes longer than the limit. */
@@ -82,21 +47,16 @@ public final class EventLoop {
         return first.future();
     }
 
-    /**
-     * Runs the task after the delay, unless the returned action cancels it first. A request sets and cancels several,
-     * so they use the loop's own queue. Vert.x's timers would use registries that all loops share.
-     */
+    /** Runs the task after the delay, unless the returned action cancels it first. Use both only on this loop. */
     public Runnable after(Duration delay, Runnable task) {
-        ScheduledFuture<?> timer = context.nettyEventLoop()
-                .schedule(() -> context.dispatch(task), Math.max(1, delay.toMillis()), TimeUnit.MILLISECONDS);
-        return () -> timer.cancel(false);
+        return timers.after(delay, task);
     }
 
     public Future<Void> pause(Duration delay) {
         return Future.future(over -> after(delay, over::complete));
     }
 
-    /** Runs the task once the loop has done what is already queued. */
+    /** Runs the task once the loop has read its ready sockets and done what is already queued. From any thread. */
     public void runLater(Runnable task) {
         context.runOnContext(ignored -> task.run());
     }
@@ -104,7 +64,7 @@ public final class EventLoop {
     /** Starts the step on this loop, from any thread. */
     public <T> CompletionStage<T> start(Supplier<Future<T>> step) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        runLater(() -> catching(step).onSuccess(result::complete).onFailure(result::completeExceptionally));
+        runLater(() -> Futures.catching(step).onComplete(result::complete, result::completeExceptionally));
         return result;
     }
 
@@ -116,7 +76,7 @@ public final class EventLoop {
     /** Parses a body of this size, off the loop if it is large. */
     public <T> Future<T> parse(long bytes, Supplier<T> parser) {
         return bytes <= INLINE_BYTES
-                ? catching(() -> Future.succeededFuture(parser.get()))
+                ? Futures.catching(() -> Future.succeededFuture(parser.get()))
                 : parsers.executeBlocking(parser::get, false);
     }
 

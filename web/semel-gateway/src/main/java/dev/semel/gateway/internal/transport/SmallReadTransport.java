@@ -21,8 +21,11 @@ import org.jspecify.annotations.Nullable;
  * which also fixes the size of the TCP window and so would slow distant peers.
  */
 public final class SmallReadTransport implements Transport, io.vertx.core.transport.Transport {
+    /** The most that one read brings. */
+    public static final int READ_BYTES = 32 * 1024;
+
     private static final RecvByteBufAllocator BUFFERS =
-            new AdaptiveRecvByteBufAllocator(512, 2048, 32 * 1024).maxMessagesPerRead(1);
+            new AdaptiveRecvByteBufAllocator(512, 2048, READ_BYTES).maxMessagesPerRead(1);
 
     private final Transport nio = NIO.implementation();
     private final SocketRegistry sockets;

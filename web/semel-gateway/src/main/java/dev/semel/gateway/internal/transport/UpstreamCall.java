@@ -10,20 +10,25 @@ import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import java.net.ProtocolException;
 import java.util.function.LongConsumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** One request to a server. It is sent once: nothing here or below retries, redirects, unzips or keeps cookies. */
 public final class UpstreamCall {
     private static final int SWITCHING_PROTOCOLS = 101;
+    private static final Pattern SHORT_TIMEOUT = Pattern.compile("timeout *= *[01]");
 
     private final EventLoop loop;
     private final HttpClientRequest request;
     private final Runnable closeConnection;
     private final LongConsumer reuse;
-    private final Promise<Void> sent = Promise.promise();
-    private final Future<UpstreamResponse> response;
-    private Promise<Void> writing = Promise.promise();
+    private final Promise<UpstreamResponse> response = Promise.promise();
+    private @Nullable UpstreamResponse received;
+    private @Nullable Promise<Void> writing;
     private long answeredNanos;
     private boolean headSent;
+    private boolean sent;
+    private boolean broken;
     private boolean upgrading;
     private boolean released;
 
@@ -33,13 +38,19 @@ public final class UpstreamCall {
         this.request = request;
         this.closeConnection = closeConnection;
         this.reuse = reuse;
-        request.exceptionHandler(sent::tryFail);
-        response = request.response().compose(this::received);
-        response.onFailure(failure -> release());
+        request.exceptionHandler(failure -> broken = true);
+        request.response().onComplete((head, failure) -> {
+            if (failure == null) {
+                receive(head);
+            } else {
+                fail(failure);
+            }
+        });
     }
 
+    /** Completes after the read that brought the head, so that a small body is already there too. */
     public Future<UpstreamResponse> response() {
-        return response;
+        return response.future();
     }
 
     /** Sends the whole request. An empty body gets a {@code Content-Length} only if {@code framed}. */
@@ -49,7 +60,7 @@ public final class UpstreamCall {
         }
         request.putHeader("Content-Length", Long.toString(body.size()));
         return BodyCopier.isSmall(body)
-                ? ended(request.end(BodyCopier.buffer(body)))
+                ? end(BodyCopier.buffer(body))
                 : BodyCopier.copy(body, this::write).compose(written -> end());
     }
 
@@ -82,6 +93,12 @@ public final class UpstreamCall {
         return ended(request.end());
     }
 
+    /** Sends the head and the whole body in one write. */
+    public Future<Void> end(Buffer body) {
+        headSent = true;
+        return ended(request.end(body));
+    }
+
     /** Sends a request to switch protocols. */
     public void upgrade() {
         upgrading = true;
@@ -94,25 +111,38 @@ public final class UpstreamCall {
             return;
         }
         released = true;
-        UpstreamResponse upstream = response.result();
-        if (sent.future().succeeded()
-                && upstream != null
-                && upstream.body().arrived().succeeded()
-                && keepsAlive(upstream)) {
+        UpstreamResponse upstream = received;
+        if (sent && upstream != null && upstream.body().hasArrived() && keepsAlive(upstream)) {
             reuse.accept(answeredNanos);
             return;
         }
         // The reset fails the response at once. The close alone would first wait for unsent bytes.
         request.reset();
         closeConnection.run();
-        writing.tryFail("The call was aborted");
+        if (writing != null) {
+            writing.tryFail("The call was aborted");
+        }
     }
 
     private Future<Void> ended(Future<Void> lastWrite) {
-        return lastWrite.onSuccess(sent::tryComplete);
+        return lastWrite.onComplete((done, failure) -> {
+            sent = failure == null && !broken;
+            releaseIfComplete();
+        });
     }
 
-    private Future<UpstreamResponse> received(HttpClientResponse head) {
+    private void releaseIfComplete() {
+        if (sent && received != null && received.body().hasArrived()) {
+            release();
+        }
+    }
+
+    private void fail(Throwable failure) {
+        release();
+        response.tryFail(failure);
+    }
+
+    private void receive(HttpClientResponse head) {
         boolean switched = upgrading && head.statusCode() == SWITCHING_PROTOCOLS;
         if (switched) {
             // This installs handlers of its own, which the next line must replace.
@@ -120,12 +150,14 @@ public final class UpstreamCall {
         }
         UpstreamResponse upstream = new UpstreamResponse(head, Headers.of(head.headers()), new BodyReader(loop, head));
         if (head.statusCode() < 200 && !switched) {
-            return Future.failedFuture(new ProtocolException("An interim response came in place of the final one"));
+            fail(new ProtocolException("An interim response came in place of the final one"));
+            return;
         }
         // Idleness counts from the head: the server may have finished then, however slowly its body is read here.
         answeredNanos = System.nanoTime();
-        Future.all(sent.future(), upstream.body().arrived()).onSuccess(over -> release());
-        return Future.succeededFuture(upstream);
+        received = upstream;
+        upstream.body().onArrival(this::releaseIfComplete);
+        loop.runLater(() -> response.tryComplete(upstream));
     }
 
     private boolean keepsAlive(UpstreamResponse upstream) {
@@ -134,8 +166,15 @@ public final class UpstreamCall {
                 && !headers.tokens("Transfer-Encoding").contains("chunked")
                 && !request.getMethod().equals(HttpMethod.HEAD)
                 && !upstream.neverHasBody();
-        return !endsByClosing
-                && !headers.tokens("Connection").contains("close")
-                && headers.tokens("Keep-Alive").stream().noneMatch(hint -> hint.matches("timeout *= *[01]"));
+        return !endsByClosing && !headers.tokens("Connection").contains("close") && !closesSoon(headers);
+    }
+
+    private static boolean closesSoon(Headers headers) {
+        for (String hint : headers.tokens("Keep-Alive")) {
+            if (SHORT_TIMEOUT.matcher(hint).matches()) {
+                return true;
+            }
+        }
+        return false;
     }
 }

@@ -54,16 +54,18 @@ public final class UpstreamPool {
             newest.connection().close();
             return open(method, target, headers);
         }
-        return open(newest.connection(), method, target, headers).recover(closed -> open(method, target, headers));
+        return Futures.recover(
+                open(newest.connection(), method, target, headers), closed -> open(method, target, headers));
     }
 
     private Future<UpstreamCall> open(UpstreamConnection connection, String method, String target, Headers headers) {
-        return EventLoop.catching(() -> connection.request(method, target))
-                .map(request -> {
-                    headers.fields().forEach(field -> request.headers().add(field.getKey(), field.getValue()));
-                    return new UpstreamCall(loop, request, connection::close, since -> keep(connection, since));
-                })
-                .onFailure(failure -> connection.close());
+        Future<UpstreamCall> call =
+                Futures.then(Futures.catching(() -> connection.request(method, target)), request -> {
+                    headers.forEach(request.headers()::add);
+                    return Future.succeededFuture(
+                            new UpstreamCall(loop, request, connection::close, since -> keep(connection, since)));
+                });
+        return call.succeeded() ? call : call.onFailure(failure -> connection.close());
     }
 
     /** A server that serves one connection at a time may wait for this one to close. */
