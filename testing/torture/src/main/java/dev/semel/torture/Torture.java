@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 
 /** The program behind {@code scripts/torture}. */
 public final class Torture {
-    private static final String ROW = "%-14s %-11s %11s %11s %7s %9s %8s %6s %6s";
+    private static final String ROW = "%-14s %-11s %11s %11s %7s %9s %5s %8s %6s %6s";
 
     private final Path logRoot;
     private final PrintStream out;
@@ -91,7 +91,7 @@ public final class Torture {
         Report total = new Report();
         List<String> table = new ArrayList<>();
         table.add(ROW.formatted(
-                "scenario", "store", "operations", "IDs", "faults", "in doubt", "doubled", "lost", "stuck"));
+                "scenario", "store", "operations", "IDs", "faults", "in doubt", "late", "doubled", "lost", "stuck"));
         for (Plan plan : plans) {
             Report report = execute(plan);
             if (plan.scenario() == Scenario.IDS) {
@@ -126,6 +126,7 @@ public final class Torture {
                 report.get(Figure.IDS),
                 report.get(Figure.FAULTS),
                 report.get(Figure.IN_DOUBT),
+                report.get(Figure.EXPIRED),
                 report.shown(Figure.DOUBLED),
                 report.shown(Figure.LOST),
                 report.shown(Figure.STUCK));
