@@ -3,6 +3,8 @@ package dev.semel.http.internal.admission;
 import dev.semel.http.internal.message.Headers;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.http.internal.message.ProblemException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -61,12 +63,15 @@ public final class KeyHeader {
      * @throws ProblemException if one is malformed or two disagree
      */
     static Optional<String> read(Headers headers, String name) {
-        List<String> keys =
-                headers.all(name).stream().map(KeyHeader::parse).distinct().toList();
-        if (keys.size() > 1) {
+        List<String> keys = new ArrayList<>(headers.all(name));
+        keys.replaceAll(KeyHeader::parse);
+        if (keys.isEmpty()) {
+            return Optional.empty();
+        }
+        if (Collections.frequency(keys, keys.get(0)) < keys.size()) {
             throw invalid("The request has two different keys in " + name + ". Send one.");
         }
-        return keys.stream().findFirst();
+        return Optional.of(keys.get(0));
     }
 
     /** Returns the key if a header could have carried it. */

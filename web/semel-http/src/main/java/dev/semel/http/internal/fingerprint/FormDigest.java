@@ -78,6 +78,7 @@ final class FormDigest {
     private Optional<byte[]> read() throws IOException {
         int next;
         do {
+            addPlainBytesOfValue();
             next = next();
             switch (next) {
                 case -1, '&' -> endField();
@@ -92,6 +93,18 @@ final class FormDigest {
         } while (next >= 0);
         fields.addTo(digest);
         return Optional.of(digest.finish());
+    }
+
+    /** Adds, in one piece, the buffered bytes of a value up to the next that does not stand for itself. */
+    private void addPlainBytesOfValue() {
+        if (inValue && unread == NONE) {
+            int end = position;
+            while (end < limit && buffer[end] != '&' && buffer[end] != '+' && buffer[end] != '%') {
+                end++;
+            }
+            digest.units(buffer, position, end - position);
+            position = end;
+        }
     }
 
     private void equalsSign() {

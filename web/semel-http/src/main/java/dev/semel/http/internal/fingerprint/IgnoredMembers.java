@@ -15,7 +15,7 @@ record IgnoredMembers(List<List<String>> paths) {
     }
 
     boolean isAll() {
-        return paths.contains(List.of());
+        return !paths.isEmpty() && paths.contains(List.of());
     }
 
     IgnoredMembers inMember(String name) {

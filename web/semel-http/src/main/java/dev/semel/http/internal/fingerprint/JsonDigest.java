@@ -11,8 +11,6 @@ import java.io.Writer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 
 /**
  * Digests a JSON document, ignoring member order, white space and escapes. A number counts as it is written, and is
@@ -21,6 +19,17 @@ import java.util.TreeMap;
 final class JsonDigest {
     /** The maximum number of members in an object and the objects around it together. */
     static final int MAX_OPEN_MEMBERS = 50_000;
+
+    /** A longer string is taken from the parser in pieces, so that it is not copied again. */
+    private static final int MAX_UNITS_AT_ONCE = 4096;
+
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Member(String name, byte[] digest) implements Comparable<Member> {
+        @Override
+        public int compareTo(Member other) {
+            return name.compareTo(other.name);
+        }
+    }
 
     private final JsonParser json;
     private final List<Digest> digestByDepth = new ArrayList<>();
@@ -56,9 +65,18 @@ final class JsonDigest {
         switch (json.currentToken()) {
             case START_OBJECT -> addMembers(digest.number('{'), depth, ignored);
             case START_ARRAY -> addElements(digest.number('['), depth, ignored);
-            case VALUE_STRING ->
-                json.getText(new DigestWriter(digest.number('"').number(json.getTextLength())));
-            default -> digest.number('=').text(json.getText());
+            case VALUE_STRING -> addText(digest.number('"'));
+            default -> addText(digest.number('='));
+        }
+    }
+
+    private void addText(Digest digest) throws IOException {
+        int length = json.getTextLength();
+        digest.number(length);
+        if (length <= MAX_UNITS_AT_ONCE) {
+            digest.units(json.getTextCharacters(), json.getTextOffset(), length);
+        } else {
+            json.getText(new DigestWriter(digest));
         }
     }
 
@@ -75,7 +93,7 @@ final class JsonDigest {
     }
 
     private void addMembers(Digest digest, int depth, IgnoredMembers ignored) throws IOException {
-        SortedMap<String, byte[]> members = new TreeMap<>();
+        List<Member> members = new ArrayList<>();
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             json.nextToken();
             IgnoredMembers inside = ignored.inMember(name);
@@ -86,16 +104,21 @@ final class JsonDigest {
             if (++openMembers > MAX_OPEN_MEMBERS) {
                 throw new JsonParseException(json, "Too many members");
             }
-            if (members.put(name, digestOfValue(depth + 1, inside)) != null) {
-                throw new JsonParseException(json, "A name is repeated");
-            }
+            members.add(new Member(name, digestOfValue(depth + 1, inside)));
         }
         openMembers -= members.size();
+        members.sort(null);
         digest.number(members.size());
-        members.forEach((name, value) -> digest.text(name).bytes(value));
+        String previous = null;
+        for (Member member : members) {
+            if (member.name().equals(previous)) {
+                throw new JsonParseException(json, "A name is repeated");
+            }
+            previous = member.name();
+            digest.text(member.name()).bytes(member.digest());
+        }
     }
 
-    /** Takes a string from the parser's own buffers, so that a huge one is not copied again. */
     private static final class DigestWriter extends Writer {
         private final Digest digest;
 
@@ -105,9 +128,7 @@ final class JsonDigest {
 
         @Override
         public void write(char[] units, int offset, int length) {
-            for (int i = offset; i < offset + length; i++) {
-                digest.unit(units[i]);
-            }
+            digest.units(units, offset, length);
         }
 
         @Override

@@ -3,9 +3,10 @@ package dev.semel.http.internal.fingerprint;
 import dev.semel.http.internal.message.ByteSource;
 import dev.semel.http.internal.message.Digest;
 import dev.semel.http.internal.message.MediaType;
+import dev.semel.internal.Sha256;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -44,6 +45,9 @@ final class MultipartDigest {
 
     private final MimeTokenStream tokens = new MimeTokenStream(CONFIG);
     private final Digest whole = new Digest();
+    private final Digest ofPart = new Digest();
+    private final MessageDigest content = Sha256.newDigest();
+    private final byte[] buffer = new byte[4096];
     private final @Nullable FieldDigests named;
     private final List<Field> fields = new ArrayList<>();
     private Digest digest = whole;
@@ -82,7 +86,7 @@ final class MultipartDigest {
         if (isEmptyForm(boundary, body)) {
             return Optional.of(digest.finish());
         }
-        if (!delimitersStandAlone(boundary, body)) {
+        if (!DelimiterLines.standAlone(boundary, body)) {
             return Optional.empty();
         }
         String quoted = boundary.replace("\\", "\\\\").replace("\"", "\\\"");
@@ -104,36 +108,6 @@ final class MultipartDigest {
         return start.equals(closing) || start.equals(closing + "\r\n");
     }
 
-    /** Checks that no text follows a delimiter on its line. The parser would skip it, but a server might not. */
-    private static boolean delimitersStandAlone(String boundary, ByteSource body) throws IOException {
-        byte[] delimiter = ("--" + boundary).getBytes(StandardCharsets.ISO_8859_1);
-        InputStream bytes = body.open();
-        int matched = 0;
-        for (int next = bytes.read(); next >= 0; next = bytes.read()) {
-            if (next == '\n') {
-                matched = 0;
-            } else if (matched < 0 || (byte) next != delimiter[matched]) {
-                matched = -1;
-            } else if (++matched == delimiter.length) {
-                if (!endsLine(bytes)) {
-                    return false;
-                }
-                matched = 0;
-            }
-        }
-        return true;
-    }
-
-    /** Reads what may follow a delimiter: two hyphens on the last one, then a line break or the end. */
-    private static boolean endsLine(InputStream bytes) throws IOException {
-        int next = bytes.read();
-        if (next == '-') {
-            next = bytes.read() == '-' ? bytes.read() : '-';
-        }
-        next = next == '\r' ? bytes.read() : next;
-        return next == '\n' || next < 0;
-    }
-
     private void add(EntityState state) throws IOException {
         switch (state) {
             // Set only now, so that a part that is itself multipart counts as plain bytes.
@@ -142,17 +116,24 @@ final class MultipartDigest {
             case T_END_BODYPART -> endPart();
             case T_FIELD -> fields.add(tokens.getField());
             case T_END_HEADER -> addFields();
-            case T_BODY -> digest.number('=').bytes(Digest.of(tokens.getInputStream()));
+            case T_BODY -> digest.number('=').bytes(digestOfContent());
             case T_PREAMBLE, T_EPILOGUE -> addUnlessBlank();
             default -> {}
         }
+    }
+
+    private byte[] digestOfContent() throws IOException {
+        for (int count; (count = tokens.getInputStream().read(buffer)) >= 0; ) {
+            content.update(buffer, 0, count);
+        }
+        return content.digest();
     }
 
     private void startPart() {
         if (named == null) {
             digest.number('(').number(parts);
         } else {
-            digest = new Digest();
+            digest = ofPart;
         }
         parts++;
     }
@@ -188,7 +169,6 @@ final class MultipartDigest {
 
     /** Adds the text before or after the parts, except line breaks, in case a server does not ignore it. */
     private void addUnlessBlank() throws IOException {
-        byte[] buffer = new byte[4096];
         for (int count; (count = tokens.getInputStream().read(buffer)) >= 0; ) {
             for (int i = 0; i < count; i++) {
                 if (buffer[i] != '\r' && buffer[i] != '\n') {

@@ -1,5 +1,7 @@
 package dev.semel.http.internal.message;
 
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
@@ -19,12 +21,11 @@ public record MediaType(String essence, SortedMap<String, String> parameters) {
     private static final Pattern PARAMETER = Pattern.compile(
             "\\s*+;\\s*+(?:(" + TOKEN + ")\\s*+=\\s*+(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"|([^\\s;\",]++)))?");
     private static final Pattern ESCAPE = Pattern.compile("\\\\(.)");
-    private static final Pattern PUNCTUATION = Pattern.compile("[-_]");
     private static final int MAX_LENGTH = 1024;
 
     public static MediaType of(Headers headers) {
-        String value =
-                String.join(",", headers.all("Content-Type").stream().distinct().toList());
+        List<String> all = headers.all("Content-Type");
+        String value = all.size() == 1 ? all.get(0) : String.join(",", new LinkedHashSet<>(all));
         MediaType malformed = new MediaType(value, new TreeMap<>());
         Matcher essence = ESSENCE.matcher(value);
         if (value.length() > MAX_LENGTH || !essence.lookingAt()) {
@@ -51,7 +52,7 @@ public record MediaType(String essence, SortedMap<String, String> parameters) {
         String value =
                 quoted == null ? parameter.group(3) : ESCAPE.matcher(quoted).replaceAll("$1");
         if (name.equals("charset")) {
-            value = PUNCTUATION.matcher(value).replaceAll("").toLowerCase(Locale.ROOT);
+            value = value.replace("-", "").replace("_", "").toLowerCase(Locale.ROOT);
         }
         String earlier = parameters.put(name, value);
         return earlier == null || earlier.equals(value);
