@@ -33,6 +33,9 @@ public final class IdempotentAdvisor extends StaticMethodMatcherPointcutAdvisor 
     private final Map<MethodClassKey, Optional<MethodDeclaration>> declarations = new ConcurrentHashMap<>();
     private final Map<MethodDeclaration, MethodInterceptor> methods = new ConcurrentHashMap<>();
 
+    /** The same interceptors by what a call knows, which is much cheaper to hash than a declaration. */
+    private final Map<MethodClassKey, MethodInterceptor> invoked = new ConcurrentHashMap<>();
+
     public IdempotentAdvisor(ConfigurableListableBeanFactory beans) {
         this.beans = beans;
         transactions = Libraries.SPRING_TX
@@ -85,7 +88,13 @@ public final class IdempotentAdvisor extends StaticMethodMatcherPointcutAdvisor 
 
     private @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         Class<?> type = AopUtils.getTargetClass(Objects.requireNonNull(invocation.getThis()));
-        return define(declarationOf(invocation.getMethod(), type).orElseThrow()).invoke(invocation);
+        MethodClassKey key = new MethodClassKey(invocation.getMethod(), type);
+        MethodInterceptor method = invoked.get(key);
+        if (method == null) {
+            method = define(declarationOf(invocation.getMethod(), type).orElseThrow());
+            invoked.put(key, method);
+        }
+        return method.invoke(invocation);
     }
 
     private Optional<MethodDeclaration> declarationOf(Method method, Class<?> type) {

@@ -39,6 +39,15 @@ public final class KeyExpression {
             SpelMessage.CANNOT_INDEX_INTO_NULL_VALUE);
     private static final Expression SUM = new SpelExpressionParser().parseExpression("[0] + [1]");
 
+    private static final ClassValue<Boolean> HAS_OWN_TEXT = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            return ClassUtils.getMethod(type, "toString").getDeclaringClass() != Object.class
+                    && !Collection.class.isAssignableFrom(type)
+                    && !Map.class.isAssignableFrom(type);
+        }
+    };
+
     private final ExpressionState state;
     private final List<Object> arguments = new ArrayList<>();
 
@@ -100,8 +109,7 @@ public final class KeyExpression {
             return list.stream().allMatch(element -> element != null && hasStableText(element));
         }
         Class<?> type = value.getClass();
-        return ClassUtils.getMethod(type, "toString").getDeclaringClass() != Object.class
-                && !(value instanceof Collection || value instanceof Map)
+        return HAS_OWN_TEXT.get(type)
                 && !(value instanceof Record && value.toString().startsWith(type.getSimpleName() + "["));
     }
 

@@ -16,15 +16,23 @@ public final class RoundTripCheck {
      * @param bytes the encoded value
      */
     public static Optional<String> findProblem(Codec<Object> codec, Object value, byte[] bytes) {
+        return findProblem(codec, value, bytes, false);
+    }
+
+    /** @param sentAsJson whether the caller sees only the result's JSON, so that the same JSON is the same result */
+    static Optional<String> findProblem(Codec<Object> codec, Object value, byte[] bytes, boolean sentAsJson) {
         try {
             Object replay = codec.decode(bytes);
+            if (sentAsJson && encodesTo(bytes, codec, replay)) {
+                return Optional.empty();
+            }
             try {
                 return DifferenceFinder.between(value, replay)
                         .map(place -> "it reads back differently" + (place.isEmpty() ? "" : " in " + place)
                                 + ". Look for a property that is ignored, read-only or formatted with loss, and for a"
                                 + " subclass of the declared type. Mark a field that a replay may lack @NotCompared");
             } catch (IncomparableException tooLarge) {
-                return encodesToSameBytes(codec, bytes) ? Optional.empty() : Optional.of("it reads back differently");
+                return encodesTo(bytes, codec, replay) ? Optional.empty() : Optional.of("it reads back differently");
             }
         } catch (Exception e) {
             // The mapper's message may quote the result.
@@ -33,10 +41,9 @@ public final class RoundTripCheck {
         }
     }
 
-    /** Returns whether decoding these bytes and encoding them again gives the same bytes. */
-    public static boolean encodesToSameBytes(Codec<Object> codec, byte[] bytes) {
+    private static boolean encodesTo(byte[] bytes, Codec<Object> codec, Object replay) {
         try {
-            return Arrays.equals(bytes, codec.encode(codec.decode(bytes)));
+            return Arrays.equals(bytes, codec.encode(replay));
         } catch (Exception e) {
             return false;
         }

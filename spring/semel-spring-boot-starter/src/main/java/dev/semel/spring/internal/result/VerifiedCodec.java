@@ -37,9 +37,7 @@ final class VerifiedCodec implements Codec<Object> {
     @Override
     public byte[] encode(Object value) throws Exception {
         byte[] bytes = codec.encode(value);
-        Optional<String> problem = sentAsJson && RoundTripCheck.encodesToSameBytes(codec, bytes)
-                ? Optional.empty()
-                : RoundTripCheck.findProblem(codec, value, bytes);
+        Optional<String> problem = RoundTripCheck.findProblem(codec, value, bytes, sentAsJson);
         if (problem.isEmpty()) {
             return bytes;
         }

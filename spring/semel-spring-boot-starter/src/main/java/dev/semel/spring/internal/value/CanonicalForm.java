@@ -2,9 +2,11 @@ package dev.semel.spring.internal.value;
 
 import dev.semel.spring.internal.value.ValueNode.Member;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CanonicalForm {
     private final Traversal traversal = new Traversal();
+
+    /** The writers that sets and maps have finished with. */
+    private final Deque<DigestWriter> spare = new ArrayDeque<>(0);
 
     /**
      * One of the values that make up a request.
@@ -61,8 +66,17 @@ public final class CanonicalForm {
         traversal.count();
         if (value == null) {
             out.tag('0');
-            return;
+        } else if (value instanceof String text) {
+            // Most values are of these few classes, which need no look-up.
+            out.tag('s').text(text);
+        } else if (value instanceof Integer || value instanceof Long) {
+            NumberValues.write((Number) value, out);
+        } else {
+            writeNode(value, declared, out);
         }
+    }
+
+    private void writeNode(Object value, DeclaredType declared, DigestWriter out) {
         ValueNode node = ValueReader.of(value);
         if (node instanceof ValueNode.Text text) {
             writeType(text.type(), declared, out);
@@ -128,15 +142,28 @@ public final class CanonicalForm {
         }
     }
 
-    private static <T> void writeInAnyOrder(Collection<T> items, DigestWriter out, BiConsumer<T, DigestWriter> writer) {
-        DigestWriter own = new DigestWriter();
+    private <T> void writeInAnyOrder(Collection<T> items, DigestWriter out, BiConsumer<T, DigestWriter> writer) {
+        DigestWriter own = spare.isEmpty() ? new DigestWriter() : spare.pop();
         List<byte[]> digests = new ArrayList<>();
         for (T item : items) {
             writer.accept(item, own);
             digests.add(own.finish());
         }
-        digests.sort(Arrays::compareUnsigned);
+        spare.push(own);
         out.number(digests.size());
-        digests.forEach(digest -> out.bytes(ByteBuffer.wrap(digest)));
+        for (byte[] digest : sorted(digests)) {
+            out.bytes(ByteBuffer.wrap(digest));
+        }
+    }
+
+    /** Sorts by the first bytes as plain numbers, which is much faster, and leaves the full comparison little to do. */
+    private static byte[][] sorted(List<byte[]> digests) {
+        long[] starts = new long[digests.size()];
+        Arrays.setAll(starts, i -> (long) (ByteBuffer.wrap(digests.get(i)).getInt() >>> 1) << Integer.SIZE | i);
+        Arrays.sort(starts);
+        byte[][] sorted = new byte[starts.length][];
+        Arrays.setAll(sorted, i -> digests.get((int) starts[i]));
+        Arrays.sort(sorted, Arrays::compareUnsigned);
+        return sorted;
     }
 }

@@ -9,6 +9,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -34,6 +35,7 @@ final class ComparedFields {
     record Included(Field field, ResolvableType type, DeclaredType declared) {}
 
     private final List<Included> included = new ArrayList<>();
+    private final String[] names;
     private boolean omitsUnmarked;
 
     private ComparedFields(Class<?> type) {
@@ -53,6 +55,12 @@ final class ComparedFields {
         }
         // The sort is stable, so a field that hides its parent's stays before it.
         included.sort(Comparator.comparing(one -> one.field().getName()));
+        names = new String[included.size()];
+        for (int i = 0; i < names.length; i++) {
+            String name = included.get(i).field().getName();
+            boolean hidden = i > 0 && name.equals(included.get(i - 1).field().getName());
+            names[i] = hidden ? "super." + names[i - 1] : name;
+        }
     }
 
     /** @throws IncomparableException if its fields do not show its state */
@@ -69,16 +77,12 @@ final class ComparedFields {
     }
 
     List<Member> read(Object owner) {
-        List<Member> members = new ArrayList<>(included.size());
-        String previous = "";
-        String name = "";
-        for (Included one : included) {
-            Field field = one.field();
-            name = field.getName().equals(previous) ? "super." + name : field.getName();
-            previous = field.getName();
-            members.add(new Member(name, one.declared(), ReflectionUtils.getField(field, owner)));
+        Member[] members = new Member[names.length];
+        for (int i = 0; i < members.length; i++) {
+            Included one = included.get(i);
+            members[i] = new Member(names[i], one.declared(), ReflectionUtils.getField(one.field(), owner));
         }
-        return members;
+        return Arrays.asList(members);
     }
 
     private void addDeclaredBy(Class<?> owner, Class<?> type, boolean container) {

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
@@ -19,13 +20,19 @@ public final class DeclaredType {
     /** Stops the recursion for types such as {@code Tree extends ArrayList<Tree>}. */
     private static final int MAX_NESTING = 6;
 
+    /** A schema can name any number of types, so only this many names are remembered. */
+    private static final int MAX_NAMES = 64;
+
     private final Class<?> type;
+    private final boolean container;
+    private final Map<String, String> relativeNames = new ConcurrentHashMap<>();
     private final String[] nameParts;
     private final @Nullable DeclaredType key;
     private final @Nullable DeclaredType element;
 
     private DeclaredType(Class<?> type, @Nullable DeclaredType key, @Nullable DeclaredType element) {
         this.type = type;
+        this.container = type.isArray() || Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
         this.nameParts = partsOf(type.getName());
         this.key = key;
         this.element = element;
@@ -78,6 +85,16 @@ public final class DeclaredType {
         if (type == Object.class) {
             return "/" + className;
         }
+        String known = relativeNames.get(className);
+        if (known != null) {
+            return known;
+        }
+        return relativeNames.size() < MAX_NAMES
+                ? relativeNames.computeIfAbsent(className, this::pathTo)
+                : pathTo(className);
+    }
+
+    private String pathTo(String className) {
         String[] parts = partsOf(className);
         int shared = Arrays.mismatch(nameParts, parts);
         return (nameParts.length - shared) + "/" + String.join("", Arrays.copyOfRange(parts, shared, parts.length));
@@ -96,6 +113,9 @@ public final class DeclaredType {
 
     /** Returns whether a value is an empty collection, map or array, and is declared as one. */
     boolean isEmptyContainer(@Nullable Object value) {
+        if (!container) {
+            return false;
+        }
         if (value instanceof Collection<?> items) {
             return Collection.class.isAssignableFrom(type) && items.isEmpty() && ValueKind.isPlainContainer(value);
         }

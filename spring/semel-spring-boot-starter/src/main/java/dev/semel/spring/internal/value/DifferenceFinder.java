@@ -8,7 +8,9 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import org.hibernate.Hibernate;
 import org.jspecify.annotations.Nullable;
 
@@ -39,12 +41,37 @@ public final class DifferenceFinder {
         if (replay == null) {
             return first == null;
         }
-        if (first != null && LAZY.includes(first.getClass())) {
-            // The mapper loads what it writes, so it has omitted anything that is still not loaded. Neither call loads
-            // it.
-            return Hibernate.isInitialized(first) && sameNode(Hibernate.unproxy(first), replay);
+        if (first == null) {
+            return sameNode(null, replay);
         }
-        return sameNode(first, replay);
+        if (isPlainlyEqual(first, replay)) {
+            return true;
+        }
+        Object loaded = loaded(first);
+        return loaded != null && sameNode(loaded, replay);
+    }
+
+    /** Returns whether the values are equal, and of a class whose {@code equals} overlooks nothing. */
+    private static boolean isPlainlyEqual(Object first, Object replay) {
+        if (first instanceof String || first instanceof Integer || first instanceof Long || first instanceof UUID) {
+            return first.equals(replay);
+        }
+        return switch (ValueKind.of(first.getClass())) {
+            case BOOLEAN, ENUM, NUMBER, TIME, JSON_TREE -> first.equals(replay);
+            case ARRAY -> first.getClass().getComponentType().isPrimitive() && Objects.deepEquals(first, replay);
+            default -> false;
+        };
+    }
+
+    /**
+     * Returns what a lazy JPA value holds, or null if it is not loaded. The mapper loads what it writes, so it has
+     * omitted such a value. This never loads one.
+     */
+    static @Nullable Object loaded(@Nullable Object value) {
+        if (value == null || !LAZY.includes(value.getClass())) {
+            return value;
+        }
+        return Hibernate.isInitialized(value) ? Hibernate.unproxy(value) : null;
     }
 
     private boolean sameNode(@Nullable Object first, Object replay) {
@@ -82,7 +109,7 @@ public final class DifferenceFinder {
     }
 
     /** Returns null also for a value that has no canonical form. Such a value is compared with {@code equals}. */
-    private static @Nullable ValueNode nodeOf(@Nullable Object value) {
+    static @Nullable ValueNode nodeOf(@Nullable Object value) {
         try {
             return value == null ? null : ValueReader.of(value);
         } catch (IncomparableException e) {
@@ -143,17 +170,25 @@ public final class DifferenceFinder {
         return true;
     }
 
-    /** An entity's hash code is often its identity, so elements are paired by what they hold. */
+    /** Most sets read back in the same order, so only the elements after the first that moved are searched for. */
     private boolean sameInAnyOrder(Collection<?> first, Collection<?> replay) {
-        Map<Integer, List<@Nullable Object>> unpaired = new HashMap<>();
-        for (Object item : replay) {
-            unpaired.computeIfAbsent(roughHashOf(item), hash -> new ArrayList<>(1))
-                    .add(item);
+        List<?> items = new ArrayList<>(first);
+        List<?> read = new ArrayList<>(replay);
+        int paired = 0;
+        while (paired < items.size() && matches(items.get(paired), read.get(paired))) {
+            paired++;
         }
+        int left = items.size() - paired;
+        return left == 0
+                || (left > 1 && allMatch(items.subList(paired, items.size()), read.subList(paired, read.size())));
+    }
+
+    private boolean allMatch(List<?> first, List<?> replay) {
+        ElementHashes unpaired = ElementHashes.of(replay);
         for (Object item : first) {
-            List<?> likely = unpaired.get(roughHashOf(item));
+            List<?> likely = unpaired.groupOf(item);
             if ((likely == null || !removeMatch(item, likely))
-                    && unpaired.values().stream().noneMatch(others -> removeMatch(item, others))) {
+                    && unpaired.groups().values().stream().noneMatch(others -> removeMatch(item, others))) {
                 return false;
             }
         }
@@ -161,38 +196,20 @@ public final class DifferenceFinder {
     }
 
     private boolean removeMatch(@Nullable Object item, List<?> candidates) {
-        int fields = traversal.fieldsEntered();
         for (Iterator<?> all = candidates.iterator(); all.hasNext(); ) {
-            if (same(item, all.next())) {
+            if (matches(item, all.next())) {
                 all.remove();
                 return true;
             }
-            traversal.leaveFieldsAfter(fields);
         }
         return false;
     }
 
-    /** Returns a hash that is usually equal for a value and its replay, which avoids comparing every pair. */
-    private static int roughHashOf(@Nullable Object value) {
-        ValueNode node = nodeOf(value);
-        if (node instanceof ValueNode.Members object) {
-            return object.members().stream()
-                    .map(member -> roughHashOfScalar(nodeOf(member.value())))
-                    .reduce(0, (sum, hash) -> 31 * sum + hash);
-        }
-        return node instanceof ValueNode.Entries map
-                ? map.values().values().stream()
-                        .mapToInt(one -> roughHashOfScalar(nodeOf(one)))
-                        .sum()
-                : roughHashOfScalar(node);
-    }
-
-    private static int roughHashOfScalar(@Nullable ValueNode node) {
-        if (node instanceof ValueNode.Text text) {
-            return text.value().hashCode();
-        }
-        return node instanceof ValueNode.Numeric number
-                ? Double.hashCode(number.value().doubleValue())
-                : 0;
+    /** Compares a pair that may not belong together, so a difference leaves no trace in the path. */
+    private boolean matches(@Nullable Object item, @Nullable Object candidate) {
+        int fields = traversal.fieldsEntered();
+        boolean same = same(item, candidate);
+        traversal.leaveFieldsAfter(fields);
+        return same;
     }
 }

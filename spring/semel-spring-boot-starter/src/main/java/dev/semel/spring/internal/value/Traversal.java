@@ -1,7 +1,7 @@
 package dev.semel.spring.internal.value;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tracks the position in a traversal of a value. It finds cycles, enforces limits, and names the position in errors.
@@ -12,8 +12,10 @@ final class Traversal {
 
     private static final int MAX_NAMES_SHOWN = 8;
 
-    private final List<Object> parents = new ArrayList<>();
-    private final List<String> names = new ArrayList<>();
+    private @Nullable Object[] parents = new Object[MAX_NAMES_SHOWN];
+    private final String[] names = new String[MAX_NAMES_SHOWN];
+    private int depth;
+    private int fields;
     private int values;
 
     static IncomparableException tooDeep() {
@@ -29,44 +31,50 @@ final class Traversal {
     /** Returns how many levels above the current position this same object is, or 0 if it is not a parent. */
     @SuppressWarnings("ReferenceEquality")
     int levelsUpTo(Object value) {
-        for (int i = parents.size() - 1; i >= 0; i--) {
-            if (parents.get(i) == value) {
-                return parents.size() - i;
+        for (int i = depth - 1; i >= 0; i--) {
+            if (parents[i] == value) {
+                return depth - i;
             }
         }
         return 0;
     }
 
     void enter(Object parent) {
-        if (parents.size() >= MAX_DEPTH) {
+        if (depth >= MAX_DEPTH) {
             throw tooDeep();
         }
-        parents.add(parent);
+        if (depth == parents.length) {
+            parents = Arrays.copyOf(parents, MAX_DEPTH);
+        }
+        parents[depth++] = parent;
     }
 
     void leave() {
-        parents.remove(parents.size() - 1);
+        depth--;
     }
 
     void enterField(String name) {
-        names.add(name);
+        if (fields < MAX_NAMES_SHOWN) {
+            names[fields] = name;
+        }
+        fields++;
     }
 
     void leaveField() {
-        names.remove(names.size() - 1);
+        fields--;
     }
 
     int fieldsEntered() {
-        return names.size();
+        return fields;
     }
 
     void leaveFieldsAfter(int count) {
-        names.subList(count, names.size()).clear();
+        fields = count;
     }
 
     /** Returns the names of the fields that lead here. It omits map keys, which are the user's data. */
     @Override
     public String toString() {
-        return String.join(".", names.subList(0, Math.min(names.size(), MAX_NAMES_SHOWN)));
+        return String.join(".", Arrays.copyOf(names, Math.min(fields, MAX_NAMES_SHOWN)));
     }
 }

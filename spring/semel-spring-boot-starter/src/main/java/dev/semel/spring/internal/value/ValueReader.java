@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Collection;
 import java.util.Collections;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.springframework.util.CollectionUtils;
 
 /** Reads any value as a {@link ValueNode}. A library's classes are loaded only for a value of one of its types. */
@@ -37,7 +39,7 @@ final class ValueReader {
             case AS_STRING -> new ValueNode.Text(value.toString(), kind.listedNameOf(type));
             case TIME -> new ValueNode.Text(value.toString(), type.getName());
             case OPTIONAL -> new ValueNode.Wrapped(((Optional<?>) value).orElse(null));
-            case ARRAY -> new ValueNode.Items(CollectionUtils.arrayToList(value), true);
+            case ARRAY -> new ValueNode.Items(itemsOf(value), true);
             case CONTAINER -> container(value);
             case OWN_CONTAINER -> ownContainer(value);
             case ENTRY -> entry((Map.Entry<?, ?>) value);
@@ -66,6 +68,23 @@ final class ValueReader {
     @SuppressWarnings("JavaUtilDate") // java.sql.Date refuses toInstant().
     private static Instant instantOf(Date date) {
         return date instanceof Timestamp ? date.toInstant() : Instant.ofEpochMilli(date.getTime());
+    }
+
+    /** Reflection takes a native call for each element, so the arrays that are often large are read directly. */
+    private static List<?> itemsOf(Object array) {
+        if (array instanceof int[] ints) {
+            return Arrays.stream(ints).boxed().toList();
+        }
+        if (array instanceof long[] longs) {
+            return Arrays.stream(longs).boxed().toList();
+        }
+        if (array instanceof double[] doubles) {
+            return Arrays.stream(doubles).boxed().toList();
+        }
+        if (array instanceof float[] floats) {
+            return IntStream.range(0, floats.length).mapToObj(i -> floats[i]).toList();
+        }
+        return CollectionUtils.arrayToList(array);
     }
 
     private static ValueNode container(Object value) {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** Holds the digest to {@code equals} on plain values, drawn from so few that near misses are common. */
@@ -52,6 +53,22 @@ class CanonicalFormFuzzTest {
 
             assertThat(DifferenceFinder.between(result, replay).isEmpty()).isEqualTo(result.equals(replay));
             return result.equals(replay) ? "same" : "other";
+        });
+    }
+
+    @Test
+    void pairsTheElementsOfALargeSetThatDifferOnlyDeepInside() {
+        Fuzz.run(2, fuzz -> {
+            List<Batch> batches = LongStream.range(0, 5_000)
+                    .mapToObj(amount -> new Batch(null, null, List.of(new Deposit(amount, false, null))))
+                    .toList();
+            List<Batch> replay = fuzz.shuffled(batches);
+
+            assertThat(DifferenceFinder.between(new LinkedHashSet<>(batches), new LinkedHashSet<>(replay)))
+                    .isEmpty();
+            replay.set(fuzz.below(replay.size()), new Batch(null, null, List.of(new Deposit(-1, false, null))));
+            assertThat(DifferenceFinder.between(new LinkedHashSet<>(batches), new LinkedHashSet<>(replay)))
+                    .isPresent();
         });
     }
 
