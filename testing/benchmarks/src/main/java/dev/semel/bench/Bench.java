@@ -2,10 +2,12 @@ package dev.semel.bench;
 
 import dev.semel.bench.Benchmark.Option;
 import dev.semel.bench.annotation.AnnotationBenchmark;
+import dev.semel.bench.filter.FilterBenchmark;
 import dev.semel.bench.gateway.GatewayBenchmark;
 import dev.semel.bench.ids.IdsBenchmark;
 import dev.semel.bench.inbox.InboxBenchmark;
 import dev.semel.bench.keys.PrimaryKeys;
+import dev.semel.bench.large.LargeBenchmark;
 import dev.semel.bench.leased.LeasedBenchmark;
 import dev.semel.bench.outbox.OutboxBenchmark;
 import dev.semel.bench.redis.RedisBenchmark;
@@ -29,6 +31,8 @@ public final class Bench {
             new OutboxBenchmark(),
             new IdsBenchmark(),
             new GatewayBenchmark(),
+            new FilterBenchmark(),
+            new LargeBenchmark(),
             new ScaleBenchmark(),
             new PrimaryKeys());
     private static final int WRONG_USAGE = 2;
