@@ -2,6 +2,7 @@ package dev.semel.bench;
 
 import dev.semel.bench.Benchmark.Option;
 import dev.semel.bench.annotation.AnnotationBenchmark;
+import dev.semel.bench.durable.DurableBenchmark;
 import dev.semel.bench.filter.FilterBenchmark;
 import dev.semel.bench.gateway.GatewayBenchmark;
 import dev.semel.bench.ids.IdsBenchmark;
@@ -26,6 +27,7 @@ public final class Bench {
             new AnnotationBenchmark(),
             new TransactionalBenchmark(),
             new LeasedBenchmark(),
+            new DurableBenchmark(),
             new RedisBenchmark(),
             new InboxBenchmark(),
             new OutboxBenchmark(),

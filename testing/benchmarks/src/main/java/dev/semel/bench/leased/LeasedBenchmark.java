@@ -8,6 +8,7 @@ import dev.semel.bench.Report;
 import dev.semel.bench.Settings;
 import dev.semel.bench.SqlServer;
 import dev.semel.bench.Workload;
+import dev.semel.bench.peers.BestPool;
 import java.time.Duration;
 import java.util.List;
 
@@ -40,8 +41,7 @@ public final class LeasedBenchmark implements Benchmark {
         Report report = comparisons.report();
         report.note(contest(settings, Duration.ofMillis(TURN_MILLIS.in(settings)))
                         .method() + " Turns are halved on MySQL, and for a lone caller.");
-        report.note("Each peer has the pool, of " + LeasedContenders.POOL_SIZES
-                + ", that did best in a trial before the rounds.");
+        report.note("Each peer has the pool, of " + BestPool.SIZES + ", that did best in a trial before the rounds.");
         report.note("Camel commits once and stores no result; the others commit a claim and then a result.");
         return report;
     }

@@ -7,19 +7,17 @@ import dev.semel.bench.Contender;
 import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
 import dev.semel.bench.SqlServer;
+import dev.semel.bench.peers.BestPool;
 import dev.semel.jdbc.JdbcStore;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
-import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /** Semel and its peers on one server. */
 final class LeasedContenders implements AutoCloseable {
     static final int CALLERS = 64;
-    static final List<Integer> POOL_SIZES = List.of(8, 16, 32, 64);
 
     /** A library, and the rows that its table had before the rounds. */
     private record Participant(String name, Guard guard, String table, long rows) {}
@@ -41,7 +39,7 @@ final class LeasedContenders implements AutoCloseable {
             // Above this level, Spring Integration locks gaps and deadlocks.
             server.execute("SET GLOBAL transaction_isolation = 'READ-COMMITTED'");
         }
-        pools = POOL_SIZES.stream().<DataSource>map(server::pool).toList();
+        pools = BestPool.candidatesOn(server);
         store = JdbcStore.create(server.pool(2));
         semel = Semel.builder(store).build();
         Guard guard = new SemelGuard(semel.operation("pay", Codec.string()).build());
@@ -54,23 +52,12 @@ final class LeasedContenders implements AutoCloseable {
 
     /** Adds a peer, on the size of pool with which it does best in the trial. */
     void addPeer(Peer peer) throws Exception {
-        DelegatingDataSource pool = new DelegatingDataSource(pools.get(0));
+        BestPool pool = new BestPool(pools);
         Guard guard = peer.open(server, pool);
         peers.add(guard);
         load(peer.table, guard, Map.of(peer.keyColumn, "new_key"));
-        List<Contender> setups = new ArrayList<>();
-        for (int i = 0; i < pools.size(); i++) {
-            DataSource candidate = pools.get(i);
-            setups.add(new Contender(peer.title + ", pool of " + POOL_SIZES.get(i), length -> {
-                pool.setTargetDataSource(candidate);
-                return guard.calledBy(CALLERS).run(length);
-            }));
-        }
-        List<ContenderResult> results = trial.run(setups);
-        ContenderResult best = Collections.max(
-                results, Comparator.comparingDouble(result -> result.perSecond().median()));
-        pool.setTargetDataSource(pools.get(results.indexOf(best)));
-        participants.add(new Participant(best.name(), guard, peer.table, rowsAfter(results)));
+        BestPool.Choice best = pool.choose(trial, peer.title, guard.calledBy(CALLERS));
+        participants.add(new Participant(best.name(), guard, peer.table, stored + best.operations()));
     }
 
     private long rowsAfter(List<ContenderResult> results) {

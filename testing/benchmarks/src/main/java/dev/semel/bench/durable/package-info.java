@@ -1,0 +1,5 @@
+/** The {@code durable} benchmark. */
+@NullMarked
+package dev.semel.bench.durable;
+
+import org.jspecify.annotations.NullMarked;
