@@ -135,6 +135,10 @@ public final class Sandbox implements AutoCloseable {
         return JdbcStore.builder(dataSource).holdPolicy(holdPolicy);
     }
 
+    public static dev.semel.jdbc.internal.store.Database databaseOf(JdbcStore store) {
+        return store.database();
+    }
+
     public static Tables tablesOf(JdbcStore store) {
         return store.database().tables();
     }

@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,7 +102,7 @@ public final class LeasedRun<T extends @Nullable Object> {
                 owner -> StateMachine.claim(call.request(), owner, operation.lease())
                         .withPayload(call.payload()),
                 StateMachine.release(NEVER_STARTED));
-        runIfWon(claim, claim.insert(), false);
+        runIfWon(claim, claim::insert, false);
     }
 
     /** Tries to claim a key that was freed. See {@link StateMachine#claimFreed}. */
@@ -110,14 +111,14 @@ public final class LeasedRun<T extends @Nullable Object> {
                 owner -> StateMachine.claimFreed(freed, call.request(), comparable, owner, operation.lease())
                         .withPayload(call.payload()),
                 StateMachine.release(NEVER_STARTED));
-        runIfWon(claim, claim.replace(freed), false);
+        runIfWon(claim, () -> claim.replace(freed), false);
     }
 
     /** Tries to take over a record that is interrupted, or in doubt and safe to rerun. */
     void takeOver(DecodedRecord found) {
         ClaimAttempt claim = attempt(
                 owner -> StateMachine.takeOver(found, owner, operation.lease()), StateMachine.stop(NEVER_STARTED));
-        runIfWon(claim, claim.replace(found), found.state() == State.IN_DOUBT);
+        runIfWon(claim, () -> claim.replace(found), found.state() == State.IN_DOUBT);
     }
 
     /** Goes on with the store's answer on the executor. If the store fails, the run is refused. */
@@ -162,8 +163,8 @@ public final class LeasedRun<T extends @Nullable Object> {
         return new ClaimAttempt(engine, id, HolderRole.owner(owner, operation.lease()), change.apply(owner), undo);
     }
 
-    private void runIfWon(ClaimAttempt claim, CompletableFuture<ClaimAttempt.Result> sent, boolean rerun) {
-        then(sent, result -> {
+    private void runIfWon(ClaimAttempt claim, Supplier<CompletableFuture<ClaimAttempt.Result>> write, boolean rerun) {
+        then(executor instanceof CallingThread ? engine.store().awaited(write) : write.get(), result -> {
             if (result instanceof ClaimAttempt.Won won) {
                 runUnderLiveLease(claim, won.holder(), rerun);
             } else {

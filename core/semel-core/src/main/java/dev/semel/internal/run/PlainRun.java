@@ -20,9 +20,10 @@ public record PlainRun<T extends @Nullable Object>(
         this(operation, holder, new RunningAttempt(operation, holder, "", rerun));
     }
 
-    /** Runs the work on this thread. */
+    /** Runs the work on this thread, which then waits for the stage. */
     public CompletableFuture<Outcome<T>> run(RunningAttempt.Task<T> work) {
-        return end(operation.codec().outcomeOf(() -> callAsTenant(work)));
+        Outcome<T> outcome = operation.codec().outcomeOf(() -> callAsTenant(work));
+        return operation.store().awaited(() -> end(outcome));
     }
 
     /** Starts work that returns a stage, and goes on on {@code executor} when that completes. */

@@ -4,6 +4,7 @@ import dev.semel.StoreUnavailableException;
 import dev.semel.internal.BackOff;
 import dev.semel.internal.Causes;
 import dev.semel.internal.DurationText;
+import dev.semel.internal.WaitingThread;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.FormatException;
 import dev.semel.store.RecordId;
@@ -48,7 +49,7 @@ public record StoreClient(Store direct, Duration timeout, Scheduler scheduler, E
 
     /** Reads a record and {@linkplain #await waits} for it. One whose key was freed reads as absent. */
     public Optional<DecodedRecord> readPresent(RecordId id) {
-        return await(read(id)).filter(DecodedRecord::isPresent);
+        return await(awaited(() -> read(id))).filter(DecodedRecord::isPresent);
     }
 
     /** Reads a record only to learn whether it is this node's. One that this version cannot decode reads as absent. */
@@ -99,7 +100,15 @@ public record StoreClient(Store direct, Duration timeout, Scheduler scheduler, E
 
     /** Sends a request, and {@linkplain #await waits} for its answer. */
     public <V> V call(Callable<? extends CompletionStage<V>> request) {
-        return await(send(request));
+        return await(awaited(() -> send(request)));
+    }
+
+    /**
+     * Starts a request for which this thread will wait, and lets the store {@linkplain WaitingThread send it on this
+     * thread}. So it may block for the store timeout.
+     */
+    public <V> CompletableFuture<V> awaited(Supplier<CompletableFuture<V>> request) {
+        return WaitingThread.lend(timeout, request);
     }
 
     /**

@@ -17,6 +17,14 @@ public interface BatchProtocol {
         return () -> {};
     }
 
+    /**
+     * Returns whether a caller's thread may use the connection: it behaves the same on every thread, and a call on it
+     * ends with the network timeout, without connecting again. This takes no round trip.
+     */
+    default boolean suitsAnyThread(Connection connection) {
+        return false;
+    }
+
     /** Returns whether {@link #apply} takes any mix of writes. If not, it gets claims, replacements or one removal. */
     default boolean mixesWrites() {
         return true;

@@ -41,14 +41,17 @@ public final class RequestBatch {
     private long bytes;
     private boolean full;
 
-    /** What a batch did: the ids that it wrote, the unexpired records that it then read, and those it left unread. */
-    public record Result(Set<RecordId> written, Map<RecordId, StoredRecord> found, Set<RecordId> unread) {
+    /** What a batch did: the ids that it wrote, the records that it then read, and those that were too large or expired. */
+    public record Result(
+            Set<RecordId> written, Map<RecordId, StoredRecord> found, Set<RecordId> unread, Set<RecordId> expired) {
         public Result() {
-            this(new HashSet<>(), new HashMap<>(), new HashSet<>());
+            this(new HashSet<>(), new HashMap<>(), new HashSet<>(), new HashSet<>());
         }
 
         public void add(StoredRecord record) {
-            if (!RecordRows.expired(record)) {
+            if (RecordRows.expired(record)) {
+                expired.add(record.id());
+            } else {
                 found.put(record.id(), record);
             }
         }
@@ -133,6 +136,11 @@ public final class RequestBatch {
         return claims.containsKey(id) || replacements.containsKey(id) || removals.containsKey(id);
     }
 
+    /** Returns whether the claim is the batch's write of its id. Any other claim of that id only reads. */
+    boolean writes(StoreRequest.Claim claim) {
+        return claim.equals(claims.get(claim.write.id()));
+    }
+
     boolean isFull() {
         return full;
     }
@@ -146,7 +154,20 @@ public final class RequestBatch {
     }
 
     public List<Write> claims() {
-        return claims.values().stream().map(claim -> claim.write).toList();
+        List<Write> writes = new ArrayList<>(claims.size());
+        claims.values().forEach(claim -> writes.add(claim.write));
+        return writes;
+    }
+
+    /** Returns the ids of the claims that an expired record kept out of an earlier batch. */
+    public List<RecordId> expiredClaims() {
+        List<RecordId> ids = new ArrayList<>();
+        for (StoreRequest.Claim claim : claims.values()) {
+            if (claim.metExpiredRecord) {
+                ids.add(claim.write.id());
+            }
+        }
+        return ids;
     }
 
     public Collection<StoreRequest.Replace> replacements() {
@@ -188,6 +209,11 @@ public final class RequestBatch {
             } else if (request instanceof StoreRequest.Claim claim
                     && result.found().containsKey(claim.write.id())) {
                 claim.future.complete(Optional.of(result.found().get(claim.write.id())));
+            } else if (request instanceof StoreRequest.Claim claim
+                    && !claim.metExpiredRecord
+                    && result.expired().contains(claim.write.id())) {
+                claim.metExpiredRecord = true;
+                again.add(request);
             } else {
                 request.postpone("an open transaction holds the lock for this key");
                 again.add(request);
@@ -197,6 +223,6 @@ public final class RequestBatch {
     }
 
     private boolean stored(StoreRequest.Claim claim, Result result) {
-        return claim.equals(claims.get(claim.write.id())) && result.written().contains(claim.write.id());
+        return writes(claim) && result.written().contains(claim.write.id());
     }
 }

@@ -21,6 +21,7 @@ final class RequestQueue {
     private final Condition changed = lock.newCondition();
     private final Deque<StoreRequest<?>> requests = new ArrayDeque<>();
     private long bytes;
+    private int awaitedSize;
     private boolean overloaded;
     private boolean closed;
 
@@ -31,6 +32,11 @@ final class RequestQueue {
 
     /** Queues the request, or fails it at once. Follow-ups have twice the limits, so that running calls can finish. */
     void add(StoreRequest<?> request) {
+        add(request, true);
+    }
+
+    /** Does the same, but unless {@code wake} is set, the worker finds the request only when it next looks. */
+    void add(StoreRequest<?> request, boolean wake) {
         int limitFactor = request.purpose == StoreRequest.Purpose.FOLLOW_UP ? 2 : 1;
         String refusal;
         lock.lock();
@@ -44,13 +50,71 @@ final class RequestQueue {
             } else {
                 requests.addLast(request);
                 bytes += request.bytes;
-                changed.signal();
+                if (wake && requests.size() >= awaitedSize) {
+                    changed.signal();
+                }
                 return;
             }
         } finally {
             lock.unlock();
         }
         request.future.completeExceptionally(new StoreException(Kind.NOT_APPLIED, refusal));
+    }
+
+    /** Wakes the worker if any request is waiting. */
+    void wake() {
+        lock.lock();
+        try {
+            if (!requests.isEmpty() && requests.size() >= awaitedSize) {
+                changed.signal();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Removes the request if it is the only one and is ready to send, and returns whether it did. */
+    boolean removeIfAlone(StoreRequest<?> request) {
+        lock.lock();
+        try {
+            long now = System.nanoTime();
+            if (requests.size() != 1
+                    || !request.equals(requests.getFirst())
+                    || request.isLarge()
+                    || request.notBefore - now > 0
+                    || overdue(request, now)) {
+                return false;
+            }
+            requests.clear();
+            bytes = 0;
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    int size() {
+        lock.lock();
+        try {
+            return requests.size();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Waits up to {@code nanos} for the queue to have this size, and returns the size that it has then. */
+    int awaitSize(int size, long nanos) throws InterruptedException {
+        lock.lock();
+        try {
+            awaitedSize = size;
+            for (long left = nanos; left > 0 && requests.size() < size && !closed; ) {
+                left = changed.awaitNanos(left);
+            }
+            return requests.size();
+        } finally {
+            awaitedSize = 0;
+            lock.unlock();
+        }
     }
 
     /** Puts requests that were not applied back at the front, in their order. */

@@ -2,17 +2,15 @@ package dev.semel.jdbc.internal.batch;
 
 import dev.semel.internal.Causes;
 import dev.semel.internal.DaemonThreads;
+import dev.semel.internal.WaitingThread;
 import dev.semel.jdbc.internal.durability.Durability;
-import dev.semel.jdbc.internal.sql.DatabaseTraits;
 import dev.semel.jdbc.internal.sql.Session;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.store.Edit;
-import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoreException.Kind;
 import dev.semel.store.Write;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -23,15 +21,15 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One thread and one connection that send a store's requests to the database.
  *
- * <p>The thread sends all waiting requests as one batch, so callers share statements and commits under load, and a
- * single caller waits for nobody. If the database refuses a batch, each request is tried alone, so that only the bad
- * write fails. A request that meets a lock is tried again later, and the others continue.
+ * <p>The thread sends all waiting requests as one batch, so callers share statements and commits under load. A caller
+ * without company, who would only {@linkplain WaitingThread wait} for that thread, sends its small request itself, on
+ * the same connection. It never sends another's request and never connects, so the driver's timeout limits its time.
  *
  * <p>A watchdog limits the time of every request, even if the thread is stuck. A request that is still queued after two
  * thirds of the timeout fails as not applied and is never sent. One that was sent fails as unknown at the timeout.
@@ -42,9 +40,10 @@ public final class RequestWorker implements AutoCloseable {
     /** The longest that a large request waits for a connection of its own. */
     private static final long MAX_LARGE_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private record SentBatch(List<StoreRequest<?>> requests, Session session, long sentAt) {}
+    /** A caller that gives up must drop the connection. With less time than this, any hiccup would cost one. */
+    private static final Duration MIN_CALLER_LIMIT = Duration.ofSeconds(1);
 
-    private final DatabaseTraits dialect;
+    private final boolean remote;
     private final BatchProtocol protocol;
     private final Durability durability;
     private final Duration timeout;
@@ -53,19 +52,25 @@ public final class RequestWorker implements AutoCloseable {
     private final ExecutorService background;
     private final ScheduledExecutorService watchdog;
     private final Thread thread;
-    private final AtomicReference<@Nullable SentBatch> inFlight = new AtomicReference<>();
+    private final BatchSender sender;
+    private final ReturningCallers returning = new ReturningCallers();
+
+    /** Held by the thread that uses the connection. */
+    private final ReentrantLock sending = new ReentrantLock();
+
     private volatile boolean connecting;
     private volatile @Nullable RequestWorker largeWorker;
     private volatile @Nullable RequestWorker fallback;
 
     RequestWorker(String name, SessionFactory sessions, WorkerConnection.HoldPolicy holdPolicy) {
-        this.dialect = sessions.dialect();
+        this.remote = !sessions.dialect().isEmbedded();
         this.protocol = sessions.protocol();
         this.durability = sessions.durability();
         this.timeout = sessions.timeout();
         this.queue = new RequestQueue(timeout.toNanos() / 3 * 2);
         this.background = Executors.newCachedThreadPool(DaemonThreads.named(name + "-background"));
         this.heldConnection = new WorkerConnection(sessions::open, background, holdPolicy, timeout);
+        this.sender = new BatchSender(sessions, heldConnection, this::putBack);
         this.watchdog = Executors.newSingleThreadScheduledExecutor(DaemonThreads.named(name + "-watchdog"));
         this.thread = DaemonThreads.create(name, this::run);
         watchdog.scheduleWithFixedDelay(this::watch, TICK_NANOS, TICK_NANOS, TimeUnit.NANOSECONDS);
@@ -75,6 +80,7 @@ public final class RequestWorker implements AutoCloseable {
     /** Passes large requests to another worker, which passes them back if it cannot get a connection. */
     void sendLargeTo(RequestWorker other) {
         other.fallback = this;
+        other.sender.ignoreLeases();
         largeWorker = other;
     }
 
@@ -88,9 +94,32 @@ public final class RequestWorker implements AutoCloseable {
 
     public <T> CompletionStage<T> submit(StoreRequest<T> request) {
         if (!reroute(request)) {
-            queue.add(request);
+            boolean callerSends = remote
+                    && request.isSmall()
+                    && returning.hasNoCompany()
+                    && WaitingThread.borrow(limit -> sendIfAlone(request, limit));
+            queue.add(request, !callerSends);
         }
         return request.future;
+    }
+
+    /** Runs on the caller's thread. Whatever it does not send, or must send again, is left to the worker's. */
+    private void sendIfAlone(StoreRequest<?> request, Duration limit) {
+        if (limit.compareTo(MIN_CALLER_LIMIT) >= 0 && !sending.hasQueuedThreads() && sending.tryLock()) {
+            try {
+                Session session = heldConnection.borrowIfReady();
+                if (session != null && protocol.suitsAnyThread(session.connection()) && queue.removeIfAlone(request)) {
+                    RequestBatch batch = new RequestBatch(protocol.mixesWrites());
+                    batch.offer(request);
+                    // Under the lock, so that a worker that is closing finds a request that is put back.
+                    send(batch, session, limit.compareTo(timeout) < 0 ? limit : timeout)
+                            .run();
+                }
+            } finally {
+                sending.unlock();
+            }
+        }
+        queue.wake();
     }
 
     private boolean reroute(StoreRequest<?> request) {
@@ -121,7 +150,7 @@ public final class RequestWorker implements AutoCloseable {
         if (write == null) {
             heldConnection.leaseEnded(edit.id());
         } else {
-            trackLease(write, Set.of(edit.id()));
+            sender.trackLease(write, Set.of(edit.id()));
         }
     }
 
@@ -142,24 +171,42 @@ public final class RequestWorker implements AutoCloseable {
             }
         } finally {
             queue.close();
-            fail(queue.removeAll(), new StoreException(Kind.NOT_APPLIED, "The store is closed"));
-            heldConnection.close();
+            sending.lock();
+            try {
+                BatchSender.fail(queue.removeAll(), new StoreException(Kind.NOT_APPLIED, "The store is closed"));
+                heldConnection.close();
+            } finally {
+                sending.unlock();
+            }
             watchdog.shutdown();
             background.shutdown();
         }
     }
 
     private void sendNext() throws InterruptedException {
-        if (heldConnection.takeRecheckFlag()) {
-            queue.add(new StoreRequest.Standalone<>(StoreRequest.Purpose.READ, 0, connection -> {
-                durability.check(connection);
-                return true;
-            }));
+        boolean ready = queue.awaitReady(TICK_NANOS);
+        Runnable answers = () -> {};
+        sending.lock();
+        try {
+            if (ready) {
+                answers = sendWaiting();
+            } else {
+                heldConnection.maintain();
+            }
+            if (heldConnection.takeRecheckFlag()) {
+                queue.add(new StoreRequest.Standalone<>(StoreRequest.Purpose.READ, 0, connection -> {
+                    durability.check(connection);
+                    return true;
+                }));
+            }
+        } finally {
+            sending.unlock();
         }
-        if (!queue.awaitReady(TICK_NANOS)) {
-            heldConnection.maintain();
-            return;
-        }
+        // A caller that is woken now must find the connection free, or it would never send by itself again.
+        answers.run();
+    }
+
+    private Runnable sendWaiting() throws InterruptedException {
         Session session;
         try {
             session = heldConnection.borrow(TICK_NANOS);
@@ -169,99 +216,45 @@ public final class RequestWorker implements AutoCloseable {
                     ? "Could not use the database"
                     : "Could not connect to the database";
             returnToFallback(0);
-            fail(queue.removeAll(), SqlFailure.REFUSED.report(what, cause));
-            return;
+            List<StoreRequest<?>> refused = queue.removeAll();
+            return () -> BatchSender.fail(refused, SqlFailure.REFUSED.report(what, cause));
         }
         connecting = session == null;
         if (session == null) {
             returnToFallback(Math.min(timeout.toNanos() / 6, MAX_LARGE_WAIT_NANOS));
-        } else {
-            RequestBatch batch = new RequestBatch(protocol.mixesWrites());
-            queue.fill(batch);
-            if (!batch.requests().isEmpty()) {
-                send(batch, session);
-            }
+            return () -> {};
         }
+        awaitReturningCallers();
+        RequestBatch batch = new RequestBatch(protocol.mixesWrites());
+        queue.fill(batch);
+        return batch.requests().isEmpty() ? () -> {} : send(batch, session, timeout);
+    }
+
+    private void awaitReturningCallers() throws InterruptedException {
+        int waiting = queue.size();
+        long nanos = returning.nanosToWait(waiting, System.nanoTime());
+        if (nanos > 0) {
+            returning.waited(waiting, queue.awaitSize(returning.expected(), nanos));
+        }
+    }
+
+    private Runnable send(RequestBatch batch, Session session, Duration limit) {
+        long start = System.nanoTime();
+        Runnable answers = sender.send(batch, session, limit);
+        // A file answers too soon for a wait to pay, and a full batch has no room for more.
+        int callers =
+                remote && !batch.isFull() && fallback == null ? batch.requests().size() : 0;
+        returning.expect(callers + queue.size(), callers == 0 ? 0 : System.nanoTime() - start);
+        return () -> {
+            answers.run();
+            returning.answered(System.nanoTime());
+        };
     }
 
     private void returnToFallback(long waitedNanos) {
         RequestWorker other = fallback;
         if (other != null) {
             queue.removeOlderThan(waitedNanos).forEach(other.queue::add);
-        }
-    }
-
-    private void send(RequestBatch batch, Session session) {
-        inFlight.set(new SentBatch(batch.requests(), session, System.nanoTime()));
-        try {
-            durability.checkFiles();
-            if (batch.requests().get(0) instanceof StoreRequest.Standalone<?> standalone) {
-                sendStandalone(standalone, session);
-            } else {
-                RequestBatch.Result result = protocol.apply(session.connection(), batch);
-                if (!result.written().isEmpty()) {
-                    SqlFailure.runAfterWrite(() -> durability.afterCommit(session.connection()));
-                }
-                inFlight.set(null);
-                if (fallback == null) {
-                    trackLeases(batch, result.written());
-                }
-                putBack(batch.complete(result));
-            }
-        } catch (SQLException | RuntimeException | Error e) {
-            inFlight.set(null);
-            recover(batch.requests(), e);
-        }
-    }
-
-    private <T> void sendStandalone(StoreRequest.Standalone<T> standalone, Session session) throws SQLException {
-        T result = standalone.work.run(session.connection());
-        if (standalone.purpose != StoreRequest.Purpose.READ) {
-            SqlFailure.runAfterWrite(() -> durability.afterCommit(session.connection()));
-        }
-        inFlight.set(null);
-        standalone.future.complete(result);
-    }
-
-    private void trackLeases(RequestBatch batch, Set<RecordId> written) {
-        batch.claims().forEach(write -> trackLease(write, written));
-        batch.replacements().forEach(replace -> trackLease(replace.write, written));
-        batch.removals().stream()
-                .map(remove -> remove.id)
-                .filter(written::contains)
-                .forEach(heldConnection::leaseEnded);
-    }
-
-    private void trackLease(Write write, Set<RecordId> written) {
-        Duration term = write.completed() ? Duration.ZERO : write.term();
-        if (term != null && written.contains(write.id())) {
-            heldConnection.leaseStarted(write.id(), term);
-        }
-    }
-
-    private void recover(List<StoreRequest<?>> requests, Throwable failure) {
-        SqlFailure kind = SqlFailure.of(dialect, failure);
-        if (kind == SqlFailure.UNKNOWN) {
-            durability.commitAbandoned();
-            heldConnection.discard();
-            failUnconfirmed(requests, "The database did not confirm the operation", failure);
-        } else if (kind == SqlFailure.WRONG_SERVER || kind == SqlFailure.NOT_DURABLE) {
-            if (kind == SqlFailure.WRONG_SERVER) {
-                heldConnection.evict();
-            } else {
-                heldConnection.giveBack();
-            }
-            fail(requests, kind.report("Could not use the database", failure));
-        } else if (kind != SqlFailure.RACED && requests.size() > 1) {
-            requests.forEach(request -> request.alone = true);
-            putBack(requests);
-        } else if (kind == SqlFailure.RACED || kind == SqlFailure.BLOCKED) {
-            String delayReason = String.valueOf(
-                    kind.report("it conflicted with other writers", failure).getMessage());
-            requests.forEach(request -> request.postpone(delayReason));
-            putBack(requests);
-        } else {
-            fail(requests, kind.report("The database refused the operation", failure));
         }
     }
 
@@ -281,22 +274,7 @@ public final class RequestWorker implements AutoCloseable {
                     connecting ? "the data source gave no connection" : "the database is slow or unreachable";
             inBackground(() -> overdue.forEach(request -> failTimedOut(request, defaultReason)));
         }
-        SentBatch current = inFlight.get();
-        if (current == null) {
-            return;
-        }
-        long now = System.nanoTime();
-        List<StoreRequest<?>> late = current.requests().stream()
-                .filter(request -> now - request.submittedAt >= timeout.toNanos() && !request.future.isDone())
-                .toList();
-        if (!late.isEmpty()) {
-            SQLException timedOut = new SQLException("no answer within " + timeout.toMillis() + " ms");
-            inBackground(() -> failUnconfirmed(late, "The database did not confirm the operation", timedOut));
-        }
-        // The socket's own timeout covers a read that hangs, but not a write.
-        if (now - current.sentAt() >= timeout.toNanos() + TICK_NANOS && inFlight.compareAndSet(current, null)) {
-            inBackground(current.session()::abort);
-        }
+        sender.watch(this::inBackground, TICK_NANOS);
     }
 
     private void inBackground(Runnable work) {
@@ -311,17 +289,6 @@ public final class RequestWorker implements AutoCloseable {
         String reason = request.delayReason == null ? defaultReason : request.delayReason;
         request.future.completeExceptionally(
                 new StoreException(Kind.NOT_APPLIED, "The operation timed out and was not applied: " + reason));
-    }
-
-    private static void failUnconfirmed(List<StoreRequest<?>> requests, String what, Throwable cause) {
-        for (StoreRequest<?> request : requests) {
-            SqlFailure kind = request.purpose == StoreRequest.Purpose.READ ? SqlFailure.REFUSED : SqlFailure.UNKNOWN;
-            request.future.completeExceptionally(kind.report(what, cause));
-        }
-    }
-
-    private static void fail(List<StoreRequest<?>> requests, StoreException failure) {
-        requests.forEach(request -> request.future.completeExceptionally(failure));
     }
 
     /** Refuses new requests, lets the others end within their timeout, and returns the connection. */

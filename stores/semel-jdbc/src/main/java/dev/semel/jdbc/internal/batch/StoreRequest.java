@@ -16,12 +16,15 @@ public abstract sealed class StoreRequest<T> {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(1);
     private static final Duration MAX_PAUSE = Duration.ofMillis(64);
 
+    /** A statement with this many bytes fits an idle socket's buffer, even in hexadecimal. */
+    private static final int SMALL_BYTES = 6 * 1024;
+
     final CompletableFuture<T> future = new CompletableFuture<>();
     final long submittedAt = System.nanoTime();
     final Purpose purpose;
     final long bytes;
 
-    // The worker's thread writes these, and then passes the request to the queue under its lock.
+    // The thread that sends it writes these, and then passes the request to the queue under its lock.
     long notBefore = submittedAt;
     boolean alone;
     boolean readsLargeRecord;
@@ -52,6 +55,11 @@ public abstract sealed class StoreRequest<T> {
         return readsLargeRecord || bytes > RequestBatch.MAX_BYTES;
     }
 
+    /** Returns whether sending it cannot block in a write to the socket, which no driver's timeout would end. */
+    boolean isSmall() {
+        return bytes <= SMALL_BYTES && !(this instanceof Standalone);
+    }
+
     /** Delays the next try. The delay grows and is random, so that two nodes do not collide again. */
     void postpone(String delayReason) {
         Duration pause = BackOff.doubled(FIRST_PAUSE, MAX_PAUSE, tries++);
@@ -62,6 +70,7 @@ public abstract sealed class StoreRequest<T> {
 
     public static final class Claim extends StoreRequest<Optional<StoredRecord>> {
         final Write write;
+        boolean metExpiredRecord;
 
         public Claim(Write write) {
             super(Purpose.START, (long) write.header().length + write.payloadLength());

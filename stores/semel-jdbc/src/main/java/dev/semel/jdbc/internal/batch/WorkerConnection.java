@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * connection so that the pool can retire it, but only once the next one has arrived. Borrowing and returning can block,
  * so other threads do both.
  *
- * <p>Only the worker's thread calls it.
+ * <p>Only the thread that holds the worker's lock calls it.
  */
 public final class WorkerConnection {
     private static final Duration FOREVER = Duration.ofDays(36_500);
@@ -98,7 +98,7 @@ public final class WorkerConnection {
     @Nullable
     Session borrow(long nanos) throws ExecutionException, InterruptedException {
         long now = System.nanoTime();
-        boolean idle = leaseEnds.isEmpty() && now - usedAt >= IDLE_NANOS && now - testedAt >= IDLE_NANOS;
+        boolean idle = needsTest(now);
         usedAt = now;
         Session held = current;
         maintain();
@@ -124,6 +124,21 @@ public final class WorkerConnection {
         } catch (TimeoutException e) {
             return null;
         }
+    }
+
+    /** Returns the connection if it can be used at once, and otherwise null. It never blocks. */
+    @Nullable
+    Session borrowIfReady() {
+        long now = System.nanoTime();
+        if (current == null || needsTest(now)) {
+            return null;
+        }
+        usedAt = now;
+        return current;
+    }
+
+    private boolean needsTest(long now) {
+        return leaseEnds.isEmpty() && now - usedAt >= IDLE_NANOS && now - testedAt >= IDLE_NANOS;
     }
 
     private void take(Session session) {
@@ -247,6 +262,7 @@ public final class WorkerConnection {
         }
         if (current != null) {
             current.close();
+            current = null;
         }
     }
 }

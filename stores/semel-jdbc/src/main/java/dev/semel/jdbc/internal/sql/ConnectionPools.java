@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,6 +17,7 @@ import org.slf4j.LoggerFactory;
 public final class ConnectionPools {
     private static final Logger log = LoggerFactory.getLogger(ConnectionPools.class);
     private static final String HIKARI = "com.zaxxer.hikari.HikariDataSource";
+    private static final String HIKARI_CONNECTION = "com.zaxxer.hikari.pool.HikariProxyConnection";
     private static final String DRUID_WALL = "com.alibaba.druid.wall.WallFilter";
     private static final Duration SPARE_TIMEOUT = Duration.ofSeconds(2);
 
@@ -84,6 +86,21 @@ public final class ConnectionPools {
                         (Long) type.getMethod("getLeakDetectionThreshold").invoke(pool))
                 .filter(millis -> millis > 0)
                 .map(Duration::ofMillis);
+    }
+
+    /**
+     * Returns the driver's own connection if it has this class, and only HikariCP wraps it, if anything does. Another
+     * wrapper might rewrite statements, change servers, or look at the current thread's transaction.
+     */
+    public static @Nullable Connection driverConnection(Connection connection, String className) {
+        try {
+            Connection inner = connection.getClass().getName().equals(HIKARI_CONNECTION)
+                    ? connection.unwrap(Connection.class)
+                    : connection;
+            return inner.getClass().getName().equals(className) ? inner : null;
+        } catch (SQLException closed) {
+            return null;
+        }
     }
 
     /** Removes a connection to the wrong server from the pool. The caller must still close it. */

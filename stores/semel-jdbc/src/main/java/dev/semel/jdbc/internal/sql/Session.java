@@ -17,6 +17,7 @@ public final class Session implements AutoCloseable {
     private final Connection connection;
     private final DatabaseTraits dialect;
     private final Deque<Sql.Action> restores = new ArrayDeque<>();
+    private Duration readLimit = Duration.ZERO;
 
     private Session(DataSource dataSource, Connection connection, DatabaseTraits dialect) {
         this.dialect = dialect;
@@ -55,7 +56,7 @@ public final class Session implements AutoCloseable {
 
     private void setUp(Duration timeout, Sql.Work<Sql.Action> prepare) throws SQLException {
         int networkTimeout = connection.getNetworkTimeout();
-        connection.setNetworkTimeout(Runnable::run, Math.toIntExact(timeout.toMillis()));
+        limitReads(timeout);
         restores.push(() -> connection.setNetworkTimeout(Runnable::run, networkTimeout));
         if (!connection.getAutoCommit()) {
             connection.setAutoCommit(true);
@@ -66,6 +67,14 @@ public final class Session implements AutoCloseable {
 
     public Connection connection() {
         return connection;
+    }
+
+    /** Sets how long the driver waits for the server. It takes no round trip. */
+    public void limitReads(Duration limit) throws SQLException {
+        if (!limit.equals(readLimit)) {
+            connection.setNetworkTimeout(Runnable::run, Math.toIntExact(limit.toMillis()));
+            readLimit = limit;
+        }
     }
 
     /** Aborts the connection. That frees a thread that is stuck on it, and the pool does not use it again. */

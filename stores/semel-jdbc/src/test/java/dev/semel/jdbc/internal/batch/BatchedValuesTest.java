@@ -12,13 +12,17 @@ import dev.semel.jdbc.Backend;
 import dev.semel.jdbc.BlockingDataSource;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
+import dev.semel.jdbc.Writes;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A server guesses the types of a batch's values, and a wrong guess rounds numbers or cuts and recodes bytes. */
 class BatchedValuesTest {
@@ -63,6 +67,68 @@ class BatchedValuesTest {
             assertThat(get(other.read(claims.get(0).id())).orElseThrow().deadline())
                     .isEqualTo(keptDeadline);
         }
+    }
+
+    /** A data source that the test has not wrapped gets the statements that are prepared for its session. */
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB"})
+    void aPreparedSessionStoresExactlyTheValuesOfClaimsAndReplacements(Backend backend) throws SQLException {
+        try (Sandbox sandbox = backend.create()) {
+            JdbcStore store = sandbox.store();
+            BatchProtocol protocol = Sandbox.databaseOf(store).protocol();
+            Connection connection = sandbox.connect();
+            protocol.prepare(connection);
+
+            for (int size : new int[] {3, 1}) {
+                List<Write> claims = List.of(
+                                new Write(
+                                        Writes.id(size + "key"),
+                                        Long.MAX_VALUE,
+                                        false,
+                                        LONG,
+                                        bytes(4_096),
+                                        bytes(200_000)),
+                                new Write(Writes.id(size + "KEY"), Long.MIN_VALUE, false, LONG, bytes(0), bytes(0)),
+                                new Write(Writes.id(size + "key "), -1, false, LONG, bytes(1), bytes(70_000)))
+                        .subList(0, size);
+                apply(
+                        protocol,
+                        connection,
+                        claims.stream().map(StoreRequest.Claim::new).toList());
+                claims.forEach(claim -> assertStored(store, claim));
+
+                apply(
+                        protocol,
+                        connection,
+                        claims.stream()
+                                .map(claim -> new StoreRequest.Replace(
+                                        claim.stamp(), withPayload(claim, claim.stamp() ^ 1, null)))
+                                .toList());
+                claims.forEach(claim -> assertStored(store, withPayload(claim, claim.stamp() ^ 1, claim.payload())));
+
+                List<Write> last = claims.stream()
+                        .map(claim -> withPayload(claim, claim.stamp(), bytes(100_000)))
+                        .toList();
+                apply(
+                        protocol,
+                        connection,
+                        last.stream()
+                                .map(write -> new StoreRequest.Replace(write.stamp() ^ 1, write))
+                                .toList());
+                last.forEach(write -> assertStored(store, write));
+            }
+        }
+    }
+
+    private static Write withPayload(Write write, long stamp, byte[] payload) {
+        return new Write(write.id(), stamp, false, LONG, write.header(), payload);
+    }
+
+    private static void apply(BatchProtocol protocol, Connection connection, List<? extends StoreRequest<?>> requests)
+            throws SQLException {
+        RequestBatch batch = new RequestBatch(protocol.mixesWrites());
+        assertThat(requests).allMatch(batch::offer);
+        assertThat(protocol.apply(connection, batch).written()).hasSameSizeAs(requests);
     }
 
     private static void assertStored(JdbcStore store, Write write) {

@@ -111,7 +111,7 @@ class OutageTest {
             Write claim = claim("large");
 
             // The relay reads no more of this request, so the driver blocks in a write, which has no time-out.
-            relay.onNextRequest("coalesce", Relay.Fault.delayRequest(LONG));
+            relay.onNextRequest("large", Relay.Fault.delayRequest(LONG));
             Kind kind = failureOf(store.replace(claim.stamp(), completion(claim, LONG, bytes(12 << 20))))
                     .kind();
 
@@ -128,7 +128,7 @@ class OutageTest {
             claimed(store, "holds the connection");
             Write claim = claim("lost");
 
-            relay.onNextRequest("INSERT", Relay.Fault.dropReply());
+            relay.onNextRequest("lost", Relay.Fault.dropReply());
 
             assertThat(failureOf(store.claim(claim)).kind()).isEqualTo(Kind.UNKNOWN);
             eventually()
@@ -143,8 +143,8 @@ class OutageTest {
             Relay relay = sandbox.relay();
             Operation<String> pay = operation(sandbox, sandbox.store());
 
-            Future<Void> lost = relay.onNextRequest("INSERT", Relay.Fault.dropReply());
-            eventually().until(() -> pay.tryRun(Call.of("key"), attempt -> charge()) instanceof Outcome.Completed);
+            Future<Void> lost = relay.onNextRequest("the key", Relay.Fault.dropReply());
+            eventually().until(() -> pay.tryRun(Call.of("the key"), attempt -> charge()) instanceof Outcome.Completed);
 
             assertThat(lost).isDone();
             assertThat(runs).hasValue(1);
@@ -159,7 +159,7 @@ class OutageTest {
             AtomicReference<Future<Void>> lost = new AtomicReference<>();
 
             String first = pay.run(Call.of("key"), attempt -> {
-                lost.set(relay.onNextRequest("coalesce", Relay.Fault.dropReply()));
+                lost.set(relay.onNextRequest("receipt", Relay.Fault.dropReply()));
                 return charge();
             });
 

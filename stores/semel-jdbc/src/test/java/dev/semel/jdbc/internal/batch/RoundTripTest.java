@@ -25,16 +25,17 @@ class RoundTripTest {
 
     @ParameterizedTest
     @CsvSource({
-        "POSTGRESQL, '', true, 1",
-        "POSTGRESQL, '', false, 1",
-        "PGBOUNCER, '', true, 1",
-        "MARIADB, '', true, 1",
-        "MARIADB, '', false, 1",
-        "MYSQL, &allowMultiQueries=true, true, 1",
-        "MYSQL, &allowMultiQueries=true, false, 1",
-        "MYSQL, '', true, 2"
+        "POSTGRESQL, '', true, 1, 1",
+        "POSTGRESQL, '', false, 1, 1",
+        "PGBOUNCER, '', true, 1, 1",
+        "MARIADB, '', true, 1, 1",
+        "MARIADB, '', false, 1, 1",
+        "MYSQL, &allowMultiQueries=true, true, 2, 1",
+        "MYSQL, &allowMultiQueries=true, false, 2, 1",
+        "MYSQL, '', true, 2, 2"
     })
-    void aFirstCallTakesTwoTripsAndAReplayOne(Server server, String options, boolean autoCommit, int replayTrips) {
+    void aFirstCallTakesTwoTripsAndAReplayOne(
+            Server server, String options, boolean autoCommit, int firstReplayTrips, int replayTrips) {
         try (Sandbox sandbox = Sandbox.on(server).with(options)) {
             Relay relay = sandbox.relay();
             JdbcStore store = sandbox.own(Sandbox.builder(
@@ -60,7 +61,7 @@ class RoundTripTest {
             for (int i = 0; i < CALLS; i++) {
                 assertThat(pay.run(Call.of("key" + i), attempt -> "paid again")).isEqualTo("paid");
             }
-            assertThat(relay.roundTrips()).as("replays").isEqualTo((long) replayTrips * CALLS);
+            assertThat(relay.roundTrips()).as("replays").isEqualTo(firstReplayTrips + replayTrips * (CALLS - 1L));
         }
     }
 

@@ -49,6 +49,7 @@ public record MysqlCapabilities(
         long size = sql.length();
         for (Object value : values) {
             size += VALUE_OVERHEAD + (value instanceof byte[] bytes ? sizeOf(bytes) : 0);
+            size += value instanceof String text ? text.length() : 0;
         }
         if (size > maxPacket) {
             throw SqlFailure.NO_ROOM.exception("the write takes " + size + " bytes to send, and max_allowed_packet is "

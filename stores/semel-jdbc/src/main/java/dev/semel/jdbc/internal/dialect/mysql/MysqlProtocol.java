@@ -5,7 +5,6 @@ import dev.semel.jdbc.internal.batch.RequestBatch;
 import dev.semel.jdbc.internal.batch.StoreRequest;
 import dev.semel.jdbc.internal.dialect.mysql.MysqlStatements.Bound;
 import dev.semel.jdbc.internal.sql.DatabaseTraits;
-import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
@@ -30,31 +29,27 @@ import org.jspecify.annotations.Nullable;
  * not say which rows a statement changed. If it changed some but not all, reading the stamps back shows which.
  */
 public final class MysqlProtocol implements BatchProtocol {
-    /** Saves the old settings in user variables, which avoids a round trip to read them. */
-    private static final String PREPARE = """
-            SET @semel_isolation = @@session.{isolation}, @semel_wait = @@session.innodb_lock_wait_timeout,
-                SESSION {isolation} = 'READ-COMMITTED', SESSION innodb_lock_wait_timeout = 1
-            """;
-
-    private static final String RESTORE = """
-            SET SESSION {isolation} = @semel_isolation, SESSION innodb_lock_wait_timeout = @semel_wait,
-                @semel_isolation = NULL, @semel_wait = NULL
-            """;
-
     private final MysqlStatements statements;
     private final MysqlCapabilities capabilities;
+    private final MysqlSessions sessions;
     private final DatabaseTraits dialect;
+    private volatile boolean lastClaimsFoundRecords;
 
     public MysqlProtocol(Tables tables, MysqlCapabilities capabilities) {
         this.statements = new MysqlStatements(tables);
         this.capabilities = capabilities;
+        this.sessions = new MysqlSessions(capabilities, statements.frequent());
         this.dialect = tables.dialect();
     }
 
     @Override
     public Sql.Action prepare(Connection connection) throws SQLException {
-        Sql.update(connection, PREPARE.replace("{isolation}", capabilities.isolationVariable()));
-        return () -> Sql.update(connection, RESTORE.replace("{isolation}", capabilities.isolationVariable()));
+        return sessions.prepare(connection);
+    }
+
+    @Override
+    public boolean suitsAnyThread(Connection connection) {
+        return sessions.isPlain(connection);
     }
 
     @Override
@@ -73,7 +68,7 @@ public final class MysqlProtocol implements BatchProtocol {
         } else {
             read(connection, batch.wanted(Set.of()), batch, result);
             for (StoreRequest.Remove request : batch.removals()) {
-                if (update(connection, statements.remove(request)) > 0) {
+                if (sessions.update(connection, statements.remove(request)) > 0) {
                     result.written().add(request.id);
                 }
             }
@@ -87,14 +82,16 @@ public final class MysqlProtocol implements BatchProtocol {
         Bound insert = statements.claim(batch.claims());
         List<StoredRecord> seen = new ArrayList<>();
         int inserted;
-        if (capabilities.joinsStatements()) {
+        // Joined statements go as text, which is slower unless it saves the trip of the read.
+        if (capabilities.joinsStatements() && (lastClaimsFoundRecords || !sessions.preparesOnServer(connection))) {
             Bound read = statements.read(batch.wanted(Set.of()), batch);
             inserted = insertAndRead(connection, insert, read, row -> seen.add(result.addLimited(row)));
         } else {
-            inserted = update(connection, insert);
+            inserted = sessions.update(connection, insert);
             Set<RecordId> wanted = batch.wanted(inserted == stamps.size() ? stamps.keySet() : Set.of());
             seen.addAll(SqlFailure.afterWrite(connection, same -> read(same, wanted, batch, result)));
         }
+        lastClaimsFoundRecords = inserted < stamps.size();
         if (inserted == stamps.size()) {
             result.written().addAll(stamps.keySet());
         } else if (inserted > 0) {
@@ -103,10 +100,9 @@ public final class MysqlProtocol implements BatchProtocol {
                     .forEach(record -> result.written().add(record.id()));
         }
         // An expired record already counts as absent, so deleting it changes nothing. Its claim is tried again.
-        List<RecordId> expired =
-                seen.stream().filter(RecordRows::expired).map(StoredRecord::id).toList();
-        if (!expired.isEmpty()) {
-            SqlFailure.afterWrite(connection, same -> update(same, statements.deleteExpired(expired)));
+        if (!result.expired().isEmpty()) {
+            SqlFailure.afterWrite(
+                    connection, same -> sessions.update(same, statements.deleteExpired(result.expired())));
         }
     }
 
@@ -143,7 +139,7 @@ public final class MysqlProtocol implements BatchProtocol {
             throws SQLException {
         int replaced = requests.size() == 1
                 ? replaceOne(connection, requests.iterator().next())
-                : update(connection, statements.replaceAll(requests));
+                : sessions.update(connection, statements.replaceAll(requests));
         List<RecordId> ids =
                 requests.stream().map(request -> request.write.id()).toList();
         if (replaced == 0 || replaced == ids.size()) {
@@ -151,7 +147,7 @@ public final class MysqlProtocol implements BatchProtocol {
         }
         Map<RecordId, Long> stamps = new HashMap<>();
         Sql.Row<Boolean> note = row -> stamps.put(RecordId.of(row.getBytes(1)), row.getLong(2)) == null;
-        SqlFailure.afterWrite(connection, same -> query(same, statements.stamps(ids), note));
+        SqlFailure.afterWrite(connection, same -> sessions.query(same, statements.stamps(ids), note));
         // A write that keeps the stamp cannot be detected, and reporting it as not applied is always safe.
         return requests.stream()
                 .filter(request -> request.write.stamp() != request.stamp)
@@ -163,7 +159,7 @@ public final class MysqlProtocol implements BatchProtocol {
 
     private int replaceOne(Connection connection, StoreRequest.Replace request) throws SQLException {
         try {
-            return update(connection, statements.replace(request));
+            return sessions.update(connection, statements.replace(request));
         } catch (SQLException e) {
             if (capabilities.mariadb() && SqlFailure.of(dialect, e) == SqlFailure.BLOCKED) {
                 return 0;
@@ -175,7 +171,7 @@ public final class MysqlProtocol implements BatchProtocol {
     private List<StoredRecord> read(
             Connection connection, Set<RecordId> ids, RequestBatch batch, RequestBatch.Result result)
             throws SQLException {
-        return ids.isEmpty() ? List.of() : query(connection, statements.read(ids, batch), result::addLimited);
+        return ids.isEmpty() ? List.of() : sessions.query(connection, statements.read(ids, batch), result::addLimited);
     }
 
     @Override
@@ -190,15 +186,6 @@ public final class MysqlProtocol implements BatchProtocol {
 
     @Override
     public int purge(Connection connection, int limit) throws SQLException {
-        return update(connection, statements.purge(limit));
-    }
-
-    private int update(Connection connection, Bound write) throws SQLException {
-        capabilities.checkFits(write.sql(), write.values());
-        return Sql.update(connection, write.sql(), write.values().toArray());
-    }
-
-    private static <T> List<T> query(Connection connection, Bound query, Sql.Row<T> row) throws SQLException {
-        return Sql.query(connection, query.sql(), row, query.values().toArray());
+        return sessions.update(connection, statements.purge(limit));
     }
 }

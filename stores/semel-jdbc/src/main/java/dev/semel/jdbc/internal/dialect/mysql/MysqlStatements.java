@@ -12,15 +12,12 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The SQL of {@link MysqlProtocol}. It runs at READ COMMITTED, where InnoDB locks no gaps and the subquery of a write
  * locks nothing. Each LIMIT on a derived table keeps it from being merged into the outer statement, which would not
- * skip locked rows. A lone write has a statement of its own, because a batch passes through temporary tables, which
- * MariaDB makes on disk.
+ * skip locked rows. A lone write has a statement of its own, because a batch passes through temporary tables.
  */
 record MysqlStatements(Tables tables) {
     /** A statement and the values of its parameters. */
@@ -31,28 +28,18 @@ record MysqlStatements(Tables tables) {
     }
 
     /**
-     * The claims of a batch, as a table. Without the casts, a statement prepared on the server would treat every value
-     * as text. Without the empty first row, which sets the types, it would silently truncate a payload at 64 KiB.
-     */
-    private static final String NO_CLAIMS =
-            "SELECT id, stamp, completed, deadline AS term, header, payload, 0 AS slot FROM {p}records WHERE FALSE";
-
-    private static final String ANOTHER_CLAIM = """
-             UNION ALL SELECT CAST(? AS BINARY), CAST(? AS SIGNED), CAST(? AS SIGNED), CAST(? AS SIGNED),
-                CAST(? AS BINARY), CAST(? AS BINARY), CAST(? AS SIGNED)
-            """;
-
-    /**
      * The primary key decides the claim. The rest only stops the insert from waiting for a record that exists and may
-     * be locked, or for an uncommitted one, whose writer holds its slot.
+     * be locked, or for an uncommitted one, whose writer holds its slot. The empty subquery sets the payload's type:
+     * without it, a statement prepared on the server would silently truncate a payload at 64 KiB.
      */
-    private static final String CLAIM = """
+    private static final String CLAIM = packed("""
             INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-            SELECT w.id, w.stamp, w.completed, {now}, {now} + w.term, w.header, w.payload
-            FROM (%s) w STRAIGHT_JOIN {p}slots s ON s.slot = w.slot
-            WHERE (SELECT 1 FROM {p}records r FORCE INDEX (PRIMARY) WHERE r.id = w.id) IS NULL
+            SELECT {id}, w.stamp, w.completed, {now}, {now} + w.term, {header},
+                   coalesce({payload}, (SELECT payload FROM {p}records typed WHERE FALSE))
+            FROM {writes} w STRAIGHT_JOIN {p}slots s ON s.slot = w.extra
+            WHERE (SELECT 1 FROM {p}records r FORCE INDEX (PRIMARY) WHERE r.id = {id}) IS NULL
             FOR UPDATE SKIP LOCKED
-            """;
+            """);
 
     private static final String CLAIM_ONE = """
             INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
@@ -61,20 +48,16 @@ record MysqlStatements(Tables tables) {
             FOR UPDATE SKIP LOCKED
             """;
 
-    /**
-     * Each list in braces has a value for every write, and {@code n} is a record's position in the lists. A join with a
-     * table of the writes is much slower.
-     */
-    private static final String REPLACE = """
-            UPDATE (SELECT id, FIELD(id, {bytes}) AS n FROM {p}records FORCE INDEX (PRIMARY)
-                    WHERE id IN ({ids}) AND NOT completed
+    private static final String REPLACE = packed("""
+            UPDATE (SELECT locked.id, w.* FROM {writes} w
+                    STRAIGHT_JOIN {p}records locked FORCE INDEX (PRIMARY) ON locked.id = {id}
+                    WHERE locked.stamp = w.extra AND NOT locked.completed
                     LIMIT 1000 FOR UPDATE SKIP LOCKED) w
             STRAIGHT_JOIN {p}records r FORCE INDEX (PRIMARY) ON r.id = w.id
-            SET r.stamp = CAST(ELT(w.n, {numbers}) AS SIGNED), r.completed = CAST(ELT(w.n, {numbers}) AS SIGNED),
-                r.deadline = coalesce({now} + CAST(ELT(w.n, {numbers}) AS SIGNED), r.deadline),
-                r.header = ELT(w.n, {bytes}), r.payload = ELT(w.n, {payloads})
-            WHERE r.stamp = CAST(ELT(w.n, {numbers}) AS SIGNED)
-            """;
+            SET r.stamp = w.stamp, r.completed = w.completed, r.deadline = IF(w.has_term, {now} + w.term, r.deadline),
+                r.header = {header}, r.payload = IF(w.payload_length < 0, r.payload, {payload})
+            WHERE r.stamp = w.extra
+            """);
 
     private static final String REPLACE_ONE_MYSQL = """
             UPDATE {p}records
@@ -102,6 +85,24 @@ record MysqlStatements(Tables tables) {
 
     private static final String STAMPS = "SELECT id, stamp FROM {p}records FORCE INDEX (PRIMARY) WHERE id IN (%s)";
 
+    private static String packed(String statement) {
+        return statement
+                .replace("{writes}", PackedWrites.TABLE)
+                .replace("{id}", PackedWrites.bytesOf("id"))
+                .replace("{header}", PackedWrites.bytesOf("header"))
+                .replace("{payload}", PackedWrites.bytesOf("payload"));
+    }
+
+    /** Returns the statements of nearly every call on MySQL, as the other methods give them. */
+    List<String> frequent() {
+        return List.of(
+                tables.sql(CLAIM_ONE),
+                tables.sql(CLAIM),
+                tables.sql(REPLACE_ONE_MYSQL),
+                tables.sql(REPLACE),
+                tables.sql(READ).formatted("?"));
+    }
+
     Bound claim(List<Write> claims) {
         if (claims.size() == 1) {
             Write write = claims.get(0);
@@ -110,13 +111,10 @@ record MysqlStatements(Tables tables) {
                     values, MysqlDialect.slot(tables, write.id()), write.id().bytes());
             return new Bound(tables.sql(CLAIM_ONE), values);
         }
-        List<@Nullable Object> values = new ArrayList<>();
-        for (Write write : claims) {
-            Collections.addAll(values, RecordRows.insertion(write));
-            values.add(MysqlDialect.slot(tables, write.id()));
-        }
-        return new Bound(
-                tables.sql(CLAIM).formatted(tables.sql(NO_CLAIMS) + ANOTHER_CLAIM.repeat(claims.size())), values);
+        PackedWrites writes = new PackedWrites();
+        claims.forEach(write -> writes.add(write, MysqlDialect.slot(tables, write.id())));
+        byte[] ids = writes.ids();
+        return Bound.of(tables.sql(CLAIM), ids, writes.headers(), writes.payloads(), writes.numbers(), ids);
     }
 
     Bound replace(StoreRequest.Replace request) {
@@ -126,27 +124,9 @@ record MysqlStatements(Tables tables) {
     }
 
     Bound replaceAll(Collection<StoreRequest.Replace> requests) {
-        List<@Nullable Object> values = new ArrayList<>();
-        requests.forEach(request -> values.add(request.write.id().bytes()));
-        requests.forEach(request -> values.add(request.write.id().bytes()));
-        requests.forEach(request -> values.add(request.write.stamp()));
-        requests.forEach(request -> values.add(request.write.completed()));
-        requests.forEach(request -> values.add(RecordRows.term(request.write)));
-        requests.forEach(request -> values.add(request.write.header()));
-        requests.stream()
-                .map(request -> request.write.payload())
-                .filter(Objects::nonNull)
-                .forEach(values::add);
-        requests.forEach(request -> values.add(request.stamp));
-        String payloads = requests.stream()
-                .map(request -> request.write.payload() == null ? "r.payload" : "CAST(? AS BINARY)")
-                .collect(Collectors.joining(", "));
-        String sql = tables.sql(REPLACE)
-                .replace("{payloads}", payloads)
-                .replace("{ids}", Sql.repeat("?", requests.size()))
-                .replace("{bytes}", Sql.repeat("CAST(? AS BINARY)", requests.size()))
-                .replace("{numbers}", Sql.repeat("CAST(? AS SIGNED)", requests.size()));
-        return new Bound(sql, values);
+        PackedWrites writes = new PackedWrites();
+        requests.forEach(request -> writes.add(request.write, request.stamp));
+        return Bound.of(tables.sql(REPLACE), writes.numbers(), writes.ids(), writes.headers(), writes.payloads());
     }
 
     Bound remove(StoreRequest.Remove request) {

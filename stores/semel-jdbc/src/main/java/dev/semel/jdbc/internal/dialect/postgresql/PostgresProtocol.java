@@ -9,66 +9,61 @@ import dev.semel.jdbc.internal.batch.RequestBatch;
 import dev.semel.jdbc.internal.batch.StoreRequest;
 import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.RecordId;
 import dev.semel.store.Write;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 
-/**
- * PostgreSQL. A batch is one round trip: a whole transaction, with one statement for each kind of write. It changes no
- * session setting, so it works through PgBouncer's transaction mode.
- */
+/** PostgreSQL. A batch is one round trip: a whole transaction, with one statement for each kind of write. */
 public final class PostgresProtocol implements BatchProtocol {
-    /**
-     * Each statement below needs a fresh snapshot. They should use the same index plan whatever the statistics say,
-     * which also avoids planning each batch again. The lock timeout is only a safety limit.
-     */
-    private static final String SETTINGS = """
-                   set_config('lock_timeout', '250ms', true), set_config('plan_cache_mode', 'force_generic_plan', true),
-                   set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-                   set_config('enable_sort', 'off', true), set_config('jit', 'off', true)
-            """;
-
     /**
      * The primary key decides the claim. The filter only stops the insert from waiting for a record that exists and may
      * be locked, or for an uncommitted one, whose writer holds the advisory lock. It returns only the ids of the claims
-     * that won and, unless all did, the records that existed before.
+     * that won, and the records that existed before.
      */
     private static final String CLAIM = """
             WITH c (id, stamp, term, header, payload, lock_key, completed) AS NOT MATERIALIZED (%s),
+            existing AS (SELECT {record, within a size} FROM {p}records r WHERE id = %s),
             won AS (
-                INSERT INTO {p}records AS r (id, stamp, completed, created_at, deadline, header, payload)
+                INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
                 SELECT c.id, c.stamp, c.completed, {now}, {now} + c.term, c.header, c.payload FROM c
-                WHERE CASE WHEN (SELECT NOT completed OR deadline > {now} FROM {p}records WHERE id = c.id) THEN FALSE
+                WHERE CASE WHEN c.id = ANY (ARRAY(SELECT id FROM existing)) THEN FALSE
                            ELSE pg_try_advisory_xact_lock(c.lock_key) END
-                ON CONFLICT (id) DO UPDATE
-                SET stamp = excluded.stamp, completed = excluded.completed, created_at = excluded.created_at,
-                    deadline = excluded.deadline, header = excluded.header, payload = excluded.payload
-                WHERE r.completed AND r.deadline <= excluded.created_at
-                RETURNING r.id)
-            SELECT id, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM won
-            UNION ALL
-            SELECT {record, within a size} FROM {p}records r
-            WHERE (SELECT count(*) FROM won) < ? AND id = ANY (ARRAY(SELECT id FROM c))
+                RETURNING id)
+            SELECT id, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM won UNION ALL SELECT * FROM existing
             """;
 
     /**
-     * It finds each locked row again by its address, since the planner would turn a join by id into a scan if it last
-     * saw the table nearly empty. IS NOT TRUE keeps the planner off the index of unfinished records, which looks empty
-     * but is full of dead entries.
+     * A record that another node commits during a claim fails the batch, which is then sent again. ON CONFLICT avoids
+     * that, but makes every insert an eighth slower. So claims have it only for this long after such a race.
+     */
+    private static final long RACE_MEMORY_NANOS = TimeUnit.MINUTES.toNanos(10);
+
+    private static final String DELETE_EXPIRED = """
+            DELETE FROM {p}records WHERE id = ANY (ARRAY(
+                SELECT id FROM {p}records WHERE id = ANY (?::bytea[]) AND completed IS NOT FALSE AND deadline <= {now}
+                FOR UPDATE SKIP LOCKED))
+            """;
+
+    /**
+     * The stamp decides the write. The last condition only skips a locked row, and nobody has ever locked one whose xmax
+     * is 0. The ids come twice, since the planner would turn the join into a scan if it last saw the table nearly empty.
+     * IS NOT TRUE keeps it off the index of unfinished records, which looks empty but is full of dead entries.
      */
     private static final String REPLACE = """
             UPDATE {p}records r
             SET stamp = w.stamp, completed = w.completed, deadline = coalesce({now} + w.term, r.deadline),
                 header = w.header, payload = CASE WHEN w.keeps_payload THEN r.payload ELSE w.payload END
-            FROM (%s) AS w (id, old_stamp, stamp, completed, term, header, keeps_payload, payload),
-                 LATERAL (SELECT ctid FROM {p}records WHERE id = w.id AND stamp = w.old_stamp AND completed IS NOT TRUE
-                          FOR UPDATE SKIP LOCKED) locked
-            WHERE r.ctid = locked.ctid AND r.stamp = w.old_stamp
+            FROM (%s) AS w (id, old_stamp, stamp, completed, term, header, keeps_payload, payload)
+            WHERE r.id = %s AND r.id = w.id AND r.stamp = w.old_stamp AND r.completed IS NOT TRUE
+              AND (r.xmax = 0 OR EXISTS (SELECT FROM {p}records WHERE id = w.id FOR UPDATE SKIP LOCKED))
             RETURNING r.id
             """;
 
@@ -80,7 +75,6 @@ public final class PostgresProtocol implements BatchProtocol {
             RETURNING id
             """;
 
-    private static final String BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED";
     private static final String READ = "SELECT {record, within a size} FROM {p}records r WHERE id = ANY (?::bytea[])";
 
     /**
@@ -93,18 +87,23 @@ public final class PostgresProtocol implements BatchProtocol {
             RETURNING TRUE
             """;
 
-    private final PostgresDurability durability;
+    private final PostgresSessions sessions;
     private final PostgresRows<Write> claim;
+    private final PostgresRows<Write> claimAmidRaces;
     private final PostgresRows<StoreRequest.Replace> replace;
     private final PostgresRows<StoreRequest.Remove> remove;
     private final String read;
+    private final String deleteExpired;
     private final String purge;
+    private volatile long racedAt = System.nanoTime() - RACE_MEMORY_NANOS;
 
     public PostgresProtocol(Tables tables, PostgresDurability durability) {
-        this.durability = durability;
+        sessions = new PostgresSessions(durability);
         List<PostgresRows.Column<Write>> claimColumns = new ArrayList<>(PostgresRows.claimColumns(tables));
         claimColumns.add(booleans(Write::completed));
         claim = new PostgresRows<>(tables.sql(CLAIM), claimColumns);
+        claimAmidRaces = new PostgresRows<>(
+                tables.sql(CLAIM).replace("RETURNING", "ON CONFLICT (id) DO NOTHING RETURNING"), claimColumns);
         replace = new PostgresRows<>(
                 tables.sql(REPLACE),
                 List.of(
@@ -119,36 +118,76 @@ public final class PostgresProtocol implements BatchProtocol {
         remove = new PostgresRows<>(
                 tables.sql(REMOVE), List.of(bytes(request -> request.id.bytes()), longs(request -> request.stamp)));
         read = tables.sql(READ);
+        deleteExpired = tables.sql(DELETE_EXPIRED);
         purge = tables.sql(PURGE);
+    }
+
+    @Override
+    public Sql.Action prepare(Connection connection) throws SQLException {
+        return sessions.prepare(connection);
+    }
+
+    @Override
+    public boolean suitsAnyThread(Connection connection) {
+        return PostgresSessions.driverConnection(connection) != null;
     }
 
     @Override
     public RequestBatch.Result apply(Connection connection, RequestBatch batch) throws SQLException {
         RequestBatch.Result result = new RequestBatch.Result();
         Sql.Row<?> written = row -> result.written().add(RecordId.of(row.getBytes(1)));
-        PostgresScript script = begin(connection);
-        script.query(replace, batch.replacements(), written);
-        script.query(remove, batch.removals(), written);
-        // Reads come last, so that the server sends no large result while the driver is still sending.
+        Collection<StoreRequest.Replace> replacements = batch.replacements();
+        List<RecordId> expired = batch.expiredClaims();
         List<Write> claims = batch.claims();
         Set<RecordId> reads = batch.reads();
-        int payloadLimit = batch.payloadLimit(batch.wanted(Set.of()).size());
-        Sql.Row<?> wonOrFound = row -> row.getObject(2) == null ? written.read(row) : result.addLimited(row);
-        script.query(claim, claims, wonOrFound, payloadLimit, claims.size());
+        PostgresScript script =
+                sessions.begin(connection, countNonEmpty(replacements, batch.removals(), expired, claims, reads));
+        if (!replacements.isEmpty()) {
+            Object ids = PostgresRows.ids(connection, replacements, request -> request.write.id());
+            script.query(replace, replacements, written, ids);
+        }
+        script.query(remove, batch.removals(), written);
+        if (!expired.isEmpty()) {
+            script.add(deleteExpired, script.ids(expired.stream()));
+        }
+        // Reads come last, so that the server sends no large result while the driver is still sending.
+        int payloadLimit = batch.payloadLimit(claims.size() + reads.size());
+        if (!claims.isEmpty()) {
+            script.query(
+                    System.nanoTime() - racedAt < RACE_MEMORY_NANOS ? claimAmidRaces : claim,
+                    claims,
+                    row -> row.getObject(2) == null ? written.read(row) : result.addLimited(row),
+                    payloadLimit,
+                    PostgresRows.ids(connection, claims, Write::id));
+        }
         if (!reads.isEmpty()) {
-
             script.query(read, result::addLimited, payloadLimit, script.ids(reads.stream()));
         }
-        script.runAndCommit();
+        try {
+            script.runAndCommit();
+        } catch (SQLException e) {
+            if (SqlFailure.hasState(e, "23505")) { // duplicate key
+                racedAt = System.nanoTime();
+            }
+            throw e;
+        }
         return result;
+    }
+
+    private static int countNonEmpty(Collection<?>... groups) {
+        int count = 0;
+        for (Collection<?> group : groups) {
+            count += group.isEmpty() ? 0 : 1;
+        }
+        return count;
     }
 
     /** The server ends the transaction if this node freezes, so that its locks do not stay. */
     @Override
     public <T> T inTransaction(Connection connection, Sql.Work<T> work) throws SQLException {
         try {
-            return Sql.inTransaction(connection, BEGIN, open -> {
-                guarded(new PostgresScript(open))
+            return Sql.inTransaction(connection, PostgresSessions.BEGIN, open -> {
+                sessions.guarded(new PostgresScript(open))
                         .add("SET LOCAL idle_in_transaction_session_timeout = '10s'")
                         .run();
                 return work.run(open);
@@ -172,17 +211,9 @@ public final class PostgresProtocol implements BatchProtocol {
     public <T> List<T> query(Connection connection, String sql, Sql.Row<T> reader, Object... values)
             throws SQLException {
         List<T> rows = new ArrayList<>();
-        PostgresScript script = begin(connection);
+        PostgresScript script = sessions.begin(connection, 1);
         script.query(sql, row -> rows.add(reader.read(row)), values);
         script.runAndCommit();
         return rows;
-    }
-
-    private PostgresScript begin(Connection connection) {
-        return guarded(new PostgresScript(connection).add(BEGIN));
-    }
-
-    private PostgresScript guarded(PostgresScript script) {
-        return script.query(durability.guard() + ",\n" + SETTINGS, durability::readGuard);
     }
 }

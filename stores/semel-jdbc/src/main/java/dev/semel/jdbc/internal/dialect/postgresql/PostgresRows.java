@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.store.RecordId;
 import dev.semel.store.Write;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +36,14 @@ final class PostgresRows<T> {
     private final String forOne;
     private final String forMany;
 
-    /** The statement has {@code %s} in the place of the query that gives the rows. */
+    /**
+     * The statement has {@code %s} in the place of the query that gives the rows. It may have a second after {@code id
+     * =}, for a parameter that {@link #ids} gives.
+     */
     PostgresRows(String statement, List<Column<T>> columns) {
         this.columns = columns;
-        forOne = statement.formatted("SELECT " + parameters(columns, ""));
-        forMany = statement.formatted("SELECT * FROM unnest(" + parameters(columns, "[]") + ")");
+        forOne = statement.formatted("SELECT " + parameters(columns, ""), "?::bytea");
+        forMany = statement.formatted("SELECT * FROM unnest(" + parameters(columns, "[]") + ")", "ANY (?::bytea[])");
     }
 
     private static <T> String parameters(List<Column<T>> columns, String suffix) {
@@ -66,6 +71,13 @@ final class PostgresRows<T> {
 
     String sql(int rows) {
         return rows == 1 ? forOne : forMany;
+    }
+
+    /** Returns the rows' ids as one parameter: a plain value for one row, and otherwise an array. */
+    static <T> Object ids(Connection connection, Collection<T> rows, Function<T, RecordId> id) throws SQLException {
+        return Objects.requireNonNull(values(
+                        connection, List.of(bytes(row -> id.apply(row).bytes())), rows)
+                .get(0));
     }
 
     /** Returns one parameter for each column: a plain value for one row, and an array for several. */

@@ -53,17 +53,21 @@ public final class PostgresScript {
         }
     }
 
-    /** Runs a script that starts with BEGIN, and commits it in the same round trip. */
+    /** Runs a script that starts with BEGIN, or is one statement, and commits it in the same round trip. */
     void runAndCommit() throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql + ";\nCOMMIT")) {
+        boolean begun = readers.size() > 1;
+        try (PreparedStatement statement = connection.prepareStatement(begun ? sql + ";\nCOMMIT" : sql.toString())) {
             Sql.bind(statement, values.toArray());
+            boolean hasRows;
             try {
-                statement.execute();
+                hasRows = statement.execute();
             } catch (SQLException e) {
-                Sql.rollBackAfter(e, connection);
+                if (begun) {
+                    Sql.rollBackAfter(e, connection);
+                }
                 throw PostgresTimeline.explain(e);
             }
-            SqlFailure.runAfterWrite(() -> readResults(statement, false));
+            SqlFailure.runAfterWrite(() -> readResults(statement, hasRows));
         }
     }
 
