@@ -150,7 +150,9 @@ public final class JdbcStore implements Store {
         } catch (NoClassDefFoundError e) {
             throw cannotOpen(description, "there is no driver. Add the dependency org.xerial:sqlite-jdbc");
         }
-        return new Builder(dataSource, path);
+        Builder builder = new Builder(dataSource, path);
+        builder.detect = SqliteFile.dialectOf(dataSource);
+        return builder;
     }
 
     private static StoreException cannotOpen(String description, String reason) {

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** SQLite. */
@@ -35,8 +36,16 @@ public final class SqliteDialect extends SqlDialect {
             "skip locked", "",
             "size", "length(body)");
 
+    private final @Nullable DataSource ownFile;
+
     public SqliteDialect() {
+        this(null);
+    }
+
+    /** @param ownFile the connections to a file that the store has opened itself */
+    SqliteDialect(@Nullable DataSource ownFile) {
         super("SQLite", "3.24", FRAGMENTS);
+        this.ownFile = ownFile;
     }
 
     @Override
@@ -98,7 +107,7 @@ public final class SqliteDialect extends SqlDialect {
 
     @Override
     public BatchProtocol batchProtocol(Connection connection, Tables tables, Durability durability) {
-        return new SqliteProtocol(tables);
+        return new SqliteProtocol(tables, ownFile);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.semel.jdbc.internal.dialect.sqlite;
 
+import dev.semel.jdbc.internal.dialect.DialectRegistry;
+import dev.semel.jdbc.internal.dialect.SqlDialect;
 import dev.semel.jdbc.internal.sql.Sql;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -16,12 +18,13 @@ public final class SqliteFile {
     private static final int CACHE_KIB = 2 * 1024;
 
     /**
-     * Four times SQLite's default, so that a page that is written often is copied out of the log less often. With many
-     * more, a checkpoint on a slow disk could hold up the writer for as long as the store's timeout.
+     * For connections without a {@link SqliteCheckpointer}. Four times SQLite's default, so that a page that is
+     * written often is copied out of the log less often. With many more, a checkpoint on a slow disk could hold up
+     * the writer for as long as the store's timeout.
      */
     private static final int CHECKPOINT_PAGES = 4_000;
 
-    private static final int WAL_BYTES_KEPT = 64 << 20;
+    private static final int WAL_BYTES_KEPT = 96 << 20;
 
     private SqliteFile() {}
 
@@ -37,6 +40,15 @@ public final class SqliteFile {
         // As a URI, so that a "?" or a ":memory:" in the name is only part of the name.
         dataSource.setUrl("jdbc:sqlite:" + file.toUri().toASCIIString());
         return dataSource;
+    }
+
+    /** Returns the way to find the dialect of a store that has this data source to itself. */
+    public static Sql.Work<SqlDialect> dialectOf(DataSource ownFile) {
+        return connection -> {
+            // Refuses a version that is too old.
+            DialectRegistry.detect(connection);
+            return new SqliteDialect(ownFile);
+        };
     }
 
     /** Applies the one setting that the driver's configuration does not have in every version. */

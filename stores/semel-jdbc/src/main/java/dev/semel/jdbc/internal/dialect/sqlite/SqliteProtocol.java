@@ -22,12 +22,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * SQLite has one writer at a time, so everything between {@code BEGIN IMMEDIATE} and the commit is atomic.
  *
- * <p>A batch first looks for the records of its claims, without the write lock. A claim that finds one has lost, so a
- * batch of replays is one query. Finding none decides nothing: only the insert wins a claim.
+ * <p>A batch with only claims first looks for their records, without the write lock. A claim that finds one has lost, so
+ * a batch of replays is one query. Finding none decides nothing: only the insert wins a claim.
  */
 public final class SqliteProtocol implements BatchProtocol {
     /** Short, because the worker tries again, and SQLite polls for the lock less often the longer it has waited. */
@@ -47,12 +49,17 @@ public final class SqliteProtocol implements BatchProtocol {
 
     private final Map<Connection, StatementCache> prepared = Collections.synchronizedMap(new IdentityHashMap<>());
 
+    private final Map<Connection, SqliteCheckpointer> checkpointers =
+            Collections.synchronizedMap(new IdentityHashMap<>());
+
     /** The query at index n reads up to 2^n records, so that a few statements serve every batch. */
     private final List<String> reads;
 
     private final Tables tables;
+    private final @Nullable DataSource ownFile;
 
-    public SqliteProtocol(Tables tables) {
+    SqliteProtocol(Tables tables, @Nullable DataSource ownFile) {
+        this.ownFile = ownFile;
         this.tables = tables;
         reads = IntStream.rangeClosed(0, doublingsFor(RequestBatch.MAX_REQUESTS))
                 .mapToObj(n -> tables.sql("""
@@ -66,13 +73,37 @@ public final class SqliteProtocol implements BatchProtocol {
         Sql.Action synchronous = SqliteDurability.syncCommits(connection);
         Sql.Action restoreWait = tables.dialect().limitLockWait(connection, BUSY_MILLIS);
         StatementCache statements = new StatementCache(connection);
+        Sql.Action stopCheckpoints = checkpointInBackground(connection);
         prepared.put(connection, statements);
         return () -> {
             prepared.remove(connection);
+            stopCheckpoints.run();
             statements.close();
             synchronous.run();
             restoreWait.run();
         };
+    }
+
+    /** The application's own data source keeps its settings, and may have no connection to spare. */
+    private Sql.Action checkpointInBackground(Connection connection) throws SQLException {
+        if (ownFile == null
+                || !SqliteCheckpointer.isSafeIn(connection.getMetaData().getDatabaseProductVersion())) {
+            return () -> {};
+        }
+        SqliteCheckpointer checkpointer = new SqliteCheckpointer(
+                connection, ownFile, SqliteCheckpointer.START_PAGES, SqliteCheckpointer.MAX_PAGES);
+        checkpointers.put(connection, checkpointer);
+        return () -> {
+            checkpointers.remove(connection);
+            checkpointer.close();
+        };
+    }
+
+    private void beforeWrite(Connection connection) throws SQLException {
+        SqliteCheckpointer checkpointer = checkpointers.get(connection);
+        if (checkpointer != null) {
+            checkpointer.beforeWrite();
+        }
     }
 
     @Override
@@ -91,14 +122,15 @@ public final class SqliteProtocol implements BatchProtocol {
             throws SQLException {
         RequestBatch.Result result = new RequestBatch.Result();
         List<Write> claims = new ArrayList<>(batch.claims());
-        read(statements, claims.stream().map(Write::id).toList(), result);
-        claims.removeIf(write -> result.found().containsKey(write.id()));
-        if (claims.isEmpty()
-                && batch.replacements().isEmpty()
-                && batch.removals().isEmpty()) {
-            readTheRest(statements, batch, result);
-            return result;
+        if (batch.replacements().isEmpty() && batch.removals().isEmpty()) {
+            read(statements, claims.stream().map(Write::id).toList(), result);
+            claims.removeIf(write -> result.found().containsKey(write.id()));
+            if (claims.isEmpty()) {
+                readTheRest(statements, batch, result);
+                return result;
+            }
         }
+        beforeWrite(connection);
         statements.get("BEGIN IMMEDIATE").execute();
         try {
             write(statements, claims, batch, result.written());
@@ -171,11 +203,18 @@ public final class SqliteProtocol implements BatchProtocol {
 
     @Override
     public <T> T inTransaction(Connection connection, Sql.Work<T> work) throws SQLException {
+        beforeWrite(connection);
         return Sql.inTransaction(connection, "BEGIN IMMEDIATE", work);
     }
 
     @Override
     public int purge(Connection connection, int limit) throws SQLException {
-        return Sql.update(connection, tables.sql(PURGE), limit);
+        return update(connection, tables.sql(PURGE), limit);
+    }
+
+    @Override
+    public int update(Connection connection, String sql, Object... values) throws SQLException {
+        beforeWrite(connection);
+        return Sql.update(connection, sql, values);
     }
 }

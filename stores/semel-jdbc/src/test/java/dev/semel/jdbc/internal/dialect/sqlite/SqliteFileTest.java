@@ -152,7 +152,7 @@ class SqliteFileTest {
                         store.dataSource(),
                         new SqliteDialect(),
                         LONG,
-                        new SqliteProtocol(Sandbox.tablesOf(store))::prepare)) {
+                        new SqliteProtocol(Sandbox.tablesOf(store), null)::prepare)) {
             String show = "SELECT journal_mode || ' ' || synchronous FROM pragma_journal_mode, pragma_synchronous";
 
             assertThat(Sql.query(session.connection(), show, row -> row.getString(1)))
@@ -180,13 +180,13 @@ class SqliteFileTest {
     @Test
     void theLogStaysShortWhileRecordsAreWrittenAndReplayed() throws IOException {
         try (JdbcStore store = JdbcStore.sqlite(file)) {
-            for (int i = 0; i < 40; i++) {
+            for (int i = 0; i < 120; i++) {
                 Write done = completed(store, "key" + i, LONG, bytes(1 << 20));
                 assertThat(get(store.claim(claim("key" + i)))).isPresent();
                 assertThat(get(store.read(done.id()))).isPresent();
             }
 
-            assertThat(Files.size(directory.resolve("semel.db-wal"))).isLessThan(24 << 20);
+            assertThat(Files.size(directory.resolve("semel.db-wal"))).isLessThan(97 << 20);
         }
     }
 
@@ -218,7 +218,7 @@ class SqliteFileTest {
     void aClaimLosesToARecordThatWasCommittedAfterItLooked() throws SQLException {
         try (JdbcStore store = JdbcStore.sqlite(file);
                 Connection connection = store.dataSource().getConnection()) {
-            SqliteProtocol protocol = new SqliteProtocol(Sandbox.tablesOf(store));
+            SqliteProtocol protocol = new SqliteProtocol(Sandbox.tablesOf(store), null);
             protocol.prepare(connection);
             Write rival = claim("key");
             RequestBatch batch = new RequestBatch(true);
