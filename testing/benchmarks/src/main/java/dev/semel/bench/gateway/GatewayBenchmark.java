@@ -5,9 +5,13 @@ import dev.semel.bench.Comparisons;
 import dev.semel.bench.Contender;
 import dev.semel.bench.ContenderResult;
 import dev.semel.bench.Contest;
+import dev.semel.bench.Network;
 import dev.semel.bench.Report;
 import dev.semel.bench.Settings;
+import dev.semel.bench.SqlServer;
+import dev.semel.bench.Turn;
 import dev.semel.bench.Workload;
+import dev.semel.bench.gateway.Wrk.Shape;
 import dev.semel.bench.gateway.Wrk.Traffic;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,19 +21,22 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /** The gateway's first requests and replays beside its own keyless pass-through, and that beside nginx. */
 public final class GatewayBenchmark implements Benchmark {
-    /** Fewer than elsewhere, since the turns are longer. */
     private static final Option ROUNDS = new Option(Contest.ROUNDS.name(), 9, 1, 1_000);
 
     /** wrk counts in whole seconds. */
-    private static final Option TURN_SECONDS = new Option("turn-seconds", 2, 1, 600);
+    private static final Option TURN_SECONDS = new Option("turn-seconds", 1, 1, 600);
 
     /** Replays need at least one. */
     private static final Option STORED =
             new Option(Workload.STORED.name(), Workload.STORED.defaultValue(), 1, 10_000_000);
+
+    /** At 1, the store is PostgreSQL in place of SQLite. Only then does latency apply. */
+    private static final Option POSTGRESQL = new Option("postgresql", 0, 0, 1);
 
     @Override
     public String name() {
@@ -43,7 +50,7 @@ public final class GatewayBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(Contest.WARM_UP, ROUNDS, TURN_SECONDS, STORED);
+        return List.of(Contest.WARM_UP, ROUNDS, TURN_SECONDS, STORED, POSTGRESQL, Network.LATENCY);
     }
 
     @Override
@@ -52,54 +59,95 @@ public final class GatewayBenchmark implements Benchmark {
         installTools(checkout);
         // Beside the build, because the system's temporary directory may be in memory, where a commit costs nothing.
         Path directory = Files.createTempDirectory(checkout.resolve("testing/benchmarks/target"), "gateway");
-        try (Nginx upstream = Nginx.upstream(directory.resolve("upstream"));
+        try (SqlServer server = POSTGRESQL.in(settings) == 1 ? SqlServer.postgresql(settings) : null;
+                Nginx upstream = Nginx.upstream(directory.resolve("upstream"));
                 Nginx nginx = Nginx.proxy(directory.resolve("proxy"), upstream);
-                SemelProxy semel = new SemelProxy(checkout.resolve("semel"), directory.resolve("semel.db"), upstream)) {
-            return compare(settings, new Wrk(directory, STORED.in(settings)), semel, nginx, upstream);
+                SemelProxy semel = new SemelProxy(
+                        checkout.resolve("semel"),
+                        server == null ? "jdbc:sqlite:" + directory.resolve("semel.db") : server.plainJdbcUrl(),
+                        upstream)) {
+            String store = server == null ? "SQLite" : server.name();
+            return new Run(settings, store, new Wrk(directory, STORED.in(settings)), semel).against(nginx, upstream);
         } finally {
             delete(directory);
         }
     }
 
-    private static Report compare(Settings settings, Wrk wrk, SemelProxy semel, Nginx nginx, Nginx upstream)
-            throws Exception {
-        long stored = STORED.in(settings);
-        System.err.printf(Locale.ROOT, "storing %,d records%n", stored);
-        wrk.fill(semel.port());
-        wrk.check(semel.port(), Traffic.KEYLESS);
-        wrk.check(semel.port(), Traffic.REPLAY);
-        long checked = wrk.check(semel.port(), Traffic.FIRST).operations();
+    /** The contests on one gateway. */
+    private static final class Run {
+        private final Settings settings;
+        private final String store;
+        private final Wrk wrk;
+        private final SemelProxy semel;
+        private final Duration turn;
+        private final Comparisons comparisons = new Comparisons();
+        private long firstResponses;
 
-        Contest contest = settings.contest(
-                Contest.WARM_UP.in(settings), ROUNDS.in(settings), Duration.ofSeconds(TURN_SECONDS.in(settings)));
-        List<ContenderResult> results = contest.run(List.of(
-                new Contender("first requests", length -> wrk.measure(semel.port(), Traffic.FIRST, length)),
-                new Contender("replays", length -> wrk.measure(semel.port(), Traffic.REPLAY, length)),
-                new Contender("pass-through", length -> wrk.measure(semel.port(), Traffic.KEYLESS, length)),
-                new Contender("nginx", length -> wrk.measure(nginx.port(), Traffic.KEYLESS, length))));
-        ContenderResult first = results.get(0);
-        ContenderResult replays = results.get(1);
-        ContenderResult passThrough = results.get(2);
-        long records = semel.stopAndCountRecords();
-        checkArrivals(upstream.stopAndListKeys(), records, stored + checked + first.totalOperations());
+        Run(Settings settings, String store, Wrk wrk, SemelProxy semel) {
+            this.settings = settings;
+            this.store = store;
+            this.wrk = wrk;
+            this.semel = semel;
+            this.turn = Duration.ofSeconds(TURN_SECONDS.in(settings));
+        }
 
-        Comparisons comparisons = new Comparisons();
-        comparisons.add("SQLite", first, passThrough);
-        comparisons.add("SQLite", replays, passThrough);
-        comparisons.add("no store", passThrough, results.get(3));
-        Report report = comparisons.report();
-        report.note(contest.method());
-        report.note(String.format(
-                Locale.ROOT,
-                "%d connections. The store grew from %,d records to %,d, and the upstream got each key once.",
-                Wrk.CONNECTIONS,
-                stored,
-                records));
-        report.note(String.format(Locale.ROOT, "Replays are drawn evenly from %,d keys, with no cache.", stored));
-        report.figure(
-                "replays",
-                replays.perSecond().median() / passThrough.perSecond().median());
-        return report;
+        Report against(Nginx nginx, Nginx upstream) throws Exception {
+            long stored = STORED.in(settings);
+            System.err.printf(Locale.ROOT, "storing %,d records%n", stored);
+            wrk.fill(semel.port());
+            Contest contest = settings.contest(Contest.WARM_UP.in(settings), ROUNDS.in(settings), turn);
+            List<ContenderResult> results = contest.run(List.of(
+                    contender("first requests", semel.port(), Traffic.FIRST, Shape.SMALL),
+                    contender("replays", semel.port(), Traffic.REPLAY, Shape.SMALL),
+                    contender("pass-through", semel.port(), Traffic.KEYLESS, Shape.SMALL),
+                    contender("nginx", nginx.port(), Traffic.KEYLESS, Shape.SMALL)));
+            ContenderResult replays = results.get(1);
+            ContenderResult passThrough = results.get(2);
+            comparisons.add(store, results.get(0), passThrough);
+            comparisons.add(store, replays, passThrough);
+            comparisons.add("no store", passThrough, results.get(3));
+            for (Shape shape : List.of(Shape.ALONE, Shape.LARGE_REQUEST, Shape.LARGE_RESPONSE)) {
+                compareBriefly(shape);
+            }
+            long records = semel.stopAndCountRecords();
+            checkArrivals(upstream.stopAndListKeys(), records, stored + firstResponses);
+
+            Report report = comparisons.report();
+            report.note(contest.method() + " Rows with a size or one connection have fewer rounds.");
+            report.note(String.format(
+                    Locale.ROOT,
+                    "%d connections, or %d at 1 MiB. The store grew from %,d records to %,d, and the upstream got each key once.",
+                    Shape.SMALL.connections,
+                    Shape.LARGE_REQUEST.connections,
+                    stored,
+                    records));
+            report.note(String.format(Locale.ROOT, "Replays are drawn evenly from %,d keys, with no cache.", stored));
+            if (!replays.turns().isEmpty() && !passThrough.turns().isEmpty()) {
+                report.figure(
+                        "replays",
+                        replays.perSecond().median() / passThrough.perSecond().median());
+            }
+            return report;
+        }
+
+        /** The gateway is warm by now, and large responses fill the disk quickly. */
+        private void compareBriefly(Shape shape) throws Exception {
+            Contest contest = settings.contest(Contest.WARM_UP.in(settings) / 3, (ROUNDS.in(settings) + 1) / 2, turn);
+            List<ContenderResult> results = contest.run(List.of(
+                    contender("first requests, " + shape.label, semel.port(), Traffic.FIRST, shape),
+                    contender("pass-through, " + shape.label, semel.port(), Traffic.KEYLESS, shape)));
+            comparisons.add(store, results.get(0), results.get(1));
+        }
+
+        /** Its first turn, which is normally one to warm up, checks every response. */
+        private Contender contender(String name, int port, Traffic traffic, Shape shape) {
+            AtomicBoolean checked = new AtomicBoolean();
+            return new Contender(name, length -> {
+                Turn taken = wrk.send(port, traffic, shape, length, !checked.getAndSet(true));
+                firstResponses += traffic == Traffic.FIRST ? taken.operations() : 0;
+                return taken;
+            });
+        }
     }
 
     /**

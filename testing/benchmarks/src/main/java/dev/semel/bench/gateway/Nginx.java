@@ -30,8 +30,11 @@ final class Nginx implements AutoCloseable {
             server {
                 listen 127.0.0.1:%d backlog=1024;
                 access_log %s key buffer=256k if=$http_idempotency_key;
+                client_max_body_size 0;
                 default_type application/json;
                 location / { return 201 '%s'; }
+                location /reports { error_page 418 =201 /%s; return 418; }
+                location ~ [.]json$ { root .; }
                 location /idle { return 204; }
             }
             """;
@@ -50,6 +53,7 @@ final class Nginx implements AutoCloseable {
             """;
 
     private static final String KEYS = "keys.log";
+    private static final String REPORT = "report.json";
 
     private final Path directory;
     private final int port = Ports.free();
@@ -59,10 +63,11 @@ final class Nginx implements AutoCloseable {
         this.directory = Files.createDirectory(directory);
     }
 
-    /** One worker that answers 201 with 200 bytes, and writes down every key that reaches it. */
+    /** One worker that answers 201 with 200 bytes, or 1 MiB for a report, and writes down every key that reaches it. */
     static Nginx upstream(Path directory) throws IOException {
         Nginx nginx = new Nginx(directory);
-        return nginx.start(1, UPSTREAM.formatted(nginx.port, KEYS, Workload.RESULT));
+        Files.writeString(directory.resolve(REPORT), '"' + "x".repeat((1 << 20) - 2) + '"');
+        return nginx.start(1, UPSTREAM.formatted(nginx.port, KEYS, Workload.RESULT, REPORT));
     }
 
     /** A keep-alive proxy, with a worker for each core. */
@@ -70,7 +75,7 @@ final class Nginx implements AutoCloseable {
         Nginx nginx = new Nginx(directory);
         return nginx.start(
                 Runtime.getRuntime().availableProcessors(),
-                PROXY.formatted(upstream.port, Wrk.CONNECTIONS, nginx.port));
+                PROXY.formatted(upstream.port, Wrk.Shape.SMALL.connections, nginx.port));
     }
 
     private Nginx start(int count, String servers) throws IOException {

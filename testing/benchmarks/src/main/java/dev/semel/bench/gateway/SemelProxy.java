@@ -9,14 +9,14 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 
-/** {@code ./semel proxy} on a SQLite file, with every default. */
+/** {@code ./semel proxy} on a SQL store, with every default. */
 final class SemelProxy implements AutoCloseable {
     private final int port = Ports.free();
-    private final Path file;
+    private final String jdbcUrl;
     private final Child process;
 
-    SemelProxy(Path launcher, Path file, Nginx upstream) {
-        this.file = file;
+    SemelProxy(Path launcher, String jdbcUrl, Nginx upstream) {
+        this.jdbcUrl = jdbcUrl;
         process = Child.start(
                 "semel proxy",
                 new ProcessBuilder(
@@ -24,7 +24,7 @@ final class SemelProxy implements AutoCloseable {
                         "proxy",
                         "--upstream=http://127.0.0.1:" + upstream.port(),
                         "--listen=127.0.0.1:" + port,
-                        "--store=sqlite:" + file));
+                        "--store=" + jdbcUrl.replace("jdbc:sqlite:", "sqlite:")));
         process.awaitLine("http://127.0.0.1:" + port);
     }
 
@@ -32,11 +32,11 @@ final class SemelProxy implements AutoCloseable {
         return port;
     }
 
-    /** Lets the gateway finish and stop, and counts the completed records in its file. */
+    /** Lets the gateway finish and stop, and counts the completed records in its store. */
     long stopAndCountRecords() throws SQLException {
         process.terminate();
         process.awaitExit();
-        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + file);
+        try (Connection connection = DriverManager.getConnection(jdbcUrl);
                 Statement statement = connection.createStatement();
                 ResultSet count = statement.executeQuery("SELECT count(*) FROM semel_records WHERE completed = TRUE")) {
             count.next();

@@ -14,8 +14,6 @@ import java.util.Objects;
 
 /** Sends payments with wrk, on loopback. Any socket error, time-out or status from 400 up fails the benchmark. */
 final class Wrk {
-    static final int CONNECTIONS = 64;
-
     private static final String SCRIPT = "load.lua";
     private static final Duration FILL_TIMEOUT = Duration.ofHours(1);
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
@@ -29,6 +27,22 @@ final class Wrk {
         KEYLESS,
         /** Each of the stored keys, once. */
         FILL
+    }
+
+    /** The sizes of the messages, and how many are in flight. */
+    enum Shape {
+        SMALL("small", 64),
+        ALONE("one connection", 1),
+        LARGE_REQUEST("1 MiB of JSON", 8),
+        LARGE_RESPONSE("1 MiB response", 8);
+
+        final String label;
+        final int connections;
+
+        Shape(String label, int connections) {
+            this.label = label;
+            this.connections = connections;
+        }
     }
 
     private final Path script;
@@ -45,26 +59,22 @@ final class Wrk {
 
     /** Stores the records that replays ask for, and checks each response. */
     void fill(int port) {
-        List<String> output = run(port, Traffic.FILL, FILL_TIMEOUT, true);
+        List<String> output = run(port, Traffic.FILL, Shape.SMALL, FILL_TIMEOUT, true);
         if (!output.contains("filled")) {
             throw failure(Traffic.FILL, output);
         }
     }
 
-    /** Sends for a second, and checks each response's status, length and replay header. */
-    Turn check(int port, Traffic traffic) {
-        return turn(traffic, run(port, traffic, Duration.ofSeconds(1), true));
+    /** @param checked whether to check each response's status, length and replay header, which slows wrk */
+    Turn send(int port, Traffic traffic, Shape shape, Duration length, boolean checked) {
+        return turn(traffic, run(port, traffic, shape, length, checked));
     }
 
-    Turn measure(int port, Traffic traffic, Duration length) {
-        return turn(traffic, run(port, traffic, length, false));
-    }
-
-    private List<String> run(int port, Traffic traffic, Duration length, boolean checked) {
+    private List<String> run(int port, Traffic traffic, Shape shape, Duration length, boolean checked) {
         ProcessBuilder command = new ProcessBuilder(
                 "wrk",
                 "--threads=1",
-                "--connections=" + CONNECTIONS,
+                "--connections=" + shape.connections,
                 "--duration=" + length.toSeconds(),
                 "--timeout=" + TIMEOUT.toSeconds(),
                 "--script=" + script,
@@ -72,7 +82,8 @@ final class Wrk {
                 traffic.name().toLowerCase(Locale.ROOT),
                 Integer.toString(++series),
                 Long.toString(stored),
-                checked ? "checked" : "counted");
+                checked ? "checked" : "counted",
+                shape.name().toLowerCase(Locale.ROOT));
         try (Child wrk = Child.start("wrk", command)) {
             // Child's own wait has a limit that a long turn would pass.
             ProcessHandle.of(wrk.pid()).ifPresent(process -> process.onExit().join());

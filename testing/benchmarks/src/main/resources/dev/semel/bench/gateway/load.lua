@@ -1,9 +1,10 @@
--- The requests of the gateway benchmark. Arguments: TRAFFIC SERIES STORED [checked]
--- All are the same size and cost wrk the same to make: a keyless one carries its key in a header that means nothing.
+-- The requests of the gateway benchmark. Arguments: TRAFFIC SERIES STORED checked|counted [SHAPE]
+-- All of one shape are the same size and cost wrk the same to make: a keyless one carries its key in a header that means nothing.
 
 local STORED_SERIES = 0
+local MIB = 1024 * 1024
 
-local traffic, series, stored, before, after
+local traffic, series, stored, before, after, responseBytes
 local made, created = 0, 0
 
 local function scramble(x)
@@ -43,11 +44,22 @@ end
 local function check(status, headers, body)
   if traffic == "fill" and status == 204 then return end
   local replayed = headers["Idempotent-Replayed"] == "true"
-  if status ~= 201 or #body ~= 200 or replayed ~= (traffic == "replay") then
-    exit(1, string.format("unexpected: status %d, replayed %s, %s", status, tostring(replayed), body))
+  if status ~= 201 or #body ~= responseBytes or replayed ~= (traffic == "replay") then
+    exit(1, string.format("unexpected: status %d, replayed %s, %s", status, tostring(replayed), body:sub(1, 500)))
   end
   created = created + 1
   if traffic == "fill" and created == stored then exit(0, "filled") end
+end
+
+-- An order of 1 MiB, in about 12,000 items.
+local function largeOrder()
+  local items, bytes = {}, 0
+  while bytes < MIB do
+    local n = #items + 1
+    items[n] = string.format('{"sku":"%s","quantity":%d,"price":%d.99,"gift":false}', key(0, n), n % 7 + 1, n % 500)
+    bytes = bytes + #items[n] + 1
+  end
+  return '{"items":[' .. table.concat(items, ",") .. "]}"
 end
 
 function init(arguments)
@@ -59,7 +71,11 @@ function init(arguments)
     [traffic == "keyless" and "Correlation-Key" or "Idempotency-Key"] = "@",
   }
   local body = '{"amount":1999,"currency":"eur","customer":"cus_4QFOF3xrvBT2nU"}'
-  before, after = wrk.format("POST", "/payments", headers, body):match("(.*)@(.*)")
+  local path, shape = "/payments", arguments[5]
+  responseBytes = 200
+  if shape == "large_request" then body = largeOrder() end
+  if shape == "large_response" then path, responseBytes = "/reports", MIB end
+  before, after = wrk.format("POST", path, headers, body):match("(.*)@(.*)")
   -- Reading responses slows wrk, which would blur the ratios. It counts every status from 400 up by itself.
   if arguments[4] == "checked" then response = check end
 end

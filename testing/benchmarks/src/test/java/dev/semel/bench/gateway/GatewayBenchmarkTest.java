@@ -14,7 +14,14 @@ class GatewayBenchmarkTest {
                 "gateway", "--stored", "200", "--warm-up-rounds", "0", "--rounds", "1", "--turn-seconds", "1");
 
         assertThat(report)
-                .containsSubsequence("first requests", "replays", "nginx", "{\"benchmark\":\"gateway\",\"ratio\":");
+                .containsSubsequence(
+                        "first requests",
+                        "replays",
+                        "nginx",
+                        "one connection",
+                        "1 MiB of JSON",
+                        "1 MiB response",
+                        "{\"benchmark\":\"gateway\",\"ratio\":");
     }
 
     @Test
