@@ -7,6 +7,8 @@ module dev.semel.jdbc {
 
     exports dev.semel.jdbc;
     exports dev.semel.jdbc.guard;
+    exports dev.semel.jdbc.internal.transaction to
+            dev.semel.spring;
 
     provides dev.semel.internal.VendorErrors with
             dev.semel.jdbc.internal.dialect.DialectRegistry;

@@ -33,10 +33,12 @@ import org.jspecify.annotations.Nullable;
 public final class TransactionalOperation<T extends @Nullable Object> {
     private final OperationDefinition<T> definition;
     private final Transactions transactions;
+    private final boolean optimistic;
 
-    private TransactionalOperation(OperationDefinition<T> definition, Transactions transactions) {
+    private TransactionalOperation(OperationDefinition<T> definition, Transactions transactions, boolean optimistic) {
         this.definition = definition;
         this.transactions = transactions;
+        this.optimistic = optimistic;
     }
 
     /**
@@ -50,7 +52,7 @@ public final class TransactionalOperation<T extends @Nullable Object> {
      * @throws java.util.concurrent.CancellationException if the thread is interrupted while it waits for a duplicate
      */
     public <X extends Exception> T run(Call call, TransactionalWork<T, X> work) throws X {
-        return Outcomes.valueOf(own().run(call.bindTo(definition), work));
+        return Outcomes.valueOf(own().run(call.bindTo(definition), work, optimistic));
     }
 
     /**
@@ -59,17 +61,17 @@ public final class TransactionalOperation<T extends @Nullable Object> {
      * @throws IllegalArgumentException if the connection is in auto-commit mode
      */
     public <X extends Exception> T run(Connection connection, Call call, TransactionalWork<T, X> work) throws X {
-        return Outcomes.valueOf(joined(connection).run(call.bindTo(definition), work));
+        return Outcomes.valueOf(joined(connection).run(call.bindTo(definition), work, optimistic));
     }
 
     /** Works like {@link #run(Call, TransactionalWork)}, but returns the outcome as a value. */
     public Outcome<T> tryRun(Call call, TransactionalWork<T, ?> work) {
-        return Outcomes.unlessError(own().run(call.bindTo(definition), work));
+        return Outcomes.unlessError(own().run(call.bindTo(definition), work, optimistic));
     }
 
     /** Works like {@link #run(Connection, Call, TransactionalWork)}, but returns the outcome as a value. */
     public Outcome<T> tryRun(Connection connection, Call call, TransactionalWork<T, ?> work) {
-        return Outcomes.unlessError(joined(connection).run(call.bindTo(definition), work));
+        return Outcomes.unlessError(joined(connection).run(call.bindTo(definition), work, optimistic));
     }
 
     /**
@@ -139,8 +141,21 @@ public final class TransactionalOperation<T extends @Nullable Object> {
 
     /** Defines a {@link TransactionalOperation}. Get one from {@link Semel#transactional}. */
     public static final class Builder<T extends @Nullable Object> extends OperationBuilder<T, Builder<T>> {
+        private boolean optimistic;
+
         Builder(Semel semel, String name, Codec<T> codec) {
             super(semel, name, codec);
+        }
+
+        /**
+         * Lets the work run before its key is looked up, which saves a round trip for a new key. A duplicate then runs
+         * the work too, perhaps beside the first call, and is rolled back before it gets its usual answer. The work
+         * still commits at most once. It applies to a call in Semel's own transaction on PostgreSQL, MySQL or MariaDB;
+         * other calls, and batches, look first. The default is false.
+         */
+        public Builder<T> optimistic(boolean optimistic) {
+            this.optimistic = optimistic;
+            return this;
         }
 
         /**
@@ -154,7 +169,7 @@ public final class TransactionalOperation<T extends @Nullable Object> {
                     define(RecordKind.TRANSACTIONAL, outcomeCodec(null), LeaseSettings.ofTransactions(semel.lease()));
             Transactions transactions =
                     semel.engine().transactions("The transactional operation " + Text.quote(definition.name()));
-            return new TransactionalOperation<>(semel.register(definition), transactions);
+            return new TransactionalOperation<>(semel.register(definition), transactions, optimistic);
         }
     }
 }

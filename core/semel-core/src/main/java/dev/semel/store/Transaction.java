@@ -49,13 +49,30 @@ public interface Transaction extends AutoCloseable {
     List<Claim> claim(List<Write> claims, boolean undoable);
 
     /**
+     * Lets the work run before its id is claimed, in place of {@link #claim}. If the id is taken by then, {@link
+     * #complete} fails, and {@link #undoWork} tells by what.
+     *
+     * @param claim an unfinished record, which the store writes if the work might commit by itself
+     * @return whether the store agrees. If not, nothing was done. The default is false.
+     */
+    default boolean postponeClaim(Write claim) {
+        return false;
+    }
+
+    /**
      * Returns the connection for the work. It refuses to commit, roll back or leave the transaction, and ignores close.
      * It cannot be used after the work has ended.
      */
     Connection connection();
 
-    /** Undoes all that was written since the claim, and keeps the claim. */
-    void undoWork();
+    /**
+     * Undoes all that was written since the claim of one id. The store either keeps the claim, or rolls back and makes it
+     * again, which another transaction may win.
+     *
+     * @return the result of that claim
+     * @throws StoreException of kind {@code UNKNOWN} only if the work has committed by itself
+     */
+    Claim undoWork();
 
     /** Reports the exception that the work threw and the caller will get. {@link #close} depends on it. */
     void workFailed(Throwable thrown);

@@ -139,4 +139,12 @@ public @interface Idempotent {
      * if the method writes nothing in it. Leased methods only. By default such a call is refused.
      */
     boolean allowInTransaction() default false;
+
+    /**
+     * Lets the method run before its key is looked up, which saves a round trip for a new key. A duplicate then runs the
+     * method too, perhaps beside the first call, and is rolled back before it gets its usual answer. Its writes still
+     * commit at most once. A call looks first all the same if it joins a caller's transaction, or uses JPA's transaction
+     * manager, SQLite or H2. Transactional methods only. The default is false.
+     */
+    boolean optimistic() default false;
 }

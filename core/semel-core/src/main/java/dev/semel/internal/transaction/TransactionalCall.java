@@ -10,7 +10,6 @@ import dev.semel.internal.call.Lookups;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.call.Outcomes;
 import dev.semel.internal.call.RecordInsert;
-import dev.semel.internal.codec.OutcomeCodec;
 import dev.semel.internal.record.Change;
 import dev.semel.internal.record.DecodedRecord;
 import dev.semel.internal.record.FormatException;
@@ -54,9 +53,10 @@ public record TransactionalCall<T extends @Nullable Object>(
         return new TransactionalCall<>(operation, () -> transactions.join(connection), true);
     }
 
-    public Outcome<T> run(BoundCall call, TransactionalWork<T, ?> work) {
+    /** Runs a call. If it is {@code optimistic}, its work may run before its key is claimed. */
+    public Outcome<T> run(BoundCall call, TransactionalWork<T, ?> work, boolean optimistic) {
         Objects.requireNonNull(work, "work");
-        return asTenant(call, () -> runOrWait(call, work));
+        return asTenant(call, () -> runOrWait(call, new TransactionalRun<>(this, call, work, optimistic)));
     }
 
     /**
@@ -127,13 +127,13 @@ public record TransactionalCall<T extends @Nullable Object>(
         }
     }
 
-    private Outcome<T> runOrWait(BoundCall call, TransactionalWork<T, ?> work) {
+    private Outcome<T> runOrWait(BoundCall call, TransactionalRun<T> run) {
         Polling polling = new Polling(operation.engine().scheduler(), operation.maxWait());
-        Outcome<T> outcome = tryOnce(call, work);
+        Outcome<T> outcome = run.tryOnce();
         // A waiter holds no connection of Semel's between tries, so waiters cannot drain the pool.
         while (isInProgress(outcome) && polling.hasTimeLeft()) {
             sleep(polling.nextPause(), call);
-            outcome = tryOnce(call, work);
+            outcome = run.tryOnce();
         }
         announce(outcome);
         return outcome;
@@ -178,46 +178,6 @@ public record TransactionalCall<T extends @Nullable Object>(
 
         if (!(joined && Outcomes.isFirstAnswer(outcome))) {
             operation.events().called(operation.name(), outcome);
-        }
-    }
-
-    private Outcome<T> tryOnce(BoundCall call, TransactionalWork<T, ?> work) {
-        try (Transaction transaction = open()) {
-            Transaction.Claim claim = transaction
-                    .claim(
-                            List.of(claimOf(call)),
-                            !operation.codec().rejections().isEmpty())
-                    .get(0);
-            return claim instanceof Transaction.Won ? work(transaction, call, work) : answer(claim, call);
-        } catch (StoreUnavailableException e) {
-            return new Outcome.Refused<>(e);
-        } catch (StoreException e) {
-            return new Outcome.Refused<>(Errors.storeUnavailable(e));
-        }
-    }
-
-    private Outcome<T> work(Transaction transaction, BoundCall call, TransactionalWork<T, ?> work) {
-        Outcome<T> outcome = operation.codec().outcomeOf(() -> work.run(transaction.connection()));
-        if (outcome instanceof Outcome.Failed<T> failed) {
-            transaction.workFailed(failed.cause());
-            return failed;
-        }
-        Write write;
-        try {
-            write = StateMachine.commit(call.request(), operation.codec().encode(outcome))
-                    .toWrite(call.id());
-            if (outcome instanceof Outcome.Rejected) {
-                transaction.undoWork();
-            }
-        } catch (OutcomeCodec.UnstorableException | StoreException e) {
-            return new Outcome.Failed<>(Errors.rolledBack(call.subject(), e), false);
-        }
-        try {
-            transaction.complete(List.of(write));
-            return outcome;
-        } catch (StoreException e) {
-            return new Outcome.Failed<>(
-                    Errors.commitFailed(call.subject(), e), e.kind() == StoreException.Kind.UNKNOWN);
         }
     }
 

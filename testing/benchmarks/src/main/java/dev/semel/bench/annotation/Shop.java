@@ -32,7 +32,7 @@ public class Shop {
     }
 
     @Transactional
-    @Idempotent(name = "place-optimistically", key = "#key")
+    @Idempotent(name = "place-optimistically", key = "#key", optimistic = true)
     public String placeOptimistically(String key) {
         return insertOrder();
     }

@@ -4,7 +4,7 @@ import java.util.Locale;
 
 /** The ways in which a node can be asked to carry out an order. */
 public enum OrderKind {
-    /** A transaction that Semel opens. */
+    /** A transaction that Semel opens, optimistic for half of the requests. */
     OWN,
     /** A transaction that the node opens, and Semel joins. */
     JOINED,

@@ -38,6 +38,7 @@ final class Shop implements Service {
     private final DataSource database;
     private final Writes writes;
     private final TransactionalOperation<String> place;
+    private final TransactionalOperation<String> placeOptimistically;
     private final Executor workers = Executors.newFixedThreadPool(5);
     private final Executor batcher = Executors.newSingleThreadExecutor();
     private final BlockingQueue<Request> unbatched = new LinkedBlockingQueue<>();
@@ -47,9 +48,9 @@ final class Shop implements Service {
         this.cancels = setup.isProtected();
         this.database = store.dataSource();
         this.writes = writes;
-        this.place = semel.transactional("place", Codec.string())
-                .rejects(Declined.class, Declined::new)
-                .build();
+        var definition = semel.transactional("place", Codec.string()).rejects(Declined.class, Declined::new);
+        this.place = definition.build();
+        this.placeOptimistically = definition.optimistic(true).build();
     }
 
     @Override
@@ -69,6 +70,10 @@ final class Shop implements Service {
     private Answer placeOne(Request request) {
         TransactionalWork<String, SQLException> work = connection -> {
             String receipt = insert(connection, List.of(request)).get(0);
+            if (ThreadLocalRandom.current().nextInt(10) == 0) {
+                // Semel cannot tell what follows a savepoint, so a claim that it had postponed is written here.
+                connection.setSavepoint();
+            }
             if (ThreadLocalRandom.current().nextInt(30) == 0) {
                 throw new Declined(request.order() + "/" + receipt);
             }
@@ -79,7 +84,12 @@ final class Shop implements Service {
         }
         return request.kind() == OrderKind.JOINED
                 ? inTransaction(connection -> Answer.of(place.tryRun(connection, request.call(), work)))
-                : Answer.of(place.tryRun(request.call(), work));
+                : Answer.of(inOwnTransaction().tryRun(request.call(), work));
+    }
+
+    /** Chosen for each request, so that calls that look first race with duplicates that do not. */
+    private TransactionalOperation<String> inOwnTransaction() {
+        return ThreadLocalRandom.current().nextBoolean() ? place : placeOptimistically;
     }
 
     /** Commits whatever the answer, since Semel must have taken back the writes of work that did not return. */

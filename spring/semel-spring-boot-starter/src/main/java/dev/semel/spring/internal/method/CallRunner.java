@@ -9,6 +9,7 @@ import dev.semel.spring.internal.context.CallScope;
 import dev.semel.spring.internal.context.InDoubtMarker;
 import dev.semel.spring.internal.context.MethodSteps;
 import dev.semel.spring.internal.tx.JoinedCall;
+import dev.semel.spring.internal.tx.MethodTransaction;
 import dev.semel.spring.internal.tx.StepTransactions;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -29,12 +30,13 @@ interface CallRunner {
     /** Runs each call in the transaction that Spring has opened for it. */
     static CallRunner transactional(
             TransactionalOperation<Object> operation,
+            MethodTransaction transaction,
             DataSource dataSource,
             List<Class<? extends Throwable>> rejections) {
         return (call, method, observation) -> {
-            JoinedCall joined = new JoinedCall(dataSource, rejections);
-            Outcome<Object> outcome =
-                    joined.run(operation, call, () -> Outcomes.runIn(CallScope.transactional(), method));
+            JoinedCall joined = new JoinedCall(transaction, dataSource, rejections);
+            Outcome<Object> outcome = joined.run(
+                    operation, call, method.invocation(), () -> Outcomes.runIn(CallScope.transactional(), method));
             if (Outcomes.isFresh(outcome)) {
                 joined.afterCompletion(() -> observation.end(outcome), observation::endRolledBack);
             } else {

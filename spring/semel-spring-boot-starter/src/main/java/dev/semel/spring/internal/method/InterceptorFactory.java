@@ -107,6 +107,7 @@ public final class InterceptorFactory {
         DataSource managed = requireNonNull(transaction).checkWritesTo(storeDatabase());
         starter.tenantTables().prepare();
         var operation = settings.applyCommon(starter.semel().transactional(name(), codec()))
+                .optimistic(annotation().optimistic())
                 .build();
         if (starter.databases().isOnePerTenant()) {
             register(calls, this::refuseInTenantDatabase, this::refuseInTenantDatabase);
@@ -114,7 +115,7 @@ public final class InterceptorFactory {
             register(calls, operation::status, operation::cancel);
         }
         CallRunner runner = CallRunner.transactional(
-                operation, managed, List.of(annotation().rejections()));
+                operation, transaction, managed, List.of(annotation().rejections()));
         return new IdempotentMethod(
                 name(), "transactional", calls, runner, MethodInvocation::proceed, starter.observations());
     }

@@ -44,7 +44,7 @@ record MethodMode(
                     InterceptorFactory::durable),
             new MethodMode(
                     InterceptorFactory::isTransactional,
-                    names("keyOptional caller waitFor rejections"),
+                    names("keyOptional caller waitFor rejections optimistic"),
                     "it is transactional, and so never in doubt. If it has an effect outside the database, remove"
                             + " @Transactional",
                     InterceptorFactory::transactional),

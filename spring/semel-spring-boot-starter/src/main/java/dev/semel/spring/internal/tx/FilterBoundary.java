@@ -1,16 +1,19 @@
 package dev.semel.spring.internal.tx;
 
 import dev.semel.TransactionBoundary;
+import dev.semel.jdbc.internal.transaction.HandedOverTransaction;
 import java.sql.Connection;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Runs the filter's transactional paths on the application's transaction manager. */
 public final class FilterBoundary implements TransactionBoundary {
+    private final PlatformTransactionManager manager;
     private final TransactionTemplate transactions;
     private final DataSource dataSource;
 
@@ -18,7 +21,7 @@ public final class FilterBoundary implements TransactionBoundary {
      * Uses the primary transaction manager. Throws {@link IllegalStateException} if that is for another data source.
      */
     public FilterBoundary(BeanFactory beans, DataSource dataSource) {
-        PlatformTransactionManager manager = beans.getBean(PlatformTransactionManager.class);
+        manager = beans.getBean(PlatformTransactionManager.class);
         try {
             this.dataSource = ManagedDataSource.check(manager, dataSource);
         } catch (IllegalStateException e) {
@@ -30,7 +33,15 @@ public final class FilterBoundary implements TransactionBoundary {
     @Override
     public void run(Consumer<Connection> work) {
         transactions.executeWithoutResult(status -> {
-            work.accept(ManagedDataSource.boundTo(dataSource).getConnection());
+            ConnectionHolder holder = ManagedDataSource.boundTo(dataSource);
+            HandedOverTransaction handed = NewTransaction.handOver(manager, status, holder, true);
+            try {
+                work.accept(handed == null ? holder.getConnection() : handed.connection());
+            } finally {
+                if (handed != null) {
+                    handed.takeBack();
+                }
+            }
             // Spring would roll back silently, and the response would report a success.
             if (status.isRollbackOnly()) {
                 throw new UnexpectedRollbackException("The request's transaction was marked for rollback");

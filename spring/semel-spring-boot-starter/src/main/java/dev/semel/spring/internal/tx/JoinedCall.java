@@ -1,17 +1,24 @@
 package dev.semel.spring.internal.tx;
 
 import dev.semel.Call;
+import dev.semel.CommitFailedException;
 import dev.semel.Outcome;
 import dev.semel.RefusedException;
 import dev.semel.TransactionalOperation;
+import dev.semel.internal.Causes;
+import dev.semel.jdbc.internal.transaction.HandedOverTransaction;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.interceptor.TransactionAspectSupport;
@@ -20,13 +27,15 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 /**
  * One transactional call in the transaction that Spring has opened. The engine undoes failed or rejected work by
- * rolling back to a savepoint, but only the database notices that. This class updates the rest: ORM sessions with
- * delayed writes, callbacks that wait for the commit, and Spring's decision to commit.
+ * rolling back to a savepoint, or all of a {@link NewTransaction}, but only the database notices that. This class
+ * updates the rest: ORM sessions with delayed writes, callbacks that wait for the commit, and Spring's decision to
+ * commit.
  */
 public final class JoinedCall {
     private static final Logger log = LoggerFactory.getLogger(JoinedCall.class);
     private static final ThreadLocal<JoinedCall> WORKING = new ThreadLocal<>();
 
+    private final TransactionManager manager;
     private final DataSource dataSource;
     private final List<Class<? extends Throwable>> rejections;
     private final TransactionStatus status = TransactionAspectSupport.currentTransactionStatus();
@@ -36,7 +45,9 @@ public final class JoinedCall {
     private boolean workRan;
     private boolean mustBeUndone;
 
-    public JoinedCall(DataSource dataSource, List<Class<? extends Throwable>> rejections) {
+    public JoinedCall(
+            MethodTransaction transaction, DataSource dataSource, List<Class<? extends Throwable>> rejections) {
+        manager = transaction.manager();
         this.dataSource = ManagedDataSource.behindProxy(dataSource);
         this.rejections = rejections;
         holder = ManagedDataSource.boundTo(this.dataSource);
@@ -65,24 +76,59 @@ public final class JoinedCall {
         return sameTransaction;
     }
 
-    public Outcome<Object> run(TransactionalOperation<Object> operation, Call call, Supplier<Object> method) {
+    public Outcome<Object> run(
+            TransactionalOperation<Object> operation, Call call, MethodInvocation invocation, Supplier<Object> method) {
         // The caller's delayed writes must be sent before the savepoint.
         sessions.flush(status);
         boolean callerHoldsEntities = !status.isNewTransaction() && sessions.holdEntities();
         TransactionCallbacks before = TransactionCallbacks.registered();
+        HandedOverTransaction handed = handOver(invocation, before);
+        Connection connection = handed == null ? holder.getConnection() : handed.connection();
         Outcome<Object> outcome;
         try {
-            outcome = operation.tryRun(holder.getConnection(), call, connection -> work(method));
+            outcome = operation.tryRun(connection, call, same -> work(method));
         } catch (Error e) {
             outcome = new Outcome.Failed<>(e, false);
+        } finally {
+            if (handed != null) {
+                handed.takeBack();
+            }
         }
-        boolean undone = workRan && !(outcome instanceof Outcome.Completed);
+        if (handed != null && handed.commitWasSent()) {
+            outcome = withSpringsCommitFailure(outcome);
+        }
+        boolean undone = workRan && !(outcome instanceof Outcome.Completed<Object> completed && !completed.replayed());
+        if (undone && outcome instanceof Outcome.Completed) {
+            // The work lost to its duplicate and is gone. If it failed, that must not stop the replay.
+            holder.resetRollbackOnly();
+        }
         if (undone) {
             sessions.clear();
             before.rollBackLaterOnes();
         }
         // The caller's later changes to entities that were just detached would be lost silently.
         decide(outcome, undone && callerHoldsEntities);
+        return outcome;
+    }
+
+    private @Nullable HandedOverTransaction handOver(MethodInvocation invocation, TransactionCallbacks before) {
+        AdviceBetween between = AdviceBetween.in(invocation);
+        // Changes that an entity manager of the request holds have just been flushed, and are not the work's to undo.
+        return between == AdviceBetween.OTHER || !before.all().isEmpty() || sessions.holdEntities()
+                ? null
+                : NewTransaction.handOver(manager, status, holder, between == AdviceBetween.NONE);
+    }
+
+    /** Applications catch Spring's exceptions for a deferred constraint or a failure to serialize, whoever commits. */
+    private Outcome<Object> withSpringsCommitFailure(Outcome<Object> outcome) {
+        if (outcome instanceof Outcome.Failed<Object> failed && failed.cause() instanceof CommitFailedException) {
+            for (Throwable cause : Causes.chain(failed.cause()).toList()) {
+                if (cause instanceof SQLException e
+                        && String.valueOf(e.getSQLState()).matches("(23|40)...")) {
+                    return new Outcome.Failed<>(NewTransaction.commitFailure(manager, e), false);
+                }
+            }
+        }
         return outcome;
     }
 

@@ -61,11 +61,14 @@ public final class MethodTransaction {
         return ManagedDataSource.check(advice.managerOf(attribute, type), dataSource);
     }
 
+    TransactionManager manager() {
+        return Objects.requireNonNull(advice.managerOf(attribute, type));
+    }
+
     /** Returns a boundary through which an inbox opens this transaction. It first calls {@link #checkWritesTo}. */
     public ListenerBoundary forListener(DataSource dataSource) {
         DataSource managed = checkWritesTo(dataSource);
-        TransactionManager manager = Objects.requireNonNull(advice.managerOf(attribute, type));
-        return new ListenerBoundary((PlatformTransactionManager) manager, attribute, managed);
+        return new ListenerBoundary((PlatformTransactionManager) manager(), attribute, managed);
     }
 
     /** Exposes two protected methods of Spring's advice. */

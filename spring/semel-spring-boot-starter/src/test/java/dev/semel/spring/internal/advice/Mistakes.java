@@ -248,6 +248,12 @@ public final class Mistakes {
         void run(String id) {}
     }
 
+    @Says("optimistic")
+    static class OptimisticWithoutTransaction {
+        @Idempotent(name = "n", key = "#id", optimistic = true)
+        void run(String id) {}
+    }
+
     @Says("Resolver bean named absent")
     static class NoResolver {
         @Idempotent(name = "n", key = "#id", resolver = "absent")

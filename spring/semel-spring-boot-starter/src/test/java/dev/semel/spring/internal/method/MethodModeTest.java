@@ -28,13 +28,13 @@ class MethodModeTest {
         assertThat(MethodMode.ALL)
                 .extracting(MethodModeTest::refusedIn)
                 .containsExactly(
-                        "allowInTransaction caller durable harmless harmlessWhen keyOptional lease reference rejections"
-                                + " rerunWithin resolver settle steps waitFor",
-                        "allowInTransaction caller durable keyOptional reference steps waitFor",
-                        "allowInTransaction keyOptional rerunWithin resolver settle",
+                        "allowInTransaction caller durable harmless harmlessWhen keyOptional lease optimistic reference"
+                                + " rejections rerunWithin resolver settle steps waitFor",
+                        "allowInTransaction caller durable keyOptional optimistic reference steps waitFor",
+                        "allowInTransaction keyOptional optimistic rerunWithin resolver settle",
                         "allowInTransaction durable harmless harmlessWhen lease reference rerunWithin resolver settle steps",
-                        "durable keyOptional rerunWithin resolver settle",
-                        "durable steps");
+                        "durable keyOptional optimistic rerunWithin resolver settle",
+                        "durable optimistic steps");
     }
 
     private static String refusedIn(MethodMode mode) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.semel.CommitFailedException;
+import dev.semel.KeyReusedException;
 import dev.semel.spring.Bank;
 import dev.semel.spring.Contexts;
 import dev.semel.spring.DownstreamKeyInterceptor;
@@ -26,6 +27,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -35,6 +38,9 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.event.TransactionalEventListener;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.client.RestClient;
 
@@ -77,6 +83,14 @@ public abstract class TransactionalRules {
             Runs.count(id);
             rows.insert(id, "tea");
             return rest.call();
+        }
+
+        @Transactional(noRollbackFor = IllegalStateException.class)
+        @Idempotent(name = "hope", key = "#key", fingerprint = "#item", optimistic = true)
+        public String hope(String key, String item, Callable<String> rest) throws Exception {
+            String result = rest.call();
+            rows.insert(key, item);
+            return result;
         }
 
         @Transactional
@@ -141,6 +155,70 @@ public abstract class TransactionalRules {
     void commitsTheRecordWithTheWrites() throws Exception {
         assertThat(List.of(place(() -> "first"), place(() -> "second"))).containsOnly("first");
         assertThat(stored()).containsExactly(key);
+    }
+
+    @Test
+    void replaysAnOptimisticDuplicateThatFailsOnTheFirstCallsRow() throws Exception {
+        orders.hope(key, "tea", () -> "first");
+
+        assertThat(orders.hope(key, "tea", () -> {
+                    context.publishEvent(new Placed(key));
+                    return "second";
+                }))
+                .isEqualTo("first");
+        assertThat(orders.hope(key, "tea", () -> orders.reserve(key + " inner")))
+                .isEqualTo("first");
+        assertThatThrownBy(() -> orders.hope(key, "rice", () -> "third")).isInstanceOf(KeyReusedException.class);
+
+        assertThat(stored()).containsExactly(key);
+        assertThat(Runs.of("announced " + key)).isZero();
+    }
+
+    @Test
+    void keepsNothingOfOptimisticWorkThatThrowsWhatNeedsNoRollback() throws Exception {
+        assertThatThrownBy(() -> orders.hope(key, "tea", () -> {
+                    rows.insert(key + " early", "tea");
+                    throw new IllegalStateException("stop");
+                }))
+                .hasMessage("stop");
+
+        assertThat(orders.hope(key, "tea", () -> "afresh")).isEqualTo("afresh");
+        assertThat(stored()).containsExactly(key);
+    }
+
+    @ParameterizedTest(name = "optimistic {0}")
+    @ValueSource(booleans = {false, true})
+    void commitsOnlyAfterItsCallbacksAndWithTheirWrites(boolean optimistic) throws Exception {
+        assertThatThrownBy(() -> place(optimistic, () -> beforeCommit(() -> orders.reserve(key + " inner"))))
+                .isInstanceOf(OutOfStock.class);
+        assertThat(stored()).isEmpty();
+
+        place(
+                optimistic,
+                () -> beforeCommit(() -> context.getBean(JdbcTemplate.class)
+                        .update("INSERT INTO purchase VALUES (?, 'late')", key + " late")));
+
+        assertThat(place(optimistic, () -> "again")).isEqualTo("registered");
+        assertThat(stored()).containsExactly(key, key + " late");
+    }
+
+    @ParameterizedTest(name = "optimistic {0}")
+    @ValueSource(booleans = {false, true})
+    void keepsNothingOfWorkThatAsksForARollback(boolean optimistic) throws Exception {
+        place(optimistic, () -> {
+            TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
+            return "withdrawn";
+        });
+        assertThatThrownBy(() -> place(
+                        optimistic,
+                        () -> outer.execute(inner -> {
+                            inner.setRollbackOnly();
+                            return "doomed";
+                        })))
+                .isInstanceOf(UnexpectedRollbackException.class);
+
+        assertThat(stored()).isEmpty();
+        assertThat(place(optimistic, () -> "afresh")).isEqualTo("afresh");
     }
 
     @Test
@@ -299,6 +377,20 @@ public abstract class TransactionalRules {
 
     String place(Callable<String> rest) throws Exception {
         return orders.place(key, key, rest);
+    }
+
+    String place(boolean optimistic, Callable<String> rest) throws Exception {
+        return optimistic ? orders.hope(key, "tea", rest) : place(rest);
+    }
+
+    static String beforeCommit(Runnable action) {
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void beforeCommit(boolean readOnly) {
+                action.run();
+            }
+        });
+        return "registered";
     }
 
     List<String> stored() {

@@ -15,6 +15,7 @@ import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
 import org.apache.ibatis.annotations.Insert;
@@ -24,10 +25,14 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.mybatis.spring.SqlSessionFactoryBean;
 import org.mybatis.spring.SqlSessionTemplate;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
 import org.springframework.orm.jpa.SharedEntityManagerCreator;
@@ -104,6 +109,33 @@ public class TransactionalTest {
             return database.jdbcUrl();
         }
 
+        @ParameterizedTest(name = "{0}, optimistic {1}")
+        @CsvSource({
+            "SQL, false", "SQL, true", "commit(), false", "commit(), true",
+            "auto-commit, false", "auto-commit, true", "unwrapped, false", "unwrapped, true"
+        })
+        void neverRunsWorkAgainThatCommittedByItself(String way, boolean optimistic) {
+            JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
+            assertThatThrownBy(() -> place(optimistic, () -> {
+                jdbc.update("INSERT INTO purchase VALUES (?, 'tea')", key + " run 1");
+                Connection connection = DataSourceUtils.getConnection(context.getBean(DataSource.class));
+                switch (way) {
+                    case "SQL" -> jdbc.execute("COMMIT");
+                    case "commit()" -> connection.commit();
+                    case "auto-commit" -> connection.setAutoCommit(true);
+                    default -> connection.unwrap(Connection.class).commit();
+                }
+                throw new IOException();
+            }));
+
+            Throwable refusal = catchThrowable(() -> place(
+                    optimistic, () -> "" + jdbc.update("INSERT INTO purchase VALUES (?, 'tea')", key + " run 2")));
+
+            assertThat(stored())
+                    .filteredOn(id -> id.contains(" run "))
+                    .containsExactly(key + (refusal == null ? " run 2" : " run 1"));
+        }
+
         @Test
         void letsTheLoserOfARaceWriteOtherRowsAndCommit() {
             CompletableFuture<Throwable> winner = CompletableFuture.supplyAsync(
@@ -127,6 +159,28 @@ public class TransactionalTest {
         @Override
         Server server() {
             return Server.POSTGRESQL;
+        }
+
+        @ParameterizedTest(name = "optimistic {0}")
+        @ValueSource(booleans = {false, true})
+        void failsWorkThatSwallowedAnError(boolean optimistic) throws Exception {
+            JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
+
+            assertThatThrownBy(() -> place(optimistic, () -> "" + catchThrowable(() -> jdbc.execute("SELECT 1 / 0"))))
+                    .hasStackTraceContaining("transaction");
+
+            assertThat(stored()).isEmpty();
+            assertThat(place(optimistic, () -> "afresh")).isEqualTo("afresh");
+        }
+
+        @Test
+        void leavesCallbacksTheirLockTimeout() throws Exception {
+            JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
+
+            place(
+                    true,
+                    () -> beforeCommit(() -> assertThat(jdbc.queryForObject("SHOW lock_timeout", String.class))
+                            .isEqualTo("0")));
         }
 
         @Test

@@ -31,7 +31,7 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
 
     private static final String TAKE_EXPIRED = """
             UPDATE {p}records
-            SET stamp = ?, completed = FALSE, created_at = {now}, deadline = {now} + ?, header = ?, payload = ?
+            SET stamp = ?, completed = ?, created_at = {now}, deadline = {now} + ?, header = ?, payload = ?
             WHERE id = ? AND stamp = ? AND completed
             """;
 
@@ -105,6 +105,7 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
         @Nullable
         Object[] values = {
             claim.stamp(),
+            claim.completed(),
             RecordRows.term(claim),
             claim.header(),
             claim.payload(),
@@ -121,8 +122,19 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
 
     @Override
     protected final void record(List<Write> writes) throws SQLException {
-        if (overwrite(writes) != writes.size()) {
+        if (postponed != null) {
+            insertLate(writes.get(0));
+        } else if (overwrite(writes) != writes.size()) {
             throw continuedAfterFailure();
+        }
+    }
+
+    @Override
+    protected final void insertLate(Write write) throws SQLException {
+        decided.clear();
+        insertClaims(List.of(write));
+        if (!(decided.get(write.id()) instanceof Won)) {
+            throw keyIsTaken();
         }
     }
 

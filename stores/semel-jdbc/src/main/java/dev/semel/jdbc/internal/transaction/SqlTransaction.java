@@ -35,12 +35,19 @@ public final class SqlTransaction implements Transaction {
     }
 
     private final SqlTransactions store;
+    private final @Nullable HandedOverTransaction handed;
 
     private final List<RecordId> won = new ArrayList<>();
     private @Nullable TransactionProtocol protocol;
     private TransactionConnections.@Nullable Borrowed borrowed;
     private @Nullable WorkConnection workConnection;
+    private @Nullable WorkMonitor monitor;
+
+    /** The claim of a lone call that has no savepoint. */
+    private @Nullable Write loneClaim;
+
     private boolean begun;
+    private boolean committedByAutoCommit;
     private boolean completed;
     private boolean closed;
     private boolean hasNoSavepoint;
@@ -50,9 +57,10 @@ public final class SqlTransaction implements Transaction {
     /**
      * Without a transaction to join, it borrows a connection at first use. A call that is refused earlier needs none.
      */
-    SqlTransaction(SqlTransactions store, @Nullable TransactionProtocol joined) {
+    SqlTransaction(SqlTransactions store, @Nullable TransactionProtocol open, @Nullable HandedOverTransaction handed) {
         this.store = store;
-        this.protocol = joined;
+        this.protocol = open;
+        this.handed = handed;
     }
 
     @Override
@@ -69,8 +77,8 @@ public final class SqlTransaction implements Transaction {
         Map<RecordId, Claim> decided = wanted.isEmpty()
                 ? Map.of()
                 : query("Could not claim the key", sql -> {
-                    store.durability.beforeClaim(sql.connection, sql.joined);
-                    return sql.claim(wanted, undoable);
+                    prepare(sql, claims);
+                    return sql.claim(wanted, undoable && loneClaim == null);
                 });
         decided.forEach((id, claim) -> {
             if (claim instanceof Won) {
@@ -84,20 +92,86 @@ public final class SqlTransaction implements Transaction {
     }
 
     @Override
+    public boolean postponeClaim(Write claim) {
+        if (!canStartOver() || !canMonitor() || !store.startedAlone(claim.id(), this)) {
+            return false;
+        }
+        begun = true;
+        won.add(claim.id());
+        execute("Could not begin a transaction", sql -> {
+            prepare(sql, List.of(claim));
+            sql.postpone(claim);
+        });
+        return true;
+    }
+
+    private void prepare(TransactionProtocol sql, List<Write> claims) throws SQLException {
+        store.durability.beforeClaim(sql.connection, sql.joined);
+        loneClaim = claims.size() == 1 && !claims.get(0).completed() && canStartOver() ? claims.get(0) : null;
+        sql.monitored = loneClaim != null && canMonitor();
+        sql.isolation = handed == null ? null : handed.owner.isolation();
+    }
+
+    private boolean canStartOver() {
+        return store.protocols.postponesClaims() && (protocol == null || !protocol.joined);
+    }
+
+    private boolean canMonitor() {
+        return handed == null || handed.owner.usesOnlyThisConnection();
+    }
+
+    @Override
     public Connection connection() {
         if (!begun) {
             execute("Could not begin a transaction", TransactionProtocol::beginStep);
             begun = true;
         }
         if (workConnection == null) {
-            workConnection = new WorkConnection(protocol().connection);
+            TransactionProtocol sql = protocol();
+            monitor = sql.monitored ? new WorkMonitor(() -> writeClaim(sql), e -> isUnnoticedRollback(sql, e)) : null;
+            workConnection = new WorkConnection(sql.connection, monitor, handed != null);
         }
-        return workConnection.guarded();
+        return handed == null ? workConnection.guarded() : handed.guardWith(workConnection);
+    }
+
+    private void writeClaim(TransactionProtocol sql) throws SQLException {
+        if (sql.postponed != null) {
+            withinTimeout(sql, same -> {
+                sql.writeClaim();
+                return true;
+            });
+        }
+    }
+
+    /** A claim that is in the table shows a rollback by being gone. */
+    private static boolean isUnnoticedRollback(TransactionProtocol sql, SQLException e) {
+        return sql.postponed != null && sql.mayHaveRolledBack(e);
     }
 
     @Override
-    public void undoWork() {
-        execute("Could not undo the work", TransactionProtocol::undoWork);
+    public Claim undoWork() {
+        Write claim = loneClaim;
+        if (claim == null) {
+            execute("Could not undo the work", TransactionProtocol::undoWork);
+            return new Won();
+        }
+        endWork();
+        monitor = null;
+        execute("Could not undo the work", sql -> {
+            sql.end(false);
+            protocol = store.protocols.on(sql.connection, false);
+        });
+        // Another stamp tells it from the first claim, which is still there if the work has committed.
+        List<Write> second =
+                List.of(new Write(claim.id(), ~claim.stamp(), false, claim.term(), claim.header(), claim.payload()));
+        Claim again = query("Could not claim the key", sql -> {
+            prepare(sql, second);
+            return sql.claim(second, false).getOrDefault(claim.id(), new Busy());
+        });
+        if (again instanceof Found found && found.record().stamp() == claim.stamp()) {
+            throw TransactionProtocol.endedByWork(null);
+        }
+        return again;
     }
 
     @Override
@@ -115,6 +189,9 @@ public final class SqlTransaction implements Transaction {
         // From here the database answers duplicates, so that none is told "in progress" after the commit.
         stopRunning();
         execute("Could not store the record", sql -> {
+            if (monitor != null) {
+                monitor.checkNotSpoiled();
+            }
             sql.record(writes);
             finish(sql);
         });
@@ -153,15 +230,20 @@ public final class SqlTransaction implements Transaction {
         if (sql.joined) {
             store.durability.checkFiles();
             sql.release();
-        } else {
+        } else if (handed == null || handed.beginCommit()) {
             commit(sql);
+        } else {
+            sql.leaveOpen();
         }
         completed = true;
     }
 
     private void commit(TransactionProtocol sql) {
         try {
-            sql.commit();
+            committedByAutoCommit = autoCommitFollows(sql) && sql.commitByAutoCommit();
+            if (!committedByAutoCommit) {
+                sql.commit();
+            }
             SqlFailure.runAfterWrite(() -> store.durability.afterCommit(sql.connection));
         } catch (SQLException e) {
             SqlFailure kind = classify(e);
@@ -170,6 +252,13 @@ public final class SqlTransaction implements Transaction {
             }
             throw kind.report("The commit failed", e);
         }
+    }
+
+    /** Work that was not seen may have turned auto-commit on in SQL. Then turning it on would commit nothing. */
+    private boolean autoCommitFollows(TransactionProtocol sql) {
+        return monitor != null
+                && monitor.sawOnlyQueriesAndWrites()
+                && (handed == null ? sql.restoresAutoCommit() : handed.owner.restoresAutoCommit());
     }
 
     private SqlFailure classify(SQLException failure) {
@@ -187,7 +276,22 @@ public final class SqlTransaction implements Transaction {
         }
         closed = true;
         if (borrowed != null) {
-            end(borrowed);
+            boolean unchanged = false;
+            try {
+                unchanged =
+                        end(sql) && !onWrongServer && (workConnection == null || !workConnection.mayHaveNewSettings());
+            } finally {
+                store.connections.giveBack(borrowed, unchanged);
+            }
+        } else if (handed != null) {
+            if (completed) {
+                handed.takeBack();
+            } else {
+                end(sql);
+            }
+            if (completed ? handed.commitWasSent() : handed.owner.onlyEndRemains()) {
+                handed.ended(committedByAutoCommit);
+            }
         } else if (!completed) {
             undoJoined(sql.connection);
             evictIfOnWrongServer(sql.connection);
@@ -205,18 +309,17 @@ public final class SqlTransaction implements Transaction {
         }
     }
 
-    private void end(TransactionConnections.Borrowed borrowed) {
-        boolean unchanged = false;
+    /** Rolls back unless it completed, and returns whether the connection is still open. */
+    private boolean end(TransactionProtocol sql) {
         try {
-            execute("Could not end the transaction", sql -> sql.end(completed));
-            unchanged = !onWrongServer && (workConnection == null || !workConnection.mayHaveNewSettings());
-            evictIfOnWrongServer(borrowed.connection());
+            execute("Could not end the transaction", same -> sql.end(completed));
+            evictIfOnWrongServer(sql.connection);
+            return true;
         } catch (RuntimeException e) {
             // Turning auto-commit back on, as a pool would, commits whatever is still open.
             log.debug("Dropping a connection whose transaction may be open", e);
-            ConnectionPools.forceClose(borrowed.connection());
-        } finally {
-            store.connections.giveBack(borrowed, unchanged);
+            ConnectionPools.forceClose(sql.connection);
+            return false;
         }
     }
 
@@ -252,10 +355,14 @@ public final class SqlTransaction implements Transaction {
         }
     }
 
-    private void stopRunning() {
+    private void endWork() {
         if (workConnection != null) {
             workConnection.end();
         }
+    }
+
+    private void stopRunning() {
+        endWork();
         won.forEach(id -> store.stopped(id, this));
         won.clear();
     }
@@ -285,15 +392,19 @@ public final class SqlTransaction implements Transaction {
     private <T> T query(String what, Query<T> query) {
         TransactionProtocol sql = protocol();
         try {
-            int usual = sql.connection.getNetworkTimeout();
-            sql.connection.setNetworkTimeout(Runnable::run, Math.toIntExact(store.timeout.toMillis()));
-            try {
-                return query.run(sql);
-            } finally {
-                Sql.quietly(() -> sql.connection.setNetworkTimeout(Runnable::run, usual));
-            }
+            return withinTimeout(sql, query);
         } catch (SQLException e) {
             throw notApplied(what, e);
+        }
+    }
+
+    private <T> T withinTimeout(TransactionProtocol sql, Query<T> query) throws SQLException {
+        int usual = sql.connection.getNetworkTimeout();
+        sql.connection.setNetworkTimeout(Runnable::run, Math.toIntExact(store.timeout.toMillis()));
+        try {
+            return query.run(sql);
+        } finally {
+            Sql.quietly(() -> sql.connection.setNetworkTimeout(Runnable::run, usual));
         }
     }
 

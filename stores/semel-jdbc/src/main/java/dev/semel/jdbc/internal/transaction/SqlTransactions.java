@@ -56,22 +56,31 @@ public final class SqlTransactions implements Transactions {
     @Override
     public Transaction begin() {
         checkOpen();
-        return new SqlTransaction(this, null);
+        return new SqlTransaction(this, null, null);
     }
 
     @Override
     public Transaction join(Connection connection) {
-        Connection unguarded = WorkConnection.unguarded(Objects.requireNonNull(connection, "connection"));
+        Objects.requireNonNull(connection, "connection");
         checkOpen();
         try {
-            if (unguarded.getAutoCommit()) {
-                throw new IllegalArgumentException("The connection is in auto-commit mode, so it has no transaction to"
-                        + " join. Turn auto-commit off, or leave the connection out and Semel opens a transaction");
+            if (!(WorkConnection.handlerOf(connection) instanceof HandedOverTransaction handed)) {
+                return joinOpen(WorkConnection.unguarded(connection));
             }
+            return handed.beginCall() && protocols.postponesClaims() && !handed.target.getAutoCommit()
+                    ? new SqlTransaction(this, protocols.on(handed.target, false), handed)
+                    : joinOpen(handed.unguarded());
         } catch (SQLException e) {
             throw SqlFailure.REFUSED.report("Could not join the transaction", e);
         }
-        return new SqlTransaction(this, protocols.on(unguarded, true));
+    }
+
+    private Transaction joinOpen(Connection connection) throws SQLException {
+        if (connection.getAutoCommit()) {
+            throw new IllegalArgumentException("The connection is in auto-commit mode, so it has no transaction to"
+                    + " join. Turn auto-commit off, or leave the connection out and Semel opens a transaction");
+        }
+        return new SqlTransaction(this, protocols.on(connection, true), null);
     }
 
     /** A pool that had no spare connection at start-up may only have been busy or slow, so it is asked again. */
@@ -95,6 +104,11 @@ public final class SqlTransactions implements Transactions {
 
     void started(RecordId id, Transaction transaction) {
         running.put(id, transaction);
+    }
+
+    /** The same as {@link #started}, unless the id's work is running. Returns whether it was not. */
+    boolean startedAlone(RecordId id, Transaction transaction) {
+        return running.putIfAbsent(id, transaction) == null;
     }
 
     void stopped(RecordId id, Transaction transaction) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * failure it skips to the last.
  *
  * <pre>
- *   own      claim, [undoWork], record, commit, end
+ *   own      claim or postpone, [writeClaim], [undoWork], record, commit or leaveOpen, end
  *   joined   claim, [undoWork], record, release; or else undo
  *   step     toleratesRenewals, beginStep, endStep, commit, end
  * </pre>
@@ -36,12 +36,30 @@ public abstract class TransactionProtocol {
         default boolean acceptsCompletedClaims() {
             return false;
         }
+
+        /**
+         * Returns whether a lone call in Semel's own transaction can write its claim after its work has begun. Such a
+         * call makes no savepoint either: it undoes its work by rolling back, and claims again.
+         */
+        default boolean postponesClaims() {
+            return false;
+        }
     }
 
     protected final SqlTransactions store;
     protected final Tables tables;
     protected final Connection connection;
     protected final boolean joined;
+
+    /** Whether a {@link WorkMonitor} will see all of the work, so that the claim may be {@link #postponed}. */
+    protected boolean monitored;
+
+    /** The claim of a lone call, while it is not in the table. */
+    protected @Nullable Write postponed;
+
+    /** The isolation level, if this transaction is known to have its own and not the pool's. */
+    protected @Nullable Integer isolation;
+
     private boolean turnedOffAutoCommit;
 
     protected TransactionProtocol(SqlTransactions store, Connection connection, boolean joined) {
@@ -58,6 +76,29 @@ public abstract class TransactionProtocol {
      *     factory {@linkplain Factory#acceptsCompletedClaims allows} that
      */
     protected abstract Map<RecordId, Claim> claim(List<Write> claims, boolean undoable) throws SQLException;
+
+    /** Begins the transaction without a claim. */
+    final void postpone(Write claim) throws SQLException {
+        begin();
+        postponed = claim;
+    }
+
+    /** Writes the claim if it was postponed. If its id is taken, that fails, and the transaction must roll back. */
+    final void writeClaim() throws SQLException {
+        Write claim = postponed;
+        if (claim != null) {
+            insertLate(claim);
+            postponed = null;
+        }
+    }
+
+    /** Inserts a record in a transaction that has work to keep, or throws {@link #keyIsTaken}. */
+    protected abstract void insertLate(Write write) throws SQLException;
+
+    /** Returns whether, after this error, the transaction may have lost its writes and still accept more. */
+    protected boolean mayHaveRolledBack(SQLException e) {
+        return false;
+    }
 
     /** Undoes all that was written since the claim. */
     protected abstract void undoWork() throws SQLException;
@@ -115,12 +156,29 @@ public abstract class TransactionProtocol {
         connection.commit();
     }
 
+    /**
+     * Commits by turning auto-commit on, if that is safe and saves a round trip.
+     *
+     * @return whether it did. The default is false.
+     */
+    protected boolean commitByAutoCommit() throws SQLException {
+        return false;
+    }
+
+    /** Returns whether {@link #end} is to turn auto-commit on. */
+    final boolean restoresAutoCommit() {
+        return turnedOffAutoCommit;
+    }
+
+    /** Sends the records, and leaves the commit to the framework that began the transaction. */
+    protected void leaveOpen() throws SQLException {}
+
     /** Leaves a borrowed connection as it was found. */
     protected void end(boolean committed) throws SQLException {
         if (!committed && !connection.getAutoCommit()) {
             connection.rollback();
         }
-        if (turnedOffAutoCommit) {
+        if (turnedOffAutoCommit && !connection.getAutoCommit()) {
             connection.setAutoCommit(true);
         }
     }
@@ -133,7 +191,11 @@ public abstract class TransactionProtocol {
         return refusal;
     }
 
-    protected static StoreException endedByWork(SQLException evidence) {
+    protected static SQLException keyIsTaken() {
+        return SqlFailure.RACED.exception("another call had the key when the work reached the database");
+    }
+
+    protected static StoreException endedByWork(@Nullable SQLException evidence) {
         return new StoreException(
                 Kind.UNKNOWN,
                 "The transaction ended while the work ran. Work must not commit or roll back, nor change the schema"

@@ -18,16 +18,20 @@ final class WorkConnection implements InvocationHandler {
     private static final String INVALID_TRANSACTION_TERMINATION = "2D000";
     private static final String NO_CONNECTION = "08003";
     private static final int FEW_STATEMENTS = 64;
-    private static final Object[] NO_ARGUMENTS = {};
 
     private final Connection connection;
+    private final @Nullable WorkMonitor monitor;
+    private final boolean lasts;
     private final List<Statement> statements = new ArrayList<>();
     private int pruneAt = FEW_STATEMENTS;
     private volatile boolean ended;
     private volatile boolean mayHaveNewSettings;
 
-    WorkConnection(Connection connection) {
+    /** If it {@code lasts}, the transaction is a framework's, whose statements may be used after the work. */
+    WorkConnection(Connection connection, @Nullable WorkMonitor monitor, boolean lasts) {
         this.connection = connection;
+        this.monitor = monitor;
+        this.lasts = lasts;
     }
 
     Connection guarded() {
@@ -37,6 +41,9 @@ final class WorkConnection implements InvocationHandler {
 
     /** Refuses all further use by the work, because another call's transaction may get the connection next. */
     void end() {
+        if (monitor != null) {
+            monitor.end();
+        }
         synchronized (statements) {
             ended = true;
             statements.forEach(statement -> Sql.quietly(statement::close));
@@ -50,19 +57,29 @@ final class WorkConnection implements InvocationHandler {
     }
 
     /** Returns the real connection, for a nested call. This guard does not see what that call's work does. */
-    static Connection unguarded(Connection connection) {
-        if (Proxy.isProxyClass(connection.getClass())
-                && Proxy.getInvocationHandler(connection) instanceof WorkConnection guard
-                && !guard.ended) {
-            guard.mayHaveNewSettings = true;
-            return guard.connection;
+    static Connection unguarded(Connection connection) throws SQLException {
+        return handlerOf(connection) instanceof WorkConnection guard && !guard.ended ? guard.unguarded() : connection;
+    }
+
+    Connection unguarded() throws SQLException {
+        if (monitor != null) {
+            monitor.beforeUnknownAction();
         }
+        mayHaveNewSettings = true;
         return connection;
+    }
+
+    boolean isOpen() {
+        return !ended;
+    }
+
+    static @Nullable InvocationHandler handlerOf(Connection connection) {
+        return Proxy.isProxyClass(connection.getClass()) ? Proxy.getInvocationHandler(connection) : null;
     }
 
     @Override
     public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] given) throws Throwable {
-        Object[] arguments = given == null ? NO_ARGUMENTS : given;
+        Object[] arguments = given == null ? WorkMonitor.NO_ARGUMENTS : given;
         if (method.getName().startsWith("set")) {
             mayHaveNewSettings = true;
         }
@@ -70,32 +87,35 @@ final class WorkConnection implements InvocationHandler {
             case "close" -> null;
             // Some databases commit when the isolation level is set.
             case "commit", "setTransactionIsolation" -> throw refusal(method);
-            case "rollback" -> forwardIf(arguments.length > 0, method, arguments);
-            case "setAutoCommit" -> forwardIf(arguments[0].equals(false), method, arguments);
-            case "unwrap" -> arguments[0] == Connection.class ? proxy : forward(method, arguments);
+            case "rollback" -> forwardIf(arguments.length > 0, proxy, method, arguments);
+            case "setAutoCommit" -> forwardIf(arguments[0].equals(false), proxy, method, arguments);
+            case "unwrap" -> arguments[0] == Connection.class && !lasts ? proxy : forward(proxy, method, arguments);
             case "equals" -> proxy == arguments[0];
             case "isClosed" -> ended || connection.isClosed();
-            default -> forward(method, arguments);
+            default -> forward(proxy, method, arguments);
         };
     }
 
-    private @Nullable Object forwardIf(boolean allowed, Method method, Object[] arguments) throws Throwable {
+    private @Nullable Object forwardIf(boolean allowed, Object proxy, Method method, Object[] arguments)
+            throws Throwable {
         if (!allowed) {
             throw refusal(method);
         }
-        return forward(method, arguments);
+        return forward(proxy, method, arguments);
     }
 
-    private @Nullable Object forward(Method method, Object[] arguments) throws Throwable {
+    private @Nullable Object forward(Object proxy, Method method, Object[] arguments) throws Throwable {
         if (ended && method.getDeclaringClass() != Object.class) {
             throw hasEnded();
         }
         try {
-            Object result = method.invoke(connection, arguments);
-            if (result instanceof Statement statement) {
+            Object result = monitor == null
+                    ? method.invoke(connection, arguments)
+                    : monitor.call(connection, method, arguments);
+            if (!lasts && result instanceof Statement statement) {
                 track(statement);
             }
-            return result;
+            return monitor == null ? result : monitor.watch(result, method, (Connection) proxy, proxy);
         } catch (InvocationTargetException e) {
             throw Causes.causeOrSelf(e);
         }

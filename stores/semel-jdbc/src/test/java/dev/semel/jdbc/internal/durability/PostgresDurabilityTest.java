@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Call;
+import dev.semel.Codec;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Payments;
 import dev.semel.jdbc.Refusals;
@@ -78,6 +79,11 @@ class PostgresDurabilityTest {
 
             node.pay("leased");
             node.book("own");
+            node.semel
+                    .transactional("hope", Codec.string())
+                    .optimistic(true)
+                    .build()
+                    .run(Call.of("optimistic"), connection -> "booked");
             node.transactional.run(joined, Call.of("joined"), connection -> "booked");
             joined.commit();
             long token =

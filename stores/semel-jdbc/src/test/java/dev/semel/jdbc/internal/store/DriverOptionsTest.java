@@ -31,6 +31,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Random;
 import javax.sql.DataSource;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -102,7 +103,26 @@ class DriverOptionsTest {
         useRecords(node.store());
         useLeasesAndCounters(node.store());
         useTransactions(ledger, node, pool);
+        useOptimisticCalls(ledger, node);
         useOutbox(node, pool);
+    }
+
+    /** Their result travels in another statement than that of a call that looks first. */
+    private static void useOptimisticCalls(Ledger ledger, Node node) throws SQLException {
+        byte[] result = new byte[100_000];
+        new Random(1).nextBytes(result);
+        var post = node.semel()
+                .transactional("bytes", Codec.bytes())
+                .optimistic(true)
+                .build();
+        for (byte[] returned : List.of(result, new byte[0])) {
+            assertThat(post.run(Call.of("optimistic"), connection -> {
+                        Ledger.write(connection, "optimistic");
+                        return returned;
+                    }))
+                    .isEqualTo(result);
+        }
+        assertThat(ledger.entries("optimistic")).hasSize(1);
     }
 
     /** So many at once travel in batches. */

@@ -136,6 +136,13 @@ class SpoiledTransactionTest {
             Connection caller = transaction(ledger);
 
             assertThatThrownBy(() -> node.post().run(CALL, swallows)).hasMessageContaining(CARRIED_ON);
+            assertThatThrownBy(() -> node.define().optimistic(true).build().run(CALL, swallows))
+                    .hasMessageContaining(CARRIED_ON);
+            assertThatThrownBy(() -> node.define().optimistic(true).build().run(CALL, connection -> {
+                        write(connection, "lost");
+                        return loseDeadlock(ledger, connection).getMessage();
+                    }))
+                    .isInstanceOf(CommitFailedException.class);
             assertThatThrownBy(() -> node.post()
                             .runBatch(
                                     List.of(KEY, "other"),

@@ -27,7 +27,9 @@ import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
 @EnumSource(
@@ -73,21 +75,23 @@ class TransactionalOutageTest {
         relay.restore();
     }
 
-    @Test
-    void aLostReplyToTheCommitIsUnknownAndARetryReplays() throws Exception {
-        assertThat(postWith(Relay.Fault.dropReply())).isEqualTo(replayed(key));
+    @ParameterizedTest(name = "optimistic {0}")
+    @ValueSource(booleans = {false, true})
+    void aLostReplyToTheCommitIsUnknownAndARetryReplays(boolean optimistic) throws Exception {
+        assertThat(postWith(Relay.Fault.dropReply(), optimistic)).isEqualTo(replayed(key));
     }
 
-    @Test
-    void aLostCommitIsUnknownAndARetryRuns() throws Exception {
-        assertThat(postWith(Relay.Fault.dropRequest())).isEqualTo(ran(key));
+    @ParameterizedTest(name = "optimistic {0}")
+    @ValueSource(booleans = {false, true})
+    void aLostCommitIsUnknownAndARetryRuns(boolean optimistic) throws Exception {
+        assertThat(postWith(Relay.Fault.dropRequest(), optimistic)).isEqualTo(ran(key));
     }
 
-    private Outcome<String> postWith(Relay.Fault fault) throws Exception {
+    private Outcome<String> postWith(Relay.Fault fault, boolean optimistic) throws Exception {
         Node node = ledger.node(1);
 
-        Outcome<String> first = node.post().tryRun(Call.of(key), connection -> {
-            relay.onNextRequest("COMMIT", fault);
+        Outcome<String> first = node.define().optimistic(optimistic).build().tryRun(Call.of(key), connection -> {
+            relay.onNextRequest(backend == Backend.MYSQL ? "autocommit=1" : "COMMIT", fault);
             return write(connection, key);
         });
 

@@ -28,10 +28,10 @@ class TransactionalRoundTripTest {
         "POSTGRESQL, '', false, READ_COMMITTED, 2 2 2 2 2 3",
         "POSTGRESQL, '', true, REPEATABLE_READ, 2 3 2 2 2 3",
         "PGBOUNCER, '', true, READ_COMMITTED, 2 2 2 2 2 3",
-        "MYSQL, &useLocalSessionState=true, false, REPEATABLE_READ, 3 3 4 6 6 4",
-        "MYSQL, &useLocalSessionState=true, true, REPEATABLE_READ, 5 5 6 8 6 4",
-        "MARIADB, '', false, REPEATABLE_READ, 3 3 4 4 4 2",
-        "MARIADB, '', true, REPEATABLE_READ, 5 5 6 6 4 2"
+        "MYSQL, &useLocalSessionState=true, false, REPEATABLE_READ, 3 3 3 6 6 4",
+        "MYSQL, &useLocalSessionState=true, true, REPEATABLE_READ, 4 5 4 8 6 4",
+        "MARIADB, '', false, REPEATABLE_READ, 3 3 3 4 4 2",
+        "MARIADB, '', true, REPEATABLE_READ, 5 5 5 6 4 2"
     })
     void eachFormTakesItsDocumentedTrips(
             Server server, String options, boolean autoCommit, String isolation, String expected) throws Exception {

@@ -143,7 +143,17 @@ public class MysqlDialect extends SqlDialect {
     @Override
     public TransactionProtocol.Factory transactionProtocols(SqlTransactions store) {
         AtomicReference<@Nullable MysqlLockWaits> probed = new AtomicReference<>();
-        return (connection, joined) -> new MysqlTransaction(store, connection, joined, probed);
+        return new TransactionProtocol.Factory() {
+            @Override
+            public TransactionProtocol on(Connection connection, boolean joined) {
+                return new MysqlTransaction(store, connection, joined, probed);
+            }
+
+            @Override
+            public boolean postponesClaims() {
+                return true;
+            }
+        };
     }
 
     @Override

@@ -2,10 +2,12 @@ package dev.semel.jdbc.internal.dialect.mysql;
 
 import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.transaction.RecordFirstProtocol;
 import dev.semel.jdbc.internal.transaction.SqlTransactions;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -85,7 +87,8 @@ public final class MysqlTransaction extends RecordFirstProtocol {
 
     private static final int MAX_STATEMENT_BYTES = 1 << 20;
     private static final int LOCK_WAIT_TIMEOUT = 1205;
-    private static final Set<Integer> LOCKED = Set.of(3572, LOCK_WAIT_TIMEOUT); // NOWAIT on MySQL, and on MariaDB
+    private static final int LOCKED_NOWAIT = 3572;
+    private static final Set<Integer> LOCKED = Set.of(LOCKED_NOWAIT, LOCK_WAIT_TIMEOUT); // on MySQL, and on MariaDB
 
     private final AtomicReference<@Nullable MysqlLockWaits> probed;
     private boolean sharesSlots;
@@ -281,6 +284,31 @@ public final class MysqlTransaction extends RecordFirstProtocol {
             updateRows(DELETE, DELETE_ROW, " UNION ALL ", part, claim ->
                     new @Nullable Object[] {claim.id().bytes(), claim.stamp()});
         }
+    }
+
+    /** Only errors that are known to fail just their statement are safe. A batch reports only one of its errors. */
+    @Override
+    protected boolean mayHaveRolledBack(SQLException e) {
+        if (e instanceof BatchUpdateException) {
+            return true;
+        }
+        if (e.getErrorCode() <= 0) {
+            // The driver's own: about a parameter or a column, or else about a lost or replaced connection.
+            return SqlFailure.hasState(e, "08", "25", "40");
+        }
+        return SqlFailure.of(tables.dialect(), e) != SqlFailure.REFUSED
+                && !tables.dialect().reportsDuplicateKey(e)
+                && e.getErrorCode() != LOCKED_NOWAIT
+                && !isOnlyLockTimeout(e);
+    }
+
+    @Override
+    protected boolean commitByAutoCommit() throws SQLException {
+        if (!lockWaits().commitsByAutoCommit()) {
+            return false;
+        }
+        connection.setAutoCommit(true);
+        return true;
     }
 
     /** InnoDB's writes see the latest row at every isolation level. */

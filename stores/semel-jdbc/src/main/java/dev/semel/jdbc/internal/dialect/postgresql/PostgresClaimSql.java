@@ -8,14 +8,6 @@ final class PostgresClaimSql {
     private static final String TRANSACTION_STATE =
             BEGAN + ", current_setting('transaction_isolation') = 'read committed'";
 
-    /**
-     * The third column is null if the key is locked, and otherwise whether no batch holds the flag. It keeps no flag.
-     */
-    static final String LOCK = "SELECT " + TRANSACTION_STATE + """
-            , CASE WHEN NOT pg_try_advisory_xact_lock(?) THEN NULL
-                   WHEN pg_try_advisory_lock(?, ?) THEN pg_advisory_unlock(?, ?) ELSE FALSE END
-            """;
-
     static final String READ = "SELECT {record} FROM {p}records r WHERE id = ANY (?::bytea[])";
 
     static final String SAVE_TIMEOUT =
@@ -88,8 +80,8 @@ final class PostgresClaimSql {
                 deadline = excluded.deadline, header = excluded.header, payload = excluded.payload
             """;
 
-    static final String INSERT_LAST = STORE.formatted("(VALUES (?::bytea, ?::bigint, ?::bigint, ?::bytea, ?::bytea))");
-    static final String COMPLETE_ONE = INSERT_LAST + OVER_CLAIM;
+    static final String COMPLETE_ONE =
+            STORE.formatted("(VALUES (?::bytea, ?::bigint, ?::bigint, ?::bytea, ?::bytea))") + OVER_CLAIM;
     static final String COMPLETE_MANY =
             STORE.formatted("unnest(?::bytea[], ?::bigint[], ?::bigint[], ?::bytea[], ?::bytea[])") + OVER_CLAIM;
 

@@ -55,7 +55,12 @@ public final class PostgresDurability implements Durability {
      * Pass its row to {@link #readGuard}, and a failure to {@link PostgresTimeline#explain}.
      */
     String guard() {
-        return "SELECT " + timeline.guard() + ", " + SYNCHRONOUS;
+        return "SELECT " + guardColumns();
+    }
+
+    /** Returns the columns of {@link #guard}, which a write of one row can return in place of that query. */
+    String guardColumns() {
+        return timeline.guard() + ", " + SYNCHRONOUS;
     }
 
     boolean readGuard(ResultSet row) throws SQLException {

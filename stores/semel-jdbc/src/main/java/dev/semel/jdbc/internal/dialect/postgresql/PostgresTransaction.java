@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>Record last</b> writes one row once. It locks the key, reads the record in a second statement, and after the
  * work inserts the completed record and commits. The read needs a snapshot newer than the lock, so this is for READ
- * COMMITTED; and it leaves no trace if the work commits, so it is for transactions of Semel's own.
+ * COMMITTED; and it would leave no trace if the work committed, so it is for work that is monitored. An optimistic call
+ * skips the read, at any isolation level, and takes the lock as it inserts.
  *
  * <p><b>Record first</b> serves the rest. It inserts an unfinished record, and overwrites it after the work.
  *
@@ -55,9 +56,13 @@ public final class PostgresTransaction extends TransactionProtocol {
     private final PostgresDurability durability;
     private final Map<RecordId, Claim> decided = new HashMap<>();
     private final PostgresScript ending;
+
+    /** The completed record of a call whose claim was never written. */
+    private @Nullable Write lastRecord;
+
     private long began;
     private boolean readCommitted;
-    private boolean recordLast;
+    private boolean holdsLock;
     private boolean hasSavepoint;
     private boolean commitBlocked;
 
@@ -81,37 +86,42 @@ public final class PostgresTransaction extends TransactionProtocol {
             public boolean acceptsCompletedClaims() {
                 return true;
             }
+
+            @Override
+            public boolean postponesClaims() {
+                return true;
+            }
         };
     }
 
     @Override
     protected Map<RecordId, Claim> claim(List<Write> claims, boolean undoable) throws SQLException {
         begin();
-        boolean mayRecordLast =
-                !joined && claims.size() == 1 && !claims.get(0).completed() && expectReadCommitted.get();
-        if (!mayRecordLast || !claimByLock(claims.get(0), undoable)) {
+        boolean mayRecordLast = monitored
+                && (isolation == null ? expectReadCommitted.get() : isolation == Connection.TRANSACTION_READ_COMMITTED);
+        if (!mayRecordLast || !claimByLock(claims.get(0))) {
             claimByInsert(claims, undoable);
         }
         return decided;
     }
 
     /** Claims by the record-last protocol, and returns whether that decided the claim. */
-    private boolean claimByLock(Write claim, boolean undoable) throws SQLException {
+    private boolean claimByLock(Write claim) throws SQLException {
         List<Boolean> flagFree = new ArrayList<>(1);
         List<StoredRecord> records = new ArrayList<>(1);
         Sql.Row<?> locked =
-                row -> readTransactionState(row) && row.getObject(3) != null && flagFree.add(row.getBoolean(3));
+                row -> noteIsolation(row.getBoolean(1)) && row.getObject(2) != null && flagFree.add(row.getBoolean(2));
         int flag = flag(claim);
-        PostgresScript script = script().query(
-                        PostgresClaimSql.LOCK, locked, tables.lockKey(claim.id()), flagSpace(), flag, flagSpace(), flag)
+        script().query(PostgresLoneCall.LOCK, locked, tables.lockKey(claim.id()), flagSpace(), flag, flagSpace(), flag)
                 .query(tables.sql(RecordRows.READ), row -> records.add(RecordRows.record(row)), (Object)
-                        claim.id().bytes());
-        (undoable ? script.add("SAVEPOINT semel_work") : script).run();
+                        claim.id().bytes())
+                .run();
         if (!records.isEmpty() && !RecordRows.expired(records.get(0))) {
             decided.put(claim.id(), new Found(records.get(0)));
         } else if (readCommitted && records.isEmpty() && flagFree.contains(true)) {
             decided.put(claim.id(), new Won());
-            recordLast = true;
+            holdsLock = true;
+            postponed = claim;
         } else if (!flagFree.isEmpty()) {
             if (!readCommitted) {
                 startOver(); // At SERIALIZABLE, the read would conflict with other keys.
@@ -236,11 +246,35 @@ public final class PostgresTransaction extends TransactionProtocol {
 
     private boolean readTransactionState(ResultSet row) throws SQLException {
         began = row.getLong(1);
-        readCommitted = row.getBoolean(2);
-        if (!joined && expectReadCommitted.get() != readCommitted) {
+        return noteIsolation(row.getBoolean(2));
+    }
+
+    private boolean noteIsolation(boolean isReadCommitted) {
+        readCommitted = isReadCommitted;
+        if (!joined && isolation == null && expectReadCommitted.get() != readCommitted) {
             expectReadCommitted.set(readCommitted);
         }
         return true;
+    }
+
+    @Override
+    protected void insertLate(Write claim) throws SQLException {
+        try {
+            addUnclaimed(script(), claim).run();
+        } catch (SQLException e) {
+            throw explain(e);
+        }
+    }
+
+    /** For a transaction that goes on, and so needs its lock timeout back. */
+    private PostgresScript addUnclaimed(PostgresScript script, Write write) {
+        return script.query(PostgresClaimSql.SAVE_TIMEOUT, this::readTransactionState)
+                .add(tables.sql(PostgresLoneCall.INSERT_UNCLAIMED), unclaimed(write))
+                .add(PostgresClaimSql.RESTORE_TIMEOUT);
+    }
+
+    private @Nullable Object[] unclaimed(Write write) {
+        return PostgresLoneCall.unclaimed(write, tables.lockKey(write.id()), store.timeout);
     }
 
     @Override
@@ -254,11 +288,13 @@ public final class PostgresTransaction extends TransactionProtocol {
             ending.add(PostgresClaimSql.ALLOW_COMMIT);
             return;
         }
+        if (postponed != null) {
+            lastRecord = writes.get(0);
+            return;
+        }
         List<@Nullable Object> values = PostgresRows.values(connection, PostgresRows.RECORD_COLUMNS, writes);
         values.addAll(0, List.of(began, writes.get(0).completed()));
-        String statement = recordLast
-                ? PostgresClaimSql.INSERT_LAST
-                : writes.size() == 1 ? PostgresClaimSql.COMPLETE_ONE : PostgresClaimSql.COMPLETE_MANY;
+        String statement = writes.size() == 1 ? PostgresClaimSql.COMPLETE_ONE : PostgresClaimSql.COMPLETE_MANY;
         ending.add(tables.sql(statement), values.toArray());
     }
 
@@ -272,18 +308,42 @@ public final class PostgresTransaction extends TransactionProtocol {
         endWith("RELEASE SAVEPOINT semel_claim");
     }
 
-    private void endWith(String statement) throws SQLException {
+    @Override
+    protected void leaveOpen() throws SQLException {
+        endWith(null);
+    }
+
+    private void endWith(@Nullable String statement) throws SQLException {
+        Write write = lastRecord;
+        if (write == null) {
+            ending.query(durability.guard(), durability::readGuard);
+        } else if (holdsLock) {
+            addWithGuard(RecordRows.INSERT, RecordRows.insertion(write));
+        } else if (statement != null) {
+            addWithGuard(PostgresLoneCall.INSERT_UNCLAIMED, unclaimed(write));
+        } else {
+            addUnclaimed(ending, write).query(durability.guard(), durability::readGuard);
+        }
         try {
-            ending.query(durability.guard(), durability::readGuard)
-                    .add(statement)
-                    .run();
+            (statement == null ? ending : ending.add(statement)).run();
         } catch (SQLException e) {
             // The division by zero in a completion, or a savepoint or a cursor that is gone.
-            if (SqlFailure.hasState(e, "22012", "3B001", "34000")) {
+            if (postponed == null && SqlFailure.hasState(e, "22012", "3B001", "34000")) {
                 throw endedByWork(e);
             }
-            throw IN_FAILED_TRANSACTION.equals(e.getSQLState()) ? continuedAfterFailure() : PostgresTimeline.explain(e);
+            throw explain(e);
         }
+    }
+
+    private void addWithGuard(String insert, @Nullable Object[] values) {
+        ending.query(tables.sql(insert) + " RETURNING " + durability.guardColumns(), durability::readGuard, values);
+    }
+
+    private static SQLException explain(SQLException e) {
+        if (PostgresLoneCall.foundKeyTaken(e)) {
+            return keyIsTaken();
+        }
+        return IN_FAILED_TRANSACTION.equals(e.getSQLState()) ? continuedAfterFailure() : PostgresTimeline.explain(e);
     }
 
     @Override

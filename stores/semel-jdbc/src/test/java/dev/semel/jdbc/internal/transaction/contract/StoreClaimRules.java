@@ -32,7 +32,7 @@ abstract class StoreClaimRules extends LedgerRules {
 
     StoreClaimRules(TransactionalContract contract) {
         super(contract);
-        shortTimeout = contract.storeWithShortTimeout;
+        shortTimeout = contract.nodeWithShortTimeout.store();
     }
 
     @ParameterizedTest(name = "joined {0}, {1} keys, commits {2}")

@@ -6,7 +6,6 @@ import dev.semel.jdbc.Dialect;
 import dev.semel.jdbc.Ledger;
 import dev.semel.jdbc.Ledger.Node;
 import dev.semel.jdbc.Sandbox;
-import dev.semel.store.Store;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterAll;
@@ -25,8 +24,8 @@ abstract class TransactionalContract {
     /** The other node, for calls that meet an open transaction. On SQLite they wait, so there its timeout is short. */
     Node rival;
 
-    /** A store for claims that must give up on an open transaction. */
-    Store storeWithShortTimeout;
+    /** For claims that must give up on an open transaction. */
+    Node nodeWithShortTimeout;
 
     abstract Sandbox database();
 
@@ -38,8 +37,7 @@ abstract class TransactionalContract {
         callers = ledger.pool(8);
         node = ledger.node(8);
         otherNode = ledger.node(8);
-        storeWithShortTimeout =
-                ledger.node(ledger.pool(3), Duration.ofMillis(1_800)).store();
+        nodeWithShortTimeout = ledger.node(ledger.pool(3), Duration.ofMillis(1_800));
         rival = node.store().dialect() == Dialect.SQLITE
                 ? ledger.node(ledger.pool(4), Duration.ofMillis(1_200))
                 : otherNode;
@@ -55,6 +53,13 @@ abstract class TransactionalContract {
     @Nested
     class OwnTransactions extends OwnTransactionRules {
         OwnTransactions() {
+            super(TransactionalContract.this);
+        }
+    }
+
+    @Nested
+    class OptimisticCalls extends OptimisticRules {
+        OptimisticCalls() {
             super(TransactionalContract.this);
         }
     }
