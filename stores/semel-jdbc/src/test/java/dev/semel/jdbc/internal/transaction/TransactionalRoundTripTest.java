@@ -21,17 +21,17 @@ class TransactionalRoundTripTest {
     /** Enough for PostgreSQL's driver to move to named statements on the way. */
     private static final int CALLS = 8;
 
-    /** The counts are: own, its replay, own with rejections declared, a batch, joined, its replay. */
+    /** The counts are: own, its replay, own with rejections declared, optimistic, a batch, joined, its replay. */
     @ParameterizedTest
     @CsvSource({
-        "POSTGRESQL, '', true, READ_COMMITTED, 2 2 2 2 2 3",
-        "POSTGRESQL, '', false, READ_COMMITTED, 2 2 2 2 2 3",
-        "POSTGRESQL, '', true, REPEATABLE_READ, 2 3 2 2 2 3",
-        "PGBOUNCER, '', true, READ_COMMITTED, 2 2 2 2 2 3",
-        "MYSQL, &useLocalSessionState=true, false, REPEATABLE_READ, 3 3 3 6 6 4",
-        "MYSQL, &useLocalSessionState=true, true, REPEATABLE_READ, 4 5 4 8 6 4",
-        "MARIADB, '', false, REPEATABLE_READ, 3 3 3 4 4 2",
-        "MARIADB, '', true, REPEATABLE_READ, 5 5 5 6 4 2"
+        "POSTGRESQL, '', true, READ_COMMITTED, 2 2 2 1 2 2 3",
+        "POSTGRESQL, '', false, READ_COMMITTED, 2 2 2 1 2 2 3",
+        "POSTGRESQL, '', true, REPEATABLE_READ, 2 3 2 1 2 2 3",
+        "PGBOUNCER, '', true, READ_COMMITTED, 2 2 2 1 2 2 3",
+        "MYSQL, &useLocalSessionState=true, false, REPEATABLE_READ, 3 3 3 2 6 6 4",
+        "MYSQL, &useLocalSessionState=true, true, REPEATABLE_READ, 4 5 4 3 8 6 4",
+        "MARIADB, '', false, REPEATABLE_READ, 3 3 3 2 4 4 2",
+        "MARIADB, '', true, REPEATABLE_READ, 5 5 5 4 6 4 2"
     })
     void eachFormTakesItsDocumentedTrips(
             Server server, String options, boolean autoCommit, String isolation, String expected) throws Exception {
@@ -46,6 +46,8 @@ class TransactionalRoundTripTest {
             TransactionalOperation<String> post = node.post();
             TransactionalOperation<String> rejecting =
                     node.define().rejects(Declined.class, Declined::new).build();
+            TransactionalOperation<String> optimistic =
+                    node.define().optimistic(true).build();
             Connection caller = ledger.sandbox.connect();
             caller.setAutoCommit(false);
             IntConsumer own = i -> post.run(Call.of("own" + i), connection -> "done");
@@ -56,6 +58,7 @@ class TransactionalRoundTripTest {
                     own,
                     own,
                     i -> rejecting.run(Call.of("rejecting" + i), connection -> "done"),
+                    i -> optimistic.run(Call.of("optimistic" + i), connection -> "done"),
                     i -> post.runBatch(keys("batch" + i, 0, 10), Call::of, (connection, fresh) -> fresh),
                     joined,
                     joined);
