@@ -78,7 +78,7 @@ public final class Outbox {
         addAll(connection, List.of(message));
     }
 
-    /** Does the same as {@link #add} for each message in order, as one JDBC batch. */
+    /** Does the same as {@link #add} for each message in order, in few round trips. */
     public void addAll(Connection connection, List<OutboxMessage> messages) throws SQLException {
         table.insert(connection, messages);
     }

@@ -28,6 +28,7 @@ import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The outbox and its relay on every database. A message's first letter is its key. */
@@ -136,6 +137,107 @@ class OutboxTest {
 
         awaitEmpty();
         assertThat(broker.received()).hasSize(201).endsWith("b1");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void holdingAndDeletingRunsOfRowsWaitsForNoUncommittedNeighbour(Backend backend) throws SQLException {
+        open(backend);
+        broker.failureOf = value -> value.equals("h0") ? new Publisher.Unsendable("no", null) : null;
+        Connection neighbours = begin("x1");
+        for (String key : List.of("a", "h", "b")) {
+            commit(series(key, 50));
+            outbox.add(neighbours, message("x" + key));
+        }
+
+        startRelay();
+
+        eventually(() -> assertThat(database.number("SELECT count(*) FROM semel_outbox WHERE held = TRUE"))
+                .isEqualTo(50));
+        eventually(() ->
+                assertThat(database.number("SELECT count(*) FROM semel_outbox")).isEqualTo(50));
+        neighbours.rollback();
+    }
+
+    /** With one row in three missing, the rows in flight are more ranges than a read can skip. */
+    @ParameterizedTest
+    @CsvSource({"POSTGRESQL, 3", "POSTGRESQL, 997", "MYSQL, 997", "MARIADB, 3", "H2, 997"})
+    void aRowThatCommitsFarBehindADrainPrecedesTheLaterRowsOfItsKey(Backend backend, int gapEvery) throws SQLException {
+        open(backend);
+        int backlog = 5 * OutboxQueue.BATCH_ROWS;
+        commit(series("a", backlog));
+        database.execute("DELETE FROM semel_outbox WHERE MOD(seq, " + gapEvery + ") = 0 AND seq < 8000");
+        long left = outbox.backlog().messages();
+        // It fills the first gap while the third batch is sent.
+        broker.failureOf = value -> {
+            if (broker.batches.size() == 3 && broker.received.size() % OutboxQueue.BATCH_ROWS == 1_000) {
+                insertAt(backend, gapEvery, message("a-late"));
+            }
+            return null;
+        };
+
+        startRelay();
+
+        awaitEmpty();
+        List<String> received = broker.received();
+        assertThat(received).hasSize((int) left + 1).doesNotHaveDuplicates();
+        assertThat(received.indexOf("a-late")).isEqualTo(broker.batches.get(0) + 2 * OutboxQueue.BATCH_ROWS);
+        assertThat(received.stream()
+                        .filter(value -> !value.equals("a-late"))
+                        .map(value -> Integer.valueOf(value.substring(1))))
+                .isSorted();
+    }
+
+    private void insertAt(Backend backend, long seq, OutboxMessage message) {
+        try (Connection connection = database.connect()) {
+            Sql.update(
+                    connection,
+                    "INSERT INTO semel_outbox (seq, lane, created_at, message_id, topic, body) "
+                            + (backend == Backend.POSTGRESQL || backend == Backend.H2 ? "OVERRIDING SYSTEM VALUE" : "")
+                            + " VALUES (?, ?, 0, ?, 'orders', ?)",
+                    seq,
+                    OutboxFormat.keyHash(message),
+                    new byte[] {1},
+                    OutboxFormat.encode(message));
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @Test
+    void whileDeletesFailAtMostTwoBatchesAreSentAndNoneTwice() throws SQLException {
+        open(Backend.POSTGRESQL);
+        String[] backlog = series("a", 3 * OutboxQueue.BATCH_ROWS);
+        commit(backlog);
+        database.execute(
+                "CREATE SEQUENCE refusals",
+                "CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql"
+                        + " AS 'BEGIN PERFORM nextval(''refusals''); RAISE EXCEPTION ''no''; END'",
+                "CREATE TRIGGER refuse BEFORE DELETE ON semel_outbox EXECUTE FUNCTION refuse()");
+
+        startRelay();
+
+        eventually(() ->
+                assertThat(database.number("SELECT last_value FROM refusals")).isGreaterThan(3));
+        assertThat(broker.batches).hasSize(2);
+        database.execute("DROP TRIGGER refuse ON semel_outbox");
+        awaitEmpty();
+        assertThat(broker.received()).isEqualTo(List.of(backlog));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+    void messagesOfVeryDifferentSizesKeepTheirOrder(Backend backend) throws SQLException {
+        open(backend);
+        String[] values = series("a", 600);
+        commit(IntStream.range(0, values.length)
+                .mapToObj(n -> values[n] + " ".repeat(n / 10 == 30 ? 1 << 20 : n % 50 * 300))
+                .toArray(String[]::new));
+
+        startRelay();
+
+        awaitEmpty();
+        assertThat(broker.received()).containsExactly(values);
     }
 
     @ParameterizedTest

@@ -16,10 +16,12 @@ final class BareProducer implements Contender.Load, AutoCloseable {
     private final Producer<byte[], byte[]> producer;
     private final String topic;
     private final int backlog;
+    private final int valueBytes;
 
-    BareProducer(String address, String topic, int backlog, int batchBytes) {
+    BareProducer(String address, String topic, int backlog, int valueBytes, int batchBytes) {
         this.topic = topic;
         this.backlog = backlog;
+        this.valueBytes = valueBytes;
         Map<String, Object> settings = Map.of(
                 "bootstrap.servers",
                 address,
@@ -36,7 +38,7 @@ final class BareProducer implements Contender.Load, AutoCloseable {
 
     @Override
     public Turn run(Duration ignored) throws Exception {
-        List<ProducerRecord<byte[], byte[]>> records = Event.random(backlog).stream()
+        List<ProducerRecord<byte[], byte[]>> records = Event.random(backlog, valueBytes).stream()
                 .map(event -> event.toRecord(topic))
                 .toList();
         AckCounter acks = new AckCounter(backlog);

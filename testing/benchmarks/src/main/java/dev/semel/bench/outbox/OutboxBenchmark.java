@@ -31,6 +31,7 @@ public final class OutboxBenchmark implements Benchmark {
     private static final Option WARM_UP = new Option("warm-up-rounds", 10, 0, 1_000);
 
     private static final Option BACKLOG = new Option("backlog", 100_000, 1, 2_000_000);
+    private static final Option VALUE_BYTES = new Option("value-bytes", 200, 0, 1_000_000);
     private static final Option BARE_BATCH_KIB = new Option("bare-batch-kib", 256, 1, 1_000);
 
     private static final int PARTITIONS = 8;
@@ -47,7 +48,7 @@ public final class OutboxBenchmark implements Benchmark {
 
     @Override
     public List<Option> options() {
-        return List.of(WARM_UP, Contest.ROUNDS, BACKLOG, BARE_BATCH_KIB, Network.LATENCY);
+        return List.of(WARM_UP, Contest.ROUNDS, BACKLOG, VALUE_BYTES, BARE_BATCH_KIB, Network.LATENCY);
     }
 
     @Override
@@ -61,10 +62,11 @@ public final class OutboxBenchmark implements Benchmark {
         Report report = comparisons.report();
         report.note(String.format(
                 Locale.ROOT,
-                "A turn is a backlog of %,d messages, for %d partitions of one broker, with acks=all and idempotence."
+                "A turn is a backlog of %,d messages of %,d bytes, for %d partitions of one broker, with acks=all and idempotence."
                         + " A p99 is the time by which 99%% of it had arrived."
                         + " PostgreSQL's table is vacuumed before each backlog is written, and no write rolls back.",
                 BACKLOG.in(settings),
+                VALUE_BYTES.in(settings),
                 PARTITIONS));
         report.note(WARM_UP.in(settings) + " rounds to warm up, then " + Contest.ROUNDS.in(settings)
                 + " measured. Java " + Runtime.version().feature() + ", "
@@ -76,14 +78,19 @@ public final class OutboxBenchmark implements Benchmark {
             SqlServer server, KafkaBroker broker, Admin admin, Settings settings, Comparisons comparisons)
             throws Exception {
         int backlog = (int) BACKLOG.in(settings);
+        int valueBytes = (int) VALUE_BYTES.in(settings);
         Contest contest = new Contest((int) WARM_UP.in(settings), (int) Contest.ROUNDS.in(settings), Duration.ZERO);
         List<String> topics = List.of(server.name() + "-relayed", server.name() + "-bare");
         for (String topic : topics) {
             create(admin, topic);
         }
-        try (RelayLoad drain = new RelayLoad(server, broker.address(), topics.get(0), backlog);
+        try (RelayLoad drain = new RelayLoad(server, broker.address(), topics.get(0), backlog, valueBytes);
                 BareProducer bare = new BareProducer(
-                        broker.address(), topics.get(1), backlog, (int) BARE_BATCH_KIB.in(settings) << 10)) {
+                        broker.address(),
+                        topics.get(1),
+                        backlog,
+                        valueBytes,
+                        (int) BARE_BATCH_KIB.in(settings) << 10)) {
             List<ContenderResult> results =
                     contest.run(List.of(new Contender("Semel", drain), new Contender("bare producer", bare)));
             for (int i = 0; i < topics.size(); i++) {

@@ -36,8 +36,9 @@ final class RelayLoad implements Contender.Load, AutoCloseable {
     private final String address;
     private final String topic;
     private final int backlog;
+    private final int valueBytes;
 
-    RelayLoad(SqlServer server, String address, String topic, int backlog) {
+    RelayLoad(SqlServer server, String address, String topic, int backlog, int valueBytes) {
         this.server = server;
         pool = server.pool(4);
         store = JdbcStore.create(pool);
@@ -46,6 +47,7 @@ final class RelayLoad implements Contender.Load, AutoCloseable {
         this.address = address;
         this.topic = topic;
         this.backlog = backlog;
+        this.valueBytes = valueBytes;
     }
 
     @Override
@@ -73,7 +75,7 @@ final class RelayLoad implements Contender.Load, AutoCloseable {
         try (Connection connection = pool.getConnection()) {
             connection.setAutoCommit(false);
             for (int left = backlog; left > 0; left -= MESSAGES_PER_TRANSACTION) {
-                List<Event> events = Event.random(Math.min(left, MESSAGES_PER_TRANSACTION));
+                List<Event> events = Event.random(Math.min(left, MESSAGES_PER_TRANSACTION), valueBytes);
                 outbox.addAll(
                         connection,
                         events.stream().map(event -> event.toMessage(topic)).toList());

@@ -4,24 +4,66 @@ import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
-/** The relay's statements that differ between databases by more than a placeholder. The defaults are standard SQL. */
+/** The outbox's statements that differ between databases by more than a placeholder. The defaults are standard SQL. */
 public class OutboxSql {
+    /** Takes one {@link #INSERTED_ROW}, or several with commas between them. */
+    protected static final String INSERT = "INSERT INTO {p}outbox (lane, created_at, message_id, topic, {body}) VALUES";
+
+    protected static final String INSERTED_ROW = "(?, {now}, ?, ?, ?)";
+
+    /** A row to insert. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    public record NewRow(long keyHash, byte[] messageId, String topic, byte[] body) {
+        /** Returns the parameters of {@link #INSERTED_ROW}. */
+        public List<Object> values() {
+            return List.of(keyHash, messageId, topic, body);
+        }
+    }
+
+    /**
+     * A request for the oldest rows.
+     *
+     * @param skipped the rows to leave out, in ascending order
+     * @param bodiesAfter rows up to this one come without their bodies
+     * @param maxBodyBytes rows with larger bodies come without them
+     */
+    public record Oldest(List<SeqRange> skipped, int limit, long bodiesAfter, int maxBodyBytes) {}
+
     protected final Tables tables;
 
     public OutboxSql(Tables tables) {
         this.tables = tables;
     }
 
-    /** Runs the query for the oldest rows. It has {@code %s} in the place of each value, and all values are numbers. */
-    @SuppressWarnings("AnnotateFormatMethod") // The annotation is not a dependency.
-    public <T> List<T> readOldest(Connection connection, String query, Sql.Row<T> reader, Object... values)
+    /** Inserts rows, which get ascending numbers. */
+    public void insert(Connection connection, List<NewRow> rows) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(tables.sql(INSERT + " " + INSERTED_ROW))) {
+            for (NewRow row : rows) {
+                Sql.bind(statement, row.values().toArray()).addBatch();
+            }
+            statement.executeBatch();
+        }
+    }
+
+    /**
+     * Runs the query for the oldest rows. It has {@code %s} in the places of {@code bodiesAfter}, {@code maxBodyBytes},
+     * a condition on {@code seq} and the limit.
+     */
+    public <T> List<T> readOldest(Connection connection, String query, Oldest oldest, Sql.Row<T> reader)
             throws SQLException {
-        return queryUnprepared(connection, query.formatted(values), reader);
+        StringJoiner condition = new StringJoiner(" AND ").setEmptyValue("1 = 1");
+        oldest.skipped().forEach(range -> condition.add("seq NOT BETWEEN " + range.first() + " AND " + range.last()));
+        return queryUnprepared(
+                connection,
+                query.formatted(oldest.bodiesAfter(), oldest.maxBodyBytes(), condition, oldest.limit()),
+                reader);
     }
 
     /** Does not prepare, because a plan that was cached while the table was empty would scan a backlog for every batch. */

@@ -2,6 +2,7 @@ package dev.semel.jdbc.internal.dialect;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -10,8 +11,6 @@ import java.util.stream.LongStream;
  * still commit there.
  */
 public record SeqRange(long first, long last) {
-    public static final SeqRange EMPTY = new SeqRange(1, 0);
-
     /** Returns the fewest ranges that hold exactly these rows, in ascending order. */
     public static List<SeqRange> of(Collection<Long> seqs) {
         long[] sorted = seqs.stream().mapToLong(seq -> seq).sorted().toArray();
@@ -24,6 +23,23 @@ public record SeqRange(long first, long last) {
             }
         }
         return ranges;
+    }
+
+    /** Returns the fewest ranges that hold exactly the rows of both lists, in ascending order. */
+    public static List<SeqRange> union(List<SeqRange> some, List<SeqRange> others) {
+        List<SeqRange> sorted = new ArrayList<>(some);
+        sorted.addAll(others);
+        sorted.sort(Comparator.comparingLong(SeqRange::first));
+        List<SeqRange> merged = new ArrayList<>();
+        for (SeqRange range : sorted) {
+            int end = merged.size() - 1;
+            if (end >= 0 && range.first <= merged.get(end).last + 1) {
+                merged.set(end, new SeqRange(merged.get(end).first, Math.max(merged.get(end).last, range.last)));
+            } else {
+                merged.add(range);
+            }
+        }
+        return merged;
     }
 
     public long size() {

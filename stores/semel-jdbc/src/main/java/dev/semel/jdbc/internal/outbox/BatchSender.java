@@ -5,7 +5,6 @@ import dev.semel.jdbc.OutboxRelay;
 import dev.semel.jdbc.Publisher;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -14,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Moves rows from the table to the broker, two batches at a time: while the broker has one batch, the previous one is
- * deleted and the next one is read. Used by one thread.
+ * Moves rows from the table to the broker. While the broker has one batch, the previous one is deleted and the next one
+ * is read. So at most two batches have been sent and are still in the table. Used by one thread.
  */
 final class BatchSender {
     static final long WARNING_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(30);
@@ -40,9 +39,8 @@ final class BatchSender {
     private final OutboxFormat.Factory<OutboxMessage> messageFactory;
     private final ClusterCheck clusterCheck;
     private final RelayLoop.Settings settings;
-
-    /** Survives a failure of the database, so that a database that refuses deletes does not cause endless copies. */
-    private final List<Long> sentButNotDeleted = new ArrayList<>();
+    private final BatchReader reader;
+    private final BatchDeleter deleter;
 
     private InFlightBatch inFlight = InFlightBatch.EMPTY;
     private long releasedAt = System.nanoTime() - RELEASE_INTERVAL_NANOS;
@@ -62,41 +60,50 @@ final class BatchSender {
         this.messageFactory = messageFactory;
         this.clusterCheck = clusterCheck;
         this.settings = settings;
+        reader = new BatchReader(table.queue);
+        deleter = new BatchDeleter(table);
     }
 
-    /** Sends the next batch, and records the outcome of the previous one. If it throws, call {@link #abandon}. */
+    /** Records the outcome of the batch in flight, and sends the next one. If it throws, call {@link #abandon}. */
     Progress sendNext(BooleanSupplier keepWaiting) throws InterruptedException {
-        deleteSent();
-        OutboxQueue.Read read = read();
-        InFlightBatch previous = inFlight;
-        inFlight = send(read.rows());
-        InFlightBatch.Outcome first = await(previous, keepWaiting);
-        if (first.allSent()) {
-            deleteSent();
-            return new Progress(read.foundRows() || !previous.isEmpty(), !previous.isEmpty(), null);
+        deleter.catchUp();
+        BatchReader.Read read = read();
+        boolean hadBatch = !inFlight.isEmpty();
+        InFlightBatch.Outcome outcome = awaitInFlight(keepWaiting);
+        if (!outcome.allSent()) {
+            abandon();
+            deleter.deleteNow(outcome.sent());
+            outcome.refused().forEach(this::block);
+            return new Progress(true, false, outcome.refused().isEmpty() ? outcome.failure() : null);
         }
-        InFlightBatch.Outcome second = finish(keepWaiting);
-        first.refused().forEach(this::block);
-        second.refused().forEach(this::block);
-        boolean anyBlocked = !first.refused().isEmpty() || !second.refused().isEmpty();
-        return new Progress(true, false, anyBlocked ? null : first.failure());
+        deleter.startAfterEarlier(outcome.sent());
+        if (keepWaiting.getAsBoolean()) {
+            inFlight = send(read.rows());
+        }
+        return new Progress(read.foundRows() || hadBatch, hadBatch, null);
     }
 
     /** Waits for the batch in flight, resets the publisher, and deletes the rows that were sent. */
-    InFlightBatch.Outcome finish(BooleanSupplier keepWaiting) throws InterruptedException {
-        InFlightBatch.Outcome outcome = await(inFlight, keepWaiting);
+    void finish(BooleanSupplier keepWaiting) throws InterruptedException {
+        InFlightBatch.Outcome outcome = awaitInFlight(keepWaiting);
         abandon();
-        deleteSent();
-        return outcome;
+        deleter.deleteNow(outcome.sent());
     }
 
     /** Forgets the batch in flight. Its rows are still in the table. */
     void abandon() {
         inFlight = InFlightBatch.EMPTY;
+        reader.startOver();
         publisher.reset();
     }
 
-    private OutboxQueue.Read read() {
+    void close() {
+        deleter.close();
+    }
+
+    private BatchReader.Read read() {
+        List<Long> taken = new ArrayList<>(deleter.undeleted());
+        taken.addAll(inFlight.seqs());
         return table.call("Could not read the outbox", connection -> {
             long changes = table.signal.blockedRowChanges();
             if (changes != blockedRowChangesSeen || System.nanoTime() - releasedAt >= RELEASE_INTERVAL_NANOS) {
@@ -105,17 +112,17 @@ final class BatchSender {
                 blockedRowChangesSeen = changes;
                 releasedAt = System.nanoTime();
             }
-            return table.queue.next(connection, new HashSet<>(inFlight.seqs()));
+            return reader.next(connection, taken);
         });
     }
 
-    private InFlightBatch send(List<OutboxQueue.Row> rows) {
+    private InFlightBatch send(List<BatchReader.Row> rows) {
         if (!rows.isEmpty()) {
             clusterCheck.check();
         }
         List<Long> seqs = new ArrayList<>();
         List<OutboxMessage> messages = new ArrayList<>();
-        for (OutboxQueue.Row row : rows) {
+        for (BatchReader.Row row : rows) {
             try {
                 messages.add(OutboxFormat.decode(row.body(), messageFactory));
                 seqs.add(row.seq());
@@ -130,21 +137,10 @@ final class BatchSender {
                 : new InFlightBatch(seqs, publisher.send(messages), System.nanoTime());
     }
 
-    private InFlightBatch.Outcome await(InFlightBatch batch, BooleanSupplier keepWaiting) throws InterruptedException {
-        InFlightBatch.Outcome outcome =
-                batch.await(settings.sendTimeout(), () -> keepWaiting.getAsBoolean() && !publisher.isStuck());
-        sentButNotDeleted.addAll(outcome.sent());
-        return outcome;
-    }
-
-    private void deleteSent() {
-        if (!sentButNotDeleted.isEmpty()) {
-            table.call("Could not delete sent messages", connection -> {
-                table.queue.delete(connection, sentButNotDeleted);
-                return true;
-            });
-            sentButNotDeleted.clear();
-        }
+    private InFlightBatch.Outcome awaitInFlight(BooleanSupplier keepWaiting) throws InterruptedException {
+        InFlightBatch batch = inFlight;
+        inFlight = InFlightBatch.EMPTY;
+        return batch.await(settings.sendTimeout(), () -> keepWaiting.getAsBoolean() && !publisher.isStuck());
     }
 
     private void block(InFlightBatch.Refusal refusal, List<Long> seqs) {

@@ -47,8 +47,10 @@ record InFlightBatch(List<Long> seqs, List<CompletableFuture<@Nullable Void>> an
 
     /** Waits until the broker has answered for every row, the timeout has passed, or {@code keepWaiting} is false. */
     Outcome await(Duration timeout, BooleanSupplier keepWaiting) throws InterruptedException {
-        CountDownLatch unanswered = new CountDownLatch(answers.size());
-        answers.forEach(answer -> answer.whenComplete((sent, failure) -> unanswered.countDown()));
+        CountDownLatch unanswered = new CountDownLatch(1);
+        CompletableFuture.allOf(
+                        answers.stream().filter(answer -> !answer.isDone()).toArray(CompletableFuture<?>[]::new))
+                .whenComplete((sent, failure) -> unanswered.countDown());
         boolean waiting = true;
         while (waiting) {
             waiting = !unanswered.await(CHECK_INTERVAL_MILLIS, TimeUnit.MILLISECONDS)

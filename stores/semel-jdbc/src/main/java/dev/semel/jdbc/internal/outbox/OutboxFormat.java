@@ -24,6 +24,7 @@ public final class OutboxFormat {
 
     private static final byte VERSION = 1;
     private static final int NULL = -1;
+    private static final char REPLACEMENT = 0xFFFD;
 
     /** Creates a message from its stored fields, without the checks that new messages get. */
     public interface Factory<T> {
@@ -117,7 +118,12 @@ public final class OutboxFormat {
      * Decodes strictly. A lenient decoder could give two damaged messages one ID, and consumers would drop the second.
      */
     private static String readText(ByteBuffer body) throws CharacterCodingException {
-        return UTF_8.newDecoder().decode(ByteBuffer.wrap(readField(body))).toString();
+        byte[] field = readField(body);
+        String lenient = new String(field, UTF_8);
+        // The strict decoder is slow, and is only needed if the lenient one may have replaced something.
+        return lenient.indexOf(REPLACEMENT) < 0
+                ? lenient
+                : UTF_8.newDecoder().decode(ByteBuffer.wrap(field)).toString();
     }
 
     private static byte @Nullable [] readNullable(ByteBuffer body) {

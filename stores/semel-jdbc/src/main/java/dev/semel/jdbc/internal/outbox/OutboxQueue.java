@@ -2,38 +2,30 @@ package dev.semel.jdbc.internal.outbox;
 
 import static dev.semel.jdbc.internal.dialect.OutboxSql.queryUnprepared;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.toMap;
 
 import dev.semel.jdbc.internal.dialect.OutboxSql;
-import dev.semel.jdbc.internal.dialect.SeqRange;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The statements with which a relay reads, blocks and deletes the rows of the outbox.
  *
- * <p>There is no cursor: every read starts at the oldest row, so one that commits late is still found. Rows that must
- * stay in order have the same {@linkplain OutboxFormat#keyHash key hash}, in the column {@code lane}. A row that cannot
- * be sent is marked {@code held}, and so are the later rows with its key hash when a read finds them. That takes them
- * out of the index that reads use. A row is sent only if its read saw no earlier held row with its key hash. This keeps
- * the order whichever rows are held. So each change is one statement, and a frozen relay holds no lock and does no harm.
+ * <p>Rows that must stay in order have the same {@linkplain OutboxFormat#keyHash key hash}, in the column {@code lane}. A
+ * row that cannot be sent is marked {@code held}, and so are the later rows with its key hash when a read finds them.
+ * That takes them out of the index that reads use. A row is sent only if its read saw no earlier held row with its key
+ * hash. This keeps the order whichever rows are held. So each change is one statement, and a frozen relay holds no lock
+ * and does no harm.
  */
 public final class OutboxQueue {
     public static final int BATCH_ROWS = 2_000;
-
-    private static final int BATCH_BYTES = OutboxFormat.MAX_BYTES;
-    /** Bodies up to this size come with the first read, which therefore cannot exceed a batch by much. */
-    private static final int INLINE_BYTES = BATCH_BYTES / BATCH_ROWS;
 
     private static final int MAX_REASON_CHARS = 500;
 
@@ -43,7 +35,7 @@ public final class OutboxQueue {
                 CASE WHEN (SELECT lane FROM {p}outbox {by lane} WHERE held = TRUE ORDER BY lane {limit:1}) IS NOT NULL THEN
                     ({held before})
                 END AS behind
-            FROM {p}outbox o {by seq} WHERE held = FALSE AND seq NOT BETWEEN %s AND %s ORDER BY seq {limit:%s}
+            FROM {p}outbox o {by seq} WHERE held = FALSE AND %s ORDER BY seq {limit:%s}
             """;
 
     /**
@@ -61,14 +53,9 @@ public final class OutboxQueue {
             WHERE held = TRUE AND lane IN (%s) AND failures = 0 ORDER BY lane, seq {limit:%s}
             """;
 
+    /** A row that is not held. It has its body only if the read asked for that. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Row(long seq, byte[] body) {}
-
-    /** @param foundRows whether it found rows, even if it had to hold them all */
-    record Read(List<Row> rows, boolean foundRows) {}
-
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Candidate(long seq, int size, byte @Nullable [] body, boolean behindHeld) {}
+    record Candidate(long seq, int size, byte @Nullable [] body, boolean behindHeld) {}
 
     private record Due(long seq, long keyHash, boolean blocked, boolean rateLimited) {}
 
@@ -80,63 +67,24 @@ public final class OutboxQueue {
         this.statements = statements;
     }
 
-    /** Returns the oldest rows that may be sent and are not in flight, up to 2,000 of them and 8 MiB. */
-    Read next(Connection connection, Set<Long> inFlight) throws SQLException {
-        List<Candidate> chosen = new ArrayList<>();
-        List<Long> behind = new ArrayList<>();
-        long bytes = 0;
-        for (Candidate row : oldest(connection, inFlight)) {
-            if (inFlight.contains(row.seq())) {
-                continue;
-            }
-            if (row.behindHeld()) {
-                behind.add(row.seq());
-                continue;
-            }
-            bytes += row.size();
-            if (chosen.size() == BATCH_ROWS || (bytes > BATCH_BYTES && !chosen.isEmpty())) {
-                break;
-            }
-            chosen.add(row);
-        }
-        set(connection, "held = TRUE", behind);
-        return new Read(withBodies(connection, chosen), !chosen.isEmpty() || !behind.isEmpty());
-    }
-
-    /** Leaves out the longest range of the rows in flight, which is usually all of them, and the bodies of the rest. */
-    private List<Candidate> oldest(Connection connection, Set<Long> inFlight) throws SQLException {
-        List<SeqRange> ranges = SeqRange.of(inFlight);
-        long newest = ranges.isEmpty() ? 0 : ranges.get(ranges.size() - 1).last();
-        SeqRange skipped = ranges.stream().max(comparingLong(SeqRange::size)).orElse(SeqRange.EMPTY);
-        Object[] values = {
-            newest, INLINE_BYTES, skipped.first(), skipped.last(), BATCH_ROWS + inFlight.size() - skipped.size()
-        };
+    List<Candidate> oldest(Connection connection, OutboxSql.Oldest oldest) throws SQLException {
         Sql.Row<Candidate> reader =
                 row -> new Candidate(row.getLong(1), row.getInt(2), row.getBytes(3), row.getObject(4) != null);
-        return statements.readOldest(connection, tables.sql(OLDEST), reader, values);
+        return statements.readOldest(connection, tables.sql(OLDEST), oldest, reader);
     }
 
-    private List<Row> withBodies(Connection connection, List<Candidate> chosen) throws SQLException {
-        List<Long> withoutBody = chosen.stream()
-                .filter(row -> row.body() == null)
-                .map(Candidate::seq)
-                .toList();
-        Map<Long, byte[]> bodies = new HashMap<>();
-        if (!withoutBody.isEmpty()) {
-            String select =
-                    tables.sql("SELECT seq, {body} FROM {p}outbox WHERE") + " " + statements.condition(withoutBody);
-            queryUnprepared(connection, select, row -> new Row(row.getLong(1), row.getBytes(2)))
-                    .forEach(row -> bodies.put(row.seq(), row.body()));
+    /** Returns the bodies of those of the rows that still exist. */
+    Map<Long, byte[]> bodies(Connection connection, List<Long> seqs) throws SQLException {
+        if (seqs.isEmpty()) {
+            return Map.of();
         }
-        List<Row> rows = new ArrayList<>();
-        for (Candidate row : chosen) {
-            byte[] body = row.body() == null ? bodies.get(row.seq()) : row.body();
-            // A row that has gone meanwhile was sent by another relay, or dropped.
-            if (body != null) {
-                rows.add(new Row(row.seq(), body));
-            }
-        }
-        return rows;
+        String select = tables.sql("SELECT seq, {body} FROM {p}outbox WHERE") + " " + statements.condition(seqs);
+        return queryUnprepared(connection, select, row -> Map.entry(row.getLong(1), row.getBytes(2))).stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    void hold(Connection connection, List<Long> seqs) throws SQLException {
+        set(connection, "held = TRUE", seqs);
     }
 
     void delete(Connection connection, List<Long> seqs) throws SQLException {

@@ -13,7 +13,6 @@ import dev.semel.jdbc.internal.store.Database;
 import dev.semel.jdbc.internal.store.Schema;
 import dev.semel.jdbc.internal.store.Startup;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -23,15 +22,13 @@ import org.jspecify.annotations.Nullable;
 /** An open outbox table, which the writers and relays of one process share. Thread-safe. */
 public final class OutboxTable {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
-    private static final String INSERT =
-            "INSERT INTO {p}outbox (lane, created_at, message_id, topic, {body}) VALUES (?, {now}, ?, ?, ?)";
 
     final Tables tables;
     final OutboxQueue queue;
     final OutboxSignal signal = new OutboxSignal();
 
     private final Startup startup;
-    private final String insert;
+    private final OutboxSql statements;
     private final NamespaceCheck namespaceCheck;
     private volatile @Nullable String insertRefusal;
 
@@ -43,8 +40,7 @@ public final class OutboxTable {
             Schema.OUTBOX.open(connection, dialect, tables, createSchema);
             return true;
         });
-        OutboxSql statements = database.dialect().outboxSql(tables, database.protocol());
-        insert = tables.sql(INSERT);
+        statements = database.dialect().outboxSql(tables, database.protocol());
         queue = new OutboxQueue(tables, statements);
         namespaceCheck = new NamespaceCheck(store, tables, statements);
         Optional.ofNullable(namespace).or(namespaceCheck::namespaceOfStore).ifPresent(this::claimFor);
@@ -61,16 +57,15 @@ public final class OutboxTable {
             throw new IllegalStateException(refusal);
         }
         namespaceCheck.checkWriter(connection);
-        List<byte[]> bodies = messages.stream().map(OutboxFormat::encode).toList();
-        try (PreparedStatement statement = connection.prepareStatement(insert)) {
-            for (int i = 0; i < messages.size(); i++) {
-                OutboxMessage message = messages.get(i);
-                byte[] id = message.id().getBytes(UTF_8);
-                Sql.bind(statement, OutboxFormat.keyHash(message), id, message.topic(), bodies.get(i))
-                        .addBatch();
-            }
-            statement.executeBatch();
-        }
+        statements.insert(
+                connection,
+                messages.stream()
+                        .map(message -> new OutboxSql.NewRow(
+                                OutboxFormat.keyHash(message),
+                                message.id().getBytes(UTF_8),
+                                message.topic(),
+                                OutboxFormat.encode(message)))
+                        .toList());
         signal.messageAdded();
     }
 

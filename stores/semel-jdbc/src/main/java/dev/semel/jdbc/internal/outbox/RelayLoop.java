@@ -118,6 +118,7 @@ public final class RelayLoop {
                 stopped.completeExceptionally(e);
             }
         } finally {
+            sender.close();
             publisher.close();
             stopped.complete(null);
         }

@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /** The relay's statements for PostgreSQL. */
 final class PostgresOutboxSql extends OutboxSql {
@@ -17,6 +18,15 @@ final class PostgresOutboxSql extends OutboxSql {
     static final String HELD_BEFORE = """
             SELECT CASE WHEN h.lane = o.lane AND h.seq < o.seq THEN h.seq END FROM {p}outbox h
             WHERE h.held = TRUE AND h.lane >= o.lane ORDER BY h.lane, h.seq LIMIT 1
+            """;
+
+    /**
+     * Searches the index once for each stretch between the skipped rows, where a condition would only filter one long
+     * scan. The join returns the rows of each stretch in their own order, so nothing is sorted.
+     */
+    private static final String BY_STRETCH = """
+            SELECT found.* FROM unnest(?::bigint[], ?::bigint[]) WITH ORDINALITY stretch (low, high, n), LATERAL (%s) found
+            ORDER BY stretch.n LIMIT ?
             """;
 
     private static final int MIN_RANGE_SIZE = 32;
@@ -30,9 +40,22 @@ final class PostgresOutboxSql extends OutboxSql {
 
     /** Only a prepared statement receives bytes in binary instead of hexadecimal. */
     @Override
-    public <T> List<T> readOldest(Connection connection, String query, Sql.Row<T> reader, Object... values)
+    public <T> List<T> readOldest(Connection connection, String query, Oldest oldest, Sql.Row<T> reader)
             throws SQLException {
-        return protocol.query(connection, query.replace("%s", "?"), reader, values);
+        List<SeqRange> skipped = oldest.skipped();
+        Stream<Long> lows =
+                Stream.concat(Stream.of(Long.MIN_VALUE), skipped.stream().map(range -> range.last() + 1));
+        Stream<Long> highs = Stream.concat(skipped.stream().map(range -> range.first() - 1), Stream.of(Long.MAX_VALUE));
+        return protocol.query(
+                connection,
+                BY_STRETCH.formatted(query.formatted("?", "?", "seq BETWEEN stretch.low AND stretch.high", "?")),
+                reader,
+                connection.createArrayOf("int8", lows.toArray(Long[]::new)),
+                connection.createArrayOf("int8", highs.toArray(Long[]::new)),
+                oldest.bodiesAfter(),
+                oldest.maxBodyBytes(),
+                oldest.limit(),
+                oldest.limit());
     }
 
     @Override
