@@ -10,6 +10,7 @@ import dev.semel.bench.inbox.InboxBenchmark;
 import dev.semel.bench.keys.PrimaryKeys;
 import dev.semel.bench.large.LargeBenchmark;
 import dev.semel.bench.leased.LeasedBenchmark;
+import dev.semel.bench.listener.ListenerBenchmark;
 import dev.semel.bench.outbox.OutboxBenchmark;
 import dev.semel.bench.redis.RedisBenchmark;
 import dev.semel.bench.scale.ScaleBenchmark;
@@ -31,6 +32,7 @@ public final class Bench {
             new RedisBenchmark(),
             new InboxBenchmark(),
             new OutboxBenchmark(),
+            new ListenerBenchmark(),
             new IdsBenchmark(),
             new GatewayBenchmark(),
             new FilterBenchmark(),

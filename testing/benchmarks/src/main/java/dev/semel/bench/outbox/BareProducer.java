@@ -1,5 +1,6 @@
 package dev.semel.bench.outbox;
 
+import dev.semel.bench.BacklogClock;
 import dev.semel.bench.Contender;
 import dev.semel.bench.Turn;
 import java.time.Duration;
@@ -41,7 +42,7 @@ final class BareProducer implements Contender.Load, AutoCloseable {
         List<ProducerRecord<byte[], byte[]>> records = Event.random(backlog, valueBytes).stream()
                 .map(event -> event.toRecord(topic))
                 .toList();
-        AckCounter acks = new AckCounter(backlog);
+        BacklogClock acks = new BacklogClock(backlog);
         records.forEach(record -> producer.send(record, (written, failure) -> acks.note(failure)));
         acks.awaitAll();
         return acks.turn();

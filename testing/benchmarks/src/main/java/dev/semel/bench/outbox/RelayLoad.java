@@ -1,6 +1,7 @@
 package dev.semel.bench.outbox;
 
 import dev.semel.Semel;
+import dev.semel.bench.BacklogClock;
 import dev.semel.bench.Contender;
 import dev.semel.bench.SqlServer;
 import dev.semel.bench.Turn;
@@ -58,7 +59,7 @@ final class RelayLoad implements Contender.Load, AutoCloseable {
         }
         fill();
         Publisher kafka = KafkaPublisher.create(Map.of("bootstrap.servers", address));
-        AckCounter acks = new AckCounter(backlog);
+        BacklogClock acks = new BacklogClock(backlog);
         OutboxRelay relay =
                 OutboxRelay.builder(semel, outbox, new Counted(kafka, acks)).start();
         try (relay) {
@@ -90,7 +91,7 @@ final class RelayLoad implements Contender.Load, AutoCloseable {
         store.close();
     }
 
-    private record Counted(Publisher kafka, AckCounter acks) implements Publisher {
+    private record Counted(Publisher kafka, BacklogClock acks) implements Publisher {
 
         @Override
         public List<CompletableFuture<@Nullable Void>> send(List<OutboxMessage> messages) {

@@ -1,15 +1,14 @@
-package dev.semel.bench.outbox;
+package dev.semel.bench;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
 
-import dev.semel.bench.Turn;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the broker's answers to one backlog. The clock starts when this is made. */
-final class AckCounter {
+/** Counts the messages of one backlog as they arrive. The clock starts when this is made. */
+public final class BacklogClock {
 
     private final int expected;
     private final long start = System.nanoTime();
@@ -17,12 +16,12 @@ final class AckCounter {
     private final CompletableFuture<Duration> nearlyAll = new CompletableFuture<>();
     private final CompletableFuture<Boolean> all = new CompletableFuture<>();
 
-    AckCounter(int expected) {
+    public BacklogClock(int expected) {
         this.expected = expected;
     }
 
-    /** A message that failed is not counted: the relay sends it again, and for a bare producer the wait times out. */
-    void note(@Nullable Throwable failure) {
+    /** A message that failed is not counted: either it is sent again, or the wait times out. */
+    public void note(@Nullable Throwable failure) {
         if (failure != null) {
             return;
         }
@@ -35,12 +34,12 @@ final class AckCounter {
         }
     }
 
-    void awaitAll() throws Exception {
+    public void awaitAll() throws Exception {
         all.get(5, MINUTES);
     }
 
     /** The turn that ends now. Its p99 is the time by which 99% of the backlog had arrived. */
-    Turn turn() {
+    public Turn turn() {
         return new Turn(expected, elapsed(), nearlyAll.join());
     }
 
