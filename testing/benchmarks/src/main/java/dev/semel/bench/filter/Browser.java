@@ -1,5 +1,6 @@
 package dev.semel.bench.filter;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.semel.servlet.FormToken;
@@ -18,6 +19,8 @@ record Browser(String base) {
     /** A visitor who has seen a form before. */
     private static final String COOKIE = "semel_visitor=0123456789abcdefghijkl";
 
+    private static final String BOUNDARY = "----FormBoundary7MA4YWxkTrZu0gW";
+
     static {
         // By default only five connections to a server stay open.
         System.setProperty("http.maxConnections", "64");
@@ -29,7 +32,24 @@ record Browser(String base) {
     }
 
     void postJson(String path, String key, byte[] body) throws IOException {
-        HttpURLConnection request = post(path, "application/json");
+        send(path, key, "application/json", body);
+    }
+
+    /** Sends a body that {@link #multipart} made. */
+    void upload(String path, String key, byte[] body) throws IOException {
+        send(path, key, "multipart/form-data; boundary=" + BOUNDARY, body);
+    }
+
+    /** Returns a multipart body that holds one file. */
+    static byte[] multipart(byte[] file) {
+        return ("--" + BOUNDARY + "\r\nContent-Disposition: form-data; name=\"file\"; filename=\"scan.jpg\"\r\n"
+                        + "Content-Type: image/jpeg\r\n\r\n" + new String(file, ISO_8859_1) + "\r\n--" + BOUNDARY
+                        + "--\r\n")
+                .getBytes(ISO_8859_1);
+    }
+
+    private void send(String path, String key, String type, byte[] body) throws IOException {
+        HttpURLConnection request = post(path, type);
         request.setRequestProperty("Authorization", "Bearer 0123456789abcdefghij0123456789abcdefghij");
         request.setRequestProperty(KEY, key);
         try (OutputStream out = request.getOutputStream()) {

@@ -7,6 +7,7 @@ import dev.semel.bench.large.Basket;
 import dev.semel.bench.peers.BoundKeys;
 import dev.semel.servlet.FormToken;
 import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -21,6 +22,7 @@ import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.multipart.MultipartFile;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A controller that knows nothing of keys, and under {@code /peer} the same handlers guarded by hand. */
@@ -63,6 +65,18 @@ public class Checkout {
         return peer.runToJson(key, body, () -> place(json.readValue(body, Basket.class)));
     }
 
+    @PostMapping("/upload")
+    public Receipt upload(@RequestParam MultipartFile file) throws IOException {
+        return receiptFor(file.getBytes());
+    }
+
+    @PostMapping(path = "/peer/upload", produces = JSON)
+    public String uploadWithPeer(@RequestHeader(Browser.KEY) String key, @RequestParam MultipartFile file)
+            throws IOException {
+        byte[] content = file.getBytes();
+        return peer.runToJson(key, content, () -> receiptFor(content));
+    }
+
     @GetMapping("/form")
     public String token(HttpServletRequest request) {
         return FormToken.issue(request, "/form").orElseThrow();
@@ -82,6 +96,10 @@ public class Checkout {
     public ResponseEntity<Void> submitWithPeer(
             @RequestParam(FormToken.FIELD) String key, @RequestParam Map<String, String> fields) {
         return seeOther(peer.run(key, fields.toString().getBytes(UTF_8), String.class, () -> orderOf(fields)));
+    }
+
+    private static Receipt receiptFor(byte[] file) {
+        return new Receipt(file.length, Workload.RESULT);
     }
 
     private static String orderOf(Map<String, String> fields) {

@@ -98,6 +98,7 @@ public final class FilterBenchmark implements Benchmark {
         byte[] large = JsonMapper.shared().writeValueAsBytes(Basket.of(Basket.LARGE));
         byte[] form = form(8, 3);
         byte[] largeForm = form(500, 270);
+        byte[] upload = Browser.multipart(file());
         String used = randomKey();
         semel.postJson("/pay", used, small);
         peer.postJson("/pay", used, small);
@@ -124,12 +125,24 @@ public final class FilterBenchmark implements Benchmark {
                         few,
                         () -> semel.postJson("/pay", randomKey(), large),
                         () -> peer.postJson("/pay", randomKey(), large))
+                .first(
+                        "1 MiB upload",
+                        few,
+                        () -> semel.upload("/upload", randomKey(), upload),
+                        () -> peer.upload("/upload", randomKey(), upload))
                 .first("form", callers, () -> semel.submit("/form", form), () -> peer.submit("/form", form))
                 .first(
                         "1 MiB form",
                         few,
                         () -> semel.submit("/form", largeForm),
                         () -> peer.submit("/form", largeForm));
+    }
+
+    /** Returns the largest file that Spring Boot accepts by default. */
+    private static byte[] file() {
+        byte[] file = new byte[1 << 20];
+        new Random(0).nextBytes(file);
+        return file;
     }
 
     private static byte[] form(int fields, int wordsInEach) {

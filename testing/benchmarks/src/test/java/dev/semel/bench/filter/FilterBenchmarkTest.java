@@ -18,6 +18,7 @@ class FilterBenchmarkTest {
                         "Semel, transactional",
                         "Semel, replays",
                         "Semel, 1 MiB of JSON",
+                        "Semel, 1 MiB upload",
                         "Semel, form",
                         "Semel, 1 MiB form");
     }
