@@ -32,11 +32,12 @@ public final class BoundKeys {
         store.afterPropertiesSet();
     }
 
-    /** Creates the table on PostgreSQL, empty, and with room for a value of any length. */
+    /** Creates the table on PostgreSQL, empty, with room for a value of any length, and compressed as Semel's is. */
     public static void createTable(SqlServer server) throws SQLException {
         String table =
                 SpringIntegration.on(server, server.pool(1), PREFIX, 0, "").table();
         server.execute("ALTER TABLE " + table + " ALTER COLUMN metadata_value TYPE text");
+        server.execute("ALTER TABLE " + table + " ALTER COLUMN metadata_value SET COMPRESSION lz4");
     }
 
     /** Runs the work once for a key, and returns its result. */

@@ -23,8 +23,10 @@ import dev.semel.store.HistoryEntry;
 import dev.semel.store.Store;
 import dev.semel.store.StoreException;
 import dev.semel.store.Write;
+import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
@@ -73,6 +75,30 @@ class SchemaTest {
             assertThat(store.dialect()).isEqualTo(backend.dialect());
             useEveryTable(store);
             assertThat(sandbox.number("SELECT count(*) FROM idem_records")).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void onPostgresqlTheScriptChoosesLz4AndDoesNotWaitForAReader() throws SQLException {
+        String withLz4 = "SELECT count(*) FROM pg_attribute WHERE attrelid = 'semel_records'::regclass"
+                + " AND attname = 'payload' AND attcompression = 'l'";
+        String[] script = JdbcStore.schema(Dialect.POSTGRESQL, "semel_").split(";\n");
+        try (Sandbox sandbox = Backend.POSTGRESQL.create()) {
+            sandbox.store().close();
+            assertThat(sandbox.number(withLz4)).isOne();
+            sandbox.execute("ALTER TABLE semel_records ALTER payload SET COMPRESSION default");
+
+            try (Connection reader = sandbox.pool(1).getConnection();
+                    Statement dump = reader.createStatement()) {
+                reader.setAutoCommit(false);
+                dump.execute("SELECT * FROM semel_records");
+                sandbox.execute(script);
+                reader.rollback();
+            }
+            assertThat(sandbox.number(withLz4)).isZero();
+
+            sandbox.execute(script);
+            assertThat(sandbox.number(withLz4)).isOne();
         }
     }
 

@@ -22,11 +22,21 @@ import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL. */
 public final class PostgresDialect extends SqlDialect {
+    /**
+     * The server's default compression takes most of the time of storing a large result. This does nothing on a server
+     * without LZ4, and never waits for a table that is in use. It is one line in plain quotes, so that no migration tool
+     * splits it.
+     */
+    private static final String PREFER_LZ4 = "DO 'BEGIN LOCK {p}records NOWAIT;"
+            + " EXECUTE ''ALTER TABLE {p}records ALTER payload SET COMPRESSION lz4'';"
+            + " EXCEPTION WHEN lock_not_available OR syntax_error OR feature_not_supported THEN NULL; END'";
+
     private static final Map<String, String> FRAGMENTS = Map.of(
             "now", "floor(date_part('epoch', statement_timestamp()) * 1000)::bigint",
             "begin", "BEGIN",
             "limit", "LIMIT %s",
             "varbinary", "bytea",
+            "prefer fast compression", PREFER_LZ4,
             "held before", PostgresOutboxSql.HELD_BEFORE);
 
     public PostgresDialect() {
@@ -134,6 +144,7 @@ public final class PostgresDialect extends SqlDialect {
                 ) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 10000);
                 CREATE INDEX IF NOT EXISTS {p}records_unfinished ON {p}records (deadline) WHERE NOT completed;
                 CREATE INDEX IF NOT EXISTS {p}records_completed ON {p}records (deadline) WHERE completed;
+                {prefer fast compression};
                 {lease and counter tables};
                 {history table};
                 CREATE TABLE IF NOT EXISTS {p}version (version integer PRIMARY KEY);
