@@ -1,5 +1,6 @@
 package dev.semel.internal.run;
 
+import dev.semel.internal.AwaitedTasks;
 import dev.semel.internal.runtime.StoreClient;
 import java.util.Objects;
 import java.util.concurrent.Executor;
@@ -11,6 +12,9 @@ import java.util.concurrent.Executor;
 public interface CallExecutor extends Executor {
     /** Returns the executor for an asynchronous call that its user runs on {@code executor}. */
     static CallExecutor of(Executor executor, StoreClient store) {
+        if (executor instanceof AwaitedTasks tasks) {
+            return new AwaitedCallExecutor(tasks, store.scheduler());
+        }
         return executor instanceof Inline inline
                 ? inline
                 : new AsyncCallExecutor(Objects.requireNonNull(executor, "executor"), store);
@@ -18,6 +22,11 @@ public interface CallExecutor extends Executor {
 
     /** Returns whether the caller has gone, so that no work should start. Tasks still run, to release the record. */
     boolean hasGivenUp();
+
+    /** Returns whether the thread of a task goes on to wait for the next one, so that a store may borrow it. */
+    default boolean waitsForStore() {
+        return false;
+    }
 
     /** Returns where to call a resolver. It may block for long, so never on threads that other operations share. */
     default Executor forResolver() {

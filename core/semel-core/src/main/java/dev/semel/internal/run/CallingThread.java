@@ -28,6 +28,11 @@ final class CallingThread implements CallExecutor {
         return thread.isInterrupted();
     }
 
+    @Override
+    public boolean waitsForStore() {
+        return true;
+    }
+
     /** Runs tasks until one of them completes {@code result}. Each wait is bounded, so an interrupt need not end it. */
     <V> V runUntil(CompletableFuture<V> result) {
         while (!result.isDone()) {

@@ -164,7 +164,7 @@ public final class LeasedRun<T extends @Nullable Object> {
     }
 
     private void runIfWon(ClaimAttempt claim, Supplier<CompletableFuture<ClaimAttempt.Result>> write, boolean rerun) {
-        then(executor instanceof CallingThread ? engine.store().awaited(write) : write.get(), result -> {
+        then(executor.waitsForStore() ? engine.store().awaited(write) : write.get(), result -> {
             if (result instanceof ClaimAttempt.Won won) {
                 runUnderLiveLease(claim, won.holder(), rerun);
             } else {

@@ -9,7 +9,6 @@ import dev.semel.internal.runtime.Stages;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the work of an operation without steps, and stores how it ended. */
@@ -22,24 +21,29 @@ public record PlainRun<T extends @Nullable Object>(
 
     /** Runs the work on this thread, which then waits for the stage. */
     public CompletableFuture<Outcome<T>> run(RunningAttempt.Task<T> work) {
-        Outcome<T> outcome = operation.codec().outcomeOf(() -> callAsTenant(work));
-        return operation.store().awaited(() -> end(outcome));
+        return endAwaited(operation.codec().outcomeOf(() -> callAsTenant(work)));
     }
 
     /** Starts work that returns a stage, and goes on on {@code executor} when that completes. */
-    public CompletableFuture<Outcome<T>> start(RunningAttempt.Task<CompletionStage<T>> work, Executor executor) {
+    public CompletableFuture<Outcome<T>> start(RunningAttempt.Task<CompletionStage<T>> work, CallExecutor executor) {
         return Stages.start(() -> callAsTenant(work))
                 .handleAsync(
-                        (value, failure) -> end(
-                                failure == null
-                                        ? new Outcome.Completed<>(value, false)
-                                        : operation.codec().outcomeOf(Causes.unwrap(failure))),
+                        (value, failure) -> {
+                            Outcome<T> outcome = failure == null
+                                    ? new Outcome.Completed<>(value, false)
+                                    : operation.codec().outcomeOf(Causes.unwrap(failure));
+                            return executor.waitsForStore() ? endAwaited(outcome) : end(outcome);
+                        },
                         executor)
                 .thenCompose(stored -> stored);
     }
 
     private <V extends @Nullable Object> V callAsTenant(RunningAttempt.Task<V> work) throws Exception {
         return operation.engine().callAs(holder.data().request().tenant(), () -> work.run(attempt));
+    }
+
+    private CompletableFuture<Outcome<T>> endAwaited(Outcome<T> outcome) {
+        return operation.store().awaited(() -> end(outcome));
     }
 
     private CompletableFuture<Outcome<T>> end(Outcome<T> outcome) {

@@ -12,6 +12,7 @@ import dev.semel.http.internal.control.RecordAccess;
 import dev.semel.http.internal.message.Response;
 import dev.semel.http.internal.recording.HandlerReport;
 import dev.semel.http.internal.recording.ResponseRecorder;
+import dev.semel.internal.AwaitedTasks;
 import dev.semel.servlet.ReplayCheck;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
@@ -54,21 +55,25 @@ final class LeasedRunner implements HandlerRunner {
     private static Optional<Outcome<StoredResponse>> tryRun(
             Operation<StoredResponse> operation, Call call, ProtectedExchange exchange)
             throws IOException, ServletException {
+        AwaitedTasks tasks = new AwaitedTasks();
         CompletableFuture<Attempt> claimed = new CompletableFuture<>();
         CompletableFuture<StoredResponse> result = new CompletableFuture<>();
         CompletableFuture<Outcome<StoredResponse>> outcome = operation
-                .runAsync(call, attempt -> {
-                    claimed.complete(attempt);
-                    return result;
-                })
+                .runAsync(
+                        call,
+                        attempt -> {
+                            claimed.complete(attempt);
+                            return result;
+                        },
+                        tasks)
                 .toCompletableFuture();
-        CompletableFuture.anyOf(claimed, outcome).join();
+        tasks.runUntil(CompletableFuture.anyOf(claimed, outcome));
         if (!claimed.isDone()) {
             return Optional.of(outcome.join());
         }
         Attempt attempt = claimed.join();
         HandlerReport report = exchange.attachContext(call, attempt, null);
-        new DispatchTracker(exchange, new LeasedRun(exchange, attempt, report, result, outcome)).start();
+        new DispatchTracker(exchange, new LeasedRun(exchange, attempt, report, result, outcome, tasks)).start();
         return Optional.empty();
     }
 
@@ -83,7 +88,8 @@ final class LeasedRunner implements HandlerRunner {
             Attempt attempt,
             HandlerReport report,
             CompletableFuture<StoredResponse> result,
-            CompletableFuture<Outcome<StoredResponse>> outcome)
+            CompletableFuture<Outcome<StoredResponse>> outcome,
+            AwaitedTasks tasks)
             implements DispatchTracker.Completion {
         @Override
         public void answered() throws IOException {
@@ -96,20 +102,20 @@ final class LeasedRunner implements HandlerRunner {
             } catch (RuntimeException | Error unrecorded) {
                 result.completeExceptionally(unrecorded);
             }
-            exchange.send(outcome.join() instanceof Outcome.Completed);
+            exchange.send(tasks.runUntil(outcome) instanceof Outcome.Completed);
         }
 
         @Override
         public void threw(Throwable thrown) {
             result.completeExceptionally(ResponseRecorder.handlerThrew(attempt, thrown, report));
-            outcome.join();
+            tasks.runUntil(outcome);
             exchange.response().discard();
         }
 
         @Override
         public void aborted(String why) throws IOException {
             result.completeExceptionally(ResponseRecorder.mayHaveHappened(attempt, why));
-            outcome.join();
+            tasks.runUntil(outcome);
             exchange.send(false);
         }
     }
