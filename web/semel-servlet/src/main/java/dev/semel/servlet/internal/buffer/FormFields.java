@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.semel.http.internal.message.Body;
+import dev.semel.http.internal.message.FormReader;
 import dev.semel.http.internal.message.Problem;
 import dev.semel.servlet.internal.container.ContainerQuirks;
 import jakarta.servlet.http.HttpServletRequest;
-import java.net.URLDecoder;
-import java.net.URLEncoder;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,10 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The fields of a URL-encoded form or query, in order. Names and values hold one byte in each character, because the
@@ -27,33 +24,31 @@ import org.jspecify.annotations.Nullable;
  */
 public record FormFields(List<Map.Entry<String, String>> fields) {
     private static final int MAX_FIELDS = 10_000;
-    private static final Pattern FIELD = Pattern.compile("[^&]+");
-    private static final Pattern STRAY_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
 
-    public static FormFields parse(Body body) {
-        return parse(new String(body.toArray(), ISO_8859_1));
-    }
-
-    public static FormFields parse(@Nullable String encoded) {
+    public static FormFields parse(Body body) throws IOException {
         List<Map.Entry<String, String>> fields = new ArrayList<>();
-        for (Matcher field = FIELD.matcher(encoded == null ? "" : encoded); field.find(); ) {
+        for (FormReader form = new FormReader(body); form.hasField(); ) {
             if (fields.size() == MAX_FIELDS) {
                 throw Problem.REQUEST_TOO_LARGE.refusal(
                         "A protected form may have at most " + MAX_FIELDS + " fields. Nothing ran.");
             }
-            String[] pair = field.group().split("=", 2);
-            fields.add(Map.entry(unescape(pair[0]), pair.length == 1 ? "" : unescape(pair[1])));
+            fields.add(Map.entry(form.name(Integer.MAX_VALUE), form.value()));
         }
         return new FormFields(fields);
+    }
+
+    public static FormFields ofQuery(HttpServletRequest request) throws IOException {
+        String query = request.getQueryString();
+        return parse(query == null ? Body.EMPTY : Body.of(query.getBytes(ISO_8859_1)));
     }
 
     /**
      * Returns the fields of a body that the container has consumed. It lists the query's values first, and those are
      * left out.
      */
-    static FormFields parsedBy(HttpServletRequest request) {
+    static FormFields parsedBy(HttpServletRequest request) throws IOException {
         Charset charset = charsetOf(request);
-        Map<String, List<String>> query = parse(request.getQueryString()).decode(UTF_8);
+        Map<String, List<String>> query = ofQuery(request).decode(UTF_8);
         List<Map.Entry<String, String>> fields = new ArrayList<>();
         request.getParameterMap()
                 .forEach((name, values) -> Arrays.stream(values)
@@ -92,15 +87,16 @@ public record FormFields(List<Map.Entry<String, String>> fields) {
     }
 
     public byte[] encode() {
-        return fields.stream()
-                .map(field -> URLEncoder.encode(field.getKey(), ISO_8859_1) + "="
-                        + URLEncoder.encode(field.getValue(), ISO_8859_1))
-                .collect(Collectors.joining("&"))
-                .getBytes(ISO_8859_1);
-    }
-
-    private static String unescape(String escaped) {
-        return URLDecoder.decode(STRAY_PERCENT.matcher(escaped).replaceAll("%25"), ISO_8859_1);
+        ByteArrayOutputStream form = new ByteArrayOutputStream();
+        for (Map.Entry<String, String> field : fields) {
+            if (form.size() > 0) {
+                form.write('&');
+            }
+            PercentEncoding.escape(field.getKey(), form);
+            form.write('=');
+            PercentEncoding.escape(field.getValue(), form);
+        }
+        return form.toByteArray();
     }
 
     private static String bytes(String text, Charset charset) {

@@ -126,12 +126,17 @@ public final class RequestBody {
         return Optional.ofNullable(parts);
     }
 
-    /** Returns the body without the form fields that have these names. A URL-encoded form's other fields are sorted. */
-    public Body comparable(Set<String> ignored) throws IOException {
+    /** Returns the body, with the fields of a URL-encoded form sorted. */
+    public Body sorted() {
+        return fields == null ? body : Body.of(fields.sorted().encode());
+    }
+
+    /** Does the same without the form fields that have these names. */
+    public Body without(Set<String> ignored) throws IOException {
         if (fields != null) {
             return Body.of(fields.without(ignored).sorted().encode());
         }
-        if (parts == null || ignored.isEmpty()) {
+        if (parts == null) {
             return body;
         }
         Sink copy = new Sink(sink.admission, sink.share, body.size());

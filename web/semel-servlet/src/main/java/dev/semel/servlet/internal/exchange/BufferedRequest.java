@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Enumeration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,10 @@ final class BufferedRequest extends HttpServletRequestWrapper {
     private @Nullable BufferedReader reader;
     private @Nullable String charset;
     private @Nullable Map<String, List<String>> decodedFields;
+    private @Nullable Parameters parameters;
     private @Nullable DispatchTracker tracker;
+
+    private record Parameters(Map<String, String[]> ofContainer, Map<String, String[]> all) {}
 
     BufferedRequest(HttpServletRequest request, RequestBody body) {
         super(request);
@@ -93,6 +97,7 @@ final class BufferedRequest extends HttpServletRequestWrapper {
     public void setCharacterEncoding(Charset encoding) {
         charset = encoding.name();
         decodedFields = null;
+        parameters = null;
     }
 
     @Override
@@ -122,11 +127,19 @@ final class BufferedRequest extends HttpServletRequestWrapper {
         return Collections.enumeration(getParameterMap().keySet());
     }
 
+    /** Keeps the map, because a handler may ask for it once for each field. A forward changes the container's part. */
     @Override
     public Map<String, String[]> getParameterMap() {
-        Map<String, String[]> all = new LinkedHashMap<>(super.getParameterMap());
-        fields().keySet().forEach(name -> all.put(name, getParameterValues(name)));
-        return Collections.unmodifiableMap(all);
+        Map<String, String[]> ofContainer = super.getParameterMap();
+        if (fields().isEmpty()) {
+            return ofContainer;
+        }
+        if (parameters == null || !parameters.ofContainer().equals(ofContainer)) {
+            Map<String, String[]> all = new LinkedHashMap<>(ofContainer);
+            fields().keySet().forEach(name -> all.put(name, getParameterValues(name)));
+            parameters = new Parameters(new HashMap<>(ofContainer), Collections.unmodifiableMap(all));
+        }
+        return parameters.all();
     }
 
     @Override

@@ -59,18 +59,22 @@ public final class KeyedRequests {
 
     public void serve(Route route, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
+        if (ServletRequests.isSafe(request)) {
+            chain.doFilter(request, response);
+            return;
+        }
         Request head = ServletRequests.head(request);
         try {
             Optional<String> key = route.admission().key(head);
             HandlerRunner runner = key.isPresent() ? route.runner() : route.keyless();
-            if (runner == null || ServletRequests.isSafe(request)) {
+            if (runner == null) {
                 chain.doFilter(request, response);
                 return;
             }
             IdentifiedCall call = key.isPresent()
                     ? identify(key.get(), request, head)
                     : IdentifiedCall.of(Call.of(UUID.randomUUID().toString()).caller("keyless"));
-            try (ProtectedExchange exchange = new ProtectedExchange(route, request, response, chain, budget)) {
+            try (ProtectedExchange exchange = new ProtectedExchange(route, head, request, response, chain, budget)) {
                 Optional<StoredResponse> replay = run(runner, call, exchange);
                 if (replay.isPresent()) {
                     exchange.replay(replay.get());

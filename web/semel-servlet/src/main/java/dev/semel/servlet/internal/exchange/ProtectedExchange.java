@@ -17,7 +17,6 @@ import dev.semel.servlet.ReplayCheck;
 import dev.semel.servlet.internal.buffer.BufferedResponse;
 import dev.semel.servlet.internal.buffer.RequestBody;
 import dev.semel.servlet.internal.container.ContainerQuirks;
-import dev.semel.servlet.internal.container.ServletRequests;
 import dev.semel.servlet.internal.container.ServletResponses;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -50,6 +49,7 @@ public final class ProtectedExchange implements AutoCloseable {
      */
     public ProtectedExchange(
             Route route,
+            Request head,
             HttpServletRequest request,
             HttpServletResponse response,
             FilterChain chain,
@@ -61,7 +61,7 @@ public final class ProtectedExchange implements AutoCloseable {
         this.responseShare = budget.forResponse();
         try {
             this.upload = RequestBody.read(request, route.admission(), uploadShare);
-            this.head = ServletRequests.head(request);
+            this.head = head;
             this.request = new BufferedRequest(request, upload);
             this.response = new BufferedResponse(
                     request, response, responseShare, route.options().rules());
@@ -98,9 +98,11 @@ public final class ProtectedExchange implements AutoCloseable {
 
     /** Binds the call to this request, ignoring the form fields with these names. */
     public Call bind(IdentifiedCall call, Request head, Set<String> ignoredFields) throws IOException {
-        Body sorted = upload.comparable(ignoredFields);
-        Body body = ignoredFields.isEmpty() ? upload.content() : sorted;
-        return route.admission().bind(call, head, body, uploadShare::growTo, () -> sorted);
+        if (ignoredFields.isEmpty()) {
+            return route.admission().bind(call, head, upload.content(), uploadShare::growTo, upload::sorted);
+        }
+        Body compared = upload.without(ignoredFields);
+        return route.admission().bind(call, head, compared, uploadShare::growTo, () -> compared);
     }
 
     /** Runs the rest of the chain. */

@@ -89,7 +89,8 @@ public final class FormRequests {
             return;
         }
         Optional<Notice> notice;
-        try (ProtectedExchange exchange = new ProtectedExchange(route, request, response, chain, budget)) {
+        try (ProtectedExchange exchange =
+                new ProtectedExchange(route, ServletRequests.head(request), request, response, chain, budget)) {
             notice = submit(route, exchange);
         } catch (ProblemException refusal) {
             notice = notice(kindOf(refusal.problem()));
@@ -191,10 +192,8 @@ public final class FormRequests {
     }
 
     /** Returns the request without what may change between submissions: a CSRF value in the query, or a session ID. */
-    private Request headOf(HttpServletRequest request) {
-        byte[] query = FormFields.parse(request.getQueryString())
-                .without(ignoredFields)
-                .encode();
+    private Request headOf(HttpServletRequest request) throws IOException {
+        byte[] query = FormFields.ofQuery(request).without(ignoredFields).encode();
         Headers type = Headers.NONE.with("Content-Type", Objects.requireNonNullElse(request.getContentType(), ""));
         return new Request(
                 request.getMethod(),

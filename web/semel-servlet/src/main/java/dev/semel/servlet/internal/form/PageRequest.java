@@ -48,7 +48,11 @@ final class PageRequest extends HttpServletRequestWrapper {
 
     @Override
     public Map<String, String[]> getParameterMap() {
-        Map<String, String[]> parameters = new LinkedHashMap<>(super.getParameterMap());
+        Map<String, String[]> all = super.getParameterMap();
+        if (!all.containsKey(PageId.PARAMETER)) {
+            return all;
+        }
+        Map<String, String[]> parameters = new LinkedHashMap<>(all);
         parameters.remove(PageId.PARAMETER);
         return Collections.unmodifiableMap(parameters);
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.semel.http.internal.message.Body;
 import dev.semel.servlet.internal.buffer.FormFields;
 import dev.semel.testing.Fuzz;
+import java.net.URLEncoder;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -78,6 +79,31 @@ class FormsFuzzTest {
 
             assertThat(read.fields()).isEqualTo(fieldsIn(new String(form, ISO_8859_1)));
             assertThat(FormFields.parse(Body.of(read.encode()))).isEqualTo(read);
+        });
+    }
+
+    @Test
+    void anEscapeIsReadAlikeWhereverTheReadersBufferEnds() {
+        Fuzz.run(3_000, fuzz -> {
+            String form = fuzz.oneOf("", "a=")
+                    + "b".repeat(fuzz.oneOf(4_080, 8_170) + fuzz.below(24))
+                    + fuzz.text("%%%4f&=+\u00ff", 16);
+
+            assertThat(FormFields.parse(Body.of(form.getBytes(ISO_8859_1))).fields())
+                    .isEqualTo(fieldsIn(form));
+        });
+    }
+
+    @Test
+    void fieldsAreEncodedAsTheJdkEncodesThem() {
+        Fuzz.run(1_000, fuzz -> {
+            String name = fuzz.text("a~*\u5f35\ud83d\ude00", 3);
+            String value = new String(fuzz.bytes(fuzz.oneOf(3, 3_000)), ISO_8859_1);
+            String field = URLEncoder.encode(name, ISO_8859_1) + "=" + URLEncoder.encode(value, ISO_8859_1);
+
+            assertThat(new FormFields(List.of(Map.entry(name, value), Map.entry(name, value))).encode())
+                    .asString(ISO_8859_1)
+                    .isEqualTo(field + "&" + field);
         });
     }
 
