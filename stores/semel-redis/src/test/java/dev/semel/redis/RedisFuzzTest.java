@@ -1,7 +1,9 @@
 package dev.semel.redis;
 
 import static dev.semel.redis.Fixtures.LONG;
+import static dev.semel.redis.Fixtures.bytes;
 import static dev.semel.redis.Fixtures.get;
+import static dev.semel.redis.Fixtures.newClaim;
 import static dev.semel.redis.Fixtures.newPrefix;
 import static dev.semel.redis.Fixtures.withLongTimeout;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -18,9 +20,19 @@ import dev.semel.testing.Fuzz;
 import dev.semel.testing.Server;
 import io.lettuce.core.RedisURI;
 import java.net.URLEncoder;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class RedisFuzzTest {
@@ -52,6 +64,74 @@ class RedisFuzzTest {
                 return read.isPresent() ? "read" : "expired";
             });
         }
+    }
+
+    @Test
+    void commandsThatShareAScriptCallHaveOneWinnerForEachRecordAndLeaveTheIndexExact() {
+        String prefix = newPrefix();
+        try (Admin admin = new Admin(Server.REDIS.port());
+                RedisStore store = withLongTimeout(Server.REDIS.storeUrl())
+                        .keyPrefix(prefix)
+                        .build()) {
+            Map<RecordId, Write> expected = new HashMap<>();
+            Fuzz.run(20, fuzz -> {
+                List<Write> claims = new ArrayList<>();
+                for (int i = 0; i < 30; i++) {
+                    claims.add(
+                            i > 0 && fuzz.oneIn(5)
+                                    ? anyWrite(fuzz, claims.get(i - 1).id())
+                                    : anyWrite(fuzz, newClaim().id()));
+                }
+                Map<RecordId, Write> claimed =
+                        winners(claims, write -> store.claim(write).thenApply(Optional::isEmpty));
+                assertThat(claimed)
+                        .containsOnlyKeys(claims.stream().map(Write::id).toList());
+                expected.putAll(claimed);
+
+                List<Write> changes =
+                        claims.stream().map(claim -> anyWrite(fuzz, claim.id())).toList();
+                Map<RecordId, Write> changed = winners(
+                        changes, write -> store.replace(claimed.get(write.id()).stamp(), write));
+                assertThat(changed)
+                        .containsOnlyKeys(claimed.values().stream()
+                                .filter(claim -> !claim.completed())
+                                .map(Write::id)
+                                .toList());
+                expected.putAll(changed);
+            });
+
+            List<String> index = new ArrayList<>();
+            expected.forEach((id, write) -> {
+                StoredRecord record = get(store.read(id)).orElseThrow();
+                assertThat(record.stamp()).isEqualTo(write.stamp());
+                assertThat(record.payload()).isEqualTo(write.payload());
+                assertThat(record.deadline() - record.createdAt() - write.term().toMillis())
+                        .isBetween(0L, LONG.toMillis() - 1);
+                assertThat(admin.redis.pexpiretime(prefix + "{0}:r:" + Admin.text(id.bytes())))
+                        .isEqualTo(write.completed() ? record.deadline() : -1);
+                if (!write.completed()) {
+                    index.add(Admin.text(ByteBuffer.allocate(8)
+                                    .putLong(record.deadline())
+                                    .array())
+                            + Admin.text(id.bytes()));
+                }
+            });
+            assertThat(admin.redis.zrange(prefix + "{0}:u", 0, -1)).containsExactlyInAnyOrderElementsOf(index);
+        }
+    }
+
+    private static Write anyWrite(Fuzz fuzz, RecordId id) {
+        Duration term = LONG.multipliedBy(fuzz.oneOf(1, 2));
+        return new Write(id, newClaim().stamp(), fuzz.oneIn(3), term, bytes(5), bytes(fuzz.oneIn(8) ? 9_000 : 10));
+    }
+
+    /** Sends all the writes at once, and fails if two of one record succeed. */
+    private static Map<RecordId, Write> winners(List<Write> writes, Function<Write, CompletionStage<Boolean>> send) {
+        List<CompletionStage<Boolean>> answers = writes.stream().map(send).toList();
+        return IntStream.range(0, writes.size())
+                .filter(i -> get(answers.get(i)))
+                .mapToObj(writes::get)
+                .collect(Collectors.toMap(Write::id, write -> write));
     }
 
     @Test

@@ -35,6 +35,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The keys and values in Redis. Data outlives releases, so the literals here must stay readable for good. */
 class StoredFormatTest {
@@ -94,6 +96,20 @@ class StoredFormatTest {
                         "x" + hex("00000000000007d0") + id);
         assertThat(get(store.history().purge(10))).isOne();
         assertThat(admin.redis.exists(prefix + "{0}:h", prefix + "{0}:i")).isZero();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"REDIS", "VALKEY"})
+    void aLargeResultWhoseDeadlineHasPassedLeavesNothing(Server server) {
+        try (RedisStore on =
+                withLongTimeout(server.storeUrl()).keyPrefix(prefix).build()) {
+            get(on.putIfAbsent(List.of(new StoredRecord(ID, 7, false, 1000, 2000, 0, bytes(3), bytes(0)))));
+
+            assertThat(get(on.edit(Edit.overwrite(7, new Write(ID, 8, true, null, bytes(3), bytes(100_000))))))
+                    .isTrue();
+
+            assertThat(get(on.claim(claim))).isEmpty();
+        }
     }
 
     @Test

@@ -1,17 +1,12 @@
 package dev.semel.redis.internal.command;
 
-import dev.semel.redis.internal.protocol.KeyLayout;
 import dev.semel.redis.internal.protocol.Reply;
-import dev.semel.redis.internal.protocol.Request;
-import dev.semel.redis.internal.protocol.Script;
 import dev.semel.store.Edit;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -20,18 +15,24 @@ import org.jspecify.annotations.Nullable;
 /** One command for {@code records.lua}, which describes the bytes, and the future of its answer. */
 public final class RecordCommand<T> {
     /** The length of a command: its verb, term and expected stamp. */
-    private static final int BYTES = 17;
+    static final int BYTES = 17;
 
     private static final byte CLAIM = 1;
     private static final byte REPLACE = 2;
-    private static final byte REPLACE_HEADER = 3;
-    private static final byte REMOVE = 4;
-    private static final byte READ = 5;
-    private static final byte LIST = 6;
-    private static final byte PUT = 7;
+    private static final byte REPLACE_LARGE = 3;
+    private static final byte REPLACE_HEADER = 4;
+    private static final byte REMOVE = 5;
+    private static final byte READ = 6;
+    private static final byte LIST = 7;
+    private static final byte PUT = 8;
     private static final long NO_TERM = -1;
     private static final byte[] NO_BODY = {};
     private static final int BODY_HEAD_BYTES = 11;
+
+    /** The format, creation time and deadline, which the script puts before a body. */
+    private static final int RECORD_START_BYTES = 17;
+
+    private static final int LARGE_PAYLOAD_BYTES = 8 * 1024;
 
     private interface Decoder<T> {
         T decode(RecordCommand<T> command, Reply reply, int index);
@@ -55,7 +56,7 @@ public final class RecordCommand<T> {
         this.id = id;
         this.expected = expected;
         this.term = term;
-        this.body = write == null ? NO_BODY : bodyOf(write);
+        this.body = write == null ? NO_BODY : bodyOf(write, verb == REPLACE_LARGE ? RECORD_START_BYTES : 0);
         this.decoder = decoder;
     }
 
@@ -86,8 +87,9 @@ public final class RecordCommand<T> {
     }
 
     private static RecordCommand<Boolean> overwrite(long stamp, Write write) {
+        byte withPayload = write.payloadLength() < LARGE_PAYLOAD_BYTES ? REPLACE : REPLACE_LARGE;
         return new RecordCommand<>(
-                write.payload() == null ? REPLACE_HEADER : REPLACE, write.id(), stamp, write, RecordCommand::wrote);
+                write.payload() == null ? REPLACE_HEADER : withPayload, write.id(), stamp, write, RecordCommand::wrote);
     }
 
     /** Stores a copy. A record that is already there counts as stored, so the replicas must have that too. */
@@ -120,21 +122,17 @@ public final class RecordCommand<T> {
         return new RecordCommand<>(LIST, id, indexedDeadline, null, RecordCommand::found);
     }
 
-    /** Returns the script call that runs these commands of one shard, in order. */
-    static Request.Scripted request(KeyLayout layout, int shard, List<RecordCommand<?>> batch) {
-        List<byte[]> keys = new ArrayList<>(batch.size() + 1);
-        List<byte[]> arguments = new ArrayList<>(batch.size() + 1);
-        ByteBuffer commands = ByteBuffer.allocate(batch.size() * BYTES);
-        boolean confirmed = false;
-        keys.add(layout.index(shard));
-        arguments.add(commands.array());
-        for (RecordCommand<?> command : batch) {
-            keys.add(layout.record(shard, command.id.bytes()));
-            commands.put(command.verb).putLong(command.term).putLong(command.expected);
-            arguments.add(command.body);
-            confirmed |= command.verb != LIST;
-        }
-        return new Request.Scripted(Script.BATCH, keys, arguments, confirmed);
+    boolean claimsUnfinished() {
+        return verb == CLAIM && body[0] == 0;
+    }
+
+    /** A listing decides nothing, so it needs no durable server and waits for no replica. */
+    boolean isConfirmed() {
+        return verb != LIST;
+    }
+
+    void writeTo(ByteBuffer commands) {
+        commands.put(verb).putLong(term).putLong(expected);
     }
 
     void answer(Reply reply, int index) {
@@ -176,11 +174,12 @@ public final class RecordCommand<T> {
         return term == null ? NO_TERM : Math.max(0, term.toMillis());
     }
 
-    private static byte[] bodyOf(Write write) {
+    private static byte[] bodyOf(Write write, int room) {
         if (write.header().length > Write.MAX_HEADER_BYTES) {
             throw new IllegalArgumentException("a header has at most " + Write.MAX_HEADER_BYTES + " bytes");
         }
-        return ByteBuffer.allocate(BODY_HEAD_BYTES + write.header().length + write.payloadLength())
+        return ByteBuffer.allocate(room + BODY_HEAD_BYTES + write.header().length + write.payloadLength())
+                .position(room)
                 .put((byte) (write.completed() ? 1 : 0))
                 .putLong(write.stamp())
                 .putShort((short) write.header().length)

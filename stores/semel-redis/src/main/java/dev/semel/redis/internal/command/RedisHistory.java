@@ -49,7 +49,8 @@ public record RedisHistory(CallLimiter limiter, KeyLayout layout, Router router)
         Write write = edit.write();
         return limiter.admit(write == null ? 0 : write.payloadLength(), () -> {
             int shard = layout.shardOf(edit.id().bytes());
-            Request.Scripted change = RecordCommand.request(layout, shard, List.of(RecordCommand.edit(edit)));
+            Request.Scripted change =
+                    RecordBatch.of(List.of(RecordCommand.edit(edit))).request(layout, shard);
             List<byte[]> keys = new ArrayList<>(change.keys());
             keys.addAll(layout.history(shard));
             List<byte[]> arguments = new ArrayList<>(change.arguments());

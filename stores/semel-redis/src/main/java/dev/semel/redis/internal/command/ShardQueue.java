@@ -26,7 +26,6 @@ final class ShardQueue {
     /** Fewer commands are not worth a second call, which may cost the server a sync to disk. */
     private static final int MIN_SHARE = 8;
 
-    private static final int MAX_BATCH_COMMANDS = 128;
     private static final int MAX_BATCH_BYTES = 256 * 1024;
 
     private final int shard;
@@ -58,12 +57,12 @@ final class ShardQueue {
     /** Sends the batch and those that follow it. A loop keeps batches that end at once from overflowing the stack. */
     private void send(List<RecordCommand<?>> first) {
         for (List<RecordCommand<?>> taken = first; !taken.isEmpty(); taken = takeBatchAfter(taken.size())) {
-            List<RecordCommand<?>> batch = withoutOverdue(taken);
-            if (batch.isEmpty()) {
+            RecordBatch batch = RecordBatch.of(withoutOverdue(taken));
+            if (batch.commands().isEmpty()) {
                 continue;
             }
-            CompletableFuture<?> answered = router.send(shard, RecordCommand.request(layout, shard, batch))
-                    .whenComplete((reply, failure) -> answerAll(batch, reply, failure));
+            CompletableFuture<?> answered = router.send(shard, batch.request(layout, shard))
+                    .whenComplete((reply, failure) -> answerAll(batch.commands(), reply, failure));
             if (!answered.isDone()) {
                 int size = taken.size();
                 answered.whenComplete((reply, failure) -> send(takeBatchAfter(size)));
@@ -84,7 +83,7 @@ final class ShardQueue {
             return List.of();
         }
         int share = (waiting.size() + commandsUnderWay + MAX_CALLS_UNDER_WAY - 1) / MAX_CALLS_UNDER_WAY;
-        int limit = Math.min(Math.max(share, MIN_SHARE), MAX_BATCH_COMMANDS);
+        int limit = Math.min(Math.max(share, MIN_SHARE), RecordBatch.MAX_COMMANDS);
         List<RecordCommand<?>> batch = new ArrayList<>();
         long bytes = 0;
         while (!waiting.isEmpty() && batch.size() < limit) {

@@ -64,7 +64,7 @@ public record StartupCheck(Router router, KeyLayout layout, boolean cluster) {
         String failed = server(shard) + " could not claim and complete a record.";
         Reply reply;
         try {
-            Request request = RecordCommand.request(layout, shard, trial).unconfirmed();
+            Request request = RecordBatch.of(trial).request(layout, shard).unconfirmed();
             reply = send(shard, request).join();
         } catch (CompletionException e) {
             throw Failures.isForbidden(e)

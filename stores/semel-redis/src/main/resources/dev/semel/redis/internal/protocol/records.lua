@@ -6,9 +6,9 @@
 -- record  = format(1) createdAt(8) deadline(8) body
 -- body    = completed(1) stamp(8) headerLength(2) header payload
 --
--- Each function answers with a record or a status. Stamps stay strings, because a Lua number has only 53 bits.
+-- Each function answers with a record or a status. A stamp is read as two halves, because a Lua number has only 53 bits.
 -- The whole server waits for every call and every new string here, so the usual case comes first and is short.
-local CLAIM, REPLACE, REPLACE_HEADER, REMOVE, READ, LIST, PUT = 1, 2, 3, 4, 5, 6, 7
+local CLAIM, REPLACE, REPLACE_LARGE, REPLACE_HEADER, REMOVE, READ, LIST, PUT = 1, 2, 3, 4, 5, 6, 7, 8
 local SMALL_BODY, MAX_HEAD = 6144, 4124
 local call, try = redis.call, redis.pcall
 local sub, byte, encode, decode, type = string.sub, string.byte, struct.pack, struct.unpack, type
@@ -17,15 +17,32 @@ local index, idStart = KEYS[1], #KEYS[1] + 2
 -- Redis judges a script by its first write, so make one that changes nothing. A replica or a failing disk stops us
 -- here. A full server refuses it too, but lets everything through after a removal: that is how records that are
 -- already claimed can still end.
-local probe = try('ZADD', index, 'XX', 0, '')
+local probe = try('ZADD', index, 'XX', '0', '')
 local full = type(probe) == 'table'
 if full then
   if not string.find(probe.err, 'OOM') then return probe end
   call('ZREM', index, '')
 end
 
--- Whether each member that this batch touched belongs in the index. Two calls at the end apply them all.
-local indexed = {}
+-- The arguments with which updateIndex will call ZADD and ZREM.
+local additions, added, removals, removed = {}, 0, {}, 0
+
+local function addToIndex(deadline, key)
+  added = added + 2
+  additions[added - 1], additions[added] = '0', deadline .. sub(key, idStart)
+end
+
+local function removeFromIndex(deadline, key)
+  removed = removed + 1
+  removals[removed] = deadline .. sub(key, idStart)
+end
+
+-- It removes first, so call it between two commands on one record.
+local function updateIndex()
+  if removed > 0 then call('ZREM', index, unpack(removals, 1, removed)) end
+  if added > 0 then call('ZADD', index, unpack(additions, 1, added)) end
+  added, removed = 0, 0
+end
 
 -- The commands of a batch have few different terms, so each is worked out once.
 local deadlines = setmetatable({}, {__index = function(known, term)
@@ -59,44 +76,48 @@ local function insert(key, start, deadline, body)
     -- Redis keeps a key through the millisecond of its deadline.
     call('SET', key, record)
   end
-  if byte(body) == 0 then
-    indexed[deadline.bytes .. sub(key, idStart)] = true
-  else
-    call('PEXPIREAT', key, deadline.text)
-  end
+  if byte(body) == 0 then addToIndex(deadline.bytes, key) else call('PEXPIREAT', key, deadline.text) end
   return WRITTEN
 end
 
 -- Overwrites or deletes a record that has the expected stamp. A negative term keeps the deadline.
-local function change(key, verb, term, expected, body, evenIfCompleted)
-  local old
-  if verb == REPLACE_HEADER then old = try('GETRANGE', key, '0', '27') else old = try('GET', key) end
-  if not old or (old == '' and verb == REPLACE_HEADER) then return NOTHING end
+local function change(key, verb, term, expectedHigh, expectedLow, body, evenIfCompleted)
+  local old = try('GETRANGE', key, '0', '27')
+  if old == '' then return NOTHING end
   -- An error is a table, whose length is 0.
   if #old < 28 then return UNREADABLE end
-  local format, createdAt, oldDeadline, completed, stamp = decode('c1c8c8c1c8', old)
-  if format ~= '\1' then return UNREADABLE end
-  if stamp ~= expected or (completed ~= '\0' and not (evenIfCompleted and answer(old) ~= NOTHING)) then return NOTHING end
+  local format, createdAt, oldDeadline, completed, high, low = decode('>Bc8c8Bi4i4', old)
+  if format ~= 1 then return UNREADABLE end
+  if high ~= expectedHigh or low ~= expectedLow then return NOTHING end
+  if completed ~= 0 and not (evenIfCompleted and answer(old) ~= NOTHING) then return NOTHING end
   if full and #body > SMALL_BODY then return FULL end
-  local id = sub(key, idStart)
-  indexed[oldDeadline .. id] = false
+  removeFromIndex(oldDeadline, key)
   if verb == REMOVE then
     call('DEL', key)
     return WRITTEN
   end
   local deadline = deadlines[term < 0 and decode('>i8', oldDeadline) - now or term]
-  local unfinished = byte(body) == 0
-  if unfinished then indexed[deadline.bytes .. id] = true end
+  local unfinished = byte(body, verb == REPLACE_LARGE and 18 or 1) == 0
+  if unfinished then addToIndex(deadline.bytes, key) end
   if verb == REPLACE_HEADER then
     -- A header of the same length is written in place, so the payload reaches neither the log nor the replicas again.
-    if unfinished and completed == '\0' and sub(old, 27, 28) == sub(body, 10, 11) then
+    if unfinished and completed == 0 and sub(old, 27, 28) == sub(body, 10, 11) then
       call('SETRANGE', key, '9', deadline.bytes .. body)
       return WRITTEN
     end
     body = body .. call('GETRANGE', key, 28 + decode('>I2', old, 27), '-1')
   end
-  local record = format .. createdAt .. deadline.bytes .. body
-  if unfinished then call('SET', key, record) else call('SET', key, record, 'PXAT', deadline.text) end
+  if verb == REPLACE_LARGE then
+    -- Lua copies and hashes every new string. So a large body comes with room for the record's start, and is not joined.
+    -- The expiry comes last: one that has passed deletes the key, and SETRANGE would then make a new one.
+    call('SET', key, body)
+    call('SETRANGE', key, '0', '\1' .. createdAt .. deadline.bytes)
+    if not unfinished then call('PEXPIREAT', key, deadline.text) end
+  elseif unfinished then
+    call('SET', key, '\1' .. createdAt .. deadline.bytes .. body)
+  else
+    call('SET', key, '\1' .. createdAt .. deadline.bytes .. body, 'PXAT', deadline.text)
+  end
   return WRITTEN
 end
 
@@ -106,22 +127,7 @@ local function list(key, expected)
   local head = try('GETRANGE', key, 0, MAX_HEAD - 1)
   local found = answer(head ~= '' and head)
   if found == NOTHING or (found ~= UNREADABLE and not (isUnfinished(found) and sub(found, 10, 17) == expected)) then
-    indexed[expected .. sub(key, idStart)] = false
+    removeFromIndex(expected, key)
   end
   return found
-end
-
-local function updateIndex()
-  local additions, added, removals, removed = {}, 0, {}, 0
-  for member, belongs in pairs(indexed) do
-    if belongs then
-      added = added + 2
-      additions[added - 1], additions[added] = '0', member
-    else
-      removed = removed + 1
-      removals[removed] = member
-    end
-  end
-  if added > 0 then call('ZADD', index, unpack(additions)) end
-  if removed > 0 then call('ZREM', index, unpack(removals)) end
 end
