@@ -117,6 +117,11 @@
       <version>7.2.0</version>
     </dependency>
     <dependency>
+      <groupId>org.springframework.integration</groupId>
+      <artifactId>spring-integration-redis</artifactId>
+      <version>7.2.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.camel</groupId>
       <artifactId>camel-sql</artifactId>
       <version>4.22.3</version>

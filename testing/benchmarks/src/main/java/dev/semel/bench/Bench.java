@@ -11,6 +11,7 @@ import dev.semel.bench.keys.PrimaryKeys;
 import dev.semel.bench.large.LargeBenchmark;
 import dev.semel.bench.leased.LeasedBenchmark;
 import dev.semel.bench.listener.ListenerBenchmark;
+import dev.semel.bench.locks.LocksBenchmark;
 import dev.semel.bench.outbox.OutboxBenchmark;
 import dev.semel.bench.redis.RedisBenchmark;
 import dev.semel.bench.scale.ScaleBenchmark;
@@ -30,6 +31,7 @@ public final class Bench {
             new LeasedBenchmark(),
             new DurableBenchmark(),
             new RedisBenchmark(),
+            new LocksBenchmark(),
             new InboxBenchmark(),
             new OutboxBenchmark(),
             new ListenerBenchmark(),

@@ -4,7 +4,7 @@ package dev.semel.bench.redis;
 interface Client extends AutoCloseable {
 
     /** Returns once the server has the result. */
-    void call(String key) throws Exception;
+    void call(String key, String result) throws Exception;
 
     @Override
     void close();

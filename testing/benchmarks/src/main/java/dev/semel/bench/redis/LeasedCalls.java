@@ -21,8 +21,8 @@ final class LeasedCalls implements Client {
     }
 
     @Override
-    public void call(String key) {
-        operation.run(Call.of(key).payload(Workload.RESULT), attempt -> Workload.RESULT);
+    public void call(String key, String result) {
+        operation.run(Call.of(key).payload(Workload.RESULT), attempt -> result);
     }
 
     @Override

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.semel.bench.Workload;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.SetArgs;
@@ -59,12 +58,12 @@ final class PlainSets implements Client {
     }
 
     @Override
-    public void call(String key) throws Exception {
+    public void call(String key, String result) throws Exception {
         byte[] name = ("pay:" + key).getBytes(UTF_8);
         if (redis.set(name, RUNNING, CLAIM).get(1, MINUTES) == null) {
             throw new IllegalStateException("The new key " + key + " was taken.");
         }
-        redis.set(name, Workload.RESULT.getBytes(UTF_8), COMPLETE).get(1, MINUTES);
+        redis.set(name, result.getBytes(UTF_8), COMPLETE).get(1, MINUTES);
     }
 
     @Override

@@ -1,0 +1,5 @@
+/** The {@code locks} benchmark. */
+@NullMarked
+package dev.semel.bench.locks;
+
+import org.jspecify.annotations.NullMarked;
