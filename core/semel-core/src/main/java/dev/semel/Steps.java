@@ -58,10 +58,12 @@ public final class Steps {
 
     /**
      * Runs an outside step. Its result or exception is handled as for the work of an {@link Operation}, but applies
-     * only to this step.
+     * only to this step. In a durable operation the result may be returned just before it is stored. It is stored
+     * before another step runs or the call ends, and its write starts within 5 ms.
      *
      * @throws RefusedException if the store is unavailable, or another attempt has taken over; the step did not run
-     * @throws SupersededException if the step ran, and meanwhile its record was resolved or taken over
+     * @throws SupersededException if the step ran, and meanwhile its record was resolved or taken over. A durable
+     *     operation may notice that only at its next step, which then does not run.
      * @throws IllegalStateException if the step is not declared, has already run, or differs from the step that an
      *     earlier attempt ran at this point
      */

@@ -83,6 +83,11 @@ class DurableBacklogTest extends DurableFixture {
                     .steps(RESERVE)
                     .build((number, steps) -> {
                         String reserved = steps.run(RESERVE, attempt -> "reserved");
+                        await().until(() -> semel.records()
+                                        .find("checkout", CALL)
+                                        .orElseThrow()
+                                        .finishedSteps()
+                                == 1);
                         dead.set(true);
                         return reserved;
                     })

@@ -26,6 +26,20 @@ class DurableOperationTest extends DurableFixture {
     }
 
     @Test
+    void aFinishedStepIsStoredWhileTheBodyIsStillComputing() {
+        DurableOperation<String, String> checkout = define(semel)
+                .lease(Duration.ofHours(1))
+                .steps(CHARGE)
+                .build((cart, steps) -> {
+                    String receipt = steps.run(CHARGE, effect("charge"));
+                    await().until(() -> awaitState(State.RUNNING).finishedSteps() == 1);
+                    return receipt;
+                });
+
+        assertThat(checkout.run(CALL, "tea")).isEqualTo("charged");
+    }
+
+    @Test
     void submittedWorkEndsWithoutItsCaller() {
         DurableOperation<String, String> checkout = checkout(define(semel));
 
@@ -250,6 +264,16 @@ class DurableOperationTest extends DurableFixture {
         assertThat(checkout.run(CALL, "tea")).isEqualTo("tea by webhook");
         assertThat(semel.conflicts()).isZero();
         assertEffects("reserve", "charge", "ship");
+    }
+
+    @Test
+    void aCallbackThatRejectsTheLastStepWhileItRunsUndoesTheWork() {
+        DurableOperation<String, String> checkout = checkout(define(semel));
+        before.put("ship", () -> checkout.settle(CALL, SHIP, Resolution.rejected(new Declined("lost"))));
+
+        assertThatThrownBy(() -> checkout.run(CALL, "tea")).isInstanceOf(Declined.class);
+        await().until(() -> semel.conflicts() == 1);
+        assertEffects("reserve", "charge", "ship", "refund", "release");
     }
 
     @Test

@@ -29,10 +29,13 @@ final class DurableModel {
     /** Why the last write that began a step gave no permit. Its owner may still take that write back. */
     private final Map<String, String> objections = new HashMap<>();
 
+    /** What each step returned on each machine, which alone may then complete the record from inside that step. */
+    private final Map<Permit, String> returned = new HashMap<>();
+
     private Snapshot record;
     private CallTrace creator;
     private Machine owner;
-    private Map<String, String> receipts = Map.of();
+    private Map<String, String> receipts = new HashMap<>();
     private boolean undoing;
     private boolean undoRequested;
 
@@ -64,8 +67,8 @@ final class DurableModel {
         return record != null && !record.isCompleted();
     }
 
-    boolean hasReceipt(String step, String receipt) {
-        return receipt.equals(receipts.get(step));
+    boolean hasReceipts(Map<String, String> bySteps) {
+        return receipts.entrySet().containsAll(bySteps.entrySet());
     }
 
     boolean hasFinished(String step) {
@@ -116,6 +119,10 @@ final class DurableModel {
         require(
                 permits.remove(new Permit(machine, step)),
                 objections.getOrDefault(step, "A step starts without the store's word") + ": " + step);
+    }
+
+    void workReturns(Machine machine, String step, String receipt) {
+        returned.put(new Permit(machine, step), receipt);
     }
 
     void tookEffect(String step) {
@@ -224,6 +231,9 @@ final class DurableModel {
 
     private void begin(Machine machine, Snapshot after) {
         String step = after.step();
+        if (after.finishedSteps() > record.finishedSteps()) {
+            loop.reach("one write ends a step and begins the next");
+        }
         Optional<String> objection = objectionTo(step, after);
         objection.ifPresentOrElse(why -> objections.put(step, why), () -> {
             objections.remove(step);
@@ -270,7 +280,14 @@ final class DurableModel {
 
     private void checkEnd(Actor writer, Snapshot after) {
         require(!after.isCancelled(), "Accepted work is cancelled");
-        require(record.pendingSteps().isEmpty(), "Work ends while a step is in doubt");
+        for (String step : record.pendingSteps()) {
+            String receipt = returned.get(new Permit(writer.machine, step));
+            require(
+                    receipt != null && !(writer instanceof DurableSimulation.Operator),
+                    "Work ends while a step is in doubt");
+            receipts.put(step, String.valueOf(receipt));
+            loop.reach("one write ends the last step and the work");
+        }
         if (writer instanceof DurableSimulation.Operator) {
             require(state() != State.RUNNING, "Running work is abandoned");
             loop.reach("ends abandoned");

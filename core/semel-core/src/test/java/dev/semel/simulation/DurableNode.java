@@ -10,8 +10,7 @@ import dev.semel.Step;
 import dev.semel.Steps;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +18,9 @@ import java.util.concurrent.CompletionStage;
 
 /** An application with the durable {@link Checkout}, from before or after the deploy. Its steps check their lease. */
 final class DurableNode extends Application {
+    /** Time for the delay of a step's end, and for its write to lose a few races. */
+    private static final Duration LONGEST_UNRECORDED = Duration.ofMillis(150);
+
     final boolean deployed;
     final Map<String, Step.Outside<String>> steps = new TreeMap<>();
     final DurableOperation<String, String> operation;
@@ -88,21 +90,35 @@ final class DurableNode extends Application {
     private String body(String input, Steps each) throws Exception {
         DurableModel model = run.model(each.key());
         loop.require(input.equals(model.order().payload()), "The body is given another input than the accepted one");
-        List<String> receipts = new ArrayList<>();
+        Map<String, String> receipts = new LinkedHashMap<>();
         for (String step : checkout.path(deployed)) {
             compute();
             perhapsUndo(model, checkout.meddling() / 4);
-            String receipt = each.run(steps.get(step), attempt -> work(model, step, attempt));
-            loop.require(model.hasReceipt(step, receipt), "The body goes on from an outcome that is not the record's");
-            receipts.add(receipt);
-            compute();
+            receipts.put(step, each.run(steps.get(step), attempt -> work(model, step, receipts, attempt)));
+            afterStep(model, step);
             if (Checkout.hasUndo(step)) {
                 String undo = Checkout.undoOf(step);
-                each.onUndo(steps.get(undo), attempt -> work(model, undo, attempt));
+                each.onUndo(steps.get(undo), attempt -> work(model, undo, receipts, attempt));
             }
         }
         perhapsUndo(model, checkout.meddling());
-        return String.join("+", receipts);
+        return String.join("+", receipts.values());
+    }
+
+    /** The step's end may be waiting for the next write, but must not wait for slow code. */
+    private void afterStep(DurableModel model, String step) throws Harmless {
+        if (!model.hasFinished(step) && run.plan.disasters() > 0 && goesWrong(0.02)) {
+            loop.reach("a node dies before a step's end is stored");
+            loop.log("dies");
+            run.crash(this);
+            loop.runUntil(() -> false);
+        }
+        long since = loop.now();
+        compute();
+        boolean excused = loop.current().troubles() > 0 || run.network.clockHasJumped();
+        if (loop.now() - since > LONGEST_UNRECORDED.toNanos() && !excused) {
+            model.require(model.hasFinished(step), "A finished step stays unrecorded while the body computes");
+        }
     }
 
     /** Brings an operator between two writes of the owner, which random times seldom do. */
@@ -125,8 +141,10 @@ final class DurableNode extends Application {
         }
     }
 
-    private String work(DurableModel model, String step, Attempt attempt) throws Exception {
+    private String work(DurableModel model, String step, Map<String, String> earlier, Attempt attempt)
+            throws Exception {
         loop.log("starts " + step + " of " + model.key);
+        model.require(model.hasReceipts(earlier), "A step starts from an outcome that is not the record's");
         loop.require(!closing || !inBackground.get() || attempt.isRerun(), "A closing node starts a step");
         model.workStarts(machine, step);
         if (goesWrong(0.3)) {
@@ -148,6 +166,7 @@ final class DurableNode extends Application {
         if (Bank.isDecline(receipt)) {
             throw new Bank.Declined(receipt);
         }
+        model.workReturns(machine, step, receipt);
         return receipt;
     }
 

@@ -95,14 +95,19 @@ abstract class Simulation<N extends Application> {
         loop.reach("fault " + disaster);
         loop.log(disaster + " at " + machine.name + ", " + length.toMillis() + " ms");
         switch (disaster) {
-            case "crash" -> {
-                machine.crashed = true;
-                nodes.set(victim, startNode());
-            }
+            case "crash" -> crash(nodes.get(victim));
             case "freeze" -> machine.freezeUntil(until);
             case "partition" -> machine.cutOffUntil = until;
             // A jump shortens the settle delay too, and no resolver can be right without that.
             default -> network.jumpClock(asksResolvers() ? Duration.ZERO : length);
+        }
+    }
+
+    /** Kills a node, and starts another unless it has been replaced already. */
+    final void crash(N node) {
+        node.machine.crashed = true;
+        if (nodes.contains(node)) {
+            nodes.set(nodes.indexOf(node), startNode());
         }
     }
 

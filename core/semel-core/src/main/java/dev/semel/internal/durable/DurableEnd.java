@@ -10,16 +10,19 @@ import dev.semel.internal.record.Change;
 import dev.semel.internal.record.DurableStates;
 import dev.semel.internal.record.Journal;
 import dev.semel.internal.record.Phase;
+import dev.semel.internal.record.RecordData;
 import dev.semel.internal.record.RetryPolicy;
 import dev.semel.internal.record.StateMachine;
 import dev.semel.internal.record.Transition;
 import dev.semel.internal.run.RunningAttempt;
 import dev.semel.internal.runtime.Events;
-import dev.semel.internal.step.StepPath;
+import dev.semel.internal.runtime.StoreClient;
+import dev.semel.internal.step.SteppedRun;
 import dev.semel.store.RecordId;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * then an operator or a callback can still change it. In every other case the answer is that the work continues.
  */
 record DurableEnd<T extends @Nullable Object>(
-        OperationDefinition<T> operation, RetryPolicy retry, LeaseHolder holder, StepPath path) {
+        OperationDefinition<T> operation, RetryPolicy retry, LeaseHolder holder, SteppedRun<T> steps) {
 
     /** Returns the refusal that tells a caller that its work was accepted and has not ended. */
     static <T extends @Nullable Object> Outcome<T> continuing(
@@ -67,7 +70,8 @@ record DurableEnd<T extends @Nullable Object>(
         String cause = operation.engine().inFlight().stopsDurableWork()
                 ? "its node was closing or paused"
                 : "a callback settled a step";
-        return write(path.hasPending() ? StateMachine.stop(cause) : DurableStates.handOver(cause), null, () -> {});
+        return write(
+                steps.path().hasPending() ? StateMachine.stop(cause) : DurableStates.handOver(cause), null, () -> {});
     }
 
     /** Leaves the record in doubt, queued for another attempt, or parked. */
@@ -76,7 +80,7 @@ record DurableEnd<T extends @Nullable Object>(
         Events events = operation.events();
         int attempts = holder.data().progress().durable().attempts();
         events.attemptFailed(holder.id(), holder.data(), failure);
-        if (path.hasPending()) {
+        if (steps.path().hasPending()) {
             return write(StateMachine.stop(cause), failure, () -> {
                 if (holder.data().progress().phase() == Phase.IN_DOUBT) {
                     events.fellIntoDoubt(holder.id(), holder.data());
@@ -103,12 +107,14 @@ record DurableEnd<T extends @Nullable Object>(
 
     private CompletableFuture<Outcome<T>> completeIfCurrent(
             boolean undone, List<Transition> choices, Outcome<T> outcome) {
-        int finishedSteps = path.finishedCount();
+        int finishedSteps = steps.path().finishedCount();
+        Predicate<RecordData> overrules = steps.overrulesLastStep();
         AtomicBoolean completes = new AtomicBoolean();
         Transition again = DurableStates.handOver("it was changed while its last step ran");
         List<Transition> guarded = choices.stream()
                 .<Transition>map(choice -> current -> {
-                    completes.set(DurableStates.isAsOwnerKnows(current, finishedSteps, undone));
+                    completes.set(
+                            DurableStates.isAsOwnerKnows(current, finishedSteps, undone) && !overrules.test(current));
                     return (completes.get() ? choice : again).apply(current);
                 })
                 .toList();
@@ -130,9 +136,8 @@ record DurableEnd<T extends @Nullable Object>(
 
     /** The stage says whether the store confirmed the write in time. The write itself goes on. */
     private CompletableFuture<Boolean> send(List<Transition> choices) {
-        return operation
-                .store()
-                .send(operation.store().writeTimeout(), () -> holder.end(choices))
+        StoreClient store = operation.store();
+        return store.awaited(() -> store.send(store.writeTimeout(), () -> holder.end(choices)))
                 .exceptionally(failure -> false);
     }
 

@@ -63,9 +63,13 @@ public final class DurableRun<I extends @Nullable Object, T extends @Nullable Ob
 
     /** Runs the attempt and ends the lease. The outcome is final, or a refusal that says that the work continues. */
     CompletableFuture<Outcome<T>> run() {
-        DurableEnd<T> end = new DurableEnd<>(operation, definition.retry(), holder, steps.path());
+        DurableEnd<T> end = new DurableEnd<>(operation, definition.retry(), holder, steps);
         Outcome<T> outcome = steps.runWork(() -> inContext(this::runBody));
-        if (steps.wasStopped() && (mustHandOver() || !isUndoing())) {
+        if (steps.mayCompleteWithLastStep(outcome) && !isUndoing()) {
+            return end.complete(outcome);
+        }
+        steps.confirmLastStep();
+        if (steps.wasOverruled() || (steps.wasStopped() && (mustHandOver() || !isUndoing()))) {
             return end.handOver();
         }
         // A step that another version of the application ran may have an undo that this one does not know.

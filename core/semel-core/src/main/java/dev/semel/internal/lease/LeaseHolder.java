@@ -29,6 +29,7 @@ public final class LeaseHolder {
     private final HeldRecord record;
     private final AtomicReference<CompletableFuture<?>> lastWrite =
             new AtomicReference<>(CompletableFuture.completedFuture(null));
+    private final AtomicReference<@Nullable DelayedWrite> delayed = new AtomicReference<>();
     private volatile long renewedAt;
     private volatile boolean ended;
     private volatile @Nullable Throwable abandonedBy;
@@ -82,17 +83,31 @@ public final class LeaseHolder {
      *     first, so a caller that cannot wait out an outage sets its own limit.
      */
     public CompletableFuture<Boolean> write(List<Transition> choices) {
-        engine.inFlight().enter();
-        RetryingWrite write = new RetryingWrite(engine, id, record, choices);
-        CompletableFuture<Boolean> made = afterEarlierWrites(() -> {
-            // A transition relies on the earlier ones: a release after a step whose outcome was lost would free the
-            // key.
-            Throwable earlier = abandonedBy;
-            return earlier == null
-                    ? write.start().whenComplete((applied, failure) -> abandonedBy = failure)
-                    : CompletableFuture.failedFuture(earlier);
-        });
-        return made.whenComplete((applied, failure) -> engine.inFlight().leave());
+        DelayedWrite earlier = delayed.getAndSet(null);
+        return earlier != null && earlier.sendWith(choices)
+                ? earlier.made()
+                : enqueue(CompletableFuture.completedFuture(choices));
+    }
+
+    /**
+     * Makes a transition as {@link #write} does, but holds it back for up to {@code delay}, so that the next one can
+     * share its write. It keeps its place in the order. Each choice must store the record, with a term.
+     */
+    public CompletableFuture<Boolean> writeWithin(Duration delay, List<Transition> choices) {
+        flush();
+        CompletableFuture<List<Transition>> toSend = new CompletableFuture<>();
+        Future<?> timer = store.scheduler().after(delay, () -> toSend.complete(choices));
+        DelayedWrite write = new DelayedWrite(choices, toSend, timer, enqueue(toSend));
+        delayed.set(write);
+        return write.made();
+    }
+
+    /** Sends a transition that is held back, if there is one. */
+    public void flush() {
+        DelayedWrite earlier = delayed.getAndSet(null);
+        if (earlier != null) {
+            earlier.sendAlone();
+        }
     }
 
     /** Stops renewing, and makes a last transition as {@link #write} does. */
@@ -107,6 +122,7 @@ public final class LeaseHolder {
 
     /** Keeps this holder's own writes, renewals included, off the record until the pause is closed. */
     public CompletableFuture<Pause> pause() {
+        flush();
         CompletableFuture<Pause> paused = new CompletableFuture<>();
         afterEarlierWrites(() -> record.refresh().thenCompose(refreshed -> {
                     Pause pause = new Pause();
@@ -123,6 +139,22 @@ public final class LeaseHolder {
 
     void startRenewing() {
         scheduleRenewal(untilNextRenewal());
+    }
+
+    private CompletableFuture<Boolean> enqueue(CompletableFuture<List<Transition>> toSend) {
+        engine.inFlight().enter();
+        CompletableFuture<RetryingWrite> writes =
+                toSend.thenApply(choices -> new RetryingWrite(engine, id, record, choices));
+        CompletableFuture<Boolean> made = afterEarlierWrites(() -> writes.thenCompose(this::start));
+        return made.whenComplete((applied, failure) -> engine.inFlight().leave());
+    }
+
+    private CompletableFuture<Boolean> start(RetryingWrite write) {
+        // A transition relies on the earlier ones: a release after a step whose outcome was lost would free the key.
+        Throwable earlier = abandonedBy;
+        return earlier == null
+                ? write.start().whenComplete((applied, failure) -> abandonedBy = failure)
+                : CompletableFuture.failedFuture(earlier);
     }
 
     private Duration untilNextRenewal() {

@@ -152,6 +152,13 @@ public final class StepPath {
         return !pending.isEmpty();
     }
 
+    /** Returns whether this is the only step that is pending, and the work has come to every step that has finished. */
+    boolean hasNothingBehind(Step<?> step) {
+        return pending.equals(List.of(step.name()))
+                && rejectedUndeclared.isEmpty()
+                && unpassed().findAny().isEmpty();
+    }
+
     boolean isPending(Step<?> step) {
         return pending.contains(step.name());
     }

@@ -4,6 +4,7 @@ import dev.semel.Codec;
 import dev.semel.Outcome;
 import dev.semel.RefusedException;
 import dev.semel.Step;
+import dev.semel.StoreUnavailableException;
 import dev.semel.TransactionalWork;
 import dev.semel.internal.StepTransactionListener;
 import dev.semel.internal.StepTransactionListener.Ending;
@@ -14,6 +15,7 @@ import dev.semel.internal.codec.OutcomeCodec;
 import dev.semel.internal.lease.LeaseHolder;
 import dev.semel.internal.record.Journal;
 import dev.semel.internal.record.PrintedId;
+import dev.semel.internal.record.RecordData;
 import dev.semel.internal.run.RunEnd;
 import dev.semel.internal.run.RunningAttempt;
 import java.util.Map;
@@ -35,6 +37,9 @@ public final class SteppedRun<T extends @Nullable Object> {
     private final Thread thread = Thread.currentThread();
     private boolean mayStartStep;
     private boolean stopped;
+
+    /** Whether the work went on from a step's result that the record did not take. */
+    private boolean overruled;
 
     /** What ended this attempt early, even if the work caught the exception. */
     private Outcome.@Nullable Failed<T> fatal;
@@ -62,6 +67,10 @@ public final class SteppedRun<T extends @Nullable Object> {
     /** Runs the whole work of an operation that is not durable, and ends the lease. */
     public CompletableFuture<Outcome<T>> run(Callable<T> work) {
         Outcome<T> outcome = runWork(work);
+        return operation.store().awaited(() -> end(outcome));
+    }
+
+    private CompletableFuture<Outcome<T>> end(Outcome<T> outcome) {
         RunEnd<T> end = new RunEnd<>(operation, holder);
         Optional<Throwable> thrown = Outcomes.thrownIn(outcome);
         if (fatal != null) {
@@ -82,7 +91,10 @@ public final class SteppedRun<T extends @Nullable Object> {
                 .orElseGet(() -> end.complete(outcome));
     }
 
-    /** Runs the work as the record's tenant, from the top, and returns what it returned or threw. */
+    /**
+     * Runs the work as the record's tenant, from the top, and returns what it returned or threw. For durable work call
+     * {@link #confirmLastStep} next, unless the record {@linkplain #mayCompleteWithLastStep may complete at once}.
+     */
     public Outcome<T> runWork(Callable<T> work) {
         return runMore(() -> {
             recorder.count(path.resumeFrom(Journal.of(holder.data())));
@@ -101,10 +113,41 @@ public final class SteppedRun<T extends @Nullable Object> {
         return stopped ? new Outcome.Failed<>(new WorkStopped(), false) : outcome;
     }
 
+    /** Returns whether the work has a result, and the end of its last step may share the write that stores it. */
+    public boolean mayCompleteWithLastStep(Outcome<T> outcome) {
+        // An end is held back only with no other step pending or missed, and no step runs before it is confirmed.
+        return outcome instanceof Outcome.Completed
+                && fatal == null
+                && recorder.unconfirmedEnd().isPresent();
+    }
+
+    /** Returns the test of whether a record overrules the step that is still unconfirmed. Any thread may use it. */
+    public Predicate<RecordData> overrulesLastStep() {
+        Optional<StepEnd> last = recorder.unconfirmedEnd();
+        return record -> last.flatMap(end -> end.overruledIn(record)).isPresent();
+    }
+
+    /** Waits until the last step's end is stored. Afterwards the attempt may have failed, or been overruled. */
+    public void confirmLastStep() {
+        try {
+            overruled |= fatal == null && !recorder.confirm();
+        } catch (StoreUnavailableException e) {
+            fatal = new Outcome.Failed<>(e, false);
+        }
+    }
+
     public <R extends @Nullable Object> Outcome<R> runInDatabase(
             Step<R> step, Codec<R> resultCodec, TransactionalWork<R, ?> work, StepTransactionListener listener) {
         AtomicReference<@Nullable Ending> ending = new AtomicReference<>();
         Outcome<R> result = replayOrRun(step, resultCodec, codec -> {
+            try {
+                overruled |= !recorder.confirm();
+            } catch (StoreUnavailableException e) {
+                return new Outcome.Refused<>(e);
+            }
+            if (stopsBefore(step)) {
+                return stop();
+            }
             listener.beforeTransaction();
             ending.set(Ending.UNKNOWN);
             Outcome<R> outcome = new DatabaseStep<>(operation, holder, step.name(), codec, recorder).run(work);
@@ -123,15 +166,22 @@ public final class SteppedRun<T extends @Nullable Object> {
             if (refusal != null) {
                 return new Outcome.Refused<>(refusal);
             }
+            overruled |= !recorder.confirm();
+            if (overruled) {
+                return stop();
+            }
             // That write has shown what a callback or an operator wrote since the last one.
             byte[] settled = recorder.storedOutcome(step);
             if (settled != null) {
                 path.setPending(step, false);
                 return codec.replay(settled, recorder.subject(step));
             }
+            if (!recorder.hasBegun(step)) {
+                return stop();
+            }
             if (stopsBefore(step)) {
                 recorder.cancel(step);
-                return new Outcome.Failed<>(new WorkStopped(), false);
+                return stop();
             }
             return runBegun(step, codec, new RunningAttempt(operation, holder, step.name(), rerun), work);
         });
@@ -162,6 +212,10 @@ public final class SteppedRun<T extends @Nullable Object> {
         return stopped;
     }
 
+    public boolean wasOverruled() {
+        return overruled;
+    }
+
     /** Returns what ended the attempt whether or not the work caught it: a step in doubt, or a failure of the store. */
     public Optional<Throwable> fatalFailure() {
         return Optional.ofNullable(fatal).map(Outcome.Failed::cause);
@@ -180,7 +234,11 @@ public final class SteppedRun<T extends @Nullable Object> {
         path.setPending(step, true);
         Outcome<R> outcome = codec.outcomeOf(() -> work.run(attempt));
         attempt.end();
-        if (!(outcome instanceof Outcome.Failed<R> failed)) {
+        if (outcome instanceof Outcome.Completed<R> completed
+                && recorder.mayFinishSoon(step)
+                && path.hasNothingBehind(step)) {
+            recorder.finishSoon(step, codec, completed);
+        } else if (!(outcome instanceof Outcome.Failed<R> failed)) {
             outcome = recorder.finish(step, codec, outcome);
         } else if (attempt.hadNoEffect(failed.cause())) {
             recorder.cancel(step);
@@ -225,7 +283,12 @@ public final class SteppedRun<T extends @Nullable Object> {
     }
 
     private boolean stopsBefore(Step<?> step) {
-        stopped = !path.isPending(step) && mustStopBefore.test(step);
+        stopped = overruled || (!path.isPending(step) && mustStopBefore.test(step));
         return stopped;
+    }
+
+    private <R extends @Nullable Object> Outcome<R> stop() {
+        stopped = true;
+        return new Outcome.Failed<>(new WorkStopped(), false);
     }
 }

@@ -89,6 +89,8 @@ public abstract class DurableRules extends EngineGroup {
                 })
                 .submit(call, "book");
         get(reserved);
+        eventually(() ->
+                owner.semel().records().find("checkout", call).orElseThrow().finishedSteps() == 1);
         owner.link().disconnect();
 
         assertThat(resultOf(checkout(worker()).build(this::body))).isEqualTo("book charged");

@@ -15,6 +15,7 @@ import dev.semel.DurableOperation;
 import dev.semel.InProgressException;
 import dev.semel.KeyCancelledException;
 import dev.semel.KeyReusedException;
+import dev.semel.Resolution;
 import dev.semel.Semel;
 import dev.semel.State;
 import dev.semel.Step;
@@ -33,6 +34,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -284,6 +286,28 @@ abstract class DurableWorkRules extends LedgerRules {
                             .run(call, "sent"))
                     .isEqualTo("sent");
         }
+    }
+
+    @Test
+    void aDatabaseStepGoesOnFromWhatACallbackStoredWhileTheStepBeforeItRan() throws SQLException {
+        Step.Outside<String> charge = Step.outside("charge", Codec.string());
+        AtomicReference<DurableOperation<String, String>> checkout = new AtomicReference<>();
+        checkout.set(define(node.store()).steps(charge).build((input, steps) -> {
+            String receipt = steps.run(charge, attempt -> {
+                checkout.get().settle(call, charge, Resolution.happened("by webhook"));
+                return "by reply";
+            });
+            return steps.run(book, connection -> {
+                begun.add(receipt);
+                return write(connection, input + " " + receipt);
+            });
+        }));
+
+        checkout.get().submit(call, key);
+
+        awaitEnd(checkout.get(), key);
+        assertThat(begun).containsExactly("by webhook");
+        assertThat(entries()).containsExactly(key + " by webhook");
     }
 
     @AfterEach
