@@ -1,5 +1,9 @@
 package dev.semel.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.semel.Codec;
+import dev.semel.store.Write;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +17,7 @@ import java.util.TreeMap;
  * @param policies the doubt policy of each step and undo
  * @param failureRate how often a step fails before its effect, and how often after it
  * @param meddling how often an operator or a callback comes just as a step starts, or between steps
+ * @param padding how many spaces follow the stored input. Each step's result has a third as many.
  */
 record Checkout(
         List<String> path,
@@ -24,7 +29,8 @@ record Checkout(
         double webhookRate,
         boolean earlyCallbacks,
         boolean operatorsUndo,
-        int closes) {
+        int closes,
+        int padding) {
 
     static final String ADDED = "insure";
 
@@ -51,7 +57,20 @@ record Checkout(
                 dice.oneOf(List.of(0.0, 0.0, 0.5)),
                 dice.chance(0.3),
                 dice.chance(0.5),
-                dice.oneOf(List.of(0, 0, 3)));
+                dice.oneOf(List.of(0, 0, 3)),
+                dice.oneOf(List.of(0, Write.MAX_HEADER_BYTES)));
+    }
+
+    Codec<String> inputCodec() {
+        return padded(padding);
+    }
+
+    Codec<String> stepCodec() {
+        return padded(padding / 3);
+    }
+
+    private static Codec<String> padded(int spaces) {
+        return Codec.of(text -> (text + " ".repeat(spaces)).getBytes(UTF_8), bytes -> new String(bytes, UTF_8).strip());
     }
 
     static boolean hasUndo(String step) {

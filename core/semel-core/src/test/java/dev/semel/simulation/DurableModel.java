@@ -158,6 +158,9 @@ final class DurableModel {
                             || !Arrays.equals(
                                     after.stored().payload(), record.stored().payload()),
                     "A write sends the input again, and changes nothing in the payload");
+            if (record.hasPayloadTail()) {
+                loop.reach("steps in the header " + (after.hasPayloadTail() ? "stay" : "move to the payload"));
+            }
             checkChange(writer, after);
         }
         record = after;

@@ -40,10 +40,10 @@ final class DurableNode extends Application {
         this.deployed = deployed;
         checkout.policies().forEach((name, policy) -> {
             if (deployed || !Checkout.stepOf(name).equals(Checkout.ADDED)) {
-                steps.put(name, Step.outside(name, Codec.string()).whenInDoubt(doubt(policy)));
+                steps.put(name, Step.outside(name, checkout.stepCodec()).whenInDoubt(doubt(policy)));
             }
         });
-        operation = semel.durable("checkout", Codec.string(), Codec.string())
+        operation = semel.durable("checkout", checkout.inputCodec(), Codec.string())
                 .steps(steps.values().toArray(Step<?>[]::new))
                 .rejects(Bank.Declined.class, Bank.Declined::new)
                 .harmless(Harmless.class)

@@ -111,6 +111,7 @@ class SimulationTest {
         add(all, "a callback settles a step that is ", "RUNNING", "IN_DOUBT");
         add(all, "one write ends ", "a step and begins the next", "the last step and the work");
         add(all, "", "a node dies before a step's end is stored");
+        add(all, "steps in the header ", "stay", "move to the payload");
         add(all, "an added step runs ", "after later ones", "ahead of a rerun");
         add(all, "", "a step is rerun", "an undo is rerun", "an undo is rejected", "a step is out of the body's reach");
         add(all, "", "a node takes up a dead node's work", "fault close", "fault pause", "conflict", "person refused");

@@ -81,6 +81,11 @@ record Snapshot(StoredRecord stored, RecordData contents) {
         return textOf(Journal.of(contents).input().orElseThrow().input());
     }
 
+    /** Whether the header holds the latest steps. */
+    boolean hasPayloadTail() {
+        return contents.payload().length > stored.payload().length;
+    }
+
     boolean isCompleted() {
         return stored.completed();
     }
@@ -134,7 +139,7 @@ record Snapshot(StoredRecord stored, RecordData contents) {
 
     private static String textOf(byte[] outcome) {
         StoredOutcome ending = StoredOutcome.read(outcome);
-        return ending.kind() == StoredOutcome.Kind.NOT_STORED ? NOT_STORED : new String(ending.bytes(), UTF_8);
+        return ending.kind() == StoredOutcome.Kind.NOT_STORED ? NOT_STORED : new String(ending.bytes(), UTF_8).strip();
     }
 
     boolean isBoundLike(Snapshot other) {

@@ -14,6 +14,7 @@ import dev.semel.store.StoreException;
 import dev.semel.store.Write;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -67,15 +68,18 @@ public final class ClaimAttempt {
     public CompletableFuture<Result> insert() {
         Write write = change.toWrite(id);
         return send(() -> store.claim(write)
-                .thenApply(found -> found.isEmpty() ? won(write) : resultOf(found.map(store::decode))));
+                .thenApply(found ->
+                        found.isEmpty() ? won(write, write.requirePayload()) : resultOf(found.map(store::decode))));
     }
 
     /** Makes the write if the record is still as it was read. */
     public CompletableFuture<Result> replace(DecodedRecord read) {
-        Write write = change.toWrite(id, read.data().payload());
+        Write write = change.toWrite(id, read.stored().payload());
+        byte[] payload =
+                Objects.requireNonNullElse(write.payload(), read.stored().payload());
         return send(() -> store.replace(read.stored().stamp(), write)
                 .thenCompose(applied -> applied
-                        ? CompletableFuture.completedFuture(won(write))
+                        ? CompletableFuture.completedFuture(won(write, payload))
                         : store.read(id)
                                 // A resent write answers false too, so until the record is read nothing is known.
                                 .exceptionallyCompose(Stages::failedAsUnknown)
@@ -156,13 +160,19 @@ public final class ClaimAttempt {
     /** A write that was sent twice finds its own token. */
     private Result resultOf(Optional<DecodedRecord> found) {
         return found.filter(record -> role.holds(record.data()))
-                .<Result>map(own ->
-                        new Won(new LeaseHolder(engine, id, role, own.stored().stamp(), own.data(), sentAt)))
+                .<Result>map(own -> new Won(new LeaseHolder(
+                        engine,
+                        id,
+                        role,
+                        own.stored().stamp(),
+                        own.data(),
+                        own.stored().payload(),
+                        sentAt)))
                 .orElseGet(() -> new Lost(found));
     }
 
-    private Result won(Write write) {
-        return new Won(new LeaseHolder(engine, id, role, write.stamp(), change.data(), sentAt));
+    private Result won(Write write, byte[] storedPayload) {
+        return new Won(new LeaseHolder(engine, id, role, write.stamp(), change.data(), storedPayload, sentAt));
     }
 
     private static boolean mayHaveLanded(Throwable failure) {

@@ -11,6 +11,7 @@ import dev.semel.store.StoreException;
 import dev.semel.store.Write;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -37,20 +38,26 @@ public final class HeldRecord {
     private volatile long stamp;
     private volatile RecordData data;
 
-    /** The payload that the store has under {@link #stamp}. A write that keeps it need not send it. */
+    /** The payload that the store has under {@link #stamp}. It may be only the start of {@link #data}'s. */
     private volatile byte[] storedPayload;
 
     private volatile boolean stale;
     private volatile boolean gone;
 
-    HeldRecord(StoreClient store, RecordId id, BiPredicate<Long, RecordData> isHeld, long stamp, RecordData data) {
+    HeldRecord(
+            StoreClient store,
+            RecordId id,
+            BiPredicate<Long, RecordData> isHeld,
+            long stamp,
+            RecordData data,
+            byte[] storedPayload) {
         this.store = store;
         this.id = id;
         this.isHeld = isHeld;
         this.firstStamp = stamp;
         this.stamp = stamp;
         this.data = data;
-        this.storedPayload = data.payload();
+        this.storedPayload = storedPayload;
     }
 
     /**
@@ -62,7 +69,13 @@ public final class HeldRecord {
     public static CompletableFuture<Boolean> changeIfUnchanged(
             StoreClient store, DecodedRecord read, Transition transition, int rounds) {
         long stamp = read.stored().stamp();
-        return new HeldRecord(store, read.id(), (now, data) -> now == stamp, stamp, read.data())
+        return new HeldRecord(
+                        store,
+                        read.id(),
+                        (now, data) -> now == stamp,
+                        stamp,
+                        read.data(),
+                        read.stored().payload())
                 .tryOnce(transition, new HashSet<>(), store.timeout(), rounds);
     }
 
@@ -95,11 +108,16 @@ public final class HeldRecord {
         return stale ? reread() : CompletableFuture.completedFuture(null);
     }
 
+    /** Returns the write that makes a change under {@link #stamp}. */
+    Write toWrite(Change.Put put) {
+        return put.toWrite(id, storedPayload);
+    }
+
     /** Notes a write that the store took. */
     void wrote(Write write, RecordData written) {
         stamp = write.stamp();
         data = written;
-        storedPayload = written.payload();
+        storedPayload = Objects.requireNonNullElse(write.payload(), storedPayload);
         gone = !isHeld.test(stamp, written);
     }
 
@@ -132,7 +150,7 @@ public final class HeldRecord {
 
     private CompletableFuture<Boolean> send(Change change, Set<Long> sent, Duration limit) {
         if (change instanceof Change.Put put) {
-            Write write = put.toWrite(id, storedPayload);
+            Write write = toWrite(put);
             sent.add(write.stamp());
             return store.send(limit, () -> store.replace(stamp, write)).thenApply(applied -> {
                 if (applied) {
@@ -153,7 +171,7 @@ public final class HeldRecord {
             if (found.isPresent()
                     && isHeld.test(found.get().stored().stamp(), found.get().data())) {
                 stamp = found.get().stored().stamp();
-                storedPayload = found.get().data().payload();
+                storedPayload = found.get().stored().payload();
                 // A late copy of the claim makes the record afresh, without the step that this holder may be in.
                 data = stamp == firstStamp ? data : found.get().data();
             } else {

@@ -1,5 +1,6 @@
 package dev.semel.internal.lease;
 
+import dev.semel.internal.record.Change;
 import dev.semel.internal.record.PrintedId;
 import dev.semel.internal.record.RecordData;
 import dev.semel.internal.record.Transition;
@@ -36,12 +37,19 @@ public final class LeaseHolder {
     private volatile @Nullable Future<?> nextRenewal;
 
     /** Starts from a write sent at {@code sentAt} on the scheduler's clock. */
-    LeaseHolder(Engine engine, RecordId id, HolderRole role, long stamp, RecordData data, long sentAt) {
+    LeaseHolder(
+            Engine engine,
+            RecordId id,
+            HolderRole role,
+            long stamp,
+            RecordData data,
+            byte[] storedPayload,
+            long sentAt) {
         this.store = engine.store();
         this.engine = engine;
         this.id = id;
         this.role = role;
-        this.record = new HeldRecord(store, id, (any, now) -> role.holds(now), stamp, data);
+        this.record = new HeldRecord(store, id, (any, now) -> role.holds(now), stamp, data, storedPayload);
         this.renewedAt = sentAt;
     }
 
@@ -225,6 +233,11 @@ public final class LeaseHolder {
         /** The stamp that a write must quote. */
         public long stamp() {
             return record.stamp();
+        }
+
+        /** The write that makes a change under that stamp. */
+        public Write toWrite(Change.Put put) {
+            return record.toWrite(put);
         }
 
         /** Notes a write that has been committed. */

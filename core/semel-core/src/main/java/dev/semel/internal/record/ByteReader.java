@@ -46,12 +46,18 @@ final class ByteReader {
     }
 
     byte[] bytes() {
+        int length = skipBytes();
+        return Arrays.copyOfRange(in, position - length, position);
+    }
+
+    /** Passes what {@link #bytes} would read, and returns its length. */
+    int skipBytes() {
         int length = count();
         if (length > in.length - position) {
             throw FormatException.damaged();
         }
         position += length;
-        return Arrays.copyOfRange(in, position - length, position);
+        return length;
     }
 
     String text() {
@@ -68,6 +74,10 @@ final class ByteReader {
         int from = position;
         position = in.length;
         return Arrays.copyOfRange(in, from, position);
+    }
+
+    int position() {
+        return position;
     }
 
     boolean hasMore() {

@@ -11,6 +11,16 @@ final class ByteWriter {
     private byte[] out = new byte[128];
     private int size;
 
+    /** Returns the bytes of one array and then another's. If the second is empty, that is the first array itself. */
+    static byte[] concat(byte[] first, byte[] second) {
+        if (second.length == 0) {
+            return first;
+        }
+        byte[] whole = Arrays.copyOf(first, Math.addExact(first.length, second.length));
+        System.arraycopy(second, 0, whole, first.length, second.length);
+        return whole;
+    }
+
     /** Unsigned LEB128: seven bits a byte, lowest first. */
     ByteWriter number(long value) {
         makeRoom(MAX_NUMBER);

@@ -13,24 +13,37 @@ public sealed interface Change {
     record Put(RecordData data, @Nullable Duration term) implements Change {
         /** The write that makes this change, under a new stamp. */
         public Write toWrite(RecordId id) {
-            return write(id, data.payload());
+            return write(id, HeaderFormat.write(data), data.payload());
         }
 
-        /** The same, for a record that holds {@code storedPayload}. An unchanged payload is not sent again. */
-        public Write toWrite(RecordId id, byte[] storedPayload) {
-            boolean kept = Arrays.equals(data.payload(), storedPayload)
-                    && storedPayload.length > 0
-                    && !data.progress().phase().isFinal();
-            return write(id, kept ? null : data.payload());
+        /**
+         * The same, for a record whose payload in the store is {@code stored}. That is not sent again if it is
+         * unchanged, or if it is large and what was appended to it fits in the header.
+         */
+        public Write toWrite(RecordId id, byte[] stored) {
+            if (!canKeep(stored)) {
+                return toWrite(id);
+            }
+            byte[] header = HeaderFormat.write(data, stored.length);
+            return header.length <= Write.MAX_HEADER_BYTES ? write(id, header, null) : toWrite(id);
         }
 
         public Put withPayload(byte[] payload) {
             return new Put(new RecordData(data.request(), data.progress(), data.resolverTurn(), payload), term);
         }
 
-        private Write write(RecordId id, byte @Nullable [] payload) {
-            return new Write(
-                    id, Tokens.next(), data.progress().phase().isFinal(), term, HeaderFormat.write(data), payload);
+        private boolean canKeep(byte[] stored) {
+            int appended = data.payload().length - stored.length;
+            int room = stored.length > Write.MAX_HEADER_BYTES ? Write.MAX_HEADER_BYTES : 0;
+            return !data.progress().phase().isFinal()
+                    && stored.length > 0
+                    && appended >= 0
+                    && appended <= room
+                    && Arrays.equals(data.payload(), 0, stored.length, stored, 0, stored.length);
+        }
+
+        private Write write(RecordId id, byte[] header, byte @Nullable [] payload) {
+            return new Write(id, Tokens.next(), data.progress().phase().isFinal(), term, header, payload);
         }
     }
 

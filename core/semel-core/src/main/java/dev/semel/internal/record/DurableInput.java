@@ -28,7 +28,16 @@ public record DurableInput(
         byte[] rejection) {
 
     static DurableInput read(ByteReader in) {
-        byte[] input = in.bytes();
+        return readAfter(in.bytes(), in);
+    }
+
+    /** Passes and checks what {@link #read} would read, without copying the input. */
+    static void skip(ByteReader in) {
+        in.skipBytes();
+        readAfter(new byte[0], in);
+    }
+
+    private static DurableInput readAfter(byte[] input, ByteReader in) {
         String caller = in.text();
         Map<String, String> threadState = new LinkedHashMap<>();
         for (String name : readNames(in)) {
@@ -39,12 +48,13 @@ public record DurableInput(
         return new DurableInput(input, caller, threadState, readNames(in), readNames(in), in.bytes());
     }
 
-    void write(ByteWriter out) {
+    byte[] write() {
+        ByteWriter out = new ByteWriter();
         writeNames(out.bytes(input).text(caller), threadState.keySet());
         threadState.values().forEach(out::text);
         writeNames(out, declaredSteps);
         writeNames(out, earlySteps);
-        out.bytes(rejection);
+        return out.bytes(rejection).toBytes();
     }
 
     DurableInput withDeclaredAmong(Collection<String> steps) {

@@ -24,18 +24,26 @@ final class HeaderFormat {
     private static final int WORK_TIME = 1 << 5;
     private static final int PHASE = 1 << 6;
     private static final int CONTINUES_ELSEWHERE = 1 << 7;
+    private static final int PAYLOAD_TAIL = 1 << 8;
     private static final int KNOWN_FIELDS =
-            SCHEME | TENANT | SETTLE | DOWNSTREAM_SEED | FREED | WORK_TIME | PHASE | CONTINUES_ELSEWHERE;
+            SCHEME | TENANT | SETTLE | DOWNSTREAM_SEED | FREED | WORK_TIME | PHASE | CONTINUES_ELSEWHERE | PAYLOAD_TAIL;
 
     private HeaderFormat() {}
 
     static byte[] write(RecordData data) {
+        return write(data, data.payload().length);
+    }
+
+    /** Writes the header of a record whose stored payload is only the start of its data's. The header holds the rest. */
+    static byte[] write(RecordData data, int storedPayloadLength) {
+        byte[] tail = Arrays.copyOfRange(data.payload(), storedPayloadLength, data.payload().length);
         Request request = data.request();
         Progress progress = data.progress();
         ResolverTurn resolverTurn = data.resolverTurn();
         int fields = optionalFields(request)
                 | (progress.phase() == Phase.FREED ? FREED : 0)
-                | (progress.phase().number == 0 ? 0 : PHASE);
+                | (progress.phase().number == 0 ? 0 : PHASE)
+                | (tail.length == 0 ? 0 : PAYLOAD_TAIL);
         ByteWriter out = new ByteWriter()
                 .number(VERSION)
                 .text(request.namespace())
@@ -78,6 +86,9 @@ final class HeaderFormat {
                     .number(durable.parked() ? 1 : 0)
                     .number(durable.undoing() ? 1 : 0)
                     .text(durable.suspendedStep());
+        }
+        if (has(fields, PAYLOAD_TAIL)) {
+            out.bytes(tail);
         }
         return out.toBytes();
     }
@@ -128,14 +139,20 @@ final class HeaderFormat {
                 ? new Progress.Durable(in.count(), in.flag(), in.flag(), in.text())
                 : Progress.Durable.NONE;
         Progress progress = new Progress(phase, owner, step, finishedSteps, cause, resumedAt, durable);
-        boolean inconsistent = phase.isFinal() != completed || (has(fields, FREED) && has(fields, PHASE));
-        if (version == 0 || in.hasMore() || inconsistent || (fields & ~(FREED | PHASE)) != optionalFields(request)) {
+        byte[] tail = has(fields, PAYLOAD_TAIL) ? in.bytes() : NONE;
+        boolean inconsistent = phase.isFinal() != completed
+                || (has(fields, FREED) && has(fields, PHASE))
+                || (has(fields, PAYLOAD_TAIL) && (completed || tail.length == 0))
+                || (fields & ~(FREED | PHASE | PAYLOAD_TAIL)) != optionalFields(request);
+        if (version == 0 || in.hasMore() || inconsistent) {
             throw FormatException.damaged();
         }
+        // A listing leaves the payload out, and its tail alone means nothing.
+        byte[] whole = payload.length == 0 ? payload : ByteWriter.concat(payload, tail);
         // Version 1 made downstream keys from the fingerprint alone.
         boolean keepsOldKeys = version == 1 && credential.length > 0;
         return new RecordData(
-                keepsOldKeys ? request.withDownstreamSeed(fingerprint) : request, progress, resolverTurn, payload);
+                keepsOldKeys ? request.withDownstreamSeed(fingerprint) : request, progress, resolverTurn, whole);
     }
 
     /** A field is written only if it differs from its default. */

@@ -1,7 +1,5 @@
 package dev.semel.internal.record;
 
-import java.util.Arrays;
-
 /**
  * How a piece of work ended, as stored: the kind's number, a rejection's name, then what the codec wrote.
  *
@@ -54,9 +52,6 @@ public record StoredOutcome(Kind kind, String name, byte[] bytes) {
     /** The stored form. */
     public byte[] write() {
         ByteWriter out = new ByteWriter().number(kind.number);
-        byte[] start = (kind == Kind.REJECTION ? out.text(name) : out).toBytes();
-        byte[] whole = Arrays.copyOf(start, start.length + bytes.length);
-        System.arraycopy(bytes, 0, whole, start.length, bytes.length);
-        return whole;
+        return ByteWriter.concat((kind == Kind.REJECTION ? out.text(name) : out).toBytes(), bytes);
     }
 }

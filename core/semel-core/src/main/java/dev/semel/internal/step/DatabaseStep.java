@@ -82,7 +82,7 @@ final class DatabaseStep<R extends @Nullable Object> {
             byte[] encoded = codec.encode(outcome);
             Change.Put finished = (Change.Put)
                     StateMachine.finishStep(step, encoded, operation.lease()).apply(holder.data());
-            Write write = finished.toWrite(holder.id());
+            Write write = pause().toWrite(finished);
             if (!transaction.replace(pause().stamp(), write)) {
                 pause().failed();
                 return superseded();

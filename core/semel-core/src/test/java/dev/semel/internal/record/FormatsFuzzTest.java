@@ -41,11 +41,27 @@ class FormatsFuzzTest {
         Fuzz.run(
                 10_000,
                 BOTH,
-                fuzz -> rewrite(fuzz.mutate(HeaderFormat.write(contents(fuzz))), bytes -> {
-                    RecordData read = HeaderFormat.read(bytes, NONE, false);
+                fuzz -> rewrite(fuzz.mutate(headerWithAnyTail(fuzz)), bytes -> {
+                    RecordData read = HeaderFormat.read(bytes, new byte[1], false);
                     // Damage can leave a whole header of version 1, which is never written.
-                    return bytes[0] == 1 ? bytes : HeaderFormat.write(read);
+                    return bytes[0] == 1 ? bytes : HeaderFormat.write(read, 1);
                 }));
+    }
+
+    private static byte[] rewritten(Journal read) {
+        Journal journal = read.input().map(Journal::startingWith).orElse(Journal.read(NONE, false));
+        for (Map.Entry<String, byte[]> step : read.outcomes().entrySet()) {
+            journal = journal.with(step.getKey(), step.getValue());
+        }
+        return journal.write();
+    }
+
+    private static byte[] headerWithAnyTail(Fuzz fuzz) {
+        RecordData data = contents(fuzz);
+        return HeaderFormat.write(
+                new RecordData(
+                        data.request(), data.progress(), data.resolverTurn(), fuzz.oneIn(2) ? NONE : fuzz.bytes(4)),
+                0);
     }
 
     @Test
@@ -87,9 +103,7 @@ class FormatsFuzzTest {
 
             assertThat(read.keySet()).containsExactlyElementsOf(endings.keySet());
             read.forEach((step, ending) -> assertThat(ending).isEqualTo(endings.get(step)));
-            return rewrite(
-                    fuzz.mutate(journal.write()),
-                    bytes -> Journal.read(bytes, durable).write());
+            return rewrite(fuzz.mutate(journal.write()), bytes -> rewritten(Journal.read(bytes, durable)));
         });
     }
 

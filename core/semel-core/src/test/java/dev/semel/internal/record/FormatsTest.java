@@ -153,7 +153,24 @@ class FormatsTest {
                         new byte[] {0, 7}, "a", Map.of("k", "v"), List.of("s", "u"), List.of("u"), new byte[] {3}));
         assertThat(Journal.of(read).outcomes()).containsOnlyKeys("u");
         assertThat(HEX.formatHex(HeaderFormat.write(read))).isEqualTo(header);
-        assertThat(HEX.formatHex(Journal.of(read).write())).isEqualTo(payload);
+        Journal rewritten =
+                Journal.startingWith(Journal.of(read).input().orElseThrow()).with("u", new byte[] {1});
+        assertThat(HEX.formatHex(rewritten.write())).isEqualTo(payload);
+    }
+
+    @Test
+    void aHeaderMayHoldTheEndOfAnUnfinishedPayload() {
+        byte[] header = HEX.parseHex("02" + HEADER.substring(2) + "8002" + "020b0c");
+
+        RecordData read = HeaderFormat.read(header, HEX.parseHex("0a"), false);
+
+        assertThat(HEX.formatHex(read.payload())).isEqualTo("0a0b0c");
+        assertThat(HeaderFormat.write(read, 1)).isEqualTo(header);
+        assertThat(HeaderFormat.read(header, NONE, false).payload())
+                .as("in a listing")
+                .isEmpty();
+        assertThatThrownBy(() -> HeaderFormat.read(header, HEX.parseHex("0a"), true))
+                .isInstanceOf(FormatException.class);
     }
 
     @Test

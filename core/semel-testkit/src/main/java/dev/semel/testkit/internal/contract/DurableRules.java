@@ -180,6 +180,28 @@ public abstract class DurableRules extends EngineGroup {
     }
 
     @Test
+    void aLargeInputIsSentOnceThoughALaterAttemptGoesOnFromItsSteps() {
+        String input = "x".repeat(100_000);
+        TestNode node = worker();
+        bank = chargeThen(new ConnectException());
+        DurableOperation<String, String> checkout =
+                checkout(node).maxAttempts(1).build(this::body);
+        checkout.submit(call, input);
+        eventually(() -> checkout.status(call).state() == State.PARKED);
+        RecordInfo parked = node.semel().records().find("checkout", call).orElseThrow();
+        assertThat(parked.finishedStepNames()).contains(List.of("reserve"));
+
+        bank = effect("charged");
+        node.semel().records().resume(parked.id(), "a test");
+
+        assertThat(resultOf(checkout)).isEqualTo(input + " charged");
+        assertThat(effects).containsExactly("reserved", "charged");
+        assertThat(writes)
+                .filteredOn(write -> !write.completed() && write.payloadLength() > 0)
+                .hasSize(1);
+    }
+
+    @Test
     void damagedRecordsHoldUpNoOther() {
         submitAndDie(3);
         List<StoredRecord> records =

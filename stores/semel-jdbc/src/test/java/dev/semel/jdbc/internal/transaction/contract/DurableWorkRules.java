@@ -310,6 +310,21 @@ abstract class DurableWorkRules extends LedgerRules {
         assertThat(entries()).containsExactly(key + " by webhook");
     }
 
+    @Test
+    void aDatabaseStepKeepsALargeInputForTheNextAttempt() throws SQLException {
+        String input = "x".repeat(100_000);
+        DurableOperation<String, String> checkout = define(node.store()).build((stored, steps) -> {
+            steps.run(reserve, connection -> write(connection, key + " reserved"));
+            return steps.run(book, connection -> failingOnce("flaky", "same: " + stored.equals(input)));
+        });
+
+        checkout.submit(call, input);
+
+        awaitEnd(checkout, key);
+        assertThat(checkout.status(call).result()).contains("same: true");
+        assertThat(entries()).containsExactly(key + " reserved");
+    }
+
     @AfterEach
     final void stopNodes() {
         endTransactions();
