@@ -2,6 +2,7 @@ package dev.semel.store;
 
 import java.sql.Connection;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * Semel's part in one database transaction, used by one thread. A transactional call makes a {@link #claim}, works,
@@ -29,24 +30,25 @@ public interface Transaction extends AutoCloseable {
     record Found(StoredRecord record) implements Claim {}
 
     /**
-     * Returns whether {@link #claim} accepts the completed records that {@link #complete} will get. That saves a write
-     * if they do not depend on the work. The store then makes any commit by the work fail, and the retention starts at
-     * the claim. The default is false.
-     */
-    default boolean acceptsCompletedClaims() {
-        return false;
-    }
-
-    /**
      * Claims ids, waiting only briefly for their holders. A joined transaction stays usable after every result.
      *
-     * @param claims records with 1 to 1,000 different ids: all unfinished, or all completed if it {@link
-     *     #acceptsCompletedClaims}. A store may write unfinished ones, so that work which commits by itself
-     *     leaves a record in doubt.
+     * @param claims unfinished records with 1 to 1,000 different ids. A store may write them, so that work which
+     *     commits by itself leaves a record in doubt.
      * @param undoable whether {@link #undoWork} may follow, which may cost a savepoint
      * @return the result for each id, in the same order
      */
     List<Claim> claim(List<Write> claims, boolean undoable);
+
+    /**
+     * The same as {@link #claim}, for work that has no result. The store may write the completed records at once, which
+     * saves a write, and starts their retention now. It then ensures that the work cannot commit them.
+     *
+     * @param records the completed records, of which {@link #complete} will get those that were won
+     * @param claimOf gives the unfinished record of an id, which is all that the default uses
+     */
+    default List<Claim> claimWithRecords(List<Write> records, Function<RecordId, Write> claimOf) {
+        return claim(records.stream().map(Write::id).map(claimOf).toList(), false);
+    }
 
     /**
      * Lets the work run before its id is claimed, in place of {@link #claim}. If the id is taken by then, {@link
@@ -81,8 +83,7 @@ public interface Transaction extends AutoCloseable {
      * Stores the record for each id that was won, and commits if the transaction is Semel's own. A record may be
      * unfinished: it then exists only if the transaction commits, and {@link Store#replace} can take it over.
      *
-     * @param writes all completed or all unfinished. Each has a term, a payload and, unless the claim was completed,
-     *     another stamp than the claim's.
+     * @param writes all completed or all unfinished. Each has a term, a payload and another stamp than the claim's.
      * @throws StoreException of kind {@code UNKNOWN} only if it may have committed
      */
     void complete(List<Write> writes);

@@ -48,6 +48,7 @@ public final class TransactionalBatch<I, T extends @Nullable Object> {
     private final OperationDefinition<T> operation;
     private final List<Member<I>> members = new ArrayList<>();
     private final Map<RecordId, Transaction.Claim> claims = new HashMap<>();
+    private final Map<RecordId, Write> emptyCompletions = new HashMap<>();
     private final Map<Integer, Outcome<T>> ran = new HashMap<>();
 
     public TransactionalBatch(TransactionalCall<T> calls, List<I> items, Function<? super I, CallData> callOf) {
@@ -121,20 +122,21 @@ public final class TransactionalBatch<I, T extends @Nullable Object> {
     private List<Member<I>> claim(Transaction transaction) {
         Map<RecordId, Member<I>> firsts = new LinkedHashMap<>();
         members.forEach(member -> firsts.putIfAbsent(member.id(), member));
-        // Without results, nothing in a record depends on the work.
-        boolean completeAtOnce = hasNoResults() && transaction.acceptsCompletedClaims();
-        List<Write> wanted = firsts.values().stream()
-                .map(member -> completeAtOnce ? emptyCompletionOf(member) : calls.claimOf(member.call()))
-                .toList();
+        List<Member<I>> wanted = List.copyOf(firsts.values());
+        Function<RecordId, Write> claimOf =
+                id -> calls.claimOf(Objects.requireNonNull(firsts.get(id)).call());
         try {
-            List<Transaction.Claim> answers = transaction.claim(wanted, false);
+            List<Transaction.Claim> answers = hasNoResults()
+                    ? transaction.claimWithRecords(
+                            wanted.stream().map(this::emptyCompletionOf).toList(), claimOf)
+                    : transaction.claim(firsts.keySet().stream().map(claimOf).toList(), false);
             for (int i = 0; i < wanted.size(); i++) {
                 claims.put(wanted.get(i).id(), answers.get(i));
             }
         } catch (StoreException e) {
             throw Errors.storeUnavailable(e);
         }
-        return firsts.values().stream()
+        return wanted.stream()
                 .filter(member -> claims.get(member.id()) instanceof Transaction.Won)
                 .toList();
     }
@@ -146,9 +148,9 @@ public final class TransactionalBatch<I, T extends @Nullable Object> {
         for (int i = 0; i < fresh.size(); i++) {
             Member<I> member = fresh.get(i);
             Outcome<T> outcome = new Outcome.Completed<>(results.get(i), false);
-            byte[] payload = encode(outcome, member, room);
-            Write write = completionOf(member, payload);
-            room -= payload.length;
+            Write write =
+                    hasNoResults() ? emptyCompletionOf(member) : completionOf(member, encode(outcome, member, room));
+            room -= write.payloadLength();
             writes.add(write);
             ran.put(member.index(), outcome);
             // A later member with this id finds the record as any retry would.
@@ -166,9 +168,12 @@ public final class TransactionalBatch<I, T extends @Nullable Object> {
         return StateMachine.commit(member.request(), payload).toWrite(member.id());
     }
 
+    /** Without results, nothing in a record depends on the work. */
     @SuppressWarnings("NullAway") // The result type of an operation without results allows null.
     private Write emptyCompletionOf(Member<I> member) {
-        return completionOf(member, encode(new Outcome.Completed<>(null, false), member, MAX_RESULT_BYTES));
+        return emptyCompletions.computeIfAbsent(
+                member.id(),
+                id -> completionOf(member, encode(new Outcome.Completed<>(null, false), member, MAX_RESULT_BYTES)));
     }
 
     private boolean hasNoResults() {

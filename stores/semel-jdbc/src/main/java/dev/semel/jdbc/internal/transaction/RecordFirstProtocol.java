@@ -18,11 +18,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Claims by inserting an unfinished record, and completes by overwriting it if it still has its stamp. If the database
  * rolled the transaction back in between, the record is gone, so the overwrite finds nothing and the call fails.
+ *
+ * <p>Monitored work without results claims with its completed records, and only checks that they are still there. Before
+ * anything that could commit them, they are overwritten with unfinished ones.
  *
  * <p>The savepoint comes after the claim, and a claim is undone by deleting it. In some databases, rolling an insert
  * back to a savepoint keeps a gap lock, so other keys would wait until the caller's transaction ends.
@@ -124,7 +128,32 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
     protected final void record(List<Write> writes) throws SQLException {
         if (postponed != null) {
             insertLate(writes.get(0));
-        } else if (overwrite(writes) != writes.size()) {
+        } else if (unwrittenClaims == null) {
+            overwriteAll(writes);
+        } else if (!isStillClaimed(writes.get(0))) {
+            throw continuedAfterFailure();
+        }
+    }
+
+    /** A rollback takes every record away, so one of them tells. */
+    private boolean isStillClaimed(Write write) throws SQLException {
+        return read(write.id())
+                .filter(record -> record.stamp() == claimStamp(write))
+                .isPresent();
+    }
+
+    @Override
+    protected final void replaceRecords(Function<RecordId, Write> claimOf) throws SQLException {
+        List<Write> claims = written.keySet().stream()
+                .filter(id -> decided.get(id) instanceof Won)
+                .map(claimOf)
+                .toList();
+        overwriteAll(claims);
+        claims.forEach(this::won);
+    }
+
+    private void overwriteAll(List<Write> writes) throws SQLException {
+        if (overwrite(writes) != writes.size()) {
             throw continuedAfterFailure();
         }
     }
@@ -138,7 +167,7 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
         }
     }
 
-    /** Overwrites claims with completed records, and returns how many were still there. */
+    /** Overwrites what the claim wrote, and returns how many were still there. */
     protected int overwrite(List<Write> writes) throws SQLException {
         int overwritten = 0;
         for (Write write : writes) {

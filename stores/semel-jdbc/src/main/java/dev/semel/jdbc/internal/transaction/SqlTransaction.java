@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,6 +47,8 @@ public final class SqlTransaction implements Transaction {
     /** The claim of a lone call that has no savepoint. */
     private @Nullable Write loneClaim;
 
+    private @Nullable Function<RecordId, Write> unwrittenClaims;
+
     private boolean begun;
     private boolean committedByAutoCommit;
     private boolean completed;
@@ -64,8 +67,12 @@ public final class SqlTransaction implements Transaction {
     }
 
     @Override
-    public boolean acceptsCompletedClaims() {
-        return store.protocols.acceptsCompletedClaims() && (protocol == null || !protocol.joined);
+    public List<Claim> claimWithRecords(List<Write> records, Function<RecordId, Write> claimOf) {
+        if (!canStartOver() || !(store.protocols.blocksCommits() || canMonitor())) {
+            return Transaction.super.claimWithRecords(records, claimOf);
+        }
+        unwrittenClaims = store.protocols.blocksCommits() ? null : claimOf;
+        return claim(records, false);
     }
 
     @Override
@@ -108,7 +115,8 @@ public final class SqlTransaction implements Transaction {
     private void prepare(TransactionProtocol sql, List<Write> claims) throws SQLException {
         store.durability.beforeClaim(sql.connection, sql.joined);
         loneClaim = claims.size() == 1 && !claims.get(0).completed() && canStartOver() ? claims.get(0) : null;
-        sql.monitored = loneClaim != null && canMonitor();
+        sql.unwrittenClaims = unwrittenClaims;
+        sql.monitored = unwrittenClaims != null || (loneClaim != null && canMonitor());
         sql.isolation = handed == null ? null : handed.owner.isolation();
     }
 
@@ -128,16 +136,16 @@ public final class SqlTransaction implements Transaction {
         }
         if (workConnection == null) {
             TransactionProtocol sql = protocol();
-            monitor = sql.monitored ? new WorkMonitor(() -> writeClaim(sql), e -> isUnnoticedRollback(sql, e)) : null;
+            monitor = sql.monitored ? new WorkMonitor(() -> writeClaims(sql), e -> isUnnoticedRollback(sql, e)) : null;
             workConnection = new WorkConnection(sql.connection, monitor, handed != null);
         }
         return handed == null ? workConnection.guarded() : handed.guardWith(workConnection);
     }
 
-    private void writeClaim(TransactionProtocol sql) throws SQLException {
-        if (sql.postponed != null) {
+    private void writeClaims(TransactionProtocol sql) throws SQLException {
+        if (sql.owesClaims()) {
             withinTimeout(sql, same -> {
-                sql.writeClaim();
+                sql.writeClaims();
                 return true;
             });
         }

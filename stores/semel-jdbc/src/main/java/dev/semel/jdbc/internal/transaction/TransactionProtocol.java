@@ -13,6 +13,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * failure it skips to the last.
  *
  * <pre>
- *   own      claim or postpone, [writeClaim], [undoWork], record, commit or leaveOpen, end
+ *   own      claim or postpone, [writeClaims], [undoWork], record, commit or leaveOpen, end
  *   joined   claim, [undoWork], record, release; or else undo
  *   step     toleratesRenewals, beginStep, endStep, commit, end
  * </pre>
@@ -30,16 +31,15 @@ public abstract class TransactionProtocol {
     public interface Factory {
         TransactionProtocol on(Connection connection, boolean joined);
 
-        /**
-         * Returns whether Semel's own transactions can claim with completed records, and stop the work from committing.
-         */
-        default boolean acceptsCompletedClaims() {
+        /** Returns whether a transaction of Semel's own that claims with completed records fails any commit by the work. */
+        default boolean blocksCommits() {
             return false;
         }
 
         /**
          * Returns whether a lone call in Semel's own transaction can write its claim after its work has begun. Such a
-         * call makes no savepoint either: it undoes its work by rolling back, and claims again.
+         * call makes no savepoint either: it undoes its work by rolling back, and claims again. Unless the protocol
+         * {@link #blocksCommits}, it can also {@link #replaceRecords}.
          */
         default boolean postponesClaims() {
             return false;
@@ -57,6 +57,9 @@ public abstract class TransactionProtocol {
     /** The claim of a lone call, while it is not in the table. */
     protected @Nullable Write postponed;
 
+    /** Gives the claim of an id, while monitored work runs with completed records in the place of its claims. */
+    protected @Nullable Function<RecordId, Write> unwrittenClaims;
+
     /** The isolation level, if this transaction is known to have its own and not the pool's. */
     protected @Nullable Integer isolation;
 
@@ -73,7 +76,7 @@ public abstract class TransactionProtocol {
      * Claims ids, given in ascending order. An id that is missing from the result is busy.
      *
      * @param claims unfinished records, which others find if the work wrongly commits; or completed ones, if the
-     *     factory {@linkplain Factory#acceptsCompletedClaims allows} that
+     *     protocol {@linkplain Factory#blocksCommits blocks commits} or has {@link #unwrittenClaims}
      */
     protected abstract Map<RecordId, Claim> claim(List<Write> claims, boolean undoable) throws SQLException;
 
@@ -83,13 +86,26 @@ public abstract class TransactionProtocol {
         postponed = claim;
     }
 
-    /** Writes the claim if it was postponed. If its id is taken, that fails, and the transaction must roll back. */
-    final void writeClaim() throws SQLException {
+    final boolean owesClaims() {
+        return postponed != null || unwrittenClaims != null;
+    }
+
+    /** Writes the claims that are not in the table. If that fails, the transaction must roll back. */
+    final void writeClaims() throws SQLException {
+        if (unwrittenClaims != null) {
+            replaceRecords(unwrittenClaims);
+            unwrittenClaims = null;
+        }
         Write claim = postponed;
         if (claim != null) {
             insertLate(claim);
             postponed = null;
         }
+    }
+
+    /** Overwrites the completed records with which it has won its ids. */
+    protected void replaceRecords(Function<RecordId, Write> claimOf) throws SQLException {
+        throw new UnsupportedOperationException();
     }
 
     /** Inserts a record in a transaction that has work to keep, or throws {@link #keyIsTaken}. */

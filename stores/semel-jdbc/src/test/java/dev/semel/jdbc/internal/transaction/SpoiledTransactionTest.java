@@ -149,6 +149,17 @@ class SpoiledTransactionTest {
                                     Call::of,
                                     (connection, fresh) -> List.of(swallows.run(connection), "")))
                     .hasMessageContaining(CARRIED_ON);
+            assertThatThrownBy(() -> node.note(List.of(KEY, "other"), (connection, fresh) -> {
+                        swallows.run(connection);
+                        return List.of();
+                    }))
+                    .hasMessageContaining(CARRIED_ON);
+            assertThatThrownBy(() -> node.note(List.of(KEY), (connection, fresh) -> {
+                        swallows.run(connection);
+                        Sql.execute(connection, "COMMIT");
+                        return List.of();
+                    }))
+                    .hasMessageContaining(CARRIED_ON);
             assertThatThrownBy(() -> stepped.run(CALL, steps -> steps.run(step, swallows)))
                     .hasMessageContaining(CARRIED_ON);
             assertThatThrownBy(() -> node.post().run(caller, CALL, swallows)).isInstanceOf(CommitFailedException.class);

@@ -2,6 +2,7 @@ package dev.semel.jdbc.internal.transaction;
 
 import static dev.semel.jdbc.Ledger.write;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Call;
 import dev.semel.Outcome;
@@ -95,6 +96,29 @@ class StrayCommitTest {
         post.tryRun(Call.of(key), connection -> write(connection, key));
 
         assertThat(ledger.entries(key)).as(key).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MYSQL", "MARIADB"})
+    void aBatchWithoutResultsThatCommitsHalfwayIsNeitherDoneNorRunAgain(Backend backend) throws Exception {
+        try (Ledger ledger = new Ledger(backend.create())) {
+            Node node = ledger.node(2);
+            for (Way way : ways(backend).stream().filter(Way::commits).toList()) {
+                for (int size : List.of(1, 3)) {
+                    String prefix = way.name + size + ".";
+                    List<String> keys = Ledger.keys(prefix, 0, size);
+                    assertThatThrownBy(() -> node.note(keys, (connection, fresh) -> {
+                                write(connection, fresh.get(0));
+                                way.action.on(connection);
+                                throw new IOException();
+                            }))
+                            .isInstanceOf(IOException.class);
+
+                    assertThat(node.note(keys, Ledger::noteAll)).as(prefix).allMatch(Outcome.Refused.class::isInstance);
+                    assertThat(ledger.entries(prefix)).hasSize(1);
+                }
+            }
+        }
     }
 
     @ParameterizedTest

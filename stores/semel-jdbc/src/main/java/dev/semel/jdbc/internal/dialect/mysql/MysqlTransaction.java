@@ -41,12 +41,13 @@ public final class MysqlTransaction extends RecordFirstProtocol {
             """;
 
     private static final String LOCK_SLOTS =
-            "SELECT slot FROM {p}slots FORCE INDEX (PRIMARY) WHERE slot IN (%s) ORDER BY slot";
+            "SELECT slot, {now} FROM {p}slots FORCE INDEX (PRIMARY) WHERE slot IN (%s) ORDER BY slot";
 
     private static final String CLAIM =
             "INSERT IGNORE INTO {p}records (id, stamp, completed, created_at, deadline, header, payload) VALUES %s";
 
-    private static final String CLAIM_ROW = "(?, ?, ?, {now}, {now} + ?, ?, ?)";
+    /** The times are values, because the server would parse and evaluate its clock's expression for each row. */
+    private static final String CLAIM_ROW = "(?, ?, ?, ?, ?, ?, ?)";
 
     /** A locking read sees rows newer than the snapshot. The insert has just locked these rows, so it never waits. */
     private static final String READ_LATEST =
@@ -57,17 +58,17 @@ public final class MysqlTransaction extends RecordFirstProtocol {
             + "@@%s NOT IN ('SERIALIZABLE', 'READ-UNCOMMITTED') AND id IN (%%s)";
 
     /** Without the empty first row and the casts, a statement prepared on the server truncates and re-encodes bytes. */
-    private static final String COMPLETE = """
-            UPDATE (SELECT id, stamp AS old_stamp, stamp, deadline AS term, header, payload FROM {p}records WHERE FALSE
-                    UNION ALL %s) w
+    private static final String OVERWRITE = """
+            UPDATE (SELECT id, stamp AS old_stamp, stamp, completed, deadline AS term, header, payload
+                    FROM {p}records WHERE FALSE UNION ALL %s) w
             STRAIGHT_JOIN {p}records r FORCE INDEX (PRIMARY) ON r.id = w.id
-            SET r.stamp = w.stamp, r.completed = TRUE, r.deadline = {now} + w.term,
+            SET r.stamp = w.stamp, r.completed = w.completed, r.deadline = {now} + w.term,
                 r.header = w.header, r.payload = w.payload
             WHERE r.stamp = w.old_stamp
             """;
 
-    private static final String COMPLETE_ROW = """
-            SELECT CAST(? AS BINARY), CAST(? AS SIGNED), CAST(? AS SIGNED), CAST(? AS SIGNED),
+    private static final String OVERWRITE_ROW = """
+            SELECT CAST(? AS BINARY), CAST(? AS SIGNED), CAST(? AS SIGNED), CAST(? AS SIGNED), CAST(? AS SIGNED),
                 CAST(? AS BINARY), CAST(? AS BINARY)
             """;
 
@@ -93,6 +94,9 @@ public final class MysqlTransaction extends RecordFirstProtocol {
     private final AtomicReference<@Nullable MysqlLockWaits> probed;
     private boolean sharesSlots;
     private boolean timedOut;
+
+    /** The server's time when it last locked slots. */
+    private long lockedAt;
 
     MysqlTransaction(
             SqlTransactions store,
@@ -195,7 +199,10 @@ public final class MysqlTransaction extends RecordFirstProtocol {
                 + (sharesSlots ? lockWaits().shareMode() : "FOR UPDATE")
                 + (allOrNone ? " NOWAIT" : " SKIP LOCKED");
         try {
-            return new HashSet<>(query(lock, slots, row -> row.getInt(1)));
+            return new HashSet<>(query(lock, slots, row -> {
+                lockedAt = row.getLong(2);
+                return row.getInt(1);
+            }));
         } catch (SQLException e) {
             if (allOrNone && LOCKED.contains(e.getErrorCode())) {
                 return Set.of();
@@ -207,7 +214,15 @@ public final class MysqlTransaction extends RecordFirstProtocol {
     private void insert(List<Write> claims) throws SQLException {
         int inserted;
         try {
-            inserted = updateRows(CLAIM, tables.sql(CLAIM_ROW), ", ", claims, RecordRows::insertion);
+            inserted = updateRows(CLAIM, CLAIM_ROW, ", ", claims, claim -> new Object[] {
+                claim.id().bytes(),
+                claim.stamp(),
+                claim.completed(),
+                lockedAt,
+                lockedAt + Objects.requireNonNull(RecordRows.term(claim)),
+                claim.header(),
+                claim.requirePayload()
+            });
         } catch (SQLException e) {
             stopOnLockTimeout(e);
             return;
@@ -261,15 +276,16 @@ public final class MysqlTransaction extends RecordFirstProtocol {
 
     @Override
     protected int overwrite(List<Write> writes) throws SQLException {
-        if (writes.size() == 1 || !writes.get(0).completed()) {
+        if (writes.size() == 1 && unwrittenClaims == null) {
             return super.overwrite(writes);
         }
         int overwritten = 0;
         for (List<Write> part : parts(writes)) {
-            overwritten += updateRows(COMPLETE, COMPLETE_ROW, " UNION ALL ", part, write -> new @Nullable Object[] {
+            overwritten += updateRows(OVERWRITE, OVERWRITE_ROW, " UNION ALL ", part, write -> new @Nullable Object[] {
                 write.id().bytes(),
                 claimStamp(write),
                 write.stamp(),
+                write.completed(),
                 RecordRows.term(write),
                 write.header(),
                 write.payload()

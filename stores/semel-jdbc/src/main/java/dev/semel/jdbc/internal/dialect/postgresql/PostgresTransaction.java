@@ -83,7 +83,7 @@ public final class PostgresTransaction extends TransactionProtocol {
             }
 
             @Override
-            public boolean acceptsCompletedClaims() {
+            public boolean blocksCommits() {
                 return true;
             }
 

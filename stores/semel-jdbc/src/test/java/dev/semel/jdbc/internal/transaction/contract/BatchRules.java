@@ -20,6 +20,7 @@ import dev.semel.jdbc.Ledger.Gate;
 import dev.semel.jdbc.Sandbox;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.Savepoint;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -105,6 +106,24 @@ abstract class BatchRules extends LedgerRules {
         assertThat(node.note(List.of(a), Ledger::noteAll)).containsExactly(done);
         assertThat(node.note(List.of(b, a, b), Ledger::noteAll)).containsExactly(done, replay, replay);
         assertThat(otherNode.note(List.of(a, b, c), Ledger::noteAll)).containsExactly(replay, replay, done);
+        assertThat(entries()).containsExactlyInAnyOrder(a, b, c);
+    }
+
+    @Test
+    void aBatchWithoutResultsMayUseSavepointsAmongReplaysAndNewKeys() throws Exception {
+        Outcome<Void> done = new Outcome.Completed<>(null, false);
+        Outcome<Void> replay = new Outcome.Completed<>(null, true);
+        node.note(List.of(b), Ledger::noteAll);
+
+        assertThat(node.note(List.of(a, b, c), (connection, fresh) -> {
+                    Savepoint start = connection.setSavepoint();
+                    writeAll(connection, fresh);
+                    connection.rollback(start);
+                    return Ledger.noteAll(connection, fresh);
+                }))
+                .containsExactly(done, replay, done);
+
+        assertThat(otherNode.note(List.of(a, b, c), Ledger::noteAll)).containsOnly(replay);
         assertThat(entries()).containsExactlyInAnyOrder(a, b, c);
     }
 
