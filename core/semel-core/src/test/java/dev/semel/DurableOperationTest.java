@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -264,6 +266,27 @@ class DurableOperationTest extends DurableFixture {
         assertThat(checkout.run(CALL, "tea")).isEqualTo("tea by webhook");
         assertThat(semel.conflicts()).isZero();
         assertEffects("reserve", "charge", "ship");
+    }
+
+    /** A crash would otherwise leave a step in doubt that the body, given the callback's outcome, never comes to. */
+    @Test
+    void noStepIsRecordedAsBegunAfterAResultThatACallbackHasOverruled() {
+        List<String> begun = new CopyOnWriteArrayList<>();
+        DurableOperation<String, String> checkout = define(semel)
+                .steps(CHARGE, SHIP)
+                .build((cart, steps) -> {
+                    steps.run(CHARGE, effect("charge"));
+                    try {
+                        return steps.run(SHIP, effect("ship"));
+                    } finally {
+                        begun.addAll(awaitState(State.RUNNING).pendingSteps());
+                    }
+                });
+        before.put("charge", () -> checkout.settle(CALL, CHARGE, Resolution.rejected(new Declined("no funds"))));
+
+        assertThatThrownBy(() -> checkout.run(CALL, "tea")).isInstanceOf(Declined.class);
+        assertThat(begun).isEmpty();
+        assertEffects("charge");
     }
 
     @Test

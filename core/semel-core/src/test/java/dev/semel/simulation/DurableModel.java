@@ -16,6 +16,9 @@ final class DurableModel {
     /** Marks the receipt of a step that was settled with no request to the bank. */
     static final String ELSEWHERE = "-elsewhere";
 
+    /** Marks a receipt that the bank's callback words differently from its reply. */
+    static final String REWORDED = "-reworded";
+
     /** The store's word to a machine that it may start a step once. */
     private record Permit(Machine machine, String step) {}
 
@@ -202,7 +205,9 @@ final class DurableModel {
             if (receipt.contains(ELSEWHERE)) {
                 run.bank.settleElsewhere(key, step, receipt);
             }
-            require(bankReceipt(step).equals(Optional.of(receipt)), "A step's stored outcome is not the bank's");
+            require(
+                    bankReceipt(step).equals(Optional.of(receipt.replace(REWORDED, ""))),
+                    "A step's stored outcome is not the bank's");
             if (writer instanceof DurableSimulation.Webhook) {
                 loop.reach(
                         record.pendingSteps().contains(step)
@@ -235,6 +240,7 @@ final class DurableModel {
     private void begin(Machine machine, Snapshot after) {
         String step = after.step();
         if (after.finishedSteps() > record.finishedSteps()) {
+            require(!undoing, "The write that finds a request to undo begins a step");
             loop.reach("one write ends a step and begins the next");
         }
         Optional<String> objection = objectionTo(step, after);

@@ -307,7 +307,8 @@ final class DurableSimulation extends Simulation<DurableNode> {
         String receipt = bank.receipt(key, step).orElseThrow();
         while (!network.isCalm() && loop.chance(checkout.webhookRate())) {
             Duration delay = loop.upTo(Duration.ofMillis(loop.oneOf(List.of(1, 2_000))));
-            loop.start(delay, loop.world, () -> callBack(model(key), step, receipt));
+            String report = Bank.isDecline(receipt) || loop.chance(0.5) ? receipt : receipt + DurableModel.REWORDED;
+            loop.start(delay, loop.world, () -> callBack(model(key), step, report));
         }
     }
 
