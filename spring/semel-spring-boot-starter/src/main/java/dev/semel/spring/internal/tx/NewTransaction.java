@@ -8,6 +8,7 @@ import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
@@ -35,13 +36,17 @@ final class NewTransaction implements HandedOverTransaction.Owner {
     private static final @Nullable Field RESTORES_AUTO_COMMIT = jdbcTransactionField("mustRestoreAutoCommit");
 
     private final DefaultTransactionStatus status;
-    private final boolean replacesConnection;
+
+    /** The data source of a JDBC transaction manager, whose connection is replaced. It is null with JPA. */
+    private final @Nullable DataSource jdbcSource;
+
     private final boolean nothingRunsAfterCall;
     private final @Nullable Integer isolation = TransactionSynchronizationManager.getCurrentTransactionIsolationLevel();
 
-    private NewTransaction(DefaultTransactionStatus status, boolean replacesConnection, boolean nothingRunsAfterCall) {
+    private NewTransaction(
+            DefaultTransactionStatus status, @Nullable DataSource jdbcSource, boolean nothingRunsAfterCall) {
         this.status = status;
-        this.replacesConnection = replacesConnection;
+        this.jdbcSource = jdbcSource;
         this.nothingRunsAfterCall = nothingRunsAfterCall;
     }
 
@@ -63,14 +68,16 @@ final class NewTransaction implements HandedOverTransaction.Owner {
         }
         Class<?> type = manager.getClass();
         if (Libraries.JPA && type == JpaTransactionManager.class) {
-            return new HandedOverTransaction(holder.getConnection(), new NewTransaction(begun, false, false));
+            return new HandedOverTransaction(holder.getConnection(), new NewTransaction(begun, null, false));
         }
         boolean jdbc = type == JdbcTransactionManager.class || type == DataSourceTransactionManager.class;
         if (!jdbc || SET_CONNECTION == null || !isSet(NEW_HOLDER, begun) || holder.isOpen()) {
             return null;
         }
         HandedOverTransaction handed = new HandedOverTransaction(
-                holder.getConnection(), new NewTransaction(begun, true, nothingRunsAfterCall));
+                holder.getConnection(),
+                new NewTransaction(
+                        begun, ((DataSourceTransactionManager) manager).getDataSource(), nothingRunsAfterCall));
         ReflectionUtils.invokeMethod(SET_CONNECTION, holder, handed.connection());
         return handed;
     }
@@ -85,7 +92,12 @@ final class NewTransaction implements HandedOverTransaction.Owner {
 
     @Override
     public boolean usesOnlyThisConnection() {
-        return replacesConnection;
+        return jdbcSource != null;
+    }
+
+    @Override
+    public boolean borrowsFrom(DataSource source) {
+        return source.equals(jdbcSource);
     }
 
     @Override
@@ -95,7 +107,7 @@ final class NewTransaction implements HandedOverTransaction.Owner {
 
     @Override
     public boolean restoresAutoCommit() {
-        return replacesConnection && isSet(RESTORES_AUTO_COMMIT, status);
+        return jdbcSource != null && isSet(RESTORES_AUTO_COMMIT, status);
     }
 
     /** Any synchronization may write or fail before the commit, or must hear how it ended. */

@@ -3,12 +3,15 @@ package dev.semel.spring.internal.tx;
 import dev.semel.spring.internal.kafka.KafkaListeners;
 import java.lang.reflect.Method;
 import java.util.Collection;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.core.MethodClassKey;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.interceptor.TransactionAttribute;
@@ -27,6 +30,9 @@ public final class TransactionAdviceAdapter {
     private final ListableBeanFactory beans;
     private final BiPredicate<Method, Class<?>> isIdempotent;
     private final Supplier<Boolean> hasSqlStore;
+
+    /** Spring asks for a method's attributes at each call, and searching its annotations is slow. */
+    private final Map<MethodClassKey, Boolean> listeners = new ConcurrentHashMap<>();
 
     public TransactionAdviceAdapter(
             ListableBeanFactory beans, BiPredicate<Method, Class<?>> isIdempotent, Supplier<Boolean> hasSqlStore) {
@@ -85,6 +91,11 @@ public final class TransactionAdviceAdapter {
                 .values();
     }
 
+    private boolean isListener(Method method, Class<?> type) {
+        return listeners.computeIfAbsent(
+                new MethodClassKey(method, type), key -> KafkaListeners.isListener(method, type));
+    }
+
     private static boolean opensOne(TransactionAttribute attribute) {
         return ALWAYS_IN_A_TRANSACTION.contains(attribute.getPropagationBehavior());
     }
@@ -111,9 +122,7 @@ public final class TransactionAdviceAdapter {
             if (type != null && opensOne(attribute) && isIdempotent.test(method, type)) {
                 // A leased method's transaction is opened further in, by MethodTransaction.advice(), and a
                 // listener's by its inbox.
-                return hasSqlStore.get() && !KafkaListeners.isListener(method, type)
-                        ? new RollbackRules(attribute)
-                        : null;
+                return hasSqlStore.get() && !isListener(method, type) ? new RollbackRules(attribute) : null;
             }
             return JoinedCall.isWorking() ? new RollbackRules(attribute) : attribute;
         }

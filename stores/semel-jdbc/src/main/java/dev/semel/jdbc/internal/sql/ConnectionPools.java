@@ -103,6 +103,11 @@ public final class ConnectionPools {
         }
     }
 
+    /** Returns whether this is HikariCP's pool itself. A wrapper might prepare each connection for a tenant. */
+    public static boolean isUnwrapped(DataSource source) {
+        return source.getClass().getName().equals(HIKARI);
+    }
+
     /** Removes a connection to the wrong server from the pool. The caller must still close it. */
     public static void evict(DataSource source, Connection connection, DatabaseTraits dialect) {
         dialect.avoidHost(connection);

@@ -7,6 +7,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,9 @@ public final class HandedOverTransaction implements InvocationHandler {
     public interface Owner {
         /** Returns whether the work and the owner reach the database only through {@link #connection}. */
         boolean usesOnlyThisConnection();
+
+        /** Returns whether it took the connection from this data source itself, and not through a router. */
+        boolean borrowsFrom(DataSource source);
 
         /** Returns the isolation level that it has set for this transaction, if any. */
         @Nullable

@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class SqlTransaction implements Transaction {
     private static final Logger log = LoggerFactory.getLogger(SqlTransaction.class);
+    private static final Comparator<Write> BY_ID = Comparator.comparing(Write::id);
 
     private interface Query<T> {
         T run(TransactionProtocol protocol) throws SQLException;
@@ -80,22 +81,23 @@ public final class SqlTransaction implements Transaction {
         begun = true;
         List<Write> wanted = new ArrayList<>(claims);
         wanted.removeIf(claim -> store.isRunning(claim.id()));
-        wanted.sort(Comparator.comparing(Write::id));
+        wanted.sort(BY_ID);
         Map<RecordId, Claim> decided = wanted.isEmpty()
                 ? Map.of()
                 : query("Could not claim the key", sql -> {
                     prepare(sql, claims);
                     return sql.claim(wanted, undoable && loneClaim == null);
                 });
-        decided.forEach((id, claim) -> {
-            if (claim instanceof Won) {
-                won.add(id);
-                store.started(id, this);
+        List<Claim> answers = new ArrayList<>(claims.size());
+        for (Write claim : claims) {
+            Claim answer = decided.getOrDefault(claim.id(), new Busy());
+            answers.add(answer);
+            if (answer instanceof Won) {
+                won.add(claim.id());
+                store.started(claim.id(), this);
             }
-        });
-        return claims.stream()
-                .map(claim -> decided.getOrDefault(claim.id(), new Busy()))
-                .toList();
+        }
+        return answers;
     }
 
     @Override
@@ -117,6 +119,9 @@ public final class SqlTransaction implements Transaction {
         loneClaim = claims.size() == 1 && !claims.get(0).completed() && canStartOver() ? claims.get(0) : null;
         sql.unwrittenClaims = unwrittenClaims;
         sql.monitored = unwrittenClaims != null || (loneClaim != null && canMonitor());
+        sql.direct = sql.monitored
+                && ConnectionPools.isUnwrapped(store.dataSource)
+                && (handed == null || handed.owner.borrowsFrom(store.dataSource));
         sql.isolation = handed == null ? null : handed.owner.isolation();
     }
 

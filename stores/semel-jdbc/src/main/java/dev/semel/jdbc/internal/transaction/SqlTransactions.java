@@ -21,7 +21,7 @@ import javax.sql.DataSource;
 /** Starts and joins one store's transactions, and holds what they share. */
 public final class SqlTransactions implements Transactions {
     final DataSource dataSource;
-    final Tables tables;
+    public final Tables tables;
     final TransactionConnections connections;
     final TransactionProtocol.Factory protocols;
     public final Durability durability;

@@ -54,6 +54,12 @@ public abstract class TransactionProtocol {
     /** Whether a {@link WorkMonitor} will see all of the work, so that the claim may be {@link #postponed}. */
     protected boolean monitored;
 
+    /**
+     * Whether the call is monitored and its connection comes straight from the store's pool, so that nothing may have
+     * pointed it at a tenant's tables. Semel or a framework ends such a transaction, whatever the pool has seen of it.
+     */
+    protected boolean direct;
+
     /** The claim of a lone call, while it is not in the table. */
     protected @Nullable Write postponed;
 

@@ -21,7 +21,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL, and what MariaDB has in common with it. */
@@ -142,18 +141,7 @@ public class MysqlDialect extends SqlDialect {
 
     @Override
     public TransactionProtocol.Factory transactionProtocols(SqlTransactions store) {
-        AtomicReference<@Nullable MysqlLockWaits> probed = new AtomicReference<>();
-        return new TransactionProtocol.Factory() {
-            @Override
-            public TransactionProtocol on(Connection connection, boolean joined) {
-                return new MysqlTransaction(store, connection, joined, probed);
-            }
-
-            @Override
-            public boolean postponesClaims() {
-                return true;
-            }
-        };
+        return new MysqlTransactions(store);
     }
 
     @Override

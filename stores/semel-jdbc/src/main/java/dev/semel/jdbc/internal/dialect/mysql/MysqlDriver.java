@@ -1,40 +1,38 @@
 package dev.semel.jdbc.internal.dialect.mysql;
 
+import dev.semel.jdbc.internal.sql.ConnectionPools;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.Properties;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What the driver behind a connection to MySQL or MariaDB does by itself. */
+/** Recognizes a connection that keeps one session for life. Others may connect again inside a call, and hide it. */
 final class MysqlDriver {
-    private static final Pattern ONE_HOST = Pattern.compile("jdbc:mysql://[^,/?]*([/?].*)?");
+    static final String CONNECTOR_J = "com.mysql.cj.jdbc.ConnectionImpl";
+    private static final String MARIADB = "org.mariadb.jdbc.Connection";
 
     private MysqlDriver() {}
 
-    /**
-     * Returns whether turning auto-commit on is as good as a commit. That is known only of MySQL's own driver, with one
-     * server and no reconnecting. Otherwise a driver may watch for the COMMIT to repeat a transaction or choose its next
-     * server, or may send the setting on a new connection, where it succeeds and commits nothing.
-     */
-    static boolean commitsByAutoCommit(Connection connection) throws SQLException {
-        DatabaseMetaData driver = connection.getMetaData();
-        return driver.getDriverName().equals("MySQL Connector/J")
-                && ONE_HOST.matcher(String.valueOf(driver.getURL())).matches()
-                && !mayReconnect(connection);
+    /** Returns Connector/J's own connection, unless it may connect again inside a call. A failover mode wraps it. */
+    static @Nullable Connection plainConnectorJ(Connection connection) {
+        Connection driver = ConnectionPools.driverConnection(connection, CONNECTOR_J);
+        try {
+            return driver != null
+                            && driver.getClass().getMethod("getProperties").invoke(driver) instanceof Properties options
+                            && Stream.of("autoReconnect", "autoReconnectForPools")
+                                    .allMatch(name ->
+                                            options.getProperty(name, "false").equalsIgnoreCase("false"))
+                    ? driver
+                    : null;
+        } catch (ReflectiveOperationException unknownVersion) {
+            return null;
+        }
     }
 
-    /** The option need not be in the URL, and the driver is no dependency of this module. */
-    private static boolean mayReconnect(Connection connection) {
-        try {
-            ClassLoader loader = connection.unwrap(Connection.class).getClass().getClassLoader();
-            Class<?> type = Class.forName("com.mysql.cj.MysqlConnection", false, loader);
-            Properties options = (Properties) type.getMethod("getProperties").invoke(connection.unwrap(type));
-            return options.stringPropertyNames().stream()
-                    .filter(name -> name.equalsIgnoreCase("autoReconnect"))
-                    .anyMatch(name -> !options.getProperty(name).equalsIgnoreCase("false"));
-        } catch (ReflectiveOperationException | SQLException e) {
-            return true;
-        }
+    /** In its failover modes, which the URL's scheme names, the driver connects again inside the call that fails. */
+    static boolean isPlainMariadb(Connection connection) throws SQLException {
+        Connection driver = ConnectionPools.driverConnection(connection, MARIADB);
+        return driver != null && driver.getMetaData().getURL().startsWith("jdbc:mariadb://");
     }
 }

@@ -13,14 +13,8 @@ import java.util.List;
  *     meets a row newer than the snapshot
  * @param waitSeconds a lock timeout that is well below the store's timeout
  * @param rollsBackOnTimeout whether a lock timeout rolls the whole transaction back
- * @param commitsByAutoCommit see {@link MysqlDriver#commitsByAutoCommit}
  */
-record MysqlLockWaits(
-        MysqlCapabilities capabilities,
-        String prefix,
-        long waitSeconds,
-        boolean rollsBackOnTimeout,
-        boolean commitsByAutoCommit) {
+record MysqlLockWaits(MysqlCapabilities capabilities, String prefix, long waitSeconds, boolean rollsBackOnTimeout) {
 
     static MysqlLockWaits probe(Connection connection, boolean mariadb, Duration timeout) throws SQLException {
         List<String> variables = Sql.query(connection, """
@@ -34,8 +28,7 @@ record MysqlLockWaits(
                 MysqlCapabilities.probe(connection, mariadb),
                 mariadb ? "SET STATEMENT " + settings + " FOR " : "",
                 waitSeconds,
-                variables.contains("innodb_rollback_on_timeout"),
-                MysqlDriver.commitsByAutoCommit(connection));
+                variables.contains("innodb_rollback_on_timeout"));
     }
 
     /** Returns whether the transaction continues after a failed NOWAIT. MariaDB treats that as a lock timeout. */

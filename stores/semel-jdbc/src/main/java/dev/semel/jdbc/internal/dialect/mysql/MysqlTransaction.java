@@ -1,5 +1,6 @@
 package dev.semel.jdbc.internal.dialect.mysql;
 
+import dev.semel.jdbc.internal.dialect.mysql.MysqlStatements.Bound;
 import dev.semel.jdbc.internal.sql.RecordRows;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
@@ -9,6 +10,7 @@ import dev.semel.store.StoredRecord;
 import dev.semel.store.Write;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,7 +20,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * rolls back. So a transaction inserts a record only after locking its row of the slots table, and that lock can be
  * skipped. No statement locks an id that may be missing, because that would lock a gap, and with it other keys.
  *
+ * <p>A call that looks first does so by inserting its claim. A plain read would be cheaper, but at REPEATABLE READ it
+ * would fix the work's snapshot before the work has taken its own locks.
+ *
  * <p>Different keys can share a slot, so a locked slot is tried for a while before the call counts as a duplicate.
  *
  * <p>Two large batches nearly always share a slot. So a batch in a transaction of Semel's own first locks its slots in
@@ -34,10 +38,10 @@ import org.jspecify.annotations.Nullable;
  * have a key in common. That can cause a deadlock. A caller's transaction must never meet one, but Semel's own can
  * restart.
  */
-public final class MysqlTransaction extends RecordFirstProtocol {
-    private static final String CLAIM_ONE = """
+final class MysqlTransaction extends RecordFirstProtocol {
+    static final String CLAIM_ONE = """
             INSERT IGNORE INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
-            SELECT ?, ?, ?, {now}, {now} + ?, ?, ? FROM {p}slots WHERE slot = ? FOR UPDATE SKIP LOCKED
+            SELECT ?, ?, ?, {now}, {now} + CAST(? AS SIGNED), ?, ? FROM {p}slots WHERE slot = ? FOR UPDATE SKIP LOCKED
             """;
 
     private static final String LOCK_SLOTS =
@@ -88,23 +92,20 @@ public final class MysqlTransaction extends RecordFirstProtocol {
 
     private static final int MAX_STATEMENT_BYTES = 1 << 20;
     private static final int LOCK_WAIT_TIMEOUT = 1205;
+    private static final int UNKNOWN_STATEMENT = 1243; // after a reset of the session
     private static final int LOCKED_NOWAIT = 3572;
     private static final Set<Integer> LOCKED = Set.of(LOCKED_NOWAIT, LOCK_WAIT_TIMEOUT); // on MySQL, and on MariaDB
 
-    private final AtomicReference<@Nullable MysqlLockWaits> probed;
+    private final MysqlTransactions shared;
     private boolean sharesSlots;
     private boolean timedOut;
 
     /** The server's time when it last locked slots. */
     private long lockedAt;
 
-    MysqlTransaction(
-            SqlTransactions store,
-            Connection connection,
-            boolean joined,
-            AtomicReference<@Nullable MysqlLockWaits> probed) {
+    MysqlTransaction(SqlTransactions store, Connection connection, boolean joined, MysqlTransactions shared) {
         super(store, connection, joined);
-        this.probed = probed;
+        this.shared = shared;
     }
 
     @Override
@@ -256,8 +257,7 @@ public final class MysqlTransaction extends RecordFirstProtocol {
 
     @Override
     protected boolean isOnlyLockTimeout(SQLException e) {
-        MysqlLockWaits lockWaits = probed.get();
-        return e.getErrorCode() == LOCK_WAIT_TIMEOUT && lockWaits != null && !lockWaits.rollsBackOnTimeout();
+        return e.getErrorCode() == LOCK_WAIT_TIMEOUT && shared.survivesLockTimeout();
     }
 
     /**
@@ -318,9 +318,10 @@ public final class MysqlTransaction extends RecordFirstProtocol {
                 && !isOnlyLockTimeout(e);
     }
 
+    /** Only on a plain connection. On one that the driver has replaced, it would succeed and commit nothing. */
     @Override
     protected boolean commitByAutoCommit() throws SQLException {
-        if (!lockWaits().commitsByAutoCommit()) {
+        if (kept() == null) {
             return false;
         }
         connection.setAutoCommit(true);
@@ -335,9 +336,18 @@ public final class MysqlTransaction extends RecordFirstProtocol {
 
     @Override
     protected int update(String sql, @Nullable Object... values) throws SQLException {
-        String statement = lockWaits().prefix() + sql;
-        lockWaits().capabilities().checkFits(statement, Arrays.asList(values));
-        return super.update(statement, values);
+        String prefix = lockWaits().prefix();
+        Bound write = Bound.of(prefix.isEmpty() ? sql : prefix + sql, values);
+        lockWaits().capabilities().checkFits(write.sql(), write.values());
+        try {
+            return Objects.requireNonNullElse(kept(), ServerStatements.NONE)
+                    .run(connection, write, PreparedStatement::executeUpdate);
+        } catch (SQLException e) {
+            if (e.getErrorCode() == UNKNOWN_STATEMENT) {
+                shared.forget(connection);
+            }
+            throw e;
+        }
     }
 
     /** Runs a statement whose {@code %s} is a row for each write. */
@@ -382,12 +392,11 @@ public final class MysqlTransaction extends RecordFirstProtocol {
     }
 
     private MysqlLockWaits lockWaits() throws SQLException {
-        MysqlLockWaits lockWaits = probed.get();
-        if (lockWaits == null) {
-            lockWaits = MysqlLockWaits.probe(connection, MysqlDialect.isMariadb(tables.dialect()), store.timeout);
-            probed.set(lockWaits);
-        }
-        return lockWaits;
+        return shared.lockWaits(connection);
+    }
+
+    private @Nullable ServerStatements kept() throws SQLException {
+        return direct ? shared.statementsOf(connection) : null;
     }
 
     private int slot(Write claim) {

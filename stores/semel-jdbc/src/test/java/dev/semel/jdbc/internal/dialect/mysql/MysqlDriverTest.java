@@ -18,12 +18,12 @@ class MysqlDriverTest {
         "MYSQL, mysql:loadbalance, false, false",
         "MARIADB, mariadb, false, false"
     })
-    void onlyADriverThatKeepsItsSessionCommitsByAutoCommit(
-            Backend backend, String driver, String reconnects, boolean expected) throws SQLException {
+    void onlyADriverThatKeepsItsSessionIsPlain(Backend backend, String driver, String reconnects, boolean expected)
+            throws SQLException {
         try (Sandbox sandbox = backend.create().withDriver(driver, "");
                 Connection connection = sandbox.pool(1, pool -> pool.addDataSourceProperty("autoReconnect", reconnects))
                         .getConnection()) {
-            assertThat(MysqlDriver.commitsByAutoCommit(connection)).isEqualTo(expected);
+            assertThat(MysqlDriver.plainConnectorJ(connection) != null).isEqualTo(expected);
         }
     }
 }
