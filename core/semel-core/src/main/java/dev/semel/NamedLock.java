@@ -1,9 +1,7 @@
 package dev.semel;
 
 import dev.semel.internal.Checks;
-import dev.semel.internal.lease.LockLease;
-import dev.semel.internal.runtime.Engine;
-import dev.semel.internal.runtime.Polling;
+import dev.semel.internal.lease.LockQueues;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -15,12 +13,12 @@ import java.util.Optional;
  * <p>It is neither reentrant nor fair, and it is not tied to a thread. Immutable and thread-safe.
  */
 public final class NamedLock {
-    private final Engine engine;
+    private final LockQueues queues;
     private final String name;
     private final Duration lease;
 
-    NamedLock(Engine engine, String name, Duration lease) {
-        this.engine = engine;
+    NamedLock(LockQueues queues, String name, Duration lease) {
+        this.queues = queues;
         this.name = name;
         this.lease = lease;
     }
@@ -32,7 +30,7 @@ public final class NamedLock {
      * @throws StoreUnavailableException if the store fails
      */
     public Optional<HeldLock> tryAcquire() {
-        return LockLease.tryAcquire(engine, name, lease).map(HeldLock::new);
+        return queues.tryAcquire(name, lease).map(HeldLock::new);
     }
 
     /**
@@ -42,14 +40,8 @@ public final class NamedLock {
      * @throws StoreUnavailableException if the store fails
      */
     public Optional<HeldLock> tryAcquire(Duration timeout) throws InterruptedException {
-        Polling polling =
-                new Polling(engine.scheduler(), Checks.within("wait", timeout, Duration.ZERO, Checks.CENTURY));
-        Optional<HeldLock> held = tryAcquire();
-        while (held.isEmpty() && polling.hasTimeLeft()) {
-            engine.scheduler().sleep(polling.nextPause());
-            held = tryAcquire();
-        }
-        return held;
+        return queues.tryAcquire(name, lease, Checks.within("wait", timeout, Duration.ZERO, Checks.CENTURY))
+                .map(HeldLock::new);
     }
 
     @Override

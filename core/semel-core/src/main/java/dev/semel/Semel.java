@@ -7,6 +7,7 @@ import dev.semel.internal.call.Effect;
 import dev.semel.internal.call.KeyScopes;
 import dev.semel.internal.call.OperationDefinition;
 import dev.semel.internal.durable.DurableDefinition;
+import dev.semel.internal.lease.LockQueues;
 import dev.semel.internal.record.RecordKind;
 import dev.semel.internal.runtime.Engine;
 import dev.semel.internal.runtime.Errors;
@@ -49,6 +50,7 @@ public final class Semel implements AutoCloseable {
     private static final Duration CLOSING_GRACE = Duration.ofSeconds(10);
 
     private final Engine engine;
+    private final LockQueues lockQueues;
     private final Duration lease;
     private final KeyScopes scopes;
     private final BackgroundTasks background;
@@ -65,6 +67,7 @@ public final class Semel implements AutoCloseable {
                 new InFlight(builder.maxInFlight),
                 events,
                 new ResolverLimit());
+        lockQueues = new LockQueues(engine);
         StoreNamespaces.add(builder.store, builder.namespace);
         lease = builder.lease;
         scopes = new KeyScopes(engine, builder.allowKeyChange);
@@ -110,7 +113,7 @@ public final class Semel implements AutoCloseable {
      * Works like {@link #lock(String)}, but the lock becomes free when its holder has not renewed it for {@code lease}.
      */
     public NamedLock lock(String name, Duration lease) {
-        return new NamedLock(engine, Checks.name("lock's name", name), Checks.lease(lease));
+        return new NamedLock(lockQueues, Checks.name("lock's name", name), Checks.lease(lease));
     }
 
     /** Returns the records in the store, to list, resolve and purge. */

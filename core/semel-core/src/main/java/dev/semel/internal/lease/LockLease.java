@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -29,27 +30,31 @@ public final class LockLease {
     private final String name;
     private final String storedName;
     private final Duration term;
+    private final Runnable onEnd;
     private final long holder = Tokens.next();
     private final AtomicReference<Status> status = new AtomicReference<>(Status.HELD);
     private final CompletableFuture<@Nullable Void> lost = new CompletableFuture<>();
     private volatile long token;
+    private volatile @Nullable Future<?> renewal;
+    private volatile @Nullable Future<?> expiry;
 
     /** When the last write that the store confirmed was sent. The store's term began no earlier. */
     private volatile long renewedAt;
 
-    private LockLease(Engine engine, String name, Duration term) {
+    private LockLease(Engine engine, String name, Duration term, Runnable onEnd) {
         this.store = engine.store();
         this.scheduler = engine.scheduler();
         this.name = name;
         this.storedName = "lock:" + engine.namespace().length() + ":" + engine.namespace() + ":" + name;
         this.term = term;
+        this.onEnd = onEnd;
         this.renewedAt = scheduler.nanoTime();
     }
 
-    /** Takes the lock if it is free. */
-    public static Optional<LockLease> tryAcquire(Engine engine, String name, Duration term) {
+    /** Takes the lock if it is free. If so, {@code onEnd} runs when it is lost and when it has been released. */
+    static Optional<LockLease> tryAcquire(Engine engine, String name, Duration term, Runnable onEnd) {
         engine.checkOpen();
-        return new LockLease(engine, name, term).acquire();
+        return new LockLease(engine, name, term, onEnd).acquire();
     }
 
     public long token() {
@@ -69,11 +74,22 @@ public final class LockLease {
 
     public void release() {
         if (status.getAndSet(Status.RELEASED) != Status.RELEASED) {
+            // A timer that is set just now finds the lock released, and does nothing.
+            cancel(renewal);
+            cancel(expiry);
             try {
                 store.call(() -> store.direct().leases().release(storedName, holder));
             } catch (StoreUnavailableException e) {
                 Events.LOG.warn("Lock {} stays taken until its lease runs out. {}", Text.quote(name), e.getMessage());
+            } finally {
+                onEnd.run();
             }
+        }
+    }
+
+    private static void cancel(@Nullable Future<?> timer) {
+        if (timer != null) {
+            timer.cancel(false);
         }
     }
 
@@ -96,7 +112,7 @@ public final class LockLease {
     }
 
     private void scheduleRenewal() {
-        scheduler.after(term.dividedBy(3).minusNanos(scheduler.nanoTime() - renewedAt), this::renew);
+        renewal = scheduler.after(term.dividedBy(3).minusNanos(scheduler.nanoTime() - renewedAt), this::renew);
     }
 
     private void renew() {
@@ -120,7 +136,7 @@ public final class LockLease {
 
     private void watchForExpiry() {
         if (isHeld()) {
-            scheduler.after(Duration.ofNanos(nanosLeft()), this::watchForExpiry);
+            expiry = scheduler.after(Duration.ofNanos(nanosLeft()), this::watchForExpiry);
         }
     }
 
@@ -131,6 +147,7 @@ public final class LockLease {
 
     private void lose() {
         if (status.compareAndSet(Status.HELD, Status.LOST)) {
+            onEnd.run();
             scheduler.background().execute(() -> {
                 Events.LOG.warn("Lock {} with fencing token {} was lost", Text.quote(name), token);
                 lost.complete(null);

@@ -35,8 +35,15 @@ public final class Polling {
 
     /** Returns the next pause, which ends at the time limit at the latest. */
     public Duration nextPause() {
-        long pause = BackOff.withJitter(BackOff.doubled(FIRST_PAUSE, MAX_PAUSE, pauses++), scheduler.random())
-                .toNanos();
-        return Duration.ofNanos(Math.max(0, Math.min(pause, deadline - scheduler.nanoTime())));
+        return withinLimit(BackOff.withJitter(BackOff.doubled(FIRST_PAUSE, MAX_PAUSE, pauses++), scheduler.random()));
+    }
+
+    /** Returns a time in which everyone who polls looks at least once, or less if the time limit comes first. */
+    public Duration longestPause() {
+        return withinLimit(MAX_PAUSE);
+    }
+
+    private Duration withinLimit(Duration pause) {
+        return Duration.ofNanos(Math.max(0, Math.min(pause.toNanos(), deadline - scheduler.nanoTime())));
     }
 }
