@@ -8,6 +8,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Named leases, their tokens and their marks. */
@@ -34,6 +37,37 @@ public abstract class LeaseRules extends RecordGroup {
         assertThat(race(16, (node, i) -> node.leases().acquire(name, i, LONG)))
                 .filteredOn(Optional::isPresent)
                 .hasSize(1);
+    }
+
+    @Test
+    void callsOnManyNamesAtOnceAreEachDecidedByTheirOwnNameAndHolder() {
+        int names = 24;
+        // A third of the names is held, a third is free, and a third is new.
+        for (int i = 0; i < names; i += 3) {
+            get(leases().acquire(name + i, -1, LONG));
+            get(leases().raise(name + (i + 1), 1_000 + i, i + 1));
+        }
+
+        List<Optional<Grant>> grants = allAtOnce(names, i -> leases().acquire(name + i, i, LONG));
+        for (int i = 0; i < names; i += 3) {
+            assertThat(grants.get(i)).isEmpty();
+            assertThat(grants.get(i + 1).orElseThrow().token()).isGreaterThan(1_000 + i);
+            assertThat(grants.get(i + 1).orElseThrow().mark()).isEqualTo(i + 1);
+            assertThat(grants.get(i + 2).orElseThrow().mark()).isZero();
+        }
+
+        // Each odd name is released in the name of its neighbour's holder.
+        allAtOnce(names, i -> leases().release(name + i, i - i % 2).thenApply(done -> true));
+        List<Optional<Grant>> next = allAtOnce(names, i -> leases().acquire(name + i, names + i, LONG));
+        for (int i = 0; i < names; i++) {
+            assertThat(next.get(i).isPresent()).as("name %d", i).isEqualTo(i % 3 != 0 && i % 2 == 0);
+        }
+    }
+
+    private <T> List<T> allAtOnce(int count, IntFunction<CompletionStage<T>> call) {
+        return IntStream.range(0, count).mapToObj(call).toList().stream()
+                .map(answer -> get(answer))
+                .toList();
     }
 
     @Test

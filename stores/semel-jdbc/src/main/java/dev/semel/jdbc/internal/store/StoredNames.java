@@ -22,6 +22,15 @@ final class StoredNames {
         return bytes;
     }
 
+    static boolean isValid(String name) {
+        try {
+            encode(name);
+            return true;
+        } catch (SQLException refused) {
+            return false;
+        }
+    }
+
     static String decode(byte[] name) {
         return new String(name, StandardCharsets.UTF_8);
     }

@@ -9,6 +9,7 @@ import static dev.semel.jdbc.Writes.completion;
 import static dev.semel.jdbc.Writes.failureOf;
 import static dev.semel.jdbc.Writes.get;
 import static dev.semel.jdbc.Writes.getAll;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.semel.jdbc.Backend;
@@ -19,6 +20,7 @@ import dev.semel.jdbc.Writes;
 import dev.semel.jdbc.internal.dialect.mysql.MysqlDialect;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.Tables;
+import dev.semel.store.LeaseStore;
 import dev.semel.store.RecordId;
 import dev.semel.store.StoreException;
 import dev.semel.store.Write;
@@ -26,6 +28,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -69,6 +73,20 @@ class LockedRowTest {
     @AfterEach
     void end() throws SQLException {
         transaction.close();
+    }
+
+    @Test
+    void aLockedLeaseDoesNotHoldUpThoseThatWouldShareItsStatement() throws SQLException {
+        LeaseStore leases = store.leases();
+        List<String> names = IntStream.range(0, 10).mapToObj(i -> "lease-" + i).toList();
+        getAll(names.stream().map(name -> leases.raise(name, 1, 0)).toList());
+        Sql.update(transaction, "UPDATE semel_leases SET mark = 1 WHERE name = ?", (Object) "lease-9".getBytes(UTF_8));
+
+        var answers = names.stream().map(name -> leases.acquire(name, 1, LONG)).toList();
+
+        assertThat(getAll(answers.subList(0, 9))).allMatch(Optional::isPresent);
+        transaction.rollback();
+        assertThat(get(answers.get(9))).isPresent();
     }
 
     @Test
