@@ -60,7 +60,11 @@ class ArchiveLauncherTest {
 
     /** The lines of output, then the exit code. */
     private List<String> run(Path script, String... variables) {
-        ProcessBuilder command = new ProcessBuilder(script.toString(), "a b", "*").directory(directory.toFile());
+        return run(List.of(script.toString(), "a b", "*"), variables);
+    }
+
+    private List<String> run(List<String> words, String... variables) {
+        ProcessBuilder command = new ProcessBuilder(words).directory(directory.toFile());
         command.environment().clear();
         command.environment().put("PATH", jdk.resolve("bin").toString());
         for (String variable : variables) {
@@ -86,6 +90,14 @@ class ArchiveLauncherTest {
 
         assertThat(run(second, "JAVA_OPTS=-Xmx1g  *", "JAVA_HOME=" + jdk))
                 .endsWith("-Xmx1g", "*", "-cp", home + "/lib/*", "dev.semel.cli.Main", "a b", "*", "exit 7");
+    }
+
+    @Test
+    void onlyTheGatewayGetsTheOptimizingCompiler() {
+        assertThat(run(launcher)).contains("-XX:TieredStopAtLevel=1");
+        assertThat(run(List.of(launcher.toString(), "proxy")))
+                .endsWith("proxy", "exit 7")
+                .doesNotContain("-XX:TieredStopAtLevel=1");
     }
 
     @ParameterizedTest

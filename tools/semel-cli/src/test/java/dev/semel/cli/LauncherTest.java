@@ -22,6 +22,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LauncherTest {
     private static final String JAVA = """
             [ "$1" = -version ] && echo "openjdk version \\"${JAVA_VERSION:-17.0.1}\\"" >&2 && exit
+            case $1 in
+              -XX:DumpLoadedClassList=*) echo "java/lang/Object${SEMEL_STORE:-}" > "${1#*=}"; exit ;;
+              -Xshare:dump) cat classes > "${3#*=}"; exit "${DUMP_EXIT:-0}" ;;
+            esac
             printf '%s\\n' "parent $PPID" "in $(pwd -P)" "$@"
             while [ "$1" != -jar ]; do shift; done
             cat "$2"
@@ -54,7 +58,7 @@ class LauncherTest {
         program(bin.resolve("java"), "#!/bin/sh\n" + JAVA);
         program(bin.resolve("javac"), "#!/bin/sh\n");
         program(bin.resolve("mvn"), "#!/bin/sh\n" + MAVEN);
-        for (String tool : "bash cat dirname find flock mkdir perl readlink rm sleep touch".split(" ", -1)) {
+        for (String tool : "bash cat dirname find flock grep mkdir mv perl readlink rm sleep touch".split(" ", -1)) {
             for (Path real : onPath(tool).limit(1).toList()) {
                 Files.createSymbolicLink(bin.resolve(tool), real);
             }
@@ -77,7 +81,11 @@ class LauncherTest {
     }
 
     private Run run(Path script, String... variables) {
-        ProcessBuilder command = new ProcessBuilder(script.toString(), "a b", "*").directory(directory.toFile());
+        return run(List.of(script.toString(), "a b", "*"), variables);
+    }
+
+    private Run run(List<String> words, String... variables) {
+        ProcessBuilder command = new ProcessBuilder(words).directory(directory.toFile());
         command.environment().clear();
         command.environment().put("PATH", bin.toString());
         for (String variable : variables) {
@@ -112,6 +120,7 @@ class LauncherTest {
                         "parent " + ProcessHandle.current().pid(),
                         "in " + directory.toRealPath(),
                         "-XX:+ExitOnOutOfMemoryError",
+                        "-XX:TieredStopAtLevel=1",
                         "-Xmx1g",
                         "*",
                         "-jar",
@@ -120,6 +129,32 @@ class LauncherTest {
                         "*",
                         "half and whole");
         assertThat(run.err()).contains("Maven talks");
+    }
+
+    @Test
+    void onlyTheGatewayGetsTheOptimizingCompiler() {
+        assertThat(run(List.of(checkout.resolve("semel").toString(), "proxy")).out())
+                .contains("proxy")
+                .doesNotContain("TieredStopAtLevel");
+    }
+
+    @Test
+    void theClassArchiveIsUsedOnlyWithTheJavaAndTheJarThatItWasMadeFor() throws IOException {
+        Path archive = checkout.resolve("tools/semel-cli/target/semel.jsa");
+        assertThat(semel("DURING_BUILD=sleep 0.1", "SEMEL_STORE=production").lines())
+                .contains("-XX:SharedArchiveFile=" + archive);
+        assertThat(archive).content().doesNotContain("production");
+
+        assertThat(semel("JAVA_VERSION=25").out()).doesNotContain("SharedArchiveFile");
+        assertThat(semel("JAVA_OPTS=-XX:+UseZGC").out()).doesNotContain("SharedArchiveFile");
+        checkout = Files.move(checkout, directory.resolve("moved"));
+        assertThat(semel().out()).endsWith("half and whole\n").doesNotContain("SharedArchiveFile");
+    }
+
+    @Test
+    void aFailureToArchiveClassesLeavesNoArchiveAndStopsNothing() {
+        assertThat(semel("DUMP_EXIT=134").out()).endsWith("half and whole\n").doesNotContain("SharedArchiveFile");
+        assertThat(checkout.resolve("tools/semel-cli/target")).isDirectoryNotContaining("glob:**.jsa");
     }
 
     @Test
