@@ -2,11 +2,14 @@ package dev.semel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
@@ -85,6 +88,32 @@ class DurableThreadTest extends DurableFixture {
         checkout.submit(CALL, "tea");
 
         assertThat(checkout.run(CALL, "tea")).isEqualTo("tea charged");
+    }
+
+    @Test
+    void aLargeInputIsDecodedOnceAndAsTheCallsTenant() {
+        Semel node = node(builder -> builder.callContext(CallContext.ofTenant(tenant::get, tenant::set)));
+        List<String> decodedAs = new CopyOnWriteArrayList<>();
+        Codec<String> codec = Codec.of(cart -> cart.getBytes(UTF_8), bytes -> {
+            decodedAs.add(tenant.get());
+            return "a copy for " + tenant.get();
+        });
+        DurableOperation<String, String> checkout = checkout(node.durable("checkout", codec, Codec.string()));
+        tenant.set("head office");
+
+        assertThat(checkout.run(CALL.tenant("acme"), "x".repeat(100_000))).isEqualTo("a copy for acme charged");
+        assertThat(decodedAs).containsExactly("acme");
+    }
+
+    @Test
+    void aLargeInputThatCannotBeReadBackIsRefused() {
+        Codec<String> codec = Codec.of(cart -> cart.getBytes(UTF_8), bytes -> {
+            throw new IllegalStateException();
+        });
+        DurableOperation<String, String> checkout = checkout(semel.durable("checkout", codec, Codec.string()));
+
+        assertThatThrownBy(() -> checkout.run(CALL, "x".repeat(100_000))).isInstanceOf(IllegalArgumentException.class);
+        assertThat(checkout.status(CALL).state()).isEqualTo(State.ABSENT);
     }
 
     @Test

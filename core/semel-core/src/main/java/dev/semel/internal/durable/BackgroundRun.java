@@ -53,7 +53,7 @@ final class BackgroundRun<I extends @Nullable Object, T extends @Nullable Object
         } else if (canRead(record)) {
             LeasedRun.resume(operation, record, (DurableRun.Body<T>) (holder, rerun) -> new DurableRun<>(
                             definition, holder, true)
-                    .run()
+                    .run(null)
                     .thenApplyAsync(
                             this::announce, operation.engine().scheduler().background()));
         }
@@ -94,11 +94,7 @@ final class BackgroundRun<I extends @Nullable Object, T extends @Nullable Object
         try {
             definition.decode(stored);
         } catch (Exception | LinkageError onABareThread) {
-            operation
-                    .engine()
-                    .callAs(
-                            record.request().tenant(),
-                            () -> definition.callWithThreadState(stored, () -> definition.decode(stored)));
+            definition.decodeAsAttempt(stored, record.request().tenant());
         }
     }
 

@@ -45,6 +45,7 @@ public final class DurableCall<I extends @Nullable Object, T extends @Nullable O
     private final StoreClient store;
     private final Consumer<DecodedRecord> background;
     private final DurableInput input;
+    private final @Nullable I decodedInput;
     private final BoundCall call;
 
     /**
@@ -59,6 +60,7 @@ public final class DurableCall<I extends @Nullable Object, T extends @Nullable O
         this.store = operation.store();
         this.background = background;
         this.input = definition.capture(given, value);
+        this.decodedInput = definition.readBack(input, given.tenant());
         byte[] encoded = input.input();
         boolean boundToInput = given.payloadDigest() == null;
         this.call = BoundCall.of(operation, boundToInput ? given.withPayloadDigest(Sha256.of(encoded)) : given)
@@ -125,7 +127,7 @@ public final class DurableCall<I extends @Nullable Object, T extends @Nullable O
     private Outcome<T> firstAttempt() {
         try {
             return LeasedCall.await(operation, call, (DurableRun.Body<T>)
-                    (holder, rerun) -> new DurableRun<>(definition, holder, false).run());
+                    (holder, rerun) -> new DurableRun<>(definition, holder, false).run(decodedInput));
         } catch (CancellationException afterTheClaim) {
             return DurableEnd.continuing(operation, call.id(), null);
         }

@@ -38,6 +38,9 @@ public record DurableDefinition<I extends @Nullable Object, T extends @Nullable 
 
     private static final int MAX_THREAD_STATE_CHARS = 65_536;
 
+    /** From this size, decoding an input costs more than setting up an attempt's context. */
+    private static final int LARGE_INPUT_BYTES = 16 * 1024;
+
     /** A user's work. */
     @FunctionalInterface
     public interface Body<I extends @Nullable Object, T extends @Nullable Object> {
@@ -49,27 +52,47 @@ public record DurableDefinition<I extends @Nullable Object, T extends @Nullable 
     }
 
     /**
-     * Returns what to store for a call. It runs on the calling thread, and reads the input back, so that work is never
-     * accepted which no node could finish.
+     * Returns what to store for a call. It runs on the calling thread.
      *
-     * @throws IllegalArgumentException if the input cannot be stored or read back
+     * @throws IllegalArgumentException if the input cannot be stored
      */
     DurableInput capture(CallData call, I input) {
-        byte[] encoded = encode(input);
-        DurableInput captured = new DurableInput(
-                encoded,
+        return new DurableInput(
+                encode(input),
                 call.caller(),
                 saveThreadState(),
                 List.copyOf(new TreeSet<>(steps.keySet())),
                 List.of(),
                 new byte[0]);
+    }
+
+    /**
+     * Reads a captured input back, so that work is never accepted which no node could finish.
+     *
+     * @return a large input as an attempt would decode it, so that the first one need not; otherwise null
+     * @throws IllegalArgumentException if it cannot be decoded
+     */
+    @Nullable
+    I readBack(DurableInput captured, String tenant) {
+        if (captured.input().length >= LARGE_INPUT_BYTES) {
+            try {
+                return decodeAsAttempt(captured, tenant);
+            } catch (Exception e) {
+                // The context may be what failed, and that is no reason to refuse the input.
+            }
+        }
         try {
             decode(captured);
+            return null;
         } catch (Exception e) {
             throw refusal(
                     "its codec cannot decode what it encoded (" + e.getClass().getName() + ")", e);
         }
-        return captured;
+    }
+
+    /** Decodes an input with all that an attempt has, such as the tenant and the class loader. */
+    I decodeAsAttempt(DurableInput stored, String tenant) throws Exception {
+        return engine().callAs(tenant, () -> callWithThreadState(stored, () -> decode(stored)));
     }
 
     @SuppressWarnings("NullAway") // Only an input whose type allows null can have been stored as one.

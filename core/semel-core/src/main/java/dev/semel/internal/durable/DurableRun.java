@@ -61,10 +61,14 @@ public final class DurableRun<I extends @Nullable Object, T extends @Nullable Ob
         return undos;
     }
 
-    /** Runs the attempt and ends the lease. The outcome is final, or a refusal that says that the work continues. */
-    CompletableFuture<Outcome<T>> run() {
+    /**
+     * Runs the attempt and ends the lease. The outcome is final, or a refusal that says that the work continues.
+     *
+     * @param decodedInput the record's input, or null to decode it
+     */
+    CompletableFuture<Outcome<T>> run(@Nullable I decodedInput) {
         DurableEnd<T> end = new DurableEnd<>(operation, definition.retry(), holder, steps);
-        Outcome<T> outcome = steps.runWork(() -> inContext(this::runBody));
+        Outcome<T> outcome = steps.runWork(() -> inContext(stored -> runBody(stored, decodedInput)));
         if (steps.mayCompleteWithLastStep(outcome) && !isUndoing()) {
             return end.complete(outcome);
         }
@@ -93,14 +97,14 @@ public final class DurableRun<I extends @Nullable Object, T extends @Nullable Ob
                 .orElseGet(() -> end.completeUndo(outcome));
     }
 
-    private T runBody(DurableInput stored) throws Exception {
+    private T runBody(DurableInput stored, @Nullable I decodedInput) throws Exception {
         caller = stored.caller();
         Set<String> declared = definition.steps().keySet();
         if (!declared.containsAll(stored.declaredSteps())) {
             // The write of any step comes after this one, so there is no need to wait.
             holder.write(List.of(DurableStates.keepDeclared(declared)));
         }
-        return definition.body().run(definition.decode(stored), this);
+        return definition.body().run(decodedInput != null ? decodedInput : definition.decode(stored), this);
     }
 
     /** Returns why the body can neither complete the record nor go on to its undos. */
