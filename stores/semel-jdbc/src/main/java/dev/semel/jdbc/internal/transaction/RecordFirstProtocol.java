@@ -71,10 +71,14 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
             return decided;
         } catch (SQLException e) {
             // Some drivers reconnect by themselves, so an open connection does not prove that the transaction lasted.
-            mayBeLost = SqlFailure.of(tables.dialect(), e) == SqlFailure.UNKNOWN
-                    || (tables.dialect().reportsRollback(e) && !isOnlyLockTimeout(e));
+            mayBeLost = SqlFailure.of(tables.dialect(), e) == SqlFailure.UNKNOWN || hasRolledBack(e);
             throw e;
         }
+    }
+
+    @Override
+    protected final boolean hasRolledBack(SQLException e) {
+        return tables.dialect().reportsRollback(e) && !isOnlyLockTimeout(e);
     }
 
     /** Returns whether the error is only a lock timeout, after which the transaction continues. */

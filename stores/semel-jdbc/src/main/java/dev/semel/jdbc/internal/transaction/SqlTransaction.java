@@ -141,7 +141,7 @@ public final class SqlTransaction implements Transaction {
         }
         if (workConnection == null) {
             TransactionProtocol sql = protocol();
-            monitor = sql.monitored ? new WorkMonitor(() -> writeClaims(sql), e -> isUnnoticedRollback(sql, e)) : null;
+            monitor = sql.monitored ? new WorkMonitor(() -> writeClaims(sql), e -> spoils(sql, e)) : null;
             workConnection = new WorkConnection(sql.connection, monitor, handed != null);
         }
         return handed == null ? workConnection.guarded() : handed.guardWith(workConnection);
@@ -156,9 +156,9 @@ public final class SqlTransaction implements Transaction {
         }
     }
 
-    /** A claim that is in the table shows a rollback by being gone. */
-    private static boolean isUnnoticedRollback(TransactionProtocol sql, SQLException e) {
-        return sql.postponed != null && sql.mayHaveRolledBack(e);
+    /** In case of doubt, a claim that is in the table will show a rollback by being gone. */
+    private static boolean spoils(TransactionProtocol sql, SQLException e) {
+        return sql.hasRolledBack(e) || (sql.postponed != null && sql.mayHaveRolledBack(e));
     }
 
     @Override

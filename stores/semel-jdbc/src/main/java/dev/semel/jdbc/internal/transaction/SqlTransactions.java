@@ -67,7 +67,7 @@ public final class SqlTransactions implements Transactions {
             if (!(WorkConnection.handlerOf(connection) instanceof HandedOverTransaction handed)) {
                 return joinOpen(WorkConnection.unguarded(connection));
             }
-            return handed.beginCall() && protocols.postponesClaims() && !handed.target.getAutoCommit()
+            return handed.beginCall() && !handed.target.getAutoCommit() && protocols.canTakeOver(handed.target)
                     ? new SqlTransaction(this, protocols.on(handed.target, false), handed)
                     : joinOpen(handed.unguarded());
         } catch (SQLException e) {

@@ -44,6 +44,11 @@ public abstract class TransactionProtocol {
         default boolean postponesClaims() {
             return false;
         }
+
+        /** Returns whether a transaction that a framework has just begun can be rolled back like one of Semel's own. */
+        default boolean canTakeOver(Connection connection) {
+            return postponesClaims();
+        }
     }
 
     protected final SqlTransactions store;
@@ -119,6 +124,11 @@ public abstract class TransactionProtocol {
 
     /** Returns whether, after this error, the transaction may have lost its writes and still accept more. */
     protected boolean mayHaveRolledBack(SQLException e) {
+        return false;
+    }
+
+    /** Returns whether it certainly has. */
+    protected boolean hasRolledBack(SQLException e) {
         return false;
     }
 

@@ -18,20 +18,22 @@ import org.jspecify.annotations.Nullable;
  * Sees all that one call's work does through JDBC. While that is only queries and writes of rows, the transaction cannot
  * commit, so the claim need not be in the table. Before anything else, the claim is written. So work that commits by
  * itself always commits an unfinished record too, and is never run again, even if the process dies at that moment.
+ *
+ * <p>A rollback by the database takes the claim away too, so after one the work may do nothing more.
  */
 final class WorkMonitor {
     static final Object[] NO_ARGUMENTS = {};
 
     private final Sql.Action writeClaim;
-    private final Predicate<SQLException> mayHaveRolledBack;
+    private final Predicate<SQLException> spoils;
     private volatile boolean seesAll = true;
     private volatile boolean ended;
     private volatile @Nullable SQLException spoiledBy;
 
-    /** The action writes the claim, unless it is in the table. The test tells an error that only this would notice. */
-    WorkMonitor(Sql.Action writeClaim, Predicate<SQLException> mayHaveRolledBack) {
+    /** The action writes the claim, unless it is in the table. The test tells an error that may have undone writes. */
+    WorkMonitor(Sql.Action writeClaim, Predicate<SQLException> spoils) {
         this.writeClaim = writeClaim;
-        this.mayHaveRolledBack = mayHaveRolledBack;
+        this.spoils = spoils;
     }
 
     /** Returns whether the work has done nothing that could end the transaction. */
@@ -73,7 +75,7 @@ final class WorkMonitor {
     /** Runs a method of the driver's connection, or of an object that came from it. */
     @Nullable
     Object call(Object target, Method method, Object[] arguments) throws Throwable {
-        if (seesAll && isUnknown(target, method.getName(), arguments)) {
+        if (isUnknown(target, method.getName(), arguments)) {
             beforeUnknownAction();
         } else if (!ended && method.getName().startsWith("execute")) {
             checkNotSpoiled();
@@ -81,7 +83,7 @@ final class WorkMonitor {
         try {
             return method.invoke(target, arguments);
         } catch (InvocationTargetException e) {
-            if (seesAll && !ended && e.getCause() instanceof SQLException error && mayHaveRolledBack.test(error)) {
+            if (!ended && e.getCause() instanceof SQLException error && spoils.test(error)) {
                 spoiledBy = error;
             }
             throw Causes.causeOrSelf(e);
@@ -115,7 +117,7 @@ final class WorkMonitor {
         }
         boolean leadsBack =
                 Statement.class.isAssignableFrom(type) || type == ResultSet.class || type == DatabaseMetaData.class;
-        return leadsBack && seesAll && !ended
+        return leadsBack && !ended
                 ? Proxy.newProxyInstance(
                         WorkMonitor.class.getClassLoader(), new Class<?>[] {type}, new Watched(result, guarded, parent))
                 : result;

@@ -170,6 +170,26 @@ class SpoiledTransactionTest {
         }
     }
 
+    /** The deadlock has taken the claim away, so nothing would stop a retry from adding a second effect. */
+    @ParameterizedTest
+    @CsvSource({"MYSQL, false", "MYSQL, true", "MARIADB, false"})
+    void workCannotCommitByItselfAfterADeadlock(Backend backend, boolean optimistic) throws Exception {
+        try (Ledger ledger = new Ledger(backend.create())) {
+            var post = ledger.node(1).define().optimistic(optimistic).build();
+
+            assertThatThrownBy(() -> post.run(CALL, connection -> {
+                        Sql.execute(connection, "SET @unwatched = 1");
+                        loseDeadlock(ledger, connection);
+                        Sql.quietly(() -> write(connection, KEY));
+                        Sql.quietly(() -> Sql.execute(connection, "COMMIT"));
+                        return "done";
+                    }))
+                    .isInstanceOf(CommitFailedException.class);
+
+            assertThat(ledger.entries("")).isEmpty();
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
     void aDeadlockThatTheWorkLetsOutReachesTheCallerWhoCanRetry(Backend backend) throws Exception {

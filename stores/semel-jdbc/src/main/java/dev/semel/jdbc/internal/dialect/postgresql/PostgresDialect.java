@@ -117,7 +117,7 @@ public final class PostgresDialect extends SqlDialect {
 
     @Override
     public TransactionProtocol.Factory transactionProtocols(SqlTransactions store) {
-        return PostgresTransaction.factory(store);
+        return new PostgresTransactions(store);
     }
 
     @Override

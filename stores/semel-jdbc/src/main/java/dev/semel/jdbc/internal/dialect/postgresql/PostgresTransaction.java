@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * <p>If the records of a batch are known before its work, and the transaction is Semel's own, they are inserted
  * completed and never overwritten. The work then cannot commit, since that would record unfinished work as done.
  */
-public final class PostgresTransaction extends TransactionProtocol {
+final class PostgresTransaction extends TransactionProtocol {
 
     private static final String IN_FAILED_TRANSACTION = "25P02";
     private static final int FLAGS = 32;
@@ -66,32 +66,12 @@ public final class PostgresTransaction extends TransactionProtocol {
     private boolean hasSavepoint;
     private boolean commitBlocked;
 
-    private PostgresTransaction(
+    PostgresTransaction(
             SqlTransactions store, Connection connection, boolean joined, AtomicBoolean expectReadCommitted) {
         super(store, connection, joined);
         this.expectReadCommitted = expectReadCommitted;
         durability = (PostgresDurability) store.durability;
         ending = script();
-    }
-
-    public static Factory factory(SqlTransactions store) {
-        AtomicBoolean expectReadCommitted = new AtomicBoolean(true);
-        return new Factory() {
-            @Override
-            public TransactionProtocol on(Connection connection, boolean joined) {
-                return new PostgresTransaction(store, connection, joined, expectReadCommitted);
-            }
-
-            @Override
-            public boolean blocksCommits() {
-                return true;
-            }
-
-            @Override
-            public boolean postponesClaims() {
-                return true;
-            }
-        };
     }
 
     @Override
