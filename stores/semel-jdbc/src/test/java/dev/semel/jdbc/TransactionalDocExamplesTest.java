@@ -78,6 +78,19 @@ class TransactionalDocExamplesTest {
     }
 
     @Test
+    void anOrderIsPlacedOptimistically() throws SQLException {
+        TransactionalOperation<String> placeOrder = semel.transactional("place-order", Codec.string())
+                .optimistic(true)
+                .build();
+
+        String number = placeOrder.run(Call.of(key), connection -> orders.insert(connection, cart));
+
+        assertThat(placeOrder.run(Call.of(key), connection -> orders.insert(connection, cart)))
+                .isEqualTo(number);
+        assertThat(ledger.entries("")).containsExactly(cart);
+    }
+
+    @Test
     void anOrderIsPlacedInTheCallersTransaction() throws SQLException {
         TransactionalOperation<String> placeOrder = placeOrder();
         Call call = Call.of(key);
