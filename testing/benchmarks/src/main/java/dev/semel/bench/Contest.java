@@ -58,8 +58,29 @@ public final class Contest {
             }
             Collections.sort(rates);
             System.err.println((round > 0 ? "round " + round : "warm-up") + ": " + String.join("; ", rates));
+            if (round <= 0) {
+                awaitCompiler();
+            }
         }
         return participants.stream().map(Participant::result).toList();
+    }
+
+    /**
+     * Pauses until this process is nearly idle, for at most 2 s. Beside dozens of busy threads, Java's optimizing compiler
+     * gets so little time that it would still be at work in the measured rounds.
+     */
+    private static void awaitCompiler() throws InterruptedException {
+        for (int i = 0; i < 40; i++) {
+            Duration before = ownCpu();
+            Thread.sleep(50);
+            if (ownCpu().minus(before).toMillis() < 20) {
+                return;
+            }
+        }
+    }
+
+    private static Duration ownCpu() {
+        return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
     }
 
     /** A line for the report. */
