@@ -39,9 +39,22 @@ final class PostgresClaimSql {
             "(VALUES (?::bytea, ?::bigint, ?::bigint, ?::bytea, ?::bytea, ?::bigint))",
             "pg_try_advisory_xact_lock(lock_key)");
 
-    static final String CLAIM_MANY = INSERT.formatted(
-            "unnest(?::bytea[], ?::bigint[], ?::bigint[], ?::bytea[], ?::bytea[], ?::bigint[])",
-            "CASE WHEN pg_try_advisory_lock(lock_key) THEN pg_advisory_unlock(lock_key) END");
+    private static final String CLAIMS =
+            "unnest(?::bytea[], ?::bigint[], ?::bigint[], ?::bytea[], ?::bytea[], ?::bigint[])";
+    private static final String LOCK_IS_FREE =
+            "CASE WHEN pg_try_advisory_lock(lock_key) THEN pg_advisory_unlock(lock_key) ELSE FALSE END";
+
+    static final String CLAIM_MANY = INSERT.formatted(CLAIMS, LOCK_IS_FREE);
+
+    /**
+     * Takes the parameters of {@link #CLAIM_MANY}, and costs little more than half as much. It inserts every id or
+     * fails: on the primary key if one has a record, and by dividing by zero if one is locked.
+     */
+    static final String CLAIM_ALL = """
+            WITH c (id, stamp, term, header, payload, lock_key) AS (SELECT * FROM %s)
+            INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
+            SELECT id, stamp / (%s)::integer, ?::boolean, (SELECT {now}), (SELECT {now}) + term, header, payload FROM c
+            """.formatted(CLAIMS, LOCK_IS_FREE);
 
     /**
      * Finds the ids in {@code semel.ids} whose rows are uncommitted or newer than the snapshot. Leaves no row or lock.

@@ -53,6 +53,7 @@ final class PostgresTransaction extends TransactionProtocol {
     /** Whether Semel's own transactions last ran at READ COMMITTED. It only chooses what to try first. */
     private final AtomicBoolean expectReadCommitted;
 
+    private final RecentDuplicates duplicates;
     private final PostgresDurability durability;
     private final Map<RecordId, Claim> decided = new HashMap<>();
     private final PostgresScript ending;
@@ -67,9 +68,14 @@ final class PostgresTransaction extends TransactionProtocol {
     private boolean commitBlocked;
 
     PostgresTransaction(
-            SqlTransactions store, Connection connection, boolean joined, AtomicBoolean expectReadCommitted) {
+            SqlTransactions store,
+            Connection connection,
+            boolean joined,
+            AtomicBoolean expectReadCommitted,
+            RecentDuplicates duplicates) {
         super(store, connection, joined);
         this.expectReadCommitted = expectReadCommitted;
+        this.duplicates = duplicates;
         durability = (PostgresDurability) store.durability;
         ending = script();
     }
@@ -111,28 +117,37 @@ final class PostgresTransaction extends TransactionProtocol {
         return true;
     }
 
-    /** Claims by the record-first protocol. It repeats only after an expired record or a lock conflict. */
+    /** Claims by the record-first protocol. It repeats only after an expired record, a lock conflict, or a duplicate that
+     * a batch did not expect. */
     private void claimByInsert(List<Write> claims, boolean undoable) throws SQLException {
         List<Write> pending = claims;
         Set<RecordId> blocked = new HashSet<>();
         boolean clearExpired = false;
+        boolean allOrNone = claims.size() > 1 && !joined && !duplicates.any();
         for (int round = 0; round < MAX_ROUNDS && !pending.isEmpty(); round++) {
             try {
                 List<Write> open = without(pending, blocked);
-                Set<RecordId> passed = open.isEmpty() ? Set.of() : insert(open, clearExpired, undoable);
+                Set<RecordId> passed = open.isEmpty() ? Set.of() : insert(open, allOrNone, clearExpired, undoable);
                 find(without(pending, decided.keySet()));
                 pending = without(pending, decided.keySet()).stream()
                         .filter(claim -> passed.contains(claim.id()))
                         .toList();
                 clearExpired = true;
             } catch (SQLException e) {
-                // A lock timeout, a row newer than the snapshot, or a deadlock.
-                if (!SqlFailure.hasState(e, "55P03", "40001", "40P01")) {
+                if (SqlFailure.hasState(e, "55P03", "40001", "40P01")) {
+                    // A lock timeout, a row newer than the snapshot, or a deadlock.
+                    startOver();
+                    blocked.addAll(probe(without(claims, blocked)));
+                    startOver();
+                } else if (allOrNone && SqlFailure.hasState(e, "23505", "22012")) {
+                    // Not all of the transaction, in which a data source may have set a tenant.
+                    Sql.execute(connection, "ROLLBACK TO SAVEPOINT semel_all; RELEASE SAVEPOINT semel_all");
+                    commitBlocked = false;
+                } else {
                     throw e;
                 }
-                startOver();
-                blocked.addAll(probe(without(claims, blocked)));
-                startOver();
+                duplicates.note();
+                allOrNone = false;
                 pending = claims;
                 clearExpired = false;
             }
@@ -140,11 +155,14 @@ final class PostgresTransaction extends TransactionProtocol {
     }
 
     /** Records the claims that it wins, and returns the ids whose locks were free. */
-    private Set<RecordId> insert(List<Write> claims, boolean clearExpired, boolean undoable) throws SQLException {
+    private Set<RecordId> insert(List<Write> claims, boolean allOrNone, boolean clearExpired, boolean undoable)
+            throws SQLException {
         PostgresScript script = script();
         boolean first = joined && !hasSavepoint;
         if (first) {
             script.add("SAVEPOINT semel_claim");
+        } else if (allOrNone) {
+            script.add("SAVEPOINT semel_all");
         }
         script.query(PostgresClaimSql.SAVE_TIMEOUT, this::readTransactionState).add(PostgresClaimSql.SHORTEN_TIMEOUT);
         boolean completed = claims.get(0).completed();
@@ -171,11 +189,14 @@ final class PostgresTransaction extends TransactionProtocol {
             script.add(PostgresClaimSql.TAKE_FLAGS, flagSpace(), connection.createArrayOf("int8", flags));
         }
         values.add(completed);
-        script.query(
-                        tables.sql(claims.size() == 1 ? PostgresClaimSql.CLAIM_ONE : PostgresClaimSql.CLAIM_MANY),
-                        reader,
-                        values.toArray())
-                .add(PostgresClaimSql.RESTORE_TIMEOUT);
+        if (allOrNone) {
+            script.add(tables.sql(PostgresClaimSql.CLAIM_ALL), values.toArray())
+                    .add("RELEASE SAVEPOINT semel_all");
+        } else {
+            String insert = claims.size() == 1 ? PostgresClaimSql.CLAIM_ONE : PostgresClaimSql.CLAIM_MANY;
+            script.query(tables.sql(insert), reader, values.toArray());
+        }
+        script.add(PostgresClaimSql.RESTORE_TIMEOUT);
         hasSavepoint = joined;
         try {
             (undoable ? script.add("SAVEPOINT semel_work") : script).run();
@@ -183,6 +204,11 @@ final class PostgresTransaction extends TransactionProtocol {
             // An already failed transaction made no savepoint, and an enclosing call's must not be used for it.
             hasSavepoint &= !(first && IN_FAILED_TRANSACTION.equals(e.getSQLState()));
             throw e;
+        }
+        if (allOrNone) {
+            claims.forEach(claim -> decided.put(claim.id(), new Won()));
+        } else if (claims.size() > 1 && decided.size() < claims.size()) {
+            duplicates.note();
         }
         return passed;
     }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class PostgresTransactions implements TransactionProtocol.Factory {
     private final SqlTransactions store;
     private final AtomicBoolean expectReadCommitted = new AtomicBoolean(true);
+    private final RecentDuplicates duplicates = new RecentDuplicates();
 
     /** The driver's, which is no dependency of this module. */
     private volatile @Nullable Method getTransactionState;
@@ -22,7 +23,7 @@ final class PostgresTransactions implements TransactionProtocol.Factory {
 
     @Override
     public TransactionProtocol on(Connection connection, boolean joined) {
-        return new PostgresTransaction(store, connection, joined, expectReadCommitted);
+        return new PostgresTransaction(store, connection, joined, expectReadCommitted, duplicates);
     }
 
     @Override
