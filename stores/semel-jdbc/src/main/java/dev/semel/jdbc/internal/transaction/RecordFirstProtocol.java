@@ -33,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class RecordFirstProtocol extends TransactionProtocol {
 
+    private static final String READ_STAMP = "SELECT stamp FROM {p}records WHERE id = ?";
+
     private static final String TAKE_EXPIRED = """
             UPDATE {p}records
             SET stamp = ?, completed = ?, created_at = {now}, deadline = {now} + ?, header = ?, payload = ?
@@ -141,9 +143,9 @@ public abstract class RecordFirstProtocol extends TransactionProtocol {
 
     /** A rollback takes every record away, so one of them tells. */
     private boolean isStillClaimed(Write write) throws SQLException {
-        return read(write.id())
-                .filter(record -> record.stamp() == claimStamp(write))
-                .isPresent();
+        return Sql.first(connection, tables.sql(READ_STAMP), row -> row.getLong(1), (Object)
+                        write.id().bytes())
+                .equals(Optional.of(claimStamp(write)));
     }
 
     @Override

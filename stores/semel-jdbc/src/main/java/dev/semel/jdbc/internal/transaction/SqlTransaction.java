@@ -116,9 +116,10 @@ public final class SqlTransaction implements Transaction {
 
     private void prepare(TransactionProtocol sql, List<Write> claims) throws SQLException {
         store.durability.beforeClaim(sql.connection, sql.joined);
-        loneClaim = claims.size() == 1 && !claims.get(0).completed() && canStartOver() ? claims.get(0) : null;
+        boolean alone = claims.size() == 1 && canStartOver();
+        loneClaim = alone && !claims.get(0).completed() ? claims.get(0) : null;
         sql.unwrittenClaims = unwrittenClaims;
-        sql.monitored = unwrittenClaims != null || (loneClaim != null && canMonitor());
+        sql.monitored = unwrittenClaims != null || (alone && canMonitor());
         sql.direct = sql.monitored
                 && ConnectionPools.isUnwrapped(store.dataSource)
                 && (handed == null || handed.owner.borrowsFrom(store.dataSource));

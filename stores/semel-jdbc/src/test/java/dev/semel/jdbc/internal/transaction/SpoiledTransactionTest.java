@@ -80,7 +80,7 @@ class SpoiledTransactionTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"COMMIT, 1", "COMMIT, 2", "ROLLBACK, 2", "SELECT 1 / 0, 2"})
+    @CsvSource({"COMMIT, 1", "COMMIT, 2", "ROLLBACK, 1", "ROLLBACK, 2", "SELECT 1 / 0, 1", "SELECT 1 / 0, 2"})
     void postgresKeepsNothingOfABatchWithoutResultsWhoseWorkEndsTheTransaction(String ending, int size)
             throws Exception {
         try (Ledger ledger = new Ledger(Backend.POSTGRESQL.create())) {

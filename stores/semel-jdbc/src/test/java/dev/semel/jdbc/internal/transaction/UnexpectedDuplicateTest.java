@@ -1,11 +1,5 @@
 package dev.semel.jdbc.internal.transaction;
 
-import javax.sql.DataSource;
-import java.lang.reflect.Proxy;
-import dev.semel.jdbc.JdbcStore;
-import dev.semel.TransactionalOperation;
-import dev.semel.Semel;
-import dev.semel.Codec;
 import static dev.semel.jdbc.Ledger.keys;
 import static dev.semel.jdbc.Ledger.ran;
 import static dev.semel.jdbc.Ledger.replayed;
@@ -14,14 +8,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Call;
+import dev.semel.Codec;
 import dev.semel.Outcome;
+import dev.semel.Semel;
+import dev.semel.TransactionalOperation;
 import dev.semel.jdbc.Backend;
+import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Ledger;
 import dev.semel.jdbc.Ledger.Node;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.testkit.Relay;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.util.List;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -84,7 +84,8 @@ class UnexpectedDuplicateTest {
 
             try (JdbcStore store = JdbcStore.create(withTenant);
                     Semel semel = Semel.builder(store).build()) {
-                TransactionalOperation<String> read = semel.transactional("read", Codec.string()).build();
+                TransactionalOperation<String> read =
+                        semel.transactional("read", Codec.string()).build();
                 read.run(Call.of("done"), connection -> "earlier");
                 List<Outcome<String>> outcomes = read.runBatch(
                         List.of("done", "new"),

@@ -42,7 +42,8 @@ import org.jspecify.annotations.Nullable;
  * other. A call that sees the flag switches to record first, and finds the batch's row.
  *
  * <p>If the records of a batch are known before its work, and the transaction is Semel's own, they are inserted
- * completed and never overwritten. The work then cannot commit, since that would record unfinished work as done.
+ * completed and never overwritten. The work then cannot commit, since that would record unfinished work as done. Such a
+ * batch of one is record last, and blocks commits only if it has to write its record early.
  */
 final class PostgresTransaction extends TransactionProtocol {
 
@@ -190,8 +191,7 @@ final class PostgresTransaction extends TransactionProtocol {
         }
         values.add(completed);
         if (allOrNone) {
-            script.add(tables.sql(PostgresClaimSql.CLAIM_ALL), values.toArray())
-                    .add("RELEASE SAVEPOINT semel_all");
+            script.add(tables.sql(PostgresClaimSql.CLAIM_ALL), values.toArray()).add("RELEASE SAVEPOINT semel_all");
         } else {
             String insert = claims.size() == 1 ? PostgresClaimSql.CLAIM_ONE : PostgresClaimSql.CLAIM_MANY;
             script.query(tables.sql(insert), reader, values.toArray());
@@ -265,8 +265,10 @@ final class PostgresTransaction extends TransactionProtocol {
 
     @Override
     protected void insertLate(Write claim) throws SQLException {
+        PostgresScript script = addUnclaimed(script(), claim);
+        commitBlocked = claim.completed();
         try {
-            addUnclaimed(script(), claim).run();
+            (commitBlocked ? script.add(PostgresClaimSql.BLOCK_COMMIT) : script).run();
         } catch (SQLException e) {
             throw explain(e);
         }

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assumptions.assumeThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.semel.BatchWork;
 import dev.semel.Call;
 import dev.semel.Outcome;
 import dev.semel.State;
@@ -113,15 +114,15 @@ abstract class BatchRules extends LedgerRules {
     void aBatchWithoutResultsMayUseSavepointsAmongReplaysAndNewKeys() throws Exception {
         Outcome<Void> done = new Outcome.Completed<>(null, false);
         Outcome<Void> replay = new Outcome.Completed<>(null, true);
-        node.note(List.of(b), Ledger::noteAll);
+        BatchWork<String, Void, Exception> twice = (connection, fresh) -> {
+            Savepoint start = connection.setSavepoint();
+            writeAll(connection, fresh);
+            connection.rollback(start);
+            return Ledger.noteAll(connection, fresh);
+        };
 
-        assertThat(node.note(List.of(a, b, c), (connection, fresh) -> {
-                    Savepoint start = connection.setSavepoint();
-                    writeAll(connection, fresh);
-                    connection.rollback(start);
-                    return Ledger.noteAll(connection, fresh);
-                }))
-                .containsExactly(done, replay, done);
+        assertThat(node.note(List.of(b), twice)).containsExactly(done);
+        assertThat(node.note(List.of(a, b, c), twice)).containsExactly(done, replay, done);
 
         assertThat(otherNode.note(List.of(a, b, c), Ledger::noteAll)).containsOnly(replay);
         assertThat(entries()).containsExactlyInAnyOrder(a, b, c);
