@@ -62,7 +62,7 @@ public final class RedisStore implements Store {
         queues = new CommandQueues(layout, router, timeout);
         listings = new Listings(layout, router, queues);
         history = new RedisHistory(limiter, layout, router);
-        leases = new RedisLeases(limiter, layout, router);
+        leases = new RedisLeases(limiter, layout, router, queues);
         counters = new RedisCounters(limiter, layout, router);
     }
 

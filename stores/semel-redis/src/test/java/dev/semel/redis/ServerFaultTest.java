@@ -114,10 +114,13 @@ class ServerFaultTest {
                         store.claim(newClaim()),
                         store.replace(claim.stamp(), completionOf(claim, 100_000)),
                         store.leases().acquire("new", 1, LONG),
+                        store.leases().raise("copied", 1, 0),
                         store.counters().add("n", 1)))
                 .allSatisfy(call -> assertThat(failureOf(call).kind()).isEqualTo(NO_ROOM));
 
         assertThat(get(store.leases().renew("held", 1, token, LONG, 0))).isTrue();
+        get(store.leases().release("held", 1));
+        assertThat(get(store.leases().list(null, 10)).items()).singleElement().matches(lease -> !lease.held());
         assertThat(get(store.remove(released.id(), released.stamp()))).isTrue();
         assertThat(get(store.replace(claim.stamp(), completionOf(claim, 1024)))).isTrue();
         assertThat(get(store.claim(rivalOf(claim))).orElseThrow().payload()).hasSize(1024);

@@ -17,10 +17,7 @@ import java.util.Set;
  * @param claims how many leading commands claim an unfinished record
  * @param distinct how many leading commands are about different records, which is at least {@code claims}
  */
-record RecordBatch(List<RecordCommand<?>> commands, int claims, int distinct) {
-    /** Each count must fit in a byte. */
-    static final int MAX_COMMANDS = 128;
-
+record RecordBatch(List<RecordCommand<?>> commands, int claims, int distinct) implements Batch<RecordCommand<?>> {
     static RecordBatch of(List<RecordCommand<?>> given) {
         List<RecordCommand<?>> commands = new ArrayList<>(given.size());
         Set<RecordId> seen = new HashSet<>(2 * given.size());
@@ -37,7 +34,8 @@ record RecordBatch(List<RecordCommand<?>> commands, int claims, int distinct) {
         return new RecordBatch(commands, claims, distinct);
     }
 
-    Request.Scripted request(KeyLayout layout, int shard) {
+    @Override
+    public Request.Scripted request(KeyLayout layout, int shard) {
         List<byte[]> keys = new ArrayList<>(commands.size() + 1);
         List<byte[]> arguments = new ArrayList<>(commands.size() + 1);
         ByteBuffer joined = ByteBuffer.allocate(2 + commands.size() * RecordCommand.BYTES)

@@ -10,16 +10,17 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends the record commands of one shard. A command leaves at once while few script calls are under way; otherwise it
+ * Sends the commands of one script and shard. A command leaves at once while few script calls are under way; otherwise it
  * waits for one to end, and shares the next with the other waiting commands. No timer delays a lone caller.
  *
  * <p>Each script call takes about half of the pending commands. Callers that were answered together return together,
  * so a large batch and a tiny one would keep their sizes, and the server and this process would be idle in turn.
  */
-final class ShardQueue {
+final class ShardQueue<C extends QueuedCommand<?>> {
     /** With two, the server runs one batch while this side answers the other. */
     private static final int MAX_CALLS_UNDER_WAY = 2;
 
@@ -32,21 +33,23 @@ final class ShardQueue {
     private final KeyLayout layout;
     private final Router router;
     private final Duration timeout;
+    private final Function<List<C>, Batch<C>> batchOf;
 
     // Guarded by this, which is held only to move commands in and out.
-    private final Deque<RecordCommand<?>> waiting = new ArrayDeque<>();
+    private final Deque<C> waiting = new ArrayDeque<>();
     private int callsUnderWay;
     private int commandsUnderWay;
 
-    ShardQueue(int shard, KeyLayout layout, Router router, Duration timeout) {
+    ShardQueue(int shard, KeyLayout layout, Router router, Duration timeout, Function<List<C>, Batch<C>> batchOf) {
         this.shard = shard;
         this.layout = layout;
         this.router = router;
         this.timeout = timeout;
+        this.batchOf = batchOf;
     }
 
-    void submit(RecordCommand<?> command) {
-        List<RecordCommand<?>> batch;
+    void submit(C command) {
+        List<C> batch;
         synchronized (this) {
             waiting.add(command);
             batch = takeBatch();
@@ -55,9 +58,9 @@ final class ShardQueue {
     }
 
     /** Sends the batch and those that follow it. A loop keeps batches that end at once from overflowing the stack. */
-    private void send(List<RecordCommand<?>> first) {
-        for (List<RecordCommand<?>> taken = first; !taken.isEmpty(); taken = takeBatchAfter(taken.size())) {
-            RecordBatch batch = RecordBatch.of(withoutOverdue(taken));
+    private void send(List<C> first) {
+        for (List<C> taken = first; !taken.isEmpty(); taken = takeBatchAfter(taken.size())) {
+            Batch<C> batch = batchOf.apply(withoutOverdue(taken));
             if (batch.commands().isEmpty()) {
                 continue;
             }
@@ -71,23 +74,23 @@ final class ShardQueue {
         }
     }
 
-    private synchronized List<RecordCommand<?>> takeBatchAfter(int commandsEnded) {
+    private synchronized List<C> takeBatchAfter(int commandsEnded) {
         callsUnderWay--;
         commandsUnderWay -= commandsEnded;
         return takeBatch();
     }
 
     /** Returns the next batch, which is empty if nothing should be sent yet. */
-    private synchronized List<RecordCommand<?>> takeBatch() {
+    private synchronized List<C> takeBatch() {
         if (callsUnderWay == MAX_CALLS_UNDER_WAY || waiting.isEmpty()) {
             return List.of();
         }
         int share = (waiting.size() + commandsUnderWay + MAX_CALLS_UNDER_WAY - 1) / MAX_CALLS_UNDER_WAY;
-        int limit = Math.min(Math.max(share, MIN_SHARE), RecordBatch.MAX_COMMANDS);
-        List<RecordCommand<?>> batch = new ArrayList<>();
+        int limit = Math.min(Math.max(share, MIN_SHARE), Batch.MAX_COMMANDS);
+        List<C> batch = new ArrayList<>();
         long bytes = 0;
         while (!waiting.isEmpty() && batch.size() < limit) {
-            bytes += waiting.element().body.length;
+            bytes += waiting.element().bodyBytes();
             if (bytes > MAX_BATCH_BYTES && !batch.isEmpty()) {
                 break;
             }
@@ -98,10 +101,10 @@ final class ShardQueue {
         return batch;
     }
 
-    private List<RecordCommand<?>> withoutOverdue(List<RecordCommand<?>> commands) {
-        List<RecordCommand<?>> timely = new ArrayList<>(commands.size());
+    private List<C> withoutOverdue(List<C> commands) {
+        List<C> timely = new ArrayList<>(commands.size());
         long now = System.nanoTime();
-        for (RecordCommand<?> command : commands) {
+        for (C command : commands) {
             if (now - command.queuedAt < timeout.toNanos()) {
                 timely.add(command);
             } else {
@@ -112,7 +115,7 @@ final class ShardQueue {
         return timely;
     }
 
-    private void answerAll(List<RecordCommand<?>> batch, Reply reply, @Nullable Throwable failure) {
+    private void answerAll(List<C> batch, Reply reply, @Nullable Throwable failure) {
         if (failure != null) {
             batch.forEach(command -> command.result.completeExceptionally(failure));
             return;
@@ -126,7 +129,7 @@ final class ShardQueue {
         }
     }
 
-    private synchronized void putBack(List<RecordCommand<?>> notRun) {
+    private synchronized void putBack(List<C> notRun) {
         for (int i = notRun.size() - 1; i >= 0; i--) {
             waiting.addFirst(notRun.get(i));
         }

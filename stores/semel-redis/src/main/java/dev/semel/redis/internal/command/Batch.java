@@ -1,0 +1,16 @@
+package dev.semel.redis.internal.command;
+
+import dev.semel.redis.internal.protocol.KeyLayout;
+import dev.semel.redis.internal.protocol.Request;
+import java.util.List;
+
+/** The commands of one script call. The reply has the time, and then an answer for each command that was run. */
+interface Batch<C extends QueuedCommand<?>> {
+    /** Each count that a script is told must fit in a byte. */
+    int MAX_COMMANDS = 128;
+
+    /** Returns the commands in the order of their answers. */
+    List<C> commands();
+
+    Request.Scripted request(KeyLayout layout, int shard);
+}
