@@ -64,6 +64,22 @@ public abstract class LeaseRules extends RecordGroup {
         }
     }
 
+    @Test
+    void eachNameHasOneWinnerWhenTwoNodesAskForManyInOppositeOrders() {
+        int names = 24;
+        List<LeaseStore> nodes = List.of(leases(), otherNode().leases());
+        allAtOnce(names, i -> leases().raise(name + i, 1, 0).thenApply(done -> true));
+
+        List<Optional<Grant>> grants = allAtOnce(
+                2 * names, i -> nodes.get(i % 2).acquire(name + (i % 2 == 0 ? i / 2 : names - 1 - i / 2), i, LONG));
+
+        for (int i = 0; i < 2 * names; i += 2) {
+            assertThat(grants.get(i).isPresent())
+                    .as("name %d", i / 2)
+                    .isNotEqualTo(grants.get(2 * names - 1 - i).isPresent());
+        }
+    }
+
     private <T> List<T> allAtOnce(int count, IntFunction<CompletionStage<T>> call) {
         return IntStream.range(0, count).mapToObj(call).toList().stream()
                 .map(answer -> get(answer))

@@ -1,6 +1,7 @@
 package dev.semel.jdbc.internal.batch;
 
 import dev.semel.jdbc.internal.sql.Sql;
+import dev.semel.jdbc.internal.sql.SqlFailure;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -47,6 +48,14 @@ public interface BatchProtocol {
     /** Runs a statement that writes, commits it durably, and returns how many rows it changed. */
     default int update(Connection connection, String sql, Object... values) throws SQLException {
         return Sql.update(connection, sql, values);
+    }
+
+    /** Commits a write as {@link #update} does, and returns the rows of a query that sees it. */
+    default <T> List<T> updateAndQuery(
+            Connection connection, String update, Object[] updateValues, String query, Sql.Row<T> row, Object... values)
+            throws SQLException {
+        update(connection, update, updateValues);
+        return SqlFailure.afterWrite(connection, same -> Sql.query(same, query, row, values));
     }
 
     /** Runs a query that should use an index. */

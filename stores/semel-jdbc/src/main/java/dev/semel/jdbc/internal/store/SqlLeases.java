@@ -4,11 +4,11 @@ import dev.semel.jdbc.internal.batch.BatchProtocol;
 import dev.semel.jdbc.internal.batch.RequestWorker;
 import dev.semel.jdbc.internal.batch.StoreRequest.Purpose;
 import dev.semel.jdbc.internal.sql.Sql;
-import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.jdbc.internal.sql.Tables;
 import dev.semel.store.LeaseStore;
 import dev.semel.store.Page;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,6 +32,13 @@ public final class SqlLeases implements LeaseStore {
     private record Acquisition(Held held, Duration term) {}
 
     private record Row(String name, @Nullable Long holder, Grant grant) {
+        static Row read(ResultSet row) throws SQLException {
+            long holder = row.getLong(2);
+            Long holderOrNull = row.wasNull() ? null : holder;
+            return new Row(
+                    StoredNames.decode(row.getBytes(1)), holderOrNull, new Grant(row.getLong(3), row.getLong(4)));
+        }
+
         Optional<Grant> grantOf(long caller) {
             return holder != null && holder == caller ? Optional.of(grant) : Optional.empty();
         }
@@ -126,17 +133,8 @@ public final class SqlLeases implements LeaseStore {
     }
 
     private Optional<Row> rowOf(Connection connection, String name) throws SQLException {
-        return read(connection, Targets.of(List.of(new Held(name, 0)))).stream().findFirst();
-    }
-
-    private List<Row> read(Connection connection, Targets targets) throws SQLException {
-        Sql.Row<Row> reader = row -> {
-            long holder = row.getLong(2);
-            Long holderOrNull = row.wasNull() ? null : holder;
-            return new Row(
-                    StoredNames.decode(row.getBytes(1)), holderOrNull, new Grant(row.getLong(3), row.getLong(4)));
-        };
-        return Sql.query(connection, tables.sql(targets.fill(READ)), reader, values(targets.names()));
+        return Sql.first(
+                connection, tables.sql(READ.replace("<names>", "?")), Row::read, (Object) StoredNames.encode(name));
     }
 
     private static Object[] values(List<?>... parts) {
@@ -180,12 +178,15 @@ public final class SqlLeases implements LeaseStore {
             Targets targets = Targets.of(wanted.stream().map(Acquisition::held).toList());
             List<Object> holders = targets.holdersByName();
             List<Long> term = List.of(wanted.get(0).term().toMillis());
-            protocol.update(
-                    connection,
-                    tables.sql(targets.fill(TAKE)),
-                    values(holders, holders, term, targets.names(), holders));
             Map<String, Row> rows = new HashMap<>();
-            SqlFailure.afterWrite(connection, same -> read(same, targets)).forEach(row -> rows.put(row.name(), row));
+            protocol.updateAndQuery(
+                            connection,
+                            tables.sql(targets.fill(TAKE)),
+                            values(holders, holders, term, targets.names(), holders),
+                            tables.sql(targets.fill(READ)),
+                            Row::read,
+                            values(targets.names()))
+                    .forEach(row -> rows.put(row.name(), row));
             Map<Acquisition, Optional<Grant>> answers = new HashMap<>();
             for (Acquisition acquisition : wanted) {
                 Row row = rows.get(acquisition.held().name());

@@ -1,6 +1,8 @@
 package dev.semel.jdbc.internal.batch;
 
+import static dev.semel.jdbc.Writes.LONG;
 import static dev.semel.jdbc.Writes.claims;
+import static dev.semel.jdbc.Writes.get;
 import static dev.semel.jdbc.Writes.getAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,9 +14,13 @@ import dev.semel.jdbc.Backend;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
 import dev.semel.jdbc.Writes;
+import dev.semel.store.LeaseStore;
 import dev.semel.testing.Server;
 import dev.semel.testkit.Relay;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -62,6 +68,32 @@ class RoundTripTest {
                 assertThat(pay.run(Call.of("key" + i), attempt -> "paid again")).isEqualTo("paid");
             }
             assertThat(relay.roundTrips()).as("replays").isEqualTo(firstReplayTrips + replayTrips * (CALLS - 1L));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POSTGRESQL, 2", "MYSQL, 3"})
+    void leasesTakeFewTripsAndShareThem(Backend backend, int tripsToAcquireAndRelease) {
+        try (Sandbox sandbox = backend.create()) {
+            Relay relay = sandbox.relay();
+            LeaseStore leases = sandbox.store().leases();
+            List<String> names =
+                    IntStream.range(0, 30).mapToObj(i -> "lease-" + i).toList();
+            getAll(names.stream().map(name -> leases.raise(name, 1, 0)).toList());
+            assertThat(get(leases.acquire("holds the connection", 1, LONG))).isPresent();
+            relay.resetRoundTrips();
+
+            assertThat(get(leases.acquire("lease-0", 1, LONG))).isPresent();
+            get(leases.release("lease-0", 1));
+            assertThat(relay.roundTrips()).isEqualTo(tripsToAcquireAndRelease);
+
+            relay.delay(Duration.ofMillis(50));
+            relay.resetRoundTrips();
+            assertThat(getAll(names.stream()
+                            .map(name -> leases.acquire(name, 2, LONG))
+                            .toList()))
+                    .allMatch(Optional::isPresent);
+            assertThat(relay.roundTrips()).isLessThan(15);
         }
     }
 

@@ -208,6 +208,23 @@ public final class PostgresProtocol implements BatchProtocol {
     }
 
     @Override
+    public <T> List<T> updateAndQuery(
+            Connection connection,
+            String update,
+            Object[] updateValues,
+            String query,
+            Sql.Row<T> reader,
+            Object... values)
+            throws SQLException {
+        List<T> rows = new ArrayList<>();
+        sessions.begin(connection, 2)
+                .add(update, updateValues)
+                .query(query, row -> rows.add(reader.read(row)), values)
+                .runAndCommit();
+        return rows;
+    }
+
+    @Override
     public <T> List<T> query(Connection connection, String sql, Sql.Row<T> reader, Object... values)
             throws SQLException {
         List<T> rows = new ArrayList<>();
