@@ -2,6 +2,7 @@ package dev.semel.redis;
 
 import static dev.semel.redis.Fixtures.LONG;
 import static dev.semel.redis.Fixtures.bytes;
+import static dev.semel.redis.Fixtures.completionOf;
 import static dev.semel.redis.Fixtures.eventually;
 import static dev.semel.redis.Fixtures.get;
 import static dev.semel.redis.Fixtures.newPrefix;
@@ -142,10 +143,31 @@ class ClusterTest {
     }
 
     @Test
+    void aLargeResultWaitsWhileItsSlotMovesAndIsThenStored() {
+        Write claim = claimOn(4);
+        Write completion = completionOf(claim, 300_000);
+        int slot = layout.slotOf(4);
+        get(store.claim(claim));
+        low.admin.redis.configResetstat();
+        high.admin.redis.clusterSetSlotImporting(slot, low.id);
+        low.admin.redis.clusterSetSlotMigrating(slot, high.id);
+
+        var completed = store.replace(claim.stamp(), completion);
+        eventually(() -> assertThat(low.admin.redis.info("errorstats")).contains("errorstat_ASK"));
+        migrate(low.admin.redis.clusterGetKeysInSlot(slot, 1000));
+        high.admin.redis.clusterSetSlotNode(slot, high.id);
+        low.admin.redis.clusterSetSlotNode(slot, high.id);
+
+        assertThat(get(completed)).isTrue();
+        assertThat(get(store.read(claim.id())).orElseThrow().payload()).isEqualTo(completion.payload());
+    }
+
+    @Test
     void aDuplicateWaitsWhileItsSlotMovesAndThenFindsTheRecord() {
         Write claim = claimOn(3);
         int slot = layout.slotOf(3);
         get(store.claim(claim));
+        low.admin.redis.configResetstat();
         high.admin.redis.clusterSetSlotImporting(slot, low.id);
         low.admin.redis.clusterSetSlotMigrating(slot, high.id);
         migrate(List.of(Admin.text(layout.record(3, claim.id().bytes()))));

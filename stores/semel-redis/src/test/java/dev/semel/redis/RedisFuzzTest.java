@@ -117,12 +117,13 @@ class RedisFuzzTest {
                 }
             });
             assertThat(admin.redis.zrange(prefix + "{0}:u", 0, -1)).containsExactlyInAnyOrderElementsOf(index);
+            assertThat(admin.redis.keys(prefix + "{0}:w:*")).isEmpty();
         }
     }
 
     private static Write anyWrite(Fuzz fuzz, RecordId id) {
         Duration term = LONG.multipliedBy(fuzz.oneOf(1, 2));
-        return new Write(id, newClaim().stamp(), fuzz.oneIn(3), term, bytes(5), bytes(fuzz.oneIn(8) ? 9_000 : 10));
+        return new Write(id, newClaim().stamp(), fuzz.oneIn(3), term, bytes(5), bytes(fuzz.oneIn(20) ? 270_000 : 10));
     }
 
     /** Sends all the writes at once, and fails if two of one record succeed. */

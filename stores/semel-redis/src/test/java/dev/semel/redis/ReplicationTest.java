@@ -77,6 +77,7 @@ class ReplicationTest {
             eventually(() -> assertUnacknowledged(failureOf(store.leases().acquire("a", 1, LONG))));
             eventually(() -> assertUnacknowledged(failureOf(store.counters().add("n", 1))));
             eventually(() -> assertThat(get(store.claim(rivalOf(acknowledged)))).isPresent());
+            assertUnacknowledged(failureOf(store.replace(acknowledged.stamp(), completionOf(acknowledged, 300_000))));
 
             replica.process().resume();
             eventually(() -> assertThat(get(store.claim(claim))).isEmpty());

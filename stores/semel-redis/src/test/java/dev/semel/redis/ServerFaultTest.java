@@ -19,7 +19,9 @@ import dev.semel.store.Write;
 import dev.semel.testing.Ports;
 import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
+import io.lettuce.core.SetArgs;
 import io.lettuce.core.protocol.CommandType;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -113,6 +115,7 @@ class ServerFaultTest {
         assertThat(List.of(
                         store.claim(newClaim()),
                         store.replace(claim.stamp(), completionOf(claim, 100_000)),
+                        store.replace(claim.stamp(), completionOf(claim, 300_000)),
                         store.leases().acquire("new", 1, LONG),
                         store.leases().raise("copied", 1, 0),
                         store.counters().add("n", 1)))
@@ -125,6 +128,42 @@ class ServerFaultTest {
         assertThat(get(store.replace(claim.stamp(), completionOf(claim, 1024)))).isTrue();
         assertThat(get(store.claim(rivalOf(claim))).orElseThrow().payload()).hasSize(1024);
         assertThat(get(store.listUnfinished(null, 10)).items()).isEmpty();
+    }
+
+    @Test
+    void aResultThatTheServerHasNoRoomToUploadLeavesItsRecordAsItWas() {
+        get(store.claim(claim));
+        try (Admin admin = new Admin(server.port())) {
+            admin.redis.configSet("maxmemory", "8mb");
+
+            assertThat(failureOf(store.replace(claim.stamp(), completionOf(claim, 10 << 20)))
+                            .kind())
+                    .isEqualTo(NO_ROOM);
+
+            assertThat(admin.redis.keys("*:w:*")).isEmpty();
+        }
+        assertThat(get(store.replace(claim.stamp(), completionOf(claim, 1)))).isTrue();
+    }
+
+    @Test
+    void aLargeResultOutlivesItsUploadAndAKill() {
+        Write completion = completionOf(claim, 300_000);
+        get(store.claim(claim));
+        try (RedisStore hasty = withLongTimeout(url(server.port()))
+                .timeout(Duration.ofSeconds(2))
+                .build()) {
+            assertThat(get(hasty.replace(claim.stamp(), completion))).isTrue();
+        }
+        try (Admin admin = new Admin(server.port())) {
+            admin.redis.set("as old as the upload", "", SetArgs.Builder.ex(2));
+            eventually(
+                    () -> assertThat(admin.redis.exists("as old as the upload")).isZero());
+        }
+        server.kill();
+        server.restart();
+
+        eventually(() ->
+                assertThat(get(store.read(claim.id())).orElseThrow().payload()).isEqualTo(completion.payload()));
     }
 
     @Test

@@ -103,9 +103,9 @@ class StoredFormatTest {
     void aLargeResultWhoseDeadlineHasPassedLeavesNothing(Server server) {
         try (RedisStore on =
                 withLongTimeout(server.storeUrl()).keyPrefix(prefix).build()) {
-            get(on.putIfAbsent(List.of(new StoredRecord(ID, 7, false, 1000, 2000, 0, bytes(3), bytes(0)))));
+            get(on.claim(claim));
 
-            assertThat(get(on.edit(Edit.overwrite(7, new Write(ID, 8, true, null, bytes(3), bytes(100_000))))))
+            assertThat(get(on.replace(7, new Write(ID, 8, true, Duration.ZERO, bytes(3), bytes(300_000)))))
                     .isTrue();
 
             assertThat(get(on.claim(claim))).isEmpty();

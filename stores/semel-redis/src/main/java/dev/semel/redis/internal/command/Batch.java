@@ -9,6 +9,9 @@ interface Batch<C extends QueuedCommand<?>> {
     /** Each count that a script is told must fit in a byte. */
     int MAX_COMMANDS = 128;
 
+    /** A larger command has a batch to itself. */
+    int MAX_BYTES = 256 * 1024;
+
     /** Returns the commands in the order of their answers. */
     List<C> commands();
 

@@ -20,9 +20,15 @@ public final class CommandQueues {
     public CommandQueues(KeyLayout layout, Router router, Duration timeout) {
         this.layout = layout;
         for (int shard = 0; shard < layout.shards(); shard++) {
-            records.add(new ShardQueue<>(shard, layout, router, timeout, RecordBatch::of));
+            records.add(new ShardQueue<>(shard, layout, router, timeout, CommandQueues::batchOf));
             leases.add(new ShardQueue<>(shard, layout, router, timeout, LeaseCommand.LeaseBatch::new));
         }
+    }
+
+    private static Batch<RecordCommand<?>> batchOf(List<RecordCommand<?>> commands) {
+        return commands.size() == 1 && commands.get(0).isUploaded()
+                ? new UploadBatch(commands.get(0))
+                : RecordBatch.of(commands);
     }
 
     public <T> CompletableFuture<T> submit(RecordCommand<T> command) {

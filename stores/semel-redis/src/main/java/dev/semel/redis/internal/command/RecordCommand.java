@@ -18,7 +18,7 @@ public final class RecordCommand<T> extends QueuedCommand<T> {
 
     private static final byte CLAIM = 1;
     private static final byte REPLACE = 2;
-    private static final byte REPLACE_LARGE = 3;
+    private static final byte REPLACE_UPLOADED = 3;
     private static final byte REPLACE_HEADER = 4;
     private static final byte REMOVE = 5;
     private static final byte READ = 6;
@@ -30,8 +30,6 @@ public final class RecordCommand<T> extends QueuedCommand<T> {
 
     /** The format, creation time and deadline, which the script puts before a body. */
     private static final int RECORD_START_BYTES = 17;
-
-    private static final int LARGE_PAYLOAD_BYTES = 8 * 1024;
 
     private interface Decoder<T> {
         T decode(RecordCommand<T> command, Reply reply, int index);
@@ -53,7 +51,7 @@ public final class RecordCommand<T> extends QueuedCommand<T> {
         this.id = id;
         this.expected = expected;
         this.term = term;
-        this.body = write == null ? NO_BODY : bodyOf(write, verb == REPLACE_LARGE ? RECORD_START_BYTES : 0);
+        this.body = write == null ? NO_BODY : bodyOf(write, verb == REPLACE_UPLOADED ? RECORD_START_BYTES : 0);
         this.decoder = decoder;
     }
 
@@ -75,16 +73,15 @@ public final class RecordCommand<T> extends QueuedCommand<T> {
         if (write.completed()) {
             Objects.requireNonNull(write.term(), "a completion needs a term");
         }
-        return overwrite(stamp, write);
+        return overwrite(write.payloadLength() > Batch.MAX_BYTES ? REPLACE_UPLOADED : REPLACE, stamp, write);
     }
 
     static RecordCommand<Boolean> edit(Edit edit) {
         Write write = edit.write();
-        return write == null ? remove(edit.id(), edit.stamp()) : overwrite(edit.stamp(), write);
+        return write == null ? remove(edit.id(), edit.stamp()) : overwrite(REPLACE, edit.stamp(), write);
     }
 
-    private static RecordCommand<Boolean> overwrite(long stamp, Write write) {
-        byte withPayload = write.payloadLength() < LARGE_PAYLOAD_BYTES ? REPLACE : REPLACE_LARGE;
+    private static RecordCommand<Boolean> overwrite(byte withPayload, long stamp, Write write) {
         return new RecordCommand<>(
                 write.payload() == null ? REPLACE_HEADER : withPayload, write.id(), stamp, write, RecordCommand::wrote);
     }
@@ -117,6 +114,10 @@ public final class RecordCommand<T> extends QueuedCommand<T> {
     /** Reads a record without its payload, and drops its index member of this deadline if that is stale. */
     static RecordCommand<Optional<StoredRecord>> list(RecordId id, long indexedDeadline) {
         return new RecordCommand<>(LIST, id, indexedDeadline, null, RecordCommand::found);
+    }
+
+    boolean isUploaded() {
+        return verb == REPLACE_UPLOADED;
     }
 
     boolean claimsUnfinished() {

@@ -27,8 +27,6 @@ final class ShardQueue<C extends QueuedCommand<?>> {
     /** Fewer commands are not worth a second call, which may cost the server a sync to disk. */
     private static final int MIN_SHARE = 8;
 
-    private static final int MAX_BATCH_BYTES = 256 * 1024;
-
     private final int shard;
     private final KeyLayout layout;
     private final Router router;
@@ -91,7 +89,7 @@ final class ShardQueue<C extends QueuedCommand<?>> {
         long bytes = 0;
         while (!waiting.isEmpty() && batch.size() < limit) {
             bytes += waiting.element().bodyBytes();
-            if (bytes > MAX_BATCH_BYTES && !batch.isEmpty()) {
+            if (bytes > Batch.MAX_BYTES && !batch.isEmpty()) {
                 break;
             }
             batch.add(waiting.remove());

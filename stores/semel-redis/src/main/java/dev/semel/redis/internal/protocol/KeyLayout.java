@@ -8,6 +8,7 @@ import io.lettuce.core.cluster.SlotHash;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.zip.CRC32;
 
 /**
@@ -92,6 +93,11 @@ public final class KeyLayout {
 
     public byte[] index(int shard) {
         return indexes[shard];
+    }
+
+    /** Returns a key that nobody else uses, for a value on its way into a record. */
+    public byte[] newUpload(int shard) {
+        return ascii(stems[shard] + "w:" + UUID.randomUUID());
     }
 
     public byte[] lease(String name) {

@@ -74,6 +74,11 @@ public record Reply(List<Object> values, boolean replicated, boolean acknowledge
         return number(0);
     }
 
+    /** Returns whether a script changed nothing, because it came too late or found no upload. */
+    public boolean didNotRun() {
+        return values.size() == 1;
+    }
+
     public void requireReplicated() {
         require(replicated);
     }

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
  */
 public final class Script {
     public static final Script BATCH = new Script("probe.lua", "records.lua", "batch.lua");
+    public static final Script UPLOAD = new Script("probe.lua", "records.lua", "upload.lua");
     public static final Script EDIT = new Script("probe.lua", "records.lua", "entries.lua", "edit.lua");
     public static final Script HISTORY = new Script("entries.lua", "history.lua");
     public static final Script LEASE = new Script("probe.lua", "lease.lua");

@@ -10,7 +10,9 @@ import io.lettuce.core.protocol.AsyncCommand;
 import io.lettuce.core.protocol.Command;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
+import io.lettuce.core.protocol.RedisCommand;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -90,18 +92,37 @@ final class Connection {
             noteServerTime((Long) values.get(0));
             return new Reply(values);
         });
+        List<RedisCommand<byte[], byte[], ?>> commands = new ArrayList<>(3);
+        byte[] value = request.upload();
+        if (value != null) {
+            var upload = upload(request.keys().get(request.keys().size() - 1), value, giveUpAt);
+            commands.add(upload);
+            // If the script did not run, an upload that the server refused has the reason.
+            reply = reply.thenCompose(answer -> answer.didNotRun()
+                    ? upload.thenApply(stored -> answer)
+                    : CompletableFuture.completedFuture(answer));
+        }
+        commands.add(eval);
         if (quorum.required() == 0) {
-            socket.dispatch(eval);
+            socket.dispatch(commands);
             return reply;
         }
         // WAIT covers the earlier writes of its own connection, and sent together the two cost one round trip.
         var wait = command(
                 CommandType.WAIT, arguments().add(quorum.required()).add(Math.max(1, replicaTimeout.toMillis())));
-        socket.dispatch(List.of(eval, wait));
+        commands.add(wait);
+        socket.dispatch(commands);
         return reply.thenCompose(written -> wait.handle((count, failure) -> {
             long copies = failure == null ? (Long) count.get(0) : 0;
             return new Reply(written.values(), copies >= quorum.promotable(), copies >= quorum.required());
         }));
+    }
+
+    /** The value lasts as long as its script may still run. */
+    private static AsyncCommand<byte[], byte[], List<Object>> upload(byte[] key, byte[] value, long giveUpAt) {
+        long millis = Math.max(1, TimeUnit.NANOSECONDS.toMillis(giveUpAt - System.nanoTime()));
+        return command(
+                CommandType.SET, arguments().add(key).add(value).add("PX").add(millis));
     }
 
     private void noteServerTime(long millis) {

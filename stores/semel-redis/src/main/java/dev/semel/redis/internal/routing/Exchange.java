@@ -115,8 +115,9 @@ final class Exchange {
     }
 
     private void onReply(Reply reply) {
-        if (request instanceof Request.Scripted && reply.values().size() == 1) {
-            // If there is still time, the server's clock has jumped, and this reply has corrected our offset.
+        if (request instanceof Request.Scripted && reply.didNotRun()) {
+            // If there is still time, an upload was evicted, or the server's clock has jumped and this reply has
+            // corrected our offset.
             didNotRun("the request arrived too late");
             attempt();
         } else {

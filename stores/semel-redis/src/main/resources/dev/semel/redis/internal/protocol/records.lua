@@ -1,4 +1,4 @@
--- The functions that read and change the records of one shard, for batch.lua and edit.lua.
+-- The functions that read and change the records of one shard, for batch.lua, upload.lua and edit.lua.
 --
 -- The members of the shard's index of unfinished records are deadline .. id, so they sort as bytes.
 --
@@ -8,7 +8,7 @@
 --
 -- Each function answers with a record or a status. A stamp is read as two halves, because a Lua number has only 53 bits.
 -- The whole server waits for every call and every new string here, so the usual case comes first and is short.
-local CLAIM, REPLACE, REPLACE_LARGE, REPLACE_HEADER, REMOVE, READ, LIST, PUT = 1, 2, 3, 4, 5, 6, 7, 8
+local CLAIM, REPLACE, REPLACE_UPLOADED, REPLACE_HEADER, REMOVE, READ, LIST, PUT = 1, 2, 3, 4, 5, 6, 7, 8
 local SMALL_BODY, MAX_HEAD = 6144, 4124
 local sub, byte, encode, decode, type = string.sub, string.byte, struct.pack, struct.unpack, type
 local idStart = #index + 2
@@ -69,7 +69,8 @@ local function insert(key, start, deadline, body)
   return WRITTEN
 end
 
--- Overwrites or deletes a record that has the expected stamp. A negative term keeps the deadline.
+-- Overwrites or deletes a record that has the expected stamp. A negative term keeps the deadline. An uploaded body
+-- is given by its key, and if that is missing there is no answer.
 local function change(key, verb, term, expectedHigh, expectedLow, body, evenIfCompleted)
   local old = try('GETRANGE', key, '0', '27')
   if old == '' then return NOTHING end
@@ -79,14 +80,15 @@ local function change(key, verb, term, expectedHigh, expectedLow, body, evenIfCo
   if format ~= 1 then return UNREADABLE end
   if high ~= expectedHigh or low ~= expectedLow then return NOTHING end
   if completed ~= 0 and not (evenIfCompleted and answer(old) ~= NOTHING) then return NOTHING end
-  if full and #body > SMALL_BODY then return FULL end
+  if full and (#body > SMALL_BODY or verb == REPLACE_UPLOADED) then return FULL end
+  if verb == REPLACE_UPLOADED and call('EXISTS', body) == 0 then return nil end
   removeFromIndex(oldDeadline, key)
   if verb == REMOVE then
     call('DEL', key)
     return WRITTEN
   end
   local deadline = deadlines[term < 0 and decode('>i8', oldDeadline) - now or term]
-  local unfinished = byte(body, verb == REPLACE_LARGE and 18 or 1) == 0
+  local unfinished = byte(verb == REPLACE_UPLOADED and call('GETRANGE', body, '17', '17') or body) == 0
   if unfinished then addToIndex(deadline.bytes, key) end
   if verb == REPLACE_HEADER then
     -- A header of the same length is written in place, so the payload reaches neither the log nor the replicas again.
@@ -96,12 +98,10 @@ local function change(key, verb, term, expectedHigh, expectedLow, body, evenIfCo
     end
     body = body .. call('GETRANGE', key, 28 + decode('>I2', old, 27), '-1')
   end
-  if verb == REPLACE_LARGE then
-    -- Lua copies and hashes every new string. So a large body comes with room for the record's start, and is not joined.
-    -- The expiry comes last: one that has passed deletes the key, and SETRANGE would then make a new one.
-    call('SET', key, body)
-    call('SETRANGE', key, '0', '\1' .. createdAt .. deadline.bytes)
-    if not unfinished then call('PEXPIREAT', key, deadline.text) end
+  if verb == REPLACE_UPLOADED then
+    call('SETRANGE', body, '0', '\1' .. createdAt .. deadline.bytes)
+    call('RENAME', body, key)
+    if unfinished then call('PERSIST', key) else call('PEXPIREAT', key, deadline.text) end
   elseif unfinished then
     call('SET', key, '\1' .. createdAt .. deadline.bytes .. body)
   else
