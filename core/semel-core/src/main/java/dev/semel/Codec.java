@@ -67,9 +67,21 @@ public interface Codec<T extends @Nullable Object> {
     }
 
     private static byte[] strictUtf8(String text) throws Exception {
+        if (!hasSurrogate(text)) {
+            return text.getBytes(UTF_8);
+        }
         ByteBuffer encoded = UTF_8.newEncoder().encode(CharBuffer.wrap(text.toCharArray()));
         byte[] bytes = new byte[encoded.remaining()];
         encoded.get(bytes);
         return bytes;
+    }
+
+    private static boolean hasSurrogate(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return true;
+            }
+        }
+        return false;
     }
 }
