@@ -16,6 +16,8 @@ import jakarta.persistence.EntityManagerFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
 import org.apache.ibatis.annotations.Insert;
@@ -112,7 +114,8 @@ public class TransactionalTest {
         @ParameterizedTest(name = "{0}, optimistic {1}")
         @CsvSource({
             "SQL, false", "SQL, true", "commit(), false", "commit(), true",
-            "auto-commit, false", "auto-commit, true", "unwrapped, false", "unwrapped, true"
+            "auto-commit, false", "auto-commit, true", "unwrapped, false", "unwrapped, true",
+            "schema, false", "schema, true"
         })
         void neverRunsWorkAgainThatCommittedByItself(String way, boolean optimistic) {
             JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
@@ -121,6 +124,7 @@ public class TransactionalTest {
                 Connection connection = DataSourceUtils.getConnection(context.getBean(DataSource.class));
                 switch (way) {
                     case "SQL" -> jdbc.execute("COMMIT");
+                    case "schema" -> jdbc.execute("DROP TABLE IF EXISTS absent");
                     case "commit()" -> connection.commit();
                     case "auto-commit" -> connection.setAutoCommit(true);
                     default -> connection.unwrap(Connection.class).commit();
@@ -171,6 +175,20 @@ public class TransactionalTest {
 
             assertThat(stored()).isEmpty();
             assertThat(place(optimistic, () -> "afresh")).isEqualTo("afresh");
+        }
+
+        @ParameterizedTest(name = "optimistic {0}")
+        @ValueSource(booleans = {false, true})
+        void makesACommitThatIsLeftToSpringSynchronous(boolean optimistic) throws Exception {
+            JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
+            List<String> atCommit = new ArrayList<>();
+
+            place(optimistic, () -> {
+                jdbc.execute("SELECT set_config('synchronous_commit', 'off', true)");
+                return beforeCommit(() -> atCommit.add(jdbc.queryForObject("SHOW synchronous_commit", String.class)));
+            });
+
+            assertThat(atCommit).containsExactly("on");
         }
 
         @Test
@@ -254,6 +272,19 @@ public class TransactionalTest {
 
     @Nested
     class JpaOnPostgres extends OnPostgres {
+        @Override
+        Class<?> access() {
+            return WithJpa.class;
+        }
+    }
+
+    @Nested
+    class JpaOnMysql extends OnServer {
+        @Override
+        Server server() {
+            return Server.MYSQL;
+        }
+
         @Override
         Class<?> access() {
             return WithJpa.class;
