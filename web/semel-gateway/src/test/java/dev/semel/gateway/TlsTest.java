@@ -38,6 +38,7 @@ class TlsTest extends GatewayFixture {
 
     private final List<String> received = new CopyOnWriteArrayList<>();
     private volatile CountDownLatch handshake = new CountDownLatch(0);
+    private volatile String answer = "secure";
     private int port;
 
     @TempDir
@@ -66,7 +67,7 @@ class TlsTest extends GatewayFixture {
             handshake.await();
             while (true) {
                 received.add(upstream.readMessage());
-                upstream.respond(201, "secure");
+                upstream.respond(201, answer);
             }
         }));
     }
@@ -115,16 +116,7 @@ class TlsTest extends GatewayFixture {
 
     @Test
     void withPemFilesItListensForHttpsAloneAndTrustsItsUpstream() throws Exception {
-        Path chain = pem("CERTIFICATE", certificate.getCertificate(ALIAS).getEncoded());
-        Path key = pem(
-                "PRIVATE KEY", certificate.getKey(ALIAS, PASSWORD.toCharArray()).getEncoded());
-        start(
-                URI.create("https://localhost:" + port),
-                builder -> builder.tls(chain, key).trust(chain));
-        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-        trust.init(certificate);
-        SSLContext tls = SSLContext.getInstance("TLS");
-        tls.init(null, trust.getTrustManagers(), null);
+        SSLContext tls = startWithTlsOnBothSides();
 
         Wire plain = sendHead("POST /pay", "Idempotency-Key: plain");
         plain.awaitClose();
@@ -136,6 +128,25 @@ class TlsTest extends GatewayFixture {
 
         assertThat(gateway.url()).hasScheme("https");
         assertThat(received).singleElement().asString().contains("X-Forwarded-Proto: https");
+    }
+
+    @Test
+    void largeBodiesAndTheirReplaysArriveWhole() throws Exception {
+        String body = Base64.getEncoder().encodeToString(randomBytes(200 * KIB));
+        answer = Base64.getEncoder().encodeToString(randomBytes(300 * KIB));
+        SSLContext tls = startWithTlsOnBothSides();
+
+        Wire client = closing(new Wire(tls.getSocketFactory().createSocket("127.0.0.1", gateway.port())));
+        for (int i = 0; i < 2; i++) {
+            client.sendHead(
+                    "POST /pay HTTP/1.1\r\nHost: gateway.test",
+                    "Idempotency-Key: k",
+                    "Content-Length: " + body.length());
+            client.send(body);
+            assertThat(client.readMessage()).endsWith("\r\n\r\n" + answer);
+        }
+
+        assertThat(received).singleElement().asString().endsWith("\r\n\r\n" + body);
     }
 
     @Test
@@ -152,6 +163,21 @@ class TlsTest extends GatewayFixture {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> builder.tls(other, chain))
                 .withMessageContaining("PEM");
+    }
+
+    /** Returns a client's context that trusts the gateway. */
+    private SSLContext startWithTlsOnBothSides() throws Exception {
+        Path chain = pem("CERTIFICATE", certificate.getCertificate(ALIAS).getEncoded());
+        Path key = pem(
+                "PRIVATE KEY", certificate.getKey(ALIAS, PASSWORD.toCharArray()).getEncoded());
+        start(
+                URI.create("https://localhost:" + port),
+                builder -> builder.tls(chain, key).trust(chain));
+        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        trust.init(certificate);
+        SSLContext tls = SSLContext.getInstance("TLS");
+        tls.init(null, trust.getTrustManagers(), null);
+        return tls;
     }
 
     private Path pem(String kind, byte[] bytes) throws IOException {

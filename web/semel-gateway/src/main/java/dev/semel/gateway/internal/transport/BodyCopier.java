@@ -1,8 +1,10 @@
 package dev.semel.gateway.internal.transport;
 
 import dev.semel.http.internal.message.Body;
+import io.netty.buffer.Unpooled;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.internal.buffer.BufferInternal;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.Optional;
@@ -24,7 +26,7 @@ public final class BodyCopier {
     /** Copies block by block, because the network library copies whatever it is given into direct memory. */
     public static Future<Void> copy(Body from, Function<Buffer, Future<Void>> to) {
         Iterator<ByteBuffer> blocks = from.blocks().iterator();
-        return Futures.repeat(() -> blocks.hasNext() ? more(to.apply(buffer(blocks.next()))) : NO_MORE);
+        return Futures.repeat(() -> blocks.hasNext() ? more(to.apply(viewOf(blocks.next()))) : NO_MORE);
     }
 
     private static Future<Boolean> more(Future<Void> written) {
@@ -42,7 +44,7 @@ public final class BodyCopier {
         return buffer;
     }
 
-    private static Buffer buffer(ByteBuffer block) {
-        return Buffer.buffer(block.remaining()).setBytes(0, block);
+    private static Buffer viewOf(ByteBuffer block) {
+        return BufferInternal.buffer(Unpooled.wrappedBuffer(block));
     }
 }
