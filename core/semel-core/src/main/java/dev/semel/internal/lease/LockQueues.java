@@ -45,9 +45,10 @@ public final class LockQueues {
         Optional<LockLease> held = Optional.empty();
         try {
             awaitTurn(waiter, polling);
+            long firstAsked = scheduler.nanoTime();
             held = LockLease.tryAcquire(engine, name, term, () -> leave(waiter));
             while (held.isEmpty() && polling.hasTimeLeft()) {
-                scheduler.sleep(polling.nextPause());
+                scheduler.sleep(polling.pauseAfter(Duration.ofNanos(scheduler.nanoTime() - firstAsked)));
                 waiter.queue.streakStart = scheduler.nanoTime();
                 held = LockLease.tryAcquire(engine, name, term, () -> leave(waiter));
             }

@@ -6,6 +6,7 @@ import java.util.function.BooleanSupplier;
 
 /** The pauses between looks at something that another holds, up to a time limit. Not thread-safe. */
 public final class Polling {
+    private static final Duration MIN_PAUSE = Duration.ofMillis(1);
     private static final Duration FIRST_PAUSE = Duration.ofMillis(5);
     private static final Duration MAX_PAUSE = Duration.ofMillis(100);
 
@@ -36,6 +37,15 @@ public final class Polling {
     /** Returns the next pause, which ends at the time limit at the latest. */
     public Duration nextPause() {
         return withinLimit(BackOff.withJitter(BackOff.doubled(FIRST_PAUSE, MAX_PAUSE, pauses++), scheduler.random()));
+    }
+
+    /**
+     * Returns a shorter pause, for one who polls for many: a quarter of the time that it has waited. What it waits for
+     * then lies unused for only a small part of the wait.
+     */
+    public Duration pauseAfter(Duration waited) {
+        long nanos = Math.max(MIN_PAUSE.toNanos(), Math.min(waited.toNanos() / 4, MAX_PAUSE.toNanos()));
+        return withinLimit(BackOff.withJitter(Duration.ofNanos(nanos), scheduler.random()));
     }
 
     /** Returns a time in which everyone who polls looks at least once, or less if the time limit comes first. */
