@@ -62,7 +62,7 @@ public final class RedisStore implements Store {
         queues = new CommandQueues(layout, router, timeout);
         listings = new Listings(layout, router, queues);
         history = new RedisHistory(limiter, layout, router);
-        leases = new RedisLeases(limiter, layout, router, queues);
+        leases = new RedisLeases(limiter, layout, router);
         counters = new RedisCounters(limiter, layout, router);
     }
 

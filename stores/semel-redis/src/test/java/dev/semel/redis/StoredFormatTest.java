@@ -199,20 +199,6 @@ class StoredFormatTest {
     }
 
     @Test
-    void aForeignOrDamagedLeaseFailsOnlyItsOwnCall() {
-        admin.redis.set(prefix + "{0}:l:lease-7", "foreign");
-        admin.redis.hset(prefix + "{0}:l:lease-8", Map.of("format", "1", "holder", "2", "token", "1"));
-        admin.redis.hset(prefix + "{0}:l:lease-9", Map.of("format", "1", "token", "many"));
-
-        var answers = IntStream.range(0, 10)
-                .mapToObj(i -> store.leases().acquire("lease-" + i, 1, LONG))
-                .toList();
-
-        assertThat(answers.subList(0, 7)).allMatch(answer -> get(answer).isPresent());
-        assertThat(answers.subList(7, 10)).allMatch(answer -> failureOf(answer).kind() == NOT_APPLIED);
-    }
-
-    @Test
     void dataInAnotherLayoutIsRefusedAtStartUp() {
         admin.redis.set(prefix + "{0}:layout", "format=1 shards=64");
 

@@ -2,42 +2,28 @@ package dev.semel.redis.internal.command;
 
 import dev.semel.redis.internal.protocol.Failures;
 import dev.semel.redis.internal.protocol.KeyLayout;
-import dev.semel.redis.internal.protocol.Reply;
 import dev.semel.redis.internal.routing.Router;
 import dev.semel.store.StoreException;
 import dev.semel.store.StoredRecord;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
-/** Puts each command in the queue of its kind and shard. */
+/** Puts each record command in the queue of its shard. */
 public final class CommandQueues {
     private final KeyLayout layout;
-    private final List<ShardQueue<RecordCommand<?>>> records = new ArrayList<>();
-    private final List<ShardQueue<LeaseCommand>> leases = new ArrayList<>();
+    private final List<ShardQueue> byShard;
 
     public CommandQueues(KeyLayout layout, Router router, Duration timeout) {
         this.layout = layout;
-        for (int shard = 0; shard < layout.shards(); shard++) {
-            records.add(new ShardQueue<>(shard, layout, router, timeout, CommandQueues::batchOf));
-            leases.add(new ShardQueue<>(shard, layout, router, timeout, LeaseCommand.LeaseBatch::new));
-        }
-    }
-
-    private static Batch<RecordCommand<?>> batchOf(List<RecordCommand<?>> commands) {
-        return commands.size() == 1 && commands.get(0).isUploaded()
-                ? new UploadBatch(commands.get(0))
-                : RecordBatch.of(commands);
+        byShard = IntStream.range(0, layout.shards())
+                .mapToObj(shard -> new ShardQueue(shard, layout, router, timeout))
+                .toList();
     }
 
     public <T> CompletableFuture<T> submit(RecordCommand<T> command) {
-        records.get(layout.shardOf(command.id.bytes())).submit(command);
-        return command.result;
-    }
-
-    CompletableFuture<Reply> submit(LeaseCommand command) {
-        leases.get(layout.shardOf(command.name)).submit(command);
+        byShard.get(layout.shardOf(command.id.bytes())).submit(command);
         return command.result;
     }
 

@@ -17,7 +17,7 @@ import java.util.Set;
  * @param claims how many leading commands claim an unfinished record
  * @param distinct how many leading commands are about different records, which is at least {@code claims}
  */
-record RecordBatch(List<RecordCommand<?>> commands, int claims, int distinct) implements Batch<RecordCommand<?>> {
+record RecordBatch(List<RecordCommand<?>> commands, int claims, int distinct) implements Batch {
     static RecordBatch of(List<RecordCommand<?>> given) {
         List<RecordCommand<?>> commands = new ArrayList<>(given.size());
         Set<RecordId> seen = new HashSet<>(2 * given.size());

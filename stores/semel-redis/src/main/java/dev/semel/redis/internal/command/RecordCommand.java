@@ -9,10 +9,11 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One command for {@code records.lua}, which describes the bytes. */
-public final class RecordCommand<T> extends QueuedCommand<T> {
+/** One command for {@code records.lua}, which describes the bytes, and the future of its answer. */
+public final class RecordCommand<T> {
     /** The length of a command: its verb, term and expected stamp. */
     static final int BYTES = 17;
 
@@ -35,6 +36,8 @@ public final class RecordCommand<T> extends QueuedCommand<T> {
         T decode(RecordCommand<T> command, Reply reply, int index);
     }
 
+    final CompletableFuture<T> result = new CompletableFuture<>();
+    final long queuedAt = System.nanoTime();
     final RecordId id;
     final byte[] body;
     private final byte verb;
@@ -133,14 +136,12 @@ public final class RecordCommand<T> extends QueuedCommand<T> {
         commands.put(verb).putLong(term).putLong(expected);
     }
 
-    @Override
-    int bodyBytes() {
-        return body.length;
-    }
-
-    @Override
-    T decode(Reply reply, int index) {
-        return decoder.decode(this, reply, index);
+    void answer(Reply reply, int index) {
+        try {
+            result.complete(decoder.decode(this, reply, index));
+        } catch (RuntimeException e) {
+            result.completeExceptionally(e);
+        }
     }
 
     private boolean wrote(Reply reply, int index) {

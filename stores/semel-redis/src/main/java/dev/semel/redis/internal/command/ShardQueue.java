@@ -10,17 +10,16 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends the commands of one script and shard. A command leaves at once while few script calls are under way; otherwise it
+ * Sends the record commands of one shard. A command leaves at once while few script calls are under way; otherwise it
  * waits for one to end, and shares the next with the other waiting commands. No timer delays a lone caller.
  *
  * <p>Each script call takes about half of the pending commands. Callers that were answered together return together,
  * so a large batch and a tiny one would keep their sizes, and the server and this process would be idle in turn.
  */
-final class ShardQueue<C extends QueuedCommand<?>> {
+final class ShardQueue {
     /** With two, the server runs one batch while this side answers the other. */
     private static final int MAX_CALLS_UNDER_WAY = 2;
 
@@ -31,23 +30,21 @@ final class ShardQueue<C extends QueuedCommand<?>> {
     private final KeyLayout layout;
     private final Router router;
     private final Duration timeout;
-    private final Function<List<C>, Batch<C>> batchOf;
 
     // Guarded by this, which is held only to move commands in and out.
-    private final Deque<C> waiting = new ArrayDeque<>();
+    private final Deque<RecordCommand<?>> waiting = new ArrayDeque<>();
     private int callsUnderWay;
     private int commandsUnderWay;
 
-    ShardQueue(int shard, KeyLayout layout, Router router, Duration timeout, Function<List<C>, Batch<C>> batchOf) {
+    ShardQueue(int shard, KeyLayout layout, Router router, Duration timeout) {
         this.shard = shard;
         this.layout = layout;
         this.router = router;
         this.timeout = timeout;
-        this.batchOf = batchOf;
     }
 
-    void submit(C command) {
-        List<C> batch;
+    void submit(RecordCommand<?> command) {
+        List<RecordCommand<?>> batch;
         synchronized (this) {
             waiting.add(command);
             batch = takeBatch();
@@ -56,9 +53,9 @@ final class ShardQueue<C extends QueuedCommand<?>> {
     }
 
     /** Sends the batch and those that follow it. A loop keeps batches that end at once from overflowing the stack. */
-    private void send(List<C> first) {
-        for (List<C> taken = first; !taken.isEmpty(); taken = takeBatchAfter(taken.size())) {
-            Batch<C> batch = batchOf.apply(withoutOverdue(taken));
+    private void send(List<RecordCommand<?>> first) {
+        for (List<RecordCommand<?>> taken = first; !taken.isEmpty(); taken = takeBatchAfter(taken.size())) {
+            Batch batch = Batch.of(withoutOverdue(taken));
             if (batch.commands().isEmpty()) {
                 continue;
             }
@@ -72,23 +69,23 @@ final class ShardQueue<C extends QueuedCommand<?>> {
         }
     }
 
-    private synchronized List<C> takeBatchAfter(int commandsEnded) {
+    private synchronized List<RecordCommand<?>> takeBatchAfter(int commandsEnded) {
         callsUnderWay--;
         commandsUnderWay -= commandsEnded;
         return takeBatch();
     }
 
     /** Returns the next batch, which is empty if nothing should be sent yet. */
-    private synchronized List<C> takeBatch() {
+    private synchronized List<RecordCommand<?>> takeBatch() {
         if (callsUnderWay == MAX_CALLS_UNDER_WAY || waiting.isEmpty()) {
             return List.of();
         }
         int share = (waiting.size() + commandsUnderWay + MAX_CALLS_UNDER_WAY - 1) / MAX_CALLS_UNDER_WAY;
         int limit = Math.min(Math.max(share, MIN_SHARE), Batch.MAX_COMMANDS);
-        List<C> batch = new ArrayList<>();
+        List<RecordCommand<?>> batch = new ArrayList<>();
         long bytes = 0;
         while (!waiting.isEmpty() && batch.size() < limit) {
-            bytes += waiting.element().bodyBytes();
+            bytes += waiting.element().body.length;
             if (bytes > Batch.MAX_BYTES && !batch.isEmpty()) {
                 break;
             }
@@ -99,10 +96,10 @@ final class ShardQueue<C extends QueuedCommand<?>> {
         return batch;
     }
 
-    private List<C> withoutOverdue(List<C> commands) {
-        List<C> timely = new ArrayList<>(commands.size());
+    private List<RecordCommand<?>> withoutOverdue(List<RecordCommand<?>> commands) {
+        List<RecordCommand<?>> timely = new ArrayList<>(commands.size());
         long now = System.nanoTime();
-        for (C command : commands) {
+        for (RecordCommand<?> command : commands) {
             if (now - command.queuedAt < timeout.toNanos()) {
                 timely.add(command);
             } else {
@@ -113,7 +110,7 @@ final class ShardQueue<C extends QueuedCommand<?>> {
         return timely;
     }
 
-    private void answerAll(List<C> batch, Reply reply, @Nullable Throwable failure) {
+    private void answerAll(List<RecordCommand<?>> batch, Reply reply, @Nullable Throwable failure) {
         if (failure != null) {
             batch.forEach(command -> command.result.completeExceptionally(failure));
             return;
@@ -127,7 +124,7 @@ final class ShardQueue<C extends QueuedCommand<?>> {
         }
     }
 
-    private synchronized void putBack(List<C> notRun) {
+    private synchronized void putBack(List<RecordCommand<?>> notRun) {
         for (int i = notRun.size() - 1; i >= 0; i--) {
             waiting.addFirst(notRun.get(i));
         }

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /** One call of {@code upload.lua}, for a replacement that is too large to share a batch. */
-record UploadBatch(RecordCommand<?> command) implements Batch<RecordCommand<?>> {
+record UploadBatch(RecordCommand<?> command) implements Batch {
     @Override
     public List<RecordCommand<?>> commands() {
         return List.of(command);

@@ -52,7 +52,7 @@ public record Reply(List<Object> values, boolean replicated, boolean acknowledge
     }
 
     public Reply nested(int index) {
-        return new Reply(new ArrayList<>((List<?>) values.get(index)), replicated, acknowledged);
+        return new Reply(new ArrayList<>((List<?>) values.get(index)));
     }
 
     /** Returns the values, each of which must be an array. */

@@ -15,11 +15,11 @@ import java.util.stream.Stream;
  * will wait for. It starts its reply with the server's time.
  */
 public final class Script {
-    public static final Script BATCH = new Script("probe.lua", "records.lua", "batch.lua");
-    public static final Script UPLOAD = new Script("probe.lua", "records.lua", "upload.lua");
-    public static final Script EDIT = new Script("probe.lua", "records.lua", "entries.lua", "edit.lua");
+    public static final Script BATCH = new Script("records.lua", "batch.lua");
+    public static final Script UPLOAD = new Script("records.lua", "upload.lua");
+    public static final Script EDIT = new Script("records.lua", "entries.lua", "edit.lua");
     public static final Script HISTORY = new Script("entries.lua", "history.lua");
-    public static final Script LEASE = new Script("probe.lua", "lease.lua");
+    public static final Script LEASE = new Script("lease.lua");
     public static final Script COUNTER = new Script("counter.lua");
 
     private final byte[] source;

@@ -1,6 +1,6 @@
 -- The functions that read and change the records of one shard, for batch.lua, upload.lua and edit.lua.
 --
--- The members of the shard's index of unfinished records are deadline .. id, so they sort as bytes.
+-- KEYS[1]  the shard's index of unfinished records: members are deadline .. id, so they sort as bytes
 --
 -- command = verb(1) term(8) expected(8)
 -- record  = format(1) createdAt(8) deadline(8) body
@@ -10,8 +10,19 @@
 -- The whole server waits for every call and every new string here, so the usual case comes first and is short.
 local CLAIM, REPLACE, REPLACE_UPLOADED, REPLACE_HEADER, REMOVE, READ, LIST, PUT = 1, 2, 3, 4, 5, 6, 7, 8
 local SMALL_BODY, MAX_HEAD = 6144, 4124
+local call, try = redis.call, redis.pcall
 local sub, byte, encode, decode, type = string.sub, string.byte, struct.pack, struct.unpack, type
-local idStart = #index + 2
+local index, idStart = KEYS[1], #KEYS[1] + 2
+
+-- Redis judges a script by its first write, so make one that changes nothing. A replica or a failing disk stops us
+-- here. A full server refuses it too, but lets everything through after a removal: that is how records that are
+-- already claimed can still end.
+local probe = try('ZADD', index, 'XX', '0', '')
+local full = type(probe) == 'table'
+if full then
+  if not string.find(probe.err, 'OOM') then return probe end
+  call('ZREM', index, '')
+end
 
 -- The arguments with which updateIndex will call ZADD and ZREM.
 local additions, added, removals, removed = {}, 0, {}, 0
