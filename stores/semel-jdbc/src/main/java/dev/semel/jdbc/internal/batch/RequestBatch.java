@@ -141,6 +141,10 @@ public final class RequestBatch {
         return claim.equals(claims.get(claim.write.id()));
     }
 
+    public int size() {
+        return requests.size();
+    }
+
     boolean isFull() {
         return full;
     }

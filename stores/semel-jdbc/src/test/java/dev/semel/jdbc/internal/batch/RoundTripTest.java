@@ -31,8 +31,8 @@ class RoundTripTest {
 
     @ParameterizedTest
     @CsvSource({
-        "POSTGRESQL, '', true, 1, 1",
-        "POSTGRESQL, '', false, 1, 1",
+        "POSTGRESQL, '', true, 2, 1",
+        "POSTGRESQL, '', false, 2, 1",
         "PGBOUNCER, '', true, 1, 1",
         "MARIADB, '', true, 1, 1",
         "MARIADB, '', false, 1, 1",

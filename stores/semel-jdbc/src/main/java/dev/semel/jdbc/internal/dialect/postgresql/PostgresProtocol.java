@@ -88,6 +88,7 @@ public final class PostgresProtocol implements BatchProtocol {
             """;
 
     private final PostgresSessions sessions;
+    private final PostgresLoneWrites loneWrites;
     private final PostgresRows<Write> claim;
     private final PostgresRows<Write> claimAmidRaces;
     private final PostgresRows<StoreRequest.Replace> replace;
@@ -96,9 +97,11 @@ public final class PostgresProtocol implements BatchProtocol {
     private final String deleteExpired;
     private final String purge;
     private volatile long racedAt = System.nanoTime() - RACE_MEMORY_NANOS;
+    private volatile boolean lastClaimsWon;
 
     public PostgresProtocol(Tables tables, PostgresDurability durability) {
         sessions = new PostgresSessions(durability);
+        loneWrites = new PostgresLoneWrites(tables);
         List<PostgresRows.Column<Write>> claimColumns = new ArrayList<>(PostgresRows.claimColumns(tables));
         claimColumns.add(booleans(Write::completed));
         claim = new PostgresRows<>(tables.sql(CLAIM), claimColumns);
@@ -135,6 +138,27 @@ public final class PostgresProtocol implements BatchProtocol {
     @Override
     public RequestBatch.Result apply(Connection connection, RequestBatch batch) throws SQLException {
         RequestBatch.Result result = new RequestBatch.Result();
+        boolean amidRaces = System.nanoTime() - racedAt < RACE_MEMORY_NANOS;
+        try {
+            RecordId written = sessions.isPrepared(connection)
+                    ? loneWrites.tryWrite(connection, batch, lastClaimsWon && !amidRaces)
+                    : null;
+            if (written == null) {
+                send(connection, batch, amidRaces ? claimAmidRaces : claim, result);
+            } else {
+                result.written().add(written);
+            }
+        } catch (SQLException e) {
+            if (SqlFailure.hasState(e, "23505")) { // duplicate key
+                racedAt = System.nanoTime();
+            }
+            throw e;
+        }
+        return result;
+    }
+
+    private void send(Connection connection, RequestBatch batch, PostgresRows<Write> claim, RequestBatch.Result result)
+            throws SQLException {
         Sql.Row<?> written = row -> result.written().add(RecordId.of(row.getBytes(1)));
         Collection<StoreRequest.Replace> replacements = batch.replacements();
         List<RecordId> expired = batch.expiredClaims();
@@ -154,7 +178,7 @@ public final class PostgresProtocol implements BatchProtocol {
         int payloadLimit = batch.payloadLimit(claims.size() + reads.size());
         if (!claims.isEmpty()) {
             script.query(
-                    System.nanoTime() - racedAt < RACE_MEMORY_NANOS ? claimAmidRaces : claim,
+                    claim,
                     claims,
                     row -> row.getObject(2) == null ? written.read(row) : result.addLimited(row),
                     payloadLimit,
@@ -163,15 +187,10 @@ public final class PostgresProtocol implements BatchProtocol {
         if (!reads.isEmpty()) {
             script.query(read, result::addLimited, payloadLimit, script.ids(reads.stream()));
         }
-        try {
-            script.runAndCommit();
-        } catch (SQLException e) {
-            if (SqlFailure.hasState(e, "23505")) { // duplicate key
-                racedAt = System.nanoTime();
-            }
-            throw e;
+        script.runAndCommit();
+        if (!claims.isEmpty()) {
+            lastClaimsWon = claims.stream().allMatch(write -> result.written().contains(write.id()));
         }
-        return result;
     }
 
     private static int countNonEmpty(Collection<?>... groups) {

@@ -114,10 +114,15 @@ final class PostgresSessions {
         }
     }
 
+    /** Returns whether a statement on this connection needs no settings and no guard of its own. */
+    boolean isPrepared(Connection connection) {
+        return durability.guard().equals(passedGuards.get(connection));
+    }
+
     /** Starts a script that is to get this many statements, and to be ended by {@link PostgresScript#runAndCommit}. */
     PostgresScript begin(Connection connection, int statements) {
         PostgresScript script = new PostgresScript(connection);
-        if (!durability.guard().equals(passedGuards.get(connection))) {
+        if (!isPrepared(connection)) {
             return guarded(script.add(BEGIN));
         }
         return statements == 1 ? script : script.add(BEGIN);
