@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL. Each transaction that holds a write of Semel's makes its own commit synchronous. */
 public final class PostgresDurability implements Durability {
-    /** Only {@code remote_apply} promises more than {@code on}. The setting ends with the transaction. */
-    private static final String SYNCHRONOUS = """
-            CASE WHEN current_setting('synchronous_commit') NOT IN ('on', 'remote_apply')
-                 THEN set_config('synchronous_commit', 'on', true) END""";
+    /** Is always true. Only {@code remote_apply} promises more than {@code on}. The setting ends with the transaction. */
+    static final String SYNCHRONOUS = """
+            CASE WHEN current_setting('synchronous_commit') IN ('on', 'remote_apply') THEN TRUE
+                 ELSE set_config('synchronous_commit', 'on', true) IS NOT NULL END""";
 
     private static final String SETTINGS =
             "SELECT pg_is_in_recovery(), current_setting('transaction_read_only'), current_setting('fsync', true)";
@@ -55,12 +55,12 @@ public final class PostgresDurability implements Durability {
      * Pass its row to {@link #readGuard}, and a failure to {@link PostgresTimeline#explain}.
      */
     String guard() {
-        return "SELECT " + guardColumns();
+        return "SELECT " + timeline.guard() + ", " + SYNCHRONOUS;
     }
 
-    /** Returns the columns of {@link #guard}, which a write of one row can return in place of that query. */
-    String guardColumns() {
-        return timeline.guard() + ", " + SYNCHRONOUS;
+    /** Returns the first column of {@link #guard}, for a write that has {@link #SYNCHRONOUS} in it. */
+    String timelineGuard() {
+        return timeline.guard();
     }
 
     boolean readGuard(ResultSet row) throws SQLException {

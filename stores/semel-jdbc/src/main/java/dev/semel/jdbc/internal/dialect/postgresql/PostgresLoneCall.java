@@ -18,19 +18,27 @@ final class PostgresLoneCall {
     /** Reading a setting that does not exist raises an error, and only an error stops a COMMIT that is sent with it. */
     private static final String TAKEN = "semel.key_is_taken";
 
+    /** Inserts a record whose key is locked and free. Its values are those of {@link RecordRows#insertion}. */
+    static final String INSERT_LOCKED = """
+            INSERT INTO {p}records (id, stamp, completed, created_at, deadline, header, payload)
+            VALUES (?, CASE WHEN %s THEN ? END, ?, {now}, {now} + ?, ?, ?)
+            """.formatted(PostgresDurability.SYNCHRONOUS);
+
     /**
      * Inserts a record whose key has not been looked at, or takes over an expired one, or fails. Only a batch writes a
      * row without holding its lock, and the lock timeout ends the wait for that.
      */
-    static final String INSERT_UNCLAIMED = """
+    static final String INSERT_UNCLAIMED =
+            """
             INSERT INTO {p}records AS r (id, stamp, completed, created_at, deadline, header, payload)
             VALUES (?, CASE WHEN pg_try_advisory_xact_lock(?) AND set_config('lock_timeout', ?, true) IS NOT NULL
+                                 AND %2$s
                             THEN ? ELSE %1$s END, ?, {now}, {now} + ?, ?, ?)
             ON CONFLICT (id) DO UPDATE
             SET stamp = CASE WHEN r.completed AND r.deadline <= excluded.created_at THEN excluded.stamp ELSE %1$s END,
                 completed = excluded.completed, created_at = excluded.created_at, deadline = excluded.deadline,
                 header = excluded.header, payload = excluded.payload
-            """.formatted("current_setting('" + TAKEN + "')::bigint");
+            """.formatted("current_setting('" + TAKEN + "')::bigint", PostgresDurability.SYNCHRONOUS);
 
     private PostgresLoneCall() {}
 

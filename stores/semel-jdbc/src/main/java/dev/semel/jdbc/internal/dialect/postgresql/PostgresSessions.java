@@ -103,7 +103,8 @@ final class PostgresSessions {
         };
     }
 
-    private static @Nullable Object processId(Connection connection) {
+    /** Returns the process id that the driver was told. A pooler makes it up. */
+    static @Nullable Object processId(Connection connection) {
         Connection driver = driverConnection(connection);
         try {
             return driver == null

@@ -55,6 +55,7 @@ final class PostgresTransaction extends TransactionProtocol {
     private final AtomicBoolean expectReadCommitted;
 
     private final RecentDuplicates duplicates;
+    private final GuardedSessions sessions;
     private final PostgresDurability durability;
     private final Map<RecordId, Claim> decided = new HashMap<>();
     private final PostgresScript ending;
@@ -73,10 +74,12 @@ final class PostgresTransaction extends TransactionProtocol {
             Connection connection,
             boolean joined,
             AtomicBoolean expectReadCommitted,
-            RecentDuplicates duplicates) {
+            RecentDuplicates duplicates,
+            GuardedSessions sessions) {
         super(store, connection, joined);
         this.expectReadCommitted = expectReadCommitted;
         this.duplicates = duplicates;
+        this.sessions = sessions;
         durability = (PostgresDurability) store.durability;
         ending = script();
     }
@@ -326,7 +329,7 @@ final class PostgresTransaction extends TransactionProtocol {
         if (write == null) {
             ending.query(durability.guard(), durability::readGuard);
         } else if (holdsLock) {
-            addWithGuard(RecordRows.INSERT, RecordRows.insertion(write));
+            addWithGuard(PostgresLoneCall.INSERT_LOCKED, RecordRows.insertion(write));
         } else if (statement != null) {
             addWithGuard(PostgresLoneCall.INSERT_UNCLAIMED, unclaimed(write));
         } else {
@@ -344,7 +347,7 @@ final class PostgresTransaction extends TransactionProtocol {
     }
 
     private void addWithGuard(String insert, @Nullable Object[] values) {
-        ending.query(tables.sql(insert) + " RETURNING " + durability.guardColumns(), durability::readGuard, values);
+        sessions.addInsert(ending, connection, tables.sql(insert), values);
     }
 
     private static SQLException explain(SQLException e) {

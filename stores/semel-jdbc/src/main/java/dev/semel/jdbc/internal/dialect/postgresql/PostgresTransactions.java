@@ -13,17 +13,19 @@ final class PostgresTransactions implements TransactionProtocol.Factory {
     private final SqlTransactions store;
     private final AtomicBoolean expectReadCommitted = new AtomicBoolean(true);
     private final RecentDuplicates duplicates = new RecentDuplicates();
+    private final GuardedSessions sessions;
 
     /** The driver's, which is no dependency of this module. */
     private volatile @Nullable Method getTransactionState;
 
     PostgresTransactions(SqlTransactions store) {
         this.store = store;
+        this.sessions = new GuardedSessions((PostgresDurability) store.durability);
     }
 
     @Override
     public TransactionProtocol on(Connection connection, boolean joined) {
-        return new PostgresTransaction(store, connection, joined, expectReadCommitted, duplicates);
+        return new PostgresTransaction(store, connection, joined, expectReadCommitted, duplicates, sessions);
     }
 
     @Override

@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.semel.Call;
+import dev.semel.Codec;
+import dev.semel.Semel;
 import dev.semel.jdbc.Backend;
 import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Sandbox;
@@ -24,6 +27,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A connection that leads straight to the server is set up once. */
 class PostgresSessionTest {
@@ -78,6 +83,28 @@ class PostgresSessionTest {
                             apply(database.protocol(), connection, List.of(new StoreRequest.Claim(claim("late")))))
                     .matches(SqlFailure::isWrongServer);
             assertThat(sandbox.number("SELECT count(*) FROM semel_records")).isZero();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void soIsTheSessionOfATransactionalCall(boolean optimistic) throws SQLException {
+        try (Sandbox sandbox = Backend.POSTGRESQL.create()) {
+            JdbcStore store = sandbox.store(sandbox.pool(1));
+            var book = sandbox.own(Semel.builder(store).build())
+                    .transactional("book", Codec.string())
+                    .optimistic(optimistic)
+                    .build();
+            book.run(Call.of("passes the guard"), connection -> "booked");
+            book.run(Call.of("needs no guard"), connection -> "booked");
+            String promoted = "SELECT system_identifier || ' 99' FROM pg_control_system()";
+            PostgresDurability durability =
+                    (PostgresDurability) Sandbox.databaseOf(store).durability();
+
+            assertThatThrownBy(() -> book.run(
+                            Call.of("late"), connection -> "" + Sql.one(connection, promoted, durability::readGuard)))
+                    .hasStackTraceContaining("primary");
+            assertThat(sandbox.number("SELECT count(*) FROM semel_records")).isEqualTo(2);
         }
     }
 
