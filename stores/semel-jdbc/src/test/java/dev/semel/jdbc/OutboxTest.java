@@ -204,6 +204,21 @@ class OutboxTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+    void readsAndDeletesTakeTurnsOnTheOneConnectionThatTheStoreLeaves(Backend backend) throws SQLException {
+        database = backend.create();
+        store = database.store(database.pool(2));
+        outbox = Outbox.create(store);
+        String[] backlog = series("a", 2 * OutboxQueue.BATCH_ROWS);
+        commit(backlog);
+
+        startRelay();
+
+        awaitEmpty();
+        assertThat(broker.received()).isEqualTo(List.of(backlog));
+    }
+
     @Test
     void whileDeletesFailAtMostTwoBatchesAreSentAndNoneTwice() throws SQLException {
         open(Backend.POSTGRESQL);

@@ -56,9 +56,10 @@ final class BatchReader {
                 .flatMapToLong(SeqRange::seqs)
                 .forEach(takenButRead::add);
         long newestRead = takenButRead.stream().max(Long::compare).orElse(0L);
-        // However large the messages turn out to be, the bodies that come with the read take two batches at most.
-        var oldest = new OutboxSql.Oldest(
-                skipped, rowsToRead + takenButRead.size(), newestRead, 2 * BATCH_BYTES / rowsToRead);
+        // The bodies that come with the read take two batches at most, even if the taken rows have just been deleted
+        // and new ones fill the whole limit.
+        int limit = rowsToRead + takenButRead.size();
+        var oldest = new OutboxSql.Oldest(skipped, limit, newestRead, 2 * BATCH_BYTES / limit);
         List<Candidate> found = queue.oldest(connection, oldest).stream()
                 .filter(row -> !takenButRead.contains(row.seq()))
                 .limit(rowsToRead)
