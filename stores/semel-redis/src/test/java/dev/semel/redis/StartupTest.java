@@ -266,6 +266,10 @@ class StartupTest {
             assertThat(get(store.listUnfinished(null, 10)).items()).hasSize(1);
             assertThat(get(store.replace(claim.stamp(), completionOf(claim, 10))))
                     .isTrue();
+            var large = newClaim();
+            get(store.claim(large));
+            assertThat(get(store.replace(large.stamp(), completionOf(large, 300_000))))
+                    .isTrue();
             get(store.listCompleted(null, 1000));
             assertThat(get(store.leases().acquire("a", 1, LONG))).isPresent();
             assertThat(get(store.counters().add("n", 1))).isEqualTo(1);
