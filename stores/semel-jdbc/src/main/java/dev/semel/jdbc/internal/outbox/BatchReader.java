@@ -32,7 +32,7 @@ final class BatchReader {
 
     private final OutboxQueue queue;
     private List<SeqRange> passed = List.of();
-    /** Follows the size of recent messages, because MySQL loads a body even to tell its size. */
+    /** Follows the size of recent messages, because some servers load a body even to tell its size. */
     private int rowsToRead = FIRST_ROWS;
 
     BatchReader(OutboxQueue queue) {

@@ -2,7 +2,7 @@ package dev.semel.jdbc.internal.transaction;
 
 import java.util.List;
 
-/** Tells from its text that SQL cannot end a transaction on PostgreSQL, MySQL or MariaDB. */
+/** Tells from its text that SQL cannot end a transaction on any supported server. */
 final class SqlText {
     /** The functions and triggers that such a statement runs may not commit or roll back either. */
     private static final List<String> QUERIES_AND_WRITES =
@@ -40,7 +40,7 @@ final class SqlText {
         return true;
     }
 
-    /** MySQL and MariaDB run a comment that has an exclamation mark at its start, and PostgreSQL nests comments. */
+    /** Some servers run a comment that has an exclamation mark at its start, and others nest comments. */
     private static boolean isPlainComment(String sql, int at) {
         if (!sql.startsWith("/*", at) || sql.startsWith("!", at + 2) || sql.startsWith("M!", at + 2)) {
             return false;
@@ -52,7 +52,7 @@ final class SqlText {
     private static boolean startsWithKeyword(String sql, int at) {
         for (String keyword : QUERIES_AND_WRITES) {
             int end = at + keyword.length();
-            // A longer word could be the label of a compound statement on MariaDB.
+            // A longer word could be the label of a compound statement.
             if (sql.regionMatches(true, at, keyword, 0, keyword.length())
                     && end < sql.length()
                     && (sql.charAt(end) <= ' ' || sql.charAt(end) == '(')) {
