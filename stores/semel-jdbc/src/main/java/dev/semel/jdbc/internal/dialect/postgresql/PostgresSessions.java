@@ -40,9 +40,12 @@ final class PostgresSessions {
 
     private static final String SET_FOR_TRANSACTION = each(",\nset_config('%s', '%s', true)");
 
-    /** A pooler makes up the process id that it tells the driver, so behind one this sets nothing. */
+    /**
+     * Returns each name, and its old value unless a reset gives the same. A pooler makes up the process id that it tells
+     * the driver, so behind one this sets nothing.
+     */
     private static final String SET_FOR_SESSION = """
-            SELECT name, current_setting(name), set_config(name, value, false)
+            SELECT name, nullif(current_setting(name), set_config(name, NULL, false)), set_config(name, value, false)
             FROM (VALUES ('default_transaction_isolation', 'read committed'),
                          ('synchronous_commit', CASE current_setting('synchronous_commit')
                                                      WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END)%s
@@ -50,11 +53,9 @@ final class PostgresSessions {
             WHERE pg_backend_pid() = ?
             """.formatted(each(", ('%s', '%s')"));
 
-    /** Resets each setting, so that it follows the server's again, unless the session had a value of its own. */
-    private static final String RESTORE = """
-            SELECT set_config(name, value, false) FROM unnest(?::text[], ?::text[]) AS setting (name, value)
-            WHERE set_config(name, NULL, false) <> value
-            """;
+    /** A null resets its setting, which then follows the server's again, even if that has been reloaded meanwhile. */
+    private static final String RESTORE =
+            "SELECT set_config(name, value, false) FROM unnest(?::text[], ?::text[]) AS setting (name, value)";
 
     private final PostgresDurability durability;
     private final PreparedSessions<String> passedGuards = new PreparedSessions<>();
@@ -81,7 +82,7 @@ final class PostgresSessions {
             return () -> {};
         }
         List<String> names = new ArrayList<>();
-        List<String> values = new ArrayList<>();
+        List<@Nullable String> values = new ArrayList<>();
         String guard = durability.guard();
         new PostgresScript(connection)
                 .add(BEGIN)

@@ -22,6 +22,7 @@ import dev.semel.jdbc.internal.batch.StoreRequest;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.jdbc.internal.sql.SqlFailure;
 import dev.semel.store.Write;
+import dev.semel.testing.PrivateServer;
 import dev.semel.testing.Server;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -53,6 +54,26 @@ class PostgresSessionTest {
                             "lock_timeout 250 session");
             restore.run();
             assertThat(settings(connection)).isEqualTo(before);
+        }
+    }
+
+    @Test
+    void aSessionIsGivenBackWithWhatTheServerHasReloadedMeanwhile() throws SQLException {
+        try (PrivateServer server = PrivateServer.start(Server.POSTGRESQL)) {
+            server.execute("ALTER SYSTEM SET synchronous_commit = off", "SELECT pg_reload_conf()");
+            try (Sandbox sandbox = Sandbox.at(server.endpoint().jdbcUrl())) {
+                BatchProtocol protocol = Sandbox.databaseOf(sandbox.store()).protocol();
+                Connection connection = sandbox.connect();
+                eventually().until(() -> settings(connection).contains("synchronous_commit off configuration file"));
+                Sql.Action restore = protocol.prepare(connection);
+
+                server.execute("ALTER SYSTEM SET synchronous_commit = on", "SELECT pg_reload_conf()");
+                String reloaded = "SELECT reset_val = 'on' FROM pg_settings WHERE name = 'synchronous_commit'";
+                eventually().until(() -> Sql.one(connection, reloaded, row -> row.getBoolean(1)));
+                restore.run();
+
+                assertThat(settings(connection)).contains("synchronous_commit on configuration file");
+            }
         }
     }
 
