@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
+import java.util.Random;
 
 /** nginx on a loopback port. Its workers are processes of their own, with no master, so none outlives this JVM. */
 final class Nginx implements AutoCloseable {
@@ -66,8 +68,15 @@ final class Nginx implements AutoCloseable {
     /** One worker that answers 201 with 200 bytes, or 1 MiB for a report, and writes down every key that reaches it. */
     static Nginx upstream(Path directory) throws IOException {
         Nginx nginx = new Nginx(directory);
-        Files.writeString(directory.resolve(REPORT), '"' + "x".repeat((1 << 20) - 2) + '"');
+        Files.writeString(directory.resolve(REPORT), report());
         return nginx.start(1, UPSTREAM.formatted(nginx.port, KEYS, Workload.RESULT, REPORT));
+    }
+
+    /** 1 MiB of JSON. It is random, so that no store saves work by compressing it. */
+    private static String report() {
+        byte[] bytes = new byte[3 << 18];
+        new Random(0).nextBytes(bytes);
+        return '"' + Base64.getEncoder().encodeToString(bytes).substring(2) + '"';
     }
 
     /** A keep-alive proxy, with a worker for each core. */

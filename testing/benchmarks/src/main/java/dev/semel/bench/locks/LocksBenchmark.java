@@ -30,6 +30,12 @@ public final class LocksBenchmark implements Benchmark {
     private static final Option TURN_MILLIS = new Option("turn-millis", 250, 10, 600_000);
     private static final int CALLERS = 16;
 
+    /** The default pause of the peer between two tries. */
+    private static final Duration USUAL_PAUSE = Duration.ofMillis(100);
+
+    /** As short as Semel's first pause. */
+    private static final Duration SHORT_PAUSE = Duration.ofMillis(1);
+
     /** Long enough for two holders at once to be noticed. */
     private static final Duration WORK = Duration.ofNanos(50_000);
 
@@ -65,7 +71,10 @@ public final class LocksBenchmark implements Benchmark {
                 server.execute(Node.PEER_TABLE);
                 List<Library> libraries = List.of(
                         new Library("Semel", () -> Node.semel(JdbcStore.create(server.pool(CALLERS)))),
-                        new Library("JdbcLockRegistry", () -> Node.jdbcRegistry(server.pool(CALLERS))));
+                        new Library("JdbcLockRegistry", () -> Node.jdbcRegistry(server.pool(CALLERS), USUAL_PAUSE)),
+                        new Library(
+                                "JdbcLockRegistry, 1 ms pauses",
+                                () -> Node.jdbcRegistry(server.pool(CALLERS), SHORT_PAUSE)));
                 compare(server.name(), libraries, contest, comparisons);
             }
         }
@@ -83,7 +92,7 @@ public final class LocksBenchmark implements Benchmark {
         }
         Report report = comparisons.report();
         report.note(contest.method());
-        report.note("The peers give no fencing token. On Redis, each row has the faster of the peer's two kinds.");
+        report.note("The peers give no fencing token. Each row has the faster of the peer's two set-ups.");
         return report;
     }
 

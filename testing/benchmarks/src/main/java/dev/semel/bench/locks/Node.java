@@ -51,14 +51,16 @@ record Node(Locks locks, Runnable shutDown) {
                 });
     }
 
-    static Node jdbcRegistry(DataSource pool) {
+    static Node jdbcRegistry(DataSource pool, Duration pause) {
         DefaultLockRepository repository = new DefaultLockRepository(pool);
         repository.setTransactionManager(new DataSourceTransactionManager(pool));
         // Without this, a lock that another node has just taken fails the transaction, which then starts again.
         repository.setInsertQuery(repository.getInsertQuery() + " ON CONFLICT DO NOTHING");
         repository.afterPropertiesSet();
         repository.afterSingletonsInstantiated();
-        return new Node(locksOf(new JdbcLockRegistry(repository)), repository::close);
+        JdbcLockRegistry registry = new JdbcLockRegistry(repository);
+        registry.setIdleBetweenTries(pause);
+        return new Node(locksOf(registry), repository::close);
     }
 
     static Node redisRegistry(String url, RedisLockType type) {
