@@ -105,8 +105,12 @@ public final class SqlTransaction implements Transaction {
         if (!canStartOver() || !canMonitor() || !store.startedAlone(claim.id(), this)) {
             return false;
         }
-        begun = true;
         won.add(claim.id());
+        if (protocol().holdsSettings) {
+            stopRunning();
+            return false;
+        }
+        begun = true;
         execute("Could not begin a transaction", sql -> {
             prepare(sql, List.of(claim));
             sql.postpone(claim);
@@ -127,7 +131,7 @@ public final class SqlTransaction implements Transaction {
     }
 
     private boolean canStartOver() {
-        return store.protocols.postponesClaims() && (protocol == null || !protocol.joined);
+        return store.protocols.postponesClaims() && (protocol == null || !(protocol.joined || protocol.holdsSettings));
     }
 
     private boolean canMonitor() {
@@ -292,8 +296,10 @@ public final class SqlTransaction implements Transaction {
         if (borrowed != null) {
             boolean unchanged = false;
             try {
-                unchanged =
-                        end(sql) && !onWrongServer && (workConnection == null || !workConnection.mayHaveNewSettings());
+                unchanged = end(sql)
+                        && !onWrongServer
+                        && !sql.holdsSettings
+                        && (workConnection == null || !workConnection.mayHaveNewSettings());
             } finally {
                 store.connections.giveBack(borrowed, unchanged);
             }
@@ -391,8 +397,19 @@ public final class SqlTransaction implements Transaction {
             }
             borrowed = store.connections.borrow();
             protocol = store.protocols.on(borrowed.connection(), false);
+            protocol.holdsSettings = holdsSettings(borrowed.connection());
         }
         return protocol;
+    }
+
+    private boolean holdsSettings(Connection connection) {
+        try {
+            return store.protocols.postponesClaims()
+                    && !connection.getAutoCommit()
+                    && !store.protocols.canTakeOver(connection);
+        } catch (SQLException e) {
+            throw notApplied("Could not begin a transaction", e);
+        }
     }
 
     private void execute(String what, Command command) {

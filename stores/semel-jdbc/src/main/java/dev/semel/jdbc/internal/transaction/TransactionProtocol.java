@@ -45,7 +45,7 @@ public abstract class TransactionProtocol {
             return false;
         }
 
-        /** Returns whether a transaction that a framework has just begun can be rolled back like one of Semel's own. */
+        /** Returns whether a transaction that has just been begun for Semel can be rolled back without a loss. */
         default boolean canTakeOver(Connection connection) {
             return postponesClaims();
         }
@@ -55,6 +55,9 @@ public abstract class TransactionProtocol {
     protected final Tables tables;
     protected final Connection connection;
     protected final boolean joined;
+
+    /** Whether the data source has run SQL in Semel's own transaction, as to set a tenant. A rollback would undo that. */
+    protected boolean holdsSettings;
 
     /** Whether a {@link WorkMonitor} will see all of the work, so that the claim may be {@link #postponed}. */
     protected boolean monitored;

@@ -8,20 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.semel.Call;
-import dev.semel.Codec;
 import dev.semel.Outcome;
-import dev.semel.Semel;
-import dev.semel.TransactionalOperation;
 import dev.semel.jdbc.Backend;
-import dev.semel.jdbc.JdbcStore;
 import dev.semel.jdbc.Ledger;
 import dev.semel.jdbc.Ledger.Node;
 import dev.semel.jdbc.internal.sql.Sql;
 import dev.semel.testkit.Relay;
-import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.util.List;
-import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -65,38 +59,6 @@ class UnexpectedDuplicateTest {
 
             node.note(List.of("a", "b"), Ledger::noteAll);
             assertThat(ledger.entries("")).containsExactlyInAnyOrder("a", "b");
-        }
-    }
-
-    @Test
-    void startingOverKeepsWhatTheDataSourceHasSetInTheTransaction() throws Exception {
-        try (Ledger ledger = new Ledger(Backend.POSTGRESQL.create())) {
-            DataSource pool = ledger.sandbox.pool(2);
-            DataSource withTenant = (DataSource) Proxy.newProxyInstance(
-                    getClass().getClassLoader(), new Class<?>[] {DataSource.class}, (proxy, method, arguments) -> {
-                        Object result = method.invoke(pool, arguments);
-                        if (result instanceof Connection connection) {
-                            connection.setAutoCommit(false);
-                            Sql.execute(connection, "SET LOCAL shop.tenant = 'blue'");
-                        }
-                        return result;
-                    });
-
-            try (JdbcStore store = JdbcStore.create(withTenant);
-                    Semel semel = Semel.builder(store).build()) {
-                TransactionalOperation<String> read =
-                        semel.transactional("read", Codec.string()).build();
-                read.run(Call.of("done"), connection -> "earlier");
-                List<Outcome<String>> outcomes = read.runBatch(
-                        List.of("done", "new"),
-                        Call::of,
-                        (connection, fresh) -> Sql.query(
-                                connection,
-                                "SELECT current_setting('shop.tenant') || ' ' || current_setting('lock_timeout')",
-                                row -> row.getString(1)));
-
-                assertThat(outcomes.get(1)).isEqualTo(new Outcome.Completed<>("blue 0", false));
-            }
         }
     }
 

@@ -144,9 +144,7 @@ final class PostgresTransaction extends TransactionProtocol {
                     blocked.addAll(probe(without(claims, blocked)));
                     startOver();
                 } else if (allOrNone && SqlFailure.hasState(e, "23505", "22012")) {
-                    // Not all of the transaction, in which a data source may have set a tenant.
-                    Sql.execute(connection, "ROLLBACK TO SAVEPOINT semel_all; RELEASE SAVEPOINT semel_all");
-                    commitBlocked = false;
+                    startOver();
                 } else {
                     throw e;
                 }
@@ -162,11 +160,9 @@ final class PostgresTransaction extends TransactionProtocol {
     private Set<RecordId> insert(List<Write> claims, boolean allOrNone, boolean clearExpired, boolean undoable)
             throws SQLException {
         PostgresScript script = script();
-        boolean first = joined && !hasSavepoint;
+        boolean first = (joined || holdsSettings) && !hasSavepoint;
         if (first) {
             script.add("SAVEPOINT semel_claim");
-        } else if (allOrNone) {
-            script.add("SAVEPOINT semel_all");
         }
         script.query(PostgresClaimSql.SAVE_TIMEOUT, this::readTransactionState).add(PostgresClaimSql.SHORTEN_TIMEOUT);
         boolean completed = claims.get(0).completed();
@@ -194,13 +190,13 @@ final class PostgresTransaction extends TransactionProtocol {
         }
         values.add(completed);
         if (allOrNone) {
-            script.add(tables.sql(PostgresClaimSql.CLAIM_ALL), values.toArray()).add("RELEASE SAVEPOINT semel_all");
+            script.add(tables.sql(PostgresClaimSql.CLAIM_ALL), values.toArray());
         } else {
             String insert = claims.size() == 1 ? PostgresClaimSql.CLAIM_ONE : PostgresClaimSql.CLAIM_MANY;
             script.query(tables.sql(insert), reader, values.toArray());
         }
         script.add(PostgresClaimSql.RESTORE_TIMEOUT);
-        hasSavepoint = joined;
+        hasSavepoint |= first;
         try {
             (undoable ? script.add("SAVEPOINT semel_work") : script).run();
         } catch (SQLException e) {
@@ -242,11 +238,11 @@ final class PostgresTransaction extends TransactionProtocol {
         return blocked;
     }
 
-    /** Undoes all that the claim has done. In Semel's own transaction, that also gives a new snapshot. */
+    /** Undoes all that the claim has done. Without a savepoint, that also gives a new snapshot. */
     private void startOver() throws SQLException {
         decided.clear();
         commitBlocked = false;
-        if (joined) {
+        if (hasSavepoint) {
             Sql.execute(connection, "ROLLBACK TO SAVEPOINT semel_claim");
         } else {
             connection.rollback();
