@@ -1,6 +1,7 @@
 package dev.semel.jdbc.internal.transaction;
 
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Tells from its text that SQL cannot end a transaction on any supported server. */
 final class SqlText {
@@ -8,7 +9,16 @@ final class SqlText {
     private static final List<String> QUERIES_AND_WRITES =
             List.of("select", "insert", "update", "delete", "with", "merge", "replace", "values");
 
+    private static final Pattern ROLLBACK = Pattern.compile(
+            "\\s*+(rollback|abort)(\\s++(work|transaction))?(\\s++and(\\s++no)?\\s++chain)?\\s*+(;|$)",
+            Pattern.CASE_INSENSITIVE);
+
     private SqlText() {}
+
+    /** Returns whether the first statement plainly rolls back the whole transaction. It errs only toward false. */
+    static boolean rollsBack(String sql) {
+        return ROLLBACK.matcher(sql).lookingAt();
+    }
 
     /**
      * Returns whether every statement is a query or a write of rows. It takes each semicolon for the end of a statement,

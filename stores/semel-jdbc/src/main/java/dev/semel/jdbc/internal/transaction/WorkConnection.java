@@ -149,8 +149,12 @@ final class WorkConnection implements InvocationHandler {
     }
 
     private static SQLException refusal(Method method) {
+        return refusal("call " + method.getName());
+    }
+
+    static SQLException refusal(String action) {
         return new SQLException(
-                "Transactional work may not call " + method.getName() + ", because its writes must commit together"
+                "Transactional work may not " + action + ", because its writes must commit together"
                         + " with Semel's record. Return to commit, or throw to roll back",
                 INVALID_TRANSACTION_TERMINATION);
     }

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * commit, so the claim need not be in the table. Before anything else, the claim is written. So work that commits by
  * itself always commits an unfinished record too, and is never run again, even if the process dies at that moment.
  *
- * <p>A rollback by the database takes the claim away too, so after one the work may do nothing more.
+ * <p>A rollback by the database takes the claim away too, so after one the work may do nothing more. The same
+ * holds once it has asked for a rollback in SQL.
  */
 final class WorkMonitor {
     static final Object[] NO_ARGUMENTS = {};
@@ -76,6 +77,7 @@ final class WorkMonitor {
     @Nullable
     Object call(Object target, Method method, Object[] arguments) throws Throwable {
         if (isUnknown(target, method.getName(), arguments)) {
+            refuseRollback(arguments);
             beforeUnknownAction();
         } else if (!ended && method.getName().startsWith("execute")) {
             checkNotSpoiled();
@@ -87,6 +89,14 @@ final class WorkMonitor {
                 spoiledBy = error;
             }
             throw Causes.causeOrSelf(e);
+        }
+    }
+
+    private void refuseRollback(Object[] arguments) throws SQLException {
+        if (!ended && arguments.length > 0 && arguments[0] instanceof String sql && SqlText.rollsBack(sql)) {
+            SQLException refusal = WorkConnection.refusal("send ROLLBACK");
+            spoiledBy = refusal;
+            throw refusal;
         }
     }
 

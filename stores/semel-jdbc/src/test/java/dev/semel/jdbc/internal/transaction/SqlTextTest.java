@@ -45,6 +45,14 @@ class SqlTextTest {
     }
 
     @Test
+    void tellsARollbackFromOneToASavepoint() {
+        assertThat(List.of("ROLLBACK", " rollback work; COMMIT", "ABORT AND NO CHAIN\n"))
+                .allMatch(SqlText::rollsBack);
+        assertThat(List.of("ROLLBACK TO a", "ROLLBACK WORK\nTO SAVEPOINT a", "CALL note('; rollback')"))
+                .noneMatch(SqlText::rollsBack);
+    }
+
+    @Test
     void noTextHidesACommitThatFollowsASemicolon() {
         List<String> parts = List.of("select ", "update ", "/*", "*/", "--", "\n", "'", "\\", "$$", ";", "(", "/", "*");
         Random random = new Random(SEED);

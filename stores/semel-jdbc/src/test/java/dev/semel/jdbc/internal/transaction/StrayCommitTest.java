@@ -98,6 +98,34 @@ class StrayCommitTest {
         assertThat(ledger.entries(key)).as(key).hasSize(1);
     }
 
+    /** A rollback would take the claim away, and the commit would then leave no record. */
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL", "MARIADB"})
+    void workCannotRollBackInSqlAndThenCommit(Backend backend) throws Exception {
+        try (Ledger ledger = new Ledger(backend.create())) {
+            Node node = ledger.node(1);
+            for (boolean optimistic : List.of(false, true)) {
+                String key = "optimistic " + optimistic;
+                TransactionalOperation<String> post =
+                        node.define().optimistic(optimistic).build();
+                post.tryRun(Call.of(key), connection -> {
+                    Sql.quietly(() -> Sql.execute(connection, "ROLLBACK"));
+                    write(connection, key);
+                    Sql.execute(connection, "COMMIT");
+                    return "stray";
+                });
+
+                post.run(Call.of(key), connection -> {
+                    Sql.execute(connection, "SAVEPOINT mine");
+                    Sql.execute(connection, "ROLLBACK TO SAVEPOINT mine");
+                    return write(connection, key);
+                });
+
+                assertThat(ledger.entries(key)).hasSize(1);
+            }
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"MYSQL", "MARIADB"})
     void aBatchWithoutResultsThatCommitsHalfwayIsNeitherDoneNorRunAgain(Backend backend) throws Exception {
