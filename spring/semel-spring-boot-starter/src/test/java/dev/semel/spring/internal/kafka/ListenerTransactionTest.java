@@ -7,6 +7,8 @@ import dev.semel.kafka.IdempotentProducer;
 import dev.semel.spring.Broker;
 import dev.semel.spring.Contexts;
 import dev.semel.spring.Idempotent;
+import dev.semel.spring.internal.tx.TransactionalRules.Rows;
+import dev.semel.spring.internal.tx.TransactionalTest.WithJpa;
 import dev.semel.testing.Database;
 import dev.semel.testing.Server;
 import java.sql.Connection;
@@ -77,6 +79,32 @@ class ListenerTransactionTest {
         }
     }
 
+    static class JpaBilling {
+        private final Rows rows;
+
+        JpaBilling(JdbcTemplate jdbc, Rows rows) {
+            this.rows = rows;
+            jdbc.execute("CREATE TABLE purchase (id varchar(80) PRIMARY KEY, item varchar(10))");
+        }
+
+        @Bean
+        static DefaultErrorHandler impatient() {
+            return Billing.impatient();
+        }
+
+        @KafkaListener(topics = "${topic}", batch = "true")
+        @Idempotent(name = "billing")
+        @Transactional
+        public void bill(List<ConsumerRecord<String, String>> records) {
+            for (ConsumerRecord<String, String> record : records) {
+                rows.insert(UUID.randomUUID().toString(), record.value());
+                if (record.value().equals("throws")) {
+                    throw new IllegalStateException();
+                }
+            }
+        }
+    }
+
     private record Late(String value) implements TransactionSynchronization {
         @Override
         public void beforeCommit(boolean readOnly) {
@@ -100,15 +128,7 @@ class ListenerTransactionTest {
         send(topic, "a", "throws", "b", "a", "commits", "announced", "vetoed", "c", "b", "vetoed", "throws", "last");
 
         try (Database database = server.freshDatabase();
-                ConfigurableApplicationContext context = Contexts.start(
-                        Contexts.withJdbc("Kafka"),
-                        List.of(
-                                "topic=" + topic,
-                                "spring.datasource.url=" + database.jdbcUrl(),
-                                "spring.kafka.bootstrap-servers=" + Broker.address(),
-                                "spring.kafka.consumer.group-id=" + topic,
-                                "spring.kafka.consumer.fetch-max-wait=50ms"),
-                        Billing.class)) {
+                ConfigurableApplicationContext context = start(database, topic, Billing.class)) {
             JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
             await().atMost(Duration.ofMinutes(1)).until(() -> invoices(jdbc).contains("last"));
 
@@ -116,6 +136,38 @@ class ListenerTransactionTest {
             assertThat(GIVEN_UP).containsExactly("throws", "commits", "vetoed", "vetoed", "throws");
             assertThat(ANNOUNCED).containsExactly("announced");
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+    void theSameHoldsWithJpaWhoseWritesFailAtTheFlush(Server server) {
+        GIVEN_UP.clear();
+        String topic = "t-" + UUID.randomUUID();
+        send(topic, "a", "throws", "b", "a", "far too long", "c", "b", "far too long", "last");
+
+        try (Database database = server.freshDatabase();
+                ConfigurableApplicationContext context = start(database, topic, WithJpa.class, JpaBilling.class)) {
+            JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
+            List<String> items = await().atMost(Duration.ofMinutes(1))
+                    .until(
+                            () -> jdbc.queryForList("SELECT item FROM purchase", String.class),
+                            all -> all.contains("last"));
+
+            assertThat(items).containsExactlyInAnyOrder("a", "b", "c", "last");
+            assertThat(GIVEN_UP).containsExactly("throws", "far too long", "far too long");
+        }
+    }
+
+    private static ConfigurableApplicationContext start(Database database, String topic, Class<?>... beans) {
+        return Contexts.start(
+                Contexts.withJdbc("Kafka"),
+                List.of(
+                        "topic=" + topic,
+                        "spring.datasource.url=" + database.jdbcUrl(),
+                        "spring.kafka.bootstrap-servers=" + Broker.address(),
+                        "spring.kafka.consumer.group-id=" + topic,
+                        "spring.kafka.consumer.fetch-max-wait=50ms"),
+                beans);
     }
 
     private static List<String> invoices(JdbcTemplate jdbc) {
