@@ -179,7 +179,7 @@ public abstract class TransactionProtocol {
         return replace(stamp, write);
     }
 
-    protected final boolean replace(long stamp, Write write) throws SQLException {
+    protected boolean replace(long stamp, Write write) throws SQLException {
         return update(tables.sql(RecordRows.REPLACE), RecordRows.replacement(stamp, write)) > 0;
     }
 

@@ -1,5 +1,7 @@
 package dev.semel.jdbc.internal.dialect.postgresql;
 
+import dev.semel.jdbc.internal.sql.RecordRows;
+
 /** The statements of {@link PostgresTransaction}, which says how they fit together. */
 final class PostgresClaimSql {
     /** Distinguishes this transaction from any later one on the connection. */
@@ -9,6 +11,10 @@ final class PostgresClaimSql {
             BEGAN + ", current_setting('transaction_isolation') = 'read committed'";
 
     static final String READ = "SELECT {record} FROM {p}records r WHERE id = ANY (?::bytea[])";
+
+    /** With NOT completed, it may scan the index of unfinished records, and at SERIALIZABLE conflict with them all. */
+    static final String REPLACE =
+            "UPDATE {p}records " + RecordRows.ASSIGNMENTS + "WHERE id = ? AND stamp = ? AND completed IS NOT TRUE";
 
     static final String SAVE_TIMEOUT =
             "SELECT " + TRANSACTION_STATE + ", set_config('semel.lock_timeout', current_setting('lock_timeout'), true)";

@@ -23,8 +23,7 @@ final class PostgresLoneWrites {
                        ELSE pg_try_advisory_xact_lock(?) END
             """;
 
-    private static final String REPLACE = "UPDATE {p}records " + RecordRows.ASSIGNMENTS
-            + "WHERE id = ? AND stamp = ? AND completed IS NOT TRUE AND xmax = 0";
+    private static final String REPLACE = PostgresClaimSql.REPLACE + " AND xmax = 0";
 
     private final Tables tables;
     private final String claim;

@@ -306,6 +306,11 @@ final class PostgresTransaction extends TransactionProtocol {
     }
 
     @Override
+    protected boolean replace(long stamp, Write write) throws SQLException {
+        return update(tables.sql(PostgresClaimSql.REPLACE), RecordRows.replacement(stamp, write)) > 0;
+    }
+
+    @Override
     protected void commit() throws SQLException {
         endWith("COMMIT");
     }
