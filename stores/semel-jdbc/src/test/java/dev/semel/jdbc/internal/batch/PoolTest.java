@@ -164,7 +164,8 @@ class PoolTest {
             value = {
                 "SQLITE | PRAGMA synchronous = 1 | SELECT a.synchronous * 1000000 + b.timeout FROM pragma_synchronous a, pragma_busy_timeout b",
                 "H2 | SET LOCK_TIMEOUT 1234 | SELECT LOCK_TIMEOUT()",
-                "POSTGRESQL | SET lock_timeout = 1234 | SELECT string_agg(setting, ',' ORDER BY name) FROM pg_settings",
+                // Creating the tables loads PL/pgSQL, which brings settings of its own.
+                "POSTGRESQL | SET lock_timeout = 1234 | SELECT setting FROM pg_settings WHERE name !~ '^plpgsql' ORDER BY name",
                 "MYSQL | SET innodb_lock_wait_timeout = 12 | SELECT @@innodb_lock_wait_timeout",
                 "MARIADB | SET innodb_lock_wait_timeout = 12 | SELECT @@innodb_lock_wait_timeout"
             })
