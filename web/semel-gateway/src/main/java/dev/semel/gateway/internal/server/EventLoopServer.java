@@ -9,7 +9,6 @@ import dev.semel.gateway.internal.request.GatewayState;
 import dev.semel.gateway.internal.request.Router;
 import dev.semel.gateway.internal.transport.EventLoop;
 import dev.semel.gateway.internal.transport.Futures;
-import dev.semel.gateway.internal.transport.SmallReadTransport;
 import dev.semel.gateway.internal.transport.SocketRegistry;
 import dev.semel.gateway.internal.transport.UpstreamPool;
 import io.vertx.core.Context;
@@ -32,6 +31,9 @@ import javax.net.ssl.TrustManagerFactory;
 
 /** One event loop's HTTP server and client. The servers of all loops share the port. */
 final class EventLoopServer {
+    /** Vert.x queues 16 chunks of a paused body before it stops reading, and a connection may use 256 KiB of heap. */
+    private static final int CHUNK_BYTES = 8 * 1024;
+
     private static final int MAX_LINE_BYTES = 16 * 1024;
     private static final int MAX_REQUEST_HEADER_BYTES = 32 * 1024;
     private static final int MAX_RESPONSE_HEADER_BYTES = 32 * 1024;
@@ -72,7 +74,7 @@ final class EventLoopServer {
                 .setPerFrameWebSocketCompressionSupported(false)
                 .setPerMessageWebSocketCompressionSupported(false)
                 .setStrictThreadMode(true)
-                .setMaxChunkSize(SmallReadTransport.READ_BYTES)
+                .setMaxChunkSize(CHUNK_BYTES)
                 .setMaxInitialLineLength(MAX_LINE_BYTES)
                 .setMaxHeaderSize(MAX_REQUEST_HEADER_BYTES)
                 .setIdleTimeout(config.idleTimeoutSeconds());
@@ -95,7 +97,7 @@ final class EventLoopServer {
         HttpClientOptions options = new HttpClientOptions()
                 .setVerifyHost(true)
                 .setConnectTimeout((int) RouteConfig.MAX_CONNECT_TIMEOUT.toMillis())
-                .setMaxChunkSize(SmallReadTransport.READ_BYTES)
+                .setMaxChunkSize(CHUNK_BYTES)
                 .setMaxHeaderSize(MAX_RESPONSE_HEADER_BYTES)
                 .setIdleTimeout(config.idleTimeoutSeconds());
         TrustManagerFactory trust = config.find(SettingTable.TRUST);

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SmallReadTransport implements Transport, io.vertx.core.transport.Transport {
     /** The most that one read brings. */
-    public static final int READ_BYTES = 32 * 1024;
+    private static final int READ_BYTES = 32 * 1024;
 
     private static final RecvByteBufAllocator BUFFERS =
             new AdaptiveRecvByteBufAllocator(512, 2048, READ_BYTES).maxMessagesPerRead(1);
