@@ -40,9 +40,9 @@ final class UpstreamConnection {
         return http.request(HttpMethod.valueOf(method), target);
     }
 
-    /** Returns whether the server has sent only its responses, in a version of HTTP that stays connected. */
-    boolean isClean() {
-        return !dirty;
+    /** Returns whether it is open and the server has sent only its responses, in a version of HTTP that keeps it so. */
+    boolean isReusable() {
+        return !dirty && socket.isActive();
     }
 
     void close() {

@@ -46,16 +46,19 @@ public final class UpstreamPool {
 
     /** Prepares a request on a connection of its own. If this fails, nothing was sent. */
     public Future<UpstreamCall> open(String method, String target, Headers headers) {
-        IdleConnection newest = idle.pollLast();
-        if (newest == null) {
-            return connect().compose(connection -> open(connection, method, target, headers));
-        }
-        if (newest.isStale() || !newest.connection().isClean()) {
+        while (!idle.isEmpty()) {
+            IdleConnection newest = idle.removeLast();
+            if (!newest.isStale() && newest.connection().isReusable()) {
+                return Futures.recover(
+                        open(newest.connection(), method, target, headers), closed -> openNew(method, target, headers));
+            }
             newest.connection().close();
-            return open(method, target, headers);
         }
-        return Futures.recover(
-                open(newest.connection(), method, target, headers), closed -> open(method, target, headers));
+        return openNew(method, target, headers);
+    }
+
+    private Future<UpstreamCall> openNew(String method, String target, Headers headers) {
+        return connect().compose(connection -> open(connection, method, target, headers));
     }
 
     private Future<UpstreamCall> open(UpstreamConnection connection, String method, String target, Headers headers) {
@@ -70,7 +73,7 @@ public final class UpstreamPool {
 
     /** A server that serves one connection at a time may wait for this one to close. */
     private void keep(UpstreamConnection connection, long sinceNanos) {
-        if (connection.isClean()) {
+        if (connection.isReusable()) {
             idle.addLast(new IdleConnection(connection, sinceNanos));
         } else {
             connection.close();
