@@ -25,7 +25,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 public final class AnnotationBenchmark implements Benchmark {
 
     /** Java compiles a method fully only after some 15,000 calls, and most of Spring's run once an operation. */
-    private static final Option WARM_UP = new Option("warm-up-rounds", 15, 0, 1_000);
+    private static final Option WARM_UP = new Option("warm-up-rounds", 20, 0, 1_000);
 
     private static final Option ROUNDS = new Option("rounds", 15, 1, 1_000);
     private static final Option TURN_MILLIS = new Option("turn-millis", 400, 10, 600_000);

@@ -27,7 +27,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** What the servlet filter costs in Spring Boot's Tomcat. The rivals are in a second application, without Semel. */
 public final class FilterBenchmark implements Benchmark {
-    private static final Option WARM_UP = new Option("warm-up-rounds", 10, 0, 1_000);
+    private static final Option WARM_UP = new Option("warm-up-rounds", 25, 0, 1_000);
     private static final Option ROUNDS = new Option("rounds", 7, 1, 1_000);
     private static final Option TURN_MILLIS = new Option("turn-millis", 300, 10, 600_000);
     private static final Option CALLERS = new Option("callers", 16, 1, 32);
