@@ -17,8 +17,8 @@ class LeasedBenchmarkTest {
                 .map(cells -> cells[1] + ": " + cells[5].split(",", -1)[0])
                 .containsExactly(
                         "PostgreSQL, 64 callers: Spring Integration",
-                        "PostgreSQL, 64 callers: DBOS",
                         "PostgreSQL, 64 callers: Camel",
+                        "PostgreSQL, 64 callers: DBOS",
                         "PostgreSQL, 1 caller: Spring Integration",
                         "MySQL, 64 callers: Spring Integration",
                         "MySQL, 64 callers: Camel",
