@@ -6,9 +6,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * Draws {@code docs/performance.svg} from the tables of {@code docs/performance.md}, with a bar for each row whose ratio
+ * Draws {@code docs/performance.svg} from the tables of {@code docs/performance.md}, with a bar for each ratio that
  * is in bold. It needs nothing but the JDK, so {@code java} runs this file as it is, from the repository's root.
  */
 public final class Chart {
@@ -18,9 +20,11 @@ public final class Chart {
     private static final int TOP = 56;
 
     /** The scale is logarithmic, so that half and double are bars of one length. */
-    private static final int X_OF_ONE = 590;
+    private static final int X_OF_ONE = 690;
 
     private static final int X_PER_DOUBLING = 52;
+
+    private static final Pattern BOLD_RATIO = Pattern.compile("\\*\\*([0-9.]+)\\*\\*");
 
     private record Bar(String benchmark, String label, String ratio) {}
 
@@ -38,7 +42,7 @@ public final class Chart {
                 <rect width="100%%" height="100%%" fill="white"/>
                 <text x="12" y="24" font-weight="bold">Rate against the rival, in the same run. To the right is faster.</text>
                 """, WIDTH, bottom + 12));
-        for (String tick : List.of("0.25", "0.5", "1", "2", "4", "8", "16", "32")) {
+        for (String tick : List.of("0.25", "0.5", "1", "2", "4", "8")) {
             svg.append(format("""
                     <path d="M%d %d V%d" stroke="%s"/>
                     <text x="%1$d" y="%d" text-anchor="middle" fill="#555">%s</text>
@@ -74,19 +78,18 @@ public final class Chart {
                 bar.ratio());
     }
 
+    /** A row starts with its benchmark, unless that is the one above, then has its case and its rival. */
     private static List<Bar> barsOf(String page) {
         List<Bar> bars = new ArrayList<>();
         String benchmark = "";
-        List<String> columns = List.of();
         for (String line : page.lines().toList()) {
-            List<String> cells = List.of(line.split(" ?\\| ?", -1));
-            if (line.startsWith("## ")) {
-                benchmark = line.substring(3).replace("`", "");
-            } else if (cells.contains("Against")) {
-                columns = cells;
-            } else if (line.endsWith("** |")) {
-                String label = cells.get(columns.indexOf("Subject")) + " / " + cells.get(columns.indexOf("Against"));
-                bars.add(new Bar(benchmark, label, cells.get(cells.size() - 2).replace("*", "")));
+            Matcher ratio = BOLD_RATIO.matcher(line);
+            if (line.startsWith("|")) {
+                String[] cells = line.split(" ?\\| ?", -1);
+                benchmark = cells[1].isEmpty() ? benchmark : cells[1];
+                if (ratio.find()) {
+                    bars.add(new Bar(benchmark, cells[2] + " / " + cells[3], ratio.group(1)));
+                }
             }
         }
         return bars;

@@ -12,12 +12,10 @@ class ChartTest {
     @Test
     void onlyARatioInBoldGetsABarAndItsLabelStaysText() {
         String chart = Chart.draw("""
-                ## `leased`
-
-                | Subject | Against | Ratio |
-                |---|---|---|
-                | Semel | <rival> | **2.25** |
-                | Semel | other | 1.77 |
+                | Benchmark | Case | Against | PostgreSQL | MySQL |
+                |---|---|---|---|---|
+                | `leased` | one caller | other | 1.77 | |
+                | | Semel | <rival> | **2.25** (9,000) | 1.77 |
                 """);
 
         assertThat(chart).contains(">leased<", ">Semel / &lt;rival><", ">2.25<").doesNotContain("1.77");
