@@ -15,11 +15,11 @@ import dev.semel.store.RecordId;
 import dev.semel.store.Write;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 
 /** PostgreSQL. A batch is one round trip: a whole transaction, with one statement for each kind of write. */
 public final class PostgresProtocol implements BatchProtocol {
@@ -44,7 +44,7 @@ public final class PostgresProtocol implements BatchProtocol {
      * A record that another node commits during a claim fails the batch, which is then sent again. ON CONFLICT avoids
      * that, but makes every insert an eighth slower. So claims have it only for this long after such a race.
      */
-    private static final long RACE_MEMORY_NANOS = TimeUnit.MINUTES.toNanos(10);
+    private static final Duration RACE_MEMORY = Duration.ofMinutes(10);
 
     private static final String DELETE_EXPIRED = """
             DELETE FROM {p}records WHERE id = ANY (ARRAY(
@@ -96,7 +96,7 @@ public final class PostgresProtocol implements BatchProtocol {
     private final String read;
     private final String deleteExpired;
     private final String purge;
-    private volatile long racedAt = System.nanoTime() - RACE_MEMORY_NANOS;
+    private final RecentDuplicates races = new RecentDuplicates(RACE_MEMORY);
     private volatile boolean lastClaimsWon;
 
     public PostgresProtocol(Tables tables, PostgresDurability durability) {
@@ -138,7 +138,7 @@ public final class PostgresProtocol implements BatchProtocol {
     @Override
     public RequestBatch.Result apply(Connection connection, RequestBatch batch) throws SQLException {
         RequestBatch.Result result = new RequestBatch.Result();
-        boolean amidRaces = System.nanoTime() - racedAt < RACE_MEMORY_NANOS;
+        boolean amidRaces = races.any();
         try {
             RecordId written = sessions.isPrepared(connection)
                     ? loneWrites.tryWrite(connection, batch, lastClaimsWon && !amidRaces)
@@ -150,7 +150,7 @@ public final class PostgresProtocol implements BatchProtocol {
             }
         } catch (SQLException e) {
             if (SqlFailure.hasState(e, "23505")) { // duplicate key
-                racedAt = System.nanoTime();
+                races.note();
             }
             throw e;
         }

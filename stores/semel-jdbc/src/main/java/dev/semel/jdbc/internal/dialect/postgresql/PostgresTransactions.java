@@ -5,6 +5,7 @@ import dev.semel.jdbc.internal.transaction.TransactionProtocol;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class PostgresTransactions implements TransactionProtocol.Factory {
     private final SqlTransactions store;
     private final AtomicBoolean expectReadCommitted = new AtomicBoolean(true);
-    private final RecentDuplicates duplicates = new RecentDuplicates();
+    private final RecentDuplicates duplicates = new RecentDuplicates(Duration.ofMinutes(1));
     private final GuardedSessions sessions;
 
     /** The driver's, which is no dependency of this module. */

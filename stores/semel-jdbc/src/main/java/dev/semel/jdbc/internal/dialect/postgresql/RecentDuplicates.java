@@ -1,21 +1,25 @@
 package dev.semel.jdbc.internal.dialect.postgresql;
 
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 
 /**
  * Remembers whether a store's batches have lately met a key that was taken. A batch that expects none is cheaper, but if
  * it is wrong, it starts over and leaves an error in the server's log. This keeps that rare. Thread-safe.
  */
 final class RecentDuplicates {
-    private static final long MEMORY_NANOS = TimeUnit.MINUTES.toNanos(1);
+    private final long memoryNanos;
+    private volatile long lastMetAt;
 
-    private volatile long lastMetAt = System.nanoTime() - MEMORY_NANOS;
+    RecentDuplicates(Duration memory) {
+        memoryNanos = memory.toNanos();
+        lastMetAt = System.nanoTime() - memoryNanos;
+    }
 
     void note() {
         lastMetAt = System.nanoTime();
     }
 
     boolean any() {
-        return System.nanoTime() - lastMetAt < MEMORY_NANOS;
+        return System.nanoTime() - lastMetAt < memoryNanos;
     }
 }
