@@ -1,12 +1,10 @@
 package dev.semel.spring.internal.tx;
 
 import dev.semel.TransactionBoundary;
-import dev.semel.jdbc.internal.transaction.HandedOverTransaction;
 import java.sql.Connection;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -33,15 +31,7 @@ public final class FilterBoundary implements TransactionBoundary {
     @Override
     public void run(Consumer<Connection> work) {
         transactions.executeWithoutResult(status -> {
-            ConnectionHolder holder = ManagedDataSource.boundTo(dataSource);
-            HandedOverTransaction handed = NewTransaction.handOver(manager, status, holder, true);
-            try {
-                work.accept(handed == null ? holder.getConnection() : handed.connection());
-            } finally {
-                if (handed != null) {
-                    handed.takeBack();
-                }
-            }
+            NewTransaction.lend(manager, status, dataSource, work);
             // Spring would roll back silently, and the response would report a success.
             if (status.isRollbackOnly()) {
                 throw new UnexpectedRollbackException("The request's transaction was marked for rollback");

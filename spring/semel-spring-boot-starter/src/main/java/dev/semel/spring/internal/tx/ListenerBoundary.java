@@ -1,12 +1,10 @@
 package dev.semel.spring.internal.tx;
 
 import dev.semel.TransactionBoundary;
-import dev.semel.jdbc.internal.transaction.HandedOverTransaction;
 import java.sql.Connection;
 import java.util.Objects;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
-import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.kafka.core.KafkaResourceHolder;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -39,7 +37,7 @@ public final class ListenerBoundary implements TransactionBoundary {
         TransactionStatus status = manager.getTransaction(definition);
         current.set(status);
         try {
-            handOver(status, work);
+            NewTransaction.lend(manager, status, dataSource, work);
         } catch (RuntimeException | Error e) {
             rollBackAfter(e, status);
             throw e;
@@ -47,20 +45,6 @@ public final class ListenerBoundary implements TransactionBoundary {
             current.remove();
         }
         manager.commit(status);
-    }
-
-    private void handOver(TransactionStatus status, Consumer<Connection> work) {
-        ConnectionHolder holder = ManagedDataSource.boundTo(dataSource);
-        HandedOverTransaction handed = NewTransaction.handOver(manager, status, holder, true);
-        if (handed == null) {
-            work.accept(holder.getConnection());
-            return;
-        }
-        try {
-            work.accept(handed.connection());
-        } finally {
-            handed.takeBack();
-        }
     }
 
     /** Ends the listener's work. It throws for anything that would break the commit, so that the record fails. */

@@ -8,6 +8,7 @@ import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
@@ -80,6 +81,22 @@ final class NewTransaction implements HandedOverTransaction.Owner {
                         begun, ((DataSourceTransactionManager) manager).getDataSource(), nothingRunsAfterCall));
         ReflectionUtils.invokeMethod(SET_CONNECTION, holder, handed.connection());
         return handed;
+    }
+
+    /** Gives the work the connection of a transaction that was begun for it alone, handed over if that is possible. */
+    static void lend(
+            TransactionManager manager, TransactionStatus status, DataSource dataSource, Consumer<Connection> work) {
+        ConnectionHolder holder = ManagedDataSource.boundTo(dataSource);
+        HandedOverTransaction handed = handOver(manager, status, holder, true);
+        if (handed == null) {
+            work.accept(holder.getConnection());
+            return;
+        }
+        try {
+            work.accept(handed.connection());
+        } finally {
+            handed.takeBack();
+        }
     }
 
     /** Returns what the manager would have thrown, had its own commit failed with this error. */
